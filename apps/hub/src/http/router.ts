@@ -1,0 +1,121 @@
+import {
+  limits,
+  rankRows,
+  rankSchema,
+  rankView,
+  reportOf,
+  runIdSchema,
+  runView,
+  type RankView,
+  type RunListing,
+  type RunState,
+} from '@rankwatch/core';
+import { TRPCError } from '@trpc/server';
+import { z } from 'zod';
+import { maySee, mayStop, seesEveryRun, type Principal } from '../auth/principal.ts';
+import type { LiveRun } from '../runs/live-run.ts';
+import { packRecording } from '../store/recording-file.ts';
+import { follow } from './follow.ts';
+import { router, signedIn, type Context } from './trpc.ts';
+
+type Session = Context & { principal: Principal };
+
+const runInput = z.object({ id: runIdSchema });
+const rankInput = runInput.extend({ rank: rankSchema });
+const ranksInput = runInput.extend({ ranks: z.array(rankSchema).max(limits.focusedRanks) });
+const listInput = z
+  .object({ limit: z.int().min(1).max(limits.listedRuns).default(100), before: z.number().optional() })
+  .prefault({});
+
+/** Somebody else's run looks like no run at all. */
+function findRun({ hub, principal }: Session, id: string): RunState {
+  const run = hub.runs.find(id);
+  if (run && maySee(principal, run.owner)) return run;
+  throw new TRPCError({ code: 'NOT_FOUND', message: `There is no run ${id}.` });
+}
+
+function findRank(session: Session, { id, rank }: z.infer<typeof rankInput>): RankView {
+  const view = rankView(findRun(session, id), rank);
+  if (view) return view;
+  throw new TRPCError({ code: 'NOT_FOUND', message: `Run ${id} has no rank ${rank}.` });
+}
+
+function listRuns({ hub, principal }: Session, page: z.infer<typeof listInput>): RunListing[] {
+  return hub.runs.list({ ...page, owner: seesEveryRun(principal) ? null : principal.person });
+}
+
+function stopRun(session: Session, id: string): void {
+  const { hub, principal } = session;
+  const run = findRun(session, id);
+  if (!mayStop(principal, run.owner)) {
+    throw new TRPCError({ code: 'FORBIDDEN', message: `A ${principal.role} cannot stop this run.` });
+  }
+  if (run.end) throw new TRPCError({ code: 'CONFLICT', message: `Run ${id} has already ended.` });
+  hub.store.audit(principal.person, 'stop', id);
+  if (!hub.runs.live(id)?.requestStop(principal.person)) {
+    throw new TRPCError({ code: 'CONFLICT', message: `No agent of run ${id} is connected, so nothing can stop it.` });
+  }
+}
+
+/** Has the agents send a rank's tables for as long as it is followed, also across their reconnections. */
+async function* followRank(
+  session: Session,
+  input: z.infer<typeof rankInput>,
+  signal: AbortSignal | undefined,
+): AsyncGenerator<RankView, void> {
+  const focus: { run?: LiveRun | undefined; release?: (() => void) | undefined } = {};
+  try {
+    yield* follow(session, signal, () => {
+      const view = findRank(session, input);
+      const run = session.hub.runs.live(input.id);
+      if (run !== focus.run) {
+        focus.release?.();
+        Object.assign(focus, { run, release: run?.focus(input.rank) });
+      }
+      return view;
+    });
+  } finally {
+    focus.release?.();
+  }
+}
+
+/** The hub's API. Scripts depend on these names and shapes: add to them, rename nothing. */
+export const appRouter = router({
+  session: router({
+    whoami: signedIn.query(({ ctx }) => ctx.principal),
+  }),
+  agents: router({
+    list: signedIn.query(({ ctx: { hub, principal } }) =>
+      hub.fleet.agents().filter((agent) => maySee(principal, agent.person)),
+    ),
+  }),
+  runs: router({
+    list: signedIn.input(listInput).query(({ ctx, input }) => listRuns(ctx, input)),
+    get: signedIn.input(runInput).query(({ ctx, input }) => runView(findRun(ctx, input.id))),
+    report: signedIn.input(runInput).query(({ ctx, input }) => reportOf(findRun(ctx, input.id))),
+    ranks: signedIn.input(ranksInput).query(({ ctx, input }) => rankRows(findRun(ctx, input.id), input.ranks)),
+    rank: signedIn.input(rankInput).query(({ ctx, input }) => findRank(ctx, input)),
+    recording: signedIn
+      .input(runInput)
+      .query(({ ctx, input }) => ({ base64: packRecording(findRun(ctx, input.id)).toString('base64') })),
+    stop: signedIn.input(runInput).mutation(({ ctx, input }) => stopRun(ctx, input.id)),
+
+    followList: signedIn
+      .input(listInput)
+      .subscription(({ ctx, input, signal }) => follow(ctx, signal, () => listRuns(ctx, input))),
+    follow: signedIn
+      .input(runInput)
+      .subscription(({ ctx, input, signal }) => follow(ctx, signal, () => runView(findRun(ctx, input.id)))),
+    followActivity: signedIn
+      .input(runInput)
+      .subscription(({ ctx, input, signal }) => follow(ctx, signal, () => findRun(ctx, input.id).activity)),
+    followRanks: signedIn
+      .input(ranksInput)
+      .subscription(({ ctx, input, signal }) =>
+        follow(ctx, signal, () => rankRows(findRun(ctx, input.id), input.ranks)),
+      ),
+    followRank: signedIn.input(rankInput).subscription(({ ctx, input, signal }) => followRank(ctx, input, signal)),
+  }),
+});
+
+export type AppRouter = typeof appRouter;

@@ -1,0 +1,110 @@
+import {
+  createRunState,
+  messageOf,
+  RankwatchError,
+  runListing,
+  type Finding,
+  type RunListing,
+  type RunMeta,
+  type RunState,
+} from '@rankwatch/core';
+import type { RunQuery, RunStore } from '../store/run-store.ts';
+import { LiveRun } from './live-run.ts';
+
+const MAX_LIVE_RUNS = 4096;
+/** Stored runs kept unpacked, for the pages that have them open. */
+const CACHED_RUNS = 8;
+
+export interface RegistryOptions {
+  store: RunStore;
+  log: (line: string) => void;
+  onFinding?: ((finding: Finding) => void) | undefined;
+}
+
+/** Every run of a hub: the live ones from memory, the others from the store. */
+export interface Registry {
+  /** Starts a run, or brings back a stored one that its agent resumes. */
+  open(meta: RunMeta, owner: string): LiveRun;
+  live(id: string): LiveRun | undefined;
+  find(id: string): RunState | undefined;
+  list(query: RunQuery): RunListing[];
+  /** Stores a recording, unless the hub knows more of that run already. */
+  adopt(recorded: RunState): void;
+  tick(elapsedMs: number): void;
+  close(): void;
+}
+
+export function createRegistry({ store, log, onFinding = () => {} }: RegistryOptions): Registry {
+  const live = new Map<string, LiveRun>();
+  const cache = new Map<string, RunState>();
+  let lastFailure: string | undefined;
+
+  function save(state: RunState): boolean {
+    try {
+      store.save(state);
+      if (state.end) store.prune();
+      lastFailure = undefined;
+    } catch (error) {
+      if (lastFailure !== messageOf(error)) log(`cannot store runs, and will keep trying: ${messageOf(error)}`);
+      lastFailure = messageOf(error);
+    }
+    return lastFailure === undefined;
+  }
+
+  function stored(id: string): RunState | undefined {
+    const state = cache.get(id) ?? store.load(id);
+    cache.delete(id);
+    if (state) cache.set(id, state);
+    const [oldest] = cache.keys();
+    if (oldest !== undefined && cache.size > CACHED_RUNS) cache.delete(oldest);
+    return state;
+  }
+
+  // Saved again as loaded, with their hosts silent: they are not running until an agent says so.
+  for (const id of store.runningIds()) {
+    const state = store.load(id);
+    if (state) save(state);
+  }
+
+  return {
+    open(meta, owner) {
+      const state = live.get(meta.id)?.state ?? stored(meta.id) ?? createRunState(meta, owner);
+      if (state.owner !== owner) throw new RankwatchError('forbidden', `run ${meta.id} belongs to somebody else`);
+      if (!live.has(meta.id) && live.size >= MAX_LIVE_RUNS) {
+        throw new RankwatchError('unavailable', `the hub is at its limit of ${MAX_LIVE_RUNS} live runs`);
+      }
+      const run = live.get(meta.id) ?? new LiveRun({ state, save, onFinding });
+      live.set(meta.id, run);
+      cache.delete(meta.id);
+      return run;
+    },
+    live: (id) => live.get(id),
+    find: (id) => live.get(id)?.state ?? stored(id),
+    list(query) {
+      const { owner, before = Infinity, limit } = query;
+      const current = [...live.values()]
+        .filter(({ state }) => (owner === null || state.owner === owner) && state.meta.startedAt < before)
+        .map(({ state }) => runListing(state));
+      const past = store.list(query).filter(({ id }) => !live.has(id));
+      return [...current, ...past].toSorted((a, b) => b.startedAt - a.startedAt).slice(0, limit);
+    },
+    adopt(recorded) {
+      const { id } = recorded.meta;
+      const known = store.listing(id);
+      if (known && (recorded.end === null || known.endedAt !== null)) return;
+      store.save({ ...recorded, owner: known?.owner ?? recorded.owner });
+      store.prune();
+      live.delete(id);
+      cache.delete(id);
+    },
+    tick(elapsedMs) {
+      for (const [id, run] of live) {
+        run.tick(elapsedMs);
+        if (run.isDormant) live.delete(id);
+      }
+    },
+    close() {
+      for (const run of live.values()) save(run.state);
+    },
+  };
+}

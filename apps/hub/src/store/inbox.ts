@@ -1,0 +1,29 @@
+/** Where `watch` leaves the recordings that no hub took live. The hub of that data folder moves them into its store. */
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import path from 'node:path';
+import { messageOf, RankwatchError, type RunState } from '@rankwatch/core';
+import { unpackRecording } from './recording-file.ts';
+
+const EXTENSION = '.rankwatch';
+
+export function inboxFile(dataFolder: string, runId: string): string {
+  return path.join(dataFolder, 'inbox', runId + EXTENSION);
+}
+
+/** A file is removed only after `take` has stored it. One that cannot be read is set aside, not deleted. */
+export function drainInbox(dataFolder: string, take: (run: RunState) => void, log: (line: string) => void): void {
+  const inbox = path.join(dataFolder, 'inbox');
+  const names = existsSync(inbox) ? readdirSync(inbox) : [];
+  for (const name of names.filter((each) => each.endsWith(EXTENSION) || each.endsWith('.taken'))) {
+    // Renamed first, so that a newer recording of the same run, written meanwhile, is not removed unread.
+    const taken = path.join(inbox, `${path.parse(name).name}.taken`);
+    try {
+      renameSync(path.join(inbox, name), taken);
+      take(unpackRecording(readFileSync(taken)));
+      rmSync(taken);
+    } catch (error) {
+      log(`cannot import ${path.join(inbox, name)}: ${messageOf(error)}`);
+      if (error instanceof RankwatchError) renameSync(taken, path.join(inbox, `${name}.unreadable`));
+    }
+  }
+}

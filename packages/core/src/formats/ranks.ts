@@ -1,0 +1,33 @@
+import { ANY } from '../model/operation.ts';
+import { formatCount } from './units.ts';
+
+export function sortRanks(ranks: Iterable<number>): number[] {
+  return Array.from(Int32Array.from(new Set(ranks)).toSorted());
+}
+
+/** `0-36,38-511`. Past `maxRanges` ranges, the rest is only counted. */
+export function formatRanks(ranks: Iterable<number>, maxRanges = 8): string {
+  const sorted = sortRanks(ranks);
+  const ranges: string[] = [];
+  let next = 0;
+  while (next < sorted.length && ranges.length < maxRanges) {
+    const start = next++;
+    while (sorted[next] === (sorted[next - 1] ?? 0) + 1) next++;
+    ranges.push(next - start > 1 ? `${sorted[start]}-${sorted[next - 1]}` : `${sorted[start]}`);
+  }
+  const rest = sorted.length - next;
+  return ranges.join(',') + (rest > 0 ? ` and ${formatCount(rest)} more` : '');
+}
+
+/** `rank 2`, `ranks 1 and 2`, `ranks 0-3,7`. */
+export function nameRanks(ranks: Iterable<number>): string {
+  const sorted = sortRanks(ranks);
+  if (sorted.length === 1) return `rank ${sorted[0]}`;
+  if (sorted.length === 2) return `ranks ${sorted[0]} and ${sorted[1]}`;
+  return `ranks ${formatRanks(sorted)}`;
+}
+
+/** A peer or a tag, for a table cell. */
+export function formatWildcard(value: number): string {
+  return value === ANY ? 'any' : String(value);
+}

@@ -1,0 +1,47 @@
+import { RankwatchError } from '../model/error.ts';
+
+const MS_PER_UNIT = new Map([
+  ['ms', 1],
+  ['s', 1000],
+  ['m', 60_000],
+  ['h', 3_600_000],
+]);
+
+/** Reads `500ms`, `30s`, `1.5m` or `2h` as milliseconds. A bare number is refused: its unit would be a guess. */
+export function parseDuration(text: string): number {
+  const [, amount, unit = ''] = /^(\d{1,9}(?:\.\d+)?|\.\d+)\s*([a-z]+)$/.exec(text.trim().toLowerCase()) ?? [];
+  const scale = MS_PER_UNIT.get(unit);
+  if (scale === undefined) {
+    throw new RankwatchError('usage', `"${text}" is not a duration; write it as 500ms, 30s, 2m or 1h`);
+  }
+  return Number(amount) * scale;
+}
+
+/** `400 ms`, `2.5 s`, `14 s`, `3 min 20 s`, `2 h 5 min`. Never rounds up. */
+export function formatDuration(ms: number): string {
+  const seconds = Math.floor(ms / 1000);
+  const minutes = Math.floor(seconds / 60);
+  const pair = (large: string, rest: number, unit: string): string => (rest ? `${large} ${rest} ${unit}` : large);
+  if (ms < 1000) return `${Math.floor(ms)} ms`;
+  if (seconds < 10) return `${Math.floor(ms / 100) / 10} s`;
+  if (seconds < 120) return `${seconds} s`;
+  if (minutes < 60) return pair(`${minutes} min`, seconds % 60, 's');
+  return pair(`${Math.floor(minutes / 60)} h`, minutes % 60, 'min');
+}
+
+export function formatCount(count: number): string {
+  return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+/** Exact, because one byte can decide whether a message passes: `8 KiB`, but `8,193 B`. */
+export function formatBytes(bytes: number): string {
+  const units = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
+  let power = 0;
+  while (bytes > 0 && power < units.length - 1 && bytes % 1024 ** (power + 1) === 0) power++;
+  return `${formatCount(bytes / 1024 ** power)} ${units[power]}`;
+}
+
+/** `1 message`, `2 messages`. */
+export function countOf(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+}

@@ -1,0 +1,46 @@
+import { z } from 'zod';
+import { limits } from './limits.ts';
+import { rankSchema, textSchema, wallTimeSchema } from './scalars.ts';
+
+/** In order of precedence: where several findings are open, the first is the likeliest root cause. */
+export const findingKinds = [
+  'rank-died',
+  'rank-stopped',
+  'transport-stall',
+  'teardown-stall',
+  'message-mismatch',
+  'collective-mismatch',
+  'message-missing',
+  'deadlock',
+  'rank-busy',
+] as const;
+export type FindingKind = (typeof findingKinds)[number];
+
+const ranksSchema = z.array(rankSchema).max(limits.ranks);
+
+const evidenceSchema = z.object({ text: textSchema, ranks: ranksSchema });
+export type Evidence = z.infer<typeof evidenceSchema>;
+
+export const findingSchema = z.object({
+  /** Counts from 1 within a run. */
+  id: z.int().min(1),
+  kind: z.enum(findingKinds),
+  layer: z.enum(['application', 'library', 'network', 'host', 'unknown']),
+  certainty: z.enum(['proven', 'suspected']),
+  status: z.enum(['open', 'withdrawn']),
+  culprits: ranksSchema,
+  waiting: ranksSchema,
+  summary: textSchema,
+  evidence: z.array(evidenceSchema).max(64),
+  nextStep: textSchema,
+  openedAt: wallTimeSchema,
+  withdrawnAt: wallTimeSchema.nullable(),
+});
+export type Finding = z.infer<typeof findingSchema>;
+
+/** What the diagnosis says of one moment, before it is matched with what it said earlier. */
+export type Conclusion = Omit<Finding, 'id' | 'status' | 'openedAt' | 'withdrawnAt'>;
+
+export function isOpen(finding: Finding): boolean {
+  return finding.status === 'open';
+}

@@ -1,0 +1,22 @@
+/** Every limit on what a hub accepts. docs/limits.md repeats them for users. */
+export const limits = {
+  ranks: 1_048_576,
+  hostsPerRun: 16_384,
+  frameBytes: 16 * 1024 * 1024,
+  requestBytes: 64 * 1024,
+  listedRuns: 1000,
+  /** A recording, after decompression. */
+  recordingBytes: 256 * 1024 * 1024,
+  nameLength: 256,
+  textLength: 4096,
+  commandWords: 1024,
+  /** The oldest withdrawn findings make room for new ones. */
+  findingsPerRun: 200,
+  warningsPerRun: 200,
+  /** Past this, the activity series gets coarser. */
+  activityPoints: 240,
+  /** Ranks whose tables a stored run keeps, culprits first. */
+  storedDetails: 1024,
+  /** Ranks that browsers can follow closely in one run. */
+  focusedRanks: 256,
+} as const;

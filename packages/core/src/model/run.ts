@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import { rankDetailSchema } from './detail.ts';
+import { findingSchema } from './finding.ts';
+import { limits } from './limits.ts';
+import { countSchema, nameSchema, rankSchema, runIdSchema, textSchema, wallTimeSchema } from './scalars.ts';
+import { rankSummarySchema } from './summary.ts';
+
+/** What is known of a run when it starts. */
+export const runMetaSchema = z.object({
+  id: runIdSchema,
+  name: nameSchema,
+  command: z.array(textSchema).max(limits.commandWords),
+  directory: textSchema,
+  startedAt: wallTimeSchema,
+  stallAfterMs: z.number().positive(),
+});
+export type RunMeta = z.infer<typeof runMetaSchema>;
+
+const endedBySchema = z.enum(['abort-on', 'signal', 'stop']);
+export type EndedBy = z.infer<typeof endedBySchema>;
+
+export const runEndSchema = z.object({
+  outcome: z.enum(['finished', 'failed', 'aborted']),
+  exitCode: z.int32(),
+  endedAt: wallTimeSchema,
+});
+export type RunEnd = z.infer<typeof runEndSchema>;
+
+const warningSchema = z.object({ rank: rankSchema.nullable(), text: textSchema });
+export type Warning = z.infer<typeof warningSchema>;
+
+/** Facts are never lost: an agent numbers them and resends what the hub has not stored. */
+export const factSchema = z.discriminatedUnion('type', [
+  /** A command can start several MPI jobs in turn. A higher index replaces the run's ranks. */
+  z.object({
+    type: z.literal('world'),
+    index: z.int().min(1),
+    size: z.int().min(1).max(limits.ranks),
+    library: nameSchema,
+  }),
+  z.object({ type: z.literal('warning'), warning: warningSchema }),
+  /** A finding opened, changed or was withdrawn. */
+  z.object({ type: z.literal('finding'), finding: findingSchema }),
+  /** The job is being ended from outside. Its findings stay as they are. */
+  z.object({ type: z.literal('ending'), by: endedBySchema }),
+  z.object({ type: z.literal('ended'), end: runEndSchema }),
+]);
+export type Fact = z.infer<typeof factSchema>;
+
+/** Samples may be lost: a later one replaces an earlier one. */
+export const samplesSchema = z.object({
+  /** The index of the world that these ranks belong to. */
+  world: z.int().min(0),
+  /** The host's run clock. It stands still while the job is suspended, and is never compared with another host's. */
+  clockMs: countSchema,
+  /** The latest observation round that this host has answered in full. */
+  answered: countSchema,
+  summaries: z.array(rankSummarySchema).max(limits.ranks),
+  details: z.array(rankDetailSchema).max(limits.storedDetails),
+});
+export type Samples = z.infer<typeof samplesSchema>;
+
+/** How many ranks did what, at one moment. */
+const activityPointSchema = z.object({
+  elapsedMs: countSchema,
+  running: countSchema,
+  computing: countSchema,
+  waiting: countSchema,
+  callsPerSecond: countSchema,
+});
+export type ActivityPoint = z.infer<typeof activityPointSchema>;
+
+/** Everything that changes a run. Live runs, stored runs and recordings are all sequences of these. */
+export const runEventSchema = z.discriminatedUnion('type', [
+  ...factSchema.options,
+  samplesSchema.extend({ type: z.literal('samples'), host: nameSchema }),
+  z.object({ type: z.literal('host-silent'), host: nameSchema }),
+  /** The hub holds this host's facts up to `seq`. */
+  z.object({ type: z.literal('cursor'), host: nameSchema, seq: countSchema }),
+  /** The hub asked every host for a fresh observation. */
+  z.object({ type: z.literal('round') }),
+  z.object({ type: z.literal('activity'), point: activityPointSchema }),
+]);
+export type RunEvent = z.infer<typeof runEventSchema>;

@@ -1,0 +1,14 @@
+import { z } from 'zod';
+import { limits } from './limits.ts';
+
+export const nameSchema = z.string().max(limits.nameLength);
+export const textSchema = z.string().max(limits.textLength);
+export const countSchema = z.number().nonnegative();
+export const rankSchema = z
+  .int()
+  .min(0)
+  .max(limits.ranks - 1);
+/** Milliseconds since 1970, within what `Date` can show. For display only: no decision reads it. */
+export const wallTimeSchema = z.number().min(0).max(8.64e15);
+/** Safe as a file name and in a URL. */
+export const runIdSchema = z.string().regex(/^[a-z0-9]{6,32}$/, 'a run id is 6 to 32 letters and digits');

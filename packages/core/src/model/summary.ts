@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import { peerSchema, tagSchema } from './operation.ts';
+import { countSchema, nameSchema, rankSchema } from './scalars.ts';
+
+/** `unknown` comes first: a column of zeroes must not read as healthy. */
+export const rankStates = [
+  'unknown',
+  'unwatched',
+  'starting',
+  'computing',
+  'waiting',
+  'polling',
+  'finalizing',
+  'finished',
+  'stopped',
+  'died',
+] as const;
+export type RankState = (typeof rankStates)[number];
+
+/** What an agent sends for every rank that changed. The call is the current one, or else the last. */
+export const rankSummarySchema = z.object({
+  rank: rankSchema,
+  pid: z.uint32(),
+  state: z.enum(rankStates),
+  /** The operation counter. It changes whenever the rank enters or leaves a call, but not on an empty poll. */
+  ops: countSchema,
+  /** Calls that have returned. */
+  completed: countSchema,
+  /** The host's run clock when `ops` last changed. */
+  sinceMs: countSchema,
+  call: nameSchema.nullable(),
+  peer: peerSchema,
+  tag: tagSchema,
+  bytes: countSchema.nullable(),
+  site: nameSchema.nullable(),
+});
+export type RankSummary = z.infer<typeof rankSummarySchema>;
+
+export function isInsideMpi(state: RankState): boolean {
+  return state === 'waiting' || state === 'polling' || state === 'finalizing';
+}

@@ -1,0 +1,59 @@
+import type { RankDetail } from '../model/detail.ts';
+import { limits } from '../model/limits.ts';
+import type { RunEvent } from '../model/run.ts';
+import type { RankSummary } from '../model/summary.ts';
+import type { RunState } from './run-state.ts';
+
+/** Table rows that one keyframe holds at most, which keeps a recording well inside its size limit. */
+const ROW_BUDGET = 500_000;
+
+/** The events that rebuild a run as it is now, the most important first. */
+export function keyframe(run: RunState): RunEvent[] {
+  const events: RunEvent[] = [];
+  if (run.world > 0) {
+    events.push({ type: 'world', index: run.world, size: run.ranks.size, library: run.library });
+  }
+  for (const finding of run.findings) events.push({ type: 'finding', finding });
+  for (const warning of run.warnings) events.push({ type: 'warning', warning });
+  if (run.endedBy) events.push({ type: 'ending', by: run.endedBy });
+  if (run.end) events.push({ type: 'ended', end: run.end });
+
+  const perHost = run.hosts.map((host) => ({
+    host,
+    summaries: [] as RankSummary[],
+    details: [] as RankDetail[],
+  }));
+  for (let rank = 0; rank < run.ranks.size; rank++) {
+    perHost[run.ranks.hostIndex(rank)]?.summaries.push(run.ranks.get(rank));
+  }
+  for (const detail of detailsWorthKeeping(run)) {
+    perHost[run.ranks.hostIndex(detail.rank)]?.details.push(detail);
+  }
+  for (const { host, summaries, details } of perHost) {
+    const { name, clockMs, seq } = host;
+    events.push({ type: 'samples', host: name, world: run.world, clockMs, answered: 0, summaries, details });
+    events.push({ type: 'cursor', host: name, seq });
+  }
+
+  for (const point of run.activity) events.push({ type: 'activity', point });
+  return events;
+}
+
+function detailsWorthKeeping(run: RunState): RankDetail[] {
+  const culpritsFirst = new Set([...run.findings.flatMap((finding) => finding.culprits), ...run.details.keys()]);
+  const kept: RankDetail[] = [];
+  let rows = 0;
+  for (const rank of culpritsFirst) {
+    const detail = run.details.get(rank)?.detail;
+    if (!detail) continue;
+    rows += countRows(detail);
+    if (kept.length === limits.storedDetails || rows > ROW_BUDGET) break;
+    kept.push(detail);
+  }
+  return kept;
+}
+
+function countRows({ threads, requests, communicators, channels, foldedPeers }: RankDetail): number {
+  const recent = threads.reduce((sum, thread) => sum + thread.recent.length, 0);
+  return recent + requests.length + communicators.length + channels.length + foldedPeers.length;
+}

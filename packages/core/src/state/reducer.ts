@@ -1,0 +1,115 @@
+import { RankwatchError } from '../model/error.ts';
+import { isOpen, type Finding } from '../model/finding.ts';
+import { limits } from '../model/limits.ts';
+import type { ActivityPoint, RunEvent, Samples, Warning } from '../model/run.ts';
+import { RankColumns } from './rank-columns.ts';
+import type { HostState, RunState } from './run-state.ts';
+
+/** Folds one event into a run, in place. */
+export function applyEvent(run: RunState, event: RunEvent): void {
+  switch (event.type) {
+    case 'world':
+      if (event.index < run.world) break;
+      if (event.index > run.world) {
+        run.world = event.index;
+        run.ranks = new RankColumns(event.size);
+        run.details.clear();
+      }
+      run.library = event.library;
+      break;
+    case 'samples':
+      applySamples(run, hostNamed(run, event.host), event);
+      break;
+    case 'host-silent':
+      hostNamed(run, event.host).silent = true;
+      break;
+    case 'cursor':
+      hostNamed(run, event.host).seq = event.seq;
+      break;
+    case 'round':
+      run.round++;
+      break;
+    case 'warning':
+      addWarning(run, event.warning);
+      break;
+    case 'finding':
+      putFinding(run, event.finding);
+      break;
+    case 'activity':
+      addActivity(run, event.point);
+      break;
+    case 'ending':
+      run.endedBy ??= event.by;
+      break;
+    case 'ended':
+      run.end = event.end;
+      break;
+  }
+}
+
+function hostNamed(run: RunState, name: string): HostState {
+  const known = run.hostsByName.get(name);
+  if (known) return known;
+  if (run.hosts.length >= limits.hostsPerRun) {
+    throw new RankwatchError('malformed', `a run can have at most ${limits.hostsPerRun} hosts`);
+  }
+  const host = { name, index: run.hosts.length, clockMs: 0, answered: 0, silent: false, seq: 0 };
+  run.hosts.push(host);
+  run.hostsByName.set(name, host);
+  return host;
+}
+
+function applySamples(run: RunState, host: HostState, samples: Samples): void {
+  host.clockMs = samples.clockMs;
+  host.silent = false;
+  // An answer to a round that this hub never asked for confirms nothing.
+  host.answered = samples.answered <= run.round ? samples.answered : 0;
+  if (samples.world !== run.world) return;
+
+  for (const summary of samples.summaries) {
+    requireRankOf(run, host, summary.rank);
+    run.ranks.set(summary, host.index);
+  }
+  for (const detail of samples.details) {
+    requireRankOf(run, host, detail.rank);
+    run.details.set(detail.rank, { detail, round: run.round });
+  }
+}
+
+function requireRankOf(run: RunState, host: HostState, rank: number): void {
+  if (rank >= run.ranks.size) {
+    throw new RankwatchError('malformed', `rank ${rank} is outside a world of ${run.ranks.size}`);
+  }
+  const owner = run.ranks.hostIndex(rank);
+  if (owner !== -1 && owner !== host.index) {
+    throw new RankwatchError('forbidden', `rank ${rank} does not run on ${host.name}`);
+  }
+}
+
+function addWarning(run: RunState, warning: Warning): void {
+  const isRepeat = run.warnings.some(({ rank, text }) => rank === warning.rank && text === warning.text);
+  if (!isRepeat && run.warnings.length < limits.warningsPerRun) run.warnings.push(warning);
+}
+
+function putFinding(run: RunState, finding: Finding): void {
+  const findings = [...run.findings.filter(({ id }) => id !== finding.id), finding].toSorted(
+    (a, b) => a.id - b.id,
+  );
+  const spare = findings.length > limits.findingsPerRun && (findings.find((f) => !isOpen(f)) ?? findings[0]);
+  run.findings = findings.filter((each) => each !== spare);
+}
+
+/** Keeps the whole run in view with a bounded series, by dropping the point that leaves the smallest hole. */
+function addActivity(run: RunState, point: ActivityPoint): void {
+  const points = [...run.activity, point];
+  const holeAt = (index: number): number =>
+    (points[index + 1]?.elapsedMs ?? Infinity) - (points[index - 1]?.elapsedMs ?? -Infinity);
+  if (points.length > limits.activityPoints) {
+    let densest = 1;
+    for (let index = 2; index < points.length; index++) {
+      if (holeAt(index) < holeAt(densest)) densest = index;
+    }
+    points.splice(densest, 1);
+  }
+  run.activity = points;
+}

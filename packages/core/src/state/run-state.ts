@@ -1,0 +1,88 @@
+import type { RankDetail } from '../model/detail.ts';
+import type { Finding } from '../model/finding.ts';
+import type { ActivityPoint, EndedBy, RunEnd, RunMeta, Warning } from '../model/run.ts';
+import type { RankState } from '../model/summary.ts';
+import { RankColumns } from './rank-columns.ts';
+
+export interface HostState {
+  readonly name: string;
+  readonly index: number;
+  clockMs: number;
+  answered: number;
+  silent: boolean;
+  /** The last fact taken from this host. */
+  seq: number;
+}
+
+export interface ObservedDetail {
+  readonly detail: RankDetail;
+  /** The latest round that had been requested when the tables arrived. */
+  readonly round: number;
+}
+
+/** All that is known of a run. Only `applyEvent` changes it. */
+export interface RunState {
+  readonly meta: RunMeta;
+  readonly owner: string;
+  world: number;
+  library: string;
+  ranks: RankColumns;
+  readonly details: Map<number, ObservedDetail>;
+  readonly hosts: HostState[];
+  readonly hostsByName: Map<string, HostState>;
+  round: number;
+  findings: Finding[];
+  readonly warnings: Warning[];
+  activity: ActivityPoint[];
+  endedBy: EndedBy | null;
+  end: RunEnd | null;
+}
+
+export function createRunState(meta: RunMeta, owner: string): RunState {
+  return {
+    meta,
+    owner,
+    world: 0,
+    library: '',
+    ranks: new RankColumns(0),
+    details: new Map(),
+    hosts: [],
+    hostsByName: new Map(),
+    round: 0,
+    findings: [],
+    warnings: [],
+    activity: [],
+    endedBy: null,
+    end: null,
+  };
+}
+
+export function hostOf(run: RunState, rank: number): HostState | undefined {
+  return run.hosts[run.ranks.hostIndex(rank)];
+}
+
+/** The rank's state as far as it can be vouched for: the ranks of a silent host are unknown. */
+export function stateOf(run: RunState, rank: number): RankState {
+  return run.end === null && hostOf(run, rank)?.silent ? 'unknown' : run.ranks.state(rank);
+}
+
+/** How long the rank has gone without entering or leaving a call, by its own host's clock. */
+export function quietMs(run: RunState, rank: number): number {
+  const host = hostOf(run, rank);
+  return host ? Math.max(0, host.clockMs - run.ranks.sinceMs(rank)) : 0;
+}
+
+/** The rank's tables, if they describe it as it is now. */
+export function currentDetail(run: RunState, rank: number): RankDetail | undefined {
+  const detail = run.details.get(rank)?.detail;
+  return detail?.stable && detail.ops === run.ranks.ops(rank) ? detail : undefined;
+}
+
+export function countWatchedRanks(run: RunState): number {
+  let watched = 0;
+  for (let rank = 0; rank < run.ranks.size; rank++) {
+    const state = run.ranks.state(rank);
+    if (state !== 'unknown' && state !== 'unwatched') watched++;
+  }
+  return watched;
+}

@@ -1,0 +1,73 @@
+import { blockedOperations } from '../diagnosis/blocked-operations.ts';
+import type { RankDetail } from '../model/detail.ts';
+import { rankStates, type RankState } from '../model/summary.ts';
+import { hostOf, quietMs, stateOf, type RunState } from '../state/run-state.ts';
+
+/** A rank that entered or left a call this recently is shown as running, wherever the sample caught it. */
+const RUNNING_WITHIN_MS = 1000;
+
+export const shownStates = [...rankStates, 'running'] as const;
+export type ShownState = RankState | 'running';
+
+export function shownStateOf(run: RunState, rank: number): ShownState {
+  const state = stateOf(run, rank);
+  const isActive = state === 'computing' || state === 'waiting' || state === 'polling';
+  const isLive = run.end === null && run.endedBy === null;
+  return isLive && isActive && quietMs(run, rank) < RUNNING_WITHIN_MS ? 'running' : state;
+}
+
+/** One line of the rank table. The call is the current one, or else the last. */
+export interface RankRow {
+  rank: number;
+  host: string | null;
+  pid: number | null;
+  state: ShownState;
+  call: string | null;
+  peer: number | null;
+  tag: number | null;
+  bytes: number | null;
+  site: string | null;
+  /** Time since the rank last entered or left a call. */
+  quietMs: number | null;
+  completedCalls: number | null;
+}
+
+export function rankRows(run: RunState, ranks: readonly number[]): RankRow[] {
+  const blocked = blockedOperations(run);
+  return ranks
+    .filter((rank) => rank < run.ranks.size)
+    .map((rank) => {
+      const summary = run.ranks.get(rank);
+      const state = shownStateOf(run, rank);
+      const isKnown = state !== 'unknown' && state !== 'unwatched';
+      // A wait on many requests has no one peer, so show the request that holds it up.
+      const { peer, tag, bytes } = (summary.peer === null && blocked(rank)) || summary;
+      return {
+        rank,
+        host: hostOf(run, rank)?.name ?? null,
+        pid: summary.pid || null,
+        state,
+        call: summary.call,
+        peer,
+        tag,
+        bytes,
+        site: summary.site,
+        quietMs: isKnown && state !== 'finished' ? quietMs(run, rank) : null,
+        completedCalls: isKnown ? summary.completed : null,
+      };
+    });
+}
+
+export interface RankView {
+  row: RankRow;
+  /** The latest tables, or null if none have arrived. */
+  detail: RankDetail | null;
+  /** False when the rank has moved on since the tables were read. */
+  detailIsCurrent: boolean;
+}
+
+export function rankView(run: RunState, rank: number): RankView | undefined {
+  const [row] = rankRows(run, [rank]);
+  const detail = run.details.get(rank)?.detail ?? null;
+  return row && { row, detail, detailIsCurrent: detail?.ops === run.ranks.ops(rank) };
+}

@@ -1,0 +1,74 @@
+import { formatRanks } from '../formats/ranks.ts';
+import type { Finding } from '../model/finding.ts';
+import type { EndedBy, Warning } from '../model/run.ts';
+import { quietMs, type RunState } from '../state/run-state.ts';
+import { shownStateOf, shownStates, type ShownState } from './rank-view.ts';
+import { runListing, type RunListing } from './run-listing.ts';
+import { rankFindings } from './verdict.ts';
+
+const MAX_GROUPS = 24;
+
+/** Ranks in the same state at the same call. Running and finished ranks each fold into one group. */
+export interface RankGroup {
+  state: ShownState;
+  call: string | null;
+  site: string | null;
+  count: number;
+  /** As ranges: `0-36,38-511`. */
+  ranks: string;
+  firstRank: number;
+  longestQuietMs: number;
+}
+
+/** What the run page always shows. It holds one character a rank, and no rank's tables. */
+export interface RunView extends RunListing {
+  library: string;
+  endedBy: EndedBy | null;
+  findings: Finding[];
+  warnings: Warning[];
+  hosts: { name: string; silent: boolean }[];
+  /** Read it with `stateAt`. */
+  states: string;
+  /** The smallest groups first, since the odd ranks out are the interesting ones. */
+  groups: RankGroup[];
+  omittedGroups: number;
+}
+
+const FIRST_STATE_CODE = 'a'.charCodeAt(0);
+
+export function stateAt(states: string, rank: number): ShownState {
+  return shownStates[states.charCodeAt(rank) - FIRST_STATE_CODE] ?? 'unknown';
+}
+
+export function runView(run: RunState): RunView {
+  const states = Array.from({ length: run.ranks.size }, (_, rank) => shownStateOf(run, rank));
+  const groups = groupRanks(run, states);
+  return {
+    ...runListing(run),
+    library: run.library,
+    endedBy: run.endedBy,
+    findings: rankFindings(run.findings),
+    warnings: run.warnings,
+    hosts: run.hosts.map(({ name, silent }) => ({ name, silent: silent && run.end === null })),
+    states: states.map((state) => String.fromCharCode(FIRST_STATE_CODE + shownStates.indexOf(state))).join(''),
+    groups: groups.slice(0, MAX_GROUPS),
+    omittedGroups: Math.max(0, groups.length - MAX_GROUPS),
+  };
+}
+
+function groupRanks(run: RunState, states: ShownState[]): RankGroup[] {
+  const groups = new Map<string, Omit<RankGroup, 'count' | 'ranks'> & { members: number[] }>();
+  states.forEach((state, rank) => {
+    const folds = state === 'running' || state === 'finished' || state === 'unknown';
+    const call = folds ? null : run.ranks.call(rank);
+    const site = folds ? null : run.ranks.site(rank);
+    const key = `${state} ${call} ${site}`;
+    const group = groups.get(key) ?? { state, call, site, firstRank: rank, longestQuietMs: 0, members: [] };
+    groups.set(key, group);
+    group.members.push(rank);
+    if (!folds) group.longestQuietMs = Math.max(group.longestQuietMs, quietMs(run, rank));
+  });
+  return [...groups.values()]
+    .map(({ members, ...group }) => ({ ...group, count: members.length, ranks: formatRanks(members) }))
+    .toSorted((a, b) => a.count - b.count || a.firstRank - b.firstRank);
+}

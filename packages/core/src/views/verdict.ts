@@ -1,0 +1,99 @@
+import { z } from 'zod';
+import { nameRanks } from '../formats/ranks.ts';
+import { capitalize } from '../formats/text.ts';
+import { countOf, formatCount } from '../formats/units.ts';
+import { findingKinds, isOpen, type Finding } from '../model/finding.ts';
+import { countWatchedRanks, type RunState } from '../state/run-state.ts';
+import { shownStateOf, type ShownState } from './rank-view.ts';
+
+/** A run in one sentence. Only `healthy` says that all is well, and only a run whose every rank is watched gets it. */
+export const verdictSchema = z.object({
+  tone: z.enum(['stuck', 'suspect', 'failed', 'unwatched', 'unknown', 'neutral', 'healthy']),
+  sentence: z.string(),
+});
+export type Verdict = z.infer<typeof verdictSchema>;
+export type Tone = Verdict['tone'];
+
+/** Open before withdrawn, proven before suspected, then root causes first. */
+export function rankFindings(findings: readonly Finding[]): Finding[] {
+  return findings.toSorted(
+    (a, b) =>
+      Number(isOpen(b)) - Number(isOpen(a)) ||
+      Number(b.certainty === 'proven') - Number(a.certainty === 'proven') ||
+      findingKinds.indexOf(a.kind) - findingKinds.indexOf(b.kind) ||
+      a.id - b.id,
+  );
+}
+
+export function isLost(run: RunState): boolean {
+  return run.end === null && run.hosts.length > 0 && run.hosts.every((host) => host.silent);
+}
+
+export function verdictOf(run: RunState): Verdict {
+  const [finding] = rankFindings(run.findings).filter(isOpen);
+  if (finding) {
+    return { tone: finding.certainty === 'proven' ? 'stuck' : 'suspect', sentence: finding.summary };
+  }
+  if (isLost(run)) {
+    return { tone: 'unknown', sentence: 'The agent stopped reporting, so the state of this job is unknown.' };
+  }
+  const unwatched = unwatchedSentence(run);
+  if (run.end?.outcome === 'failed') {
+    const failure = `The job failed with exit status ${run.end.exitCode}.`;
+    return { tone: 'failed', sentence: `${failure} ${unwatched ?? earlyExits(run)}`.trim() };
+  }
+  if (unwatched) return { tone: 'unwatched', sentence: unwatched };
+  if (run.end?.outcome === 'finished') return finishedVerdict(run);
+  if (run.end || run.endedBy) return { tone: 'neutral', sentence: 'The job was cancelled with no finding open.' };
+  return liveVerdict(run);
+}
+
+function unwatchedSentence(run: RunState): string | undefined {
+  const watched = countWatchedRanks(run);
+  const { size } = run.ranks;
+  if (size > 0 && watched === size) return undefined;
+  const reason = run.warnings[0]?.text;
+  if (size > 0) {
+    const coverage = `${formatCount(watched)} of ${countOf(size, 'rank')}`;
+    const lead = watched === 0 ? `Unwatched: the probe sees ${coverage}.` : `Watched only ${coverage}.`;
+    return `${lead} ${reason ?? 'The probe has not reached the others: they have not loaded MPI, run on another host, or are linked statically.'}`;
+  }
+  if (reason) return `Unwatched. ${reason}`;
+  return run.end
+    ? 'Unwatched: no process on this host used MPI with the probe loaded. The program is not an MPI program, is linked statically, or ran elsewhere.'
+    : 'Unwatched so far: no process on this host has loaded MPI with the probe.';
+}
+
+function ranksIn(run: RunState, ...states: ShownState[]): number[] {
+  const ranks: number[] = [];
+  for (let rank = 0; rank < run.ranks.size; rank++) {
+    if (states.includes(shownStateOf(run, rank))) ranks.push(rank);
+  }
+  return ranks;
+}
+
+function earlyExits(run: RunState): string {
+  const died = ranksIn(run, 'died');
+  return died.length > 0 ? `${capitalize(nameRanks(died))} ended without finishing MPI_Finalize.` : '';
+}
+
+function finishedVerdict(run: RunState): Verdict {
+  const exits = earlyExits(run);
+  return exits
+    ? { tone: 'neutral', sentence: `The job exited with status 0. ${exits}` }
+    : { tone: 'healthy', sentence: `Finished with no finding; ${countOf(run.ranks.size, 'rank')} watched.` };
+}
+
+function liveVerdict(run: RunState): Verdict {
+  const exits = earlyExits(run);
+  if (exits) return { tone: 'failed', sentence: exits };
+  const unknown = ranksIn(run, 'unknown');
+  if (unknown.length > 0) return { tone: 'unknown', sentence: `No news of ${nameRanks(unknown)}.` };
+  const stopped = ranksIn(run, 'stopped');
+  if (stopped.length > 0) return { tone: 'neutral', sentence: `A signal has suspended ${nameRanks(stopped)}.` };
+  if (ranksIn(run, 'running').length > 0) return { tone: 'healthy', sentence: 'Running, with no finding.' };
+  const waiting = ranksIn(run, 'waiting', 'polling', 'finalizing');
+  return waiting.length > 0
+    ? { tone: 'neutral', sentence: `No finding so far; waiting in MPI: ${nameRanks(waiting)}.` }
+    : { tone: 'neutral', sentence: 'No finding: every rank is outside MPI.' };
+}
