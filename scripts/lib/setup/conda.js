@@ -1,0 +1,52 @@
+/** MPI libraries newer than Debian's, from conda-forge, for the tests of MPI 5 and the standard ABI. */
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { AS_PROGRESS, isOnPath, run } from '../commands.js';
+import { withLock } from '../lock.js';
+import { say, ScriptError } from '../script.js';
+
+/** The tests find each environment's prefix in its variable. */
+const ENVIRONMENTS = [
+  { variable: 'RANKWATCH_TEST_MPICH5', folder: 'mpich5', specs: ['mpich=5', 'mpi4py'] },
+  { variable: 'RANKWATCH_TEST_OPENMPI5', folder: 'openmpi5', specs: ['openmpi=5'] },
+];
+
+/**
+ * Sets each variable that is not set yet, creating its environment the first time.
+ * @returns {Promise<string[]>} the libraries that could not be had
+ */
+export async function setUpCondaLibraries() {
+  const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'rankwatch');
+  const missing = [];
+  for (const { variable, folder, specs } of ENVIRONMENTS) {
+    if (process.env[variable]) continue;
+    const prefix = join(cache, folder);
+    try {
+      await withLock(prefix, () => createOnce(prefix, specs));
+      process.env[variable] = prefix;
+    } catch (error) {
+      if (!(error instanceof ScriptError)) throw error;
+      say(`The tests that need ${specs.join(' and ')} from conda-forge will skip: ${error.message}.`);
+      missing.push(folder);
+    }
+  }
+  return missing;
+}
+
+/**
+ * @param {string} prefix
+ * @param {string[]} specs
+ */
+function createOnce(prefix, specs) {
+  // Written last, so that an interrupted download is started again.
+  const stamp = join(prefix, '.complete');
+  if (existsSync(stamp)) return;
+  if (!isOnPath('micromamba')) throw new ScriptError('micromamba is not on PATH');
+  say(`Installing ${specs.join(' and ')} from conda-forge into ${prefix}, once, to test against.`);
+  rmSync(prefix, { recursive: true, force: true });
+  mkdirSync(join(prefix, '..'), { recursive: true });
+  const channel = ['--override-channels', '--channel', 'conda-forge'];
+  run('micromamba', ['create', '--yes', '--quiet', '--prefix', prefix, ...channel, ...specs], AS_PROGRESS);
+  writeFileSync(stamp, '');
+}

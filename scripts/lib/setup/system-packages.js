@@ -1,0 +1,92 @@
+/** Every Debian or Ubuntu package that the scripts may install: how to tell that it is there, and why it is wanted. */
+import { existsSync, readFileSync } from 'node:fs';
+import { isOnPath, outputOf } from '../commands.js';
+
+/**
+ * @typedef {'build' | 'lint' | 'unit' | 'native' | 'system' | 'browser' | 'install'} Purpose
+ *
+ * @typedef {object} SystemPackage
+ * @property {string} name
+ * @property {Purpose[]} purposes
+ * @property {() => boolean} isPresent looks for the tool, not the package, so that a cluster's modules count
+ * @property {string} why
+ */
+
+const compiler = () => process.env.CC?.split(' ')[0] || 'cc';
+/** @param {string} name */
+const command = (name) => () => isOnPath(name);
+
+/**
+ * @param {string} cc
+ * @param {string} header
+ */
+function findsHeader(cc, header) {
+  return outputOf(cc, ['-E', '-x', 'c', '-'], { input: `#include <${header}>\n` }) !== undefined;
+}
+
+function hasLibcHeaders() {
+  return isOnPath(compiler()) ? findsHeader(compiler(), 'stdio.h') : existsSync('/usr/include/stdio.h');
+}
+
+/** A compiler answers with the bare name when it has no such library. */
+function hasSanitizers() {
+  return ['libasan.so', 'libubsan.so'].every((library) =>
+    outputOf(compiler(), [`-print-file-name=${library}`])?.startsWith('/'),
+  );
+}
+
+/** Ubuntu's chromium-browser is a stub that fails until its snap is installed, so being on PATH is not enough. */
+function hasChromium() {
+  return ['chromium', 'chromium-browser'].some((name) => outputOf(name, ['--version']) !== undefined);
+}
+
+/** Debian's modules belong to Debian's Python, which need not be the first on PATH. */
+function hasMpi4py() {
+  return outputOf('/usr/bin/python3', ['-c', 'import mpi4py']) !== undefined;
+}
+
+function isUbuntu() {
+  return existsSync('/etc/os-release') && /^ID=ubuntu$/m.test(readFileSync('/etc/os-release', 'utf8'));
+}
+
+/** @type {Purpose[]} */
+const RUNS_JOBS = ['system', 'browser', 'install'];
+
+/** @type {[SystemPackage['name'], Purpose[], SystemPackage['isPresent'], SystemPackage['why']][]} */
+// oxfmt-ignore
+const TABLE = [
+  ['gcc',             ['build'],              () => isOnPath(compiler()), 'compiles the probe that watches MPI ranks'],
+  ['libc6-dev',       ['build'],              hasLibcHeaders,             'the C headers that the probe is compiled with'],
+  ['make',            ['build'],              command('make'),            'runs the build of the probe'],
+  ['binutils',        ['build'],              command('addr2line'),       'addr2line turns call sites into source lines'],
+  ['gcc',             ['native'],             hasSanitizers,              'brings the ASan and UBSan runtimes'],
+  ['git',             ['lint', 'install'],    command('git'),             'lists the files to check; installs from a git URL'],
+  ['clang-format',    ['lint'],               command('clang-format'),    'checks the layout of the C code'],
+  ['clang-tidy',      ['lint'],               command('clang-tidy'),      'lints the C code'],
+  ['openmpi-bin',     RUNS_JOBS,              command('mpirun.openmpi'),  'runs test jobs under Open MPI'],
+  ['libopenmpi-dev',  RUNS_JOBS,              () => findsHeader('mpicc.openmpi', 'mpi.h'), 'compiles test jobs for Open MPI'],
+  ['mpich',           ['lint', ...RUNS_JOBS], command('mpirun.mpich'),    'runs test jobs under MPICH'],
+  ['libmpich-dev',    ['lint', ...RUNS_JOBS], () => findsHeader('mpicc.mpich', 'mpi.h'), 'compiles and lints test jobs for MPICH'],
+  ['gfortran',        ['system'],             command('gfortran'),        'compiles the Fortran test jobs'],
+  ['python3-mpi4py',  ['system'],             hasMpi4py,                  'runs the Python test jobs'],
+  ['hpcc',            ['system'],             command('hpcc'),            'a real program that must run with no finding'],
+  ['netpipe-openmpi', ['system'],             command('NPopenmpi'),       'a real benchmark to watch under Open MPI'],
+  ['netpipe-mpich2',  ['system'],             command('NPmpich2'),        'a real benchmark to watch under MPICH'],
+  ['bsdutils',        ['system'],             command('script'),          '`script` gives a test job a terminal'],
+  [isUbuntu() ? 'chromium-browser' : 'chromium', ['browser'], hasChromium, 'shows the dashboard to the browser tests'],
+];
+
+/**
+ * @param {Purpose[]} wanted
+ * @returns {SystemPackage[]}
+ */
+export function missingPackages(wanted) {
+  return TABLE.map(([name, purposes, isPresent, why]) => ({ name, purposes, isPresent, why })).filter(
+    ({ purposes, isPresent }) => purposes.some((purpose) => wanted.includes(purpose)) && !isPresent(),
+  );
+}
+
+/** Without addr2line the probe still builds and works; findings only lose their source lines. */
+export function canCompile() {
+  return missingPackages(['build']).every(({ name }) => name === 'binutils');
+}
