@@ -44,7 +44,13 @@ export function createHub({ dataFolder, log, onFinding, retention }: HubOptions)
     if (dataFolder !== null) drainInbox(dataFolder, (run) => runs.adopt(run), log);
   });
   // Time passes by ticks, not by the clock, so a hub that was suspended does not wake to find every host silent.
-  const timers = [setInterval(guarded(() => runs.tick(TICK_MS)), TICK_MS), setInterval(importRecordings, INBOX_EVERY_MS)];
+  const timers = [
+    setInterval(
+      guarded(() => runs.tick(TICK_MS)),
+      TICK_MS,
+    ),
+    setInterval(importRecordings, INBOX_EVERY_MS),
+  ];
   importRecordings();
 
   return {

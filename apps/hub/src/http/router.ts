@@ -53,7 +53,10 @@ function stopRun(session: Session, id: string): void {
   if (run.end) throw new TRPCError({ code: 'CONFLICT', message: `Run ${id} has already ended.` });
   hub.store.audit(principal.person, 'stop', id);
   if (!hub.runs.live(id)?.requestStop(principal.person)) {
-    throw new TRPCError({ code: 'CONFLICT', message: `No agent of run ${id} is connected, so nothing can stop it.` });
+    throw new TRPCError({
+      code: 'CONFLICT',
+      message: `No agent of run ${id} is connected, so nothing can stop it.`,
+    });
   }
 }
 
@@ -93,7 +96,9 @@ export const appRouter = router({
     list: signedIn.input(listInput).query(({ ctx, input }) => listRuns(ctx, input)),
     get: signedIn.input(runInput).query(({ ctx, input }) => runView(findRun(ctx, input.id))),
     report: signedIn.input(runInput).query(({ ctx, input }) => reportOf(findRun(ctx, input.id))),
-    ranks: signedIn.input(ranksInput).query(({ ctx, input }) => rankRows(findRun(ctx, input.id), input.ranks)),
+    ranks: signedIn
+      .input(ranksInput)
+      .query(({ ctx, input }) => rankRows(findRun(ctx, input.id), input.ranks)),
     rank: signedIn.input(rankInput).query(({ ctx, input }) => findRank(ctx, input)),
     recording: signedIn
       .input(runInput)
@@ -114,7 +119,9 @@ export const appRouter = router({
       .subscription(({ ctx, input, signal }) =>
         follow(ctx, signal, () => rankRows(findRun(ctx, input.id), input.ranks)),
       ),
-    followRank: signedIn.input(rankInput).subscription(({ ctx, input, signal }) => followRank(ctx, input, signal)),
+    followRank: signedIn
+      .input(rankInput)
+      .subscription(({ ctx, input, signal }) => followRank(ctx, input, signal)),
   }),
 });
 

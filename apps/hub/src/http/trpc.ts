@@ -20,7 +20,8 @@ const trpc = initTRPC.context<Context>().create({
 /** Asked again for every update of a subscription, so that revoking a token ends them too. */
 export function principalOf({ hub, token }: Context): Principal {
   const principal = token === undefined ? undefined : hub.store.tokens.verify(token);
-  if (!principal) throw new TRPCError({ code: 'UNAUTHORIZED', message: 'The token is missing, unknown or revoked.' });
+  if (!principal)
+    throw new TRPCError({ code: 'UNAUTHORIZED', message: 'The token is missing, unknown or revoked.' });
   if (principal.role === 'agent') {
     throw new TRPCError({ code: 'FORBIDDEN', message: 'An agent token cannot sign in.' });
   }

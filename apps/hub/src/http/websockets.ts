@@ -35,12 +35,16 @@ export function serveWebsockets(server: Server, hub: Hub): () => void {
     if (foreignReason(request.headers)) {
       refuse(socket, 403);
     } else if (route === '/trpc') {
-      browsers.handleUpgrade(request, socket, head, (browser) => browsers.emit('connection', browser, request));
+      browsers.handleUpgrade(request, socket, head, (browser) =>
+        browsers.emit('connection', browser, request),
+      );
     } else if (route !== AGENT_PATH) {
       refuse(socket, 404);
     } else if (principal) {
       const isStillValid = (): boolean => hub.store.tokens.verify(token) !== undefined;
-      agents.handleUpgrade(request, socket, head, (agent) => bind(agent, hub.agentEndpoint(principal), isStillValid));
+      agents.handleUpgrade(request, socket, head, (agent) =>
+        bind(agent, hub.agentEndpoint(principal), isStillValid),
+      );
     } else {
       refuse(socket, 401);
     }

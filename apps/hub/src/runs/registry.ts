@@ -45,7 +45,8 @@ export function createRegistry({ store, log, onFinding = () => {} }: RegistryOpt
       if (state.end) store.prune();
       lastFailure = undefined;
     } catch (error) {
-      if (lastFailure !== messageOf(error)) log(`cannot store runs, and will keep trying: ${messageOf(error)}`);
+      if (lastFailure !== messageOf(error))
+        log(`cannot store runs, and will keep trying: ${messageOf(error)}`);
       lastFailure = messageOf(error);
     }
     return lastFailure === undefined;
@@ -69,7 +70,8 @@ export function createRegistry({ store, log, onFinding = () => {} }: RegistryOpt
   return {
     open(meta, owner) {
       const state = live.get(meta.id)?.state ?? stored(meta.id) ?? createRunState(meta, owner);
-      if (state.owner !== owner) throw new RankwatchError('forbidden', `run ${meta.id} belongs to somebody else`);
+      if (state.owner !== owner)
+        throw new RankwatchError('forbidden', `run ${meta.id} belongs to somebody else`);
       if (!live.has(meta.id) && live.size >= MAX_LIVE_RUNS) {
         throw new RankwatchError('unavailable', `the hub is at its limit of ${MAX_LIVE_RUNS} live runs`);
       }

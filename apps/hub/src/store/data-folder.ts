@@ -35,7 +35,10 @@ export function defaultDataFolder(typeOf = fileSystemType): string {
   mkdirSync(local, { recursive: true, mode: 0o700 });
   const found = lstatSync(local);
   if (found.isDirectory() && found.uid === process.getuid?.()) return local;
-  throw new RankwatchError('unavailable', `${local} is not yours; set RANKWATCH_DATA_DIR to a folder on local disk`);
+  throw new RankwatchError(
+    'unavailable',
+    `${local} is not yours; set RANKWATCH_DATA_DIR to a folder on local disk`,
+  );
 }
 
 /** Makes sure that the folder exists, and can hold a database. */

@@ -11,7 +11,11 @@ export function inboxFile(dataFolder: string, runId: string): string {
 }
 
 /** A file is removed only after `take` has stored it. One that cannot be read is set aside, not deleted. */
-export function drainInbox(dataFolder: string, take: (run: RunState) => void, log: (line: string) => void): void {
+export function drainInbox(
+  dataFolder: string,
+  take: (run: RunState) => void,
+  log: (line: string) => void,
+): void {
   const inbox = path.join(dataFolder, 'inbox');
   const names = existsSync(inbox) ? readdirSync(inbox) : [];
   for (const name of names.filter((each) => each.endsWith(EXTENSION) || each.endsWith('.taken'))) {

@@ -1,5 +1,12 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { limits, messageOf, RankwatchError, readRecording, writeRecording, type RunState } from '@rankwatch/core';
+import {
+  limits,
+  messageOf,
+  RankwatchError,
+  readRecording,
+  writeRecording,
+  type RunState,
+} from '@rankwatch/core';
 
 /** A recording as it is stored and saved: gzip around the text form. */
 export function packRecording(run: RunState): Buffer {
@@ -14,6 +21,10 @@ function unzip(packed: Buffer): string {
   try {
     return gunzipSync(packed, { maxOutputLength: limits.recordingBytes }).toString();
   } catch (error) {
-    throw new RankwatchError('malformed', `this is not a whole rankwatch recording: ${messageOf(error)}`, error);
+    throw new RankwatchError(
+      'malformed',
+      `this is not a whole rankwatch recording: ${messageOf(error)}`,
+      error,
+    );
   }
 }

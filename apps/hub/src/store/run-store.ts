@@ -29,7 +29,10 @@ export interface RunStore {
   prune(): void;
 }
 
-const listingRow = z.object({ listing: z.string() }).transform((row): unknown => JSON.parse(row.listing)).pipe(runListingSchema);
+const listingRow = z
+  .object({ listing: z.string() })
+  .transform((row): unknown => JSON.parse(row.listing))
+  .pipe(runListingSchema);
 const recordingRow = z.object({ content: z.instanceof(ArrayBuffer) });
 
 export function createRunStore(database: Database, retention = DEFAULT_RETENTION): RunStore {

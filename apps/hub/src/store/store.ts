@@ -68,7 +68,11 @@ function lockFolder(folder: string): () => void {
     lock.execute(`PRAGMA busy_timeout = ${LOCK_WAIT_MS}; BEGIN EXCLUSIVE`);
   } catch (error) {
     lock.close();
-    throw new RankwatchError('unavailable', `another hub is using ${folder}; stop it, or choose another --data-dir`, error);
+    throw new RankwatchError(
+      'unavailable',
+      `another hub is using ${folder}; stop it, or choose another --data-dir`,
+      error,
+    );
   }
   return () => {
     lock.execute('ROLLBACK');

@@ -9,7 +9,8 @@ const MS_PER_UNIT = new Map([
 
 /** Reads `500ms`, `30s`, `1.5m` or `2h` as milliseconds. A bare number is refused: its unit would be a guess. */
 export function parseDuration(text: string): number {
-  const [, amount, unit = ''] = /^(\d{1,9}(?:\.\d+)?|\.\d+)\s*([a-z]+)$/.exec(text.trim().toLowerCase()) ?? [];
+  const [, amount, unit = ''] =
+    /^(\d{1,9}(?:\.\d+)?|\.\d+)\s*([a-z]+)$/.exec(text.trim().toLowerCase()) ?? [];
   const scale = MS_PER_UNIT.get(unit);
   if (scale === undefined) {
     throw new RankwatchError('usage', `"${text}" is not a duration; write it as 500ms, 30s, 2m or 1h`);
@@ -21,7 +22,8 @@ export function parseDuration(text: string): number {
 export function formatDuration(ms: number): string {
   const seconds = Math.floor(ms / 1000);
   const minutes = Math.floor(seconds / 60);
-  const pair = (large: string, rest: number, unit: string): string => (rest ? `${large} ${rest} ${unit}` : large);
+  const pair = (large: string, rest: number, unit: string): string =>
+    rest ? `${large} ${rest} ${unit}` : large;
   if (ms < 1000) return `${Math.floor(ms)} ms`;
   if (seconds < 10) return `${Math.floor(ms / 100) / 10} s`;
   if (seconds < 120) return `${seconds} s`;

@@ -26,8 +26,8 @@ export type Thread = z.infer<typeof threadSchema>;
 
 export const requestSchema = z.object({
   operation: operationSchema,
-  /** The posting thread's slot, and the request's place among that thread's calls. */
-  postedBy: countSchema,
+  /** The posting thread, and the request's place among those that it posted. */
+  postedBy: z.uint32(),
   order: countSchema,
   /** The thread that now waits or polls for it. */
   awaitedBy: z.uint32().nullable(),

@@ -36,7 +36,11 @@ const hubMessageSchema = z.discriminatedUnion('type', [
   /** Asks for a fresh look at every rank, answered by samples that name the round. */
   z.object({ type: z.literal('observe'), run: runIdSchema, round: countSchema }),
   /** The ranks on somebody's screen, whose tables should travel even while they run. */
-  z.object({ type: z.literal('focus'), run: runIdSchema, ranks: z.array(rankSchema).max(limits.focusedRanks) }),
+  z.object({
+    type: z.literal('focus'),
+    run: runIdSchema,
+    ranks: z.array(rankSchema).max(limits.focusedRanks),
+  }),
   z.object({ type: z.literal('stop'), run: runIdSchema, person: nameSchema }),
   /** The hub closes the connection after this. */
   z.object({ type: z.literal('refused'), reason: textSchema }),

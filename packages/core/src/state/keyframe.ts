@@ -40,7 +40,10 @@ export function keyframe(run: RunState): RunEvent[] {
 }
 
 function detailsWorthKeeping(run: RunState): RankDetail[] {
-  const culpritsFirst = new Set([...run.findings.flatMap((finding) => finding.culprits), ...run.details.keys()]);
+  const culpritsFirst = new Set([
+    ...run.findings.flatMap((finding) => finding.culprits),
+    ...run.details.keys(),
+  ]);
   const kept: RankDetail[] = [];
   let rows = 0;
   for (const rank of culpritsFirst) {

@@ -72,7 +72,9 @@ function applySamples(run: RunState, host: HostState, samples: Samples): void {
   }
   for (const detail of samples.details) {
     requireRankOf(run, host, detail.rank);
-    run.details.set(detail.rank, { detail, round: run.round });
+    const earlier = run.details.get(detail.rank);
+    const hasNotMoved = earlier?.detail.stable && earlier.detail.ops === detail.ops;
+    run.details.set(detail.rank, { detail, round: hasNotMoved ? earlier.round : run.round });
   }
 }
 

@@ -16,7 +16,7 @@ export interface HostState {
 
 export interface ObservedDetail {
   readonly detail: RankDetail;
-  /** The latest round that had been requested when the tables arrived. */
+  /** The latest round that had been requested when tables for this operation counter first arrived. */
   readonly round: number;
 }
 

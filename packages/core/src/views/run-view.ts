@@ -50,7 +50,9 @@ export function runView(run: RunState): RunView {
     findings: rankFindings(run.findings),
     warnings: run.warnings,
     hosts: run.hosts.map(({ name, silent }) => ({ name, silent: silent && run.end === null })),
-    states: states.map((state) => String.fromCharCode(FIRST_STATE_CODE + shownStates.indexOf(state))).join(''),
+    states: states
+      .map((state) => String.fromCharCode(FIRST_STATE_CODE + shownStates.indexOf(state)))
+      .join(''),
     groups: groups.slice(0, MAX_GROUPS),
     omittedGroups: Math.max(0, groups.length - MAX_GROUPS),
   };

@@ -44,7 +44,8 @@ export function verdictOf(run: RunState): Verdict {
   }
   if (unwatched) return { tone: 'unwatched', sentence: unwatched };
   if (run.end?.outcome === 'finished') return finishedVerdict(run);
-  if (run.end || run.endedBy) return { tone: 'neutral', sentence: 'The job was cancelled with no finding open.' };
+  if (run.end || run.endedBy)
+    return { tone: 'neutral', sentence: 'The job was cancelled with no finding open.' };
   return liveVerdict(run);
 }
 
@@ -90,7 +91,8 @@ function liveVerdict(run: RunState): Verdict {
   const unknown = ranksIn(run, 'unknown');
   if (unknown.length > 0) return { tone: 'unknown', sentence: `No news of ${nameRanks(unknown)}.` };
   const stopped = ranksIn(run, 'stopped');
-  if (stopped.length > 0) return { tone: 'neutral', sentence: `A signal has suspended ${nameRanks(stopped)}.` };
+  if (stopped.length > 0)
+    return { tone: 'neutral', sentence: `A signal has suspended ${nameRanks(stopped)}.` };
   if (ranksIn(run, 'running').length > 0) return { tone: 'healthy', sentence: 'Running, with no finding.' };
   const waiting = ranksIn(run, 'waiting', 'polling', 'finalizing');
   return waiting.length > 0

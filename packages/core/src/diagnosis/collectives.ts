@@ -1,0 +1,99 @@
+import type { Communicator } from '../model/detail.ts';
+import type { Operation } from '../model/operation.ts';
+import { hostOf, stateOf } from '../state/run-state.ts';
+import { groupBy } from './memo.ts';
+import type { Observation } from './observation.ts';
+import type { RankTables } from './tables.ts';
+
+/** Members that made the same call with the same root. */
+export interface Camp {
+  call: string;
+  root: number | null;
+  ranks: number[];
+}
+
+/** One collective call of one communicator, as all its members see it. */
+export interface Collective {
+  /** Null for `MPI_Init`, which precedes every communicator. */
+  communicator: Communicator | null;
+  sequence: number;
+  members: number[];
+  /** Members that are not known to have entered it. */
+  absent: Set<number>;
+  /** The absent members whose own tables say so. */
+  surelyAbsent: Set<number>;
+  /** Largest first. More than one is a mismatch. */
+  camps: Camp[];
+}
+
+export function collectiveKey({ kind, comm, sequence, tag }: Operation): string {
+  return kind === 'persistent-collective' ? `${comm} ${sequence} start ${tag}` : `${comm} ${sequence}`;
+}
+
+/** Returns nothing where the waiting rank could not publish the communicator's members. */
+export function surveyCollective(
+  observation: Observation,
+  waiter: RankTables,
+  operation: Operation,
+): Collective | undefined {
+  if (operation.comm === null) return surveyInit(observation);
+  const communicator = waiter.communicator(operation.comm);
+  const members = communicator && observation.members(communicator);
+  if (!communicator || !members) return undefined;
+
+  const { sequence } = operation;
+  const absent = new Set<number>();
+  const surelyAbsent = new Set<number>();
+  const calls: { rank: number; call: string; root: number | null }[] = [];
+  for (const rank of members) {
+    const tables = observation.tables(rank);
+    const own = tables?.communicator(operation.comm);
+    if (!tables || !own) {
+      absent.add(rank);
+    } else if (own.sequence < sequence || hasNotStarted(tables, operation)) {
+      absent.add(rank);
+      surelyAbsent.add(rank);
+    } else {
+      const entry = own.history[own.history.length - 1 - (own.sequence - sequence)];
+      if (entry) calls.push({ rank, call: entry.call, root: entry.root });
+    }
+  }
+  return { communicator, sequence, members, absent, surelyAbsent, camps: campsOf(calls) };
+}
+
+function hasNotStarted(member: RankTables, awaited: Operation): boolean {
+  return (
+    awaited.kind === 'persistent-collective' &&
+    member.detail.requests.some(
+      ({ operation: own }) =>
+        own.kind === awaited.kind &&
+        own.comm === awaited.comm &&
+        own.sequence === awaited.sequence &&
+        (own.tag ?? 0) < (awaited.tag ?? 0),
+    )
+  );
+}
+
+function campsOf(calls: { rank: number; call: string; root: number | null }[]): Camp[] {
+  return [...groupBy(calls, ({ call, root }) => `${call} ${root}`).values()]
+    .map((camp) => ({
+      call: camp[0]?.call ?? '',
+      root: camp[0]?.root ?? null,
+      ranks: camp.map(({ rank }) => rank),
+    }))
+    .toSorted((a, b) => b.ranks.length - a.ranks.length);
+}
+
+function surveyInit(observation: Observation): Collective {
+  const { run } = observation;
+  const members = observation.ranks();
+  const absent = members.filter((rank) => stateOf(run, rank) === 'starting' || !hostOf(run, rank));
+  return {
+    communicator: null,
+    sequence: 0,
+    members,
+    absent: new Set(absent),
+    surelyAbsent: new Set(),
+    camps: [],
+  };
+}

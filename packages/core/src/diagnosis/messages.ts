@@ -1,0 +1,83 @@
+/** What both ends' counts say of a send or a receive: can anything that is already posted complete it? */
+import { ANY, type Operation } from '../model/operation.ts';
+import type { Observation } from './observation.ts';
+import type { Pattern, PostedReceive, RankTables } from './tables.ts';
+
+/** `unmatched` is certain. `maybe-unmatched` is what lost entries or rival receives leave open. */
+export type Match = 'unmatched' | 'maybe-unmatched' | 'matched';
+
+/** Messages that were sent and that no completed receive accounts for. */
+export interface Pending {
+  atMost: number;
+  isExact: boolean;
+}
+
+const UNKNOWN: Pending = { atMost: Infinity, isExact: false };
+
+/** `pattern` is as the receiver sees it. For a wildcard source, only senders with tables are counted. */
+export function pendingFor(observation: Observation, receiver: RankTables, pattern: Pattern): Pending {
+  const senders = pattern.peer === ANY ? observation.sendersTo(receiver.detail.rank) : [pattern.peer];
+  return senders
+    .map((peer) => pendingFrom(observation.tables(peer), receiver, { ...pattern, peer }))
+    .reduce((sum, each) => ({ atMost: sum.atMost + each.atMost, isExact: sum.isExact && each.isExact }), {
+      atMost: 0,
+      isExact: true,
+    });
+}
+
+function pendingFrom(sender: RankTables | null, receiver: RankTables, pattern: Pattern): Pending {
+  if (!sender || sender.detail.gaps.includes('peers-overflow')) return UNKNOWN;
+  const outgoing = { ...pattern, peer: receiver.detail.rank };
+  const onAllChannels = sender.totals(outgoing.peer).sent - receiver.totals(pattern.peer).received;
+  const onChannel = sender.counts(outgoing).sent - receiver.counts(pattern).received;
+
+  // A receive that went uncounted only makes the bound looser. A send that was folded away would break it.
+  const sendsAreFolded = (sender.foldedOver(outgoing)?.sent ?? 0) > 0;
+  const atMost = sendsAreFolded ? onAllChannels : Math.min(onChannel, onAllChannels);
+  if (atMost < 0) return UNKNOWN;
+  return { atMost, isExact: atMost === 0 || isCountedExactly(sender, receiver, pattern) };
+}
+
+function isCountedExactly(sender: RankTables, receiver: RankTables, pattern: Pattern): boolean {
+  const sends = sender.foldedOver({ ...pattern, peer: receiver.detail.rank });
+  const receives = receiver.foldedOver(pattern);
+  const hasLostReceives = receiver.detail.gaps.some(
+    (gap) => gap === 'receives-lost' || gap === 'requests-overflow' || gap === 'peers-overflow',
+  );
+  return !hasLostReceives && !sends?.sent && !sends?.doubtful && !receives?.received && !receives?.doubtful;
+}
+
+/** Messages match a thread's receives in the order it posted them, so its earlier ones are served first. */
+export function matchReceive(
+  observation: Observation,
+  receiver: RankTables,
+  { pattern, postedBy, order }: Omit<PostedReceive, 'cancelled'>,
+): Match {
+  const own = receiver
+    .receivesLike(pattern)
+    .filter((other) => other.postedBy === postedBy && !other.cancelled);
+  const earlier = own.filter((other) => other.order < order).length;
+  const { atMost, isExact } = pendingFor(observation, receiver, pattern);
+  if (atMost <= earlier) return 'unmatched';
+  const rivals = receiver.countReceivesFor(pattern) - own.length;
+  return isExact && atMost > earlier + rivals ? 'matched' : 'maybe-unmatched';
+}
+
+/** A channel's messages match in order, so the send is unmatched if its number is past every receive. */
+export function matchSend(observation: Observation, sender: RankTables, send: Operation & Pattern): Match {
+  const receiver = observation.tables(send.peer);
+  if (!receiver) return 'maybe-unmatched';
+  const incoming = { comm: send.comm, peer: sender.detail.rank, tag: send.tag };
+  const { atMost, isExact } = pendingFor(observation, receiver, incoming);
+  const posted = receiver.countReceivesFor(incoming);
+  if (atMost === 0) return 'matched';
+  if (!isExact) return posted > 0 ? 'matched' : 'maybe-unmatched';
+
+  const { received } = receiver.counts(incoming);
+  if (send.sequence > received + posted) return 'unmatched';
+  // Each thread numbers its own sends, so with several the number is only a lower bound.
+  if (sender.detail.threads.length > 1 && atMost > posted) return 'maybe-unmatched';
+  if (send.sequence <= received + receiver.receivesLike(incoming).length) return 'matched';
+  const contenders = pendingFor(observation, receiver, { ...incoming, peer: ANY });
+  return contenders.atMost > posted ? 'maybe-unmatched' : 'matched';
+}

@@ -1,0 +1,59 @@
+import { membersOf, type Communicator } from '../model/detail.ts';
+import { currentDetail, quietMs, stateOf, type RunState } from '../state/run-state.ts';
+import { remember } from './memo.ts';
+import { RankTables } from './tables.ts';
+
+/** A run at one moment, with indexes built as they are first needed. Valid until the run changes. */
+export class Observation {
+  readonly run: RunState;
+  readonly #tables = new Map<number, RankTables | null>();
+  readonly #members = new Map<string, number[]>();
+  #senders: Map<number, number[]> | undefined;
+
+  constructor(run: RunState) {
+    this.run = run;
+  }
+
+  /** The rank's tables, if they are current and its host still reports. */
+  tables(rank: number): RankTables | null {
+    return remember(this.#tables, rank, () => {
+      const detail = stateOf(this.run, rank) === 'unknown' ? undefined : currentDetail(this.run, rank);
+      return detail ? new RankTables(detail) : null;
+    });
+  }
+
+  /** The rank has completed no operation for as long as the user allows. */
+  isOverdue(rank: number): boolean {
+    return quietMs(this.run, rank) >= this.run.meta.stallAfterMs;
+  }
+
+  hasFinalized(rank: number): boolean {
+    const state = stateOf(this.run, rank);
+    return state === 'finalizing' || state === 'finished';
+  }
+
+  members(communicator: Communicator): number[] | undefined {
+    const members = this.#members.get(communicator.id) ?? membersOf(communicator) ?? undefined;
+    if (members) this.#members.set(communicator.id, members);
+    return members;
+  }
+
+  /** The ranks with tables that ever sent to this one. Keeps wildcard receives from costing N² in all. */
+  sendersTo(rank: number): number[] {
+    this.#senders ??= this.#indexSenders();
+    return this.#senders.get(rank) ?? [];
+  }
+
+  ranks(): number[] {
+    return Array.from({ length: this.run.ranks.size }, (_, rank) => rank);
+  }
+
+  #indexSenders(): Map<number, number[]> {
+    const senders = new Map<number, number[]>();
+    for (const sender of this.run.details.keys()) {
+      for (const peer of this.tables(sender)?.destinations() ?? [])
+        remember(senders, peer, () => []).push(sender);
+    }
+    return senders;
+  }
+}

@@ -1,0 +1,153 @@
+import { nameRanks, sortRanks } from '../../formats/ranks.ts';
+import { capitalize } from '../../formats/text.ts';
+import type { Evidence } from '../../model/finding.ts';
+import type { Camp, Collective } from '../collectives.ts';
+import { findKnots } from '../graph.ts';
+import { groupBy } from '../memo.ts';
+import type { Observation } from '../observation.ts';
+import { agree, callAt, citeWaits, subject, whereabouts } from '../phrases.ts';
+import type { WaitNode } from '../wait-graph.ts';
+import type { Wait } from '../waits.ts';
+import type { Explanation, Rule } from './rule.ts';
+
+const MAX_CAMPS_CITED = 6;
+
+export const collectiveMismatch: Rule = (cause, observation) => {
+  if (cause.type === 'disagreement') return explainDisagreement(observation, cause.collective, cause.waits);
+  if (cause.type === 'finalized') return explainFinalized(observation, cause.waits);
+  return cause.type === 'knot' ? explainCycle(observation, cause.waits) : undefined;
+};
+
+const base = { kind: 'collective-mismatch', layer: 'application' } as const;
+
+const placeOf = ({ sequence, communicator }: Collective): string =>
+  `collective number ${sequence} on ${communicator?.name}`;
+
+function collectivesOf(waits: Wait[]): Map<Collective, Wait[]> {
+  const groups = groupBy(waits, ({ on }) => (on.type === 'collective' ? on.collective : undefined));
+  return new Map(
+    [...groups].flatMap(([collective, alike]) => (collective ? [[collective, alike] as const] : [])),
+  );
+}
+
+/** The minority is blamed, and everybody where there is no majority. */
+function explainDisagreement(
+  observation: Observation,
+  collective: Collective,
+  waits: Wait[],
+): Explanation | undefined {
+  const [largest, ...others] = collective.camps;
+  const odd = others.at(-1);
+  if (!largest || !odd) return undefined;
+  const isTie = others[0]?.ranks.length === largest.ranks.length;
+  const showsRoots = odd.call === largest.call;
+  const describe = ({ call, root, ranks }: Camp): string => {
+    const site = waits.find((wait) => ranks.includes(wait.rank))?.operation.site ?? null;
+    return callAt({ call, site }) + (showsRoots && root !== null ? ` with root ${root}` : '');
+  };
+  return {
+    ...base,
+    culprits: (isTie ? collective.camps : others).flatMap((camp) => camp.ranks),
+    summary: `${subject(observation, odd.ranks)} called ${describe(odd)} where ${nameRanks(largest.ranks)} called ${describe(largest)}, as ${placeOf(collective)}.`,
+    evidence: collective.camps.slice(0, MAX_CAMPS_CITED).map((camp) => ({
+      text: `${capitalize(nameRanks(camp.ranks))} called ${describe(camp)} as ${placeOf(collective)}.`,
+      ranks: sortRanks(camp.ranks),
+    })),
+    nextStep: showsRoots
+      ? `Give ${odd.call} the same root on every member.`
+      : `Find the branch that ${nameRanks(odd.ranks)} ${agree(odd.ranks, 'takes', 'take')} differently: all members must make the same collective calls in the same order.`,
+  };
+}
+
+/** `MPI_Finalize` is a last collective, so here too the minority is blamed. */
+function explainFinalized(observation: Observation, waits: Wait[]): Explanation | undefined {
+  const [[collective, alike] = []] = collectivesOf(waits);
+  if (!collective || !alike?.[0]) return undefined;
+  const finalized = [...collective.absent].filter((rank) => observation.hasFinalized(rank));
+  const entered = collective.members.filter((rank) => !collective.absent.has(rank));
+  if (entered.length >= finalized.length || finalized.length < collective.absent.size) {
+    return explainSkip(observation, { collective, waits: alike, skippers: finalized }, []);
+  }
+  return {
+    ...base,
+    culprits: entered,
+    summary: `${subject(observation, entered)} called ${callAt(alike[0].operation)} where ${nameRanks(finalized)} went on to MPI_Finalize, as ${placeOf(collective)}.`,
+    evidence: [...citeWaits(observation, alike), citeMembers(collective)],
+    nextStep: `Find why ${nameRanks(entered)} ${agree(entered, 'makes', 'make')} a collective call that the other members do not.`,
+  };
+}
+
+interface Skip {
+  collective: Collective;
+  waits: Wait[];
+  skippers: number[];
+}
+
+/** Collectives on different communicators wait for each other's members. The smallest absent set is blamed. */
+function explainCycle(observation: Observation, waits: Wait[]): Explanation | undefined {
+  const skips = skipsInCycle(collectivesOf(waits)).toSorted(
+    (a, b) => a.collective.absent.size - b.collective.absent.size,
+  );
+  const [first, ...others] = skips;
+  const explanation =
+    first &&
+    explainSkip(
+      observation,
+      first,
+      others.flatMap((skip) => skip.waits),
+    );
+  if (!explanation) return undefined;
+  const tied = skips.filter((skip) => skip.collective.absent.size === first.collective.absent.size);
+  return { ...explanation, culprits: tied.flatMap((skip) => skip.skippers) };
+}
+
+function skipsInCycle(collectives: Map<Collective, Wait[]>): Skip[] {
+  const nodes = new Map(
+    [...collectives.keys()].map((collective): [Collective, WaitNode] => [
+      collective,
+      { until: 'all', edges: [], collective },
+    ]),
+  );
+  const waitingIn = new Map(
+    [...collectives].flatMap(([collective, waits]) =>
+      waits.map((wait) => [wait.rank, nodes.get(collective)] as const),
+    ),
+  );
+  for (const [collective, node] of nodes)
+    node.edges = [...collective.absent].flatMap((rank) => waitingIn.get(rank) ?? []);
+
+  const [cycle = new Set<WaitNode>()] = findKnots(new Set(nodes.values()));
+  const isInCycle = (node: WaitNode | undefined): boolean => node !== undefined && cycle.has(node);
+  return [...collectives]
+    .filter(([collective]) => isInCycle(nodes.get(collective)))
+    .map(([collective, waits]) => ({
+      collective,
+      waits,
+      skippers: [...collective.absent].filter((rank) => isInCycle(waitingIn.get(rank))),
+    }));
+}
+
+function explainSkip(
+  observation: Observation,
+  { collective, waits, skippers }: Skip,
+  otherWaits: Wait[],
+): Explanation | undefined {
+  const [wait] = waits;
+  const [skipper] = sortRanks(skippers);
+  if (!wait || skipper === undefined) return undefined;
+  const instead = agree(skippers, 'it', `rank ${skipper}`);
+  return {
+    ...base,
+    culprits: skippers,
+    summary: `${subject(observation, skippers)} never entered ${callAt(wait.operation)}, ${placeOf(collective)}; ${instead} ${whereabouts(observation, skipper)}.`,
+    evidence: [...citeWaits(observation, [...waits, ...otherWaits]), citeMembers(collective)],
+    nextStep: `Find the branch on which ${nameRanks(skippers)} ${agree(skippers, 'skips', 'skip')} this call: every member of a communicator must enter each of its collectives.`,
+  };
+}
+
+function citeMembers({ communicator, members, absent }: Collective): Evidence {
+  return {
+    text: `The members of ${communicator?.name} are world ${nameRanks(members)}; absent: ${nameRanks(absent)}.`,
+    ranks: sortRanks(absent),
+  };
+}

@@ -1,0 +1,23 @@
+import { collectiveMismatch } from './collective-mismatch.ts';
+import { deadlock } from './deadlock.ts';
+import { messageMismatch } from './message-mismatch.ts';
+import { messageMissing } from './message-missing.ts';
+import { rankBusy } from './rank-busy.ts';
+import { rankDied } from './rank-died.ts';
+import { rankStopped } from './rank-stopped.ts';
+import type { Rule } from './rule.ts';
+import { teardownStall } from './teardown-stall.ts';
+import { transportStall } from './transport-stall.ts';
+
+/** Where kinds overlap, the first rule that explains a cause wins. */
+export const rules: readonly Rule[] = [
+  rankDied,
+  rankStopped,
+  transportStall,
+  teardownStall,
+  messageMismatch,
+  collectiveMismatch,
+  messageMissing,
+  deadlock,
+  rankBusy,
+];

@@ -1,0 +1,115 @@
+import { capitalize } from '../../formats/text.ts';
+import { countOf, formatBytes } from '../../formats/units.ts';
+import type { Channel } from '../../model/detail.ts';
+import { ANY, isSend } from '../../model/operation.ts';
+import { pendingFor } from '../messages.ts';
+import type { Observation } from '../observation.ts';
+import {
+  callAt,
+  citeWaits,
+  commName,
+  subject,
+  tagName,
+  waitingCall,
+  waitVerb,
+  whereabouts,
+} from '../phrases.ts';
+import { patternOf, type Pattern } from '../tables.ts';
+import type { Wait } from '../waits.ts';
+import type { Rule } from './rule.ts';
+
+/** A message that nothing will receive, and that a waiting receive would take but for its tag or communicator. */
+export interface NearMiss {
+  wait: Wait;
+  sender: number;
+  channel: Channel;
+  unreceived: number;
+}
+
+export function findNearMiss(observation: Observation, wait: Wait): NearMiss | undefined {
+  const { kind, bytes } = wait.operation;
+  const wanted = kind === 'receive' || kind === 'probe' ? patternOf(wait.operation) : undefined;
+  const receiver = observation.tables(wait.rank);
+  if (!wanted || !receiver) return undefined;
+
+  const senders = wanted.peer === ANY ? observation.sendersTo(wait.rank) : [wanted.peer];
+  const misses = senders.flatMap((sender) =>
+    (observation.tables(sender)?.channelsWith(wait.rank) ?? [])
+      .filter((channel) => differsInOne(channel, wanted) && channel.lastSentBytes <= (bytes ?? Infinity))
+      .flatMap((channel) => {
+        const incoming = { comm: channel.comm, peer: sender, tag: channel.tag };
+        const { atMost, isExact } = pendingFor(observation, receiver, incoming);
+        const unreceived = atMost - receiver.countReceivesFor(incoming);
+        return isExact && unreceived > 0 ? [{ wait, sender, channel, unreceived }] : [];
+      }),
+  );
+  // A channel that never delivered anything is the likelier slip.
+  return misses.find(({ channel, unreceived }) => channel.sent === unreceived) ?? misses[0];
+}
+
+function differsInOne(sent: Pattern, wanted: Pattern): boolean {
+  return (sent.comm === wanted.comm) !== (wanted.tag === ANY || sent.tag === wanted.tag);
+}
+
+/** Both ends block in point-to-point calls, so the calls may be right and only their order wrong. */
+function isOrderingCycle({ sender, channel }: NearMiss, waits: Wait[]): boolean {
+  return waits.some(
+    ({ rank, operation }) =>
+      rank === sender &&
+      isSend(operation) &&
+      operation.tag === channel.tag &&
+      operation.comm === channel.comm,
+  );
+}
+
+export const messageMismatch: Rule = (cause, observation) => {
+  if (cause.type !== 'knot' && cause.type !== 'finalized') return undefined;
+  const sends = cause.waits.filter((wait) => isSend(wait.operation));
+  const misses = cause.waits
+    .flatMap((wait) => findNearMiss(observation, wait) ?? [])
+    .filter((miss) => !isOrderingCycle(miss, sends));
+  const [first] = misses;
+  if (!first) return undefined;
+
+  const { wait, sender, channel } = first;
+  const isTagWrong = channel.comm === wait.operation.comm;
+  const wanted = isTagWrong
+    ? tagName(wait.operation.tag)
+    : `a message on ${commName(observation, wait.rank, wait.operation.comm)}`;
+  const sent = isTagWrong ? tagName(channel.tag) : `it on ${otherCommName(observation, first)}`;
+  return {
+    kind: 'message-mismatch',
+    layer: 'application',
+    culprits: misses.flatMap((miss) => [miss.wait.rank, miss.sender]),
+    summary: `${subject(observation, [wait.rank])} ${waitVerb(wait)} in ${waitingCall(wait)} for ${wanted}, but rank ${sender} sent ${sent}.`,
+    evidence: [
+      ...citeWaits(
+        observation,
+        misses.map((miss) => miss.wait),
+      ),
+      { text: describeSend(observation, first), ranks: [sender] },
+      { text: `Rank ${sender} now ${whereabouts(observation, sender)}.`, ranks: [sender] },
+    ],
+    nextStep: `Make the send on rank ${sender} and the receive on rank ${wait.rank} use the same ${isTagWrong ? 'tag' : 'communicator'}.`,
+  };
+};
+
+/** Two duplicates of one communicator can carry the same name. */
+function otherCommName(observation: Observation, { wait, sender, channel }: NearMiss): string {
+  const name = commName(observation, sender, channel.comm);
+  return name === commName(observation, wait.rank, wait.operation.comm) ? 'another communicator' : name;
+}
+
+function describeSend(observation: Observation, { wait, sender, channel, unreceived }: NearMiss): string {
+  const detail = observation.tables(sender)?.detail;
+  const send = [
+    ...(detail?.threads.flatMap((thread) => thread.recent) ?? []),
+    ...(detail?.requests.map((request) => request.operation) ?? []),
+  ].findLast(
+    (each) =>
+      isSend(each) && each.peer === wait.rank && each.tag === channel.tag && each.comm === channel.comm,
+  );
+  const messages = `${countOf(unreceived, 'message')} from rank ${sender} with ${tagName(channel.tag)} on ${commName(observation, sender, channel.comm)}`;
+  const last = `the last was ${formatBytes(channel.lastSentBytes)}${send ? `, sent by ${callAt(send)}` : ''}`;
+  return `${capitalize(`rank ${wait.rank}`)} has no receive for ${messages}; ${last}.`;
+}

@@ -1,0 +1,82 @@
+/** How each rank enters the wait-for graph. A proof and a suspicion differ only in whom they admit. */
+import type { Gap, OutsideThread, RankDetail } from '../model/detail.ts';
+import { hostOf, stateOf, type RunState } from '../state/run-state.ts';
+import type { Observation } from './observation.ts';
+
+export type DeadEnd = 'finalized' | 'busy' | 'stopped' | 'died' | 'explained';
+/** A `free` rank may yet do anything, and so release whoever waits for it. */
+export type Stance = 'free' | 'waiting' | DeadEnd;
+
+/** With any of these, the rank may communicate in ways that its tables do not show. */
+const BLINDING_GAPS: ReadonlySet<Gap> = new Set([
+  'threads-overflow',
+  'dynamic-processes',
+  'untracked-call',
+  'call-failed',
+]);
+
+export function provableStance(observation: Observation, rank: number): Stance {
+  const detail = observation.tables(rank)?.detail;
+  if (!detail || detail.gaps.some((gap) => BLINDING_GAPS.has(gap))) return 'free';
+  if (observation.hasFinalized(rank)) return 'finalized';
+  const mayCallAnyTime = detail.threadLevel === 'multiple' && detail.outsideThreads?.length !== 0;
+  return stateOf(observation.run, rank) === 'waiting' && !mayCallAnyTime ? 'waiting' : 'free';
+}
+
+/**
+ * Returns a test of whether a rank was seen unchanged in a round that was requested after its tables had arrived,
+ * and that every host has answered. All such ranks were then in their reported states at one and the same moment.
+ */
+export function confirmedRanks(run: RunState): (rank: number) => boolean {
+  const answered = run.hosts.reduce(
+    (least, host) => (host.silent ? least : Math.min(least, host.answered)),
+    run.round,
+  );
+  return (rank) => (run.details.get(rank)?.round ?? Infinity) < answered;
+}
+
+/** What the rank is doing, however short a time it has done it. */
+export function apparentStance(observation: Observation, rank: number): Stance {
+  const state = stateOf(observation.run, rank);
+  const detail = observation.tables(rank)?.detail;
+  switch (state) {
+    case 'finalizing':
+    case 'finished':
+      return detail ? 'finalized' : 'free';
+    case 'starting':
+    case 'computing':
+      return 'busy';
+    case 'stopped':
+    case 'died':
+      return state;
+    case 'waiting':
+    case 'polling':
+      if (!detail) return 'free';
+      return workingThreads(detail).length > 0 ? 'busy' : 'waiting';
+    default:
+      return 'free';
+  }
+}
+
+/** Returns each rank's stance once the time limit is applied: only overdue ranks are held to anything. */
+export function suspectStances(observation: Observation): (rank: number) => Stance {
+  const { run } = observation;
+  // Until some rank is past MPI_Init, a rank that nobody has seen may be what holds it up.
+  const isStartingUp = observation.ranks().every((rank) => run.ranks.completed(rank) === 0);
+  return (rank) => {
+    if (!hostOf(run, rank)) return isStartingUp ? 'busy' : 'free';
+    return observation.isOverdue(rank) ? apparentStance(observation, rank) : 'free';
+  };
+}
+
+/**
+ * The threads outside MPI that the rank's waiting threads may be waiting out. A thread on a lock waits for
+ * another thread, and an idle one that never called MPI belongs to some pool.
+ */
+export function workingThreads(detail: RankDetail): OutsideThread[] {
+  if (detail.threadLevel !== 'multiple') return [];
+  return (detail.outsideThreads ?? []).filter(
+    ({ activity, usesMpi }) =>
+      activity === 'running' || activity === 'io' || (usesMpi && activity === 'sleeping'),
+  );
+}

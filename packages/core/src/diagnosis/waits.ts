@@ -1,0 +1,173 @@
+/** Turns each waiting thread into what it waits for, and says which of those waits a proof may rest on. */
+import type { Communicator, Request, Thread } from '../model/detail.ts';
+import { ANY, isSend, type Operation } from '../model/operation.ts';
+import { hostOf, stateOf } from '../state/run-state.ts';
+import { collectiveKey, surveyCollective, type Collective } from './collectives.ts';
+import { remember } from './memo.ts';
+import { matchReceive, matchSend, pendingFor } from './messages.ts';
+import type { Observation } from './observation.ts';
+import { patternOf, type Pattern, type RankTables } from './tables.ts';
+
+export type Target =
+  | { type: 'rank'; rank: number }
+  | { type: 'any-sender'; communicator: Communicator; members: number[] }
+  | { type: 'collective'; collective: Collective }
+  /** Every partner has done its part as far as can be seen, so the rest is up to the library. */
+  | { type: 'library'; partners: number[] };
+
+export interface Wait {
+  rank: number;
+  thread: Thread;
+  operation: Operation;
+  on: Target;
+  /** The operation cannot complete before its target does something new. */
+  isCertain: boolean;
+}
+
+/** A thread goes on when all of its waits end, or any one. */
+export interface ThreadWaits {
+  until: Thread['until'];
+  waits: Wait[];
+}
+
+type Awaited = Pick<Request, 'operation' | 'postedBy' | 'order' | 'cancelled'>;
+type Outlook = Pick<Wait, 'on' | 'isCertain'>;
+
+const upToLibrary = (partners: number[] = []): Outlook => ({
+  on: { type: 'library', partners },
+  isCertain: false,
+});
+
+export class WaitFinder {
+  readonly #observation: Observation;
+  readonly #collectives = new Map<string, Collective | undefined>();
+  readonly #waits = new Map<number, ThreadWaits[]>();
+
+  constructor(observation: Observation) {
+    this.#observation = observation;
+  }
+
+  /** One entry for each thread of the rank that is inside MPI. */
+  of(rank: number): ThreadWaits[] {
+    return remember(this.#waits, rank, () => {
+      const tables = this.#observation.tables(rank);
+      const inside = tables?.detail.threads.filter((thread) => thread.state !== 'outside') ?? [];
+      return tables ? inside.map((thread) => this.#ofThread(tables, thread)) : [];
+    });
+  }
+
+  #ofThread(tables: RankTables, thread: Thread): ThreadWaits {
+    const awaited = awaitedBy(tables, thread);
+    // Inside MPI_Waitall a standard send may be long done, with nothing to show it.
+    const hidesCompletions =
+      thread.until === 'all' && (awaited.length > 1 || thread.operations[0]?.call === 'MPI_Waitall');
+    const waits = awaited.map((each): Wait => {
+      const { on, isCertain } =
+        thread.state === 'local' ? upToLibrary() : this.#outlook(tables, thread, each);
+      const mayBeDone = thread.state === 'polling' || (each.operation.kind === 'send' && hidesCompletions);
+      return {
+        rank: tables.detail.rank,
+        thread,
+        operation: each.operation,
+        on,
+        isCertain: isCertain && !mayBeDone,
+      };
+    });
+    return { until: thread.until, waits: thread.until === 'all' ? likeliestToBlock(waits) : waits };
+  }
+
+  #outlook(tables: RankTables, thread: Thread, awaited: Awaited): Outlook {
+    const { operation } = awaited;
+    const pattern = patternOf(operation);
+    if (awaited.cancelled) return upToLibrary();
+    if (operation.kind === 'collective' || operation.kind === 'persistent-collective') {
+      return this.#collectiveOutlook(tables, thread, operation);
+    }
+    if (pattern && (operation.kind === 'receive' || operation.kind === 'probe')) {
+      return this.#receiveOutlook(tables, pattern, awaited);
+    }
+    if (pattern && isSend(operation)) return this.#sendOutlook(tables, thread, { ...operation, ...pattern });
+    return upToLibrary();
+  }
+
+  #receiveOutlook(tables: RankTables, pattern: Pattern, { postedBy, order }: Awaited): Outlook {
+    const observation = this.#observation;
+    const match = matchReceive(observation, tables, { pattern, postedBy, order });
+    if (pattern.peer !== ANY) {
+      if (match === 'matched') return upToLibrary([pattern.peer]);
+      const isCertain = match === 'unmatched' && this.#shares(pattern);
+      return { on: { type: 'rank', rank: pattern.peer }, isCertain };
+    }
+    if (match === 'matched') {
+      const hasPending = (peer: number): boolean =>
+        pendingFor(observation, tables, { ...pattern, peer }).atMost > 0;
+      return upToLibrary(observation.sendersTo(tables.detail.rank).filter(hasPending));
+    }
+    const communicator = tables.communicator(pattern.comm);
+    const members = communicator && observation.members(communicator);
+    if (!communicator || !members) return upToLibrary();
+    return { on: { type: 'any-sender', communicator, members }, isCertain: match === 'unmatched' };
+  }
+
+  #sendOutlook(tables: RankTables, thread: Thread, send: Operation & Pattern): Outlook {
+    const match = send.kind === 'buffered-send' ? 'matched' : matchSend(this.#observation, tables, send);
+    if (match === 'matched') return upToLibrary([send.peer]);
+    const mustWait = send.kind === 'synchronous-send' || this.#isPastBuffering(tables, thread, send.peer);
+    return {
+      on: { type: 'rank', rank: send.peer },
+      isCertain: match === 'unmatched' && mustWait && this.#shares(send),
+    };
+  }
+
+  /** A standard send may return unreceived. It will not once both ends have run for a while with nothing moving. */
+  #isPastBuffering(sender: RankTables, thread: Thread, peer: number): boolean {
+    const { run } = this.#observation;
+    const receiver = this.#observation.tables(peer)?.detail;
+    const hasDrained =
+      stateOf(run, peer) === 'finished' ||
+      (receiver?.socketsQuiet && receiver.threads.some((each) => each.settled));
+    const isSameHost = hostOf(run, peer) === hostOf(run, sender.detail.rank);
+    return thread.settled && isSameHost && sender.detail.socketsQuiet === true && hasDrained === true;
+  }
+
+  #collectiveOutlook(tables: RankTables, thread: Thread, operation: Operation): Outlook {
+    const collective = remember(this.#collectives, collectiveKey(operation), () =>
+      surveyCollective(this.#observation, tables, operation),
+    );
+    if (!collective) return upToLibrary();
+    const on: Target = { type: 'collective', collective };
+    // Calls that disagree can still take each other's messages, so they get time to do it.
+    if (collective.camps.length > 1) return { on, isCertain: operation.needs !== 'nobody' && thread.settled };
+    if (collective.absent.size === 0) return upToLibrary(collective.members);
+    const lacksRoot =
+      operation.needs === 'root' && operation.peer !== null && collective.surelyAbsent.has(operation.peer);
+    return { on, isCertain: operation.needs === 'all' || lacksRoot };
+  }
+
+  /** The peer knows the communicator by the same identity, so the two ends' counts can be compared. */
+  #shares({ comm, peer }: Pattern): boolean {
+    return this.#observation.tables(peer)?.communicator(comm) !== undefined;
+  }
+}
+
+function awaitedBy(tables: RankTables, thread: Thread): Awaited[] {
+  const own = thread.operations.map((operation) => ({
+    operation,
+    postedBy: thread.tid,
+    order: Infinity,
+    cancelled: false,
+  }));
+  const requests = tables.detail.requests.filter(
+    (request) => request.active && request.awaitedBy === thread.tid,
+  );
+  // The wait call itself stands in for the requests that the probe knows nothing of.
+  const standsIn = thread.unknownRequests > 0 || requests.length === 0;
+  return [...requests, ...own.filter(({ operation }) => standsIn || operation.kind !== 'requests')];
+}
+
+/** Of waits that must all end, those that best explain why they have not: a standard send is the last suspect. */
+function likeliestToBlock(waits: Wait[]): Wait[] {
+  const blocked = waits.filter((wait) => wait.on.type !== 'library');
+  const unbuffered = blocked.filter((wait) => wait.operation.kind !== 'send');
+  return [unbuffered, blocked].find((some) => some.length > 0) ?? waits;
+}
