@@ -12,7 +12,9 @@ import { isOnPath, outputOf } from '../commands.js';
  * @property {string} why
  */
 
-const compiler = () => process.env.CC?.split(' ')[0] || 'cc';
+/** The C compiler that make will call. */
+export const compiler = () => process.env.CC?.split(' ')[0] || 'cc';
+
 /** @param {string} name */
 const command = (name) => () => isOnPath(name);
 

@@ -1,0 +1,62 @@
+/** The checks that run no test. Each throws a ScriptError when it finds something. */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { packageCommand, root } from '../checkout.js';
+import { outputOf, run } from '../commands.js';
+import { say, ScriptError } from '../script.js';
+import { sourceFiles } from './source-files.js';
+
+/** @typedef {import('./steps.js').Step} Step */
+
+/** @returns {Step[]} */
+export function lintSteps() {
+  const projects = sourceFiles(/(^|\/)tsconfig\.json$/);
+  return [
+    { name: 'format', run: () => run(packageCommand('oxfmt'), ['--check']) },
+    { name: 'oxlint', run: () => run(packageCommand('oxlint'), ['--type-aware', '--deny-warnings']) },
+    ...projects.map((project) => ({
+      name: `types ${project}`,
+      run: () => run(packageCommand('tsc'), ['--project', project]),
+    })),
+    { name: 'imports', run: checkImports },
+    { name: 'lockfile', run: checkLockfile },
+    { name: 'clang-format', tools: ['clang-format'], run: checkCLayout },
+    { name: 'clang-tidy native', tools: ['clang-tidy', 'make'], run: tidyNative },
+    { name: 'clang-tidy cases', tools: ['clang-tidy', 'mpicc.mpich'], run: tidyCases },
+  ];
+}
+
+async function checkImports() {
+  // Loaded late, because its parser is among the packages that scripts/test first has to install.
+  const { readImports } = await import('./import-graph.js');
+  const { importProblems } = await import('./import-rules.js');
+  const files = sourceFiles(/^(apps|packages)\/([^/]+\/src\/.*\.tsx?|.*\.(c|h|def|inc))$/);
+  const sources = new Map(files.map((file) => [file, readFileSync(join(root, file), 'utf8')]));
+  const problems = importProblems(readImports(sources));
+  if (problems.length === 0) return;
+  say(...problems);
+  throw new ScriptError('imports run the wrong way');
+}
+
+/** An address there would tie every install to the registry of whoever last added a package. */
+function checkLockfile() {
+  const lockfile = readFileSync(join(root, 'pnpm-lock.yaml'), 'utf8');
+  const line = /^.*\b(tarball|registry): .*$/m.exec(lockfile)?.[0];
+  if (line !== undefined) throw new ScriptError(`pnpm-lock.yaml names a download address: ${line.trim()}`);
+}
+
+function checkCLayout() {
+  run('clang-format', ['--dry-run', '--Werror', ...sourceFiles(/\.[ch]$/)]);
+}
+
+function tidyNative() {
+  run('make', ['--silent', '-C', 'packages/native', 'tidy']);
+}
+
+function tidyCases() {
+  const words = outputOf('mpicc.mpich', ['-show'])?.split(/\s+/) ?? [];
+  const includes = words.filter((word) => word.startsWith('-I')).map((word) => `-isystem${word.slice(2)}`);
+  // Without carets, clang does not count aloud the warnings that it hid in system headers.
+  const flags = [...includes, '-fno-caret-diagnostics'];
+  run('clang-tidy', ['--quiet', ...sourceFiles(/^e2e\/.*\.c$/), '--', ...flags]);
+}

@@ -1,0 +1,102 @@
+/** The stages of scripts/test, in the order in which they run: the quickest to fail come first. */
+import { join } from 'node:path';
+import { PART_NAMES } from '../assemble/parts.js';
+import { packageCommand, root } from '../checkout.js';
+import { run } from '../commands.js';
+import { say } from '../script.js';
+import { canCompile, compiler } from '../setup/system-packages.js';
+import { lintSteps } from './lint.js';
+
+/**
+ * @typedef {import('./steps.js').Step} Step
+ *
+ * @typedef {object} Stage
+ * @property {import('../setup/system-packages.js').Purpose} name
+ * @property {string} about
+ * @property {string[]} parts what must be built first
+ * @property {(args: string[]) => Step[]} steps
+ */
+
+const C_TOOLS = ['make', compiler()];
+
+/** @type {Stage[]} */
+export const STAGES = [
+  {
+    name: 'lint',
+    about: 'format, oxlint, types, imports, lockfile, clang-format, clang-tidy; arguments choose among them',
+    parts: [],
+    steps: (args) =>
+      lintSteps().filter(({ name }) => args.length === 0 || args.some((arg) => name.startsWith(arg))),
+  },
+  {
+    name: 'unit',
+    about: 'Vitest, on the tests beside the source',
+    parts: ['native'],
+    steps: (args) => [{ name: 'unit', run: () => unitTests(args) }],
+  },
+  {
+    name: 'native',
+    about: 'the C tests, under ASan and UBSan; arguments go to make',
+    parts: [],
+    steps: (args) => [{ name: 'native', tools: C_TOOLS, run: () => nativeTests(args) }],
+  },
+  {
+    name: 'system',
+    about: 'Vitest, on real MPI jobs under the built command',
+    parts: PART_NAMES,
+    steps: (args) => [{ name: 'system', tools: C_TOOLS, run: () => vitest('system', args) }],
+  },
+  {
+    name: 'browser',
+    about: 'Playwright, on the built dashboard in Chromium',
+    parts: PART_NAMES,
+    steps: (args) => [{ name: 'browser', tools: C_TOOLS, run: () => playwright(args) }],
+  },
+  {
+    name: 'install',
+    about: 'Vitest, on the package installed from a tarball and from git (the committed HEAD)',
+    parts: [],
+    steps: (args) => [{ name: 'install', tools: C_TOOLS, run: () => vitest('install', args) }],
+  },
+];
+
+/**
+ * @param {string} project
+ * @param {string[]} args
+ */
+function vitest(project, args) {
+  run(packageCommand('vitest'), ['run', '--project', project, ...args]);
+}
+
+/** @param {string[]} args */
+function unitTests(args) {
+  if (canCompile()) return vitest('unit', args);
+  say('Skipping the tests of packages/native and apps/agent, which need a C compiler.');
+  vitest('unit', ['--exclude={packages/native,apps/agent}/**', ...args]);
+}
+
+/** @param {string[]} args */
+function nativeTests(args) {
+  run('make', ['--silent', '-C', 'packages/native', 'STRICT=1', 'test', ...args]);
+}
+
+/** @param {string[]} args */
+function playwright(args) {
+  const cwd = join(root, 'e2e');
+  run(join(cwd, 'node_modules/.bin/playwright'), ['test', ...args], { cwd });
+}
+
+/**
+ * Warnings are errors here and never in a user's build, where a newer compiler may have new ones.
+ * @param {string[]} parts
+ * @returns {Step}
+ */
+export function strictBuild(parts) {
+  const env = { ...process.env, STRICT: '1' };
+  const buildable = canCompile() ? parts : ['cli', 'web'];
+  return {
+    name: 'strict build',
+    isPrerequisite: true,
+    run: () => run(join(root, 'scripts/build'), buildable, { env }),
+  };
+}
