@@ -17,7 +17,7 @@ export async function installNodePackages() {
     if (existsSync(stamp) && readFileSync(stamp, 'utf8') === fingerprint()) return;
     const { packageManager = 'pnpm' } = readManifest(root);
     say(`Installing Node packages into node_modules/ with ${packageManager}`);
-    const install = ['install', '--frozen-lockfile', '--ignore-scripts'];
+    const install = ['install', '--frozen-lockfile', '--ignore-scripts', '--loglevel=error'];
     run('npm', ['exec', '--yes', '--', packageManager, ...install], AS_PROGRESS);
     writeFileSync(stamp, fingerprint());
   });
