@@ -1,0 +1,15 @@
+import type { ReactNode } from 'react';
+import { Moment } from '../ui/moment.tsx';
+import { Notice } from '../ui/notice.tsx';
+import { useConnection } from './hub-client.ts';
+
+export function ConnectionBanner(): ReactNode {
+  const { lostAt } = useConnection();
+  if (lostAt === null) return null;
+  return (
+    <Notice hue="amber" role="alert">
+      <strong>Disconnected from the hub.</strong> This page shows what was true at <Moment at={lostAt} />, and
+      reconnects by itself. If it does not, check <code>rankwatch up</code> and your ssh tunnel.
+    </Notice>
+  );
+}

@@ -1,0 +1,128 @@
+import { countOf, formatCount, printable, type RankView, type RunView } from '@rankwatch/core';
+import { useEffect, useEffectEvent, useRef, type ReactNode } from 'react';
+import { createLiveView } from '../hub/live-view.ts';
+import { CallName } from '../ranks/call-name.tsx';
+import { describeQuiet } from '../ranks/call-wording.ts';
+import { StateLabel } from '../ranks/state-label.tsx';
+import { useSelectRank } from '../run/selection.ts';
+import { Badge } from '../ui/badge.tsx';
+import { Fact } from '../ui/fact.tsx';
+import { Icon } from '../ui/icon.tsx';
+import { Loading } from '../ui/loading.tsx';
+import { Notice } from '../ui/notice.tsx';
+import { RankTables } from './rank-tables.tsx';
+import './rank-drawer.css';
+
+const useRank = createLiveView<{ id: string; rank: number }, RankView>((api, input, observer) =>
+  api.runs.followRank.subscribe(input, observer),
+);
+
+interface RankDrawerProps {
+  run: RunView;
+  rank: number;
+  isCulprit: boolean;
+}
+
+/** It is not modal: the map and the table stay usable, and choose what it shows. */
+export function RankDrawer({ run, rank, isCulprit }: RankDrawerProps): ReactNode {
+  const select = useSelectRank();
+  const drawer = useRef<HTMLElement>(null);
+  const exists = rank < run.worldSize;
+
+  const closeOnEscape = useEffectEvent((event: KeyboardEvent) => {
+    // Escape closes one layer, and a dialog or a menu lies above this one.
+    if (event.key === 'Escape' && !document.querySelector('dialog[open], :popover-open')) select(undefined);
+  });
+  useEffect(() => {
+    const opener = document.activeElement;
+    const listener = (event: KeyboardEvent): void => closeOnEscape(event);
+    drawer.current?.focus({ preventScroll: true });
+    addEventListener('keydown', listener);
+    return () => {
+      removeEventListener('keydown', listener);
+      const hasLostFocus = document.activeElement === document.body;
+      if (hasLostFocus && opener instanceof HTMLElement) opener.focus({ preventScroll: true });
+    };
+  }, []);
+
+  return (
+    <aside ref={drawer} className="drawer" aria-label={`Rank ${rank} details`} tabIndex={-1}>
+      <header>
+        <h2>Rank {rank}</h2>
+        {isCulprit && <Badge look={{ hue: 'red', icon: 'target', label: 'Culprit' }} />}
+        <div className="drawer-buttons">
+          <button
+            type="button"
+            className="button quiet"
+            aria-label="Previous rank"
+            disabled={!exists || rank === 0}
+            onClick={() => select(rank - 1)}
+          >
+            <Icon name="left" />
+          </button>
+          <button
+            type="button"
+            className="button quiet"
+            aria-label="Next rank"
+            disabled={rank >= run.worldSize - 1}
+            onClick={() => select(rank + 1)}
+          >
+            <Icon name="right" />
+          </button>
+          <button
+            type="button"
+            className="button quiet"
+            aria-label="Close"
+            title="Close (Escape)"
+            onClick={() => select(undefined)}
+          >
+            <Icon name="cross" />
+          </button>
+        </div>
+      </header>
+      <div className="drawer-body">
+        {exists ? (
+          <RankDetails run={run} rank={rank} />
+        ) : (
+          <Notice hue="grey">
+            There is no rank {rank}: this run has {countOf(run.worldSize, 'rank')}.
+          </Notice>
+        )}
+      </div>
+    </aside>
+  );
+}
+
+function RankDetails({ run, rank }: { run: RunView; rank: number }): ReactNode {
+  const { view, failure } = useRank({ id: run.id, rank });
+  if (failure) return <Notice hue="red">{failure.message}</Notice>;
+  if (!view) return <Loading what="the rank" />;
+  const { state, call, site, host, pid, quietMs, completedCalls } = view.row;
+  const quiet = describeQuiet(state, quietMs);
+  return (
+    <>
+      <dl className="facts">
+        <Fact name="State">
+          <StateLabel state={state} />
+          {quiet && ` for ${quiet}`}
+        </Fact>
+        {call && (
+          <Fact name="Call">
+            <CallName call={call} state={state} />
+            {site && (
+              <>
+                {' '}
+                at <code>{printable(site)}</code>
+              </>
+            )}
+          </Fact>
+        )}
+        <Fact name="Process">{host === null ? 'not seen' : `${pid ?? 'unknown'} on ${printable(host)}`}</Fact>
+        <Fact name="Calls done">
+          {completedCalls === null ? 'not observable' : formatCount(completedCalls)}
+        </Fact>
+      </dl>
+      <RankTables view={view} isLive={run.status === 'running'} />
+    </>
+  );
+}

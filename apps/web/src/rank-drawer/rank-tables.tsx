@@ -1,0 +1,72 @@
+import { printable, type RankDetail, type RankView } from '@rankwatch/core';
+import type { ReactNode } from 'react';
+import { Fact } from '../ui/fact.tsx';
+import { Notice } from '../ui/notice.tsx';
+import { Channels, Communicators } from './communication-sections.tsx';
+import { gapWording } from './gap-wording.ts';
+import { OpenRequests, OutsideThreads, RecentOperations, Threads } from './thread-sections.tsx';
+import { TransportSections } from './transport-sections.tsx';
+
+export function RankTables({ view, isLive }: { view: RankView; isLive: boolean }): ReactNode {
+  const { detail } = view;
+  if (!detail) return <Notice hue="grey">{whyNoTables(view, isLive)}</Notice>;
+  const staleness = whyStale(view);
+  return (
+    <>
+      {detail.gaps.map((gap) => (
+        <Notice key={gap} hue="amber">
+          {gapWording[gap]}
+        </Notice>
+      ))}
+      {/* Always one line, so that the tables of a busy rank do not jump as it comes and goes. */}
+      <p className="drawer-freshness" data-stale={staleness !== null}>
+        {staleness ?? (isLive ? 'These tables are current.' : 'These tables are the last that were read.')}
+      </p>
+      <Threads detail={detail} />
+      <OutsideThreads detail={detail} />
+      <OpenRequests detail={detail} />
+      <RecentOperations detail={detail} />
+      <Communicators detail={detail} />
+      <Channels detail={detail} />
+      <TransportSections detail={detail} />
+      <Settings detail={detail} />
+    </>
+  );
+}
+
+function whyNoTables({ row }: RankView, isLive: boolean): string {
+  if (row.state === 'unwatched') return 'The probe cannot watch this rank, so its tables are not observable.';
+  if (row.state === 'unknown') return 'Nobody reports on this rank, so its tables are not observable.';
+  return isLive
+    ? 'Asking the agent for this rank’s tables…'
+    : 'No tables were kept. They are read only from ranks that wait, die or are on screen.';
+}
+
+function whyStale({ row, detail, detailIsCurrent }: RankView): string | null {
+  if (row.state === 'unknown') return 'Out of date: nobody reports on this rank now.';
+  if (!detailIsCurrent) return 'Out of date: the rank has moved on since these tables were read.';
+  return detail?.stable ? null : 'Read while the rank was writing: these tables may disagree.';
+}
+
+function Settings({ detail }: { detail: RankDetail }): ReactNode {
+  const { program, library, threadLevel, settings } = detail;
+  return (
+    <section className="drawer-section" aria-label="Settings">
+      <h3>Settings</h3>
+      <dl className="facts">
+        <Fact name="Program">
+          <code>{printable(program)}</code>
+        </Fact>
+        <Fact name="Library">{printable(library) || 'not known yet'}</Fact>
+        <Fact name="Thread level">{threadLevel ?? 'not known yet'}</Fact>
+      </dl>
+      <ul className="drawer-settings">
+        {settings.map((setting, index) => (
+          <li key={index}>
+            <code>{printable(setting)}</code>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}

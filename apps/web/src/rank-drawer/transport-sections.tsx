@@ -1,0 +1,42 @@
+import { formatCount, printable, type RankDetail } from '@rankwatch/core';
+import type { ReactNode } from 'react';
+import { TableSection } from './table-section.tsx';
+
+/** What lies below MPI, where the stack reveals it. */
+export function TransportSections({ detail }: { detail: RankDetail }): ReactNode {
+  return (
+    <>
+      <TableSection
+        title="Completion queues"
+        rows={detail.queues}
+        columns={[
+          { name: 'Queue', render: ({ name }) => printable(name) },
+          { name: 'Posted', isNumber: true, render: ({ posted }) => formatCount(posted) },
+          { name: 'Completed', isNumber: true, render: ({ completed }) => formatCount(completed) },
+          { name: 'Errors', isNumber: true, render: ({ errors }) => formatCount(errors) },
+          { name: 'Polls', isNumber: true, render: ({ polls }) => formatCount(polls) },
+        ]}
+      />
+      <TableSection
+        title="Progress callbacks"
+        rows={detail.callbacks}
+        columns={[
+          { name: 'Callback', render: ({ name }) => printable(name) },
+          { name: 'Transport', render: ({ transport }) => printable(transport) },
+          { name: 'Registered', render: ({ registered }) => (registered ? 'yes' : 'no') },
+          { name: 'Calls', isNumber: true, render: ({ calls }) => formatCount(calls) },
+        ]}
+      />
+      <TableSection
+        title="Connection events"
+        rows={detail.connections}
+        columns={[
+          { name: 'Event', render: ({ event }) => printable(event) },
+          { name: 'Local', render: ({ localAddress }) => printable(localAddress) },
+          { name: 'Remote', render: ({ remoteAddress }) => printable(remoteAddress) },
+          { name: 'Status', isNumber: true, render: ({ status }) => status },
+        ]}
+      />
+    </>
+  );
+}

@@ -1,0 +1,36 @@
+import { formatCount } from '@rankwatch/core';
+import type { ReactNode } from 'react';
+import { Icon } from '../ui/icon.tsx';
+import { RankLink } from './rank-link.tsx';
+import { rankRanges } from './rank-ranges.ts';
+
+interface RankChipsProps {
+  label: string;
+  ranks: readonly number[];
+  areCulprits?: boolean;
+  maxChips?: number;
+}
+
+/** A range's chip opens its first rank. */
+export function RankChips({ label, ranks, areCulprits = false, maxChips = 8 }: RankChipsProps): ReactNode {
+  if (ranks.length === 0) return null;
+  const ranges = rankRanges(ranks, maxChips);
+  const omitted = ranges.slice(maxChips).reduce((sum, { first, last }) => sum + last - first + 1, 0);
+  return (
+    <ul className="rank-chips" aria-label={label}>
+      {ranges.slice(0, maxChips).map(({ first, last }) => (
+        <li key={first}>
+          <RankLink
+            rank={first}
+            className={areCulprits ? 'rank-chip culprit' : 'rank-chip'}
+            label={first === last ? `Rank ${first}` : `Ranks ${first}-${last}`}
+          >
+            {areCulprits && <Icon name="target" />}
+            {first === last ? first : `${first}-${last}`}
+          </RankLink>
+        </li>
+      ))}
+      {omitted > 0 && <li className="faint small">and {formatCount(omitted)} more</li>}
+    </ul>
+  );
+}

@@ -1,0 +1,65 @@
+import { useState, type ReactNode } from 'react';
+import { failureOf, type HubApi } from '../hub/hub-client.ts';
+import { useSignedIn } from '../session/session-store.ts';
+import { Icon } from '../ui/icon.tsx';
+import { Notice } from '../ui/notice.tsx';
+
+/** Some browsers read the file only once the reader has chosen where to put it. */
+const KEEP_FILE_MS = 60_000;
+
+async function fetchReport(api: HubApi, id: string): Promise<File> {
+  const report = await api.runs.report.query({ id });
+  return new File([`${JSON.stringify(report, null, 2)}\n`], `${id}.json`, { type: 'application/json' });
+}
+
+async function fetchRecording(api: HubApi, id: string): Promise<File> {
+  const { base64 } = await api.runs.recording.query({ id });
+  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  return new File([bytes], `${id}.rankwatch`, { type: 'application/octet-stream' });
+}
+
+/** A plain link to the hub could not carry the token. */
+function save(file: File): void {
+  const link = document.createElement('a');
+  link.href = URL.createObjectURL(file);
+  link.download = file.name;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), KEEP_FILE_MS);
+}
+
+const FILES = [
+  { name: 'Report', fetchFile: fetchReport },
+  { name: 'Recording', fetchFile: fetchRecording },
+];
+
+export function Downloads({ id }: { id: string }): ReactNode {
+  const { api } = useSignedIn();
+  const [problem, setProblem] = useState<string | null>(null);
+
+  function download(file: Promise<File>): void {
+    setProblem(null);
+    file.then(save, (error: unknown) => setProblem(failureOf(error).message));
+  }
+
+  return (
+    <>
+      {problem && (
+        <Notice hue="red" role="alert">
+          The download failed. {problem}
+        </Notice>
+      )}
+      {FILES.map(({ name, fetchFile }) => (
+        <button
+          key={name}
+          type="button"
+          className="button"
+          aria-label={`Download ${name.toLowerCase()}`}
+          onClick={() => download(fetchFile(api, id))}
+        >
+          <Icon name="download" />
+          {name}
+        </button>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,19 @@
+import type { RunView } from '@rankwatch/core';
+import type { ReactNode } from 'react';
+import { Panel } from '../ui/panel.tsx';
+
+export function NoRanks({ run }: { run: RunView }): ReactNode {
+  return (
+    <Panel title="Ranks">
+      <div className="panel-body">
+        <div className="no-ranks">
+          <strong>{run.status === 'running' ? 'No rank has been seen yet' : 'No rank was seen'}</strong>
+          <p>
+            That says nothing about the health of the job. The probe sees programs that load MPI as a shared
+            library: <code>ldd ./app</code> should list <code>libmpi</code> or <code>libmpich</code>.
+          </p>
+        </div>
+      </div>
+    </Panel>
+  );
+}

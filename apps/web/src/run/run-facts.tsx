@@ -1,0 +1,54 @@
+import {
+  formatCommand,
+  formatCount,
+  formatDuration,
+  printable,
+  type EndedBy,
+  type RunView,
+} from '@rankwatch/core';
+import type { ReactNode } from 'react';
+import { Fact } from '../ui/fact.tsx';
+import { Moment } from '../ui/moment.tsx';
+import { Panel } from '../ui/panel.tsx';
+import { nameHosts } from './host-names.ts';
+import { describeCoverage } from './run-wording.ts';
+
+const ENDED_BY: Record<EndedBy, string> = {
+  'abort-on': 'by --abort-on',
+  signal: 'by a signal',
+  stop: 'on request',
+};
+
+export function RunFacts({ run }: { run: RunView }): ReactNode {
+  return (
+    <Panel title="About this run">
+      <dl className="panel-body facts">
+        <Fact name="Command">
+          <code>{printable(formatCommand(run.command))}</code>
+        </Fact>
+        <Fact name="Directory">
+          <code>{printable(run.directory)}</code>
+        </Fact>
+        <Fact name="Library">{printable(run.library) || 'not seen'}</Fact>
+        <Fact name="Ranks">{describeCoverage(run)}</Fact>
+        <Fact name={run.hosts.length > 1 ? `${formatCount(run.hosts.length)} hosts` : 'Host'}>
+          {nameHosts(run.hosts) || 'none has reported'}
+        </Fact>
+        <Fact name="Owner">{printable(run.owner)}</Fact>
+        <Fact name="Started">
+          <Moment at={run.startedAt} />
+        </Fact>
+        {run.endedAt !== null && (
+          <Fact name="Ended">
+            <Moment at={run.endedAt} />
+            {run.endedBy && `, ${ENDED_BY[run.endedBy]}`}
+          </Fact>
+        )}
+        <Fact name="Stall after">{formatDuration(run.stallAfterMs)}</Fact>
+        <Fact name="Run id">
+          <code>{run.id}</code>
+        </Fact>
+      </dl>
+    </Panel>
+  );
+}

@@ -1,0 +1,35 @@
+import { capitalize, nameRanks, type RunView, type Warning } from '@rankwatch/core';
+import type { ReactNode } from 'react';
+import { Notice } from '../ui/notice.tsx';
+import { Prose } from '../verdict/prose.tsx';
+import { nameHosts } from './host-names.ts';
+
+/** One trouble often strikes many ranks, and deserves one line. */
+function foldWarnings(warnings: readonly Warning[]): string[] {
+  const ranksByText = new Map<string, number[]>();
+  for (const { rank, text } of warnings) {
+    ranksByText.set(text, [...(ranksByText.get(text) ?? []), ...(rank === null ? [] : [rank])]);
+  }
+  return [...ranksByText].map(([text, ranks]) =>
+    ranks.length === 0 || /^ranks? \d/i.test(text) ? text : `${capitalize(nameRanks(ranks))}: ${text}`,
+  );
+}
+
+export function RunWarnings({ run }: { run: RunView }): ReactNode {
+  const silent = run.hosts.filter((host) => host.silent);
+  const lines = foldWarnings(run.warnings);
+  if (silent.length > 0)
+    lines.unshift(`No reports come from ${nameHosts(silent)}. The ranks there are unknown, not dead.`);
+  if (lines.length === 0) return null;
+  return (
+    <Notice hue="amber">
+      <ul className="run-warnings" aria-label="Warnings">
+        {lines.map((line) => (
+          <li key={line}>
+            <Prose text={line} />
+          </li>
+        ))}
+      </ul>
+    </Notice>
+  );
+}

@@ -1,0 +1,19 @@
+import type { ReactNode } from 'react';
+import { Icon } from '../ui/icon.tsx';
+import { chooseTheme, useTheme } from './theme-store.ts';
+
+export function ThemeSwitch(): ReactNode {
+  const other = useTheme() === 'dark' ? 'light' : 'dark';
+  const label = `Use the ${other} theme`;
+  return (
+    <button
+      type="button"
+      className="button quiet"
+      aria-label={label}
+      title={label}
+      onClick={() => chooseTheme(other)}
+    >
+      <Icon name={other === 'dark' ? 'moon' : 'sun'} />
+    </button>
+  );
+}

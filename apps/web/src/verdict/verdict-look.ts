@@ -1,0 +1,19 @@
+import type { RunListing, Tone } from '@rankwatch/core';
+import type { Look } from '../ui/badge.tsx';
+
+const LOOKS: Record<Tone, Look> = {
+  stuck: { hue: 'red', icon: 'alert', label: 'Stuck' },
+  suspect: { hue: 'amber', icon: 'warning', label: 'Suspect' },
+  failed: { hue: 'red', icon: 'failed', label: 'Failed' },
+  unwatched: { hue: 'violet', icon: 'unseen', label: 'Unwatched' },
+  unknown: { hue: 'violet', icon: 'question', label: 'Unknown' },
+  neutral: { hue: 'grey', icon: 'neutral', label: 'No finding' },
+  healthy: { hue: 'green', icon: 'passed', label: 'Healthy' },
+};
+
+export function verdictLook({ verdict, status, findingKind }: RunListing): Look {
+  if (findingKind === 'rank-died') return LOOKS.failed;
+  // Nobody need hurry to a job that has ended or is out of sight.
+  if (verdict.tone === 'stuck' && status !== 'running') return { ...LOOKS.stuck, label: 'Was stuck' };
+  return LOOKS[verdict.tone];
+}
