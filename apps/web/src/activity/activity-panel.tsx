@@ -26,7 +26,7 @@ export function ActivityPanel({ run }: { run: RunView }): ReactNode {
           <p className="activity-empty">
             {run.status === 'running'
               ? 'The first points arrive in a moment.'
-              : 'The run was too short to chart.'}
+              : 'Too little was recorded to chart.'}
           </p>
         )}
         {points && points.length >= 2 && (

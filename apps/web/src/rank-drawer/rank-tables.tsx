@@ -9,7 +9,7 @@ import { TransportSections } from './transport-sections.tsx';
 
 export function RankTables({ view, isLive }: { view: RankView; isLive: boolean }): ReactNode {
   const { detail } = view;
-  if (!detail) return <Notice hue="grey">{whyNoTables(view, isLive)}</Notice>;
+  if (!detail) return <p className="drawer-section faint">{whyNoTables(view, isLive)}</p>;
   const staleness = whyStale(view);
   return (
     <>

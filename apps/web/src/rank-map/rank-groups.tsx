@@ -36,6 +36,11 @@ export function RankGroups({ groups, omitted }: { groups: RankGroup[]; omitted: 
   );
 }
 
+/** Lets a long list wrap. The commas in `and 12,517 more` are not separators. */
+function spaceRanges(ranks: string): string {
+  return ranks.replace(/^\S+/, (ranges) => ranges.replaceAll(',', ', '));
+}
+
 function GroupRow({ group }: { group: RankGroup }): ReactNode {
   const { state, call, site, count, ranks, firstRank, longestQuietMs } = group;
   return (
@@ -54,7 +59,7 @@ function GroupRow({ group }: { group: RankGroup }): ReactNode {
         )}
       </td>
       <td className="rank-groups-ranks">
-        <RankLink rank={firstRank}>{ranks.replaceAll(',', ', ')}</RankLink>
+        <RankLink rank={firstRank}>{spaceRanges(ranks)}</RankLink>
       </td>
       <td className="number">{describeQuiet(state, longestQuietMs)}</td>
     </tr>

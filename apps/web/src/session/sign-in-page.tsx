@@ -19,7 +19,7 @@ export function SignInPage({ problem }: { problem: string | null }): ReactNode {
         <img src="/logo.svg" alt="" width={32} height={32} />
         <h1>Sign in to rankwatch</h1>
         <p>
-          Open the link that <code>rankwatch up</code> printed, or paste it here.
+          Open or paste the link from <code>rankwatch up</code>.
         </p>
         {problem && (
           <Notice hue="red" role="alert">
