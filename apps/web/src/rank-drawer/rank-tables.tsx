@@ -1,5 +1,6 @@
 import { printable, type RankDetail, type RankView } from '@rankwatch/core';
 import type { ReactNode } from 'react';
+import { useConnection } from '../hub/hub-client.ts';
 import { Fact } from '../ui/fact.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Channels, Communicators } from './communication-sections.tsx';
@@ -9,8 +10,9 @@ import { TransportSections } from './transport-sections.tsx';
 
 export function RankTables({ view, isLive }: { view: RankView; isLive: boolean }): ReactNode {
   const { detail } = view;
+  const { lostAt } = useConnection();
   if (!detail) return <p className="drawer-section faint">{whyNoTables(view, isLive)}</p>;
-  const staleness = whyStale(view);
+  const staleness = lostAt === null ? whyStale(view) : 'Out of date: the hub is out of reach.';
   return (
     <>
       {detail.gaps.map((gap) => (

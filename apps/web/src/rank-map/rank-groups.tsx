@@ -36,7 +36,7 @@ export function RankGroups({ groups, omitted }: { groups: RankGroup[]; omitted: 
   );
 }
 
-/** Lets a long list wrap. The commas in `and 12,517 more` are not separators. */
+/** The commas in `and 12,517 more` are not separators. */
 function spaceRanges(ranks: string): string {
   return ranks.replace(/^\S+/, (ranges) => ranges.replaceAll(',', ', '));
 }
@@ -58,7 +58,7 @@ function GroupRow({ group }: { group: RankGroup }): ReactNode {
           </span>
         )}
       </td>
-      <td className="rank-groups-ranks">
+      <td className="rank-groups-ranks" title={spaceRanges(ranks)}>
         <RankLink rank={firstRank}>{spaceRanges(ranks)}</RankLink>
       </td>
       <td className="number">{describeQuiet(state, longestQuietMs)}</td>

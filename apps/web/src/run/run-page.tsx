@@ -4,7 +4,6 @@ import { useMemo, type ReactNode } from 'react';
 import { ActivityPanel } from '../activity/activity-panel.tsx';
 import { usePageTitle } from '../app/page-title.ts';
 import type { Failure } from '../hub/hub-client.ts';
-import { createLiveView } from '../hub/live-view.ts';
 import { RankDrawer } from '../rank-drawer/rank-drawer.tsx';
 import { RankMapPanel } from '../rank-map/rank-map-panel.tsx';
 import { RankTablePanel } from '../rank-table/rank-table-panel.tsx';
@@ -14,16 +13,13 @@ import { PageMessage } from '../ui/page-message.tsx';
 import { OtherFindings } from '../verdict/other-findings.tsx';
 import { VerdictCard } from '../verdict/verdict-card.tsx';
 import { verdictLook } from '../verdict/verdict-look.ts';
+import { useRun } from './live-run.ts';
 import { NoRanks } from './no-ranks.tsx';
 import { RunFacts } from './run-facts.tsx';
 import { RunHeader } from './run-header.tsx';
 import { RunWarnings } from './run-warnings.tsx';
 import { useSelectedRank } from './selection.ts';
 import './run.css';
-
-const useRun = createLiveView<string, RunView>((api, id, observer) =>
-  api.runs.follow.subscribe({ id }, observer),
-);
 
 export function RunPage(): ReactNode {
   const { id } = useParams({ from: '/runs/$id' });
