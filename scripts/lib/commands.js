@@ -38,6 +38,7 @@ export function outputOf(command, args, options = {}) {
 
 /** @param {string} command */
 export function isOnPath(command) {
+  if (command.includes('/')) return isExecutable(command);
   return (process.env.PATH ?? '').split(delimiter).some((folder) => isExecutable(join(folder, command)));
 }
 

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageCommand, root } from '../checkout.js';
 import { outputOf, run } from '../commands.js';
+import { make } from '../make.js';
 import { say, ScriptError } from '../script.js';
 import { sourceFiles } from './source-files.js';
 
@@ -21,7 +22,7 @@ export function lintSteps() {
     { name: 'imports', run: checkImports },
     { name: 'lockfile', run: checkLockfile },
     { name: 'clang-format', tools: ['clang-format'], run: checkCLayout },
-    { name: 'clang-tidy native', tools: ['clang-tidy', 'make'], run: tidyNative },
+    { name: 'clang-tidy native', tools: ['clang-tidy', 'make'], run: () => make('--keep-going', 'tidy') },
     { name: 'clang-tidy cases', tools: ['clang-tidy', 'mpicc.mpich'], run: tidyCases },
   ];
 }
@@ -47,10 +48,6 @@ function checkLockfile() {
 
 function checkCLayout() {
   run('clang-format', ['--dry-run', '--Werror', ...sourceFiles(/\.[ch]$/)]);
-}
-
-function tidyNative() {
-  run('make', ['--silent', '-C', 'packages/native', 'tidy']);
 }
 
 function tidyCases() {

@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { PART_NAMES } from '../assemble/parts.js';
 import { packageCommand, root } from '../checkout.js';
 import { run } from '../commands.js';
+import { make } from '../make.js';
 import { say } from '../script.js';
-import { canCompile, compiler } from '../setup/system-packages.js';
+import { canCompile, compiler, findChromium } from '../setup/system-packages.js';
 import { lintSteps } from './lint.js';
 
 /**
@@ -38,7 +39,7 @@ export const STAGES = [
     name: 'native',
     about: 'the C tests, under ASan and UBSan; arguments go to make',
     parts: [],
-    steps: (args) => [{ name: 'native', tools: C_TOOLS, run: () => nativeTests(args) }],
+    steps: (args) => [{ name: 'native', tools: C_TOOLS, run: () => make('STRICT=1', 'test', ...args) }],
   },
   {
     name: 'system',
@@ -50,7 +51,13 @@ export const STAGES = [
     name: 'browser',
     about: 'Playwright, on the built dashboard in Chromium',
     parts: PART_NAMES,
-    steps: (args) => [{ name: 'browser', tools: C_TOOLS, run: () => playwright(args) }],
+    steps: (args) => [
+      {
+        name: 'browser',
+        tools: [...C_TOOLS, findChromium() ?? 'working chromium'],
+        run: () => playwright(args),
+      },
+    ],
   },
   {
     name: 'install',
@@ -73,11 +80,6 @@ function unitTests(args) {
   if (canCompile()) return vitest('unit', args);
   say('Skipping the tests of packages/native and apps/agent, which need a C compiler.');
   vitest('unit', ['--exclude={packages/native,apps/agent}/**', ...args]);
-}
-
-/** @param {string[]} args */
-function nativeTests(args) {
-  run('make', ['--silent', '-C', 'packages/native', 'STRICT=1', 'test', ...args]);
 }
 
 /** @param {string[]} args */

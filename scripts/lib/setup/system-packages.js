@@ -38,8 +38,10 @@ function hasSanitizers() {
 }
 
 /** Ubuntu's chromium-browser is a stub that fails until its snap is installed, so being on PATH is not enough. */
-function hasChromium() {
-  return ['chromium', 'chromium-browser'].some((name) => outputOf(name, ['--version']) !== undefined);
+export function findChromium() {
+  const { RANKWATCH_CHROMIUM: chosen } = process.env;
+  const names = chosen ? [chosen] : ['chromium', 'chromium-browser', 'google-chrome'];
+  return names.find((name) => outputOf(name, ['--version']) !== undefined);
 }
 
 /** Debian's modules belong to Debian's Python, which need not be the first on PATH. */
@@ -75,7 +77,7 @@ const TABLE = [
   ['netpipe-openmpi', ['system'],             command('NPopenmpi'),       'a real benchmark to watch under Open MPI'],
   ['netpipe-mpich2',  ['system'],             command('NPmpich2'),        'a real benchmark to watch under MPICH'],
   ['bsdutils',        ['system'],             command('script'),          '`script` gives a test job a terminal'],
-  [isUbuntu() ? 'chromium-browser' : 'chromium', ['browser'], hasChromium, 'shows the dashboard to the browser tests'],
+  [isUbuntu() ? 'chromium-browser' : 'chromium', ['browser'], () => findChromium() !== undefined, 'shows the dashboard to the browser tests'],
 ];
 
 /**
