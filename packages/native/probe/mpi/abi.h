@@ -1,0 +1,74 @@
+/*
+ * The three MPI ABIs, without their headers. Arguments travel as machine words, which every ABI's integers,
+ * handles and pointers fit on a 64-bit Linux; what differs between them is in this one table.
+ */
+#ifndef RW_PROBE_MPI_ABI_H
+#define RW_PROBE_MPI_ABI_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+typedef uintptr_t rw_word;
+_Static_assert(sizeof(rw_word) == 8, "the probe passes MPI_Count as a machine word");
+
+/* Large enough for any ABI's MPI_Status. */
+struct rw_mpi_status {
+    _Alignas(8) int32_t words[8];
+};
+
+/* The library's own functions, for questions that send no message. */
+struct rw_mpi_library {
+    int (*comm_rank)(rw_word comm, int *rank);
+    int (*comm_size)(rw_word comm, int *size);
+    int (*comm_test_inter)(rw_word comm, int *is_inter);
+    int (*comm_group)(rw_word comm, rw_word *group);
+    int (*comm_remote_group)(rw_word comm, rw_word *group);
+    int (*comm_create_keyval)(void *copy, void *destroy, int *key, void *state);
+    int (*comm_free_keyval)(int *key);
+    int (*comm_set_attr)(rw_word comm, int key, void *value);
+    int (*group_size)(rw_word group, int *size);
+    int (*group_translate_ranks)(rw_word from, int count, const int *ranks, rw_word to, int *translated);
+    int (*group_free)(rw_word *group);
+    int (*type_size)(rw_word type, int64_t *size);
+    int (*test_cancelled)(const void *status, int *is_cancelled);
+    int (*query_thread)(int *level);
+};
+
+struct rw_mpi_abi {
+    size_t handle_bytes;
+    rw_word comm_world;
+    rw_word comm_self;
+    rw_word comm_null;
+    rw_word request_null;
+    rw_word datatype_null;
+    rw_word status_ignore;
+    size_t status_bytes;
+    /* Of MPI_SOURCE. MPI_TAG follows it in every ABI. */
+    size_t source_offset;
+    int any_source;
+    int any_tag;
+    /* The value of MPI_THREAD_FUNNELED, _SERIALIZED and _MULTIPLE. */
+    int thread_levels[3];
+    struct rw_mpi_library library;
+    char name[96];
+};
+
+extern struct rw_mpi_abi rw_mpi_abi;
+
+/* Call after MPI_Init. Returns false for a library that is not positively one of the three. */
+bool rw_mpi_abi_detect(void);
+
+/* The upper half of a word that carries a 32-bit handle is arbitrary. */
+static inline rw_word rw_mpi_handle(rw_word word)
+{
+    return rw_mpi_abi.handle_bytes == 4 ? (uint32_t)word : word;
+}
+
+static inline rw_word rw_mpi_handle_at(rw_word array, size_t index)
+{
+    return rw_mpi_abi.handle_bytes == 4 ? ((const uint32_t *)array)[index] : ((const rw_word *)array)[index];
+}
+
+#endif

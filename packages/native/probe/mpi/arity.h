@@ -1,0 +1,46 @@
+/* Parameter and argument lists of each length, for wrappers that are made from calls.def. */
+#ifndef RW_PROBE_MPI_ARITY_H
+#define RW_PROBE_MPI_ARITY_H
+
+#define RW_JOIN(left, right) RW_JOIN_EXPANDED(left, right)
+#define RW_JOIN_EXPANDED(left, right) left##right
+
+/* Applies `each` to the numbers from 1 to `count`, with commas between. No arguments are passed as one. */
+#define RW_LIST(count, each) RW_JOIN(RW_LIST_, count)(each)
+#define RW_LIST_0(each) each(1)
+#define RW_LIST_1(each) each(1)
+#define RW_LIST_2(each) RW_LIST_1(each), each(2)
+#define RW_LIST_3(each) RW_LIST_2(each), each(3)
+#define RW_LIST_4(each) RW_LIST_3(each), each(4)
+#define RW_LIST_5(each) RW_LIST_4(each), each(5)
+#define RW_LIST_6(each) RW_LIST_5(each), each(6)
+#define RW_LIST_7(each) RW_LIST_6(each), each(7)
+#define RW_LIST_8(each) RW_LIST_7(each), each(8)
+#define RW_LIST_9(each) RW_LIST_8(each), each(9)
+#define RW_LIST_10(each) RW_LIST_9(each), each(10)
+#define RW_LIST_11(each) RW_LIST_10(each), each(11)
+#define RW_LIST_12(each) RW_LIST_11(each), each(12)
+#define RW_LIST_13(each) RW_LIST_12(each), each(13)
+#define RW_LIST_14(each) RW_LIST_13(each), each(14)
+
+#define RW_PARAMETER(position) rw_word argument_##position
+#define RW_ARGUMENT(position) argument_##position
+#define RW_WORD(position) rw_word
+
+#define RW_NEXT(count) RW_JOIN(RW_NEXT_, count)
+#define RW_NEXT_0 1
+#define RW_NEXT_1 2
+#define RW_NEXT_2 3
+#define RW_NEXT_3 4
+#define RW_NEXT_4 5
+#define RW_NEXT_5 6
+#define RW_NEXT_6 7
+#define RW_NEXT_7 8
+#define RW_NEXT_8 9
+#define RW_NEXT_9 10
+#define RW_NEXT_10 11
+#define RW_NEXT_11 12
+#define RW_NEXT_12 13
+#define RW_NEXT_13 14
+
+#endif

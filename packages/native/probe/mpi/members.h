@@ -1,0 +1,11 @@
+/* Finds a new communicator's members as world ranks, with local calls only. The caller frees `ranks`. */
+#ifndef RW_PROBE_MPI_MEMBERS_H
+#define RW_PROBE_MPI_MEMBERS_H
+
+#include "probe/mpi/communicators.h"
+
+/* In both, `ranks` is NULL on failure, and where a member belongs to another job. */
+struct rw_mpi_members rw_mpi_members_query(rw_word comm);
+struct rw_mpi_members rw_mpi_members_copy(const struct rw_mpi_comm *comm);
+
+#endif

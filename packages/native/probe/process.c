@@ -1,0 +1,69 @@
+#include "probe/process.h"
+
+#include "probe/launcher.h"
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+struct rw_segment *rw_process_segment;
+
+/* The child of a fork is not the rank, and must not write as if it were. */
+static void forget_segment(void)
+{
+    rw_process_segment = NULL;
+}
+
+static void create_segment(void)
+{
+    const char *directory = getenv("RANKWATCH_DIR");
+    const char *run = getenv("RANKWATCH_RUN");
+    if (!directory || !run || pthread_atfork(NULL, NULL, forget_segment) != 0)
+        return;
+
+    struct rw_launch launch = rw_launcher_identify();
+    struct rw_segment_options options = {
+        .directory = directory,
+        .run = run,
+        .world = launch.world,
+        .rank = launch.rank,
+        .size = launch.size,
+    };
+    rw_process_segment = rw_segment_create(&options);
+}
+
+struct rw_segment *rw_process_attach(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    int saved_errno = errno;
+    pthread_once(&once, create_segment);
+    errno = saved_errno;
+    return rw_process_segment;
+}
+
+/* At load, so that a rank that never reaches MPI_Init is seen. Shells and launchers have no MPI, and get no
+ * segment. */
+__attribute__((constructor)) static void attach_if_linked_to_mpi(void)
+{
+    if (dlsym(RTLD_NEXT, "PMPI_Init"))
+        rw_process_attach();
+    else
+        dlerror();
+}
+
+int rw_process_list_threads(int32_t *tids, int capacity)
+{
+    DIR *tasks = opendir("/proc/self/task");
+    if (!tasks)
+        return -1;
+    int count = 0;
+    for (const struct dirent *task = readdir(tasks); task; task = readdir(tasks)) {
+        int32_t tid = (int32_t)strtol(task->d_name, NULL, 10);
+        if (tid > 0 && count++ < capacity)
+            tids[count - 1] = tid;
+    }
+    closedir(tasks);
+    return count;
+}

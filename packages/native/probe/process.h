@@ -1,0 +1,17 @@
+/* The probe's state for the whole process. */
+#ifndef RW_PROBE_PROCESS_H
+#define RW_PROBE_PROCESS_H
+
+#include "telemetry/segment.h"
+
+/* NULL where the process is not watched: outside a run, after any trouble, and in a forked child. */
+extern struct rw_segment *rw_process_segment;
+
+/* Creates the segment on first use. Returns NULL if there is none to be had. */
+struct rw_segment *rw_process_attach(void);
+
+/* Lists the process's threads into `tids`. Returns how many there are, which may be more than `capacity`, or
+ * -1. */
+int rw_process_list_threads(int32_t *tids, int capacity);
+
+#endif

@@ -1,0 +1,34 @@
+#include "probe/python.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+static void *(*get_thread_state)(void);
+static int (*is_initialized)(void);
+static uint32_t version;
+
+static void find_interpreter(void)
+{
+    const char *(*get_version)(void) = (const char *(*)(void))dlsym(RTLD_DEFAULT, "Py_GetVersion");
+    is_initialized = (int (*)(void))dlsym(RTLD_DEFAULT, "Py_IsInitialized");
+    get_thread_state = (void *(*)(void))dlsym(RTLD_DEFAULT, "PyGILState_GetThisThreadState");
+    dlerror();
+    if (!get_version || !is_initialized || !get_thread_state)
+        return;
+
+    char *rest;
+    unsigned long major = strtoul(get_version(), &rest, 10);
+    unsigned long minor = *rest == '.' ? strtoul(rest + 1, NULL, 10) : 0;
+    version = (uint32_t)(major << 24 | minor << 16);
+}
+
+void rw_python_publish_thread(const struct rw_writer *writer)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_interpreter);
+    if (version == 0 || !is_initialized())
+        return;
+    writer->segment->header.python_version = version;
+    writer->thread->python_thread = (uintptr_t)get_thread_state();
+}

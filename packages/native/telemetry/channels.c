@@ -1,0 +1,120 @@
+#include "telemetry/channels.h"
+
+#include "telemetry/hash.h"
+
+/* How far from its home an entry can lie. */
+enum {
+    CHANNEL_WINDOW = 16,
+    PEER_WINDOW = 64,
+};
+
+/* Takes a free key, or finds that it holds `key` already. Keys are never given back. */
+static bool claim(uint32_t *field, uint32_t key)
+{
+    uint32_t seen = __atomic_load_n(field, __ATOMIC_RELAXED);
+    if (seen == 0 &&
+        __atomic_compare_exchange_n(field, &seen, key, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        return true;
+    return seen == key;
+}
+
+/* Returns the peer's totals, widened to cover the tag, or NULL if there is no room. */
+static struct rw_peer *cover(struct rw_segment *segment, int32_t peer, int32_t tag)
+{
+    uint32_t home = rw_hash_index((uint64_t)peer, RW_MAX_PEERS);
+    for (uint32_t step = 0; step < PEER_WINDOW; step++) {
+        struct rw_peer *totals = &segment->peers[(home + step) % RW_MAX_PEERS];
+        if (!claim(&totals->key, (uint32_t)peer + 1))
+            continue;
+        rw_raise(&totals->highest_tag, tag == RW_ANY ? INT32_MAX : (uint32_t)tag);
+        rw_raise(&totals->lowest_tag_from_top, tag == RW_ANY ? INT32_MAX : (uint32_t)(INT32_MAX - tag));
+        return totals;
+    }
+    rw_segment_note_gap(segment, RW_GAP_PEERS);
+    return NULL;
+}
+
+static void fold(struct rw_segment *segment, const struct rw_channel *channel)
+{
+    struct rw_peer *totals = cover(segment, channel->peer & INT32_MAX, channel->tag & INT32_MAX);
+    if (!totals)
+        return;
+    __atomic_fetch_add(&totals->sent, channel->sent, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&totals->received, channel->received, __ATOMIC_RELAXED);
+}
+
+static struct rw_channel *reset(struct rw_channel *channel, const struct rw_operation *operation)
+{
+    channel->comm = operation->comm;
+    channel->peer = operation->peer;
+    channel->tag = operation->tag;
+    channel->sent = 0;
+    channel->received = 0;
+    channel->last_sent_bytes = 0;
+    return channel;
+}
+
+/* A thread evicts only its own entries, which is why counting needs no lock. NULL if others fill the window.
+ */
+static struct rw_channel *find_or_add(const struct rw_writer *writer, const struct rw_operation *operation)
+{
+    uint32_t owner = writer->slot + 1U;
+    uint32_t now = (uint32_t)writer->thread->version;
+    uint64_t key = operation->comm + ((uint64_t)operation->peer << 32) + (uint64_t)operation->tag +
+                   ((uint64_t)owner << 52);
+    uint32_t home = rw_hash_index(key, RW_MAX_CHANNELS);
+    struct rw_channel *stalest = NULL;
+
+    for (uint32_t step = 0; step < CHANNEL_WINDOW; step++) {
+        struct rw_channel *channel = &writer->segment->channels[(home + step) % RW_MAX_CHANNELS];
+        uint32_t holder = __atomic_load_n(&channel->owner, __ATOMIC_RELAXED);
+        if (holder == 0 && claim(&channel->owner, owner))
+            return reset(channel, operation);
+        if (holder != owner)
+            continue;
+        if (channel->comm == operation->comm && channel->peer == operation->peer &&
+            channel->tag == operation->tag)
+            return channel;
+        if (!stalest || now - channel->last_use > now - stalest->last_use)
+            stalest = channel;
+    }
+    if (!stalest)
+        return NULL;
+    fold(writer->segment, stalest);
+    return reset(stalest, operation);
+}
+
+uint64_t rw_channel_count_send(const struct rw_writer *writer, const struct rw_operation *send)
+{
+    struct rw_channel *channel = find_or_add(writer, send);
+    if (!channel) {
+        fold(writer->segment, &(struct rw_channel){.peer = send->peer, .tag = send->tag, .sent = 1});
+        return 1;
+    }
+    channel->last_use = (uint32_t)writer->thread->version;
+    channel->last_sent_bytes = send->bytes > 0 ? (uint64_t)send->bytes : 0;
+    return ++channel->sent;
+}
+
+void rw_channel_count_receive(const struct rw_writer *writer, const struct rw_operation *receive)
+{
+    struct rw_channel *channel = find_or_add(writer, receive);
+    if (!channel) {
+        fold(writer->segment,
+             &(struct rw_channel){.peer = receive->peer, .tag = receive->tag, .received = 1});
+        return;
+    }
+    channel->last_use = (uint32_t)writer->thread->version;
+    channel->received++;
+}
+
+void rw_channel_doubt(const struct rw_writer *writer, const struct rw_operation *operation)
+{
+    if (operation->peer < 0) {
+        rw_segment_note_gap(writer->segment, RW_GAP_RECEIVES);
+        return;
+    }
+    struct rw_peer *totals = cover(writer->segment, operation->peer, operation->tag);
+    if (totals)
+        __atomic_store_n(&totals->doubtful, 1, __ATOMIC_RELAXED);
+}

@@ -1,0 +1,313 @@
+/*
+ * The telemetry segment: one file a rank, written by the rank and read from outside by the agent.
+ * This is the only definition of its layout. Any change to it needs a new RW_SEGMENT_VERSION.
+ *
+ * All zeroes is a valid empty table. Writers never take an index or a pointer from the segment, and readers
+ * check every field, so damage to the file can mislead neither into touching other memory.
+ */
+#ifndef RW_TELEMETRY_LAYOUT_H
+#define RW_TELEMETRY_LAYOUT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define RW_SEGMENT_MAGIC UINT64_C(0x48435441574b4e52) /* "RNKWATCH" */
+
+enum {
+    RW_SEGMENT_VERSION = 1,
+    /* The header and the first threads: all that the agent reads of a rank that is making progress. */
+    RW_SUMMARY_BYTES = 4096,
+
+    RW_MAX_RANKS = 1 << 20,
+    RW_MAX_THREADS = 128,
+    RW_MAX_LIBRARY_THREADS = 32,
+    RW_RECENT_OPERATIONS = 32,
+    RW_MAX_REQUESTS = 4096,
+    RW_MAX_CHANNELS = 16384,
+    RW_MAX_PEERS = 8192,
+    RW_MAX_COMMUNICATORS = 1024,
+    RW_COLLECTIVE_HISTORY = 8,
+    RW_MAX_RANGES = 8192,
+    RW_MAX_CALLS = 512,
+    RW_MAX_QUEUES = 64,
+    RW_MAX_CALLBACKS = 64,
+    RW_CONNECTION_EVENTS = 256,
+    RW_SETTINGS_BYTES = 4096,
+    RW_NAME_BYTES = 48,
+};
+
+/* Values of a peer, a tag or a size that are not one. */
+enum {
+    RW_ANY = -1,
+    RW_NONE = -2,
+};
+
+enum rw_phase {
+    RW_PHASE_LOADED,
+    RW_PHASE_INITIALIZING,
+    RW_PHASE_RUNNING,
+    /* The program's clean-up callbacks have returned: it will never communicate again. */
+    RW_PHASE_FINALIZING,
+    RW_PHASE_FINALIZED,
+};
+
+enum rw_thread_level {
+    RW_LEVEL_UNKNOWN,
+    RW_LEVEL_SINGLE,
+    RW_LEVEL_FUNNELED,
+    RW_LEVEL_SERIALIZED,
+    RW_LEVEL_MULTIPLE,
+};
+
+/* Bit numbers in rw_header.gaps: the ways in which the tables are incomplete. */
+enum rw_gap {
+    RW_GAP_THREADS,
+    RW_GAP_REQUESTS,
+    RW_GAP_PEERS,
+    RW_GAP_COMMUNICATORS,
+    RW_GAP_RECEIVES,
+    RW_GAP_DYNAMIC_PROCESSES,
+    RW_GAP_UNTRACKED_CALL,
+    RW_GAP_CALL_FAILED,
+};
+
+/* Bit numbers in rw_header.observed. A table that nothing feeds is not observable, which is not the same as
+ * empty. */
+enum rw_table {
+    RW_TABLE_QUEUES,
+    RW_TABLE_CALLBACKS,
+    RW_TABLE_CONNECTIONS,
+};
+
+/* Written once, before the segment gets its name. */
+struct rw_identity {
+    int32_t pid;
+    uint32_t unused;
+    /* In clock ticks since boot, as /proc gives it. With the pid it names one process for good. */
+    uint64_t start_time;
+    uint64_t pid_namespace;
+    char run[40];
+    /* The launcher's name for the job. It keeps apart the jobs that one command starts. */
+    char world[96];
+    char program[64];
+};
+
+struct rw_header {
+    _Alignas(1024) uint64_t magic;
+    uint32_t version;
+    uint32_t segment_bytes;
+    struct rw_identity identity;
+    uint64_t identity_hash;
+
+    /* From the launcher until MPI knows better. Unknown while the size is 0. */
+    int32_t rank;
+    int32_t size;
+    uint32_t phase;
+    uint32_t thread_level;
+    uint32_t gaps;
+    uint32_t observed;
+    /* High-water marks. */
+    uint32_t thread_count;
+    uint32_t queue_count;
+    uint32_t callback_count;
+    /* PY_VERSION_HEX of the interpreter that calls MPI, or 0. */
+    uint32_t python_version;
+    uint64_t connection_count;
+    /* Threads that the library started for itself. Unused entries are 0. */
+    int32_t library_threads[RW_MAX_LIBRARY_THREADS];
+    char library[96];
+    /* Why calls pass through unrecorded. Empty for a watched rank. */
+    char unwatched[192];
+};
+
+enum rw_operation_kind {
+    RW_OP_OPAQUE,
+    RW_OP_SEND,
+    RW_OP_SYNCHRONOUS_SEND,
+    RW_OP_BUFFERED_SEND,
+    RW_OP_RECEIVE,
+    RW_OP_PROBE,
+    RW_OP_COLLECTIVE,
+    RW_OP_PERSISTENT_COLLECTIVE,
+    RW_OP_REQUESTS,
+};
+
+/* Whom a collective cannot return without. */
+enum rw_needs {
+    RW_NEEDS_NOBODY,
+    RW_NEEDS_ROOT,
+    RW_NEEDS_ALL,
+};
+
+struct rw_operation {
+    /* A communicator's identity, or 0. */
+    uint64_t comm;
+    int64_t bytes;
+    /* A collective's number on its communicator, or a send's number on its thread's channel. */
+    uint64_t sequence;
+    /* The return address in the program. */
+    uint64_t site;
+    /* A world rank. For a collective, the root. */
+    int32_t peer;
+    /* For a persistent collective, how often it has been started. */
+    int32_t tag;
+    /* An index into call_names. */
+    uint16_t call;
+    uint8_t kind;
+    uint8_t needs;
+};
+
+enum rw_thread_state {
+    RW_THREAD_OUTSIDE,
+    RW_THREAD_LOCAL,
+    RW_THREAD_BLOCKED,
+    RW_THREAD_POLLING,
+};
+
+/* Only its own thread writes a slot. A later thread that takes it over carries the counters on. */
+struct rw_thread {
+    /* Odd while the thread changes any table. It moves on every entry and exit, except an empty poll's. */
+    _Alignas(64) uint64_t version;
+    uint64_t polls;
+    uint64_t completed;
+    uint64_t recent_count;
+    /* The thread's PyThreadState, from which the agent finds the line that Python is on. */
+    uint64_t python_thread;
+    /* 0 once the thread has exited. */
+    int32_t tid;
+    uint32_t unknown_requests;
+    uint8_t state;
+    uint8_t until_any;
+    uint8_t operation_count;
+    /* The current call, or else the last. */
+    struct rw_operation operations[2];
+};
+
+enum rw_request_state {
+    RW_REQUEST_FREE,
+    RW_REQUEST_INACTIVE,
+    RW_REQUEST_ACTIVE,
+    RW_REQUEST_CANCELLED,
+};
+
+struct rw_request {
+    struct rw_operation operation;
+    uint64_t order;
+    /* The request is awaited for as long as thread `awaited_by` has this version, so nothing needs unmarking.
+     */
+    uint64_t awaited_version;
+    uint8_t awaited_by;
+    uint8_t posted_by;
+    uint8_t state;
+};
+
+/* One thread's counts for one (communicator, peer, tag). The reader sums over threads. */
+struct rw_channel {
+    uint64_t comm;
+    uint64_t sent;
+    uint64_t received;
+    uint64_t last_sent_bytes;
+    int32_t peer;
+    int32_t tag;
+    /* The thread's slot plus one, or 0 while the entry is free. */
+    uint32_t owner;
+    /* The low bits of the owner's version when it last counted here. */
+    uint32_t last_use;
+};
+
+/* Totals of the channels that were evicted. Shared by all threads, and so changed atomically. */
+struct rw_peer {
+    uint64_t sent;
+    uint64_t received;
+    /* The world rank plus one, or 0 while the entry is free. */
+    uint32_t key;
+    uint32_t doubtful;
+    /* The bounds of the evicted tags, stored so that both start at 0 and only grow. */
+    uint32_t highest_tag;
+    uint32_t lowest_tag_from_top;
+};
+
+struct rw_range {
+    int32_t first;
+    int32_t count;
+    int32_t stride;
+};
+
+enum rw_communicator_kind {
+    RW_COMM_INTRA,
+    RW_COMM_INTER,
+    RW_COMM_WINDOW,
+    RW_COMM_FILE,
+};
+
+/* A freed entry stays until its slot is needed, since other members may still wait on the communicator. */
+struct rw_communicator {
+    /* 0 in a slot that was never used. */
+    uint64_t id;
+    uint64_t members_hash;
+    uint64_t sequence;
+    uint64_t site;
+    int32_t size;
+    uint32_t first_range;
+    /* 0 where the members are not published. */
+    uint32_t range_count;
+    uint16_t constructor;
+    uint8_t kind;
+    uint8_t freed;
+    /* Indexed by sequence number, modulo the length. */
+    int32_t history_roots[RW_COLLECTIVE_HISTORY];
+    uint16_t history_calls[RW_COLLECTIVE_HISTORY];
+    char name[RW_NAME_BYTES];
+};
+
+struct rw_queue {
+    _Alignas(64) uint64_t posted;
+    uint64_t completed;
+    uint64_t errors;
+    uint64_t polls;
+    uint64_t retries;
+    /* RW_NONE where only the API's counts can be seen. */
+    int64_t depth;
+    char name[RW_NAME_BYTES];
+};
+
+struct rw_callback {
+    _Alignas(64) uint64_t calls;
+    uint64_t events;
+    uint32_t registered;
+    char name[RW_NAME_BYTES];
+    char transport[RW_NAME_BYTES];
+};
+
+struct rw_connection_event {
+    /* The event's number from 1, written last: an entry with another number is being overwritten. */
+    uint64_t number;
+    int32_t tid;
+    int32_t peer;
+    int32_t status;
+    char event[RW_NAME_BYTES];
+    char local_address[RW_NAME_BYTES + 8];
+    char remote_address[RW_NAME_BYTES + 8];
+};
+
+struct rw_segment {
+    struct rw_header header;
+    struct rw_thread threads[RW_MAX_THREADS];
+    struct rw_operation recent[RW_MAX_THREADS][RW_RECENT_OPERATIONS];
+    struct rw_request requests[RW_MAX_REQUESTS];
+    struct rw_channel channels[RW_MAX_CHANNELS];
+    struct rw_peer peers[RW_MAX_PEERS];
+    struct rw_communicator communicators[RW_MAX_COMMUNICATORS];
+    struct rw_range ranges[RW_MAX_RANGES];
+    struct rw_queue queues[RW_MAX_QUEUES];
+    struct rw_callback callbacks[RW_MAX_CALLBACKS];
+    struct rw_connection_event connections[RW_CONNECTION_EVENTS];
+    /* NAME=value lines. */
+    char settings[RW_SETTINGS_BYTES];
+    char call_names[RW_MAX_CALLS][RW_NAME_BYTES];
+};
+
+_Static_assert(offsetof(struct rw_segment, threads[16]) == RW_SUMMARY_BYTES, "the summary holds 16 threads");
+_Static_assert(sizeof(struct rw_segment) <= (size_t)2 << 20, "a segment fits in 2 MiB");
+
+#endif

@@ -1,0 +1,24 @@
+/*
+ * Reads a segment that may be truncated, garbled, or stopped in the middle of a write. It copies with pread,
+ * since a mapping of a truncated file would kill the reader, checks every field, and never retries.
+ *
+ * The result is JSON, so that no other language needs to know the layout. src/segment-schema.ts has its
+ * shape.
+ */
+#ifndef RW_TELEMETRY_READER_H
+#define RW_TELEMETRY_READER_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum rw_read_scope {
+    /* The header, and each thread's current call. */
+    RW_READ_SUMMARY,
+    RW_READ_TABLES,
+};
+
+/* Returns the length of the JSON in `output`, or -1 with the cause there instead. */
+__attribute__((visibility("default"))) int32_t rw_segment_read(int fd, enum rw_read_scope scope, char *output,
+                                                               size_t output_bytes);
+
+#endif

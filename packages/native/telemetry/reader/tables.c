@@ -1,0 +1,151 @@
+#include "telemetry/reader/snapshot.h"
+
+static const char *const COMMUNICATOR_KINDS[] = {"communicator", "intercommunicator", "window", "file"};
+
+static void write_request(struct rw_snapshot *snapshot, const struct rw_request *request)
+{
+    struct rw_json *json = &snapshot->json;
+    if (!rw_json_require(json, "requests",
+                         request->state <= RW_REQUEST_CANCELLED && request->posted_by < RW_MAX_THREADS &&
+                             request->awaited_by < RW_MAX_THREADS))
+        return;
+    const struct rw_thread *poster = &snapshot->copy->threads[request->posted_by];
+    const struct rw_thread *waiter = &snapshot->copy->threads[request->awaited_by];
+    bool is_awaited = waiter->state >= RW_THREAD_BLOCKED && waiter->version == request->awaited_version;
+
+    rw_json_open(json, NULL, '{');
+    rw_snapshot_write_operation(snapshot, "operation", &request->operation);
+    /* Threads that have exited must still be told apart, by a number that no live thread has. */
+    rw_json_integer(json, "postedBy", poster->tid ? poster->tid : INT32_MAX - request->posted_by, 0,
+                    INT32_MAX);
+    rw_json_count(json, "order", request->order);
+    rw_snapshot_write_optional(snapshot, "awaitedBy", is_awaited ? waiter->tid : RW_NONE, 0, INT32_MAX);
+    rw_json_bool(json, "active", request->state != RW_REQUEST_INACTIVE);
+    rw_json_bool(json, "cancelled", request->state == RW_REQUEST_CANCELLED);
+    rw_json_close(json, '}');
+}
+
+static void write_members(struct rw_snapshot *snapshot, const struct rw_communicator *communicator)
+{
+    struct rw_json *json = &snapshot->json;
+    int32_t last_rank = rw_snapshot_last_rank(snapshot);
+    if (communicator->range_count == 0) {
+        rw_json_null(json, "members");
+        return;
+    }
+    if (!rw_json_require(json, "members",
+                         (uint64_t)communicator->first_range + communicator->range_count <= RW_MAX_RANGES))
+        return;
+
+    int64_t total = 0;
+    rw_json_open(json, "members", '[');
+    for (uint32_t index = 0; index < communicator->range_count; index++) {
+        const struct rw_range *range = &snapshot->copy->ranges[communicator->first_range + index];
+        int64_t last = range->first + ((int64_t)range->count - 1) * range->stride;
+        rw_json_require(json, "members", last >= 0 && last <= last_rank);
+        total += range->count;
+        rw_json_open(json, NULL, '{');
+        rw_json_integer(json, "first", range->first, 0, last_rank);
+        rw_json_integer(json, "count", range->count, 1, RW_MAX_RANKS);
+        rw_json_integer(json, "stride", range->stride, -RW_MAX_RANKS, RW_MAX_RANKS);
+        rw_json_close(json, '}');
+    }
+    rw_json_close(json, ']');
+    rw_json_require(json, "members", total == communicator->size);
+}
+
+static void write_history(struct rw_snapshot *snapshot, const struct rw_communicator *communicator)
+{
+    struct rw_json *json = &snapshot->json;
+    uint64_t end = communicator->sequence;
+    rw_json_open(json, "history", '[');
+    for (uint64_t before = end > RW_COLLECTIVE_HISTORY ? end - RW_COLLECTIVE_HISTORY : 0; before < end;
+         before++) {
+        uint64_t index = (before + 1) % RW_COLLECTIVE_HISTORY;
+        rw_json_open(json, NULL, '{');
+        rw_snapshot_write_call(snapshot, "call", communicator->history_calls[index]);
+        rw_snapshot_write_optional(snapshot, "root", communicator->history_roots[index], 0,
+                                   rw_snapshot_last_rank(snapshot));
+        rw_json_close(json, '}');
+    }
+    rw_json_close(json, ']');
+}
+
+static void write_communicator(struct rw_snapshot *snapshot, const struct rw_communicator *communicator)
+{
+    struct rw_json *json = &snapshot->json;
+    rw_json_open(json, NULL, '{');
+    rw_json_hex(json, "id", communicator->id);
+    rw_json_choice(json, "kind", communicator->kind, COMMUNICATOR_KINDS, RW_COUNT_OF(COMMUNICATOR_KINDS));
+    rw_json_text(json, "name", communicator->name, sizeof communicator->name);
+    rw_snapshot_write_call(snapshot, "madeBy", communicator->constructor);
+    rw_json_hex(json, "site", communicator->site);
+    rw_json_integer(json, "size", communicator->size, 0, snapshot->copy->header.size);
+    write_members(snapshot, communicator);
+    rw_json_bool(json, "freed", communicator->freed);
+    rw_json_count(json, "sequence", communicator->sequence);
+    write_history(snapshot, communicator);
+    rw_json_close(json, '}');
+}
+
+static void write_channel(struct rw_snapshot *snapshot, const struct rw_channel *channel)
+{
+    struct rw_json *json = &snapshot->json;
+    rw_json_require(json, "channels", channel->owner <= RW_MAX_THREADS);
+    rw_json_open(json, NULL, '{');
+    rw_json_hex(json, "comm", channel->comm);
+    rw_json_integer(json, "peer", channel->peer, 0, rw_snapshot_last_rank(snapshot));
+    rw_json_integer(json, "tag", channel->tag, 0, INT32_MAX);
+    rw_json_count(json, "sent", channel->sent);
+    rw_json_count(json, "received", channel->received);
+    rw_json_count(json, "lastSentBytes", channel->last_sent_bytes);
+    rw_json_close(json, '}');
+}
+
+static void write_folded_peer(struct rw_snapshot *snapshot, const struct rw_peer *peer)
+{
+    struct rw_json *json = &snapshot->json;
+    rw_json_open(json, NULL, '{');
+    rw_json_integer(json, "peer", (int64_t)peer->key - 1, 0, rw_snapshot_last_rank(snapshot));
+    rw_json_count(json, "sent", peer->sent);
+    rw_json_count(json, "received", peer->received);
+    rw_json_integer(json, "lowestTag", INT32_MAX - (int64_t)peer->lowest_tag_from_top, 0, INT32_MAX);
+    rw_json_integer(json, "highestTag", peer->highest_tag, 0, INT32_MAX);
+    rw_json_bool(json, "doubtful", peer->doubtful);
+    rw_json_close(json, '}');
+}
+
+void rw_snapshot_write_tables(struct rw_snapshot *snapshot)
+{
+    struct rw_json *json = &snapshot->json;
+    const struct rw_segment *copy = snapshot->copy;
+    rw_json_text(json, "settings", copy->settings, sizeof copy->settings);
+
+    rw_json_open(json, "requests", '[');
+    for (uint32_t index = 0; index < RW_MAX_REQUESTS; index++) {
+        if (copy->requests[index].state != RW_REQUEST_FREE)
+            write_request(snapshot, &copy->requests[index]);
+    }
+    rw_json_close(json, ']');
+
+    rw_json_open(json, "communicators", '[');
+    for (uint32_t index = 0; index < RW_MAX_COMMUNICATORS; index++) {
+        if (copy->communicators[index].id)
+            write_communicator(snapshot, &copy->communicators[index]);
+    }
+    rw_json_close(json, ']');
+
+    rw_json_open(json, "channels", '[');
+    for (uint32_t index = 0; index < RW_MAX_CHANNELS; index++) {
+        if (copy->channels[index].comm)
+            write_channel(snapshot, &copy->channels[index]);
+    }
+    rw_json_close(json, ']');
+
+    rw_json_open(json, "foldedPeers", '[');
+    for (uint32_t index = 0; index < RW_MAX_PEERS; index++) {
+        if (copy->peers[index].key)
+            write_folded_peer(snapshot, &copy->peers[index]);
+    }
+    rw_json_close(json, ']');
+}

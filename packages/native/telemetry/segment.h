@@ -1,0 +1,49 @@
+/* Creates a rank's segment, and writes the parts of it that belong to the whole process. */
+#ifndef RW_TELEMETRY_SEGMENT_H
+#define RW_TELEMETRY_SEGMENT_H
+
+#include "telemetry/layout.h"
+
+#include <stdbool.h>
+
+struct rw_segment_options {
+    /* The file goes into directory/run, which the agent has made. */
+    const char *directory;
+    const char *run;
+    const char *world;
+    int32_t rank;
+    int32_t size;
+};
+
+/*
+ * Returns NULL on any trouble, having printed nothing. All space is allocated here, so that a full /dev/shm
+ * cannot fault the rank later. Where it can, a failure leaves an empty file whose name gives the errno.
+ */
+struct rw_segment *rw_segment_create(const struct rw_segment_options *options);
+
+/* Leaves the file, which outlives the rank until the agent has read it. */
+void rw_segment_unmap(struct rw_segment *segment);
+
+void rw_segment_name_call(struct rw_segment *segment, uint16_t call, const char *name);
+
+/* Records the environment's transport settings. Only a fixed list is taken, since the rest may be secret. */
+void rw_segment_record_settings(struct rw_segment *segment, char *const *environment);
+
+/* Truncates, and leaves the last byte alone: a reader finds the text terminated at every moment. */
+void rw_copy_text(char *field, size_t field_bytes, const char *text);
+
+static inline void rw_segment_note_gap(struct rw_segment *segment, enum rw_gap gap)
+{
+    __atomic_fetch_or(&segment->header.gaps, 1U << gap, __ATOMIC_RELAXED);
+}
+
+/* Raises a field that several threads write to `value`, unless it is higher already. */
+static inline void rw_raise(uint32_t *field, uint32_t value)
+{
+    uint32_t seen = __atomic_load_n(field, __ATOMIC_RELAXED);
+    while (seen < value &&
+           !__atomic_compare_exchange_n(field, &seen, value, true, __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+        continue;
+}
+
+#endif

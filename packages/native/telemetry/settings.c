@@ -1,0 +1,35 @@
+#include "telemetry/segment.h"
+
+#include <string.h>
+
+static const char *const ALLOWED_PREFIXES[] = {
+    "OMPI_MCA_btl", "OMPI_MCA_pml", "OMPI_MCA_mtl", "OMPI_MCA_coll",  "OMPI_MCA_osc",        "OMPI_MCA_mpi_",
+    "MPIR_CVAR_",   "UCX_",         "FI_",          "I_MPI_FABRICS=", "I_MPI_OFI_PROVIDER=",
+};
+
+/* Providers take credentials through settings with the same prefixes. */
+static const char *const REFUSED_WORDS[] = {"key", "token", "secret", "passw", "auth", "cookie"};
+
+static bool is_recordable(const char *entry)
+{
+    bool is_allowed = false;
+    for (size_t index = 0; index < sizeof ALLOWED_PREFIXES / sizeof *ALLOWED_PREFIXES; index++)
+        is_allowed |= strncmp(entry, ALLOWED_PREFIXES[index], strlen(ALLOWED_PREFIXES[index])) == 0;
+    for (size_t index = 0; is_allowed && index < sizeof REFUSED_WORDS / sizeof *REFUSED_WORDS; index++)
+        is_allowed = !strcasestr(entry, REFUSED_WORDS[index]);
+    return is_allowed && !strchr(entry, '\n');
+}
+
+void rw_segment_record_settings(struct rw_segment *segment, char *const *environment)
+{
+    size_t used = 0;
+    for (; environment && *environment; environment++) {
+        size_t length = strlen(*environment);
+        if (!is_recordable(*environment) || used + length + 1 >= sizeof segment->settings)
+            continue;
+        memcpy(segment->settings + used, *environment, length);
+        segment->settings[used + length] = '\n';
+        used += length + 1;
+    }
+    segment->settings[used] = '\0';
+}
