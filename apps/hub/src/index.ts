@@ -2,6 +2,4 @@ export type { Principal } from './auth/principal.ts';
 export type { AppRouter } from './http/router.ts';
 export { serveHub, type HubServer } from './http/server.ts';
 export { createHub, type Hub } from './hub.ts';
-export { defaultDataFolder } from './store/data-folder.ts';
-export { inboxFile } from './store/inbox.ts';
 export { packRecording, unpackRecording } from './store/recording-file.ts';

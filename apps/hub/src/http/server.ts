@@ -18,7 +18,7 @@ export interface ServeOptions {
   /** 0 picks a free one. */
   port: number;
   /** The built dashboard. Without it, only the API is served. */
-  webFolder?: string;
+  webFolder?: string | undefined;
 }
 
 export interface HubServer {

@@ -56,3 +56,13 @@ export function prepareDataFolder(folder: string, typeOf = fileSystemType): void
     throw new RankwatchError('unavailable', `cannot create the data folder: ${messageOf(error)}`, error);
   }
 }
+
+export const RECORDING_EXTENSION = '.rankwatch';
+
+export function inboxFolder(dataFolder: string): string {
+  return path.join(dataFolder, 'inbox');
+}
+
+export function inboxFile(dataFolder: string, runId: string): string {
+  return path.join(inboxFolder(dataFolder), runId + RECORDING_EXTENSION);
+}

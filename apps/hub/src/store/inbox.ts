@@ -2,13 +2,8 @@
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { messageOf, RankwatchError, type RunState } from '@rankwatch/core';
+import { inboxFolder, RECORDING_EXTENSION } from './data-folder.ts';
 import { unpackRecording } from './recording-file.ts';
-
-const EXTENSION = '.rankwatch';
-
-export function inboxFile(dataFolder: string, runId: string): string {
-  return path.join(dataFolder, 'inbox', runId + EXTENSION);
-}
 
 /** A file is removed only after `take` has stored it. One that cannot be read is set aside, not deleted. */
 export function drainInbox(
@@ -16,9 +11,9 @@ export function drainInbox(
   take: (run: RunState) => void,
   log: (line: string) => void,
 ): void {
-  const inbox = path.join(dataFolder, 'inbox');
+  const inbox = inboxFolder(dataFolder);
   const names = existsSync(inbox) ? readdirSync(inbox) : [];
-  for (const name of names.filter((each) => each.endsWith(EXTENSION) || each.endsWith('.taken'))) {
+  for (const name of names.filter((each) => each.endsWith(RECORDING_EXTENSION) || each.endsWith('.taken'))) {
     // Renamed first, so that a newer recording of the same run, written meanwhile, is not removed unread.
     const taken = path.join(inbox, `${path.parse(name).name}.taken`);
     try {

@@ -13,9 +13,8 @@ static RW_THREAD_LOCAL const struct rw_mpi_invocation *outer;
 /* Only for calls whose large form differs in nothing but scalar counts, and only while those fit an int. */
 static bool can_narrow(const struct rw_mpi_call *call, const rw_word *arguments)
 {
-    bool has_count_arrays = call->id == RW_MPI_Reduce_scatter || strpbrk(call->name + strlen("MPI_"), "vw");
-    bool is_scalar = call->handler != rw_mpi_collective || !has_count_arrays;
-    return is_scalar && (call->send.count || call->receive.count) &&
+    bool has_count_arrays = call->handler == rw_mpi_collective && strchr(call->name, 'v');
+    return !has_count_arrays && (call->send.count || call->receive.count) &&
            (!call->send.count || arguments[call->send.count] <= INT_MAX) &&
            (!call->receive.count || arguments[call->receive.count] <= INT_MAX);
 }

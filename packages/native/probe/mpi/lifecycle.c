@@ -92,18 +92,20 @@ static void start_watching(const struct rw_mpi_invocation *invocation)
     if (!is_known || rw_mpi_abi.library.comm_rank(rw_mpi_abi.comm_world, &rank) != 0 ||
         rw_mpi_abi.library.comm_size(rw_mpi_abi.comm_world, &size) != 0) {
         leave_unwatched(
-            header, "its MPI library has an unknown ABI: neither Open MPI's, MPICH's nor the standard one");
+            header, "the MPI library has an unknown ABI: neither Open MPI's, MPICH's nor the standard one");
         return;
     }
     if (size > RW_MAX_RANKS || !rw_mpi_comm_add_predefined(invocation, rank, size)) {
-        leave_unwatched(header, "its job is too large for the probe");
+        leave_unwatched(header, "the job is too large for the probe");
         return;
     }
 
     enum rw_thread_level level = query_thread_level();
     leave_unwatched(header, "");
-    header->size = size;
-    header->rank = rank;
+    /* The launcher's numbers may have been wrong, and a reader must never see a rank past the size. */
+    __atomic_store_n(&header->rank, rank < header->size ? rank : 0, __ATOMIC_RELEASE);
+    __atomic_store_n(&header->size, size, __ATOMIC_RELEASE);
+    __atomic_store_n(&header->rank, rank, __ATOMIC_RELEASE);
     header->thread_level = level;
     rw_segment_record_settings(segment, environ);
     if (level == RW_LEVEL_MULTIPLE)
@@ -132,7 +134,7 @@ int rw_mpi_init(struct rw_mpi_invocation *invocation)
     if (result == 0)
         start_watching(invocation);
     else
-        leave_unwatched(&segment->header, "its MPI_Init failed");
+        leave_unwatched(&segment->header, "MPI_Init failed");
     segment->header.phase = RW_PHASE_RUNNING;
     return rw_mpi_finish(invocation, result);
 }
@@ -144,7 +146,7 @@ int rw_mpi_session_init(struct rw_mpi_invocation *invocation)
     rw_segment_note_gap(segment, RW_GAP_UNTRACKED_CALL);
     rw_mpi_requests_expect_threads();
     if (!rw_mpi_is_watching)
-        leave_unwatched(&segment->header, "it uses MPI sessions without MPI_Init");
+        leave_unwatched(&segment->header, "the program uses MPI sessions without MPI_Init");
     return rw_mpi_forward(invocation);
 }
 

@@ -106,20 +106,19 @@ static bool copy_tables(struct rw_snapshot *snapshot, bool *is_stable)
     return true;
 }
 
-static bool read_snapshot(struct rw_snapshot *snapshot)
+static bool read_snapshot(struct rw_snapshot *snapshot, bool *is_stable)
 {
     struct rw_json *json = &snapshot->json;
-    bool is_stable = false;
     if (!copy_header(snapshot) ||
         !copy_part(snapshot, RW_SUMMARY_BYTES, end_of_threads(&snapshot->copy->header)))
         return false;
-    if (snapshot->has_tables && !copy_tables(snapshot, &is_stable))
+    if (snapshot->has_tables && !copy_tables(snapshot, is_stable))
         return false;
 
     rw_json_open(json, NULL, '{');
     rw_snapshot_write_summary(snapshot);
     if (snapshot->has_tables) {
-        rw_json_bool(json, "stable", is_stable);
+        rw_json_bool(json, "stable", *is_stable);
         rw_snapshot_write_tables(snapshot);
         rw_snapshot_write_fabric(snapshot);
     }
@@ -143,6 +142,8 @@ int32_t rw_segment_read(int fd, enum rw_read_scope scope, char *output, size_t o
         .has_tables = scope == RW_READ_TABLES,
         .json = {.text = output, .capacity = output_bytes},
     };
-    bool is_read = copy ? read_snapshot(&snapshot) : fail(&snapshot, "cannot be read: out of memory");
-    return is_read ? (int32_t)snapshot.json.length : -1;
+    bool is_stable = true;
+    if (copy ? read_snapshot(&snapshot, &is_stable) : fail(&snapshot, "cannot be read: out of memory"))
+        return (int32_t)snapshot.json.length;
+    return is_stable ? RW_READ_FAILED : RW_READ_TORN;
 }

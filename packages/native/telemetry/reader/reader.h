@@ -17,7 +17,14 @@ enum rw_read_scope {
     RW_READ_TABLES,
 };
 
-/* Returns the length of the JSON in `output`, or -1 with the cause there instead. */
+enum {
+    /* `output` holds the cause. */
+    RW_READ_FAILED = -1,
+    /* The rank was in the middle of changing its tables, and they did not make sense. */
+    RW_READ_TORN = -2,
+};
+
+/* Returns the length of the JSON in `output`, or one of the values above. */
 __attribute__((visibility("default"))) int32_t rw_segment_read(int fd, enum rw_read_scope scope, char *output,
                                                                size_t output_bytes);
 

@@ -1,0 +1,101 @@
+/** From what a segment holds to the model's summary and detail. */
+import { limits, truncate, type RankDetail, type RankState, type RankSummary } from '@rankwatch/core';
+import type { SegmentSummary, SegmentTables, SegmentThread } from '@rankwatch/native';
+import type { RankSites } from '../sites/rank-sites.ts';
+import type { OutsideView } from './outside-view.ts';
+
+export type ProcessStatus = 'alive' | 'stopped' | 'gone';
+
+/** Exited threads keep their counters, so the sums never go back. */
+export function opsOf({ threads }: SegmentSummary): number {
+  return threads.reduce((sum, thread) => sum + thread.version, 0);
+}
+
+export function stateOf({ phase, threads }: SegmentSummary, status: ProcessStatus): RankState {
+  if (phase === 'finalized') return 'finished';
+  if (status === 'gone') return 'died';
+  if (status === 'stopped') return 'stopped';
+  if (phase === 'loaded') return 'starting';
+  if (phase === 'finalizing') return 'finalizing';
+  if (threads.some(({ state }) => state === 'polling')) return 'polling';
+  return threads.some(({ state }) => state !== 'outside') ? 'waiting' : 'computing';
+}
+
+/** The thread that speaks for the rank: one that is inside MPI, or else the first that ever was. */
+function speakerOf({ threads }: SegmentSummary): SegmentThread | undefined {
+  return (
+    threads.find(({ state }) => state !== 'outside') ??
+    threads.find(({ operations }) => operations.length > 0)
+  );
+}
+
+export function describeCall(
+  segment: SegmentSummary,
+  sites: RankSites,
+): Pick<RankSummary, 'call' | 'peer' | 'tag' | 'bytes' | 'site' | 'completed'> {
+  const speaker = speakerOf(segment);
+  const [operation] = speaker ? sites.currentOperations(segment, speaker) : [];
+  return {
+    completed: segment.threads.reduce((sum, thread) => sum + thread.completed, 0),
+    call: operation?.call ?? null,
+    peer: operation?.peer ?? null,
+    tag: operation?.tag ?? null,
+    bytes: operation?.bytes ?? null,
+    site: operation?.site ?? null,
+  };
+}
+
+export function describeTables(tables: SegmentTables, view: OutsideView, sites: RankSites): RankDetail {
+  const {
+    rank,
+    stable,
+    program,
+    library,
+    threadLevel,
+    gaps,
+    channels,
+    foldedPeers,
+    queues,
+    callbacks,
+    connections,
+  } = tables;
+  const threads = tables.threads
+    .filter(({ tid }) => tid !== 0)
+    .map((thread) => ({
+      tid: thread.tid,
+      state: thread.state,
+      until: thread.until,
+      operations: sites.currentOperations(tables, thread),
+      unknownRequests: thread.unknownRequests,
+      settled: view.settledThreads.includes(thread.tid),
+      recent: thread.recent.map((operation) => sites.labelled(operation)),
+    }));
+  const communicators = tables.communicators.map(({ madeBy, site, ...communicator }) => {
+    const label = communicator.name ? null : sites.label(site);
+    const origin = `the ${madeBy} ${communicator.kind}${label === null ? '' : ` of ${label}`}`;
+    return { ...communicator, name: truncate(communicator.name || origin, limits.nameLength) };
+  });
+  return {
+    rank,
+    ops: opsOf(tables),
+    stable,
+    program,
+    library,
+    threadLevel,
+    settings: tables.settings.split('\n').filter(Boolean).toSorted(),
+    gaps,
+    threads,
+    requests: tables.requests.map((request) => ({
+      ...request,
+      operation: sites.labelled(request.operation),
+    })),
+    communicators,
+    channels,
+    foldedPeers,
+    queues,
+    callbacks,
+    connections,
+    outsideThreads: view.outsideThreads,
+    socketsQuiet: view.socketsQuiet,
+  };
+}

@@ -1,0 +1,136 @@
+import type { RankDetail, RankSummary } from '@rankwatch/core';
+import type { SegmentSummary } from '@rankwatch/native';
+import { identify, ownPidNamespace, statusOf, type ProcessId } from '../host/processes.ts';
+import type { SocketSurvey } from '../host/sockets.ts';
+import type { Place, SegmentFile } from '../segments/segment-file.ts';
+import { RankSites } from '../sites/rank-sites.ts';
+import type { SourceLines } from '../sites/source-lines.ts';
+import { describeCall, describeTables, opsOf, stateOf, type ProcessStatus } from './describe.ts';
+import { createOutsideViewer, NO_OUTSIDE_VIEW, type OutsideViewer } from './outside-view.ts';
+import { createPollWatch } from './poll-watch.ts';
+
+/** How long tables are held back for their source lines, which make a finding's first wording its best. */
+const WAIT_FOR_LINES_MS = 2000;
+const PID_NAMESPACE = ownPidNamespace();
+
+const NO_CALL = { completed: 0, call: null, peer: null, tag: null, bytes: null, site: null };
+
+/** Follows one process through its segment and /proc, and keeps the time that the probe does not. */
+export class RankTracker {
+  readonly file: SegmentFile;
+  /** The last header that could be read. */
+  segment: SegmentSummary | undefined;
+  status: ProcessStatus = 'alive';
+  #ops = -1;
+  #sinceMs = 0;
+  readonly #lines: SourceLines;
+  readonly #watchPolls = createPollWatch();
+  #tools: { sites: RankSites; view: OutsideViewer } | undefined;
+  /** What the last detail was made from. While that is unchanged, the tables are not read again. */
+  #detailBasis: string | undefined;
+  /** Whatever had the pid in the file's name when the file was found. Good enough to watch, never to signal. */
+  readonly #namedProcess: ProcessId | undefined;
+
+  constructor(file: SegmentFile, lines: SourceLines) {
+    this.file = file;
+    this.#lines = lines;
+    this.#namedProcess = file.named && identify(file.named.pid);
+  }
+
+  get place(): Place | undefined {
+    const { segment } = this;
+    return segment?.size
+      ? { world: segment.world, rank: segment.rank, size: segment.size }
+      : this.file.named?.place;
+  }
+
+  /** The rank's process, where its pid means the same here as it does to the rank. */
+  get process(): ProcessId | undefined {
+    const { segment } = this;
+    return segment?.pidNamespace === PID_NAMESPACE
+      ? { pid: segment.pid, startTime: segment.startTime }
+      : undefined;
+  }
+
+  get hasEnteredInit(): boolean {
+    return this.segment?.phase !== 'loaded';
+  }
+
+  /** Why the rank is not watched, as a clause. */
+  get unwatchedReason(): string | undefined {
+    if (this.file.fault !== undefined) return this.file.fault;
+    if (!this.process)
+      return 'the rank runs in another PID namespace, where the agent cannot see its process';
+    return this.segment?.unwatched || undefined;
+  }
+
+  quietMs(clockMs: number): number {
+    return clockMs - this.#sinceMs;
+  }
+
+  sample(clockMs: number): void {
+    if (this.status === 'gone') return;
+    const hasMoved = this.segment !== undefined && this.#adopt(this.file.summary(), clockMs);
+    this.status = 'alive';
+    if (hasMoved) return;
+    if (!this.segment) this.#adopt(this.file.summary(), clockMs);
+    const process = this.segment ? this.process : this.#namedProcess;
+    this.status = process ? statusOf(process) : this.segment ? 'alive' : 'gone';
+    // It may have finalized between the look at its segment and its end.
+    if (this.status === 'gone') this.#adopt(this.file.summary(), clockMs);
+  }
+
+  summary(rank: number): RankSummary {
+    const { segment } = this;
+    const base = { rank, pid: segment?.pid ?? this.file.named?.pid ?? 0, sinceMs: this.#sinceMs };
+    if (!segment || this.unwatchedReason !== undefined)
+      return { ...base, ...NO_CALL, state: 'unwatched', ops: 0 };
+    const call = describeCall(segment, this.#toolsFor(segment).sites);
+    return { ...base, ...call, state: stateOf(segment, this.status), ops: this.#ops };
+  }
+
+  /** Returns the tables if they are news. Call `summary` afterwards: this looks at the segment again. */
+  detail(clockMs: number, sockets: SocketSurvey, mayWaitForLines: boolean): RankDetail | undefined {
+    const before = this.segment;
+    if (!before || this.unwatchedReason !== undefined) return undefined;
+    const { sites, view } = this.#toolsFor(before);
+    const ops = this.#ops;
+    // Threads are listed before the segment is read: one that sent and then exited must show in one or the other.
+    const outside = this.status === 'gone' ? NO_OUTSIDE_VIEW : view(before, clockMs, sockets);
+    const basis = JSON.stringify([ops, before.threads.map(({ state }) => state), outside]);
+    if (basis === this.#detailBasis) {
+      this.#adopt(this.file.summary(), clockMs);
+      return undefined;
+    }
+
+    const tables = this.file.tables();
+    if (!tables) return undefined;
+    const threads = tables.threads.map((thread) => this.#watchPolls(thread, clockMs));
+    this.#adopt(tables, clockMs);
+    sites.sawPending = false;
+    const isUnmoved = this.#ops === ops;
+    const detail = describeTables({ ...tables, threads }, isUnmoved ? outside : NO_OUTSIDE_VIEW, sites);
+    this.#detailBasis = isUnmoved && detail.stable && !sites.sawPending ? basis : undefined;
+    return sites.sawPending && mayWaitForLines && this.quietMs(clockMs) < WAIT_FOR_LINES_MS
+      ? undefined
+      : detail;
+  }
+
+  /** Returns whether the rank has moved. */
+  #adopt(segment: SegmentSummary | undefined, clockMs: number): boolean {
+    if (!segment) return false;
+    this.segment = {
+      ...segment,
+      threads: segment.threads.map((thread) => this.#watchPolls(thread, clockMs)),
+    };
+    if (opsOf(segment) === this.#ops) return false;
+    this.#ops = opsOf(segment);
+    this.#sinceMs = clockMs;
+    return true;
+  }
+
+  #toolsFor({ pid }: SegmentSummary): { sites: RankSites; view: OutsideViewer } {
+    this.#tools ??= { sites: new RankSites(pid, this.#lines), view: createOutsideViewer(pid) };
+    return this.#tools;
+  }
+}

@@ -1,0 +1,43 @@
+import { readProcFile } from '../host/proc.ts';
+
+/** An address, as the file that is mapped there knows it. */
+export interface ModuleAddress {
+  file: string;
+  address: bigint;
+  /** Where the file's first page is mapped. */
+  base: bigint;
+}
+
+interface Mapping {
+  start: bigint;
+  end: bigint;
+  base: bigint;
+  file: string;
+}
+
+/** Returns a function that finds the file behind an address. What it has seen stays known after the process ends. */
+export function createAddressSpace(pid: number): (address: bigint) => ModuleAddress | undefined {
+  let mappings: Mapping[] = [];
+  const find = (address: bigint): Mapping | undefined =>
+    mappings.find(({ start, end }) => address >= start && address < end);
+  return (address) => {
+    const maps = find(address) ? undefined : readProcFile(`${pid}/maps`);
+    if (maps) mappings = parseMappings(maps);
+    const mapping = find(address);
+    return mapping && { file: mapping.file, address, base: mapping.base };
+  };
+}
+
+function parseMappings(maps: string): Mapping[] {
+  const bases = new Map<string, bigint>();
+  return [...maps.matchAll(/^([\da-f]+)-([\da-f]+) (\S+) ([\da-f]+) \S+ \d+ +(\/.*)$/gm)].flatMap(
+    ([, from, to, permissions = '', offset, file = '']) => {
+      const start = BigInt(`0x${from}`);
+      if (BigInt(`0x${offset}`) === 0n) bases.set(file, start);
+      const base = bases.get(file);
+      return base !== undefined && permissions.includes('x')
+        ? [{ start, end: BigInt(`0x${to}`), base, file }]
+        : [];
+    },
+  );
+}

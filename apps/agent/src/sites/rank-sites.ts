@@ -1,0 +1,53 @@
+import type { Operation } from '@rankwatch/core';
+import type { SegmentSummary, SegmentThread } from '@rankwatch/native';
+import { createAddressSpace, type ModuleAddress } from './address-space.ts';
+import { readPythonLine } from './python-line.ts';
+import type { SourceLines } from './source-lines.ts';
+
+const isInMpi4py = ({ file }: ModuleAddress): boolean => file.includes('/mpi4py/');
+
+/** Turns one rank's return addresses into places in its source. */
+export class RankSites {
+  /** Set when a label was only provisional. The caller clears it. */
+  sawPending = false;
+  readonly #lines: SourceLines;
+  readonly #locate: ReturnType<typeof createAddressSpace>;
+  readonly #located = new Map<string, ModuleAddress | undefined>();
+
+  constructor(pid: number, lines: SourceLines) {
+    this.#lines = lines;
+    this.#locate = createAddressSpace(pid);
+  }
+
+  label(address: string | null): string | null {
+    const site = this.#siteOf(address);
+    if (!site || isInMpi4py(site)) return null;
+    const { text, isPending } = this.#lines.label(site);
+    this.sawPending ||= isPending;
+    return text;
+  }
+
+  labelled(operation: Operation): Operation {
+    return { ...operation, site: this.label(operation.site) };
+  }
+
+  /** Under Python only the call in progress has a line, read from the interpreter while the thread stands still. */
+  currentOperations(segment: SegmentSummary, thread: SegmentThread): Operation[] {
+    return thread.operations.map((operation) => {
+      const site = this.#siteOf(operation.site);
+      const isInPython = site && isInMpi4py(site) && thread.state === 'blocked';
+      return isInPython && thread.pythonThread !== null
+        ? {
+            ...operation,
+            site: readPythonLine(segment.pid, segment.pythonVersion, BigInt(`0x${thread.pythonThread}`)),
+          }
+        : this.labelled(operation);
+    });
+  }
+
+  #siteOf(address: string | null): ModuleAddress | undefined {
+    if (address === null) return undefined;
+    if (!this.#located.has(address)) this.#located.set(address, this.#locate(BigInt(`0x${address}`)));
+    return this.#located.get(address);
+  }
+}

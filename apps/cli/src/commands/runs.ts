@@ -1,0 +1,109 @@
+import {
+  formatCommand,
+  formatDuration,
+  messageOf,
+  RankwatchError,
+  truncate,
+  type RunListing,
+  type RunView,
+} from '@rankwatch/core';
+import { withHub } from '../hubs/client.ts';
+import type { HubChoice } from '../hubs/discovery.ts';
+import { requireWritable, writeAtomically } from '../output/files.ts';
+import { findingLines } from '../output/finding-lines.ts';
+import { print, printJson, say } from '../output/say.ts';
+import { tableLines } from '../output/table.ts';
+
+export interface RunsOptions extends HubChoice {
+  json?: boolean;
+}
+
+/** Swedish happens to write dates as ISO 8601 does, and unlike `toISOString` this keeps the local time zone. */
+const formatTime = (ms: number): string => new Date(ms).toLocaleString('sv');
+
+function formatCoverage({ watchedRanks, worldSize }: RunListing): string {
+  if (watchedRanks === 0) return 'unwatched';
+  return watchedRanks === worldSize ? String(worldSize) : `${watchedRanks} of ${worldSize}`;
+}
+
+export async function listRuns(options: RunsOptions & { limit: number }): Promise<void> {
+  const runs = await withHub(options, (hub) => hub.runs.list.query({ limit: options.limit }));
+  if (options.json) return printJson(runs);
+  if (runs.length === 0) return print('No runs yet. Start one with: rankwatch watch -- mpirun -np 4 ./app');
+  const rows = runs.map((run) => [
+    run.id,
+    formatTime(run.startedAt),
+    run.owner,
+    run.status,
+    formatCoverage(run),
+    run.findingKind ?? '-',
+    truncate(formatCommand(run.command), 60),
+  ]);
+  print(...tableLines([['ID', 'STARTED', 'OWNER', 'STATUS', 'RANKS', 'FINDING', 'COMMAND'], ...rows]));
+}
+
+export async function showRun(id: string, options: RunsOptions): Promise<void> {
+  const [run, report] = await withHub(options, (hub) =>
+    Promise.all([hub.runs.get.query({ id }), hub.runs.report.query({ id })]),
+  );
+  if (options.json)
+    return printJson({
+      ...report,
+      ...run,
+      outcome: run.endedAt === null ? null : report.outcome,
+      states: undefined,
+    });
+  print(
+    ...(run.findingKind ? [] : [run.verdict.sentence, '']),
+    ...run.findings.flatMap((finding) => [...findingLines(finding), '']),
+    ...run.warnings.map(({ text }) => `warning: ${text}`),
+    ...tableLines(factRows(run)),
+    ...(run.groups.length > 0 ? ['', ...tableLines(groupRows(run))] : []),
+  );
+}
+
+function factRows(run: RunView): string[][] {
+  const ending =
+    run.endedAt === null
+      ? ''
+      : ` with exit status ${run.exitCode} after ${formatDuration(Math.max(0, run.endedAt - run.startedAt))}`;
+  return [
+    ['command', formatCommand(run.command)],
+    ['status', run.status + ending],
+    ['started', `${formatTime(run.startedAt)} by ${run.owner}`],
+    ['ranks', formatCoverage(run)],
+    ['library', run.library || 'unknown'],
+  ];
+}
+
+function groupRows({ groups }: RunView): string[][] {
+  return [
+    ['RANKS', 'STATE', 'CALL', 'AT', 'FOR'],
+    ...groups.map(({ ranks, state, call, site, longestQuietMs }) => [
+      ranks,
+      state,
+      call ?? '-',
+      site ?? '-',
+      longestQuietMs > 0 ? formatDuration(longestQuietMs) : '-',
+    ]),
+  ];
+}
+
+export async function stopRun(id: string, options: RunsOptions): Promise<void> {
+  await withHub(options, (hub) => hub.runs.stop.mutate({ id }));
+  if (options.json) printJson({ id, stopping: true });
+  else print(`Stopping run ${id}.`);
+}
+
+export async function exportRun(id: string, options: RunsOptions & { output?: string }): Promise<void> {
+  const file = options.output ?? `${id}.rankwatch`;
+  requireWritable('--output', file);
+  const { base64 } = await withHub(options, (hub) => hub.runs.recording.query({ id }));
+  try {
+    writeAtomically(file, Buffer.from(base64, 'base64'));
+  } catch (error) {
+    throw new RankwatchError('unavailable', `cannot write ${file}: ${messageOf(error)}`, error);
+  }
+  if (options.json) printJson({ id, file });
+  else say(`saved ${file}; replay it with: rankwatch open ${formatCommand([file])}`);
+}

@@ -1,0 +1,41 @@
+import { spawn } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { RankwatchError } from '@rankwatch/core';
+import { serveHub, type Hub, type HubServer } from '@rankwatch/hub';
+import { webFolder } from '../installation.ts';
+
+const USUAL_PORT = 7420;
+
+/** Login nodes are shared, so unless a port is asked for, any free one will do when the usual one is taken. */
+export async function serveDashboard(hub: Hub, port: number | undefined): Promise<HubServer> {
+  try {
+    return await serveHub(hub, { port: port ?? USUAL_PORT, webFolder });
+  } catch (error) {
+    if (port !== undefined || !(error instanceof RankwatchError)) throw error;
+    return await serveHub(hub, { port: 0, webFolder });
+  }
+}
+
+/**
+ * Opens the dashboard where there is a desktop. Every user can read a browser's arguments, so the token travels
+ * in a private file that forwards to the link.
+ */
+export function openInBrowser(link: string): void {
+  if (!process.env['DISPLAY'] && !process.env['WAYLAND_DISPLAY']) return;
+  const folder = mkdtempSync(path.join(tmpdir(), 'rankwatch-'));
+  const page = path.join(folder, 'sign-in.html');
+  writeFileSync(page, `<!doctype html><meta http-equiv="refresh" content="0; url=${link}">`);
+  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
+  // The printed link still works where there is no xdg-open.
+  spawn('xdg-open', [page], { stdio: 'ignore', detached: true })
+    .on('error', () => {})
+    .unref();
+}
+
+export function untilInterrupted(): Promise<void> {
+  return new Promise((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => resolve());
+  });
+}

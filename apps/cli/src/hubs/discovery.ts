@@ -1,0 +1,79 @@
+/** How commands find the hub that `up` runs for this user on this host. */
+import { readFileSync, rmSync } from 'node:fs';
+import { hostname } from 'node:os';
+import path from 'node:path';
+import { identify, openUserFolder, statusOf, type HubAddress } from '@rankwatch/agent';
+import { RankwatchError } from '@rankwatch/core';
+import { z } from 'zod';
+import { writeAtomically } from '../output/files.ts';
+import { dataFolder, namedDataFolder } from './local-user.ts';
+
+const NOTICE = 'hub.json';
+
+const noticeSchema = z.object({
+  url: z.string(),
+  token: z.string(),
+  host: z.string(),
+  pid: z.number(),
+  startTime: z.number(),
+});
+
+/** Lets a hub be found whatever its --data-dir. Nothing where the user's folder of segments cannot be used. */
+function hostWideNotice(): string[] {
+  try {
+    return [path.join(openUserFolder(), NOTICE)];
+  } catch {
+    return [];
+  }
+}
+
+function readNotice(file: string): z.infer<typeof noticeSchema> | undefined {
+  try {
+    const notice = noticeSchema.parse(JSON.parse(readFileSync(file, 'utf8')));
+    // A dead hub's port may be somebody else's by now, and must not be sent the token.
+    return notice.host === hostname() && statusOf(notice) !== 'gone' ? notice : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Returns a function that takes the notices down again. */
+export function announceHub(folder: string, address: HubAddress): () => void {
+  const notice = {
+    ...address,
+    host: hostname(),
+    pid: process.pid,
+    startTime: identify(process.pid)?.startTime ?? 0,
+  };
+  const files = [path.join(folder, NOTICE), ...hostWideNotice().filter((file) => !readNotice(file))];
+  for (const file of files) writeAtomically(file, JSON.stringify(notice), 0o600);
+  return () => files.forEach((file) => rmSync(file, { force: true }));
+}
+
+export interface HubChoice {
+  hub?: string | undefined;
+  dataDir?: string | undefined;
+}
+
+/** The hub that is named, or else the one that runs here. A named data folder means that folder's hub and no other. */
+export function locateHub({ hub, dataDir }: HubChoice): HubAddress | undefined {
+  const ownToken = process.env['RANKWATCH_TOKEN']?.trim() || undefined;
+  if (ownToken !== undefined && !/^[!-~]+$/.test(ownToken)) {
+    throw new RankwatchError('usage', 'RANKWATCH_TOKEN holds a space or another character that no token has');
+  }
+  const files = [
+    path.join(dataFolder(dataDir), NOTICE),
+    ...(namedDataFolder(dataDir) ? [] : hostWideNotice()),
+  ];
+  const local = files
+    .map(readNotice)
+    .find(
+      (notice) => notice && (hub === undefined || notice.url === hub.replace('//localhost', '//127.0.0.1')),
+    );
+  const url = hub ?? local?.url;
+  const token = ownToken ?? local?.token;
+  if (url === undefined) return undefined;
+  if (token === undefined)
+    throw new RankwatchError('usage', `set RANKWATCH_TOKEN to a token of the hub at ${url}`);
+  return { url, token };
+}

@@ -1,0 +1,16 @@
+import { formatRanks, type Finding } from '@rankwatch/core';
+
+/** A finding for a terminal, in the words that the dashboard shows. */
+export function findingLines(finding: Finding): string[] {
+  const { kind, certainty, layer, summary, culprits, waiting, evidence, nextStep } = finding;
+  if (finding.status === 'withdrawn') {
+    return [`withdrawn: ${kind} of ${formatRanks(culprits)} (finding ${finding.id}) no longer holds`];
+  }
+  return [
+    `${kind.toUpperCase()}, ${certainty}, layer ${layer} (finding ${finding.id})`,
+    `  ${summary}`,
+    `  culprits: ${formatRanks(culprits)}${waiting.length > 0 ? `   waiting: ${formatRanks(waiting)}` : ''}`,
+    ...evidence.map(({ text }) => `  - ${text}`),
+    `  next step: ${nextStep}`,
+  ];
+}

@@ -1,0 +1,19 @@
+import { writeSync } from 'node:fs';
+import { printable } from '@rankwatch/core';
+
+/** Writes rankwatch's own lines to stderr, in one piece so that a job's output cannot come between them. */
+export function say(...lines: string[]): void {
+  try {
+    writeSync(2, lines.map((line) => `rankwatch: ${printable(line)}\n`).join(''));
+  } catch {
+    // Whoever read stderr has gone, which is no reason to stop watching.
+  }
+}
+
+export function print(...lines: string[]): void {
+  process.stdout.write(lines.map((line) => `${printable(line).trimEnd()}\n`).join(''));
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+}

@@ -1,0 +1,9 @@
+import { printable } from '@rankwatch/core';
+
+/** Pads every column to its widest cell. */
+export function tableLines(rows: string[][]): string[] {
+  const shown = rows.map((row) => row.map(printable));
+  const widthOf = (column: number): number => Math.max(...shown.map((row) => row[column]?.length ?? 0));
+  const widths = shown[0]?.map((_, column) => widthOf(column)) ?? [];
+  return shown.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  '));
+}

@@ -1,0 +1,45 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { until } from './until.ts';
+
+/** A process that a test started, with its output so far. */
+export class Command {
+  readonly child: ChildProcess;
+  /** Resolves once it has exited and everything that holds its output has too. Null if a signal ended it. */
+  readonly exited: Promise<number | null>;
+  stdout = '';
+  stderr = '';
+
+  constructor([program, ...words]: string[], options: { cwd: string; env: NodeJS.ProcessEnv }) {
+    this.child = spawn(program!, words, options);
+    this.child.stdout!.setEncoding('utf8').on('data', (text) => (this.stdout += text));
+    this.child.stderr!.setEncoding('utf8').on('data', (text) => (this.stderr += text));
+    this.exited = new Promise((resolve, reject) => this.child.on('close', resolve).on('error', reject));
+  }
+
+  /** Waits until stdout or stderr matches. */
+  prints(pattern: RegExp): Promise<RegExpExecArray> {
+    return until(
+      () => `${pattern} in:\n${this.stdout}\n${this.stderr}`,
+      () => pattern.exec(this.stdout) ?? pattern.exec(this.stderr),
+    );
+  }
+
+  kill(signal: NodeJS.Signals): Promise<number | null> {
+    this.child.kill(signal);
+    return this.exited;
+  }
+}
+
+/** The living processes that inherited this environment entry, and so descend from whoever set it. */
+export function processesWith(entry: string): number[] {
+  return readdirSync('/proc')
+    .map(Number)
+    .filter((pid) => {
+      try {
+        return readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0').includes(entry);
+      } catch {
+        return false;
+      }
+    });
+}

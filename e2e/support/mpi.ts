@@ -1,0 +1,67 @@
+/** The MPI installations under test, each pinned to loopback. */
+import { execFileSync } from 'node:child_process';
+import { join, parse } from 'node:path';
+
+export const casesFolder = join(import.meta.dirname, '../cases');
+
+export interface Mpi {
+  name: string;
+  mpicc: string;
+  mpifort: string;
+  mpirun: string;
+  /** What `requireTools` must find. */
+  tools: string[];
+}
+
+/** Settings for every library at once, since each ignores the others'. */
+export const mpiEnvironment = {
+  OMPI_ALLOW_RUN_AS_ROOT: '1',
+  OMPI_ALLOW_RUN_AS_ROOT_CONFIRM: '1',
+  OMPI_MCA_rmaps_base_oversubscribe: '1',
+  PRTE_MCA_rmaps_default_mapping_policy: ':oversubscribe',
+  OMPI_MCA_mpi_yield_when_idle: '1',
+  OMPI_MCA_pml: 'ob1',
+  OMPI_MCA_btl: 'self,vader,sm',
+  OMPI_MCA_btl_tcp_if_include: 'lo',
+  OMPI_MCA_oob_tcp_if_include: 'lo',
+  PRTE_MCA_prte_if_include: 'lo',
+  HYDRA_IFACE: 'lo',
+  UCX_TLS: 'self,sm',
+  UCX_NET_DEVICES: 'lo',
+  FI_PROVIDER: 'tcp',
+  FI_TCP_IFACE: 'lo',
+  // conda-forge's wrappers would ask for its own compilers.
+  OMPI_CC: 'gcc',
+  MPICH_CC: 'gcc',
+};
+
+function installation(name: string, path: (tool: string) => string, compiler = 'mpicc'): Mpi {
+  const [mpicc, mpirun] = [path(compiler), path('mpirun')];
+  return { name, mpicc, mpifort: path('mpifort'), mpirun, tools: [mpicc, mpirun] };
+}
+
+const inPrefix = (variable: string) => (tool: string) =>
+  join(process.env[variable] ?? `/$${variable}`, 'bin', tool);
+
+export const openMpi = installation('Open MPI', (tool) => `${tool}.openmpi`);
+export const mpich = installation('MPICH', (tool) => `${tool}.mpich`);
+export const openMpi5 = installation('Open MPI 5', inPrefix('RANKWATCH_TEST_OPENMPI5'));
+export const mpich5 = installation('MPICH 5', inPrefix('RANKWATCH_TEST_MPICH5'));
+export const standardAbi = installation('the standard ABI', inPrefix('RANKWATCH_TEST_MPICH5'), 'mpicc_abi');
+
+/** Builds a program of e2e/cases into `folder`, with debug information, and returns its path. */
+export function compileCase(mpi: Mpi, file: string, folder: string, flags: string[] = []): string {
+  const { name, ext } = parse(file);
+  const program = join(folder, name);
+  const compiler = ext === '.c' ? mpi.mpicc : mpi.mpifort;
+  execFileSync(compiler, ['-g', '-O0', ...flags, join(casesFolder, file), '-o', program, '-pthread', '-lm'], {
+    cwd: folder,
+    env: { ...process.env, ...mpiEnvironment },
+    stdio: 'pipe',
+  });
+  return program;
+}
+
+export function launch(mpi: Mpi, ranks: number, ...command: string[]): string[] {
+  return [mpi.mpirun, '-np', String(ranks), ...command];
+}

@@ -1,0 +1,15 @@
+import { existsSync } from 'node:fs';
+import { delimiter, isAbsolute, join } from 'node:path';
+
+export function hasTool(tool: string): boolean {
+  const folders = isAbsolute(tool) ? ['/'] : (process.env['PATH'] ?? '').split(delimiter);
+  return folders.some((folder) => existsSync(join(folder, tool)));
+}
+
+/** Skips a test aloud for a user who lacks a tool. In CI a missing tool is a failure. */
+export function requireTools(skip: (reason: string) => unknown, ...tools: string[]): void {
+  const missing = tools.find((tool) => !hasTool(tool));
+  if (missing === undefined) return;
+  if (process.env['CI']) throw new Error(`${missing} is missing, and CI may not skip a test`);
+  skip(`${missing} is missing; scripts/test says how to get it`);
+}

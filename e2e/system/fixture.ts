@@ -1,0 +1,11 @@
+import { test as base } from 'vitest';
+import { Sandbox } from '../support/sandbox.ts';
+
+export const test = base.extend<{ sandbox: Sandbox }>({
+  // oxlint-disable-next-line no-empty-pattern -- Vitest reads a fixture's needs from this pattern.
+  sandbox: async ({}, use) => {
+    const sandbox = new Sandbox();
+    await use(sandbox);
+    sandbox.close();
+  },
+});

@@ -1,0 +1,54 @@
+/** The JSON that the C reader writes. Sites are still addresses here, in hexadecimal. */
+import {
+  communicatorSchema,
+  operationSchema,
+  rankDetailSchema,
+  requestSchema,
+  threadSchema,
+} from '@rankwatch/core';
+import { z } from 'zod';
+
+const summaryThreadSchema = threadSchema.omit({ settled: true, recent: true }).extend({
+  /** Odd while the thread writes. `tid` is 0 for a thread that has exited. */
+  version: z.number(),
+  polls: z.number(),
+  completed: z.number(),
+  pythonThread: z.string().nullable(),
+});
+export type SegmentThread = z.infer<typeof summaryThreadSchema>;
+
+export const segmentSummarySchema = rankDetailSchema
+  .pick({ rank: true, program: true, library: true, threadLevel: true, gaps: true })
+  .extend({
+    pid: z.number(),
+    startTime: z.number(),
+    pidNamespace: z.number(),
+    run: z.string(),
+    world: z.string(),
+    /** 0 while neither the launcher nor MPI has told. */
+    size: z.number(),
+    phase: z.enum(['loaded', 'initializing', 'running', 'finalizing', 'finalized']),
+    /** Why the probe passes calls through, or empty. */
+    unwatched: z.string(),
+    pythonVersion: z.number(),
+    libraryThreads: z.array(z.number()),
+    threads: z.array(summaryThreadSchema),
+  });
+export type SegmentSummary = z.infer<typeof segmentSummarySchema>;
+
+export const segmentTablesSchema = segmentSummarySchema.extend({
+  ...rankDetailSchema.pick({
+    stable: true,
+    channels: true,
+    foldedPeers: true,
+    queues: true,
+    callbacks: true,
+    connections: true,
+  }).shape,
+  threads: z.array(summaryThreadSchema.extend({ recent: z.array(operationSchema) })),
+  settings: z.string(),
+  requests: z.array(requestSchema),
+  /** `name` is empty unless MPI or the program gave one. */
+  communicators: z.array(communicatorSchema.extend({ madeBy: z.string(), site: z.string().nullable() })),
+});
+export type SegmentTables = z.infer<typeof segmentTablesSchema>;
