@@ -18,7 +18,7 @@ export async function installNodePackages() {
     const { packageManager = 'pnpm' } = readManifest(root);
     say(`Installing Node packages into node_modules/ with ${packageManager}`);
     const install = ['install', '--frozen-lockfile', '--ignore-scripts', '--loglevel=error'];
-    run('npm', ['exec', '--yes', '--', packageManager, ...install], AS_PROGRESS);
+    run('npm', ['exec', '--yes', '--no-update-notifier', '--', packageManager, ...install], AS_PROGRESS);
     writeFileSync(stamp, fingerprint());
   });
 }

@@ -48,7 +48,7 @@ describe('scripts/start', () => {
   test('with everything present, builds and hands its arguments to `up`', () => {
     const { status, said } = machine(TOOLCHAIN).run('scripts/start', '--port', '0');
     expect(said).not.toContain('missing');
-    expect(said).toMatch(/npm exec --yes -- pnpm@.*built native cli web\nrankwatch up --port 0/s);
+    expect(said).toMatch(/npm exec .* pnpm@.*built native cli web\nrankwatch up --port 0/s);
     expect(status).toBe(0);
   });
 
