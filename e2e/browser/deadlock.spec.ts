@@ -1,0 +1,101 @@
+import { readFile } from 'node:fs/promises';
+import { gunzipSync } from 'node:zlib';
+import { readRecording, type Report } from '@rankwatch/core';
+import type { Page } from '@playwright/test';
+import { expect, test } from './fixtures.ts';
+import { cellsOfRank, culprits, openStuckRun, outcome, verdict } from './run-page.ts';
+
+const SOME_HOST = /\w/;
+/** The eager limit differs between libraries. */
+const SOME_SIZE = /^\d+ KiB$/;
+const SECONDS = /^[\d.]+ s$/;
+
+async function download(page: Page, button: string): Promise<{ name: string; content: Buffer }> {
+  const started = page.waitForEvent('download');
+  await page.getByRole('button', { name: button }).click();
+  const file = await started;
+  return { name: file.suggestedFilename(), content: await readFile(await file.path()) };
+}
+
+test('a real deadlock is explained, and stopped from the page', async ({ page, hub, watchCase }) => {
+  await page.goto(hub.link);
+  const job = watchCase('send_send_eager.c', 4);
+
+  await test.step('the list and the tab say that a run is stuck', async () => {
+    await expect(page).toHaveTitle(/^1 stuck/);
+    await openStuckRun(page);
+    await expect(page).toHaveTitle(/^Stuck/);
+  });
+
+  await test.step('the verdict names the culprits, in the words of the terminal', async () => {
+    await expect(culprits(page)).toHaveText(['1', '2']);
+    await expect(verdict(page).getByRole('list', { name: 'Waiting ranks' }).getByRole('link')).toHaveText([
+      '0',
+      '3',
+    ]);
+    await expect(verdict(page)).toContainText('Deadlock');
+    await expect(verdict(page)).toContainText('Layer: application');
+    const sentence = await verdict(page).getByRole('heading', { level: 2 }).innerText();
+    expect(sentence).toContain('MPI_Send');
+    await expect.poll(() => job.stderr.replace(/\s+/g, ' ')).toContain(sentence);
+  });
+
+  await test.step('the table gives the call of every rank', async () => {
+    const send = (peer: string) => ['MPI_Send', peer, '5', SOME_SIZE, 'send_send_eager.c:16'];
+    const barrier = ['MPI_Barrier', '–', '–', '–', 'send_send_eager.c:24'];
+    for (const [rank, call] of [barrier, send('2'), send('1'), barrier].entries()) {
+      await expect(cellsOfRank(page, rank)).toHaveText([SOME_HOST, 'Waiting', ...call, SECONDS]);
+    }
+    const waited = cellsOfRank(page, 1).last();
+    await expect(waited).not.toHaveText(await waited.innerText());
+    await expect(page.getByRole('application', { name: 'Calls per second over time' })).toBeVisible();
+  });
+
+  await test.step("a culprit opens its details, which the page's address keeps", async () => {
+    await culprits(page).first().click();
+    await expect(page).toHaveURL(/\?rank=1$/);
+    await page.reload();
+    const drawer = page.getByRole('complementary', { name: 'Rank 1 details' });
+    const section = (name: string) => drawer.getByRole('region', { name });
+    await expect(section('Threads that call MPI')).toContainText(
+      /MPI_Send.*to rank 2.*tag 5.*MPI_COMM_WORLD/,
+    );
+    await expect(section('Recent operations')).toContainText('MPI_Recv');
+    await expect(section('Communicators').getByRole('row', { name: 'MPI_COMM_WORLD' })).toContainText('0-3');
+    await expect(section('Completion queues')).toContainText('not observable');
+    await page.keyboard.press('Escape');
+    await expect(drawer).toBeHidden();
+  });
+
+  await test.step('the map works from the keyboard, starting at a culprit', async () => {
+    const map = page.getByRole('application', { name: 'Rank map' });
+    await map.press('ArrowRight');
+    await expect(map).toHaveAccessibleDescription('Rank 2: waiting, culprit');
+    await map.press('Enter');
+    await expect(page.getByRole('complementary', { name: 'Rank 2 details' })).toBeVisible();
+  });
+
+  await test.step('Escape closes only the question, and confirming ends the job', async () => {
+    const question = page.getByRole('dialog', { name: 'Stop this run?' });
+    await page.getByRole('button', { name: 'Stop run' }).click();
+    await question.press('Escape');
+    await expect(question).toBeHidden();
+    await expect(page).toHaveURL(/\?rank=2$/);
+    await expect(outcome(page)).toHaveText('Running');
+
+    await page.getByRole('button', { name: 'Stop run' }).click();
+    await question.getByRole('button', { name: 'Stop run' }).click();
+    await expect(outcome(page)).toContainText('Aborted');
+    await job.exited;
+    await expect(culprits(page)).toHaveText(['1', '2']);
+    await expect(page.getByRole('button', { name: 'Stop run' })).toBeHidden();
+  });
+
+  await test.step('the report and the recording hold the finding', async () => {
+    const report = JSON.parse((await download(page, 'Download report')).content.toString()) as Report;
+    expect(report).toMatchObject({ outcome: 'aborted', findings: [{ kind: 'deadlock', culprits: [1, 2] }] });
+    const recording = await download(page, 'Download recording');
+    expect(recording.name).toBe(`${report.run}.rankwatch`);
+    expect(readRecording(gunzipSync(recording.content).toString()).findings).toEqual(report.findings);
+  });
+});

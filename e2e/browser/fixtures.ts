@@ -1,0 +1,53 @@
+import { test as base, expect } from '@playwright/test';
+import type { Command } from '../support/command.ts';
+import { compileCase, launch, openMpi } from '../support/mpi.ts';
+import { Sandbox, type RunningHub } from '../support/sandbox.ts';
+import { requireTools } from '../support/tools.ts';
+
+export { expect };
+
+interface Fixtures {
+  sandbox: Sandbox;
+  /** The built product's `rankwatch up`, on a free port with an empty store. */
+  hub: RunningHub;
+  /** Compiles a program of e2e/cases, and starts it under `rankwatch watch`. */
+  watchCase: (file: string, ranks: number) => Command;
+}
+
+export const test = base.extend<Fixtures>({
+  async sandbox({}, provide) {
+    const sandbox = new Sandbox();
+    await provide(sandbox);
+    sandbox.close();
+  },
+
+  async hub({ sandbox }, provide) {
+    await provide(await sandbox.up());
+  },
+
+  async watchCase({ sandbox }, provide, testInfo) {
+    requireTools((reason) => testInfo.skip(true, reason), ...openMpi.tools);
+    const jobs: Command[] = [];
+    await provide((file, ranks) => {
+      // Open MPI 4 refuses to start if `sm` is named, and 5 still answers to `vader`.
+      const job = sandbox.startWatch(launch(openMpi, ranks, compileCase(openMpi, file, sandbox.folder)), [], {
+        OMPI_MCA_btl: 'self,vader',
+      });
+      jobs.push(job);
+      return job;
+    });
+    // Shown when the test fails: the page cannot say why a job did not start.
+    for (const job of jobs) await testInfo.attach('stderr of watch', { body: job.stderr });
+  },
+
+  // Every test also fails on an uncaught error, or on anything that the hub's security policy blocks.
+  async page({ page }, provide) {
+    const problems: string[] = [];
+    page.on('pageerror', (error) => problems.push(error.message));
+    page.on('console', (message) => {
+      if (/Content Security Policy|default-src/.test(message.text())) problems.push(message.text());
+    });
+    await provide(page);
+    expect(problems).toEqual([]);
+  },
+});

@@ -1,0 +1,18 @@
+import { defineConfig } from '@playwright/test';
+import { findChromium, QUIET_CHROMIUM_FLAGS } from './browser/chromium.ts';
+
+export default defineConfig({
+  testDir: 'browser',
+  // Waiting MPI ranks spin, so two jobs at once starve each other on a small machine.
+  workers: 1,
+  forbidOnly: true,
+  reporter: 'list',
+  // Generous, because the browser shares its cores with those ranks. Only a failure waits this long.
+  timeout: 120_000,
+  expect: { timeout: 30_000 },
+  use: {
+    viewport: { width: 1440, height: 1000 },
+    screenshot: 'only-on-failure',
+    launchOptions: { executablePath: findChromium(), args: QUIET_CHROMIUM_FLAGS },
+  },
+});
