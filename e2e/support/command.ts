@@ -9,11 +9,13 @@ export class Command {
   readonly exited: Promise<number | null>;
   stdout = '';
   stderr = '';
+  #isOver = false;
 
   constructor([program, ...words]: string[], options: { cwd: string; env: NodeJS.ProcessEnv }) {
     this.child = spawn(program!, words, options);
     this.child.stdout!.setEncoding('utf8').on('data', (text) => (this.stdout += text));
     this.child.stderr!.setEncoding('utf8').on('data', (text) => (this.stderr += text));
+    this.child.on('close', () => (this.#isOver = true));
     this.exited = new Promise((resolve, reject) => this.child.on('close', resolve).on('error', reject));
   }
 
@@ -21,7 +23,11 @@ export class Command {
   prints(pattern: RegExp): Promise<RegExpExecArray> {
     return until(
       () => `${pattern} in:\n${this.stdout}\n${this.stderr}`,
-      () => pattern.exec(this.stdout) ?? pattern.exec(this.stderr),
+      () => {
+        const match = pattern.exec(this.stdout) ?? pattern.exec(this.stderr);
+        if (!match && this.#isOver) throw new Error(`it ended without ${pattern}:\n${this.stdout}\n${this.stderr}`);
+        return match;
+      },
     );
   }
 

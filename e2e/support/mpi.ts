@@ -21,7 +21,7 @@ export const mpiEnvironment = {
   PRTE_MCA_rmaps_default_mapping_policy: ':oversubscribe',
   OMPI_MCA_mpi_yield_when_idle: '1',
   OMPI_MCA_pml: 'ob1',
-  OMPI_MCA_btl: 'self,vader,sm',
+  OMPI_MCA_btl: '^openib,uct,ofi,usnic',
   OMPI_MCA_btl_tcp_if_include: 'lo',
   OMPI_MCA_oob_tcp_if_include: 'lo',
   PRTE_MCA_prte_if_include: 'lo',
