@@ -23,7 +23,8 @@ function machine(tools: Record<string, string>, { uid = 1000, env = {} } = {}) {
   for (const name of ['scripts', 'bin', 'package.json', 'pnpm-lock.yaml']) {
     cpSync(join(root, name), join(home, name), { recursive: true });
   }
-  for (const name of ['path', 'dist', 'node_modules']) mkdirSync(join(home, name));
+  for (const name of ['path', 'dist', 'node_modules', 'packages/native'])
+    mkdirSync(join(home, name), { recursive: true });
   writeFileSync(join(home, 'scripts/lib/assemble/parts.js'), PRETEND_PARTS);
   writeFileSync(join(home, 'dist/main.js'), "console.error('rankwatch', ...process.argv.slice(2));");
   writeFileSync(join(home, 'user.cjs'), `process.getuid = () => ${uid};`);
