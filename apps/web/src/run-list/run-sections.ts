@@ -25,5 +25,9 @@ export function placeRuns(runs: readonly RunListing[], held: readonly Place[] | 
       .toSorted((a, b) => urgencyOf(b) - urgencyOf(a));
   }
   const byId = new Map(runs.map((run) => [run.id, run]));
-  return held.map(({ section, run }) => ({ section, run: byId.get(run.id) ?? run }));
+  const kept = held.map(({ section, run }) => ({ section, run: byId.get(run.id) ?? run }));
+  // Older runs that the reader asked for go at the very end, where they move nothing.
+  const oldest = Math.min(...held.map(({ run }) => run.startedAt));
+  const older = runs.filter((run) => run.startedAt < oldest && sectionOf(run) === 'Recent');
+  return [...kept, ...placeRuns(older, null)];
 }
