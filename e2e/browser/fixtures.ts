@@ -29,10 +29,7 @@ export const test = base.extend<Fixtures>({
     requireTools((reason) => testInfo.skip(true, reason), ...openMpi.tools);
     const jobs: Command[] = [];
     await provide((file, ranks) => {
-      // Open MPI 4 refuses to start if `sm` is named, and 5 still answers to `vader`.
-      const job = sandbox.startWatch(launch(openMpi, ranks, compileCase(openMpi, file, sandbox.folder)), [], {
-        OMPI_MCA_btl: 'self,vader',
-      });
+      const job = sandbox.startWatch(launch(openMpi, ranks, compileCase(openMpi, file, sandbox.folder)));
       jobs.push(job);
       return job;
     });
