@@ -1,5 +1,6 @@
 /** Where the built parts are. The build puts every chunk of the command directly into dist/. */
 import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
 
@@ -10,3 +11,11 @@ export const webFolder = existsSync(inDist('web')) ? inDist('web') : undefined;
 export const { version } = z
   .object({ version: z.string() })
   .parse(JSON.parse(readFileSync(inDist('../package.json'), 'utf8')));
+
+/** How to run this command again. A checkout is not on the PATH. */
+export function ownCommand(): string[] {
+  const isOnPath = (process.env['PATH'] ?? '')
+    .split(':')
+    .some((folder) => existsSync(path.join(folder, 'rankwatch')));
+  return isOnPath ? ['rankwatch'] : ['node', inDist('../bin/rankwatch.js')];
+}

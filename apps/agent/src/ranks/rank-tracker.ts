@@ -68,11 +68,12 @@ export class RankTracker {
     return clockMs - this.#sinceMs;
   }
 
-  sample(clockMs: number): void {
+  /** A rank that has moved is taken to be alive, which saves a look at /proc, unless `mustKnowStatus`. */
+  sample(clockMs: number, mustKnowStatus = true): void {
     if (this.status === 'gone') return;
     const hasMoved = this.segment !== undefined && this.#adopt(this.file.summary(), clockMs);
     this.status = 'alive';
-    if (hasMoved) return;
+    if (hasMoved && !mustKnowStatus) return;
     if (!this.segment) this.#adopt(this.file.summary(), clockMs);
     const process = this.segment ? this.process : this.#namedProcess;
     this.status = process ? statusOf(process) : this.segment ? 'alive' : 'gone';

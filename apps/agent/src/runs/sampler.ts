@@ -52,8 +52,9 @@ export class Sampler {
 
   sample(depth: Depth, focus: ReadonlySet<number>): void {
     const { feed } = this.#options;
-    for (const tracker of this.#trackers.values()) tracker.sample(feed.clockMs);
-    this.#discover();
+    // A newcomer may start the next job, which it can only if the last one's ranks are known to have ended.
+    const mustKnowStatus = this.#discover() || depth !== 'routine';
+    for (const tracker of this.#trackers.values()) tracker.sample(feed.clockMs, mustKnowStatus);
     const others = this.#roster.update([...this.#trackers.values()]);
     this.#announceWorld();
 
@@ -77,13 +78,16 @@ export class Sampler {
     this.#trackers.clear();
   }
 
-  #discover(): void {
+  /** Returns whether there were new segments. */
+  #discover(): boolean {
     const { folder, reader, lines, feed } = this.#options;
-    for (const name of listSegmentFiles(folder).filter((each) => !this.#trackers.has(each))) {
+    const names = listSegmentFiles(folder).filter((name) => !this.#trackers.has(name));
+    for (const name of names) {
       const tracker = new RankTracker(new SegmentFile(folder, name, reader), lines);
       tracker.sample(feed.clockMs);
       this.#trackers.set(name, tracker);
     }
+    return names.length > 0;
   }
 
   #isDue(tracker: RankTracker, state: RankState, depth: Depth, isOnScreen: boolean): boolean {

@@ -1,11 +1,11 @@
 import { createAgent } from '@rankwatch/agent';
-import { connectInProcess } from '@rankwatch/core';
+import { connectInProcess, formatCommand } from '@rankwatch/core';
 import { createHub } from '@rankwatch/hub';
 import { openInBrowser, serveDashboard, untilInterrupted } from '../hubs/dashboard.ts';
 import { announceHub } from '../hubs/discovery.ts';
 import { dataFolder, localPrincipal } from '../hubs/local-user.ts';
 import { operatorToken } from '../hubs/operator-token.ts';
-import { nativeFolder, version } from '../installation.ts';
+import { nativeFolder, ownCommand, version } from '../installation.ts';
 import { print, say } from '../output/say.ts';
 
 export interface UpOptions {
@@ -31,7 +31,7 @@ export async function up(options: UpOptions): Promise<void> {
       `rankwatch is up, with its data in ${folder}`,
       '',
       `  Dashboard:    ${link}`,
-      '  Watch a job:  rankwatch watch -- mpirun -np 4 ./app',
+      `  Watch a job:  ${formatCommand(ownCommand())} watch -- mpirun -np 4 ./app`,
       '',
     );
     if (options.open) openInBrowser(link);

@@ -27,6 +27,7 @@ export interface Registry {
   open(meta: RunMeta, owner: string): LiveRun;
   live(id: string): LiveRun | undefined;
   find(id: string): RunState | undefined;
+  /** Newest first. The first page also has every running run, so that newer ones cannot hide a stuck job. */
   list(query: RunQuery): RunListing[];
   /** Stores a recording, unless the hub knows more of that run already. */
   adopt(recorded: RunState): void;
@@ -88,7 +89,9 @@ export function createRegistry({ store, log, onFinding = () => {} }: RegistryOpt
         .filter(({ state }) => (owner === null || state.owner === owner) && state.meta.startedAt < before)
         .map(({ state }) => runListing(state));
       const past = store.list(query).filter(({ id }) => !live.has(id));
-      return [...current, ...past].toSorted((a, b) => b.startedAt - a.startedAt).slice(0, limit);
+      return [...current, ...past]
+        .toSorted((a, b) => b.startedAt - a.startedAt)
+        .filter((run, index) => index < limit || (before === Infinity && run.status === 'running'));
     },
     adopt(recorded) {
       const { id } = recorded.meta;

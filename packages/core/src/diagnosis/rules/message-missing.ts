@@ -48,6 +48,6 @@ function citeCounts(observation: Observation, { rank, operation }: Wait, sender:
   const text =
     sent === 0
       ? `Rank ${sender} has never sent rank ${rank} such a message.`
-      : `Rank ${sender} has sent rank ${rank} ${countOf(sent, 'such message')}; rank ${rank} expects number ${formatCount(sent + 1)}.`;
+      : `Rank ${sender} has sent ${countOf(sent, 'such message')} to rank ${rank}, which expects number ${formatCount(sent + 1)}.`;
   return [{ text, ranks: sortRanks([sender, rank]) }];
 }
