@@ -54,7 +54,7 @@ test: $(TESTS)
 tidy: $(patsubst %,tidy/%,$(WRITER) $(READER) $(PROBE) $(wildcard tests/*.c))
 
 tidy/%:
-	@clang-tidy --quiet $* -- $(LANGUAGE)
+	@clang-tidy --quiet $* -- $(LANGUAGE) -fno-caret-diagnostics
 
 .PHONY: all test tidy
 .SECONDARY:
