@@ -25,7 +25,8 @@ export class Command {
       () => `${pattern} in:\n${this.stdout}\n${this.stderr}`,
       () => {
         const match = pattern.exec(this.stdout) ?? pattern.exec(this.stderr);
-        if (!match && this.#isOver) throw new Error(`it ended without ${pattern}:\n${this.stdout}\n${this.stderr}`);
+        if (!match && this.#isOver)
+          throw new Error(`it ended without ${pattern}:\n${this.stdout}\n${this.stderr}`);
         return match;
       },
     );

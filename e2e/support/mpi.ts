@@ -1,6 +1,6 @@
 /** The MPI installations under test, each pinned to loopback. */
 import { execFileSync } from 'node:child_process';
-import { join, parse } from 'node:path';
+import { isAbsolute, join, parse } from 'node:path';
 
 export const casesFolder = join(import.meta.dirname, '../cases');
 
@@ -9,6 +9,8 @@ export interface Mpi {
   mpicc: string;
   mpifort: string;
   mpirun: string;
+  /** Goes in front of the launcher. */
+  prefix: string[];
   /** What `requireTools` must find. */
   tools: string[];
 }
@@ -21,7 +23,7 @@ export const mpiEnvironment = {
   PRTE_MCA_rmaps_default_mapping_policy: ':oversubscribe',
   OMPI_MCA_mpi_yield_when_idle: '1',
   OMPI_MCA_pml: 'ob1',
-  OMPI_MCA_btl: '^openib,uct,ofi,usnic',
+  OMPI_MCA_btl: '^tcp,openib,uct,ofi,usnic',
   OMPI_MCA_btl_tcp_if_include: 'lo',
   OMPI_MCA_oob_tcp_if_include: 'lo',
   PRTE_MCA_prte_if_include: 'lo',
@@ -37,7 +39,13 @@ export const mpiEnvironment = {
 
 function installation(name: string, path: (tool: string) => string, compiler = 'mpicc'): Mpi {
   const [mpicc, mpirun] = [path(compiler), path('mpirun')];
-  return { name, mpicc, mpifort: path('mpifort'), mpirun, tools: [mpicc, mpirun] };
+  return { name, mpicc, mpifort: path('mpifort'), mpirun, prefix: [], tools: [mpicc, mpirun] };
+}
+
+/** Open MPI 5's launcher refuses loopback while the host has any other interface, so it gets a namespace with none. */
+function isolated(mpi: Mpi): Mpi {
+  const prefix = ['unshare', '--map-root-user', '--net', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
+  return { ...mpi, prefix, tools: [...mpi.tools, 'unshare', 'ip'] };
 }
 
 const inPrefix = (variable: string) => (tool: string) =>
@@ -45,7 +53,7 @@ const inPrefix = (variable: string) => (tool: string) =>
 
 export const openMpi = installation('Open MPI', (tool) => `${tool}.openmpi`);
 export const mpich = installation('MPICH', (tool) => `${tool}.mpich`);
-export const openMpi5 = installation('Open MPI 5', inPrefix('RANKWATCH_TEST_OPENMPI5'));
+export const openMpi5 = isolated(installation('Open MPI 5', inPrefix('RANKWATCH_TEST_OPENMPI5')));
 export const mpich5 = installation('MPICH 5', inPrefix('RANKWATCH_TEST_MPICH5'));
 export const standardAbi = installation('the standard ABI', inPrefix('RANKWATCH_TEST_MPICH5'), 'mpicc_abi');
 
@@ -54,14 +62,20 @@ export function compileCase(mpi: Mpi, file: string, folder: string, flags: strin
   const { name, ext } = parse(file);
   const program = join(folder, name);
   const compiler = ext === '.c' ? mpi.mpicc : mpi.mpifort;
-  execFileSync(compiler, ['-g', '-O0', ...flags, join(casesFolder, file), '-o', program, '-pthread', '-lm'], {
-    cwd: folder,
-    env: { ...process.env, ...mpiEnvironment },
-    stdio: 'pipe',
-  });
+  // conda-forge's MPICH leaves finding its library to an activated environment.
+  const runPath = isAbsolute(compiler) ? [`-Wl,-rpath,${join(compiler, '../../lib')}`] : [];
+  execFileSync(
+    compiler,
+    ['-g', '-O0', ...runPath, ...flags, join(casesFolder, file), '-o', program, '-pthread', '-lm'],
+    {
+      cwd: folder,
+      env: { ...process.env, ...mpiEnvironment },
+      stdio: 'pipe',
+    },
+  );
   return program;
 }
 
 export function launch(mpi: Mpi, ranks: number, ...command: string[]): string[] {
-  return [mpi.mpirun, '-np', String(ranks), ...command];
+  return [...mpi.prefix, mpi.mpirun, '-np', String(ranks), ...command];
 }
