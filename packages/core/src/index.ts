@@ -10,6 +10,7 @@ export * from './model/error.ts';
 export * from './model/finding.ts';
 export * from './model/limits.ts';
 export * from './model/operation.ts';
+export * from './model/principal.ts';
 export * from './model/run.ts';
 export * from './model/scalars.ts';
 export * from './model/summary.ts';

@@ -1,5 +1,6 @@
 import {
   limits,
+  mayStop,
   rankRows,
   rankSchema,
   rankView,
@@ -12,7 +13,7 @@ import {
 } from '@rankwatch/core';
 import { TRPCError } from '@trpc/server';
 import { z } from 'zod';
-import { maySee, mayStop, seesEveryRun, type Principal } from '../auth/principal.ts';
+import { maySee, seesEveryRun, type Principal } from '../auth/principal.ts';
 import type { LiveRun } from '../runs/live-run.ts';
 import { packRecording } from '../store/recording-file.ts';
 import { follow } from './follow.ts';

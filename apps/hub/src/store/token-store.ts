@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { principalSchema, type Principal } from '../auth/principal.ts';
+import { principalSchema, type Principal } from '@rankwatch/core';
 import type { Database } from './database.ts';
 
 export interface TokenStore {

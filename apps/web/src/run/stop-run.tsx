@@ -1,14 +1,9 @@
-import { formatCommand, printable, type RunView } from '@rankwatch/core';
+import { formatCommand, mayStop, printable, type RunView } from '@rankwatch/core';
 import { useRef, useState, type ReactNode } from 'react';
-import { failureOf, type Principal } from '../hub/hub-client.ts';
+import { failureOf } from '../hub/hub-client.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Notice } from '../ui/notice.tsx';
-
-/** The hub decides. This only spares people a button that it would refuse. */
-function mayStop({ role, person }: Principal, owner: string): boolean {
-  return role === 'operator' || (role === 'user' && person === owner);
-}
 
 export function StopRun({ run }: { run: RunView }): ReactNode {
   const { api, principal } = useSignedIn();

@@ -1,0 +1,13 @@
+import { z } from 'zod';
+
+/** Who a token speaks for. An agent token's `person` is the one host that it may report for. */
+export const principalSchema = z.object({
+  person: z.string(),
+  role: z.enum(['user', 'viewer', 'operator', 'agent']),
+});
+export type Principal = z.infer<typeof principalSchema>;
+
+/** The hub enforces this. The dashboard asks too, to hide a button that would be refused. */
+export function mayStop({ role, person }: Principal, owner: string): boolean {
+  return role === 'operator' || (role === 'user' && person === owner);
+}
