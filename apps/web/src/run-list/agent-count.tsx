@@ -5,6 +5,7 @@ import { Icon } from '../ui/icon.tsx';
 
 const ASK_EVERY_MS = 3000;
 
+/** Counts hosts, since `up` and every `watch` each run an agent of their own. */
 export function AgentCount(): ReactNode {
   const { api } = useSignedIn();
   const [hosts, setHosts] = useState<string[] | null>(null);
@@ -12,7 +13,7 @@ export function AgentCount(): ReactNode {
   useEffect(() => {
     const ask = (): void =>
       void api.agents.list.query().then(
-        (agents) => setHosts(agents.map((agent) => agent.host)),
+        (agents) => setHosts([...new Set(agents.map((agent) => agent.host))]),
         () => setHosts(null),
       );
     ask();
@@ -22,9 +23,9 @@ export function AgentCount(): ReactNode {
 
   if (!hosts) return null;
   return (
-    <p className="agent-count" title={[...new Set(hosts)].slice(0, 20).join(', ')}>
+    <p className="agent-count" title={hosts.slice(0, 20).join(', ')}>
       <Icon name="host" />
-      {countOf(hosts.length, 'agent')} connected
+      {countOf(hosts.length, 'host')} connected
     </p>
   );
 }
