@@ -1,0 +1,93 @@
+import { encode } from '@msgpack/msgpack';
+import * as fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { RankwatchError } from '../model/error.ts';
+import { limits } from '../model/limits.ts';
+import { samplesSchema } from '../model/run.ts';
+import { META } from '../testing/job.ts';
+import { deadlockedJob, findingOf } from '../testing/sample-jobs.ts';
+import {
+  decodeAgentMessage,
+  decodeHubMessage,
+  encodeMessage,
+  type AgentMessage,
+  type HubMessage,
+} from './messages.ts';
+
+const run = META.id;
+const samples = samplesSchema.parse(deadlockedJob().samplesOf('n0'));
+const malformed = (part: string) =>
+  expect.objectContaining({ code: 'malformed', message: expect.stringContaining(part) });
+
+test.each<AgentMessage>([
+  { type: 'hello', protocol: 99, host: 'n0', version: 'a later one' },
+  { type: 'open', meta: META, diagnosedBy: 'hub' },
+  { type: 'facts', run, seq: 1, facts: [{ type: 'finding', finding: findingOf(1) }] },
+  { type: 'samples', run, samples },
+])('an agent’s $type arrives as it was sent', (message) => {
+  expect(decodeAgentMessage(encodeMessage(message))).toEqual(message);
+});
+
+test.each<HubMessage>([
+  { type: 'stored', run, seq: 2 ** 40 },
+  { type: 'observe', run, round: 3 },
+  { type: 'focus', run, ranks: [0, limits.ranks - 1] },
+  { type: 'stop', run, person: 'ada' },
+  { type: 'refused', reason: 'no' },
+])('the hub’s $type arrives as it was sent, and cannot pass for an agent’s', (message) => {
+  expect(decodeHubMessage(encodeMessage(message))).toEqual(message);
+  expect(() => decodeAgentMessage(encodeMessage(message))).toThrow(malformed('at type'));
+});
+
+test('a field that a later release adds is dropped', () => {
+  expect(decodeHubMessage(encode({ type: 'refused', reason: 'no', retry: 1 }))).toEqual({
+    type: 'refused',
+    reason: 'no',
+  });
+});
+
+describe('garbage', () => {
+  test.each([
+    ['run', { type: 'samples', run: '../etc', samples }],
+    ['seq', { type: 'facts', run, seq: 0, facts: [] }],
+    ['host', { type: 'hello', protocol: 1, host: 'n'.repeat(limits.nameLength + 1), version: '' }],
+    ['samples.clockMs', { type: 'samples', run, samples: { ...samples, clockMs: NaN } }],
+    [
+      'facts.0.size',
+      {
+        type: 'facts',
+        run,
+        seq: 1,
+        facts: [{ type: 'world', index: 1, size: limits.ranks + 1, library: '' }],
+      },
+    ],
+  ])('a wrong %s is named', (place, message) => {
+    expect(() => decodeAgentMessage(encode(message))).toThrow(malformed(`at ${place}:`));
+  });
+
+  test.each([
+    ['nothing', []],
+    ['an array of 4 billion in 5 bytes', [0xdd, 0xff, 0xff, 0xff, 0xff]],
+    ['a map of 4 billion in 5 bytes', [0xdf, 0xff, 0xff, 0xff, 0xff]],
+    ['two messages in one frame', [0x80, 0x80]],
+  ])('%s is no frame', (_, bytes) => {
+    expect(() => decodeAgentMessage(Uint8Array.from(bytes))).toThrow(malformed('not MessagePack'));
+  });
+
+  test('deep nesting does not overflow the stack', () => {
+    const nested = new Uint8Array(100_000).fill(0x91).fill(0xc0, -1);
+    expect(() => decodeAgentMessage(nested)).toThrow(RankwatchError);
+  });
+
+  test('random bytes and cut frames are refused in words', () => {
+    const frame = encodeMessage({ type: 'samples', run, samples });
+    const cut = fc.nat(frame.length - 1).map((length) => frame.subarray(0, length));
+    fc.assert(
+      fc.property(fc.oneof(fc.uint8Array(), cut), (bytes) => {
+        expect(() => decodeAgentMessage(bytes)).toThrow(RankwatchError);
+        expect(() => decodeHubMessage(bytes)).toThrow(RankwatchError);
+      }),
+      { seed: 1, numRuns: 300 },
+    );
+  });
+});

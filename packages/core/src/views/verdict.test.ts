@@ -1,0 +1,96 @@
+import { describe, expect, test } from 'vitest';
+import type { RankState } from '../model/summary.ts';
+import { createRunState } from '../state/run-state.ts';
+import { Job, META } from '../testing/job.ts';
+import { deadlockedJob, findingOf } from '../testing/sample-jobs.ts';
+import { rankFindings, verdictOf } from './verdict.ts';
+
+function jobIn(...states: RankState[]): Job {
+  const job = new Job(states.length, 2);
+  states.forEach((state, rank) => job.rank(rank).is(state));
+  return job.report();
+}
+
+function verdict({ run }: Pick<Job, 'run'>): string {
+  const { tone, sentence } = verdictOf(run);
+  return `${tone}: ${sentence}`;
+}
+
+test('findings rank by being open, then proven, then by root cause, then by age', () => {
+  const findings = [
+    findingOf(1, { status: 'withdrawn', certainty: 'proven' }),
+    findingOf(3),
+    findingOf(2),
+    findingOf(4, { kind: 'rank-died' }),
+    findingOf(5, { kind: 'deadlock', certainty: 'proven' }),
+  ];
+  expect(rankFindings(findings).map(({ id }) => id)).toEqual([5, 4, 2, 3, 1]);
+});
+
+test('an open finding is the verdict, also after the job was ended', () => {
+  expect(verdict(deadlockedJob().end('aborted', 124))).toMatch(
+    /^stuck: Ranks 0 and 1 on n0 wait for each other/,
+  );
+  expect(verdict(jobIn('computing').apply({ type: 'finding', finding: findingOf(1) }))).toBe(
+    'suspect: Finding 1.',
+  );
+});
+
+test('a withdrawn finding is not', () => {
+  const job = jobIn('computing').apply({ type: 'finding', finding: findingOf(1, { status: 'withdrawn' }) });
+  expect(verdict(job)).toBe('healthy: Running, with no finding.');
+});
+
+describe('what cannot be seen is never healthy', () => {
+  test('no rank yet', () => {
+    expect(verdict({ run: createRunState(META, 'ada') })).toMatch(/^unwatched: Unwatched so far/);
+  });
+
+  test('some ranks, even after a clean finish', () => {
+    expect(verdict(jobIn('finished', 'unknown').end('finished'))).toMatch(
+      /^unwatched: Watched only 1 of 2 ranks\./,
+    );
+  });
+
+  test('unwatched ranks, with the reason', () => {
+    const job = jobIn('unwatched').apply({ type: 'warning', warning: { rank: 0, text: 'Unknown ABI.' } });
+    expect(verdict(job)).toBe('unwatched: Unwatched: the probe sees 0 of 1 rank. Unknown ABI.');
+  });
+
+  test('one silent host, and then all', () => {
+    const job = jobIn('computing', 'computing').apply({ type: 'host-silent', host: 'n1' });
+    expect(verdict(job)).toBe('unknown: No news of rank 1.');
+    expect(verdict(job.apply({ type: 'host-silent', host: 'n0' }))).toMatch(
+      /^unknown: The agent stopped reporting/,
+    );
+  });
+});
+
+test.each<[RankState, string]>([
+  ['computing', 'neutral: No finding: every rank is outside MPI.'],
+  ['waiting', 'neutral: No finding so far; waiting in MPI: rank 1.'],
+  ['stopped', 'neutral: A signal has suspended rank 1.'],
+  ['died', 'failed: Rank 1 ended without finishing MPI_Finalize.'],
+])('a quiet job with a rank that is %s', (state, expected) => {
+  expect(verdict(jobIn('computing', state).stall())).toBe(expected);
+});
+
+test.each([
+  ['finished', 0, 'finished', 'healthy: Finished with no finding; 2 ranks watched.'],
+  [
+    'finished',
+    0,
+    'died',
+    'neutral: The job exited with status 0. Rank 1 ended without finishing MPI_Finalize.',
+  ],
+  ['failed', 3, 'finished', 'failed: The job failed with exit status 3.'],
+  [
+    'failed',
+    139,
+    'died',
+    'failed: The job failed with exit status 139. Rank 1 ended without finishing MPI_Finalize.',
+  ],
+  ['aborted', 130, 'died', 'neutral: The job was cancelled with no finding open.'],
+] as const)('a job that %s with status %i and a rank that %s', (outcome, exitCode, state, expected) => {
+  expect(verdict(jobIn('finished', state).end(outcome, exitCode))).toBe(expected);
+});
