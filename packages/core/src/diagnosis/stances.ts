@@ -19,7 +19,9 @@ export function provableStance(observation: Observation, rank: number): Stance {
   const detail = observation.tables(rank)?.detail;
   if (!detail || detail.gaps.some((gap) => BLINDING_GAPS.has(gap))) return 'free';
   if (observation.hasFinalized(rank)) return 'finalized';
-  const mayCallAnyTime = detail.threadLevel === 'multiple' && detail.outsideThreads?.length !== 0;
+  // A thread level that is not known may be MPI_THREAD_MULTIPLE.
+  const mayCallAnyTime =
+    (detail.threadLevel ?? 'multiple') === 'multiple' && detail.outsideThreads?.length !== 0;
   return stateOf(observation.run, rank) === 'waiting' && !mayCallAnyTime ? 'waiting' : 'free';
 }
 

@@ -68,9 +68,13 @@ export function buildWaitGraph({ observation, finder, stanceOf, certainOnly }: G
   }
 
   function wildcardNode({ communicator, members }: Extract<Target, { type: 'any-sender' }>): WaitNode {
-    const senders = members.map((rank) =>
-      certainOnly && !observation.tables(rank)?.communicator(communicator.id) ? FREE : rankNode(rank),
-    );
+    const countsEverySend = (rank: number): boolean => {
+      const tables = observation.tables(rank);
+      return (
+        tables?.communicator(communicator.id) !== undefined && !tables.detail.gaps.includes('peers-overflow')
+      );
+    };
+    const senders = members.map((rank) => (certainOnly && !countsEverySend(rank) ? FREE : rankNode(rank)));
     return add({ until: 'any', edges: senders.filter((sender) => sender.deadEnd !== 'finalized') });
   }
 

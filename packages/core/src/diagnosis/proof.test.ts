@@ -1,0 +1,358 @@
+/** Each condition of a proof, taken away from a job that would otherwise have one. */
+import { describe, expect, test } from 'vitest';
+import type { FoldedPeer, Gap } from '../model/detail.ts';
+import { ANY } from '../model/operation.ts';
+import { jobOf, spreadJobOf, type Job } from '../testing/job.ts';
+import type { RankScript } from '../testing/rank-script.ts';
+import { diagnose } from './diagnose.ts';
+
+type Change = (rank: RankScript) => unknown;
+const same: Change = () => {};
+const PROVEN = ['proven deadlock 0,1'];
+const SUSPECTED = ['suspected deadlock 0,1'];
+
+const receivePair = (change = same, hosts = 1) =>
+  spreadJobOf(
+    hosts,
+    (r) => r.recv(1),
+    (r) => change(r.recv(0)),
+  );
+const sendPair = (change = same, hosts = 1) =>
+  spreadJobOf(
+    hosts,
+    (r) => r.send(1),
+    (r) => change(r.send(0)),
+  );
+const proofs = (job: Job) =>
+  job
+    .stall()
+    .headlines()
+    .filter((headline) => headline.startsWith('proven'));
+
+describe('two observations', () => {
+  test('one is not enough, and asks for another', () => {
+    const job = receivePair().report();
+    expect(diagnose(job.run)).toEqual({ conclusions: [], wantsObservation: true });
+    expect(job.confirm().headlines()).toEqual(PROVEN);
+    expect(diagnose(job.run).wantsObservation).toBe(false);
+  });
+
+  test('every host must have answered the round', () => {
+    const job = receivePair(same, 2).report().apply({ type: 'round' });
+    expect(job.report(['n0']).headlines()).toEqual([]);
+    expect(job.report(['n1']).headlines()).toEqual(PROVEN);
+  });
+
+  test('a round that was requested before the tables arrived confirms nothing', () => {
+    const job = receivePair(same, 2).report(['n0']).apply({ type: 'round' });
+    expect(job.report().report().headlines()).toEqual([]);
+  });
+
+  test('an answer to a round that was never requested confirms nothing', () => {
+    const job = receivePair().report().apply({ type: 'round' });
+    expect(job.apply(job.samplesOf('n0', 7)).headlines()).toEqual([]);
+  });
+
+  test('a rank that moved between the rounds needs another', () => {
+    const job = receivePair().report().apply({ type: 'round' });
+    job.rank(1).movesOn().recv(0);
+    expect(diagnose(job.report().run)).toEqual({ conclusions: [], wantsObservation: true });
+  });
+
+  test('tables that were read in the middle of a write are not used', () => {
+    expect(
+      receivePair((r) => r.with({ stable: false }))
+        .stall()
+        .headlines(),
+    ).toEqual([]);
+  });
+});
+
+describe('ranks that cannot be vouched for', () => {
+  test('a rank on a silent host', () => {
+    const job = receivePair(same, 2).stall();
+    expect(job.apply({ type: 'host-silent', host: 'n1' }).headlines()).toEqual([]);
+  });
+
+  test('a silent host does not hold up a proof among others', () => {
+    const job = spreadJobOf(
+      3,
+      (r) => r.recv(1),
+      (r) => r.recv(0),
+      same,
+    ).report();
+    expect(job.apply({ type: 'host-silent', host: 'n2' }).confirm(['n0', 'n1']).headlines()).toEqual(PROVEN);
+  });
+
+  test('an unwatched rank', () => {
+    expect(
+      receivePair((r) => r.is('unwatched'))
+        .stall()
+        .headlines(),
+    ).toEqual([]);
+  });
+
+  test('a polling rank', () => {
+    expect(
+      jobOf(
+        (r) => r.recv(1),
+        (r) => r.irecv(0).testall(),
+      )
+        .stall()
+        .headlines(),
+    ).toEqual(SUSPECTED);
+  });
+
+  test.each<Gap>([
+    'dynamic-processes',
+    'untracked-call',
+    'threads-overflow',
+    'call-failed',
+    'peers-overflow',
+  ])('a rank with the gap %s', (gap) =>
+    expect(
+      receivePair((r) => r.with({ gaps: [gap] }))
+        .stall()
+        .headlines(),
+    ).toEqual(SUSPECTED),
+  );
+
+  test.each<Gap>(['requests-overflow', 'receives-lost'])('%s forbids proofs about sends only', (gap) => {
+    expect(proofs(receivePair((r) => r.with({ gaps: [gap] })))).toEqual(PROVEN);
+    expect(proofs(sendPair((r) => r.with({ gaps: [gap] })))).toEqual([]);
+  });
+
+  test('a peer that does not know the communicator', () => {
+    expect(
+      receivePair((r) => r.with({ communicators: [] }))
+        .stall()
+        .headlines(),
+    ).toEqual(SUSPECTED);
+  });
+});
+
+describe('threads', () => {
+  const outsideThreads = [{ tid: 9, activity: 'locked', usesMpi: false } as const];
+
+  test.each([
+    ['multiple', outsideThreads, SUSPECTED],
+    ['multiple', null, SUSPECTED],
+    ['multiple', [], PROVEN],
+    [null, outsideThreads, SUSPECTED],
+    ['funneled', outsideThreads, PROVEN],
+  ] as const)('level %s with outside threads %j', (threadLevel, outside, expected) => {
+    const job = receivePair((r) => r.with({ threadLevel, outsideThreads: outside && [...outside] }));
+    expect(job.stall().headlines()).toEqual(expected);
+  });
+
+  test('every thread of the rank must be stuck', () => {
+    const job = (third: Change) =>
+      jobOf(
+        (r) => r.recv(1),
+        (r) => r.recv(0).newThread().recv(2),
+        third,
+      );
+    expect(proofs(job(same))).toEqual([]);
+    expect(proofs(job((r) => r.recv(1)))).toEqual(['proven deadlock 0,1,2']);
+  });
+});
+
+describe('a standard send', () => {
+  test('is blocked once both ends have settled on one host', () => {
+    expect(sendPair().confirm().headlines()).toEqual(PROVEN);
+  });
+
+  test.each<[string, Job]>([
+    ['before its thread has run for a second', sendPair((r) => r.withThread({ settled: false }))],
+    ['while sockets are busy', sendPair((r) => r.with({ socketsQuiet: false }))],
+    ['where sockets cannot be seen', sendPair((r) => r.with({ socketsQuiet: null }))],
+    ['across hosts', sendPair(same, 2)],
+    [
+      'inside MPI_Waitall',
+      jobOf(
+        (r) => r.send(1),
+        (r) => r.isend(0).waitall(),
+      ),
+    ],
+  ])('may still return %s', (_, job) => expect(job.stall().headlines()).toEqual(SUSPECTED));
+
+  test('unlike a synchronous one', () => {
+    const job = spreadJobOf(
+      2,
+      (r) => r.ssend(1).withThread({ settled: false }),
+      (r) => r.ssend(0),
+    );
+    expect(job.confirm().headlines()).toEqual(PROVEN);
+  });
+
+  test.each([0, ANY])('is not blocked if a receive from %i is posted', (source) => {
+    expect(
+      proofs(
+        jobOf(
+          (r) => r.send(1),
+          (r) => r.irecv(source).recv(0, { tag: 5 }),
+        ),
+      ),
+    ).toEqual([]);
+  });
+});
+
+describe('collectives', () => {
+  test('one that may return early proves nothing', () => {
+    const reduce: Change = (r) => r.collective('MPI_Reduce', { peer: 1, needs: 'nobody' });
+    expect(
+      jobOf(reduce, (r) => r.recv(0))
+        .stall()
+        .headlines(),
+    ).toEqual(['suspected message-missing 0']);
+  });
+
+  test('a broadcast needs its root and nobody else', () => {
+    const from = (root: number) => (r: RankScript) =>
+      r.collective('MPI_Bcast', { peer: root, needs: 'root' });
+    expect(proofs(jobOf(from(1), (r) => r.recv(0)))).toEqual(['proven message-missing 0']);
+    expect(proofs(jobOf(from(2), (r) => r.recv(0), same))).toEqual([]);
+  });
+
+  test('a member that has entered is not waited for', () => {
+    expect(
+      proofs(
+        jobOf(
+          (r) => r.ibarrier().wait(),
+          (r) => r.ibarrier().recv(0),
+        ),
+      ),
+    ).toEqual([]);
+  });
+
+  test('calls are compared at equal sequence numbers', () => {
+    const job = jobOf(
+      (r) => r.passed('MPI_Bcast').barrier(),
+      (r) => r.collective('MPI_Bcast'),
+    );
+    expect(job.confirm().headlines()).toEqual([]);
+  });
+
+  test('calls that disagree get time to take one another’s messages', () => {
+    const job = jobOf(
+      (r) => r.barrier(),
+      (r) => r.collective('MPI_Allreduce').withThread({ settled: false }),
+    );
+    expect(job.stall().headlines()).toEqual(['suspected collective-mismatch 0,1']);
+  });
+
+  test('a rank whose finalize callbacks still run may yet send', () => {
+    expect(
+      proofs(
+        jobOf(
+          (r) => r.recv(1),
+          (r) => r.finalize().is('waiting'),
+        ),
+      ),
+    ).toEqual([]);
+    expect(
+      proofs(
+        jobOf(
+          (r) => r.recv(1),
+          (r) => r.finalize(),
+        ),
+      ),
+    ).toEqual(['proven message-missing 1']);
+  });
+});
+
+describe('folded channels', () => {
+  const folded = (totals: Partial<FoldedPeer>) => ({
+    foldedPeers: [{ peer: 0, sent: 0, received: 0, lowestTag: 0, highestTag: 9, doubtful: false, ...totals }],
+  });
+
+  test('a folded send may be the awaited message', () => {
+    expect(proofs(receivePair((r) => r.with(folded({ sent: 1 }))))).toEqual([]);
+  });
+
+  test('unless its tag lies elsewhere', () => {
+    expect(proofs(receivePair((r) => r.with(folded({ sent: 1, lowestTag: 5 }))))).toEqual(PROVEN);
+  });
+
+  test('or the totals show that everything has arrived', () => {
+    const job = receivePair((r) => r.with(folded({ sent: 1 })));
+    job.rank(0).received(1, { tag: 3 });
+    expect(proofs(job)).toEqual(PROVEN);
+  });
+
+  test('a doubtful channel forbids only proofs about its own sends', () => {
+    expect(proofs(sendPair((r) => r.with(folded({ doubtful: true }))))).toEqual([]);
+    expect(proofs(sendPair((r) => r.with(folded({ doubtful: true, lowestTag: 5 }))))).toEqual(PROVEN);
+    expect(proofs(receivePair((r) => r.with(folded({ doubtful: true }))))).toEqual(PROVEN);
+  });
+});
+
+describe('receives', () => {
+  const sentOne: Change = (r) => r.sent(0).recv(0);
+
+  test('a message that is on its way is no deadlock', () => {
+    expect(proofs(jobOf((r) => r.recv(1), sentOne))).toEqual([]);
+    expect(proofs(jobOf((r) => r.received(1).recv(1), sentOne))).toEqual(PROVEN);
+  });
+
+  test('of two on one channel, the first gets the only message', () => {
+    expect(proofs(jobOf((r) => r.irecv(1).irecv(1).wait(0), sentOne))).toEqual([]);
+    expect(proofs(jobOf((r) => r.irecv(1).irecv(1).wait(1), sentOne))).toEqual(PROVEN);
+  });
+
+  test('two threads’ receives have no order', () => {
+    expect(proofs(jobOf((r) => r.irecv(1).newThread().irecv(1).wait(1), sentOne))).toEqual([]);
+  });
+
+  test('a cancelled one may return, and may leave its message to the next', () => {
+    const cancelled = (r: RankScript) => r.irecv(1, {}, { cancelled: true });
+    expect(
+      proofs(
+        jobOf(
+          (r) => cancelled(r).wait(),
+          (r) => r.recv(0),
+        ),
+      ),
+    ).toEqual([]);
+    expect(proofs(jobOf((r) => cancelled(r).recv(1), sentOne))).toEqual([]);
+  });
+
+  test('MPI_Waitany needs every request to be stuck, and MPI_Waitall one', () => {
+    const job = (wait: 'waitany' | 'waitall') =>
+      jobOf(
+        (r) => r.irecv(1).irecv(2)[wait](),
+        (r) => r.recv(0),
+        same,
+      );
+    expect(proofs(job('waitany'))).toEqual([]);
+    expect(proofs(job('waitall'))).toEqual(PROVEN);
+  });
+
+  test('MPI_Waitany may return through a request that the probe does not know', () => {
+    const job = jobOf(
+      (r) => r.irecv(1).waitany().withThread({ unknownRequests: 1 }),
+      (r) => r.recv(0),
+    );
+    expect(proofs(job)).toEqual([]);
+  });
+});
+
+describe('a wildcard', () => {
+  const job = (third: Change) =>
+    jobOf(
+      (r) => r.recv(ANY),
+      (r) => r.recv(0),
+      third,
+    );
+
+  test('is starved once every member is stuck', () => {
+    expect(proofs(job((r) => r.finalize()))).toEqual(['proven deadlock 0']);
+  });
+
+  test.each<[string, Change]>([
+    ['computes', same],
+    ['is unwatched', (r) => r.is('unwatched')],
+    ['has sent', (r) => r.sent(0).finalize()],
+    ['has lost count of its sends', (r) => r.finalize().with({ gaps: ['peers-overflow'] })],
+  ])('may be served by a member that %s', (_, third) => expect(proofs(job(third))).toEqual([]));
+});
