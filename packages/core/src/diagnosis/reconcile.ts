@@ -1,5 +1,5 @@
 import { isOpen, type Conclusion, type Finding } from '../model/finding.ts';
-import { currentDetail, hostOf, stateOf, type RunState } from '../state/run-state.ts';
+import { currentDetail, hostOf, quietMs, stateOf, type RunState } from '../state/run-state.ts';
 
 /**
  * Holds the latest conclusions against the run's open findings, and returns the findings that open, change or
@@ -13,7 +13,8 @@ export function reconcileFindings(run: RunState, conclusions: Conclusion[], now:
     const related = [...unmatched].filter((each) => each.culprits.some((rank) => culprits.has(rank)));
     const successor = related.find((each) => each.kind === finding.kind);
     if (stillStands(run, finding, related)) {
-      for (const weaker of related.filter((each) => each.kind !== 'rank-died')) unmatched.delete(weaker);
+      for (const weaker of related.filter((each) => each === successor || each.kind !== 'rank-died'))
+        unmatched.delete(weaker);
     } else if (successor) {
       unmatched.delete(successor);
       const updated = { ...finding, ...successor };
@@ -33,14 +34,31 @@ export function reconcileFindings(run: RunState, conclusions: Conclusion[], now:
 /** Only movement withdraws a finding. Ranks that are killed or fall silent have not moved on. */
 function stillStands(run: RunState, finding: Finding, related: Conclusion[]): boolean {
   if (run.end?.outcome === 'finished') return false;
-  const isGone = (rank: number): boolean =>
-    stateOf(run, rank) === 'died' || (stateOf(run, rank) === 'unknown' && hostOf(run, rank) !== undefined);
-  if (finding.kind !== 'rank-died' && (finding.culprits.some(isGone) || finding.waiting.some(isGone)))
-    return true;
+  const isGone = (rank: number): boolean => isOutOfSight(run, rank);
+  if (finding.kind !== 'rank-died' && finding.culprits.some(isGone)) return true;
 
+  const hasLostWaiter = finding.waiting.some(isGone);
+  const isProvenNow = related.some((each) => each.certainty === 'proven');
   // A proof does not lapse because one of its conditions can no longer be seen.
-  const isUnmoved = (rank: number): boolean =>
-    currentDetail(run, rank) !== undefined && (run.details.get(rank)?.round ?? Infinity) < run.round;
-  const isProvenAgain = related.some((each) => each.certainty === 'proven');
-  return finding.certainty === 'proven' && !isProvenAgain && finding.culprits.every(isUnmoved);
+  if (finding.certainty === 'proven') {
+    return (
+      hasLostWaiter || (!isProvenNow && finding.culprits.every((rank) => isUnmovedSinceProof(run, rank)))
+    );
+  }
+  const isQuiet = (rank: number): boolean =>
+    isGone(rank) || !hostOf(run, rank) || quietMs(run, rank) >= run.meta.stallAfterMs;
+  return !isProvenNow && hasLostWaiter && finding.culprits.some(isQuiet);
+}
+
+function isOutOfSight(run: RunState, rank: number): boolean {
+  const state = stateOf(run, rank);
+  return (
+    state === 'died' || state === 'unwatched' || (state === 'unknown' && hostOf(run, rank) !== undefined)
+  );
+}
+
+/** A run that was stored and resumed counts its rounds from 0 again, and its proofs are older than them all. */
+function isUnmovedSinceProof(run: RunState, rank: number): boolean {
+  const round = run.details.get(rank)?.round ?? Infinity;
+  return currentDetail(run, rank) !== undefined && round < Math.max(run.round, 1);
 }
