@@ -1,6 +1,6 @@
 /** Finds where the chains of waits end. Each such place is one cause, and gives one finding. */
 import type { Collective } from './collectives.ts';
-import { findKnots, findStuck, reverseEdges } from './graph.ts';
+import { findGroups, findKnots, findStuck, reverseEdges } from './graph.ts';
 import { groupBy } from './memo.ts';
 import type { Observation } from './observation.ts';
 import type { WaitGraph, WaitNode } from './wait-graph.ts';
@@ -43,6 +43,15 @@ export function findCauses(graph: WaitGraph): Analysis {
     return waitsOf([...direct, ...through]).filter((wait) => stuckWaits.has(wait));
   }
 
+  /** Dead ends are one cause where the same collective or the same rank waits for them. */
+  function groupByWaiters(targets: WaitNode[]): Iterable<WaitNode[]> {
+    const linksOf = (node: WaitNode): [WaitNode | number, WaitNode | number][] =>
+      (waiters.get(node) ?? []).map((waiter) => [node, waiter.wait?.rank ?? waiter]);
+    const shared = waitersOf(targets).filter((node) => !node.wait);
+    const groups = findGroups([...targets, ...shared].flatMap(linksOf));
+    return groupBy(targets, (node) => groups.get(node)).values();
+  }
+
   const deadEnds = groupBy(stuck, (node) => node.deadEnd);
   const causes: Cause[] = [];
   for (const type of ['died', 'stopped', 'busy'] as const) {
@@ -54,12 +63,8 @@ export function findCauses(graph: WaitGraph): Analysis {
     if (node.collective)
       causes.push({ type: 'disagreement', collective: node.collective, waits: waitsOn([node]) });
   }
-  for (const waits of groupBy(
-    waitsOn(deadEnds.get('finalized') ?? []),
-    (wait) => wait.operation.kind,
-  ).values()) {
-    causes.push({ type: 'finalized', waits });
-  }
+  for (const finalized of groupByWaiters(deadEnds.get('finalized') ?? []))
+    causes.push({ type: 'finalized', waits: waitsOn(finalized) });
   for (const knot of findKnots(new Set(deadEnds.get(undefined))))
     causes.push({ type: 'knot', waits: waitsOf(knot) });
 

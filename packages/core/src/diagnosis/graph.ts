@@ -50,6 +50,22 @@ export function reach<Node>(starts: Iterable<Node>, next: (node: Node) => Iterab
   return reached;
 }
 
+/** Maps each node to all that a chain of links joins it with, in either direction. */
+export function findGroups<Node>(links: Iterable<[Node, Node]>): Map<Node, Set<Node>> {
+  const neighbours = new Map<Node, Node[]>();
+  for (const [one, other] of links) {
+    remember(neighbours, one, () => []).push(other);
+    remember(neighbours, other, () => []).push(one);
+  }
+  const groups = new Map<Node, Set<Node>>();
+  for (const root of neighbours.keys()) {
+    if (groups.has(root)) continue;
+    const group = reach([root], (node) => neighbours.get(node) ?? []);
+    for (const node of group) groups.set(node, group);
+  }
+  return groups;
+}
+
 /** Strongly connected components by Kosaraju's two passes. Maps each node to its component. */
 export function findComponents<Node extends GraphNode<Node>>(nodes: ReadonlySet<Node>): Map<Node, Set<Node>> {
   const waiters = reverseEdges(nodes);

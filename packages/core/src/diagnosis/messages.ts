@@ -78,6 +78,14 @@ export function matchSend(observation: Observation, sender: RankTables, send: Op
   // Each thread numbers its own sends, so with several the number is only a lower bound.
   if (sender.detail.threads.length > 1 && atMost > posted) return 'maybe-unmatched';
   if (send.sequence <= received + receiver.receivesLike(incoming).length) return 'matched';
-  const contenders = pendingFor(observation, receiver, { ...incoming, peer: ANY });
+  // Only wildcard receives are left for it, and other messages may get to them first.
+  const takesAnyTag = [incoming.peer, ANY].some(
+    (peer) => receiver.receivesLike({ ...incoming, peer, tag: ANY }).length > 0,
+  );
+  const contenders = pendingFor(observation, receiver, {
+    ...incoming,
+    peer: ANY,
+    tag: takesAnyTag ? ANY : send.tag,
+  });
   return contenders.atMost > posted ? 'maybe-unmatched' : 'matched';
 }

@@ -42,7 +42,8 @@ function explainDisagreement(
   const isTie = others[0]?.ranks.length === largest.ranks.length;
   const showsRoots = odd.call === largest.call;
   const describe = ({ call, root, ranks }: Camp): string => {
-    const site = waits.find((wait) => ranks.includes(wait.rank))?.operation.site ?? null;
+    const members = new Set(ranks);
+    const site = waits.find((wait) => members.has(wait.rank))?.operation.site ?? null;
     return callAt({ call, site }) + (showsRoots && root !== null ? ` with root ${root}` : '');
   };
   return {

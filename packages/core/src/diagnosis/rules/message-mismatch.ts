@@ -2,6 +2,7 @@ import { capitalize } from '../../formats/text.ts';
 import { countOf, formatBytes } from '../../formats/units.ts';
 import type { Channel } from '../../model/detail.ts';
 import { ANY, isSend } from '../../model/operation.ts';
+import { groupBy } from '../memo.ts';
 import { pendingFor } from '../messages.ts';
 import type { Observation } from '../observation.ts';
 import {
@@ -52,22 +53,18 @@ function differsInOne(sent: Pattern, wanted: Pattern): boolean {
 }
 
 /** Both ends block in point-to-point calls, so the calls may be right and only their order wrong. */
-function isOrderingCycle({ sender, channel }: NearMiss, waits: Wait[]): boolean {
-  return waits.some(
-    ({ rank, operation }) =>
-      rank === sender &&
-      isSend(operation) &&
-      operation.tag === channel.tag &&
-      operation.comm === channel.comm,
+function isOrderingCycle({ channel }: NearMiss, waitsOfSender: Wait[] = []): boolean {
+  return waitsOfSender.some(
+    ({ operation }) => isSend(operation) && operation.tag === channel.tag && operation.comm === channel.comm,
   );
 }
 
 export const messageMismatch: Rule = (cause, observation) => {
   if (cause.type !== 'knot' && cause.type !== 'finalized') return undefined;
-  const sends = cause.waits.filter((wait) => isSend(wait.operation));
+  const waitsByRank = groupBy(cause.waits, (wait) => wait.rank);
   const misses = cause.waits
     .flatMap((wait) => findNearMiss(observation, wait) ?? [])
-    .filter((miss) => !isOrderingCycle(miss, sends));
+    .filter((miss) => !isOrderingCycle(miss, waitsByRank.get(miss.sender)));
   const [first] = misses;
   if (!first) return undefined;
 

@@ -1,0 +1,46 @@
+import { expect, test } from 'vitest';
+import { Job, jobOf } from '../../testing/job.ts';
+import type { RankScript } from '../../testing/rank-script.ts';
+
+const barrier = (r: RankScript) => r.barrier();
+const finalize = (r: RankScript) => r.finalize();
+
+test('another call blames the minority', () => {
+  const job = jobOf(barrier, (r) => r.collective('MPI_Allreduce', { site: 'sum.c:4' }), barrier);
+  expect(job.confirm().conclusions()).toMatchObject([
+    {
+      kind: 'collective-mismatch',
+      certainty: 'proven',
+      culprits: [1],
+      waiting: [0, 2],
+      summary:
+        'Rank 1 on n0 called MPI_Allreduce (sum.c:4) where ranks 0 and 2 called MPI_Barrier, as collective number 1 on MPI_COMM_WORLD.',
+    },
+  ]);
+});
+
+test('another root, with no majority, blames all', () => {
+  const from = (peer: number) => (r: RankScript) => r.collective('MPI_Bcast', { peer, needs: 'root' });
+  expect(jobOf(from(1), from(0)).confirm().conclusions()).toMatchObject([
+    { culprits: [0, 1], nextStep: 'Give MPI_Bcast the same root on every member.' },
+  ]);
+});
+
+test('a wrong call that has already returned', () => {
+  const job = jobOf(barrier, barrier, (r) => r.passed('MPI_Bcast').finalize());
+  expect(job.confirm().headlines()).toEqual(['proven collective-mismatch 2']);
+});
+
+test('against MPI_Finalize too, the minority is blamed', () => {
+  expect(jobOf(barrier, barrier, finalize).confirm().headlines()).toEqual(['proven collective-mismatch 2']);
+  expect(jobOf(barrier, finalize, finalize).confirm().headlines()).toEqual(['proven collective-mismatch 0']);
+});
+
+test('across communicators, the smallest absent set is blamed', () => {
+  const job = new Job(6);
+  for (const rank of [0, 2, 4]) job.rank(rank).joins('even', [{ first: 0, count: 3, stride: 2 }]);
+  job.ranks.forEach((script, rank) => (rank === 0 || rank === 2 ? script.barrier('even') : script.barrier()));
+  expect(job.confirm().conclusions()).toMatchObject([
+    { kind: 'collective-mismatch', culprits: [4], waiting: [0, 1, 2, 3, 5] },
+  ]);
+});

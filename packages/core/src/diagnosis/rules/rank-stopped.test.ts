@@ -1,0 +1,15 @@
+import { expect, test } from 'vitest';
+import { jobOf } from '../../testing/job.ts';
+
+test('a stopped rank is no deadlock, and the next step resumes it', () => {
+  const findings = jobOf(
+    (r) => r.recv(1),
+    (r) => r.recv(0).is('stopped'),
+  )
+    .stall()
+    .conclusions();
+  expect(findings).toMatchObject([
+    { kind: 'rank-stopped', layer: 'host', certainty: 'suspected', culprits: [1] },
+  ]);
+  expect(findings[0]?.nextStep).toContain('`kill -CONT 1001` on n0');
+});

@@ -1,0 +1,51 @@
+import { expect, test } from 'vitest';
+import { ANY } from '../../model/operation.ts';
+import { jobOf } from '../../testing/job.ts';
+
+test('both halves are posted, which is never proven', () => {
+  const job = jobOf(
+    (r) => r.send(1),
+    (r) => r.recv(0),
+  );
+  expect(job.confirm().headlines()).toEqual([]);
+  expect(job.stall().conclusions()).toMatchObject([
+    { kind: 'transport-stall', layer: 'unknown', certainty: 'suspected', culprits: [0, 1] },
+  ]);
+});
+
+test('a partner outside MPI is busy instead', () => {
+  expect(
+    jobOf(
+      (r) => r.send(1),
+      (r) => r.irecv(0),
+    )
+      .stall()
+      .headlines(),
+  ).toEqual(['suspected rank-busy 1']);
+});
+
+test('a collective that every member has entered', () => {
+  const [finding] = jobOf(
+    (r) => r.barrier(),
+    (r) => r.barrier(),
+  )
+    .stall()
+    .conclusions();
+  expect(finding?.summary).toContain('although every member has entered it: it is slow or stalled');
+});
+
+test('a file call points at the host', () => {
+  expect(
+    jobOf((r) => r.collective('MPI_File_write_all'))
+      .stall()
+      .conclusions()[0]?.layer,
+  ).toBe('host');
+});
+
+test('not a send whose only receive may have gone to another tag', () => {
+  const job = jobOf(
+    (r) => r.sent(1, { tag: 4 }).ssend(1),
+    (r) => r.irecv(0, { tag: ANY }).barrier(),
+  );
+  expect(job.stall().headlines()).toEqual(['suspected deadlock 0,1']);
+});
