@@ -47,10 +47,14 @@ export class LiveRun {
     this.#measureActivity = createActivityMeter(this.state);
   }
 
+  get hasAgent(): boolean {
+    return this.#links.size > 0;
+  }
+
   /** Nobody reports on it and all is saved, so the store can serve it from here on. */
   get isDormant(): boolean {
     const isOver = this.state.end !== null || this.state.hosts.every((host) => host.silent);
-    return this.#links.size === 0 && isOver && !this.#hasUnsavedFacts;
+    return !this.hasAgent && isOver && !this.#hasUnsavedFacts;
   }
 
   attach(host: string, link: AgentLink, diagnosedBy: 'hub' | 'sender'): void {
@@ -107,7 +111,7 @@ export class LiveRun {
   /** Returns false if there is no agent to tell. */
   requestStop(person: string): boolean {
     this.#broadcast({ type: 'stop', run: this.state.meta.id, person });
-    return this.#links.size > 0;
+    return this.hasAgent;
   }
 
   tick(elapsedMs: number): void {

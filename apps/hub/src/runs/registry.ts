@@ -62,6 +62,14 @@ export function createRegistry({ store, log, onFinding = () => {} }: RegistryOpt
     return state;
   }
 
+  /** A recording without an end is news only if it has facts that the hub lacks, and no agent is there to send them. */
+  function isNews({ meta, end, hosts }: RunState): boolean {
+    if (end !== null) return true;
+    if (live.get(meta.id)?.hasAgent) return false;
+    const held = (live.get(meta.id)?.state ?? stored(meta.id))?.hostsByName;
+    return hosts.some(({ name, seq }) => seq > (held?.get(name)?.seq ?? 0));
+  }
+
   // Saved again as loaded, with their hosts silent: they are not running until an agent says so.
   for (const id of store.runningIds()) {
     const state = store.load(id);
@@ -96,7 +104,7 @@ export function createRegistry({ store, log, onFinding = () => {} }: RegistryOpt
     adopt(recorded) {
       const { id } = recorded.meta;
       const known = store.listing(id);
-      if (known && (recorded.end === null || known.endedAt !== null)) return;
+      if (known && (known.endedAt !== null || !isNews(recorded))) return;
       store.save({ ...recorded, owner: known?.owner ?? recorded.owner });
       store.prune();
       live.delete(id);

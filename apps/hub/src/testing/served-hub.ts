@@ -1,0 +1,44 @@
+import type { Principal } from '@rankwatch/core';
+import { createTRPCClient, httpLink, type TRPCClient } from '@trpc/client';
+import { onTestFinished } from 'vitest';
+import type { AppRouter } from '../http/router.ts';
+import { serveHub } from '../http/server.ts';
+import { createHub, type Hub } from '../hub.ts';
+import { temporaryFolder } from './samples.ts';
+import { AgentSocket, bearer } from './sockets.ts';
+
+/** A real hub on a loopback port, with a database on disk. It stops when the test ends. */
+export interface ServedHub {
+  hub: Hub;
+  url: string;
+  folder: string;
+  log: string[];
+  token(role?: Principal['role'], person?: string): string;
+  client(token?: string): TRPCClient<AppRouter>;
+  agent(token?: string): Promise<AgentSocket>;
+  stop(): Promise<void>;
+}
+
+export async function startHub(folder = temporaryFolder()): Promise<ServedHub> {
+  const log: string[] = [];
+  const hub = createHub({ dataFolder: folder, log: (line) => log.push(line) });
+  const server = await serveHub(hub, { port: 0 });
+  const { url } = server;
+  let stopping: Promise<void> | undefined;
+  const stop = (): Promise<void> => (stopping ??= server.close().then(() => hub.close()));
+  onTestFinished(stop);
+
+  const token: ServedHub['token'] = (role = 'operator', person = 'ada') =>
+    hub.store.tokens.create({ person, role });
+  return {
+    hub,
+    url,
+    folder,
+    log,
+    stop,
+    token,
+    client: (own = token()) =>
+      createTRPCClient<AppRouter>({ links: [httpLink({ url: `${url}/trpc`, headers: bearer(own) })] }),
+    agent: (own = token()) => AgentSocket.connect(url, own),
+  };
+}
