@@ -1,0 +1,143 @@
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { z } from 'zod';
+import { openDatabase } from '../store/database.ts';
+import { computing, ENDED, metaOf, RUN, WORLD } from '../testing/samples.ts';
+import { startHub, type ServedHub } from '../testing/served-hub.ts';
+import { PATIENCE, subscribe, type AgentSocket } from '../testing/sockets.ts';
+
+const id = RUN;
+const failure = (code: string) => ({ data: { code } });
+const idsOf = (runs: { id: string }[]) => runs.map((run) => run.id);
+
+async function hubWithRunOfAda(): Promise<{ served: ServedHub; agent: AgentSocket }> {
+  const served = await startHub();
+  const agent = (await served.agent(served.token('user', 'ada'))).hello();
+  await agent.open();
+  await agent.report(1, [WORLD]);
+  agent.sample([computing(0), computing(1)]);
+  return { served, agent };
+}
+
+test.for([
+  { role: 'user', person: 'ada' },
+  { role: 'viewer', person: 'bob' },
+  { role: 'operator', person: 'bob' },
+] as const)("$person as $role sees ada's run and agent", async ({ role, person }) => {
+  const { served } = await hubWithRunOfAda();
+  const client = served.client(served.token(role, person));
+
+  expect(await client.runs.list.query()).toMatchObject([{ id, owner: 'ada', status: 'running' }]);
+  expect(await client.runs.get.query({ id })).toMatchObject({ id, worldSize: 2 });
+  expect(await client.agents.list.query()).toMatchObject([{ host: 'n01', person: 'ada' }]);
+});
+
+test("to a user, somebody else's run is no run at all", async () => {
+  const { served } = await hubWithRunOfAda();
+  const token = served.token('user', 'bob');
+  const { runs, agents } = served.client(token);
+
+  expect(await runs.list.query()).toEqual([]);
+  expect(await agents.list.query()).toEqual([]);
+  for (const ask of [
+    () => runs.get.query({ id }),
+    () => runs.report.query({ id }),
+    () => runs.recording.query({ id }),
+    () => runs.rank.query({ id, rank: 0 }),
+    () => runs.ranks.query({ id, ranks: [0] }),
+    () => runs.stop.mutate({ id }),
+  ]) {
+    await expect(ask()).rejects.toMatchObject(failure('NOT_FOUND'));
+  }
+  for (const name of ['follow', 'followActivity', 'followRank', 'followRanks']) {
+    const following = await subscribe(served.url, token, `runs.${name}`, { id, rank: 0, ranks: [0] });
+    await expect.poll(() => following.errorCodes, PATIENCE).toEqual(['NOT_FOUND']);
+    expect(following.views).toEqual([]);
+  }
+});
+
+test('a stored run keeps its owner', async () => {
+  const { served, agent } = await hubWithRunOfAda();
+  await agent.report(2, [ENDED]);
+  await served.stop();
+  const restarted = await startHub(served.folder);
+  const listOf = (person: string) => restarted.client(restarted.token('user', person)).runs.list.query();
+
+  expect(idsOf(await listOf('ada'))).toEqual([id]);
+  expect(await listOf('bob')).toEqual([]);
+});
+
+test("an agent's token cannot sign in", async () => {
+  const served = await startHub();
+
+  await expect(served.client(served.token('agent', 'n01')).runs.list.query()).rejects.toMatchObject(
+    failure('FORBIDDEN'),
+  );
+});
+
+test.for([
+  { role: 'user', person: 'ada' },
+  { role: 'operator', person: 'bob' },
+] as const)("$person as $role stops ada's run, and the audit log says so", async ({ role, person }) => {
+  const { served, agent } = await hubWithRunOfAda();
+  await served.client(served.token(role, person)).runs.stop.mutate({ id });
+
+  await expect.poll(() => agent.received, PATIENCE).toContainEqual({ type: 'stop', run: id, person });
+  const database = openDatabase(path.join(served.folder, 'rankwatch.db'));
+  const entries = database.select(z.unknown(), 'SELECT person, action, run FROM audit_log');
+  database.close();
+  expect(entries).toEqual([{ person, action: 'stop', run: id }]);
+});
+
+test('a viewer stops nothing, not even a run in their own name', async () => {
+  const { served } = await hubWithRunOfAda();
+
+  await expect(served.client(served.token('viewer', 'ada')).runs.stop.mutate({ id })).rejects.toMatchObject(
+    failure('FORBIDDEN'),
+  );
+});
+
+test('a run that has ended, or has no agent, cannot be stopped', async () => {
+  const { served, agent } = await hubWithRunOfAda();
+  const { runs } = served.client();
+  await agent.open(metaOf('run002'));
+  await agent.report(1, [ENDED], 'run002');
+  agent.socket.close();
+  await expect.poll(() => served.hub.fleet.agents(), PATIENCE).toEqual([]);
+
+  await expect(runs.stop.mutate({ id: 'run002' })).rejects.toThrow('already ended');
+  await expect(runs.stop.mutate({ id })).rejects.toThrow('No agent');
+});
+
+test('the list is paged, and its first page keeps a running run that newer ones would hide', async () => {
+  const { served, agent } = await hubWithRunOfAda();
+  for (const number of [2, 3, 4]) {
+    await agent.open(metaOf(`run00${number}`, 1000 * number));
+    await agent.report(1, [ENDED], `run00${number}`);
+  }
+  const { list } = served.client().runs;
+
+  expect(idsOf(await list.query({ limit: 2 }))).toEqual(['run004', 'run003', id]);
+  expect(idsOf(await list.query({ limit: 1, before: 3000 }))).toEqual(['run002']);
+});
+
+test('a rank is in focus only while somebody follows it', async () => {
+  const { served, agent } = await hubWithRunOfAda();
+  const focus = () => agent.received.findLast((message) => message.type === 'focus')?.ranks;
+  const following = await subscribe(served.url, served.token(), 'runs.followRank', { id, rank: 1 });
+
+  await expect.poll(focus, PATIENCE).toEqual([1]);
+  following.socket.close();
+  await expect.poll(focus, PATIENCE).toEqual([]);
+});
+
+test('bad input is named, with no stack trace', async () => {
+  const served = await startHub();
+  const error: unknown = await served
+    .client()
+    .runs.get.query({ id: '../x' })
+    .catch((thrown: unknown) => thrown);
+
+  expect(error).toMatchObject({ ...failure('BAD_REQUEST'), message: expect.stringContaining('a run id is') });
+  expect(error).not.toHaveProperty('data.stack');
+});
