@@ -41,8 +41,8 @@ test('a real deadlock is explained, and stopped from the page', async ({ page, h
   });
 
   await test.step('the table gives the call of every rank', async () => {
-    const send = (peer: string) => ['MPI_Send', peer, '5', SOME_SIZE, 'send_send_eager.c:16'];
-    const barrier = ['MPI_Barrier', '–', '–', '–', 'send_send_eager.c:24'];
+    const send = (peer: string) => ['MPI_Send', peer, '5', SOME_SIZE, 'send_send_eager.c:17'];
+    const barrier = ['MPI_Barrier', '–', '–', '–', 'send_send_eager.c:25'];
     for (const [rank, call] of [barrier, send('2'), send('1'), barrier].entries()) {
       await expect(cellsOfRank(page, rank)).toHaveText([SOME_HOST, 'Waiting', ...call, SECONDS]);
     }

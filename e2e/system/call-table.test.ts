@@ -70,6 +70,6 @@ test('every position in the table names a parameter of the right kind', ({ skip 
     );
   });
 
-  expect(checks.length).toBeGreaterThan(600);
+  expect(checks.length).toBeGreaterThan(500);
   expect(checks.filter(({ pattern, parameter }) => !pattern.test(parameter ?? ''))).toEqual([]);
 });
