@@ -1,0 +1,128 @@
+#include "transport/endpoint.h"
+
+#include "telemetry/fabric.h"
+#include "transport/clock.h"
+#include "transport/completion.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct rw_endpoint *rw_endpoint_create(struct rw_core *core, int32_t peer)
+{
+    struct rw_endpoint *endpoint = calloc(1, sizeof *endpoint);
+    if (!endpoint)
+        return NULL;
+    endpoint->core = core;
+    endpoint->peer = peer;
+    rw_list_clear(&endpoint->outbox);
+    rw_list_clear(&endpoint->posted);
+    endpoint->controls_end = &endpoint->controls;
+    endpoint->arrivals_end = &endpoint->arrivals;
+    endpoint->dial.deadline_us = rw_now_us() + (uint64_t)core->options.connect_timeout_ms * 1000;
+
+    endpoint->next = core->first_endpoint;
+    core->first_endpoint = endpoint;
+    core->endpoints[peer] = endpoint;
+    core->connecting_count++;
+    return endpoint;
+}
+
+void rw_endpoint_free(struct rw_endpoint *endpoint)
+{
+    while (endpoint->arrivals) {
+        struct rw_arrival *arrival = endpoint->arrivals;
+        endpoint->arrivals = arrival->next;
+        free(arrival);
+    }
+    free(endpoint);
+}
+
+const char *rw_endpoint_name(const struct rw_endpoint *endpoint, char name[static RW_HOST_BYTES + 24])
+{
+    snprintf(name, RW_HOST_BYTES + 24, "rank %d%s%s", endpoint->peer, endpoint->host[0] ? " on " : "",
+             endpoint->host);
+    return name;
+}
+
+void rw_core_note(struct rw_core *core, const char *event, int32_t peer, int32_t status,
+                  const struct rw_ends *ends)
+{
+    struct rw_connection_note note = {event, peer, status, ends ? ends->local : "", ends ? ends->remote : ""};
+    rw_connection_record(core->trace.writer.segment, &note);
+}
+
+static void empty_lists(struct rw_endpoint *endpoint)
+{
+    struct rw_trace *trace = &endpoint->core->trace;
+    for (const struct rw_transfer *send = endpoint->outbox.first; send; send = send->next)
+        rw_queue_leave(trace->backlog);
+    for (const struct rw_transfer *receive = endpoint->posted.first; receive; receive = receive->next)
+        rw_queue_leave(trace->posted_receives);
+    rw_list_clear(&endpoint->outbox);
+    rw_list_clear(&endpoint->posted);
+
+    while (endpoint->controls) {
+        struct rw_control *control = endpoint->controls;
+        endpoint->controls = control->next;
+        free(control);
+    }
+    endpoint->controls_end = &endpoint->controls;
+    endpoint->leaving = NULL;
+    free(endpoint->incoming.arrival);
+    endpoint->incoming.arrival = NULL;
+    endpoint->incoming.receive = NULL;
+}
+
+static void fail_transfers(struct rw_endpoint *endpoint)
+{
+    const struct rw_core *core = endpoint->core;
+    for (uint32_t queue = 0; queue < core->cq_count; queue++) {
+        struct rw_cq *cq = core->cqs[queue];
+        for (uint32_t slot = 0; slot < cq->used_transfers; slot++) {
+            if (cq->transfers[slot].endpoint == endpoint)
+                rw_transfer_complete(&cq->transfers[slot], endpoint->error.status);
+        }
+    }
+}
+
+static void let_go(struct rw_endpoint *endpoint)
+{
+    struct rw_core *core = endpoint->core;
+    if (endpoint->link) {
+        core->connected_count--;
+        endpoint->link->is_open = false;
+        endpoint->link->transport->ops->hang_up(endpoint->link);
+        return;
+    }
+    core->connecting_count--;
+    if (endpoint->state != RW_ENDPOINT_WAITING)
+        endpoint->dial.transport->ops->abandon(endpoint->dial.transport, endpoint);
+}
+
+enum rw_status rw_endpoint_fail(struct rw_endpoint *endpoint, enum rw_status status, const char *format, ...)
+{
+    struct rw_core *core = endpoint->core;
+    if (endpoint->state == RW_ENDPOINT_ENDED)
+        return status;
+    char name[RW_HOST_BYTES + 24];
+    char cause[sizeof endpoint->error.text];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(cause, sizeof cause, format, values);
+    va_end(values);
+    rw_fail(&endpoint->error, status, endpoint->peer, "%s %s", rw_endpoint_name(endpoint, name), cause);
+
+    bool is_orderly = status == RW_PEER_CLOSED || (core->is_closing && status != RW_TIMED_OUT);
+    const char *event = is_orderly ? "closed" : endpoint->link ? "lost" : "gave-up";
+    rw_core_note(core, event, endpoint->peer, is_orderly ? 0 : (int32_t)status,
+                 endpoint->link ? &endpoint->link->ends : NULL);
+    if (!is_orderly)
+        rw_segment_note_gap(core->trace.writer.segment, RW_GAP_CALL_FAILED);
+
+    let_go(endpoint);
+    endpoint->state = RW_ENDPOINT_ENDED;
+    empty_lists(endpoint);
+    fail_transfers(endpoint);
+    return status;
+}

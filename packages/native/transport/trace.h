@@ -1,0 +1,130 @@
+/*
+ * The core's telemetry, in the form in which the probe writes MPI's, so that one diagnosis serves both.
+ * Open transfers are published only once a wait has gone idle. Until then the wait says that it has requests
+ * that the table lacks, which forbids a proof, and a message costs only its counts.
+ */
+#ifndef RW_TRANSPORT_TRACE_H
+#define RW_TRANSPORT_TRACE_H
+
+#include "telemetry/channels.h"
+#include "transport/core.h"
+
+enum rw_core_call {
+    RW_CALL_SEND,
+    RW_CALL_RECEIVE,
+    RW_CALL_WAIT,
+    RW_CALL_CONNECT,
+    RW_CALL_CLOSE,
+};
+
+enum {
+    RW_TRACE_WORLD = 1
+};
+
+struct rw_trace {
+    struct rw_writer writer;
+    enum rw_thread_state state;
+    uint32_t published_requests;
+    struct rw_queue *posted_receives;
+    struct rw_queue *unexpected;
+    struct rw_queue *backlog;
+    /* Counts hellos, the dropped ones as errors, and repeated attempts as retries. */
+    struct rw_queue *handshakes;
+    bool owns_segment;
+};
+
+bool rw_trace_open(struct rw_trace *trace, const struct rw_core_options *options);
+void rw_trace_close(struct rw_trace *trace);
+
+/* A queue that knows its depth. */
+struct rw_queue *rw_trace_add_queue(struct rw_trace *trace, const char *name);
+
+/* Publishing is rw_trace_begin, each request, and then the end. It lasts until the next change to any table.
+ */
+void rw_trace_publish(struct rw_trace *trace, const struct rw_operation *operation, bool is_awaited);
+void rw_trace_end_publishing(struct rw_trace *trace, bool until_any);
+void rw_trace_withdraw(struct rw_trace *trace);
+
+static inline void rw_trace_begin(struct rw_trace *trace)
+{
+    rw_writer_begin(&trace->writer);
+    if (trace->published_requests > 0)
+        rw_trace_withdraw(trace);
+}
+
+static inline struct rw_operation rw_trace_operation(enum rw_operation_kind kind, int32_t peer, uint32_t tag,
+                                                     size_t bytes)
+{
+    return (struct rw_operation){
+        .comm = RW_TRACE_WORLD,
+        .bytes = (int64_t)bytes,
+        .peer = peer,
+        .tag = (int32_t)tag,
+        .call = kind == RW_OP_RECEIVE ? RW_CALL_RECEIVE : RW_CALL_SEND,
+        .kind = (uint8_t)kind,
+    };
+}
+
+/* Returns the send's number on its channel. */
+static inline uint64_t rw_trace_sent(struct rw_trace *trace, int32_t peer, uint32_t tag, size_t bytes)
+{
+    struct rw_operation send = rw_trace_operation(RW_OP_SEND, peer, tag, bytes);
+    rw_trace_begin(trace);
+    send.sequence = rw_channel_count_send(&trace->writer, &send);
+    rw_writer_remember(&trace->writer, &send);
+    trace->writer.thread->completed++;
+    rw_writer_commit(&trace->writer, trace->state);
+    return send.sequence;
+}
+
+static inline void rw_trace_received(struct rw_trace *trace, int32_t peer, uint32_t tag, size_t bytes)
+{
+    struct rw_operation receive = rw_trace_operation(RW_OP_RECEIVE, peer, tag, bytes);
+    rw_trace_begin(trace);
+    rw_channel_count_receive(&trace->writer, &receive);
+    rw_writer_remember(&trace->writer, &receive);
+    trace->writer.thread->completed++;
+    rw_writer_commit(&trace->writer, trace->state);
+}
+
+/* For a change that the counts do not show, and that makes the published transfers out of date. */
+static inline void rw_trace_moved(struct rw_trace *trace)
+{
+    rw_trace_begin(trace);
+    rw_writer_commit(&trace->writer, trace->state);
+}
+
+static inline void rw_trace_block(struct rw_trace *trace, enum rw_core_call call)
+{
+    rw_trace_begin(trace);
+    rw_writer_set_call(&trace->writer, &(struct rw_operation){
+                                           .bytes = RW_NONE,
+                                           .peer = RW_NONE,
+                                           .tag = RW_NONE,
+                                           .call = (uint16_t)call,
+                                           .kind = call == RW_CALL_WAIT ? RW_OP_REQUESTS : RW_OP_OPAQUE,
+                                       });
+    trace->writer.thread->unknown_requests = call == RW_CALL_WAIT;
+    trace->state = RW_THREAD_BLOCKED;
+    rw_writer_commit(&trace->writer, trace->state);
+}
+
+static inline void rw_trace_unblock(struct rw_trace *trace)
+{
+    trace->state = RW_THREAD_OUTSIDE;
+    rw_trace_moved(trace);
+}
+
+static inline void rw_queue_enter(struct rw_queue *queue)
+{
+    queue->posted++;
+    queue->depth++;
+}
+
+static inline void rw_queue_leave(struct rw_queue *queue)
+{
+    queue->completed++;
+    queue->depth--;
+}
+
+#endif
