@@ -1,6 +1,7 @@
-# Builds the native libraries into OUT. Needs a C11 compiler, and no MPI.
+# Builds the native libraries and the benchmark rank into OUT. Needs a C11 compiler, and no MPI.
 #   make [STRICT=1]   STRICT turns warnings into errors, which a user's newer compiler should not do
-#   make test         the tests in tests/, under AddressSanitizer and UndefinedBehaviorSanitizer
+#   make test         the tests in tests/, under ASan and UBSan, and the threaded ones under ThreadSanitizer too
+#   make fuzz         the targets in tests/fuzz/, under clang's libFuzzer, for FUZZ_RUNS inputs each
 #   make tidy         clang-tidy on every source
 
 OUT ?= build/lib
@@ -14,10 +15,19 @@ OBJECTS := build/$(if $(STRICT),strict,release)
 WRITER := $(wildcard telemetry/*.c)
 READER := $(wildcard telemetry/reader/*.c)
 PROBE := $(wildcard probe/*.c probe/*/*.c)
+TRANSPORT := $(wildcard transport/*.c transport/*/*.c)
+BENCH := $(wildcard bench/*.c)
+CORE_ENGINE := $(wildcard bench/core/*.c)
+MPI_ENGINE := $(wildcard bench/mpi/*.c)
 TESTS := $(patsubst tests/%.c,build/tests/%,$(wildcard tests/*_test.c))
+THREAD_TESTS := $(patsubst tests/%.c,build/threads/%,$(wildcard tests/*threads_test.c))
 HARNESS := $(filter-out %_test.c,$(wildcard tests/*.c))
+FUZZERS := $(patsubst tests/fuzz/%.c,build/fuzz/%,$(wildcard tests/fuzz/*.c))
+FUZZ_RUNS ?= 50000
 
-all: $(OUT)/librankwatch-probe.so $(OUT)/librankwatch-reader.so
+# The benchmarks' source goes along, to be built with the site's mpicc when it is first wanted.
+all: $(OUT)/librankwatch-probe.so $(OUT)/librankwatch-reader.so $(OUT)/rankwatch-bench \
+	$(addprefix $(OUT)/source/,$(BENCH) $(MPI_ENGINE) $(wildcard bench/*.h))
 
 $(OBJECTS)/%.o: %.c Makefile
 	@mkdir -p $(@D)
@@ -36,26 +46,58 @@ $(OUT)/librankwatch-reader.so: $(patsubst %.c,$(OBJECTS)/%.o,$(READER))
 	@mkdir -p $(@D)
 	$(CC) -shared $(LDFLAGS) -Wl,-z,defs $^ -o $@
 
+$(OUT)/rankwatch-bench: $(patsubst %.c,$(OBJECTS)/%.o,$(BENCH) $(CORE_ENGINE) $(TRANSPORT) $(WRITER))
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) $^ -pthread -ldl -o $@
+
+$(OUT)/source/%: %
+	@mkdir -p $(@D)
+	cp $< $@
+
+build/rankwatch-limits: $(OBJECTS)/bench/limits/limits.o
+	$(CC) $(LDFLAGS) $^ -o $@
+
 build/sanitized/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE) $(SANITIZE) $(WARNINGS) -c $< -o $@
 
-build/sanitized/libnative.a: $(patsubst %.c,build/sanitized/%.o,$(WRITER) $(READER) $(PROBE))
+build/sanitized/libnative.a: $(patsubst %.c,build/sanitized/%.o,$(WRITER) $(READER) $(TRANSPORT) $(HARNESS) \
+	bench/buffer.c bench/report.c)
 	rm -f $@
 	$(AR) qcs $@ $^
 
-build/tests/%: build/sanitized/tests/%.o $(patsubst %.c,build/sanitized/%.o,$(HARNESS)) build/sanitized/libnative.a
+build/tests/%: build/sanitized/tests/%.o build/sanitized/libnative.a
 	@mkdir -p $(@D)
 	$(CC) $(SANITIZE) $^ -pthread -ldl -o $@
 
-test: $(TESTS)
-	@set -e; for test in $^; do $$test; done
+# The fences that ThreadSanitizer warns of order the segment for the agent, which is another process.
+build/threads/%: tests/%.c $(HARNESS) $(TRANSPORT) $(WRITER) $(READER) $(wildcard */*.h transport/*/*.h)
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) -O1 -g -fsanitize=thread -w $(filter %.c,$^) -pthread -ldl -o $@
 
-tidy: $(patsubst %,tidy/%,$(WRITER) $(READER) $(PROBE) $(wildcard tests/*.c))
+# Older sanitizers cannot map their shadow memory under the address randomisation of newer kernels.
+FIXED_ADDRESSES := $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
+test: $(TESTS) $(THREAD_TESTS)
+	@set -e; for test in $^; do $(FIXED_ADDRESSES) $$test; done
+
+build/fuzz/%: tests/fuzz/%.c $(TRANSPORT) $(WRITER) $(wildcard */*.h transport/*/*.h)
+	@mkdir -p $(@D)
+	clang $(LANGUAGE) $(WARNINGS) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+		$(filter %.c,$^) -pthread -ldl -o $@
+
+fuzz: $(FUZZERS)
+	@set -e; for fuzzer in $^; do \
+		$(FIXED_ADDRESSES) $$fuzzer -seed=1 -runs=$(FUZZ_RUNS) -artifact_prefix=build/fuzz/ 2>$$fuzzer.log || \
+			{ tail -n 60 $$fuzzer.log; exit 1; }; \
+		echo "$$fuzzer: $(FUZZ_RUNS) inputs, no fault"; done
+
+tidy: $(patsubst %,tidy/%,$(WRITER) $(READER) $(PROBE) $(TRANSPORT) $(wildcard bench/*.c bench/*/*.c tests/*.c tests/*/*.c))
+
+tidy/bench/mpi/%: LANGUAGE += $(patsubst -I%,-isystem%,$(filter -I%,$(shell mpicc.mpich -show)))
 tidy/%:
 	@clang-tidy --quiet $* -- $(LANGUAGE) -fno-caret-diagnostics
 
-.PHONY: all test tidy
+.PHONY: all test fuzz tidy
 .SECONDARY:
 -include $(shell find build -name '*.d' 2>/dev/null)

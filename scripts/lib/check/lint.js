@@ -22,7 +22,11 @@ export function lintSteps() {
     { name: 'imports', run: checkImports },
     { name: 'lockfile', run: checkLockfile },
     { name: 'clang-format', tools: ['clang-format'], run: checkCLayout },
-    { name: 'clang-tidy native', tools: ['clang-tidy', 'make'], run: () => make('--keep-going', 'tidy') },
+    {
+      name: 'clang-tidy native',
+      tools: ['clang-tidy', 'make', 'mpicc.mpich'],
+      run: () => make('--keep-going', 'tidy'),
+    },
     { name: 'clang-tidy cases', tools: ['clang-tidy', 'mpicc.mpich'], run: tidyCases },
   ];
 }

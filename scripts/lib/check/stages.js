@@ -37,9 +37,12 @@ export const STAGES = [
   },
   {
     name: 'native',
-    about: 'the C tests, under ASan and UBSan; arguments go to make',
+    about: 'the C tests, under ASan, UBSan and TSan, and the fuzzers; arguments go to make',
     parts: [],
-    steps: (args) => [{ name: 'native', tools: C_TOOLS, run: () => make('STRICT=1', 'test', ...args) }],
+    steps: (args) => [
+      { name: 'native', tools: C_TOOLS, run: () => make('STRICT=1', 'test', ...args) },
+      { name: 'fuzz', tools: ['make', 'clang'], run: () => make('fuzz', ...args) },
+    ],
   },
   {
     name: 'system',

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { isOnPath, outputOf } from '../commands.js';
 
 /**
- * @typedef {'build' | 'lint' | 'unit' | 'native' | 'system' | 'browser' | 'install'} Purpose
+ * @typedef {'build' | 'lint' | 'unit' | 'native' | 'system' | 'browser' | 'install' | 'bench'} Purpose
  *
  * @typedef {object} SystemPackage
  * @property {string} name
@@ -30,9 +30,20 @@ function hasLibcHeaders() {
   return isOnPath(compiler()) ? findsHeader(compiler(), 'stdio.h') : existsSync('/usr/include/stdio.h');
 }
 
+function hasFabricHeaders() {
+  return isOnPath(compiler())
+    ? findsHeader(compiler(), 'rdma/fabric.h')
+    : existsSync('/usr/include/rdma/fabric.h');
+}
+
+function hasLibFuzzer() {
+  const input = 'int LLVMFuzzerTestOneInput(void) { return 0; }';
+  return outputOf('clang', ['-fsanitize=fuzzer', '-x', 'c', '-', '-o', '/dev/null'], { input }) !== undefined;
+}
+
 /** A compiler answers with the bare name when it has no such library. */
 function hasSanitizers() {
-  return ['libasan.so', 'libubsan.so'].every((library) =>
+  return ['libasan.so', 'libubsan.so', 'libtsan.so'].every((library) =>
     outputOf(compiler(), [`-print-file-name=${library}`])?.startsWith('/'),
   );
 }
@@ -54,7 +65,7 @@ function isUbuntu() {
 }
 
 /** @type {Purpose[]} */
-const RUNS_JOBS = ['system', 'browser', 'install'];
+const RUNS_JOBS = ['system', 'browser', 'install', 'bench'];
 
 /** @type {[SystemPackage['name'], Purpose[], SystemPackage['isPresent'], SystemPackage['why']][]} */
 // oxfmt-ignore
@@ -63,7 +74,11 @@ const TABLE = [
   ['libc6-dev',       ['build'],              hasLibcHeaders,             'the C headers that the probe is compiled with'],
   ['make',            ['build'],              command('make'),            'runs the build of the probe'],
   ['binutils',        ['build'],              command('addr2line'),       'addr2line turns call sites into source lines'],
-  ['gcc',             ['native'],             hasSanitizers,              'brings the ASan and UBSan runtimes'],
+  ['libfabric-dev',   ['build'],              hasFabricHeaders,           'the headers for the ofi transport of the benchmarks'],
+  ['gcc',             ['native'],             hasSanitizers,              'brings the ASan, UBSan and TSan runtimes'],
+  ['clang',           ['native'],             command('clang'),           'compiles the fuzzers'],
+  ['libclang-rt-dev', ['native'],             hasLibFuzzer,               'brings libFuzzer'],
+  ['libfabric-bin',   ['bench'],              command('fi_pingpong'),     'fi_pingpong, to compare the ofi transport with'],
   ['git',             ['lint', 'install'],    command('git'),             'lists the files to check; installs from a git URL'],
   ['clang-format',    ['lint'],               command('clang-format'),    'checks the layout of the C code'],
   ['clang-tidy',      ['lint'],               command('clang-tidy'),      'lints the C code'],
@@ -91,7 +106,7 @@ export function missingPackages(wanted) {
   );
 }
 
-/** Without addr2line the probe still builds and works; findings only lose their source lines. */
+/** Without addr2line findings only lose their source lines, and without libfabric the benchmarks lose ofi. */
 export function canCompile() {
-  return missingPackages(['build']).every(({ name }) => name === 'binutils');
+  return missingPackages(['build']).every(({ name }) => name === 'binutils' || name === 'libfabric-dev');
 }

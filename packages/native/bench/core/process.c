@@ -1,0 +1,43 @@
+#include "bench/core/process.h"
+
+#include "telemetry/segment.h"
+
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+void process_prepare(void)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    /* Under Yama, this admits the agent's descendants, and so the other ranks. */
+    prctl(PR_SET_PTRACER, getppid());
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+}
+
+struct rw_segment *process_create_segment(int rank, int size)
+{
+    struct rw_segment_options options = {getenv("RANKWATCH_DIR"), getenv("RANKWATCH_RUN"), "core", rank,
+                                         size};
+    return options.directory && options.run ? rw_segment_create(&options) : NULL;
+}
+
+double process_resident_bytes(void)
+{
+    double bytes = NAN;
+    char line[128];
+    FILE *file = fopen("/proc/self/smaps_rollup", "re");
+    while (file && fgets(line, sizeof line, file)) {
+        if (strncmp(line, "Rss:", 4) == 0)
+            bytes = 1024 * strtod(line + 4, NULL);
+    }
+    if (file)
+        fclose(file);
+    return bytes;
+}

@@ -1,0 +1,147 @@
+/*
+ * What the machine can do with no library in the way, for `scripts/bench transport` to compare with.
+ * Usage: rankwatch-limits cache-line|socket|memcpy CPU CPU. It prints microseconds, or MB/s for memcpy.
+ */
+#include "bench/trial.h"
+
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    LINE_TRIPS = 200000,
+    SOCKET_TRIPS = 20000,
+    /* Latency depends on which line it is, so the trips go around as many as a ring has. */
+    LINES = 128,
+    COPIES = 2000,
+    COPY_BYTES = 1 << 20,
+};
+
+static void require(bool holds, const char *what)
+{
+    if (holds)
+        return;
+    perror(what);
+    exit(EXIT_FAILURE);
+}
+
+static void pin(const char *cpu)
+{
+    cpu_set_t set;
+    CPU_ZERO(&set);
+    CPU_SET(strtoul(cpu, NULL, 10), &set);
+    require(sched_setaffinity(0, sizeof set, &set) == 0, "sched_setaffinity");
+}
+
+static struct {
+    _Alignas(64) uint64_t trip;
+} (*lines)[LINES];
+
+static void line_send(int side, uint64_t trip)
+{
+    __atomic_store_n(&lines[side][trip % LINES].trip, trip, __ATOMIC_RELEASE);
+}
+
+static void line_receive(int side, uint64_t trip)
+{
+    while (__atomic_load_n(&lines[!side][trip % LINES].trip, __ATOMIC_ACQUIRE) != trip)
+        continue;
+}
+
+static int sockets[2];
+
+static void open_sockets(void)
+{
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    int listener = socket(AF_INET, SOCK_STREAM, 0);
+    sockets[0] = socket(AF_INET, SOCK_STREAM, 0);
+    require(bind(listener, (struct sockaddr *)&address, sizeof address) == 0 && listen(listener, 1) == 0 &&
+                getsockname(listener, (struct sockaddr *)&address, &(socklen_t){sizeof address}) == 0 &&
+                connect(sockets[0], (struct sockaddr *)&address, sizeof address) == 0,
+            "loopback");
+    sockets[1] = accept(listener, NULL, NULL);
+    for (int side = 0; side < 2; side++)
+        require(setsockopt(sockets[side], IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) == 0,
+                "TCP_NODELAY");
+}
+
+static void socket_send(int side, uint64_t trip)
+{
+    require(send(sockets[side], &trip, sizeof trip, 0) == sizeof trip, "send");
+}
+
+static void socket_receive(int side, uint64_t trip)
+{
+    while (recv(sockets[side], &trip, sizeof trip, MSG_DONTWAIT) < 0)
+        continue;
+}
+
+/* The first tenth is warm-up. */
+static double ping_pong(char **cpus, uint64_t trips, void (*send_one)(int, uint64_t),
+                        void (*receive_one)(int, uint64_t))
+{
+    pid_t child = fork();
+    require(child >= 0, "fork");
+    int side = child == 0;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    pin(cpus[side]);
+    uint64_t started_ns = 0;
+    for (uint64_t trip = 1; trip <= trips + trips / 10; trip++) {
+        if (trip == trips / 10 + 1)
+            started_ns = bench_now_ns();
+        if (side == 1)
+            receive_one(side, trip);
+        send_one(side, trip);
+        if (side == 0)
+            receive_one(side, trip);
+    }
+    double latency_us = (double)(bench_now_ns() - started_ns) / 2e3 / (double)trips;
+    if (side == 1)
+        _exit(EXIT_SUCCESS);
+    waitpid(child, NULL, 0);
+    return latency_us;
+}
+
+static double copy(const char *cpu)
+{
+    _Alignas(4096) static unsigned char from[COPY_BYTES];
+    _Alignas(4096) static unsigned char to[COPY_BYTES];
+    pin(cpu);
+    memset(from, 1, sizeof from);
+    memset(to, 2, sizeof to);
+    uint64_t started_ns = bench_now_ns();
+    for (int count = 0; count < COPIES; count++) {
+        memcpy(to, from, sizeof to);
+        /* Keeps the compiler from dropping the copy. */
+        __asm__ volatile("" : : "r"(to), "r"(from) : "memory");
+    }
+    return 1e3 * COPIES * COPY_BYTES / (double)(bench_now_ns() - started_ns);
+}
+
+int main(int count, char **words)
+{
+    const char *limit = count == 4 ? words[1] : "";
+    if (strcmp(limit, "cache-line") == 0) {
+        lines = mmap(NULL, 2 * sizeof *lines, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        require(lines != MAP_FAILED, "mmap");
+        printf("%g\n", ping_pong(words + 2, LINE_TRIPS, line_send, line_receive));
+    } else if (strcmp(limit, "socket") == 0) {
+        open_sockets();
+        printf("%g\n", ping_pong(words + 2, SOCKET_TRIPS, socket_send, socket_receive));
+    } else if (strcmp(limit, "memcpy") == 0) {
+        printf("%g\n", copy(words[2]));
+    } else {
+        fputs("Usage: rankwatch-limits cache-line|socket|memcpy CPU CPU\n", stderr);
+        return 2;
+    }
+    return 0;
+}
