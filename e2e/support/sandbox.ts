@@ -31,6 +31,7 @@ export class Sandbox {
     ...process.env,
     ...mpiEnvironment,
     TMPDIR: this.folder,
+    XDG_CACHE_HOME: this.folder,
     RANKWATCH_TOKEN: undefined,
     RANKWATCH_DATA_DIR: this.dataFolder,
     RANKWATCH_DIR: this.segmentFolder,

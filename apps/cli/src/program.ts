@@ -1,13 +1,12 @@
 /** The command line. Scripts depend on it: add commands and flags, rename none. Each command loads only when it runs. */
 import { limits } from '@rankwatch/core';
 import { Command, Option } from 'commander';
+import { addBench } from './bench/command-line.ts';
 import type { RunsOptions } from './commands/runs.ts';
 import type { UpOptions } from './commands/up.ts';
 import type { WatchOptions } from './commands/watch.ts';
 import { version } from './installation.ts';
-import { hubUrl, runId, stallDuration, wholeNumber } from './options.ts';
-
-const example = (...lines: string[]): string => `\nExample:\n${lines.map((line) => `  ${line}`).join('\n')}`;
+import { example, hubOption, runId, stallDuration, wholeNumber } from './options.ts';
 
 const portOption = (usual: string): Option =>
   new Option('--port <number>', `port on loopback; 0 picks a free one (default: ${usual})`).argParser(
@@ -19,11 +18,6 @@ const dataDirOption = (): Option =>
     '--data-dir <folder>',
     'where runs are stored (default: RANKWATCH_DATA_DIR, or ~/.local/state/rankwatch)',
   );
-const hubOption = (): Option =>
-  new Option(
-    '--hub <url>',
-    'the hub to use, with RANKWATCH_TOKEN (default: the one that `up` runs here)',
-  ).argParser(hubUrl);
 
 export function createProgram(): Command {
   const program = new Command('rankwatch')
@@ -34,7 +28,9 @@ export function createProgram(): Command {
     .showHelpAfterError('Add --help for the options and an example.')
     .addHelpText('after', example('rankwatch watch -- mpirun -np 4 ./app'));
   addUp(program);
+  addAgent(program);
   addWatch(program);
+  addBench(program);
   addRuns(program);
   addOpen(program);
   return program;
@@ -49,6 +45,15 @@ function addUp(program: Command): void {
     .addOption(noOpenOption())
     .addHelpText('after', example('rankwatch up --port 8080 --no-open'))
     .action(async (options: UpOptions) => (await import('./commands/up.ts')).up(options));
+}
+
+function addAgent(program: Command): void {
+  program
+    .command('agent')
+    .description('let a hub launch benchmarks on this host')
+    .addOption(hubOption())
+    .addHelpText('after', example('rankwatch agent --hub http://127.0.0.1:7420'))
+    .action(async (options: { hub?: string }) => (await import('./commands/agent.ts')).agent(options));
 }
 
 function addWatch(program: Command): void {

@@ -1,6 +1,7 @@
 import { messageOf, type Endpoint, type Finding } from '@rankwatch/core';
 import { createFleet, type Fleet } from './agents/fleet.ts';
 import type { Principal } from './auth/principal.ts';
+import { createLauncher, type Launcher } from './bench/launcher.ts';
 import { createRegistry, type Registry } from './runs/registry.ts';
 import { drainInbox } from './store/inbox.ts';
 import type { Retention } from './store/run-store.ts';
@@ -23,6 +24,7 @@ export interface Hub {
   readonly store: Store;
   readonly runs: Registry;
   readonly fleet: Fleet;
+  readonly launcher: Launcher;
   /** The hub's end of a connection to an agent that speaks for `principal`. */
   agentEndpoint(principal: Principal): Endpoint;
   close(): void;
@@ -57,6 +59,7 @@ export function createHub({ dataFolder, log, onFinding, retention }: HubOptions)
     store,
     runs,
     fleet,
+    launcher: createLauncher(fleet, runs, store),
     agentEndpoint: (principal) => (connection) => fleet.accept(connection, principal),
     close() {
       timers.forEach(clearInterval);

@@ -1,3 +1,3 @@
-export { libraryPath } from './libraries.ts';
+export { nativePath } from './paths.ts';
 export { loadSegmentReader, type SegmentReader } from './segment-reader.ts';
 export type { SegmentSummary, SegmentTables, SegmentThread } from './segment-schema.ts';

@@ -1,7 +1,7 @@
 import { messageOf, RankwatchError } from '@rankwatch/core';
 import koffi from 'koffi';
 import type { z } from 'zod';
-import { libraryPath } from './libraries.ts';
+import { nativePath } from './paths.ts';
 import {
   segmentSummarySchema,
   segmentTablesSchema,
@@ -26,7 +26,7 @@ export interface SegmentReader {
 }
 
 export function loadSegmentReader(nativeFolder: string): SegmentReader {
-  const readSegment = bind(libraryPath(nativeFolder, 'reader'));
+  const readSegment = bind(nativePath(nativeFolder, 'librankwatch-reader.so'));
   const output = Buffer.allocUnsafeSlow(OUTPUT_BYTES);
 
   function attempt<Value>(

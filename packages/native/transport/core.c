@@ -71,10 +71,8 @@ static bool open_transport(struct rw_core *core, enum rw_transport_kind kind, st
 
 static void free_core(struct rw_core *core)
 {
-    for (int index = 0; index < core->transport_count; index++) {
-        core->transports[index]->callback->registered = false;
+    for (int index = 0; index < core->transport_count; index++)
         core->transports[index]->ops->close(core->transports[index]);
-    }
     while (core->first_endpoint) {
         struct rw_endpoint *endpoint = core->first_endpoint;
         core->first_endpoint = endpoint->next;

@@ -1,6 +1,6 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { messageOf, type EndedBy, type Fact, type RunEnd, type RunMeta } from '@rankwatch/core';
-import { libraryPath, loadSegmentReader } from '@rankwatch/native';
+import { messageOf, type EndedBy, type Fact, type RunMeta } from '@rankwatch/core';
+import { loadSegmentReader, nativePath } from '@rankwatch/native';
 import type { ProcessId } from '../host/processes.ts';
 import { createRunFolder, openUserFolder, removeRunFolder } from '../segments/folder.ts';
 import { createSourceLines } from '../sites/source-lines.ts';
@@ -41,7 +41,7 @@ export class WatchedRun implements ReportedRun {
     this.requestStop = onStopRequest;
     this.#flush = flush;
     try {
-      const probe = libraryPath(nativeFolder, 'probe');
+      const probe = nativePath(nativeFolder, 'librankwatch-probe.so');
       const reader = loadSegmentReader(nativeFolder);
       this.#folder = createRunFolder(openUserFolder(), meta.id);
       this.#sampler = new Sampler({ folder: this.#folder, reader, lines: this.#lines, feed: this.feed });
@@ -76,18 +76,18 @@ export class WatchedRun implements ReportedRun {
   }
 
   /** Gathers every rank's tables, and keeps that as the run's last state: what follows is only the launcher's clean-up. */
-  freeze(by: EndedBy): void {
+  freeze(by: EndedBy | null): void {
     this.sample('final');
     this.#isSampling = false;
-    this.report({ type: 'ending', by });
+    if (by !== null) this.report({ type: 'ending', by });
   }
 
-  async finish(end: RunEnd): Promise<void> {
+  async finish(end: Extract<Fact, { type: 'ended' | 'share-ended' }>): Promise<void> {
     this.sample('final');
     await Promise.race([this.#lines.settled(), pause(WAIT_FOR_LINES_MS, undefined, { ref: false })]);
     this.sample('final');
     this.#isSampling = false;
-    this.report({ type: 'ended', end });
+    this.report(end);
   }
 
   /** Every process that has a segment in this run, whether or not it counts as a rank. */

@@ -1,9 +1,11 @@
 import {
   decodeHubMessage,
   encodeMessage,
+  isBenchOrder,
   messageOf,
   PROTOCOL_VERSION,
   type AgentMessage,
+  type BenchOrder,
   type Connection,
   type Fact,
   type HubMessage,
@@ -31,6 +33,8 @@ export interface UplinkOptions {
   diagnosedBy: 'hub' | 'sender';
   runs: ReadonlyMap<string, ReportedRun>;
   onRefused: (reason: string) => void;
+  /** Set where this hub may launch benchmarks here. */
+  benchmarks?: { connected(): void; handle(order: BenchOrder): void } | undefined;
 }
 
 /** How far one connection has got with one run. */
@@ -59,11 +63,13 @@ export class Uplink {
 
   /** The agent's end of a new connection. */
   readonly endpoint = (connection: Connection): Receiver => {
-    const { host, version, onRefused } = this.#options;
+    const { host, version, onRefused, benchmarks } = this.#options;
     this.#connection = connection;
     this.#progress.clear();
-    this.#send({ type: 'hello', protocol: PROTOCOL_VERSION, host, version });
+    this.send({ type: 'hello', protocol: PROTOCOL_VERSION, host, version });
+    if (benchmarks) this.send({ type: 'offer' });
     this.flush();
+    benchmarks?.connected();
     return {
       receive: (frame) => {
         try {
@@ -89,20 +95,25 @@ export class Uplink {
   }
 
   flush(): void {
-    if (!this.#connection || this.#connection.backlogBytes() > MAX_BACKLOG_BYTES) return;
-    for (const [id, { feed }] of this.#options.runs) {
+    if (!this.#connection) return;
+    const { runs } = this.#options;
+    for (const id of this.#progress.keys()) {
+      if (!runs.has(id) && this.#progress.delete(id)) this.send({ type: 'close', run: id });
+    }
+    for (const [id, { feed }] of runs) {
       const progress = this.#progress.get(id);
       if (progress) {
-        this.#sendNews(feed, progress);
+        if (this.#connection.backlogBytes() <= MAX_BACKLOG_BYTES) this.#sendNews(feed, progress);
       } else {
         this.#progress.set(id, { sentSeq: undefined, storedSeq: -1, stamp: 0, answered: 0, focus: [] });
-        this.#send({ type: 'open', meta: feed.meta, diagnosedBy: this.#options.diagnosedBy });
+        this.send({ type: 'open', meta: feed.meta, diagnosedBy: this.#options.diagnosedBy });
       }
     }
   }
 
   #handle(message: HubMessage): void {
     if (message.type === 'refused') return this.#options.onRefused(message.reason);
+    if (isBenchOrder(message)) return this.#options.benchmarks?.handle(message);
     const run = this.#options.runs.get(message.run);
     const progress = this.#progress.get(message.run);
     if (!run || !progress) return;
@@ -128,7 +139,9 @@ export class Uplink {
   #sendNews(feed: RunFeed, progress: Progress): void {
     if (progress.sentSeq === undefined) return;
     const { seq, facts } = feed.factsAfter(progress.sentSeq);
-    const endAt = facts.findIndex(({ type }) => type === 'ending' || type === 'ended');
+    const endAt = facts.findIndex(
+      ({ type }) => type === 'ending' || type === 'ended' || type === 'share-ended',
+    );
     const before = endAt === -1 ? facts : facts.slice(0, endAt);
     this.#sendFacts(feed, seq, before);
     this.#sendSamples(feed, progress);
@@ -138,7 +151,7 @@ export class Uplink {
 
   #sendFacts(feed: RunFeed, seq: number, facts: Fact[]): void {
     for (let sent = 0; sent < facts.length; sent += FACTS_PER_FRAME) {
-      this.#send({
+      this.send({
         type: 'facts',
         run: feed.meta.id,
         seq: seq + sent,
@@ -156,7 +169,7 @@ export class Uplink {
       const summaries = changes.summaries.splice(0);
       const details = changes.details.splice(0, DETAILS_PER_FRAME);
       const answered = changes.details.length === 0 ? progress.answered : 0;
-      this.#send({
+      this.send({
         type: 'samples',
         run: meta.id,
         samples: { world, clockMs, answered, summaries, details },
@@ -164,7 +177,8 @@ export class Uplink {
     } while (changes.details.length > 0);
   }
 
-  #send(message: AgentMessage): void {
+  /** Lost if there is no connection. */
+  send(message: AgentMessage): void {
     this.#connection?.send(encodeMessage(message));
   }
 }

@@ -20,7 +20,7 @@ export async function up(options: UpOptions): Promise<void> {
   const hub = createHub({ dataFolder: folder, log: say });
   const agent = createAgent({ version, nativeFolder });
   try {
-    const uplink = agent.addUplink({ diagnosedBy: 'hub', onRefused: say });
+    const uplink = agent.addBenchUplink(say);
     connectInProcess(uplink.endpoint, hub.agentEndpoint(localPrincipal('operator')));
     const token = operatorToken(hub, folder);
     const server = await serveDashboard(hub, options.port);
@@ -38,6 +38,7 @@ export async function up(options: UpOptions): Promise<void> {
 
     await interrupted;
     takeDown();
+    await agent.endBenchmarks('signal');
     await server.close();
   } finally {
     agent.close();

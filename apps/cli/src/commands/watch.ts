@@ -8,11 +8,11 @@ import { nativeFolder, version } from '../installation.ts';
 import { requireWritable } from '../output/files.ts';
 import { say } from '../output/say.ts';
 import { startJob } from '../watch/job.ts';
-import { createNarrator } from '../watch/narrator.ts';
-import type { OwnHub } from '../watch/own-hub.ts';
-import { writeResults, type ResultFiles } from '../watch/results.ts';
+import { createNarrator } from '../own-run/narrator.ts';
+import type { OwnHub } from '../own-run/own-hub.ts';
+import { writeResults, type ResultFiles } from '../own-run/results.ts';
 import { describeRun } from '../watch/run-meta.ts';
-import { joinSharedHub } from '../watch/shared-hub.ts';
+import { joinSharedHub } from '../own-run/shared-hub.ts';
 
 /** As `timeout` exits when it ends a command. */
 const ABORTED_STATUS = 124;
@@ -87,7 +87,12 @@ export async function watch(command: string[], options: WatchOptions): Promise<n
 
   try {
     // Loaded only now, so that the job does not wait for it.
-    own = (await import('../watch/own-hub.ts')).startOwnHub(agent, meta.id, onFinding);
+    const { startOwnHub } = await import('../own-run/own-hub.ts');
+    const uplink = agent.addUplink({
+      diagnosedBy: 'hub',
+      onRefused: (reason) => say(`the job is no longer watched: ${reason}`),
+    });
+    own = startOwnHub(uplink, () => meta.id, onFinding);
     if (!hasSharedHub) await own.serve();
   } catch (error) {
     say(`the job is not diagnosed: ${messageOf(error)}`);
@@ -103,7 +108,7 @@ export async function watch(command: string[], options: WatchOptions): Promise<n
     run.report({ type: 'warning', warning: { rank: null, text: `rankwatch ${failure}.` } });
   if (endedBy !== undefined) await job.endLeftovers();
   const end = describeEnd(status, endedBy);
-  await run.finish(end);
+  await run.finish({ type: 'ended', end });
   await nextTurn();
   clearInterval(narrating);
 

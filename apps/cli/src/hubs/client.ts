@@ -1,7 +1,7 @@
 import type { HubAddress } from '@rankwatch/agent';
 import { RankwatchError } from '@rankwatch/core';
 import type { AppRouter } from '@rankwatch/hub';
-import { createTRPCClient, httpLink, TRPCClientError, type TRPCClient } from '@trpc/client';
+import { createTRPCClient, httpLink, isTRPCClientError, type TRPCClient } from '@trpc/client';
 import { say } from '../output/say.ts';
 import { locateHub, type HubChoice } from './discovery.ts';
 import { dataFolder } from './local-user.ts';
@@ -17,14 +17,14 @@ export async function withHub<Result>(
   use: (client: HubClient) => Promise<Result>,
 ): Promise<Result> {
   const running = locateHub(choice);
-  if (running) return await call(running, use);
+  if (running) return await connectTo(running)(use);
 
   const { createHub, serveHub } = await import('@rankwatch/hub');
   const folder = dataFolder(choice.dataDir);
   const hub = createHub({ dataFolder: folder, log: say });
   try {
     const server = await serveHub(hub, { port: 0 });
-    return await call({ url: server.url, token: operatorToken(hub, folder) }, use).finally(() =>
+    return await connectTo({ url: server.url, token: operatorToken(hub, folder) })(use).finally(() =>
       server.close(),
     );
   } finally {
@@ -32,25 +32,30 @@ export async function withHub<Result>(
   }
 }
 
-async function call<Result>(
+/** Returns a function that makes calls, and turns their failures into errors for the user. */
+export function connectTo(
   { url, token }: HubAddress,
-  use: (client: HubClient) => Promise<Result>,
-): Promise<Result> {
+  timeoutMs = REQUEST_TIMEOUT_MS,
+): <Result>(use: (client: HubClient) => Promise<Result>) => Promise<Result> {
   const link = httpLink({
     url: `${url}/trpc`,
     headers: { authorization: `Bearer ${token}` },
-    fetch: (target, options) =>
-      fetch(target, { ...options, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) }),
+    fetch: (target, options) => fetch(target, { ...options, signal: AbortSignal.timeout(timeoutMs) }),
   });
-  try {
-    return await use(createTRPCClient<AppRouter>({ links: [link] }));
-  } catch (error) {
-    if (!(error instanceof TRPCClientError)) throw error;
-    const cause = error.cause?.cause instanceof Error ? error.cause.cause.message : error.message;
-    throw new RankwatchError(
-      'unavailable',
-      error.data ? error.message : `cannot reach the hub at ${url}: ${cause}`,
-      error,
-    );
-  }
+  const client = createTRPCClient<AppRouter>({ links: [link] });
+  return async (use) => {
+    try {
+      return await use(client);
+    } catch (error) {
+      if (!isTRPCClientError<AppRouter>(error)) throw error;
+      if (error.data)
+        throw new RankwatchError(
+          error.data.code === 'BAD_REQUEST' ? 'usage' : 'unavailable',
+          error.message,
+          error,
+        );
+      const cause = error.cause?.cause instanceof Error ? error.cause.cause.message : error.message;
+      throw new RankwatchError('unavailable', `cannot reach the hub at ${url}: ${cause}`, error);
+    }
+  };
 }

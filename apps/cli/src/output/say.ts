@@ -10,6 +10,15 @@ export function say(...lines: string[]): void {
   }
 }
 
+/** Returns a `say` that does not repeat itself. */
+export function sayOnChange(): (line: string) => void {
+  let last = '';
+  return (line) => {
+    if (line !== last) say(line);
+    last = line;
+  };
+}
+
 export function print(...lines: string[]): void {
   process.stdout.write(lines.map((line) => `${printable(line).trimEnd()}\n`).join(''));
 }

@@ -1,10 +1,6 @@
 import { randomInt } from 'node:crypto';
 import path from 'node:path';
-import { limits, truncate, type RunMeta } from '@rankwatch/core';
-
-/** No letters that read as digits, since people copy ids by eye. */
-const ID_ALPHABET = 'abcdefghjkmnpqrstuvwxyz23456789';
-const ID_LENGTH = 10;
+import { createRunId, limits, truncate, type RunMeta } from '@rankwatch/core';
 
 const LAUNCHER =
   /^(mpirun|mpiexec|orterun|prterun|srun|env|time|timeout|numactl|taskset|(ba|da|z)?sh|python[\d.]*)(\.\w+)?$/;
@@ -15,7 +11,7 @@ export function describeRun(
   isFile: (word: string) => boolean,
 ): RunMeta {
   return {
-    id: Array.from({ length: ID_LENGTH }, () => ID_ALPHABET[randomInt(ID_ALPHABET.length)]).join(''),
+    id: createRunId(randomInt),
     name: truncate(programName(command, isFile), limits.nameLength),
     command: command.slice(0, limits.commandWords).map((word) => truncate(word, limits.textLength)),
     directory: truncate(process.cwd(), limits.textLength),

@@ -5,35 +5,25 @@ import {
   rankSchema,
   rankView,
   reportOf,
-  runIdSchema,
   runView,
   type RankView,
   type RunListing,
-  type RunState,
 } from '@rankwatch/core';
 import { TRPCError } from '@trpc/server';
 import { z } from 'zod';
-import { maySee, seesEveryRun, type Principal } from '../auth/principal.ts';
+import { maySee, seesEveryRun } from '../auth/principal.ts';
 import type { LiveRun } from '../runs/live-run.ts';
 import { packRecording } from '../store/recording-file.ts';
+import { benchRouter } from './bench-router.ts';
 import { follow } from './follow.ts';
-import { router, signedIn, type Context } from './trpc.ts';
+import { findRun, runInput, type Session } from './session.ts';
+import { router, signedIn } from './trpc.ts';
 
-type Session = Context & { principal: Principal };
-
-const runInput = z.object({ id: runIdSchema });
 const rankInput = runInput.extend({ rank: rankSchema });
 const ranksInput = runInput.extend({ ranks: z.array(rankSchema).max(limits.focusedRanks) });
 const listInput = z
   .object({ limit: z.int().min(1).max(limits.listedRuns).default(100), before: z.number().optional() })
   .prefault({});
-
-/** Somebody else's run looks like no run at all. */
-function findRun({ hub, principal }: Session, id: string): RunState {
-  const run = hub.runs.find(id);
-  if (run && maySee(principal, run.owner)) return run;
-  throw new TRPCError({ code: 'NOT_FOUND', message: `There is no run ${id}.` });
-}
 
 function findRank(session: Session, { id, rank }: z.infer<typeof rankInput>): RankView {
   const view = rankView(findRun(session, id), rank);
@@ -93,6 +83,7 @@ export const appRouter = router({
       hub.fleet.agents().filter((agent) => maySee(principal, agent.person)),
     ),
   }),
+  bench: benchRouter,
   runs: router({
     list: signedIn.input(listInput).query(({ ctx, input }) => listRuns(ctx, input)),
     get: signedIn.input(runInput).query(({ ctx, input }) => runView(findRun(ctx, input.id))),

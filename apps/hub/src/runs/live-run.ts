@@ -4,6 +4,7 @@ import {
   diagnose,
   limits,
   reconcileFindings,
+  type BenchPlan,
   type Fact,
   type Finding,
   type HubMessage,
@@ -11,14 +12,14 @@ import {
   type RunState,
   type Samples,
 } from '@rankwatch/core';
+import type { AgentLink } from './agent-link.ts';
+import { Directory } from './directory.ts';
 
 /** Agents send at least once a second. */
 const SILENT_AFTER_MS = 4000;
 const ACTIVITY_EVERY_MS = 1000;
 /** Samples alone are saved this often. Facts are saved at once. */
 const SAVE_SAMPLES_EVERY_MS = 5000;
-
-export type AgentLink = (message: HubMessage) => void;
 
 export interface LiveRunOptions {
   state: RunState;
@@ -30,6 +31,7 @@ export interface LiveRunOptions {
 /** A run that agents report on: it takes their news, diagnoses it, and asks for second observations. */
 export class LiveRun {
   readonly state: RunState;
+  readonly directory: Directory;
   readonly #options: LiveRunOptions;
   readonly #links = new Map<string, AgentLink>();
   readonly #silentMs = new Map<string, number>();
@@ -44,6 +46,7 @@ export class LiveRun {
   constructor(options: LiveRunOptions) {
     this.#options = options;
     this.state = options.state;
+    this.directory = new Directory(this.state.meta.id);
     this.#measureActivity = createActivityMeter(this.state);
   }
 
@@ -57,6 +60,19 @@ export class LiveRun {
     return !this.hasAgent && isOver && !this.#hasUnsavedFacts;
   }
 
+  /** Makes the run a benchmark. A host that never reports on it then goes silent, like any other. */
+  plan(plan: BenchPlan): void {
+    this.#record({ type: 'bench', ...plan });
+    for (const host of plan.hosts) this.#record({ type: 'cursor', host, seq: 0 });
+    this.#save();
+  }
+
+  /** Whether ranks of a benchmark are known to be running on the host. */
+  occupies(host: string): boolean {
+    const { bench, hostsByName } = this.state;
+    return bench !== null && hostsByName.get(host)?.silent === false && !bench.endedHosts.has(host);
+  }
+
   attach(host: string, link: AgentLink, diagnosedBy: 'hub' | 'sender'): void {
     this.#links.set(host, link);
     this.#silentMs.set(host, 0);
@@ -66,6 +82,7 @@ export class LiveRun {
     if (this.#hasUnsavedFacts) this.#acknowledge();
     this.#sendFocus();
     if (this.state.round > 0) link({ type: 'observe', run: this.state.meta.id, round: this.state.round });
+    if (this.#isDoomed) link({ type: 'abandon', run: this.state.meta.id });
   }
 
   detach(host: string, link: AgentLink): void {
@@ -74,15 +91,18 @@ export class LiveRun {
 
   takeFacts(host: string, firstSeq: number, facts: Fact[]): void {
     const held = this.#cursorOf(host);
+    const wasDoomed = this.#isDoomed;
     if (firstSeq > held + 1) {
       const text = `${firstSeq - held - 1} events from ${host} were lost while it could not reach the hub.`;
       this.#record({ type: 'warning', warning: { rank: null, text } });
     }
     for (const fact of facts.slice(Math.max(0, held + 1 - firstSeq))) {
+      if (fact.type === 'share-ended' && fact.host !== host) continue;
       if (fact.type === 'ending') this.#diagnose();
       if (fact.type !== 'finding' || !this.#diagnosesItself) this.#record(fact);
-      if (fact.type === 'ended') this.#conclude();
+      if (fact.type === 'ended' || fact.type === 'share-ended') this.#conclude();
     }
+    if (this.#isDoomed && !wasDoomed) this.#broadcast({ type: 'abandon', run: this.state.meta.id });
     this.#record({ type: 'cursor', host, seq: Math.max(held, firstSeq + facts.length - 1) });
     this.#save();
   }
@@ -122,6 +142,12 @@ export class LiveRun {
       this.#sinceSaveMs += elapsedMs;
     }
     if (this.#hasUnsavedFacts || this.#sinceSaveMs >= SAVE_SAMPLES_EVERY_MS) this.#save();
+  }
+
+  /** A benchmark that has failed or been stopped on one host cannot finish on the others. */
+  get #isDoomed(): boolean {
+    const { bench, endedBy } = this.state;
+    return bench !== null && (bench.failures.length > 0 || endedBy !== null);
   }
 
   #record(event: RunEvent): void {

@@ -23,9 +23,11 @@ export interface RegistryOptions {
 
 /** Every run of a hub: the live ones from memory, the others from the store. */
 export interface Registry {
-  /** Starts a run, or brings back a stored one that its agent resumes. */
-  open(meta: RunMeta, owner: string): LiveRun;
+  /** Starts a run, or brings back a stored one that its agent resumes. A benchmark is open to its hosts' agents. */
+  open(meta: RunMeta, owner: string, benchHost?: string): LiveRun;
   live(id: string): LiveRun | undefined;
+  /** The id of the benchmark that the host is running. */
+  benchmarkOn(host: string): string | undefined;
   find(id: string): RunState | undefined;
   /** Newest first. The first page also has every running run, so that newer ones cannot hide a stuck job. */
   list(query: RunQuery): RunListing[];
@@ -77,9 +79,9 @@ export function createRegistry({ store, log, onFinding = () => {} }: RegistryOpt
   }
 
   return {
-    open(meta, owner) {
+    open(meta, owner, benchHost) {
       const state = live.get(meta.id)?.state ?? stored(meta.id) ?? createRunState(meta, owner);
-      if (state.owner !== owner)
+      if (state.owner !== owner && !state.bench?.shares.some(({ host }) => host === benchHost))
         throw new RankwatchError('forbidden', `run ${meta.id} belongs to somebody else`);
       if (!live.has(meta.id) && live.size >= MAX_LIVE_RUNS) {
         throw new RankwatchError('unavailable', `the hub is at its limit of ${MAX_LIVE_RUNS} live runs`);
@@ -90,6 +92,7 @@ export function createRegistry({ store, log, onFinding = () => {} }: RegistryOpt
       return run;
     },
     live: (id) => live.get(id),
+    benchmarkOn: (host) => [...live.values()].find((run) => run.occupies(host))?.state.meta.id,
     find: (id) => live.get(id)?.state ?? stored(id),
     list(query) {
       const { owner, before = Infinity, limit } = query;

@@ -13,7 +13,7 @@ const LOCK_WAIT_MS = 2000;
 export interface Store {
   readonly runs: RunStore;
   readonly tokens: TokenStore;
-  audit(person: string, action: 'stop', run: string): void;
+  audit(person: string, action: 'launch' | 'stop', run: string): void;
   close(): void;
 }
 

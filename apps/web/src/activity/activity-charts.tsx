@@ -2,6 +2,7 @@ import { formatCount, formatDuration, type ActivityPoint } from '@rankwatch/core
 import { memo, type ReactNode } from 'react';
 import { Area, AreaChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
 import { stateLooks } from '../ranks/state-look.ts';
+import { AXIS, TOOLTIP } from '../ui/chart-style.ts';
 import { timeTicks } from './time-ticks.ts';
 
 /** Each series has a texture as well as a colour. */
@@ -12,7 +13,6 @@ const SERIES = [
 ] as const;
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact' });
-const AXIS = { axisLine: false, tickLine: false, tick: { fill: 'var(--ink-faint)', fontSize: 11 } };
 const CHART = {
   responsive: true,
   width: '100%',
@@ -20,12 +20,8 @@ const CHART = {
   margin: { top: 8, right: 4, bottom: 6, left: 0 },
 } as const;
 const AREA = { type: 'linear', isAnimationActive: false, activeDot: false, fillOpacity: 1 } as const;
-const TOOLTIP = {
-  isAnimationActive: false,
-  separator: ': ',
-  cursor: { stroke: 'var(--ink-faint)' },
-  wrapperClassName: 'activity-tooltip',
-  itemStyle: { color: 'var(--ink-soft)', padding: 0 },
+const COUNT_TOOLTIP = {
+  ...TOOLTIP,
   formatter: (value: unknown) => formatCount(Number(value)),
   labelFormatter: (ms: unknown) => `After ${formatDuration(Number(ms))}`,
 };
@@ -62,7 +58,7 @@ export const ActivityCharts = memo(function ActivityCharts({
             interval={0}
             tickFormatter={formatCount}
           />
-          <Tooltip {...TOOLTIP} />
+          <Tooltip {...COUNT_TOOLTIP} />
           {SERIES.map(({ key }) => (
             <Area
               {...AREA}
@@ -98,7 +94,7 @@ export const ActivityCharts = memo(function ActivityCharts({
             interval={0}
             tickFormatter={(value: number) => compact.format(value)}
           />
-          <Tooltip {...TOOLTIP} />
+          <Tooltip {...COUNT_TOOLTIP} />
           <Area
             {...AREA}
             dataKey="callsPerSecond"

@@ -1,4 +1,5 @@
 import { createRootRoute, createRoute, createRouter } from '@tanstack/react-router';
+import { LaunchPage, parseLaunchSearch } from '../launch/launch-page.tsx';
 import { RunListPage } from '../run-list/run-list-page.tsx';
 import { RunPage } from '../run/run-page.tsx';
 import { parseRunSearch } from '../run/selection.ts';
@@ -17,7 +18,15 @@ const run = createRoute({
   component: RunPage,
 });
 
-const routeTree = root.addChildren([runList, run]);
+const launch = createRoute({
+  getParentRoute: () => root,
+  path: '/launch',
+  validateSearch: parseLaunchSearch,
+  remountDeps: ({ search }) => search.like,
+  component: LaunchPage,
+});
+
+const routeTree = root.addChildren([runList, run, launch]);
 
 export const router = createRouter({ routeTree, defaultErrorComponent: CrashPage });
 

@@ -1,3 +1,4 @@
+import { mayLaunch } from '@rankwatch/core';
 import { Link, Outlet } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { ConnectionBanner } from '../hub/connection-banner.tsx';
@@ -21,7 +22,12 @@ export function Shell(): ReactNode {
             <img src="/logo.svg" alt="" width={18} height={18} />
             rankwatch
           </Link>
-          <nav aria-label="Pages">{session.status === 'signed-in' && <Link to="/">Runs</Link>}</nav>
+          <nav aria-label="Pages">
+            {session.status === 'signed-in' && <Link to="/">Runs</Link>}
+            {session.status === 'signed-in' && mayLaunch(session.principal) && (
+              <Link to="/launch">Launch</Link>
+            )}
+          </nav>
           <ThemeSwitch />
           {session.status === 'signed-in' && <AccountMenu principal={session.principal} />}
         </div>

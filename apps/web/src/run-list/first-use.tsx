@@ -13,6 +13,9 @@ export function FirstUse(): ReactNode {
       <p className="faint small">
         The run appears here as it starts. Programs built with <code>-g</code> also show their source lines.
       </p>
+      <p className="faint small">
+        With no job at hand, <code>rankwatch bench latency</code> measures this host, and needs no MPI.
+      </p>
     </PageMessage>
   );
 }

@@ -1,3 +1,4 @@
+import type { RunView } from '@rankwatch/core';
 import { useState, type ReactNode } from 'react';
 import { failureOf, type HubApi } from '../hub/hub-client.ts';
 import { useSignedIn } from '../session/session-store.ts';
@@ -7,9 +8,16 @@ import { Notice } from '../ui/notice.tsx';
 /** Some browsers read the file only once the reader has chosen where to put it. */
 const KEEP_FILE_MS = 60_000;
 
+function jsonFile(name: string, value: unknown): File {
+  return new File([`${JSON.stringify(value, null, 2)}\n`], name, { type: 'application/json' });
+}
+
 async function fetchReport(api: HubApi, id: string): Promise<File> {
-  const report = await api.runs.report.query({ id });
-  return new File([`${JSON.stringify(report, null, 2)}\n`], `${id}.json`, { type: 'application/json' });
+  return jsonFile(`${id}.json`, await api.runs.report.query({ id }));
+}
+
+async function fetchResults(api: HubApi, id: string): Promise<File> {
+  return jsonFile(`${id}-results.json`, await api.bench.result.query({ id }));
 }
 
 async function fetchRecording(api: HubApi, id: string): Promise<File> {
@@ -27,12 +35,11 @@ function save(file: File): void {
   setTimeout(() => URL.revokeObjectURL(link.href), KEEP_FILE_MS);
 }
 
-const FILES = [
-  { name: 'Report', fetchFile: fetchReport },
-  { name: 'Recording', fetchFile: fetchRecording },
-];
-
-export function Downloads({ id }: { id: string }): ReactNode {
+export function Downloads({ run: { id, benchmark } }: { run: RunView }): ReactNode {
+  const files = [
+    benchmark ? { name: 'Results', fetchFile: fetchResults } : { name: 'Report', fetchFile: fetchReport },
+    { name: 'Recording', fetchFile: fetchRecording },
+  ];
   const { api } = useSignedIn();
   const [problem, setProblem] = useState<string | null>(null);
 
@@ -48,7 +55,7 @@ export function Downloads({ id }: { id: string }): ReactNode {
           The download failed. {problem}
         </Notice>
       )}
-      {FILES.map(({ name, fetchFile }) => (
+      {files.map(({ name, fetchFile }) => (
         <button
           key={name}
           type="button"

@@ -26,9 +26,11 @@ export function RunFacts({ run }: { run: RunView }): ReactNode {
         <Fact name="Command">
           <code>{printable(formatCommand(run.command))}</code>
         </Fact>
-        <Fact name="Directory">
-          <code>{printable(run.directory)}</code>
-        </Fact>
+        {run.directory && (
+          <Fact name="Directory">
+            <code>{printable(run.directory)}</code>
+          </Fact>
+        )}
         <Fact name="Library">{printable(run.library) || 'not seen'}</Fact>
         <Fact name="Ranks">{describeCoverage(run)}</Fact>
         <Fact name={run.hosts.length > 1 ? `${formatCount(run.hosts.length)} hosts` : 'Host'}>

@@ -1,5 +1,6 @@
 import { printable, type RunView } from '@rankwatch/core';
 import type { ReactNode } from 'react';
+import { RunAgain } from '../bench/run-again.tsx';
 import { Downloads } from './downloads.tsx';
 import { RunDuration } from './run-duration.tsx';
 import { describeOutcome } from './run-wording.ts';
@@ -22,7 +23,8 @@ export function RunHeader({ run }: { run: RunView }): ReactNode {
         </p>
       </div>
       <div className="run-actions">
-        <Downloads id={run.id} />
+        <Downloads run={run} />
+        {run.benchmark && run.status !== 'running' && <RunAgain id={run.id} />}
         {run.status === 'running' && !isEnding && <StopRun run={run} />}
       </div>
     </header>

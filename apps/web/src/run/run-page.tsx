@@ -3,6 +3,8 @@ import { Link, useParams } from '@tanstack/react-router';
 import { useMemo, type ReactNode } from 'react';
 import { ActivityPanel } from '../activity/activity-panel.tsx';
 import { usePageTitle } from '../app/page-title.ts';
+import { ResultsPanel } from '../bench/results-panel.tsx';
+import { TransportPanel } from '../bench/transport-panel.tsx';
 import type { Failure } from '../hub/hub-client.ts';
 import { RankDrawer } from '../rank-drawer/rank-drawer.tsx';
 import { RankMapPanel } from '../rank-map/rank-map-panel.tsx';
@@ -46,10 +48,11 @@ function Run({ run }: { run: RunView }): ReactNode {
           findings={run.findings.filter((finding) => finding !== quoted)}
         />
         <RunWarnings run={run} />
-        <div className="run-columns">
+        <div className={run.benchmark ? 'run-columns bench-columns' : 'run-columns'}>
           <div className="run-column">
+            {run.benchmark && <ResultsPanel run={run} />}
             {run.worldSize === 0 ? (
-              <NoRanks run={run} />
+              !run.benchmark && <NoRanks run={run} />
             ) : (
               <>
                 <RankMapPanel run={run} blame={blame} />
@@ -58,6 +61,7 @@ function Run({ run }: { run: RunView }): ReactNode {
             )}
           </div>
           <div className="run-column run-side">
+            {run.benchmark && run.watchedRanks > 0 && <TransportPanel run={run} />}
             {run.watchedRanks > 0 && <ActivityPanel run={run} />}
             <RunFacts run={run} />
           </div>

@@ -14,6 +14,14 @@ export function printable(text: string): string {
   );
 }
 
+/** Leaves out an option whose value is null or false. */
+export function optionWords(options: Record<string, string | number | boolean | null>): string[] {
+  return Object.entries(options).flatMap(([flag, value]) => {
+    if (value === null || value === false) return [];
+    return value === true ? [flag] : [flag, String(value)];
+  });
+}
+
 /** The command as one would type it in a POSIX shell. */
 export function formatCommand(words: readonly string[]): string {
   return words

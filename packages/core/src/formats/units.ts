@@ -43,6 +43,11 @@ export function formatBytes(bytes: number): string {
   return `${formatCount(bytes / 1024 ** power)} ${units[power]}`;
 }
 
+/** A measured figure, to three digits or more: `0.184`, `12.7`, `15,720`. */
+export function formatFigure(value: number): string {
+  return value >= 99.95 || value === 0 ? formatCount(value) : value.toPrecision(3);
+}
+
 /** `1 message`, `2 messages`. */
 export function countOf(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;

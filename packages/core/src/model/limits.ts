@@ -19,4 +19,12 @@ export const limits = {
   storedDetails: 1024,
   /** Ranks that browsers can follow closely in one run. */
   focusedRanks: 256,
+  benchRanks: 16_384,
+  benchRanksPerHost: 1024,
+  benchSizes: 256,
+  benchMessageBytes: 1024 ** 3,
+  /** One failure makes many ranks fail. Only the first are kept. */
+  benchFailures: 16,
+  /** `pairs` has a result for every two. */
+  pairsRanks: 256,
 } as const;

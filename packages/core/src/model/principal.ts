@@ -7,7 +7,11 @@ export const principalSchema = z.object({
 });
 export type Principal = z.infer<typeof principalSchema>;
 
-/** The hub enforces this. The dashboard asks too, to hide a button that would be refused. */
+/** The hub enforces these two. The dashboard asks too, to hide a button that would be refused. */
+export function mayLaunch({ role }: Principal): boolean {
+  return role === 'operator';
+}
+
 export function mayStop({ role, person }: Principal, owner: string): boolean {
   return role === 'operator' || (role === 'user' && person === owner);
 }

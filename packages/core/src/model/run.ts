@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { benchNewsSchema } from '../bench/news.ts';
+import { benchSpecSchema } from '../bench/spec.ts';
 import { rankDetailSchema } from './detail.ts';
 import { findingSchema } from './finding.ts';
 import { limits } from './limits.ts';
@@ -29,6 +31,13 @@ export type RunEnd = z.infer<typeof runEndSchema>;
 const warningSchema = z.object({ rank: rankSchema.nullable(), text: textSchema });
 export type Warning = z.infer<typeof warningSchema>;
 
+/** The hosts are the spec's, or else the one that the hub chose. */
+export const benchPlanSchema = z.object({
+  spec: benchSpecSchema,
+  hosts: z.array(nameSchema).min(1).max(limits.hostsPerRun),
+});
+export type BenchPlan = z.infer<typeof benchPlanSchema>;
+
 /** Facts are never lost: an agent numbers them and resends what the hub has not stored. */
 export const factSchema = z.discriminatedUnion('type', [
   /** A command can start several MPI jobs in turn. A higher index replaces the run's ranks. */
@@ -44,6 +53,11 @@ export const factSchema = z.discriminatedUnion('type', [
   /** The job is being ended from outside. Its findings stay as they are. */
   z.object({ type: z.literal('ending'), by: endedBySchema }),
   z.object({ type: z.literal('ended'), end: runEndSchema }),
+  /** The run is a benchmark. Each of its hosts says so first. */
+  benchPlanSchema.extend({ type: z.literal('bench') }),
+  benchNewsSchema.extend({ type: z.literal('bench-news') }),
+  /** A benchmark has ended once all of its hosts have said this. */
+  z.object({ type: z.literal('share-ended'), host: nameSchema, endedAt: wallTimeSchema }),
 ]);
 export type Fact = z.infer<typeof factSchema>;
 

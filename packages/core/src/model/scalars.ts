@@ -1,6 +1,9 @@
 import { z } from 'zod';
 import { limits } from './limits.ts';
 
+// The dashboard's security policy forbids eval, which zod would try as it builds a schema from these.
+if ('document' in globalThis) z.config({ jitless: true });
+
 export const nameSchema = z.string().max(limits.nameLength);
 export const textSchema = z.string().max(limits.textLength);
 export const countSchema = z.number().nonnegative();
@@ -10,5 +13,14 @@ export const rankSchema = z
   .max(limits.ranks - 1);
 /** Milliseconds since 1970, within what `Date` can show. For display only: no decision reads it. */
 export const wallTimeSchema = z.number().min(0).max(8.64e15);
+
+/** No letters that read as digits, since people copy ids by eye. */
+const ID_ALPHABET = 'abcdefghjkmnpqrstuvwxyz23456789';
+const ID_LENGTH = 10;
+
+export function createRunId(randomBelow: (limit: number) => number): string {
+  return Array.from({ length: ID_LENGTH }, () => ID_ALPHABET[randomBelow(ID_ALPHABET.length)]).join('');
+}
+
 /** Safe as a file name and in a URL. */
 export const runIdSchema = z.string().regex(/^[a-z0-9]{6,32}$/, 'a run id is 6 to 32 letters and digits');

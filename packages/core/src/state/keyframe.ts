@@ -1,3 +1,4 @@
+import { newsOf } from '../bench/state.ts';
 import type { RankDetail } from '../model/detail.ts';
 import { limits } from '../model/limits.ts';
 import type { RunEvent } from '../model/run.ts';
@@ -17,6 +18,7 @@ export function keyframe(run: RunState): RunEvent[] {
   for (const warning of run.warnings) events.push({ type: 'warning', warning });
   if (run.endedBy) events.push({ type: 'ending', by: run.endedBy });
   if (run.end) events.push({ type: 'ended', end: run.end });
+  events.push(...benchEvents(run));
 
   const perHost = run.hosts.map((host) => ({
     host,
@@ -37,6 +39,15 @@ export function keyframe(run: RunState): RunEvent[] {
 
   for (const point of run.activity) events.push({ type: 'activity', point });
   return events;
+}
+
+function benchEvents({ bench }: RunState): RunEvent[] {
+  if (!bench) return [];
+  return [
+    { type: 'bench', spec: bench.spec, hosts: bench.shares.map(({ host }) => host) },
+    { type: 'bench-news', ...newsOf(bench) },
+    ...[...bench.endedHosts].map(([host, endedAt]): RunEvent => ({ type: 'share-ended', host, endedAt })),
+  ];
 }
 
 function detailsWorthKeeping(run: RunState): RankDetail[] {

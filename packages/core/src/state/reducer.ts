@@ -1,7 +1,8 @@
+import { applyNews, createBenchState, failedPairs, progressOf, type BenchState } from '../bench/state.ts';
 import { RankwatchError } from '../model/error.ts';
 import { isOpen, type Finding } from '../model/finding.ts';
 import { limits } from '../model/limits.ts';
-import type { ActivityPoint, RunEvent, Samples, Warning } from '../model/run.ts';
+import type { ActivityPoint, RunEnd, RunEvent, Samples, Warning } from '../model/run.ts';
 import { RankColumns } from './rank-columns.ts';
 import type { HostState, RunState } from './run-state.ts';
 
@@ -44,7 +45,31 @@ export function applyEvent(run: RunState, event: RunEvent): void {
     case 'ended':
       run.end = event.end;
       break;
+    case 'bench':
+      run.bench ??= createBenchState(event.spec, event.hosts);
+      break;
+    case 'bench-news':
+      applyNews(benchOf(run), event);
+      break;
+    case 'share-ended':
+      endShare(run, event.host, event.endedAt);
+      break;
   }
+}
+
+function benchOf({ bench, meta }: RunState): BenchState {
+  if (!bench) throw new RankwatchError('malformed', `run ${meta.id} is not a benchmark`);
+  return bench;
+}
+
+function endShare(run: RunState, host: string, endedAt: number): void {
+  const bench = benchOf(run);
+  if (bench.shares.some((share) => share.host === host)) bench.endedHosts.set(host, endedAt);
+  if (bench.endedHosts.size < bench.shares.length) return;
+  const { done, total } = progressOf(bench);
+  const hasFailed = bench.failures.length > 0 || failedPairs(bench).length > 0 || done < total;
+  const outcome: RunEnd['outcome'] = run.endedBy ? 'aborted' : hasFailed ? 'failed' : 'finished';
+  run.end ??= { outcome, exitCode: outcome === 'finished' ? 0 : 1, endedAt };
 }
 
 function hostNamed(run: RunState, name: string): HostState {

@@ -1,3 +1,4 @@
+import type { BenchState } from '../bench/state.ts';
 import type { RankDetail } from '../model/detail.ts';
 import type { Finding } from '../model/finding.ts';
 import type { ActivityPoint, EndedBy, RunEnd, RunMeta, Warning } from '../model/run.ts';
@@ -36,6 +37,7 @@ export interface RunState {
   activity: ActivityPoint[];
   endedBy: EndedBy | null;
   end: RunEnd | null;
+  bench: BenchState | null;
 }
 
 export function createRunState(meta: RunMeta, owner: string): RunState {
@@ -54,6 +56,7 @@ export function createRunState(meta: RunMeta, owner: string): RunState {
     activity: [],
     endedBy: null,
     end: null,
+    bench: null,
   };
 }
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { benchmarkNames } from '../bench/benchmarks.ts';
 import { findingKinds, isOpen } from '../model/finding.ts';
 import { runEndSchema, runMetaSchema } from '../model/run.ts';
 import { countWatchedRanks, type RunState } from '../state/run-state.ts';
@@ -16,6 +17,7 @@ export const runListingSchema = runMetaSchema.extend({
   verdict: verdictSchema,
   /** The kind of the finding that the verdict quotes. */
   findingKind: z.enum(findingKinds).nullable(),
+  benchmark: z.enum(benchmarkNames).nullable().default(null),
 });
 export type RunListing = z.infer<typeof runListingSchema>;
 
@@ -30,5 +32,6 @@ export function runListing(run: RunState): RunListing {
     watchedRanks: countWatchedRanks(run),
     verdict: verdictOf(run),
     findingKind: rankFindings(run.findings).find(isOpen)?.kind ?? null,
+    benchmark: run.bench?.spec.benchmark ?? null,
   };
 }

@@ -1,9 +1,11 @@
 import { z } from 'zod';
+import type { BenchState } from '../bench/state.ts';
 import { nameRanks } from '../formats/ranks.ts';
 import { capitalize } from '../formats/text.ts';
 import { countOf, formatCount } from '../formats/units.ts';
 import { findingKinds, isOpen, type Finding } from '../model/finding.ts';
 import { countWatchedRanks, type RunState } from '../state/run-state.ts';
+import { benchFailureSentence, benchProgressSentence } from './bench-verdict.ts';
 import { shownStateOf, type ShownState } from './rank-view.ts';
 
 /** A run in one sentence. Only `healthy` says that all is well, and only a run whose every rank is watched gets it. */
@@ -34,9 +36,27 @@ export function verdictOf(run: RunState): Verdict {
   if (finding) {
     return { tone: finding.certainty === 'proven' ? 'stuck' : 'suspect', sentence: finding.summary };
   }
+  const benchFailure = benchFailureSentence(run);
+  if (benchFailure) return { tone: 'failed', sentence: benchFailure };
   if (isLost(run)) {
     return { tone: 'unknown', sentence: 'The agent stopped reporting, so the state of this job is unknown.' };
   }
+  const verdict = jobVerdict(run);
+  return run.bench ? benchVerdict(run, run.bench, verdict) : verdict;
+}
+
+/** A benchmark tells how far it has got, where a job can only say that nothing is wrong. */
+function benchVerdict(run: RunState, bench: BenchState, asJob: Verdict): Verdict {
+  if (run.endedBy !== null) return { tone: 'neutral', sentence: benchProgressSentence(run, bench) };
+  if (asJob.tone === 'healthy') return { tone: 'healthy', sentence: benchProgressSentence(run, bench) };
+  const isStarting =
+    run.end === null && run.warnings.length === 0 && bench.rows.size + bench.pairs.size === 0;
+  return asJob.tone === 'unwatched' && isStarting
+    ? { tone: 'neutral', sentence: 'The ranks are starting.' }
+    : asJob;
+}
+
+function jobVerdict(run: RunState): Verdict {
   const unwatched = unwatchedSentence(run);
   if (run.end?.outcome === 'failed') {
     const failure = `The job failed with exit status ${run.end.exitCode}.`;

@@ -36,8 +36,10 @@ void engine_open(const struct bench_options *options)
     (void)options;
 }
 
+/* The agent gives MPI_Finalize the deadline that it does not have itself. */
 void engine_close(void)
 {
+    bench_line_end(bench_line_start("finalizing"));
     MPI_Finalize();
 }
 

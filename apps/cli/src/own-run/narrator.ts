@@ -1,4 +1,4 @@
-import { isOpen, verdictOf, type Finding, type RunState } from '@rankwatch/core';
+import { isOpen, verdictOf, type Finding, type RunState, type Warning } from '@rankwatch/core';
 import { findingLines } from '../output/finding-lines.ts';
 import { say } from '../output/say.ts';
 
@@ -6,6 +6,8 @@ import { say } from '../output/say.ts';
 export interface Narrator {
   /** Returns whether the change was worth telling: a new list of ranks that merely wait is not. */
   tellFinding(finding: Finding): boolean;
+  tellNewWarnings(warnings: Warning[]): void;
+  /** Also says so, once, if the job has gone unwatched for its stall limit. */
   tellWarnings(run: RunState): void;
   tellEnd(run: RunState): void;
 }
@@ -15,9 +17,13 @@ export function createNarrator(): Narrator {
   let toldWarnings = 0;
   let hasToldUnwatched = false;
 
+  function tellNewWarnings(warnings: Warning[]): void {
+    for (const { text } of warnings.slice(toldWarnings)) say(`warning: ${text}`);
+    toldWarnings = warnings.length;
+  }
+
   function tellWarnings(run: RunState): void {
-    for (const { text } of run.warnings.slice(toldWarnings)) say(`warning: ${text}`);
-    toldWarnings = run.warnings.length;
+    tellNewWarnings(run.warnings);
     // A job that hangs unwatched never reaches its closing line, and silence would pass for health.
     const isOverdue = (run.hosts[0]?.clockMs ?? 0) >= run.meta.stallAfterMs;
     if (hasToldUnwatched || !isOverdue || toldWarnings > 0 || run.end) return;
@@ -27,6 +33,7 @@ export function createNarrator(): Narrator {
   }
 
   return {
+    tellNewWarnings,
     tellWarnings,
     tellFinding(finding) {
       const gist = JSON.stringify([finding.status, finding.certainty, finding.culprits, finding.summary]);

@@ -1,13 +1,14 @@
 import { isatty } from 'node:tty';
-import type { Agent } from '@rankwatch/agent';
+import type { Uplink } from '@rankwatch/agent';
 import { connectInProcess, messageOf, type Finding, type RunState } from '@rankwatch/core';
-import { createHub, packRecording } from '@rankwatch/hub';
+import { createHub, packRecording, type Hub } from '@rankwatch/hub';
 import { serveDashboard } from '../hubs/dashboard.ts';
 import { localPrincipal } from '../hubs/local-user.ts';
 import { say } from '../output/say.ts';
 
-/** The hub inside `watch`. It diagnoses the job in memory, so that findings depend on no other process. */
+/** The hub inside `watch` and `bench`. It diagnoses their run in memory, so that findings depend on no other process. */
 export interface OwnHub {
+  launcher: Hub['launcher'];
   state(): RunState | undefined;
   recording(): Buffer | undefined;
   /** Serves the dashboard for as long as the job runs, and prints its link. */
@@ -15,19 +16,20 @@ export interface OwnHub {
   close(): Promise<void>;
 }
 
-export function startOwnHub(agent: Agent, runId: string, onFinding: (finding: Finding) => void): OwnHub {
+export function startOwnHub(
+  uplink: Uplink,
+  runId: () => string,
+  onFinding: (finding: Finding) => void,
+): OwnHub {
   const hub = createHub({ dataFolder: null, log: say, onFinding });
-  const uplink = agent.addUplink({
-    diagnosedBy: 'hub',
-    onRefused: (reason) => say(`the job is no longer watched: ${reason}`),
-  });
   connectInProcess(uplink.endpoint, hub.agentEndpoint(localPrincipal('operator')));
   let closeServer: (() => Promise<void>) | undefined;
 
   return {
-    state: () => hub.runs.find(runId),
+    launcher: hub.launcher,
+    state: () => hub.runs.find(runId()),
     recording() {
-      const state = hub.runs.find(runId);
+      const state = hub.runs.find(runId());
       return state && packRecording(state);
     },
     async serve() {
@@ -36,7 +38,7 @@ export function startOwnHub(agent: Agent, runId: string, onFinding: (finding: Fi
         closeServer = () => server.close();
         // Off a terminal the link lands in a log that others may read, so it lets them look and no more.
         const token = hub.store.tokens.create(localPrincipal(isatty(2) ? 'operator' : 'viewer'));
-        say(`dashboard: ${server.url}/runs/${runId}#token=${token}`);
+        say(`dashboard: ${server.url}/runs/${runId()}#token=${token}`);
       } catch (error) {
         say(`no dashboard for this run: ${messageOf(error)}`);
       }

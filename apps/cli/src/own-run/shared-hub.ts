@@ -1,7 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { dialHub, type Agent, type HubAddress, type WatchedRun } from '@rankwatch/agent';
 import { locateHub, type HubChoice } from '../hubs/discovery.ts';
-import { say } from '../output/say.ts';
+import { sayOnChange } from '../output/say.ts';
 
 /** The longest that a hub can hold up the end of `watch`. It never holds up the job. */
 const DELIVERY_TIMEOUT_MS = 2000;
@@ -15,12 +15,8 @@ export interface SharedHub {
 }
 
 export function joinSharedHub(agent: Agent, run: WatchedRun, choice: HubChoice): SharedHub {
-  let lastNews = '';
   let hasFailed = false;
-  const tell = (news: string): void => {
-    if (news !== lastNews) say(news);
-    lastNews = news;
-  };
+  const tell = sayOnChange();
 
   const uplink = agent.addUplink({
     diagnosedBy: 'sender',

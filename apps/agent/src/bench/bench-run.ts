@@ -1,0 +1,123 @@
+import {
+  formatDuration,
+  truncate,
+  limits,
+  type AgentMessage,
+  type BenchFailure,
+  type EndedBy,
+  type Share,
+} from '@rankwatch/core';
+import { descendantsOf } from '../host/processes.ts';
+import { endProcesses } from '../runs/end-processes.ts';
+import type { WatchedRun } from '../runs/watched-run.ts';
+import { AddressBook } from './address-book.ts';
+import { startChild, type Child, type ChildEnd } from './child.ts';
+import type { Preparation } from './engine.ts';
+import { NewsDesk } from './news-desk.ts';
+import type { RankLine } from './rank-lines.ts';
+
+/** A rank's peers notice its death before the agent does. This lets the death itself be reported with their errors. */
+const GATHER_FAILURES_MS = 100;
+const GRACE_MS = 500;
+/** Some libraries never return from it, though every result is in. */
+const FINALIZE_TIMEOUT_MS = 5000;
+
+export interface BenchRunOptions {
+  run: WatchedRun;
+  share: Share;
+  preparation: Preparation;
+  tellHub: (message: AgentMessage) => void;
+}
+
+/** This host's ranks of one benchmark. The first failure ends them all. */
+export class BenchRun {
+  readonly addresses: AddressBook;
+  /** Resolves once no rank is left, and the run has been told so. */
+  readonly ended: Promise<void>;
+  readonly #run: WatchedRun;
+  readonly #desk: NewsDesk;
+  readonly #children: Child[];
+  #unfinalizedCount: number;
+  #failureTimer: NodeJS.Timeout | undefined;
+  #finalizeTimer: NodeJS.Timeout | undefined;
+  #ending: Promise<void> | undefined;
+  #isOver = false;
+
+  constructor({ run, share, preparation, tellHub }: BenchRunOptions) {
+    this.#run = run;
+    this.#unfinalizedCount = share.rankCount;
+    this.addresses = new AddressBook(run.feed.meta.id, share, tellHub);
+    this.#desk = new NewsDesk(preparation.routes, (news) => run.report({ type: 'bench-news', ...news }));
+    this.#children = preparation.commands.map((command) => this.#start(command));
+    this.ended = this.#awaitEnd(share.host);
+  }
+
+  /** `by` is null where a failure, here or elsewhere, is the reason. */
+  end(by: EndedBy | null): void {
+    if (this.#ending || this.#isOver) return;
+    this.#desk.flush();
+    this.#run.freeze(by);
+    const children = this.#children.flatMap((child) => child.process ?? []);
+    // Only a launcher has descendants, and finding them takes a walk through /proc.
+    const others = children.length === 1 ? children.flatMap(descendantsOf) : [];
+    this.#ending = endProcesses([...children, ...others], GRACE_MS);
+  }
+
+  #start(command: Preparation['commands'][number]): Child {
+    const { rank } = command;
+    let hasExplained = false;
+    const onLine = (line: RankLine): void => {
+      if (line.type === 'error') {
+        hasExplained = true;
+        this.#fail({ rank: line.rank, peer: line.peer, died: false, message: line.message });
+      } else if (line.type === 'finalizing') {
+        this.#noteFinalizing();
+      } else if (line.type === 'lookup') {
+        this.addresses.lookUp(line.rank, (address) => child.tell(`${line.rank} ${address}`));
+      } else if (line.type !== 'address') {
+        this.#desk.take(line);
+      } else if (rank !== null) {
+        this.addresses.put(rank, line.address);
+      }
+    };
+    // The probe is for MPI's ranks. The core's write their segments themselves.
+    const environment =
+      rank === null
+        ? this.#run.environment
+        : { ...this.#run.environment, LD_PRELOAD: process.env['LD_PRELOAD'] };
+    const child = startChild(command, environment, onLine);
+    void child.ended.then((end) => hasExplained || this.#noteSilentEnd(rank, end));
+    return child;
+  }
+
+  #noteFinalizing(): void {
+    if (--this.#unfinalizedCount > 0) return;
+    this.#finalizeTimer = setTimeout(() => {
+      const text = `MPI_Finalize did not return within ${formatDuration(FINALIZE_TIMEOUT_MS)}, so the ranks were ended. Their results are complete.`;
+      this.#run.report({ type: 'warning', warning: { rank: null, text } });
+      this.end(null);
+    }, FINALIZE_TIMEOUT_MS);
+  }
+
+  #noteSilentEnd(rank: number | null, { failure, output }: ChildEnd): void {
+    if (failure === null) return;
+    const message = `${rank === null ? 'The MPI launcher ' : ''}${failure}${output ? `: ${output}` : ''}`;
+    this.#fail({ rank, peer: null, died: true, message: truncate(message, limits.textLength) });
+  }
+
+  #fail(failure: BenchFailure): void {
+    if (this.#ending) return;
+    this.#desk.fail(failure);
+    this.#failureTimer ??= setTimeout(() => this.end(null), GATHER_FAILURES_MS);
+  }
+
+  async #awaitEnd(host: string): Promise<void> {
+    await Promise.all(this.#children.map((child) => child.ended));
+    this.#isOver = true;
+    clearTimeout(this.#failureTimer);
+    clearTimeout(this.#finalizeTimer);
+    await this.#ending;
+    this.#desk.flush();
+    await this.#run.finish({ type: 'share-ended', host, endedAt: Date.now() });
+  }
+}

@@ -1,0 +1,64 @@
+import { optionWords, RankwatchError, transportsOf, type BenchSpec } from '@rankwatch/core';
+import { nativePath } from '@rankwatch/native';
+import { startChild } from './child.ts';
+import { commonWords, isOversubscribed, type Engine } from './engine.ts';
+import type { RankLine } from './rank-lines.ts';
+
+/** `pairs` is there to find what does not answer, so it does not wait long. */
+const PAIRS_TIMEOUT_MS = 10_000;
+const TRIAL_TIMEOUT_MS = 60_000;
+
+/** Debian's libfabric loads a library that takes over crash signals and writes backtrace files, unless told not to. */
+const SETTINGS = { IPATH_NO_BACKTRACE: '1', HFI_NO_BACKTRACE: '1' };
+
+/** Runs ranks of the transport core, each a child of the agent. */
+export function createCoreEngine(nativeFolder: string): Engine {
+  return async (spec, share) => {
+    const program = nativePath(nativeFolder, 'rankwatch-bench');
+    const options = [...transportWords(spec), '--host', share.host, '--size', String(spec.np)];
+    const device = await findDevice([program, spec.benchmark, ...options, '--check']);
+    const words = [program, ...commonWords(spec, share, device), ...options];
+    if (isOversubscribed(share)) words.push('--yield');
+    const commands = Array.from({ length: share.rankCount }, (_, index) => {
+      const rank = share.firstRank + index;
+      return {
+        rank,
+        words: [...words, '--rank', String(rank), '--local-rank', String(index)],
+        settings: SETTINGS,
+      };
+    });
+    return { commands, routes: [] };
+  };
+}
+
+function transportWords(spec: BenchSpec): string[] {
+  const { inside, between } = transportsOf(spec);
+  const timeoutMs = spec.timeoutMs ?? (spec.benchmark === 'pairs' ? PAIRS_TIMEOUT_MS : null);
+  return optionWords({
+    '--inside': inside,
+    '--between': between,
+    '--device': spec.device,
+    '--provider': spec.provider,
+    '--eager-limit': spec.eagerLimit,
+    '--rendezvous-above': spec.rendezvousAbove,
+    '--preconnect': spec.preconnect,
+    '--thread-safe': spec.threadSafe,
+    '--no-single-copy': !spec.singleCopy,
+    '--timeout-ms': timeoutMs,
+    '--connect-timeout-ms': timeoutMs,
+  });
+}
+
+/** Has one rank open the transports, which shows that they work, and on which device. */
+async function findDevice(words: string[]): Promise<string | null> {
+  const lines: RankLine[] = [];
+  const { failure, output } = await startChild(
+    { words, settings: SETTINGS, timeoutMs: TRIAL_TIMEOUT_MS },
+    process.env,
+    (line) => lines.push(line),
+  ).ended;
+  const error = lines.find((line) => line.type === 'error');
+  if (error) throw new RankwatchError('unavailable', error.message);
+  if (failure !== null) throw new RankwatchError('unavailable', `a trial rank ${failure}. ${output}`.trim());
+  return lines.findLast((line) => line.type === 'route')?.device ?? null;
+}

@@ -1,0 +1,57 @@
+import { limits, type BenchFailure, type BenchNews, type BenchRank, type Route } from '@rankwatch/core';
+import type { RankLine } from './rank-lines.ts';
+
+/** The hub stores a run for every batch of facts, so lines that come close together travel together. */
+const GATHER_MS = 50;
+
+const noNews = (): BenchNews => ({ rows: [], pairs: [], ranks: [], failures: [] });
+
+/** Turns ranks' lines into batches of news. */
+export class NewsDesk {
+  readonly #publish: (news: BenchNews) => void;
+  readonly #forcedRoutes: Route[];
+  readonly #ranks = new Map<number, BenchRank>();
+  #news = noNews();
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(forcedRoutes: Route[], publish: (news: BenchNews) => void) {
+    this.#forcedRoutes = forcedRoutes;
+    this.#publish = publish;
+  }
+
+  take(line: Extract<RankLine, { type: 'row' | 'pair' | 'rank' | 'route' | 'memory' }>): void {
+    if (line.type === 'row') this.#news.rows.push(line);
+    else if (line.type === 'pair') this.#news.pairs.push(line);
+    else this.#update(line);
+    this.#timer ??= setTimeout(() => this.flush(), GATHER_MS);
+  }
+
+  fail(failure: BenchFailure): void {
+    const { failures } = this.#news;
+    if (failure.died) failures.unshift(failure);
+    else failures.push(failure);
+    failures.splice(limits.benchFailures);
+  }
+
+  flush(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    this.#publish({ ...this.#news, ranks: [...new Set(this.#news.ranks)].map((rank) => ({ ...rank })) });
+    this.#news = noNews();
+  }
+
+  #update(line: Extract<RankLine, { type: 'rank' | 'route' | 'memory' }>): void {
+    const { rank } = line;
+    const entry = this.#ranks.get(rank) ?? {
+      rank,
+      cpu: null,
+      routes: this.#forcedRoutes,
+      residentBytes: null,
+    };
+    if (line.type === 'rank') entry.cpu = line.cpu;
+    else if (line.type === 'memory') entry.residentBytes = line.residentBytes;
+    else entry.routes = [...entry.routes.filter(({ transport }) => transport !== line.transport), line];
+    this.#ranks.set(rank, entry);
+    this.#news.ranks.push(entry);
+  }
+}

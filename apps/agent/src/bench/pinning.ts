@@ -1,0 +1,51 @@
+/** Which processors a host's ranks are pinned to. */
+import { readFileSync } from 'node:fs';
+import { readProcFile } from '../host/proc.ts';
+
+export interface Topology {
+  /** The processors that this process may use, as a batch system may have narrowed them. */
+  allowed: number[];
+  /** A file under /sys, or nothing. */
+  read: (file: string) => string | undefined;
+}
+
+/** Reads `0-3,8`. */
+export function parseCpuList(text = ''): number[] {
+  return [...text.matchAll(/(\d+)(?:-(\d+))?/g)].flatMap(([, first, last = first]) =>
+    Array.from({ length: Number(last) - Number(first) + 1 }, (_, index) => Number(first) + index),
+  );
+}
+
+export function ownTopology(): Topology {
+  return {
+    allowed: parseCpuList(/^Cpus_allowed_list:(.*)$/m.exec(readProcFile('self/status') ?? '')?.[1]),
+    read(file) {
+      try {
+        return readFileSync(`/sys/${file}`, 'utf8');
+      } catch {
+        return undefined;
+      }
+    },
+  };
+}
+
+/** Best first: a whole core for each rank before any shares one, and within that, near the adapter. */
+export function orderCpus({ allowed, read }: Topology, device: string | null): number[] {
+  const near = new Set(device === null ? [] : cpusNear(read, device));
+  const usable = new Set(allowed);
+  const costs = allowed.map((cpu) => {
+    const siblings = parseCpuList(read(`devices/system/cpu/cpu${cpu}/topology/thread_siblings_list`));
+    const turn = siblings.filter((sibling) => sibling < cpu && usable.has(sibling)).length;
+    return { cpu, cost: 2 * turn + Number(!near.has(cpu)) };
+  });
+  return costs.toSorted((a, b) => a.cost - b.cost).map(({ cpu }) => cpu);
+}
+
+/** libfabric names some domains after their device, with an ending: `rdmap0s6-rdm`. */
+function cpusNear(read: Topology['read'], device: string): number[] {
+  const names = [device, device.replace(/-(rdm|dgra?m|xrc)$/, '')];
+  const files = ['net', 'infiniband', 'cxi'].flatMap((kind) =>
+    names.map((name) => `class/${kind}/${name}/device/local_cpulist`),
+  );
+  return parseCpuList(files.map(read).find((text) => text !== undefined));
+}

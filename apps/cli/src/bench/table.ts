@@ -1,0 +1,53 @@
+import {
+  describeRoute,
+  formatBytes,
+  formatCount,
+  formatFigure,
+  nameOfRank,
+  type BenchResult,
+  type BenchRow,
+  type Pair,
+} from '@rankwatch/core';
+
+const COLUMN_WIDTH = 13;
+
+const aligned = (cells: string[]): string => cells.map((cell) => cell.padStart(COLUMN_WIDTH)).join(' ');
+const figure = (value: number | null): string =>
+  value === null ? '-' : formatFigure(value).replaceAll(',', '');
+
+/** Returns a function that gives the lines of a growing result that it has not given before. */
+export function createTable(): (result: BenchResult) => string[] {
+  const shown = new Set<string>();
+  return (result) => {
+    const isPairs = result.benchmark === 'pairs';
+    const lines = isPairs ? result.pairs.map((pair) => pairLine(result, pair)) : result.rows.map(rowLine);
+    const head = shown.size === 0 && lines.length > 0 ? heading(result) : [];
+    const fresh = lines.filter((line) => !shown.has(line));
+    for (const line of fresh) shown.add(line);
+    return [...head, ...fresh];
+  };
+}
+
+function heading(result: BenchResult): string[] {
+  const { benchmark, np, unit, library, hosts, spec } = result;
+  const where = hosts.length === 1 ? hosts[0]?.host : `${formatCount(hosts.length)} hosts`;
+  const route = describeRoute(result) ?? 'a transport that the library chose';
+  const columns =
+    benchmark === 'pairs'
+      ? ['From', 'To', 'Latency (us)', 'MB/s']
+      : ['Size (B)', `Mean (${unit})`, 'p50', 'p90', 'p99', 'Iterations'];
+  const detail = benchmark === 'pairs' ? `, bandwidth at ${formatBytes(spec.sizes[0] ?? 0)}` : '';
+  return [
+    `# ${benchmark}, ${np} ranks on ${where}, over ${route}${detail}${library ? ` (${library})` : ''}`,
+    `#${aligned(columns).slice(1)}`,
+  ];
+}
+
+function rowLine({ sizeBytes, value, p50, p90, p99, iterations }: BenchRow): string {
+  return aligned([String(sizeBytes), ...[value, p50, p90, p99].map(figure), String(iterations)]);
+}
+
+function pairLine(result: BenchResult, { from, to, latencyUs, bandwidthMBps, error }: Pair): string {
+  const names = [from, to].map((rank) => nameOfRank(result, rank));
+  return `${aligned([...names, figure(latencyUs), figure(bandwidthMBps)])}${error === null ? '' : `  FAILED: ${error}`}`;
+}

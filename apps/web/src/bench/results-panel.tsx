@@ -1,0 +1,65 @@
+import { describeRoute, formatCount, printable, type BenchResult, type RunView } from '@rankwatch/core';
+import { lazy, type ReactNode } from 'react';
+import { LazyChart } from '../ui/lazy-chart.tsx';
+import { Loading } from '../ui/loading.tsx';
+import { Panel } from '../ui/panel.tsx';
+import { useBenchResult } from './live-result.ts';
+import { PairMatrix } from './pair-matrix.tsx';
+import { RowTable } from './row-table.tsx';
+import './bench.css';
+
+const Curve = lazy(async () => ({ default: (await import('./curve.tsx')).Curve }));
+
+export function ResultsPanel({ run }: { run: RunView }): ReactNode {
+  const { view: result } = useBenchResult(run.id);
+  return (
+    <Panel title="Results" aside={result && <Summary result={result} />}>
+      {result ? (
+        <Results result={result} />
+      ) : (
+        <div className="panel-body">
+          <Loading what="the results" />
+        </div>
+      )}
+    </Panel>
+  );
+}
+
+function Summary({ result }: { result: BenchResult }): ReactNode {
+  const { done, total } = result.progress;
+  const route = describeRoute(result);
+  return (
+    <div className="bench-summary faint figures">
+      <output aria-label="Transport">{route === undefined ? 'transport not known' : printable(route)}</output>
+      {done < total && (
+        <>
+          <progress value={done} max={total} aria-label="Progress" />
+          {formatCount(done)} of {formatCount(total)}
+        </>
+      )}
+    </div>
+  );
+}
+
+function Results({ result }: { result: BenchResult }): ReactNode {
+  if (result.benchmark === 'pairs') return <PairMatrix result={result} />;
+  if (result.rows.length === 0) {
+    return (
+      <p className="chart-empty bench-empty">
+        {result.outcome === null ? 'The first row is being measured.' : 'Nothing was measured.'}
+      </p>
+    );
+  }
+  return (
+    <>
+      {result.spec.sizes.length > 1 && (
+        <div className="panel-body">
+          <LazyChart>
+            <Curve result={result} />
+          </LazyChart>
+        </div>
+      )}
+      <RowTable result={result} />
+    </>
+  );
+}

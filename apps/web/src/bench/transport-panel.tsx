@@ -1,0 +1,44 @@
+import type { RankView, RunView } from '@rankwatch/core';
+import { useState, type ReactNode } from 'react';
+import { createLiveView } from '../hub/live-view.ts';
+import { TransportSections } from '../rank-drawer/transport-sections.tsx';
+import { Panel } from '../ui/panel.tsx';
+import './bench.css';
+
+const useRank = createLiveView<{ id: string; rank: number }, RankView>((api, input, observer) =>
+  api.runs.followRank.subscribe(input, observer),
+);
+
+/** One rank at a time, since the agent reads the tables of every rank on screen, and that takes from the benchmark. */
+export function TransportPanel({ run }: { run: RunView }): ReactNode {
+  const [rank, setRank] = useState(0);
+  const { view } = useRank({ id: run.id, rank });
+  const chooser = (
+    <label className="bench-rank">
+      Rank
+      <input
+        className="field"
+        type="number"
+        min={0}
+        max={run.worldSize - 1}
+        defaultValue={0}
+        onChange={({ target }) =>
+          target.value !== '' && target.validity.valid && setRank(target.valueAsNumber)
+        }
+      />
+    </label>
+  );
+  return (
+    <Panel title="Transport" aside={chooser}>
+      <div className="panel-body bench-transport">
+        {view?.detail ? (
+          <TransportSections detail={view.detail} />
+        ) : (
+          <p className="chart-empty">
+            {run.status === 'running' ? 'Its tables are on their way.' : 'Its tables were not kept.'}
+          </p>
+        )}
+      </div>
+    </Panel>
+  );
+}

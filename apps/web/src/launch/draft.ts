@@ -1,0 +1,124 @@
+/** The launch form's contents, as typed. An empty field is the default. */
+import {
+  benchmarks,
+  completeSpec,
+  formatSize,
+  formatSizes,
+  messageOf,
+  parseDuration,
+  parseSize,
+  parseSizes,
+  type BenchSpec,
+} from '@rankwatch/core';
+
+export type TextField =
+  | 'np'
+  | 'sizes'
+  | 'device'
+  | 'provider'
+  | 'iterations'
+  | 'warmup'
+  | 'window'
+  | 'eagerLimit'
+  | 'rendezvousAbove'
+  | 'timeout'
+  | 'stallAfter';
+export type SwitchField = 'validate' | 'pin' | 'preconnect' | 'threadSafe' | 'singleCopy';
+export type Draft = Pick<BenchSpec, 'benchmark' | 'engine' | 'transport' | 'hosts' | SwitchField> &
+  Record<TextField, string>;
+
+export function draftOf(spec: BenchSpec): Draft {
+  const usual = completeSpec({ benchmark: spec.benchmark });
+  const shown = <Value>(
+    value: Value | null,
+    usually: Value | null,
+    format: (value: Value) => string = String,
+  ): string => (value === null || value === usually ? '' : format(value));
+  const inSeconds = (ms: number): string => `${ms / 1000}s`;
+  const { benchmark, engine, transport, hosts, validate, pin, preconnect, threadSafe, singleCopy } = spec;
+  return {
+    benchmark,
+    engine,
+    transport,
+    hosts,
+    validate,
+    pin,
+    preconnect,
+    threadSafe,
+    singleCopy,
+    np: shown(spec.np, Math.max(2, hosts.length)),
+    sizes: shown(formatSizes(spec.sizes), formatSizes(usual.sizes)),
+    device: spec.device ?? '',
+    provider: spec.provider ?? '',
+    iterations: shown(spec.iterations, null),
+    warmup: shown(spec.warmup, null),
+    window: shown(spec.window, usual.window),
+    eagerLimit: shown(spec.eagerLimit, null, formatSize),
+    rendezvousAbove: shown(spec.rendezvousAbove, null, formatSize),
+    timeout: shown(spec.timeoutMs, null, inSeconds),
+    stallAfter: shown(spec.stallAfterMs, usual.stallAfterMs, inSeconds),
+  };
+}
+
+/** The form hides a field that has no meaning for its other choices, and then its contents do not count. */
+export function applies(draft: Draft, field: TextField | SwitchField): boolean {
+  const { defaultSizes, hasWindow, ranks } = benchmarks[draft.benchmark];
+  switch (field) {
+    case 'np':
+      return ranks !== 'two';
+    case 'sizes':
+      return defaultSizes !== null;
+    case 'window':
+      return hasWindow;
+    case 'iterations':
+    case 'warmup':
+      return draft.benchmark !== 'connect';
+    case 'provider':
+      return draft.transport.includes('ofi');
+    case 'device':
+      return draft.transport !== 'shm';
+    case 'validate':
+    case 'pin':
+    case 'stallAfter':
+      return true;
+    default:
+      return draft.engine === 'core';
+  }
+}
+
+export function readDraft(
+  draft: Draft,
+): { spec: BenchSpec; problem?: never } | { spec?: never; problem: string } {
+  const text = <Value>(field: TextField, parse: (text: string) => Value): Value | undefined =>
+    applies(draft, field) && draft[field].trim() !== '' ? parse(draft[field].trim()) : undefined;
+  const flag = (field: SwitchField): boolean | undefined =>
+    applies(draft, field) ? draft[field] : undefined;
+  try {
+    const { benchmark, engine, transport, hosts, validate, pin } = draft;
+    const spec = completeSpec({
+      benchmark,
+      engine,
+      transport,
+      hosts,
+      validate,
+      pin,
+      np: text('np', Number),
+      sizes: text('sizes', parseSizes),
+      device: text('device', String),
+      provider: text('provider', String),
+      iterations: text('iterations', Number),
+      warmup: text('warmup', Number),
+      window: text('window', Number),
+      eagerLimit: text('eagerLimit', parseSize),
+      rendezvousAbove: text('rendezvousAbove', parseSize),
+      timeoutMs: text('timeout', parseDuration),
+      stallAfterMs: text('stallAfter', parseDuration),
+      preconnect: flag('preconnect'),
+      threadSafe: flag('threadSafe'),
+      singleCopy: flag('singleCopy'),
+    });
+    return { spec };
+  } catch (error) {
+    return { problem: messageOf(error) };
+  }
+}

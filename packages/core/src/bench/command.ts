@@ -1,0 +1,31 @@
+import { formatSize, formatSizes } from '../formats/sizes.ts';
+import { optionWords } from '../formats/text.ts';
+import { completeSpec, type BenchSpec } from './spec.ts';
+
+/** The `rankwatch bench` command that asks for this spec, with nothing in it that is the default. */
+export function benchCommand(spec: BenchSpec): string[] {
+  const usual = completeSpec({ benchmark: spec.benchmark });
+  const isDefaultSizes = formatSizes(spec.sizes) === formatSizes(usual.sizes);
+  const words = optionWords({
+    '--np': (spec.np !== usual.np || spec.hosts.length > usual.np) && spec.np,
+    '--hosts': spec.hosts.length > 0 && spec.hosts.join(','),
+    '--engine': spec.engine !== usual.engine && spec.engine,
+    '--transport': spec.transport !== usual.transport && spec.transport,
+    '--provider': spec.provider,
+    '--device': spec.device,
+    '--sizes': !isDefaultSizes && formatSizes(spec.sizes),
+    '--iterations': spec.iterations,
+    '--warmup': spec.warmup,
+    '--window': spec.window !== usual.window && spec.window,
+    '--validate': spec.validate,
+    '--no-pin': !spec.pin,
+    '--eager-limit': spec.eagerLimit !== null && formatSize(spec.eagerLimit),
+    '--rendezvous-above': spec.rendezvousAbove !== null && formatSize(spec.rendezvousAbove),
+    '--preconnect': spec.preconnect,
+    '--thread-safe': spec.threadSafe,
+    '--no-single-copy': !spec.singleCopy,
+    '--timeout': spec.timeoutMs !== null && `${spec.timeoutMs / 1000}s`,
+    '--stall-after': spec.stallAfterMs !== usual.stallAfterMs && `${spec.stallAfterMs / 1000}s`,
+  });
+  return ['rankwatch', 'bench', spec.benchmark, ...words];
+}

@@ -1,0 +1,68 @@
+/** What the ranks of a benchmark report. */
+import { z } from 'zod';
+import { limits } from '../model/limits.ts';
+import { countSchema, nameSchema, rankSchema, textSchema } from '../model/scalars.ts';
+
+/** `value` is the mean. For a rate the percentiles are of slowness: 99% of the iterations reached `p99`. */
+export const benchRowSchema = z.object({
+  sizeBytes: countSchema,
+  value: countSchema,
+  best: countSchema,
+  p50: countSchema,
+  p90: countSchema,
+  p99: countSchema,
+  worst: countSchema,
+  iterations: countSchema,
+  validated: z.boolean(),
+});
+export type BenchRow = z.infer<typeof benchRowSchema>;
+
+/** `from` is the lower rank. A pair can be reachable and still fail, as when large messages vanish. */
+export const pairSchema = z.object({
+  from: rankSchema,
+  to: rankSchema,
+  reachable: z.boolean(),
+  latencyUs: countSchema.nullable(),
+  bandwidthMBps: countSchema.nullable(),
+  error: textSchema.nullable(),
+});
+export type Pair = z.infer<typeof pairSchema>;
+
+/** A transport that a rank has opened. Null is "not observable", and the counts are final once it has finished. */
+export const routeSchema = z.object({
+  transport: nameSchema,
+  device: nameSchema.nullable(),
+  provider: nameSchema.nullable(),
+  peers: countSchema.nullable(),
+  singleCopyPeers: countSchema.nullable(),
+});
+export type Route = z.infer<typeof routeSchema>;
+
+export const benchRankSchema = z.object({
+  rank: rankSchema,
+  /** Null where it is not pinned. */
+  cpu: countSchema.nullable(),
+  routes: z.array(routeSchema).max(2),
+  /** At its end, with the benchmark's buffers freed. */
+  residentBytes: countSchema.nullable(),
+});
+export type BenchRank = z.infer<typeof benchRankSchema>;
+
+export const benchFailureSchema = z.object({
+  rank: rankSchema.nullable(),
+  /** The rank that `rank` could not deal with. */
+  peer: rankSchema.nullable(),
+  /** The process ended without a word, so what its peers say is only the consequence. */
+  died: z.boolean(),
+  message: textSchema,
+});
+export type BenchFailure = z.infer<typeof benchFailureSchema>;
+
+/** A rank's entry replaces its earlier one. */
+export const benchNewsSchema = z.object({
+  rows: z.array(benchRowSchema).max(limits.benchSizes),
+  pairs: z.array(pairSchema).max(limits.pairsRanks ** 2),
+  ranks: z.array(benchRankSchema).max(limits.benchRanks),
+  failures: z.array(benchFailureSchema).max(limits.benchFailures),
+});
+export type BenchNews = z.infer<typeof benchNewsSchema>;

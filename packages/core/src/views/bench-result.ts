@@ -1,0 +1,107 @@
+import { benchmarks, type BenchmarkName, type BenchUnit } from '../bench/benchmarks.ts';
+import type { BenchFailure, BenchRank, BenchRow, Pair, Route } from '../bench/news.ts';
+import type { BenchSpec, Share } from '../bench/spec.ts';
+import { newsOf, progressOf, type BenchState } from '../bench/state.ts';
+import type { Finding } from '../model/finding.ts';
+import type { RunEnd } from '../model/run.ts';
+import type { RunState } from '../state/run-state.ts';
+import { mean, percentile } from '../statistics/summary.ts';
+import { benchFailureSentence } from './bench-verdict.ts';
+
+/** `pairs` measures its latency at this size. */
+const PAIR_LATENCY_BYTES = 8;
+
+/** What `bench --json` writes. Scripts depend on it: add fields, never rename one. */
+export interface BenchResult {
+  schemaVersion: 1;
+  benchmark: BenchmarkName;
+  unit: BenchUnit;
+  /** For `pairs`, one row: the latency over all pairs that passed. */
+  rows: BenchRow[];
+  run: string;
+  /** Null while it runs. */
+  outcome: RunEnd['outcome'] | null;
+  progress: { done: number; total: number };
+  engine: BenchSpec['engine'];
+  library: string;
+  np: number;
+  /** What the ranks really used, joined by `+` where there are several. Null is "not observable", or not yet. */
+  transport: string | null;
+  device: string | null;
+  provider: string | null;
+  hosts: Share[];
+  ranks: BenchRank[];
+  pairs: Pair[];
+  /** Why it failed, in a sentence, and what each rank said. */
+  failure: string | null;
+  failures: BenchFailure[];
+  findings: Finding[];
+  spec: BenchSpec;
+}
+
+export function benchResult(run: RunState, bench: BenchState): BenchResult {
+  const { spec } = bench;
+  const { rows, pairs, ranks, failures } = newsOf(bench);
+  const routes = usedRoutes(ranks);
+  const named = (field: 'transport' | 'device' | 'provider'): string | null =>
+    [...new Set(routes.flatMap((route) => route[field] ?? []))].join('+') || null;
+  return {
+    schemaVersion: 1,
+    benchmark: spec.benchmark,
+    unit: benchmarks[spec.benchmark].unit,
+    rows: spec.benchmark === 'pairs' ? rowsOverPairs(pairs, spec.validate) : rows,
+    run: run.meta.id,
+    outcome: run.end?.outcome ?? null,
+    progress: progressOf(bench),
+    engine: spec.engine,
+    library: run.library,
+    np: spec.np,
+    transport: named('transport'),
+    device: named('device'),
+    provider: named('provider'),
+    hosts: bench.shares,
+    ranks,
+    pairs,
+    failure: benchFailureSentence(run) ?? null,
+    failures,
+    findings: run.findings,
+    spec,
+  };
+}
+
+/** Until ranks have counted their peers, every transport that they opened may be in use. */
+function usedRoutes(ranks: BenchRank[]): Route[] {
+  const opened = ranks.flatMap(({ routes }) => routes);
+  const used = opened.filter(({ peers }) => peers !== 0);
+  return used.length > 0 ? used : opened;
+}
+
+function rowsOverPairs(pairs: Pair[], validated: boolean): BenchRow[] {
+  const latencies = pairs.flatMap(({ latencyUs, error }) => (error === null ? (latencyUs ?? []) : []));
+  if (latencies.length === 0) return [];
+  const at = (percent: number): number => percentile(latencies, percent);
+  const spread = { best: at(0), p50: at(50), p90: at(90), p99: at(99), worst: at(100) };
+  return [
+    {
+      sizeBytes: PAIR_LATENCY_BYTES,
+      value: mean(latencies),
+      ...spread,
+      iterations: latencies.length,
+      validated,
+    },
+  ];
+}
+
+/** `tcp on eth0`, `ofi (verbs;ofi_rxm) on mlx5_0`, or nothing while it is not known. */
+export function describeRoute({ transport, device, provider }: BenchResult): string | undefined {
+  if (transport === null) return undefined;
+  const place = device === null || transport === 'shm' ? '' : ` on ${device}`;
+  return `${transport}${provider === null ? '' : ` (${provider})`}${place}`;
+}
+
+/** A rank goes by its host's name where it is alone there. */
+export function nameOfRank({ hosts }: BenchResult, rank: number): string {
+  const share = hosts.find(({ firstRank, rankCount }) => rank < firstRank + rankCount);
+  if (!share || hosts.length === 1) return String(rank);
+  return share.rankCount === 1 ? share.host : `${share.host}:${rank}`;
+}

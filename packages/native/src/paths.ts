@@ -1,0 +1,16 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { RankwatchError } from '@rankwatch/core';
+
+/** `source` is the folder of the benchmarks' C files. */
+type Built = 'librankwatch-probe.so' | 'librankwatch-reader.so' | 'rankwatch-bench' | 'source';
+
+/** Throws where it was not built, as on a machine that had no compiler. */
+export function nativePath(nativeFolder: string, name: Built): string {
+  const file = path.resolve(nativeFolder, name);
+  if (existsSync(file)) return file;
+  throw new RankwatchError(
+    'unavailable',
+    `${file} is missing; install a C compiler and make, and build again`,
+  );
+}
