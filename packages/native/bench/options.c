@@ -70,6 +70,7 @@ bool bench_options_parse(struct bench_options *options, int count, char **words)
                                       .warmup = UINT32_MAX,
                                       .window = 64,
                                       .size = 1,
+                                      .run = "",
                                       .host = "localhost",
                                       .inside = "shm",
                                       .timeout_ms = 120000};
@@ -83,6 +84,7 @@ bool bench_options_parse(struct bench_options *options, int count, char **words)
         {"--rank", .numbers = &options->rank, .highest = MAX_RANKS - 1},
         {"--size", .numbers = &options->size, .lowest = 1, .highest = MAX_RANKS},
         {"--local-rank", .numbers = &options->local_rank, .highest = MAX_RANKS - 1},
+        {"--run", .text = &options->run},
         {"--host", .text = &options->host},
         {"--inside", .text = &options->inside},
         {"--between", .text = &options->between},

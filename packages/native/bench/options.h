@@ -28,6 +28,7 @@ struct bench_options {
     uint32_t rank;
     uint32_t size;
     uint32_t local_rank;
+    const char *run;
     const char *host;
     const char *inside;
     const char *between;

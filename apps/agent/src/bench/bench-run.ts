@@ -5,6 +5,7 @@ import {
   type AgentMessage,
   type BenchFailure,
   type EndedBy,
+  type RankSummary,
   type Share,
 } from '@rankwatch/core';
 import { descendantsOf } from '../host/processes.ts';
@@ -19,6 +20,7 @@ import type { RankLine } from './rank-lines.ts';
 /** A rank's peers notice its death before the agent does. This lets the death itself be reported with their errors. */
 const GATHER_FAILURES_MS = 100;
 const GRACE_MS = 500;
+const LOOK_EVERY_MS = 100;
 /** Some libraries never return from it, though every result is in. */
 const FINALIZE_TIMEOUT_MS = 5000;
 
@@ -38,6 +40,7 @@ export class BenchRun {
   readonly #desk: NewsDesk;
   readonly #children: Child[];
   #unfinalizedCount: number;
+  #failureCount = 0;
   #failureTimer: NodeJS.Timeout | undefined;
   #finalizeTimer: NodeJS.Timeout | undefined;
   #ending: Promise<void> | undefined;
@@ -49,7 +52,7 @@ export class BenchRun {
     this.addresses = new AddressBook(run.feed.meta.id, share, tellHub);
     this.#desk = new NewsDesk(preparation.routes, (news) => run.report({ type: 'bench-news', ...news }));
     this.#children = preparation.commands.map((command) => this.#start(command));
-    this.ended = this.#awaitEnd(share.host);
+    this.ended = this.#awaitEnd(share.host, preparation.commands[0]?.rank === null);
   }
 
   /** `by` is null where a failure, here or elsewhere, is the reason. */
@@ -61,6 +64,11 @@ export class BenchRun {
     // Only a launcher has descendants, and finding them takes a walk through /proc.
     const others = children.length === 1 ? children.flatMap(descendantsOf) : [];
     this.#ending = endProcesses([...children, ...others], GRACE_MS);
+  }
+
+  /** Ends the ranks after a failure, here or on another host. */
+  abandon(): void {
+    this.#failureTimer ??= setTimeout(() => this.end(null), GATHER_FAILURES_MS);
   }
 
   #start(command: Preparation['commands'][number]): Child {
@@ -101,18 +109,32 @@ export class BenchRun {
 
   #noteSilentEnd(rank: number | null, { failure, output }: ChildEnd): void {
     if (failure === null) return;
-    const message = `${rank === null ? 'The MPI launcher ' : ''}${failure}${output ? `: ${output}` : ''}`;
-    this.#fail({ rank, peer: null, died: true, message: truncate(message, limits.textLength) });
+    const what = rank === null ? describeLauncherEnd(failure, output, this.#ranks()) : failure;
+    const message = truncate(output ? `${what}: ${output}` : what, limits.textLength);
+    this.#fail({ rank, peer: null, died: rank !== null, message });
+  }
+
+  /** MPI's ranks are not the agent's children, and their launcher may take seconds to tell of a death. */
+  #noteLoneDeath(): void {
+    const [dead, ...others] = this.#ranks().filter(({ state }) => state === 'died');
+    if (!dead || others.length > 0 || this.#failureCount > 0) return;
+    this.#fail({ rank: dead.rank, peer: null, died: true, message: 'ended without finalizing' });
+  }
+
+  #ranks(): RankSummary[] {
+    return this.#run.feed.changesAfter(0).summaries;
   }
 
   #fail(failure: BenchFailure): void {
-    if (this.#ending) return;
+    if (this.#ending || (++this.#failureCount > limits.benchFailures && !failure.died)) return;
     this.#desk.fail(failure);
-    this.#failureTimer ??= setTimeout(() => this.end(null), GATHER_FAILURES_MS);
+    this.abandon();
   }
 
-  async #awaitEnd(host: string): Promise<void> {
+  async #awaitEnd(host: string, hasLauncher: boolean): Promise<void> {
+    const watch = hasLauncher ? setInterval(() => this.#noteLoneDeath(), LOOK_EVERY_MS) : undefined;
     await Promise.all(this.#children.map((child) => child.ended));
+    clearInterval(watch);
     this.#isOver = true;
     clearTimeout(this.#failureTimer);
     clearTimeout(this.#finalizeTimer);
@@ -120,4 +142,11 @@ export class BenchRun {
     this.#desk.flush();
     await this.#run.finish({ type: 'share-ended', host, endedAt: Date.now() });
   }
+}
+
+/** Launchers name a pid. Where all ranks died in one moment, that is the only hint of which was first. */
+function describeLauncherEnd(failure: string, output: string, ranks: RankSummary[]): string {
+  const blamedPid = Number(/\bPID ([1-9]\d*)/.exec(output)?.[1]);
+  const blamed = ranks.find(({ pid }) => pid === blamedPid);
+  return `The MPI launcher ${failure}${blamed ? `, and blames rank ${blamed.rank}` : ''}`;
 }

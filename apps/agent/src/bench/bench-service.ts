@@ -50,7 +50,7 @@ export class BenchService {
     if (order.type === 'check') void this.#check(order.run, order.plan);
     else if (order.type === 'launch') this.#launch(order.meta, order.plan);
     else if (order.type === 'address') this.#running.get(order.run)?.addresses.put(order.rank, order.address);
-    else this.#running.get(order.run)?.end(null);
+    else this.#running.get(order.run)?.abandon();
   }
 
   async endAll(by: EndedBy): Promise<void> {
@@ -70,7 +70,7 @@ export class BenchService {
     try {
       const share = this.#shareOf(plan);
       requireMemory(plan.spec, share);
-      this.#checked = { run, preparation: await this.#engines[plan.spec.engine](plan.spec, share) };
+      this.#checked = { run, preparation: await this.#engines[plan.spec.engine](run, plan.spec, share) };
     } catch (error) {
       problem = truncate(messageOf(error), limits.textLength);
     }

@@ -13,9 +13,9 @@ const SETTINGS = { IPATH_NO_BACKTRACE: '1', HFI_NO_BACKTRACE: '1' };
 
 /** Runs ranks of the transport core, each a child of the agent. */
 export function createCoreEngine(nativeFolder: string): Engine {
-  return async (spec, share) => {
+  return async (run, spec, share) => {
     const program = nativePath(nativeFolder, 'rankwatch-bench');
-    const options = [...transportWords(spec), '--host', share.host, '--size', String(spec.np)];
+    const options = [...transportWords(spec), '--run', run, '--host', share.host, '--size', String(spec.np)];
     const device = await findDevice([program, spec.benchmark, ...options, '--check']);
     const words = [program, ...commonWords(spec, share, device), ...options];
     if (isOversubscribed(share)) words.push('--yield');

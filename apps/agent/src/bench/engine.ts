@@ -20,7 +20,7 @@ export interface Preparation {
 }
 
 /** Finds out all that could go wrong before anything starts, and throws the cause. */
-export type Engine = (spec: BenchSpec, share: Share) => Promise<Preparation>;
+export type Engine = (run: string, spec: BenchSpec, share: Share) => Promise<Preparation>;
 
 /** As in packages/native/bench/point_to_point.c. */
 const VALIDATED_WINDOW_BYTES = 128 * 1024 * 1024;

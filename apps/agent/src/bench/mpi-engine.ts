@@ -14,7 +14,7 @@ const FLAGS = ['-O2', '-g', '-std=gnu11', '-D_GNU_SOURCE'];
 
 /** Runs the same benchmarks on the site's MPI: `RANKWATCH_MPICC` or `mpicc`, and the launcher that goes with it. */
 export function createMpiEngine(nativeFolder: string): Engine {
-  return async (spec, share) => {
+  return async (_run, spec, share) => {
     const mpicc = process.env['RANKWATCH_MPICC'] || 'mpicc';
     const mpirun = process.env['RANKWATCH_MPIRUN'] || mpicc.replace(/mpicc([^/]*)$/, 'mpirun$1');
     const version = await outputOf(mpirun, ['--version']);

@@ -1,4 +1,4 @@
-import { limits, type BenchFailure, type BenchNews, type BenchRank, type Route } from '@rankwatch/core';
+import type { BenchFailure, BenchNews, BenchRank, Route } from '@rankwatch/core';
 import type { RankLine } from './rank-lines.ts';
 
 /** The hub stores a run for every batch of facts, so lines that come close together travel together. */
@@ -27,10 +27,8 @@ export class NewsDesk {
   }
 
   fail(failure: BenchFailure): void {
-    const { failures } = this.#news;
-    if (failure.died) failures.unshift(failure);
-    else failures.push(failure);
-    failures.splice(limits.benchFailures);
+    this.#news.failures.push(failure);
+    this.flush();
   }
 
   flush(): void {

@@ -25,8 +25,8 @@ test('only the folders of dead agents are cleaned up', () => {
   const lease = path.join(createRunFolder(folder, 'bbbbbbbbbb'), 'lease');
   // The same pid with another start time is another process.
   writeFileSync(lease, readFileSync(lease, 'utf8').replace(/\d+\n/, '1\n'));
-  mkdirSync(path.join(folder, 'run-cccccccccc'));
+  mkdirSync(path.join(folder, 'run-cccccccccc-1'));
 
   removeStaleRunFolders(folder);
-  expect(readdirSync(folder)).toEqual(['run-aaaaaaaaaa', 'run-cccccccccc']);
+  expect(readdirSync(folder)).toEqual([`run-aaaaaaaaaa-${process.pid}`, 'run-cccccccccc-1']);
 });

@@ -1,12 +1,13 @@
 /** Where segments live: one private folder a user, and in it one folder a run. */
 import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { messageOf, RankwatchError, runIdSchema } from '@rankwatch/core';
+import { messageOf, RankwatchError } from '@rankwatch/core';
 import { identify, ownPidNamespace, statusOf } from '../host/processes.ts';
 
 /** Names the agent that reads the folder. */
 const LEASE = 'lease';
-const PREFIX = 'run-';
+/** The run, and then the agent's pid: a benchmark can have several agents on one machine. */
+const RUN_FOLDER = /^run-[a-z0-9]+-\d+$/;
 
 /** Creates the user's folder if need be. /dev/shm is shared, so one that somebody else made first is refused. */
 export function openUserFolder(): string {
@@ -30,7 +31,7 @@ export function openUserFolder(): string {
 }
 
 export function createRunFolder(userFolder: string, runId: string): string {
-  const folder = path.join(userFolder, PREFIX + runId);
+  const folder = path.join(userFolder, `run-${runId}-${process.pid}`);
   const owner = identify(process.pid);
   mkdirSync(folder, { mode: 0o700 });
   try {
@@ -55,8 +56,7 @@ export function removeRunFolder(folder: string): void {
 export function removeStaleRunFolders(userFolder: string): void {
   for (const name of readdirSync(userFolder)) {
     const folder = path.join(userFolder, name);
-    const isRunFolder = name.startsWith(PREFIX) && runIdSchema.safeParse(name.slice(PREFIX.length)).success;
-    if (isRunFolder && isAbandoned(folder)) removeRunFolder(folder);
+    if (RUN_FOLDER.test(name) && isAbandoned(folder)) removeRunFolder(folder);
   }
 }
 

@@ -82,7 +82,7 @@ export class LiveRun {
     if (this.#hasUnsavedFacts) this.#acknowledge();
     this.#sendFocus();
     if (this.state.round > 0) link({ type: 'observe', run: this.state.meta.id, round: this.state.round });
-    if (this.#isDoomed) link({ type: 'abandon', run: this.state.meta.id });
+    if (this.state.bench && this.#isDoomed) link({ type: 'abandon', run: this.state.meta.id });
   }
 
   detach(host: string, link: AgentLink): void {
@@ -102,7 +102,8 @@ export class LiveRun {
       if (fact.type !== 'finding' || !this.#diagnosesItself) this.#record(fact);
       if (fact.type === 'ended' || fact.type === 'share-ended') this.#conclude();
     }
-    if (this.#isDoomed && !wasDoomed) this.#broadcast({ type: 'abandon', run: this.state.meta.id });
+    if (this.state.bench && this.#isDoomed && !wasDoomed)
+      this.#broadcast({ type: 'abandon', run: this.state.meta.id });
     this.#record({ type: 'cursor', host, seq: Math.max(held, firstSeq + facts.length - 1) });
     this.#save();
   }
@@ -144,10 +145,9 @@ export class LiveRun {
     if (this.#hasUnsavedFacts || this.#sinceSaveMs >= SAVE_SAMPLES_EVERY_MS) this.#save();
   }
 
-  /** A benchmark that has failed or been stopped on one host cannot finish on the others. */
+  /** It is being ended, or is a benchmark that has failed. What its ranks do from here on is only the consequence. */
   get #isDoomed(): boolean {
-    const { bench, endedBy } = this.state;
-    return bench !== null && (bench.failures.length > 0 || endedBy !== null);
+    return this.state.endedBy !== null || (this.state.bench?.failures.length ?? 0) > 0;
   }
 
   #record(event: RunEvent): void {
@@ -170,7 +170,7 @@ export class LiveRun {
 
   #diagnose(): void {
     this.#hasNews = false;
-    if (!this.#diagnosesItself || this.state.endedBy !== null || this.state.end !== null) return;
+    if (!this.#diagnosesItself || this.#isDoomed || this.state.end !== null) return;
     const { conclusions, wantsObservation } = diagnose(this.state);
     this.#publish(reconcileFindings(this.state, conclusions, Date.now()));
     if (wantsObservation && this.#isRoundAnswered()) {

@@ -6,8 +6,6 @@
 #include "bench/report.h"
 
 #include <poll.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -67,9 +65,8 @@ static uint32_t write_routes(void)
 
 void engine_open(const struct bench_options *options)
 {
-    const char *run = getenv("RANKWATCH_RUN");
     struct rw_core_options core_options = {
-        .run = run ? run : "",
+        .run = options->run,
         .host = options->host,
         .rank = engine_world.rank,
         .size = engine_world.size,

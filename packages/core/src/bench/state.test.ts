@@ -1,0 +1,75 @@
+import { expect, test } from 'vitest';
+import { readRecording, writeRecording } from '../formats/recording.ts';
+import { applyEvent } from '../state/reducer.ts';
+import { createRunState } from '../state/run-state.ts';
+import { benchResult } from '../views/bench-result.ts';
+import { verdictOf } from '../views/verdict.ts';
+import { completeSpec } from './spec.ts';
+
+const ROW = {
+  sizeBytes: 8,
+  value: 2,
+  best: 1,
+  p50: 2,
+  p90: 3,
+  p99: 3,
+  worst: 3,
+  iterations: 9,
+  validated: false,
+};
+
+function start(request: object) {
+  const meta = { id: 'run001', name: '', command: [], directory: '', startedAt: 0, stallAfterMs: 1 };
+  const run = createRunState(meta, 'operator');
+  applyEvent(run, { type: 'bench', spec: completeSpec({ sizes: [8], ...request }), hosts: ['a', 'b'] });
+  const tell = (news: object) =>
+    applyEvent(run, { type: 'bench-news', rows: [], pairs: [], ranks: [], failures: [], ...news });
+  const end = (host: string) => applyEvent(run, { type: 'share-ended', host, endedAt: 5 });
+  return { run, tell, end };
+}
+
+test('it ends when its last host does, and a recording keeps all of it', () => {
+  const { run, tell, end } = start({ benchmark: 'latency' });
+  tell({ rows: [ROW] });
+  ['a', 'a', 'stranger'].forEach(end);
+  expect(run.end).toBeNull();
+  end('b');
+  expect(run.end).toEqual({ outcome: 'finished', exitCode: 0, endedAt: 5 });
+
+  const copy = readRecording(writeRecording(run));
+  expect(benchResult(copy, copy.bench!)).toEqual(benchResult(run, run.bench!));
+});
+
+test('ranks that end with rows missing have not finished', () => {
+  const { run, end } = start({ benchmark: 'latency' });
+  ['a', 'b'].forEach(end);
+  expect(verdictOf(run).tone).toBe('failed');
+});
+
+test('a death is blamed before the errors that it caused, whichever came first', () => {
+  const { run, tell } = start({ benchmark: 'latency' });
+  tell({ failures: [{ rank: 0, peer: 1, died: false, message: 'rank 1 has gone' }] });
+  tell({ failures: [{ rank: 1, peer: null, died: true, message: 'was killed by SIGKILL' }] });
+  expect(verdictOf(run)).toEqual({ tone: 'failed', sentence: 'Rank 1 on b was killed by SIGKILL.' });
+});
+
+test('a pair has failed if either end says so', () => {
+  const { run, tell } = start({ benchmark: 'pairs' });
+  const pair = { from: 0, to: 1, reachable: true, latencyUs: null, bandwidthMBps: null };
+  tell({
+    pairs: [
+      { ...pair, error: 'byte 3 is wrong' },
+      { ...pair, latencyUs: 2, error: null },
+    ],
+  });
+  expect(benchResult(run, run.bench!)).toMatchObject({
+    rows: [],
+    pairs: [{ latencyUs: 2, error: 'byte 3 is wrong' }],
+  });
+});
+
+test('results that the run cannot have are refused', () => {
+  expect(() => start({ benchmark: 'latency' }).tell({ rows: [{ ...ROW, sizeBytes: 9 }] })).toThrow(
+    'does not have',
+  );
+});
