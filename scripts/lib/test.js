@@ -35,7 +35,7 @@ function parse(args) {
 async function setUp(stages) {
   const purposes = stages.map(({ name }) => name);
   const missing = setUpSystemPackages(['build', ...purposes]);
-  if (purposes.includes('system')) missing.push(...(await setUpCondaLibraries()));
+  if (purposes.includes('system')) missing.push(...(await setUpCondaLibraries('system')));
   if (missing.length > 0) {
     if (isCi()) throw new ScriptError(`CI runs every test, but lacks ${missing.join(', ')}`);
     say('Going on with what works.');

@@ -1,4 +1,4 @@
-/** MPI libraries newer than Debian's, from conda-forge, for the tests of MPI 5 and the standard ABI. */
+/** MPI libraries newer than Debian's, from conda-forge, for the tests of MPI 5 and the standard ABI, and for OSU. */
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
@@ -10,17 +10,19 @@ import { say, ScriptError } from '../script.js';
 const ENVIRONMENTS = [
   { variable: 'RANKWATCH_TEST_MPICH5', folder: 'mpich5', specs: ['mpich=5', 'mpi4py'] },
   { variable: 'RANKWATCH_TEST_OPENMPI5', folder: 'openmpi5', specs: ['openmpi=5'] },
+  { variable: 'RANKWATCH_TEST_OSU', folder: 'osu', specs: ['mvapich'], onlyFor: 'bench' },
 ];
 
 /**
  * Sets each variable that is not set yet, creating its environment the first time.
+ * @param {'system' | 'bench'} purpose
  * @returns {Promise<string[]>} the libraries that could not be had
  */
-export async function setUpCondaLibraries() {
+export async function setUpCondaLibraries(purpose) {
   const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'rankwatch');
   const missing = [];
-  for (const { variable, folder, specs } of ENVIRONMENTS) {
-    if (process.env[variable]) continue;
+  for (const { variable, folder, specs, onlyFor = purpose } of ENVIRONMENTS) {
+    if (process.env[variable] || onlyFor !== purpose) continue;
     const prefix = join(cache, folder);
     try {
       await withLock(prefix, () => createOnce(prefix, specs));

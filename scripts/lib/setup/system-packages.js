@@ -92,7 +92,7 @@ const TABLE = [
   ['netpipe-openmpi', ['system'],             command('NPopenmpi'),       'a real benchmark to watch under Open MPI'],
   ['netpipe-mpich2',  ['system'],             command('NPmpich2'),        'a real benchmark to watch under MPICH'],
   ['bsdutils',        ['system'],             command('script'),          '`script` gives a test job a terminal'],
-  ['iproute2',        ['system'],             command('ip'),              'gives Open MPI 5 a network of its own'],
+  ['iproute2',        ['system', 'bench'],    command('ip'),              'gives Open MPI 5 a network of its own'],
   [isUbuntu() ? 'chromium-browser' : 'chromium', ['browser'], () => findChromium() !== undefined, 'shows the dashboard to the browser tests'],
 ];
 

@@ -1,0 +1,37 @@
+/** scripts/bench */
+import { join } from 'node:path';
+import { buildParts } from './assemble/parts.js';
+import { run } from './commands.js';
+import { make } from './make.js';
+import { runScript, ScriptError } from './script.js';
+import { setUpSystemPackages } from './setup/apt.js';
+import { setUpCondaLibraries } from './setup/conda.js';
+import { installNodePackages } from './setup/node-packages.js';
+
+const HELP = `Usage: scripts/bench transport [--rounds N] [WORD...]
+
+Sets up what is missing, and compares the transport core with every MPI library that it finds and with what the
+machine itself can do. It takes about 10 minutes, and wants a machine that does nothing else.
+Words choose the comparisons whose names have all of them.
+
+Example: scripts/bench transport --rounds 9 shm latency`;
+
+/** Some of the programs listen on every interface, and Open MPI 5 refuses loopback while there is another. */
+const ON_LOOPBACK_ONLY = ['--map-root-user', '--net', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
+
+await runScript(async ([suite, ...args]) => {
+  if ([suite, ...args].includes('--help')) return console.log(HELP);
+  if (suite !== 'transport')
+    throw new ScriptError('name the benchmarks to run; there is only "transport"', 2);
+  setUpSystemPackages(['build', 'bench']);
+  await setUpCondaLibraries('bench');
+  await installNodePackages();
+  await buildParts(['native', 'cli']);
+  make('build/rankwatch-limits');
+  run('unshare', [
+    ...ON_LOOPBACK_ONLY,
+    process.execPath,
+    join(import.meta.dirname, 'measure/transport.js'),
+    ...args,
+  ]);
+});

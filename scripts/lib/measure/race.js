@@ -1,0 +1,53 @@
+/** Compares by turns: a machine's speed drifts, so only measurements that are neighbours in time make a ratio. */
+import { median, medianInterval } from './statistics.js';
+
+/**
+ * @typedef {import('./contenders.js').Contender} Contender
+ * @typedef {{ name: string, values: number[] }} Series
+ * @typedef {{ atMost: number } | { atLeast: number }} Target
+ */
+
+/**
+ * Every round measures each contender once, starting with the next one along.
+ * @param {Contender[]} contenders
+ * @param {number} rounds
+ * @returns {Promise<Series[]>}
+ */
+export async function race(contenders, rounds) {
+  const entries = contenders.map((contender) => ({ ...contender, values: /** @type {number[]} */ ([]) }));
+  for (let round = 0; round < rounds; round++) {
+    const first = round % entries.length;
+    for (const { measure, values } of [...entries.slice(first), ...entries.slice(0, first)])
+      values.push(await measure());
+  }
+  return entries;
+}
+
+const figure = (/** @type {number} */ value) => value.toLocaleString('en', { maximumSignificantDigits: 3 });
+
+/**
+ * @param {Series} series
+ * @param {string} unit
+ */
+export function describeSeries({ name, values }, unit) {
+  return `  ${name.padEnd(32)}${figure(median(values))} ${unit}  (${figure(Math.min(...values))} to ${figure(Math.max(...values))})`;
+}
+
+/**
+ * The median of the rounds' ratios, with its 95% confidence interval.
+ * @param {Series} ours
+ * @param {Series} theirs
+ * @param {Target} [target]
+ */
+export function describeRatio(ours, theirs, target) {
+  const ratios = ours.values.map((value, round) => value / (theirs.values[round] ?? NaN));
+  const interval = medianInterval(ratios);
+  const bounds = interval ? `[${interval.map((bound) => bound.toFixed(2)).join(', ')}]` : '[too few rounds]';
+  const line = `  ratio to ${theirs.name.padEnd(23)}${median(ratios).toFixed(2)} ${bounds}`;
+  if (!target) return line;
+  const meets = (/** @type {number} */ ratio) =>
+    'atMost' in target ? ratio <= target.atMost : ratio >= target.atLeast;
+  const isClear = interval !== undefined && meets(interval[0]) === meets(interval[1]);
+  const goal = 'atMost' in target ? `at most ${target.atMost}` : `at least ${target.atLeast}`;
+  return `${line}  target ${goal}: ${meets(median(ratios)) ? 'met' : 'MISSED'}${isClear ? '' : ', within the noise'}`;
+}

@@ -1,0 +1,172 @@
+/** `scripts/bench transport`, once it is set up. docs/performance.md has the method and the figures. */
+import { mkdtempSync, rmSync } from 'node:fs';
+import { cpus as processors, release, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { runScript, ScriptError } from '../script.js';
+import { fiPingpong, killedRank, limit, mpi, osu, product, ranksOf } from './contenders.js';
+import { buildForMpiLibraries, MPI_SETTINGS } from './mpi-libraries.js';
+import { describeRatio, describeSeries, race } from './race.js';
+import { median } from './statistics.js';
+
+/**
+ * @typedef {import('./contenders.js').Work} Work
+ * @typedef {import('./race.js').Target} Target
+ * @typedef {{ rounds: number, cpus: number[], libraries: import('./mpi-libraries.js').MpiLibrary[] }} Setting
+ * @typedef {(setting: Setting) => Promise<string[]> | string[]} Comparison
+ */
+
+const MIB = 2 ** 20;
+const OFI = ['--transport', 'ofi', '--provider', 'tcp'];
+const TRANSPORTS = [['--transport', 'shm'], ['--transport', 'tcp'], OFI];
+
+/** Each takes about a second. */
+const WORK = {
+  latency: { benchmark: 'latency', bytes: 8, iterations: 1_500_000 },
+  rate: { benchmark: 'message-rate', bytes: 8, iterations: 100_000 },
+  bandwidth: { benchmark: 'bandwidth', bytes: MIB, iterations: 150 },
+  socketLatency: { benchmark: 'latency', bytes: 8, iterations: 40_000 },
+  socketBandwidth: { benchmark: 'bandwidth', bytes: MIB, iterations: 40 },
+};
+
+const unitOf = (/** @type {Work} */ { benchmark }) =>
+  ({ latency: 'us', bandwidth: 'MB/s' })[benchmark] ?? 'msg/s';
+
+/**
+ * @param {'shm' | 'tcp'} transport
+ * @param {Work} work
+ * @param {Target} target against the fastest library
+ * @param {Parameters<typeof limit>[0]} [limitName]
+ * @param {Target} [limitTarget]
+ * @returns {Comparison}
+ */
+function againstMpi(transport, work, target, limitName, limitTarget) {
+  return async ({ rounds, cpus, libraries }) => {
+    const rivals = libraries.map((library) => mpi(library, work, transport, cpus));
+    const limits = limitName ? [limit(limitName, cpus)] : [];
+    const all = await race([product('core', work, ['--transport', transport]), ...rivals, ...limits], rounds);
+    const [core, ...others] = all;
+    const physical = limitName && others.pop();
+    const sign = 'atMost' in target ? 1 : -1;
+    const [fastest] = others.toSorted((a, b) => sign * (median(a.values) - median(b.values)));
+    return [
+      ...all.map((series) => describeSeries(series, unitOf(work))),
+      core && fastest ? describeRatio(core, fastest, target) : '  no MPI library was found',
+      ...(core && physical ? [describeRatio(core, physical, limitTarget)] : []),
+    ];
+  };
+}
+
+/**
+ * @param {Work} work
+ * @param {import('./contenders.js').Contender[]} pair
+ * @param {number} rounds
+ * @param {Target} [target]
+ */
+async function duel(work, pair, rounds, target) {
+  const both = await race(pair, rounds);
+  const [ours, theirs] = both;
+  return [
+    ...both.map((series) => describeSeries(series, unitOf(work))),
+    ours && theirs ? describeRatio(ours, theirs, target) : '',
+  ];
+}
+
+/** @type {Comparison} */
+function againstFiPingpong({ rounds, cpus }) {
+  const work = WORK.socketLatency;
+  return duel(work, [product('core', work, OFI), fiPingpong(work, cpus)], rounds, { atMost: 1.1 });
+}
+
+/**
+ * Both run on the same library, so the ratio should be 1.
+ * @param {Work} work
+ * @returns {Comparison}
+ */
+function againstOsu(work) {
+  return ({ rounds, cpus }) => {
+    const prefix = process.env.RANKWATCH_TEST_OSU;
+    if (!prefix) return ['  skipped: MVAPICH, which brings OSU, is missing'];
+    const ours = product('--engine mpi', work, ['--engine', 'mpi'], {
+      RANKWATCH_MPICC: join(prefix, 'bin/mpicc'),
+    });
+    return duel(work, [ours, osu(prefix, work, cpus)], rounds);
+  };
+}
+
+/** @type {Comparison} */
+function memory() {
+  return TRANSPORTS.flatMap((words) =>
+    [2, 16].map((np) => {
+      const ranks = ranksOf([
+        'alltoall',
+        '--np',
+        String(np),
+        '--sizes',
+        '1:256K',
+        '--iterations',
+        '20',
+        '--warmup',
+        '0',
+        ...words,
+      ]);
+      const usedMiB = Math.max(...ranks.map(({ residentBytes }) => residentBytes)) / MIB;
+      const allowedMiB = 4 + (np - 1) / 4;
+      const name = `${words[1]}, ${np} ranks`.padEnd(32);
+      return `  ${name}${usedMiB.toFixed(2)} MiB  target at most ${allowedMiB}: ${usedMiB <= allowedMiB ? 'met' : 'MISSED'}`;
+    }),
+  );
+}
+
+/** @type {Record<string, Comparison>} */
+const COMPARISONS = {
+  'shm, 8 B latency': againstMpi('shm', WORK.latency, { atMost: 0.8 }, 'cache-line'),
+  'shm, 8 B message rate': againstMpi('shm', WORK.rate, { atLeast: 1.5 }),
+  'shm, 1 MiB bandwidth': againstMpi('shm', WORK.bandwidth, { atLeast: 1.1 }, 'memcpy'),
+  'tcp, 8 B latency': againstMpi('tcp', WORK.socketLatency, { atMost: 1 }, 'socket', { atMost: 1.15 }),
+  'tcp, 1 MiB bandwidth': againstMpi('tcp', WORK.socketBandwidth, { atLeast: 1 }),
+  'ofi, 8 B latency': againstFiPingpong,
+  'OSU, 8 B latency': againstOsu(WORK.latency),
+  'OSU, 8 B message rate': againstOsu(WORK.rate),
+  'OSU, 1 MiB bandwidth': againstOsu(WORK.bandwidth),
+  'resident memory of a rank': memory,
+  'time to end a run whose rank was killed': async () =>
+    (await race(TRANSPORTS.map(killedRank), 5)).map((series) => describeSeries(series, 'ms')),
+};
+
+await runScript(async (args) => {
+  const { values, positionals } = parseArgs({
+    args,
+    allowPositionals: true,
+    strict: false,
+    options: { rounds: { type: 'string', default: '21' } },
+  });
+  const rounds = Number(values.rounds);
+  const chosen = Object.entries(COMPARISONS).filter(([name]) =>
+    positionals.every((word) => name.includes(word)),
+  );
+  if (!Number.isInteger(rounds) || rounds < 1)
+    throw new ScriptError('--rounds takes a whole number from 1', 2);
+  if (chosen.length === 0) throw new ScriptError(`choose from: ${Object.keys(COMPARISONS).join('; ')}`, 2);
+
+  const folders = [tmpdir(), '/dev/shm'].map((parent) => mkdtempSync(join(parent, 'rankwatch-bench-')));
+  const [folder = '', segments] = folders;
+  Object.assign(process.env, MPI_SETTINGS, {
+    RANKWATCH_DATA_DIR: folder,
+    XDG_CACHE_HOME: folder,
+    RANKWATCH_DIR: segments,
+  });
+  try {
+    const cpus = ranksOf(['barrier']).map(({ cpu }) => cpu);
+    const setting = { rounds, cpus, libraries: buildForMpiLibraries(folder) };
+    console.log(
+      `${processors()[0]?.model}, processors ${cpus.join(' and ')} of ${processors().length}, Linux ${release()}`,
+    );
+    console.log(
+      `Medians of ${rounds} interleaved rounds (lowest to highest), and ratios [95% confidence interval].`,
+    );
+    for (const [name, compare] of chosen) console.log(['', name, ...(await compare(setting))].join('\n'));
+  } finally {
+    for (const each of folders) rmSync(each, { recursive: true, force: true });
+  }
+});
