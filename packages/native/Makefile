@@ -36,6 +36,9 @@ $(OBJECTS)/%.o: %.c Makefile
 # Thousands of one-line functions: debug information for them would only slow the build.
 $(OBJECTS)/probe/mpi/%_entries.o: CFLAGS += -g0
 
+# Pairing the core's small stores into vectors makes them wait on each other: see rw_frame_copy.
+$(OBJECTS)/transport/%.o: COMPILE += -fno-tree-slp-vectorize
+
 # Before glibc 2.34, threads and dlsym were in libraries of their own. Never unloaded: MPI holds its callbacks.
 $(OUT)/librankwatch-probe.so: $(patsubst %.c,$(OBJECTS)/%.o,$(PROBE) $(WRITER)) probe/exports.map
 	@mkdir -p $(@D)

@@ -56,7 +56,7 @@ static struct rw_channel *reset(struct rw_channel *channel, const struct rw_oper
 
 /* A thread evicts only its own entries, which is why counting needs no lock. NULL if others fill the window.
  */
-static struct rw_channel *find_or_add(const struct rw_writer *writer, const struct rw_operation *operation)
+struct rw_channel *rw_channel_find(const struct rw_writer *writer, const struct rw_operation *operation)
 {
     uint32_t owner = writer->slot + 1U;
     uint32_t now = (uint32_t)writer->thread->version;
@@ -86,26 +86,23 @@ static struct rw_channel *find_or_add(const struct rw_writer *writer, const stru
 
 uint64_t rw_channel_count_send(const struct rw_writer *writer, const struct rw_operation *send)
 {
-    struct rw_channel *channel = find_or_add(writer, send);
+    struct rw_channel *channel = rw_channel_find(writer, send);
     if (!channel) {
         fold(writer->segment, &(struct rw_channel){.peer = send->peer, .tag = send->tag, .sent = 1});
         return 1;
     }
-    channel->last_use = (uint32_t)writer->thread->version;
-    channel->last_sent_bytes = send->bytes > 0 ? (uint64_t)send->bytes : 0;
-    return ++channel->sent;
+    return rw_channel_add_send(writer, channel, send);
 }
 
 void rw_channel_count_receive(const struct rw_writer *writer, const struct rw_operation *receive)
 {
-    struct rw_channel *channel = find_or_add(writer, receive);
+    struct rw_channel *channel = rw_channel_find(writer, receive);
     if (!channel) {
         fold(writer->segment,
              &(struct rw_channel){.peer = receive->peer, .tag = receive->tag, .received = 1});
         return;
     }
-    channel->last_use = (uint32_t)writer->thread->version;
-    channel->received++;
+    rw_channel_add_receive(writer, channel);
 }
 
 void rw_channel_doubt(const struct rw_writer *writer, const struct rw_operation *operation)

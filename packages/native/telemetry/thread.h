@@ -67,10 +67,15 @@ static inline void rw_writer_set_call(const struct rw_writer *writer, const stru
     writer->thread->unknown_requests = 0;
 }
 
-/* Adds a finished operation to the thread's ring. */
+/* Takes the next place in the thread's ring of finished operations. */
+static inline struct rw_operation *rw_writer_next_recent(const struct rw_writer *writer)
+{
+    return &writer->segment->recent[writer->slot][writer->thread->recent_count++ % RW_RECENT_OPERATIONS];
+}
+
 static inline void rw_writer_remember(const struct rw_writer *writer, const struct rw_operation *operation)
 {
-    writer->segment->recent[writer->slot][writer->thread->recent_count++ % RW_RECENT_OPERATIONS] = *operation;
+    *rw_writer_next_recent(writer) = *operation;
 }
 
 #endif

@@ -13,14 +13,6 @@ unsigned char *rw_inbound_begin(struct rw_endpoint *endpoint, const struct rw_fr
 void rw_inbound_end(struct rw_endpoint *endpoint, const struct rw_frame *frame);
 
 /* For a frame whose payload is all there. */
-static inline void rw_inbound_deliver(struct rw_endpoint *endpoint, const struct rw_frame *frame,
-                                      const void *payload)
-{
-    unsigned char *room = rw_inbound_begin(endpoint, frame);
-    if (!room)
-        return;
-    rw_copy(room, payload, frame->bytes);
-    rw_inbound_end(endpoint, frame);
-}
+void rw_inbound_deliver(struct rw_endpoint *endpoint, const struct rw_frame *frame, const void *payload);
 
 #endif

@@ -83,14 +83,14 @@ static inline void start_send(struct rw_cq *cq, struct rw_endpoint *endpoint, co
     rw_trace_sent(&cq->core->trace, endpoint->peer, message->tag, message->bytes);
 }
 
-static inline enum rw_status post_send(struct rw_cq *cq, int32_t peer, size_t bytes, struct message message)
+static inline enum rw_status post_send(struct rw_cq *cq, int32_t peer, size_t bytes, struct message *message)
 {
     struct rw_endpoint *endpoint = NULL;
-    message.bytes = (uint32_t)bytes;
+    message->bytes = (uint32_t)bytes;
     rw_core_lock(cq->core);
-    enum rw_status status = admit(cq, peer, message.tag, bytes, &endpoint);
+    enum rw_status status = admit(cq, peer, message->tag, bytes, &endpoint);
     if (status == RW_OK)
-        start_send(cq, endpoint, &message);
+        start_send(cq, endpoint, message);
     rw_core_unlock(cq->core);
     return status;
 }
@@ -100,7 +100,7 @@ enum rw_status rw_send(struct rw_cq *cq, int32_t peer, uint32_t tag, const void 
 {
     struct iovec whole = {(void *)buffer, bytes};
     return post_send(cq, peer, bytes,
-                     (struct message){.parts = &whole, .part_count = 1, .tag = tag, .context = context});
+                     &(struct message){.parts = &whole, .part_count = 1, .tag = tag, .context = context});
 }
 
 enum rw_status rw_send_parts(struct rw_cq *cq, int32_t peer, uint32_t tag, const struct iovec *parts,
@@ -115,7 +115,7 @@ enum rw_status rw_send_parts(struct rw_cq *cq, int32_t peer, uint32_t tag, const
     }
     return post_send(
         cq, peer, bytes,
-        (struct message){.parts = parts, .part_count = part_count, .tag = tag, .context = context});
+        &(struct message){.parts = parts, .part_count = part_count, .tag = tag, .context = context});
 }
 
 enum rw_status rw_receive(struct rw_cq *cq, int32_t peer, uint32_t tag, void *buffer, size_t bytes,

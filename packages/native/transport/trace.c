@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 static const char *const CALL_NAMES[] = {
-    [RW_CALL_SEND] = "rw_send",        [RW_CALL_RECEIVE] = "rw_receive",
-    [RW_CALL_WAIT] = "rw_cq_wait",     [RW_CALL_CONNECT] = "rw_core_connect_all",
-    [RW_CALL_CLOSE] = "rw_core_close",
+    [RW_CALL_OPEN] = "rw_core_open",           [RW_CALL_SEND] = "rw_send",
+    [RW_CALL_RECEIVE] = "rw_receive",          [RW_CALL_WAIT] = "rw_cq_wait",
+    [RW_CALL_CONNECT] = "rw_core_connect_all", [RW_CALL_CLOSE] = "rw_core_close",
 };
 
 static void describe_rank(struct rw_segment *segment, const struct rw_core_options *options)
@@ -42,6 +42,10 @@ bool rw_trace_open(struct rw_trace *trace, const struct rw_core_options *options
     rw_writer_attach(&trace->writer, segment, 0, (int32_t)syscall(SYS_gettid));
     rw_writer_begin(&trace->writer);
     describe_rank(segment, options);
+    /* Every blocking call is like this one but for its name and kind. */
+    rw_writer_set_call(
+        &trace->writer,
+        &(struct rw_operation){.bytes = RW_NONE, .peer = RW_NONE, .tag = RW_NONE, .call = RW_CALL_OPEN});
     trace->posted_receives = rw_trace_add_queue(trace, "posted receives");
     trace->unexpected = rw_trace_add_queue(trace, "unexpected messages");
     trace->backlog = rw_trace_add_queue(trace, "send backlog");

@@ -10,6 +10,7 @@
 #include "transport/core.h"
 
 enum rw_core_call {
+    RW_CALL_OPEN,
     RW_CALL_SEND,
     RW_CALL_RECEIVE,
     RW_CALL_WAIT,
@@ -25,6 +26,8 @@ struct rw_trace {
     struct rw_writer writer;
     enum rw_thread_state state;
     uint32_t published_requests;
+    /* That of the last message, which is most often that of the next. */
+    struct rw_channel *channel;
     struct rw_queue *posted_receives;
     struct rw_queue *unexpected;
     struct rw_queue *backlog;
@@ -52,38 +55,52 @@ static inline void rw_trace_begin(struct rw_trace *trace)
         rw_trace_withdraw(trace);
 }
 
-static inline struct rw_operation rw_trace_operation(enum rw_operation_kind kind, int32_t peer, uint32_t tag,
-                                                     size_t bytes)
+/* In place and field by field, for the reason that rw_frame_copy gives. */
+static inline void rw_trace_describe(struct rw_operation *operation, enum rw_operation_kind kind,
+                                     int32_t peer, uint32_t tag, size_t bytes)
 {
-    return (struct rw_operation){
-        .comm = RW_TRACE_WORLD,
-        .bytes = (int64_t)bytes,
-        .peer = peer,
-        .tag = (int32_t)tag,
-        .call = kind == RW_OP_RECEIVE ? RW_CALL_RECEIVE : RW_CALL_SEND,
-        .kind = (uint8_t)kind,
-    };
+    operation->comm = RW_TRACE_WORLD;
+    operation->bytes = (int64_t)bytes;
+    operation->sequence = 0;
+    operation->peer = peer;
+    operation->tag = (int32_t)tag;
+    operation->call = kind == RW_OP_RECEIVE ? RW_CALL_RECEIVE : RW_CALL_SEND;
+    operation->kind = (uint8_t)kind;
+}
+
+/* Begins a write, and adds a finished operation to the ring. */
+static inline struct rw_operation *rw_trace_begin_finished(struct rw_trace *trace,
+                                                           enum rw_operation_kind kind, int32_t peer,
+                                                           uint32_t tag, size_t bytes)
+{
+    rw_trace_begin(trace);
+    struct rw_operation *operation = rw_writer_next_recent(&trace->writer);
+    rw_trace_describe(operation, kind, peer, tag, bytes);
+    trace->writer.thread->completed++;
+    return operation;
+}
+
+static inline struct rw_channel *rw_trace_channel(struct rw_trace *trace,
+                                                  const struct rw_operation *operation)
+{
+    if (!trace->channel || trace->channel->peer != operation->peer || trace->channel->tag != operation->tag)
+        trace->channel = rw_channel_find(&trace->writer, operation);
+    return trace->channel;
 }
 
 /* Returns the send's number on its channel. */
 static inline uint64_t rw_trace_sent(struct rw_trace *trace, int32_t peer, uint32_t tag, size_t bytes)
 {
-    struct rw_operation send = rw_trace_operation(RW_OP_SEND, peer, tag, bytes);
-    rw_trace_begin(trace);
-    send.sequence = rw_channel_count_send(&trace->writer, &send);
-    rw_writer_remember(&trace->writer, &send);
-    trace->writer.thread->completed++;
+    struct rw_operation *send = rw_trace_begin_finished(trace, RW_OP_SEND, peer, tag, bytes);
+    send->sequence = rw_channel_add_send(&trace->writer, rw_trace_channel(trace, send), send);
     rw_writer_commit(&trace->writer, trace->state);
-    return send.sequence;
+    return send->sequence;
 }
 
 static inline void rw_trace_received(struct rw_trace *trace, int32_t peer, uint32_t tag, size_t bytes)
 {
-    struct rw_operation receive = rw_trace_operation(RW_OP_RECEIVE, peer, tag, bytes);
-    rw_trace_begin(trace);
-    rw_channel_count_receive(&trace->writer, &receive);
-    rw_writer_remember(&trace->writer, &receive);
-    trace->writer.thread->completed++;
+    const struct rw_operation *receive = rw_trace_begin_finished(trace, RW_OP_RECEIVE, peer, tag, bytes);
+    rw_channel_add_receive(&trace->writer, rw_trace_channel(trace, receive));
     rw_writer_commit(&trace->writer, trace->state);
 }
 
@@ -97,13 +114,9 @@ static inline void rw_trace_moved(struct rw_trace *trace)
 static inline void rw_trace_block(struct rw_trace *trace, enum rw_core_call call)
 {
     rw_trace_begin(trace);
-    rw_writer_set_call(&trace->writer, &(struct rw_operation){
-                                           .bytes = RW_NONE,
-                                           .peer = RW_NONE,
-                                           .tag = RW_NONE,
-                                           .call = (uint16_t)call,
-                                           .kind = call == RW_CALL_WAIT ? RW_OP_REQUESTS : RW_OP_OPAQUE,
-                                       });
+    struct rw_operation *operation = trace->writer.thread->operations;
+    operation->call = (uint16_t)call;
+    operation->kind = call == RW_CALL_WAIT ? RW_OP_REQUESTS : RW_OP_OPAQUE;
     trace->writer.thread->unknown_requests = call == RW_CALL_WAIT;
     trace->state = RW_THREAD_BLOCKED;
     rw_writer_commit(&trace->writer, trace->state);

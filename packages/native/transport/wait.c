@@ -8,8 +8,8 @@ static struct rw_operation operation_of(const struct rw_transfer *transfer)
     enum rw_operation_kind kind = RW_OP_RECEIVE;
     if (rw_transfer_is_send(transfer))
         kind = transfer->stage == RW_SEND_OFFERED ? RW_OP_SYNCHRONOUS_SEND : RW_OP_BUFFERED_SEND;
-    struct rw_operation operation =
-        rw_trace_operation(kind, transfer->endpoint->peer, transfer->tag, transfer->buffer.iov_len);
+    struct rw_operation operation = {0};
+    rw_trace_describe(&operation, kind, transfer->endpoint->peer, transfer->tag, transfer->buffer.iov_len);
     operation.sequence = rw_transfer_is_send(transfer) ? transfer->sequence : 0;
     return operation;
 }

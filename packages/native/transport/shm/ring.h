@@ -14,6 +14,8 @@ enum {
     RW_RING_CELLS = 128,
     RW_RING_INLINE_BYTES = 40,
     RW_RING_BYTES = 48 << 10,
+    /* How many cells ahead either end fetches while frames come in a burst. */
+    RW_RING_LOOKAHEAD = 4,
     RW_RING_MAX_PAYLOAD = RW_MAX_EAGER_LIMIT,
 };
 
@@ -41,6 +43,8 @@ struct rw_ring_writer {
     struct rw_ring *ring;
     struct rw_ring_position written;
     struct rw_ring_position known_read;
+    /* Frames written since this rank last polled. */
+    uint32_t burst;
 };
 
 struct rw_ring_reader {
@@ -69,6 +73,30 @@ static inline bool rw_ring_fits(struct rw_ring_position written, struct rw_ring_
     return written.cells - read.cells <= RW_RING_CELLS && written.bytes - read.bytes <= RW_RING_BYTES;
 }
 
+/* Compilers use x86's own instruction for this only when told which processor they build for. */
+static inline void rw_fetch_for_writing(const struct rw_cell *cell)
+{
+#ifdef __x86_64__
+    __asm__("prefetchw %0" : : "m"(*cell));
+#else
+    __builtin_prefetch(cell, 1);
+#endif
+}
+
+/*
+ * Field by field. One wide load of fields that were just stored has to wait until all earlier stores are
+ * done, and among those is the last frame's, whose cache line is still on its way from the other core.
+ */
+static inline void rw_frame_copy(volatile struct rw_frame *to, const struct rw_frame *from)
+{
+    to->type = from->type;
+    to->flags = from->flags;
+    to->credit = from->credit;
+    to->bytes = from->bytes;
+    to->label = from->label;
+    to->extent = from->extent;
+}
+
 /* Returns false if there is no room. */
 static inline bool rw_ring_write(struct rw_ring_writer *writer, const struct rw_frame *frame,
                                  const struct iovec *parts, int part_count)
@@ -85,10 +113,13 @@ static inline bool rw_ring_write(struct rw_ring_writer *writer, const struct rw_
             return false;
     }
     rw_parts_gather(payload, parts, part_count);
-    cell->frame = *frame;
+    rw_frame_copy(&cell->frame, frame);
     /* A reader that sees the stamp sees the frame and its payload. */
     __atomic_store_n(&cell->stamp, after.cells, __ATOMIC_RELEASE);
     writer->written = after;
+    /* After a lone message this would take a line from the reader that it is about to poll. */
+    if (++writer->burst > 1)
+        rw_fetch_for_writing(&ring->cells[(after.cells + RW_RING_LOOKAHEAD) % RW_RING_CELLS]);
     return true;
 }
 

@@ -158,6 +158,7 @@ static inline int drain(struct shm_link *link)
 {
     struct rw_frame frame;
     int count = 0;
+    link->writer.burst = 0;
     for (; count < RW_RING_CELLS && link->base.is_open && rw_ring_peek(&link->reader, &frame); count++) {
         if (RW_UNLIKELY(frame.bytes > RW_RING_MAX_PAYLOAD)) {
             rw_endpoint_fail(link->base.endpoint, RW_PEER_MISBEHAVED, "sent a frame of %u bytes",
