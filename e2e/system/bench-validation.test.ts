@@ -17,7 +17,12 @@ const TRANSPORTS = [
     device: 'memory',
     sizes: [0, 1, ...around(8192, 16_384, 32_768)],
   },
-  { transport: 'tcp', words: '--transport tcp', device: 'lo', sizes: [0, 1, ...around(16_384, 65_536)] },
+  {
+    transport: 'tcp',
+    words: '--transport tcp',
+    device: 'lo',
+    sizes: [0, 1, ...around(16_384, 32_768, 131_072)],
+  },
   {
     transport: 'ofi',
     words: '--transport ofi --provider tcp',

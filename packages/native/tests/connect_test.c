@@ -178,6 +178,31 @@ static void what_a_lost_peer_sent_is_kept_and_the_rest_fails_by_name(void)
     }
 }
 
+/* Whether the kernel answers with a reset or a broken pipe, and so a signal, depends on how far the transfer
+ * is. */
+static void a_peer_lost_at_any_point_of_a_large_transfer_raises_no_signal(void)
+{
+    static char buffers[3][32 << 20];
+    for (int steps = 0; steps < 8; steps++) {
+        cluster_open((struct rw_core_options){.inside = RW_TRANSPORT_TCP}, "aaa");
+        cluster_exchange(0, 1);
+        rw_send(cluster[0].cq, 1, 0, buffers[0], sizeof *buffers, NULL);
+        rw_receive(cluster[1].cq, 0, 0, buffers[1], sizeof *buffers, NULL);
+        for (int step = 0; step < steps; step++)
+            cluster_progress();
+        rw_core_drop(cluster[1].core, 0);
+        CHECK_EQUAL(cluster_complete(0, &error).status, RW_PEER_LOST);
+
+        /* Nothing of it is left to go to another peer. */
+        buffers[0][0] = (char)(steps + 1);
+        rw_send(cluster[0].cq, 2, 0, buffers[0], 1 << 20, NULL);
+        rw_receive(cluster[2].cq, 0, 0, buffers[2], 1 << 20, NULL);
+        CHECK_EQUAL(cluster_complete(2, &error).status, RW_OK);
+        CHECK(memcmp(buffers[0], buffers[2], 1 << 20) == 0);
+        cluster_close();
+    }
+}
+
 int main(void)
 {
     RUN(an_unreachable_peer_fails_its_own_transfers_by_name_and_no_others);
@@ -188,5 +213,6 @@ int main(void)
     RUN(a_peer_with_no_address_or_no_answer_is_given_up_in_time);
     RUN(ranks_that_connect_to_each_other_at_once_end_with_one_connection);
     RUN(what_a_lost_peer_sent_is_kept_and_the_rest_fails_by_name);
+    RUN(a_peer_lost_at_any_point_of_a_large_transfer_raises_no_signal);
     return check_finish();
 }

@@ -79,8 +79,8 @@ static void deliver(size_t bytes, size_t room, bool is_vectored, bool is_expecte
 static void every_boundary_delivers_the_same_bytes(void)
 {
     static const size_t BOUNDARIES[] = {
-        1,       8,        16,       40,       224,    EAGER_LIMIT, 1024, RENDEZVOUS_ABOVE,
-        8 << 10, 16 << 10, 32 << 10, 64 << 10, 1 << 20};
+        1,       8,        16,       40,        224,    EAGER_LIMIT, 1024, RENDEZVOUS_ABOVE,
+        8 << 10, 16 << 10, 32 << 10, 128 << 10, 1 << 20};
     for (const struct rw_core_options *transport = cluster_transports(); transport->inside; transport++) {
         for (int is_default = 0; is_default < 2; is_default++) {
             struct rw_core_options options = *transport;
@@ -135,7 +135,7 @@ static void plan_messages(void)
         *message = (struct message){.from = from,
                                     .to = (from + 1 + (int)check_random_below(RANKS - 1)) % RANKS,
                                     .tag = check_random_below(TAGS),
-                                    .bytes = check_random_below(1U << check_random_below(18))};
+                                    .bytes = check_random_below(1U << check_random_below(20))};
     }
 }
 
@@ -232,6 +232,7 @@ static void forbid_single_copy(void)
 {
     struct sock_filter filter[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_splice, 3, 0),
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_readv, 2, 0),
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_writev, 1, 0),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
@@ -261,6 +262,10 @@ static void single_copy_falls_back_when_the_kernel_forbids_it_even_midway(void)
     deliver(20000, 20000, false, false);
     cluster_exchange(2, 1);
     CHECK_EQUAL(single_copy_peers(), 0);
+    cluster_close();
+
+    cluster_open((struct rw_core_options){.inside = RW_TRANSPORT_TCP}, "aa");
+    deliver(1 << 20, 1 << 20, true, true);
     cluster_close();
 }
 

@@ -131,7 +131,10 @@ static bool advance(struct rw_transfer *send)
         return send_piece(send, (struct rw_frame){.type = RW_FRAME_MORE}, endpoint->eager_limit);
     if (send->peer_handle)
         return write_directly(send);
-    struct rw_frame frame = {.type = RW_FRAME_DATA, .label = send->peer_id, .extent = send->offset};
+    struct rw_frame frame = {.type = RW_FRAME_DATA,
+                             .flags = send->is_on_offer ? RW_FLAG_ON_LOAN : 0,
+                             .label = send->peer_id,
+                             .extent = send->offset};
     return send_piece(send, frame, endpoint->link->transport->ops->data_limit);
 }
 

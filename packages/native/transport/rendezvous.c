@@ -14,7 +14,22 @@ static struct iovec range_of(const struct rw_transfer *receive, uint32_t offset,
     return (struct iovec){(char *)receive->buffer.iov_base + offset, end - offset};
 }
 
-/* Returns false if the endpoint has ended, and the receive with it. */
+static bool is_on_loan(const struct rw_transfer *receive)
+{
+    const struct rw_endpoint *endpoint = receive->endpoint;
+    uint32_t loan_from = endpoint->link->transport->ops->loan_from;
+    return loan_from > 0 && receive->end >= loan_from && !endpoint->core->options.avoids_single_copy;
+}
+
+/* Both return false if the endpoint has ended, and the receive with it. */
+static bool let_go(const struct rw_transfer *receive)
+{
+    struct rw_endpoint *endpoint = receive->endpoint;
+    rw_outbound_control(endpoint, (struct rw_frame){.type = RW_FRAME_RELEASE, .label = receive->peer_id},
+                        NULL);
+    return endpoint->state == RW_ENDPOINT_CONNECTED;
+}
+
 static bool request(struct rw_transfer *receive, uint32_t offset, uint32_t end, bool may_expose)
 {
     struct rw_endpoint *endpoint = receive->endpoint;
@@ -26,7 +41,7 @@ static bool request(struct rw_transfer *receive, uint32_t offset, uint32_t end, 
         body.handle = ops->expose(endpoint->link, range_of(receive, offset, end), receive);
 
     struct rw_frame frame = {.type = RW_FRAME_REQUEST,
-                             .flags = offset == 0 ? RW_FLAG_LAST : 0,
+                             .flags = offset == 0 && !is_on_loan(receive) ? RW_FLAG_LAST : 0,
                              .label = receive->peer_id,
                              .extent = end};
     rw_outbound_control(endpoint, frame, &body);
@@ -39,7 +54,7 @@ void rw_rendezvous_landed(struct rw_transfer *receive)
     receive->unread_bytes = 0;
     if (unread_bytes > 0)
         request(receive, 0, unread_bytes, false);
-    else
+    else if (!is_on_loan(receive) || let_go(receive))
         rw_receive_complete(receive);
 }
 
@@ -65,7 +80,7 @@ void rw_rendezvous_accept(struct rw_transfer *receive, const struct rw_frame *of
     }
 
     if (own_share == 0 || link->transport->ops->read(link, body->handle, range_of(receive, 0, own_share)))
-        rw_outbound_control(endpoint, (struct rw_frame){.type = RW_FRAME_RELEASE, .label = body->id}, NULL);
+        let_go(receive);
     else
         receive->unread_bytes = own_share;
     if (own_share == wanted && endpoint->state == RW_ENDPOINT_CONNECTED)

@@ -34,6 +34,9 @@ struct rw_transport_ops {
     uint32_t eager_limit;
     uint32_t rendezvous_above;
     uint32_t data_limit;
+    /* From this size on, it sends faster if the receiver releases the offer only once all has arrived. Or 0.
+     */
+    uint32_t loan_from;
 
     struct rw_transport *(*open)(struct rw_core *core, struct rw_error *error);
     void (*close)(struct rw_transport *transport);

@@ -66,6 +66,9 @@ enum rw_frame_flag {
     RW_FLAG_CONTIGUOUS = 1 << 1,
     /* On a request: it also releases the offer. */
     RW_FLAG_LAST = 1 << 2,
+    /* On data: the offer is not released yet, so the transport may go on reading the buffer after it has
+     * taken it. */
+    RW_FLAG_ON_LOAN = 1 << 3,
 };
 
 struct rw_frame {

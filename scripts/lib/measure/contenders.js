@@ -16,7 +16,7 @@ import { capture } from './capture.js';
  * @typedef {{ cpu: number, residentBytes: number }[]} Ranks
  */
 
-const RANKWATCH = [process.execPath, join(root, 'bin/rankwatch.js'), 'bench'];
+const RANKWATCH = [process.execPath, join(root, 'bin/rankwatch.js')];
 const ROW_VALUE = /"value": ?([\d.e+-]+),/;
 
 /** A quarter more is warm-up, which also sees the start-up of the other processes out. */
@@ -42,7 +42,7 @@ function workWords(work) {
  */
 export function ranksOf(words) {
   const [program = '', ...rest] = RANKWATCH;
-  const output = outputOf(program, [...rest, ...words, '--json']);
+  const output = outputOf(program, [...rest, 'bench', ...words, '--json']);
   if (output === undefined) throw new ScriptError(`rankwatch bench ${words.join(' ')} failed`);
   /** @type {{ ranks: Ranks }} */
   const { ranks } = JSON.parse(output);
@@ -60,7 +60,8 @@ export function ranksOf(words) {
 export function product(name, work, words, settings) {
   return {
     name,
-    measure: () => capture([...RANKWATCH, ...workWords(work), ...words, '--json'], ROW_VALUE, settings),
+    measure: () =>
+      capture([...RANKWATCH, 'bench', ...workWords(work), ...words, '--json'], ROW_VALUE, settings),
   };
 }
 
@@ -115,7 +116,7 @@ export function fiPingpong({ bytes, iterations }, cpus) {
  * @param {string} prefix has MVAPICH, which brings the OSU binaries
  * @param {Work} work
  * @param {number[]} cpus
- * @returns {Contender}
+ * @returns {Contender[]} watched, and bare
  */
 export function osu(prefix, work, cpus) {
   const name = { latency: 'osu_latency', bandwidth: 'osu_bw' }[work.benchmark] ?? 'osu_mbw_mr';
@@ -133,7 +134,12 @@ export function osu(prefix, work, cpus) {
     '-x',
     warmupOf(work),
   ];
-  return { name, measure: () => capture(command, /^\d+ .* ([\d.]+)\n/m, { UCX_TLS: 'self,sm' }) };
+  const measure = (/** @type {string[]} */ words) =>
+    capture(words, /^\d+ .* ([\d.]+)\n/m, { UCX_TLS: 'self,sm' });
+  return [
+    { name: `${name}, watched`, measure: () => measure([...RANKWATCH, 'watch', '--', ...command]) },
+    { name, measure: () => measure(command) },
+  ];
 }
 
 /**
@@ -146,6 +152,7 @@ export function killedRank(words) {
   async function measure() {
     const child = spawn(program, [
       ...rest,
+      'bench',
       'bandwidth',
       '--sizes',
       '1,64M',

@@ -20,13 +20,13 @@ const MIB = 2 ** 20;
 const OFI = ['--transport', 'ofi', '--provider', 'tcp'];
 const TRANSPORTS = [['--transport', 'shm'], ['--transport', 'tcp'], OFI];
 
-/** Each takes about a second. */
+/** Each takes a few tenths of a second: long enough to even out, short enough to stay neighbours. */
 const WORK = {
-  latency: { benchmark: 'latency', bytes: 8, iterations: 1_500_000 },
-  rate: { benchmark: 'message-rate', bytes: 8, iterations: 100_000 },
-  bandwidth: { benchmark: 'bandwidth', bytes: MIB, iterations: 150 },
-  socketLatency: { benchmark: 'latency', bytes: 8, iterations: 40_000 },
-  socketBandwidth: { benchmark: 'bandwidth', bytes: MIB, iterations: 40 },
+  latency: { benchmark: 'latency', bytes: 8, iterations: 1_000_000 },
+  rate: { benchmark: 'message-rate', bytes: 8, iterations: 40_000 },
+  bandwidth: { benchmark: 'bandwidth', bytes: MIB, iterations: 60 },
+  socketLatency: { benchmark: 'latency', bytes: 8, iterations: 20_000 },
+  socketBandwidth: { benchmark: 'bandwidth', bytes: MIB, iterations: 20 },
 };
 
 const unitOf = (/** @type {Work} */ { benchmark }) =>
@@ -58,18 +58,17 @@ function againstMpi(transport, work, target, limitName, limitTarget) {
 }
 
 /**
+ * Compares the first contender with each of the others.
  * @param {Work} work
- * @param {import('./contenders.js').Contender[]} pair
+ * @param {import('./contenders.js').Contender[]} contenders
  * @param {number} rounds
  * @param {Target} [target]
  */
-async function duel(work, pair, rounds, target) {
-  const both = await race(pair, rounds);
-  const [ours, theirs] = both;
-  return [
-    ...both.map((series) => describeSeries(series, unitOf(work))),
-    ours && theirs ? describeRatio(ours, theirs, target) : '',
-  ];
+async function duel(work, contenders, rounds, target) {
+  const all = await race(contenders, rounds);
+  const [ours, ...others] = all;
+  const ratios = ours ? others.map((theirs) => describeRatio(ours, theirs, target)) : [];
+  return [...all.map((series) => describeSeries(series, unitOf(work))), ...ratios];
 }
 
 /** @type {Comparison} */
@@ -79,7 +78,7 @@ function againstFiPingpong({ rounds, cpus }) {
 }
 
 /**
- * Both run on the same library, so the ratio should be 1.
+ * All run on the same library. `--engine mpi` is watched, so its ratio to a watched OSU should be 1.
  * @param {Work} work
  * @returns {Comparison}
  */
@@ -90,7 +89,7 @@ function againstOsu(work) {
     const ours = product('--engine mpi', work, ['--engine', 'mpi'], {
       RANKWATCH_MPICC: join(prefix, 'bin/mpicc'),
     });
-    return duel(work, [ours, osu(prefix, work, cpus)], rounds);
+    return duel(work, [ours, ...osu(prefix, work, cpus)], rounds);
   };
 }
 

@@ -51,7 +51,7 @@ export function addBench(program: Command): void {
     .option('--rendezvous-above <size>', 'core: larger messages wait for their receive', parsedBy(parseSize))
     .option('--preconnect', 'core: connect every pair of ranks up front')
     .option('--thread-safe', 'core: take its lock in every call')
-    .option('--no-single-copy', "core: do not copy between ranks' own buffers")
+    .option('--no-single-copy', 'core: pass large messages through buffers in between')
     .option(
       '--timeout <duration>',
       'core: fail any wait this long (default: 2m; for pairs, 10s)',

@@ -65,7 +65,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const struct rw_transport_ops OPS = {
-        .name = "fuzz", .data_limit = 64, .send = swallow, .hang_up = ignore};
+        .name = "fuzz", .data_limit = 64, .loan_from = 200, .send = swallow, .hang_up = ignore};
     static struct rw_stream stream;
     struct rw_error error;
     struct rw_core_options options = {.run = "",

@@ -2,6 +2,7 @@
 #ifndef RW_TRANSPORT_TCP_STREAM_H
 #define RW_TRANSPORT_TCP_STREAM_H
 
+#include "transport/tcp/lender.h"
 #include "transport/transport.h"
 
 enum {
@@ -14,9 +15,11 @@ struct rw_stream {
     struct rw_link link;
     struct rw_stream *next;
     int socket;
+    struct rw_lender *lender;
 
     /* What is left of a frame that the kernel took only in part. It may point into `output`. */
     int unsent_count;
+    bool is_on_loan;
     struct iovec unsent[RW_MAX_PARTS + 1];
     unsigned char output[sizeof(struct rw_frame) + RW_STREAM_JOINED_BYTES];
 

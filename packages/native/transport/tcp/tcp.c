@@ -28,6 +28,7 @@ struct tcp {
     int epoll;
     struct rw_switchboard board;
     struct rw_interface interface;
+    struct rw_lender lender;
 };
 
 /*
@@ -68,6 +69,7 @@ static struct rw_link *adopt(struct rw_transport *transport, int socket, int att
         return NULL;
     stream->link.transport = transport;
     stream->socket = socket;
+    stream->lender = &tcp->lender;
     stream->next = tcp->streams;
     if (tcp->stream_count >= POLLED_DIRECTLY && !start_watching(tcp, stream)) {
         free(stream);
@@ -88,6 +90,7 @@ static void tcp_close(struct rw_transport *transport)
         free(stream);
     }
     rw_switchboard_close(&tcp->board);
+    rw_lender_close(&tcp->lender);
     rw_close(&tcp->epoll);
     free(tcp);
 }
@@ -108,6 +111,7 @@ static struct rw_transport *tcp_open(struct rw_core *core, struct rw_error *erro
         .epoll = epoll_create1(EPOLL_CLOEXEC),
         .board = {.transport = &tcp->base, .adopt = adopt},
         .interface = interface,
+        .lender.pipe = {-1, -1},
     };
     rw_copy_text(tcp->base.device, sizeof tcp->base.device, interface.name);
     int listener = open_socket(tcp);
@@ -187,14 +191,16 @@ static void tcp_hang_up(struct rw_link *link)
 {
     struct rw_stream *stream = (struct rw_stream *)link;
     epoll_ctl(((struct tcp *)link->transport)->epoll, EPOLL_CTL_DEL, stream->socket, NULL);
+    rw_lender_forget(stream->lender, stream->socket);
     rw_close(&stream->socket);
 }
 
 const struct rw_transport_ops rw_tcp_transport = {
     .name = "tcp",
     .eager_limit = 16 << 10,
-    .rendezvous_above = 64 << 10,
+    .rendezvous_above = 32 << 10,
     .data_limit = 1 << 20,
+    .loan_from = 128 << 10,
     .open = tcp_open,
     .close = tcp_close,
     .dial = tcp_dial,
