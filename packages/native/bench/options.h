@@ -1,4 +1,4 @@
-/* The command line of a benchmark rank. The agent writes it; docs/transport.md lists it. */
+/* The command line of a benchmark rank. The agent writes it. */
 #ifndef RW_BENCH_OPTIONS_H
 #define RW_BENCH_OPTIONS_H
 
