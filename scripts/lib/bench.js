@@ -11,7 +11,7 @@ import { installNodePackages } from './setup/node-packages.js';
 const HELP = `Usage: scripts/bench transport [--rounds N] [WORD...]
 
 Sets up what is missing, and compares the transport core with every MPI library that it finds and with what the
-machine itself can do. It takes about 10 minutes, and wants a machine that does nothing else.
+machine itself can do. It takes about 20 minutes, and wants a machine that does nothing else.
 Words choose the comparisons whose names have all of them.
 
 Example: scripts/bench transport --rounds 9 shm latency`;

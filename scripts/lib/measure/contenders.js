@@ -12,15 +12,14 @@ import { capture } from './capture.js';
 
 /**
  * @typedef {{ name: string, measure: () => Promise<number> }} Contender
- * @typedef {{ benchmark: string, bytes: number, iterations: number }} Work
+ * @typedef {{ benchmark: string, bytes: number, iterations: number, warmup?: number }} Work
  * @typedef {{ cpu: number, residentBytes: number }[]} Ranks
  */
 
 const RANKWATCH = [process.execPath, join(root, 'bin/rankwatch.js')];
 const ROW_VALUE = /"value": ?([\d.e+-]+),/;
 
-/** A quarter more is warm-up, which also sees the start-up of the other processes out. */
-const warmupOf = (/** @type {Work} */ work) => String(Math.ceil(work.iterations / 4));
+const warmupOf = (/** @type {Work} */ work) => String(work.warmup ?? Math.ceil(work.iterations / 4));
 
 /** @param {Work} work */
 function workWords(work) {

@@ -25,7 +25,8 @@ const WORK = {
   latency: { benchmark: 'latency', bytes: 8, iterations: 1_000_000 },
   rate: { benchmark: 'message-rate', bytes: 8, iterations: 40_000 },
   bandwidth: { benchmark: 'bandwidth', bytes: MIB, iterations: 60 },
-  socketLatency: { benchmark: 'latency', bytes: 8, iterations: 20_000 },
+  // The bare socket has no agent starting up beside it, so this warm-up outlasts that.
+  socketLatency: { benchmark: 'latency', bytes: 8, iterations: 20_000, warmup: 30_000 },
   socketBandwidth: { benchmark: 'bandwidth', bytes: MIB, iterations: 20 },
 };
 
