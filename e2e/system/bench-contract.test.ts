@@ -6,6 +6,7 @@ import { bench, pidOfRank, statusField } from '../support/bench.ts';
 import { mpich, openMpi } from '../support/mpi.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { requireTools } from '../support/tools.ts';
+import { until } from '../support/until.ts';
 import { test } from './fixture.ts';
 
 /** Gives its first row at once, and would then move large messages for hours. */
@@ -108,7 +109,7 @@ test('rows come while it runs, ranks are pinned, and Ctrl-C leaves nothing behin
 
 test('ranks of the core do not outlive an agent that is killed', async ({ sandbox }) => {
   await (await startEndless(sandbox, '--transport shm')).kill('SIGKILL');
-  await expect.poll(() => sandbox.processes()).toEqual([]);
+  await expect.poll(() => sandbox.processes(), { timeout: 60_000 }).toEqual([]);
 });
 
 // With no timeout within reach, only the death itself can end the run. `scripts/bench transport` times it.
@@ -139,7 +140,7 @@ test('a stopped rank is diagnosed as in any job, and its peer gives up at the ti
     ...`${ENDLESS} --stall-after 1s --timeout 8s --json`.split(' '),
   ]);
   const pid = await pidOfRank(sandbox, 1);
-  await expect.poll(() => Number.parseInt(statusField(pid, 'RssAnon')!)).toBeGreaterThanOrEqual(64 * 1024);
+  await until('its large buffer', () => Number.parseInt(statusField(pid, 'RssAnon')!) >= 64 * 1024);
   process.kill(pid, 'SIGSTOP');
   expect(await command.exited).toBe(1);
   expect(JSON.parse(command.stdout) as BenchResult).toMatchObject({

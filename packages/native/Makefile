@@ -10,7 +10,9 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Werror
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I.
 COMPILE := $(LANGUAGE) -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -pthread -MMD -MP
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-OBJECTS := build/$(if $(STRICT),strict,release)
+# Installing libfabric's headers changes no file that make knows of, so it changes the folder instead.
+OFI := $(shell $(CC) -E -include rdma/fabric.h -x c /dev/null >/dev/null 2>&1 && echo -ofi)
+OBJECTS := build/$(if $(STRICT),strict,release)$(OFI)
 
 WRITER := $(wildcard telemetry/*.c)
 READER := $(wildcard telemetry/reader/*.c)

@@ -8,6 +8,8 @@
 struct bench_buffer bench_buffer_create(size_t length)
 {
     struct bench_buffer buffer = {.length = length > 0 ? length : 1};
+    if (bench_failure.has_failed)
+        return buffer;
     void *bytes = mmap(NULL, buffer.length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (bytes == MAP_FAILED)
         bench_fail(-1, "there is no memory for a buffer of %zu bytes", length);
@@ -18,7 +20,7 @@ struct bench_buffer bench_buffer_create(size_t length)
 
 void bench_buffer_free(struct bench_buffer buffer)
 {
-    if (buffer.bytes)
+    if (buffer.bytes && !bench_failure.has_failed)
         munmap(buffer.bytes, buffer.length);
 }
 

@@ -11,8 +11,9 @@ struct bench_buffer {
     size_t length;
 };
 
-/* Page-aligned and already touched. On failure `bytes` is NULL, after bench_fail. */
+/* Page-aligned and already touched. `bytes` is NULL once the rank has failed, here or earlier. */
 struct bench_buffer bench_buffer_create(size_t length);
+/* After a failure the buffer is kept, since a transfer that was given up may still be using it. */
 void bench_buffer_free(struct bench_buffer buffer);
 
 /* Names one message, so that a stale, misplaced or misdelivered one does not pass. */

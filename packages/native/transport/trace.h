@@ -55,7 +55,7 @@ static inline void rw_trace_begin(struct rw_trace *trace)
         rw_trace_withdraw(trace);
 }
 
-/* In place and field by field, for the reason that rw_frame_copy gives. */
+/* In place and field by field, for the reason that rw_frame_copy in shm/ring.h gives. */
 static inline void rw_trace_describe(struct rw_operation *operation, enum rw_operation_kind kind,
                                      int32_t peer, uint32_t tag, size_t bytes)
 {

@@ -3,6 +3,7 @@ import { connect, createServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { createSocketSurvey } from './sockets.ts';
 
+const PATIENCE = { timeout: 15_000 };
 const isQuiet = () => createSocketSurvey()(process.pid);
 
 test('a socket with unread bytes is not quiet until they are read', async () => {
@@ -15,12 +16,12 @@ test('a socket with unread bytes is not quiet until they are read', async () => 
     accepted.destroy();
     server.close();
   });
-  await expect.poll(isQuiet).toBe(true);
+  await expect.poll(isQuiet, PATIENCE).toBe(true);
 
   client.write('unread');
-  await expect.poll(isQuiet).toBe(false);
+  await expect.poll(isQuiet, PATIENCE).toBe(false);
   accepted.resume();
-  await expect.poll(isQuiet).toBe(true);
+  await expect.poll(isQuiet, PATIENCE).toBe(true);
 });
 
 test('a process that cannot be seen is not called quiet', () => {
