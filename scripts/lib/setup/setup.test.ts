@@ -131,11 +131,12 @@ describe('scripts/test', () => {
   });
 
   test('goes on after a failure, and then fails', () => {
-    const { status, said } = machine({ ...tools, 'clang-format': 'exit 1', 'clang-tidy': WORKS }).run(
-      'scripts/test',
-      'lint',
-      'clang',
-    );
+    const { status, said } = machine({
+      ...tools,
+      'clang-format': 'exit 1',
+      'clang-tidy': WORKS,
+      'mpicc.mpich': WORKS,
+    }).run('scripts/test', 'lint', 'clang');
     expect(said).toMatch(/FAILED +clang-format.*\npassed +clang-tidy native/);
     expect(status).toBe(1);
   });
