@@ -26,6 +26,15 @@ export default defineConfig({
       },
       {
         test: {
+          name: 'cluster',
+          include: ['e2e/cluster/**/*.test.ts'],
+          fileParallelism: false,
+          testTimeout: 2 * MINUTE_MS,
+          hookTimeout: 2 * MINUTE_MS,
+        },
+      },
+      {
+        test: {
           name: 'install',
           include: ['e2e/install/**/*.test.ts'],
           fileParallelism: false,

@@ -2,6 +2,8 @@ import react from '@vitejs/plugin-react';
 import { defineConfig } from 'vite';
 
 export default defineConfig({
+  // Relative to the page's <base>, which the hub sets to its base path.
+  base: './',
   plugins: [react()],
   build: {
     outDir: '../../dist/web',

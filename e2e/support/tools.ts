@@ -13,3 +13,9 @@ export function requireTools(skip: (reason: string) => unknown, ...tools: string
   if (process.env['CI']) throw new Error(`${missing} is missing, and CI may not skip a test`);
   skip(`${missing} is missing; scripts/test says how to get it`);
 }
+
+export function requireRoot(skip: (reason: string) => unknown): void {
+  if (process.getuid?.() === 0) return;
+  if (process.env['CI']) throw new Error('this test needs root, and CI may not skip a test');
+  skip('it needs root, to make hosts with users of their own');
+}

@@ -28,7 +28,7 @@ FUZZERS := $(patsubst tests/fuzz/%.c,build/fuzz/%,$(wildcard tests/fuzz/*.c))
 FUZZ_RUNS ?= 50000
 
 # The benchmarks' source goes along, to be built with the site's mpicc when it is first wanted.
-all: $(OUT)/librankwatch-probe.so $(OUT)/librankwatch-reader.so $(OUT)/rankwatch-bench \
+all: $(OUT)/librankwatch-probe.so $(OUT)/librankwatch-reader.so $(OUT)/rankwatch-bench $(OUT)/rankwatch-providers \
 	$(addprefix $(OUT)/source/,$(BENCH) $(MPI_ENGINE) $(wildcard bench/*.h))
 
 $(OBJECTS)/%.o: %.c Makefile
@@ -54,6 +54,11 @@ $(OUT)/librankwatch-reader.so: $(patsubst %.c,$(OBJECTS)/%.o,$(READER))
 $(OUT)/rankwatch-bench: $(patsubst %.c,$(OBJECTS)/%.o,$(BENCH) $(CORE_ENGINE) $(TRANSPORT) $(WRITER))
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $^ -pthread -ldl -o $@
+
+$(OUT)/rankwatch-providers: $(patsubst %.c,$(OBJECTS)/%.o,bench/providers/providers.c transport/ofi/provider.c \
+	transport/status.c)
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) $^ -ldl -o $@
 
 $(OUT)/source/%: %
 	@mkdir -p $(@D)

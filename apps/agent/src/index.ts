@@ -1,4 +1,5 @@
 export { createAgent, type Agent } from './agent.ts';
+export { checkHost, type Check } from './host/checks.ts';
 export {
   descendantsOf,
   identify,
@@ -7,8 +8,15 @@ export {
   statusOf,
   type ProcessId,
 } from './host/processes.ts';
+export { isOnPath } from './host/tools.ts';
+export { readOrder, writeStatus } from './jobs/job-folder.ts';
 export { awaitEnd, endProcesses } from './runs/end-processes.ts';
 export type { WatchedRun } from './runs/watched-run.ts';
 export { openUserFolder } from './segments/folder.ts';
+export { standBy, type StandingAgent } from './stand-by.ts';
 export { dialHub, type HubAddress } from './uplink/dial.ts';
-export type { Uplink } from './uplink/uplink.ts';
+export { Relay } from './uplink/relay.ts';
+export { dialDoor, folderTagOf } from './uplink/ticket.ts';
+export type { RunOrder, Uplink } from './uplink/uplink.ts';
+export { visitRun } from './visits/visit.ts';
+export { waitUntil } from './waiting.ts';

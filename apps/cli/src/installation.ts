@@ -12,7 +12,10 @@ export const { version } = z
   .object({ version: z.string() })
   .parse(JSON.parse(readFileSync(inDist('../package.json'), 'utf8')));
 
-/** How to run this command again. A checkout is not on the PATH. */
+/** Runs this command on any host that shares its folder, whatever the PATH is there. */
+export const absoluteCommand = [process.execPath, inDist('../bin/rankwatch.js')];
+
+/** How a person would run this command again. A checkout is not on the PATH. */
 export function ownCommand(): string[] {
   const isOnPath = (process.env['PATH'] ?? '')
     .split(':')

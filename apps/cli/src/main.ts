@@ -1,7 +1,7 @@
 import { RankwatchError } from '@rankwatch/core';
 import { CommanderError } from 'commander';
+import { createProgram } from './command-line/program.ts';
 import { say } from './output/say.ts';
-import { createProgram } from './program.ts';
 
 const USAGE_STATUS = 2;
 

@@ -1,7 +1,9 @@
-import { messageOf, type Endpoint, type Finding } from '@rankwatch/core';
+import { messageOf, type Endpoint } from '@rankwatch/core';
 import { createFleet, type Fleet } from './agents/fleet.ts';
 import type { Principal } from './auth/principal.ts';
-import { createLauncher, type Launcher } from './bench/launcher.ts';
+import { createBenchLauncher, type BenchLauncher } from './launch/bench-launcher.ts';
+import { createJobLauncher, type JobLauncher } from './launch/job-launcher.ts';
+import type { LiveRunOptions } from './runs/live-run.ts';
 import { createRegistry, type Registry } from './runs/registry.ts';
 import { drainInbox } from './store/inbox.ts';
 import type { Retention } from './store/run-store.ts';
@@ -14,26 +16,28 @@ export interface HubOptions {
   /** Null keeps everything in memory. */
   dataFolder: string | null;
   log: (line: string) => void;
-  /** Called when this hub's own diagnosis opens, changes or withdraws a finding. */
-  onFinding?: (finding: Finding) => void;
+  onEvent?: LiveRunOptions['onEvent'];
   retention?: Retention;
 }
 
 /** A hub without its network side, which `serveHub` adds. */
 export interface Hub {
+  readonly log: HubOptions['log'];
   readonly store: Store;
   readonly runs: Registry;
   readonly fleet: Fleet;
-  readonly launcher: Launcher;
+  readonly launchBenchmark: BenchLauncher;
+  readonly launchJob: JobLauncher;
   /** The hub's end of a connection to an agent that speaks for `principal`. */
   agentEndpoint(principal: Principal): Endpoint;
   close(): void;
 }
 
-export function createHub({ dataFolder, log, onFinding, retention }: HubOptions): Hub {
+export function createHub({ dataFolder, log, onEvent, retention }: HubOptions): Hub {
   const store = openStore(dataFolder, retention);
-  const runs = createRegistry({ store: store.runs, log, onFinding });
-  const fleet = createFleet(runs, log);
+  const runs = createRegistry({ store: store.runs, log, onEvent });
+  const fleet = createFleet(runs, store.hosts, log);
+  const launching = { hosts: fleet.hosts, runs, store };
 
   const guarded = (work: () => void) => (): void => {
     try {
@@ -48,7 +52,10 @@ export function createHub({ dataFolder, log, onFinding, retention }: HubOptions)
   // Time passes by ticks, not by the clock, so a hub that was suspended does not wake to find every host silent.
   const timers = [
     setInterval(
-      guarded(() => runs.tick(TICK_MS)),
+      guarded(() => {
+        fleet.hosts.tick(TICK_MS);
+        runs.tick(TICK_MS);
+      }),
       TICK_MS,
     ),
     setInterval(importRecordings, INBOX_EVERY_MS),
@@ -56,10 +63,12 @@ export function createHub({ dataFolder, log, onFinding, retention }: HubOptions)
   importRecordings();
 
   return {
+    log,
     store,
     runs,
     fleet,
-    launcher: createLauncher(fleet, runs, store),
+    launchBenchmark: createBenchLauncher(launching),
+    launchJob: createJobLauncher(launching),
     agentEndpoint: (principal) => (connection) => fleet.accept(connection, principal),
     close() {
       timers.forEach(clearInterval);

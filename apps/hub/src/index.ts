@@ -1,5 +1,8 @@
 export type { Principal } from './auth/principal.ts';
+export { openDoor, type Door } from './http/door.ts';
 export type { AppRouter } from './http/router.ts';
-export { serveHub, type HubServer } from './http/server.ts';
+export { serveHub, type HubServer, type ServeOptions } from './http/server.ts';
 export { createHub, type Hub } from './hub.ts';
+export type { LiveRun } from './runs/live-run.ts';
+export { backUpStore } from './store/backup.ts';
 export { packRecording, unpackRecording } from './store/recording-file.ts';

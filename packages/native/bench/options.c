@@ -98,6 +98,7 @@ bool bench_options_parse(struct bench_options *options, int count, char **words)
         {"--thread-safe", .flag = &options->is_thread_safe},
         {"--no-single-copy", .flag = &options->avoids_single_copy},
         {"--yield", .flag = &options->yields},
+        {"--outlive-agent", .flag = &options->outlives_agent},
         {"--check", .flag = &options->only_checks},
         {0},
     };

@@ -42,6 +42,7 @@ struct bench_options {
     bool is_thread_safe;
     bool avoids_single_copy;
     bool yields;
+    bool outlives_agent;
     /* Opens the transports, names their devices, and runs nothing. */
     bool only_checks;
 };

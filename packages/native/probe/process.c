@@ -1,10 +1,12 @@
 #include "probe/process.h"
 
-#include "probe/launcher.h"
+#include "probe/folder.h"
+#include "probe/place.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -19,17 +21,18 @@ static void forget_segment(void)
 static void create_segment(void)
 {
     const char *directory = getenv("RANKWATCH_DIR");
-    const char *run = getenv("RANKWATCH_RUN");
-    if (!directory || !run || pthread_atfork(NULL, NULL, forget_segment) != 0)
+    char run[NAME_MAX];
+    if (!directory || !rw_folder_find(directory, run, sizeof run) ||
+        pthread_atfork(NULL, NULL, forget_segment) != 0)
         return;
 
-    struct rw_launch launch = rw_launcher_identify();
+    struct rw_place place = rw_place_identify();
     struct rw_segment_options options = {
         .directory = directory,
         .run = run,
-        .world = launch.world,
-        .rank = launch.rank,
-        .size = launch.size,
+        .world = place.world,
+        .rank = place.rank,
+        .size = place.size,
     };
     rw_process_segment = rw_segment_create(&options);
 }

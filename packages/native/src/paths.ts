@@ -3,7 +3,12 @@ import path from 'node:path';
 import { RankwatchError } from '@rankwatch/core';
 
 /** `source` is the folder of the benchmarks' C files. */
-type Built = 'librankwatch-probe.so' | 'librankwatch-reader.so' | 'rankwatch-bench' | 'source';
+type Built =
+  | 'librankwatch-probe.so'
+  | 'librankwatch-reader.so'
+  | 'rankwatch-bench'
+  | 'rankwatch-providers'
+  | 'source';
 
 /** Throws where it was not built, as on a machine that had no compiler. */
 export function nativePath(nativeFolder: string, name: Built): string {

@@ -1,5 +1,8 @@
 import {
+  formatCount,
   formatDuration,
+  messageOf,
+  risenCounters,
   truncate,
   limits,
   type AgentMessage,
@@ -8,12 +11,13 @@ import {
   type RankSummary,
   type Share,
 } from '@rankwatch/core';
+import { readPorts } from '../host/ports.ts';
 import { descendantsOf } from '../host/processes.ts';
 import { endProcesses } from '../runs/end-processes.ts';
 import type { WatchedRun } from '../runs/watched-run.ts';
 import { AddressBook } from './address-book.ts';
-import { startChild, type Child, type ChildEnd } from './child.ts';
-import type { Preparation } from './engine.ts';
+import type { Child, ChildEnd } from './child.ts';
+import type { Crew } from './crew.ts';
 import { NewsDesk } from './news-desk.ts';
 import type { RankLine } from './rank-lines.ts';
 
@@ -27,7 +31,7 @@ const FINALIZE_TIMEOUT_MS = 5000;
 export interface BenchRunOptions {
   run: WatchedRun;
   share: Share;
-  preparation: Preparation;
+  crew: Crew;
   tellHub: (message: AgentMessage) => void;
 }
 
@@ -38,7 +42,7 @@ export class BenchRun {
   readonly ended: Promise<void>;
   readonly #run: WatchedRun;
   readonly #desk: NewsDesk;
-  readonly #children: Child[];
+  readonly #children: Child[] = [];
   #unfinalizedCount: number;
   #failureCount = 0;
   #failureTimer: NodeJS.Timeout | undefined;
@@ -46,13 +50,22 @@ export class BenchRun {
   #ending: Promise<void> | undefined;
   #isOver = false;
 
-  constructor({ run, share, preparation, tellHub }: BenchRunOptions) {
+  constructor({ run, share, crew, tellHub }: BenchRunOptions) {
     this.#run = run;
     this.#unfinalizedCount = share.rankCount;
     this.addresses = new AddressBook(run.feed.meta.id, share, tellHub);
-    this.#desk = new NewsDesk(preparation.routes, (news) => run.report({ type: 'bench-news', ...news }));
-    this.#children = preparation.commands.map((command) => this.#start(command));
-    this.ended = this.#awaitEnd(share.host, preparation.commands[0]?.rank === null);
+    this.#desk = new NewsDesk(crew.routes, (news) => run.report({ type: 'bench-news', ...news }));
+    try {
+      for (const member of crew.members) this.#children.push(this.#start(member));
+    } catch (error) {
+      this.#fail({
+        rank: null,
+        peer: null,
+        died: false,
+        message: `${share.host} could not start its ranks: ${messageOf(error)}`,
+      });
+    }
+    this.ended = this.#awaitEnd(share.host, crew);
   }
 
   /** `by` is null where a failure, here or elsewhere, is the reason. */
@@ -71,8 +84,8 @@ export class BenchRun {
     this.#failureTimer ??= setTimeout(() => this.end(null), GATHER_FAILURES_MS);
   }
 
-  #start(command: Preparation['commands'][number]): Child {
-    const { rank } = command;
+  #start(member: Crew['members'][number]): Child {
+    const { rank } = member;
     let hasExplained = false;
     const onLine = (line: RankLine): void => {
       if (line.type === 'error') {
@@ -88,12 +101,7 @@ export class BenchRun {
         this.addresses.put(rank, line.address);
       }
     };
-    // The probe is for MPI's ranks. The core's write their segments themselves.
-    const environment =
-      rank === null
-        ? this.#run.environment
-        : { ...this.#run.environment, LD_PRELOAD: process.env['LD_PRELOAD'] };
-    const child = startChild(command, environment, onLine);
+    const child = member.start(onLine);
     void child.ended.then((end) => hasExplained || this.#noteSilentEnd(rank, end));
     return child;
   }
@@ -122,7 +130,7 @@ export class BenchRun {
   }
 
   #ranks(): RankSummary[] {
-    return this.#run.feed.changesAfter(0).summaries;
+    return this.#run.feed.own.changesAfter(0).summaries;
   }
 
   #fail(failure: BenchFailure): void {
@@ -131,7 +139,8 @@ export class BenchRun {
     this.abandon();
   }
 
-  async #awaitEnd(host: string, hasLauncher: boolean): Promise<void> {
+  async #awaitEnd(host: string, { members, ports }: Crew): Promise<void> {
+    const hasLauncher = members[0]?.rank === null;
     const watch = hasLauncher ? setInterval(() => this.#noteLoneDeath(), LOOK_EVERY_MS) : undefined;
     await Promise.all(this.#children.map((child) => child.ended));
     clearInterval(watch);
@@ -139,6 +148,11 @@ export class BenchRun {
     clearTimeout(this.#failureTimer);
     clearTimeout(this.#finalizeTimer);
     await this.#ending;
+    const rises = risenCounters(ports, readPorts()).map(
+      ({ port, counter, rise }) => `${counter} of ${port} rose by ${formatCount(rise)}`,
+    );
+    if (rises.length > 0)
+      this.#desk.noteFault({ host, kind: 'errors', text: truncate(rises.join(', '), limits.textLength) });
     this.#desk.flush();
     await this.#run.finish({ type: 'share-ended', host, endedAt: Date.now() });
   }

@@ -1,28 +1,36 @@
+import { createHash } from 'node:crypto';
 import {
   limits,
   messageOf,
+  noNews,
   placeRanks,
   RankwatchError,
   truncate,
-  type AgentMessage,
-  type BenchOrder,
   type BenchPlan,
   type EndedBy,
+  type Order,
   type RunMeta,
   type Share,
 } from '@rankwatch/core';
+import type { Agent } from '../agent.ts';
 import type { WatchedRun } from '../runs/watched-run.ts';
+import { listLeasedRuns, openUserFolder } from '../segments/folder.ts';
+import type { ReportedRun, RunOrder, Uplink } from '../uplink/uplink.ts';
 import { BenchRun } from './bench-run.ts';
 import { createCoreEngine } from './core-engine.ts';
+import { findCrew, hireCrew, type Crew } from './crew.ts';
 import { requireMemory, type Engine, type Preparation } from './engine.ts';
 import { createMpiEngine } from './mpi-engine.ts';
 
+const TAG = 'bench';
+/** Checks that passed and were never launched, because another host's failed, are forgotten past this many. */
+const KEPT_CHECKS = 64;
+
 export interface BenchServiceOptions {
-  host: string;
-  nativeFolder: string;
-  tellHub: (message: AgentMessage) => void;
-  watch: (meta: RunMeta, onStopRequest: () => void) => WatchedRun;
-  onEnded: (run: WatchedRun) => void;
+  agent: Agent;
+  uplink: Uplink;
+  retire: (run: ReportedRun) => void;
+  outlivesAgent: boolean;
 }
 
 /** Runs the built-in benchmarks for one hub. The hub chooses only among their options, and never a command. */
@@ -30,14 +38,14 @@ export class BenchService {
   readonly #options: BenchServiceOptions;
   readonly #engines: Record<BenchPlan['spec']['engine'], Engine>;
   readonly #running = new Map<string, BenchRun>();
-  /** The last check that passed. A hub launches on a host only what it has just checked there. */
-  #checked: { run: string; preparation: Preparation } | undefined;
+  readonly #checked = new Map<string, Preparation>();
 
   constructor(options: BenchServiceOptions) {
+    const { nativeFolder } = options.agent;
     this.#options = options;
     this.#engines = {
-      core: createCoreEngine(options.nativeFolder),
-      mpi: createMpiEngine(options.nativeFolder),
+      core: createCoreEngine(nativeFolder, options.outlivesAgent),
+      mpi: createMpiEngine(nativeFolder),
     };
   }
 
@@ -46,21 +54,25 @@ export class BenchService {
     for (const { addresses } of this.#running.values()) addresses.repeat();
   }
 
-  handle(order: BenchOrder): void {
-    if (order.type === 'check') void this.#check(order.run, order.plan);
-    else if (order.type === 'launch') this.#launch(order.meta, order.plan);
-    else if (order.type === 'address') this.#running.get(order.run)?.addresses.put(order.rank, order.address);
-    else this.#running.get(order.run)?.abandon();
+  handle(order: Order<'check' | 'launch' | 'resume'>): void {
+    if (order.type === 'check') return void this.#check(order.run, order.plan);
+    const { meta, plan } = order;
+    if (this.#options.uplink.runs.has(meta.id)) return;
+    const preparation = this.#checked.get(meta.id);
+    this.#checked.delete(meta.id);
+    this.#run(meta, plan, (run) =>
+      preparation ? hireCrew(run, preparation, this.#options.outlivesAgent) : findCrew(run),
+    );
   }
 
-  async endAll(by: EndedBy): Promise<void> {
+  async endAll(by: EndedBy | null): Promise<void> {
     const running = [...this.#running.values()];
     for (const run of running) run.end(by);
     await Promise.all(running.map(({ ended }) => ended));
   }
 
   #shareOf({ spec, hosts }: BenchPlan): Share {
-    const share = placeRanks(spec.np, hosts).find(({ host }) => host === this.#options.host);
+    const share = placeRanks(spec.np, hosts).find(({ host }) => host === this.#options.agent.host);
     if (share && share.rankCount <= limits.benchRanksPerHost) return share;
     throw new RankwatchError('malformed', 'the plan gives this host no share that it could run');
   }
@@ -70,27 +82,69 @@ export class BenchService {
     try {
       const share = this.#shareOf(plan);
       requireMemory(plan.spec, share);
-      this.#checked = { run, preparation: await this.#engines[plan.spec.engine](run, plan.spec, share) };
+      const preparation = await this.#engines[plan.spec.engine](run, plan.spec, share);
+      if (!plan.spec.shareHosts) requireNoOtherBenchmark();
+      const [oldest = ''] = this.#checked.set(run, preparation).keys();
+      if (this.#checked.size > KEPT_CHECKS) this.#checked.delete(oldest);
     } catch (error) {
       problem = truncate(messageOf(error), limits.textLength);
     }
-    this.#options.tellHub({ type: 'checked', run, problem });
+    this.#options.uplink.send({ type: 'checked', run, problem });
   }
 
-  #launch(meta: RunMeta, plan: BenchPlan): void {
-    const { watch, tellHub, onEnded } = this.#options;
-    if (this.#checked?.run !== meta.id)
-      throw new RankwatchError('malformed', `run ${meta.id} was not checked`);
-    const { preparation } = this.#checked;
-    this.#checked = undefined;
+  #run(meta: RunMeta, plan: BenchPlan, gatherCrew: (run: WatchedRun) => Crew | undefined): void {
+    const { agent, uplink, retire, outlivesAgent } = this.#options;
     const share = this.#shareOf(plan);
-    const run = watch(meta, () => bench.end('stop'));
+    const tag = TAG + createHash('sha256').update(agent.host).digest('hex').slice(0, 8);
+    const run = agent.watch({
+      meta,
+      place: { tag, isAdoptable: outlivesAgent },
+      onOrder: (order) => obey(bench, order),
+    });
+    if (run.isDuplicate) return run.close();
+    uplink.add(run);
     run.report({ type: 'bench', ...plan });
-    const bench = new BenchRun({ run, share, preparation, tellHub });
+    const crew = gatherCrew(run);
+    if (!crew) {
+      const message = `The ranks on ${agent.host} are gone: its agent was restarted, and found no trace of them`;
+      run.report({
+        type: 'bench-news',
+        ...noNews(),
+        failures: [{ rank: null, peer: null, died: false, message }],
+      });
+    }
+    const bench = new BenchRun({
+      run,
+      share,
+      crew: crew ?? { routes: [], ports: [], members: [] },
+      tellHub: (message) => uplink.send(message),
+    });
     this.#running.set(meta.id, bench);
     void bench.ended.then(() => {
       this.#running.delete(meta.id);
-      return onEnded(run);
+      run.close();
+      return retire(run);
     });
   }
+}
+
+function obey(bench: BenchRun, order: RunOrder): void {
+  if (order.type === 'stop') bench.end('stop');
+  else if (order.type === 'abandon') bench.abandon();
+  else if (order.type === 'address') bench.addresses.put(order.rank, order.address);
+}
+
+/** A hub keeps its own launches apart. This finds those of other hubs, and of `bench` commands. */
+function requireNoOtherBenchmark(): void {
+  let other: string | undefined;
+  try {
+    other = listLeasedRuns(openUserFolder()).find(({ tag }) => tag.startsWith(TAG))?.runId;
+  } catch {
+    // The run reports what is wrong with the folder.
+  }
+  if (other !== undefined)
+    throw new RankwatchError(
+      'unavailable',
+      `it is running the benchmark ${other}; wait for it, or give --share-hosts`,
+    );
 }

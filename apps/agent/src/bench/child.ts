@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess, type StdioOptions } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { identify, type ProcessId } from '../host/processes.ts';
 import { parseRankLine, type RankLine } from './rank-lines.ts';
@@ -27,43 +27,68 @@ export interface Child {
   tell(line: string): void;
 }
 
+/** Sorts a child's lines into a rank's own and all else. */
+export class Listener {
+  readonly #onLine: (line: RankLine) => void;
+  #output = '';
+
+  constructor(onLine: (line: RankLine) => void) {
+    this.#onLine = onLine;
+  }
+
+  readonly hear = (text: string): void => {
+    const line = parseRankLine(text);
+    if (line) return this.#onLine(line);
+    this.#output = `${this.#output} ${text.replace(/-{5,}|={5,}/g, '')}`
+      .replace(/\s+/g, ' ')
+      .slice(0, KEPT_OUTPUT_CHARACTERS);
+  };
+
+  end(failure: string | null): ChildEnd {
+    return { failure, output: this.#output.trim() };
+  }
+}
+
 /** It gets a process group of its own, so that a terminal's Ctrl-C reaches the agent alone, and is no rank's death. */
-export function startChild(
+export function spawnChild(
   { words, settings, timeoutMs }: Command,
   environment: NodeJS.ProcessEnv,
-  onLine: (line: RankLine) => void,
-): Child {
+  stdio: StdioOptions,
+): { child: ChildProcess; process: ProcessId | undefined; failure: Promise<string | null> } {
   const [program = '', ...rest] = words;
   const child = spawn(program, rest, {
     env: { ...environment, ...settings },
     detached: true,
     timeout: timeoutMs,
+    stdio,
   });
-  let output = '';
-  const keep = (text: string): void => {
-    output = `${output} ${text.replace(/-{5,}|={5,}/g, '')}`
-      .replace(/\s+/g, ' ')
-      .slice(0, KEPT_OUTPUT_CHARACTERS);
-  };
-  const ended = new Promise<ChildEnd>((resolve) => {
-    const end = (failure: string | null): void => resolve({ failure, output: output.trim() });
+  const failure = new Promise<string | null>((resolve) => {
     child.on('error', ({ code, message }: NodeJS.ErrnoException) =>
-      end(`could not be started: ${code === 'ENOENT' ? `${program} was not found` : message}`),
+      resolve(`could not be started: ${code === 'ENOENT' ? `${program} was not found` : message}`),
     );
     child.on('close', (status, signal) =>
-      end(signal ? `was killed by ${signal}` : status === 0 ? null : `exited with status ${status}`),
+      resolve(signal ? `was killed by ${signal}` : status === 0 ? null : `exited with status ${status}`),
     );
   });
-  // A child that could not be started may have no streams.
-  if (child.pid === undefined) return { process: undefined, ended, tell: () => {} };
+  return { child, process: child.pid === undefined ? undefined : identify(child.pid), failure };
+}
 
-  createInterface(child.stderr).on('line', keep);
-  createInterface(child.stdout).on('line', (text) => {
-    const line = parseRankLine(text);
-    if (line) onLine(line);
-    else keep(text);
-  });
+/** It talks through pipes, and ends with the agent. */
+export function startChild(
+  command: Command,
+  environment: NodeJS.ProcessEnv,
+  onLine: (line: RankLine) => void,
+): Child {
+  const listener = new Listener(onLine);
+  const { child, process, failure } = spawnChild(command, environment, 'pipe');
+  // A child that could not be started may have no streams.
+  for (const stream of [child.stdout, child.stderr])
+    if (stream) createInterface(stream).on('line', listener.hear);
   // It has ended, which `ended` tells.
-  child.stdin.on('error', () => {});
-  return { process: identify(child.pid), ended, tell: (line) => void child.stdin.write(`${line}\n`) };
+  child.stdin?.on('error', () => {});
+  return {
+    process,
+    ended: failure.then((end) => listener.end(end)),
+    tell: (line) => void child.stdin?.write(`${line}\n`),
+  };
 }

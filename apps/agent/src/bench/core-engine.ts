@@ -1,5 +1,6 @@
 import { optionWords, RankwatchError, transportsOf, type BenchSpec } from '@rankwatch/core';
 import { nativePath } from '@rankwatch/native';
+import { FABRIC_SETTINGS } from '../host/tools.ts';
 import { startChild } from './child.ts';
 import { commonWords, isOversubscribed, type Engine } from './engine.ts';
 import type { RankLine } from './rank-lines.ts';
@@ -8,23 +9,21 @@ import type { RankLine } from './rank-lines.ts';
 const PAIRS_TIMEOUT_MS = 10_000;
 const TRIAL_TIMEOUT_MS = 60_000;
 
-/** Debian's libfabric loads a library that takes over crash signals and writes backtrace files, unless told not to. */
-const SETTINGS = { IPATH_NO_BACKTRACE: '1', HFI_NO_BACKTRACE: '1' };
-
 /** Runs ranks of the transport core, each a child of the agent. */
-export function createCoreEngine(nativeFolder: string): Engine {
+export function createCoreEngine(nativeFolder: string, outlivesAgent: boolean): Engine {
   return async (run, spec, share) => {
     const program = nativePath(nativeFolder, 'rankwatch-bench');
     const options = [...transportWords(spec), '--run', run, '--host', share.host, '--size', String(spec.np)];
     const device = await findDevice([program, spec.benchmark, ...options, '--check']);
     const words = [program, ...commonWords(spec, share, device), ...options];
-    if (isOversubscribed(share)) words.push('--yield');
+    if (isOversubscribed(share) || spec.shareHosts) words.push('--yield');
+    if (outlivesAgent) words.push('--outlive-agent');
     const commands = Array.from({ length: share.rankCount }, (_, index) => {
       const rank = share.firstRank + index;
       return {
         rank,
         words: [...words, '--rank', String(rank), '--local-rank', String(index)],
-        settings: SETTINGS,
+        settings: FABRIC_SETTINGS,
       };
     });
     return { commands, routes: [] };
@@ -53,7 +52,7 @@ function transportWords(spec: BenchSpec): string[] {
 async function findDevice(words: string[]): Promise<string | null> {
   const lines: RankLine[] = [];
   const { failure, output } = await startChild(
-    { words, settings: SETTINGS, timeoutMs: TRIAL_TIMEOUT_MS },
+    { words, settings: FABRIC_SETTINGS, timeoutMs: TRIAL_TIMEOUT_MS },
     process.env,
     (line) => lines.push(line),
   ).ended;

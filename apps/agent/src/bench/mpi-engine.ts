@@ -1,15 +1,16 @@
-import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { promisify } from 'node:util';
-import { messageOf, RankwatchError, truncate } from '@rankwatch/core';
 import { nativePath } from '@rankwatch/native';
+import { outputOf } from '../host/tools.ts';
 import { commonWords, isOversubscribed, type Engine } from './engine.ts';
 import { mpiSettings } from './mpi-settings.ts';
 
-const TOOL_TIMEOUT_MS = 100_000;
+const TOOL = {
+  timeoutMs: 100_000,
+  remedy: 'install MPI or load its module, or set RANKWATCH_MPICC and RANKWATCH_MPIRUN',
+};
 const FLAGS = ['-O2', '-g', '-std=gnu11', '-D_GNU_SOURCE'];
 
 /** Runs the same benchmarks on the site's MPI: `RANKWATCH_MPICC` or `mpicc`, and the launcher that goes with it. */
@@ -17,7 +18,7 @@ export function createMpiEngine(nativeFolder: string): Engine {
   return async (_run, spec, share) => {
     const mpicc = process.env['RANKWATCH_MPICC'] || 'mpicc';
     const mpirun = process.env['RANKWATCH_MPIRUN'] || mpicc.replace(/mpicc([^/]*)$/, 'mpirun$1');
-    const version = await outputOf(mpirun, ['--version']);
+    const version = await outputOf(mpirun, ['--version'], TOOL);
     const { launcherWords, settings, routes } = mpiSettings(version, spec, isOversubscribed(share));
     const program = await build(mpicc, version, nativePath(nativeFolder, 'source'));
     const words = [
@@ -32,24 +33,13 @@ export function createMpiEngine(nativeFolder: string): Engine {
   };
 }
 
-async function outputOf(program: string, words: string[]): Promise<string> {
-  try {
-    return (await promisify(execFile)(program, words, { timeout: TOOL_TIMEOUT_MS })).stdout;
-  } catch (error) {
-    const cause = messageOf(error).includes('ENOENT')
-      ? `${program} was not found; install MPI or load its module, or set RANKWATCH_MPICC and RANKWATCH_MPIRUN`
-      : `${program} failed: ${truncate(messageOf(error).replace(/^Command failed: .*\n/, ''), 1000)}`;
-    throw new RankwatchError('unavailable', cause, error);
-  }
-}
-
 /** Once for each library and version of the source. Home folders are shared, so the file appears whole or not at all. */
 async function build(mpicc: string, version: string, sourceFolder: string): Promise<string> {
   const files = readdirSync(sourceFolder, { recursive: true, encoding: 'utf8' })
     .filter((name) => /\.[ch]$/.test(name))
     .toSorted()
     .map((name) => path.join(sourceFolder, name));
-  const recipe = await outputOf(mpicc, ['-show']).catch(() => mpicc);
+  const recipe = await outputOf(mpicc, ['-show'], TOOL).catch(() => mpicc);
   const hash = createHash('sha256').update(process.arch + version + recipe);
   for (const file of files) hash.update(readFileSync(file));
   const cache = process.env['XDG_CACHE_HOME'] || path.join(homedir(), '.cache');
@@ -67,7 +57,7 @@ async function build(mpicc: string, version: string, sourceFolder: string): Prom
   const sources = files.filter((file) => file.endsWith('.c'));
   mkdirSync(path.dirname(program), { recursive: true });
   try {
-    await outputOf(mpicc, [...FLAGS, ...runPaths, '-I', sourceFolder, ...sources, '-o', unfinished]);
+    await outputOf(mpicc, [...FLAGS, ...runPaths, '-I', sourceFolder, ...sources, '-o', unfinished], TOOL);
     renameSync(unfinished, program);
   } finally {
     rmSync(unfinished, { force: true });

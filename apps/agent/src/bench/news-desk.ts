@@ -1,10 +1,15 @@
-import type { BenchFailure, BenchNews, BenchRank, Route } from '@rankwatch/core';
+import {
+  noNews,
+  type BenchFailure,
+  type BenchNews,
+  type BenchRank,
+  type HostFault,
+  type Route,
+} from '@rankwatch/core';
 import type { RankLine } from './rank-lines.ts';
 
 /** The hub stores a run for every batch of facts, so lines that come close together travel together. */
 const GATHER_MS = 50;
-
-const noNews = (): BenchNews => ({ rows: [], pairs: [], ranks: [], failures: [] });
 
 /** Turns ranks' lines into batches of news. */
 export class NewsDesk {
@@ -29,6 +34,10 @@ export class NewsDesk {
   fail(failure: BenchFailure): void {
     this.#news.failures.push(failure);
     this.flush();
+  }
+
+  noteFault(fault: HostFault): void {
+    this.#news.hostFaults.push(fault);
   }
 
   flush(): void {

@@ -13,6 +13,8 @@ import { createPollWatch } from './poll-watch.ts';
 const WAIT_FOR_LINES_MS = 2000;
 const PID_NAMESPACE = ownPidNamespace();
 
+export const ALONE = 'each process is an MPI job of one rank';
+
 const NO_CALL = { completed: 0, call: null, peer: null, tag: null, bytes: null, site: null };
 
 /** Follows one process through its segment and /proc, and keeps the time that the probe does not. */
@@ -39,6 +41,7 @@ export class RankTracker {
 
   get place(): Place | undefined {
     const { segment } = this;
+    if (segment && this.#launchedAmong) return { ...this.#launchedAmong, world: segment.world };
     return segment?.size
       ? { world: segment.world, rank: segment.rank, size: segment.size }
       : this.file.named?.place;
@@ -53,7 +56,7 @@ export class RankTracker {
   }
 
   get hasEnteredInit(): boolean {
-    return this.segment?.phase !== 'loaded';
+    return this.segment?.phase !== 'loaded' && !this.#launchedAmong;
   }
 
   /** Why the rank is not watched, as a clause. */
@@ -61,7 +64,11 @@ export class RankTracker {
     if (this.file.fault !== undefined) return this.file.fault;
     if (!this.process)
       return 'the rank runs in another PID namespace, where the agent cannot see its process';
-    return this.segment?.unwatched || undefined;
+    if (!this.#launchedAmong) return this.segment?.unwatched || undefined;
+    const remedy = this.segment?.world.startsWith('slurm')
+      ? 'give srun --mpi=pmix for Open MPI, or --mpi=pmi2 for MPICH (`srun --mpi=list` shows the choices)'
+      : 'use the mpirun of the MPI library that the program was built with';
+    return `${ALONE}, though ${this.#launchedAmong.size} were launched together, so none is watched. If they should be one job, ${remedy}`;
   }
 
   quietMs(clockMs: number): number {
@@ -115,6 +122,12 @@ export class RankTracker {
     return sites.sawPending && mayWaitForLines && this.quietMs(clockMs) < WAIT_FOR_LINES_MS
       ? undefined
       : detail;
+  }
+
+  /** The place that the launcher gave a process which MPI, not understanding that launcher, has left on its own. */
+  get #launchedAmong(): Place | undefined {
+    const launched = this.file.named?.place;
+    return this.segment?.size === 1 && launched && launched.size > 1 ? launched : undefined;
   }
 
   /** Returns whether the rank has moved. */

@@ -13,7 +13,8 @@ export class Roster<Process extends Candidate = RankTracker> {
   index = 0;
   size = 0;
   readonly members = new Map<number, Process>();
-  #world: string | null = null;
+  /** The launcher's name for the job. */
+  world: string | null = null;
 
   /** Takes every known process, oldest first. Returns those that are not members. */
   update(processes: readonly Process[]): Process[] {
@@ -24,7 +25,7 @@ export class Roster<Process extends Candidate = RankTracker> {
     for (let next = this.#successor(others); next; next = this.#successor(others)) {
       this.index++;
       this.size = next.size;
-      this.#world = next.world;
+      this.world = next.world;
       this.members.clear();
       others = this.#admit(others);
     }
@@ -39,7 +40,7 @@ export class Roster<Process extends Candidate = RankTracker> {
       if (members.has(process)) return false;
       if (!place || !this.#isHere(place) || !outranks(process, this.members.get(place.rank))) return true;
       this.members.set(place.rank, process);
-      this.#world ??= place.world;
+      this.world ??= place.world;
       return false;
     });
   }
@@ -53,7 +54,7 @@ export class Roster<Process extends Candidate = RankTracker> {
   }
 
   #isHere({ world, size }: Place): boolean {
-    return size === this.size && (world === null || this.#world === null || world === this.#world);
+    return size === this.size && (world === null || this.world === null || world === this.world);
   }
 }
 

@@ -1,16 +1,9 @@
-import { setTimeout as pause } from 'node:timers/promises';
 import { signalProcess, statusOf, type ProcessId } from '../host/processes.ts';
-
-const LOOK_EVERY_MS = 25;
+import { waitUntil } from '../waiting.ts';
 
 /** Resolves to whether they all ended in time. */
-export async function awaitEnd(processes: ProcessId[], timeoutMs: number): Promise<boolean> {
-  const deadline = performance.now() + timeoutMs;
-  while (processes.some((each) => statusOf(each) !== 'gone')) {
-    if (performance.now() >= deadline) return false;
-    await pause(LOOK_EVERY_MS);
-  }
-  return true;
+export function awaitEnd(processes: ProcessId[], timeoutMs: number): Promise<boolean> {
+  return waitUntil(() => processes.every((each) => statusOf(each) === 'gone'), timeoutMs);
 }
 
 /** Asks the processes to end, and kills those that have not after `graceMs`. */

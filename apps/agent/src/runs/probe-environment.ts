@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { existsSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 
 /** The job's environment with the probe added. What the user preloads stays in front of it. */
@@ -8,7 +8,7 @@ export function withProbe(base: NodeJS.ProcessEnv, probe: string, runFolder: str
     ...base,
     LD_PRELOAD: join(base['LD_PRELOAD'], preloadablePath(probe, runFolder)),
     RANKWATCH_DIR: path.dirname(runFolder),
-    RANKWATCH_RUN: path.basename(runFolder),
+    RANKWATCH_RUN: path.basename(runFolder).replace(/@.*/, ''),
     // A program built with AddressSanitizer refuses to start behind any preloaded library.
     ASAN_OPTIONS: join('verify_asan_link_order=0', base['ASAN_OPTIONS']),
   };
@@ -18,6 +18,6 @@ export function withProbe(base: NodeJS.ProcessEnv, probe: string, runFolder: str
 function preloadablePath(probe: string, runFolder: string): string {
   if (!/[\s:]/.test(probe)) return probe;
   const link = path.join(runFolder, path.basename(probe));
-  symlinkSync(probe, link);
+  if (!existsSync(link)) symlinkSync(probe, link);
   return link;
 }

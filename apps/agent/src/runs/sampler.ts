@@ -2,7 +2,7 @@ import { capitalize, isInsideMpi, limits, nameRanks, truncate, type RankState } 
 import type { SegmentReader } from '@rankwatch/native';
 import type { ProcessId } from '../host/processes.ts';
 import { createSocketSurvey } from '../host/sockets.ts';
-import { RankTracker } from '../ranks/rank-tracker.ts';
+import { ALONE, RankTracker } from '../ranks/rank-tracker.ts';
 import { Roster } from '../ranks/roster.ts';
 import { listSegmentFiles, SegmentFile } from '../segments/segment-file.ts';
 import type { SourceLines } from '../sites/source-lines.ts';
@@ -54,7 +54,7 @@ export class Sampler {
     const { feed } = this.#options;
     // A newcomer may start the next job, which it can only if the last one's ranks are known to have ended.
     const mustKnowStatus = this.#discover() || depth !== 'routine';
-    for (const tracker of this.#trackers.values()) tracker.sample(feed.clockMs, mustKnowStatus);
+    for (const tracker of this.#trackers.values()) tracker.sample(feed.own.clockMs, mustKnowStatus);
     const others = this.#roster.update([...this.#trackers.values()]);
     this.#announceWorld();
 
@@ -62,12 +62,12 @@ export class Sampler {
     for (const [rank, tracker] of this.#roster.members) {
       let summary = tracker.summary(rank);
       if (this.#isDue(tracker, summary.state, depth, focus.has(rank))) {
-        this.#lookedAtMs.set(tracker, feed.clockMs);
-        const detail = tracker.detail(feed.clockMs, sockets, depth !== 'final' && !focus.has(rank));
-        if (detail?.rank === rank) feed.putDetail(detail);
+        this.#lookedAtMs.set(tracker, feed.own.clockMs);
+        const detail = tracker.detail(feed.own.clockMs, sockets, depth !== 'final' && !focus.has(rank));
+        if (detail?.rank === rank) feed.own.putDetail(detail);
         summary = tracker.summary(rank);
       }
-      feed.putSummary(summary);
+      feed.own.putSummary(summary);
     }
     this.#warnOfUnwatched(others);
     this.#dismiss(others);
@@ -84,14 +84,15 @@ export class Sampler {
     const names = listSegmentFiles(folder).filter((name) => !this.#trackers.has(name));
     for (const name of names) {
       const tracker = new RankTracker(new SegmentFile(folder, name, reader), lines);
-      tracker.sample(feed.clockMs);
+      tracker.sample(feed.own.clockMs);
       this.#trackers.set(name, tracker);
     }
     return names.length > 0;
   }
 
   #isDue(tracker: RankTracker, state: RankState, depth: Depth, isOnScreen: boolean): boolean {
-    const { clockMs, meta } = this.#options.feed;
+    const { meta, own } = this.#options.feed;
+    const { clockMs } = own;
     const quietMs = tracker.quietMs(clockMs);
     const sinceLookMs = clockMs - (this.#lookedAtMs.get(tracker) ?? -Infinity);
     const isHeld = isInsideMpi(state) || state === 'finished' || state === 'died';
@@ -102,11 +103,17 @@ export class Sampler {
   }
 
   #announceWorld(): void {
-    const { index, size, members } = this.#roster;
+    const { index, size, members, world } = this.#roster;
     const library = [...members.values()].find(({ segment }) => segment?.library)?.segment?.library ?? '';
-    if (index === 0 || this.#announced === `${index} ${library}`) return;
-    this.#announced = `${index} ${library}`;
-    this.#options.feed.addFact({ type: 'world', index, size, library });
+    if (index === 0 || this.#announced === `${index} ${library} ${world}`) return;
+    this.#announced = `${index} ${library} ${world}`;
+    this.#options.feed.addFact({
+      type: 'world',
+      index,
+      size,
+      library,
+      ...(world !== null && { key: world }),
+    });
   }
 
   /** Once for each rank, and in one warning for the ranks that share a reason. */
@@ -120,6 +127,11 @@ export class Sampler {
       this.#warnedOf.add(tracker);
     }
     for (const [reason, ranks] of ranksByReason) {
+      // In the same words on every host, so that the run has it once.
+      if (reason.startsWith(ALONE)) {
+        this.#warn(null, `${capitalize(reason)}.`);
+        continue;
+      }
       const [only = null] = ranks.length === 1 ? ranks : [];
       this.#warn(
         only,

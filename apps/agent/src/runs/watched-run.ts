@@ -1,11 +1,12 @@
+import { hostname } from 'node:os';
 import { setTimeout as pause } from 'node:timers/promises';
 import { messageOf, type EndedBy, type Fact, type RunMeta } from '@rankwatch/core';
 import { loadSegmentReader, nativePath } from '@rankwatch/native';
-import type { ProcessId } from '../host/processes.ts';
-import { createRunFolder, openUserFolder, removeRunFolder } from '../segments/folder.ts';
+import { statusOf, type ProcessId } from '../host/processes.ts';
+import { claimRunFolder, openUserFolder, removeRunFolder, type RunPlace } from '../segments/folder.ts';
 import { createSourceLines } from '../sites/source-lines.ts';
 import { RunFeed } from '../uplink/run-feed.ts';
-import type { ReportedRun } from '../uplink/uplink.ts';
+import type { ReportedRun, RunOrder } from '../uplink/uplink.ts';
 import { withProbe } from './probe-environment.ts';
 import { Sampler, type Depth } from './sampler.ts';
 
@@ -15,40 +16,50 @@ const WAIT_FOR_LINES_MS = 500;
 
 export interface WatchedRunOptions {
   meta: RunMeta;
+  place: Omit<RunPlace, 'runId'>;
   nativeFolder: string;
-  environment: NodeJS.ProcessEnv;
   /** Sends what is new in the feed to the hubs. */
   flush: () => void;
-  onStopRequest: (person: string) => void;
+  onClosed: () => void;
+  onOrder: (order: RunOrder) => void;
 }
 
 /** One run on this host. Whatever goes wrong in here becomes a warning, and never stops the job. */
 export class WatchedRun implements ReportedRun {
+  readonly diagnosedBy = 'hub';
   readonly feed: RunFeed;
   /** The environment to start the job in: with the probe, unless it cannot be had. */
-  readonly environment: NodeJS.ProcessEnv;
-  readonly requestStop: (person: string) => void;
-  readonly #flush: () => void;
+  readonly environment = process.env;
+  /** Nothing where it cannot be had. */
+  readonly folder: string | undefined;
+  /** Another agent on this host watches the run already. */
+  readonly isDuplicate: boolean = false;
+  readonly #options: WatchedRunOptions;
   readonly #lines = createSourceLines();
-  #folder: string | undefined;
   #sampler: Sampler | undefined;
   #isSampling = true;
   #lastSampleAt = performance.now();
 
-  constructor({ meta, nativeFolder, environment, flush, onStopRequest }: WatchedRunOptions) {
+  constructor(options: WatchedRunOptions) {
+    const { meta, place, nativeFolder } = options;
+    this.#options = options;
     this.feed = new RunFeed(meta);
-    this.environment = environment;
-    this.requestStop = onStopRequest;
-    this.#flush = flush;
+    this.feed.mayBeResumed = place.isAdoptable;
     try {
       const probe = nativePath(nativeFolder, 'librankwatch-probe.so');
       const reader = loadSegmentReader(nativeFolder);
-      this.#folder = createRunFolder(openUserFolder(), meta.id);
-      this.#sampler = new Sampler({ folder: this.#folder, reader, lines: this.#lines, feed: this.feed });
-      this.environment = withProbe(environment, probe, this.#folder);
+      this.folder = claimRunFolder(openUserFolder(), { runId: meta.id, ...place });
+      this.isDuplicate = this.folder === undefined;
+      if (this.folder === undefined) return;
+      this.#sampler = new Sampler({ folder: this.folder, reader, lines: this.#lines, feed: this.feed });
+      this.environment = withProbe(process.env, probe, this.folder);
     } catch (error) {
-      this.#warn(`The job runs without the probe: ${messageOf(error)}.`);
+      this.#warn(`The job runs without the probe on ${hostname()}: ${messageOf(error)}.`);
     }
+  }
+
+  get hasLivingRank(): boolean {
+    return this.processes().some((each) => statusOf(each) !== 'gone');
   }
 
   sample(depth: Depth, focus: ReadonlySet<number> = new Set()): void {
@@ -56,23 +67,24 @@ export class WatchedRun implements ReportedRun {
     const now = performance.now();
     const stepMs = Math.min(Math.round(now - this.#lastSampleAt), LONGEST_STEP_MS);
     this.#lastSampleAt = now;
-    if (!this.#sampler?.isSuspended) this.feed.clockMs += stepMs;
+    if (!this.#sampler?.isSuspended) this.feed.own.clockMs += stepMs;
     try {
       this.#sampler?.sample(depth, focus);
     } catch (error) {
       this.#warn(`The job is no longer watched: ${messageOf(error)}.`);
-      this.feed.forgetRanks();
+      this.feed.own.forgetRanks();
       this.#isSampling = false;
     }
   }
 
-  observe(): void {
-    this.sample('round');
+  obey(order: RunOrder): void {
+    if (order.type === 'observe') this.sample('round');
+    else this.#options.onOrder(order);
   }
 
   report(fact: Fact): void {
     this.feed.addFact(fact);
-    this.#flush();
+    this.#options.flush();
   }
 
   /** Gathers every rank's tables, and keeps that as the run's last state: what follows is only the launcher's clean-up. */
@@ -82,12 +94,13 @@ export class WatchedRun implements ReportedRun {
     if (by !== null) this.report({ type: 'ending', by });
   }
 
-  async finish(end: Extract<Fact, { type: 'ended' | 'share-ended' }>): Promise<void> {
+  async finish(end: Extract<Fact, { type: 'ended' | 'share-ended' }> | null): Promise<void> {
     this.sample('final');
     await Promise.race([this.#lines.settled(), pause(WAIT_FOR_LINES_MS, undefined, { ref: false })]);
     this.sample('final');
     this.#isSampling = false;
-    this.report(end);
+    if (end) this.feed.addFact(end);
+    this.#options.flush();
   }
 
   /** Every process that has a segment in this run, whether or not it counts as a rank. */
@@ -95,11 +108,17 @@ export class WatchedRun implements ReportedRun {
     return this.#sampler?.processes() ?? [];
   }
 
-  close(): void {
+  /** Leaves the segments for the next agent. */
+  handOver(): void {
     this.#isSampling = false;
     this.#lines.close();
+    this.#options.onClosed();
+  }
+
+  close(): void {
+    this.handOver();
     this.#sampler?.close();
-    if (this.#folder !== undefined) removeRunFolder(this.#folder);
+    if (this.folder !== undefined) removeRunFolder(this.folder);
   }
 
   #warn(text: string): void {

@@ -1,13 +1,26 @@
 import { AGENT_PATH, limits, type Endpoint, type Receiver } from '@rankwatch/core';
-import { WebSocket } from 'ws';
+import { WebSocket, type ClientOptions } from 'ws';
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 2000;
 const HANDSHAKE_TIMEOUT_MS = 5000;
+/** A link that was cut closes nothing, and TCP would take minutes to notice that it is back. */
+const PING_EVERY_MS = 2000;
+const UNANSWERED_PINGS = 4;
+/** What has been sent gets this long to leave. */
+const CLOSE_TIMEOUT_MS = 1000;
 
 export interface HubAddress {
   url: string;
   token: string;
+  /** For the websocket, and the TLS below it. */
+  socket?: ClientOptions | undefined;
+}
+
+export interface DialProblem {
+  text: string;
+  /** The hub has answered, and trying again would not change its mind. */
+  isRefusal: boolean;
 }
 
 export interface DialOptions {
@@ -15,7 +28,7 @@ export interface DialOptions {
   locate: () => HubAddress | undefined;
   endpoint: Endpoint;
   onConnected: (address: HubAddress) => void;
-  onProblem: (address: HubAddress, problem: string) => void;
+  onProblem: (address: HubAddress, problem: DialProblem) => void;
 }
 
 /** Keeps a websocket to the hub open until the returned function is called. It never blocks its caller. */
@@ -39,11 +52,13 @@ export function dialHub({ locate, endpoint, onConnected, onProblem }: DialOption
       headers: { authorization: `Bearer ${address.token}` },
       handshakeTimeout: HANDSHAKE_TIMEOUT_MS,
       maxPayload: limits.frameBytes,
+      ...address.socket,
     });
     let receiver: Receiver | undefined;
     current = socket;
     socket.on('open', () => {
       retryMs = FIRST_RETRY_MS;
+      keepAlive(socket);
       receiver = endpoint({
         send: (frame) => socket.send(frame),
         backlogBytes: () => socket.bufferedAmount,
@@ -53,7 +68,7 @@ export function dialHub({ locate, endpoint, onConnected, onProblem }: DialOption
     });
     socket.on('message', (frame: Buffer) => receiver?.receive(frame));
     socket.on('error', ({ message }) => {
-      if (!isClosed) onProblem(address, message.endsWith(': 401') ? 'it does not accept the token' : message);
+      if (!isClosed) onProblem(address, explain(message));
     });
     socket.on('close', () => {
       receiver?.closed();
@@ -65,6 +80,27 @@ export function dialHub({ locate, endpoint, onConnected, onProblem }: DialOption
   return () => {
     isClosed = true;
     clearTimeout(timer);
-    current?.terminate();
+    current?.close();
+    setTimeout(() => current?.terminate(), CLOSE_TIMEOUT_MS).unref();
   };
+}
+
+function keepAlive(socket: WebSocket): void {
+  let unanswered = 0;
+  const timer = setInterval(
+    () => (++unanswered > UNANSWERED_PINGS ? socket.terminate() : socket.ping()),
+    PING_EVERY_MS,
+  );
+  socket.on('pong', () => (unanswered = 0)).on('close', () => clearInterval(timer));
+}
+
+function explain(message: string): DialProblem {
+  if (message.endsWith(': 401')) return { text: 'it does not accept the token', isRefusal: true };
+  if (message.endsWith(': 403'))
+    return {
+      text: 'it does not answer to this name; start it with --allow-host or --public-url',
+      isRefusal: true,
+    };
+  const hint = /certificate/.test(message) ? '; name its authority in NODE_EXTRA_CA_CERTS' : '';
+  return { text: message.trim() + hint, isRefusal: false };
 }

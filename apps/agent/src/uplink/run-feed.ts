@@ -1,4 +1,4 @@
-import type { Fact, RankDetail, RankSummary, RunMeta } from '@rankwatch/core';
+import type { Fact, Output, RankDetail, RankSummary, RunMeta, Samples, Ticket } from '@rankwatch/core';
 
 /** A hub that was away for longer than this many facts is told of the gap. */
 const KEPT_FACTS = 10_000;
@@ -8,18 +8,66 @@ interface Stamped<Value> {
   stamp: number;
 }
 
-/** What an agent has to tell of one run: every fact, and the latest sample of each rank. Any number of hubs read it. */
+/** The latest sample of each rank of one host. */
+export class HostSamples {
+  clockMs = 0;
+  silent = false;
+  readonly #nextStamp: () => number;
+  readonly #summaries = new Map<number, Stamped<RankSummary>>();
+  readonly #details = new Map<number, Stamped<RankDetail>>();
+
+  constructor(nextStamp: () => number) {
+    this.#nextStamp = nextStamp;
+  }
+
+  putSummary(summary: RankSummary): void {
+    this.#put(this.#summaries, summary);
+  }
+
+  putDetail(detail: RankDetail): void {
+    this.#put(this.#details, detail);
+  }
+
+  /** The agent can no longer see the ranks, and what it last said of them must not pass for the present. */
+  forgetRanks(): void {
+    for (const { value } of this.#summaries.values())
+      this.putSummary({ ...value, state: 'unwatched', ops: 0 });
+  }
+
+  clear(): void {
+    this.#summaries.clear();
+    this.#details.clear();
+  }
+
+  changesAfter(stamp: number): Pick<Samples, 'summaries' | 'details'> {
+    const newer = <Value>(all: Map<number, Stamped<Value>>): Value[] =>
+      [...all.values()].filter((each) => each.stamp > stamp).map(({ value }) => value);
+    return { summaries: newer(this.#summaries), details: newer(this.#details) };
+  }
+
+  #put<Value extends { rank: number }>(all: Map<number, Stamped<Value>>, value: Value): void {
+    if (JSON.stringify(all.get(value.rank)?.value) !== JSON.stringify(value))
+      all.set(value.rank, { value, stamp: this.#nextStamp() });
+  }
+}
+
+/** What an agent has to tell of one run: every fact, and the latest sample of each rank. */
 export class RunFeed {
   readonly meta: RunMeta;
   world = 0;
-  clockMs = 0;
   /** Rises with every change, so that a reader needs to remember only this. */
   stamp = 0;
   lastSeq = 0;
+  readonly own = new HostSamples(() => ++this.stamp);
+  /** What other agents have told this one. */
+  readonly relayed = new Map<string, HostSamples>();
+  output: Stamped<Output> | undefined;
+  /** Set once the run wants standing agents to watch its ranks. */
+  ticket: Ticket | undefined;
+  /** An earlier agent may have told the hub of this run, so the numbering has yet to be agreed. */
+  mayBeResumed = false;
   readonly #keptFacts: number;
   readonly #facts: Fact[] = [];
-  readonly #summaries = new Map<number, Stamped<RankSummary>>();
-  readonly #details = new Map<number, Stamped<RankDetail>>();
 
   constructor(meta: RunMeta, keptFacts = KEPT_FACTS) {
     this.meta = meta;
@@ -29,11 +77,16 @@ export class RunFeed {
   addFact(fact: Fact): void {
     if (fact.type === 'world' && fact.index !== this.world) {
       this.world = fact.index;
-      this.#summaries.clear();
-      this.#details.clear();
+      for (const host of [this.own, ...this.relayed.values()]) host.clear();
     }
     this.lastSeq++;
     if (this.#facts.push(fact) > this.#keptFacts) this.#facts.shift();
+  }
+
+  /** The hub holds `seq` facts from this host. If they are an earlier agent's, this one's come after them. */
+  continueAfter(seq: number): void {
+    if (this.mayBeResumed) this.lastSeq += seq;
+    this.mayBeResumed = false;
   }
 
   /** The kept facts after `seq`, and the number of the first. */
@@ -43,24 +96,16 @@ export class RunFeed {
     return { seq: from + 1, facts: this.#facts.slice(from - dropped) };
   }
 
-  putSummary(summary: RankSummary): void {
-    if (JSON.stringify(this.#summaries.get(summary.rank)?.value) === JSON.stringify(summary)) return;
-    this.#summaries.set(summary.rank, { value: summary, stamp: ++this.stamp });
+  putOutput(output: Output): void {
+    if (output.end !== this.output?.value.end) this.output = { value: output, stamp: ++this.stamp };
   }
 
-  putDetail(detail: RankDetail): void {
-    this.#details.set(detail.rank, { value: detail, stamp: ++this.stamp });
-  }
-
-  /** The agent can no longer see the ranks, and what it last said of them must not pass for the present. */
-  forgetRanks(): void {
-    for (const { value } of this.#summaries.values())
-      this.putSummary({ ...value, state: 'unwatched', ops: 0 });
-  }
-
-  changesAfter(stamp: number): { summaries: RankSummary[]; details: RankDetail[] } {
-    const newer = <Value>(all: Map<number, Stamped<Value>>): Value[] =>
-      [...all.values()].filter((each) => each.stamp > stamp).map(({ value }) => value);
-    return { summaries: newer(this.#summaries), details: newer(this.#details) };
+  relay(name: string, { world, clockMs, summaries, details }: Omit<Samples, 'answered'>): HostSamples {
+    const host = this.relayed.get(name) ?? new HostSamples(() => ++this.stamp);
+    this.relayed.set(name, Object.assign(host, { clockMs, silent: false }));
+    if (world !== this.world) return host;
+    for (const summary of summaries) host.putSummary(summary);
+    for (const detail of details) host.putDetail(detail);
+    return host;
   }
 }

@@ -1,30 +1,42 @@
-import { hostname } from 'node:os';
-import { createAgent, dialHub } from '@rankwatch/agent';
+import { createAgent, dialHub, standBy } from '@rankwatch/agent';
 import { RankwatchError } from '@rankwatch/core';
-import { untilInterrupted } from '../hubs/dashboard.ts';
 import { locateHub, type HubChoice } from '../hubs/discovery.ts';
-import { nativeFolder, version } from '../installation.ts';
-import { sayOnChange } from '../output/say.ts';
+import { absoluteCommand, nativeFolder, version } from '../installation.ts';
+import { say, sayOnChange } from '../output/say.ts';
+import { untilInterrupted } from '../signals.ts';
 
-/** Lets a hub launch benchmarks on this host, until a signal ends it or the hub refuses it. */
-export async function agent(choice: HubChoice): Promise<void> {
-  const address = locateHub(choice);
+export interface AgentOptions extends HubChoice {
+  name?: string;
+  allowCommands?: boolean;
+}
+
+/** Joins this host to a fleet, until a signal ends it or the hub refuses it. */
+export async function agent(options: AgentOptions): Promise<void> {
+  const address = locateHub(options);
   if (!address) throw new RankwatchError('usage', 'no hub runs on this host; give --hub');
+  // Nothing that the agent starts may have its token.
+  delete process.env['RANKWATCH_TOKEN'];
   const tell = sayOnChange();
-  const own = createAgent({ version, nativeFolder });
-  let hangUp: (() => void) | undefined;
-  const refusal = await new Promise<string | void>((resolve) => {
-    void untilInterrupted().then(resolve);
-    hangUp = dialHub({
-      locate: () => address,
-      endpoint: own.addBenchUplink(resolve).endpoint,
-      onConnected: ({ url }) => tell(`the agent of ${hostname()} is connected to ${url}`),
-      onProblem: ({ url }, problem) =>
-        tell(`cannot reach the hub at ${url} (${problem}), and will keep trying`),
-    });
+  const own = createAgent({ version, nativeFolder, host: options.name, isStanding: true });
+  let stop: (refusal?: string) => void;
+  const stopped = new Promise<string | void>((resolve) => (stop = resolve));
+  const service = standBy(own, {
+    onRefused: (reason) => stop(reason),
+    jobs: { rankwatch: absoluteCommand, allowsCommands: options.allowCommands ?? false },
+    fleet: { log: say },
   });
-  await own.endBenchmarks('signal');
-  hangUp?.();
+  const hangUp = dialHub({
+    locate: () => address,
+    endpoint: service.uplink.endpoint,
+    onConnected: ({ url }) => tell(`the agent of ${own.host} is connected to ${url}`),
+    onProblem: ({ url }, { text, isRefusal }) =>
+      isRefusal ? stop(text) : tell(`cannot reach the hub at ${url} (${text}), and will keep trying`),
+  });
+
+  const refusal = await Promise.race([stopped, untilInterrupted()]);
+  await service.endBenchmarks('signal');
+  hangUp();
+  service.close();
   own.close();
   if (refusal !== undefined)
     throw new RankwatchError('unavailable', `the hub refused this agent: ${refusal}`);

@@ -1,73 +1,92 @@
-import { hostname } from 'node:os';
-import { setTimeout as pause } from 'node:timers/promises';
-import { completeSpec, messageOf, RankwatchError, type BenchRequest, type BenchSpec } from '@rankwatch/core';
-import { showProgress } from '../bench/progress-line.ts';
-import { launchHere, launchOnHub, type BenchSession } from '../bench/session.ts';
-import { createTable } from '../bench/table.ts';
-import { untilInterrupted } from '../hubs/dashboard.ts';
+import { completeJob, completeSpec, RankwatchError, type BenchRequest } from '@rankwatch/core';
+import { followBenchmark, type BenchSession } from '../bench/follow.ts';
+import { launchHere } from '../bench/own-session.ts';
+import type { SlurmFlags } from '../command-line/options.ts';
+import { locateHub } from '../hubs/discovery.ts';
+import { launchOnHub, type LaunchedRun } from '../hubs/launched-run.ts';
+import { slurmOptionsOf } from '../hubs/slurm-flags.ts';
+import { isOwnHost } from '../nodes/allocation.ts';
+import { isInAllocation } from '../nodes/remote-agents.ts';
 import { requireWritable } from '../output/files.ts';
-import { print, printJson, say } from '../output/say.ts';
-import { createNarrator } from '../own-run/narrator.ts';
+import { joinSharedHub } from '../own-run/shared-hub.ts';
 
-const LOOK_EVERY_MS = 200;
-/** As a shell reports a command that Ctrl-C ended. */
-const INTERRUPTED_STATUS = 130;
+type Renamed = 'benchmark' | 'timeoutMs' | 'stallAfterMs' | 'maxLatencyUs' | 'minBandwidthMBps';
 
-export interface BenchOptions extends Omit<BenchRequest, 'benchmark' | 'timeoutMs' | 'stallAfterMs'> {
+export interface BenchOptions extends Omit<BenchRequest, Renamed>, SlurmFlags {
   timeout?: number;
   stallAfter?: number;
+  maxLatency?: number;
+  minBandwidth?: number;
+  hostfile?: string[];
+  rsh?: string[];
   json?: boolean;
   save?: string;
   hub?: string;
 }
 
 /** Resolves to the exit status. */
-export async function bench(benchmark: string, options: BenchOptions): Promise<number> {
-  const { json = false, save, hub, timeout: timeoutMs, stallAfter: stallAfterMs, ...request } = options;
-  const spec = completeSpec({ benchmark, timeoutMs, stallAfterMs, ...request });
-  if (save !== undefined) {
-    if (!isHere(spec))
-      throw new RankwatchError('usage', '--save is for this host; use `rankwatch runs export`');
-    requireWritable('--save', save);
-  }
-  const interrupted = untilInterrupted();
-  const session = isHere(spec) ? await launchHere(spec, { hub, save }) : await launchOnHub(spec, { hub });
-  let wasInterrupted = false;
-  interrupted
-    .then(() => {
-      wasInterrupted = true;
-      return session.stop();
-    })
-    .catch((error: unknown) => say(`cannot stop the run: ${messageOf(error)}`));
-  try {
-    const hasFinished = await follow(session, json);
-    return hasFinished ? 0 : wasInterrupted ? INTERRUPTED_STATUS : 1;
-  } finally {
-    await session.close();
-  }
+export function bench(benchmark: string, options: BenchOptions): Promise<number> {
+  return followBenchmark(chooseSession(benchmark, options), options.json ?? false);
 }
 
-function isHere({ hosts }: BenchSpec): boolean {
-  return hosts.every((host) => host === hostname());
+function requestOf(benchmark: string, options: BenchOptions): object {
+  const { timeout, stallAfter, maxLatency, minBandwidth, ...rest } = options;
+  const notOfSpec = [
+    'hostfile',
+    'rsh',
+    'json',
+    'save',
+    'hub',
+    'slurm',
+    'partition',
+    'account',
+    'nodes',
+    'time',
+  ];
+  const same = Object.fromEntries(Object.entries(rest).filter(([name]) => !notOfSpec.includes(name)));
+  return {
+    benchmark,
+    ...same,
+    timeoutMs: timeout,
+    stallAfterMs: stallAfter,
+    maxLatencyUs: maxLatency,
+    minBandwidthMBps: minBandwidth,
+  };
 }
 
-/** Resolves to whether the run finished. One that did not still gives the rows that it has. */
-async function follow(session: BenchSession, json: boolean): Promise<boolean> {
-  const narrator = createNarrator();
-  const newLines = createTable();
-  const startedMs = performance.now();
-  for (;;) {
-    const { result, run } = await session.look();
-    showProgress(null);
-    if (!json) print(...newLines(result));
-    for (const finding of result.findings) narrator.tellFinding(finding);
-    narrator.tellNewWarnings(run.warnings);
-    if (run.status !== 'running') {
-      if (json) printJson(result);
-      say(`run ${run.id}: ${result.failure ?? run.verdict.sentence}`);
-      return run.status === 'finished';
-    }
-    showProgress(result, performance.now() - startedMs);
-    await pause(LOOK_EVERY_MS);
+function chooseSession(benchmark: string, options: BenchOptions): () => Promise<BenchSession> {
+  const { save, rsh, hub, hosts = [] } = options;
+  const request = requestOf(benchmark, options);
+  const address = locateHub(options);
+  const others = hosts.filter((host) => !isOwnHost(host));
+  const needsNoHub =
+    others.length === 0 || rsh !== undefined || (hub === undefined && isInAllocation({ hosts: others }));
+  if (!options.slurm && (needsNoHub || !address)) {
+    const spec = completeSpec(request);
+    if (save !== undefined) requireWritable('--save', save);
+    return () => launchHere(spec, { rsh, save, findAudience: (...run) => joinSharedHub(...run, options) });
   }
+
+  if (save !== undefined)
+    throw new RankwatchError('usage', 'a hub keeps this run; save it with `rankwatch runs export`');
+  const job = options.slurm ? completeJob({ benchmark: request, slurm: slurmOptionsOf(options) }) : undefined;
+  const spec = job?.benchmark ?? completeSpec(request);
+  return async () =>
+    sessionOf(
+      await launchOnHub(address, (client) =>
+        job ? client.jobs.launch.mutate(job) : client.bench.launch.mutate(spec),
+      ),
+    );
+}
+
+function sessionOf(launched: LaunchedRun): BenchSession {
+  return {
+    ...launched,
+    async look() {
+      const [run, result] = await launched.look(async (hub, { id, benchmark }) =>
+        benchmark === null ? undefined : await hub.bench.result.query({ id }),
+      );
+      return { run, result };
+    },
+  };
 }

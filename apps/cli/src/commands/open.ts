@@ -1,9 +1,10 @@
 import { readFileSync, statSync } from 'node:fs';
 import { limits, messageOf, RankwatchError, type RunState } from '@rankwatch/core';
 import { createHub, unpackRecording } from '@rankwatch/hub';
-import { openInBrowser, serveDashboard, untilInterrupted } from '../hubs/dashboard.ts';
+import { openInBrowser, serveDashboard } from '../hubs/dashboard.ts';
 import { localPrincipal } from '../hubs/local-user.ts';
 import { print, say } from '../output/say.ts';
+import { untilInterrupted } from '../signals.ts';
 
 export async function open(file: string, options: { port?: number; open: boolean }): Promise<void> {
   const interrupted = untilInterrupted();

@@ -1,6 +1,7 @@
 import {
   formatCommand,
   formatDuration,
+  formatHostlist,
   messageOf,
   RankwatchError,
   truncate,
@@ -12,14 +13,11 @@ import type { HubChoice } from '../hubs/discovery.ts';
 import { requireWritable, writeAtomically } from '../output/files.ts';
 import { findingLines } from '../output/finding-lines.ts';
 import { print, printJson, say } from '../output/say.ts';
-import { tableLines } from '../output/table.ts';
+import { formatTime, tableLines } from '../output/table.ts';
 
 export interface RunsOptions extends HubChoice {
   json?: boolean;
 }
-
-/** Swedish happens to write dates as ISO 8601 does, and unlike `toISOString` this keeps the local time zone. */
-const formatTime = (ms: number): string => new Date(ms).toLocaleString('sv');
 
 function formatCoverage({ watchedRanks, worldSize }: RunListing): string {
   if (watchedRanks === 0) return 'unwatched';
@@ -70,6 +68,8 @@ function factRows(run: RunView): string[][] {
   return [
     ['command', formatCommand(run.command)],
     ['status', run.status + ending],
+    ...(run.slurm ? [['Slurm', `job ${run.slurm.jobId}, ${run.slurm.state}`]] : []),
+    ['hosts', formatHostlist(run.hosts.map(({ name }) => name))],
     ['started', `${formatTime(run.startedAt)} by ${run.owner}`],
     ['ranks', formatCoverage(run)],
     ['library', run.library || 'unknown'],

@@ -1,47 +1,40 @@
-import { createAgent } from '@rankwatch/agent';
+import { createAgent, standBy } from '@rankwatch/agent';
 import { connectInProcess, formatCommand } from '@rankwatch/core';
-import { createHub } from '@rankwatch/hub';
-import { openInBrowser, serveDashboard, untilInterrupted } from '../hubs/dashboard.ts';
-import { announceHub } from '../hubs/discovery.ts';
-import { dataFolder, localPrincipal } from '../hubs/local-user.ts';
-import { operatorToken } from '../hubs/operator-token.ts';
-import { nativeFolder, ownCommand, version } from '../installation.ts';
+import { openInBrowser } from '../hubs/dashboard.ts';
+import { localPrincipal } from '../hubs/local-user.ts';
+import { startStandingHub, type HubOptions } from '../hubs/standing-hub.ts';
+import { absoluteCommand, nativeFolder, ownCommand, version } from '../installation.ts';
 import { print, say } from '../output/say.ts';
+import { untilInterrupted } from '../signals.ts';
 
-export interface UpOptions {
-  port?: number;
-  dataDir?: string;
+export interface UpOptions extends HubOptions {
   open: boolean;
 }
 
 export async function up(options: UpOptions): Promise<void> {
   const interrupted = untilInterrupted();
-  const folder = dataFolder(options.dataDir);
-  const hub = createHub({ dataFolder: folder, log: say });
-  const agent = createAgent({ version, nativeFolder });
-  try {
-    const uplink = agent.addBenchUplink(say);
-    connectInProcess(uplink.endpoint, hub.agentEndpoint(localPrincipal('operator')));
-    const token = operatorToken(hub, folder);
-    const server = await serveDashboard(hub, options.port);
-    const takeDown = announceHub(folder, { url: server.url, token });
+  const standing = await startStandingHub(options);
+  const agent = createAgent({ version, nativeFolder, isStanding: true });
+  const service = standBy(agent, {
+    onRefused: say,
+    jobs: { rankwatch: absoluteCommand, allowsCommands: true },
+    fleet: { log: say },
+  });
+  connectInProcess(service.uplink.endpoint, standing.hub.agentEndpoint(localPrincipal('operator')));
 
-    const link = `${server.url}/#token=${token}`;
-    print(
-      `rankwatch is up, with its data in ${folder}`,
-      '',
-      `  Dashboard:    ${link}`,
-      `  Watch a job:  ${formatCommand(ownCommand())} watch -- mpirun -np 4 ./app`,
-      '',
-    );
-    if (options.open) openInBrowser(link);
+  const link = `${standing.url}/#token=${standing.token}`;
+  print(
+    `rankwatch is up, with its data in ${standing.folder}`,
+    '',
+    `  Dashboard:    ${link}`,
+    `  Watch a job:  ${formatCommand(ownCommand())} watch -- mpirun -np 4 ./app`,
+    '',
+  );
+  if (options.open) openInBrowser(link);
 
-    await interrupted;
-    takeDown();
-    await agent.endBenchmarks('signal');
-    await server.close();
-  } finally {
-    agent.close();
-    hub.close();
-  }
+  await interrupted;
+  await service.endBenchmarks('signal');
+  service.close();
+  agent.close();
+  await standing.close();
 }

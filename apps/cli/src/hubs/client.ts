@@ -59,3 +59,8 @@ export function connectTo(
     }
   };
 }
+
+/** The hub gave no answer, or a proxy gave one in its place. */
+export function isUnreachable(error: unknown): boolean {
+  return error instanceof RankwatchError && isTRPCClientError<AppRouter>(error.cause) && !error.cause.data;
+}

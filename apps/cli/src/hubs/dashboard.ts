@@ -3,18 +3,22 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { RankwatchError } from '@rankwatch/core';
-import { serveHub, type Hub, type HubServer } from '@rankwatch/hub';
+import { serveHub, type Hub, type HubServer, type ServeOptions } from '@rankwatch/hub';
 import { webFolder } from '../installation.ts';
 
-const USUAL_PORT = 7420;
+export const USUAL_PORT = 7420;
 
 /** Login nodes are shared, so unless a port is asked for, any free one will do when the usual one is taken. */
-export async function serveDashboard(hub: Hub, port: number | undefined): Promise<HubServer> {
+export async function serveDashboard(
+  hub: Hub,
+  port: number | undefined,
+  options: Omit<ServeOptions, 'port'> = {},
+): Promise<HubServer> {
   try {
-    return await serveHub(hub, { port: port ?? USUAL_PORT, webFolder });
+    return await serveHub(hub, { ...options, port: port ?? USUAL_PORT, webFolder });
   } catch (error) {
     if (port !== undefined || !(error instanceof RankwatchError)) throw error;
-    return await serveHub(hub, { port: 0, webFolder });
+    return await serveHub(hub, { ...options, port: 0, webFolder });
   }
 }
 
@@ -32,10 +36,4 @@ export function openInBrowser(link: string): void {
   spawn('xdg-open', [page], { stdio: 'ignore', detached: true })
     .on('error', () => {})
     .unref();
-}
-
-export function untilInterrupted(): Promise<void> {
-  return new Promise((resolve) => {
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => resolve());
-  });
 }

@@ -1,9 +1,9 @@
-/** How commands find the hub that `up` runs for this user on this host. */
+/** How commands find the hub that this user runs on this host. */
 import { readFileSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import path from 'node:path';
 import { identify, openUserFolder, statusOf, type HubAddress } from '@rankwatch/agent';
-import { RankwatchError } from '@rankwatch/core';
+import { messageOf, RankwatchError } from '@rankwatch/core';
 import { z } from 'zod';
 import { writeAtomically } from '../output/files.ts';
 import { dataFolder, namedDataFolder } from './local-user.ts';
@@ -53,14 +53,12 @@ export function announceHub(folder: string, address: HubAddress): () => void {
 export interface HubChoice {
   hub?: string | undefined;
   dataDir?: string | undefined;
+  tokenFile?: string | undefined;
 }
 
 /** The hub that is named, or else the one that runs here. A named data folder means that folder's hub and no other. */
-export function locateHub({ hub, dataDir }: HubChoice): HubAddress | undefined {
-  const ownToken = process.env['RANKWATCH_TOKEN']?.trim() || undefined;
-  if (ownToken !== undefined && !/^[!-~]+$/.test(ownToken)) {
-    throw new RankwatchError('usage', 'RANKWATCH_TOKEN holds a space or another character that no token has');
-  }
+export function locateHub({ hub, dataDir, tokenFile }: HubChoice): HubAddress | undefined {
+  const ownToken = givenToken(tokenFile);
   const files = [
     path.join(dataFolder(dataDir), NOTICE),
     ...(namedDataFolder(dataDir) ? [] : hostWideNotice()),
@@ -76,4 +74,19 @@ export function locateHub({ hub, dataDir }: HubChoice): HubAddress | undefined {
   if (token === undefined)
     throw new RankwatchError('usage', `set RANKWATCH_TOKEN to a token of the hub at ${url}`);
   return { url, token };
+}
+
+function givenToken(file: string | undefined): string | undefined {
+  let text = process.env['RANKWATCH_TOKEN'];
+  try {
+    if (file !== undefined) text = readFileSync(file, 'utf8');
+  } catch (error) {
+    throw new RankwatchError('usage', `cannot read the token: ${messageOf(error)}`, error);
+  }
+  const token = text?.trim() || undefined;
+  if (token === undefined ? file === undefined : /^[!-~]{1,256}$/.test(token)) return token;
+  throw new RankwatchError(
+    'usage',
+    `${file ?? 'RANKWATCH_TOKEN'} holds no token, or a space or another character that no token has`,
+  );
 }

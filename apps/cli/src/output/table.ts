@@ -7,3 +7,6 @@ export function tableLines(rows: string[][]): string[] {
   const widths = shown[0]?.map((_, column) => widthOf(column)) ?? [];
   return shown.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  '));
 }
+
+/** Swedish happens to write dates as ISO 8601 does, and unlike `toISOString` this keeps the local time zone. */
+export const formatTime = (ms: number): string => new Date(ms).toLocaleString('sv');

@@ -1,4 +1,11 @@
-import { isOpen, verdictOf, type Finding, type RunState, type Warning } from '@rankwatch/core';
+import {
+  isOpen,
+  unwatchedSentence,
+  verdictOf,
+  type Finding,
+  type RunState,
+  type Warning,
+} from '@rankwatch/core';
 import { findingLines } from '../output/finding-lines.ts';
 import { say } from '../output/say.ts';
 
@@ -44,9 +51,10 @@ export function createNarrator(): Narrator {
     },
     tellEnd(run) {
       tellWarnings(run);
+      const coverage = unwatchedSentence(run) ?? '';
       const kinds = run.findings.filter(isOpen).map(({ kind }) => kind);
       say(
-        `run ${run.meta.id}: ${kinds.length > 0 ? `${run.end?.outcome}, with ${kinds.join(' and ')} open.` : verdictOf(run).sentence}`,
+        `run ${run.meta.id}: ${kinds.length > 0 ? `${run.end?.outcome}, with ${kinds.join(' and ')} open. ${coverage}`.trim() : verdictOf(run).sentence}`,
       );
     },
   };

@@ -1,23 +1,27 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { messageOf, reportOf } from '@rankwatch/core';
+import { messageOf, reportOf, type RunState } from '@rankwatch/core';
 import { inboxFile } from '@rankwatch/hub/data-folder';
 import { dataFolder } from '../hubs/local-user.ts';
 import { isSpecial, writeAtomically } from '../output/files.ts';
 import { say } from '../output/say.ts';
-import type { OwnHub } from './own-hub.ts';
 
 export interface ResultFiles {
   report?: string | undefined;
   save?: string | undefined;
 }
 
+export interface RunSource {
+  state: RunState | undefined;
+  recording(): Buffer | undefined;
+}
+
 /**
  * Writes the report and the recordings as the run stands. A run that no shared hub has is left in the data
  * folder's inbox, where the next hub finds it. A file that cannot be written costs only that file.
  */
-export function writeResults(hub: OwnHub, { report, save }: ResultFiles, isOnSharedHub: boolean): void {
-  const state = hub.state();
+export function writeResults(hub: RunSource, { report, save }: ResultFiles, isOnSharedHub: boolean): void {
+  const { state } = hub;
   const recording = hub.recording();
   if (!state || !recording) return;
   // A stream cannot be rewritten, so it gets only the final version.
@@ -35,7 +39,7 @@ export function writeResults(hub: OwnHub, { report, save }: ResultFiles, isOnSha
   });
 }
 
-function attempt(what: string, write: () => void): void {
+export function attempt(what: string, write: () => void): void {
   try {
     write();
   } catch (error) {

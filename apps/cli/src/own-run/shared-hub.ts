@@ -1,56 +1,60 @@
-import { setTimeout as pause } from 'node:timers/promises';
-import { dialHub, type Agent, type HubAddress, type WatchedRun } from '@rankwatch/agent';
+import { dialHub, waitUntil, type Agent, type HubAddress, type Relay } from '@rankwatch/agent';
 import { locateHub, type HubChoice } from '../hubs/discovery.ts';
 import { sayOnChange } from '../output/say.ts';
+import type { Audience } from './audience.ts';
+import type { OwnHub } from './own-hub.ts';
 
 /** The longest that a hub can hold up the end of `watch`. It never holds up the job. */
 const DELIVERY_TIMEOUT_MS = 2000;
-const LOOK_EVERY_MS = 10;
+const FOCUS_EVERY_MS = 250;
 
-/** The hub that the run is shown on, if there is one. Its absence costs the run nothing but an audience. */
-export interface SharedHub {
-  readonly isConnected: boolean;
-  /** Resolves to whether the hub has stored the whole run. */
-  close(): Promise<boolean>;
-}
-
-export function joinSharedHub(agent: Agent, run: WatchedRun, choice: HubChoice): SharedHub {
+/** Shows the run on the hub that is named, or on the one that runs here, now or later. */
+export function joinSharedHub(agent: Agent, own: OwnHub, relay: Relay, choice: HubChoice): Audience {
+  const { id } = relay.feed.meta;
   let hasFailed = false;
   const tell = sayOnChange();
 
   const uplink = agent.addUplink({
-    diagnosedBy: 'sender',
     onRefused(reason) {
       hasFailed = true;
       tell(`the hub refused this run, which goes on without it: ${reason}`);
       hangUp();
     },
   });
+  uplink.add(relay);
   const hangUp = dialHub({
     locate: () => tryLocate(choice),
     endpoint: uplink.endpoint,
     onConnected({ url }) {
       hasFailed = false;
       // No token here: a batch job's stderr is often readable by others.
-      tell(`dashboard: ${url}/runs/${run.feed.meta.id}`);
+      tell(`dashboard: ${url}/runs/${id}`);
     },
-    onProblem({ url }, problem) {
-      if (!hasFailed) tell(`cannot reach the hub at ${url} (${problem}); the job goes on, still watched`);
+    onProblem({ url }, { text }) {
+      if (!hasFailed) tell(`cannot reach the hub at ${url} (${text}); the job goes on, still watched`);
       hasFailed = true;
     },
   });
+
+  const focused = new Map<number, (() => void) | undefined>();
+  const focusing = setInterval(() => {
+    const wanted = uplink.focusOf(id);
+    for (const [rank, release] of focused) if (!wanted.includes(rank) && focused.delete(rank)) release?.();
+    for (const rank of wanted) if (!focused.has(rank)) focused.set(rank, own.live?.links.focus(rank));
+  }, FOCUS_EVERY_MS);
 
   return {
     get isConnected() {
       return uplink.isConnected;
     },
+    flush: () => uplink.flush(),
     async close() {
-      const deadline = performance.now() + DELIVERY_TIMEOUT_MS;
-      const isHopeful = (): boolean =>
-        !hasFailed && performance.now() < deadline && (uplink.isConnected || tryLocate(choice) !== undefined);
-      while (!uplink.hasDelivered(run.feed) && isHopeful()) await pause(LOOK_EVERY_MS);
+      clearInterval(focusing);
+      uplink.flush();
+      const isHopeless = (): boolean => hasFailed || (!uplink.isConnected && tryLocate(choice) === undefined);
+      await waitUntil(() => uplink.hasDelivered(relay.feed) || isHopeless(), DELIVERY_TIMEOUT_MS);
       hangUp();
-      return uplink.hasDelivered(run.feed);
+      return uplink.hasDelivered(relay.feed);
     },
   };
 }

@@ -9,10 +9,12 @@ import {
   signalProcess,
   type ProcessId,
 } from '@rankwatch/agent';
+import type { CapturedOutput } from './captured-output.ts';
 
 /** Open MPI's launcher takes a few seconds to bring down a job that hangs. */
 const LAUNCHER_GRACE_MS = 4000;
 const RANK_GRACE_MS = 2000;
+const LAST_OUTPUT_MS = 1000;
 
 export interface JobExit {
   /** As a shell would report it. */
@@ -32,18 +34,40 @@ export interface Job {
   endLeftovers(): Promise<void>;
 }
 
-export function startJob(command: string[], environment: NodeJS.ProcessEnv, ranks: () => ProcessId[]): Job {
+export interface JobOptions {
+  environment: NodeJS.ProcessEnv;
+  ranks: () => ProcessId[];
+  output: CapturedOutput | undefined;
+}
+
+export function startJob(command: string[], { environment, ranks, output }: JobOptions): Job {
   const [program = '', ...words] = command;
   // Node makes a pipe non-blocking when it first touches it, for the job too. Spawning undoes that, so touch it now.
   void [process.stdout, process.stderr];
-  const child = spawn(program, words, { stdio: 'inherit', env: environment });
+  const child = spawn(program, words, {
+    stdio: output ? ['inherit', 'pipe', 'pipe'] : 'inherit',
+    env: environment,
+  });
+  if (child.stdout) output?.tap(child.stdout, process.stdout);
+  if (child.stderr) output?.tap(child.stderr, process.stderr);
   const launcher = child.pid === undefined ? undefined : identify(child.pid);
   const noted: ProcessId[] = [];
 
   const exited = new Promise<JobExit>((resolve) => {
-    child.on('exit', (code, signal) =>
-      resolve({ status: code ?? 128 + (signal ? constants.signals[signal] : 0) }),
-    );
+    child.on('exit', (code, signal) => {
+      const exit = { status: code ?? 128 + (signal ? constants.signals[signal] : 0) };
+      if (!output) return resolve(exit);
+      // Something that the job left behind may hold its output open for ever.
+      const isHeldUp = (): boolean => process.stdout.writableNeedDrain || process.stderr.writableNeedDrain;
+      const timer = setInterval(
+        () => isHeldUp() || child.stdio.forEach((stream) => stream?.destroy()),
+        LAST_OUTPUT_MS,
+      );
+      child.on('close', () => {
+        clearInterval(timer);
+        resolve(exit);
+      });
+    });
     child.on('error', ({ code, message }: NodeJS.ErrnoException) => {
       const cause =
         code === 'ENOENT' ? 'command not found' : code === 'EACCES' ? 'permission denied' : message;

@@ -1,7 +1,6 @@
 import {
   decodeAgentMessage,
   encodeMessage,
-  hostOfRank,
   messageOf,
   PROTOCOL_VERSION,
   RankwatchError,
@@ -12,9 +11,11 @@ import {
 } from '@rankwatch/core';
 import { mayReportFor, type Principal } from '../auth/principal.ts';
 import type { AgentLink } from '../runs/agent-link.ts';
-import type { LiveRun } from '../runs/live-run.ts';
 import type { Registry } from '../runs/registry.ts';
-import { BenchHost } from './bench-host.ts';
+import type { HostStore } from '../store/host-store.ts';
+import { Conversation } from './conversation.ts';
+import { Hosts } from './hosts.ts';
+import { Invitations } from './invitations.ts';
 
 export interface ConnectedAgent {
   host: string;
@@ -23,72 +24,42 @@ export interface ConnectedAgent {
   connectedAt: number;
 }
 
-/** The agents that are connected now. */
+/** The hub's agents. */
 export interface Fleet {
   /** Serves one agent. Whatever it gets wrong ends its own connection, and nothing else. */
   accept(connection: Connection, principal: Principal): Receiver;
+  /** Every connection, also those of `watch` commands. */
   agents(): ConnectedAgent[];
-  /** By name. Where a host has several agents that run benchmarks, the newest. */
-  benchHosts(): Map<string, BenchHost>;
+  readonly hosts: Hosts;
+  /** How many connections have been ended for what they said. */
+  readonly refusals: number;
 }
 
 type Hello = Extract<AgentMessage, { type: 'hello' }>;
 
-export function createFleet(registry: Registry, log: (line: string) => void): Fleet {
+export function createFleet(registry: Registry, store: HostStore, log: (line: string) => void): Fleet {
   const connected = new Set<ConnectedAgent>();
-  const offers = new Set<BenchHost>();
+  const hosts = new Hosts(store);
+  const invitations = new Invitations(() => hosts.agents().values());
+  let refusals = 0;
 
   function accept(connection: Connection, principal: Principal): Receiver {
     const link: AgentLink = (message) => connection.send(encodeMessage(message));
-    const runs = new Map<string, LiveRun>();
-    let agent: ConnectedAgent | undefined;
-    let offer: BenchHost | undefined;
+    let greeted: { agent: ConnectedAgent; conversation: Conversation } | undefined;
     let isRefused = false;
 
-    function opened(id: string): LiveRun {
-      const run = runs.get(id);
-      if (!run) throw new RankwatchError('malformed', `run ${id} was not opened on this connection`);
-      return run;
-    }
-
     function handle(message: AgentMessage): void {
-      if (message.type === 'hello') {
-        if (agent) throw new RankwatchError('malformed', 'the agent said hello twice');
-        agent = greet(message, principal);
-        connected.add(agent);
-      } else if (!agent) {
-        throw new RankwatchError('malformed', 'the first message must be hello');
-      } else {
-        serve(agent.host, message);
+      if (message.type !== 'hello') {
+        if (!greeted) throw new RankwatchError('malformed', 'the first message must be hello');
+        return greeted.conversation.hear(message);
       }
-    }
-
-    function serve(host: string, message: Exclude<AgentMessage, Hello>): void {
-      switch (message.type) {
-        case 'open': {
-          const run = registry.open(message.meta, principal.person, offer?.name);
-          runs.set(message.meta.id, run);
-          return run.attach(host, link, message.diagnosedBy);
-        }
-        case 'facts':
-          return opened(message.run).takeFacts(host, message.seq, message.facts);
-        case 'samples':
-          return opened(message.run).takeSamples(host, message.samples);
-        case 'close':
-          opened(message.run).detach(host, link);
-          return void runs.delete(message.run);
-        case 'offer':
-          // Anybody may watch their own job, but a host's results are trusted by whoever launches on it.
-          if (principal.role === 'user')
-            throw new RankwatchError('forbidden', 'a user token cannot run benchmarks');
-          offer ??= new BenchHost(host, link);
-          return void offers.add(offer);
-        case 'checked':
-          return offer?.answer(message.run, message.problem);
-        case 'address':
-        case 'lookup':
-          return exchangeAddress(opened(message.run), host, link, message);
-      }
+      if (greeted) throw new RankwatchError('malformed', 'the agent said hello twice');
+      const agent = greet(message, principal);
+      greeted = {
+        agent,
+        conversation: new Conversation({ hello: message, principal, link, registry, hosts, invitations }),
+      };
+      connected.add(agent);
     }
 
     return {
@@ -98,43 +69,27 @@ export function createFleet(registry: Registry, log: (line: string) => void): Fl
           handle(decodeAgentMessage(frame));
         } catch (error) {
           isRefused = true;
-          log(`refused the agent of ${agent?.host ?? principal.person}: ${messageOf(error)}`);
+          refusals++;
+          log(`refused the agent of ${greeted?.agent.host ?? principal.person}: ${messageOf(error)}`);
           link({ type: 'refused', reason: truncate(messageOf(error), 1000) });
           connection.close();
         }
       },
       closed() {
-        if (!agent) return;
-        connected.delete(agent);
-        if (offer) offers.delete(offer);
-        offer?.disconnected();
-        for (const run of runs.values()) run.detach(agent.host, link);
+        if (greeted) connected.delete(greeted.agent);
+        greeted?.conversation.end();
       },
     };
   }
 
   return {
     accept,
+    hosts,
     agents: () => [...connected],
-    benchHosts: () => new Map([...offers].map((host) => [host.name, host])),
+    get refusals() {
+      return refusals;
+    },
   };
-}
-
-function exchangeAddress(
-  { state, directory }: LiveRun,
-  host: string,
-  link: AgentLink,
-  message: Extract<AgentMessage, { type: 'address' | 'lookup' }>,
-): void {
-  const home = state.bench ? hostOfRank(state.bench, message.rank) : undefined;
-  if (home === undefined || (message.type === 'address' && home !== host)) {
-    throw new RankwatchError(
-      'forbidden',
-      `${host} has no business with rank ${message.rank} of run ${state.meta.id}`,
-    );
-  }
-  if (message.type === 'address') directory.publish(message.rank, message.address);
-  else directory.lookUp(message.rank, link);
 }
 
 function greet({ protocol, host, version }: Hello, principal: Principal): ConnectedAgent {

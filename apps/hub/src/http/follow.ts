@@ -11,6 +11,7 @@ export async function* follow<View>(
   context: Context,
   signal: AbortSignal | undefined,
   look: () => View,
+  everyMs = LOOK_EVERY_MS,
 ): AsyncGenerator<View, void> {
   let sent: string | undefined;
   for (;;) {
@@ -22,6 +23,6 @@ export async function* follow<View>(
       if (text !== sent) yield view;
       sent = text;
     }
-    await pause(LOOK_EVERY_MS, undefined, { ref: false });
+    await pause(everyMs, undefined, { ref: false });
   }
 }

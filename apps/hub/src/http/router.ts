@@ -1,11 +1,13 @@
 import {
   limits,
   mayStop,
+  messageOf,
   rankRows,
   rankSchema,
   rankView,
   reportOf,
   runView,
+  type JobRequest,
   type RankView,
   type RunListing,
 } from '@rankwatch/core';
@@ -15,9 +17,11 @@ import { maySee, seesEveryRun } from '../auth/principal.ts';
 import type { LiveRun } from '../runs/live-run.ts';
 import { packRecording } from '../store/recording-file.ts';
 import { benchRouter } from './bench-router.ts';
+import { fleetRouter } from './fleet-router.ts';
 import { follow } from './follow.ts';
 import { findRun, runInput, type Session } from './session.ts';
-import { router, signedIn } from './trpc.ts';
+import { tokensRouter } from './tokens-router.ts';
+import { operatorOnly, router, signedIn } from './trpc.ts';
 
 const rankInput = runInput.extend({ rank: rankSchema });
 const ranksInput = runInput.extend({ ranks: z.array(rankSchema).max(limits.focusedRanks) });
@@ -42,7 +46,12 @@ function stopRun(session: Session, id: string): void {
     throw new TRPCError({ code: 'FORBIDDEN', message: `A ${principal.role} cannot stop this run.` });
   }
   if (run.end) throw new TRPCError({ code: 'CONFLICT', message: `Run ${id} has already ended.` });
-  hub.store.audit(principal.person, 'stop', id);
+  try {
+    hub.store.audit(principal.person, 'stop', id);
+  } catch (error) {
+    // A job that burns an allocation must be stoppable on a full disk too.
+    hub.log(`${principal.person} stops run ${id}, which the audit log cannot take: ${messageOf(error)}`);
+  }
   if (!hub.runs.live(id)?.requestStop(principal.person)) {
     throw new TRPCError({
       code: 'CONFLICT',
@@ -64,7 +73,7 @@ async function* followRank(
       const run = session.hub.runs.live(input.id);
       if (run !== focus.run) {
         focus.release?.();
-        Object.assign(focus, { run, release: run?.focus(input.rank) });
+        Object.assign(focus, { run, release: run?.links.focus(input.rank) });
       }
       return view;
     });
@@ -83,7 +92,15 @@ export const appRouter = router({
       hub.fleet.agents().filter((agent) => maySee(principal, agent.person)),
     ),
   }),
+  fleet: fleetRouter,
+  tokens: tokensRouter,
   bench: benchRouter,
+  jobs: router({
+    launch: operatorOnly('launch jobs')
+      .input(z.custom<JobRequest>())
+      .mutation(async ({ ctx, input }) => ({ id: await ctx.hub.launchJob(input, ctx.principal.person) })),
+    get: signedIn.input(runInput).query(({ ctx, input }) => findRun(ctx, input.id).job),
+  }),
   runs: router({
     list: signedIn.input(listInput).query(({ ctx, input }) => listRuns(ctx, input)),
     get: signedIn.input(runInput).query(({ ctx, input }) => runView(findRun(ctx, input.id))),
@@ -95,6 +112,7 @@ export const appRouter = router({
     recording: signedIn
       .input(runInput)
       .query(({ ctx, input }) => ({ base64: packRecording(findRun(ctx, input.id)).toString('base64') })),
+    output: signedIn.input(runInput).query(({ ctx, input }) => findRun(ctx, input.id).output),
     stop: signedIn.input(runInput).mutation(({ ctx, input }) => stopRun(ctx, input.id)),
 
     followList: signedIn
@@ -106,6 +124,9 @@ export const appRouter = router({
     followActivity: signedIn
       .input(runInput)
       .subscription(({ ctx, input, signal }) => follow(ctx, signal, () => findRun(ctx, input.id).activity)),
+    followOutput: signedIn
+      .input(runInput)
+      .subscription(({ ctx, input, signal }) => follow(ctx, signal, () => findRun(ctx, input.id).output)),
     followRanks: signedIn
       .input(ranksInput)
       .subscription(({ ctx, input, signal }) =>

@@ -49,7 +49,7 @@ describe('tokens', () => {
     const [token, other] = [served.token(), served.token()];
     const list = await subscribe(served.url, token, 'runs.followList', {});
     await expect.poll(() => list.views, PATIENCE).toEqual([[]]);
-    served.hub.store.tokens.revoke(token);
+    served.hub.store.tokens.revoke(served.hub.store.tokens.recordOf(token)!.id);
 
     await expect.poll(() => list.errorCodes, PATIENCE).toEqual(['UNAUTHORIZED']);
     await expect(served.agent(token)).rejects.toThrow('401');
@@ -62,7 +62,7 @@ describe('tokens', () => {
     const token = served.token();
     vi.useFakeTimers({ toFake: ['setInterval'] });
     const [revoked, kept] = [await served.agent(token), await served.agent()];
-    served.hub.store.tokens.revoke(token);
+    served.hub.store.tokens.revoke(served.hub.store.tokens.recordOf(token)!.id);
     vi.advanceTimersToNextTimer();
 
     expect(await revoked.closed).toBe(1006);

@@ -1,61 +1,126 @@
-import fastifyStatic from '@fastify/static';
-import { limits, messageOf, RankwatchError } from '@rankwatch/core';
+import { createServer as createHttpServer } from 'node:http';
+import { createServer as createHttpsServer } from 'node:https';
+import { hostname } from 'node:os';
+import { limits, messageOf, PROTOCOL_VERSION, RankwatchError } from '@rankwatch/core';
 import { fastifyTRPCPlugin, type FastifyTRPCPluginOptions } from '@trpc/server/adapters/fastify';
 import Fastify, { type FastifyInstance } from 'fastify';
+import { seesEveryRun } from '../auth/principal.ts';
 import type { Hub } from '../hub.ts';
-import { bearerToken, foreignReason } from './request-checks.ts';
+import { serveDashboard } from './dashboard-files.ts';
+import { portOf } from './port.ts';
+import { bearerToken, foreignReason, withoutBasePath, type Site } from './request-checks.ts';
 import { appRouter, type AppRouter } from './router.ts';
 import { serveWebsockets } from './websockets.ts';
 
 const SECURITY_HEADERS = {
   'content-security-policy':
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'",
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'self'",
   'x-content-type-options': 'nosniff',
   'referrer-policy': 'no-referrer',
 };
+/** Above a proxy's usual minute, or it would reuse a connection just as the hub closes it. */
+const KEEP_ALIVE_MS = 72_000;
 
 export interface ServeOptions {
   /** 0 picks a free one. */
   port: number;
+  /** Loopback, unless given. */
+  address?: string | undefined;
   /** The built dashboard. Without it, only the API is served. */
   webFolder?: string | undefined;
+  /** In PEM. */
+  tls?: { cert: Buffer; key: Buffer } | undefined;
+  /** Where a proxy serves the hub. Its path is the base path, unless one is given. */
+  publicUrl?: string | undefined;
+  basePath?: string | undefined;
+  allowedHosts?: string[] | undefined;
 }
 
 export interface HubServer {
+  /** Where it listens, with the base path. */
   readonly url: string;
+  readonly port: number;
   close(): Promise<void>;
 }
 
-/** Serves a hub on loopback. */
-export async function serveHub(hub: Hub, { port, webFolder }: ServeOptions): Promise<HubServer> {
+export async function serveHub(hub: Hub, options: ServeOptions): Promise<HubServer> {
+  const { port, address = '127.0.0.1', webFolder, tls } = options;
+  const site = describeSite({ ...options, address });
+  const serverOptions = { keepAliveTimeout: KEEP_ALIVE_MS };
   const app = Fastify({
     bodyLimit: limits.requestBytes,
-    forceCloseConnections: true,
     routerOptions: { maxParamLength: 2000 },
+    rewriteUrl: ({ url = '' }) => withoutBasePath(url, site),
+    serverFactory: (handler) =>
+      tls
+        ? createHttpsServer({ ...serverOptions, ...tls }, handler)
+        : createHttpServer(serverOptions, handler),
+    forceCloseConnections: true,
   });
   app.addHook('onRequest', async (request, reply) => {
-    const reason = foreignReason(request.headers);
+    const reason = foreignReason(request.headers, site);
     reply.headers(SECURITY_HEADERS);
     return reason ? reply.code(403).send({ error: reason }) : undefined;
   });
-  app.get('/healthz', () => ({ status: 'ok' }));
+  app.get('/healthz', (_request, reply) =>
+    hub.runs.storeProblem === undefined
+      ? { status: 'ok' }
+      : reply.code(503).send({ status: 'store-failing' }),
+  );
   await app.register((api) => serveApi(api, hub));
-  if (webFolder !== undefined) await serveDashboard(app, webFolder);
-  const dropWebsockets = serveWebsockets(app.server, hub);
+  if (webFolder !== undefined) await serveDashboard(app, webFolder, site.basePath);
+  const dropWebsockets = serveWebsockets(app.server, hub, site);
 
   try {
-    const url = await app.listen({ host: '127.0.0.1', port });
-    return {
-      url,
-      async close() {
-        dropWebsockets();
-        await app.close();
-      },
-    };
+    await app.listen({ host: address, port });
   } catch (error) {
-    const message = `cannot listen on port ${port} (${messageOf(error)}); choose another with --port`;
+    const message = `cannot listen on ${address}, port ${port} (${messageOf(error)}); choose another with --port`;
     throw new RankwatchError('unavailable', message, error);
   }
+  const name = /^(0\.0\.0\.0|::)$/.test(address)
+    ? hostname()
+    : address.includes(':')
+      ? `[${address}]`
+      : address;
+  const bound = portOf(app.server);
+  return {
+    port: bound,
+    url: `${site.scheme}://${name}:${bound}${site.basePath}`,
+    async close() {
+      dropWebsockets();
+      await app.close();
+    },
+  };
+}
+
+function describeSite({
+  address,
+  tls,
+  publicUrl,
+  basePath,
+  allowedHosts = [],
+}: ServeOptions & { address: string }): Site {
+  const proxy = publicUrl === undefined ? undefined : new URL(publicUrl);
+  const isLoopbackOnly = /^(localhost|127\.[\d.]+|::1)$/.test(address);
+  const own = isLoopbackOnly ? [] : [hostname(), hostname().replace(/\..*/, '')];
+  const base = `/${basePath ?? proxy?.pathname ?? ''}`.replace(/\/+/g, '/').replace(/\/$/, '');
+  if (
+    !/^(\/[\w~-][\w.~-]*)*$/.test(base) ||
+    /^\/(agent|assets|fleet|healthz|launch|metrics|runs|trpc)$/.test(base)
+  )
+    throw new RankwatchError(
+      'usage',
+      `the base path ${base} must be letters, digits and _.~-, and no path of the hub's own`,
+    );
+  return {
+    scheme: tls ? 'https' : 'http',
+    hostNames: [address, ...own, ...allowedHosts, ...(proxy ? [proxy.hostname] : [])].map((name) =>
+      name.toLowerCase(),
+    ),
+    publicOrigin: proxy?.origin,
+    basePath: base,
+    isLoopbackOnly,
+  };
 }
 
 async function serveApi(api: FastifyInstance, hub: Hub): Promise<void> {
@@ -66,6 +131,18 @@ async function serveApi(api: FastifyInstance, hub: Hub): Promise<void> {
     const error = { message, code: -32001, data: { code: 'UNAUTHORIZED', httpStatus: 401 } };
     return reply.code(401).header('www-authenticate', 'Bearer').send({ error });
   });
+  // For any role, so that an agent's token can be checked too.
+  api.get('/whoami', (request) => ({
+    ...hub.store.tokens.verify(bearerToken(request.headers) ?? ''),
+    protocol: PROTOCOL_VERSION,
+  }));
+  api.get('/metrics', async (request, reply) => {
+    const principal = hub.store.tokens.verify(bearerToken(request.headers) ?? '');
+    if (!principal || !seesEveryRun(principal))
+      return reply.code(403).send({ error: 'Metrics are for viewers and operators.' });
+    const metrics = (await import('./metrics.ts')).collectMetrics(hub);
+    return reply.type(metrics.contentType).send(await metrics.metrics());
+  });
   const trpcOptions: FastifyTRPCPluginOptions<AppRouter>['trpcOptions'] = {
     router: appRouter,
     createContext: ({ req, res }) => ({
@@ -75,14 +152,4 @@ async function serveApi(api: FastifyInstance, hub: Hub): Promise<void> {
     }),
   };
   await api.register(fastifyTRPCPlugin, { prefix: '/trpc', trpcOptions });
-}
-
-async function serveDashboard(app: FastifyInstance, root: string): Promise<void> {
-  await app.register(fastifyStatic, { root });
-  // The dashboard routes its own pages.
-  app.setNotFoundHandler((request, reply) =>
-    request.method === 'GET' && request.headers.accept?.includes('text/html')
-      ? reply.sendFile('index.html')
-      : reply.code(404).send({ error: 'Not found.' }),
-  );
 }

@@ -1,4 +1,5 @@
-import { initTRPC, TRPCError } from '@trpc/server';
+import { RankwatchError, type ErrorCode } from '@rankwatch/core';
+import { initTRPC, TRPCError, type TRPC_ERROR_CODE_KEY } from '@trpc/server';
 import { z } from 'zod';
 import type { Hub } from '../hub.ts';
 import type { Principal } from '../auth/principal.ts';
@@ -29,4 +30,27 @@ export function principalOf({ hub, token }: Context): Principal {
 }
 
 export const { router } = trpc;
-export const signedIn = trpc.procedure.use(({ ctx, next }) => next({ ctx: { principal: principalOf(ctx) } }));
+
+const CODES: Record<ErrorCode, TRPC_ERROR_CODE_KEY> = {
+  usage: 'BAD_REQUEST',
+  malformed: 'UNPROCESSABLE_CONTENT',
+  forbidden: 'FORBIDDEN',
+  'not-found': 'NOT_FOUND',
+  unavailable: 'CONFLICT',
+};
+
+export const signedIn = trpc.procedure.use(async ({ ctx, next }) => {
+  const result = await next({ ctx: { principal: principalOf(ctx) } });
+  const cause = result.ok ? undefined : result.error.cause;
+  if (cause instanceof RankwatchError)
+    throw new TRPCError({ code: CODES[cause.code], message: cause.message });
+  return result;
+});
+
+/** `what` ends the sentence "A viewer cannot". */
+export const operatorOnly = (what: string): typeof signedIn =>
+  signedIn.use(({ ctx: { principal }, next }) => {
+    if (principal.role !== 'operator')
+      throw new TRPCError({ code: 'FORBIDDEN', message: `A ${principal.role} cannot ${what}.` });
+    return next();
+  });

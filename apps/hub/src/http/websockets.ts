@@ -1,17 +1,16 @@
 import { STATUS_CODES, type Server } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { AGENT_PATH, limits, type Endpoint } from '@rankwatch/core';
+import { AGENT_PATH, limits } from '@rankwatch/core';
 import { applyWSSHandler } from '@trpc/server/adapters/ws';
-import { WebSocketServer, type WebSocket } from 'ws';
+import { WebSocketServer } from 'ws';
 import type { Hub } from '../hub.ts';
-import { bearerToken, foreignReason } from './request-checks.ts';
+import type { TokenStore } from '../store/token-store.ts';
+import { bindAgent, PING_EVERY_MS, PONG_WITHIN_MS } from './agent-socket.ts';
+import { bearerToken, foreignReason, withoutBasePath, type Site } from './request-checks.ts';
 import { appRouter } from './router.ts';
 
-const PING_EVERY_MS = 10_000;
-const PONG_WITHIN_MS = 30_000;
-
 /** Serves agents at /agent and subscriptions at /trpc. Returns a function that drops them all. */
-export function serveWebsockets(server: Server, hub: Hub): () => void {
+export function serveWebsockets(server: Server, hub: Hub, site: Site): () => void {
   const agents = new WebSocketServer({ noServer: true, maxPayload: limits.frameBytes });
   const browsers = new WebSocketServer({ noServer: true, maxPayload: limits.requestBytes });
 
@@ -29,10 +28,10 @@ export function serveWebsockets(server: Server, hub: Hub): () => void {
 
   server.on('upgrade', (request, socket, head) => {
     socket.on('error', () => socket.destroy());
-    const [route] = (request.url ?? '').split('?');
+    const [route] = withoutBasePath(request.url ?? '', site).split('?');
     const token = bearerToken(request.headers) ?? '';
     const principal = hub.store.tokens.verify(token);
-    if (foreignReason(request.headers)) {
+    if (foreignReason(request.headers, site)) {
       refuse(socket, 403);
     } else if (route === '/trpc') {
       browsers.handleUpgrade(request, socket, head, (browser) =>
@@ -41,9 +40,9 @@ export function serveWebsockets(server: Server, hub: Hub): () => void {
     } else if (route !== AGENT_PATH) {
       refuse(socket, 404);
     } else if (principal) {
-      const isStillValid = (): boolean => hub.store.tokens.verify(token) !== undefined;
+      const isStillValid = watchToken(hub.store.tokens, token);
       agents.handleUpgrade(request, socket, head, (agent) =>
-        bind(agent, hub.agentEndpoint(principal), isStillValid),
+        bindAgent(agent, hub.agentEndpoint(principal), isStillValid),
       );
     } else {
       refuse(socket, 401);
@@ -55,28 +54,17 @@ export function serveWebsockets(server: Server, hub: Hub): () => void {
   };
 }
 
-function refuse(socket: Duplex, status: number): void {
-  socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n`);
+/** Asks the store again only after some token has been revoked. */
+function watchToken(tokens: TokenStore, token: string): () => boolean {
+  let { revocations } = tokens;
+  let isValid = true;
+  return () => {
+    if (revocations !== tokens.revocations) isValid = tokens.verify(token) !== undefined;
+    ({ revocations } = tokens);
+    return isValid;
+  };
 }
 
-function bind(socket: WebSocket, endpoint: Endpoint, isStillValid: () => boolean): void {
-  const receiver = endpoint({
-    send: (frame) => socket.send(frame),
-    backlogBytes: () => socket.bufferedAmount,
-    close: () => socket.close(),
-  });
-  let unansweredPings = 0;
-  const keepAlive = setInterval(() => {
-    if (++unansweredPings * PING_EVERY_MS > PONG_WITHIN_MS || !isStillValid()) socket.terminate();
-    else socket.ping();
-  }, PING_EVERY_MS);
-
-  socket.on('pong', () => (unansweredPings = 0));
-  socket.on('message', (frame: Buffer) => receiver.receive(frame));
-  // ws closes the socket itself after an error, with a code that names it.
-  socket.on('error', () => {});
-  socket.on('close', () => {
-    clearInterval(keepAlive);
-    receiver.closed();
-  });
+function refuse(socket: Duplex, status: number): void {
+  socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n`);
 }

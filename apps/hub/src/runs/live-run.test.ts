@@ -90,7 +90,7 @@ test('a fact is confirmed only once the store has it', () => {
   let isFull = false;
   const sent: HubMessage[] = [];
   const confirmed = () => sent.findLast((message) => message.type === 'stored')?.seq;
-  const run = new LiveRun({ state: createRunState(metaOf(id), 'ada'), save: () => !isFull, onFinding() {} });
+  const run = new LiveRun({ state: createRunState(metaOf(id), 'ada'), save: () => !isFull, onEvent() {} });
   run.attach('n01', (message) => sent.push(message), 'sender');
 
   isFull = true;

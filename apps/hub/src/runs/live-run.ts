@@ -2,21 +2,25 @@ import {
   applyEvent,
   createActivityMeter,
   diagnose,
-  limits,
+  noNews,
   reconcileFindings,
   type BenchPlan,
   type Fact,
   type Finding,
+  type HostFault,
   type HubMessage,
+  type JobPlan,
+  type Output,
   type RunEvent,
   type RunState,
   type Samples,
 } from '@rankwatch/core';
 import type { AgentLink } from './agent-link.ts';
 import { Directory } from './directory.ts';
+import { Links } from './links.ts';
+import { Silence } from './silence.ts';
+import { Worlds } from './worlds.ts';
 
-/** Agents send at least once a second. */
-const SILENT_AFTER_MS = 4000;
 const ACTIVITY_EVERY_MS = 1000;
 /** Samples alone are saved this often. Facts are saved at once. */
 const SAVE_SAMPLES_EVERY_MS = 5000;
@@ -25,18 +29,20 @@ export interface LiveRunOptions {
   state: RunState;
   /** Returns false if the store refused; the run then stays unsaved, and is offered again. */
   save: (state: RunState) => boolean;
-  onFinding: (finding: Finding) => void;
+  /** Called with each event once the run has taken it. */
+  onEvent: (event: RunEvent, state: RunState) => void;
 }
 
 /** A run that agents report on: it takes their news, diagnoses it, and asks for second observations. */
 export class LiveRun {
   readonly state: RunState;
   readonly directory: Directory;
+  readonly links: Links;
   readonly #options: LiveRunOptions;
-  readonly #links = new Map<string, AgentLink>();
-  readonly #silentMs = new Map<string, number>();
-  readonly #viewers = new Map<number, number>();
+  readonly #silence: Silence;
+  readonly #worlds: Worlds;
   readonly #measureActivity: ReturnType<typeof createActivityMeter>;
+  #release: HubMessage | undefined;
   #diagnosesItself = false;
   #hasNews = false;
   #hasUnsavedFacts = false;
@@ -47,11 +53,14 @@ export class LiveRun {
     this.#options = options;
     this.state = options.state;
     this.directory = new Directory(this.state.meta.id);
+    this.links = new Links(this.state.meta.id);
+    this.#silence = new Silence(this.state);
+    this.#worlds = new Worlds(this.state);
     this.#measureActivity = createActivityMeter(this.state);
   }
 
   get hasAgent(): boolean {
-    return this.#links.size > 0;
+    return this.links.size > 0;
   }
 
   /** Nobody reports on it and all is saved, so the store can serve it from here on. */
@@ -60,36 +69,50 @@ export class LiveRun {
     return !this.hasAgent && isOver && !this.#hasUnsavedFacts;
   }
 
+  /** Every host that still reports has answered the last request for a look. */
+  get isRoundAnswered(): boolean {
+    return this.state.hosts.every((host) => host.silent || host.answered === this.state.round);
+  }
+
   /** Makes the run a benchmark. A host that never reports on it then goes silent, like any other. */
-  plan(plan: BenchPlan): void {
+  plan(plan: BenchPlan, hostFaults: HostFault[] = []): void {
     this.#record({ type: 'bench', ...plan });
+    if (hostFaults.length > 0) this.#record({ type: 'bench-news', ...noNews(), hostFaults });
     for (const host of plan.hosts) this.#record({ type: 'cursor', host, seq: 0 });
+    this.#save();
+  }
+
+  planJob(job: JobPlan): void {
+    this.#record({ type: 'job', ...job });
+    this.#record({ type: 'cursor', host: job.host, seq: 0 });
     this.#save();
   }
 
   /** Whether ranks of a benchmark are known to be running on the host. */
   occupies(host: string): boolean {
-    const { bench, hostsByName } = this.state;
-    return bench !== null && hostsByName.get(host)?.silent === false && !bench.endedHosts.has(host);
+    const { bench, end, hostsByName } = this.state;
+    const hasShare = bench?.shares.some((share) => share.host === host) && !bench.endedHosts.has(host);
+    return end === null && hasShare === true && hostsByName.get(host)?.silent === false;
   }
 
   attach(host: string, link: AgentLink, diagnosedBy: 'hub' | 'sender'): void {
-    this.#links.set(host, link);
-    this.#silentMs.set(host, 0);
+    const run = this.state.meta.id;
+    this.links.add(host, link);
+    this.#silence.heard(host);
     this.#diagnosesItself = diagnosedBy === 'hub';
     this.#record({ type: 'cursor', host, seq: this.#cursorOf(host) });
     this.#save();
+    // The agent waits to hear where to resume, and the run is shown even while the store refuses it.
     if (this.#hasUnsavedFacts) this.#acknowledge();
-    this.#sendFocus();
-    if (this.state.round > 0) link({ type: 'observe', run: this.state.meta.id, round: this.state.round });
-    if (this.state.bench && this.#isDoomed) link({ type: 'abandon', run: this.state.meta.id });
+    link(this.links.focusMessage());
+    if (this.#diagnosesItself && (this.#isDoomed || this.state.end?.outcome === 'failed'))
+      link({ type: 'abandon', run });
+    if (this.state.round > 0) link({ type: 'observe', run, round: this.state.round });
+    if (this.#release) link(this.#release);
   }
 
-  detach(host: string, link: AgentLink): void {
-    if (this.#links.get(host) === link) this.#links.delete(host);
-  }
-
-  takeFacts(host: string, firstSeq: number, facts: Fact[]): void {
+  /** `isRelay`: the sender speaks for the run's other hosts too. */
+  takeFacts(host: string, firstSeq: number, facts: Fact[], isRelay = false): void {
     const held = this.#cursorOf(host);
     const wasDoomed = this.#isDoomed;
     if (firstSeq > held + 1) {
@@ -97,46 +120,51 @@ export class LiveRun {
       this.#record({ type: 'warning', warning: { rank: null, text } });
     }
     for (const fact of facts.slice(Math.max(0, held + 1 - firstSeq))) {
-      if (fact.type === 'share-ended' && fact.host !== host) continue;
-      if (fact.type === 'ending') this.#diagnose();
-      if (fact.type !== 'finding' || !this.#diagnosesItself) this.#record(fact);
-      if (fact.type === 'ended' || fact.type === 'share-ended') this.#conclude();
+      if (fact.type !== 'share-ended' || fact.host === host || isRelay) this.#takeFact(host, fact);
     }
-    if (this.state.bench && this.#isDoomed && !wasDoomed)
-      this.#broadcast({ type: 'abandon', run: this.state.meta.id });
+    if (this.#diagnosesItself && this.#isDoomed && !wasDoomed) {
+      this.links.broadcast({ type: 'abandon', run: this.state.meta.id });
+      this.#askForLook();
+    }
     this.#record({ type: 'cursor', host, seq: Math.max(held, firstSeq + facts.length - 1) });
+    this.links.owe(host);
     this.#save();
   }
 
-  takeSamples(host: string, samples: Samples): void {
+  /** `isSilent`: a relay has heard nothing of the host since these. */
+  takeSamples(host: string, samples: Samples, isSilent = false): void {
     const answeredBefore = this.state.hostsByName.get(host)?.answered;
-    this.#silentMs.set(host, 0);
-    applyEvent(this.state, { type: 'samples', host, ...samples });
+    this.#silence.heard(host);
+    this.#apply({
+      type: 'samples',
+      host,
+      ...(this.#joinsWorlds ? this.#worlds.translate(host, samples) : samples),
+    });
+    if (isSilent) this.#apply({ type: 'host-silent', host });
     this.#hasNews = true;
     // A proof is reported at once, so the answer that completes it does not wait for the next tick.
-    if (samples.answered !== answeredBefore && this.#isRoundAnswered()) this.#diagnose();
+    if (samples.answered !== answeredBefore && this.isRoundAnswered) this.#diagnose();
   }
 
-  /** Keeps a rank's tables coming until the returned function is called. */
-  focus(rank: number): () => void {
-    const count = (change: number): void => {
-      const viewers = (this.#viewers.get(rank) ?? 0) + change;
-      if (viewers > 0) this.#viewers.set(rank, viewers);
-      else this.#viewers.delete(rank);
-      this.#sendFocus();
-    };
-    count(1);
-    return () => count(-1);
+  takeOutput(output: Output): void {
+    this.#apply({ type: 'output', ...output });
   }
 
   /** Returns false if there is no agent to tell. */
   requestStop(person: string): boolean {
-    this.#broadcast({ type: 'stop', run: this.state.meta.id, person });
+    this.links.broadcast({ type: 'stop', run: this.state.meta.id, person });
     return this.hasAgent;
+  }
+
+  /** Lets the agents of a watched job's other hosts go, also those that have yet to come. */
+  release(endsRanks: boolean): void {
+    this.#release = { type: 'release', run: this.state.meta.id, endsRanks };
+    this.links.broadcast(this.#release);
   }
 
   tick(elapsedMs: number): void {
     if (this.state.end === null) {
+      this.#advanceWorld();
       this.#noteSilence(elapsedMs);
       this.#noteActivity(elapsedMs);
       if (this.#hasNews) this.#diagnose();
@@ -150,55 +178,89 @@ export class LiveRun {
     return this.state.endedBy !== null || (this.state.bench?.failures.length ?? 0) > 0;
   }
 
-  #record(event: RunEvent): void {
+  /** A benchmark is one job, and a sender has joined its hosts' already. */
+  get #joinsWorlds(): boolean {
+    return this.#diagnosesItself && this.state.bench === null;
+  }
+
+  #takeFact(host: string, fact: Fact): void {
+    if (fact.type === 'ending') this.#diagnose();
+    if (fact.type === 'ended') this.#advanceWorld();
+    if (fact.type === 'world' && this.#joinsWorlds) {
+      for (const event of this.#worlds.announce(host, fact)) this.#record(event);
+    } else if (fact.type !== 'finding' || !this.#diagnosesItself) {
+      this.#record(this.#inOwnTime(fact));
+    }
+    const hasFinished = this.state.end?.outcome === 'finished';
+    if (hasFinished && this.#diagnosesItself) this.#publish(reconcileFindings(this.state, [], Date.now()));
+  }
+
+  /** A run that this hub launched has its start by this hub's clock, so its end must be too. */
+  #inOwnTime(fact: Fact): Fact {
+    if (!this.#diagnosesItself && this.state.job === null) return fact;
+    if (fact.type === 'ended' && this.state.job)
+      return { ...fact, end: { ...fact.end, endedAt: Date.now() } };
+    return fact.type === 'share-ended' ? { ...fact, endedAt: Date.now() } : fact;
+  }
+
+  #advanceWorld(): void {
+    for (const event of this.#worlds.advance()) this.#record(event);
+  }
+
+  #apply(event: RunEvent): void {
     applyEvent(this.state, event);
+    this.#options.onEvent(event, this.state);
+  }
+
+  #record(event: RunEvent): void {
+    this.#apply(event);
     this.#hasUnsavedFacts = true;
   }
 
   #save(): void {
     this.#sinceSaveMs = 0;
-    if (!this.#options.save(this.state) || !this.#hasUnsavedFacts) return;
+    if (!this.#options.save(this.state)) return;
     this.#hasUnsavedFacts = false;
     this.#acknowledge();
   }
 
   #acknowledge(): void {
-    for (const [host, link] of this.#links) {
-      link({ type: 'stored', run: this.state.meta.id, seq: this.#cursorOf(host) });
-    }
+    this.links.acknowledge((host) => this.#cursorOf(host));
   }
 
   #diagnose(): void {
+    if (!this.#silence.isSettled) return;
     this.#hasNews = false;
-    if (!this.#diagnosesItself || this.#isDoomed || this.state.end !== null) return;
+    if (!this.#diagnosesItself || this.#isDoomed || this.#release || this.state.end !== null) return;
     const { conclusions, wantsObservation } = diagnose(this.state);
     this.#publish(reconcileFindings(this.state, conclusions, Date.now()));
-    if (wantsObservation && this.#isRoundAnswered()) {
-      applyEvent(this.state, { type: 'round' });
-      this.#broadcast({ type: 'observe', run: this.state.meta.id, round: this.state.round });
-    }
+    if (wantsObservation && this.isRoundAnswered) this.#askForLook();
   }
 
-  #conclude(): void {
-    if (this.#diagnosesItself && this.state.end?.outcome === 'finished') {
-      this.#publish(reconcileFindings(this.state, [], Date.now()));
-    }
+  #askForLook(): void {
+    this.#apply({ type: 'round' });
+    this.links.broadcast({ type: 'observe', run: this.state.meta.id, round: this.state.round });
   }
 
   #publish(changed: Finding[]): void {
     for (const finding of changed) this.#record({ type: 'finding', finding });
-    for (const finding of changed) this.#options.onFinding(finding);
-  }
-
-  #isRoundAnswered(): boolean {
-    return this.state.hosts.every((host) => host.silent || host.answered === this.state.round);
   }
 
   #noteSilence(elapsedMs: number): void {
-    for (const host of this.state.hosts.filter((each) => !each.silent)) {
-      const silentMs = (this.#silentMs.get(host.name) ?? 0) + elapsedMs;
-      this.#silentMs.set(host.name, silentMs);
-      if (silentMs >= SILENT_AFTER_MS) this.#record({ type: 'host-silent', host: host.name });
+    for (const host of this.#silence.tick(elapsedMs)) {
+      this.#record({ type: 'host-silent', host });
+      this.#hasNews = true;
+    }
+    for (const host of this.#diagnosesItself ? this.#silence.hopelessHosts(this.#isDoomed) : []) {
+      const failure = {
+        rank: null,
+        peer: null,
+        died: false,
+        message: `The agent on ${host} stopped reporting`,
+      };
+      const fault = { host, kind: 'absent', text: 'its agent stopped reporting' } as const;
+      this.#record({ type: 'bench-news', ...noNews(), failures: [failure], hostFaults: [fault] });
+      this.#record({ type: 'share-ended', host, endedAt: Date.now() });
     }
   }
 
@@ -207,19 +269,10 @@ export class LiveRun {
     if (this.#sinceActivityMs < ACTIVITY_EVERY_MS) return;
     this.#sinceActivityMs = 0;
     const point = this.#measureActivity();
-    if (point) applyEvent(this.state, { type: 'activity', point });
+    if (point) this.#apply({ type: 'activity', point });
   }
 
   #cursorOf(host: string): number {
     return this.state.hostsByName.get(host)?.seq ?? 0;
-  }
-
-  #sendFocus(): void {
-    const ranks = [...this.#viewers.keys()].slice(-limits.focusedRanks);
-    this.#broadcast({ type: 'focus', run: this.state.meta.id, ranks });
-  }
-
-  #broadcast(message: HubMessage): void {
-    for (const link of this.#links.values()) link(message);
   }
 }

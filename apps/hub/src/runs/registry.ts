@@ -3,13 +3,14 @@ import {
   messageOf,
   RankwatchError,
   runListing,
-  type Finding,
+  isLive,
+  launchedOn,
   type RunListing,
   type RunMeta,
   type RunState,
 } from '@rankwatch/core';
 import type { RunQuery, RunStore } from '../store/run-store.ts';
-import { LiveRun } from './live-run.ts';
+import { LiveRun, type LiveRunOptions } from './live-run.ts';
 
 const MAX_LIVE_RUNS = 4096;
 /** Stored runs kept unpacked, for the pages that have them open. */
@@ -18,17 +19,22 @@ const CACHED_RUNS = 8;
 export interface RegistryOptions {
   store: RunStore;
   log: (line: string) => void;
-  onFinding?: ((finding: Finding) => void) | undefined;
+  onEvent?: LiveRunOptions['onEvent'] | undefined;
 }
 
 /** Every run of a hub: the live ones from memory, the others from the store. */
 export interface Registry {
-  /** Starts a run, or brings back a stored one that its agent resumes. A benchmark is open to its hosts' agents. */
-  open(meta: RunMeta, owner: string, benchHost?: string): LiveRun;
+  /** Starts a run, or brings back a stored one that its agent resumes. It is open to the agents that it was launched on. */
+  open(meta: RunMeta, owner: string, standingHost?: string): LiveRun;
   live(id: string): LiveRun | undefined;
   /** The id of the benchmark that the host is running. */
   benchmarkOn(host: string): string | undefined;
   find(id: string): RunState | undefined;
+  liveStates(): RunState[];
+  /** The runs that the host's agent was asked for, and has not ended. */
+  launchedOn(host: string): RunState[];
+  /** Why the last attempt to store a run failed, until one succeeds. */
+  readonly storeProblem: string | undefined;
   /** Newest first. The first page also has every running run, so that newer ones cannot hide a stuck job. */
   list(query: RunQuery): RunListing[];
   /** Stores a recording, unless the hub knows more of that run already. */
@@ -37,7 +43,7 @@ export interface Registry {
   close(): void;
 }
 
-export function createRegistry({ store, log, onFinding = () => {} }: RegistryOptions): Registry {
+export function createRegistry({ store, log, onEvent = () => {} }: RegistryOptions): Registry {
   const live = new Map<string, LiveRun>();
   const cache = new Map<string, RunState>();
   let lastFailure: string | undefined;
@@ -46,10 +52,13 @@ export function createRegistry({ store, log, onFinding = () => {} }: RegistryOpt
     try {
       store.save(state);
       if (state.end) store.prune();
+      if (lastFailure !== undefined) log('runs are stored again');
       lastFailure = undefined;
     } catch (error) {
       if (lastFailure !== messageOf(error))
-        log(`cannot store runs, and will keep trying: ${messageOf(error)}`);
+        log(
+          `cannot store runs, and will keep trying: ${messageOf(error)}. Nothing is lost while the hub runs.`,
+        );
       lastFailure = messageOf(error);
     }
     return lastFailure === undefined;
@@ -63,6 +72,8 @@ export function createRegistry({ store, log, onFinding = () => {} }: RegistryOpt
     if (oldest !== undefined && cache.size > CACHED_RUNS) cache.delete(oldest);
     return state;
   }
+
+  const find = (id: string): RunState | undefined => live.get(id)?.state ?? stored(id);
 
   /** A recording without an end is news only if it has facts that the hub lacks, and no agent is there to send them. */
   function isNews({ meta, end, hosts }: RunState): boolean {
@@ -79,21 +90,30 @@ export function createRegistry({ store, log, onFinding = () => {} }: RegistryOpt
   }
 
   return {
-    open(meta, owner, benchHost) {
+    open(meta, owner, standingHost) {
       const state = live.get(meta.id)?.state ?? stored(meta.id) ?? createRunState(meta, owner);
-      if (state.owner !== owner && !state.bench?.shares.some(({ host }) => host === benchHost))
+      const asked = state.job ? [state.job] : (state.bench?.shares ?? []);
+      if (state.owner !== owner && !asked.some(({ host }) => host === standingHost))
         throw new RankwatchError('forbidden', `run ${meta.id} belongs to somebody else`);
       if (!live.has(meta.id) && live.size >= MAX_LIVE_RUNS) {
         throw new RankwatchError('unavailable', `the hub is at its limit of ${MAX_LIVE_RUNS} live runs`);
       }
-      const run = live.get(meta.id) ?? new LiveRun({ state, save, onFinding });
+      const run = live.get(meta.id) ?? new LiveRun({ state, save, onEvent });
       live.set(meta.id, run);
       cache.delete(meta.id);
       return run;
     },
     live: (id) => live.get(id),
     benchmarkOn: (host) => [...live.values()].find((run) => run.occupies(host))?.state.meta.id,
-    find: (id) => live.get(id)?.state ?? stored(id),
+    find,
+    liveStates: () => [...live.values()].map(({ state }) => state),
+    launchedOn(host) {
+      const ids = new Set([...live.keys(), ...store.idsLaunchedOn(host)]);
+      return [...ids].flatMap((id) => find(id) ?? []).filter((run) => launchedOn(run).includes(host));
+    },
+    get storeProblem() {
+      return lastFailure;
+    },
     list(query) {
       const { owner, before = Infinity, limit } = query;
       const current = [...live.values()]
@@ -102,7 +122,7 @@ export function createRegistry({ store, log, onFinding = () => {} }: RegistryOpt
       const past = store.list(query).filter(({ id }) => !live.has(id));
       return [...current, ...past]
         .toSorted((a, b) => b.startedAt - a.startedAt)
-        .filter((run, index) => index < limit || (before === Infinity && run.status === 'running'));
+        .filter((run, index) => index < limit || (before === Infinity && isLive(run)));
     },
     adopt(recorded) {
       const { id } = recorded.meta;

@@ -57,6 +57,7 @@ export function prepareDataFolder(folder: string, typeOf = fileSystemType): void
   }
 }
 
+export const DATABASE_FILE = 'rankwatch.db';
 export const RECORDING_EXTENSION = '.rankwatch';
 
 export function inboxFolder(dataFolder: string): string {

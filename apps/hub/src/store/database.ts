@@ -2,7 +2,7 @@
  * The only file that touches libsql. Binding a boolean or a lone Buffer aborts the whole process there,
  * so parameters are typed to exclude the one and always travel as an array to rule out the other.
  */
-import { parseAs } from '@rankwatch/core';
+import { messageOf, parseAs, RankwatchError } from '@rankwatch/core';
 import Libsql from 'libsql';
 import type { z } from 'zod';
 
@@ -19,15 +19,44 @@ export interface Database {
 
 export function openDatabase(file: string): Database {
   const database = new Libsql(file);
+
+  /** SQLite says "disk I/O error" where the file system has no room for its journal. */
+  function writing(work: () => unknown): void {
+    try {
+      work();
+    } catch (error) {
+      if (error instanceof RankwatchError || !/disk is full|disk I\/O error/.test(messageOf(error)))
+        throw error;
+      throw new RankwatchError(
+        'unavailable',
+        `the disk of ${file} is full or failing (${messageOf(error)}); free some space there`,
+        error,
+      );
+    }
+  }
+
   return {
-    execute: (sql) => void database.exec(sql),
-    run: (sql, ...parameters) => void database.prepare(sql).run(parameters),
+    execute: (sql) => writing(() => database.exec(sql)),
+    run: (sql, ...parameters) => writing(() => database.prepare(sql).run(parameters)),
     select: (row, sql, ...parameters) =>
       database
         .prepare(sql)
         .all(parameters)
         .map((found) => parseAs(row, found, 'a stored row')),
-    transaction: (work) => database.transaction(work)(),
+    transaction(work) {
+      database.exec('BEGIN');
+      try {
+        work();
+        writing(() => database.exec('COMMIT'));
+      } catch (error) {
+        try {
+          database.exec('ROLLBACK');
+        } catch {
+          // After a full disk SQLite has rolled back by itself, and this error would hide that one.
+        }
+        throw error;
+      }
+    },
     close: () => void database.close(),
   };
 }

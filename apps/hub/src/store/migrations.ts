@@ -32,6 +32,8 @@ export const migrations: readonly string[] = [
      action TEXT NOT NULL,
      run TEXT
    ) STRICT;`,
+  `CREATE TABLE hosts (name TEXT PRIMARY KEY, record TEXT NOT NULL) STRICT;
+   CREATE INDEX runs_unended ON runs (id) WHERE listing ->> 'endedAt' IS NULL`,
 ];
 
 export function migrate(database: Database, steps: readonly string[] = migrations): void {

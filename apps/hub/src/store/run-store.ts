@@ -26,6 +26,7 @@ export interface RunStore {
   list(query: RunQuery): RunListing[];
   /** Runs that were live when they were last saved. */
   runningIds(): string[];
+  idsLaunchedOn(host: string): string[];
   prune(): void;
 }
 
@@ -68,11 +69,23 @@ export function createRunStore(database: Database, retention = DEFAULT_RETENTION
       ),
     runningIds: () =>
       database
-        .select(z.object({ id: z.string() }), `SELECT id FROM runs WHERE listing ->> 'status' = 'running'`)
+        .select(
+          z.object({ id: z.string() }),
+          `SELECT id FROM runs WHERE listing ->> 'status' IN ('running', 'pending')`,
+        )
+        .map((row) => row.id),
+    idsLaunchedOn: (host) =>
+      database
+        .select(
+          z.object({ id: z.string() }),
+          `SELECT runs.id FROM runs, json_each(listing, '$.launchedOn') AS host
+           WHERE listing ->> 'endedAt' IS NULL AND host.value = ?`,
+          host,
+        )
         .map((row) => row.id),
     prune() {
       database.run(
-        `DELETE FROM runs WHERE listing ->> 'status' != 'running' AND id IN (
+        `DELETE FROM runs WHERE listing ->> 'status' NOT IN ('running', 'pending') AND id IN (
            SELECT id FROM (
              SELECT id, row_number() OVER newest AS position, sum(recording_bytes) OVER newest AS bytes
              FROM runs WINDOW newest AS (ORDER BY started_at DESC)

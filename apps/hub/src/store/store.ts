@@ -1,9 +1,11 @@
 import { closeSync, openSync } from 'node:fs';
 import path from 'node:path';
 import { messageOf, RankwatchError } from '@rankwatch/core';
-import { prepareDataFolder } from './data-folder.ts';
+import { DATABASE_FILE, prepareDataFolder } from './data-folder.ts';
 import { openDatabase, type Database } from './database.ts';
+import { createHostStore, type HostStore } from './host-store.ts';
 import { migrate } from './migrations.ts';
+import { withReserve } from './reserve.ts';
 import { createRunStore, type Retention, type RunStore } from './run-store.ts';
 import { createTokenStore, type TokenStore } from './token-store.ts';
 
@@ -13,18 +15,30 @@ const LOCK_WAIT_MS = 2000;
 export interface Store {
   readonly runs: RunStore;
   readonly tokens: TokenStore;
-  audit(person: string, action: 'launch' | 'stop', run: string): void;
+  readonly hosts: HostStore;
+  audit(
+    person: string,
+    action: 'launch' | 'stop' | `${'create' | 'revoke'} token ${number}`,
+    run: string | null,
+  ): void;
   close(): void;
 }
 
 /** Opens the store in `folder`, or in memory for a hub that lives as long as one job. */
 export function openStore(folder: string | null, retention?: Retention): Store {
+  if (folder === null) return openUnreserved(null, retention);
+  prepareDataFolder(folder);
+  return withReserve(folder, () => openUnreserved(folder, retention));
+}
+
+function openUnreserved(folder: string | null, retention?: Retention): Store {
   const unlock = folder === null ? undefined : lockFolder(folder);
   try {
-    const database = openMigrated(folder === null ? ':memory:' : privateFile(folder, 'rankwatch.db'));
+    const database = openMigrated(folder === null ? ':memory:' : privateFile(folder, DATABASE_FILE));
     return {
       runs: createRunStore(database, retention),
       tokens: createTokenStore(database),
+      hosts: createHostStore(database),
       audit(person, action, run) {
         const sql = 'INSERT INTO audit_log (at, person, action, run) VALUES (?, ?, ?, ?)';
         database.run(sql, Date.now(), person, action, run);
@@ -62,7 +76,6 @@ function privateFile(folder: string, name: string): string {
 
 /** An open transaction on a database of its own: a lock that the kernel releases however the hub ends. */
 function lockFolder(folder: string): () => void {
-  prepareDataFolder(folder);
   const lock = openDatabase(privateFile(folder, 'hub.lock'));
   try {
     lock.execute(`PRAGMA busy_timeout = ${LOCK_WAIT_MS}; BEGIN EXCLUSIVE`);

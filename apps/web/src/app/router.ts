@@ -28,7 +28,11 @@ const launch = createRoute({
 
 const routeTree = root.addChildren([runList, run, launch]);
 
-export const router = createRouter({ routeTree, defaultErrorComponent: CrashPage });
+export const router = createRouter({
+  routeTree,
+  basepath: new URL(document.baseURI).pathname,
+  defaultErrorComponent: CrashPage,
+});
 
 declare module '@tanstack/react-router' {
   interface Register {

@@ -19,7 +19,7 @@ export function Shell(): ReactNode {
       <header className="top-bar">
         <div className="top-bar-row">
           <Link to="/" className="brand">
-            <img src="/logo.svg" alt="" width={18} height={18} />
+            <img src="logo.svg" alt="" width={18} height={18} />
             rankwatch
           </Link>
           <nav aria-label="Pages">

@@ -10,6 +10,7 @@ import {
 } from '@trpc/client';
 import type { inferRouterOutputs } from '@trpc/server';
 import { create } from 'zustand';
+import { baseUrl } from '../app/base-url.ts';
 
 /** A hub that restarts is back in seconds, and somebody is waiting for it, so the back-off stays short. */
 const LONGEST_RETRY_MS = 2000;
@@ -30,7 +31,7 @@ export const useConnection = create<{ lostAt: number | null }>(() => ({ lostAt: 
 /** Calls go over HTTP. Subscriptions share one websocket, which reconnects and resumes them by itself. */
 export function connectToHub(token: string): HubClient {
   const socket = createWSClient({
-    url: `${location.origin.replace(/^http/, 'ws')}/trpc`,
+    url: `${baseUrl.replace(/^http/, 'ws')}/trpc`,
     connectionParams: { token },
     keepAlive: KEEP_ALIVE,
     retryDelayMs: (attempt) => Math.min(250 * 2 ** attempt, LONGEST_RETRY_MS),
@@ -43,7 +44,7 @@ export function connectToHub(token: string): HubClient {
   const link = splitLink<AppRouter>({
     condition: (operation) => operation.type === 'subscription',
     true: wsLink({ client: socket }),
-    false: httpLink({ url: '/trpc', headers: { authorization: `Bearer ${token}` } }),
+    false: httpLink({ url: `${baseUrl}/trpc`, headers: { authorization: `Bearer ${token}` } }),
   });
   return {
     api: createTRPCClient<AppRouter>({ links: [link] }),

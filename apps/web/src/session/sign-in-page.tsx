@@ -16,7 +16,7 @@ export function SignInPage({ problem }: { problem: string | null }): ReactNode {
           signIn(text);
         }}
       >
-        <img src="/logo.svg" alt="" width={32} height={32} />
+        <img src="logo.svg" alt="" width={32} height={32} />
         <h1>Sign in to rankwatch</h1>
         <p>
           Open or paste the link from <code>rankwatch up</code>.

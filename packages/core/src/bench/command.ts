@@ -25,6 +25,9 @@ export function benchCommand(spec: BenchSpec): string[] {
     '--thread-safe': spec.threadSafe,
     '--no-single-copy': !spec.singleCopy,
     '--timeout': spec.timeoutMs !== null && `${spec.timeoutMs / 1000}s`,
+    '--share-hosts': spec.shareHosts,
+    '--max-latency': spec.maxLatencyUs !== null && `${spec.maxLatencyUs}us`,
+    '--min-bandwidth': spec.minBandwidthMBps !== null && `${spec.minBandwidthMBps}MB/s`,
     '--stall-after': spec.stallAfterMs !== usual.stallAfterMs && `${spec.stallAfterMs / 1000}s`,
   });
   return ['rankwatch', 'bench', spec.benchmark, ...words];

@@ -58,11 +58,22 @@ export const benchFailureSchema = z.object({
 });
 export type BenchFailure = z.infer<typeof benchFailureSchema>;
 
-/** A rank's entry replaces its earlier one. */
+/** What is wrong with a host itself: it could not take part, or its ports counted errors during the run. */
+export const hostFaultSchema = z.object({
+  host: nameSchema,
+  kind: z.enum(['absent', 'errors']),
+  text: textSchema,
+});
+export type HostFault = z.infer<typeof hostFaultSchema>;
+
+/** News may come twice, after a restart. A rank's entry replaces its earlier one. */
 export const benchNewsSchema = z.object({
   rows: z.array(benchRowSchema).max(limits.benchSizes),
   pairs: z.array(pairSchema).max(limits.pairsRanks ** 2),
   ranks: z.array(benchRankSchema).max(limits.benchRanks),
   failures: z.array(benchFailureSchema).max(limits.benchFailures),
+  hostFaults: z.array(hostFaultSchema).max(limits.hostsPerRun).default([]),
 });
 export type BenchNews = z.infer<typeof benchNewsSchema>;
+
+export const noNews = (): BenchNews => ({ rows: [], pairs: [], ranks: [], failures: [], hostFaults: [] });

@@ -1,5 +1,6 @@
 /** What somebody asks of a benchmark, and the checks that need no host. */
 import { z } from 'zod';
+import { isHostName } from '../formats/hostlist.ts';
 import { parseSizes } from '../formats/sizes.ts';
 import { formatBytes, formatCount } from '../formats/units.ts';
 import { RankwatchError } from '../model/error.ts';
@@ -26,12 +27,19 @@ function bounded(what: string, lowest: number, highest: number, format = formatC
 const wordOf = (what: string): z.ZodString =>
   z.string().regex(/^\w[\w.:;@+-]{0,46}$/, `${what} must be a name of up to 47 letters, digits and _.:;@+-`);
 
+export const hostsSchema = z
+  .array(
+    nameSchema.refine(isHostName, 'a host name has letters, digits and _.-, and does not start with - or .'),
+  )
+  .max(limits.hostsPerRun)
+  .default([]);
+
 /** Null leaves a choice to the benchmark or the transport. Stored with every run, so a new field needs a default. */
 export const benchSpecSchema = z.strictObject({
   benchmark: z.enum(benchmarkNames),
   np: bounded('the number of ranks', 2, limits.benchRanks),
   /** Empty for the hub's own host. Ranks go to them in blocks, in this order. */
-  hosts: z.array(nameSchema.min(1)).max(limits.hostsPerRun).default([]),
+  hosts: hostsSchema,
   engine: z.enum(engines).default('core'),
   transport: z.enum(transportChoices),
   provider: wordOf('the provider').nullable().default(null),
@@ -57,6 +65,11 @@ export const benchSpecSchema = z.strictObject({
   /** How long a rank of the core waits for any one thing. */
   timeoutMs: bounded('the timeout in ms', 1, 86_400_000).nullable().default(null),
   stallAfterMs: bounded('the stall limit in ms', 100, 86_400_000).default(30_000),
+  /** It may run on hosts that run another benchmark. */
+  shareHosts: z.boolean().default(false),
+  /** What `pairs` asks of every pair. */
+  maxLatencyUs: z.number().positive().nullable().default(null),
+  minBandwidthMBps: z.number().positive().nullable().default(null),
 });
 export type BenchSpec = z.infer<typeof benchSpecSchema>;
 
@@ -77,7 +90,7 @@ export function completeSpec(input: unknown): BenchSpec {
     sizes:
       request.benchmark === 'pairs' ? [Math.max(...sizes)] : [...new Set(sizes)].toSorted((a, b) => a - b),
   };
-  const problem = rankProblem(spec) ?? transportProblem(spec) ?? engineProblem(spec);
+  const problem = rankProblem(spec) ?? limitProblem(spec) ?? transportProblem(spec) ?? engineProblem(spec);
   if (problem !== undefined) throw new RankwatchError('usage', problem);
   return spec;
 }
@@ -102,6 +115,11 @@ function rankProblem({ benchmark, np, hosts }: BenchSpec): string | undefined {
     return `a host runs at most ${formatCount(limits.benchRanksPerHost)} ranks`;
   }
   return undefined;
+}
+
+function limitProblem({ benchmark, maxLatencyUs, minBandwidthMBps }: BenchSpec): string | undefined {
+  const hasLimit = maxLatencyUs !== null || minBandwidthMBps !== null;
+  return hasLimit && benchmark !== 'pairs' ? 'limits for latency and bandwidth are for pairs' : undefined;
 }
 
 function transportProblem(spec: BenchSpec): string | undefined {

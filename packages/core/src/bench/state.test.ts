@@ -23,7 +23,15 @@ function start(request: object) {
   const run = createRunState(meta, 'operator');
   applyEvent(run, { type: 'bench', spec: completeSpec({ sizes: [8], ...request }), hosts: ['a', 'b'] });
   const tell = (news: object) =>
-    applyEvent(run, { type: 'bench-news', rows: [], pairs: [], ranks: [], failures: [], ...news });
+    applyEvent(run, {
+      type: 'bench-news',
+      rows: [],
+      pairs: [],
+      ranks: [],
+      failures: [],
+      hostFaults: [],
+      ...news,
+    });
   const end = (host: string) => applyEvent(run, { type: 'share-ended', host, endedAt: 5 });
   return { run, tell, end };
 }

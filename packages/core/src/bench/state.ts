@@ -1,6 +1,6 @@
 import { RankwatchError } from '../model/error.ts';
 import { limits } from '../model/limits.ts';
-import type { BenchFailure, BenchNews, BenchRank, BenchRow, Pair } from './news.ts';
+import type { BenchFailure, BenchNews, BenchRank, BenchRow, HostFault, Pair } from './news.ts';
 import { placeRanks, type BenchSpec, type Share } from './spec.ts';
 
 /** What a run that is a benchmark has besides. */
@@ -12,6 +12,7 @@ export interface BenchState {
   readonly ranks: Map<number, BenchRank>;
   /** Deaths first, and otherwise as they were reported. */
   failures: BenchFailure[];
+  readonly hostFaults: Map<string, HostFault>;
   /** The hosts whose ranks have all ended, and when. */
   readonly endedHosts: Map<string, number>;
 }
@@ -25,6 +26,7 @@ export function createBenchState(spec: BenchSpec, hosts: readonly string[]): Ben
     pairs: new Map(),
     ranks: new Map(),
     failures: [],
+    hostFaults: new Map(),
     endedHosts: new Map(),
   };
 }
@@ -33,7 +35,8 @@ export function hostOfRank({ shares }: BenchState, rank: number): string | undef
   return shares.find(({ firstRank, rankCount }) => rank < firstRank + rankCount)?.host;
 }
 
-export function applyNews(bench: BenchState, { rows, pairs, ranks, failures }: BenchNews): void {
+export function applyNews(bench: BenchState, news: BenchNews): void {
+  const { rows, pairs, ranks, failures, hostFaults } = news;
   const { np, sizes, benchmark } = bench.spec;
   const isForeign =
     rows.some(({ sizeBytes }) => !sizes.includes(sizeBytes)) ||
@@ -48,7 +51,12 @@ export function applyNews(bench: BenchState, { rows, pairs, ranks, failures }: B
     const key = pair.from * np + pair.to;
     bench.pairs.set(key, mergePair(bench.pairs.get(key) ?? pair, pair));
   }
-  bench.failures = [...bench.failures, ...failures]
+  for (const fault of hostFaults) {
+    if (bench.hostFaults.size < limits.hostsPerRun) bench.hostFaults.set(fault.host, fault);
+  }
+  const isNew = ({ rank, message }: BenchFailure): boolean =>
+    !bench.failures.some((known) => known.rank === rank && known.message === message);
+  bench.failures = [...bench.failures, ...failures.filter(isNew)]
     .toSorted((a, b) => Number(b.died) - Number(a.died))
     .slice(0, limits.benchFailures);
 }
@@ -64,12 +72,13 @@ function mergePair(earlier: Pair, later: Pair): Pair {
   };
 }
 
-export function newsOf({ rows, pairs, ranks, failures }: BenchState): BenchNews {
+export function newsOf({ rows, pairs, ranks, failures, hostFaults }: BenchState): BenchNews {
   return {
     rows: [...rows.values()].toSorted((a, b) => a.sizeBytes - b.sizeBytes),
     pairs: [...pairs.values()].toSorted((a, b) => a.from - b.from || a.to - b.to),
     ranks: [...ranks.values()].toSorted((a, b) => a.rank - b.rank),
     failures,
+    hostFaults: [...hostFaults.values()],
   };
 }
 

@@ -1,7 +1,7 @@
 /** Finds where the chains of waits end. Each such place is one cause, and gives one finding. */
 import type { Collective } from './collectives.ts';
 import { findGroups, findKnots, findStuck, reverseEdges } from './graph.ts';
-import { groupBy } from './memo.ts';
+import { groupBy } from '../collections/memo.ts';
 import type { Observation } from './observation.ts';
 import type { WaitGraph, WaitNode } from './wait-graph.ts';
 import type { Wait } from './waits.ts';

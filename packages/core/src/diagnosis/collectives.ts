@@ -1,7 +1,7 @@
 import type { Communicator } from '../model/detail.ts';
 import type { Operation } from '../model/operation.ts';
 import { hostOf, stateOf } from '../state/run-state.ts';
-import { groupBy } from './memo.ts';
+import { groupBy } from '../collections/memo.ts';
 import type { Observation } from './observation.ts';
 import type { RankTables } from './tables.ts';
 

@@ -6,8 +6,9 @@ import { limits } from '../model/limits.ts';
 import type { RunState } from '../state/run-state.ts';
 import { findCauses, findFinalizeCauses, type Analysis, type Cause } from './causes.ts';
 import { findStuck, reach, reverseEdges } from './graph.ts';
-import { groupBy } from './memo.ts';
+import { groupBy } from '../collections/memo.ts';
 import { Observation } from './observation.ts';
+import { hostSilent } from './rules/host-silent.ts';
 import { rules } from './rules/index.ts';
 import type { Explanation } from './rules/rule.ts';
 import { apparentStance, confirmedRanks, provableStance, suspectStances, type Stance } from './stances.ts';
@@ -33,7 +34,8 @@ export function diagnose(run: RunState): Diagnosis {
 
   const { proof, wantsObservation } = prove(observation, build);
   const suspicions = suspect(observation, build, proof);
-  if (proof.causes.length + suspicions.length === 0) return { conclusions: [], wantsObservation };
+  const silence = [hostSilent(observation) ?? []].flat();
+  if (proof.causes.length + suspicions.length === 0) return { conclusions: silence, wantsObservation };
 
   const waitingOn = createWaiterSearch(observation, build);
   const conclude = (causes: Cause[], certainty: Conclusion['certainty']): Conclusion[] =>
@@ -44,7 +46,7 @@ export function diagnose(run: RunState): Diagnosis {
       waiting: waitingOn(explanation.culprits, involved),
     }));
   return {
-    conclusions: [...conclude(proof.causes, 'proven'), ...conclude(suspicions, 'suspected')],
+    conclusions: [...conclude(proof.causes, 'proven'), ...conclude(suspicions, 'suspected'), ...silence],
     wantsObservation,
   };
 }

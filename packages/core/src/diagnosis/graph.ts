@@ -1,5 +1,5 @@
 /** An AND/OR wait-for graph that knows nothing of MPI. Everything here is linear in nodes and edges, without recursion. */
-import { remember } from './memo.ts';
+import { remember } from '../collections/memo.ts';
 
 /** A node is released when all of its edges are, or any one. With no edges, `all` is free and `any` a dead end. */
 export interface GraphNode<Node> {

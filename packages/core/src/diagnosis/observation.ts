@@ -1,6 +1,6 @@
 import { membersOf, type Communicator } from '../model/detail.ts';
 import { currentDetail, quietMs, stateOf, type RunState } from '../state/run-state.ts';
-import { remember } from './memo.ts';
+import { remember } from '../collections/memo.ts';
 import { RankTables } from './tables.ts';
 
 /** A run at one moment, with indexes built as they are first needed. Valid until the run changes. */

@@ -5,7 +5,7 @@ import { formatBytes, formatDuration } from '../formats/units.ts';
 import type { Evidence } from '../model/finding.ts';
 import { ANY, isSend, type Operation } from '../model/operation.ts';
 import { hostOf, stateOf } from '../state/run-state.ts';
-import { groupBy } from './memo.ts';
+import { groupBy } from '../collections/memo.ts';
 import type { Observation } from './observation.ts';
 import type { Wait } from './waits.ts';
 

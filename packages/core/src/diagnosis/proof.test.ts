@@ -71,7 +71,7 @@ describe('two observations', () => {
 describe('ranks that cannot be vouched for', () => {
   test('a rank on a silent host', () => {
     const job = receivePair(same, 2).stall();
-    expect(job.apply({ type: 'host-silent', host: 'n1' }).headlines()).toEqual([]);
+    expect(job.apply({ type: 'host-silent', host: 'n1' }).headlines()).toEqual(['suspected host-silent 1']);
   });
 
   test('a silent host does not hold up a proof among others', () => {

@@ -70,9 +70,12 @@ test('a proof outlasts a debugger', () => {
 
 test('a silent waiter keeps a finding open only until the culprit moves', () => {
   const job = busy(2).apply({ type: 'host-silent', host: 'n0' });
-  expect(findingsOf(job)).toEqual(['1 open suspected rank-busy']);
+  expect(findingsOf(job)).toEqual(['1 open suspected rank-busy', '2 open suspected host-silent']);
   job.rank(1).movesOn(job.clockMs);
-  expect(findingsOf(job.report(['n1']))).toEqual(['1 withdrawn suspected rank-busy']);
+  expect(findingsOf(job.report(['n1']))).toEqual([
+    '1 withdrawn suspected rank-busy',
+    '2 open suspected host-silent',
+  ]);
 });
 
 test('a proof stays the same finding when its run is stored and resumed', () => {

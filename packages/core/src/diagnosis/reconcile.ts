@@ -1,5 +1,8 @@
-import { isOpen, type Conclusion, type Finding } from '../model/finding.ts';
+import { isOpen, type Conclusion, type Finding, type FindingKind } from '../model/finding.ts';
 import { currentDetail, hostOf, quietMs, stateOf, type RunState } from '../state/run-state.ts';
+
+/** These tell of a culprit what no earlier finding has. */
+const ALWAYS_NEWS: ReadonlySet<FindingKind> = new Set(['rank-died', 'host-silent']);
 
 /**
  * Holds the latest conclusions against the run's open findings, and returns the findings that open, change or
@@ -13,7 +16,7 @@ export function reconcileFindings(run: RunState, conclusions: Conclusion[], now:
     const related = [...unmatched].filter((each) => each.culprits.some((rank) => culprits.has(rank)));
     const successor = related.find((each) => each.kind === finding.kind);
     if (stillStands(run, finding, related)) {
-      for (const weaker of related.filter((each) => each === successor || each.kind !== 'rank-died'))
+      for (const weaker of related.filter((each) => each === successor || !ALWAYS_NEWS.has(each.kind)))
         unmatched.delete(weaker);
     } else if (successor) {
       unmatched.delete(successor);
@@ -33,7 +36,7 @@ export function reconcileFindings(run: RunState, conclusions: Conclusion[], now:
 
 /** Only movement withdraws a finding. Ranks that are killed or fall silent have not moved on. */
 function stillStands(run: RunState, finding: Finding, related: Conclusion[]): boolean {
-  if (run.end?.outcome === 'finished') return false;
+  if (run.end?.outcome === 'finished' || finding.kind === 'host-silent') return false;
   const isGone = (rank: number): boolean => isOutOfSight(run, rank);
   if (finding.kind !== 'rank-died' && finding.culprits.some(isGone)) return true;
 

@@ -1,6 +1,6 @@
 import type { Channel, Communicator, FoldedPeer, RankDetail, Request } from '../model/detail.ts';
 import { ANY, type Operation } from '../model/operation.ts';
-import { groupBy, remember } from './memo.ts';
+import { groupBy, remember } from '../collections/memo.ts';
 
 /** Which messages a receive accepts, or which one a send carries. The peer is the other end. */
 export interface Pattern {

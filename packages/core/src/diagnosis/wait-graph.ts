@@ -1,6 +1,6 @@
 /** Builds the wait-for graph of a run. A collective or a wildcard is one node, so the graph stays linear in ranks. */
 import type { Collective } from './collectives.ts';
-import { remember } from './memo.ts';
+import { remember } from '../collections/memo.ts';
 import type { Observation } from './observation.ts';
 import type { DeadEnd, Stance } from './stances.ts';
 import type { Target, ThreadWaits, Wait, WaitFinder } from './waits.ts';

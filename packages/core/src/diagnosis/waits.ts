@@ -3,7 +3,7 @@ import type { Communicator, Request, Thread } from '../model/detail.ts';
 import { ANY, isSend, type Operation } from '../model/operation.ts';
 import { hostOf, stateOf } from '../state/run-state.ts';
 import { collectiveKey, surveyCollective, type Collective } from './collectives.ts';
-import { remember } from './memo.ts';
+import { remember } from '../collections/memo.ts';
 import { matchReceive, matchSend, pendingFor } from './messages.ts';
 import type { Observation } from './observation.ts';
 import { patternOf, type Pattern, type RankTables } from './tables.ts';

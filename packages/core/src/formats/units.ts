@@ -52,3 +52,25 @@ export function formatFigure(value: number): string {
 export function countOf(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
+
+function parseMeasure(text: string, scales: Record<string, number>, what: string): number {
+  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?|\.\d+)\s*(\S*)$/.exec(text.trim()) ?? [];
+  const value = Number(amount) * (Object.hasOwn(scales, unit) ? (scales[unit] ?? NaN) : NaN);
+  if (value > 0 && value < Infinity) return value;
+  throw new RankwatchError('usage', `"${text}" is not ${what}`);
+}
+
+/** In microseconds, which a bare number is too, as in the results. */
+export function parseLatency(text: string): number {
+  return parseMeasure(
+    text,
+    { '': 1, ns: 0.001, us: 1, µs: 1, ms: 1000, s: 1e6 },
+    'a latency; write it as 2.5us or 1ms',
+  );
+}
+
+/** In MB/s, which a bare number is too, as in the results. */
+export function parseBandwidth(text: string): number {
+  const scales = { '': 1, 'MB/s': 1, 'GB/s': 1000, 'Mb/s': 1 / 8, 'Gb/s': 125, Mbps: 1 / 8, Gbps: 125 };
+  return parseMeasure(text, scales, 'a bandwidth; write it as 900MB/s, 11GB/s or 100Gb/s');
+}

@@ -6,6 +6,7 @@ import { rankSchema, textSchema, wallTimeSchema } from './scalars.ts';
 export const findingKinds = [
   'rank-died',
   'rank-stopped',
+  'host-silent',
   'transport-stall',
   'teardown-stall',
   'message-mismatch',

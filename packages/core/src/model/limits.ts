@@ -19,6 +19,10 @@ export const limits = {
   storedDetails: 1024,
   /** Ranks that browsers can follow closely in one run. */
   focusedRanks: 256,
+  /** The end of a job's captured output that is kept. */
+  outputLength: 64 * 1024,
+  portsPerHost: 128,
+  fleetHosts: 65_536,
   benchRanks: 16_384,
   benchRanksPerHost: 1024,
   benchSizes: 256,

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { benchNewsSchema } from '../bench/news.ts';
 import { benchSpecSchema } from '../bench/spec.ts';
+import { jobPlanSchema, outputSchema } from '../jobs/job.ts';
+import { queueSchema } from '../jobs/slurm.ts';
 import { rankDetailSchema } from './detail.ts';
 import { findingSchema } from './finding.ts';
 import { limits } from './limits.ts';
@@ -46,6 +48,8 @@ export const factSchema = z.discriminatedUnion('type', [
     index: z.int().min(1),
     size: z.int().min(1).max(limits.ranks),
     library: nameSchema,
+    /** The launcher's name for the job, which joins its ranks across hosts. */
+    key: nameSchema.optional(),
   }),
   z.object({ type: z.literal('warning'), warning: warningSchema }),
   /** A finding opened, changed or was withdrawn. */
@@ -58,6 +62,7 @@ export const factSchema = z.discriminatedUnion('type', [
   benchNewsSchema.extend({ type: z.literal('bench-news') }),
   /** A benchmark has ended once all of its hosts have said this. */
   z.object({ type: z.literal('share-ended'), host: nameSchema, endedAt: wallTimeSchema }),
+  queueSchema.extend({ type: z.literal('queue') }),
 ]);
 export type Fact = z.infer<typeof factSchema>;
 
@@ -89,6 +94,9 @@ export const runEventSchema = z.discriminatedUnion('type', [
   ...factSchema.options,
   samplesSchema.extend({ type: z.literal('samples'), host: nameSchema }),
   z.object({ type: z.literal('host-silent'), host: nameSchema }),
+  /** The hub had an agent start this run. */
+  jobPlanSchema.extend({ type: z.literal('job') }),
+  outputSchema.extend({ type: z.literal('output') }),
   /** The hub holds this host's facts up to `seq`. */
   z.object({ type: z.literal('cursor'), host: nameSchema, seq: countSchema }),
   /** The hub asked every host for a fresh observation. */

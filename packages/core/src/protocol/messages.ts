@@ -1,6 +1,8 @@
 /** What agents and hubs say to each other. docs/architecture.md describes the conversation. */
 import { decode, encode } from '@msgpack/msgpack';
 import { z } from 'zod';
+import { inventorySchema } from '../fleet/inventory.ts';
+import { jobPlanSchema, outputSchema } from '../jobs/job.ts';
 import { messageOf, parseAs, RankwatchError } from '../model/error.ts';
 import { limits } from '../model/limits.ts';
 import { benchPlanSchema, factSchema, runMetaSchema, samplesSchema } from '../model/run.ts';
@@ -17,6 +19,23 @@ const addressSchema = z.object({
   address: z.string().regex(/^[0-9a-f]{0,1024}$/),
 });
 
+/** How an agent reaches the process that diagnoses a run. It lets the bearer in, so it is never stored by a hub. */
+export const ticketSchema = z.object({
+  addresses: z
+    .array(z.string().regex(/^\w[\w.:-]{0,252}$/))
+    .min(1)
+    .max(32),
+  port: z.int().min(1).max(65_535),
+  secret: z.string().regex(/^[0-9a-f]{64}$/),
+});
+export type Ticket = z.infer<typeof ticketSchema>;
+
+/** A ticket's secret is a pre-shared key, with which each end proves itself to the other. */
+export const DOOR_TLS = {
+  ciphers: 'ECDHE-PSK-AES128-CBC-SHA256:ECDHE-PSK-CHACHA20-POLY1305',
+  maxVersion: 'TLSv1.2',
+} as const;
+
 const agentMessageSchema = z.discriminatedUnion('type', [
   /** The first message. Its shape is the same in every version, so that a mismatch can be explained. */
   z.object({ type: z.literal('hello'), protocol: z.int(), host: nameSchema.min(1), version: nameSchema }),
@@ -26,6 +45,8 @@ const agentMessageSchema = z.discriminatedUnion('type', [
     meta: runMetaSchema,
     /** `watch` diagnoses its job itself, so that it needs no shared hub, and sends its findings as facts. */
     diagnosedBy: z.enum(['hub', 'sender']),
+    /** Whose ranks these are. Standing agents of the same user can watch those on their hosts. */
+    uid: z.uint32().optional(),
   }),
   /** Facts numbered from `seq`. */
   z.object({
@@ -34,12 +55,27 @@ const agentMessageSchema = z.discriminatedUnion('type', [
     seq: z.int().min(1),
     facts: z.array(factSchema).max(1024),
   }),
-  z.object({ type: z.literal('samples'), run: runIdSchema, samples: samplesSchema }),
+  z.object({
+    type: z.literal('samples'),
+    run: runIdSchema,
+    samples: samplesSchema,
+    /** Set by a sender that passes on what other hosts have told it. */
+    of: z.object({ host: nameSchema.min(1), silent: z.boolean() }).optional(),
+  }),
+  z.object({ type: z.literal('output'), run: runIdSchema, output: outputSchema }),
+  /** Answers `peers`. */
+  z.object({ type: z.literal('invite'), run: runIdSchema, ticket: ticketSchema }),
   /** The agent has no more to say of the run. */
   z.object({ type: z.literal('close'), run: runIdSchema }),
-  /** The agent runs benchmarks for this hub. */
-  z.object({ type: z.literal('offer') }),
-  /** Answers `check`, with why this host cannot run its share. */
+  /** The agent stands by to run benchmarks for this hub, and whatever else it says here. */
+  z.object({
+    type: z.literal('offer'),
+    uid: z.uint32().optional(),
+    allowsCommands: z.boolean().optional(),
+    hasSlurm: z.boolean().optional(),
+  }),
+  z.object({ type: z.literal('inventory'), inventory: inventorySchema }),
+  /** Answers `check` and `submit`, with why this host cannot do it. */
   z.object({ type: z.literal('checked'), run: runIdSchema, problem: textSchema.nullable() }),
   addressSchema,
   /** Asks for the address of a rank on another host, whenever the hub has it. */
@@ -63,18 +99,26 @@ const hubMessageSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('check'), run: runIdSchema, plan: benchPlanSchema }),
   z.object({ type: z.literal('launch'), meta: runMetaSchema, plan: benchPlanSchema }),
   addressSchema,
-  /** The benchmark has failed on some host, so the other ranks would only wait. */
+  /** The run is being ended, or is a benchmark that has failed on some host. */
   z.object({ type: z.literal('abandon'), run: runIdSchema }),
+  /** The host has a share of this benchmark, and has not said that it ended. */
+  z.object({ type: z.literal('resume'), meta: runMetaSchema, plan: benchPlanSchema }),
+  z.object({ type: z.literal('submit'), meta: runMetaSchema, job: jobPlanSchema }),
+  /** Once the hub has stored the job's run, and again on every new connection until it ends. */
+  z.object({ type: z.literal('follow'), meta: runMetaSchema, job: jobPlanSchema }),
+  /** Standing agents on other hosts could watch this run's ranks, given a ticket. */
+  z.object({ type: z.literal('peers'), run: runIdSchema }),
+  /** A null ticket takes the invitation back. */
+  z.object({ type: z.literal('invite'), meta: runMetaSchema, ticket: ticketSchema.nullable() }),
+  /** The job's command has ended. The agent takes a last look and leaves. */
+  z.object({ type: z.literal('release'), run: runIdSchema, endsRanks: z.boolean() }),
   /** The hub closes the connection after this. */
   z.object({ type: z.literal('refused'), reason: textSchema }),
 ]);
 export type HubMessage = z.infer<typeof hubMessageSchema>;
 
-export type BenchOrder = Extract<HubMessage, { type: 'check' | 'launch' | 'address' | 'abandon' }>;
-
-export function isBenchOrder(message: HubMessage): message is BenchOrder {
-  return ['check', 'launch', 'address', 'abandon'].includes(message.type);
-}
+/** The messages of these types. */
+export type Order<Type extends HubMessage['type']> = Extract<HubMessage, { type: Type }>;
 
 export function encodeMessage(message: AgentMessage | HubMessage): Uint8Array {
   return encode(message);

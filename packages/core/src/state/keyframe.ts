@@ -12,13 +12,17 @@ const ROW_BUDGET = 500_000;
 export function keyframe(run: RunState): RunEvent[] {
   const events: RunEvent[] = [];
   if (run.world > 0) {
-    events.push({ type: 'world', index: run.world, size: run.ranks.size, library: run.library });
+    const key = run.worldKey === undefined ? {} : { key: run.worldKey };
+    events.push({ type: 'world', index: run.world, size: run.ranks.size, library: run.library, ...key });
   }
   for (const finding of run.findings) events.push({ type: 'finding', finding });
   for (const warning of run.warnings) events.push({ type: 'warning', warning });
   if (run.endedBy) events.push({ type: 'ending', by: run.endedBy });
   if (run.end) events.push({ type: 'ended', end: run.end });
   events.push(...benchEvents(run));
+  if (run.job) events.push({ type: 'job', ...run.job });
+  if (run.queue) events.push({ type: 'queue', ...run.queue });
+  if (run.output) events.push({ type: 'output', ...run.output });
 
   const perHost = run.hosts.map((host) => ({
     host,

@@ -1,4 +1,5 @@
-import { applyNews, createBenchState, failedPairs, progressOf, type BenchState } from '../bench/state.ts';
+import { findHostProblems } from '../bench/acceptance.ts';
+import { applyNews, createBenchState, progressOf, type BenchState } from '../bench/state.ts';
 import { RankwatchError } from '../model/error.ts';
 import { isOpen, type Finding } from '../model/finding.ts';
 import { limits } from '../model/limits.ts';
@@ -17,6 +18,7 @@ export function applyEvent(run: RunState, event: RunEvent): void {
         run.details.clear();
       }
       run.library = event.library;
+      run.worldKey = event.key;
       break;
     case 'samples':
       applySamples(run, hostNamed(run, event.host), event);
@@ -54,6 +56,15 @@ export function applyEvent(run: RunState, event: RunEvent): void {
     case 'share-ended':
       endShare(run, event.host, event.endedAt);
       break;
+    case 'job':
+      run.job ??= { spec: event.spec, host: event.host };
+      break;
+    case 'queue':
+      run.queue = { jobId: event.jobId, state: event.state, reason: event.reason };
+      break;
+    case 'output':
+      run.output = { end: event.end, text: event.text };
+      break;
   }
 }
 
@@ -67,7 +78,8 @@ function endShare(run: RunState, host: string, endedAt: number): void {
   if (bench.shares.some((share) => share.host === host)) bench.endedHosts.set(host, endedAt);
   if (bench.endedHosts.size < bench.shares.length) return;
   const { done, total } = progressOf(bench);
-  const hasFailed = bench.failures.length > 0 || failedPairs(bench).length > 0 || done < total;
+  const hasFailingHost = bench.spec.benchmark === 'pairs' && findHostProblems(bench).length > 0;
+  const hasFailed = bench.failures.length > 0 || hasFailingHost || done < total;
   const outcome: RunEnd['outcome'] = run.endedBy ? 'aborted' : hasFailed ? 'failed' : 'finished';
   run.end ??= { outcome, exitCode: outcome === 'finished' ? 0 : 1, endedAt };
 }

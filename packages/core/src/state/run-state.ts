@@ -1,4 +1,6 @@
 import type { BenchState } from '../bench/state.ts';
+import type { JobPlan, Output } from '../jobs/job.ts';
+import type { Queue } from '../jobs/slurm.ts';
 import type { RankDetail } from '../model/detail.ts';
 import type { Finding } from '../model/finding.ts';
 import type { ActivityPoint, EndedBy, RunEnd, RunMeta, Warning } from '../model/run.ts';
@@ -26,6 +28,8 @@ export interface RunState {
   readonly meta: RunMeta;
   readonly owner: string;
   world: number;
+  /** The launcher's name for that world. */
+  worldKey: string | undefined;
   library: string;
   ranks: RankColumns;
   readonly details: Map<number, ObservedDetail>;
@@ -38,6 +42,10 @@ export interface RunState {
   endedBy: EndedBy | null;
   end: RunEnd | null;
   bench: BenchState | null;
+  job: JobPlan | null;
+  queue: Queue | null;
+  /** Null where it is not captured. */
+  output: Output | null;
 }
 
 export function createRunState(meta: RunMeta, owner: string): RunState {
@@ -45,6 +53,7 @@ export function createRunState(meta: RunMeta, owner: string): RunState {
     meta,
     owner,
     world: 0,
+    worldKey: undefined,
     library: '',
     ranks: new RankColumns(0),
     details: new Map(),
@@ -57,6 +66,9 @@ export function createRunState(meta: RunMeta, owner: string): RunState {
     endedBy: null,
     end: null,
     bench: null,
+    job: null,
+    queue: null,
+    output: null,
   };
 }
 

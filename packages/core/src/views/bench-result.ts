@@ -1,7 +1,9 @@
+import { findHostProblems, type HostProblem } from '../bench/acceptance.ts';
 import { benchmarks, type BenchmarkName, type BenchUnit } from '../bench/benchmarks.ts';
 import type { BenchFailure, BenchRank, BenchRow, Pair, Route } from '../bench/news.ts';
 import type { BenchSpec, Share } from '../bench/spec.ts';
 import { newsOf, progressOf, type BenchState } from '../bench/state.ts';
+import { formatHostlist } from '../formats/hostlist.ts';
 import type { Finding } from '../model/finding.ts';
 import type { RunEnd } from '../model/run.ts';
 import type { RunState } from '../state/run-state.ts';
@@ -35,6 +37,9 @@ export interface BenchResult {
   /** Why it failed, in a sentence, and what each rank said. */
   failure: string | null;
   failures: BenchFailure[];
+  /** What is wrong with which host, and those hosts as a hostlist. Only `pairs` fails for it. */
+  hostProblems: HostProblem[];
+  failingHosts: string;
   findings: Finding[];
   spec: BenchSpec;
 }
@@ -43,6 +48,7 @@ export function benchResult(run: RunState, bench: BenchState): BenchResult {
   const { spec } = bench;
   const { rows, pairs, ranks, failures } = newsOf(bench);
   const routes = usedRoutes(ranks);
+  const hostProblems = run.endedBy === null ? findHostProblems(bench) : [];
   const named = (field: 'transport' | 'device' | 'provider'): string | null =>
     [...new Set(routes.flatMap((route) => route[field] ?? []))].join('+') || null;
   return {
@@ -64,6 +70,8 @@ export function benchResult(run: RunState, bench: BenchState): BenchResult {
     pairs,
     failure: benchFailureSentence(run) ?? null,
     failures,
+    hostProblems,
+    failingHosts: formatHostlist(hostProblems.map(({ host }) => host)),
     findings: run.findings,
     spec,
   };

@@ -1,4 +1,6 @@
+import { findHostProblems } from '../bench/acceptance.ts';
 import { failedPairs, hostOfRank, progressOf, type BenchState } from '../bench/state.ts';
+import { formatHostlist } from '../formats/hostlist.ts';
 import { countOf, formatCount } from '../formats/units.ts';
 import type { RunState } from '../state/run-state.ts';
 
@@ -14,7 +16,7 @@ export function benchFailureSentence({ bench, endedBy }: RunState): string | und
   }
   const failed = failedPairs(bench);
   const [first] = failed;
-  if (!first) return undefined;
+  if (!first) return bench.spec.benchmark === 'pairs' ? hostProblemSentence(bench) : undefined;
   const share = `${formatCount(failed.length)} of ${countOf(progressOf(bench).total, 'pair')} failed`;
   const common = [first.from, first.to].filter((rank) =>
     failed.every(({ from, to }) => rank === from || rank === to),
@@ -23,6 +25,13 @@ export function benchFailureSentence({ bench, endedBy }: RunState): string | und
   return common.length === 1 && only !== undefined
     ? `${share}, all of them with rank ${only} on ${hostOfRank(bench, only)}: ${first.error}.`
     : `${share}. The first is ranks ${first.from} and ${first.to}: ${first.error}.`;
+}
+
+function hostProblemSentence(bench: BenchState): string | undefined {
+  const problems = findHostProblems(bench);
+  const [first] = problems;
+  const hosts = formatHostlist(problems.map(({ host }) => host));
+  return first && `${hosts} did not pass. ${first.host}: ${first.text}.`;
 }
 
 /** How far a benchmark that has not failed has got. */

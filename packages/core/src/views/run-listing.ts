@@ -1,15 +1,16 @@
 import { z } from 'zod';
 import { benchmarkNames } from '../bench/benchmarks.ts';
+import { queueSchema } from '../jobs/slurm.ts';
 import { findingKinds, isOpen } from '../model/finding.ts';
 import { runEndSchema, runMetaSchema } from '../model/run.ts';
 import { countWatchedRanks, type RunState } from '../state/run-state.ts';
-import { isLost, rankFindings, verdictOf, verdictSchema } from './verdict.ts';
+import { isLost, isPending, rankFindings, verdictOf, verdictSchema } from './verdict.ts';
 
 /** One line of the run list. The store keeps it as JSON, so a new field needs a default. */
 export const runListingSchema = runMetaSchema.extend({
   owner: z.string(),
-  /** `lost`: it never reported an end, and no agent reports on it now. */
-  status: z.enum(['running', 'lost', ...runEndSchema.shape.outcome.options]),
+  /** `pending`: in Slurm's queue. `lost`: it never reported an end, and no agent reports on it now. */
+  status: z.enum(['pending', 'running', 'lost', ...runEndSchema.shape.outcome.options]),
   exitCode: z.number().nullable(),
   endedAt: z.number().nullable(),
   worldSize: z.number(),
@@ -18,6 +19,10 @@ export const runListingSchema = runMetaSchema.extend({
   /** The kind of the finding that the verdict quotes. */
   findingKind: z.enum(findingKinds).nullable(),
   benchmark: z.enum(benchmarkNames).nullable().default(null),
+  /** The hosts whose agents the hub has asked to run it, until it ends. */
+  launchedOn: z.array(z.string()).default([]),
+  slurm: queueSchema.nullable().default(null),
+  hasOutput: z.boolean().default(false),
 });
 export type RunListing = z.infer<typeof runListingSchema>;
 
@@ -25,7 +30,7 @@ export function runListing(run: RunState): RunListing {
   return {
     ...run.meta,
     owner: run.owner,
-    status: run.end?.outcome ?? (isLost(run) ? 'lost' : 'running'),
+    status: run.end?.outcome ?? (isLost(run) ? 'lost' : isPending(run) ? 'pending' : 'running'),
     exitCode: run.end?.exitCode ?? null,
     endedAt: run.end?.endedAt ?? null,
     worldSize: run.ranks.size,
@@ -33,5 +38,18 @@ export function runListing(run: RunState): RunListing {
     verdict: verdictOf(run),
     findingKind: rankFindings(run.findings).find(isOpen)?.kind ?? null,
     benchmark: run.bench?.spec.benchmark ?? null,
+    launchedOn: launchedOn(run),
+    slurm: run.queue,
+    hasOutput: run.output !== null,
   };
+}
+
+export function isLive({ status }: Pick<RunListing, 'status'>): boolean {
+  return status === 'running' || status === 'pending';
+}
+
+export function launchedOn({ end, job, bench }: RunState): string[] {
+  if (end) return [];
+  if (job) return [job.host];
+  return bench?.shares.map(({ host }) => host).filter((host) => !bench.endedHosts.has(host)) ?? [];
 }

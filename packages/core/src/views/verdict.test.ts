@@ -48,7 +48,7 @@ describe('what cannot be seen is never healthy', () => {
 
   test('some ranks, even after a clean finish', () => {
     expect(verdict(jobIn('finished', 'unknown').end('finished'))).toMatch(
-      /^unwatched: Watched only 1 of 2 ranks\./,
+      /^unwatched: Watched 1 of 2 ranks\./,
     );
   });
 

@@ -3,6 +3,7 @@ import type { BenchState } from '../bench/state.ts';
 import { nameRanks } from '../formats/ranks.ts';
 import { capitalize } from '../formats/text.ts';
 import { countOf, formatCount } from '../formats/units.ts';
+import { isQueued } from '../jobs/slurm.ts';
 import { findingKinds, isOpen, type Finding } from '../model/finding.ts';
 import { countWatchedRanks, type RunState } from '../state/run-state.ts';
 import { benchFailureSentence, benchProgressSentence } from './bench-verdict.ts';
@@ -31,6 +32,10 @@ export function isLost(run: RunState): boolean {
   return run.end === null && run.hosts.length > 0 && run.hosts.every((host) => host.silent);
 }
 
+export function isPending({ end, job, queue, world }: RunState): boolean {
+  return end === null && world === 0 && !!job?.spec.slurm && (queue === null || isQueued(queue));
+}
+
 export function verdictOf(run: RunState): Verdict {
   const [finding] = rankFindings(run.findings).filter(isOpen);
   if (finding) {
@@ -41,8 +46,27 @@ export function verdictOf(run: RunState): Verdict {
   if (isLost(run)) {
     return { tone: 'unknown', sentence: 'The agent stopped reporting, so the state of this job is unknown.' };
   }
+  const unstarted = run.world === 0 && !run.bench ? queueVerdict(run) : undefined;
+  if (unstarted) return unstarted;
   const verdict = jobVerdict(run);
   return run.bench ? benchVerdict(run, run.bench, verdict) : verdict;
+}
+
+/** A job that has not got as far as its ranks is not unwatched. */
+function queueVerdict(run: RunState): Verdict | undefined {
+  const { queue, job, end } = run;
+  const name = queue ? `Slurm job ${queue.jobId}` : 'The job';
+  if (isPending(run))
+    return { tone: 'neutral', sentence: `${name} is pending${queue?.reason ? ` (${queue.reason})` : ''}.` };
+  if (queue?.state === 'CANCELLED' && run.output === null)
+    return { tone: 'neutral', sentence: `${name} was cancelled before it ran.` };
+  if (!job?.spec.benchmark) return undefined;
+  if (end)
+    return {
+      tone: 'failed',
+      sentence: run.warnings.at(-1)?.text ?? `${name} ended before its ranks started.`,
+    };
+  return { tone: 'neutral', sentence: 'The ranks are starting.' };
 }
 
 /** A benchmark tells how far it has got, where a job can only say that nothing is wrong. */
@@ -69,20 +93,24 @@ function jobVerdict(run: RunState): Verdict {
   return liveVerdict(run);
 }
 
-function unwatchedSentence(run: RunState): string | undefined {
+const REMEDY =
+  'Give --hosts if they run on hosts with no agent, and in a container, bind /dev/shm and the folder of rankwatch, and pass LD_PRELOAD and RANKWATCH_* in. A static program cannot be watched.';
+
+/** Says so if any rank is not watched, and why. */
+export function unwatchedSentence(run: RunState): string | undefined {
   const watched = countWatchedRanks(run);
   const { size } = run.ranks;
   if (size > 0 && watched === size) return undefined;
   const reason = run.warnings[0]?.text;
   if (size > 0) {
     const coverage = `${formatCount(watched)} of ${countOf(size, 'rank')}`;
-    const lead = watched === 0 ? `Unwatched: the probe sees ${coverage}.` : `Watched only ${coverage}.`;
-    return `${lead} ${reason ?? 'The probe has not reached the others: they have not loaded MPI, run on another host, or are linked statically.'}`;
+    const lead = watched === 0 ? `Unwatched: the probe sees ${coverage}.` : `Watched ${coverage}.`;
+    return `${lead} ${reason ?? `The probe has not reached the others. ${REMEDY}`}`;
   }
   if (reason) return `Unwatched. ${reason}`;
   return run.end
-    ? 'Unwatched: no process on this host used MPI with the probe loaded. The program is not an MPI program, is linked statically, or ran elsewhere.'
-    : 'Unwatched so far: no process on this host has loaded MPI with the probe.';
+    ? 'Unwatched: no process used MPI with the probe loaded. The program is not an MPI program, is linked statically, or ran in a container or on hosts with no agent (see --hosts).'
+    : 'Unwatched so far: no process has loaded MPI with the probe.';
 }
 
 function ranksIn(run: RunState, ...states: ShownState[]): number[] {

@@ -28,7 +28,7 @@ void engine_identify(const struct bench_options *options)
 {
     engine_world = (struct engine_world){(int)options->rank, (int)options->size, (int)options->local_rank,
                                          "rankwatch transport core"};
-    process_prepare();
+    process_prepare(options->outlives_agent);
 }
 
 static enum rw_transport_kind kind_of(const char *name)
@@ -118,10 +118,12 @@ void engine_await_peers(void)
             directory_has(peer);
     }
     for (int peer = 0; peer < engine_world.size && !bench_failure.has_failed; peer++) {
-        struct pollfd answers = {STDIN_FILENO, POLLIN, 0};
-        while (peer != engine_world.rank && !directory_has(peer) && !bench_failure.has_failed) {
-            if (answers.revents & POLLHUP || poll(&answers, 1, (int)timeout_ms) == 0)
+        /* The answers may come in a file, which poll always finds ready. */
+        for (uint32_t waited_ms = 0;
+             peer != engine_world.rank && !directory_has(peer) && !bench_failure.has_failed; waited_ms++) {
+            if (waited_ms >= timeout_ms)
                 bench_fail(peer, "rank %d has given no address within %u ms", peer, timeout_ms);
+            poll(NULL, 0, 1);
         }
     }
 }

@@ -11,11 +11,12 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-void process_prepare(void)
+void process_prepare(bool outlives_agent)
 {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    /* Under Yama, this admits the agent's descendants, and so the other ranks. */
-    prctl(PR_SET_PTRACER, getppid());
+    if (!outlives_agent)
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+    /* Under Yama, the agent's pid admits its descendants, and so the other ranks, but only while it lives. */
+    prctl(PR_SET_PTRACER, outlives_agent ? PR_SET_PTRACER_ANY : (unsigned long)getppid());
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});

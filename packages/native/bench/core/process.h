@@ -4,8 +4,11 @@
 
 #include "telemetry/layout.h"
 
-/* Ties the rank's life to the agent's, and lets it hold a socket for each peer and be copied from by them. */
-void process_prepare(void);
+#include <stdbool.h>
+
+/* Ties the rank's life to the agent's if need be, and lets it hold a socket for each peer and be copied from
+ * by them. */
+void process_prepare(bool outlives_agent);
 
 /* NULL where no agent watches. */
 struct rw_segment *process_create_segment(int rank, int size);

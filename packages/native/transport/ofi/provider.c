@@ -127,6 +127,14 @@ bool rw_provider_open(struct rw_provider *provider, const struct rw_core_options
            STEP(fi_enable, provider->endpoint);
 }
 
+bool rw_provider_list(struct rw_provider *provider, struct rw_error *error)
+{
+    if (!load(provider, error))
+        return false;
+    list_offers(provider, &(struct rw_core_options){0});
+    return true;
+}
+
 void rw_provider_close(struct rw_provider *provider)
 {
     /* Each object starts with its fid. */

@@ -34,6 +34,8 @@ struct rw_provider {
 /* Start from zeroes. Close it even after a failure. */
 bool rw_provider_open(struct rw_provider *provider, const struct rw_core_options *options,
                       struct rw_error *error);
+/* Only fills in `offers`. False without libfabric. */
+bool rw_provider_list(struct rw_provider *provider, struct rw_error *error);
 void rw_provider_close(struct rw_provider *provider);
 
 #endif

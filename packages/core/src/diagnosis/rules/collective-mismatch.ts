@@ -3,7 +3,7 @@ import { capitalize } from '../../formats/text.ts';
 import type { Evidence } from '../../model/finding.ts';
 import type { Camp, Collective } from '../collectives.ts';
 import { findKnots } from '../graph.ts';
-import { groupBy } from '../memo.ts';
+import { groupBy } from '../../collections/memo.ts';
 import type { Observation } from '../observation.ts';
 import { agree, callAt, citeWaits, subject, whereabouts } from '../phrases.ts';
 import type { WaitNode } from '../wait-graph.ts';

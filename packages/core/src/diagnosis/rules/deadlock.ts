@@ -2,7 +2,7 @@ import { nameRanks, sortRanks } from '../../formats/ranks.ts';
 import { countOf, formatBytes } from '../../formats/units.ts';
 import type { Evidence } from '../../model/finding.ts';
 import { isSend } from '../../model/operation.ts';
-import { groupBy } from '../memo.ts';
+import { groupBy } from '../../collections/memo.ts';
 import type { Observation } from '../observation.ts';
 import {
   agree,

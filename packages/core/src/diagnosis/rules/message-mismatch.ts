@@ -2,7 +2,7 @@ import { capitalize } from '../../formats/text.ts';
 import { countOf, formatBytes } from '../../formats/units.ts';
 import type { Channel } from '../../model/detail.ts';
 import { ANY, isSend } from '../../model/operation.ts';
-import { groupBy } from '../memo.ts';
+import { groupBy } from '../../collections/memo.ts';
 import { pendingFor } from '../messages.ts';
 import type { Observation } from '../observation.ts';
 import {

@@ -2,7 +2,7 @@ import { nameRanks, sortRanks } from '../../formats/ranks.ts';
 import { capitalize } from '../../formats/text.ts';
 import type { OutsideThread } from '../../model/detail.ts';
 import { hostOf, stateOf } from '../../state/run-state.ts';
-import { groupBy } from '../memo.ts';
+import { groupBy } from '../../collections/memo.ts';
 import type { Observation } from '../observation.ts';
 import { agree, callAt, citeWaits, stallLimit, subject, waitersClause } from '../phrases.ts';
 import type { Rule } from './rule.ts';

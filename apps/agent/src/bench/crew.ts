@@ -1,0 +1,66 @@
+/** The processes of one host's share of a benchmark: started now, or left by an earlier agent. */
+import { readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { portSchema, routeSchema } from '@rankwatch/core';
+import { z } from 'zod';
+import { readPorts } from '../host/ports.ts';
+import type { WatchedRun } from '../runs/watched-run.ts';
+import { startChild, type Child } from './child.ts';
+import type { Preparation } from './engine.ts';
+import { adoptChild, startLastingChild } from './lasting-child.ts';
+import type { RankLine } from './rank-lines.ts';
+
+const RECORD = 'crew.json';
+
+const recordSchema = z.object({
+  routes: z.array(routeSchema),
+  /** As they were before the ranks started. */
+  ports: z.array(portSchema),
+  members: z.array(z.object({ rank: z.number().nullable(), pid: z.number(), startTime: z.number() })),
+});
+type CrewRecord = z.infer<typeof recordSchema>;
+
+export interface Crew extends Omit<CrewRecord, 'members'> {
+  /** `rank` is null for a launcher that starts them all. */
+  members: { rank: number | null; start(onLine: (line: RankLine) => void): Child }[];
+}
+
+const stemOf = (folder: string, rank: number | null): string =>
+  path.join(folder, `child-${rank ?? 'launcher'}`);
+
+export function hireCrew(run: WatchedRun, { commands, routes }: Preparation, outlivesAgent: boolean): Crew {
+  const { folder } = run;
+  const record: CrewRecord = { routes, ports: readPorts(), members: [] };
+  // The probe is for MPI's ranks. The core's write their segments themselves.
+  const coreSettings = {
+    LD_PRELOAD: process.env['LD_PRELOAD'],
+    RANKWATCH_RUN: folder && path.basename(folder),
+  };
+  const members = commands.map(({ rank, ...command }, index): Crew['members'][number] => ({
+    rank,
+    start(onLine) {
+      const environment = { ...run.environment, ...(rank !== null && coreSettings) };
+      if (!outlivesAgent || folder === undefined) return startChild(command, environment, onLine);
+      const child = startLastingChild(stemOf(folder, rank), command, environment, onLine);
+      if (child.process) record.members.push({ rank, ...child.process });
+      if (index === commands.length - 1) writeFileSync(path.join(folder, RECORD), JSON.stringify(record));
+      return child;
+    },
+  }));
+  return { ...record, members };
+}
+
+/** Nothing where the ranks were never started, or the host has been restarted since. */
+export function findCrew({ folder }: WatchedRun): Crew | undefined {
+  try {
+    if (folder === undefined) return undefined;
+    const record = recordSchema.parse(JSON.parse(readFileSync(path.join(folder, RECORD), 'utf8')));
+    const members = record.members.map(({ rank, ...process }): Crew['members'][number] => ({
+      rank,
+      start: (onLine) => adoptChild(stemOf(folder, rank), process, onLine),
+    }));
+    return { ...record, members };
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,104 @@
+/** Network and RDMA ports, from sysfs. Any file there may be missing, fail to read, or hold a remark. */
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { limits, type Port } from '@rankwatch/core';
+
+/** Ethernet and InfiniBand, as in if_arp.h. That leaves out loopback and tunnels. */
+const LINK_TYPES = new Set([1, 32]);
+
+/** Counters that never rise on a healthy link. Drops do, so they are not here. */
+const NET_ERRORS = [
+  'statistics/rx_errors',
+  'statistics/tx_errors',
+  'statistics/rx_crc_errors',
+  'carrier_down_count',
+];
+const RDMA_ERRORS = [
+  'symbol_error',
+  'link_downed',
+  'link_error_recovery',
+  'local_link_integrity_errors',
+  'excessive_buffer_overrun_errors',
+  'port_rcv_errors',
+  'port_rcv_remote_physical_errors',
+  'port_xmit_discards',
+]
+  .map((name) => `counters/${name}`)
+  .concat('hw_counters/link_downed', 'hw_counters/retry_exceeded_err');
+
+function read(file: string): string | undefined {
+  try {
+    return readFileSync(file, 'utf8').trim();
+  } catch {
+    return undefined;
+  }
+}
+
+function readCount(file: string): number | null {
+  const text = read(file) ?? '';
+  return /^\d+$/.test(text) ? Number(text) : null;
+}
+
+function list(folder: string): string[] {
+  try {
+    return readdirSync(folder).toSorted();
+  } catch {
+    return [];
+  }
+}
+
+function readErrors(folder: string, files: string[]): Port['errors'] {
+  return Object.fromEntries(
+    files.flatMap((file) => {
+      const count = readCount(`${folder}/${file}`);
+      return count === null ? [] : [[file.replace(/.*\//, ''), count]];
+    }),
+  );
+}
+
+function netPorts(root: string): Port[] {
+  return list(root).flatMap((name): Port[] => {
+    const folder = `${root}/${name}`;
+    // The host's ends of containers' links come and go with them.
+    const isContainers = existsSync(`${folder}/brport`) && !existsSync(`${folder}/device`);
+    if (!LINK_TYPES.has(readCount(`${folder}/type`) ?? 0) || isContainers) return [];
+    const state = read(`${folder}/operstate`) ?? 'unknown';
+    return [
+      {
+        name,
+        kind: 'net',
+        // Some drivers report no state, and only their carrier.
+        state: state === 'unknown' && readCount(`${folder}/carrier`) === 1 ? 'up' : state,
+        rateMbps: readCount(`${folder}/speed`) || null,
+        mtu: readCount(`${folder}/mtu`),
+        errors: readErrors(folder, NET_ERRORS),
+      },
+    ];
+  });
+}
+
+/** The files read `4: ACTIVE` and `100 Gb/sec (4X EDR)`. */
+function rdmaPorts(root: string): Port[] {
+  return list(root).flatMap((device) =>
+    list(`${root}/${device}/ports`).map((number): Port => {
+      const folder = `${root}/${device}/ports/${number}`;
+      return {
+        name: `${device}:${number}`,
+        kind: 'rdma',
+        state:
+          read(`${folder}/state`)
+            ?.replace(/^\d+: /, '')
+            .toLowerCase() ?? 'unknown',
+        rateMbps: Number.parseFloat(read(`${folder}/rate`) ?? '') * 1000 || null,
+        mtu: null,
+        errors: readErrors(folder, RDMA_ERRORS),
+      };
+    }),
+  );
+}
+
+export function readPorts(sysfs = '/sys'): Port[] {
+  return [...rdmaPorts(`${sysfs}/class/infiniband`), ...netPorts(`${sysfs}/class/net`)].slice(
+    0,
+    limits.portsPerHost,
+  );
+}

@@ -1,0 +1,41 @@
+/** The site's programs, as the agent's PATH has them. */
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { messageOf, RankwatchError, truncate } from '@rankwatch/core';
+
+/** Debian's libfabric loads a library that takes over crash signals and writes backtrace files, unless told not to. */
+export const FABRIC_SETTINGS = { IPATH_NO_BACKTRACE: '1', HFI_NO_BACKTRACE: '1' };
+
+export const pathFolders = (): string[] => (process.env['PATH'] ?? '').split(':').filter(Boolean);
+
+export function isOnPath(program: string): boolean {
+  return pathFolders().some((folder) => existsSync(path.join(folder, program)));
+}
+
+export interface ToolOptions {
+  timeoutMs: number;
+  /** What to do if the program is missing. */
+  remedy?: string;
+  env?: NodeJS.ProcessEnv;
+}
+
+/** Resolves to its stdout. Throws what it said if it fails. */
+export async function outputOf(program: string, words: string[], options: ToolOptions): Promise<string> {
+  const { timeoutMs, remedy, env = process.env } = options;
+  try {
+    const running = promisify(execFile)(program, words, { timeout: timeoutMs, killSignal: 'SIGKILL', env });
+    running.child.stdin?.end();
+    return (await running).stdout;
+  } catch (error) {
+    const said = messageOf(error)
+      .replace(/^Command failed: .*\n/, '')
+      .replace(/\s+/g, ' ')
+      .trim();
+    const cause = said.endsWith('ENOENT')
+      ? `${program} was not found${remedy ? `; ${remedy}` : ''}`
+      : `${program} failed: ${truncate(said || 'it said nothing, or took too long', 1000)}`;
+    throw new RankwatchError('unavailable', cause, error);
+  }
+}

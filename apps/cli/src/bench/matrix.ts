@@ -1,0 +1,42 @@
+/** The end of `pairs` in a terminal. */
+import { formatFigure, nameOfRank, slownessOf, type BenchResult, type Pair } from '@rankwatch/core';
+import { tableLines } from '../output/table.ts';
+
+/** More figures than this do not fit a terminal, so each pair gets one character. */
+const RANKS_WITH_FIGURES = 10;
+
+export function matrixLines(result: BenchResult): string[] {
+  const { np, spec } = result;
+  const byKey = new Map(result.pairs.map((pair) => [pair.from * np + pair.to, pair]));
+  const ranks = Array.from({ length: np }, (_, rank) => rank);
+  const names = ranks.map((rank) => nameOfRank(result, rank));
+  const markOf = (pair: Pair | undefined): string =>
+    !pair ? '?' : pair.error !== null ? 'X' : slownessOf(pair, spec) ? '!' : '.';
+  const cells = (row: number, draw: (pair: Pair | undefined, column: number) => string): string[] =>
+    ranks.map((column) =>
+      column === row ? '\\' : draw(byKey.get(Math.min(row, column) * np + Math.max(row, column)), column),
+    );
+  const legend = '! is past a limit, X failed, ? was not measured';
+
+  if (np > RANKS_WITH_FIGURES)
+    return [
+      `# Each pair: . passed, ${legend}`,
+      ...tableLines(ranks.map((row) => [names[row] ?? '', cells(row, markOf).join('')])),
+    ];
+  const rows = ranks.map((row) => [
+    names[row] ?? '',
+    ...cells(row, (pair, column) => {
+      const value = (row < column ? pair?.latencyUs : pair?.bandwidthMBps) ?? null;
+      return (value === null ? '' : formatFigure(value)) + markOf(pair).replace('.', '');
+    }),
+  ]);
+  return [`# Above the diagonal us, below it MB/s; ${legend}`, ...tableLines([['', ...names], ...rows])];
+}
+
+export function hostLines({ hostProblems, failingHosts, outcome }: BenchResult): string[] {
+  if (failingHosts === '') return outcome === 'finished' ? ['failing hosts: none'] : [];
+  return [
+    ...tableLines(hostProblems.map(({ host, kind, text }) => [host, kind.toUpperCase(), text])),
+    `failing hosts: ${failingHosts}`,
+  ];
+}

@@ -1,0 +1,123 @@
+import { isHostName, principalSchema } from '@rankwatch/core';
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import type { AgentOptions } from '../commands/agent.ts';
+import type { DoctorOptions } from '../commands/doctor.ts';
+import type { CreateOptions, TokenOptions } from '../commands/token.ts';
+import type { UpOptions } from '../commands/up.ts';
+import type { HubOptions } from '../hubs/standing-hub.ts';
+import {
+  dataDirOption,
+  example,
+  hubOption,
+  hubUrl,
+  jsonOption,
+  noOpenOption,
+  portOption,
+  repeated,
+} from './options.ts';
+
+const tokenFileOption = (): Option =>
+  new Option('--token-file <file>', 'holds the token (default: RANKWATCH_TOKEN)');
+
+const nameOption = (): Option =>
+  new Option('--name <host>', "this host's name in the fleet (default: its own)").argParser((text) => {
+    if (isHostName(text)) return text;
+    throw new InvalidArgumentError('It must be a host name.');
+  });
+
+function addServing(command: Command, usualPort: string): Command {
+  return command
+    .addOption(portOption(usualPort))
+    .addOption(dataDirOption())
+    .option('--listen <address>', 'such as 0.0.0.0, for agents on other hosts (default: 127.0.0.1)')
+    .option('--tls-cert <file>', 'serve https, with this certificate chain in PEM')
+    .option('--tls-key <file>', 'and this key')
+    .option('--public-url <url>', 'where a proxy serves the hub', hubUrl)
+    .option('--base-path <path>', 'serve under this path (default: that of --public-url)')
+    .option('--allow-host <name>', 'another name to answer to; repeat for more', repeated);
+}
+
+export function addUp(program: Command): void {
+  addServing(program.command('up'), '7420, or a free one')
+    .description('run the hub and a local agent, and print the sign-in link')
+    .addOption(noOpenOption())
+    .addHelpText('after', example('rankwatch up --port 8080 --no-open'))
+    .action(async (options: UpOptions) => (await import('../commands/up.ts')).up(options));
+}
+
+export function addHub(program: Command): void {
+  addServing(program.command('hub'), '7420')
+    .description('run the hub of a fleet')
+    .addHelpText('after', example('rankwatch hub --listen 0.0.0.0 --tls-cert hub.crt --tls-key hub.key'))
+    .action(async (options: HubOptions) => (await import('../commands/hub.ts')).hub(options));
+}
+
+export function addAgent(program: Command): void {
+  program
+    .command('agent')
+    .description("join this host to a hub's fleet")
+    .addOption(hubOption())
+    .addOption(tokenFileOption())
+    .addOption(nameOption())
+    .option('--allow-commands', "let the hub's operators run any command here, as you")
+    .addHelpText('after', example('rankwatch agent --hub https://head:7420 --token-file n01.token'))
+    .action(async (options: AgentOptions) => (await import('../commands/agent.ts')).agent(options));
+}
+
+export function addToken(program: Command): void {
+  const token = program
+    .command('token')
+    .description("create, list or revoke a hub's tokens")
+    .addHelpText('after', example('rankwatch token create n01 --role agent'));
+  const load = (): Promise<typeof import('../commands/token.ts')> => import('../commands/token.ts');
+  const subcommand = (name: string, description: string, sample: string): Command =>
+    token
+      .command(name)
+      .description(description)
+      .addOption(jsonOption())
+      .addOption(hubOption())
+      .addOption(dataDirOption())
+      .addHelpText('after', example(`rankwatch token ${name} ${sample}`));
+
+  subcommand('create', 'print a new token, which cannot be shown again', 'n01 --role agent --file n01.token')
+    .argument('<name>', 'the person, or for an agent its host')
+    .addOption(
+      new Option('--role <role>', 'what it may do')
+        .choices(principalSchema.shape.role.options)
+        .default('user'),
+    )
+    .option('--file <file>', 'write it there, for you alone; a token that is there already is kept')
+    .action(async (name: string, options: CreateOptions) => (await load()).createToken(name, options));
+  subcommand('list', 'list the tokens, without their secrets', '--json').action(
+    async (options: TokenOptions) => (await load()).listTokens(options),
+  );
+  subcommand('revoke', 'refuse a token from now on, also where it is in use', '7')
+    .argument('<id>', "its number in the list, or a name for all of that name's")
+    .action(async (id: string, options: TokenOptions) => (await load()).revokeTokens(id, options));
+}
+
+export function addDoctor(program: Command): void {
+  program
+    .command('doctor')
+    .description('check this host, and say how to fix each problem')
+    .addOption(hubOption())
+    .addOption(tokenFileOption())
+    .addOption(nameOption())
+    .addOption(jsonOption())
+    .addHelpText('after', example('rankwatch doctor --hub https://head:7420'))
+    .action(async (options: DoctorOptions) => {
+      process.exitCode = await (await import('../commands/doctor.ts')).doctor(options);
+    });
+}
+
+export function addBackup(program: Command): void {
+  program
+    .command('backup')
+    .description("copy a hub's store into one file, also while it runs")
+    .argument('<file>', 'where to; as rankwatch.db in an empty data folder it is a store again')
+    .addOption(dataDirOption())
+    .addHelpText('after', example('rankwatch backup rankwatch-monday.db'))
+    .action(async (file: string, options: { dataDir?: string }) =>
+      (await import('../commands/backup.ts')).backup(file, options),
+    );
+}

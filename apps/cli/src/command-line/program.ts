@@ -1,0 +1,33 @@
+/** The command line. Scripts depend on it: add commands and flags, rename none. Each command loads only when it runs. */
+import { Command } from 'commander';
+import { version } from '../installation.ts';
+import { addBench } from './bench.ts';
+import { addAgent, addBackup, addDoctor, addHub, addToken, addUp } from './fleet.ts';
+import { addInternalCommands, addLaunch, addWatch } from './jobs.ts';
+import { example } from './options.ts';
+import { addOpen, addRuns } from './runs.ts';
+
+export function createProgram(): Command {
+  const program = new Command('rankwatch')
+    .description('Tells you why an MPI job is stuck, and which rank is at fault.')
+    .version(version)
+    .enablePositionalOptions()
+    .exitOverride()
+    .showHelpAfterError('Add --help for the options and an example.')
+    .addHelpText('after', example('rankwatch watch -- mpirun -np 4 ./app'));
+  const commands = [
+    addUp,
+    addWatch,
+    addBench,
+    addLaunch,
+    addRuns,
+    addOpen,
+    addHub,
+    addAgent,
+    addToken,
+    addDoctor,
+    addBackup,
+  ];
+  for (const add of [...commands, addInternalCommands]) add(program);
+  return program;
+}

@@ -1,0 +1,12 @@
+import { backUpStore } from '@rankwatch/hub';
+import { RankwatchError } from '@rankwatch/core';
+import { dataFolder } from '../hubs/local-user.ts';
+import { isSpecial, requireWritable } from '../output/files.ts';
+import { say } from '../output/say.ts';
+
+export function backup(file: string, { dataDir }: { dataDir?: string }): void {
+  requireWritable('backup', file);
+  if (isSpecial(file)) throw new RankwatchError('usage', `${file} is not an ordinary file`);
+  backUpStore(dataFolder(dataDir), file);
+  say(`copied the store of ${dataFolder(dataDir)} to ${file}`);
+}

@@ -1,0 +1,99 @@
+import path from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
+import {
+  completeJob,
+  formatCount,
+  isLive,
+  printableLines,
+  RankwatchError,
+  type JobSpec,
+  type Output,
+} from '@rankwatch/core';
+import type { SlurmFlags } from '../command-line/options.ts';
+import { locateHub } from '../hubs/discovery.ts';
+import { launchOnHub, type LaunchedRun } from '../hubs/launched-run.ts';
+import { slurmOptionsOf } from '../hubs/slurm-flags.ts';
+import { print, printJson, say } from '../output/say.ts';
+import { createNarrator } from '../own-run/narrator.ts';
+import { INTERRUPTED_STATUS, stopOnInterrupt } from '../signals.ts';
+
+const LOOK_EVERY_MS = 250;
+
+export interface LaunchOptions extends SlurmFlags, Pick<JobSpec, 'abortOn'> {
+  hosts?: string[];
+  np?: number;
+  name?: string;
+  directory?: string;
+  env?: string[];
+  stallAfter: number;
+  detach?: boolean;
+  json?: boolean;
+  hub?: string;
+}
+
+/** Resolves to the exit status, which is the job's. */
+export async function launch(command: string[], options: LaunchOptions): Promise<number> {
+  const { hosts, name, abortOn, env: environment, stallAfter: stallAfterMs, detach, json = false } = options;
+  if (options.np !== undefined && !options.slurm)
+    throw new RankwatchError('usage', '--np is for --slurm; otherwise the command says how many ranks');
+  const directory = path.resolve(options.directory ?? '.');
+  const spec = completeJob({
+    command,
+    hosts,
+    name,
+    directory,
+    environment,
+    stallAfterMs,
+    abortOn,
+    slurm: slurmOptionsOf(options, options.np),
+  });
+  const address = locateHub(options);
+  if (!address && (detach || !spec.slurm))
+    throw new RankwatchError(
+      'usage',
+      'no hub runs on this host; give --hub, or run the command with `rankwatch watch`',
+    );
+
+  const { started, wasInterrupted } = await stopOnInterrupt(() =>
+    launchOnHub(address, (hub) => hub.jobs.launch.mutate(spec)),
+  );
+  try {
+    if (!detach)
+      return await follow(started, json).then((status) => (wasInterrupted() ? INTERRUPTED_STATUS : status));
+    if (json) printJson({ id: started.id });
+    else print(started.id);
+    return 0;
+  } finally {
+    await started.close();
+  }
+}
+
+async function follow(launched: LaunchedRun, json: boolean): Promise<number> {
+  const { id } = launched;
+  const narrator = createNarrator();
+  const tellOutput = createOutputTeller(json ? process.stderr : process.stdout);
+  for (;;) {
+    const [run, output] = await launched.look((hub) => hub.runs.output.query({ id }));
+    if (output) tellOutput(output);
+    for (const finding of run.findings) narrator.tellFinding(finding);
+    narrator.tellNewWarnings(run.warnings);
+    if (!isLive(run)) {
+      if (json) printJson((await launched.look((hub) => hub.runs.report.query({ id })))[1]);
+      say(`run ${id}: ${run.verdict.sentence}`);
+      return run.exitCode ?? 1;
+    }
+    await pause(LOOK_EVERY_MS);
+  }
+}
+
+function createOutputTeller(stream: NodeJS.WriteStream): (output: Output) => void {
+  let told = 0;
+  return ({ end, text }) => {
+    // A hub that was restarted may be behind for a moment.
+    if (end <= told) return;
+    if (end - told > text.length)
+      say(`${formatCount(end - told - text.length)} characters of output came too fast to keep`);
+    stream.write(printableLines(text.slice(Math.max(0, text.length - (end - told)))));
+    told = end;
+  };
+}

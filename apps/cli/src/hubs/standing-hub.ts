@@ -1,0 +1,79 @@
+import { readFileSync } from 'node:fs';
+import { createSecureContext } from 'node:tls';
+import { messageOf, RankwatchError } from '@rankwatch/core';
+import { createHub, serveHub, type Hub, type HubServer, type ServeOptions } from '@rankwatch/hub';
+import { webFolder } from '../installation.ts';
+import { say } from '../output/say.ts';
+import { serveDashboard } from './dashboard.ts';
+import { announceHub } from './discovery.ts';
+import { dataFolder } from './local-user.ts';
+import { operatorToken } from './operator-token.ts';
+
+export interface HubOptions {
+  port?: number | undefined;
+  dataDir?: string;
+  listen?: string;
+  tlsCert?: string;
+  tlsKey?: string;
+  publicUrl?: string;
+  basePath?: string;
+  allowHost?: string[];
+}
+
+/** A hub on its data folder and its port, announced to this user's other commands. */
+export interface StandingHub {
+  hub: Hub;
+  folder: string;
+  /** Where people find it. */
+  url: string;
+  token: string;
+  close(): Promise<void>;
+}
+
+export async function startStandingHub(options: HubOptions): Promise<StandingHub> {
+  const { port, listen: address, publicUrl, basePath, allowHost: allowedHosts } = options;
+  const tls = readTls(options);
+  const folder = dataFolder(options.dataDir);
+  const hub = createHub({ dataFolder: folder, log: say });
+  const servers: HubServer[] = [];
+  let takeDown: (() => void) | undefined;
+  async function close(): Promise<void> {
+    takeDown?.();
+    await Promise.all(servers.map((server) => server.close()));
+    hub.close();
+  }
+
+  try {
+    const token = operatorToken(hub, folder);
+    const main = await serveDashboard(hub, port, { address, tls, publicUrl, basePath, allowedHosts });
+    servers.push(main);
+    // Commands on this host get a plain way in, so that they need no certificate and no proxy.
+    const isOnLoopback = !tls && /^(127\.0\.0\.1|0\.0\.0\.0|::)$/.test(address ?? '127.0.0.1');
+    if (!isOnLoopback) servers.push(await serveHub(hub, { port: 0, webFolder }));
+    const local = isOnLoopback ? main.url.replace(/\/\/[^/]+:/, '//127.0.0.1:') : (servers[1] ?? main).url;
+    takeDown = announceHub(folder, { url: local, token });
+    if (!tls && !/^(127\.|localhost$|::1$)/.test(address ?? '127.'))
+      say('warning: without --tls-cert, tokens cross the network in the clear');
+    return { hub, folder, url: publicUrl ?? main.url, token, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+function readTls({ tlsCert, tlsKey }: HubOptions): ServeOptions['tls'] {
+  if (tlsCert === undefined && tlsKey === undefined) return undefined;
+  if (tlsCert === undefined || tlsKey === undefined)
+    throw new RankwatchError('usage', '--tls-cert and --tls-key go together');
+  try {
+    const tls = { cert: readFileSync(tlsCert), key: readFileSync(tlsKey) };
+    createSecureContext(tls);
+    return tls;
+  } catch (error) {
+    throw new RankwatchError(
+      'usage',
+      `${tlsCert} and ${tlsKey} are not a certificate and its key in PEM: ${messageOf(error)}`,
+      error,
+    );
+  }
+}

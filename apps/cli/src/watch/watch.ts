@@ -1,0 +1,212 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { createAgent, type Agent, type Relay, type RunOrder, type WatchedRun } from '@rankwatch/agent';
+import {
+  isOpen,
+  messageOf,
+  type EndedBy,
+  type Finding,
+  type JobSpec,
+  type RunEnd,
+  type RunEvent,
+  type RunMeta,
+} from '@rankwatch/core';
+import { nativeFolder, version } from '../installation.ts';
+import { findAllocation, ownHost } from '../nodes/allocation.ts';
+import { say } from '../output/say.ts';
+import type { Audience } from '../own-run/audience.ts';
+import { createNarrator } from '../own-run/narrator.ts';
+import type { OwnHub } from '../own-run/own-hub.ts';
+import { writeResults, type ResultFiles } from '../own-run/results.ts';
+import type { CapturedOutput } from './captured-output.ts';
+import { startJob, type Job } from './job.ts';
+import { OtherHosts } from './other-hosts.ts';
+import { keepInSubmitFolder } from './submit-folder.ts';
+
+/** As `timeout` exits when it ends a command. */
+const ABORTED_STATUS = 124;
+const LOOK_EVERY_MS = 250;
+/** In an allocation, which may end with SIGKILL. */
+const SAVE_EVERY_MS = 30_000;
+
+const CANCELLING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
+/** Batch systems announce the time limit with these, and jobs checkpoint on them. */
+const PASSING_SIGNALS = ['SIGUSR1', 'SIGUSR2', 'SIGALRM', 'SIGXCPU'] as const;
+
+export interface WatchPlan {
+  meta: RunMeta;
+  command: string[];
+  abortOn: JobSpec['abortOn'];
+  /** Where to start agents, if not on the allocation's nodes. */
+  hosts?: string[] | undefined;
+  rsh?: string[] | undefined;
+  files: ResultFiles;
+  output: CapturedOutput | undefined;
+  servesDashboard: boolean;
+  findAudience: (agent: Agent, own: OwnHub, relay: Relay) => Audience;
+  /** An agent started it. Nobody is there to send a second signal, and no hub to say that there are standing agents. */
+  launched?: { invitesAgents: boolean };
+}
+
+/** One watched job, which starts at once. From then on, nothing that fails in here may end it. */
+export class Watch {
+  readonly #plan: WatchPlan;
+  readonly #agent = createAgent({ version, nativeFolder, host: ownHost() });
+  readonly #narrator = createNarrator();
+  readonly #allocation = findAllocation();
+  readonly #keep = this.#allocation && keepInSubmitFolder(this.#allocation);
+  readonly #others: OtherHosts;
+  readonly #run: WatchedRun;
+  readonly #job: Job;
+  #own: OwnHub | undefined;
+  #audience: Audience | undefined;
+  #endedBy: EndedBy | undefined;
+  #isEnding = false;
+  #savedWorld = 0;
+  #silenceTimer: NodeJS.Timeout | undefined;
+
+  constructor(plan: WatchPlan) {
+    this.#plan = plan;
+    this.#others = new OtherHosts(plan);
+    this.#run = this.#agent.watch({
+      meta: plan.meta,
+      place: { tag: this.#others.tag, isAdoptable: false },
+      onOrder: (order) => this.#obey(order),
+    });
+    for (const signal of CANCELLING_SIGNALS) process.on(signal, () => this.#cancel(signal));
+    for (const signal of PASSING_SIGNALS) process.on(signal, () => this.#job.forward(signal));
+    process.on('uncaughtException', (error) => say(`internal error; the job goes on: ${messageOf(error)}`));
+    this.#job = startJob(plan.command, {
+      environment: {
+        ...this.#run.environment,
+        RANKWATCH_AGENTS: this.#others.startsAgents ? 'coming' : undefined,
+      },
+      ranks: () => this.#run.processes(),
+      output: plan.output,
+    });
+  }
+
+  /** Resolves to the exit status. */
+  async toEnd(): Promise<number> {
+    await this.#startDiagnosis().catch((error: unknown) =>
+      say(`the job is not diagnosed: ${messageOf(error)}`),
+    );
+    const timers = [setInterval(() => this.#look(), LOOK_EVERY_MS)];
+    if (this.#keep) timers.push(setInterval(() => this.#save(), SAVE_EVERY_MS));
+    const { status, failure } = await this.#job.exited;
+    const [run, own, endedBy] = [this.#run, this.#own, this.#endedBy];
+    this.#isEnding = true;
+    if (failure !== undefined)
+      run.report({ type: 'warning', warning: { rank: null, text: `rankwatch ${failure}.` } });
+    run.sample('final');
+    this.#look();
+    this.#agent.flush();
+    await nextTurn();
+    await Promise.all([
+      endedBy && this.#job.endLeftovers(),
+      own && this.#others.release(own, endedBy !== undefined),
+    ]);
+    const end = describeEnd(status, endedBy);
+    await run.finish({ type: 'ended', end });
+    await nextTurn();
+    timers.forEach(clearInterval);
+
+    this.#save((await this.#audience?.close()) ?? false);
+    if (own?.state) this.#narrator.tellEnd(own.state);
+    this.#agent.close();
+    await own?.close();
+    return end.exitCode;
+  }
+
+  async #startDiagnosis(): Promise<void> {
+    // Loaded only now, so that the job does not wait for it.
+    const { OwnHub } = await import('../own-run/own-hub.ts');
+    const { findAudience, servesDashboard, launched } = this.#plan;
+    const uplink = this.#agent.addUplink({
+      onRefused: (reason) => say(`the job is no longer watched: ${reason}`),
+    });
+    uplink.add(this.#run);
+    const own = new OwnHub({
+      uplink,
+      onEvent: (event) => this.#hear(event),
+      onOrder: (order) => this.#obey(order),
+    });
+    this.#own = own;
+    await nextTurn();
+    if (launched?.invitesAgents) await this.#others.invite(own);
+    this.#audience = own.relay && findAudience(this.#agent, own, own.relay);
+    await this.#others.start(own, this.#run);
+    const isRemote =
+      this.#allocation !== undefined || this.#others.startsAgents || 'SSH_CONNECTION' in process.env;
+    if (servesDashboard) await own.serve(isRemote);
+  }
+
+  #look(): void {
+    if (this.#plan.output) this.#run.feed.putOutput(this.#plan.output.latest);
+    if (this.#own?.state) this.#narrator.tellWarnings(this.#own.state);
+  }
+
+  #save(isKeptElsewhere = this.#audience?.isConnected ?? false): void {
+    if (!this.#own) return;
+    this.#keep?.(this.#own);
+    this.#audience?.flush();
+    writeResults(this.#own, this.#plan.files, isKeptElsewhere);
+  }
+
+  #obey(order: RunOrder): void {
+    if (order.type === 'stop') this.#endJob('stop', `${order.person} asked to stop it`);
+    else if (order.type === 'peers' && this.#own)
+      void this.#others.invite(this.#own).then(() => this.#audience?.flush());
+  }
+
+  #hear(event: RunEvent): void {
+    const isFirstOfStep =
+      event.type === 'world' && event.index > this.#savedWorld && this.#keep !== undefined;
+    if (isFirstOfStep) this.#savedWorld = event.index;
+    const isNews = event.type === 'finding' && this.#narrator.tellFinding(event.finding);
+    if (isNews || isFirstOfStep) setImmediate(() => this.#save());
+    if (event.type === 'finding') this.#abortOn(event.finding);
+  }
+
+  #abortOn(finding: Finding): void {
+    const { abortOn, meta } = this.#plan;
+    const abort = (): void => void (this.#endedBy ?? this.#endJob('abort-on', `--abort-on ${abortOn}`));
+    const isFatal =
+      isOpen(finding) && (abortOn === 'any' || (abortOn === 'proven' && finding.certainty === 'proven'));
+    // On the next turn, so that findings of the same moment are all told first.
+    if (finding.kind !== 'host-silent') return void (isFatal && setImmediate(abort));
+    // The job may be well, and only its agent gone.
+    if (!isFatal) clearTimeout(this.#silenceTimer);
+    this.#silenceTimer = isFatal
+      ? (this.#silenceTimer ?? setTimeout(abort, meta.stallAfterMs).unref())
+      : undefined;
+  }
+
+  #cancel(signal: NodeJS.Signals): void {
+    if (this.#plan.launched) return this.#endJob('signal', `it was sent ${signal}`);
+    if (this.#endedBy !== undefined && signal === 'SIGINT')
+      return this.#endJob('signal', 'interrupted again');
+    this.#freeze('signal');
+    this.#job.forward(signal);
+  }
+
+  #freeze(by: EndedBy): void {
+    this.#endedBy ??= by;
+    this.#job.noteProcesses();
+    this.#look();
+    this.#run.freeze(by);
+    setImmediate(() => this.#save());
+  }
+
+  #endJob(by: EndedBy, reason: string): void {
+    if (this.#isEnding) return;
+    this.#isEnding = true;
+    say(`ending the job: ${reason}`);
+    this.#freeze(by);
+    void Promise.resolve(this.#own && this.#others.gather(this.#own)).then(() => this.#job.end());
+  }
+}
+
+function describeEnd(status: number, endedBy: EndedBy | undefined): RunEnd {
+  const outcome = endedBy === undefined ? (status === 0 ? 'finished' : 'failed') : 'aborted';
+  return { outcome, exitCode: endedBy === 'abort-on' ? ABORTED_STATUS : status, endedAt: Date.now() };
+}

@@ -1,0 +1,109 @@
+import {
+  findDifferences,
+  limits,
+  RankwatchError,
+  sortHosts,
+  type FleetHost,
+  type Inventory,
+  type KnownHost,
+} from '@rankwatch/core';
+import type { HostStore } from '../store/host-store.ts';
+import type { StandingAgent } from './standing-agent.ts';
+
+/** After a crash of the hub, a host's "last heard" is at most this far behind. */
+const SAVE_EVERY_MS = 60_000;
+/** An agent tells of its host every 5 s, and a link that was cut closes nothing. */
+const UNHEARD_AFTER_MS = 12_000;
+
+interface Presence {
+  agent: StandingAgent;
+  connectedAt: number;
+  savedAt: number;
+  unheardMs: number;
+}
+
+/** The hosts that have a standing agent, or had one. */
+export class Hosts {
+  readonly #store: HostStore;
+  /** Here `since` is always when the host was last heard. */
+  readonly #known: Map<string, KnownHost>;
+  /** Newest last. */
+  readonly #present = new Map<StandingAgent, Presence>();
+
+  constructor(store: HostStore) {
+    this.#store = store;
+    this.#known = new Map(store.all().map((host) => [host.name, host]));
+  }
+
+  /** By name. Where a host has several, the newest. */
+  agents(): Map<string, StandingAgent> {
+    return new Map([...this.#heard()].map(([name, { agent }]) => [name, agent]));
+  }
+
+  arrive(agent: StandingAgent, version: string): void {
+    const { name, offer } = agent;
+    if (!this.#known.has(name) && this.#known.size >= limits.fleetHosts)
+      throw new RankwatchError('unavailable', `the hub is at its limit of ${limits.fleetHosts} hosts`);
+    const { allowsCommands = false, hasSlurm = false } = offer;
+    const inventory = this.#known.get(name)?.inventory ?? null;
+    this.#known.set(name, { name, version, allowsCommands, hasSlurm, inventory, since: Date.now() });
+    this.#present.set(agent, { agent, connectedAt: Date.now(), savedAt: 0, unheardMs: 0 });
+  }
+
+  hear(agent: StandingAgent, inventory?: Inventory): void {
+    const [presence, host] = [this.#present.get(agent), this.#known.get(agent.name)];
+    if (!presence || !host) return;
+    if (presence.unheardMs >= UNHEARD_AFTER_MS) presence.connectedAt = Date.now();
+    presence.unheardMs = 0;
+    host.since = Date.now();
+    if (!inventory) return;
+    host.inventory = inventory;
+    if (host.since - presence.savedAt < SAVE_EVERY_MS) return;
+    presence.savedAt = host.since;
+    this.#save(host);
+  }
+
+  leave(agent: StandingAgent): void {
+    const host = this.#known.get(agent.name);
+    if (this.#present.get(agent)?.savedAt && host) this.#save(host);
+    this.#present.delete(agent);
+  }
+
+  tick(elapsedMs: number): void {
+    // Only an agent that tells of its host has a pulse.
+    for (const presence of this.#present.values()) if (presence.savedAt > 0) presence.unheardMs += elapsedMs;
+  }
+
+  forget(name: string): void {
+    if (!this.#known.has(name)) throw new RankwatchError('not-found', `the hub knows no host ${name}`);
+    if ([...this.#present.keys()].some((agent) => agent.name === name))
+      throw new RankwatchError('unavailable', `the agent on ${name} is still connected; stop it first`);
+    this.#store.forget(name);
+    this.#known.delete(name);
+  }
+
+  view(): FleetHost[] {
+    const heard = this.#heard();
+    const hosts = sortHosts(this.#known.keys()).flatMap((name) => this.#known.get(name) ?? []);
+    const differences = findDifferences(hosts);
+    return hosts.map((host, index) => ({
+      ...host,
+      since: heard.get(host.name)?.connectedAt ?? host.since,
+      connected: heard.has(host.name),
+      differences: differences[index] ?? [],
+    }));
+  }
+
+  #heard(): Map<string, Presence> {
+    const heard = [...this.#present.values()].filter(({ unheardMs }) => unheardMs < UNHEARD_AFTER_MS);
+    return new Map(heard.map((presence) => [presence.agent.name, presence]));
+  }
+
+  #save(host: KnownHost): void {
+    try {
+      this.#store.save(host);
+    } catch {
+      // The next run that is stored says what is wrong, and until a restart the host is known from memory.
+    }
+  }
+}

@@ -1,0 +1,166 @@
+/** The cluster of e2e/beds: head and n1 to n3 in namespaces, with ssh and Slurm, on which commands run as an ordinary user. */
+import { execFileSync } from 'node:child_process';
+import { chmodSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { Command, processesWith } from './command.ts';
+import { compileCase, type Mpi } from './mpi.ts';
+import { builtCommand } from './sandbox.ts';
+
+const beds = join(import.meta.dirname, '../beds');
+export const nodes = ['n1', 'n2', 'n3'];
+export const clusterTools = [
+  'unshare',
+  'nsenter',
+  'setpriv',
+  'ip',
+  'ssh',
+  'ssh-keygen',
+  'dropbear',
+  'dropbearkey',
+  'curl',
+  'tc',
+];
+export const slurmTools = ['slurmctld', 'slurmd', 'sbatch', 'munged'];
+
+/** Every library's traffic is held to the cluster's one network. */
+const pinned = {
+  OMPI_MCA_mpi_yield_when_idle: '1',
+  OMPI_MCA_pml: 'ob1',
+  OMPI_MCA_btl: 'self,tcp',
+  OMPI_MCA_btl_tcp_if_include: 'eth0',
+  UCX_TLS: 'self,tcp',
+  UCX_NET_DEVICES: 'eth0',
+  FI_PROVIDER: 'tcp',
+  FI_TCP_IFACE: 'eth0',
+};
+
+export class Cluster {
+  /** The user's home, which every host shares. Commands start there. */
+  readonly home = mkdtempSync(join(tmpdir(), 'rankwatch-cluster-'));
+  readonly #bed: Command;
+  #init = 0;
+
+  private constructor() {
+    const conda = [
+      process.env['RANKWATCH_TEST_MPICH5'],
+      process.env['RANKWATCH_TEST_OPENMPI5'],
+      process.env['RANKWATCH_TEST_DEPLOY'],
+    ];
+    const shared = [
+      join(beds, '../..'),
+      dirname(process.execPath),
+      ...conda.filter((path) => path !== undefined),
+    ];
+    const words = [String(nodes.length), this.home, ...shared.map((path) => realpathSync(path))];
+    this.#bed = new Command([join(beds, 'cluster.sh'), ...words], { cwd: '/', env: process.env });
+  }
+
+  static async start(): Promise<Cluster> {
+    const cluster = new Cluster();
+    await cluster.#bed.prints(/the cluster is up/);
+    const { pid } = cluster.#bed.child;
+    cluster.#init = Number(readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8'));
+    return cluster;
+  }
+
+  startSlurm(): void {
+    this.asRoot('head', join(beds, 'slurm.sh'), String(nodes.length));
+  }
+
+  /** Signals go to nsenter, so use `signal` for the command itself. */
+  start(host: string, command: string[], env: NodeJS.ProcessEnv = {}): Command {
+    const asUser = ['setpriv', '--reuid=4242', '--regid=4242', '--clear-groups', 'env', '-C', this.home];
+    return new Command([...this.#enter(host), ...asUser, ...command], {
+      cwd: '/',
+      env: { ...this.#env, ...env },
+    });
+  }
+
+  rankwatch(host: string, words: string[], env: NodeJS.ProcessEnv = {}): Command {
+    return this.start(host, [...builtCommand, ...words], env);
+  }
+
+  /** Runs a command to its end, and returns its stdout. */
+  async run(host: string, command: string[], env: NodeJS.ProcessEnv = {}): Promise<string> {
+    const started = this.start(host, command, env);
+    if ((await started.exited) !== 0) throw new Error(`${command.join(' ')} failed:\n${started.stderr}`);
+    return started.stdout;
+  }
+
+  async json<Value>(words: string[], env: NodeJS.ProcessEnv = {}): Promise<Value> {
+    return JSON.parse(await this.run('head', [...builtCommand, ...words, '--json'], env)) as Value;
+  }
+
+  asRoot(host: string, ...command: string[]): string {
+    const [program, ...words] = [...this.#enter(host), ...command];
+    return execFileSync(program!, words, { env: this.#env, encoding: 'utf8' });
+  }
+
+  /** Drops all of a node's traffic, or lets it pass again. The node's link stays up, as behind a broken switch. */
+  setCutOff(node: string, isCutOff: boolean): void {
+    this.asRoot('head', 'ip', 'link', 'set', `to-${node}`, ...(isCutOff ? ['nomaster'] : ['master', 'eth0']));
+  }
+
+  /** The pids, as the test sees them, of this cluster's processes whose command line matches. */
+  processes(pattern: RegExp, host?: string): number[] {
+    const place = host && this.asRoot(host, 'readlink', '/proc/self/ns/uts').trim();
+    return processesWith(`HOME=${this.home}`).filter((pid) => {
+      try {
+        const isThere =
+          !place || execFileSync('readlink', [`/proc/${pid}/ns/uts`], { encoding: 'utf8' }).trim() === place;
+        return isThere && pattern.test(readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' '));
+      } catch {
+        return false;
+      }
+    });
+  }
+
+  /** To the one process on that host that rankwatch runs as this subcommand. */
+  signal(host: string, subcommand: string, signal: NodeJS.Signals): void {
+    const found = this.processes(new RegExp(`^\\S*node \\S*rankwatch\\.js ${subcommand}\\b`), host);
+    if (found.length !== 1) throw new Error(`${found.length} processes on ${host} run ${subcommand}`);
+    process.kill(found[0]!, signal);
+  }
+
+  /** The folders of runs and jobs that are in any host's /dev/shm. */
+  leftFolders(): string[] {
+    const find = ['find', '/dev/shm', '-name', 'run-*', '-o', '-name', 'job-*'];
+    return ['head', ...nodes].flatMap((host) =>
+      this.asRoot(host, ...find)
+        .split('\n')
+        .filter(Boolean),
+    );
+  }
+
+  compile(mpi: Mpi, file: string): string {
+    return compileCase(mpi, file, this.home);
+  }
+
+  write(name: string, text: string): string {
+    writeFileSync(join(this.home, name), text);
+    chmodSync(join(this.home, name), 0o755);
+    return join(this.home, name);
+  }
+
+  read(name: string): string {
+    return readFileSync(join(this.home, name), 'utf8');
+  }
+
+  /** Its first process ends with its stdin, and the kernel then ends all the others. */
+  async close(): Promise<void> {
+    this.#bed.child.stdin!.end();
+    await this.#bed.exited;
+    rmSync(this.home, { recursive: true, force: true });
+  }
+
+  get #env(): NodeJS.ProcessEnv {
+    const place = { HOME: this.home, TMPDIR: '/run/bed/scratch', SLURM_CONF: '/run/bed/slurm.conf' };
+    return { PATH: `${dirname(process.execPath)}:/usr/sbin:/usr/bin:/sbin:/bin`, ...place, ...pinned };
+  }
+
+  #enter(host: string): string[] {
+    const pid = readFileSync(`/proc/${this.#init}/root/run/bed/${host}.pid`, 'utf8').trim();
+    return ['nsenter', '-t', String(this.#init), '-p', '-m', 'nsenter', '-t', pid, '-n', '-u', '-i', '-m'];
+  }
+}

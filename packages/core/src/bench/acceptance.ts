@@ -1,0 +1,119 @@
+/** Which hosts a run of `pairs` finds fault with. docs/benchmarks.md gives the rules in words. */
+import { groupBy } from '../collections/memo.ts';
+import { sortHosts } from '../formats/hostlist.ts';
+import { countOf, formatFigure } from '../formats/units.ts';
+import { percentile } from '../statistics/summary.ts';
+import type { Pair } from './news.ts';
+import type { BenchSpec } from './spec.ts';
+import { hostOfRank, type BenchState } from './state.ts';
+
+/** With no limit given, a host is slow if even its best pair is this many times worse than the others' median. */
+const OUTLIER_FACTOR = 4;
+/** Fewer pairs among the other hosts are too noisy a yardstick. */
+const FEWEST_OTHER_PAIRS = 3;
+
+export interface HostProblem {
+  host: string;
+  kind: 'unreachable' | 'failing' | 'slow' | 'errors';
+  text: string;
+}
+
+type Link = Pair & { ends: string[] };
+
+/** Why a pair that worked is past the spec's limits. */
+export function slownessOf({ latencyUs, bandwidthMBps }: Pair, spec: BenchSpec): string | undefined {
+  const { maxLatencyUs, minBandwidthMBps } = spec;
+  if (latencyUs !== null && maxLatencyUs !== null && latencyUs > maxLatencyUs)
+    return `${formatFigure(latencyUs)} us, above the limit of ${maxLatencyUs}`;
+  if (bandwidthMBps !== null && minBandwidthMBps !== null && bandwidthMBps < minBandwidthMBps)
+    return `${formatFigure(bandwidthMBps)} MB/s, below the limit of ${minBandwidthMBps}`;
+  return undefined;
+}
+
+export function findHostProblems(bench: BenchState): HostProblem[] {
+  const { spec } = bench;
+  const links = [...bench.pairs.values()].map((pair) => ({
+    ...pair,
+    ends: [...new Set([pair.from, pair.to].map((rank) => hostOfRank(bench, rank) ?? ''))],
+  }));
+  const working = links.filter(({ error }) => error === null);
+  const isComplete = bench.endedHosts.size === bench.shares.length;
+  const problems: HostProblem[] = [
+    ...[...bench.hostFaults.values()].map(({ host, kind, text }) => ({
+      host,
+      kind: kind === 'absent' ? ('unreachable' as const) : kind,
+      text,
+    })),
+    ...bench.failures.flatMap(({ rank, died, message }): HostProblem[] =>
+      rank !== null && died
+        ? [{ host: hostOfRank(bench, rank) ?? '', kind: 'failing', text: `rank ${rank} ${message}` }]
+        : [],
+    ),
+    ...blame(links.filter(({ error }) => error !== null)).map(([host, bad]): HostProblem => ({
+      host,
+      kind: bad.some(({ reachable }) => reachable) ? 'failing' : 'unreachable',
+      text: `${countOf(bad.length, 'pair')} failed: ${bad[0]?.error}`,
+    })),
+    ...blame(working.filter((link) => slownessOf(link, spec))).map(([host, bad]): HostProblem => ({
+      host,
+      kind: 'slow',
+      text: `${countOf(bad.length, 'pair')} past a limit: ${bad[0] && slownessOf(bad[0], spec)}`,
+    })),
+    ...(isComplete
+      ? findOutliers(
+          working.filter(({ ends }) => ends.length === 2),
+          spec,
+        )
+      : []),
+  ];
+  const byHost = groupBy(problems, ({ host }) => host);
+  return sortHosts(byHost.keys()).flatMap((host) => byHost.get(host) ?? []);
+}
+
+/** The hosts with the most bad pairs, and so on until none is left. Where two ends are alike, both. */
+function blame(badLinks: Link[]): [string, Link[]][] {
+  const blamed: [string, Link[]][] = [];
+  for (let left = badLinks; left.length > 0;) {
+    const byHost = [...linksByHost(left)];
+    const most = Math.max(...byHost.map(([, links]) => links.length));
+    const worst = new Map(byHost.filter(([, links]) => links.length === most));
+    blamed.push(...worst);
+    left = left.filter(({ ends }) => !ends.some((host) => worst.has(host)));
+  }
+  return blamed;
+}
+
+function linksByHost(links: Link[]): Map<string, Link[]> {
+  const ends = links.flatMap((link) => link.ends.map((host) => ({ host, link })));
+  return new Map(
+    [...groupBy(ends, ({ host }) => host)].map(([host, own]) => [host, own.map(({ link }) => link)]),
+  );
+}
+
+function findOutliers(links: Link[], spec: BenchSpec): HostProblem[] {
+  const measures = [
+    { field: 'latencyUs', unit: 'us', limit: spec.maxLatencyUs, cost: (value: number) => value },
+    {
+      field: 'bandwidthMBps',
+      unit: 'MB/s',
+      limit: spec.minBandwidthMBps,
+      cost: (value: number) => 1 / value,
+    },
+  ] as const;
+  const byHost = [...linksByHost(links)];
+  return measures.flatMap(({ field, unit, limit, cost }) => {
+    const costsOf = (some: Link[]): number[] => some.flatMap((link) => link[field] ?? []).map(cost);
+    const all = costsOf(links);
+    if (limit !== null || all.length === 0) return [];
+    // Only a host whose best is no better than the median can be far behind it, which spares most the search.
+    const median = percentile(all, 50);
+    return byHost.flatMap(([host, own]): HostProblem[] => {
+      const best = Math.min(...costsOf(own));
+      const others = best < median ? [] : costsOf(links.filter(({ ends }) => !ends.includes(host)));
+      const usual = others.length < FEWEST_OTHER_PAIRS ? Infinity : percentile(others, 50);
+      if (best === Infinity || best < OUTLIER_FACTOR * usual) return [];
+      const text = `${formatFigure(cost(best))} ${unit} at best, where the other hosts have ${formatFigure(cost(usual))}`;
+      return [{ host, kind: 'slow', text }];
+    });
+  });
+}

@@ -1,0 +1,34 @@
+import { benchCommand } from '../bench/command.ts';
+import { formatHostlist } from '../formats/hostlist.ts';
+import { optionWords } from '../formats/text.ts';
+import type { JobSpec } from './job.ts';
+
+/** The `rankwatch` command that asks for this job. */
+export function jobCommand(spec: JobSpec): string[] {
+  const { slurm, hosts, benchmark } = spec;
+  const where = optionWords({
+    '--hosts': hosts.length > 0 && formatHostlist(hosts),
+    '--slurm': slurm !== null,
+    '--partition': slurm?.partition ?? null,
+    '--account': slurm?.account ?? null,
+    '--nodes': slurm?.nodes ?? null,
+    '--time': slurm?.timeLimitMinutes ? `${slurm.timeLimitMinutes}m` : null,
+  });
+  if (benchmark) return [...benchCommand(benchmark), ...where];
+  const how = optionWords({
+    '--np': slurm?.tasks ?? null,
+    '--name': spec.name,
+    '--directory': spec.directory,
+    '--stall-after': spec.stallAfterMs !== 60_000 && `${spec.stallAfterMs / 1000}s`,
+    '--abort-on': spec.abortOn !== 'never' && spec.abortOn,
+  });
+  const settings = spec.environment.flatMap((setting) => ['--env', setting]);
+  return ['rankwatch', 'launch', ...where, ...how, ...settings, '--', ...spec.command];
+}
+
+/** A program that only starts the one that gives a run its name. */
+export function isLauncher(program: string): boolean {
+  return /^(mpirun|mpiexec|orterun|prterun|srun|env|time|timeout|numactl|taskset|(ba|da|z)?sh|python[\d.]*)(\.\w+)?$/.test(
+    program,
+  );
+}

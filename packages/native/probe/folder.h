@@ -1,0 +1,11 @@
+/* Where a rank puts its segment. apps/agent/src/segments/folder.ts is the other side. */
+#ifndef RW_PROBE_FOLDER_H
+#define RW_PROBE_FOLDER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Names this host's folder of the run, inside `directory`. False where the process is in no run. */
+bool rw_folder_find(const char *directory, char *name, size_t name_bytes);
+
+#endif
