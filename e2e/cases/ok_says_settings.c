@@ -18,7 +18,9 @@ int main(int argc, char **argv)
     int length = snprintf(line, 1024, "%d|%s|%s|%s", me, setting("A"), setting("B"), setting("LD_PRELOAD"));
     for (int index = 1; index < argc && length < 3072; index++)
         length += snprintf(line + length, 1024, "|%s", argv[index]);
-    puts(line);
+    /* In one piece, so that ranks' lines do not mix. */
+    line[length++] = '\n';
+    fwrite(line, 1, (size_t)length, stdout);
     fflush(stdout);
     MPI_Finalize();
     return 0;

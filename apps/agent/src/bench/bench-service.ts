@@ -14,11 +14,11 @@ import {
 } from '@rankwatch/core';
 import type { Agent } from '../agent.ts';
 import type { WatchedRun } from '../runs/watched-run.ts';
-import { listLeasedRuns, openUserFolder } from '../segments/folder.ts';
+import { listRunFolders } from '../segments/folder.ts';
 import type { ReportedRun, RunOrder, Uplink } from '../uplink/uplink.ts';
 import { BenchRun } from './bench-run.ts';
 import { createCoreEngine } from './core-engine.ts';
-import { findCrew, hireCrew, type Crew } from './crew.ts';
+import { disbandCrew, findCrew, hireCrew, type Crew } from './crew.ts';
 import { requireMemory, type Engine, type Preparation } from './engine.ts';
 import { createMpiEngine } from './mpi-engine.ts';
 
@@ -54,14 +54,15 @@ export class BenchService {
     for (const { addresses } of this.#running.values()) addresses.repeat();
   }
 
-  handle(order: Order<'check' | 'launch' | 'resume'>): void {
+  handle(order: Order<'check' | 'launch' | 'resume' | 'briefed'>): void {
     if (order.type === 'check') return void this.#check(order.run, order.plan);
+    if (order.type === 'briefed') return void (this.#options.outlivesAgent && this.#endOrphans());
     const { meta, plan } = order;
     if (this.#options.uplink.runs.has(meta.id)) return;
     const preparation = this.#checked.get(meta.id);
     this.#checked.delete(meta.id);
     this.#run(meta, plan, (run) =>
-      preparation ? hireCrew(run, preparation, this.#options.outlivesAgent) : findCrew(run),
+      preparation ? hireCrew(run, preparation, this.#options.outlivesAgent) : findCrew(run.folder),
     );
   }
 
@@ -69,6 +70,17 @@ export class BenchService {
     const running = [...this.#running.values()];
     for (const run of running) run.end(by);
     await Promise.all(running.map(({ ended }) => ended));
+  }
+
+  get #tag(): string {
+    return TAG + createHash('sha256').update(this.#options.agent.host).digest('hex').slice(0, 8);
+  }
+
+  /** Ranks that an earlier agent left, of runs that the hub has ended since. */
+  #endOrphans(): void {
+    for (const { folder, tag, isLeased } of listRunFolders()) {
+      if (!isLeased && tag === this.#tag) void disbandCrew(folder);
+    }
   }
 
   #shareOf({ spec, hosts }: BenchPlan): Share {
@@ -95,10 +107,9 @@ export class BenchService {
   #run(meta: RunMeta, plan: BenchPlan, gatherCrew: (run: WatchedRun) => Crew | undefined): void {
     const { agent, uplink, retire, outlivesAgent } = this.#options;
     const share = this.#shareOf(plan);
-    const tag = TAG + createHash('sha256').update(agent.host).digest('hex').slice(0, 8);
     const run = agent.watch({
       meta,
-      place: { tag, isAdoptable: outlivesAgent },
+      place: { tag: this.#tag, isAdoptable: outlivesAgent },
       onOrder: (order) => obey(bench, order),
     });
     if (run.isDuplicate) return run.close();
@@ -136,12 +147,7 @@ function obey(bench: BenchRun, order: RunOrder): void {
 
 /** A hub keeps its own launches apart. This finds those of other hubs, and of `bench` commands. */
 function requireNoOtherBenchmark(): void {
-  let other: string | undefined;
-  try {
-    other = listLeasedRuns(openUserFolder()).find(({ tag }) => tag.startsWith(TAG))?.runId;
-  } catch {
-    // The run reports what is wrong with the folder.
-  }
+  const other = listRunFolders().find(({ tag, isLeased }) => isLeased && tag.startsWith(TAG))?.runId;
   if (other !== undefined)
     throw new RankwatchError(
       'unavailable',

@@ -4,13 +4,16 @@ import path from 'node:path';
 import { portSchema, routeSchema } from '@rankwatch/core';
 import { z } from 'zod';
 import { readPorts } from '../host/ports.ts';
+import { endProcesses } from '../runs/end-processes.ts';
 import type { WatchedRun } from '../runs/watched-run.ts';
+import { removeRunFolder } from '../segments/folder.ts';
 import { startChild, type Child } from './child.ts';
 import type { Preparation } from './engine.ts';
 import { adoptChild, startLastingChild } from './lasting-child.ts';
 import type { RankLine } from './rank-lines.ts';
 
 const RECORD = 'crew.json';
+const GRACE_MS = 500;
 
 const recordSchema = z.object({
   routes: z.array(routeSchema),
@@ -50,17 +53,27 @@ export function hireCrew(run: WatchedRun, { commands, routes }: Preparation, out
   return { ...record, members };
 }
 
-/** Nothing where the ranks were never started, or the host has been restarted since. */
-export function findCrew({ folder }: WatchedRun): Crew | undefined {
+function readRecord(folder: string): CrewRecord | undefined {
   try {
-    if (folder === undefined) return undefined;
-    const record = recordSchema.parse(JSON.parse(readFileSync(path.join(folder, RECORD), 'utf8')));
-    const members = record.members.map(({ rank, ...process }): Crew['members'][number] => ({
-      rank,
-      start: (onLine) => adoptChild(stemOf(folder, rank), process, onLine),
-    }));
-    return { ...record, members };
+    return recordSchema.parse(JSON.parse(readFileSync(path.join(folder, RECORD), 'utf8')));
   } catch {
     return undefined;
   }
+}
+
+/** Nothing where the ranks were never started, or the host has been restarted since. */
+export function findCrew(folder: string | undefined): Crew | undefined {
+  const record = folder === undefined ? undefined : readRecord(folder);
+  if (folder === undefined || !record) return undefined;
+  const members = record.members.map(({ rank, ...process }): Crew['members'][number] => ({
+    rank,
+    start: (onLine) => adoptChild(stemOf(folder, rank), process, onLine),
+  }));
+  return { ...record, members };
+}
+
+export function disbandCrew(folder: string): Promise<void> {
+  const members = readRecord(folder)?.members ?? [];
+  removeRunFolder(folder);
+  return endProcesses(members, GRACE_MS);
 }

@@ -106,9 +106,17 @@ function ownRunFolders(userFolder: string): { folder: string; runId: string; tag
   });
 }
 
-/** The runs that living agents of this user read on this host. */
-export function listLeasedRuns(userFolder: string): { runId: string; tag: string }[] {
-  return ownRunFolders(userFolder).filter(({ folder }) => readLease(folder)?.isDead === false);
+/** This user's on this host, and whether a living agent reads each. */
+export function listRunFolders(): { folder: string; runId: string; tag: string; isLeased: boolean }[] {
+  try {
+    return ownRunFolders(openUserFolder()).map((run) => ({
+      ...run,
+      isLeased: readLease(run.folder)?.isDead === false,
+    }));
+  } catch {
+    // A run that needs the folder reports what is wrong with it.
+    return [];
+  }
 }
 
 /** Removes what agents that were killed have left, and what no agent ever came for. */

@@ -16,7 +16,7 @@ import type { RunFeed } from './run-feed.ts';
 const MAX_BACKLOG_BYTES = 1024 * 1024;
 
 export type RunOrder = Order<'observe' | 'stop' | 'abandon' | 'release' | 'peers' | 'address'>;
-export type HostOrder = Order<'check' | 'launch' | 'resume' | 'submit' | 'follow' | 'invite'>;
+export type HostOrder = Order<'check' | 'launch' | 'resume' | 'briefed' | 'submit' | 'follow' | 'invite'>;
 
 /** What an uplink needs of a run. */
 export interface ReportedRun {
@@ -129,7 +129,8 @@ export class Uplink {
 
   #handle(message: HubMessage): void {
     if (message.type === 'refused') return this.#options.onRefused(message.reason);
-    if (message.type === 'check' || 'meta' in message) return this.#options.duties?.handle(message);
+    if (message.type === 'check' || message.type === 'briefed' || 'meta' in message)
+      return this.#options.duties?.handle(message);
     const run = this.runs.get(message.run);
     const progress = this.#progress.get(message.run);
     if (!run || !progress) return;

@@ -92,6 +92,7 @@ export class Conversation {
           plan: { spec: bench.spec, hosts: bench.shares.map(({ host }) => host) },
         });
     }
+    link({ type: 'briefed' });
   }
 
   #open({ meta, diagnosedBy, uid }: Message<'open'>): void {

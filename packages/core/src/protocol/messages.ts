@@ -103,6 +103,8 @@ const hubMessageSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('abandon'), run: runIdSchema }),
   /** The host has a share of this benchmark, and has not said that it ended. */
   z.object({ type: z.literal('resume'), meta: runMetaSchema, plan: benchPlanSchema }),
+  /** Ends the `resume` and `follow` orders that answer an offer. */
+  z.object({ type: z.literal('briefed') }),
   z.object({ type: z.literal('submit'), meta: runMetaSchema, job: jobPlanSchema }),
   /** Once the hub has stored the job's run, and again on every new connection until it ends. */
   z.object({ type: z.literal('follow'), meta: runMetaSchema, job: jobPlanSchema }),

@@ -22,6 +22,8 @@ static void name_job(void)
     char name[64];
     snprintf(name, sizeof name, "%d-%llx.%lx", (int)getpid(), (long long)now.tv_sec, now.tv_nsec);
     setenv("RANKWATCH_LAUNCH", name, 1);
+    /* Hydra never finds the last variable of its environment when a list names it. */
+    setenv("RANKWATCH_LAST", "", 1);
 }
 
 /* As `-genv LD_PRELOAD x`, `-genv LD_PRELOAD=x` or `-genv=LD_PRELOAD=x`. */
