@@ -35,6 +35,15 @@ export default defineConfig({
       },
       {
         test: {
+          name: 'rdma',
+          include: ['e2e/rdma/**/*.test.ts'],
+          // The guest's processors are emulated, and its kernel is fetched once.
+          testTimeout: 10 * MINUTE_MS,
+          hookTimeout: 15 * MINUTE_MS,
+        },
+      },
+      {
+        test: {
           name: 'install',
           include: ['e2e/install/**/*.test.ts'],
           fileParallelism: false,

@@ -92,6 +92,10 @@ export class Cluster {
     return JSON.parse(await this.run('head', [...builtCommand, ...words, '--json'], env)) as Value;
   }
 
+  startAsRoot(host: string, command: string[]): Command {
+    return new Command([...this.#enter(host), ...command], { cwd: '/', env: this.#env });
+  }
+
   asRoot(host: string, ...command: string[]): string {
     const [program, ...words] = [...this.#enter(host), ...command];
     return execFileSync(program!, words, { env: this.#env, encoding: 'utf8' });

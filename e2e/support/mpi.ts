@@ -35,6 +35,7 @@ export const mpiEnvironment = {
   // conda-forge's wrappers would ask for its own compilers.
   OMPI_CC: 'gcc',
   MPICH_CC: 'gcc',
+  OMPI_FC: 'gfortran',
 };
 
 function installation(name: string, path: (tool: string) => string, compiler = 'mpicc'): Mpi {
@@ -64,12 +65,14 @@ export function compileCase(mpi: Mpi, file: string, folder: string, flags: strin
   const compiler = ext === '.c' ? mpi.mpicc : mpi.mpifort;
   // conda-forge's MPICH leaves finding its library to an activated environment.
   const runPath = isAbsolute(compiler) ? [`-Wl,-rpath,${join(compiler, '../../lib')}`] : [];
+  // Its Fortran modules can be read only by the compiler that came with it.
+  const fortran = isAbsolute(compiler) ? { MPICH_FC: join(compiler, '../gfortran') } : {};
   execFileSync(
     compiler,
     ['-g', '-O0', ...runPath, ...flags, join(casesFolder, file), '-o', program, '-pthread', '-lm'],
     {
       cwd: folder,
-      env: { ...process.env, ...mpiEnvironment },
+      env: { ...process.env, ...mpiEnvironment, ...fortran },
       stdio: 'pipe',
     },
   );

@@ -19,3 +19,8 @@ export function requireRoot(skip: (reason: string) => unknown): void {
   if (process.env['CI']) throw new Error('this test needs root, and CI may not skip a test');
   skip('it needs root, to make hosts with users of their own');
 }
+
+/** A program of the conda-forge environment that scripts/test makes. */
+export function deployTool(name: string): string {
+  return join(process.env['RANKWATCH_TEST_DEPLOY'] ?? '/$RANKWATCH_TEST_DEPLOY', 'bin', name);
+}

@@ -64,7 +64,8 @@ test.for([
   ['latency --transport tcp --device absent0', 'no network interface absent0'],
   ['latency --provider absent', 'no reliable tagged endpoint here for the provider "absent"'],
   ['latency --provider tcp --device absent0', 'has no device absent0'],
-  ['latency --hosts absent,other', 'through a hub'],
+  ['latency --hosts n[2-1]', 'runs backwards'],
+  ['latency --max-latency 3us', 'are for pairs'],
   ['alltoall --np 1000 --sizes 1G', 'its buffers would take'],
   ['latency --engine mpi', 'absent-mpirun was not found'],
 ] as const)('bench %s is refused before anything starts', async ([words, cause], { sandbox }) => {

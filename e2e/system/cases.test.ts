@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { casesFolder, compileCase, launch, mpich, openMpi } from '../support/mpi.ts';
+import { casesFolder, compileCase, launch, mpich, mpich5, openMpi, openMpi5 } from '../support/mpi.ts';
 import { requireTools } from '../support/tools.ts';
 import { test } from './fixture.ts';
 
@@ -20,7 +20,7 @@ const ending = (outcome: Case['outcome']) => cases.filter((each) => each.outcome
 
 /** These must end in a proof, and its words must hold what the operator needs. */
 const proofs: Record<string, RegExp> = {
-  send_send_eager: /both in MPI_Send \(send_send_eager\.c:\d+\) to send (4|16) KiB/,
+  send_send_eager: /both in MPI_Send \(send_send_eager\.c:\d+\) to send (4|8|16) KiB/,
   tag_mismatch: /for tag 17, but rank 2 sent tag 18/,
   coll_mismatch:
     /called MPI_Barrier .* where ranks 0-1,3 called MPI_Allreduce .* number 26 on MPI_COMM_WORLD/,
@@ -32,7 +32,7 @@ const proofs: Record<string, RegExp> = {
     /called MPI_Barrier \(f08_extra_step\.f90:16\) where .* MPI_Allreduce \(f08_extra_step\.f90:13\)/,
 };
 
-describe.for([openMpi, mpich])('under $name', (mpi) => {
+describe.for([openMpi, mpich, openMpi5, mpich5])('under $name', (mpi) => {
   test.for(ending('hangs'))(
     '$name is named',
     async ({ name, file, ranks, kinds, culprits, acceptable }, { sandbox, skip }) => {

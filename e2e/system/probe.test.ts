@@ -93,7 +93,7 @@ test('a call that an error handler jumps out of proves nothing', async ({ sandbo
   expect(ranks.map(({ gaps }) => gaps)).toEqual([['call-failed'], ['call-failed']]);
 });
 
-test('the probe needs only libc, and exports only MPI names', ({ skip }) => {
+test('the probe needs only libc, and exports only MPI names and two ways to start a launcher', ({ skip }) => {
   requireTools(skip, 'readelf', 'nm');
   const needed = [
     ...execFileSync('readelf', ['-d', probe], { encoding: 'utf8' }).matchAll(/NEEDED.*\[(.*)\]/g),
@@ -105,6 +105,6 @@ test('the probe needs only libc, and exports only MPI names', ({ skip }) => {
   expect(
     needed.map(([, name]) => name).filter((name) => !/^(libc|libdl|libpthread|ld-linux)[.-]/.test(name!)),
   ).toEqual([]);
-  expect(exported.filter((name) => !/^(P?MPIX?_|mpi_)/.test(name))).toEqual([]);
+  expect(exported.filter((name) => !/^(P?MPIX?_|mpi_)/.test(name))).toEqual(['execve', 'execvp']);
   expect(exported).toEqual(expect.arrayContaining(['MPI_Send', 'PMPI_Send', 'MPI_Send_c', 'mpi_send_f08_']));
 });

@@ -30,7 +30,7 @@ test('a program that is not MPI', async ({ sandbox }) => {
   const { report, stderr } = await sandbox.watch(['true']);
 
   expect(report).toMatchObject({ ...unwatched, worldSize: 0 });
-  expect(stderr).toContain('Unwatched: no process on this host used MPI');
+  expect(stderr).toContain('Unwatched: no process used MPI');
 });
 
 test('a static binary', async ({ sandbox, skip }) => {

@@ -24,7 +24,7 @@ await runScript(async ([suite, ...args]) => {
   if (suite !== 'transport')
     throw new ScriptError('name the benchmarks to run; there is only "transport"', 2);
   setUpSystemPackages(['build', 'bench']);
-  await setUpCondaLibraries('bench');
+  await setUpCondaLibraries(['bench']);
   await installNodePackages();
   await buildParts(['native', 'cli']);
   make('build/rankwatch-limits');

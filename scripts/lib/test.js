@@ -28,14 +28,19 @@ function parse(args) {
     const choices = STAGES.map(({ name }) => name).join(', ');
     throw new ScriptError(`"${extra[0]}" is not a stage (${choices}), and arguments need exactly one`, 2);
   }
-  return { stages: STAGES.filter(({ name }) => names.length === 0 || names.includes(name)), extra };
+  return {
+    stages: STAGES.filter(({ name, isOnRequest }) =>
+      names.length === 0 ? !isOnRequest : names.includes(name),
+    ),
+    extra,
+  };
 }
 
 /** @param {Stage[]} stages */
 async function setUp(stages) {
   const purposes = stages.map(({ name }) => name);
   const missing = setUpSystemPackages(['build', ...purposes]);
-  if (purposes.includes('system')) missing.push(...(await setUpCondaLibraries('system')));
+  missing.push(...(await setUpCondaLibraries(purposes)));
   if (missing.length > 0) {
     if (isCi()) throw new ScriptError(`CI runs every test, but lacks ${missing.join(', ')}`);
     say('Going on with what works.');

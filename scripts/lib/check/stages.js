@@ -14,6 +14,7 @@ import { lintSteps } from './lint.js';
  * @typedef {object} Stage
  * @property {import('../setup/system-packages.js').Purpose} name
  * @property {string} about
+ * @property {boolean} [isOnRequest] it runs only when it is named, and so not in CI
  * @property {string[]} parts what must be built first
  * @property {(args: string[]) => Step[]} steps
  */
@@ -51,6 +52,12 @@ export const STAGES = [
     steps: (args) => [{ name: 'system', tools: C_TOOLS, run: () => vitest('system', args) }],
   },
   {
+    name: 'cluster',
+    about: 'Vitest, on hosts in network namespaces, with ssh and Slurm; needs root',
+    parts: PART_NAMES,
+    steps: (args) => [{ name: 'cluster', tools: C_TOOLS, run: () => vitest('cluster', args) }],
+  },
+  {
     name: 'browser',
     about: 'Playwright, on the built dashboard in Chromium',
     parts: PART_NAMES,
@@ -67,6 +74,13 @@ export const STAGES = [
     about: 'Vitest, on the package installed from a tarball and from git (the committed HEAD)',
     parts: [],
     steps: (args) => [{ name: 'install', tools: C_TOOLS, run: () => vitest('install', args) }],
+  },
+  {
+    name: 'rdma',
+    about: 'only when named: Vitest, on the core over real verbs, in a guest with soft-RoCE and soft-iWARP',
+    isOnRequest: true,
+    parts: PART_NAMES,
+    steps: (args) => [{ name: 'rdma', tools: C_TOOLS, run: () => vitest('rdma', args) }],
   },
 ];
 

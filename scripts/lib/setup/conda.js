@@ -1,5 +1,5 @@
-/** MPI libraries newer than Debian's, from conda-forge, for the tests of MPI 5 and the standard ABI, and for OSU. */
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+/** What the tests take from conda-forge: MPI libraries newer than Debian's, OSU, and programs that Debian would run as services. */
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { AS_PROGRESS, isOnPath, run } from '../commands.js';
@@ -8,21 +8,37 @@ import { say, ScriptError } from '../script.js';
 
 /** The tests find each environment's prefix in its variable. */
 const ENVIRONMENTS = [
-  { variable: 'RANKWATCH_TEST_MPICH5', folder: 'mpich5', specs: ['mpich=5', 'mpi4py'] },
-  { variable: 'RANKWATCH_TEST_OPENMPI5', folder: 'openmpi5', specs: ['openmpi=5'] },
-  { variable: 'RANKWATCH_TEST_OSU', folder: 'osu', specs: ['mvapich'], onlyFor: 'bench' },
+  {
+    variable: 'RANKWATCH_TEST_MPICH5',
+    folder: 'mpich5',
+    specs: ['mpich=5', 'mpi4py', 'gfortran'],
+    wantedFor: ['system', 'cluster', 'bench'],
+  },
+  {
+    variable: 'RANKWATCH_TEST_OPENMPI5',
+    folder: 'openmpi5',
+    specs: ['openmpi=5'],
+    wantedFor: ['system', 'cluster', 'bench'],
+  },
+  { variable: 'RANKWATCH_TEST_OSU', folder: 'osu', specs: ['mvapich'], wantedFor: ['bench'] },
+  {
+    variable: 'RANKWATCH_TEST_DEPLOY',
+    folder: 'deploy',
+    specs: ['docker-compose', 'nginx'],
+    wantedFor: ['cluster', 'browser'],
+  },
 ];
 
 /**
  * Sets each variable that is not set yet, creating its environment the first time.
- * @param {'system' | 'bench'} purpose
+ * @param {string[]} purposes
  * @returns {Promise<string[]>} the libraries that could not be had
  */
-export async function setUpCondaLibraries(purpose) {
+export async function setUpCondaLibraries(purposes) {
   const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'rankwatch');
   const missing = [];
-  for (const { variable, folder, specs, onlyFor = purpose } of ENVIRONMENTS) {
-    if (process.env[variable] || onlyFor !== purpose) continue;
+  for (const { variable, folder, specs, wantedFor } of ENVIRONMENTS) {
+    if (process.env[variable] || !wantedFor.some((purpose) => purposes.includes(purpose))) continue;
     const prefix = join(cache, folder);
     try {
       await withLock(prefix, () => createOnce(prefix, specs));
@@ -43,12 +59,12 @@ export async function setUpCondaLibraries(purpose) {
 function createOnce(prefix, specs) {
   // Written last, so that an interrupted download is started again.
   const stamp = join(prefix, '.complete');
-  if (existsSync(stamp)) return;
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === specs.join(' ')) return;
   if (!isOnPath('micromamba')) throw new ScriptError('micromamba is not on PATH');
   say(`Installing ${specs.join(' and ')} from conda-forge into ${prefix}, once, to test against.`);
   rmSync(prefix, { recursive: true, force: true });
   mkdirSync(join(prefix, '..'), { recursive: true });
   const channel = ['--override-channels', '--channel', 'conda-forge'];
   run('micromamba', ['create', '--yes', '--quiet', '--prefix', prefix, ...channel, ...specs], AS_PROGRESS);
-  writeFileSync(stamp, '');
+  writeFileSync(stamp, specs.join(' '));
 }

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { isOnPath, outputOf } from '../commands.js';
 
 /**
- * @typedef {'build' | 'lint' | 'unit' | 'native' | 'system' | 'browser' | 'install' | 'bench'} Purpose
+ * @typedef {'build' | 'lint' | 'unit' | 'native' | 'system' | 'cluster' | 'browser' | 'install' | 'rdma' | 'bench'} Purpose
  *
  * @typedef {object} SystemPackage
  * @property {string} name
@@ -60,12 +60,18 @@ function hasMpi4py() {
   return outputOf('/usr/bin/python3', ['-c', 'import mpi4py']) !== undefined;
 }
 
+function hasStaticBusybox() {
+  return outputOf('dpkg', ['--status', 'busybox-static']) !== undefined;
+}
+
 function isUbuntu() {
   return existsSync('/etc/os-release') && /^ID=ubuntu$/m.test(readFileSync('/etc/os-release', 'utf8'));
 }
 
 /** @type {Purpose[]} */
-const RUNS_JOBS = ['system', 'browser', 'install', 'bench'];
+const RUNS_JOBS = ['system', 'cluster', 'browser', 'install', 'bench'];
+/** @type {Purpose[]} */
+const MAKES_HOSTS = ['cluster', 'browser'];
 
 /** @type {[SystemPackage['name'], Purpose[], SystemPackage['isPresent'], SystemPackage['why']][]} */
 // oxfmt-ignore
@@ -92,9 +98,29 @@ const TABLE = [
   ['netpipe-openmpi', ['system'],             command('NPopenmpi'),       'a real benchmark to watch under Open MPI'],
   ['netpipe-mpich2',  ['system'],             command('NPmpich2'),        'a real benchmark to watch under MPICH'],
   ['bsdutils',        ['system'],             command('script'),          '`script` gives a test job a terminal'],
-  ['iproute2',        ['system', 'bench'],    command('ip'),              'gives Open MPI 5 a network of its own'],
+  ['iproute2',        [...RUNS_JOBS, 'rdma'], command('ip'),              'gives test hosts, and Open MPI 5, networks of their own'],
+  ['openssl',         ['system', 'browser'],  command('openssl'),         'makes a certificate for the tests of TLS'],
+  ['openssh-client',  MAKES_HOSTS,            command('ssh'),             'starts agents on the test hosts'],
+  ['dropbear-bin',    MAKES_HOSTS,            command('dropbear'),        "the test hosts' ssh server; it starts no service"],
+  ['curl',            MAKES_HOSTS,            command('curl'),            'asks a hub on a test host'],
+  ['slurmctld',       MAKES_HOSTS,            command('slurmctld'),       "the test hosts' Slurm controller"],
+  ['slurmd',          MAKES_HOSTS,            command('slurmd'),          "their Slurm daemons"],
+  ['slurm-client',    MAKES_HOSTS,            command('sbatch'),          'sbatch and srun'],
+  ['munge',           MAKES_HOSTS,            command('munged'),          "Slurm's authentication"],
+  ['faketime',        ['cluster'],            command('faketime'),        "sets a test host's clock wrong"],
+  ['qemu-system-x86', ['rdma'],               command('qemu-system-x86_64'), 'runs the guest'],
+  ['busybox-static',  ['rdma'],               hasStaticBusybox,           "the guest's first process"],
+  ['cpio',            ['rdma'],               command('cpio'),            "packs the guest's initrd"],
+  ['xz-utils',        ['rdma'],               command('xz'),              "unpacks the source of soft-iWARP"],
+  ['ibverbs-providers', ['rdma'],             () => existsSync('/etc/libibverbs.d/siw.driver'), 'the verbs drivers of both devices'],
   [isUbuntu() ? 'chromium-browser' : 'chromium', ['browser'], () => findChromium() !== undefined, 'shows the dashboard to the browser tests'],
 ];
+
+/**
+ * Only root can make hosts, so nobody else is asked to install what they need.
+ * @param {Purpose[]} purposes
+ */
+const canServe = (purposes) => purposes !== MAKES_HOSTS || process.getuid?.() === 0;
 
 /**
  * @param {Purpose[]} wanted
@@ -102,7 +128,8 @@ const TABLE = [
  */
 export function missingPackages(wanted) {
   return TABLE.map(([name, purposes, isPresent, why]) => ({ name, purposes, isPresent, why })).filter(
-    ({ purposes, isPresent }) => purposes.some((purpose) => wanted.includes(purpose)) && !isPresent(),
+    ({ purposes, isPresent }) =>
+      purposes.some((purpose) => wanted.includes(purpose) && canServe(purposes)) && !isPresent(),
   );
 }
 

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { RankwatchError } from '@rankwatch/core';
 import { locateHub } from '../hubs/discovery.ts';
 import { findAllocation } from '../nodes/allocation.ts';
@@ -24,6 +25,10 @@ export function watch(command: string[], options: WatchOptions): Promise<number>
   if (findAllocation()?.isOneOfMany)
     say(
       'warning: srun has started a watch for each task, which sees only that task; put `rankwatch watch --` in front of srun',
+    );
+  if (path.basename(command[0] ?? '') === 'srun' && !findAllocation() && !hosts)
+    say(
+      "warning: outside an allocation, only standing agents can watch srun's ranks; run this under salloc or sbatch",
     );
   return new Watch({
     meta: describeRun(command, options.stallAfter),

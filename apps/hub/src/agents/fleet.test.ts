@@ -83,6 +83,16 @@ describe('who may report', () => {
     expect(await (await served.agent(token)).hello('n02').refusal()).toContain('may not report for n02');
   });
 
+  test("an agent's token, not for other hosts of its own run", async () => {
+    const served = await startHub();
+    const agent = (await served.agent(served.token('agent', 'n01'))).hello('n01');
+    await agent.open();
+    const samples = { world: 0, clockMs: 0, answered: 0, summaries: [], details: [] };
+    agent.send({ type: 'samples', run: RUN, samples, of: { host: 'n02', silent: false } });
+
+    expect(await agent.refusal()).toBe('n01 may not report for n02');
+  });
+
   test('no viewer', async () => {
     const served = await startHub();
     const agent = (await served.agent(served.token('viewer'))).hello();

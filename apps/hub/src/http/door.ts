@@ -14,13 +14,13 @@ export interface Door {
   close(): void;
 }
 
-/** Without the secret, no connection gets past its TLS handshake. */
-export async function openDoor(endpoint: Endpoint, secret: string): Promise<Door> {
+/** Without the secret, no connection gets past its TLS handshake. It listens on every interface, unless `host` names one. */
+export async function openDoor(endpoint: Endpoint, secret: string, host?: string): Promise<Door> {
   const server = createServer(
     { ...DOOR_TLS, handshakeTimeout: HANDSHAKE_TIMEOUT_MS, pskCallback: () => Buffer.from(secret, 'hex') },
     (_request, response) => response.writeHead(404).end(),
   );
-  await once(server.listen({ port: 0, backlog: limits.hostsPerRun }), 'listening');
+  await once(server.listen({ host, port: 0, backlog: limits.hostsPerRun }), 'listening');
   const agents = new WebSocketServer({ server, maxPayload: limits.frameBytes });
   agents.on('connection', (socket) => bindAgent(socket, endpoint));
   return {

@@ -1,5 +1,5 @@
-import { createRootRoute, createRoute, createRouter } from '@tanstack/react-router';
-import { LaunchPage, parseLaunchSearch } from '../launch/launch-page.tsx';
+import { createRootRoute, createRoute, createRouter, lazyRouteComponent } from '@tanstack/react-router';
+import { parseLaunchSearch } from '../launch/launch-search.ts';
 import { RunListPage } from '../run-list/run-list-page.tsx';
 import { RunPage } from '../run/run-page.tsx';
 import { parseRunSearch } from '../run/selection.ts';
@@ -23,10 +23,16 @@ const launch = createRoute({
   path: '/launch',
   validateSearch: parseLaunchSearch,
   remountDeps: ({ search }) => search.like,
-  component: LaunchPage,
+  component: lazyRouteComponent(() => import('../launch/launch-page.tsx'), 'LaunchPage'),
 });
 
-const routeTree = root.addChildren([runList, run, launch]);
+const fleet = createRoute({
+  getParentRoute: () => root,
+  path: '/fleet',
+  component: lazyRouteComponent(() => import('../fleet/fleet-page.tsx'), 'FleetPage'),
+});
+
+const routeTree = root.addChildren([runList, run, launch, fleet]);
 
 export const router = createRouter({
   routeTree,

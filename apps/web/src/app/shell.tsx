@@ -24,6 +24,7 @@ export function Shell(): ReactNode {
           </Link>
           <nav aria-label="Pages">
             {session.status === 'signed-in' && <Link to="/">Runs</Link>}
+            {session.status === 'signed-in' && <Link to="/fleet">Fleet</Link>}
             {session.status === 'signed-in' && mayLaunch(session.principal) && (
               <Link to="/launch">Launch</Link>
             )}

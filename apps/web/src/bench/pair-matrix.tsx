@@ -3,10 +3,13 @@ import {
   formatFigure,
   nameOfRank,
   printable,
+  slownessOf,
   type BenchResult,
+  type BenchSpec,
   type Pair,
 } from '@rankwatch/core';
 import type { ReactNode } from 'react';
+import { Icon } from '../ui/icon.tsx';
 
 /** A larger matrix cannot be read, so it shows only this many ranks: those with the most failures. */
 const SHOWN_RANKS = 32;
@@ -49,6 +52,7 @@ export function PairMatrix({ result }: { result: BenchResult }): ReactNode {
                       key={column}
                       pair={byKey.get(Math.min(row, column) * np + Math.max(row, column))}
                       isLatency={row < column}
+                      spec={spec}
                     />
                   ),
                 )}
@@ -82,7 +86,15 @@ function ranksToShow(np: number, failed: Pair[]): number[] {
     .toSorted((a, b) => a - b);
 }
 
-function PairCell({ pair, isLatency }: { pair: Pair | undefined; isLatency: boolean }): ReactNode {
+function PairCell({
+  pair,
+  isLatency,
+  spec,
+}: {
+  pair: Pair | undefined;
+  isLatency: boolean;
+  spec: BenchSpec;
+}): ReactNode {
   if (!pair)
     return (
       <td className="number faint" aria-label="not measured">
@@ -91,8 +103,10 @@ function PairCell({ pair, isLatency }: { pair: Pair | undefined; isLatency: bool
     );
   const value = isLatency ? pair.latencyUs : pair.bandwidthMBps;
   const isBad = pair.error !== null && (value === null || !isLatency);
+  const slowness = slownessOf({ ...pair, [isLatency ? 'bandwidthMBps' : 'latencyUs']: null }, spec);
   return (
-    <td className="number" data-hue={isBad ? 'red' : undefined}>
+    <td className="number" data-hue={isBad ? 'red' : slowness && 'amber'} title={slowness}>
+      {slowness && !isBad && <Icon name="warning" />}
       {isBad || value === null ? (pair.reachable ? 'failed' : 'unreachable') : formatFigure(value)}
     </td>
   );

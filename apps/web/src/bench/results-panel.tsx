@@ -3,6 +3,7 @@ import { lazy, type ReactNode } from 'react';
 import { LazyChart } from '../ui/lazy-chart.tsx';
 import { Loading } from '../ui/loading.tsx';
 import { Panel } from '../ui/panel.tsx';
+import { HostProblems } from './host-problems.tsx';
 import { useBenchResult } from './live-result.ts';
 import { PairMatrix } from './pair-matrix.tsx';
 import { RowTable } from './row-table.tsx';
@@ -14,6 +15,7 @@ export function ResultsPanel({ run }: { run: RunView }): ReactNode {
   const { view: result } = useBenchResult(run.id);
   return (
     <Panel title="Results" aside={result && <Summary result={result} />}>
+      {result && <HostProblems result={result} />}
       {result ? (
         <Results result={result} />
       ) : (

@@ -1,6 +1,6 @@
 import { completeSpec } from '@rankwatch/core';
 import { expect, test } from 'vitest';
-import { draftOf, readDraft } from './draft.ts';
+import { draftOf, requestOf } from './draft.ts';
 
 test('a spec comes back from the form as it went in', () => {
   const spec = completeSpec({
@@ -17,7 +17,7 @@ test('a spec comes back from the form as it went in', () => {
     timeoutMs: 1500,
     singleCopy: false,
   });
-  expect(readDraft(draftOf(spec))).toEqual({ spec });
+  expect(completeSpec(requestOf(draftOf(spec)))).toEqual(spec);
 });
 
 test('what a hidden field holds does not count', () => {
@@ -28,5 +28,5 @@ test('what a hidden field holds does not count', () => {
     eagerLimit: 'x',
     preconnect: true,
   };
-  expect(readDraft(draft).spec).toMatchObject({ np: 2, eagerLimit: null, preconnect: false });
+  expect(completeSpec(requestOf(draft))).toMatchObject({ np: 2, eagerLimit: null, preconnect: false });
 });

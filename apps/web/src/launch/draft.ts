@@ -4,10 +4,12 @@ import {
   completeSpec,
   formatSize,
   formatSizes,
-  messageOf,
+  parseBandwidth,
   parseDuration,
+  parseLatency,
   parseSize,
   parseSizes,
+  type BenchRequest,
   type BenchSpec,
 } from '@rankwatch/core';
 
@@ -22,8 +24,10 @@ export type TextField =
   | 'eagerLimit'
   | 'rendezvousAbove'
   | 'timeout'
+  | 'maxLatency'
+  | 'minBandwidth'
   | 'stallAfter';
-export type SwitchField = 'validate' | 'pin' | 'preconnect' | 'threadSafe' | 'singleCopy';
+export type SwitchField = 'validate' | 'pin' | 'preconnect' | 'threadSafe' | 'singleCopy' | 'shareHosts';
 export type Draft = Pick<BenchSpec, 'benchmark' | 'engine' | 'transport' | 'hosts' | SwitchField> &
   Record<TextField, string>;
 
@@ -46,6 +50,9 @@ export function draftOf(spec: BenchSpec): Draft {
     preconnect,
     threadSafe,
     singleCopy,
+    shareHosts: spec.shareHosts,
+    maxLatency: shown(spec.maxLatencyUs, null, (us) => `${us}us`),
+    minBandwidth: shown(spec.minBandwidthMBps, null, (rate) => `${rate}MB/s`),
     np: shown(spec.np, Math.max(2, hosts.length)),
     sizes: shown(formatSizes(spec.sizes), formatSizes(usual.sizes)),
     device: spec.device ?? '',
@@ -77,6 +84,10 @@ export function applies(draft: Draft, field: TextField | SwitchField): boolean {
       return draft.transport.includes('ofi');
     case 'device':
       return draft.transport !== 'shm';
+    case 'maxLatency':
+    case 'minBandwidth':
+      return draft.benchmark === 'pairs';
+    case 'shareHosts':
     case 'validate':
     case 'pin':
     case 'stallAfter':
@@ -86,39 +97,36 @@ export function applies(draft: Draft, field: TextField | SwitchField): boolean {
   }
 }
 
-export function readDraft(
-  draft: Draft,
-): { spec: BenchSpec; problem?: never } | { spec?: never; problem: string } {
+/** Throws the cause where a field cannot be read. */
+export function requestOf(draft: Draft): BenchRequest {
   const text = <Value>(field: TextField, parse: (text: string) => Value): Value | undefined =>
     applies(draft, field) && draft[field].trim() !== '' ? parse(draft[field].trim()) : undefined;
   const flag = (field: SwitchField): boolean | undefined =>
     applies(draft, field) ? draft[field] : undefined;
-  try {
-    const { benchmark, engine, transport, hosts, validate, pin } = draft;
-    const spec = completeSpec({
-      benchmark,
-      engine,
-      transport,
-      hosts,
-      validate,
-      pin,
-      np: text('np', Number),
-      sizes: text('sizes', parseSizes),
-      device: text('device', String),
-      provider: text('provider', String),
-      iterations: text('iterations', Number),
-      warmup: text('warmup', Number),
-      window: text('window', Number),
-      eagerLimit: text('eagerLimit', parseSize),
-      rendezvousAbove: text('rendezvousAbove', parseSize),
-      timeoutMs: text('timeout', parseDuration),
-      stallAfterMs: text('stallAfter', parseDuration),
-      preconnect: flag('preconnect'),
-      threadSafe: flag('threadSafe'),
-      singleCopy: flag('singleCopy'),
-    });
-    return { spec };
-  } catch (error) {
-    return { problem: messageOf(error) };
-  }
+  const { benchmark, engine, transport, hosts, validate, pin } = draft;
+  return {
+    benchmark,
+    engine,
+    transport,
+    hosts,
+    validate,
+    pin,
+    np: text('np', Number),
+    sizes: text('sizes', parseSizes),
+    device: text('device', String),
+    provider: text('provider', String),
+    iterations: text('iterations', Number),
+    warmup: text('warmup', Number),
+    window: text('window', Number),
+    eagerLimit: text('eagerLimit', parseSize),
+    rendezvousAbove: text('rendezvousAbove', parseSize),
+    timeoutMs: text('timeout', parseDuration),
+    stallAfterMs: text('stallAfter', parseDuration),
+    preconnect: flag('preconnect'),
+    threadSafe: flag('threadSafe'),
+    singleCopy: flag('singleCopy'),
+    shareHosts: draft.shareHosts,
+    maxLatencyUs: text('maxLatency', parseLatency),
+    minBandwidthMBps: text('minBandwidth', parseBandwidth),
+  };
 }

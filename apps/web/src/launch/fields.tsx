@@ -1,10 +1,33 @@
-import { printable } from '@rankwatch/core';
 import type { ReactNode } from 'react';
 import { applies, type Draft, type SwitchField, type TextField } from './draft.ts';
 
 export interface Editing {
   draft: Draft;
   change: (changes: Partial<Draft>) => void;
+}
+
+interface InputProps {
+  label: string;
+  value: string;
+  /** What an empty field means. */
+  usual: string;
+  onChange: (value: string) => void;
+}
+
+export function Input({ label, value, usual, onChange }: InputProps): ReactNode {
+  return (
+    <label className="launch-field">
+      {label}
+      <input
+        className="field"
+        value={value}
+        placeholder={usual}
+        spellCheck={false}
+        autoComplete="off"
+        onChange={({ target }) => onChange(target.value)}
+      />
+    </label>
+  );
 }
 
 export function Text({
@@ -16,17 +39,12 @@ export function Text({
 }: Editing & { field: TextField; label: string; usual: string }): ReactNode {
   if (!applies(draft, field)) return null;
   return (
-    <label className="launch-field">
-      {label}
-      <input
-        className="field"
-        value={draft[field]}
-        placeholder={usual}
-        spellCheck={false}
-        autoComplete="off"
-        onChange={({ target }) => change({ [field]: target.value })}
-      />
-    </label>
+    <Input
+      label={label}
+      value={draft[field]}
+      usual={usual}
+      onChange={(value) => change({ [field]: value })}
+    />
   );
 }
 
@@ -79,30 +97,5 @@ export function Choice<Value extends string>({
         ))}
       </select>
     </label>
-  );
-}
-
-/** Ranks go to the hosts in the order in which they were ticked. */
-export function Hosts({ draft, change, hosts }: Editing & { hosts: string[] }): ReactNode {
-  const all = [...new Set([...hosts, ...draft.hosts])];
-  if (all.length < 2) return null;
-  return (
-    <fieldset className="launch-hosts">
-      <legend>Hosts (with none ticked, the hub’s own)</legend>
-      {all.map((host) => (
-        <label key={host} className="launch-switch">
-          <input
-            type="checkbox"
-            checked={draft.hosts.includes(host)}
-            onChange={({ target }) =>
-              change({
-                hosts: target.checked ? [...draft.hosts, host] : draft.hosts.filter((each) => each !== host),
-              })
-            }
-          />
-          {printable(host)}
-        </label>
-      ))}
-    </fieldset>
   );
 }

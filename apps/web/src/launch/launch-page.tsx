@@ -1,33 +1,47 @@
-import { completeSpec, mayLaunch, type BenchSpec } from '@rankwatch/core';
+import {
+  completeSpec,
+  mayLaunch,
+  specAgain,
+  type BenchSpec,
+  type FleetHost,
+  type JobSpec,
+} from '@rankwatch/core';
 import { useSearch } from '@tanstack/react-router';
 import { useEffect, useState, type ReactNode } from 'react';
+import { baseUrl } from '../app/base-url.ts';
 import { usePageTitle } from '../app/page-title.ts';
-import { failureOf } from '../hub/hub-client.ts';
+import { failureOf, type HubApi } from '../hub/hub-client.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { CopyableCommand } from '../ui/copyable-command.tsx';
 import { Loading } from '../ui/loading.tsx';
 import { PageMessage } from '../ui/page-message.tsx';
-import { LaunchForm } from './launch-form.tsx';
+import { BenchForm } from './bench-form.tsx';
+import { CommandForm } from './command-form.tsx';
 
-/** `?like=ID` starts the form from that run. */
-export function parseLaunchSearch({ like }: Record<string, unknown>): { like?: string | undefined } {
-  return { like: typeof like === 'string' ? like : undefined };
+interface Start {
+  agents: FleetHost[];
+  benchmark: BenchSpec;
+  job: JobSpec | undefined;
 }
 
-type Loaded = { start: BenchSpec; hosts: string[] } | { problem: string };
+async function loadStart(api: HubApi, like: string | undefined): Promise<Start> {
+  const { hosts } = await api.fleet.get.query();
+  const job = like === undefined ? undefined : (await api.jobs.get.query({ id: like }))?.spec;
+  const earlier =
+    like === undefined || job ? undefined : specAgain(await api.bench.result.query({ id: like }));
+  const benchmark = job?.benchmark ?? earlier ?? completeSpec({ benchmark: 'latency' });
+  return { agents: hosts.filter(({ connected }) => connected), benchmark, job };
+}
 
 export function LaunchPage(): ReactNode {
   const { api, principal } = useSignedIn();
   const { like } = useSearch({ from: '/launch' });
-  const [loaded, setLoaded] = useState<Loaded>();
+  const [loaded, setLoaded] = useState<Start | { problem: string }>();
   usePageTitle('Launch');
 
   useEffect(() => {
-    const earlier = like === undefined ? undefined : api.bench.result.query({ id: like });
-    Promise.all([api.bench.hosts.query(), earlier]).then(
-      ([hosts, result]) =>
-        setLoaded({ hosts, start: result?.spec ?? completeSpec({ benchmark: 'latency' }) }),
-      (error: unknown) => setLoaded({ problem: failureOf(error).message }),
+    loadStart(api, like).then(setLoaded, (error: unknown) =>
+      setLoaded({ problem: failureOf(error).message }),
     );
   }, [api, like]);
 
@@ -47,20 +61,33 @@ export function LaunchPage(): ReactNode {
       </PageMessage>
     );
   }
-  if (loaded.hosts.length === 0) {
+  if (loaded.agents.length === 0) {
     return (
       <PageMessage icon="host" title="No host runs benchmarks for this hub">
         <p>Start an agent on each host that should, and reload this page.</p>
-        <CopyableCommand command={`rankwatch agent --hub ${location.origin}`} />
+        <CopyableCommand command={`rankwatch agent --hub ${baseUrl}`} />
       </PageMessage>
     );
   }
+  return <Forms {...loaded} />;
+}
+
+function Forms({ agents, benchmark, job }: Start): ReactNode {
+  const command = job?.benchmark ? undefined : job;
+  const [isCommand, setCommand] = useState(command !== undefined);
   return (
     <div className="page launch-page">
       <header className="page-header">
-        <h1>Launch a benchmark</h1>
+        <h1>Launch a {isCommand ? 'command' : 'benchmark'}</h1>
+        <button type="button" className="button" onClick={() => setCommand(!isCommand)}>
+          A {isCommand ? 'benchmark' : 'command'} instead
+        </button>
       </header>
-      <LaunchForm {...loaded} />
+      {isCommand ? (
+        <CommandForm start={command} agents={agents} />
+      ) : (
+        <BenchForm start={benchmark} slurm={job?.slurm} agents={agents} />
+      )}
     </div>
   );
 }

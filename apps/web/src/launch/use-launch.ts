@@ -1,12 +1,11 @@
-import type { BenchRequest } from '@rankwatch/core';
 import { useNavigate } from '@tanstack/react-router';
 import { useState } from 'react';
-import { failureOf } from '../hub/hub-client.ts';
+import { failureOf, type HubApi } from '../hub/hub-client.ts';
 import { useSignedIn } from '../session/session-store.ts';
 
 interface Launching {
   /** Goes to the new run's page, or else leaves the hub's refusal in `problem`. */
-  launch: (request: () => BenchRequest | Promise<BenchRequest>) => void;
+  launch: (request: (api: HubApi) => Promise<{ id: string }>) => void;
   isLaunching: boolean;
   problem: string | null;
 }
@@ -21,7 +20,7 @@ export function useLaunch(): Launching {
     setLaunching(true);
     setProblem(null);
     try {
-      await navigate({ to: '/runs/$id', params: await api.bench.launch.mutate(await request()) });
+      await navigate({ to: '/runs/$id', params: await request(api) });
     } catch (error) {
       setProblem(`Nothing was started: ${failureOf(error).message}`);
     }

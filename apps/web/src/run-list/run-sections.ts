@@ -1,10 +1,10 @@
-import type { RunListing } from '@rankwatch/core';
+import { isLive, type RunListing } from '@rankwatch/core';
 
 export const sectionNames = ['Stuck', 'Live', 'Recent'] as const;
 export type SectionName = (typeof sectionNames)[number];
 
 export function sectionOf(run: RunListing): SectionName {
-  if (run.status !== 'running') return 'Recent';
+  if (!isLive(run)) return 'Recent';
   return run.findingKind === null ? 'Live' : 'Stuck';
 }
 

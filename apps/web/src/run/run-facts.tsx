@@ -31,6 +31,11 @@ export function RunFacts({ run }: { run: RunView }): ReactNode {
             <code>{printable(run.directory)}</code>
           </Fact>
         )}
+        {run.slurm && (
+          <Fact name="Slurm">
+            job {printable(run.slurm.jobId)}, {printable(run.slurm.state.toLowerCase())}
+          </Fact>
+        )}
         <Fact name="Library">{printable(run.library) || 'not seen'}</Fact>
         <Fact name="Ranks">{describeCoverage(run)}</Fact>
         <Fact name={run.hosts.length > 1 ? `${formatCount(run.hosts.length)} hosts` : 'Host'}>

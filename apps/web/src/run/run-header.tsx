@@ -1,13 +1,13 @@
-import { printable, type RunView } from '@rankwatch/core';
+import { isLive, printable, type RunView } from '@rankwatch/core';
 import type { ReactNode } from 'react';
-import { RunAgain } from '../bench/run-again.tsx';
+import { RunAgain } from '../launch/run-again.tsx';
 import { Downloads } from './downloads.tsx';
 import { RunDuration } from './run-duration.tsx';
 import { describeOutcome } from './run-wording.ts';
 import { StopRun } from './stop-run.tsx';
 
 export function RunHeader({ run }: { run: RunView }): ReactNode {
-  const isEnding = run.status === 'running' && run.endedBy !== null;
+  const isEnding = isLive(run) && run.endedBy !== null;
   return (
     <header className="page-header">
       <div className="run-title">
@@ -24,8 +24,8 @@ export function RunHeader({ run }: { run: RunView }): ReactNode {
       </div>
       <div className="run-actions">
         <Downloads run={run} />
-        {run.benchmark && run.status !== 'running' && <RunAgain id={run.id} />}
-        {run.status === 'running' && !isEnding && <StopRun run={run} />}
+        {(run.benchmark !== null || run.isJob) && !isLive(run) && <RunAgain id={run.id} />}
+        {isLive(run) && !isEnding && <StopRun run={run} />}
       </div>
     </header>
   );

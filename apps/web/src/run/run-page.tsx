@@ -17,6 +17,7 @@ import { VerdictCard } from '../verdict/verdict-card.tsx';
 import { verdictLook } from '../verdict/verdict-look.ts';
 import { useRun } from './live-run.ts';
 import { NoRanks } from './no-ranks.tsx';
+import { OutputPanel } from './output-panel.tsx';
 import { RunFacts } from './run-facts.tsx';
 import { RunHeader } from './run-header.tsx';
 import { RunWarnings } from './run-warnings.tsx';
@@ -52,13 +53,14 @@ function Run({ run }: { run: RunView }): ReactNode {
           <div className="run-column">
             {run.benchmark && <ResultsPanel run={run} />}
             {run.worldSize === 0 ? (
-              !run.benchmark && <NoRanks run={run} />
+              !run.benchmark && run.status !== 'pending' && <NoRanks run={run} />
             ) : (
               <>
                 <RankMapPanel run={run} blame={blame} />
                 <RankTablePanel run={run} blame={blame} />
               </>
             )}
+            {run.hasOutput && <OutputPanel id={run.id} />}
           </div>
           <div className="run-column run-side">
             {run.benchmark && run.watchedRanks > 0 && <TransportPanel run={run} />}

@@ -7,6 +7,7 @@ export function describeCoverage({ watchedRanks, worldSize }: RunListing): strin
 }
 
 const OUTCOMES: Record<RunListing['status'], string> = {
+  pending: 'Pending',
   running: 'Running',
   lost: 'Contact lost',
   finished: 'Finished',

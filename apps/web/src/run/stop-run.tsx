@@ -38,9 +38,11 @@ export function StopRun({ run }: { run: RunView }): ReactNode {
         <h2>Stop this run?</h2>
         <code>{printable(formatCommand(run.command))}</code>
         <p>
-          {run.benchmark
-            ? 'This ends every rank of the benchmark. The rows that it has measured are kept.'
-            : `This ends every rank of ${printable(run.owner)}’s job, and work that it has not saved is lost. The findings and the recording are kept.`}
+          {run.status === 'pending'
+            ? 'This takes the job out of Slurm’s queue.'
+            : run.benchmark
+              ? 'This ends every rank of the benchmark. The rows that it has measured are kept.'
+              : `This ends every rank of ${printable(run.owner)}’s job, and work that it has not saved is lost. The findings and the recording are kept.`}
         </p>
         {problem && (
           <Notice hue="red" role="alert">

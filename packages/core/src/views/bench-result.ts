@@ -113,3 +113,14 @@ export function nameOfRank({ hosts }: BenchResult, rank: number): string {
   if (!share || hosts.length === 1) return String(rank);
   return share.rankCount === 1 ? share.host : `${share.host}:${rank}`;
 }
+
+/** The same run again, also on the hosts that `pairs` had to leave out. */
+export function specAgain({ spec, hostProblems }: BenchResult): BenchSpec {
+  const hosts = [...new Set([...spec.hosts, ...hostProblems.map(({ host }) => host)])];
+  if (spec.hosts.length === 0 || hosts.length === spec.hosts.length) return spec;
+  return {
+    ...spec,
+    hosts,
+    np: (spec.hosts.length === 1 ? 1 : Math.ceil(spec.np / spec.hosts.length)) * hosts.length,
+  };
+}

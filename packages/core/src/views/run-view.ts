@@ -24,6 +24,8 @@ export interface RankGroup {
 export interface RunView extends RunListing {
   library: string;
   endedBy: EndedBy | null;
+  /** `jobs.get` has what was asked for. */
+  isJob: boolean;
   findings: Finding[];
   warnings: Warning[];
   hosts: { name: string; silent: boolean }[];
@@ -47,6 +49,7 @@ export function runView(run: RunState): RunView {
     ...runListing(run),
     library: run.library,
     endedBy: run.endedBy,
+    isJob: run.job !== null,
     findings: rankFindings(run.findings),
     warnings: run.warnings,
     hosts: run.hosts.map(({ name, silent }) => ({ name, silent: silent && run.end === null })),

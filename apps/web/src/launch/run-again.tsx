@@ -1,13 +1,14 @@
-import { mayLaunch } from '@rankwatch/core';
+import { mayLaunch, specAgain } from '@rankwatch/core';
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
-import { useLaunch } from '../launch/use-launch.ts';
+import { useLaunch } from './use-launch.ts';
+import type { HubApi } from '../hub/hub-client.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Notice } from '../ui/notice.tsx';
 
 export function RunAgain({ id }: { id: string }): ReactNode {
-  const { api, principal } = useSignedIn();
+  const { principal } = useSignedIn();
   const { launch, isLaunching, problem } = useLaunch();
   if (!mayLaunch(principal)) return null;
   return (
@@ -24,11 +25,17 @@ export function RunAgain({ id }: { id: string }): ReactNode {
         type="button"
         className="button solid"
         disabled={isLaunching}
-        onClick={() => launch(async () => (await api.bench.result.query({ id })).spec)}
+        onClick={() => launch((api) => launchAgain(api, id))}
       >
         <Icon name="repeat" />
         Run again
       </button>
     </>
   );
+}
+
+async function launchAgain(api: HubApi, id: string): Promise<{ id: string }> {
+  const job = await api.jobs.get.query({ id });
+  if (job) return await api.jobs.launch.mutate(job.spec);
+  return await api.bench.launch.mutate(specAgain(await api.bench.result.query({ id })));
 }

@@ -1,0 +1,107 @@
+import {
+  abortChoices,
+  completeJob,
+  formatCommand,
+  parseDuration,
+  splitCommand,
+  type FleetHost,
+  type JobSpec,
+} from '@rankwatch/core';
+import { useState, type ReactNode } from 'react';
+import { Notice } from '../ui/notice.tsx';
+import { Choice, Input } from './fields.tsx';
+import { launchableJob, LaunchForm, type Launchable } from './launch-form.tsx';
+import { PlaceFields } from './place-fields.tsx';
+import { ifTyped, placeOf, slurmOf, type Place } from './place.ts';
+
+type TextField = 'command' | 'name' | 'directory' | 'environment' | 'stallAfter';
+type Draft = Record<TextField, string> & Pick<JobSpec, 'hosts' | 'abortOn'>;
+
+const ABORTS: Record<JobSpec['abortOn'], string> = {
+  never: 'Never',
+  proven: 'On a proven finding',
+  any: 'On any finding',
+};
+
+function draftOf(spec: JobSpec | undefined): Draft {
+  return {
+    command: formatCommand(spec?.command ?? []),
+    name: spec?.name ?? '',
+    directory: spec?.directory ?? '',
+    environment: formatCommand(spec?.environment ?? []),
+    stallAfter: spec ? `${spec.stallAfterMs / 1000}s` : '',
+    hosts: spec?.hosts ?? [],
+    abortOn: spec?.abortOn ?? 'never',
+  };
+}
+
+function read(draft: Draft, place: Place): Launchable | null {
+  if (draft.command.trim() === '') return null;
+  return launchableJob(
+    completeJob({
+      command: splitCommand(draft.command),
+      name: ifTyped(draft.name, String),
+      directory: ifTyped(draft.directory, String),
+      environment: splitCommand(draft.environment),
+      stallAfterMs: ifTyped(draft.stallAfter, parseDuration),
+      abortOn: draft.abortOn,
+      hosts: place.isSlurm ? [] : draft.hosts,
+      slurm: slurmOf(place),
+    }),
+  );
+}
+
+export function CommandForm({
+  start,
+  agents,
+}: {
+  start: JobSpec | undefined;
+  agents: FleetHost[];
+}): ReactNode {
+  const [draft, setDraft] = useState(() => draftOf(start));
+  const [place, setPlace] = useState(() => placeOf(start?.slurm));
+  const willing = agents.filter(({ allowsCommands }) => allowsCommands);
+  const input = (field: TextField, label: string, usual: string): ReactNode => (
+    <Input
+      label={label}
+      usual={usual}
+      value={draft[field]}
+      onChange={(value) => setDraft({ ...draft, [field]: value })}
+    />
+  );
+  return (
+    <LaunchForm label="Launch a command" read={() => read(draft, place)}>
+      {willing.length === 0 && (
+        <Notice hue="amber">
+          No connected agent runs commands. Start one with <code>--allow-commands</code>.
+        </Notice>
+      )}
+      {input('command', 'Command', place.isSlurm ? 'srun --mpi=pmix ./app' : 'mpirun -H {hosts} ./app')}
+      <p className="faint small">
+        It runs once, as the agent’s user, and through no shell. <code>{'{hosts}'}</code> becomes the list of
+        hosts.
+      </p>
+      <PlaceFields
+        agents={willing}
+        hosts={draft.hosts}
+        place={place}
+        hasTasks
+        onHosts={(hosts) => setDraft({ ...draft, hosts })}
+        onPlace={setPlace}
+      />
+      <div className="launch-row">
+        {input('directory', 'Directory', 'the agent’s')}
+        {input('name', 'Name', 'the program’s')}
+        {input('stallAfter', 'Stall after', '60s')}
+        <Choice
+          label="End the job"
+          value={draft.abortOn}
+          values={abortChoices}
+          nameOf={(choice) => ABORTS[choice]}
+          onChange={(abortOn) => setDraft({ ...draft, abortOn })}
+        />
+      </div>
+      {input('environment', 'Settings', 'NAME=value OTHER=value')}
+    </LaunchForm>
+  );
+}

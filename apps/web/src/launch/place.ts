@@ -1,0 +1,38 @@
+import { parseTimeLimit, type JobRequest, type SlurmOptions } from '@rankwatch/core';
+
+/** Where a launch should run, as typed. */
+export interface Place {
+  isSlurm: boolean;
+  partition: string;
+  account: string;
+  nodes: string;
+  tasks: string;
+  time: string;
+}
+
+export function placeOf(slurm: SlurmOptions | null | undefined): Place {
+  return {
+    isSlurm: !!slurm,
+    partition: slurm?.partition ?? '',
+    account: slurm?.account ?? '',
+    nodes: String(slurm?.nodes ?? ''),
+    tasks: String(slurm?.tasks ?? ''),
+    time: slurm?.timeLimitMinutes ? `${slurm.timeLimitMinutes}m` : '',
+  };
+}
+
+/** Nothing for a field that was left empty. */
+export function ifTyped<Value>(text: string, parse: (text: string) => Value): Value | undefined {
+  return text.trim() === '' ? undefined : parse(text.trim());
+}
+
+export function slurmOf({ isSlurm, partition, account, nodes, tasks, time }: Place): JobRequest['slurm'] {
+  if (!isSlurm) return null;
+  return {
+    partition: ifTyped(partition, String),
+    account: ifTyped(account, String),
+    nodes: ifTyped(nodes, Number),
+    tasks: ifTyped(tasks, Number),
+    timeLimitMinutes: ifTyped(time, parseTimeLimit),
+  };
+}

@@ -1,0 +1,80 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { freePort, makeCertificate, proxyTools, startProxy } from '../support/proxy.ts';
+import { requireTools } from '../support/tools.ts';
+import { expect, test } from './fixtures.ts';
+import { outcome, verdict } from './run-page.ts';
+
+test('the fleet shows its hosts, one that has gone, and forgets it', async ({ page, hub, sandbox }) => {
+  const agent = sandbox.rankwatch(['agent', '--name', 'n07']);
+  await page.goto(hub.link);
+  await page.getByRole('link', { name: 'Fleet' }).click();
+  const row = page.getByRole('row', { name: /^n07/ });
+  await expect(row).toContainText(/Connected.*connected since.*\d+ cores.*libfabric/);
+  await expect(page.getByText('2 of 2 hosts connected')).toBeVisible();
+
+  await agent.kill('SIGTERM');
+  await expect(page.getByRole('table', { name: 'Disconnected' })).toContainText(/n07.*last heard/);
+  await expect(page).toHaveTitle(/1 disconnected/);
+  await row.getByRole('button', { name: 'Forget' }).click();
+  await expect(page.getByText('1 of 1 host connected')).toBeVisible();
+});
+
+test('a command is launched from the form, shows its output as text, is stopped and run again', async ({
+  page,
+  hub,
+}) => {
+  await page.goto(hub.link);
+  await page.getByRole('link', { name: 'Launch' }).click();
+  await page.getByRole('button', { name: 'A command instead' }).click();
+  const command = page.getByRole('textbox', { name: 'Command' });
+  await command.fill("sh -c 'echo");
+  await expect(page.getByRole('alert')).toContainText('a quote is not closed');
+  await command.fill(`sh -c 'echo "$WORD"; exec sleep 600'`);
+  await page.getByLabel('Settings').fill("'WORD=<b>bold</b> $(id)'");
+  await page.getByRole('button', { name: 'Launch' }).click();
+
+  await expect(page.getByRole('region', { name: 'Output' })).toContainText('<b>bold</b> $(id)');
+  await page.getByRole('button', { name: 'Stop run' }).click();
+  await page.getByRole('dialog').getByRole('button', { name: 'Stop run' }).click();
+  await expect(outcome(page)).toContainText('Aborted');
+  await page.getByRole('link', { name: 'Change and run' }).click();
+  await expect(command).toHaveValue(`sh -c 'echo "$WORD"; exec sleep 600'`);
+});
+
+test.describe('behind a proxy with TLS', () => {
+  test.use({ ignoreHTTPSErrors: true });
+
+  for (const [how, ending] of [
+    ['leaves on', ''],
+    ['takes off', '/'],
+  ]) {
+    test(`that ${how} the base path, pages, subscriptions and agents work`, async ({
+      page,
+      sandbox,
+    }, testInfo) => {
+      requireTools((reason) => testInfo.skip(true, reason), ...proxyTools);
+      const [hubPort, port] = [await freePort(), await freePort()];
+      const url = `https://localhost:${port}/tools/rankwatch`;
+      const certificate = makeCertificate(sandbox);
+      await sandbox.rankwatch(['hub', '--port', String(hubPort), '--public-url', url]).prints(/listens/);
+      await startProxy(sandbox, port, `http://127.0.0.1:${hubPort}${ending}`, certificate);
+      const token = readFileSync(join(sandbox.dataFolder, 'token'), 'utf8').trim();
+
+      await page.goto(`${url}/fleet#token=${token}`);
+      await expect(page.getByText(`rankwatch agent --hub ${url} `)).toBeVisible();
+      sandbox.rankwatch(['agent', '--hub', url], {
+        RANKWATCH_TOKEN: token,
+        NODE_EXTRA_CA_CERTS: certificate.cert,
+      });
+      await expect(page.getByText('1 of 1 host connected')).toBeVisible();
+      await page.getByRole('link', { name: 'Launch' }).click();
+      await page.getByLabel('Sizes').fill('1,2');
+      await page.getByRole('button', { name: 'Launch' }).click();
+      await expect(page).toHaveURL(new RegExp(`^${url}/runs/`));
+      await page.reload();
+      await expect(verdict(page)).toContainText('2 sizes measured');
+      await expect(page.locator('.recharts-line-dot')).toHaveCount(2);
+    });
+  }
+});
