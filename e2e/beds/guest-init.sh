@@ -18,6 +18,6 @@ share work /tmp/work ''
 hostname guest
 ulimit -l unlimited
 
-env PATH=/tmp/node:/usr/sbin:/usr/bin:/sbin:/bin HOME=/tmp /bin/chroot /root /bin/bash /tmp/work/job.sh </dev/null
+env PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/tmp /bin/chroot /root /bin/bash /tmp/work/job.sh </root/dev/null
 sync
 poweroff -f

@@ -18,7 +18,7 @@ export function buildGuest(): void {
 /** `step NAME COMMAND...` leaves NAME.out, NAME.err and NAME.status. The settings keep the provider's pools small. */
 const PREAMBLE = `cd /tmp/work
 export FI_UNIVERSE_SIZE=16 FI_OFI_RXM_MSG_RX_SIZE=64 FI_OFI_RXM_MSG_TX_SIZE=64 FI_OFI_RXM_BUFFER_SIZE=4096
-rankwatch="node /tmp/rankwatch/bin/rankwatch.js"
+rankwatch="/tmp/node/node /tmp/rankwatch/bin/rankwatch.js"
 step() { timeout -s KILL 150 "\${@:2}" >$1.out 2>$1.err; echo $? >$1.status; }
 add_device() {
   ip link add $1 type veth peer name $1-far
@@ -39,14 +39,12 @@ export async function runInGuest(script: string): Promise<Record<string, string>
       ...'qemu-system-x86_64 -accel tcg -cpu max -smp 2 -m 3072 -nic none -nodefaults -display none -serial stdio -no-reboot'.split(
         ' ',
       ),
-      ...[
-        '-kernel',
-        'vmlinuz',
-        '-initrd',
-        'initrd.gz',
-        '-append',
-        'console=ttyS0 quiet panic=-1 mitigations=off',
-      ],
+      '-kernel',
+      'vmlinuz',
+      '-initrd',
+      'initrd.gz',
+      '-append',
+      'console=ttyS0 quiet panic=-1 mitigations=off',
       ...Object.entries(shares).flatMap(([tag, path]) => [
         '-virtfs',
         `local,path=${path},mount_tag=${tag},security_model=none,multidevs=remap${tag === 'work' ? '' : ',readonly=on'}`,

@@ -62,13 +62,13 @@ step locked $rankwatch doctor`);
   echo 8 > /proc/sys/net/ipv4/conf/n$host-far/arp_ignore
   ip route del local 10.77.0.$host table local
 done
+echo 1 > /proc/sys/net/ipv4/ip_nonlocal_bind
 printf '#!/bin/sh\\nFI_VERBS_IFACE=$1 exec sh -c "$2"\\n' > /tmp/rsh
 echo 1 > /sys/kernel/tracing/events/rdma_cma/enable
 step lost $rankwatch bench latency --hosts n1,n2 --rsh 'sh /tmp/rsh' --sizes 8 --timeout 20s ${QUICK}
 cat /sys/kernel/tracing/trace > trace`);
 
     const { failure, failures } = resultOf(files, 'lost', 1);
-    console.log(failure);
     expect(files['trace']).toMatch(/cm_event_handler: .*ADDR_ERROR/);
     expect(failure).toMatch(/^Rank (0 on n1 .*rank 1|1 on n2 .*rank 0)/);
     expect(failures[0]).toMatchObject({ died: false, peer: 1 - failures[0]!.rank! });

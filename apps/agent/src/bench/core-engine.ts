@@ -23,11 +23,18 @@ export function createCoreEngine(nativeFolder: string, outlivesAgent: boolean): 
       return {
         rank,
         words: [...words, '--rank', String(rank), '--local-rank', String(index)],
-        settings: FABRIC_SETTINGS,
+        settings: { ...FABRIC_SETTINGS, ...settingsFor(device) },
       };
     });
     return { commands, routes: [] };
   };
+}
+
+/** On soft-iWARP, libfabric 1.17 crashes in its completion queue when sends follow reads that are still in flight. */
+function settingsFor(device: string | null): NodeJS.ProcessEnv {
+  return device?.startsWith('siw')
+    ? { FI_OFI_RXM_USE_RNDV_WRITE: process.env['FI_OFI_RXM_USE_RNDV_WRITE'] ?? '1' }
+    : {};
 }
 
 function transportWords(spec: BenchSpec): string[] {

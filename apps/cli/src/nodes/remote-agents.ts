@@ -1,5 +1,5 @@
 /** Starts an agent on each of a run's other hosts, from the shared folder, for as long as the run lasts. */
-import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import { spawn, spawnSync, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { waitUntil } from '@rankwatch/agent';
 import { formatCommand, formatHostlist, truncate } from '@rankwatch/core';
@@ -39,10 +39,16 @@ export function isInAllocation({ hosts, rsh }: RemoteChoice): boolean {
   return rsh === undefined && hosts.every((host) => nodes.has(host));
 }
 
+/** Before 22.05 an overlapping step still used up processors, which the job's own steps would wait for. */
+function hasFreeOverlap(): boolean {
+  const { stdout } = spawnSync('srun', ['--version'], { encoding: 'utf8', timeout: 5000 });
+  return Number(/\b(\d+)\.\d+/.exec(stdout ?? '')?.[1]) >= 22;
+}
+
 function startersFor(choice: RemoteChoice): Starter[] {
   const { hosts, rsh = SSH } = choice;
   const env = { ...process.env, RANKWATCH_TOKEN: undefined };
-  if (!isInAllocation(choice))
+  if (!isInAllocation(choice) || !hasFreeOverlap())
     return hosts.map((host) => ({ hosts: [host], host, env, words: [...rsh, host, formatCommand(AGENT)] }));
   // The job's own settings for srun, such as its tasks and binding, are not for this step.
   const isKept = ([name]: [string, unknown]): boolean =>

@@ -27,7 +27,8 @@ static const char *with_probe(const char *list)
         return rw_with_variables("", ',', preload);
     bool has_all = strncasecmp(list, "ALL,", 4) == 0 || strcasestr(list, ",ALL,") ||
                    (strlen(list) > 4 && strcasecmp(list + strlen(list) - 4, ",ALL") == 0);
-    /* With ALL, srun's own environment wins over the list. A preload that only rankwatch put there must not. */
+    /* With ALL, srun's own environment wins over the list. A preload that only rankwatch put there must not.
+     */
     const char *own = getenv("LD_PRELOAD");
     if (has_all && strstr(list, "LD_PRELOAD=") && own && strcmp(own, rw_probe_path()) == 0)
         unsetenv("LD_PRELOAD");

@@ -98,7 +98,8 @@ static const char *find_entry(const char *list, char separator, const char *name
 
 static char *append_entry(const char *list, char separator, const char *entry)
 {
-    return insert(list, strlen(list), (char[]){*list ? separator : '\0', '\0'}, entry);
+    const char between[] = {separator, '\0'};
+    return insert(list, strlen(list), *list ? between : "", entry);
 }
 
 /* NOLINTBEGIN(clang-analyzer-unix.Malloc): a few short texts, once in a launcher's life. */
