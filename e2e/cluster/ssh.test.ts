@@ -1,5 +1,6 @@
 /** `watch --hosts` and `bench --hosts`, with nothing running on the hosts but ssh. */
 import { cpSync, mkdirSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import type { BenchResult } from '@rankwatch/core';
 import { expect } from 'vitest';
@@ -134,6 +135,8 @@ test('a core benchmark runs across three hosts', async ({ cluster }) => {
     transport: 'shm+tcp',
     rows: [{ validated: true }, { validated: true }],
   });
+  // The hosts are one machine, so their first ranks must not all take its first processor.
+  expect(new Set(result.ranks.map(({ cpu }) => cpu)).size).toBe(Math.min(4, availableParallelism()));
   expect(result.hosts.map(({ host }) => host)).toEqual(['n1', 'n2', 'n3']);
   expect(cluster.processes(/rankwatch(-bench|\.js)/)).toEqual([]);
   expect(cluster.leftFolders()).toEqual([]);

@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'vitest';
 import { bench, pidOfRank } from '../support/bench.ts';
 import { hostTools, startCutOffHost, startHost } from '../support/hosts.ts';
@@ -89,8 +91,20 @@ test('a host runs one benchmark at a time, and a death on one host ends the rank
 });
 
 test('a host without an agent is named, with those that have one', async ({ sandbox }) => {
-  await sandbox.up();
-  const command = sandbox.rankwatch(['bench', 'latency', '--hosts', 'absent']);
+  const { url } = await sandbox.up();
+  const command = sandbox.rankwatch(['bench', 'latency', '--hosts', 'absent', '--hub', url]);
   expect(await command.exited).toBe(2);
   expect(command.stderr).toMatch(/no agent runs benchmarks on absent; these hosts have one: \S/);
+});
+
+test('a hub that knows none of the hosts is passed over for ssh, whose failure is named', async ({
+  sandbox,
+}) => {
+  await sandbox.up();
+  writeFileSync(join(sandbox.folder, 'ssh'), '#!/bin/sh\necho "no way in" >&2; exit 255', { mode: 0o755 });
+  const command = sandbox.rankwatch(['bench', 'latency', '--hosts', 'new'], {
+    PATH: `${sandbox.folder}:${process.env['PATH']}`,
+  });
+  expect(await command.exited).toBe(1);
+  expect(command.stderr).toContain('cannot start an agent on new: no way in');
 });

@@ -1,6 +1,7 @@
 import type { EndedBy } from '@rankwatch/core';
 import type { Agent } from './agent.ts';
 import { BenchService } from './bench/bench-service.ts';
+import { nameProcessors } from './bench/pinning.ts';
 import { createInventoryTaker } from './host/inventory.ts';
 import { JobService } from './jobs/job-service.ts';
 import { hasSlurm } from './jobs/slurm-runner.ts';
@@ -44,7 +45,13 @@ export function standBy(agent: Agent, { onRefused, jobs, fleet }: StandByOptions
     const allowsCommands = jobs?.allowsCommands ?? false;
     const visitor = fleet && { uid: process.getuid?.() ?? 0 };
     invitations?.forget();
-    uplink.send({ type: 'offer', allowsCommands, hasSlurm: jobs !== undefined && hasSlurm(), ...visitor });
+    uplink.send({
+      type: 'offer',
+      allowsCommands,
+      hasSlurm: jobs !== undefined && hasSlurm(),
+      processors: nameProcessors(),
+      ...visitor,
+    });
     void tellOfHost();
   }
 

@@ -55,7 +55,7 @@ export class BenchService {
   }
 
   handle(order: Order<'check' | 'launch' | 'resume' | 'briefed'>): void {
-    if (order.type === 'check') return void this.#check(order.run, order.plan);
+    if (order.type === 'check') return void this.#check(order);
     if (order.type === 'briefed') return void (this.#options.outlivesAgent && this.#endOrphans());
     const { meta, plan } = order;
     if (this.#options.uplink.runs.has(meta.id)) return;
@@ -89,12 +89,12 @@ export class BenchService {
     throw new RankwatchError('malformed', 'the plan gives this host no share that it could run');
   }
 
-  async #check(run: string, plan: BenchPlan): Promise<void> {
+  async #check({ run, plan, company }: Order<'check'>): Promise<void> {
     let problem: string | null = null;
     try {
       const share = this.#shareOf(plan);
       requireMemory(plan.spec, share);
-      const preparation = await this.#engines[plan.spec.engine](run, plan.spec, share);
+      const preparation = await this.#engines[plan.spec.engine](run, plan.spec, { ...share, ...company });
       if (!plan.spec.shareHosts) requireNoOtherBenchmark();
       const [oldest = ''] = this.#checked.set(run, preparation).keys();
       if (this.#checked.size > KEPT_CHECKS) this.#checked.delete(oldest);

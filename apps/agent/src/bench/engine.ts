@@ -5,6 +5,7 @@ import {
   optionWords,
   RankwatchError,
   type BenchSpec,
+  type Order,
   type Route,
   type Share,
 } from '@rankwatch/core';
@@ -19,15 +20,24 @@ export interface Preparation {
   routes: Route[];
 }
 
+/** A host's share, and the run's other ranks on its processors. */
+export type Seats = Share & Order<'check'>['company'];
+
 /** Finds out all that could go wrong before anything starts, and throws the cause. */
-export type Engine = (run: string, spec: BenchSpec, share: Share) => Promise<Preparation>;
+export type Engine = (run: string, spec: BenchSpec, share: Seats) => Promise<Preparation>;
 
 /** As in packages/native/bench/point_to_point.c. */
 const VALIDATED_WINDOW_BYTES = 128 * 1024 * 1024;
 
 /** The arguments that both engines take. */
-export function commonWords(spec: BenchSpec, { rankCount }: Share, device: string | null): string[] {
-  const cpus = orderCpus(ownTopology(), device).slice(0, rankCount);
+export function commonWords(
+  spec: BenchSpec,
+  { rankCount, ranksBefore }: Seats,
+  device: string | null,
+): string[] {
+  const best = orderCpus(ownTopology(), device);
+  const turn = ranksBefore % best.length;
+  const cpus = [...best.slice(turn), ...best.slice(0, turn)].slice(0, rankCount);
   return [
     spec.benchmark,
     ...optionWords({
@@ -41,8 +51,8 @@ export function commonWords(spec: BenchSpec, { rankCount }: Share, device: strin
   ];
 }
 
-export function isOversubscribed({ rankCount }: Share): boolean {
-  return rankCount > ownTopology().allowed.length;
+export function isOversubscribed({ ranksInAll }: Seats): boolean {
+  return ranksInAll > ownTopology().allowed.length;
 }
 
 /** The kernel would otherwise make room by killing something, and not necessarily a rank. */

@@ -1,5 +1,7 @@
 /** Which processors a host's ranks are pinned to. */
+import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { readProcFile } from '../host/proc.ts';
 
 export interface Topology {
@@ -48,4 +50,10 @@ function cpusNear(read: Topology['read'], device: string): number[] {
     names.map((name) => `class/${kind}/${name}/device/local_cpulist`),
   );
   return parseCpuList(files.map(read).find((text) => text !== undefined));
+}
+
+/** Names the processors that this process may use, whatever its host name. */
+export function nameProcessors(): string {
+  const machine = readProcFile('sys/kernel/random/boot_id') ?? hostname();
+  return createHash('sha256').update(`${machine} ${ownTopology().allowed.join()}`).digest('hex').slice(0, 32);
 }

@@ -25,6 +25,7 @@ export class Relay implements ReportedRun {
       case 'cursor':
       case 'round':
       case 'activity':
+      case 'launched':
       case 'job':
         return;
       default:

@@ -10,8 +10,8 @@ export function matrixLines(result: BenchResult): string[] {
   const byKey = new Map(result.pairs.map((pair) => [pair.from * np + pair.to, pair]));
   const ranks = Array.from({ length: np }, (_, rank) => rank);
   const names = ranks.map((rank) => nameOfRank(result, rank));
-  const markOf = (pair: Pair | undefined): string =>
-    !pair ? '?' : pair.error !== null ? 'X' : slownessOf(pair, spec) ? '!' : '.';
+  const markOf = (pair: Pair | undefined, only?: 'latency' | 'bandwidth'): string =>
+    !pair ? '?' : pair.error !== null ? 'X' : slownessOf(pair, spec, only) ? '!' : '.';
   const cells = (row: number, draw: (pair: Pair | undefined, column: number) => string): string[] =>
     ranks.map((column) =>
       column === row ? '\\' : draw(byKey.get(Math.min(row, column) * np + Math.max(row, column)), column),
@@ -21,13 +21,16 @@ export function matrixLines(result: BenchResult): string[] {
   if (np > RANKS_WITH_FIGURES)
     return [
       `# Each pair: . passed, ${legend}`,
-      ...tableLines(ranks.map((row) => [names[row] ?? '', cells(row, markOf).join('')])),
+      ...tableLines(ranks.map((row) => [names[row] ?? '', cells(row, (pair) => markOf(pair)).join('')])),
     ];
   const rows = ranks.map((row) => [
     names[row] ?? '',
     ...cells(row, (pair, column) => {
       const value = (row < column ? pair?.latencyUs : pair?.bandwidthMBps) ?? null;
-      return (value === null ? '' : formatFigure(value)) + markOf(pair).replace('.', '');
+      return (
+        (value === null ? '' : formatFigure(value)) +
+        markOf(pair, row < column ? 'latency' : 'bandwidth').replace('.', '')
+      );
     }),
   ]);
   return [`# Above the diagonal us, below it MB/s; ${legend}`, ...tableLines([['', ...names], ...rows])];

@@ -1,7 +1,9 @@
+import type { HubAddress } from '@rankwatch/agent';
 import { completeJob, completeSpec, RankwatchError, type BenchRequest } from '@rankwatch/core';
 import { followBenchmark, type BenchSession } from '../bench/follow.ts';
 import { launchHere } from '../bench/own-session.ts';
 import type { SlurmFlags } from '../command-line/options.ts';
+import { connectTo } from '../hubs/client.ts';
 import { locateHub } from '../hubs/discovery.ts';
 import { launchOnHub, type LaunchedRun } from '../hubs/launched-run.ts';
 import { slurmOptionsOf } from '../hubs/slurm-flags.ts';
@@ -26,7 +28,7 @@ export interface BenchOptions extends Omit<BenchRequest, Renamed>, SlurmFlags {
 
 /** Resolves to the exit status. */
 export function bench(benchmark: string, options: BenchOptions): Promise<number> {
-  return followBenchmark(chooseSession(benchmark, options), options.json ?? false);
+  return followBenchmark(() => startSession(benchmark, options), options.json ?? false);
 }
 
 function requestOf(benchmark: string, options: BenchOptions): object {
@@ -54,29 +56,31 @@ function requestOf(benchmark: string, options: BenchOptions): object {
   };
 }
 
-function chooseSession(benchmark: string, options: BenchOptions): () => Promise<BenchSession> {
-  const { save, rsh, hub, hosts = [] } = options;
+async function startSession(benchmark: string, options: BenchOptions): Promise<BenchSession> {
+  const { save, rsh } = options;
   const request = requestOf(benchmark, options);
-  const address = locateHub(options);
-  const others = hosts.filter((host) => !isOwnHost(host));
-  const needsNoHub =
-    others.length === 0 || rsh !== undefined || (hub === undefined && isInAllocation({ hosts: others }));
-  if (!options.slurm && (needsNoHub || !address)) {
-    const spec = completeSpec(request);
-    if (save !== undefined) requireWritable('--save', save);
-    return () => launchHere(spec, { rsh, save, findAudience: (...run) => joinSharedHub(...run, options) });
-  }
-
-  if (save !== undefined)
-    throw new RankwatchError('usage', 'a hub keeps this run; save it with `rankwatch runs export`');
   const job = options.slurm ? completeJob({ benchmark: request, slurm: slurmOptionsOf(options) }) : undefined;
   const spec = job?.benchmark ?? completeSpec(request);
-  return async () =>
-    sessionOf(
-      await launchOnHub(address, (client) =>
-        job ? client.jobs.launch.mutate(job) : client.bench.launch.mutate(spec),
-      ),
-    );
+  const address = locateHub(options);
+  if (!job && !(address && (await isForHub(address, options)))) {
+    if (save !== undefined) requireWritable('--save', save);
+    return await launchHere(spec, { rsh, save, findAudience: (...run) => joinSharedHub(...run, options) });
+  }
+  if (save !== undefined)
+    throw new RankwatchError('usage', 'a hub keeps this run; save it with `rankwatch runs export`');
+  return sessionOf(
+    await launchOnHub(address, (hub) => (job ? hub.jobs.launch.mutate(job) : hub.bench.launch.mutate(spec))),
+  );
+}
+
+/** A hub that merely runs here is passed over if it has never heard of the hosts, as with new nodes. */
+async function isForHub(address: HubAddress, { hosts = [], rsh, hub }: BenchOptions): Promise<boolean> {
+  const others = new Set(hosts.filter((host) => !isOwnHost(host)));
+  if (others.size === 0 || rsh !== undefined) return false;
+  if (hub !== undefined) return true;
+  if (isInAllocation({ hosts: [...others] })) return false;
+  const fleet = await connectTo(address)((client) => client.fleet.get.query());
+  return fleet.hosts.some(({ name }) => others.has(name));
 }
 
 function sessionOf(launched: LaunchedRun): BenchSession {

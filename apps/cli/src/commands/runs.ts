@@ -19,7 +19,8 @@ export interface RunsOptions extends HubChoice {
   json?: boolean;
 }
 
-function formatCoverage({ watchedRanks, worldSize }: RunListing): string {
+function formatCoverage({ watchedRanks, worldSize, status }: RunListing): string {
+  if (status === 'pending') return '-';
   if (watchedRanks === 0) return 'unwatched';
   return watchedRanks === worldSize ? String(worldSize) : `${watchedRanks} of ${worldSize}`;
 }

@@ -1,4 +1,4 @@
-import { encodeMessage, limits, PROTOCOL_VERSION, type AgentMessage } from '@rankwatch/core';
+import { completeSpec, encodeMessage, limits, PROTOCOL_VERSION, type AgentMessage } from '@rankwatch/core';
 import { describe, expect, test } from 'vitest';
 import { computing, finding, metaOf, RUN, warning, WORLD } from '../testing/samples.ts';
 import { startHub } from '../testing/served-hub.ts';
@@ -91,6 +91,19 @@ describe('who may report', () => {
     agent.send({ type: 'samples', run: RUN, samples, of: { host: 'n02', silent: false } });
 
     expect(await agent.refusal()).toBe('n01 may not report for n02');
+  });
+
+  test('a standing agent, not on a benchmark that the hub is only shown', async () => {
+    const served = await startHub();
+    const bench = (await served.agent(served.token('user', 'ada'))).hello('n01');
+    await bench.open();
+    await bench.report(1, [{ type: 'bench', spec: completeSpec({ benchmark: 'latency' }), hosts: ['n01'] }]);
+    const standing = (await served.agent(served.token('agent', 'n01'))).hello('n01');
+    standing.send({ type: 'offer' });
+    standing.send({ ...OPEN, meta: metaOf(RUN) });
+
+    expect(await standing.refusal()).toContain('belongs to somebody else');
+    expect(standing.received.map(({ type }) => type)).toEqual(['briefed', 'refused']);
   });
 
   test('no viewer', async () => {

@@ -71,7 +71,10 @@ export class Hosts {
 
   tick(elapsedMs: number): void {
     // Only an agent that tells of its host has a pulse.
-    for (const presence of this.#present.values()) if (presence.savedAt > 0) presence.unheardMs += elapsedMs;
+    for (const presence of this.#present.values()) {
+      if (presence.savedAt > 0) presence.unheardMs += elapsedMs;
+      if (presence.unheardMs >= UNHEARD_AFTER_MS) presence.agent.disconnected();
+    }
   }
 
   forget(name: string): void {

@@ -2,10 +2,12 @@ import {
   benchCommand,
   completeSpec,
   formatHostlist,
+  placeRanks,
   RankwatchError,
   type BenchPlan,
   type BenchSpec,
   type HostFault,
+  type Order,
 } from '@rankwatch/core';
 import type { StandingAgent } from '../agents/standing-agent.ts';
 import { describeRun, recordLaunch, requireAgents, usualAgent, type LaunchContext } from './launching.ts';
@@ -64,7 +66,9 @@ export function createBenchLauncher(context: LaunchContext): BenchLauncher {
       spec: faults.length === 0 ? spec : { ...spec, hosts: names, np: Math.min(np, spec.np) },
       hosts: names,
     };
-    const problems = await Promise.all(agents.map((agent) => agent.ask({ type: 'check', run, plan })));
+    const problems = await Promise.all(
+      companiesOf(agents, plan).map(([agent, company]) => agent.ask({ type: 'check', run, plan, company })),
+    );
     const index = problems.findIndex((problem) => problem !== null);
     if (index === -1) return plan;
     const able = agents.filter((_, each) => problems[each] === null);
@@ -116,4 +120,23 @@ export function createBenchLauncher(context: LaunchContext): BenchLauncher {
       for (const { name } of agents) if (reserved.get(name) === meta.id) reserved.delete(name);
     }
   };
+}
+
+/** Hosts that share processors would otherwise all pin their first rank to the same one. */
+function companiesOf(
+  agents: StandingAgent[],
+  { spec, hosts }: BenchPlan,
+): [StandingAgent, Order<'check'>['company']][] {
+  const shares = placeRanks(spec.np, hosts);
+  const totals = new Map<string, number>();
+  const placed = agents.map((agent, index) => {
+    const processors = agent.offer.processors ?? agent.name;
+    const ranksBefore = totals.get(processors) ?? 0;
+    totals.set(processors, ranksBefore + (shares[index]?.rankCount ?? 0));
+    return { agent, processors, ranksBefore };
+  });
+  return placed.map(({ agent, processors, ranksBefore }) => [
+    agent,
+    { ranksBefore, ranksInAll: totals.get(processors) ?? 0 },
+  ]);
 }

@@ -76,6 +76,7 @@ export class LiveRun {
 
   /** Makes the run a benchmark. A host that never reports on it then goes silent, like any other. */
   plan(plan: BenchPlan, hostFaults: HostFault[] = []): void {
+    this.#record({ type: 'launched' });
     this.#record({ type: 'bench', ...plan });
     if (hostFaults.length > 0) this.#record({ type: 'bench-news', ...noNews(), hostFaults });
     for (const host of plan.hosts) this.#record({ type: 'cursor', host, seq: 0 });
@@ -83,6 +84,7 @@ export class LiveRun {
   }
 
   planJob(job: JobPlan): void {
+    this.#record({ type: 'launched' });
     this.#record({ type: 'job', ...job });
     this.#record({ type: 'cursor', host: job.host, seq: 0 });
     this.#save();
@@ -197,9 +199,8 @@ export class LiveRun {
 
   /** A run that this hub launched has its start by this hub's clock, so its end must be too. */
   #inOwnTime(fact: Fact): Fact {
-    if (!this.#diagnosesItself && this.state.job === null) return fact;
-    if (fact.type === 'ended' && this.state.job)
-      return { ...fact, end: { ...fact.end, endedAt: Date.now() } };
+    if (!this.state.isLaunched) return fact;
+    if (fact.type === 'ended') return { ...fact, end: { ...fact.end, endedAt: Date.now() } };
     return fact.type === 'share-ended' ? { ...fact, endedAt: Date.now() } : fact;
   }
 

@@ -93,7 +93,7 @@ export function createRegistry({ store, log, onEvent = () => {} }: RegistryOptio
     open(meta, owner, standingHost) {
       const state = live.get(meta.id)?.state ?? stored(meta.id) ?? createRunState(meta, owner);
       const asked = state.job ? [state.job] : (state.bench?.shares ?? []);
-      if (state.owner !== owner && !asked.some(({ host }) => host === standingHost))
+      if (state.owner !== owner && !(state.isLaunched && asked.some(({ host }) => host === standingHost)))
         throw new RankwatchError('forbidden', `run ${meta.id} belongs to somebody else`);
       if (!live.has(meta.id) && live.size >= MAX_LIVE_RUNS) {
         throw new RankwatchError('unavailable', `the hub is at its limit of ${MAX_LIVE_RUNS} live runs`);
@@ -128,7 +128,7 @@ export function createRegistry({ store, log, onEvent = () => {} }: RegistryOptio
       const { id } = recorded.meta;
       const known = store.listing(id);
       if (known && (known.endedAt !== null || !isNews(recorded))) return;
-      store.save({ ...recorded, owner: known?.owner ?? recorded.owner });
+      store.save({ ...recorded, isLaunched: false, owner: known?.owner ?? recorded.owner });
       store.prune();
       live.delete(id);
       cache.delete(id);

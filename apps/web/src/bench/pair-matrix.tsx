@@ -103,7 +103,7 @@ function PairCell({
     );
   const value = isLatency ? pair.latencyUs : pair.bandwidthMBps;
   const isBad = pair.error !== null && (value === null || !isLatency);
-  const slowness = slownessOf({ ...pair, [isLatency ? 'bandwidthMBps' : 'latencyUs']: null }, spec);
+  const slowness = slownessOf(pair, spec, isLatency ? 'latency' : 'bandwidth');
   return (
     <td className="number" data-hue={isBad ? 'red' : slowness && 'amber'} title={slowness}>
       {slowness && !isBad && <Icon name="warning" />}

@@ -5,6 +5,11 @@ export function risenErrors({ errors }: Port): [counter: string, count: number][
   return Object.entries(errors).filter(([, count]) => count > 0);
 }
 
+/** A link goes down once or twice as its driver starts. */
+export function isFromBoot(counter: string, count: number): boolean {
+  return counter === 'carrier_down_count' && count <= 2;
+}
+
 const LOOKS = {
   away: { hue: 'red', icon: 'failed', label: 'Disconnected' },
   differs: { hue: 'amber', icon: 'warning', label: 'Differs' },

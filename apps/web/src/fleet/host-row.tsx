@@ -12,7 +12,7 @@ import { failureOf } from '../hub/hub-client.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Moment } from '../ui/moment.tsx';
-import { lookOf, risenErrors } from './host-health.ts';
+import { isFromBoot, lookOf, risenErrors } from './host-health.ts';
 
 export function HostRow({ host }: { host: FleetHost }): ReactNode {
   const { name, connected, since, version, inventory, differences } = host;
@@ -88,7 +88,7 @@ function PortLine({ port }: { port: Port }): ReactNode {
         </span>
       )}
       {errors.map(([counter, count]) => (
-        <span key={counter} className="fleet-errors" data-hue="amber">
+        <span key={counter} className="fleet-errors" data-hue={isFromBoot(counter, count) ? 'grey' : 'amber'}>
           {printable(counter)} {formatCount(count)}
         </span>
       ))}

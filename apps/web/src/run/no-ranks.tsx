@@ -3,6 +3,18 @@ import type { ReactNode } from 'react';
 import { Panel } from '../ui/panel.tsx';
 
 export function NoRanks({ run }: { run: RunView }): ReactNode {
+  if (run.status === 'pending') {
+    return (
+      <Panel title="Ranks">
+        <div className="panel-body">
+          <div className="no-ranks">
+            <strong>The job has not started</strong>
+            <p>Its ranks appear here once Slurm gives it nodes. Time in the queue is never a stall.</p>
+          </div>
+        </div>
+      </Panel>
+    );
+  }
   return (
     <Panel title="Ranks">
       <div className="panel-body">

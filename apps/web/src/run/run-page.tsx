@@ -53,7 +53,7 @@ function Run({ run }: { run: RunView }): ReactNode {
           <div className="run-column">
             {run.benchmark && <ResultsPanel run={run} />}
             {run.worldSize === 0 ? (
-              !run.benchmark && run.status !== 'pending' && <NoRanks run={run} />
+              !run.benchmark && <NoRanks run={run} />
             ) : (
               <>
                 <RankMapPanel run={run} blame={blame} />

@@ -18,7 +18,8 @@ function foldWarnings(warnings: readonly Warning[]): string[] {
 export function RunWarnings({ run }: { run: RunView }): ReactNode {
   const silent = run.hosts.filter((host) => host.silent);
   const lines = foldWarnings(run.warnings);
-  if (silent.length > 0)
+  const isTold = run.findings.some(({ kind, status }) => kind === 'host-silent' && status === 'open');
+  if (silent.length > 0 && !isTold)
     lines.unshift(`No reports come from ${nameHosts(silent)}. The ranks there are unknown, not dead.`);
   if (lines.length === 0) return null;
   return (

@@ -5,12 +5,12 @@ import { countOf, formatFigure } from '../formats/units.ts';
 import { percentile } from '../statistics/summary.ts';
 import type { Pair } from './news.ts';
 import type { BenchSpec } from './spec.ts';
-import { hostOfRank, type BenchState } from './state.ts';
+import { hostOfRank, newsOf, type BenchState } from './state.ts';
 
 /** With no limit given, a host is slow if even its best pair is this many times worse than the others' median. */
 const OUTLIER_FACTOR = 4;
-/** Fewer pairs among the other hosts are too noisy a yardstick. */
-const FEWEST_OTHER_PAIRS = 3;
+/** Of three hosts, the other two have a single pair, which is a noisy yardstick. */
+const LONE_PAIR_FACTOR = 20;
 
 export interface HostProblem {
   host: string;
@@ -20,19 +20,28 @@ export interface HostProblem {
 
 type Link = Pair & { ends: string[] };
 
-/** Why a pair that worked is past the spec's limits. */
-export function slownessOf({ latencyUs, bandwidthMBps }: Pair, spec: BenchSpec): string | undefined {
+/** Why a pair that worked is past the spec's limits, or past only one of them. */
+export function slownessOf(
+  { latencyUs, bandwidthMBps }: Pair,
+  spec: BenchSpec,
+  only?: 'latency' | 'bandwidth',
+): string | undefined {
   const { maxLatencyUs, minBandwidthMBps } = spec;
-  if (latencyUs !== null && maxLatencyUs !== null && latencyUs > maxLatencyUs)
+  if (only !== 'bandwidth' && latencyUs !== null && maxLatencyUs !== null && latencyUs > maxLatencyUs)
     return `${formatFigure(latencyUs)} us, above the limit of ${maxLatencyUs}`;
-  if (bandwidthMBps !== null && minBandwidthMBps !== null && bandwidthMBps < minBandwidthMBps)
+  if (
+    only !== 'latency' &&
+    bandwidthMBps !== null &&
+    minBandwidthMBps !== null &&
+    bandwidthMBps < minBandwidthMBps
+  )
     return `${formatFigure(bandwidthMBps)} MB/s, below the limit of ${minBandwidthMBps}`;
   return undefined;
 }
 
 export function findHostProblems(bench: BenchState): HostProblem[] {
   const { spec } = bench;
-  const links = [...bench.pairs.values()].map((pair) => ({
+  const links = newsOf(bench).pairs.map((pair) => ({
     ...pair,
     ends: [...new Set([pair.from, pair.to].map((rank) => hostOfRank(bench, rank) ?? ''))],
   }));
@@ -110,8 +119,9 @@ function findOutliers(links: Link[], spec: BenchSpec): HostProblem[] {
     return byHost.flatMap(([host, own]): HostProblem[] => {
       const best = Math.min(...costsOf(own));
       const others = best < median ? [] : costsOf(links.filter(({ ends }) => !ends.includes(host)));
-      const usual = others.length < FEWEST_OTHER_PAIRS ? Infinity : percentile(others, 50);
-      if (best === Infinity || best < OUTLIER_FACTOR * usual) return [];
+      const usual = others.length === 0 ? Infinity : percentile(others, 50);
+      if (best === Infinity || best < (others.length === 1 ? LONE_PAIR_FACTOR : OUTLIER_FACTOR) * usual)
+        return [];
       const text = `${formatFigure(cost(best))} ${unit} at best, where the other hosts have ${formatFigure(cost(usual))}`;
       return [{ host, kind: 'slow', text }];
     });

@@ -7,7 +7,7 @@ export function benchCommand(spec: BenchSpec): string[] {
   const usual = completeSpec({ benchmark: spec.benchmark });
   const isDefaultSizes = formatSizes(spec.sizes) === formatSizes(usual.sizes);
   const words = optionWords({
-    '--np': (spec.np !== usual.np || spec.hosts.length > usual.np) && spec.np,
+    '--np': spec.np !== Math.max(usual.np, spec.hosts.length) && spec.np,
     '--hosts': spec.hosts.length > 0 && spec.hosts.join(','),
     '--engine': spec.engine !== usual.engine && spec.engine,
     '--transport': spec.transport !== usual.transport && spec.transport,

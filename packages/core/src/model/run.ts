@@ -94,7 +94,8 @@ export const runEventSchema = z.discriminatedUnion('type', [
   ...factSchema.options,
   samplesSchema.extend({ type: z.literal('samples'), host: nameSchema }),
   z.object({ type: z.literal('host-silent'), host: nameSchema }),
-  /** The hub had an agent start this run. */
+  /** This hub asked its agents for the run, and is not only shown it. */
+  z.object({ type: z.literal('launched') }),
   jobPlanSchema.extend({ type: z.literal('job') }),
   outputSchema.extend({ type: z.literal('output') }),
   /** The hub holds this host's facts up to `seq`. */

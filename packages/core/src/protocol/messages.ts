@@ -73,6 +73,8 @@ const agentMessageSchema = z.discriminatedUnion('type', [
     uid: z.uint32().optional(),
     allowsCommands: z.boolean().optional(),
     hasSlurm: z.boolean().optional(),
+    /** The same for hosts that run on the same processors, as containers on one machine do. */
+    processors: nameSchema.optional(),
   }),
   z.object({ type: z.literal('inventory'), inventory: inventorySchema }),
   /** Answers `check` and `submit`, with why this host cannot do it. */
@@ -96,7 +98,13 @@ const hubMessageSchema = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('stop'), run: runIdSchema, person: nameSchema }),
   /** Every host is asked before any is told to launch. */
-  z.object({ type: z.literal('check'), run: runIdSchema, plan: benchPlanSchema }),
+  z.object({
+    type: z.literal('check'),
+    run: runIdSchema,
+    plan: benchPlanSchema,
+    /** The run's ranks on this host's processors: those of earlier hosts, and all. */
+    company: z.object({ ranksBefore: countSchema, ranksInAll: countSchema }),
+  }),
   z.object({ type: z.literal('launch'), meta: runMetaSchema, plan: benchPlanSchema }),
   addressSchema,
   /** The run is being ended, or is a benchmark that has failed on some host. */

@@ -20,6 +20,7 @@ export function keyframe(run: RunState): RunEvent[] {
   if (run.endedBy) events.push({ type: 'ending', by: run.endedBy });
   if (run.end) events.push({ type: 'ended', end: run.end });
   events.push(...benchEvents(run));
+  if (run.isLaunched) events.push({ type: 'launched' });
   if (run.job) events.push({ type: 'job', ...run.job });
   if (run.queue) events.push({ type: 'queue', ...run.queue });
   if (run.output) events.push({ type: 'output', ...run.output });

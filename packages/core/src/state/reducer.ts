@@ -56,6 +56,9 @@ export function applyEvent(run: RunState, event: RunEvent): void {
     case 'share-ended':
       endShare(run, event.host, event.endedAt);
       break;
+    case 'launched':
+      run.isLaunched = true;
+      break;
     case 'job':
       run.job ??= { spec: event.spec, host: event.host };
       break;

@@ -42,6 +42,7 @@ export interface RunState {
   endedBy: EndedBy | null;
   end: RunEnd | null;
   bench: BenchState | null;
+  isLaunched: boolean;
   job: JobPlan | null;
   queue: Queue | null;
   /** Null where it is not captured. */
@@ -66,6 +67,7 @@ export function createRunState(meta: RunMeta, owner: string): RunState {
     endedBy: null,
     end: null,
     bench: null,
+    isLaunched: false,
     job: null,
     queue: null,
     output: null,

@@ -47,7 +47,7 @@ export interface BenchResult {
 export function benchResult(run: RunState, bench: BenchState): BenchResult {
   const { spec } = bench;
   const { rows, pairs, ranks, failures } = newsOf(bench);
-  const routes = usedRoutes(ranks);
+  const routes = usedRoutes(ranks, bench.shares);
   const hostProblems = run.endedBy === null ? findHostProblems(bench) : [];
   const named = (field: 'transport' | 'device' | 'provider'): string | null =>
     [...new Set(routes.flatMap((route) => route[field] ?? []))].join('+') || null;
@@ -78,8 +78,11 @@ export function benchResult(run: RunState, bench: BenchState): BenchResult {
 }
 
 /** Until ranks have counted their peers, every transport that they opened may be in use. */
-function usedRoutes(ranks: BenchRank[]): Route[] {
-  const opened = ranks.flatMap(({ routes }) => routes);
+function usedRoutes(ranks: BenchRank[], shares: Share[]): Route[] {
+  const hasNeighbours = shares.some(({ rankCount }) => rankCount > 1);
+  const opened = ranks
+    .flatMap(({ routes }) => routes)
+    .filter(({ transport }) => hasNeighbours || transport !== 'shm');
   const used = opened.filter(({ peers }) => peers !== 0);
   return used.length > 0 ? used : opened;
 }

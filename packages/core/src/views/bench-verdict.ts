@@ -29,7 +29,7 @@ export function benchFailureSentence({ bench, endedBy }: RunState): string | und
 
 function hostProblemSentence(bench: BenchState): string | undefined {
   const problems = findHostProblems(bench);
-  const [first] = problems;
+  const first = problems.find(({ kind }) => kind === 'unreachable') ?? problems[0];
   const hosts = formatHostlist(problems.map(({ host }) => host));
   return first && `${hosts} did not pass. ${first.host}: ${first.text}.`;
 }

@@ -48,8 +48,8 @@ export function isLive({ status }: Pick<RunListing, 'status'>): boolean {
   return status === 'running' || status === 'pending';
 }
 
-export function launchedOn({ end, job, bench }: RunState): string[] {
-  if (end) return [];
+export function launchedOn({ end, isLaunched, job, bench }: RunState): string[] {
+  if (end || !isLaunched) return [];
   if (job) return [job.host];
   return bench?.shares.map(({ host }) => host).filter((host) => !bench.endedHosts.has(host)) ?? [];
 }
