@@ -30,7 +30,7 @@ test.for([openMpi, mpich, openMpi5, mpich5])(
     expect(status, stderr).toBe(124);
     expect(report).toMatchObject({ worldSize: 3, watchedRanks: 3, warnings: [] });
     expect(headlines(report.findings)).toEqual(['open proven deadlock 0,1,2']);
-    expect(report.findings[0]!.summary).toContain('ring_when_told.c:');
+    expect(report.findings[0]!.summary).toMatch(/^Ranks 0-2 on n\[1-3\] .*ring_when_told\.c:/);
     expect(stderr).toMatch(/ssh -N -L (\d+):127\.0\.0\.1:\1 ada@head/);
     await until(
       'the hosts to be empty',
@@ -60,7 +60,7 @@ test('jobs that a script runs on different hosts are never mixed up', async ({ c
   ]);
 
   expect(headlines(report.findings)).toEqual(['open proven deadlock 0,1']);
-  expect(JSON.stringify(report.findings)).not.toContain('n1');
+  expect(report.findings[0]!.summary).toContain('on n[2-3]');
 });
 
 test('ranks that the probe or an agent did not reach are counted, with the remedy', async ({

@@ -38,10 +38,12 @@ export async function startProxy(
   const folders = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map(
     (kind) => `${kind}_temp_path ${sandbox.folder};`,
   );
+  // As root, nginx looks for a group that Debian does not have.
+  const user = process.getuid?.() === 0 ? 'user root;' : '';
   const file = join(sandbox.folder, 'nginx.conf');
   writeFileSync(
     file,
-    `daemon off; master_process off; pid ${sandbox.folder}/nginx.pid; events {}
+    `${user} daemon off; master_process off; pid ${sandbox.folder}/nginx.pid; events {}
     http { access_log off; ${folders.join(' ')}
       server { listen 127.0.0.1:${port} ssl; ssl_certificate ${cert}; ssl_certificate_key ${key};
         location /tools/rankwatch/ {

@@ -55,7 +55,7 @@ export class OtherHosts {
   /** Once the run is being ended, waits for every host's last look at the ranks. */
   async gather(own: OwnHub): Promise<void> {
     await waitUntil(
-      () => !own.live || (own.live.state.endedBy !== null && own.live.isRoundAnswered),
+      () => !own.live || (own.live.state.endedBy !== null && own.live.diagnoser.isRoundAnswered),
       GATHER_TIMEOUT_MS,
     );
   }

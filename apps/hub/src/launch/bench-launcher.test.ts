@@ -58,7 +58,7 @@ test.for([
     fail(second),
   ]);
   expect(launch).toMatchObject({ reason: { message: `n2 cannot run this: ${says}` } });
-  expect(first.received.map(({ type }) => type)).toEqual(['check']);
+  expect(first.received.map(({ type }) => type)).toEqual(['briefed', 'check']);
   expect(await served.client().runs.list.query()).toEqual([]);
 });
 

@@ -1,12 +1,9 @@
 import {
   applyEvent,
   createActivityMeter,
-  diagnose,
   noNews,
-  reconcileFindings,
   type BenchPlan,
   type Fact,
-  type Finding,
   type HostFault,
   type HubMessage,
   type JobPlan,
@@ -16,6 +13,7 @@ import {
   type Samples,
 } from '@rankwatch/core';
 import type { AgentLink } from './agent-link.ts';
+import { Diagnoser } from './diagnoser.ts';
 import { Directory } from './directory.ts';
 import { Links } from './links.ts';
 import { Silence } from './silence.ts';
@@ -33,11 +31,12 @@ export interface LiveRunOptions {
   onEvent: (event: RunEvent, state: RunState) => void;
 }
 
-/** A run that agents report on: it takes their news, diagnoses it, and asks for second observations. */
+/** A run that agents report on: it takes their news in order, and has it stored and diagnosed. */
 export class LiveRun {
   readonly state: RunState;
   readonly directory: Directory;
   readonly links: Links;
+  readonly diagnoser: Diagnoser;
   readonly #options: LiveRunOptions;
   readonly #silence: Silence;
   readonly #worlds: Worlds;
@@ -54,6 +53,12 @@ export class LiveRun {
     this.state = options.state;
     this.directory = new Directory(this.state.meta.id);
     this.links = new Links(this.state.meta.id);
+    this.diagnoser = new Diagnoser({
+      state: this.state,
+      links: this.links,
+      apply: (event) => this.#apply(event),
+      record: (event) => this.#record(event),
+    });
     this.#silence = new Silence(this.state);
     this.#worlds = new Worlds(this.state);
     this.#measureActivity = createActivityMeter(this.state);
@@ -67,11 +72,6 @@ export class LiveRun {
   get isDormant(): boolean {
     const isOver = this.state.end !== null || this.state.hosts.every((host) => host.silent);
     return !this.hasAgent && isOver && !this.#hasUnsavedFacts;
-  }
-
-  /** Every host that still reports has answered the last request for a look. */
-  get isRoundAnswered(): boolean {
-    return this.state.hosts.every((host) => host.silent || host.answered === this.state.round);
   }
 
   /** Makes the run a benchmark. A host that never reports on it then goes silent, like any other. */
@@ -126,7 +126,7 @@ export class LiveRun {
     }
     if (this.#diagnosesItself && this.#isDoomed && !wasDoomed) {
       this.links.broadcast({ type: 'abandon', run: this.state.meta.id });
-      this.#askForLook();
+      this.diagnoser.askForLook();
     }
     this.#record({ type: 'cursor', host, seq: Math.max(held, firstSeq + facts.length - 1) });
     this.links.owe(host);
@@ -145,7 +145,7 @@ export class LiveRun {
     if (isSilent) this.#apply({ type: 'host-silent', host });
     this.#hasNews = true;
     // A proof is reported at once, so the answer that completes it does not wait for the next tick.
-    if (samples.answered !== answeredBefore && this.isRoundAnswered) this.#diagnose();
+    if (samples.answered !== answeredBefore && this.diagnoser.isRoundAnswered) this.#diagnose();
   }
 
   takeOutput(output: Output): void {
@@ -194,7 +194,7 @@ export class LiveRun {
       this.#record(this.#inOwnTime(fact));
     }
     const hasFinished = this.state.end?.outcome === 'finished';
-    if (hasFinished && this.#diagnosesItself) this.#publish(reconcileFindings(this.state, [], Date.now()));
+    if (hasFinished && this.#diagnosesItself) this.diagnoser.withdrawAll();
   }
 
   /** A run that this hub launched has its start by this hub's clock, so its end must be too. */
@@ -233,18 +233,7 @@ export class LiveRun {
     if (!this.#silence.isSettled) return;
     this.#hasNews = false;
     if (!this.#diagnosesItself || this.#isDoomed || this.#release || this.state.end !== null) return;
-    const { conclusions, wantsObservation } = diagnose(this.state);
-    this.#publish(reconcileFindings(this.state, conclusions, Date.now()));
-    if (wantsObservation && this.isRoundAnswered) this.#askForLook();
-  }
-
-  #askForLook(): void {
-    this.#apply({ type: 'round' });
-    this.links.broadcast({ type: 'observe', run: this.state.meta.id, round: this.state.round });
-  }
-
-  #publish(changed: Finding[]): void {
-    for (const finding of changed) this.#record({ type: 'finding', finding });
+    this.diagnoser.diagnose();
   }
 
   #noteSilence(elapsedMs: number): void {

@@ -1,4 +1,5 @@
 /** The words that findings share, so that they all name a rank, a call or a message alike. */
+import { formatHostlist } from '../formats/hostlist.ts';
 import { nameRanks, sortRanks } from '../formats/ranks.ts';
 import { capitalize } from '../formats/text.ts';
 import { formatBytes, formatDuration } from '../formats/units.ts';
@@ -10,16 +11,21 @@ import type { Observation } from './observation.ts';
 import type { Wait } from './waits.ts';
 
 const MAX_WAITS_CITED = 6;
+const MAX_HOSTS_NAMED = 64;
+const MAX_HOSTLIST_LENGTH = 40;
 
 /** `is` for one rank, `are` for several. */
 export function agree(ranks: readonly number[], one: string, several: string): string {
   return new Set(ranks).size === 1 ? one : several;
 }
 
-/** `Rank 1 on n02`. The host is left out where the ranks do not share one. */
+/** `Rank 1 on n02`, `Ranks 0-7 on n[01-02]`. Hosts are left out where one is not known, or their list is long. */
 export function subject({ run }: Observation, ranks: readonly number[]): string {
-  const [host, ...others] = new Set(ranks.map((rank) => hostOf(run, rank)?.name));
-  return capitalize(nameRanks(ranks)) + (host !== undefined && others.length === 0 ? ` on ${host}` : '');
+  const hosts = [...new Set(ranks.map((rank) => hostOf(run, rank)?.name))];
+  const isKnown = hosts.length <= MAX_HOSTS_NAMED && hosts.every((host) => host !== undefined);
+  const list = isKnown ? formatHostlist(hosts) : '';
+  const isShort = hosts.length === 1 || list.length <= MAX_HOSTLIST_LENGTH;
+  return capitalize(nameRanks(ranks)) + (list && isShort ? ` on ${list}` : '');
 }
 
 /** `MPI_Recv (halo.c:17)`. */
