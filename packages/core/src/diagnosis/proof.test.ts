@@ -81,7 +81,10 @@ describe('ranks that cannot be vouched for', () => {
       (r) => r.recv(0),
       same,
     ).report();
-    expect(job.apply({ type: 'host-silent', host: 'n2' }).confirm(['n0', 'n1']).headlines()).toEqual(PROVEN);
+    expect(job.apply({ type: 'host-silent', host: 'n2' }).confirm(['n0', 'n1']).headlines()).toEqual([
+      ...PROVEN,
+      'suspected host-silent 2',
+    ]);
   });
 
   test('an unwatched rank', () => {
