@@ -38,6 +38,8 @@ function parse(args) {
 
 /** @param {Stage[]} stages */
 async function setUp(stages) {
+  // The test hosts' daemons and network tools are there, and few users have it on their PATH.
+  process.env.PATH += ':/usr/sbin:/sbin';
   const purposes = stages.map(({ name }) => name);
   const missing = setUpSystemPackages(['build', ...purposes]);
   missing.push(...(await setUpCondaLibraries(purposes)));

@@ -5,7 +5,7 @@ import { countOf, formatFigure } from '../formats/units.ts';
 import { percentile } from '../statistics/summary.ts';
 import type { Pair } from './news.ts';
 import type { BenchSpec } from './spec.ts';
-import { hostOfRank, newsOf, type BenchState } from './state.ts';
+import { newsOf, type BenchState } from './state.ts';
 
 /** With no limit given, a host is slow if even its best pair is this many times worse than the others' median. */
 const OUTLIER_FACTOR = 4;
@@ -41,9 +41,12 @@ export function slownessOf(
 
 export function findHostProblems(bench: BenchState): HostProblem[] {
   const { spec } = bench;
+  const hostsByRank = bench.shares.flatMap(({ host, rankCount }) =>
+    Array.from({ length: rankCount }, () => host),
+  );
   const links = newsOf(bench).pairs.map((pair) => ({
     ...pair,
-    ends: [...new Set([pair.from, pair.to].map((rank) => hostOfRank(bench, rank) ?? ''))],
+    ends: [...new Set([pair.from, pair.to].map((rank) => hostsByRank[rank] ?? ''))],
   }));
   const working = links.filter(({ error }) => error === null);
   const isComplete = bench.endedHosts.size === bench.shares.length;
@@ -55,7 +58,7 @@ export function findHostProblems(bench: BenchState): HostProblem[] {
     })),
     ...bench.failures.flatMap(({ rank, died, message }): HostProblem[] =>
       rank !== null && died
-        ? [{ host: hostOfRank(bench, rank) ?? '', kind: 'failing', text: `rank ${rank} ${message}` }]
+        ? [{ host: hostsByRank[rank] ?? '', kind: 'failing', text: `rank ${rank} ${message}` }]
         : [],
     ),
     ...blame(links.filter(({ error }) => error !== null)).map(([host, bad]): HostProblem => ({
@@ -114,11 +117,12 @@ function findOutliers(links: Link[], spec: BenchSpec): HostProblem[] {
     const costsOf = (some: Link[]): number[] => some.flatMap((link) => link[field] ?? []).map(cost);
     const all = costsOf(links);
     if (limit !== null || all.length === 0) return [];
-    // Only a host whose best is no better than the median can be far behind it, which spares most the search.
-    const median = percentile(all, 50);
+    // Whichever host is left out, the others' median is no lower than this, which spares most hosts the search.
+    const floor = percentile(all, 10);
     return byHost.flatMap(([host, own]): HostProblem[] => {
       const best = Math.min(...costsOf(own));
-      const others = best < median ? [] : costsOf(links.filter(({ ends }) => !ends.includes(host)));
+      const others =
+        best < OUTLIER_FACTOR * floor ? [] : costsOf(links.filter(({ ends }) => !ends.includes(host)));
       const usual = others.length === 0 ? Infinity : percentile(others, 50);
       if (best === Infinity || best < (others.length === 1 ? LONE_PAIR_FACTOR : OUTLIER_FACTOR) * usual)
         return [];
