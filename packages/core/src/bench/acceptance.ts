@@ -5,7 +5,7 @@ import { countOf, formatFigure } from '../formats/units.ts';
 import { percentile } from '../statistics/summary.ts';
 import type { Pair } from './news.ts';
 import type { BenchSpec } from './spec.ts';
-import { newsOf, type BenchState } from './state.ts';
+import type { BenchState } from './state.ts';
 
 /** With no limit given, a host is slow if even its best pair is this many times worse than the others' median. */
 const OUTLIER_FACTOR = 4;
@@ -39,21 +39,31 @@ export function slownessOf(
   return undefined;
 }
 
+/** A run that has ended is looked at again and again, and a large matrix takes a while to judge. */
+const outliersOfEnded = new WeakMap<BenchState, HostProblem[]>();
+
 export function findHostProblems(bench: BenchState): HostProblem[] {
-  const { spec } = bench;
-  const hostsByRank = bench.shares.flatMap(({ host, rankCount }) =>
-    Array.from({ length: rankCount }, () => host),
-  );
-  const links = newsOf(bench).pairs.map((pair) => ({
-    ...pair,
-    ends: [...new Set([pair.from, pair.to].map((rank) => hostsByRank[rank] ?? ''))],
-  }));
-  const working = links.filter(({ error }) => error === null);
-  const isComplete = bench.endedHosts.size === bench.shares.length;
+  const { spec, shares } = bench;
+  const hostsByRank = shares.flatMap(({ host, rankCount }) => Array.from({ length: rankCount }, () => host));
+  const linksWhere = (isWanted: (pair: Pair) => unknown): Link[] =>
+    [...bench.pairs.values()]
+      .filter(isWanted)
+      .toSorted((a, b) => a.from - b.from || a.to - b.to)
+      .map((pair) => ({
+        ...pair,
+        ends: [...new Set([pair.from, pair.to].map((rank) => hostsByRank[rank] ?? ''))],
+      }));
+  if (bench.endedHosts.size === shares.length && !outliersOfEnded.has(bench)) {
+    const across = linksWhere(
+      ({ from, to, error }) => error === null && hostsByRank[from] !== hostsByRank[to],
+    );
+    outliersOfEnded.set(bench, findOutliers(across, spec));
+  }
+
   const problems: HostProblem[] = [
-    ...[...bench.hostFaults.values()].map(({ host, kind, text }) => ({
+    ...[...bench.hostFaults.values()].map(({ host, kind, text }): HostProblem => ({
       host,
-      kind: kind === 'absent' ? ('unreachable' as const) : kind,
+      kind: kind === 'absent' ? 'unreachable' : kind,
       text,
     })),
     ...bench.failures.flatMap(({ rank, died, message }): HostProblem[] =>
@@ -61,22 +71,19 @@ export function findHostProblems(bench: BenchState): HostProblem[] {
         ? [{ host: hostsByRank[rank] ?? '', kind: 'failing', text: `rank ${rank} ${message}` }]
         : [],
     ),
-    ...blame(links.filter(({ error }) => error !== null)).map(([host, bad]): HostProblem => ({
+    ...blame(linksWhere(({ error }) => error !== null)).map(([host, bad]): HostProblem => ({
       host,
       kind: bad.some(({ reachable }) => reachable) ? 'failing' : 'unreachable',
       text: `${countOf(bad.length, 'pair')} failed: ${bad[0]?.error}`,
     })),
-    ...blame(working.filter((link) => slownessOf(link, spec))).map(([host, bad]): HostProblem => ({
-      host,
-      kind: 'slow',
-      text: `${countOf(bad.length, 'pair')} past a limit: ${bad[0] && slownessOf(bad[0], spec)}`,
-    })),
-    ...(isComplete
-      ? findOutliers(
-          working.filter(({ ends }) => ends.length === 2),
-          spec,
-        )
-      : []),
+    ...blame(linksWhere((pair) => pair.error === null && slownessOf(pair, spec))).map(
+      ([host, bad]): HostProblem => ({
+        host,
+        kind: 'slow',
+        text: `${countOf(bad.length, 'pair')} past a limit: ${bad[0] && slownessOf(bad[0], spec)}`,
+      }),
+    ),
+    ...(outliersOfEnded.get(bench) ?? []),
   ];
   const byHost = groupBy(problems, ({ host }) => host);
   return sortHosts(byHost.keys()).flatMap((host) => byHost.get(host) ?? []);
