@@ -5,7 +5,7 @@ COPY . .
 RUN scripts/build
 
 FROM node:22-bookworm-slim
-RUN apt-get update && apt-get install --yes --no-install-recommends binutils libfabric1 && apt-get clean
+RUN apt-get update && apt-get install --yes --no-install-recommends binutils elfutils libfabric1 && apt-get clean
 COPY --from=build /src/package.json /opt/rankwatch/package.json
 COPY --from=build /src/bin /opt/rankwatch/bin
 COPY --from=build /src/dist /opt/rankwatch/dist

@@ -18,8 +18,9 @@ export default defineConfig({
         test: {
           name: 'system',
           include: ['e2e/system/**/*.test.ts'],
-          // Waiting MPI ranks spin, so two jobs at once starve each other on a small machine.
+          // Waiting MPI ranks spin, so more than two jobs at once starve each other on a small machine.
           fileParallelism: false,
+          maxConcurrency: 2,
           testTimeout: 2 * MINUTE_MS,
           hookTimeout: 2 * MINUTE_MS,
         },
@@ -28,6 +29,7 @@ export default defineConfig({
         test: {
           name: 'cluster',
           include: ['e2e/cluster/**/*.test.ts'],
+          maxConcurrency: 2,
           fileParallelism: false,
           testTimeout: 2 * MINUTE_MS,
           hookTimeout: 2 * MINUTE_MS,

@@ -74,3 +74,38 @@ cat /sys/kernel/tracing/trace > trace`);
     expect(failures[0]).toMatchObject({ died: false, peer: 1 - failures[0]!.rank! });
   });
 });
+
+test('a real RDMA_CM_EVENT_ADDR_ERROR inside an Open MPI job is seen and named', async ({ skip }) => {
+  requireTools(skip, ...guestTools, 'mpicc.openmpi');
+  const files =
+    await runInGuest(`export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=cm OMPI_MCA_mtl=ofi OMPI_MCA_btl=self
+export OMPI_MCA_mtl_ofi_provider_include='verbs;ofi_rxm' OMPI_MCA_osc=^ucx OMPI_MCA_rmaps_base_oversubscribe=1
+mpicc.openmpi -g /tmp/rankwatch/e2e/cases/ok_growing_ring.c -o /tmp/ring
+add_device n1 10.77.0.1 rxe1
+FI_VERBS_IFACE=n1 step healthy $rankwatch watch --report healthy.json --save /tmp/healthy -- mpirun.openmpi -np 2 /tmp/ring
+zcat /tmp/healthy > tables
+add_device n2 10.77.0.2 rxe2
+for host in 1 2; do
+  echo 8 > /proc/sys/net/ipv4/conf/n$host-far/arp_ignore
+  ip route del local 10.77.0.$host table local
+done
+echo 1 > /proc/sys/net/ipv4/ip_nonlocal_bind
+step lost $rankwatch watch --stall-after 20s --abort-on any --no-stacks --report lost.json -- \\
+  mpirun.openmpi -np 1 env FI_VERBS_IFACE=n1 /tmp/ring : -np 1 env FI_VERBS_IFACE=n2 /tmp/ring`);
+
+  expect(JSON.parse(files['healthy.json'] ?? '{}'), files['healthy.err']).toMatchObject({
+    outcome: 'finished',
+    findings: [],
+  });
+  expect(files['tables']).toMatch(
+    /"name":"verbs rxe1","posted":null,"completed":[1-9].*RDMA_CM_EVENT_ESTABLISHED/,
+  );
+  expect(JSON.parse(files['lost.json'] ?? '{}').findings, files['lost.err']).toMatchObject([
+    {
+      kind: 'peer-unreachable',
+      layer: 'network',
+      culprits: [0, 1],
+      summary: expect.stringContaining('RDMA_CM_EVENT_ADDR_ERROR'),
+    },
+  ]);
+});

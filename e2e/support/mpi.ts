@@ -38,6 +38,25 @@ export const mpiEnvironment = {
   OMPI_FC: 'gfortran',
 };
 
+/** What makes either library use that stack between its ranks. */
+export const stacks = {
+  tcp: { OMPI_MCA_btl: 'self,tcp' },
+  ucx: {
+    OMPI_MCA_pml: 'ucx',
+    OMPI_MCA_pml_ucx_tls: 'any',
+    OMPI_MCA_pml_ucx_devices: 'any',
+    OMPI_MCA_btl: 'self',
+    MPIR_CVAR_CH4_NETMOD: 'ucx',
+  },
+  ofi: {
+    OMPI_MCA_pml: 'cm',
+    OMPI_MCA_mtl: 'ofi',
+    OMPI_MCA_mtl_ofi_provider_include: 'tcp;ofi_rxm',
+    OMPI_MCA_btl: 'self',
+    MPIR_CVAR_CH4_NETMOD: 'ofi',
+  },
+};
+
 function installation(name: string, path: (tool: string) => string, compiler = 'mpicc'): Mpi {
   const [mpicc, mpirun] = [path(compiler), path('mpirun')];
   return { name, mpicc, mpifort: path('mpifort'), mpirun, prefix: [], tools: [mpicc, mpirun] };

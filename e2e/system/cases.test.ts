@@ -32,7 +32,13 @@ const proofs: Record<string, RegExp> = {
     /called MPI_Barrier \(f08_extra_step\.f90:16\) where .* MPI_Allreduce \(f08_extra_step\.f90:13\)/,
 };
 
-describe.for([openMpi, mpich, openMpi5, mpich5])('under $name', (mpi) => {
+const evidence: Record<string, RegExp> = {
+  app_spin: /in relax \(app_spin\.c:\d+\)/,
+  fifo_block: /asleep in read\(\) on /,
+  transport_blackhole: /4096 bytes passed, and 8192 bytes have not/,
+};
+
+describe.concurrent.for([openMpi, mpich, openMpi5, mpich5])('under $name', (mpi) => {
   test.for(ending('hangs'))(
     '$name is named',
     async ({ name, file, ranks, kinds, culprits, acceptable }, { sandbox, skip }) => {
@@ -64,6 +70,7 @@ describe.for([openMpi, mpich, openMpi5, mpich5])('under $name', (mpi) => {
         ...Array(ranks).keys(),
       ]);
       expect(finding.summary).toMatch(proof ?? /./);
+      expect(JSON.stringify(finding.evidence)).toMatch(evidence[name] ?? /./);
       expect(stderr).toContain(finding.summary);
       expect(sandbox.processes()).toEqual([]);
       expect(sandbox.segments()).toEqual([]);
@@ -91,8 +98,8 @@ describe.for([openMpi, mpich, openMpi5, mpich5])('under $name', (mpi) => {
   );
 
   test.for(ending('crashes'))(
-    '$name fails, and is not taken for a hang',
-    async ({ file, ranks }, { sandbox, skip }) => {
+    '$name fails, and its first death is named',
+    async ({ file, ranks, kinds, culprits }, { sandbox, skip }) => {
       requireTools(skip, ...mpi.tools);
       const { status, report } = await sandbox.watch(
         launch(mpi, ranks, compileCase(mpi, file, sandbox.folder)),
@@ -103,7 +110,7 @@ describe.for([openMpi, mpich, openMpi5, mpich5])('under $name', (mpi) => {
         outcome: 'failed',
         exitCode: status,
         verdict: { tone: 'failed' },
-        findings: [],
+        findings: [{ kind: kinds[0], culprits, summary: expect.stringContaining('SIGSEGV') }],
       });
     },
   );

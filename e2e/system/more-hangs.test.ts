@@ -67,7 +67,7 @@ const hangs = [
   },
 ];
 
-describe.for([openMpi, mpich])('under $name', (mpi) => {
+describe.concurrent.for([openMpi, mpich])('under $name', (mpi) => {
   test.for(hangs)(
     '$name is a $kind',
     async ({ name, kind, culprits, says, isSuspected }, { sandbox, skip }) => {

@@ -93,7 +93,7 @@ test('a call that an error handler jumps out of proves nothing', async ({ sandbo
   expect(ranks.map(({ gaps }) => gaps)).toEqual([['call-failed'], ['call-failed']]);
 });
 
-test('the probe needs only libc, and exports only MPI names and two ways to start a launcher', ({ skip }) => {
+test('the probe needs only libc, and exports only the names of the layers that it watches', ({ skip }) => {
   requireTools(skip, 'readelf', 'nm');
   const needed = [
     ...execFileSync('readelf', ['-d', probe], { encoding: 'utf8' }).matchAll(/NEEDED.*\[(.*)\]/g),
@@ -105,6 +105,8 @@ test('the probe needs only libc, and exports only MPI names and two ways to star
   expect(
     needed.map(([, name]) => name).filter((name) => !/^(libc|libdl|libpthread|ld-linux)[.-]/.test(name!)),
   ).toEqual([]);
-  expect(exported.filter((name) => !/^(P?MPIX?_|mpi_)/.test(name))).toEqual(['execve', 'execvp']);
+  const layers = /^(P?MPIX?_|mpi_|opal_progress_|PMIx_|uc[pst]_|fi_fabric|rdma_|ibv_|FABRIC_1|IBVERBS_1)/;
+  const ofLibc = ['accept', 'accept4', 'connect', 'execve', 'execvp', 'getsockopt', 'listen', 'write'];
+  expect(exported.filter((name) => !layers.test(name))).toEqual(ofLibc);
   expect(exported).toEqual(expect.arrayContaining(['MPI_Send', 'PMPI_Send', 'MPI_Send_c', 'mpi_send_f08_']));
 });

@@ -16,6 +16,7 @@ OBJECTS := build/$(if $(STRICT),strict,release)$(OFI)
 
 WRITER := $(wildcard telemetry/*.c)
 READER := $(wildcard telemetry/reader/*.c)
+HOST := $(wildcard host/*.c)
 PROBE := $(wildcard probe/*.c probe/*/*.c)
 TRANSPORT := $(wildcard transport/*.c transport/*/*.c)
 BENCH := $(wildcard bench/*.c)
@@ -28,8 +29,8 @@ FUZZERS := $(patsubst tests/fuzz/%.c,build/fuzz/%,$(wildcard tests/fuzz/*.c))
 FUZZ_RUNS ?= 50000
 
 # The benchmarks' source goes along, to be built with the site's mpicc when it is first wanted.
-all: $(OUT)/librankwatch-probe.so $(OUT)/librankwatch-reader.so $(OUT)/rankwatch-bench $(OUT)/rankwatch-providers \
-	$(addprefix $(OUT)/source/,$(BENCH) $(MPI_ENGINE) $(wildcard bench/*.h))
+all: $(OUT)/librankwatch-probe.so $(OUT)/librankwatch-reader.so $(OUT)/librankwatch-host.so $(OUT)/rankwatch-bench \
+	$(OUT)/rankwatch-providers $(addprefix $(OUT)/source/,$(BENCH) $(MPI_ENGINE) $(wildcard bench/*.h))
 
 $(OBJECTS)/%.o: %.c Makefile
 	@mkdir -p $(@D)
@@ -50,6 +51,10 @@ $(OUT)/librankwatch-probe.so: $(patsubst %.c,$(OBJECTS)/%.o,$(PROBE) $(WRITER)) 
 $(OUT)/librankwatch-reader.so: $(patsubst %.c,$(OBJECTS)/%.o,$(READER))
 	@mkdir -p $(@D)
 	$(CC) -shared $(LDFLAGS) -Wl,-z,defs $^ -o $@
+
+$(OUT)/librankwatch-host.so: $(patsubst %.c,$(OBJECTS)/%.o,$(HOST))
+	@mkdir -p $(@D)
+	$(CC) -shared $(LDFLAGS) -Wl,-z,defs,-z,nodelete $^ -pthread -o $@
 
 $(OUT)/rankwatch-bench: $(patsubst %.c,$(OBJECTS)/%.o,$(BENCH) $(CORE_ENGINE) $(TRANSPORT) $(WRITER))
 	@mkdir -p $(@D)
@@ -102,7 +107,7 @@ fuzz: $(FUZZERS)
 			{ tail -n 60 $$fuzzer.log; exit 1; }; \
 		echo "$$fuzzer: $(FUZZ_RUNS) inputs, no fault"; done
 
-tidy: $(patsubst %,tidy/%,$(WRITER) $(READER) $(PROBE) $(TRANSPORT) $(wildcard bench/*.c bench/*/*.c tests/*.c tests/*/*.c))
+tidy: $(patsubst %,tidy/%,$(WRITER) $(READER) $(HOST) $(PROBE) $(TRANSPORT) $(wildcard bench/*.c bench/*/*.c tests/*.c tests/*/*.c))
 
 tidy/bench/mpi/%: LANGUAGE += $(patsubst -I%,-isystem%,$(filter -I%,$(shell mpicc.mpich -show)))
 tidy/%:

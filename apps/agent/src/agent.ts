@@ -54,6 +54,7 @@ export function createAgent({
     watch(options) {
       const run: WatchedRun = new WatchedRun({
         ...options,
+        version,
         nativeFolder,
         flush,
         onClosed: () => runs.delete(run),

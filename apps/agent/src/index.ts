@@ -1,4 +1,6 @@
 export { createAgent, type Agent } from './agent.ts';
+export { jobsOf, launcherIdsOf } from './attach/find-ranks.ts';
+export { inspectRanks } from './attach/inspect.ts';
 export { checkHost, type Check } from './host/checks.ts';
 export {
   descendantsOf,
@@ -8,8 +10,8 @@ export {
   statusOf,
   type ProcessId,
 } from './host/processes.ts';
-export { isOnPath } from './host/tools.ts';
-export { readOrder, writeStatus } from './jobs/job-folder.ts';
+export { isOnPath, outputOf } from './host/tools.ts';
+export { readOrder, readWishes, writeStatus } from './jobs/job-folder.ts';
 export { awaitEnd, endProcesses } from './runs/end-processes.ts';
 export type { WatchedRun } from './runs/watched-run.ts';
 export { openUserFolder } from './segments/folder.ts';

@@ -5,4 +5,9 @@ export { serveHub, type HubServer, type ServeOptions } from './http/server.ts';
 export { createHub, type Hub } from './hub.ts';
 export type { LiveRun } from './runs/live-run.ts';
 export { backUpStore } from './store/backup.ts';
-export { packRecording, unpackRecording } from './store/recording-file.ts';
+export {
+  packRecording,
+  RECORDING_START_BYTES,
+  requireRecordingStart,
+  unpackRecording,
+} from './store/recording-file.ts';

@@ -99,6 +99,7 @@ bool bench_options_parse(struct bench_options *options, int count, char **words)
         {"--no-single-copy", .flag = &options->avoids_single_copy},
         {"--yield", .flag = &options->yields},
         {"--outlive-agent", .flag = &options->outlives_agent},
+        {"--fault", .text = &options->fault},
         {"--check", .flag = &options->only_checks},
         {0},
     };

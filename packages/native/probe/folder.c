@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -40,4 +41,22 @@ bool rw_folder_find(const char *directory, char *name, size_t name_bytes)
         return false;
     make_folder(directory, name, host);
     return true;
+}
+
+/* The lease starts with the agent's PID namespace and its pid. */
+void rw_folder_admit_agent(const char *directory, const char *name)
+{
+    char path[PATH_MAX];
+    char lease[64] = "";
+    struct stat namespace;
+    snprintf(path, sizeof path, "%s/%s/lease", directory, name);
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    bool is_read = read(fd, lease, sizeof lease - 1) > 0;
+    close(fd);
+    char *pid;
+    if (is_read && stat("/proc/self/ns/pid", &namespace) == 0 &&
+        strtoull(lease, &pid, 10) == namespace.st_ino)
+        prctl(PR_SET_PTRACER, strtoul(pid, NULL, 10));
 }

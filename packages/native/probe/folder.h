@@ -8,4 +8,7 @@
 /* Names this host's folder of the run, inside `directory`. False where the process is in no run. */
 bool rw_folder_find(const char *directory, char *name, size_t name_bytes);
 
+/* Where Yama allows only ancestors to trace, lets the folder's agent take this process's stacks. */
+void rw_folder_admit_agent(const char *directory, const char *name);
+
 #endif

@@ -1,5 +1,6 @@
 #include "probe/process.h"
 
+#include "probe/farewell.h"
 #include "probe/folder.h"
 #include "probe/place.h"
 
@@ -35,6 +36,8 @@ static void create_segment(void)
         .size = place.size,
     };
     rw_process_segment = rw_segment_create(&options);
+    rw_farewell_prepare();
+    rw_folder_admit_agent(directory, run);
 }
 
 struct rw_segment *rw_process_attach(void)

@@ -6,9 +6,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-RW_THREAD_LOCAL struct rw_writer rw_thread_writer;
+RW_PER_THREAD struct rw_writer rw_thread_writer;
 
-static RW_THREAD_LOCAL bool was_refused;
+static RW_PER_THREAD bool was_refused;
 static bool slot_is_taken[RW_MAX_THREADS];
 static pthread_key_t exit_key;
 static bool has_exit_key;

@@ -3,12 +3,10 @@
 #define RW_PROBE_THREAD_H
 
 #include "probe/process.h"
+#include "probe/symbols.h"
 #include "telemetry/thread.h"
 
-/* The probe is loaded at start-up, so its thread-local variables need no look-up. */
-#define RW_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
-
-extern RW_THREAD_LOCAL struct rw_writer rw_thread_writer;
+extern RW_PER_THREAD struct rw_writer rw_thread_writer;
 
 bool rw_thread_attach(void);
 

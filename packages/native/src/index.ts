@@ -1,3 +1,4 @@
+export { openDeathWatch, type DeathWatch, type SeenDeath } from './death-watch.ts';
 export { nativePath } from './paths.ts';
 export { loadSegmentReader, type SegmentReader } from './segment-reader.ts';
-export type { SegmentSummary, SegmentTables, SegmentThread } from './segment-schema.ts';
+export type { SegmentProgress, SegmentSummary, SegmentTables, SegmentThread } from './segment-schema.ts';

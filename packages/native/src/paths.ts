@@ -6,6 +6,7 @@ import { RankwatchError } from '@rankwatch/core';
 type Built =
   | 'librankwatch-probe.so'
   | 'librankwatch-reader.so'
+  | 'librankwatch-host.so'
   | 'rankwatch-bench'
   | 'rankwatch-providers'
   | 'source';

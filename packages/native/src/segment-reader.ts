@@ -1,10 +1,12 @@
-import { messageOf, RankwatchError } from '@rankwatch/core';
-import koffi from 'koffi';
+import { RankwatchError } from '@rankwatch/core';
 import type { z } from 'zod';
+import { loadLibrary } from './library.ts';
 import { nativePath } from './paths.ts';
 import {
+  segmentProgressSchema,
   segmentSummarySchema,
   segmentTablesSchema,
+  type SegmentProgress,
   type SegmentSummary,
   type SegmentTables,
 } from './segment-schema.ts';
@@ -15,18 +17,22 @@ const OUTPUT_BYTES = 12 * 1024 * 1024;
 const ATTEMPTS = 3;
 
 /** As in telemetry/reader/reader.h. */
-const SCOPE = { summary: 0, tables: 1 };
+const SCOPE = { summary: 0, tables: 1, progress: 2 };
 const READ_TORN = -2;
 
-/** Both throw a `malformed` error for a damaged segment, whose message completes "the segment ...". */
+/** Each throws a `malformed` error for a damaged segment, whose message completes "the segment ...". */
 export interface SegmentReader {
   summary(fd: number): SegmentSummary;
   /** Undefined if the rank kept changing them. */
   tables(fd: number): SegmentTables | undefined;
+  /** Only the queues and the callbacks, which is far less to read. */
+  progress(fd: number): SegmentProgress | undefined;
 }
 
 export function loadSegmentReader(nativeFolder: string): SegmentReader {
-  const readSegment = bind(nativePath(nativeFolder, 'librankwatch-reader.so'));
+  const readSegment = loadLibrary(nativePath(nativeFolder, 'librankwatch-reader.so'))(
+    'int32_t rw_segment_read(int fd, int scope, void *output, size_t output_bytes)',
+  );
   const output = Buffer.allocUnsafeSlow(OUTPUT_BYTES);
 
   function attempt<Value>(
@@ -59,15 +65,6 @@ export function loadSegmentReader(nativeFolder: string): SegmentReader {
       throw new RankwatchError('malformed', 'cannot be read');
     },
     tables: (fd) => read(fd, SCOPE.tables, segmentTablesSchema),
+    progress: (fd) => read(fd, SCOPE.progress, segmentProgressSchema),
   };
-}
-
-function bind(library: string): (fd: number, scope: number, output: Buffer, outputBytes: number) => unknown {
-  try {
-    return koffi
-      .load(library)
-      .func('int32_t rw_segment_read(int fd, int scope, void *output, size_t output_bytes)');
-  } catch (error) {
-    throw new RankwatchError('unavailable', `cannot load ${library}: ${messageOf(error)}`, error);
-  }
 }

@@ -31,10 +31,19 @@ export const segmentSummarySchema = rankDetailSchema
     /** Why the probe passes calls through, or empty. */
     unwatched: z.string(),
     pythonVersion: z.number(),
+    setup: z.number(),
+    connectionChanges: z.number(),
+    /** How the rank itself says that it ends. */
+    farewell: z
+      .object({ how: z.enum(['exited', 'aborted', 'fatal-error']), code: z.number(), atUs: z.number() })
+      .nullable(),
     libraryThreads: z.array(z.number()),
     threads: z.array(summaryThreadSchema),
   });
 export type SegmentSummary = z.infer<typeof segmentSummarySchema>;
+
+export const segmentProgressSchema = rankDetailSchema.pick({ queues: true, callbacks: true });
+export type SegmentProgress = z.infer<typeof segmentProgressSchema>;
 
 export const segmentTablesSchema = segmentSummarySchema.extend({
   ...rankDetailSchema.pick({
@@ -44,6 +53,9 @@ export const segmentTablesSchema = segmentSummarySchema.extend({
     queues: true,
     callbacks: true,
     connections: true,
+    addresses: true,
+    epochs: true,
+    failure: true,
   }).shape,
   threads: z.array(summaryThreadSchema.extend({ recent: z.array(operationSchema) })),
   settings: z.string(),

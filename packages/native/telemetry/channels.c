@@ -51,6 +51,8 @@ static struct rw_channel *reset(struct rw_channel *channel, const struct rw_oper
     channel->sent = 0;
     channel->received = 0;
     channel->last_sent_bytes = 0;
+    channel->earlier_sent_bytes = 0;
+    channel->sent_earlier = 0;
     return channel;
 }
 

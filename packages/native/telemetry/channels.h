@@ -21,7 +21,13 @@ static inline uint64_t rw_channel_add_send(const struct rw_writer *writer, struc
                                            const struct rw_operation *send)
 {
     channel->last_use = (uint32_t)writer->thread->version;
-    channel->last_sent_bytes = send->bytes > 0 ? (uint64_t)send->bytes : 0;
+    uint64_t bytes = send->bytes > 0 ? (uint64_t)send->bytes : 0;
+    if (bytes != channel->last_sent_bytes) {
+        channel->earlier_sent_bytes =
+            channel->last_sent_bytes <= UINT32_MAX ? (uint32_t)channel->last_sent_bytes : 0;
+        channel->sent_earlier = (uint32_t)channel->sent;
+        channel->last_sent_bytes = bytes;
+    }
     return ++channel->sent;
 }
 

@@ -14,7 +14,7 @@
 #define RW_SEGMENT_MAGIC UINT64_C(0x48435441574b4e52) /* "RNKWATCH" */
 
 enum {
-    RW_SEGMENT_VERSION = 1,
+    RW_SEGMENT_VERSION = 2,
     /* The header and the first threads: all that the agent reads of a rank that is making progress. */
     RW_SUMMARY_BYTES = 4096,
 
@@ -29,11 +29,14 @@ enum {
     RW_COLLECTIVE_HISTORY = 8,
     RW_MAX_RANGES = 8192,
     RW_MAX_CALLS = 512,
+    RW_MAX_EPOCHS = 1024,
+    RW_MAX_ADDRESSES = 16,
     RW_MAX_QUEUES = 64,
     RW_MAX_CALLBACKS = 64,
     RW_CONNECTION_EVENTS = 256,
     RW_SETTINGS_BYTES = 4096,
     RW_NAME_BYTES = 48,
+    RW_ADDRESS_BYTES = 56,
 };
 
 /* Values of a peer, a tag or a size that are not one. */
@@ -69,6 +72,7 @@ enum rw_gap {
     RW_GAP_DYNAMIC_PROCESSES,
     RW_GAP_UNTRACKED_CALL,
     RW_GAP_CALL_FAILED,
+    RW_GAP_EPOCHS,
 };
 
 /* Bit numbers in rw_header.observed. A table that nothing feeds is not observable, which is not the same as
@@ -92,34 +96,6 @@ struct rw_identity {
     char program[64];
 };
 
-struct rw_header {
-    _Alignas(1024) uint64_t magic;
-    uint32_t version;
-    uint32_t segment_bytes;
-    struct rw_identity identity;
-    uint64_t identity_hash;
-
-    /* From the launcher until MPI knows better. Unknown while the size is 0. */
-    int32_t rank;
-    int32_t size;
-    uint32_t phase;
-    uint32_t thread_level;
-    uint32_t gaps;
-    uint32_t observed;
-    /* High-water marks. */
-    uint32_t thread_count;
-    uint32_t queue_count;
-    uint32_t callback_count;
-    /* PY_VERSION_HEX of the interpreter that calls MPI, or 0. */
-    uint32_t python_version;
-    uint64_t connection_count;
-    /* Threads that the library started for itself. Unused entries are 0. */
-    int32_t library_threads[RW_MAX_LIBRARY_THREADS];
-    char library[96];
-    /* Why calls pass through unrecorded. Empty for a watched rank. */
-    char unwatched[192];
-};
-
 enum rw_operation_kind {
     RW_OP_OPAQUE,
     RW_OP_SEND,
@@ -130,6 +106,9 @@ enum rw_operation_kind {
     RW_OP_COLLECTIVE,
     RW_OP_PERSISTENT_COLLECTIVE,
     RW_OP_REQUESTS,
+    /* On a window, towards `peer` or all of the open epochs' targets; and the wait for a window's origins. */
+    RW_OP_ONE_SIDED,
+    RW_OP_EXPOSURE,
 };
 
 /* Whom a collective cannot return without. */
@@ -155,6 +134,67 @@ struct rw_operation {
     uint16_t call;
     uint8_t kind;
     uint8_t needs;
+};
+
+/* The last call that failed. */
+struct rw_failure {
+    struct rw_operation operation;
+    int32_t code;
+    /* Of all that have. */
+    uint32_t count;
+    char text[64];
+};
+
+enum rw_farewell_kind {
+    RW_FAREWELL_NONE,
+    RW_FAREWELL_EXIT,
+    /* The program called MPI_Abort. */
+    RW_FAREWELL_ABORT,
+    /* The library asked the launcher to end the job. */
+    RW_FAREWELL_FATAL_ERROR,
+};
+
+/* A rank that aborts is killed with all the others, so only it can tell that it was first. */
+struct rw_farewell {
+    /* CLOCK_MONOTONIC. */
+    uint64_t microseconds;
+    int32_t code;
+    uint32_t kind;
+};
+
+struct rw_header {
+    _Alignas(1024) uint64_t magic;
+    uint32_t version;
+    uint32_t segment_bytes;
+    struct rw_identity identity;
+    uint64_t identity_hash;
+
+    /* From the launcher until MPI knows better. Unknown while the size is 0. */
+    int32_t rank;
+    int32_t size;
+    uint32_t phase;
+    uint32_t thread_level;
+    uint32_t gaps;
+    uint32_t observed;
+    /* High-water marks. */
+    uint32_t thread_count;
+    uint32_t queue_count;
+    uint32_t callback_count;
+    uint32_t address_count;
+    /* Of the library's name and the settings, so that ranks can be compared without their tables. */
+    uint32_t setup_hash;
+    /* PY_VERSION_HEX of the interpreter that calls MPI, or 0. */
+    uint32_t python_version;
+    uint64_t connection_count;
+    /* Also counts the events that were amended. */
+    uint64_t connection_changes;
+    struct rw_failure failure;
+    struct rw_farewell farewell;
+    /* Threads that the library started for itself. Unused entries are 0. */
+    int32_t library_threads[RW_MAX_LIBRARY_THREADS];
+    char library[96];
+    /* Why calls pass through unrecorded. Empty for a watched rank. */
+    char unwatched[192];
 };
 
 enum rw_thread_state {
@@ -207,6 +247,9 @@ struct rw_channel {
     uint64_t sent;
     uint64_t received;
     uint64_t last_sent_bytes;
+    /* The size before that one, or 0; and the low bits of `sent` when the size changed. */
+    uint32_t earlier_sent_bytes;
+    uint32_t sent_earlier;
     int32_t peer;
     int32_t tag;
     /* The thread's slot plus one, or 0 while the entry is free. */
@@ -260,6 +303,34 @@ struct rw_communicator {
     char name[RW_NAME_BYTES];
 };
 
+enum rw_epoch_kind {
+    RW_EPOCH_SHARED_LOCK,
+    RW_EPOCH_EXCLUSIVE_LOCK,
+    /* Between MPI_Win_start and _complete, and between MPI_Win_post and _wait. */
+    RW_EPOCH_ACCESS,
+    RW_EPOCH_EXPOSURE,
+};
+
+/* Open while it has been opened more often than closed. A lock's entry is freed when it is closed. */
+struct rw_epoch {
+    /* 0 while the entry is free. */
+    uint64_t key;
+    uint64_t window;
+    uint64_t site;
+    uint32_t opened;
+    uint32_t closed;
+    /* A world rank, or RW_ANY for a lock on every member. */
+    int32_t peer;
+    uint32_t kind;
+};
+
+/* Bits of rw_queue.hidden: the counts that its layer does not reveal. */
+enum {
+    RW_HIDES_POSTED = 1 << 0,
+    RW_HIDES_COMPLETED = 1 << 1,
+    RW_HIDES_RETRIES = 1 << 2,
+};
+
 struct rw_queue {
     _Alignas(64) uint64_t posted;
     uint64_t completed;
@@ -268,15 +339,47 @@ struct rw_queue {
     uint64_t retries;
     /* RW_NONE where only the API's counts can be seen. */
     int64_t depth;
+    uint32_t hidden;
     char name[RW_NAME_BYTES];
+    char last_error[RW_NAME_BYTES];
+};
+
+/* Whose messages arrive only while the callback is registered. */
+enum rw_serves {
+    RW_SERVES_UNKNOWN,
+    /* The transport has peers. */
+    RW_SERVES_PEERS,
+    /* The library has the transport ready for such peers. */
+    RW_SERVES_SAME_HOST,
+    RW_SERVES_OTHER_HOSTS,
 };
 
 struct rw_callback {
     _Alignas(64) uint64_t calls;
     uint64_t events;
     uint32_t registered;
+    uint8_t serves;
+    /* It is only recorded, and its calls are not counted. */
+    uint8_t hides_counts;
     char name[RW_NAME_BYTES];
     char transport[RW_NAME_BYTES];
+};
+
+/* What an event says of a peer, in the same terms for every layer. */
+enum rw_meaning {
+    RW_MEANS_NOTHING,
+    /* A call that has not returned. */
+    RW_MEANS_PENDING,
+    RW_MEANS_RESOLVED,
+    RW_MEANS_CONNECTED,
+    RW_MEANS_ACCEPTED,
+    RW_MEANS_CLOSED,
+    RW_MEANS_LOST,
+    RW_MEANS_UNREACHABLE,
+    RW_MEANS_BAD_ADDRESS,
+    /* A handshake that was repeated or meant for somebody else: turned away, or else acted on. */
+    RW_MEANS_DROPPED,
+    RW_MEANS_CONFLICT,
 };
 
 struct rw_connection_event {
@@ -285,9 +388,12 @@ struct rw_connection_event {
     int32_t tid;
     int32_t peer;
     int32_t status;
-    char event[RW_NAME_BYTES];
-    char local_address[RW_NAME_BYTES + 8];
-    char remote_address[RW_NAME_BYTES + 8];
+    uint32_t meaning;
+    char layer[16];
+    char event[32];
+    char detail[64];
+    char local_address[RW_ADDRESS_BYTES];
+    char remote_address[RW_ADDRESS_BYTES];
 };
 
 struct rw_segment {
@@ -299,6 +405,9 @@ struct rw_segment {
     struct rw_peer peers[RW_MAX_PEERS];
     struct rw_communicator communicators[RW_MAX_COMMUNICATORS];
     struct rw_range ranges[RW_MAX_RANGES];
+    struct rw_epoch epochs[RW_MAX_EPOCHS];
+    /* What other ranks know this one's endpoints by. */
+    char addresses[RW_MAX_ADDRESSES][RW_ADDRESS_BYTES];
     struct rw_queue queues[RW_MAX_QUEUES];
     struct rw_callback callbacks[RW_MAX_CALLBACKS];
     struct rw_connection_event connections[RW_CONNECTION_EVENTS];

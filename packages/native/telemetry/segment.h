@@ -26,7 +26,8 @@ void rw_segment_unmap(struct rw_segment *segment);
 
 void rw_segment_name_call(struct rw_segment *segment, uint16_t call, const char *name);
 
-/* Records the environment's transport settings. Only a fixed list is taken, since the rest may be secret. */
+/* Once the library is named, records the environment's transport settings. Only a fixed list is taken, since
+ * the rest may be secret. */
 void rw_segment_record_settings(struct rw_segment *segment, char *const *environment);
 
 /* Truncates, and leaves the last byte alone: a reader finds the text terminated at every moment. */

@@ -1,3 +1,4 @@
+#include "telemetry/hash.h"
 #include "telemetry/segment.h"
 
 #include <string.h>
@@ -7,8 +8,10 @@ static const char *const ALLOWED_PREFIXES[] = {
     "MPIR_CVAR_",   "UCX_",         "FI_",          "I_MPI_FABRICS=", "I_MPI_OFI_PROVIDER=",
 };
 
-/* Providers take credentials through settings with the same prefixes. */
-static const char *const REFUSED_WORDS[] = {"key", "token", "secret", "passw", "auth", "cookie"};
+/* Providers take credentials through settings with the same prefixes, and Hydra tells each host its name in
+ * one. */
+static const char *const REFUSED_WORDS[] = {"key",  "token",  "secret",    "passw",
+                                            "auth", "cookie", "_HOSTNAME="};
 
 static bool is_recordable(const char *entry)
 {
@@ -23,6 +26,7 @@ static bool is_recordable(const char *entry)
 void rw_segment_record_settings(struct rw_segment *segment, char *const *environment)
 {
     size_t used = 0;
+    uint64_t hash = rw_hash_bytes(0, segment->header.library, strlen(segment->header.library));
     for (; environment && *environment; environment++) {
         size_t length = strlen(*environment);
         if (!is_recordable(*environment) || used + length + 1 >= sizeof segment->settings)
@@ -30,6 +34,9 @@ void rw_segment_record_settings(struct rw_segment *segment, char *const *environ
         memcpy(segment->settings + used, *environment, length);
         segment->settings[used + length] = '\n';
         used += length + 1;
+        /* A sum, since their order is no difference. */
+        hash += rw_hash_bytes(0, *environment, length);
     }
     segment->settings[used] = '\0';
+    segment->header.setup_hash = (uint32_t)hash | 1;
 }

@@ -29,7 +29,8 @@ static void open_blocked_rank(void)
                             (int32_t[]){0, 1, 2, 3});
     scratch.segment->requests[0] = (struct rw_request){.operation = SEND, .state = RW_REQUEST_ACTIVE};
     rw_queue_add(scratch.segment, "queue");
-    rw_connection_record(scratch.segment, &(struct rw_connection_note){"connect", 3, 0, "here", "there"});
+    rw_connection_record(scratch.segment, &(struct rw_connection_note){"tcp", "connect", RW_MEANS_CONNECTED,
+                                                                       3, 0, NULL, "here", "there"});
     rw_channel_count_send(&scratch.writer, &SEND);
     rw_writer_remember(&scratch.writer, &SEND);
     rw_writer_set_call(&scratch.writer, &SEND);

@@ -83,7 +83,8 @@ static void the_ring_keeps_the_newest_connection_events(void)
 {
     scratch_segment_open(&scratch, 2);
     for (int status = 1; status <= RW_CONNECTION_EVENTS + 10; status++)
-        rw_connection_record(scratch.segment, &(struct rw_connection_note){"connect", 1, status, "a", "b"});
+        rw_connection_record(scratch.segment, &(struct rw_connection_note){"tcp", "connect", RW_MEANS_NOTHING,
+                                                                           1, status, NULL, "a", "b"});
     const char *json = scratch_segment_read(&scratch, RW_READ_TABLES);
     CHECK_CONTAINS(json, "\"connections\":[{\"event\":\"connect\"");
     CHECK_LACKS(json, "\"status\":10,");

@@ -2,6 +2,7 @@
 
 #include "transport/clock.h"
 #include "transport/endpoint.h"
+#include "transport/faults.h"
 #include "transport/outbound.h"
 
 #include <errno.h>
@@ -51,7 +52,10 @@ static void retry_or_give_up(struct rw_endpoint *endpoint)
 
 void rw_connect_failed(struct rw_endpoint *endpoint, const struct rw_ends *ends, int code, const char *cause)
 {
-    rw_core_note(endpoint->core, "connect-failed", endpoint->peer, code, ends);
+    rw_core_note(endpoint->core,
+                 (struct rw_connection_note){
+                     .event = "connect-failed", RW_MEANS_UNREACHABLE, endpoint->peer, code, .detail = cause},
+                 ends);
     rw_fail(&endpoint->error, RW_UNREACHABLE, endpoint->peer, "%s%s%s: %s",
             endpoint->dial.transport->ops->name, ends ? " to " : "", ends ? ends->remote : "", cause);
     retry_or_give_up(endpoint);
@@ -80,8 +84,13 @@ static void attempt(struct rw_endpoint *endpoint, uint64_t now_us)
 {
     struct rw_core *core = endpoint->core;
     struct rw_packed_address packed = {0};
-    if (!core->options.lookup(core->options.lookup_context, endpoint->peer, &packed))
+    if (!core->options.lookup(core->options.lookup_context, endpoint->peer, &packed)) {
+        if (!endpoint->dial.has_awaited_address)
+            rw_core_note(
+                core, (struct rw_connection_note){.event = "address-awaited", .peer = endpoint->peer}, NULL);
+        endpoint->dial.has_awaited_address = true;
         return;
+    }
     endpoint->dial.attempt++;
 
     struct rw_address address;
@@ -90,9 +99,18 @@ static void attempt(struct rw_endpoint *endpoint, uint64_t now_us)
     if (!fault)
         fault = choose_route(endpoint, &address, &place);
     if (fault) {
-        rw_core_note(core, "address-invalid", endpoint->peer, EINVAL, NULL);
         rw_fail(&endpoint->error, RW_BAD_ADDRESS, endpoint->peer, "its address %s", fault);
-        retry_or_give_up(endpoint);
+        rw_core_note(core,
+                     (struct rw_connection_note){.event = "address-invalid",
+                                                 RW_MEANS_BAD_ADDRESS,
+                                                 endpoint->peer,
+                                                 EINVAL,
+                                                 .detail = endpoint->error.text},
+                     NULL);
+        if (core->options.fault == RW_FAULT_ADDRESS_RACE)
+            give_up(endpoint);
+        else
+            retry_or_give_up(endpoint);
         return;
     }
     endpoint->state = RW_ENDPOINT_DIALING;
@@ -161,13 +179,16 @@ struct rw_hello rw_connect_reply(const struct rw_core *core, const struct rw_hel
 void rw_connect_asked(struct rw_endpoint *endpoint, const struct rw_ends *ends)
 {
     endpoint->state = RW_ENDPOINT_ASKED;
-    rw_core_note(endpoint->core, "requested", endpoint->peer, 0, ends);
+    rw_core_note(endpoint->core,
+                 (struct rw_connection_note){.event = "requested", RW_MEANS_RESOLVED, .peer = endpoint->peer},
+                 ends);
 }
 
 static enum rw_verdict drop(struct rw_core *core, const char *why, int32_t peer, const struct rw_ends *ends)
 {
     if (++core->trace.handshakes->errors <= MAX_NOTED_DROPS)
-        rw_core_note(core, why, peer, EPROTO, ends);
+        rw_core_note(
+            core, (struct rw_connection_note){.event = why, RW_MEANS_DROPPED, peer, .status = EPROTO}, ends);
     return RW_VERDICT_DROP;
 }
 
@@ -195,7 +216,7 @@ static enum rw_verdict judge_request(struct rw_core *core, const struct rw_hello
     if (is_connected && !endpoint->dial.was_dialer)
         return drop(core, "duplicate", hello->source, ends);
     if (is_connected || (endpoint->state == RW_ENDPOINT_ASKED && core->options.rank < hello->source)) {
-        rw_core_note(core, "crossed", hello->source, 0, ends);
+        rw_core_note(core, (struct rw_connection_note){.event = "crossed", .peer = hello->source}, ends);
         return RW_VERDICT_CROSSED;
     }
     if (endpoint->state != RW_ENDPOINT_WAITING)
@@ -229,6 +250,8 @@ enum rw_verdict rw_connect_judge(struct rw_transport *transport, const struct rw
     core->trace.handshakes->completed++;
     if (!rw_hello_is_sound(hello) || hello->run != core->address.run || hello->source >= core->options.size)
         return drop(core, "stranger", RW_NONE, ends);
+    if (hello->destination != core->options.rank && core->options.fault == RW_FAULT_DUPLICATE_HANDSHAKE)
+        return rw_fault_answer_misdelivered(core, hello, ends);
     if (hello->destination != core->options.rank || hello->source == core->options.rank)
         return drop(core, "misdelivered", hello->source, ends);
     if (hello->destination_secret != core->address.secret)
@@ -241,6 +264,9 @@ static void register_callback(struct rw_transport *transport)
 {
     struct rw_core *core = transport->core;
     if (transport->is_polled)
+        return;
+    transport->callback->serves = RW_SERVES_PEERS;
+    if (core->options.fault == RW_FAULT_UNREGISTERED_PROGRESS)
         return;
     core->polled[core->polled_count++] = transport;
     transport->is_polled = true;
@@ -279,7 +305,12 @@ void rw_connect_establish(struct rw_link *link, const struct rw_hello *hello)
     choose_thresholds(endpoint, link->transport->ops, hello->window);
     core->connecting_count--;
     core->connected_count++;
-    rw_core_note(core, endpoint->dial.was_dialer ? "connected" : "accepted", endpoint->peer, 0, &link->ends);
+    bool was_dialer = endpoint->dial.was_dialer;
+    rw_core_note(core,
+                 (struct rw_connection_note){.event = was_dialer ? "connected" : "accepted",
+                                             was_dialer ? RW_MEANS_CONNECTED : RW_MEANS_ACCEPTED,
+                                             .peer = endpoint->peer},
+                 &link->ends);
     rw_trace_moved(&core->trace);
     rw_outbound_flush(endpoint);
 }

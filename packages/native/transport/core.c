@@ -4,6 +4,7 @@
 #include "transport/completion.h"
 #include "transport/connect.h"
 #include "transport/endpoint.h"
+#include "transport/faults.h"
 #include "transport/progress.h"
 
 #include <errno.h>
@@ -59,6 +60,7 @@ static bool open_transport(struct rw_core *core, enum rw_transport_kind kind, st
         transport->place.kind = (uint16_t)kind;
         transport->callback = rw_callback_add(core->trace.writer.segment, name, ops->name);
         core->transports[core->transport_count++] = transport;
+        rw_fault_afflict_transport(transport);
 
         uint32_t above =
             core->options.rendezvous_above ? core->options.rendezvous_above : ops->rendezvous_above;
@@ -183,8 +185,9 @@ static void say_goodbye(struct rw_core *core, uint32_t timeout_ms, struct rw_err
         else
             rw_endpoint_fail(endpoint, RW_PEER_CLOSED, "was not connected when this rank closed");
     }
-    struct rw_waiter waiter = {.timeout_ms = timeout_ms};
-    while (core->connected_count > 0 && rw_waiter_turn(core, &waiter))
+    bool misses_goodbyes = core->options.fault == RW_FAULT_STUCK_TEARDOWN;
+    struct rw_waiter waiter = {.timeout_ms = misses_goodbyes ? core->options.connect_timeout_ms : timeout_ms};
+    while ((core->connected_count > 0 || misses_goodbyes) && rw_waiter_turn(core, &waiter))
         continue;
     for (struct rw_endpoint *endpoint = core->first_endpoint; endpoint; endpoint = endpoint->next) {
         if (endpoint->state == RW_ENDPOINT_ENDED)

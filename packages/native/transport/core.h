@@ -3,8 +3,8 @@
  * it.
  *
  * Messages from one rank to another with one tag arrive in the order in which they were posted. Transfers
- * move only inside these calls. Nothing here aborts: a failure is a status, with an error that names the
- * peer.
+ * move only inside these calls. Nothing here aborts but a drill: a failure is a status, with an error that
+ * names the peer.
  */
 #ifndef RW_TRANSPORT_CORE_H
 #define RW_TRANSPORT_CORE_H
@@ -32,6 +32,18 @@ enum rw_transport_kind {
     RW_TRANSPORT_SHM,
     RW_TRANSPORT_TCP,
     RW_TRANSPORT_OFI,
+};
+
+/* For drills. Each switches one defence off, or injects what it defends against. docs/drills.md has their
+ * stories. */
+enum rw_fault {
+    RW_FAULT_NONE,
+    RW_FAULT_UNREACHABLE_PEER,
+    RW_FAULT_UNREGISTERED_PROGRESS,
+    RW_FAULT_STUCK_TEARDOWN,
+    RW_FAULT_ADDRESS_RACE,
+    RW_FAULT_DUPLICATE_HANDSHAKE,
+    RW_FAULT_SIZE_BOUNDARY,
 };
 
 /* How to reach a rank. It holds a secret that lets the bearer connect, so give it only to the run's ranks. */
@@ -64,6 +76,7 @@ struct rw_core_options {
     bool avoids_single_copy;
     /* Gives up the processor whenever a poll finds nothing: for more ranks than cores. */
     bool yields;
+    enum rw_fault fault;
     rw_lookup *lookup;
     void *lookup_context;
     /* A fresh segment, or NULL to keep telemetry in private memory. */

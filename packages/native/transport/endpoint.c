@@ -1,6 +1,5 @@
 #include "transport/endpoint.h"
 
-#include "telemetry/fabric.h"
 #include "transport/clock.h"
 #include "transport/completion.h"
 
@@ -45,10 +44,11 @@ const char *rw_endpoint_name(const struct rw_endpoint *endpoint, char name[stati
     return name;
 }
 
-void rw_core_note(struct rw_core *core, const char *event, int32_t peer, int32_t status,
-                  const struct rw_ends *ends)
+void rw_core_note(struct rw_core *core, struct rw_connection_note note, const struct rw_ends *ends)
 {
-    struct rw_connection_note note = {event, peer, status, ends ? ends->local : "", ends ? ends->remote : ""};
+    note.layer = "core";
+    note.local_address = ends ? ends->local : NULL;
+    note.remote_address = ends ? ends->remote : NULL;
     rw_connection_record(core->trace.writer.segment, &note);
 }
 
@@ -100,6 +100,24 @@ static void let_go(struct rw_endpoint *endpoint)
         endpoint->dial.transport->ops->abandon(endpoint->dial.transport, endpoint);
 }
 
+/* Where attempts have failed, each has said why. Giving up is news only if the peer never answered, or gave
+ * no address. */
+static void note_end(const struct rw_endpoint *endpoint, enum rw_status status, const char *cause)
+{
+    struct rw_connection_note note = {.event = "closed", RW_MEANS_CLOSED, endpoint->peer};
+    if (status != RW_OK && endpoint->link)
+        note = (struct rw_connection_note){
+            .event = "lost", RW_MEANS_LOST, endpoint->peer, (int32_t)status, .detail = cause};
+    else if (status != RW_OK)
+        note = (struct rw_connection_note){
+            .event = "gave-up", RW_MEANS_NOTHING, endpoint->peer, (int32_t)status, .detail = cause};
+    if (status == RW_BAD_ADDRESS && endpoint->dial.attempt == 0)
+        note.meaning = RW_MEANS_BAD_ADDRESS;
+    if (status == RW_UNREACHABLE && endpoint->state == RW_ENDPOINT_DIALING)
+        note.meaning = RW_MEANS_UNREACHABLE;
+    rw_core_note(endpoint->core, note, endpoint->link ? &endpoint->link->ends : NULL);
+}
+
 enum rw_status rw_endpoint_fail(struct rw_endpoint *endpoint, enum rw_status status, const char *format, ...)
 {
     struct rw_core *core = endpoint->core;
@@ -114,9 +132,7 @@ enum rw_status rw_endpoint_fail(struct rw_endpoint *endpoint, enum rw_status sta
     rw_fail(&endpoint->error, status, endpoint->peer, "%s %s", rw_endpoint_name(endpoint, name), cause);
 
     bool is_orderly = status == RW_PEER_CLOSED || (core->is_closing && status != RW_TIMED_OUT);
-    const char *event = is_orderly ? "closed" : endpoint->link ? "lost" : "gave-up";
-    rw_core_note(core, event, endpoint->peer, is_orderly ? 0 : (int32_t)status,
-                 endpoint->link ? &endpoint->link->ends : NULL);
+    note_end(endpoint, is_orderly ? RW_OK : status, cause);
     if (!is_orderly)
         rw_segment_note_gap(core->trace.writer.segment, RW_GAP_CALL_FAILED);
 

@@ -2,6 +2,7 @@
 #ifndef RW_TRANSPORT_ENDPOINT_H
 #define RW_TRANSPORT_ENDPOINT_H
 
+#include "telemetry/fabric.h"
 #include "transport/state.h"
 
 /* NULL without memory. It waits to be connected. */
@@ -19,7 +20,6 @@ rw_endpoint_fail(struct rw_endpoint *endpoint, enum rw_status status, const char
 const char *rw_endpoint_name(const struct rw_endpoint *endpoint, char name[static RW_HOST_BYTES + 24]);
 
 /* Adds a connection event to the telemetry. `peer` may be RW_NONE, and `ends` NULL. */
-void rw_core_note(struct rw_core *core, const char *event, int32_t peer, int32_t status,
-                  const struct rw_ends *ends);
+void rw_core_note(struct rw_core *core, struct rw_connection_note note, const struct rw_ends *ends);
 
 #endif

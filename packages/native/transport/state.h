@@ -140,6 +140,7 @@ struct rw_endpoint {
         uint64_t due_us;
         uint64_t deadline_us;
         bool was_dialer;
+        bool has_awaited_address;
     } dial;
     char host[RW_HOST_BYTES];
     /* Why the endpoint ended, or why its last attempt failed. */

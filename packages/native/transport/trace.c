@@ -17,8 +17,8 @@ static void describe_rank(struct rw_segment *segment, const struct rw_core_optio
 {
     for (size_t call = 0; call < sizeof CALL_NAMES / sizeof *CALL_NAMES; call++)
         rw_segment_name_call(segment, (uint16_t)call, CALL_NAMES[call]);
-    rw_segment_record_settings(segment, environ);
     rw_copy_text(segment->header.library, sizeof segment->header.library, "rankwatch transport core");
+    rw_segment_record_settings(segment, environ);
     segment->ranges[0] = (struct rw_range){.first = 0, .count = options->size, .stride = 1};
     segment->communicators[0] = (struct rw_communicator){
         .id = RW_TRACE_WORLD, .size = options->size, .range_count = 1, .name = "the run"};

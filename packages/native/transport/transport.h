@@ -14,8 +14,8 @@ struct rw_transport;
 
 /* The two ends of a connection, as an operator would write them. */
 struct rw_ends {
-    char local[RW_NAME_BYTES + 8];
-    char remote[RW_NAME_BYTES + 8];
+    char local[RW_ADDRESS_BYTES];
+    char remote[RW_ADDRESS_BYTES];
 };
 
 /* The first member of a transport's own record of a peer. It stays valid until the transport is closed. */

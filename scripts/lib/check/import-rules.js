@@ -17,6 +17,7 @@ const PACKAGE_MAY_IMPORT = {
 /** @type {Record<string, string[]>} */
 const C_FOLDER_MAY_INCLUDE = {
   telemetry: [],
+  host: [],
   probe: ['telemetry'],
   transport: ['telemetry'],
   bench: ['telemetry', 'transport'],

@@ -80,6 +80,7 @@ const TABLE = [
   ['libc6-dev',       ['build'],              hasLibcHeaders,             'the C headers that the probe is compiled with'],
   ['make',            ['build'],              command('make'),            'runs the build of the probe'],
   ['binutils',        ['build'],              command('addr2line'),       'addr2line turns call sites into source lines'],
+  ['elfutils',        ['build'],              command('eu-stack'),        "eu-stack takes the stacks of a stuck job's ranks"],
   ['libfabric-dev',   ['build'],              hasFabricHeaders,           'the headers for the ofi transport of the benchmarks'],
   ['gcc',             ['native'],             hasSanitizers,              'brings the ASan, UBSan and TSan runtimes'],
   ['clang',           ['native'],             command('clang'),           'compiles the fuzzers'],
@@ -97,6 +98,7 @@ const TABLE = [
   ['hpcc',            ['system'],             command('hpcc'),            'a real program that must run with no finding'],
   ['netpipe-openmpi', ['system'],             command('NPopenmpi'),       'a real benchmark to watch under Open MPI'],
   ['netpipe-mpich2',  ['system'],             command('NPmpich2'),        'a real benchmark to watch under MPICH'],
+  ['gdb',             ['system'],             command('gdb'),             'takes stacks where eu-stack is missing'],
   ['bsdutils',        ['system'],             command('script'),          '`script` gives a test job a terminal'],
   ['iproute2',        [...RUNS_JOBS, 'rdma'], command('ip'),              'gives test hosts, and Open MPI 5, networks of their own'],
   ['openssl',         ['system', 'browser'],  command('openssl'),         'makes a certificate for the tests of TLS'],
@@ -107,6 +109,7 @@ const TABLE = [
   ['slurmd',          MAKES_HOSTS,            command('slurmd'),          "their Slurm daemons"],
   ['slurm-client',    MAKES_HOSTS,            command('sbatch'),          'sbatch and srun'],
   ['munge',           MAKES_HOSTS,            command('munged'),          "Slurm's authentication"],
+  ['nftables',        ['cluster'],            command('nft'),             'drops packets between the test hosts'],
   ['faketime',        ['cluster'],            command('faketime'),        "sets a test host's clock wrong"],
   ['qemu-system-x86', ['rdma'],               command('qemu-system-x86_64'), 'runs the guest'],
   ['busybox-static',  ['rdma'],               hasStaticBusybox,           "the guest's first process"],
@@ -133,7 +136,9 @@ export function missingPackages(wanted) {
   );
 }
 
-/** Without addr2line findings only lose their source lines, and without libfabric the benchmarks lose ofi. */
+/** Without the others, findings only lose their source lines and stacks, and the benchmarks lose ofi. */
 export function canCompile() {
-  return missingPackages(['build']).every(({ name }) => name === 'binutils' || name === 'libfabric-dev');
+  return missingPackages(['build']).every(({ name }) =>
+    ['binutils', 'elfutils', 'libfabric-dev'].includes(name),
+  );
 }

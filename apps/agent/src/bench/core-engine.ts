@@ -1,4 +1,4 @@
-import { optionWords, RankwatchError, transportsOf, type BenchSpec } from '@rankwatch/core';
+import { drills, optionWords, RankwatchError, transportsOf, type BenchSpec } from '@rankwatch/core';
 import { nativePath } from '@rankwatch/native';
 import { FABRIC_SETTINGS } from '../host/tools.ts';
 import { startChild } from './child.ts';
@@ -20,9 +20,11 @@ export function createCoreEngine(nativeFolder: string, outlivesAgent: boolean): 
     if (outlivesAgent) words.push('--outlive-agent');
     const commands = Array.from({ length: share.rankCount }, (_, index) => {
       const rank = share.firstRank + index;
+      const fault =
+        spec.drill !== null && drills[spec.drill].faultyRanks.includes(rank) ? ['--fault', spec.drill] : [];
       return {
         rank,
-        words: [...words, '--rank', String(rank), '--local-rank', String(index)],
+        words: [...words, ...fault, '--rank', String(rank), '--local-rank', String(index)],
         settings: { ...FABRIC_SETTINGS, ...settingsFor(device) },
       };
     });

@@ -4,6 +4,7 @@ import { statfsSync } from 'node:fs';
 import { formatCount, formatRate, isPortUp, messageOf, type Inventory } from '@rankwatch/core';
 import { loadSegmentReader, nativePath } from '@rankwatch/native';
 import { openUserFolder } from '../segments/folder.ts';
+import { stackTool } from '../stacks/take-stack.ts';
 import { createInventoryTaker } from './inventory.ts';
 import { readProcFile } from './proc.ts';
 import { isOnPath } from './tools.ts';
@@ -38,6 +39,7 @@ export async function checkHost(nativeFolder: string): Promise<Check[]> {
     'source lines': isOnPath('addr2line')
       ? ok('addr2line is there')
       : warning('addr2line is missing, so findings have no source lines', 'Install binutils.'),
+    stacks: checkStackTool(),
   }).map(([name, outcome]) => ({ name, ...outcome }));
 }
 
@@ -81,13 +83,24 @@ function checkSegmentFolder({ cores }: Inventory): Outcome {
   }
 }
 
+function checkStackTool(): Outcome {
+  const tool = stackTool();
+  if (tool === 'eu-stack') return ok('eu-stack is there');
+  return warning(
+    tool
+      ? 'there is only gdb, which stops a rank for seconds'
+      : 'there is neither eu-stack nor gdb, so no stacks are taken',
+    'Install elfutils.',
+  );
+}
+
 function checkPtrace(): Outcome {
   const scope = Number(readProcFile('sys/kernel/yama/ptrace_scope') ?? 0);
   if (scope === 0 || (scope < 3 && process.getuid?.() === 0)) return ok('your processes may read each other');
   const lost =
     scope === 1
-      ? 'debuggers cannot attach, and Python ranks have no source lines'
-      : 'debuggers cannot attach, and large messages inside a host are copied twice';
+      ? '`attach` and debuggers can look only at ranks that allow it'
+      : 'no stacks can be taken, and large messages inside a host are copied twice';
   return warning(`Yama's ptrace_scope is ${scope}: ${lost}`, 'As root: sysctl kernel.yama.ptrace_scope=0');
 }
 

@@ -25,6 +25,16 @@ const RDMA_ERRORS = [
   .map((name) => `counters/${name}`)
   .concat('hw_counters/link_downed', 'hw_counters/retry_exceeded_err');
 
+/** These rise now and then on a healthy link too, and tell something only while a rank is stuck. */
+const RDMA_RETRIES = [
+  'local_ack_timeout_err',
+  'rnr_nak_retry_err',
+  'packet_seq_err',
+  'req_cqe_error',
+  'resp_cqe_error',
+  'completer_retry_err',
+].map((name) => `hw_counters/${name}`);
+
 function read(file: string): string | undefined {
   try {
     return readFileSync(file, 'utf8').trim();
@@ -77,7 +87,7 @@ function netPorts(root: string): Port[] {
 }
 
 /** The files read `4: ACTIVE` and `100 Gb/sec (4X EDR)`. */
-function rdmaPorts(root: string): Port[] {
+function rdmaPorts(root: string, counters: string[]): Port[] {
   return list(root).flatMap((device) =>
     list(`${root}/${device}/ports`).map((number): Port => {
       const folder = `${root}/${device}/ports/${number}`;
@@ -90,14 +100,15 @@ function rdmaPorts(root: string): Port[] {
             .toLowerCase() ?? 'unknown',
         rateMbps: Number.parseFloat(read(`${folder}/rate`) ?? '') * 1000 || null,
         mtu: null,
-        errors: readErrors(folder, RDMA_ERRORS),
+        errors: readErrors(folder, counters),
       };
     }),
   );
 }
 
-export function readPorts(sysfs = '/sys'): Port[] {
-  return [...rdmaPorts(`${sysfs}/class/infiniband`), ...netPorts(`${sysfs}/class/net`)].slice(
+export function readPorts(sysfs = '/sys', { withRetries = false } = {}): Port[] {
+  const counters = withRetries ? [...RDMA_ERRORS, ...RDMA_RETRIES] : RDMA_ERRORS;
+  return [...rdmaPorts(`${sysfs}/class/infiniband`, counters), ...netPorts(`${sysfs}/class/net`)].slice(
     0,
     limits.portsPerHost,
   );

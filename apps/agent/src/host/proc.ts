@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from 'node:fs';
 
 /** A process can end at any moment, so whatever /proc cannot give is undefined and never an error. */
 function orUndefined<Value>(read: () => Value): Value | undefined {
@@ -15,6 +15,19 @@ export function readProcFile(file: string): string | undefined {
 
 export function readProcLink(file: string): string | undefined {
   return orUndefined(() => readlinkSync(`/proc/${file}`));
+}
+
+/** Fewer bytes where the process's memory ends. */
+export function readProcMemory(pid: number, address: bigint, length: number): Buffer | undefined {
+  return orUndefined(() => {
+    const bytes = Buffer.alloc(length);
+    const fd = openSync(`/proc/${pid}/mem`, 'r');
+    try {
+      return bytes.subarray(0, readSync(fd, bytes, 0, length, address));
+    } finally {
+      closeSync(fd);
+    }
+  });
 }
 
 /** The numbered entries of a folder: processes, threads or descriptors. */

@@ -1,37 +1,95 @@
+/** A process's TCP sockets. /proc shows those of its own network namespace, which sock_diag would not. */
+import { SocketAddress } from 'node:net';
+import { endianness } from 'node:os';
+import type { Socket } from '@rankwatch/core';
 import { listProcFolder, readProcFile, readProcLink } from './proc.ts';
 
-const SYN_SENT = '02';
-const SYN_RECEIVED = '03';
+export type SeenSocket = Omit<Socket, 'knock'>;
 
-/** Says whether none of a process's TCP sockets is connecting or holds bytes. Null where that cannot be seen. */
-export type SocketSurvey = (pid: number) => boolean | null;
+/** By their numbers in the table. Any other is closing. */
+const STATES: Record<string, Socket['state']> = {
+  '01': 'established',
+  '02': 'connecting',
+  '03': 'connecting',
+  '0A': 'listening',
+};
+
+/** Null where they cannot be seen. */
+export type SocketSurvey = (owner: SocketOwner) => SeenSocket[] | null;
+
+/** Listing a process's descriptors is slow, so it is done again only once its namespace has other sockets. */
+export interface SocketOwner {
+  readonly pid: number;
+  known?: { among: string; inodes: string[] };
+}
 
 /** Reads each network namespace's tables once, so a survey serves one sample and is then thrown away. */
 export function createSocketSurvey(): SocketSurvey {
-  const busyByNamespace = new Map<string, Set<string> | undefined>();
-  return (pid) => {
+  const tables = new Map<string, { sockets: Map<string, SeenSocket>; inodes: string } | undefined>();
+  return (owner) => {
+    const { pid } = owner;
     const namespace = readProcLink(`${pid}/ns/net`);
-    const descriptors = listProcFolder(`${pid}/fd`);
-    if (namespace === undefined || descriptors === undefined) return null;
-    if (!busyByNamespace.has(namespace)) busyByNamespace.set(namespace, readBusySockets(pid));
-    const busy = busyByNamespace.get(namespace);
-    if (!busy) return null;
-    return busy.size === 0 || !descriptors.some((fd) => busy.has(readProcLink(`${pid}/fd/${fd}`) ?? ''));
+    if (namespace === undefined) return null;
+    if (!tables.has(namespace)) {
+      const text = readProcFile(`${pid}/net/tcp`);
+      const sockets =
+        text === undefined ? undefined : parseSockets(text + (readProcFile(`${pid}/net/tcp6`) ?? ''));
+      tables.set(namespace, sockets && { sockets, inodes: [...sockets.keys()].join() });
+    }
+    const table = tables.get(namespace);
+    if (!table) return null;
+    if (owner.known?.among !== table.inodes) {
+      const links = listProcFolder(`${pid}/fd`)?.map((fd) => readProcLink(`${pid}/fd/${fd}`) ?? '');
+      if (!links) return null;
+      owner.known = {
+        among: table.inodes,
+        inodes: [...new Set(links.filter((link) => table.sockets.has(link)))],
+      };
+    }
+    return owner.known.inodes.flatMap((inode) => table.sockets.get(inode) ?? []);
   };
 }
 
-function readBusySockets(pid: number): Set<string> | undefined {
-  const table = readProcFile(`${pid}/net/tcp`);
-  return table === undefined ? undefined : parseBusySockets(table + (readProcFile(`${pid}/net/tcp6`) ?? ''));
+/** None is connecting, or holds bytes. */
+export function areAtRest(sockets: SeenSocket[]): boolean {
+  return sockets.every(
+    ({ state, unreadBytes, unacknowledgedBytes }) =>
+      state !== 'connecting' && unreadBytes + unacknowledgedBytes === 0,
+  );
 }
 
-/** The sockets of a /proc/net/tcp table that are not at rest, named as /proc/PID/fd links to them. */
-export function parseBusySockets(table: string): Set<string> {
-  const busy = new Set<string>();
+/** The sockets of a /proc/net/tcp table, named as /proc/PID/fd links to them. */
+export function parseSockets(table: string): Map<string, SeenSocket> {
+  const sockets = new Map<string, SeenSocket>();
   for (const line of table.split('\n')) {
-    const [slot = '', , , state, queues = '', , , , , inode] = line.trim().split(/\s+/);
-    const isAtRest = state !== SYN_SENT && state !== SYN_RECEIVED && /^0+:0+$/.test(queues);
-    if (slot.endsWith(':') && !isAtRest) busy.add(`socket:[${inode}]`);
+    const [slot = '', local = '', remote = '', state = '', queues = '', , retransmits = '', , probes, inode] =
+      line.trim().split(/\s+/);
+    if (!slot.endsWith(':') || inode === '0') continue;
+    const [unacknowledgedBytes = 0, unreadBytes = 0] = queues
+      .split(':')
+      .map((hex) => Number.parseInt(hex, 16));
+    sockets.set(`socket:[${inode}]`, {
+      state: STATES[state] ?? 'closing',
+      localAddress: parseAddress(local),
+      remoteAddress: STATES[state] === 'listening' ? '' : parseAddress(remote),
+      unreadBytes,
+      unacknowledgedBytes,
+      // Where a packet cannot even leave the host, the kernel counts probes instead.
+      retransmits: Math.max(Number.parseInt(retransmits, 16), unacknowledgedBytes > 0 ? Number(probes) : 0),
+    });
   }
-  return busy;
+  return sockets;
+}
+
+/** The table has an IP as 32-bit words in the host's byte order. */
+function parseAddress(field: string): string {
+  const [hex = '', port = ''] = field.split(':');
+  const words = Buffer.from(hex, 'hex');
+  const bytes = endianness() === 'LE' ? words.swap32() : words;
+  const isMapped = bytes.toString('hex').startsWith('00000000000000000000ffff');
+  const ip =
+    bytes.length === 4 || isMapped
+      ? bytes.subarray(-4).join('.')
+      : `[${new SocketAddress({ family: 'ipv6', address: bytes.toString('hex').replace(/(.{4})(?=.)/g, '$1:') }).address}]`;
+  return `${ip}:${Number.parseInt(port, 16)}`;
 }

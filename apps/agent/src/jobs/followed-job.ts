@@ -4,7 +4,7 @@ import { limits, messageOf, truncate, type Fact, type Queue } from '@rankwatch/c
 import { isEnd } from '../uplink/news.ts';
 import { RunFeed } from '../uplink/run-feed.ts';
 import type { ReportedRun, RunOrder } from '../uplink/uplink.ts';
-import { readStatus, type JobOrder, type JobStatus } from './job-folder.ts';
+import { readStatus, writeWishes, type JobOrder, type JobStatus, type Wishes } from './job-folder.ts';
 import type { Runner } from './runner.ts';
 
 const READ_EVERY_MS = 250;
@@ -29,6 +29,7 @@ export class FollowedJob implements ReportedRun {
   #changedAt = performance.now();
   #lookedAt = -Infinity;
   #wasStopped = false;
+  #wishes: Wishes = { focus: [], stacks: [], stacksAskedAt: 0 };
 
   constructor(order: JobOrder, runner: Runner, handle: string | undefined) {
     this.#order = order;
@@ -38,8 +39,10 @@ export class FollowedJob implements ReportedRun {
     this.feed.mayBeResumed = true;
   }
 
-  obey({ type }: RunOrder): void {
-    if (type !== 'stop' || this.#handle === undefined) return;
+  obey(order: RunOrder): void {
+    if (order.type === 'stacks') this.#wish({ stacks: order.ranks, stacksAskedAt: Date.now() });
+    if (order.type === 'focus') this.#wish({ focus: order.ranks });
+    if (order.type !== 'stop' || this.#handle === undefined) return;
     this.#runner.cancel(this.#handle).then(
       () => {
         this.#wasStopped = true;
@@ -66,6 +69,17 @@ export class FollowedJob implements ReportedRun {
   /** Only once the hub has stored the end: until then, the next agent would need these files. */
   removeFiles(): Promise<void> {
     return rm(this.#runner.folderOf(this.#order), { recursive: true, force: true });
+  }
+
+  #wish(wishes: Partial<Wishes>): void {
+    const before = JSON.stringify(this.#wishes);
+    this.#wishes = { ...this.#wishes, ...wishes };
+    try {
+      if (JSON.stringify(this.#wishes) !== before)
+        writeWishes(this.#runner.folderOf(this.#order), this.#wishes);
+    } catch {
+      // The job's folder has gone, and so has the job.
+    }
   }
 
   async #isOver(): Promise<boolean> {

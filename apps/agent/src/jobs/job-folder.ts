@@ -10,9 +10,12 @@ import {
   jobSpecSchema,
   outputSchema,
   parseAs,
+  limits,
   rankDetailSchema,
+  rankSchema,
   runMetaSchema,
   samplesSchema,
+  stackSchema,
   ticketSchema,
 } from '@rankwatch/core';
 import { z } from 'zod';
@@ -20,6 +23,7 @@ import type { RunFeed } from '../uplink/run-feed.ts';
 
 const ORDER = 'order.json';
 const STATUS = 'status.json';
+const WISHES = 'wishes.json';
 
 const orderSchema = z.object({ meta: runMetaSchema, spec: jobSpecSchema });
 export type JobOrder = z.infer<typeof orderSchema>;
@@ -31,14 +35,25 @@ const statusSchema = z.object({
   seq: z.number(),
   facts: z.array(factSchema),
   hosts: z.array(
-    samplesSchema
-      .omit({ answered: true })
-      .extend({ name: z.string(), silent: z.boolean(), details: z.array(rankDetailSchema) }),
+    samplesSchema.omit({ answered: true }).extend({
+      name: z.string(),
+      silent: z.boolean(),
+      details: z.array(rankDetailSchema),
+      stacks: z.array(stackSchema),
+    }),
   ),
   output: outputSchema.optional(),
   ticket: ticketSchema.optional(),
 });
 export type JobStatus = z.infer<typeof statusSchema>;
+
+/** What the hub's viewers ask of the job. Stacks are taken once for each `stacksAskedAt`. */
+const wishesSchema = z.object({
+  focus: z.array(rankSchema).max(limits.focusedRanks),
+  stacks: z.array(rankSchema).max(limits.stacksPerRequest),
+  stacksAskedAt: z.number(),
+});
+export type Wishes = z.infer<typeof wishesSchema>;
 
 export function writeOrder(folder: string, order: JobOrder): void {
   mkdirSync(folder, { mode: 0o700 });
@@ -63,17 +78,33 @@ export function writeStatus(folder: string, feed: RunFeed, isOver: boolean): voi
     output: feed.output?.value,
     ticket,
   };
-  const file = path.join(folder, STATUS);
-  writeFileSync(`${file}.new`, JSON.stringify(status));
+  replace(path.join(folder, STATUS), status);
+}
+
+export const writeWishes = (folder: string, wishes: Wishes): void =>
+  replace(path.join(folder, WISHES), wishes);
+
+/** Nothing until the job has started. */
+export const readStatus = (folder: string): Promise<JobStatus | undefined> =>
+  readIfThere(folder, STATUS, statusSchema);
+
+export const readWishes = (folder: string): Promise<Wishes | undefined> =>
+  readIfThere(folder, WISHES, wishesSchema);
+
+function replace(file: string, value: unknown): void {
+  writeFileSync(`${file}.new`, JSON.stringify(value));
   renameSync(`${file}.new`, file);
 }
 
-/** Nothing until the job has started. */
-export async function readStatus(folder: string): Promise<JobStatus | undefined> {
+async function readIfThere<Value>(
+  folder: string,
+  name: string,
+  schema: z.ZodType<Value>,
+): Promise<Value | undefined> {
   try {
     // NFS trusts its cache of a folder until the folder is opened.
-    if (!(await readdir(folder)).includes(STATUS)) return undefined;
-    return statusSchema.parse(JSON.parse(await readFile(path.join(folder, STATUS), 'utf8')));
+    if (!(await readdir(folder)).includes(name)) return undefined;
+    return schema.parse(JSON.parse(await readFile(path.join(folder, name), 'utf8')));
   } catch {
     return undefined;
   }

@@ -32,11 +32,12 @@ function speakerOf({ threads }: SegmentSummary): SegmentThread | undefined {
 export function describeCall(
   segment: SegmentSummary,
   sites: RankSites,
-): Pick<RankSummary, 'call' | 'peer' | 'tag' | 'bytes' | 'site' | 'completed'> {
+): Pick<RankSummary, 'call' | 'peer' | 'tag' | 'bytes' | 'site' | 'completed' | 'setup'> {
   const speaker = speakerOf(segment);
   const [operation] = speaker ? sites.currentOperations(segment, speaker) : [];
   return {
     completed: segment.threads.reduce((sum, thread) => sum + thread.completed, 0),
+    setup: segment.setup,
     call: operation?.call ?? null,
     peer: operation?.peer ?? null,
     tag: operation?.tag ?? null,
@@ -45,7 +46,11 @@ export function describeCall(
   };
 }
 
-export function describeTables(tables: SegmentTables, view: OutsideView, sites: RankSites): RankDetail {
+export function describeTables(
+  tables: SegmentTables,
+  view: OutsideView,
+  sites: RankSites,
+): Omit<RankDetail, 'death'> {
   const {
     rank,
     stable,
@@ -58,6 +63,8 @@ export function describeTables(tables: SegmentTables, view: OutsideView, sites: 
     queues,
     callbacks,
     connections,
+    addresses,
+    failure,
   } = tables;
   const threads = tables.threads
     .filter(({ tid }) => tid !== 0)
@@ -95,6 +102,11 @@ export function describeTables(tables: SegmentTables, view: OutsideView, sites: 
     queues,
     callbacks,
     connections,
+    addresses: addresses.filter(Boolean),
+    epochs: tables.epochs.map((epoch) => ({ ...epoch, site: sites.label(epoch.site) })),
+    failure: failure && { ...failure, operation: sites.labelled(failure.operation) },
+    sockets: view.sockets,
+    systemCalls: view.systemCalls,
     outsideThreads: view.outsideThreads,
     socketsQuiet: view.socketsQuiet,
   };

@@ -1,26 +1,48 @@
-import type { RankDetail } from '@rankwatch/core';
+import { isUnanswered, limits, type RankDetail, type Socket, type SystemCall } from '@rankwatch/core';
 import type { SegmentSummary } from '@rankwatch/native';
-import type { SocketSurvey } from '../host/sockets.ts';
-import { createThreadLister } from '../host/threads.ts';
+import type { Knocks } from '../host/knocks.ts';
+import { areAtRest, type SocketOwner, type SocketSurvey } from '../host/sockets.ts';
+import { readSystemCall } from '../host/system-calls.ts';
+import { createThreadLister, type HostThread } from '../host/threads.ts';
 
-/** Processor time, not the clock: a thread that was never scheduled has had no chance to finish its call. */
-const SETTLED_AFTER_CPU_MS = 1000;
+/** The clock alone would not do: a thread that was never scheduled has had no chance to finish its call. */
+const SETTLED_AFTER_MS = 1000;
+const SETTLED_AFTER_CPU_MS = 150;
 
-/** What the kernel says of a rank, and a proof needs. */
-export interface OutsideView extends Pick<RankDetail, 'outsideThreads' | 'socketsQuiet'> {
+/** What the kernel says of a rank. */
+export interface OutsideView extends Pick<
+  RankDetail,
+  'outsideThreads' | 'socketsQuiet' | 'sockets' | 'systemCalls'
+> {
   settledThreads: number[];
 }
 
-export const NO_OUTSIDE_VIEW: OutsideView = { outsideThreads: null, socketsQuiet: null, settledThreads: [] };
+export const NO_OUTSIDE_VIEW: OutsideView = {
+  outsideThreads: null,
+  socketsQuiet: null,
+  sockets: null,
+  systemCalls: null,
+  settledThreads: [],
+};
 
-export type OutsideViewer = (segment: SegmentSummary, clockMs: number, sockets: SocketSurvey) => OutsideView;
+/** What all of a host's ranks share in one sample. */
+export interface Moment {
+  clockMs: number;
+  survey: SocketSurvey;
+  knocks: Knocks;
+}
+
+/** `quietSinceMs`: since when no thread of the rank has moved. */
+export type OutsideViewer = (segment: SegmentSummary, moment: Moment, quietSinceMs: number) => OutsideView;
 
 export function createOutsideViewer(pid: number): OutsideViewer {
   const listThreads = createThreadLister(pid);
-  /** Each thread's processor time when it was first seen in its current call. */
-  let baselines = new Map<string, number>();
+  const owner: SocketOwner = { pid };
+  /** For each thread's current call: since when it has been in it, and its processor time when it was first seen there. */
+  let baselines = new Map<string, { sinceMs: number; cpuMs: number }>();
+  let sockets: Socket[] = [];
 
-  return (segment, clockMs, sockets) => {
+  return (segment, { clockMs, survey, knocks }, quietSinceMs) => {
     const living = listThreads(clockMs);
     if (!living) return NO_OUTSIDE_VIEW;
     const known = new Map(segment.threads.map((thread) => [thread.tid, thread]));
@@ -28,24 +50,47 @@ export function createOutsideViewer(pid: number): OutsideViewer {
       const thread = known.get(tid);
       const call = `${tid} ${thread?.version}`;
       return thread?.state === 'blocked'
-        ? [{ tid, call, cpuMs, baseline: baselines.get(call) ?? cpuMs }]
+        ? [{ tid, call, cpuMs, baseline: baselines.get(call) ?? { sinceMs: quietSinceMs, cpuMs } }]
         : [];
     });
     baselines = new Map(inside.map(({ call, baseline }) => [call, baseline]));
 
     const settledThreads = inside
-      .filter(({ cpuMs, baseline }) => cpuMs - baseline >= SETTLED_AFTER_CPU_MS)
+      .filter(
+        ({ cpuMs, baseline }) =>
+          clockMs - baseline.sinceMs >= SETTLED_AFTER_MS && cpuMs - baseline.cpuMs >= SETTLED_AFTER_CPU_MS,
+      )
       .map(({ tid }) => tid);
-    const isOutside = (tid: number): boolean => {
+    const isOutside = ({ tid }: HostThread): boolean => {
       const thread = known.get(tid);
       return thread ? thread.state === 'outside' : !segment.libraryThreads.includes(tid);
     };
+    const seen = survey(owner);
+    sockets = knocks.judge(pid, seen ?? [], sockets);
     return {
       settledThreads,
       outsideThreads: living
-        .filter(({ tid }) => isOutside(tid))
+        .filter(isOutside)
         .map(({ tid, activity }) => ({ tid, activity, usesMpi: tid === pid || known.has(tid) })),
-      socketsQuiet: settledThreads.length > 0 ? sockets(pid) : null,
+      systemCalls: living
+        .filter((thread) => thread.activity !== 'running' && (isOutside(thread) || known.has(thread.tid)))
+        .slice(0, limits.stackThreads)
+        .flatMap((thread) =>
+          [readSystemCall(pid, thread.tid) ?? []]
+            .flat()
+            .filter((call) => isOutside(thread) || isOnFile(call)),
+        ),
+      sockets: seen && worthTelling(sockets),
+      socketsQuiet: seen && settledThreads.length > 0 ? areAtRest(seen) : null,
     };
   };
+}
+
+/** Inside MPI a thread naps and polls all the time, and only a file is news. */
+const isOnFile = ({ file }: SystemCall): boolean => file?.startsWith('/') ?? false;
+
+function worthTelling(sockets: Socket[]): Socket[] {
+  const weightOf = (socket: Socket): number =>
+    isUnanswered(socket) ? 3 : areAtRest([socket]) ? Number(socket.state === 'listening') : 2;
+  return sockets.toSorted((a, b) => weightOf(b) - weightOf(a)).slice(0, limits.socketsPerRank);
 }

@@ -1,13 +1,14 @@
 import type { RankDetail, RankSummary } from '@rankwatch/core';
-import type { SegmentSummary } from '@rankwatch/native';
+import type { DeathWatch, SeenDeath, SegmentProgress, SegmentSummary } from '@rankwatch/native';
 import { identify, ownPidNamespace, statusOf, type ProcessId } from '../host/processes.ts';
-import type { SocketSurvey } from '../host/sockets.ts';
 import type { Place, SegmentFile } from '../segments/segment-file.ts';
 import { RankSites } from '../sites/rank-sites.ts';
 import type { SourceLines } from '../sites/source-lines.ts';
+import { deathOf } from './death.ts';
 import { describeCall, describeTables, opsOf, stateOf, type ProcessStatus } from './describe.ts';
-import { createOutsideViewer, NO_OUTSIDE_VIEW, type OutsideViewer } from './outside-view.ts';
+import { createOutsideViewer, NO_OUTSIDE_VIEW, type Moment, type OutsideViewer } from './outside-view.ts';
 import { createPollWatch } from './poll-watch.ts';
+import { createQueueWatch } from './queue-watch.ts';
 
 /** How long tables are held back for their source lines, which make a finding's first wording its best. */
 const WAIT_FOR_LINES_MS = 2000;
@@ -15,7 +16,7 @@ const PID_NAMESPACE = ownPidNamespace();
 
 export const ALONE = 'each process is an MPI job of one rank';
 
-const NO_CALL = { completed: 0, call: null, peer: null, tag: null, bytes: null, site: null };
+const NO_CALL = { completed: 0, setup: 0, call: null, peer: null, tag: null, bytes: null, site: null };
 
 /** Follows one process through its segment and /proc, and keeps the time that the probe does not. */
 export class RankTracker {
@@ -23,7 +24,12 @@ export class RankTracker {
   /** The last header that could be read. */
   segment: SegmentSummary | undefined;
   status: ProcessStatus = 'alive';
+  /** Its stack is being taken, which stops it for a moment. */
+  isHeld = false;
   #ops = -1;
+  #seenDeath: SeenDeath | undefined;
+  readonly #deaths: DeathWatch;
+  readonly #watchQueues = createQueueWatch();
   #sinceMs = 0;
   readonly #lines: SourceLines;
   readonly #watchPolls = createPollWatch();
@@ -33,10 +39,12 @@ export class RankTracker {
   /** Whatever had the pid in the file's name when the file was found. Good enough to watch, never to signal. */
   readonly #namedProcess: ProcessId | undefined;
 
-  constructor(file: SegmentFile, lines: SourceLines) {
+  constructor(file: SegmentFile, lines: SourceLines, deaths: DeathWatch) {
     this.file = file;
+    this.#deaths = deaths;
     this.#lines = lines;
     this.#namedProcess = file.named && identify(file.named.pid);
+    if (file.named) deaths.add(file.named.pid);
   }
 
   get place(): Place | undefined {
@@ -71,6 +79,10 @@ export class RankTracker {
     return `${ALONE}, though ${this.#launchedAmong.size} were launched together, so none is watched. If they should be one job, ${remedy}`;
   }
 
+  get ops(): number {
+    return this.#ops;
+  }
+
   quietMs(clockMs: number): number {
     return clockMs - this.#sinceMs;
   }
@@ -79,13 +91,17 @@ export class RankTracker {
   sample(clockMs: number, mustKnowStatus = true): void {
     if (this.status === 'gone') return;
     const hasMoved = this.segment !== undefined && this.#adopt(this.file.summary(), clockMs);
+    const before = this.status;
     this.status = 'alive';
     if (hasMoved && !mustKnowStatus) return;
     if (!this.segment) this.#adopt(this.file.summary(), clockMs);
     const process = this.segment ? this.process : this.#namedProcess;
     this.status = process ? statusOf(process) : this.segment ? 'alive' : 'gone';
+    if (this.status === 'stopped' && this.isHeld) this.status = before;
+    if (this.status !== 'gone') return;
     // It may have finalized between the look at its segment and its end.
-    if (this.status === 'gone') this.#adopt(this.file.summary(), clockMs);
+    this.#adopt(this.file.summary(), clockMs);
+    this.#seenDeath = (process && this.#deaths.take(process.pid)) ?? { atUs: null, status: null };
   }
 
   summary(rank: number): RankSummary {
@@ -97,16 +113,31 @@ export class RankTracker {
     return { ...base, ...call, state: stateOf(segment, this.status), ops: this.#ops };
   }
 
-  /** Returns the tables if they are news. Call `summary` afterwards: this looks at the segment again. */
-  detail(clockMs: number, sockets: SocketSurvey, mayWaitForLines: boolean): RankDetail | undefined {
+  /**
+   * Returns the tables if they are news, and for `isUrgent` at once and with fresh counts. Call `summary` afterwards: this
+   * looks at the segment again.
+   */
+  detail(moment: Moment, isUrgent: boolean): RankDetail | undefined {
+    const { clockMs } = moment;
     const before = this.segment;
-    if (!before || this.unwatchedReason !== undefined) return undefined;
+    if (!before || this.unwatchedReason !== undefined || (this.isHeld && this.status !== 'gone'))
+      return undefined;
     const { sites, view } = this.#toolsFor(before);
     const ops = this.#ops;
     // Threads are listed before the segment is read: one that sent and then exited must show in one or the other.
-    const outside = this.status === 'gone' ? NO_OUTSIDE_VIEW : view(before, clockMs, sockets);
-    const basis = JSON.stringify([ops, before.threads.map(({ state }) => state), outside]);
-    if (basis === this.#detailBasis) {
+    const outside = this.status === 'gone' ? NO_OUTSIDE_VIEW : view(before, moment, this.#sinceMs);
+    const { queues = null, callbacks = null } = this.file.progress() ?? {};
+    const progress = gistOf({ queues: this.#watchQueues(queues, ops, clockMs), callbacks });
+    const death = deathOf(before, this.#seenDeath);
+    const basis = JSON.stringify([
+      ops,
+      before.threads.map(({ state }) => state),
+      before.connectionChanges,
+      outside,
+      progress,
+      death,
+    ]);
+    if (basis === this.#detailBasis && !(isUrgent && this.status !== 'gone' && (queues || callbacks))) {
       this.#adopt(this.file.summary(), clockMs);
       return undefined;
     }
@@ -117,11 +148,12 @@ export class RankTracker {
     this.#adopt(tables, clockMs);
     sites.sawPending = false;
     const isUnmoved = this.#ops === ops;
-    const detail = describeTables({ ...tables, threads }, isUnmoved ? outside : NO_OUTSIDE_VIEW, sites);
+    const watched = { ...tables, threads, queues: this.#watchQueues(tables.queues, this.#ops, clockMs) };
+    // A rank that moves has no settled thread, but it has its sockets.
+    const seen = isUnmoved ? outside : { ...NO_OUTSIDE_VIEW, sockets: outside.sockets };
+    const detail = { ...describeTables(watched, seen, sites), death };
     this.#detailBasis = isUnmoved && detail.stable && !sites.sawPending ? basis : undefined;
-    return sites.sawPending && mayWaitForLines && this.quietMs(clockMs) < WAIT_FOR_LINES_MS
-      ? undefined
-      : detail;
+    return sites.sawPending && !isUrgent && this.quietMs(clockMs) < WAIT_FOR_LINES_MS ? undefined : detail;
   }
 
   /** The place that the launcher gave a process which MPI, not understanding that launcher, has left on its own. */
@@ -147,4 +179,12 @@ export class RankTracker {
     this.#tools ??= { sites: new RankSites(pid, this.#lines), view: createOutsideViewer(pid) };
     return this.#tools;
   }
+}
+
+/** Leaves out the counts that rise for as long as a rank spins. */
+function gistOf({ queues, callbacks }: SegmentProgress): unknown {
+  return [
+    queues?.map(({ posted, completed, errors, isPolled }) => [posted, completed, errors, isPolled]),
+    callbacks?.map(({ registered }) => registered),
+  ];
 }

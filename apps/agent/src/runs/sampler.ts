@@ -1,27 +1,24 @@
-import { capitalize, isInsideMpi, limits, nameRanks, truncate, type RankState } from '@rankwatch/core';
-import type { SegmentReader } from '@rankwatch/native';
+import { isInsideMpi } from '@rankwatch/core';
+import type { DeathWatch, SegmentReader } from '@rankwatch/native';
+import { Knocks } from '../host/knocks.ts';
+import { createMachineWatch } from '../host/machine-watch.ts';
 import type { ProcessId } from '../host/processes.ts';
 import { createSocketSurvey } from '../host/sockets.ts';
-import { ALONE, RankTracker } from '../ranks/rank-tracker.ts';
+import { RankTracker } from '../ranks/rank-tracker.ts';
 import { Roster } from '../ranks/roster.ts';
 import { listSegmentFiles, SegmentFile } from '../segments/segment-file.ts';
 import type { SourceLines } from '../sites/source-lines.ts';
+import { takeStack } from '../stacks/take-stack.ts';
 import type { RunFeed } from '../uplink/run-feed.ts';
-
-/** Waits shorter than this are ordinary, and not worth a rank's tables. */
-const TABLES_AFTER_MS = 500;
-/** A wait's first seconds decide a proof, so the rank is looked at on every sample. Later, only this often. */
-const CLOSE_WATCH_MS = 10_000;
-const SLOW_WATCH_EVERY_MS = 2000;
-const FOCUS_EVERY_MS = 500;
-
-/** `routine` follows the schedule above, `round` takes every rank that waits, and `final` every rank. */
-export type Depth = 'routine' | 'round' | 'final';
+import { Coverage } from './coverage.ts';
+import { TableSchedule, type Depth } from './table-schedule.ts';
 
 export interface SamplerOptions {
+  version: string;
   folder: string;
   reader: SegmentReader;
   lines: SourceLines;
+  deaths: DeathWatch;
   feed: RunFeed;
 }
 
@@ -30,13 +27,18 @@ export class Sampler {
   readonly #options: SamplerOptions;
   readonly #trackers = new Map<string, RankTracker>();
   readonly #roster = new Roster();
-  readonly #lookedAtMs = new WeakMap<RankTracker, number>();
-  readonly #warnedOf = new WeakSet<RankTracker>();
+  readonly #knocks = new Knocks();
+  readonly #watchMachine: ReturnType<typeof createMachineWatch>;
+  readonly #schedule: TableSchedule;
+  readonly #coverage: Coverage;
+  readonly #stacksUnderWay = new Set<RankTracker>();
   #announced = '';
-  #hasWarnedOfOtherJob = false;
 
   constructor(options: SamplerOptions) {
     this.#options = options;
+    this.#schedule = new TableSchedule(options.feed.meta.stallAfterMs);
+    this.#watchMachine = createMachineWatch(options.version);
+    this.#coverage = new Coverage(options.feed);
   }
 
   /** Every rank that lives is stopped, as when a batch system suspends the job. */
@@ -58,19 +60,33 @@ export class Sampler {
     const others = this.#roster.update([...this.#trackers.values()]);
     this.#announceWorld();
 
-    const sockets = createSocketSurvey();
+    const { clockMs } = feed.own;
+    const moment = { clockMs, survey: createSocketSurvey(), knocks: this.#knocks };
+    let longestWaitMs = 0;
     for (const [rank, tracker] of this.#roster.members) {
       let summary = tracker.summary(rank);
-      if (this.#isDue(tracker, summary.state, depth, focus.has(rank))) {
-        this.#lookedAtMs.set(tracker, feed.own.clockMs);
-        const detail = tracker.detail(feed.own.clockMs, sockets, depth !== 'final' && !focus.has(rank));
+      if (this.#schedule.isDue(tracker, summary, clockMs, depth, focus.has(rank))) {
+        const detail = tracker.detail(moment, depth === 'final' || focus.has(rank));
         if (detail?.rank === rank) feed.own.putDetail(detail);
+        this.#schedule.noteLook(tracker, clockMs, detail !== undefined);
         summary = tracker.summary(rank);
       }
       feed.own.putSummary(summary);
+      if (isInsideMpi(summary.state)) longestWaitMs = Math.max(longestWaitMs, tracker.quietMs(clockMs));
     }
-    this.#warnOfUnwatched(others);
+    const machine = this.#watchMachine(clockMs, longestWaitMs);
+    if (machine) feed.own.putMachine(machine);
+    this.#coverage.check(this.#roster.members, others);
     this.#dismiss(others);
+  }
+
+  /** Of those ranks that are on this host. `onTaken` is called as each is put into the feed. */
+  takeStacks(ranks: readonly number[], onTaken: () => void): void {
+    for (const rank of ranks) {
+      const tracker = this.#roster.members.get(rank);
+      if (tracker && tracker.status !== 'gone' && !this.#stacksUnderWay.has(tracker))
+        void this.#takeStack(rank, tracker).then(onTaken);
+    }
   }
 
   close(): void {
@@ -78,28 +94,33 @@ export class Sampler {
     this.#trackers.clear();
   }
 
+  async #takeStack(rank: number, tracker: RankTracker): Promise<void> {
+    const { own } = this.#options.feed;
+    const { process } = tracker;
+    let { ops } = tracker;
+    this.#stacksUnderWay.add(tracker);
+    const taken = process
+      ? await takeStack(process, () => {
+          tracker.isHeld = true;
+          ({ ops } = tracker);
+        })
+      : { threads: [], problem: 'the agent cannot see its process' };
+    tracker.isHeld = false;
+    this.#stacksUnderWay.delete(tracker);
+    if (this.#roster.members.get(rank) === tracker)
+      own.putStack({ rank, ops: Math.max(0, ops), clockMs: own.clockMs, ...taken });
+  }
+
   /** Returns whether there were new segments. */
   #discover(): boolean {
-    const { folder, reader, lines, feed } = this.#options;
+    const { folder, reader, lines, deaths, feed } = this.#options;
     const names = listSegmentFiles(folder).filter((name) => !this.#trackers.has(name));
     for (const name of names) {
-      const tracker = new RankTracker(new SegmentFile(folder, name, reader), lines);
+      const tracker = new RankTracker(new SegmentFile(folder, name, reader), lines, deaths);
       tracker.sample(feed.own.clockMs);
       this.#trackers.set(name, tracker);
     }
     return names.length > 0;
-  }
-
-  #isDue(tracker: RankTracker, state: RankState, depth: Depth, isOnScreen: boolean): boolean {
-    const { meta, own } = this.#options.feed;
-    const { clockMs } = own;
-    const quietMs = tracker.quietMs(clockMs);
-    const sinceLookMs = clockMs - (this.#lookedAtMs.get(tracker) ?? -Infinity);
-    const isHeld = isInsideMpi(state) || state === 'finished' || state === 'died';
-    if (depth === 'final' || (depth === 'round' && isHeld)) return true;
-    if (isOnScreen && sinceLookMs >= FOCUS_EVERY_MS) return true;
-    if (quietMs < (isHeld ? TABLES_AFTER_MS : meta.stallAfterMs / 2)) return false;
-    return (isHeld && quietMs < CLOSE_WATCH_MS) || sinceLookMs >= SLOW_WATCH_EVERY_MS;
   }
 
   #announceWorld(): void {
@@ -107,6 +128,7 @@ export class Sampler {
     const library = [...members.values()].find(({ segment }) => segment?.library)?.segment?.library ?? '';
     if (index === 0 || this.#announced === `${index} ${library} ${world}`) return;
     this.#announced = `${index} ${library} ${world}`;
+    this.#schedule.reset();
     this.#options.feed.addFact({
       type: 'world',
       index,
@@ -116,55 +138,11 @@ export class Sampler {
     });
   }
 
-  /** Once for each rank, and in one warning for the ranks that share a reason. */
-  #warnOfUnwatched(others: RankTracker[]): void {
-    const ranksByReason = new Map<string, number[]>();
-    const isNews = (tracker: RankTracker): boolean =>
-      tracker.unwatchedReason !== undefined && !this.#warnedOf.has(tracker);
-    for (const [rank, tracker] of [...this.#roster.members].filter(([, member]) => isNews(member))) {
-      const reason = tracker.unwatchedReason ?? '';
-      ranksByReason.set(reason, [...(ranksByReason.get(reason) ?? []), rank]);
-      this.#warnedOf.add(tracker);
-    }
-    for (const [reason, ranks] of ranksByReason) {
-      // In the same words on every host, so that the run has it once.
-      if (reason.startsWith(ALONE)) {
-        this.#warn(null, `${capitalize(reason)}.`);
-        continue;
-      }
-      const [only = null] = ranks.length === 1 ? ranks : [];
-      this.#warn(
-        only,
-        `${capitalize(nameRanks(ranks))} ${only === null ? 'are' : 'is'} not watched: ${reason}.`,
-      );
-    }
-    for (const tracker of others.filter(isNews)) {
-      this.#warnedOf.add(tracker);
-      this.#warn(
-        null,
-        `${tracker.segment?.program ?? `The process behind ${tracker.file.name}`} is not watched: ${tracker.unwatchedReason}.`,
-      );
-    }
-  }
-
   /** A process that is no rank of the followed job is forgotten, and its segment removed, once it has ended. */
   #dismiss(others: RankTracker[]): void {
-    for (const tracker of others) {
-      if (tracker.status === 'gone') {
-        tracker.file.remove();
-        this.#trackers.delete(tracker.file.name);
-      } else if (tracker.segment?.phase === 'running' && tracker.place && !this.#hasWarnedOfOtherJob) {
-        this.#hasWarnedOfOtherJob = true;
-        const text = `${tracker.segment.program} (pid ${tracker.segment.pid}) belongs to a second MPI job, which is not watched while the first one runs. Give each job a watch of its own.`;
-        this.#warn(null, text);
-      }
+    for (const { file } of others.filter(({ status }) => status === 'gone')) {
+      file.remove();
+      this.#trackers.delete(file.name);
     }
-  }
-
-  #warn(rank: number | null, text: string): void {
-    this.#options.feed.addFact({
-      type: 'warning',
-      warning: { rank, text: truncate(text, limits.textLength) },
-    });
   }
 }

@@ -1,14 +1,15 @@
 import { hostname } from 'node:os';
 import { setTimeout as pause } from 'node:timers/promises';
 import { messageOf, type EndedBy, type Fact, type RunMeta } from '@rankwatch/core';
-import { loadSegmentReader, nativePath } from '@rankwatch/native';
+import { loadSegmentReader, nativePath, openDeathWatch, type DeathWatch } from '@rankwatch/native';
 import { statusOf, type ProcessId } from '../host/processes.ts';
 import { claimRunFolder, openUserFolder, removeRunFolder, type RunPlace } from '../segments/folder.ts';
 import { createSourceLines } from '../sites/source-lines.ts';
 import { RunFeed } from '../uplink/run-feed.ts';
 import type { ReportedRun, RunOrder } from '../uplink/uplink.ts';
 import { withProbe } from './probe-environment.ts';
-import { Sampler, type Depth } from './sampler.ts';
+import { Sampler } from './sampler.ts';
+import type { Depth } from './table-schedule.ts';
 
 /** A longer step means that the agent itself was suspended, and most likely the job with it. */
 const LONGEST_STEP_MS = 1000;
@@ -17,6 +18,7 @@ const WAIT_FOR_LINES_MS = 500;
 export interface WatchedRunOptions {
   meta: RunMeta;
   place: Omit<RunPlace, 'runId'>;
+  version: string;
   nativeFolder: string;
   /** Sends what is new in the feed to the hubs. */
   flush: () => void;
@@ -37,11 +39,12 @@ export class WatchedRun implements ReportedRun {
   readonly #options: WatchedRunOptions;
   readonly #lines = createSourceLines();
   #sampler: Sampler | undefined;
+  #deaths: DeathWatch | undefined;
   #isSampling = true;
   #lastSampleAt = performance.now();
 
   constructor(options: WatchedRunOptions) {
-    const { meta, place, nativeFolder } = options;
+    const { meta, place, version, nativeFolder } = options;
     this.#options = options;
     this.feed = new RunFeed(meta);
     this.feed.mayBeResumed = place.isAdoptable;
@@ -51,7 +54,15 @@ export class WatchedRun implements ReportedRun {
       this.folder = claimRunFolder(openUserFolder(), { runId: meta.id, ...place });
       this.isDuplicate = this.folder === undefined;
       if (this.folder === undefined) return;
-      this.#sampler = new Sampler({ folder: this.folder, reader, lines: this.#lines, feed: this.feed });
+      this.#deaths = openDeathWatch(nativeFolder, this.folder);
+      this.#sampler = new Sampler({
+        version,
+        folder: this.folder,
+        reader,
+        lines: this.#lines,
+        deaths: this.#deaths,
+        feed: this.feed,
+      });
       this.environment = withProbe(process.env, probe, this.folder);
     } catch (error) {
       this.#warn(`The job runs without the probe on ${hostname()}: ${messageOf(error)}.`);
@@ -79,7 +90,8 @@ export class WatchedRun implements ReportedRun {
 
   obey(order: RunOrder): void {
     if (order.type === 'observe') this.sample('round');
-    else this.#options.onOrder(order);
+    else if (order.type !== 'stacks') this.#options.onOrder(order);
+    else if (this.#isSampling) this.#sampler?.takeStacks(order.ranks, this.#options.flush);
   }
 
   report(fact: Fact): void {
@@ -112,6 +124,7 @@ export class WatchedRun implements ReportedRun {
   handOver(): void {
     this.#isSampling = false;
     this.#lines.close();
+    this.#deaths?.close();
     this.#options.onClosed();
   }
 

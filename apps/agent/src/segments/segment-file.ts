@@ -2,7 +2,7 @@ import { closeSync, constants, existsSync, openSync, readdirSync, rmSync } from 
 import path from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { limits, messageOf, RankwatchError } from '@rankwatch/core';
-import type { SegmentReader, SegmentSummary, SegmentTables } from '@rankwatch/native';
+import type { SegmentProgress, SegmentReader, SegmentSummary, SegmentTables } from '@rankwatch/native';
 
 /** Which rank of which job a process is. The job is unknown where only the file's name can be read. */
 export interface Place {
@@ -50,6 +50,10 @@ export class SegmentFile {
 
   tables(): SegmentTables | undefined {
     return this.#read((fd) => this.#reader.tables(fd));
+  }
+
+  progress(): SegmentProgress | undefined {
+    return this.#read((fd) => this.#reader.progress(fd));
   }
 
   remove(): void {

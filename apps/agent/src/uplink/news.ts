@@ -2,8 +2,9 @@
 import type { AgentMessage, Fact } from '@rankwatch/core';
 import type { HostSamples, RunFeed } from './run-feed.ts';
 
-/** Both keep a frame far below the hub's limit, even when every table is full. */
+/** These keep a frame far below the hub's limit, even when every table is full. */
 const DETAILS_PER_FRAME = 2;
+const STACKS_PER_FRAME = 2;
 const FACTS_PER_FRAME = 16;
 
 /** How far one connection has got with one run. */
@@ -57,11 +58,22 @@ function* sampleMessages(
   origin: Pick<Extract<AgentMessage, { type: 'samples' }>, 'of'>,
 ): Generator<AgentMessage> {
   const changes = host.changesAfter(progress.stamp);
+  const hasMore = (): boolean => changes.details.length + changes.stacks.length > 0;
   do {
     const summaries = changes.summaries.splice(0);
     const details = changes.details.splice(0, DETAILS_PER_FRAME);
-    const answered = changes.details.length === 0 ? progress.answered : 0;
-    const samples = { world, clockMs: host.clockMs, answered, summaries, details };
+    const stacks = changes.stacks.splice(0, STACKS_PER_FRAME);
+    const answered = hasMore() ? 0 : progress.answered;
+    const samples = {
+      world,
+      clockMs: host.clockMs,
+      answered,
+      summaries,
+      details,
+      stacks,
+      machine: changes.machine,
+    };
+    changes.machine = null;
     yield { type: 'samples', run: meta.id, samples, ...origin };
-  } while (changes.details.length > 0);
+  } while (hasMore());
 }

@@ -1,4 +1,14 @@
-import type { Fact, Output, RankDetail, RankSummary, RunMeta, Samples, Ticket } from '@rankwatch/core';
+import type {
+  Fact,
+  Machine,
+  Output,
+  RankDetail,
+  RankSummary,
+  RunMeta,
+  Samples,
+  Stack,
+  Ticket,
+} from '@rankwatch/core';
 
 /** A hub that was away for longer than this many facts is told of the gap. */
 const KEPT_FACTS = 10_000;
@@ -15,6 +25,8 @@ export class HostSamples {
   readonly #nextStamp: () => number;
   readonly #summaries = new Map<number, Stamped<RankSummary>>();
   readonly #details = new Map<number, Stamped<RankDetail>>();
+  readonly #stacks = new Map<number, Stamped<Stack>>();
+  #machine: Stamped<Machine> | undefined;
 
   constructor(nextStamp: () => number) {
     this.#nextStamp = nextStamp;
@@ -28,6 +40,15 @@ export class HostSamples {
     this.#put(this.#details, detail);
   }
 
+  putStack(stack: Stack): void {
+    this.#put(this.#stacks, stack);
+  }
+
+  putMachine(machine: Machine): void {
+    if (JSON.stringify(machine) !== JSON.stringify(this.#machine?.value))
+      this.#machine = { value: machine, stamp: this.#nextStamp() };
+  }
+
   /** The agent can no longer see the ranks, and what it last said of them must not pass for the present. */
   forgetRanks(): void {
     for (const { value } of this.#summaries.values())
@@ -37,12 +58,19 @@ export class HostSamples {
   clear(): void {
     this.#summaries.clear();
     this.#details.clear();
+    this.#stacks.clear();
   }
 
-  changesAfter(stamp: number): Pick<Samples, 'summaries' | 'details'> {
+  changesAfter(stamp: number): Pick<Samples, 'summaries' | 'details' | 'stacks' | 'machine'> {
     const newer = <Value>(all: Map<number, Stamped<Value>>): Value[] =>
       [...all.values()].filter((each) => each.stamp > stamp).map(({ value }) => value);
-    return { summaries: newer(this.#summaries), details: newer(this.#details) };
+    const machine = this.#machine && this.#machine.stamp > stamp ? this.#machine.value : null;
+    return {
+      summaries: newer(this.#summaries),
+      details: newer(this.#details),
+      stacks: newer(this.#stacks),
+      machine,
+    };
   }
 
   #put<Value extends { rank: number }>(all: Map<number, Stamped<Value>>, value: Value): void {
@@ -100,10 +128,15 @@ export class RunFeed {
     if (output.end !== this.output?.value.end) this.output = { value: output, stamp: ++this.stamp };
   }
 
-  relay(name: string, { world, clockMs, summaries, details }: Omit<Samples, 'answered'>): HostSamples {
+  relay(
+    name: string,
+    { world, clockMs, summaries, details, stacks, machine }: Omit<Samples, 'answered'>,
+  ): HostSamples {
     const host = this.relayed.get(name) ?? new HostSamples(() => ++this.stamp);
     this.relayed.set(name, Object.assign(host, { clockMs, silent: false }));
+    if (machine) host.putMachine(machine);
     if (world !== this.world) return host;
+    for (const stack of stacks) host.putStack(stack);
     for (const summary of summaries) host.putSummary(summary);
     for (const detail of details) host.putDetail(detail);
     return host;

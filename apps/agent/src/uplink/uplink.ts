@@ -15,7 +15,9 @@ import type { RunFeed } from './run-feed.ts';
 /** Past this backlog nothing more is sent, and samples merge in the feed until the hub catches up. */
 const MAX_BACKLOG_BYTES = 1024 * 1024;
 
-export type RunOrder = Order<'observe' | 'stop' | 'abandon' | 'release' | 'peers' | 'address'>;
+export type RunOrder = Order<
+  'observe' | 'focus' | 'stacks' | 'stop' | 'abandon' | 'release' | 'peers' | 'address'
+>;
 export type HostOrder = Order<'check' | 'launch' | 'resume' | 'briefed' | 'submit' | 'follow' | 'invite'>;
 
 /** What an uplink needs of a run. */
@@ -147,7 +149,7 @@ export class Uplink {
         return this.flush();
       case 'focus':
         progress.focus = message.ranks;
-        return;
+        return run.obey(message);
       default:
         return run.obey(message);
     }

@@ -1,26 +1,32 @@
 import { randomBytes } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { createAgent, standBy, waitUntil } from '@rankwatch/agent';
-import { benchResult, RankwatchError, runView, type BenchSpec } from '@rankwatch/core';
+import { benchResult, RankwatchError, runView, type BenchSpec, type EndedBy } from '@rankwatch/core';
 import { localPrincipal } from '../hubs/local-user.ts';
 import { nativeFolder, version } from '../installation.ts';
 import { isOwnHost, ownHost } from '../nodes/allocation.ts';
 import { startRemoteAgents, type RemoteAgents } from '../nodes/remote-agents.ts';
 import { say } from '../output/say.ts';
 import { OwnHub } from '../own-run/own-hub.ts';
-import { writeResults } from '../own-run/results.ts';
+import { writeResults, type ResultFiles } from '../own-run/results.ts';
 import type { WatchPlan } from '../watch/watch.ts';
 import type { BenchSession } from './follow.ts';
 
 const AGENTS_TIMEOUT_MS = 30_000;
 
-export interface OwnSessionOptions extends Pick<WatchPlan, 'rsh' | 'findAudience'> {
+export interface OwnSessionOptions extends Pick<WatchPlan, 'rsh' | 'findAudience'>, ResultFiles {
   id?: string;
-  save?: string | undefined;
+}
+
+export interface OwnSession extends BenchSession {
+  readonly own: OwnHub;
+  stop(by?: EndedBy): Promise<void>;
+  /** Writes the report and the recording as the run stands. */
+  save(): void;
 }
 
 /** With a hub of its own, and agents that it starts itself, so that it needs nothing to be running. */
-export async function launchHere(asked: BenchSpec, options: OwnSessionOptions): Promise<BenchSession> {
+export async function launchHere(asked: BenchSpec, options: OwnSessionOptions): Promise<OwnSession> {
   const spec = { ...asked, hosts: asked.hosts.map((host) => (isOwnHost(host) ? ownHost() : host)) };
   const { person } = localPrincipal('operator');
   const agent = createAgent({ version, nativeFolder, host: ownHost() });
@@ -54,13 +60,15 @@ export async function launchHere(asked: BenchSpec, options: OwnSessionOptions): 
   const audience = own.relay && options.findAudience(agent, own, own.relay);
 
   return {
+    own,
+    save: () => writeResults(own, options, audience?.isConnected ?? false),
     look() {
       const { state } = own;
       if (!state?.bench) throw new RankwatchError('not-found', 'the run has disappeared');
       return Promise.resolve({ result: benchResult(state, state.bench), run: runView(state) });
     },
-    async stop() {
-      await service.endBenchmarks('signal');
+    async stop(by = 'signal') {
+      await service.endBenchmarks(by);
       own.live?.requestStop(person);
     },
     async close() {

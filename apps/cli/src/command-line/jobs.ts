@@ -35,6 +35,7 @@ export function addWatch(program: Command): void {
     .option('--report <file>', 'write the outcome and the findings as JSON')
     .option('--save <file>', 'write a recording, for `rankwatch open`')
     .option('--capture-output', "keep the end of the job's output with the run")
+    .option('--no-stacks', "do not stop a finding's ranks for their stacks")
     .addOption(hubOption())
     .addHelpText(
       'after',
@@ -80,6 +81,9 @@ export function addInternalCommands(program: Command): void {
   program
     .command('visit', { hidden: true })
     .action(async () => (await import('../commands/visit.ts')).visit());
+  program
+    .command('inspect', { hidden: true })
+    .action(async () => (await import('../commands/inspect.ts')).inspect());
   program
     .command('job', { hidden: true })
     .argument('<folder>')

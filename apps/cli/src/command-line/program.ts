@@ -6,6 +6,7 @@ import { addAgent, addBackup, addDoctor, addHub, addToken, addUp } from './fleet
 import { addInternalCommands, addLaunch, addWatch } from './jobs.ts';
 import { example } from './options.ts';
 import { addOpen, addRuns } from './runs.ts';
+import { addAttach, addDrill } from './triage.ts';
 
 export function createProgram(): Command {
   const program = new Command('rankwatch')
@@ -18,7 +19,9 @@ export function createProgram(): Command {
   const commands = [
     addUp,
     addWatch,
+    addAttach,
     addBench,
+    addDrill,
     addLaunch,
     addRuns,
     addOpen,

@@ -1,12 +1,14 @@
-import { limits } from '@rankwatch/core';
-import type { Command } from 'commander';
-import type { RunsOptions } from '../commands/runs.ts';
+import { limits, parseRanks } from '@rankwatch/core';
+import { Option, type Command } from 'commander';
+import type { OpenOptions } from '../commands/open.ts';
+import type { ExportOptions, RunsOptions, StacksOptions } from '../commands/runs.ts';
 import {
   dataDirOption,
   example,
   hubOption,
   jsonOption,
   noOpenOption,
+  parsedBy,
   portOption,
   runId,
   wholeNumber,
@@ -15,7 +17,7 @@ import {
 export function addRuns(program: Command): void {
   const runs = program
     .command('runs')
-    .description('list, show, stop or export runs')
+    .description('list, show, stop or export runs, or take their stacks')
     .addHelpText('after', example('rankwatch runs list'));
   const load = (): Promise<typeof import('../commands/runs.ts')> => import('../commands/runs.ts');
   const subcommand = (name: string, description: string, sample: string): Command =>
@@ -38,11 +40,18 @@ export function addRuns(program: Command): void {
   onRun('stop', 'end a running job').action(async (id: string, options: RunsOptions) =>
     (await load()).stopRun(id, options),
   );
-  onRun('export', "save a run's recording")
-    .option('-o, --output <file>', 'where to (default: ID.rankwatch)')
-    .action(async (id: string, options: RunsOptions & { output?: string }) =>
-      (await load()).exportRun(id, options),
-    );
+  onRun('stacks', "take a running job's stacks and show them merged, or show those that an ended run kept")
+    .option(
+      '--ranks <list>',
+      'such as 0-3,7 (default: all)',
+      parsedBy((text) => parseRanks(text, limits.stacksPerRequest)),
+    )
+    .option('--full', 'show every thread, and the frames inside MPI')
+    .action(async (id: string, options: StacksOptions) => (await load()).showStacks(id, options));
+  onRun('export', "save a run's recording, or a report for a bug tracker")
+    .option('-o, --output <file>', 'where to (default: ID.rankwatch, or ID.md)')
+    .option('--markdown', 'a report with versions, settings, hosts and evidence (default for a .md file)')
+    .action(async (id: string, options: ExportOptions) => (await load()).exportRun(id, options));
 }
 
 export function addOpen(program: Command): void {
@@ -52,8 +61,16 @@ export function addOpen(program: Command): void {
     .argument('<recording>', 'a file from `watch --save` or `runs export`')
     .addOption(portOption('0'))
     .addOption(noOpenOption())
-    .addHelpText('after', example('rankwatch open k7m2q9x4ab.rankwatch'))
-    .action(async (file: string, options: { port?: number; open: boolean }) =>
+    .addOption(new Option('--markdown', 'print a report for a bug tracker instead').conflicts('json'))
+    .option('--json', 'print what --report would have written instead')
+    .addHelpText(
+      'after',
+      example(
+        'rankwatch open k7m2q9x4ab.rankwatch',
+        'rankwatch open k7m2q9x4ab.rankwatch --markdown > report.md',
+      ),
+    )
+    .action(async (file: string, options: OpenOptions) =>
       (await import('../commands/open.ts')).open(file, options),
     );
 }

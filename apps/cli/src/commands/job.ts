@@ -34,6 +34,7 @@ export async function job(folder: string): Promise<number> {
     // Slurm keeps all of it in the job's output file. An agent has nowhere to.
     output: new CapturedOutput(spec.slurm !== null),
     servesDashboard: false,
+    takesStacks: true,
     findAudience,
     launched: { invitesAgents: spec.slurm === null && hosts.length > 1 },
   }).toEnd();

@@ -1,14 +1,32 @@
-import { readFileSync, statSync } from 'node:fs';
-import { limits, messageOf, RankwatchError, type RunState } from '@rankwatch/core';
-import { createHub, unpackRecording } from '@rankwatch/hub';
+import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import {
+  CUT_OFF,
+  limits,
+  markdownReport,
+  messageOf,
+  reportOf,
+  RankwatchError,
+  type RunState,
+} from '@rankwatch/core';
+import { createHub, RECORDING_START_BYTES, requireRecordingStart, unpackRecording } from '@rankwatch/hub';
 import { openInBrowser, serveDashboard } from '../hubs/dashboard.ts';
 import { localPrincipal } from '../hubs/local-user.ts';
-import { print, say } from '../output/say.ts';
+import { print, printJson, say } from '../output/say.ts';
 import { untilInterrupted } from '../signals.ts';
 
-export async function open(file: string, options: { port?: number; open: boolean }): Promise<void> {
-  const interrupted = untilInterrupted();
+export interface OpenOptions {
+  port?: number;
+  open: boolean;
+  json?: boolean;
+  markdown?: boolean;
+}
+
+export async function open(file: string, options: OpenOptions): Promise<void> {
   const run = readRecordingFile(file);
+  if (run.warnings[0]?.text === CUT_OFF) say(`warning: ${CUT_OFF}`);
+  if (options.json) return printJson(reportOf(run));
+  if (options.markdown) return void process.stdout.write(markdownReport(run));
+  const interrupted = untilInterrupted();
   const hub = createHub({ dataFolder: null, log: say });
   try {
     hub.runs.adopt(run);
@@ -29,8 +47,19 @@ function readRecordingFile(file: string): RunState {
     if (!found.isFile()) throw new Error('it is not a file');
     if (found.size > limits.recordingBytes)
       throw new Error(`it is larger than ${limits.recordingBytes / 2 ** 20} MiB`);
+    requireRecordingStart(readStart(file));
     return unpackRecording(readFileSync(file));
   } catch (error) {
     throw new RankwatchError('usage', `cannot open ${file}: ${messageOf(error)}`, error);
+  }
+}
+
+function readStart(file: string): Buffer {
+  const start = Buffer.alloc(RECORDING_START_BYTES);
+  const fd = openSync(file, 'r');
+  try {
+    return start.subarray(0, readSync(fd, start));
+  } finally {
+    closeSync(fd);
   }
 }

@@ -1,9 +1,12 @@
+import { setTimeout as pause } from 'node:timers/promises';
 import {
   formatCommand,
   formatDuration,
   formatHostlist,
+  isLive,
   messageOf,
   RankwatchError,
+  stackLines,
   truncate,
   type RunListing,
   type RunView,
@@ -14,6 +17,8 @@ import { requireWritable, writeAtomically } from '../output/files.ts';
 import { findingLines } from '../output/finding-lines.ts';
 import { print, printJson, say } from '../output/say.ts';
 import { formatTime, tableLines } from '../output/table.ts';
+
+const LOOK_EVERY_MS = 100;
 
 export interface RunsOptions extends HubChoice {
   json?: boolean;
@@ -56,6 +61,7 @@ export async function showRun(id: string, options: RunsOptions): Promise<void> {
     ...(run.findingKind ? [] : [run.verdict.sentence, '']),
     ...run.findings.flatMap((finding) => [...findingLines(finding), '']),
     ...run.warnings.map(({ text }) => `warning: ${text}`),
+    ...run.differences.map(({ text }) => `note: ${text}`),
     ...tableLines(factRows(run)),
     ...(run.groups.length > 0 ? ['', ...tableLines(groupRows(run))] : []),
   );
@@ -96,15 +102,48 @@ export async function stopRun(id: string, options: RunsOptions): Promise<void> {
   else print(`Stopping run ${id}.`);
 }
 
-export async function exportRun(id: string, options: RunsOptions & { output?: string }): Promise<void> {
-  const file = options.output ?? `${id}.rankwatch`;
+export interface StacksOptions extends RunsOptions {
+  ranks?: number[];
+  full?: boolean;
+}
+
+export async function showStacks(id: string, options: StacksOptions): Promise<void> {
+  const { ranks, full } = options;
+  const stacks = await withHub(options, async (hub) => {
+    if (isLive(await hub.runs.get.query({ id }))) await hub.stacks.take.mutate({ id, ranks });
+    for (;;) {
+      const view = await hub.stacks.get.query({ id, ranks, isWhole: full });
+      if (!view.isPending) return view;
+      await pause(LOOK_EVERY_MS);
+    }
+  });
+  if (options.json) return printJson(stacks);
+  const lines = stackLines(stacks);
+  print(...(lines.length > 0 ? lines : ['No stack of these ranks was kept.']));
+}
+
+export interface ExportOptions extends RunsOptions {
+  output?: string;
+  markdown?: boolean;
+}
+
+export async function exportRun(id: string, options: ExportOptions): Promise<void> {
+  const isMarkdown = options.markdown ?? options.output?.endsWith('.md') ?? false;
+  const file = options.output ?? `${id}${isMarkdown ? '.md' : '.rankwatch'}`;
   requireWritable('--output', file);
-  const { base64 } = await withHub(options, (hub) => hub.runs.recording.query({ id }));
+  const content = await withHub(options, async (hub) =>
+    isMarkdown
+      ? await hub.runs.markdown.query({ id })
+      : Buffer.from((await hub.runs.recording.query({ id })).base64, 'base64'),
+  );
   try {
-    writeAtomically(file, Buffer.from(base64, 'base64'));
+    writeAtomically(file, content);
   } catch (error) {
     throw new RankwatchError('unavailable', `cannot write ${file}: ${messageOf(error)}`, error);
   }
   if (options.json) printJson({ id, file });
-  else say(`saved ${file}; replay it with: rankwatch open ${formatCommand([file])}`);
+  else
+    say(
+      `saved ${file}; ${isMarkdown ? 'read it before you publish it' : `replay it with: rankwatch open ${formatCommand([file])}`}`,
+    );
 }

@@ -13,6 +13,7 @@ import { Watch, type WatchPlan } from '../watch/watch.ts';
 export interface WatchOptions extends ResultFiles, Pick<WatchPlan, 'abortOn' | 'hosts' | 'rsh'> {
   stallAfter: number;
   captureOutput?: boolean;
+  stacks: boolean;
   hub?: string;
 }
 
@@ -38,6 +39,7 @@ export function watch(command: string[], options: WatchOptions): Promise<number>
     rsh,
     files: { report, save },
     output: options.captureOutput ? new CapturedOutput(true) : undefined,
+    takesStacks: options.stacks,
     servesDashboard: locateHub(options) === undefined,
     findAudience: (agent, own, relay) => joinSharedHub(agent, own, relay, options),
   }).toEnd();

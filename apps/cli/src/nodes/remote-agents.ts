@@ -1,13 +1,13 @@
 /** Starts an agent on each of a run's other hosts, from the shared folder, for as long as the run lasts. */
-import { spawn, spawnSync, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { waitUntil } from '@rankwatch/agent';
-import { formatCommand, formatHostlist, truncate } from '@rankwatch/core';
+import { truncate } from '@rankwatch/core';
 import { absoluteCommand } from '../installation.ts';
 import { findAllocation } from './allocation.ts';
 import { ERRAND_VARIABLE, type Errand } from './errand.ts';
+import { hasFreeOverlap, throughRsh, throughSlurm, type Starter } from './starters.ts';
 
-const SSH = ['ssh', '-T', '-x', '-o', 'BatchMode=yes', '-o', 'ConnectTimeout=10'];
 const GOODBYE_MS = 1500;
 
 /** An agent that a signal has killed is started again, and picks up its ranks. On one line, for a login shell that is csh. */
@@ -26,56 +26,16 @@ export interface RemoteAgents {
   close(): Promise<void>;
 }
 
-interface Starter {
-  hosts: string[];
-  words: string[];
-  env: NodeJS.ProcessEnv;
-  host: string | null;
-}
-
 /** Inside an allocation that has them all, Slurm reaches the hosts. */
 export function isInAllocation({ hosts, rsh }: RemoteChoice): boolean {
   const nodes = new Set(findAllocation()?.nodes);
   return rsh === undefined && hosts.every((host) => nodes.has(host));
 }
 
-/** Before 22.05 an overlapping step still used up processors, which the job's own steps would wait for. */
-function hasFreeOverlap(): boolean {
-  const { stdout } = spawnSync('srun', ['--version'], { encoding: 'utf8', timeout: 5000 });
-  return Number(/\b(\d+)\.\d+/.exec(stdout ?? '')?.[1]) >= 22;
-}
-
 function startersFor(choice: RemoteChoice): Starter[] {
-  const { hosts, rsh = SSH } = choice;
-  const env = { ...process.env, RANKWATCH_TOKEN: undefined };
-  if (!isInAllocation(choice) || !hasFreeOverlap())
-    return hosts.map((host) => ({ hosts: [host], host, env, words: [...rsh, host, formatCommand(AGENT)] }));
-  // The job's own settings for srun, such as its tasks and binding, are not for this step.
-  const isKept = ([name]: [string, unknown]): boolean =>
-    !/^(SLURM|SRUN)_/.test(name) || /^SLURM_(JOB_ID|CONF|CONF_SERVER|CLUSTER_NAME|JWT)$/.test(name);
-  const step = [`--nodes=${hosts.length}`, `--ntasks=${hosts.length}`, `--nodelist=${formatHostlist(hosts)}`];
-  // It takes nothing from the job's own steps, and one node's failure ends no other's agent.
-  const aside = [
-    '--overlap',
-    '--mem=0',
-    '--gres=none',
-    '--cpu-bind=none',
-    '--mpi=none',
-    '--kill-on-bad-exit=0',
-    '--wait=0',
-    '--no-kill',
-  ];
-  const words = [
-    'srun',
-    '--job-name=rankwatch',
-    '--export=ALL',
-    '--input=all',
-    '--chdir=/',
-    ...step,
-    ...aside,
-    ...AGENT,
-  ];
-  return [{ hosts, host: null, words, env: Object.fromEntries(Object.entries(env).filter(isKept)) }];
+  const { hosts, rsh } = choice;
+  if (isInAllocation(choice) && hasFreeOverlap()) return [throughSlurm(hosts, AGENT)];
+  return hosts.map((host) => throughRsh(host, AGENT, rsh));
 }
 
 export function startRemoteAgents(

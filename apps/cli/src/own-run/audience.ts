@@ -1,4 +1,4 @@
-import { writeStatus } from '@rankwatch/agent';
+import { readWishes, writeStatus } from '@rankwatch/agent';
 import { messageOf } from '@rankwatch/core';
 import { sayOnChange } from '../output/say.ts';
 import type { OwnHub } from './own-hub.ts';
@@ -21,7 +21,20 @@ export function reportToFolder(own: OwnHub, folder: string): Audience {
   const tell = sayOnChange();
   let timer: NodeJS.Timeout | undefined;
 
+  let stacksAskedAt = 0;
+
+  async function grantWishes(): Promise<void> {
+    const wishes = await readWishes(folder);
+    const run = own.state?.meta.id;
+    if (!wishes || run === undefined) return;
+    own.obeyViewers({ type: 'focus', run, ranks: wishes.focus });
+    if (wishes.stacksAskedAt !== stacksAskedAt)
+      own.obeyViewers({ type: 'stacks', run, ranks: wishes.stacks });
+    ({ stacksAskedAt } = wishes);
+  }
+
   function write(): boolean {
+    void grantWishes();
     const startedMs = performance.now();
     clearTimeout(timer);
     try {

@@ -30,6 +30,7 @@ export class OwnHub {
   /** These two are there once the run has been opened or launched. */
   state: RunState | undefined;
   relay: Relay | undefined;
+  readonly #focused = new Map<number, (() => void) | undefined>();
   #server: HubServer | undefined;
   #door: Promise<Door> | undefined;
 
@@ -39,7 +40,9 @@ export class OwnHub {
       log: say,
       onEvent: (event, state) => {
         this.state = state;
-        this.relay ??= new Relay(state.meta, onOrder);
+        this.relay ??= new Relay(state.meta, (order) =>
+          this.obeyViewers(order) ? undefined : onOrder(order),
+        );
         this.relay.take(event);
         onEvent?.(event);
       },
@@ -49,6 +52,17 @@ export class OwnHub {
 
   get live(): LiveRun | undefined {
     return this.state && this.hub.runs.live(this.state.meta.id);
+  }
+
+  /** Passes on to the agents what the viewers of another hub ask for. Returns false for any other order. */
+  obeyViewers(order: RunOrder): boolean {
+    if (order.type === 'stacks') this.live?.stacks.request(order.ranks);
+    if (order.type !== 'focus') return order.type === 'stacks';
+    for (const [rank, release] of this.#focused)
+      if (!order.ranks.includes(rank) && this.#focused.delete(rank)) release?.();
+    for (const rank of order.ranks)
+      if (!this.#focused.has(rank)) this.#focused.set(rank, this.live?.links.focus(rank));
+    return true;
   }
 
   /** It counts its facts as the relay does, so that a hub which takes it in knows where the relay should resume. */

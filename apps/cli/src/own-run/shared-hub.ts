@@ -6,7 +6,6 @@ import type { OwnHub } from './own-hub.ts';
 
 /** The longest that a hub can hold up the end of `watch`. It never holds up the job. */
 const DELIVERY_TIMEOUT_MS = 2000;
-const FOCUS_EVERY_MS = 250;
 
 /** Shows the run on the hub that is named, or on the one that runs here, now or later. */
 export function joinSharedHub(agent: Agent, own: OwnHub, relay: Relay, choice: HubChoice): Audience {
@@ -33,15 +32,9 @@ export function joinSharedHub(agent: Agent, own: OwnHub, relay: Relay, choice: H
     onProblem({ url }, { text }) {
       if (!hasFailed) tell(`cannot reach the hub at ${url} (${text}); the job goes on, still watched`);
       hasFailed = true;
+      own.obeyViewers({ type: 'focus', run: id, ranks: [] });
     },
   });
-
-  const focused = new Map<number, (() => void) | undefined>();
-  const focusing = setInterval(() => {
-    const wanted = uplink.focusOf(id);
-    for (const [rank, release] of focused) if (!wanted.includes(rank) && focused.delete(rank)) release?.();
-    for (const rank of wanted) if (!focused.has(rank)) focused.set(rank, own.live?.links.focus(rank));
-  }, FOCUS_EVERY_MS);
 
   return {
     get isConnected() {
@@ -49,7 +42,6 @@ export function joinSharedHub(agent: Agent, own: OwnHub, relay: Relay, choice: H
     },
     flush: () => uplink.flush(),
     async close() {
-      clearInterval(focusing);
       uplink.flush();
       const isHopeless = (): boolean => hasFailed || (!uplink.isConnected && tryLocate(choice) === undefined);
       await waitUntil(() => uplink.hasDelivered(relay.feed) || isHopeless(), DELIVERY_TIMEOUT_MS);

@@ -21,6 +21,8 @@ export interface JobExit {
   status: number;
   /** Why the command could not be started. */
   failure?: string;
+  /** Somebody killed the command itself. */
+  wasKilled?: boolean;
 }
 
 /** The user's command, running on the user's own stdin, stdout and stderr. */
@@ -55,7 +57,10 @@ export function startJob(command: string[], { environment, ranks, output }: JobO
 
   const exited = new Promise<JobExit>((resolve) => {
     child.on('exit', (code, signal) => {
-      const exit = { status: code ?? 128 + (signal ? constants.signals[signal] : 0) };
+      const exit = {
+        status: code ?? 128 + (signal ? constants.signals[signal] : 0),
+        wasKilled: signal === 'SIGKILL' || signal === 'SIGTERM',
+      };
       if (!output) return resolve(exit);
       // Something that the job left behind may hold its output open for ever.
       const isHeldUp = (): boolean => process.stdout.writableNeedDrain || process.stderr.writableNeedDrain;

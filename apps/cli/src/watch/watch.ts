@@ -1,10 +1,9 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { createAgent, type Agent, type Relay, type RunOrder, type WatchedRun } from '@rankwatch/agent';
 import {
-  isOpen,
+  ABORTED_STATUS,
   messageOf,
   type EndedBy,
-  type Finding,
   type JobSpec,
   type RunEnd,
   type RunEvent,
@@ -13,7 +12,9 @@ import {
 import { nativeFolder, version } from '../installation.ts';
 import { findAllocation, ownHost } from '../nodes/allocation.ts';
 import { say } from '../output/say.ts';
+import { createAbortRule } from '../own-run/abort-rule.ts';
 import type { Audience } from '../own-run/audience.ts';
+import { keepForReplay } from '../own-run/kept-recordings.ts';
 import { createNarrator } from '../own-run/narrator.ts';
 import type { OwnHub } from '../own-run/own-hub.ts';
 import { writeResults, type ResultFiles } from '../own-run/results.ts';
@@ -22,8 +23,6 @@ import { startJob, type Job } from './job.ts';
 import { OtherHosts } from './other-hosts.ts';
 import { keepInSubmitFolder } from './submit-folder.ts';
 
-/** As `timeout` exits when it ends a command. */
-const ABORTED_STATUS = 124;
 const LOOK_EVERY_MS = 250;
 /** In an allocation, which may end with SIGKILL. */
 const SAVE_EVERY_MS = 30_000;
@@ -42,6 +41,8 @@ export interface WatchPlan {
   files: ResultFiles;
   output: CapturedOutput | undefined;
   servesDashboard: boolean;
+  /** Whether a finding has its ranks' stacks taken. */
+  takesStacks: boolean;
   findAudience: (agent: Agent, own: OwnHub, relay: Relay) => Audience;
   /** An agent started it. Nobody is there to send a second signal, and no hub to say that there are standing agents. */
   launched?: { invitesAgents: boolean };
@@ -57,15 +58,19 @@ export class Watch {
   readonly #others: OtherHosts;
   readonly #run: WatchedRun;
   readonly #job: Job;
+  readonly #abortOn: ReturnType<typeof createAbortRule>;
   #own: OwnHub | undefined;
   #audience: Audience | undefined;
   #endedBy: EndedBy | undefined;
   #isEnding = false;
   #savedWorld = 0;
-  #silenceTimer: NodeJS.Timeout | undefined;
 
   constructor(plan: WatchPlan) {
     this.#plan = plan;
+    this.#abortOn = createAbortRule(
+      plan.abortOn,
+      (reason) => void (this.#endedBy ?? this.#endJob('abort-on', reason)),
+    );
     this.#others = new OtherHosts(plan);
     this.#run = this.#agent.watch({
       meta: plan.meta,
@@ -92,11 +97,13 @@ export class Watch {
     );
     const timers = [setInterval(() => this.#look(), LOOK_EVERY_MS)];
     if (this.#keep) timers.push(setInterval(() => this.#save(), SAVE_EVERY_MS));
-    const { status, failure } = await this.#job.exited;
+    const { status, failure, wasKilled } = await this.#job.exited;
     const [run, own, endedBy] = [this.#run, this.#own, this.#endedBy];
     this.#isEnding = true;
     if (failure !== undefined)
       run.report({ type: 'warning', warning: { rank: null, text: `rankwatch ${failure}.` } });
+    // Ranks that lose their launcher die of that, and none of them is to blame.
+    if (wasKilled) run.freeze(null);
     run.sample('final');
     this.#look();
     this.#agent.flush();
@@ -111,6 +118,7 @@ export class Watch {
     timers.forEach(clearInterval);
 
     this.#save((await this.#audience?.close()) ?? false);
+    if (own && !this.#keep && !this.#plan.launched && this.#plan.files.save === undefined) keepForReplay(own);
     if (own?.state) this.#narrator.tellEnd(own.state);
     this.#agent.close();
     await own?.close();
@@ -132,6 +140,7 @@ export class Watch {
     });
     this.#own = own;
     await nextTurn();
+    if (own.live) own.live.stacks.isAutomatic = this.#plan.takesStacks;
     if (launched?.invitesAgents) await this.#others.invite(own);
     this.#audience = own.relay && findAudience(this.#agent, own, own.relay);
     await this.#others.start(own, this.#run);
@@ -142,7 +151,10 @@ export class Watch {
 
   #look(): void {
     if (this.#plan.output) this.#run.feed.putOutput(this.#plan.output.latest);
-    if (this.#own?.state) this.#narrator.tellWarnings(this.#own.state);
+    const { state, live } = this.#own ?? {};
+    if (state) this.#narrator.tellWarnings(state);
+    if (state && !live?.stacks.isPending && this.#narrator.tellStacks(state))
+      setImmediate(() => this.#save());
   }
 
   #save(isKeptElsewhere = this.#audience?.isConnected ?? false): void {
@@ -164,21 +176,7 @@ export class Watch {
     if (isFirstOfStep) this.#savedWorld = event.index;
     const isNews = event.type === 'finding' && this.#narrator.tellFinding(event.finding);
     if (isNews || isFirstOfStep) setImmediate(() => this.#save());
-    if (event.type === 'finding') this.#abortOn(event.finding);
-  }
-
-  #abortOn(finding: Finding): void {
-    const { abortOn, meta } = this.#plan;
-    const abort = (): void => void (this.#endedBy ?? this.#endJob('abort-on', `--abort-on ${abortOn}`));
-    const isFatal =
-      isOpen(finding) && (abortOn === 'any' || (abortOn === 'proven' && finding.certainty === 'proven'));
-    // On the next turn, so that findings of the same moment are all told first.
-    if (finding.kind !== 'host-silent') return void (isFatal && setImmediate(abort));
-    // The job may be well, and only its agent gone.
-    if (!isFatal) clearTimeout(this.#silenceTimer);
-    this.#silenceTimer = isFatal
-      ? (this.#silenceTimer ?? setTimeout(abort, meta.stallAfterMs).unref())
-      : undefined;
+    if (event.type === 'finding' && this.#own) this.#abortOn(event.finding, this.#own);
   }
 
   #cancel(signal: NodeJS.Signals): void {
@@ -200,6 +198,7 @@ export class Watch {
   #endJob(by: EndedBy, reason: string): void {
     if (this.#isEnding) return;
     this.#isEnding = true;
+    this.#look();
     say(`ending the job: ${reason}`);
     this.#freeze(by);
     void Promise.resolve(this.#own && this.#others.gather(this.#own)).then(() => this.#job.end());

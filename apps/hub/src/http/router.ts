@@ -1,7 +1,7 @@
 import {
   limits,
   mayStop,
-  messageOf,
+  markdownReport,
   rankRows,
   rankSchema,
   rankView,
@@ -19,7 +19,8 @@ import { packRecording } from '../store/recording-file.ts';
 import { benchRouter } from './bench-router.ts';
 import { fleetRouter } from './fleet-router.ts';
 import { follow } from './follow.ts';
-import { findRun, runInput, type Session } from './session.ts';
+import { audit, findRun, runInput, type Session } from './session.ts';
+import { stacksRouter } from './stacks-router.ts';
 import { tokensRouter } from './tokens-router.ts';
 import { operatorOnly, router, signedIn } from './trpc.ts';
 
@@ -46,12 +47,7 @@ function stopRun(session: Session, id: string): void {
     throw new TRPCError({ code: 'FORBIDDEN', message: `A ${principal.role} cannot stop this run.` });
   }
   if (run.end) throw new TRPCError({ code: 'CONFLICT', message: `Run ${id} has already ended.` });
-  try {
-    hub.store.audit(principal.person, 'stop', id);
-  } catch (error) {
-    // A job that burns an allocation must be stoppable on a full disk too.
-    hub.log(`${principal.person} stops run ${id}, which the audit log cannot take: ${messageOf(error)}`);
-  }
+  audit(session, 'stop', id);
   if (!hub.runs.live(id)?.requestStop(principal.person)) {
     throw new TRPCError({
       code: 'CONFLICT',
@@ -95,6 +91,7 @@ export const appRouter = router({
   fleet: fleetRouter,
   tokens: tokensRouter,
   bench: benchRouter,
+  stacks: stacksRouter,
   jobs: router({
     launch: operatorOnly('launch jobs')
       .input(z.custom<JobRequest>())
@@ -105,6 +102,7 @@ export const appRouter = router({
     list: signedIn.input(listInput).query(({ ctx, input }) => listRuns(ctx, input)),
     get: signedIn.input(runInput).query(({ ctx, input }) => runView(findRun(ctx, input.id))),
     report: signedIn.input(runInput).query(({ ctx, input }) => reportOf(findRun(ctx, input.id))),
+    markdown: signedIn.input(runInput).query(({ ctx, input }) => markdownReport(findRun(ctx, input.id))),
     ranks: signedIn
       .input(ranksInput)
       .query(({ ctx, input }) => rankRows(findRun(ctx, input.id), input.ranks)),

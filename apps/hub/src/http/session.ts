@@ -1,4 +1,4 @@
-import { runIdSchema, type RunState } from '@rankwatch/core';
+import { messageOf, runIdSchema, type RunState } from '@rankwatch/core';
 import { TRPCError } from '@trpc/server';
 import { z } from 'zod';
 import { maySee, type Principal } from '../auth/principal.ts';
@@ -13,4 +13,15 @@ export function findRun({ hub, principal }: Session, id: string): RunState {
   const run = hub.runs.find(id);
   if (run && maySee(principal, run.owner)) return run;
   throw new TRPCError({ code: 'NOT_FOUND', message: `There is no run ${id}.` });
+}
+
+/** A job that burns an allocation must be within reach on a full disk too, so a failure here stops nothing. */
+export function audit({ hub, principal }: Session, action: 'stop' | 'stacks', run: string): void {
+  try {
+    hub.store.audit(principal.person, action, run);
+  } catch (error) {
+    hub.log(
+      `${principal.person}, run ${run}: ${action}, which the audit log cannot take: ${messageOf(error)}`,
+    );
+  }
 }

@@ -102,7 +102,7 @@ export function createBenchLauncher(context: LaunchContext): BenchLauncher {
     if (!spec.shareHosts) agents.forEach(requireIdle);
 
     const described = describeRun({
-      name: spec.benchmark,
+      name: spec.drill === null ? spec.benchmark : `drill ${spec.drill}`,
       command: benchCommand(spec),
       directory: '',
       stallAfterMs: spec.stallAfterMs,

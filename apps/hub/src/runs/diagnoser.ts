@@ -1,9 +1,19 @@
-import { diagnose, reconcileFindings, type Conclusion, type RunEvent, type RunState } from '@rankwatch/core';
+import {
+  diagnose,
+  postMortem,
+  reconcileFindings,
+  isOpen,
+  type Conclusion,
+  type RunEvent,
+  type RunState,
+} from '@rankwatch/core';
 import type { Links } from './links.ts';
+import type { StackRequests } from './stack-requests.ts';
 
 export interface DiagnoserOptions {
   state: RunState;
   links: Links;
+  stacks: StackRequests;
   /** For what is not worth storing, and for what is. */
   apply: (event: RunEvent) => void;
   record: (event: RunEvent) => void;
@@ -35,14 +45,19 @@ export class Diagnoser {
     links.broadcast({ type: 'observe', run: state.meta.id, round: state.round });
   }
 
-  /** After a clean finish. */
-  withdrawAll(): void {
-    this.#publish([]);
+  /** A clean finish withdraws everything. A failure withdraws nothing, and may have a finding of its own. */
+  conclude(): void {
+    const { state, record } = this.#options;
+    if (state.end?.outcome === 'finished') return this.#publish([]);
+    for (const finding of reconcileFindings(state, postMortem(state), Date.now()).filter(isOpen))
+      record({ type: 'finding', finding });
   }
 
   #publish(conclusions: Conclusion[]): void {
-    const { state, record } = this.#options;
-    for (const finding of reconcileFindings(state, conclusions, Date.now()))
+    const { state, stacks, record } = this.#options;
+    for (const finding of reconcileFindings(state, conclusions, Date.now())) {
+      stacks.follow(finding);
       record({ type: 'finding', finding });
+    }
   }
 }

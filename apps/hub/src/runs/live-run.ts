@@ -17,6 +17,7 @@ import { Diagnoser } from './diagnoser.ts';
 import { Directory } from './directory.ts';
 import { Links } from './links.ts';
 import { Silence } from './silence.ts';
+import { StackRequests } from './stack-requests.ts';
 import { Worlds } from './worlds.ts';
 
 const ACTIVITY_EVERY_MS = 1000;
@@ -36,6 +37,7 @@ export class LiveRun {
   readonly state: RunState;
   readonly directory: Directory;
   readonly links: Links;
+  readonly stacks: StackRequests;
   readonly diagnoser: Diagnoser;
   readonly #options: LiveRunOptions;
   readonly #silence: Silence;
@@ -53,9 +55,11 @@ export class LiveRun {
     this.state = options.state;
     this.directory = new Directory(this.state.meta.id);
     this.links = new Links(this.state.meta.id);
+    this.stacks = new StackRequests(this.state, this.links);
     this.diagnoser = new Diagnoser({
       state: this.state,
       links: this.links,
+      stacks: this.stacks,
       apply: (event) => this.#apply(event),
       record: (event) => this.#record(event),
     });
@@ -186,6 +190,7 @@ export class LiveRun {
   }
 
   #takeFact(host: string, fact: Fact): void {
+    const hadEnded = this.state.end !== null;
     if (fact.type === 'ending') this.#diagnose();
     if (fact.type === 'ended') this.#advanceWorld();
     if (fact.type === 'world' && this.#joinsWorlds) {
@@ -193,8 +198,7 @@ export class LiveRun {
     } else if (fact.type !== 'finding' || !this.#diagnosesItself) {
       this.#record(this.#inOwnTime(fact));
     }
-    const hasFinished = this.state.end?.outcome === 'finished';
-    if (hasFinished && this.#diagnosesItself) this.diagnoser.withdrawAll();
+    if (!hadEnded && this.state.end && this.#diagnosesItself) this.diagnoser.conclude();
   }
 
   /** A run that this hub launched has its start by this hub's clock, so its end must be too. */

@@ -50,7 +50,7 @@ export class Worlds {
   /** The part of the samples that belongs to the followed job. */
   translate(host: string, samples: Samples): Samples {
     const own = this.#hosts.get(host);
-    const nothing = { ...samples, world: this.#run.world, summaries: [], details: [] };
+    const nothing = { ...samples, world: this.#run.world, summaries: [], details: [], stacks: [] };
     if (own?.fact.index !== samples.world || this.#past.has(own.name)) return nothing;
     if (own.name === this.#followed) return { ...samples, world: this.#run.world };
     for (const summary of samples.summaries) own.held.summaries.set(summary.rank, summary);
@@ -80,7 +80,17 @@ export class Worlds {
       .map(([host, { held }]): RunEvent => {
         const { clockMs = 0, answered = 0 } = this.#run.hostsByName.get(host) ?? {};
         const [summaries, details] = [[...held.summaries.values()], [...held.details.values()]];
-        return { type: 'samples', host, world, clockMs, answered, summaries, details };
+        return {
+          type: 'samples',
+          host,
+          world,
+          clockMs,
+          answered,
+          summaries,
+          details,
+          stacks: [],
+          machine: null,
+        };
       });
     return [{ ...next.fact, index: world }, ...samples];
   }

@@ -18,7 +18,7 @@ export interface Store {
   readonly hosts: HostStore;
   audit(
     person: string,
-    action: 'launch' | 'stop' | `${'create' | 'revoke'} token ${number}`,
+    action: 'launch' | 'stop' | 'stacks' | `${'create' | 'revoke'} token ${number}`,
     run: string | null,
   ): void;
   close(): void;

@@ -57,7 +57,7 @@ export function finding(changes: Partial<Finding> = {}): Fact {
 
 export function computing(rank: number): RankSummary {
   const noCall = { call: null, peer: null, tag: null, bytes: null, site: null };
-  return { rank, pid: 100 + rank, state: 'computing', ops: 2, completed: 1, sinceMs: 0, ...noCall };
+  return { rank, pid: 100 + rank, state: 'computing', ops: 2, completed: 1, setup: 0, sinceMs: 0, ...noCall };
 }
 
 export function runOf(meta: RunMeta, ...events: RunEvent[]): RunState {

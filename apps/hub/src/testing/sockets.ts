@@ -67,7 +67,7 @@ export class AgentSocket {
     this.send({
       type: 'samples',
       run: RUN,
-      samples: { world: 1, clockMs: 0, answered: 0, summaries, details: [] },
+      samples: { stacks: [], machine: null, world: 1, clockMs: 0, answered: 0, summaries, details: [] },
     });
   }
 

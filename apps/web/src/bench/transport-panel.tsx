@@ -32,7 +32,7 @@ export function TransportPanel({ run }: { run: RunView }): ReactNode {
     <Panel title="Transport" aside={chooser}>
       <div className="panel-body bench-transport">
         {view?.detail ? (
-          <TransportSections detail={view.detail} />
+          <TransportSections detail={view.detail} socketPeers={view.socketPeers} />
         ) : (
           <p className="chart-empty">
             {run.status === 'running' ? 'Its tables are on their way.' : 'Its tables were not kept.'}

@@ -17,6 +17,7 @@ import { Loading } from '../ui/loading.tsx';
 import { PageMessage } from '../ui/page-message.tsx';
 import { BenchForm } from './bench-form.tsx';
 import { CommandForm } from './command-form.tsx';
+import { DrillList } from './drill-list.tsx';
 
 interface Start {
   agents: FleetHost[];
@@ -88,6 +89,7 @@ function Forms({ agents, benchmark, job }: Start): ReactNode {
       ) : (
         <BenchForm start={benchmark} slurm={job?.slurm} agents={agents} />
       )}
+      <DrillList />
     </div>
   );
 }

@@ -11,4 +11,5 @@ export const gapWording: Record<Gap, string> = {
   'dynamic-processes': 'This rank spawned or connected to other processes, which are not watched.',
   'untracked-call': 'This rank communicated through a call that the probe does not follow.',
   'call-failed': 'An MPI call returned an error, so the counts may be off.',
+  'epochs-overflow': 'There are more locks and epochs than the probe has room for, so some are missing here.',
 };

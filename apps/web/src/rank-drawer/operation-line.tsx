@@ -20,6 +20,8 @@ const PEER_ROLES: Record<Operation['kind'], string> = {
   collective: 'root',
   'persistent-collective': 'root',
   requests: 'with',
+  'one-sided': 'on',
+  exposure: 'for',
   opaque: 'with',
 };
 

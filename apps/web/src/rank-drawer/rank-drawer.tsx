@@ -5,6 +5,8 @@ import { CallName } from '../ranks/call-name.tsx';
 import { describeQuiet } from '../ranks/call-wording.ts';
 import { StateLabel } from '../ranks/state-label.tsx';
 import { useSelectRank } from '../run/selection.ts';
+import { StackTree } from '../stacks/stack-tree.tsx';
+import { TakeStacks } from '../stacks/take-stacks.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { Fact } from '../ui/fact.tsx';
 import { Icon } from '../ui/icon.tsx';
@@ -122,6 +124,16 @@ function RankDetails({ run, rank }: { run: RunView; rank: number }): ReactNode {
           {completedCalls === null ? 'not observable' : formatCount(completedCalls)}
         </Fact>
       </dl>
+      <section className="drawer-section" aria-label="Stack">
+        <header>
+          <h3>Stack</h3>
+          <TakeStacks run={run} rank={rank} label="Take stack" />
+        </header>
+        {view.stack && <StackTree stacks={view.stack} hasRanks={false} />}
+        {view.stack?.isCurrent === false && (
+          <p className="faint">The rank has moved on since this was taken.</p>
+        )}
+      </section>
       <RankTables view={view} isLive={run.status === 'running'} />
     </>
   );

@@ -1,10 +1,11 @@
-import { printable, type RankDetail, type RankView } from '@rankwatch/core';
+import { ANY, describeDeath, printable, type RankDetail, type RankView } from '@rankwatch/core';
 import type { ReactNode } from 'react';
 import { useConnection } from '../hub/hub-client.ts';
 import { Fact } from '../ui/fact.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Channels, Communicators } from './communication-sections.tsx';
 import { gapWording } from './gap-wording.ts';
+import { TableSection } from './table-section.tsx';
 import { OpenRequests, OutsideThreads, RecentOperations, Threads } from './thread-sections.tsx';
 import { TransportSections } from './transport-sections.tsx';
 
@@ -15,6 +16,14 @@ export function RankTables({ view, isLive }: { view: RankView; isLive: boolean }
   const staleness = lostAt === null ? whyStale(view) : 'Out of date: the hub is out of reach.';
   return (
     <>
+      {detail.death && <Notice hue="red">This rank {describeDeath(detail.death)}.</Notice>}
+      {detail.failure && (
+        <Notice hue="amber">
+          {printable(
+            `${detail.failure.operation.call} failed: ${detail.failure.text || detail.failure.code}`,
+          )}
+        </Notice>
+      )}
       {detail.gaps.map((gap) => (
         <Notice key={gap} hue="amber">
           {gapWording[gap]}
@@ -30,7 +39,8 @@ export function RankTables({ view, isLive }: { view: RankView; isLive: boolean }
       <RecentOperations detail={detail} />
       <Communicators detail={detail} />
       <Channels detail={detail} />
-      <TransportSections detail={detail} />
+      {detail.epochs.length > 0 && <Epochs detail={detail} />}
+      <TransportSections detail={detail} socketPeers={view.socketPeers} />
       <Settings detail={detail} />
     </>
   );
@@ -48,6 +58,20 @@ function whyStale({ row, detail, detailIsCurrent }: RankView): string | null {
   if (row.state === 'unknown') return 'Out of date: nobody reports on this rank now.';
   if (!detailIsCurrent) return 'Out of date: the rank has moved on since these tables were read.';
   return detail?.stable ? null : 'Read while the rank was writing: these tables may disagree.';
+}
+
+function Epochs({ detail }: { detail: RankDetail }): ReactNode {
+  return (
+    <TableSection
+      title="Open locks and epochs"
+      rows={detail.epochs.filter(({ opened, closed }) => opened > closed)}
+      columns={[
+        { name: 'Kind', render: ({ kind }) => kind.replace('-', ' ') },
+        { name: 'Peer', isNumber: true, render: ({ peer }) => (peer === ANY ? 'all' : peer) },
+        { name: 'Since', render: ({ site }) => printable(site ?? '') },
+      ]}
+    />
+  );
 }
 
 function Settings({ detail }: { detail: RankDetail }): ReactNode {

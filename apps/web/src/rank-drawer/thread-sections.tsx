@@ -1,4 +1,12 @@
-import { countOf, type OutsideThread, type RankDetail, type Request, type Thread } from '@rankwatch/core';
+import {
+  countOf,
+  describeSystemCall,
+  printable,
+  type OutsideThread,
+  type RankDetail,
+  type Request,
+  type Thread,
+} from '@rankwatch/core';
 import type { ReactNode } from 'react';
 import { OperationLine } from './operation-line.tsx';
 import { Section } from './section.tsx';
@@ -43,6 +51,11 @@ export function Threads({ detail }: { detail: RankDetail }): ReactNode {
   );
 }
 
+function describeActivity({ systemCalls }: RankDetail, tid: number): string | undefined {
+  const call = systemCalls?.find((each) => each.tid === tid);
+  return call && `is ${printable(describeSystemCall(call))}`;
+}
+
 export function OutsideThreads({ detail }: { detail: RankDetail }): ReactNode {
   return (
     <Section title="Threads outside MPI" rows={detail.outsideThreads}>
@@ -50,7 +63,7 @@ export function OutsideThreads({ detail }: { detail: RankDetail }): ReactNode {
         <ul className="drawer-list">
           {threads.map(({ tid, activity, usesMpi }) => (
             <li key={tid}>
-              Thread {tid} {ACTIVITIES[activity]}
+              Thread {tid} {describeActivity(detail, tid) ?? ACTIVITIES[activity]}
               {!usesMpi && <span className="faint">, and has never called MPI</span>}
             </li>
           ))}

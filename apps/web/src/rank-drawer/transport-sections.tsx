@@ -1,30 +1,46 @@
-import { formatCount, printable, type RankDetail } from '@rankwatch/core';
+import { formatBytes, formatCount, printable, type RankDetail } from '@rankwatch/core';
 import type { ReactNode } from 'react';
+import { RankLink } from '../ranks/rank-link.tsx';
 import { TableSection } from './table-section.tsx';
 import './rank-drawer.css';
 
 /** For the counts that a spinning rank raises by millions a second. */
 const roughly = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 
+const UNSEEN = <abbr title="not observable">?</abbr>;
+const exact = (count: number | null): ReactNode => (count === null ? UNSEEN : formatCount(count));
+const rough = (count: number | null): ReactNode => (count === null ? UNSEEN : roughly.format(count));
+const peerLink = (rank: number | null): ReactNode =>
+  rank === null ? '–' : <RankLink rank={rank}>{rank}</RankLink>;
+
 /** What lies below MPI, where the stack reveals it. */
-export function TransportSections({ detail }: { detail: RankDetail }): ReactNode {
+export function TransportSections({
+  detail,
+  socketPeers,
+}: {
+  detail: RankDetail;
+  socketPeers: (number | null)[];
+}): ReactNode {
   return (
     <>
       <TableSection
         title="Completion queues"
         rows={detail.queues}
         columns={[
-          { name: 'Queue', render: ({ name }) => printable(name) },
           {
-            name: 'Depth',
-            isNumber: true,
-            render: ({ depth }) => (depth === null ? 'not observable' : formatCount(depth)),
+            name: 'Queue',
+            render: ({ name, isPolled }) => `${printable(name)}${isPolled === false ? ' (idle)' : ''}`,
           },
-          { name: 'Posted', isNumber: true, render: ({ posted }) => formatCount(posted) },
-          { name: 'Completed', isNumber: true, render: ({ completed }) => formatCount(completed) },
-          { name: 'Errors', isNumber: true, render: ({ errors }) => formatCount(errors) },
-          { name: 'Retries', isNumber: true, render: ({ retries }) => roughly.format(retries) },
-          { name: 'Polls', isNumber: true, render: ({ polls }) => roughly.format(polls) },
+          { name: 'Depth', isNumber: true, render: ({ depth }) => exact(depth) },
+          { name: 'Posted', isNumber: true, render: ({ posted }) => exact(posted) },
+          { name: 'Completed', isNumber: true, render: ({ completed }) => exact(completed) },
+          {
+            name: 'Errors',
+            isNumber: true,
+            render: ({ errors, lastError }) => `${formatCount(errors)} ${printable(lastError)}`.trim(),
+          },
+          { name: 'Retries', isNumber: true, render: ({ retries }) => rough(retries) },
+          { name: 'Polls', isNumber: true, render: ({ polls }) => rough(polls) },
         ]}
       />
       <TableSection
@@ -34,19 +50,46 @@ export function TransportSections({ detail }: { detail: RankDetail }): ReactNode
           { name: 'Callback', render: ({ name }) => printable(name) },
           { name: 'Transport', render: ({ transport }) => printable(transport) },
           { name: 'Registered', render: ({ registered }) => (registered ? 'yes' : 'no') },
-          { name: 'Calls', isNumber: true, render: ({ calls }) => formatCount(calls) },
-          { name: 'Events', isNumber: true, render: ({ events }) => formatCount(events) },
+          { name: 'Calls', isNumber: true, render: ({ calls }) => rough(calls) },
+          { name: 'Events', isNumber: true, render: ({ events }) => exact(events) },
         ]}
       />
       <TableSection
         title="Connection events"
-        rows={detail.connections}
+        rows={detail.connections?.toReversed() ?? null}
         columns={[
-          { name: 'Event', render: ({ event }) => printable(event) },
-          { name: 'Peer', isNumber: true, render: ({ peer }) => peer ?? '–' },
-          { name: 'Local', render: ({ localAddress }) => printable(localAddress) },
+          {
+            name: 'Newest first',
+            render: ({ layer, event }) => printable(layer === 'core' ? event : `${layer} ${event}`),
+          },
+          { name: 'Peer', isNumber: true, render: ({ peer }) => peerLink(peer) },
+          {
+            name: 'Outcome',
+            render: ({ meaning, detail: text }) => printable(text || (meaning === 'note' ? '' : meaning)),
+          },
           { name: 'Remote', render: ({ remoteAddress }) => printable(remoteAddress) },
-          { name: 'Status', isNumber: true, render: ({ status }) => status },
+          { name: 'Thread', isNumber: true, render: ({ tid }) => tid },
+        ]}
+      />
+      <TableSection
+        title="TCP sockets"
+        rows={
+          detail.sockets?.map((socket, index) => ({ ...socket, peer: socketPeers[index] ?? null })) ?? null
+        }
+        columns={[
+          {
+            name: 'Socket',
+            render: ({ state, localAddress, remoteAddress }) =>
+              printable(`${state} ${remoteAddress || localAddress}`),
+          },
+          { name: 'Peer', isNumber: true, render: ({ peer }) => peerLink(peer) },
+          { name: 'Unread', isNumber: true, render: ({ unreadBytes }) => formatBytes(unreadBytes) },
+          {
+            name: 'Unacknowledged',
+            isNumber: true,
+            render: ({ unacknowledgedBytes }) => formatBytes(unacknowledgedBytes),
+          },
+          { name: 'Retransmits', isNumber: true, render: ({ retransmits }) => retransmits },
         ]}
       />
     </>

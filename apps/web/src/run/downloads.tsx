@@ -20,6 +20,10 @@ async function fetchResults(api: HubApi, id: string): Promise<File> {
   return jsonFile(`${id}-results.json`, await api.bench.result.query({ id }));
 }
 
+async function fetchMarkdown(api: HubApi, id: string): Promise<File> {
+  return new File([await api.runs.markdown.query({ id })], `${id}.md`, { type: 'text/markdown' });
+}
+
 async function fetchRecording(api: HubApi, id: string): Promise<File> {
   const { base64 } = await api.runs.recording.query({ id });
   const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
@@ -38,6 +42,7 @@ function save(file: File): void {
 export function Downloads({ run: { id, benchmark } }: { run: RunView }): ReactNode {
   const files = [
     benchmark ? { name: 'Results', fetchFile: fetchResults } : { name: 'Report', fetchFile: fetchReport },
+    { name: 'Markdown', fetchFile: fetchMarkdown },
     { name: 'Recording', fetchFile: fetchRecording },
   ];
   const { api } = useSignedIn();

@@ -10,6 +10,7 @@ import { RankDrawer } from '../rank-drawer/rank-drawer.tsx';
 import { RankMapPanel } from '../rank-map/rank-map-panel.tsx';
 import { RankTablePanel } from '../rank-table/rank-table-panel.tsx';
 import { blameOf } from '../ranks/blame.ts';
+import { StacksPanel } from '../stacks/stacks-panel.tsx';
 import { Loading } from '../ui/loading.tsx';
 import { PageMessage } from '../ui/page-message.tsx';
 import { OtherFindings } from '../verdict/other-findings.tsx';
@@ -58,6 +59,7 @@ function Run({ run }: { run: RunView }): ReactNode {
               <>
                 <RankMapPanel run={run} blame={blame} />
                 <RankTablePanel run={run} blame={blame} />
+                <StacksPanel run={run} />
               </>
             )}
             {run.hasOutput && <OutputPanel id={run.id} />}

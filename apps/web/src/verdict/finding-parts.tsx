@@ -14,7 +14,15 @@ export function FindingLabels({ finding }: { finding: Finding }): ReactNode {
   return (
     <ul className="finding-labels">
       <li>{capitalize(finding.kind.replaceAll('-', ' '))}</li>
-      <li title={CERTAINTY_MEANS[finding.certainty]}>{capitalize(finding.certainty)}</li>
+      <li
+        title={
+          finding.isPostMortem
+            ? 'Found after the job had failed, in what its ranks left.'
+            : CERTAINTY_MEANS[finding.certainty]
+        }
+      >
+        {capitalize(finding.certainty)}
+      </li>
       <li>Layer: {finding.layer}</li>
       <li>
         Found <Moment at={finding.openedAt} />

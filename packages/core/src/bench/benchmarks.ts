@@ -13,6 +13,17 @@ export const benchmarkNames = [
 ] as const;
 export type BenchmarkName = (typeof benchmarkNames)[number];
 
+/** drills.ts says what each runs. */
+export const drillNames = [
+  'unreachable-peer',
+  'unregistered-progress',
+  'stuck-teardown',
+  'address-race',
+  'duplicate-handshake',
+  'size-boundary',
+] as const;
+export type DrillName = (typeof drillNames)[number];
+
 /** A megabyte is 10^6 bytes, as in OSU. */
 export type BenchUnit = 'us' | 'MB/s' | 'msg/s';
 

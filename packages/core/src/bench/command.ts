@@ -1,9 +1,14 @@
 import { formatSize, formatSizes } from '../formats/sizes.ts';
 import { optionWords } from '../formats/text.ts';
+import { DRILL_STALL_MS } from './drills.ts';
 import { completeSpec, type BenchSpec } from './spec.ts';
 
 /** The `rankwatch bench` command that asks for this spec, with nothing in it that is the default. */
 export function benchCommand(spec: BenchSpec): string[] {
+  if (spec.drill !== null) {
+    const stall = spec.stallAfterMs !== DRILL_STALL_MS && `${spec.stallAfterMs / 1000}s`;
+    return ['rankwatch', 'drill', spec.drill, ...optionWords({ '--stall-after': stall })];
+  }
   const usual = completeSpec({ benchmark: spec.benchmark });
   const isDefaultSizes = formatSizes(spec.sizes) === formatSizes(usual.sizes);
   const words = optionWords({

@@ -6,7 +6,7 @@ import { formatBytes, formatCount } from '../formats/units.ts';
 import { RankwatchError } from '../model/error.ts';
 import { limits } from '../model/limits.ts';
 import { nameSchema } from '../model/scalars.ts';
-import { benchmarkNames, benchmarks } from './benchmarks.ts';
+import { benchmarkNames, benchmarks, drillNames } from './benchmarks.ts';
 
 /** One name carries every pair of ranks. Of two, the first is for ranks that share a host. */
 export const transportChoices = ['shm+tcp', 'shm+ofi', 'shm', 'tcp', 'ofi'] as const;
@@ -70,6 +70,8 @@ export const benchSpecSchema = z.strictObject({
   /** What `pairs` asks of every pair. */
   maxLatencyUs: z.number().positive().nullable().default(null),
   minBandwidthMBps: z.number().positive().nullable().default(null),
+  /** The fault that some of its ranks are given. */
+  drill: z.enum(drillNames).nullable().default(null),
 });
 export type BenchSpec = z.infer<typeof benchSpecSchema>;
 
@@ -148,6 +150,7 @@ function engineProblem(spec: BenchSpec): string | undefined {
     spec.threadSafe && 'thread-safe mode',
     !spec.singleCopy && 'turning off single copy',
     spec.timeoutMs !== null && 'the timeout',
+    spec.drill !== null && 'a drill',
   ].filter((name) => name !== false);
   return coreOnly && `${coreOnly} is a setting of the core, and the mpi engine has no use for it`;
 }

@@ -1,4 +1,6 @@
 /** Finds where the chains of waits end. Each such place is one cause, and gives one finding. */
+import type { Neglect } from './below/neglect.ts';
+import type { Trouble } from './below/troubles.ts';
 import type { Collective } from './collectives.ts';
 import { findGroups, findKnots, findStuck, reverseEdges } from './graph.ts';
 import { groupBy } from '../collections/memo.ts';
@@ -11,7 +13,9 @@ export type Cause =
   | { type: 'knot' | 'finalized' | 'stalled'; waits: Wait[] }
   | { type: 'disagreement'; collective: Collective; waits: Wait[] }
   | { type: 'busy' | 'stopped' | 'died'; ranks: number[]; waits: Wait[] }
-  | { type: 'teardown'; ranks: number[]; waits: Wait[] };
+  | { type: 'teardown'; ranks: number[]; waits: Wait[] }
+  | { type: 'conflict' | 'bad-address' | 'unreachable' | 'lossy'; troubles: Trouble[]; waits: Wait[] }
+  | { type: 'neglect'; neglects: Neglect[]; waits: Wait[] };
 
 export interface Analysis {
   causes: Cause[];

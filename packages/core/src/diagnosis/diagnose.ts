@@ -1,22 +1,16 @@
 /** From a run's state to what is wrong with it. Pure, and linear in ranks. docs/findings.md gives the rules in words. */
-import { nameRanks, sortRanks } from '../formats/ranks.ts';
-import { truncate } from '../formats/text.ts';
+import { sortRanks } from '../formats/ranks.ts';
 import type { Conclusion } from '../model/finding.ts';
-import { limits } from '../model/limits.ts';
 import type { RunState } from '../state/run-state.ts';
+import { findFaults, type Faults } from './below/faults.ts';
 import { findCauses, findFinalizeCauses, type Analysis, type Cause } from './causes.ts';
+import { explainAll } from './explain.ts';
 import { findStuck, reach, reverseEdges } from './graph.ts';
-import { groupBy } from '../collections/memo.ts';
 import { Observation } from './observation.ts';
 import { hostSilent } from './rules/host-silent.ts';
-import { rules } from './rules/index.ts';
-import type { Explanation } from './rules/rule.ts';
 import { apparentStance, confirmedRanks, provableStance, suspectStances, type Stance } from './stances.ts';
 import { buildWaitGraph, type WaitGraph } from './wait-graph.ts';
 import { WaitFinder } from './waits.ts';
-
-/** Of each certainty. It also bounds the walks that find who waits. */
-const MAX_CONCLUSIONS = 16;
 
 export interface Diagnosis {
   conclusions: Conclusion[];
@@ -33,7 +27,7 @@ export function diagnose(run: RunState): Diagnosis {
     buildWaitGraph({ observation, finder, stanceOf, certainOnly });
 
   const { proof, wantsObservation } = prove(observation, build);
-  const suspicions = suspect(observation, build, proof);
+  const suspicions = suspect(observation, build, proof, findFaults(observation, finder));
   const silence = [hostSilent(observation) ?? []].flat();
   if (proof.causes.length + suspicions.length === 0) return { conclusions: silence, wantsObservation };
 
@@ -41,7 +35,6 @@ export function diagnose(run: RunState): Diagnosis {
   const conclude = (causes: Cause[], certainty: Conclusion['certainty']): Conclusion[] =>
     explainAll(observation, causes).map(({ explanation, involved }) => ({
       ...explanation,
-      summary: truncate(explanation.summary, limits.textLength),
       certainty,
       waiting: waitingOn(explanation.culprits, involved),
     }));
@@ -63,52 +56,14 @@ function prove(observation: Observation, build: Build): { proof: Analysis; wants
   return { proof, wantsObservation: true };
 }
 
-function suspect(observation: Observation, build: Build, proof: Analysis): Cause[] {
+function suspect(observation: Observation, build: Build, proof: Analysis, faults: Faults): Cause[] {
   const stanceOf = suspectStances(observation);
   const isExplained = (rank: number): boolean =>
-    proof.stuckRanks.has(rank) && !observation.hasFinalized(rank);
+    faults.explained.has(rank) || (proof.stuckRanks.has(rank) && !observation.hasFinalized(rank));
   const graph = build((rank) => (isExplained(rank) ? 'explained' : stanceOf(rank)), false);
   const { causes } = findCauses(graph);
-  return [...causes, ...findFinalizeCauses(observation, graph, causes)];
-}
-
-interface Explained {
-  explanation: Explanation;
-  involved: number[];
-}
-
-/** One bug can strike many separate groups of ranks. Causes of one kind at the same calls give one finding. */
-function explainAll(observation: Observation, causes: Cause[]): Explained[] {
-  const explained = causes.flatMap((cause) => {
-    const explanation = rules.reduce<Explanation | undefined>(
-      (found, rule) => found ?? rule(cause, observation),
-      undefined,
-    );
-    const calls = [
-      ...new Set(cause.waits.map(({ operation }) => `${operation.call} ${operation.site}`)),
-    ].toSorted();
-    return explanation ? [{ explanation, cause, signature: [explanation.kind, ...calls].join() }] : [];
-  });
-  const lowestFirst = explained.toSorted(
-    (a, b) => (a.explanation.culprits[0] ?? 0) - (b.explanation.culprits[0] ?? 0),
-  );
-  return [...groupBy(lowestFirst, ({ signature }) => signature).values()]
-    .slice(0, MAX_CONCLUSIONS)
-    .flatMap((alike) => {
-      const [first, ...rest] = alike.map(({ explanation }) => explanation);
-      if (!first) return [];
-      const others = sortRanks(rest.flatMap(({ culprits }) => culprits));
-      const more =
-        others.length > 0 ? [{ text: `The same has happened to ${nameRanks(others)}.`, ranks: others }] : [];
-      return {
-        explanation: {
-          ...first,
-          culprits: sortRanks([...first.culprits, ...others]),
-          evidence: [...first.evidence, ...more],
-        },
-        involved: alike.flatMap(({ cause }) => cause.waits.map((wait) => wait.rank)),
-      };
-    });
+  const atEnd = faults.explained.size > 0 ? [] : findFinalizeCauses(observation, graph, causes);
+  return [...faults.causes, ...causes, ...atEnd];
 }
 
 /** Returns a search for the ranks that wait behind some culprits, however recently they began to. */

@@ -1,6 +1,7 @@
 import { membersOf, type Communicator } from '../model/detail.ts';
 import { currentDetail, quietMs, stateOf, type RunState } from '../state/run-state.ts';
 import { remember } from '../collections/memo.ts';
+import { Peers } from './below/peers.ts';
 import { RankTables } from './tables.ts';
 
 /** A run at one moment, with indexes built as they are first needed. Valid until the run changes. */
@@ -9,9 +10,14 @@ export class Observation {
   readonly #tables = new Map<number, RankTables | null>();
   readonly #members = new Map<string, number[]>();
   #senders: Map<number, number[]> | undefined;
+  #peers: Peers | undefined;
 
   constructor(run: RunState) {
     this.run = run;
+  }
+
+  get peers(): Peers {
+    return (this.#peers ??= new Peers(this.run));
   }
 
   /** The rank's tables, if they are current and its host still reports. */

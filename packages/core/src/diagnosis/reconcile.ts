@@ -2,7 +2,7 @@ import { isOpen, type Conclusion, type Finding, type FindingKind } from '../mode
 import { currentDetail, hostOf, quietMs, stateOf, type RunState } from '../state/run-state.ts';
 
 /** These tell of a culprit what no earlier finding has. */
-const ALWAYS_NEWS: ReadonlySet<FindingKind> = new Set(['rank-died', 'host-silent']);
+const ALWAYS_NEWS: ReadonlySet<FindingKind> = new Set(['rank-died', 'host-silent', 'peer-unreachable']);
 
 /**
  * Holds the latest conclusions against the run's open findings, and returns the findings that open, change or

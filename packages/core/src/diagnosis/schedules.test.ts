@@ -6,7 +6,7 @@ import { Executor, type Step, type Transfer } from '../testing/executor.ts';
 import { Job } from '../testing/job.ts';
 import { diagnose } from './diagnose.ts';
 
-const SETTINGS = { seed: 20_261_225, numRuns: 1500 };
+const SETTINGS = { seed: 20_261_225, numRuns: 10_000 };
 
 /** Mostly sends that have their receive, so that jobs get far; in any order, so that many stick. */
 function programsOf(size: number, isPlain: boolean): fc.Arbitrary<Step[][]> {
@@ -53,12 +53,13 @@ function scenarios(isPlain: boolean) {
   });
 }
 
-/** Runs a job to its end or its standstill, while hosts sample it and their frames arrive late. */
+/** Runs a job to its end or its standstill, while hosts whose clocks disagree sample it and their frames arrive late. */
 function play({ programs, hostCount, seed }: { programs: Step[][]; hostCount: number; seed: number }) {
   const roll = (sides: number) => (seed = (seed * 48_271) % 2_147_483_647) % sides;
   const executor = new Executor(programs);
   const job = new Job(programs.length, hostCount);
   const hosts = job.hosts.map((name) => ({ name, answered: 0, frames: [] as RunEvent[] }));
+  for (const name of job.hosts) job.skewMs[name] = roll(86_400_000);
   const look = () => programs.forEach((_, rank) => (job.ranks[rank] = executor.observe(rank)));
   const provenAt: { rank: number; ops: number }[] = [];
 
@@ -109,8 +110,8 @@ test('no rank of a proof ever moves again, and every standstill is found', () =>
     SETTINGS,
   );
   // The schedules must reach both outcomes, or the above says nothing.
-  expect(Math.min(seen.proofs, seen.finishes)).toBeGreaterThan(30);
-});
+  expect(Math.min(seen.proofs, seen.finishes)).toBeGreaterThan(200);
+}, 120_000);
 
 test('a standstill of blocking calls is proven without waiting for the stall limit', () => {
   fc.assert(

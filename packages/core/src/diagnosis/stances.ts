@@ -1,5 +1,6 @@
 /** How each rank enters the wait-for graph. A proof and a suspicion differ only in whom they admit. */
-import type { Gap, OutsideThread, RankDetail } from '../model/detail.ts';
+import type { Gap, RankDetail } from '../model/detail.ts';
+import type { OutsideThread } from '../model/outside.ts';
 import { hostOf, stateOf, type RunState } from '../state/run-state.ts';
 import type { Observation } from './observation.ts';
 

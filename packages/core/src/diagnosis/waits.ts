@@ -2,14 +2,16 @@
 import type { Communicator, Request, Thread } from '../model/detail.ts';
 import { ANY, isSend, type Operation } from '../model/operation.ts';
 import { hostOf, stateOf } from '../state/run-state.ts';
+import { lacksCallback } from './below/neglect.ts';
 import { collectiveKey, surveyCollective, type Collective } from './collectives.ts';
 import { remember } from '../collections/memo.ts';
 import { matchReceive, matchSend, pendingFor } from './messages.ts';
 import type { Observation } from './observation.ts';
 import { patternOf, type Pattern, type RankTables } from './tables.ts';
+import { WindowWaits, type Obstacle } from './windows.ts';
 
 export type Target =
-  | { type: 'rank'; rank: number }
+  | { type: 'rank'; rank: number; obstacle?: Obstacle }
   | { type: 'any-sender'; communicator: Communicator; members: number[] }
   | { type: 'collective'; collective: Collective }
   /** Every partner has done its part as far as can be seen, so the rest is up to the library. */
@@ -41,10 +43,12 @@ const upToLibrary = (partners: number[] = []): Outlook => ({
 export class WaitFinder {
   readonly #observation: Observation;
   readonly #collectives = new Map<string, Collective | undefined>();
+  readonly #windows: WindowWaits;
   readonly #waits = new Map<number, ThreadWaits[]>();
 
   constructor(observation: Observation) {
     this.#observation = observation;
+    this.#windows = new WindowWaits(observation);
   }
 
   /** One entry for each thread of the rank that is inside MPI. */
@@ -83,11 +87,29 @@ export class WaitFinder {
     if (operation.kind === 'collective' || operation.kind === 'persistent-collective') {
       return this.#collectiveOutlook(tables, thread, operation);
     }
+    if (operation.kind === 'one-sided' || operation.kind === 'exposure')
+      return this.#windowOutlook(tables, operation);
     if (pattern && (operation.kind === 'receive' || operation.kind === 'probe')) {
       return this.#receiveOutlook(tables, pattern, awaited);
     }
     if (pattern && isSend(operation)) return this.#sendOutlook(tables, thread, { ...operation, ...pattern });
     return upToLibrary();
+  }
+
+  /** A library may take a lock lazily, so who holds one is never certain. */
+  #windowOutlook(tables: RankTables, operation: Operation): Outlook {
+    const obstacles = this.#windows.obstaclesTo(tables, operation);
+    const obstacle = obstacles.find(({ rank }) => this.#observation.isOverdue(rank)) ?? obstacles[0];
+    if (obstacle) return { on: { type: 'rank', rank: obstacle.rank, obstacle }, isCertain: false };
+    const peers =
+      operation.peer === ANY
+        ? this.#windows.epochsOf(tables, operation).map(({ peer }) => peer)
+        : [operation.peer];
+    const window = tables.communicator(operation.comm);
+    const members = (window && this.#observation.members(window)) ?? [];
+    return upToLibrary(
+      peers.length === 0 || peers.includes(ANY) ? members : peers.filter((peer) => peer !== null),
+    );
   }
 
   #receiveOutlook(tables: RankTables, pattern: Pattern, { postedBy, order }: Awaited): Outlook {
@@ -127,7 +149,10 @@ export class WaitFinder {
       stateOf(run, peer) === 'finished' ||
       (receiver?.socketsQuiet && receiver.threads.some((each) => each.settled));
     const isSameHost = hostOf(run, peer) === hostOf(run, sender.detail.rank);
-    return thread.settled && isSameHost && sender.detail.socketsQuiet === true && hasDrained === true;
+    const isDriven = !lacksCallback(sender.detail) && !(receiver && lacksCallback(receiver));
+    return (
+      thread.settled && isSameHost && isDriven && sender.detail.socketsQuiet === true && hasDrained === true
+    );
   }
 
   #collectiveOutlook(tables: RankTables, thread: Thread, operation: Operation): Outlook {

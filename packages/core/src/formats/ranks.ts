@@ -1,3 +1,5 @@
+import { RankwatchError } from '../model/error.ts';
+import { limits } from '../model/limits.ts';
 import { ANY } from '../model/operation.ts';
 import { formatCount } from './units.ts';
 
@@ -17,6 +19,20 @@ export function formatRanks(ranks: Iterable<number>, maxRanges = 8): string {
   }
   const rest = sorted.length - next;
   return ranges.join(',') + (rest > 0 ? ` and ${formatCount(rest)} more` : '');
+}
+
+/** Reads what `formatRanks` writes. */
+export function parseRanks(text: string, maxCount: number): number[] {
+  const ranks = new Set<number>();
+  for (const part of text.split(',')) {
+    const [, from, to = from] = /^\s*(\d+)(?:-(\d+))?\s*$/.exec(part) ?? [];
+    if (!(Number(from) <= Number(to) && Number(to) < limits.ranks))
+      throw new RankwatchError('usage', 'It must be ranks such as 0-3,7.');
+    for (let rank = Number(from); rank <= Number(to) && ranks.size <= maxCount; rank++) ranks.add(rank);
+  }
+  if (ranks.size > maxCount)
+    throw new RankwatchError('usage', `It can name at most ${formatCount(maxCount)} ranks.`);
+  return sortRanks(ranks);
 }
 
 /** `rank 2`, `ranks 1 and 2`, `ranks 0-3,7`. */

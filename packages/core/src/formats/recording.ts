@@ -18,10 +18,29 @@ export function writeRecording(run: RunState): string {
   return [header, ...keyframe(run)].map((line) => `${JSON.stringify(line)}\n`).join('');
 }
 
-/** Nobody reports on a recorded run, so its hosts are silent until an agent says otherwise. */
-export function readRecording(text: string): RunState {
-  const [first = '', ...lines] = text.trimEnd().split('\n');
+export const CUT_OFF = 'This recording is cut off, so ranks and their tables may be missing from it.';
+
+/** For refusing a foreign file from its first bytes. */
+export function startsLikeRecording(start: string): boolean {
+  return start.includes(`"${FORMAT}"`);
+}
+
+/**
+ * Nobody reports on a recorded run, so its hosts are silent until an agent says otherwise. One that is cut off is read as
+ * far as it goes, which is why the findings come first. `isCutOff`: its container has said so.
+ */
+export function readRecording(text: string, isCutOff = false): RunState {
+  const [first = '', ...lines] = text
+    .replace(/^\uFEFF/, '')
+    .trimEnd()
+    .split('\n');
   const header = parseJson(first);
+  const endsInLine = !text.endsWith('\n') && parseJson(lines.at(-1) ?? first) === undefined;
+  if (endsInLine && lines.pop() === undefined && startsLikeRecording(first))
+    throw new RankwatchError(
+      'malformed',
+      'the recording is cut off in its header, so nothing of it can be shown',
+    );
   const signature = signatureSchema.safeParse(header);
   if (!signature.success) throw new RankwatchError('malformed', 'this is not a rankwatch recording');
   if (signature.data.version > VERSION) {
@@ -34,6 +53,7 @@ export function readRecording(text: string): RunState {
   lines.forEach((line, index) => {
     applyEvent(run, parseAs(runEventSchema, parseJson(line), `line ${index + 2} of the recording`));
   });
+  if (isCutOff || endsInLine) run.warnings.unshift({ rank: null, text: CUT_OFF });
   for (const { name } of run.hosts) applyEvent(run, { type: 'host-silent', host: name });
   return run;
 }

@@ -1,6 +1,9 @@
-import type { Finding } from '../model/finding.ts';
+import type { Evidence, Finding } from '../model/finding.ts';
 import type { EndedBy, RunEnd, Warning } from '../model/run.ts';
+import type { StackRow } from '../stacks/tree.ts';
 import { countWatchedRanks, type RunState } from '../state/run-state.ts';
+import { setupDifferences } from '../views/setup-differences.ts';
+import { stacksView } from '../views/stacks-view.ts';
 import { rankFindings, verdictOf, type Verdict } from '../views/verdict.ts';
 
 /** What `--report` writes. Scripts depend on it: add fields, never rename one. */
@@ -17,6 +20,10 @@ export interface Report {
   verdict: Verdict;
   findings: Finding[];
   warnings: Warning[];
+  /** The ranks whose library or transport settings differ from the rest. */
+  differences: Evidence[];
+  /** The stacks that were taken, merged into a tree. */
+  stacks: StackRow[];
 }
 
 export function reportOf(run: RunState): Report {
@@ -31,5 +38,7 @@ export function reportOf(run: RunState): Report {
     verdict: verdictOf(run),
     findings: rankFindings(run.findings),
     warnings: run.warnings,
+    differences: setupDifferences(run),
+    stacks: stacksView(run).rows,
   };
 }

@@ -1,11 +1,9 @@
 import { z } from 'zod';
+import { callbackSchema, completionQueueSchema, connectionEventSchema, socketSchema } from './fabric.ts';
 import { limits } from './limits.ts';
-import { operationSchema } from './operation.ts';
-import { countSchema, nameSchema, rankSchema, textSchema } from './scalars.ts';
-
-/** Far above the segment's own tables. The frame limit is the tighter bound. */
-const MAX_ROWS = 65_536;
-const table = <Row extends z.ZodType>(row: Row): z.ZodArray<Row> => z.array(row).max(MAX_ROWS);
+import { operationSchema, peerSchema } from './operation.ts';
+import { deathSchema, outsideThreadSchema, systemCallSchema } from './outside.ts';
+import { countSchema, nameSchema, rankSchema, tableOf, textSchema } from './scalars.ts';
 
 export const threadSchema = z.object({
   tid: z.uint32(),
@@ -20,7 +18,7 @@ export const threadSchema = z.object({
   /** The thread has had a second of processor time inside its current call. */
   settled: z.boolean(),
   /** Completed operations, oldest first. */
-  recent: table(operationSchema),
+  recent: tableOf(operationSchema),
 });
 export type Thread = z.infer<typeof threadSchema>;
 
@@ -50,14 +48,14 @@ export const communicatorSchema = z.object({
   name: nameSchema,
   size: countSchema,
   /** World ranks in communicator order, the local group first. Null if freed or too many to publish. */
-  members: table(memberRangeSchema)
+  members: tableOf(memberRangeSchema)
     .refine((ranges) => ranges.reduce((sum, range) => sum + range.count, 0) <= limits.ranks)
     .nullable(),
   freed: z.boolean(),
   /** How many collectives this rank has entered on it. */
   sequence: countSchema,
   /** The last few of them, ending at `sequence`. */
-  history: table(z.object({ call: nameSchema, root: rankSchema.nullable() })),
+  history: tableOf(z.object({ call: nameSchema, root: rankSchema.nullable() })),
 });
 export type Communicator = z.infer<typeof communicatorSchema>;
 
@@ -69,6 +67,9 @@ export const channelSchema = z.object({
   sent: countSchema,
   received: countSchema,
   lastSentBytes: countSchema,
+  /** How many sends in a row have had that size, and the size before them or 0. */
+  sentAlike: countSchema.default(0),
+  earlierSentBytes: countSchema.default(0),
 });
 export type Channel = z.infer<typeof channelSchema>;
 
@@ -94,45 +95,29 @@ export const gapSchema = z.enum([
   'dynamic-processes',
   'untracked-call',
   'call-failed',
+  'epochs-overflow',
 ]);
 export type Gap = z.infer<typeof gapSchema>;
 
-const queueSchema = z.object({
-  name: nameSchema,
-  posted: countSchema,
-  completed: countSchema,
-  errors: countSchema,
-  polls: countSchema,
-  retries: countSchema,
-  depth: countSchema.nullable(),
+/** A lock, or the epochs of `MPI_Win_start` or `MPI_Win_post` with one peer. It is open while `opened` is ahead. */
+export const epochSchema = z.object({
+  kind: z.enum(['shared-lock', 'exclusive-lock', 'access', 'exposure']),
+  window: nameSchema,
+  /** `ANY` for a lock on every member. */
+  peer: peerSchema.unwrap(),
+  opened: countSchema,
+  closed: countSchema,
+  site: nameSchema.nullable(),
 });
+export type Epoch = z.infer<typeof epochSchema>;
 
-const callbackSchema = z.object({
-  name: nameSchema,
-  transport: nameSchema,
-  registered: z.boolean(),
-  calls: countSchema,
-  events: countSchema,
+/** The last call that failed, and how many have. */
+const failureSchema = z.object({
+  operation: operationSchema,
+  code: z.int32(),
+  text: nameSchema,
+  count: countSchema,
 });
-
-const connectionEventSchema = z.object({
-  event: nameSchema,
-  tid: z.uint32(),
-  peer: rankSchema.nullable(),
-  status: z.int32(),
-  localAddress: nameSchema,
-  remoteAddress: nameSchema,
-});
-
-/** An application thread that is in no MPI call, as the kernel sees it. */
-const outsideThreadSchema = z.object({
-  tid: z.uint32(),
-  /** `locked` covers mutexes, condition variables and joins; `io` is uninterruptible sleep. */
-  activity: z.enum(['running', 'locked', 'io', 'sleeping']),
-  /** It is the main thread, or has called MPI before. */
-  usesMpi: z.boolean(),
-});
-export type OutsideThread = z.infer<typeof outsideThreadSchema>;
 
 /** A rank's tables. Everywhere in them, null means "not observable" and never "none". */
 export const rankDetailSchema = z.object({
@@ -144,17 +129,25 @@ export const rankDetailSchema = z.object({
   program: nameSchema,
   library: nameSchema,
   threadLevel: z.enum(['single', 'funneled', 'serialized', 'multiple']).nullable(),
-  settings: table(textSchema),
-  gaps: table(gapSchema),
-  threads: table(threadSchema),
-  requests: table(requestSchema),
-  communicators: table(communicatorSchema),
-  channels: table(channelSchema),
-  foldedPeers: table(foldedPeerSchema),
-  queues: table(queueSchema).nullable(),
-  callbacks: table(callbackSchema).nullable(),
-  connections: table(connectionEventSchema).nullable(),
-  outsideThreads: table(outsideThreadSchema).nullable(),
+  settings: tableOf(textSchema),
+  gaps: tableOf(gapSchema),
+  threads: tableOf(threadSchema),
+  requests: tableOf(requestSchema),
+  communicators: tableOf(communicatorSchema),
+  channels: tableOf(channelSchema),
+  foldedPeers: tableOf(foldedPeerSchema),
+  epochs: tableOf(epochSchema).default([]),
+  failure: failureSchema.nullable().default(null),
+  queues: tableOf(completionQueueSchema).nullable(),
+  callbacks: tableOf(callbackSchema).nullable(),
+  connections: tableOf(connectionEventSchema).nullable(),
+  /** What other ranks know this one's endpoints by. */
+  addresses: tableOf(nameSchema).default([]),
+  sockets: tableOf(socketSchema).nullable().default(null),
+  systemCalls: tableOf(systemCallSchema).nullable().default(null),
+  /** Null while it lives, and if it finalized and exited. */
+  death: deathSchema.nullable().default(null),
+  outsideThreads: tableOf(outsideThreadSchema).nullable(),
   /** None of the rank's TCP sockets is connecting or holds unsent or unread bytes. */
   socketsQuiet: z.boolean().nullable(),
 });

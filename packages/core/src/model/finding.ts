@@ -6,6 +6,10 @@ import { rankSchema, textSchema, wallTimeSchema } from './scalars.ts';
 export const findingKinds = [
   'rank-died',
   'rank-stopped',
+  'handshake-conflict',
+  'address-invalid',
+  'peer-unreachable',
+  'progress-missing',
   'host-silent',
   'transport-stall',
   'teardown-stall',
@@ -19,7 +23,12 @@ export type FindingKind = (typeof findingKinds)[number];
 
 const ranksSchema = z.array(rankSchema).max(limits.ranks);
 
-const evidenceSchema = z.object({ text: textSchema, ranks: ranksSchema });
+const evidenceSchema = z.object({
+  text: textSchema,
+  ranks: ranksSchema,
+  /** It quotes the job's output, which may hold anything, and so stays out of a report for others. */
+  quotesOutput: z.boolean().optional(),
+});
 export type Evidence = z.infer<typeof evidenceSchema>;
 
 export const findingSchema = z.object({
@@ -32,8 +41,10 @@ export const findingSchema = z.object({
   culprits: ranksSchema,
   waiting: ranksSchema,
   summary: textSchema,
-  evidence: z.array(evidenceSchema).max(64),
+  evidence: z.array(evidenceSchema).max(limits.evidence),
   nextStep: textSchema,
+  /** It tells why a run failed, and was made after its end. */
+  isPostMortem: z.boolean().optional(),
   openedAt: wallTimeSchema,
   withdrawnAt: wallTimeSchema.nullable(),
 });

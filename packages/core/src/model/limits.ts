@@ -13,6 +13,8 @@ export const limits = {
   /** The oldest withdrawn findings make room for new ones. */
   findingsPerRun: 200,
   warningsPerRun: 200,
+  /** Lines of one finding. */
+  evidence: 64,
   /** Past this, the activity series gets coarser. */
   activityPoints: 240,
   /** Ranks whose tables a stored run keeps, culprits first. */
@@ -22,6 +24,14 @@ export const limits = {
   /** The end of a job's captured output that is kept. */
   outputLength: 64 * 1024,
   portsPerHost: 128,
+  addressesPerHost: 256,
+  portChanges: 16,
+  /** Of a rank's. Those in trouble come first. */
+  socketsPerRank: 256,
+  stackFrames: 64,
+  stackThreads: 64,
+  /** Ranks whose stacks one request takes. */
+  stacksPerRequest: 1024,
   fleetHosts: 65_536,
   benchRanks: 16_384,
   benchRanksPerHost: 1024,

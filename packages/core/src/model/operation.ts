@@ -21,6 +21,10 @@ export const operationSchema = z.object({
     'persistent-collective',
     /** A wait or test: what it waits for is in the rank's requests. */
     'requests',
+    /** On a window, towards `peer`, or with `ANY` towards all of its open epochs' targets. */
+    'one-sided',
+    /** The wait for the origins of a window's exposure epoch. */
+    'exposure',
     /** A call whose partners the probe cannot tell. */
     'opaque',
   ]),

@@ -6,6 +6,7 @@ import { queueSchema } from '../jobs/slurm.ts';
 import { rankDetailSchema } from './detail.ts';
 import { findingSchema } from './finding.ts';
 import { limits } from './limits.ts';
+import { machineSchema, stackSchema } from './outside.ts';
 import { countSchema, nameSchema, rankSchema, runIdSchema, textSchema, wallTimeSchema } from './scalars.ts';
 import { rankSummarySchema } from './summary.ts';
 
@@ -22,6 +23,9 @@ export type RunMeta = z.infer<typeof runMetaSchema>;
 
 const endedBySchema = z.enum(['abort-on', 'signal', 'stop']);
 export type EndedBy = z.infer<typeof endedBySchema>;
+
+/** After `--abort-on`, as `timeout` exits when it ends a command. */
+export const ABORTED_STATUS = 124;
 
 export const runEndSchema = z.object({
   outcome: z.enum(['finished', 'failed', 'aborted']),
@@ -76,6 +80,8 @@ export const samplesSchema = z.object({
   answered: countSchema,
   summaries: z.array(rankSummarySchema).max(limits.ranks),
   details: z.array(rankDetailSchema).max(limits.storedDetails),
+  stacks: z.array(stackSchema).max(limits.storedDetails).default([]),
+  machine: machineSchema.nullable().default(null),
 });
 export type Samples = z.infer<typeof samplesSchema>;
 

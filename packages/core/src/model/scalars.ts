@@ -24,3 +24,7 @@ export function createRunId(randomBelow: (limit: number) => number): string {
 
 /** Safe as a file name and in a URL. */
 export const runIdSchema = z.string().regex(/^[a-z0-9]{6,32}$/, 'a run id is 6 to 32 letters and digits');
+
+/** Far above the segment's own tables. The frame limit is the tighter bound. */
+const MAX_ROWS = 65_536;
+export const tableOf = <Row extends z.ZodType>(row: Row): z.ZodArray<Row> => z.array(row).max(MAX_ROWS);

@@ -33,6 +33,8 @@ export const rankSummarySchema = z.object({
   tag: tagSchema,
   bytes: countSchema.nullable(),
   site: nameSchema.nullable(),
+  /** A hash of its library's name and its transport settings, or 0 until those are known. */
+  setup: z.uint32().default(0),
 });
 export type RankSummary = z.infer<typeof rankSummarySchema>;
 

@@ -96,6 +96,12 @@ const hubMessageSchema = z.discriminatedUnion('type', [
     run: runIdSchema,
     ranks: z.array(rankSchema).max(limits.focusedRanks),
   }),
+  /** Each agent takes the stacks of those that are its own, and sends them as samples. */
+  z.object({
+    type: z.literal('stacks'),
+    run: runIdSchema,
+    ranks: z.array(rankSchema).max(limits.stacksPerRequest),
+  }),
   z.object({ type: z.literal('stop'), run: runIdSchema, person: nameSchema }),
   /** Every host is asked before any is told to launch. */
   z.object({

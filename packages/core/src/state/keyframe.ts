@@ -1,6 +1,7 @@
 import { newsOf } from '../bench/state.ts';
 import type { RankDetail } from '../model/detail.ts';
 import { limits } from '../model/limits.ts';
+import type { Stack } from '../model/outside.ts';
 import type { RunEvent } from '../model/run.ts';
 import type { RankSummary } from '../model/summary.ts';
 import type { RunState } from './run-state.ts';
@@ -29,6 +30,7 @@ export function keyframe(run: RunState): RunEvent[] {
     host,
     summaries: [] as RankSummary[],
     details: [] as RankDetail[],
+    stacks: [] as Stack[],
   }));
   for (let rank = 0; rank < run.ranks.size; rank++) {
     perHost[run.ranks.hostIndex(rank)]?.summaries.push(run.ranks.get(rank));
@@ -36,9 +38,13 @@ export function keyframe(run: RunState): RunEvent[] {
   for (const detail of detailsWorthKeeping(run)) {
     perHost[run.ranks.hostIndex(detail.rank)]?.details.push(detail);
   }
-  for (const { host, summaries, details } of perHost) {
-    const { name, clockMs, seq } = host;
-    events.push({ type: 'samples', host: name, world: run.world, clockMs, answered: 0, summaries, details });
+  for (const rank of culpritsFirst(run, run.stacks).slice(0, limits.storedDetails)) {
+    const stack = run.stacks.get(rank);
+    if (stack) perHost[run.ranks.hostIndex(rank)]?.stacks.push(stack);
+  }
+  for (const { host, ...ranks } of perHost) {
+    const { name, clockMs, seq, machine } = host;
+    events.push({ type: 'samples', host: name, world: run.world, clockMs, answered: 0, machine, ...ranks });
     events.push({ type: 'cursor', host: name, seq });
   }
 
@@ -55,14 +61,15 @@ function benchEvents({ bench }: RunState): RunEvent[] {
   ];
 }
 
+function culpritsFirst(run: RunState, held: Map<number, unknown>): number[] {
+  const culprits = run.findings.flatMap((finding) => finding.culprits).filter((rank) => held.has(rank));
+  return [...new Set([...culprits, ...held.keys()])];
+}
+
 function detailsWorthKeeping(run: RunState): RankDetail[] {
-  const culpritsFirst = new Set([
-    ...run.findings.flatMap((finding) => finding.culprits),
-    ...run.details.keys(),
-  ]);
   const kept: RankDetail[] = [];
   let rows = 0;
-  for (const rank of culpritsFirst) {
+  for (const rank of culpritsFirst(run, run.details)) {
     const detail = run.details.get(rank)?.detail;
     if (!detail) continue;
     rows += countRows(detail);
@@ -72,7 +79,7 @@ function detailsWorthKeeping(run: RunState): RankDetail[] {
   return kept;
 }
 
-function countRows({ threads, requests, communicators, channels, foldedPeers }: RankDetail): number {
-  const recent = threads.reduce((sum, thread) => sum + thread.recent.length, 0);
-  return recent + requests.length + communicators.length + channels.length + foldedPeers.length;
+function countRows(detail: RankDetail): number {
+  const tables = [...Object.values(detail), ...detail.threads.map(({ recent }) => recent)];
+  return tables.reduce<number>((sum, table) => sum + (Array.isArray(table) ? table.length : 0), 0);
 }

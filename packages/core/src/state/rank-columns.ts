@@ -9,6 +9,7 @@ export class RankColumns {
   readonly #state: Uint8Array;
   readonly #host: Int32Array;
   readonly #pid: Uint32Array;
+  readonly #setup: Uint32Array;
   readonly #ops: Float64Array;
   readonly #completed: Float64Array;
   readonly #sinceMs: Float64Array;
@@ -23,6 +24,7 @@ export class RankColumns {
     this.#state = new Uint8Array(size);
     this.#host = new Int32Array(size).fill(-1);
     this.#pid = new Uint32Array(size);
+    this.#setup = new Uint32Array(size);
     this.#ops = new Float64Array(size);
     this.#completed = new Float64Array(size);
     this.#sinceMs = new Float64Array(size);
@@ -38,6 +40,7 @@ export class RankColumns {
     this.#state[rank] = rankStates.indexOf(summary.state);
     this.#host[rank] = hostIndex;
     this.#pid[rank] = summary.pid;
+    this.#setup[rank] = summary.setup;
     this.#ops[rank] = summary.ops;
     this.#completed[rank] = summary.completed;
     this.#sinceMs[rank] = summary.sinceMs;
@@ -61,6 +64,7 @@ export class RankColumns {
       tag: orNull(this.#tag[rank]),
       bytes: orNull(this.#bytes[rank]),
       site: this.site(rank),
+      setup: this.setup(rank),
     };
   }
 
@@ -71,6 +75,10 @@ export class RankColumns {
   /** -1 for a rank that no host has reported. */
   hostIndex(rank: number): number {
     return this.#host[rank] ?? -1;
+  }
+
+  setup(rank: number): number {
+    return this.#setup[rank] ?? 0;
   }
 
   ops(rank: number): number {

@@ -3,7 +3,14 @@ import { applyNews, createBenchState, progressOf, type BenchState } from '../ben
 import { RankwatchError } from '../model/error.ts';
 import { isOpen, type Finding } from '../model/finding.ts';
 import { limits } from '../model/limits.ts';
-import type { ActivityPoint, RunEnd, RunEvent, Samples, Warning } from '../model/run.ts';
+import {
+  ABORTED_STATUS,
+  type ActivityPoint,
+  type RunEnd,
+  type RunEvent,
+  type Samples,
+  type Warning,
+} from '../model/run.ts';
 import { RankColumns } from './rank-columns.ts';
 import type { HostState, RunState } from './run-state.ts';
 
@@ -16,6 +23,7 @@ export function applyEvent(run: RunState, event: RunEvent): void {
         run.world = event.index;
         run.ranks = new RankColumns(event.size);
         run.details.clear();
+        run.stacks.clear();
       }
       run.library = event.library;
       run.worldKey = event.key;
@@ -84,7 +92,8 @@ function endShare(run: RunState, host: string, endedAt: number): void {
   const hasFailingHost = bench.spec.benchmark === 'pairs' && findHostProblems(bench).length > 0;
   const hasFailed = bench.failures.length > 0 || hasFailingHost || done < total;
   const outcome: RunEnd['outcome'] = run.endedBy ? 'aborted' : hasFailed ? 'failed' : 'finished';
-  run.end ??= { outcome, exitCode: outcome === 'finished' ? 0 : 1, endedAt };
+  const exitCode = outcome === 'finished' ? 0 : run.endedBy === 'abort-on' ? ABORTED_STATUS : 1;
+  run.end ??= { outcome, exitCode, endedAt };
 }
 
 function hostNamed(run: RunState, name: string): HostState {
@@ -93,7 +102,15 @@ function hostNamed(run: RunState, name: string): HostState {
   if (run.hosts.length >= limits.hostsPerRun) {
     throw new RankwatchError('malformed', `a run can have at most ${limits.hostsPerRun} hosts`);
   }
-  const host = { name, index: run.hosts.length, clockMs: 0, answered: 0, silent: false, seq: 0 };
+  const host = {
+    name,
+    index: run.hosts.length,
+    clockMs: 0,
+    answered: 0,
+    silent: false,
+    seq: 0,
+    machine: null,
+  };
   run.hosts.push(host);
   run.hostsByName.set(name, host);
   return host;
@@ -102,6 +119,7 @@ function hostNamed(run: RunState, name: string): HostState {
 function applySamples(run: RunState, host: HostState, samples: Samples): void {
   host.clockMs = samples.clockMs;
   host.silent = false;
+  host.machine = samples.machine ?? host.machine;
   // An answer to a round that this hub never asked for confirms nothing.
   host.answered = samples.answered <= run.round ? samples.answered : 0;
   if (samples.world !== run.world) return;
@@ -109,6 +127,10 @@ function applySamples(run: RunState, host: HostState, samples: Samples): void {
   for (const summary of samples.summaries) {
     requireRankOf(run, host, summary.rank);
     run.ranks.set(summary, host.index);
+  }
+  for (const stack of samples.stacks) {
+    requireRankOf(run, host, stack.rank);
+    run.stacks.set(stack.rank, stack);
   }
   for (const detail of samples.details) {
     requireRankOf(run, host, detail.rank);

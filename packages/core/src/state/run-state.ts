@@ -3,6 +3,7 @@ import type { JobPlan, Output } from '../jobs/job.ts';
 import type { Queue } from '../jobs/slurm.ts';
 import type { RankDetail } from '../model/detail.ts';
 import type { Finding } from '../model/finding.ts';
+import type { Machine, Stack } from '../model/outside.ts';
 import type { ActivityPoint, EndedBy, RunEnd, RunMeta, Warning } from '../model/run.ts';
 import type { RankState } from '../model/summary.ts';
 import { RankColumns } from './rank-columns.ts';
@@ -15,6 +16,7 @@ export interface HostState {
   silent: boolean;
   /** The last fact taken from this host. */
   seq: number;
+  machine: Machine | null;
 }
 
 export interface ObservedDetail {
@@ -33,6 +35,7 @@ export interface RunState {
   library: string;
   ranks: RankColumns;
   readonly details: Map<number, ObservedDetail>;
+  readonly stacks: Map<number, Stack>;
   readonly hosts: HostState[];
   readonly hostsByName: Map<string, HostState>;
   round: number;
@@ -58,6 +61,7 @@ export function createRunState(meta: RunMeta, owner: string): RunState {
     library: '',
     ranks: new RankColumns(0),
     details: new Map(),
+    stacks: new Map(),
     hosts: [],
     hostsByName: new Map(),
     round: 0,
@@ -102,4 +106,10 @@ export function countWatchedRanks(run: RunState): number {
     if (state !== 'unknown' && state !== 'unwatched') watched++;
   }
   return watched;
+}
+
+/** The rank's stack, if it has entered or left no call since. */
+export function currentStack(run: RunState, rank: number): Stack | undefined {
+  const stack = run.stacks.get(rank);
+  return stack?.ops === run.ranks.ops(rank) ? stack : undefined;
 }

@@ -24,8 +24,11 @@ export class Job {
   readonly ranks: RankScript[];
   readonly hosts: string[];
   clockMs = 0;
+  /** How far each host's clock is ahead. */
+  readonly skewMs: Record<string, number> = {};
+  readonly portChanges: Record<string, string[]> = {};
 
-  /** Ranks are dealt to the hosts `n0`, `n1`, ... in turn. */
+  /** Ranks are dealt to the hosts `n0`, `n1`, ... in turn, whose addresses are 10.0.0.0, 10.0.0.1, ... */
   constructor(size: number, hostCount = 1) {
     this.ranks = Array.from({ length: size }, (_, rank) => new RankScript(rank, size));
     this.hosts = Array.from({ length: hostCount }, (_, index) => `n${index}`);
@@ -45,12 +48,29 @@ export class Job {
 
   /** What the host would send now. A rank in the state `unknown` is one that it has never seen. */
   samplesOf(host: string, answered = this.run.round): RunEvent {
+    const skewMs = this.skewMs[host] ?? 0;
     const own = this.ranks.filter(
       ({ state }, rank) => this.hosts[rank % this.hosts.length] === host && state !== 'unknown',
     );
-    const summaries = own.map((script) => script.summary);
+    const machine = {
+      kernel: '6.1',
+      version: '1.0.0',
+      addresses: [`10.0.0.${this.hosts.indexOf(host)}`],
+      portChanges: this.portChanges[host] ?? [],
+    };
+    const summaries = own.map(({ summary }) => ({ ...summary, sinceMs: summary.sinceMs + skewMs }));
     const details = own.filter(({ state }) => state !== 'unwatched').map(({ detail }) => copyOf(detail));
-    return { type: 'samples', host, world: 1, clockMs: this.clockMs, answered, summaries, details };
+    return {
+      type: 'samples',
+      host,
+      world: 1,
+      clockMs: this.clockMs + skewMs,
+      answered,
+      summaries,
+      details,
+      stacks: [],
+      machine,
+    };
   }
 
   report(hosts = this.hosts): this {

@@ -21,6 +21,7 @@ export class RankScript {
   readonly detail: RankDetail;
   state: RankState = 'computing';
   sinceMs = 0;
+  setup = 1;
   #thread: Thread;
 
   constructor(rank: number, size: number) {
@@ -38,9 +39,15 @@ export class RankScript {
       communicators: [],
       channels: [],
       foldedPeers: [],
+      epochs: [],
+      failure: null,
       queues: null,
       callbacks: null,
       connections: null,
+      addresses: [],
+      sockets: null,
+      systemCalls: null,
+      death: null,
       outsideThreads: [],
       socketsQuiet: true,
     };
@@ -59,7 +66,20 @@ export class RankScript {
     } = this.#thread.operations[0] ?? {};
     const completed = this.state === 'starting' ? 0 : 1;
     const { state, sinceMs } = this;
-    return { rank, pid: 1000 + rank, state, ops, completed, sinceMs, call, peer, tag, bytes, site };
+    return {
+      rank,
+      pid: 1000 + rank,
+      state,
+      ops,
+      completed,
+      sinceMs,
+      call,
+      peer,
+      tag,
+      bytes,
+      site,
+      setup: this.setup,
+    };
   }
 
   is(state: RankState): this {
@@ -194,7 +214,10 @@ export class RankScript {
 
   #counted(send: Operation): Operation {
     const channel = this.#channel(send);
+    if (channel.lastSentBytes !== send.bytes)
+      Object.assign(channel, { earlierSentBytes: channel.lastSentBytes, sentAlike: 0 });
     channel.lastSentBytes = send.bytes ?? 0;
+    channel.sentAlike++;
     return { ...send, sequence: ++channel.sent };
   }
 
@@ -209,6 +232,8 @@ export class RankScript {
       sent: 0,
       received: 0,
       lastSentBytes: 0,
+      sentAlike: 0,
+      earlierSentBytes: 0,
     };
     channels.push(added);
     return added;

@@ -1,7 +1,9 @@
+import { Peers } from '../diagnosis/below/peers.ts';
 import { blockedOperations } from '../diagnosis/blocked-operations.ts';
 import type { RankDetail } from '../model/detail.ts';
 import { rankStates, type RankState } from '../model/summary.ts';
-import { hostOf, quietMs, stateOf, type RunState } from '../state/run-state.ts';
+import { mergeStacks, type MergedStacks } from '../stacks/tree.ts';
+import { currentStack, hostOf, quietMs, stateOf, type RunState } from '../state/run-state.ts';
 
 /** A rank that entered or left a call this recently is shown as running, wherever the sample caught it. */
 const RUNNING_WITHIN_MS = 1000;
@@ -64,10 +66,36 @@ export interface RankView {
   detail: RankDetail | null;
   /** False when the rank has moved on since the tables were read. */
   detailIsCurrent: boolean;
+  /** For each of the tables' sockets, the rank at its other end where that is known. Events have theirs filled in. */
+  socketPeers: (number | null)[];
+  /** Every frame of every thread. Null until it has been taken. */
+  stack: (MergedStacks & { isCurrent: boolean; clockMs: number }) | null;
 }
 
 export function rankView(run: RunState, rank: number): RankView | undefined {
   const [row] = rankRows(run, [rank]);
   const detail = run.details.get(rank)?.detail ?? null;
-  return row && { row, detail, detailIsCurrent: detail?.ops === run.ranks.ops(rank) };
+  const stack = run.stacks.get(rank);
+  if (!row) return undefined;
+  const peers = new Peers(run);
+  const connections = detail?.connections?.map((event) => ({
+    ...event,
+    peer: peers.of(rank, event).rank ?? null,
+  }));
+  return {
+    row,
+    detail: detail && { ...detail, connections: connections ?? null },
+    detailIsCurrent: detail?.ops === run.ranks.ops(rank),
+    socketPeers:
+      detail?.sockets?.map((socket) =>
+        socket.state === 'listening' ? null : (peers.of(rank, socket).rank ?? null),
+      ) ?? [],
+    stack: stack
+      ? {
+          ...mergeStacks([stack], true),
+          isCurrent: currentStack(run, rank) !== undefined,
+          clockMs: stack.clockMs,
+        }
+      : null,
+  };
 }

@@ -1,9 +1,10 @@
 import { formatRanks } from '../formats/ranks.ts';
-import type { Finding } from '../model/finding.ts';
+import type { Evidence, Finding } from '../model/finding.ts';
 import type { EndedBy, Warning } from '../model/run.ts';
 import { quietMs, type RunState } from '../state/run-state.ts';
 import { shownStateOf, shownStates, type ShownState } from './rank-view.ts';
 import { runListing, type RunListing } from './run-listing.ts';
+import { setupDifferences } from './setup-differences.ts';
 import { rankFindings } from './verdict.ts';
 
 const MAX_GROUPS = 24;
@@ -28,6 +29,8 @@ export interface RunView extends RunListing {
   isJob: boolean;
   findings: Finding[];
   warnings: Warning[];
+  /** The ranks whose library or transport settings differ from the rest. */
+  differences: Evidence[];
   hosts: { name: string; silent: boolean }[];
   /** Read it with `stateAt`. */
   states: string;
@@ -52,6 +55,7 @@ export function runView(run: RunState): RunView {
     isJob: run.job !== null,
     findings: rankFindings(run.findings),
     warnings: run.warnings,
+    differences: setupDifferences(run),
     hosts: run.hosts.map(({ name, silent }) => ({ name, silent: silent && run.end === null })),
     states: states
       .map((state) => String.fromCharCode(FIRST_STATE_CODE + shownStates.indexOf(state)))

@@ -39,7 +39,10 @@ export function isPending({ end, job, queue, world }: RunState): boolean {
 export function verdictOf(run: RunState): Verdict {
   const [finding] = rankFindings(run.findings).filter(isOpen);
   if (finding) {
-    return { tone: finding.certainty === 'proven' ? 'stuck' : 'suspect', sentence: finding.summary };
+    return {
+      tone: finding.isPostMortem ? 'failed' : finding.certainty === 'proven' ? 'stuck' : 'suspect',
+      sentence: finding.summary,
+    };
   }
   const benchFailure = benchFailureSentence(run);
   if (benchFailure) return { tone: 'failed', sentence: benchFailure };

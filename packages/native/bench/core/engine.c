@@ -2,6 +2,7 @@
 #include "bench/engine.h"
 
 #include "bench/core/directory.h"
+#include "bench/core/drills.h"
 #include "bench/core/process.h"
 #include "bench/report.h"
 
@@ -84,6 +85,7 @@ void engine_open(const struct bench_options *options)
         .segment = process_create_segment(engine_world.rank, engine_world.size),
     };
     timeout_ms = options->timeout_ms;
+    drill_choose(options->fault, &core_options);
     core = rw_core_open(&core_options, &error);
     cq = core ? rw_cq_open(core, "benchmark", ENGINE_MAX_POSTED, &error) : NULL;
     if (!cq) {
@@ -93,7 +95,11 @@ void engine_open(const struct bench_options *options)
     struct rw_packed_address address;
     rw_core_address(core, &address);
     write_routes();
+    drill_play_unannounced(core, cq);
+    if (bench_failure.has_failed)
+        return;
     directory_open(&address);
+    drill_play_announced(core);
     if (options->preconnects && !options->only_checks && rw_core_connect_all(core, &error) != RW_OK)
         note_error();
 }

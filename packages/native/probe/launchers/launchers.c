@@ -1,5 +1,6 @@
 /* Gets the probe into a launcher, and runs its adapter there. */
 #include "probe/launchers/adapter.h"
+#include "probe/symbols.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -10,7 +11,6 @@
 #include <unistd.h>
 
 #define PRELOAD "LD_PRELOAD="
-#define EXPORTED __attribute__((visibility("default")))
 
 /* The copy of the environment is on the stack, since a child of vfork may not allocate. */
 enum {
@@ -96,14 +96,14 @@ static int plain_execve(const char *file, char *const words[], char *const envir
                        : (int)syscall(SYS_execve, file, words, environment);
 }
 
-EXPORTED int execve(const char *path, char *const argv[], char *const envp[])
+RW_EXPORT int execve(const char *path, char *const argv[], char *const envp[])
 {
     int index = find_overwritten_preload(path, envp);
     return index < 0 ? plain_execve(path, argv, envp)
                      : exec_with_probe(plain_execve, path, argv, envp, index);
 }
 
-EXPORTED int execvp(const char *file, char *const argv[])
+RW_EXPORT int execvp(const char *file, char *const argv[])
 {
     int index = find_overwritten_preload(file, environ);
     if (index >= 0)

@@ -17,11 +17,13 @@ static const struct rw_mpi_abi STANDARD = {
     .comm_world = 0x101,
     .comm_self = 0x102,
     .comm_null = 0x100,
+    .group_null = 0x108,
     .request_null = 0x180,
     .datatype_null = 0x200,
     .status_bytes = 32,
     .any_source = -1,
     .any_tag = -2,
+    .lock_exclusive = 301,
     .thread_levels = {1024, 2048, 4096},
 };
 
@@ -30,6 +32,7 @@ static const struct rw_mpi_abi MPICH = {
     .comm_world = 0x44000000,
     .comm_self = 0x44000001,
     .comm_null = 0x04000000,
+    .group_null = 0x08000000,
     .request_null = 0x2c000000,
     .datatype_null = 0x0c000000,
     .status_ignore = 1,
@@ -37,6 +40,7 @@ static const struct rw_mpi_abi MPICH = {
     .source_offset = 8,
     .any_source = -2,
     .any_tag = -1,
+    .lock_exclusive = 234,
     .thread_levels = {1, 2, 3},
 };
 
@@ -46,6 +50,7 @@ static const struct rw_mpi_abi OPEN_MPI = {
     .status_bytes = 24,
     .any_source = -1,
     .any_tag = -1,
+    .lock_exclusive = 1,
     .thread_levels = {1, 2, 3},
 };
 
@@ -71,6 +76,7 @@ static bool choose_layout(void *library, struct rw_mpi_abi *abi)
         abi->comm_world = find_global(library, "ompi_mpi_comm_world");
         abi->comm_self = find_global(library, "ompi_mpi_comm_self");
         abi->comm_null = find_global(library, "ompi_mpi_comm_null");
+        abi->group_null = find_global(library, "ompi_mpi_group_null");
         abi->request_null = find_global(library, "ompi_request_null");
         abi->datatype_null = find_global(library, "ompi_mpi_datatype_null");
         return abi->comm_self && abi->comm_null && abi->request_null && abi->datatype_null;
@@ -100,6 +106,8 @@ static bool find_functions(void *library, struct rw_mpi_library *functions)
         {"PMPI_Type_size_x", &functions->type_size},
         {"PMPI_Test_cancelled", &functions->test_cancelled},
         {"PMPI_Query_thread", &functions->query_thread},
+        {"PMPI_Error_class", &functions->error_class},
+        {"PMPI_Error_string", &functions->error_string},
     };
     for (size_t index = 0; index < sizeof wanted / sizeof *wanted; index++) {
         void *function = dlsym(library, wanted[index].name);

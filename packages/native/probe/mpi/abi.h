@@ -1,17 +1,16 @@
 /*
- * The three MPI ABIs, without their headers. Arguments travel as machine words, which every ABI's integers,
- * handles and pointers fit on a 64-bit Linux; what differs between them is in this one table.
+ * The three MPI ABIs, without their headers. Arguments travel as machine words, and what differs between the
+ * ABIs is in this one table.
  */
 #ifndef RW_PROBE_MPI_ABI_H
 #define RW_PROBE_MPI_ABI_H
+
+#include "probe/arity.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
-
-typedef uintptr_t rw_word;
-_Static_assert(sizeof(rw_word) == 8, "the probe passes MPI_Count as a machine word");
 
 /* Large enough for any ABI's MPI_Status. */
 struct rw_mpi_status {
@@ -34,6 +33,8 @@ struct rw_mpi_library {
     int (*type_size)(rw_word type, int64_t *size);
     int (*test_cancelled)(const void *status, int *is_cancelled);
     int (*query_thread)(int *level);
+    int (*error_class)(int code, int *class);
+    int (*error_string)(int code, char *text, int *length);
 };
 
 struct rw_mpi_abi {
@@ -41,6 +42,7 @@ struct rw_mpi_abi {
     rw_word comm_world;
     rw_word comm_self;
     rw_word comm_null;
+    rw_word group_null;
     rw_word request_null;
     rw_word datatype_null;
     rw_word status_ignore;
@@ -49,6 +51,7 @@ struct rw_mpi_abi {
     size_t source_offset;
     int any_source;
     int any_tag;
+    int lock_exclusive;
     /* The value of MPI_THREAD_FUNNELED, _SERIALIZED and _MULTIPLE. */
     int thread_levels[3];
     struct rw_mpi_library library;

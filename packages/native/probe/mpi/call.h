@@ -3,7 +3,6 @@
 #define RW_PROBE_MPI_CALL_H
 
 #include "probe/mpi/abi.h"
-#include "probe/mpi/arity.h"
 #include "telemetry/thread.h"
 
 enum rw_mpi_call_id {
@@ -64,7 +63,8 @@ struct rw_mpi_call {
     uint16_t id;
     uint16_t flags;
     uint8_t arity;
-    /* An rw_operation_kind for the send, an rw_mpi_flow, and an rw_communicator_kind for the output. */
+    /* An rw_operation_kind for the send or an rw_epoch_kind, an rw_mpi_flow, and an rw_communicator_kind for
+     * the output. */
     uint8_t kind;
     uint8_t flow;
     uint8_t makes;
@@ -80,6 +80,10 @@ struct rw_mpi_call {
     rw_position done_count;
     rw_position indices;
     rw_position status;
+    /* Of one-sided calls: the target's rank, the kind of lock, and the group of an epoch. */
+    rw_position target;
+    rw_position mode;
+    rw_position group;
 };
 
 extern const struct rw_mpi_call rw_mpi_calls[RW_MPI_CALL_COUNT];
@@ -94,13 +98,18 @@ struct rw_mpi_invocation {
     const struct rw_writer *writer;
 };
 
-rw_mpi_handler rw_mpi_init, rw_mpi_session_init, rw_mpi_finalize, rw_mpi_create_error_handler, rw_mpi_opaque;
+rw_mpi_handler rw_mpi_init, rw_mpi_session_init, rw_mpi_finalize, rw_mpi_opaque;
+rw_mpi_handler rw_mpi_abort, rw_mpi_create_error_handler;
+rw_mpi_handler rw_mpi_access, rw_mpi_lock, rw_mpi_unlock, rw_mpi_open_epoch, rw_mpi_close_epoch;
 rw_mpi_handler rw_mpi_transfer, rw_mpi_post, rw_mpi_probe;
 rw_mpi_handler rw_mpi_start, rw_mpi_cancel, rw_mpi_request_free, rw_mpi_await;
 rw_mpi_handler rw_mpi_collective, rw_mpi_derive, rw_mpi_assemble, rw_mpi_rename, rw_mpi_destroy;
 
 /* Calls the library. */
 int rw_mpi_forward(const struct rw_mpi_invocation *invocation);
+
+/* Records that the thread's current call has failed. No count can be trusted after that. */
+void rw_mpi_note_failure(const struct rw_writer *writer, int code);
 
 /* The message's size, or RW_NONE. */
 int64_t rw_mpi_bytes(const struct rw_mpi_invocation *invocation, struct rw_mpi_message message);
@@ -135,13 +144,12 @@ static inline struct rw_operation rw_mpi_operation(const struct rw_mpi_invocatio
     };
 }
 
-/* Opens the write in which the handler records how the call ended. After a failure no count can be trusted.
- */
+/* Opens the write in which the handler records how the call ended. */
 static inline int rw_mpi_note_return(const struct rw_mpi_invocation *invocation, int result)
 {
     rw_writer_begin(invocation->writer);
     if (result != 0)
-        rw_segment_note_gap(invocation->writer->segment, RW_GAP_CALL_FAILED);
+        rw_mpi_note_failure(invocation->writer, result);
     return result;
 }
 

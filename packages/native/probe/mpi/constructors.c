@@ -1,6 +1,7 @@
 /* Calls that make, name and free communicators. Every member works out the same identity, with no message. */
 #include "probe/mpi/collectives.h"
 #include "probe/mpi/members.h"
+#include "telemetry/epochs.h"
 #include "telemetry/hash.h"
 
 #include <pthread.h>
@@ -132,6 +133,8 @@ int rw_mpi_destroy(struct rw_mpi_invocation *invocation)
     if (comm)
         __atomic_fetch_add(&comm->users, 1, __ATOMIC_RELAXED);
     int result = rw_mpi_run_collective(invocation, comm);
+    if (comm && result == 0 && invocation->call->id == RW_MPI_Win_free)
+        rw_epoch_forget_window(invocation->writer->segment, comm->id);
     if (comm && result == 0)
         rw_mpi_comm_remove(invocation->writer->segment, comm);
     if (comm)

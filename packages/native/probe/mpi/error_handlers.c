@@ -16,7 +16,7 @@ static error_handler *originals[STAND_IN_COUNT];
 #define STAND_IN(index)                                                                     \
     static void stand_in_##index(rw_word comm, rw_word code, rw_word third, rw_word fourth) \
     {                                                                                       \
-        rw_mpi_abandon_call();                                                              \
+        rw_mpi_abandon_call(*(const int *)code);                                            \
         originals[index](comm, code, third, fourth);                                        \
     }
 STAND_IN(0)

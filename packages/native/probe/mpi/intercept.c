@@ -5,10 +5,10 @@
 #include <limits.h>
 
 bool rw_mpi_is_watching;
-RW_THREAD_LOCAL void *rw_mpi_fortran_site;
+RW_PER_THREAD void *rw_mpi_fortran_site;
 
 /* The recorded call that this thread is in. */
-static RW_THREAD_LOCAL const struct rw_mpi_invocation *outer;
+static RW_PER_THREAD const struct rw_mpi_invocation *outer;
 
 /* Only for calls whose large form differs in nothing but scalar counts, and only while those fit an int. */
 static bool can_narrow(const struct rw_mpi_call *call, const rw_word *arguments)
@@ -89,13 +89,16 @@ int rw_mpi_intercept(struct rw_mpi_entry *entry, rw_word *arguments, void *retur
     return outer ? intercept_nested(entry, &invocation) : record(&invocation);
 }
 
-void rw_mpi_abandon_call(void)
+void rw_mpi_abandon_call(int code)
 {
     const struct rw_writer *writer = rw_thread_current();
     if (!writer)
         return;
     rw_writer_begin(writer);
-    rw_segment_note_gap(writer->segment, RW_GAP_CALL_FAILED);
+    if (outer)
+        rw_mpi_note_failure(writer, code);
+    else
+        rw_segment_note_gap(writer->segment, RW_GAP_CALL_FAILED);
     rw_writer_commit(writer, RW_THREAD_OUTSIDE);
     outer = NULL;
 }

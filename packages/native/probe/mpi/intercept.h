@@ -18,11 +18,11 @@ struct rw_mpi_entry {
 extern bool rw_mpi_is_watching;
 
 /* Set by a Fortran entry point, and taken by the C call that the binding makes for it. */
-extern RW_THREAD_LOCAL void *rw_mpi_fortran_site;
+extern RW_PER_THREAD void *rw_mpi_fortran_site;
 
 int rw_mpi_intercept(struct rw_mpi_entry *entry, rw_word *arguments, void *return_address);
 
 /* The thread's current call may never return, because an error handler may throw or jump out of it. */
-void rw_mpi_abandon_call(void);
+void rw_mpi_abandon_call(int code);
 
 #endif

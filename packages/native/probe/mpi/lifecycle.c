@@ -2,6 +2,7 @@
 #include "probe/mpi/communicators.h"
 #include "probe/mpi/intercept.h"
 #include "probe/mpi/requests.h"
+#include "probe/opal/progress.h"
 
 #include <unistd.h>
 
@@ -111,6 +112,7 @@ static void start_watching(const struct rw_mpi_invocation *invocation)
     if (level == RW_LEVEL_MULTIPLE)
         rw_mpi_requests_expect_threads();
     set_markers();
+    rw_opal_survey_transports();
     rw_mpi_is_watching = true;
 }
 

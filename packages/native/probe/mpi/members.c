@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-/* Adds the group's members to the list, and frees the group. */
 static bool append_group(struct rw_mpi_members *members, rw_word group, rw_word world)
 {
     const struct rw_mpi_library *library = &rw_mpi_abi.library;
@@ -21,8 +20,34 @@ static bool append_group(struct rw_mpi_members *members, rw_word group, rw_word 
             is_sound = grown[members->count++] >= 0;
     }
     free(own_ranks);
-    library->group_free(&group);
     return is_sound;
+}
+
+static bool append_and_free(struct rw_mpi_members *members, rw_word group, rw_word world)
+{
+    bool is_sound = append_group(members, group, world);
+    rw_mpi_abi.library.group_free(&group);
+    return is_sound;
+}
+
+static struct rw_mpi_members unless_unsound(struct rw_mpi_members members, bool is_sound)
+{
+    if (is_sound)
+        return members;
+    free(members.ranks);
+    return (struct rw_mpi_members){0};
+}
+
+struct rw_mpi_members rw_mpi_members_of_group(rw_word group)
+{
+    struct rw_mpi_members members = {0};
+    rw_word world = 0;
+    if (group == 0 || group == rw_mpi_abi.group_null ||
+        rw_mpi_abi.library.comm_group(rw_mpi_abi.comm_world, &world) != 0)
+        return members;
+    bool is_sound = append_group(&members, group, world);
+    rw_mpi_abi.library.group_free(&world);
+    return unless_unsound(members, is_sound);
 }
 
 /* Handles start as 0, so that one of 32 bits leaves the rest of its word clean. */
@@ -38,15 +63,12 @@ struct rw_mpi_members rw_mpi_members_query(rw_word comm)
         library->comm_group(rw_mpi_abi.comm_world, &world) != 0)
         return members;
 
-    bool is_sound = library->comm_group(comm, &local) == 0 && append_group(&members, local, world);
+    bool is_sound = library->comm_group(comm, &local) == 0 && append_and_free(&members, local, world);
     members.local_count = members.count;
     if (is_sound && is_inter)
-        is_sound = library->comm_remote_group(comm, &remote) == 0 && append_group(&members, remote, world);
+        is_sound = library->comm_remote_group(comm, &remote) == 0 && append_and_free(&members, remote, world);
     library->group_free(&world);
-    if (is_sound)
-        return members;
-    free(members.ranks);
-    return (struct rw_mpi_members){0};
+    return unless_unsound(members, is_sound);
 }
 
 struct rw_mpi_members rw_mpi_members_copy(const struct rw_mpi_comm *comm)

@@ -106,21 +106,32 @@ static bool copy_tables(struct rw_snapshot *snapshot, bool *is_stable)
     return true;
 }
 
-static bool read_snapshot(struct rw_snapshot *snapshot, bool *is_stable)
+static bool copy_scope(struct rw_snapshot *snapshot, enum rw_read_scope scope, bool *is_stable)
+{
+    if (!copy_header(snapshot))
+        return false;
+    if (scope == RW_READ_PROGRESS)
+        return copy_part(snapshot, offsetof(struct rw_segment, queues),
+                         offsetof(struct rw_segment, connections));
+    return copy_part(snapshot, RW_SUMMARY_BYTES, end_of_threads(&snapshot->copy->header)) &&
+           (scope == RW_READ_SUMMARY || copy_tables(snapshot, is_stable));
+}
+
+static bool read_snapshot(struct rw_snapshot *snapshot, enum rw_read_scope scope, bool *is_stable)
 {
     struct rw_json *json = &snapshot->json;
-    if (!copy_header(snapshot) ||
-        !copy_part(snapshot, RW_SUMMARY_BYTES, end_of_threads(&snapshot->copy->header)))
-        return false;
-    if (snapshot->has_tables && !copy_tables(snapshot, is_stable))
+    if (!copy_scope(snapshot, scope, is_stable))
         return false;
 
     rw_json_open(json, NULL, '{');
-    rw_snapshot_write_summary(snapshot);
-    if (snapshot->has_tables) {
+    if (scope != RW_READ_PROGRESS)
+        rw_snapshot_write_summary(snapshot);
+    if (scope != RW_READ_SUMMARY)
+        rw_snapshot_write_progress(snapshot);
+    if (scope == RW_READ_TABLES) {
         rw_json_bool(json, "stable", *is_stable);
         rw_snapshot_write_tables(snapshot);
-        rw_snapshot_write_fabric(snapshot);
+        rw_snapshot_write_wiring(snapshot);
     }
     rw_json_close(json, '}');
 
@@ -143,7 +154,7 @@ int32_t rw_segment_read(int fd, enum rw_read_scope scope, char *output, size_t o
         .json = {.text = output, .capacity = output_bytes},
     };
     bool is_stable = true;
-    if (copy ? read_snapshot(&snapshot, &is_stable) : fail(&snapshot, "cannot be read: out of memory"))
+    if (copy ? read_snapshot(&snapshot, scope, &is_stable) : fail(&snapshot, "cannot be read: out of memory"))
         return (int32_t)snapshot.json.length;
     return is_stable ? RW_READ_FAILED : RW_READ_TORN;
 }

@@ -15,6 +15,8 @@ enum rw_read_scope {
     /* The header, and each thread's current call. */
     RW_READ_SUMMARY,
     RW_READ_TABLES,
+    /* Only the queues and the callbacks, which change while a thread stays in its call. */
+    RW_READ_PROGRESS,
 };
 
 enum {

@@ -15,7 +15,8 @@ struct rw_snapshot {
 
 void rw_snapshot_write_summary(struct rw_snapshot *snapshot);
 void rw_snapshot_write_tables(struct rw_snapshot *snapshot);
-void rw_snapshot_write_fabric(struct rw_snapshot *snapshot);
+void rw_snapshot_write_progress(struct rw_snapshot *snapshot);
+void rw_snapshot_write_wiring(struct rw_snapshot *snapshot);
 
 void rw_snapshot_write_call(struct rw_snapshot *snapshot, const char *key, uint16_t call);
 void rw_snapshot_write_operation(struct rw_snapshot *snapshot, const char *key,

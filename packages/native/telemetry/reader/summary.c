@@ -6,12 +6,13 @@ static const char *const PHASES[] = {"loaded", "initializing", "running", "final
 static const char *const THREAD_LEVELS[] = {NULL, "single", "funneled", "serialized", "multiple"};
 static const char *const THREAD_STATES[] = {"outside", "local", "blocked", "polling"};
 static const char *const NEEDS[] = {"nobody", "root", "all"};
-static const char *const KINDS[] = {"opaque",  "send",  "synchronous-send", "buffered-send",
-                                    "receive", "probe", "collective",       "persistent-collective",
-                                    "requests"};
+static const char *const KINDS[] = {"opaque",   "send",      "synchronous-send", "buffered-send",
+                                    "receive",  "probe",     "collective",       "persistent-collective",
+                                    "requests", "one-sided", "exposure"};
+static const char *const FAREWELLS[] = {NULL, "exited", "aborted", "fatal-error"};
 static const char *const GAPS[] = {"threads-overflow",       "requests-overflow", "peers-overflow",
                                    "communicators-overflow", "receives-lost",     "dynamic-processes",
-                                   "untracked-call",         "call-failed"};
+                                   "untracked-call",         "call-failed",       "epochs-overflow"};
 
 void rw_snapshot_write_optional(struct rw_snapshot *snapshot, const char *key, int64_t value, int64_t lowest,
                                 int64_t highest)
@@ -96,6 +97,19 @@ static void write_identity(struct rw_json *json, const struct rw_identity *ident
     rw_json_text(json, "program", identity->program, sizeof identity->program);
 }
 
+static void write_farewell(struct rw_json *json, const struct rw_farewell *farewell)
+{
+    if (farewell->kind == RW_FAREWELL_NONE) {
+        rw_json_null(json, "farewell");
+        return;
+    }
+    rw_json_open(json, "farewell", '{');
+    rw_json_choice(json, "how", farewell->kind, FAREWELLS, RW_COUNT_OF(FAREWELLS));
+    rw_json_integer(json, "code", farewell->code, INT32_MIN, INT32_MAX);
+    rw_json_count(json, "atUs", farewell->microseconds);
+    rw_json_close(json, '}');
+}
+
 void rw_snapshot_write_summary(struct rw_snapshot *snapshot)
 {
     struct rw_json *json = &snapshot->json;
@@ -108,6 +122,9 @@ void rw_snapshot_write_summary(struct rw_snapshot *snapshot)
     rw_json_text(json, "library", header->library, sizeof header->library);
     rw_json_text(json, "unwatched", header->unwatched, sizeof header->unwatched);
     rw_json_count(json, "pythonVersion", header->python_version);
+    rw_json_count(json, "setup", header->setup_hash);
+    rw_json_count(json, "connectionChanges", header->connection_changes);
+    write_farewell(json, &header->farewell);
 
     rw_json_open(json, "gaps", '[');
     for (uint32_t bit = 0; bit < 32; bit++) {

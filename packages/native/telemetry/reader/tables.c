@@ -1,6 +1,7 @@
 #include "telemetry/reader/snapshot.h"
 
 static const char *const COMMUNICATOR_KINDS[] = {"communicator", "intercommunicator", "window", "file"};
+static const char *const EPOCH_KINDS[] = {"shared-lock", "exclusive-lock", "access", "exposure"};
 
 static void write_request(struct rw_snapshot *snapshot, const struct rw_request *request)
 {
@@ -99,6 +100,8 @@ static void write_channel(struct rw_snapshot *snapshot, const struct rw_channel 
     rw_json_count(json, "sent", channel->sent);
     rw_json_count(json, "received", channel->received);
     rw_json_count(json, "lastSentBytes", channel->last_sent_bytes);
+    rw_json_count(json, "earlierSentBytes", channel->earlier_sent_bytes);
+    rw_json_count(json, "sentAlike", (uint32_t)channel->sent - channel->sent_earlier);
     rw_json_close(json, '}');
 }
 
@@ -115,11 +118,49 @@ static void write_folded_peer(struct rw_snapshot *snapshot, const struct rw_peer
     rw_json_close(json, '}');
 }
 
+static void write_epochs(struct rw_snapshot *snapshot)
+{
+    struct rw_json *json = &snapshot->json;
+    rw_json_open(json, "epochs", '[');
+    for (uint32_t index = 0; index < RW_MAX_EPOCHS; index++) {
+        const struct rw_epoch *epoch = &snapshot->copy->epochs[index];
+        if (!epoch->key || !epoch->window)
+            continue;
+        rw_json_open(json, NULL, '{');
+        rw_json_choice(json, "kind", epoch->kind, EPOCH_KINDS, RW_COUNT_OF(EPOCH_KINDS));
+        rw_json_hex(json, "window", epoch->window);
+        rw_json_integer(json, "peer", epoch->peer, RW_ANY, rw_snapshot_last_rank(snapshot));
+        rw_json_count(json, "opened", epoch->opened);
+        rw_json_count(json, "closed", epoch->closed);
+        rw_json_hex(json, "site", epoch->site);
+        rw_json_close(json, '}');
+    }
+    rw_json_close(json, ']');
+}
+
+static void write_failure(struct rw_snapshot *snapshot)
+{
+    struct rw_json *json = &snapshot->json;
+    const struct rw_failure *failure = &snapshot->copy->header.failure;
+    if (failure->count == 0) {
+        rw_json_null(json, "failure");
+        return;
+    }
+    rw_json_open(json, "failure", '{');
+    rw_snapshot_write_operation(snapshot, "operation", &failure->operation);
+    rw_json_integer(json, "code", failure->code, INT32_MIN, INT32_MAX);
+    rw_json_count(json, "count", failure->count);
+    rw_json_text(json, "text", failure->text, sizeof failure->text);
+    rw_json_close(json, '}');
+}
+
 void rw_snapshot_write_tables(struct rw_snapshot *snapshot)
 {
     struct rw_json *json = &snapshot->json;
     const struct rw_segment *copy = snapshot->copy;
     rw_json_text(json, "settings", copy->settings, sizeof copy->settings);
+    write_failure(snapshot);
+    write_epochs(snapshot);
 
     rw_json_open(json, "requests", '[');
     for (uint32_t index = 0; index < RW_MAX_REQUESTS; index++) {

@@ -1,5 +1,6 @@
 /* TCP, over one interface. */
 #include "telemetry/segment.h"
+#include "transport/faults.h"
 #include "transport/socket.h"
 #include "transport/state.h"
 #include "transport/switchboard.h"
@@ -41,6 +42,7 @@ static int open_socket(const struct tcp *tcp)
     if (fd < 0)
         return -1;
     setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    rw_fault_afflict_socket(tcp->base.core, fd);
     if (tcp->base.core->options.device)
         setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, tcp->interface.name, sizeof tcp->interface.name);
     return fd;

@@ -4,6 +4,7 @@ import type { Evidence } from '../../model/finding.ts';
 import { isSend } from '../../model/operation.ts';
 import { groupBy } from '../../collections/memo.ts';
 import type { Observation } from '../observation.ts';
+import { citeSystemCalls } from '../outside-evidence.ts';
 import {
   agree,
   citeWaits,
@@ -101,7 +102,7 @@ function citeLockedThreads(observation: Observation, culprits: number[]): Eviden
     );
   });
   const text = `On ${nameRanks(ranks)}, a thread outside MPI waits for a lock or another thread, and may be the one that should send.`;
-  return ranks.length > 0 ? [{ text, ranks }] : [];
+  return ranks.length > 0 ? [{ text, ranks }, ...citeSystemCalls(observation, ranks)] : [];
 }
 
 function explainWildcard(observation: Observation, waits: Wait[]): Explanation | undefined {

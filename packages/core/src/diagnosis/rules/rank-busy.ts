@@ -1,9 +1,10 @@
 import { nameRanks, sortRanks } from '../../formats/ranks.ts';
 import { capitalize } from '../../formats/text.ts';
-import type { OutsideThread } from '../../model/detail.ts';
+import type { OutsideThread } from '../../model/outside.ts';
 import { hostOf, stateOf } from '../../state/run-state.ts';
 import { groupBy } from '../../collections/memo.ts';
 import type { Observation } from '../observation.ts';
+import { citeStacks, citeSystemCalls } from '../outside-evidence.ts';
 import { agree, callAt, citeWaits, stallLimit, subject, waitersClause } from '../phrases.ts';
 import type { Rule } from './rule.ts';
 
@@ -36,10 +37,12 @@ export const rankBusy: Rule = (cause, observation) => {
         text: `${capitalize(nameRanks(ranks))}: ${activity}.`,
         ranks,
       })),
+      ...citeSystemCalls(observation, culprits),
+      ...citeStacks(observation, culprits),
       ...citeWaits(observation, cause.waits),
     ],
     nextStep: pid
-      ? `See what rank ${first} is doing, with \`gdb -p ${pid} -batch -ex bt\` on ${hostOf(run, first)?.name}. If steps this long are normal, raise --stall-after.`
+      ? `See in its stack what rank ${first} is doing, or look closer with \`gdb -p ${pid}\` on ${hostOf(run, first)?.name}. If steps this long are normal, raise --stall-after.`
       : `Check that the launcher started rank ${first}, and that it gets as far as loading MPI.`,
   };
 };

@@ -1,6 +1,12 @@
-/* Parameter and argument lists of each length, for wrappers that are made from calls.def. */
-#ifndef RW_PROBE_MPI_ARITY_H
-#define RW_PROBE_MPI_ARITY_H
+/* Parameter and argument lists of each length, for wrappers that are made from a table. */
+#ifndef RW_PROBE_ARITY_H
+#define RW_PROBE_ARITY_H
+
+#include <stdint.h>
+
+/* Any integer, handle or pointer fits one on a 64-bit Linux, so the probe needs no library's headers. */
+typedef uintptr_t rw_word;
+_Static_assert(sizeof(rw_word) == 8, "the probe passes MPI_Count as a machine word");
 
 #define RW_JOIN(left, right) RW_JOIN_EXPANDED(left, right)
 #define RW_JOIN_EXPANDED(left, right) left##right

@@ -1,0 +1,61 @@
+import { isInsideMpi, limits, type RankSummary } from '@rankwatch/core';
+import type { RankTracker } from '../ranks/rank-tracker.ts';
+
+/** Waits shorter than this are ordinary, and not worth a rank's tables. */
+const TABLES_AFTER_MS = 500;
+/** A wait's first seconds decide a proof, so the rank is looked at on every sample. Later, only this often. */
+const CLOSE_WATCH_MS = 10_000;
+const SLOW_WATCH_EVERY_MS = 2000;
+const FOCUS_EVERY_MS = 500;
+
+/** `routine` follows the schedule above, `round` takes every rank that waits, and `final` every rank. */
+export type Depth = 'routine' | 'round' | 'final';
+
+/** Decides whose tables are worth reading now. */
+export class TableSchedule {
+  readonly #stallAfterMs: number;
+  readonly #looks = new WeakMap<RankTracker, { clockMs: number; connectionChanges: number | undefined }>();
+  /** The libraries and settings that some rank's tables have told. */
+  readonly #setups = new Set<number>();
+
+  constructor(stallAfterMs: number) {
+    this.#stallAfterMs = stallAfterMs;
+  }
+
+  isDue(
+    tracker: RankTracker,
+    { state, setup }: RankSummary,
+    clockMs: number,
+    depth: Depth,
+    isOnScreen: boolean,
+  ): boolean {
+    const quietMs = tracker.quietMs(clockMs);
+    const look = this.#looks.get(tracker);
+    const sinceLookMs = clockMs - (look?.clockMs ?? -Infinity);
+    const isHeld = isInsideMpi(state) || state === 'finished' || state === 'died';
+    if (depth === 'final' || (depth === 'round' && isHeld) || (setup !== 0 && !this.#setups.has(setup)))
+      return true;
+    if (isOnScreen && sinceLookMs >= FOCUS_EVERY_MS) return true;
+    // In a job small enough to be on screen, each rank's connections are joined to the others' even while they all run.
+    const { size = Infinity, phase, connectionChanges } = tracker.segment ?? {};
+    const hasNewPeers =
+      size <= limits.focusedRanks && phase === 'running' && connectionChanges !== look?.connectionChanges;
+    if (hasNewPeers && sinceLookMs >= SLOW_WATCH_EVERY_MS && clockMs >= SLOW_WATCH_EVERY_MS) return true;
+    if (quietMs < (isHeld ? TABLES_AFTER_MS : this.#stallAfterMs / 2)) return false;
+    return (isHeld && quietMs < CLOSE_WATCH_MS) || sinceLookMs >= SLOW_WATCH_EVERY_MS;
+  }
+
+  noteLook(tracker: RankTracker, clockMs: number, hasTold: boolean): void {
+    const { segment } = tracker;
+    const connectionChanges = hasTold
+      ? segment?.connectionChanges
+      : this.#looks.get(tracker)?.connectionChanges;
+    this.#looks.set(tracker, { clockMs, connectionChanges });
+    if (hasTold && segment) this.#setups.add(segment.setup);
+  }
+
+  /** A new job has new ranks to tell of it. */
+  reset(): void {
+    this.#setups.clear();
+  }
+}

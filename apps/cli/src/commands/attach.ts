@@ -1,0 +1,103 @@
+import { readFileSync } from 'node:fs';
+import { identify, inspectRanks, jobsOf, launcherIdsOf, outputOf } from '@rankwatch/agent';
+import {
+  formatCount,
+  formatRanks,
+  nameRanks,
+  RankwatchError,
+  stackLines,
+  surveyJob,
+  type Survey,
+} from '@rankwatch/core';
+import { askHosts, INSPECT, type Answers } from '../attach/ask-hosts.ts';
+import { inspectSlurmJob } from '../attach/slurm-job.ts';
+import { isOwnHost, ownHost } from '../nodes/allocation.ts';
+import { throughRsh } from '../nodes/starters.ts';
+import { print, printJson, say } from '../output/say.ts';
+import { tableLines } from '../output/table.ts';
+
+const MAX_GROUPS = 24;
+
+export interface AttachOptions {
+  job?: string;
+  hosts?: string[];
+  rsh?: string[];
+  full?: boolean;
+  json?: boolean;
+}
+
+export async function attach(pid: number | undefined, options: AttachOptions): Promise<void> {
+  const { job, hosts, rsh } = options;
+  if ((pid === undefined) === (job === undefined))
+    throw new RankwatchError('usage', 'give either a pid or --job');
+  if (job !== undefined && (hosts || rsh))
+    throw new RankwatchError('usage', "--job finds the job's nodes itself, and takes no --hosts or --rsh");
+  if (rsh && !hosts) throw new RankwatchError('usage', '--rsh needs --hosts');
+  const { ranks, problems } =
+    pid === undefined ? await inspectSlurmJob(job ?? '') : await inspectProcess(pid, options);
+  if (ranks.length === 0) {
+    const hint =
+      pid === undefined
+        ? 'it is running no MPI step'
+        : 'give the pid of mpirun or of a rank, with --hosts for ranks on other hosts, or --job under Slurm';
+    throw new RankwatchError(
+      'not-found',
+      `found no MPI rank of ${pid === undefined ? `job ${job}` : `pid ${pid}`}: ${problems.join(' ') || hint}`,
+    );
+  }
+  const survey = surveyJob(ranks, options.full);
+  if (options.json) return printJson({ ...survey, notes: [...problems, ...survey.notes] });
+  print(...surveyLines(survey, problems, pid !== undefined && !hosts));
+  say('the odd ranks out may be victims; under `rankwatch watch` the job would show who waits for whom');
+}
+
+async function inspectProcess(pid: number, { hosts = [], rsh }: AttachOptions): Promise<Answers> {
+  const root = identify(pid);
+  if (!root) throw new RankwatchError('not-found', `there is no process ${pid}`);
+  await requireRights(pid);
+  const query = { jobs: jobsOf(root), launcherIds: launcherIdsOf(root), slurmJob: null };
+  const remote = hosts
+    .filter((host) => !isOwnHost(host))
+    .map((host) => askHosts(throughRsh(host, INSPECT, rsh), query));
+  const [own, ...answers] = await Promise.all([inspectRanks(query, ownHost()), ...remote]);
+  return {
+    ranks: [...own, ...answers.flatMap(({ ranks }) => ranks)],
+    problems: answers.flatMap(({ problems }) => problems),
+  };
+}
+
+async function requireRights(pid: number): Promise<void> {
+  const uid = Number(/^Uid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]);
+  if ([0, uid].includes(process.getuid?.() ?? 0)) return;
+  const owner = (
+    await outputOf('id', ['-nu', String(uid)], { timeoutMs: 5000 }).catch(() => `uid ${uid}`)
+  ).trim();
+  throw new RankwatchError(
+    'forbidden',
+    `pid ${pid} belongs to ${owner}; looking at it needs ${owner}'s rights${uid === 0 ? '' : ", or root's"}`,
+  );
+}
+
+function surveyLines(survey: Survey, problems: string[], isOnlyHere: boolean): string[] {
+  const { summary, groups, oddRanks, unseenRanks, worldSize, notes, stacks, ranks } = survey;
+  const whereElse = isOnlyHere ? 'ended, or on other hosts (give --hosts or --job)' : 'ended, or not started';
+  const rows = groups
+    .slice(0, MAX_GROUPS)
+    .map((camp) => [
+      formatRanks(camp.ranks),
+      camp.hosts,
+      String(ranks.find(({ rank }) => rank === camp.ranks[0])?.pid),
+      camp.doing,
+    ]);
+  return [
+    summary,
+    `Odd ranks: ${formatRanks(oddRanks) || 'none'}. Seen: ${formatCount(ranks.length)} of ${formatCount(worldSize)}.`,
+    ...(unseenRanks.length > 0 ? [`Not seen: ${nameRanks(unseenRanks)}, ${whereElse}.`] : []),
+    ...problems,
+    ...notes,
+    '',
+    ...tableLines([['RANKS', 'HOSTS', 'FIRST PID', 'DOING'], ...rows]),
+    '',
+    ...stackLines(stacks),
+  ];
+}

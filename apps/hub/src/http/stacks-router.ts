@@ -1,0 +1,45 @@
+import { limits, mayStop, rankSchema, stacksView, type StacksView } from '@rankwatch/core';
+import { TRPCError } from '@trpc/server';
+import { z } from 'zod';
+import { follow } from './follow.ts';
+import { audit, findRun, runInput, type Session } from './session.ts';
+import { router, signedIn } from './trpc.ts';
+
+const stacksInput = runInput.extend({
+  ranks: z.array(rankSchema).min(1).max(limits.stacksPerRequest).optional(),
+});
+const viewInput = stacksInput.extend({ isWhole: z.boolean().optional() });
+
+function findStacks(session: Session, { id, ...options }: z.infer<typeof viewInput>): StacksView {
+  return stacksView(findRun(session, id), {
+    ...options,
+    isPending: session.hub.runs.live(id)?.stacks.isPending,
+  });
+}
+
+/** Taking a stack stops a rank for a moment, so it takes the right to stop the run. */
+function takeStacks(session: Session, { id, ranks }: z.infer<typeof stacksInput>): { ranks: number[] } {
+  const { hub, principal } = session;
+  const run = findRun(session, id);
+  if (!mayStop(principal, run.owner))
+    throw new TRPCError({ code: 'FORBIDDEN', message: `A ${principal.role} cannot take this run's stacks.` });
+  const stranger = ranks?.find((rank) => rank >= run.ranks.size);
+  if (stranger !== undefined)
+    throw new TRPCError({ code: 'NOT_FOUND', message: `Run ${id} has no rank ${stranger}.` });
+  const asked = hub.runs.live(id)?.stacks.request(ranks) ?? [];
+  if (asked.length === 0)
+    throw new TRPCError({
+      code: 'CONFLICT',
+      message: run.end ? `Run ${id} has ended.` : 'None of these ranks is known to be alive.',
+    });
+  audit(session, 'stacks', id);
+  return { ranks: asked };
+}
+
+export const stacksRouter = router({
+  take: signedIn.input(stacksInput).mutation(({ ctx, input }) => takeStacks(ctx, input)),
+  get: signedIn.input(viewInput).query(({ ctx, input }) => findStacks(ctx, input)),
+  follow: signedIn
+    .input(viewInput)
+    .subscription(({ ctx, input, signal }) => follow(ctx, signal, () => findStacks(ctx, input))),
+});

@@ -1,0 +1,29 @@
+import { printable, type MergedStacks } from '@rankwatch/core';
+import type { ReactNode } from 'react';
+import { RankLink } from '../ranks/rank-link.tsx';
+import './stacks.css';
+
+/** From the outermost frame inwards. Ranks are named only where their paths part. */
+export function StackTree({
+  stacks: { rows, problems },
+  hasRanks = true,
+}: {
+  stacks: MergedStacks;
+  hasRanks?: boolean;
+}): ReactNode {
+  return (
+    <ol className="stack-tree">
+      {rows.map(({ depth, label, ranks, firstRank, branches }, index) => (
+        <li key={index} style={{ paddingLeft: `${depth * (hasRanks ? 2 : 0.5)}ch` }}>
+          <code>{printable(label)}</code>{' '}
+          {hasRanks && branches && <RankLink rank={firstRank}>{ranks}</RankLink>}
+        </li>
+      ))}
+      {problems.map(({ ranks, text }) => (
+        <li key={text} className="faint">
+          No stack of {ranks}: {printable(text)}.
+        </li>
+      ))}
+    </ol>
+  );
+}

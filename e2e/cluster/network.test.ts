@@ -1,0 +1,159 @@
+/** Real packet loss between hosts, under every stack. Only MPI's packets are dropped, as where control has a network of its own. */
+import { isOpen, type Finding, type Report, type Survey } from '@rankwatch/core';
+import { describe, expect } from 'vitest';
+import type { Cluster } from '../support/cluster.ts';
+import { mpich, mpich5, openMpi, stacks } from '../support/mpi.ts';
+import { builtCommand } from '../support/sandbox.ts';
+import { requireTools } from '../support/tools.ts';
+import { until } from '../support/until.ts';
+import { test } from './fixture.ts';
+
+/** Returns how to lift the fault. Launchers and agents talk only to head. */
+function drop(cluster: Cluster, host: string, which: string): () => void {
+  const rule = `ip saddr 10.88.0.1-10.88.0.3 iif eth0 ${which} drop`;
+  cluster.asRoot(
+    host,
+    'nft',
+    `add table ip fault; add chain ip fault in { type filter hook input priority 0; }; add rule ip fault in ${rule}`,
+  );
+  return () => cluster.asRoot(host, 'nft', 'delete table ip fault');
+}
+
+const reportIn = (cluster: Cluster) => JSON.parse(cluster.read('report.json')) as Report;
+
+function openFinding(cluster: Cluster, after: number): Promise<Finding> {
+  return until('a finding', () => {
+    try {
+      return reportIn(cluster).findings.find((each) => isOpen(each) && each.id > after);
+    } catch {
+      return undefined;
+    }
+  });
+}
+
+describe.concurrent.for([
+  { name: 'Open MPI over TCP', mpi: openMpi, env: stacks.tcp },
+  { name: 'Open MPI over UCX', mpi: openMpi, env: stacks.ucx },
+  { name: 'Open MPI over libfabric', mpi: openMpi, env: stacks.ofi },
+  { name: 'MPICH over UCX and TCP', mpi: mpich, env: {} },
+  { name: 'MPICH 5 over libfabric', mpi: mpich5, env: stacks.ofi },
+])('$name', ({ mpi, env }) => {
+  test('a partition and then a black hole are the network, and are withdrawn when lifted', async ({
+    cluster,
+    skip,
+  }) => {
+    requireTools(skip, ...mpi.tools, 'nft');
+    const job = [
+      mpi.mpirun,
+      '-np',
+      '3',
+      '-host',
+      'n1,n2,n3',
+      cluster.compile(mpi, 'ok_growing_ring.c'),
+      'when-told',
+    ];
+    const exported =
+      mpi === openMpi
+        ? ['UCX_TLS', 'UCX_NET_DEVICES', 'FI_PROVIDER', 'FI_TCP_IFACE'].flatMap((name) => ['-x', name])
+        : [];
+    const watch = cluster.rankwatch(
+      'head',
+      [
+        'watch',
+        '--hosts',
+        'n[1-3]',
+        '--stall-after',
+        '2500ms',
+        '--no-stacks',
+        '--report',
+        'report.json',
+        '--',
+        ...job.toSpliced(1, 0, ...exported),
+      ],
+      env,
+    );
+    await watch.prints(/running/);
+
+    const reconnect = drop(cluster, 'n3', '');
+    const partition = await openFinding(cluster, 0);
+    expect(partition).toMatchObject({
+      kind: 'peer-unreachable',
+      layer: 'network',
+      culprits: expect.arrayContaining([2]),
+      summary: expect.stringContaining('n3'),
+    });
+    const widen = drop(cluster, 'n2', 'meta length gt 1400');
+    reconnect();
+    await watch.prints(/withdrawn: peer-unreachable/);
+
+    cluster.write('go', '');
+    const hole = await openFinding(cluster, partition.id);
+    expect(hole).toMatchObject({
+      kind: 'transport-stall',
+      layer: 'network',
+      culprits: [0, 1],
+      summary: expect.stringContaining('last size that passed is 1 KiB'),
+    });
+    widen();
+    await watch.prints(/withdrawn: transport-stall/);
+    expect(reportIn(cluster).findings.filter(({ layer }) => layer === 'application')).toEqual([]);
+  });
+});
+
+test('attach looks at a Slurm job from the login node, and root does so as its owner', async ({
+  slurm,
+  skip,
+}) => {
+  requireTools(skip, ...mpich.tools, 'eu-stack');
+  const script = `srun --mpi=pmi2 ${slurm.compile(mpich, 'app_spin.c')}`;
+  const id = (
+    await slurm.run('head', ['sbatch', '--parsable', '--nodes=2', '--ntasks=4', '--wrap', script])
+  ).trim();
+  const survey = await until('the job to stick', async () => {
+    const found = await slurm.json<Survey>(['attach', '--job', id]).catch(() => undefined);
+    return found?.summary.includes('relax') && found.ranks.length === 4 ? found : undefined;
+  });
+  expect(survey.oddRanks).toEqual([2]);
+  expect(new Set(survey.ranks.map(({ host }) => host))).toEqual(new Set(['n1', 'n2']));
+
+  expect(slurm.asRoot('head', ...builtCommand, 'attach', '--job', id)).toMatch(
+    /^Rank 2 on n\d is computing, in relax/,
+  );
+  const stranger = slurm.startAsRoot('head', [
+    'setpriv',
+    '--reuid=4243',
+    '--regid=4243',
+    '--clear-groups',
+    ...builtCommand,
+    'attach',
+    '--job',
+    id,
+  ]);
+  expect(await stranger.exited).toBe(1);
+  expect(stranger.stderr).toContain("needs ada's rights");
+});
+
+test.for([openMpi, mpich])(
+  'attach follows the launcher of $name to other hosts',
+  async (mpi, { cluster, skip }) => {
+    requireTools(skip, ...mpi.tools, 'eu-stack');
+    const job = cluster.start('head', [
+      'sh',
+      '-c',
+      'echo $$; exec "$@"',
+      'sh',
+      mpi.mpirun,
+      '-np',
+      '4',
+      '-host',
+      'n1:2,n2:2',
+      cluster.compile(mpi, 'app_spin.c'),
+    ]);
+    const [pid] = await job.prints(/^\d+/);
+    const survey = await until('the job to stick', async () => {
+      const found = await cluster.json<Survey>(['attach', pid, '--hosts', 'n1,n2']).catch(() => undefined);
+      return found?.summary.includes('relax') && found.ranks.length === 4 ? found : undefined;
+    });
+    expect(survey).toMatchObject({ oddRanks: [2], summary: expect.stringContaining('Rank 2 on n2') });
+  },
+);

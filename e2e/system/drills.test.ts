@@ -1,0 +1,117 @@
+import { readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import type { Report } from '@rankwatch/core';
+import { describe, expect } from 'vitest';
+import { test } from './fixture.ts';
+
+describe.concurrent.for([
+  {
+    name: 'unreachable-peer',
+    kind: 'peer-unreachable',
+    layer: 'network',
+    culprits: [2],
+    status: 124,
+    says: /Rank 2 .* cannot be reached/,
+  },
+  {
+    name: 'unregistered-progress',
+    kind: 'progress-missing',
+    layer: 'library',
+    culprits: [1],
+    status: 124,
+    says: /shm is in use/,
+  },
+  {
+    name: 'stuck-teardown',
+    kind: 'teardown-stall',
+    layer: 'library',
+    culprits: [3],
+    status: 124,
+    says: /every peer has disconnected/,
+  },
+  {
+    name: 'address-race',
+    kind: 'address-invalid',
+    layer: 'library',
+    culprits: [1],
+    status: 1,
+    says: /thread (\d+) address-awaited; thread (?!\1)\d+ address-invalid/,
+  },
+  {
+    name: 'duplicate-handshake',
+    kind: 'handshake-conflict',
+    layer: 'library',
+    culprits: [0, 2],
+    status: 1,
+    says: /second reply.*rank 2 .* answered a request that was for rank 1/,
+  },
+  {
+    name: 'size-boundary',
+    kind: 'transport-stall',
+    layer: 'library',
+    culprits: [0, 1],
+    status: 124,
+    says: /last size that passed is 8 KiB/,
+  },
+])('the drill $name', ({ name, status, says, ...finding }) => {
+  test('gets its finding, and replays with the same', async ({ sandbox }) => {
+    const drill = sandbox.rankwatch([
+      'drill',
+      name,
+      '--abort-on',
+      'any',
+      '--report',
+      sandbox.reportFile,
+      '--save',
+      'run.rankwatch',
+    ]);
+
+    expect(await drill.exited, drill.stderr).toBe(status);
+    expect(sandbox.report().findings).toMatchObject([{ ...finding, status: 'open' }]);
+    expect(JSON.stringify(sandbox.report().findings)).toMatch(says);
+    expect(sandbox.processes()).toEqual([]);
+    expect(await sandbox.json<Report>('open', 'run.rankwatch')).toEqual(sandbox.report());
+  });
+
+  test('gets none without its fault', async ({ sandbox }) => {
+    const drill = sandbox.rankwatch(['drill', name, '--no-fault', '--report', sandbox.reportFile]);
+
+    expect(await drill.exited, drill.stderr).toBe(0);
+    expect(sandbox.report()).toMatchObject({ outcome: 'finished', findings: [] });
+  });
+});
+
+test('a recording gives a Markdown report, and opens as far as it goes when it is cut off', async ({
+  sandbox,
+}) => {
+  await sandbox.rankwatch(['drill', 'address-race', '--save', 'run.rankwatch'], {
+    FI_LOG_LEVEL: 'warn',
+    FI_AUTH_KEY: 'hunter2',
+  }).exited;
+  const markdown = sandbox.rankwatch(['open', 'run.rankwatch', '--markdown']);
+  await markdown.exited;
+  expect(markdown.stdout).toMatch(
+    /^# address-invalid.*rankwatch \d.*## Below MPI on rank 1.*FI_LOG_LEVEL=warn.*## Hosts/s,
+  );
+  expect(markdown.stdout).not.toContain('hunter2');
+
+  const file = join(sandbox.folder, 'run.rankwatch');
+  truncateSync(file, Math.floor(readFileSync(file).length * 0.7));
+  const { findings, warnings } = await sandbox.json<Report>('open', 'run.rankwatch');
+  expect(findings).toMatchObject([{ kind: 'address-invalid' }]);
+  expect(warnings[0]?.text).toMatch(/cut off/);
+});
+
+test.for([
+  { what: 'foreign', bytes: gzipSync('hello'), size: 0, says: /not a rankwatch recording/ },
+  { what: 'empty', bytes: Buffer.alloc(0), size: 0, says: /it is empty/ },
+  { what: 'oversized', bytes: Buffer.alloc(0), size: 2 ** 32, says: /larger than 256 MiB/ },
+])('a file that is $what is refused', async ({ bytes, size, says }, { sandbox }) => {
+  writeFileSync(join(sandbox.folder, 'other'), bytes);
+  if (size > 0) truncateSync(join(sandbox.folder, 'other'), size);
+  const open = sandbox.rankwatch(['open', 'other', '--no-open']);
+
+  expect(await open.exited).toBe(2);
+  expect(open.stderr).toMatch(says);
+});

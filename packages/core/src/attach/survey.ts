@@ -1,0 +1,154 @@
+/** Groups a job's ranks by what they do, and names the odd ones out. With no probe there are no counts, so nothing here is a finding. */
+import { groupBy } from '../collections/memo.ts';
+import { formatHostlist } from '../formats/hostlist.ts';
+import { describeRetransmits, describeSystemCall } from '../formats/outside.ts';
+import { nameRanks, sortRanks } from '../formats/ranks.ts';
+import { capitalize } from '../formats/text.ts';
+import { countOf, formatBytes } from '../formats/units.ts';
+import { isUnanswered } from '../model/fabric.ts';
+import { limits } from '../model/limits.ts';
+import { callInPath, frameLabel, pathOf, programThreads } from '../stacks/frames.ts';
+import { mergeStacks, type MergedStacks } from '../stacks/tree.ts';
+import type { InspectedRank } from './inspection.ts';
+
+const MAX_NOTES = 12;
+
+export interface RankCamp {
+  ranks: number[];
+  hosts: string;
+  /** `in MPI_Recv from main (app.c:17)`. */
+  doing: string;
+  /** Null where there is no stack to tell. */
+  isInsideMpi: boolean | null;
+}
+
+/** What `attach --json` writes. Scripts depend on it: add fields, never rename one. */
+export interface Survey {
+  schemaVersion: 1;
+  summary: string;
+  worldSize: number;
+  oddRanks: number[];
+  /** Ranks that have ended, or are on hosts that were not asked. */
+  unseenRanks: number[];
+  /** The oddest first. */
+  groups: RankCamp[];
+  notes: string[];
+  stacks: MergedStacks;
+  ranks: InspectedRank[];
+}
+
+export function surveyJob(all: readonly InspectedRank[], isWhole = false): Survey {
+  const [ranks = [], ...others] = [...groupBy(all, ({ job }) => job).values()]
+    .map((job) => job.toSorted((a, b) => a.rank - b.rank))
+    .toSorted((a, b) => b.length - a.length);
+  const worldSize = Math.min(ranks[0]?.size ?? 0, limits.ranks);
+  const seen = new Set(ranks.map(({ rank }) => rank));
+  const groups = campsOf(ranks);
+  const odd = oddAmong(groups);
+  const notes = [
+    ...ranks.flatMap(socketNotes).slice(0, MAX_NOTES),
+    ...others.map(
+      (job) =>
+        `Another job runs here too, and is not shown: ${countOf(job.length, 'rank')} of ${job[0]?.program}, from pid ${job[0]?.pid} on ${job[0]?.host}.`,
+    ),
+  ];
+  return {
+    schemaVersion: 1,
+    summary: summarize(groups, odd),
+    worldSize,
+    oddRanks: sortRanks(odd.flatMap((camp) => camp.ranks)),
+    unseenRanks: Array.from({ length: worldSize }, (_, rank) => rank).filter((rank) => !seen.has(rank)),
+    groups,
+    notes,
+    stacks: mergeStacks(ranks, isWhole),
+    ranks,
+  };
+}
+
+function campsOf(ranks: InspectedRank[]): RankCamp[] {
+  const rankOn = (host: string) => (pid: number) =>
+    ranks.find((each) => each.host === host && each.pid === pid)?.rank;
+  const described = ranks.map((rank) => ({ ...rank, ...describe(rank, rankOn(rank.host)) }));
+  return [...groupBy(described, ({ likeness }) => likeness).values()]
+    .map((alike) => ({
+      ranks: alike.map(({ rank }) => rank),
+      hosts: formatHostlist(new Set(alike.map(({ host }) => host))),
+      doing: alike[0]?.doing ?? '',
+      isInsideMpi: alike[0]?.isInsideMpi ?? null,
+    }))
+    .toSorted(
+      (a, b) =>
+        Number(a.isInsideMpi !== false) - Number(b.isInsideMpi !== false) || a.ranks.length - b.ranks.length,
+    );
+}
+
+/** Ranks that compute are alike wherever the look has caught them. */
+function describe(
+  rank: InspectedRank,
+  rankOf: (pid: number) => number | undefined,
+): Pick<RankCamp, 'doing' | 'isInsideMpi'> & { likeness: string } {
+  const { state, systemCall } = rank;
+  const paths = programThreads(rank).map(({ frames }) => pathOf(frames));
+  const [main = []] = paths;
+  const call = callInPath(main);
+  const caller =
+    main.findLast(({ source }) => source !== null) ??
+    main.findLast(({ name, module }) => name !== null && module === main[0]?.module);
+  const where = caller ? frameLabel(caller) : undefined;
+  const sleep =
+    systemCall && (call === undefined || systemCall.file?.startsWith('/'))
+      ? describeSystemCall(systemCall, rankOf)
+      : undefined;
+  const asleep = sleep ?? (state === 'io' ? 'in uninterruptible I/O' : undefined);
+  const inCall =
+    call === undefined
+      ? undefined
+      : `${call.startsWith('MPI') ? 'in ' : ''}${call}${where ? ` from ${where}` : ''}`;
+  const outside = state === 'running' ? (main.length > 0 ? 'computing' : 'running') : (asleep ?? 'asleep');
+  const what =
+    inCall === undefined
+      ? `${state === 'stopped' ? 'outside MPI' : outside}${where ? `, in ${where}` : ''}`
+      : [inCall, asleep].filter(Boolean).join(', ');
+  const helper = call === undefined ? paths.map(callInPath).find(Boolean) : undefined;
+  const doing = `${state === 'stopped' ? 'stopped by a signal, ' : ''}${what}${helper ? `, with another thread in ${helper}` : ''}`;
+  const isComputing = call === undefined && state === 'running';
+  return {
+    doing,
+    likeness: isComputing ? outside : `${doing} ${main.map(frameLabel).join()}`,
+    isInsideMpi: state === 'stopped' ? false : main.length === 0 ? null : call !== undefined,
+  };
+}
+
+/** A few ranks outside MPI are what the rest wait for. Otherwise it is whoever is not with the majority. */
+function oddAmong(camps: RankCamp[]): RankCamp[] {
+  const count = (some: RankCamp[]): number => some.reduce((sum, { ranks }) => sum + ranks.length, 0);
+  const outside = camps.filter(({ isInsideMpi }) => isInsideMpi === false);
+  if (outside.length > 0 && 2 * count(outside) <= count(camps)) return outside;
+  const [largest, next] = camps.toSorted((a, b) => b.ranks.length - a.ranks.length);
+  if (!next) return [];
+  if (largest?.ranks.length !== next.ranks.length) return camps.filter((camp) => camp !== largest);
+  const pointToPoint = camps.filter(
+    ({ doing }) => !/^in MPI_(Barrier|Finalize|All|Bcast|Reduce|Gather|Scatter)/.test(doing),
+  );
+  return pointToPoint.length > 0 ? pointToPoint : camps;
+}
+
+function summarize(camps: RankCamp[], odd: RankCamp[]): string {
+  const tell = ({ ranks, hosts, doing }: RankCamp): string =>
+    `${nameRanks(ranks)} on ${hosts} ${ranks.length === 1 ? 'is' : 'are'} ${doing}`;
+  const [first] = odd.length > 0 ? odd : camps;
+  if (!first) return 'No rank was found.';
+  if (odd.length === 0) return `No rank stands out: ${tell(first)}.`;
+  const rest = odd.slice(1).flatMap(({ ranks }) => ranks);
+  return `${capitalize(tell(first))}${rest.length > 0 ? `; ${nameRanks(rest)} ${rest.length === 1 ? 'stands' : 'stand'} out too` : ''}.`;
+}
+
+function socketNotes({ rank, sockets }: InspectedRank): string[] {
+  return sockets.flatMap((socket) => {
+    if (isUnanswered(socket))
+      return `Rank ${rank}'s socket to ${socket.remoteAddress} ${describeRetransmits(socket)}: the network is losing packets.`;
+    return socket.unreadBytes > 0 && socket.state === 'established'
+      ? `Rank ${rank} has not read ${formatBytes(socket.unreadBytes)} from ${socket.remoteAddress}.`
+      : [];
+  });
+}

@@ -1,0 +1,92 @@
+/** The drills: a benchmark with a fault in some of its ranks. Only the agent that starts those ranks is told of it. */
+import type { DrillName } from './benchmarks.ts';
+import type { BenchRequest } from './spec.ts';
+
+export interface Drill {
+  /** What its victim would report, which gives nothing away. */
+  symptom: string;
+  benchmark: BenchRequest;
+  faultyRanks: number[];
+}
+
+const BRIEF = { iterations: 20, warmup: 2 };
+
+export const drills: Record<DrillName, Drill> = {
+  'unreachable-peer': {
+    symptom: 'an all-to-all never starts',
+    benchmark: {
+      benchmark: 'alltoall',
+      np: 4,
+      transport: 'tcp',
+      sizes: [8, 1024],
+      preconnect: true,
+      ...BRIEF,
+    },
+    faultyRanks: [2],
+  },
+  'unregistered-progress': {
+    symptom: 'a bandwidth test stalls with its sends posted',
+    benchmark: { benchmark: 'bandwidth', transport: 'shm', sizes: [1, 1024], ...BRIEF },
+    faultyRanks: [1],
+  },
+  'stuck-teardown': {
+    symptom: 'every result is in, and the job never ends',
+    benchmark: { benchmark: 'allreduce', np: 4, transport: 'shm', sizes: [8, 1024], ...BRIEF },
+    faultyRanks: [3],
+  },
+  'address-race': {
+    symptom: 'a threaded rank fails at its first send',
+    benchmark: {
+      benchmark: 'alltoall',
+      np: 4,
+      transport: 'tcp',
+      sizes: [8, 1024],
+      threadSafe: true,
+      ...BRIEF,
+    },
+    faultyRanks: [1],
+  },
+  'duplicate-handshake': {
+    symptom: 'an assertion kills the job as it connects',
+    benchmark: { benchmark: 'alltoall', np: 4, transport: 'tcp', sizes: [8, 1024], ...BRIEF },
+    faultyRanks: [0, 2],
+  },
+  'size-boundary': {
+    symptom: 'a latency test hangs part of the way through its sizes',
+    benchmark: {
+      benchmark: 'latency',
+      transport: 'tcp',
+      sizes: [1024, 2048, 4096, 8192, 16_384, 32_768],
+      rendezvousAbove: 65_536,
+      ...BRIEF,
+    },
+    faultyRanks: [0],
+  },
+};
+
+export const DRILL_STALL_MS = 3000;
+/** A drill that nobody stops fails after this long. */
+const DRILL_TIMEOUT_MS = 30 * 60_000;
+
+export interface DrillOptions {
+  /** Without it, the same benchmark runs healthy. */
+  hasFault?: boolean | undefined;
+  stallAfterMs?: number | undefined;
+  host?: string | undefined;
+}
+
+/** Its ranks sleep while they wait, so a drill may run beside anything. */
+export function drillRequest(
+  name: DrillName,
+  { hasFault = true, stallAfterMs = DRILL_STALL_MS, host }: DrillOptions = {},
+): BenchRequest {
+  return {
+    ...drills[name].benchmark,
+    hosts: host === undefined ? [] : [host],
+    pin: false,
+    shareHosts: true,
+    timeoutMs: DRILL_TIMEOUT_MS,
+    stallAfterMs,
+    drill: hasFault ? name : null,
+  };
+}

@@ -1,0 +1,98 @@
+/** Joins addresses to ranks and hosts. No layer knows both, so each rank publishes its own, and the join is made here. */
+import { remember } from '../../collections/memo.ts';
+import { isLoopback, splitAddress } from '../../model/fabric.ts';
+import { hostOf, type HostState, type RunState } from '../../state/run-state.ts';
+
+const ANY_IP = new Set(['0.0.0.0', '::']);
+
+/** Either may be unknown. */
+export interface Peer {
+  rank: number | undefined;
+  host: HostState | undefined;
+}
+
+export interface Ends {
+  localAddress: string;
+  remoteAddress: string;
+  peer?: number | null;
+}
+
+export class Peers {
+  readonly #run: RunState;
+  readonly #hostsByIp = new Map<string, Set<HostState>>();
+  /** By an address that names an endpoint, by a host's listening port, and by a connection's two ends. */
+  readonly #ranks = new Map<string, Set<number>>();
+
+  constructor(run: RunState) {
+    this.#run = run;
+    for (const host of run.hosts) for (const ip of host.machine?.addresses ?? []) this.#addIp(ip, host);
+    for (const [rank, { detail }] of run.details) {
+      const host = hostOf(run, rank);
+      if (!host) continue;
+      for (const address of detail.addresses) this.#addEndpoint(address, rank, host);
+      for (const socket of detail.sockets ?? []) {
+        if (socket.state === 'listening') this.#addEndpoint(socket.localAddress, rank, host);
+        else this.#addConnection(socket, rank, host);
+      }
+      for (const event of detail.connections ?? []) this.#addConnection(event, rank, host);
+    }
+  }
+
+  /** Who is at the other end of one of this rank's sockets or events. */
+  of(own: number, { localAddress, remoteAddress, peer }: Ends): Peer {
+    const run = this.#run;
+    if (typeof peer === 'number') return { rank: peer, host: hostOf(run, peer) };
+    const remote = splitAddress(remoteAddress);
+    const host = remote && this.#hostOf(remote.ip, own);
+    const keys = remote
+      ? [`${host?.index} ${remoteAddress} ${localAddress}`, `${host?.index} ${remote.port}`, remoteAddress]
+      : [remoteAddress];
+    const rank = keys.map((key) => only(this.#ranks.get(key))).find((each) => each !== undefined);
+    return { rank, host: rank === undefined ? host : hostOf(run, rank) };
+  }
+
+  /** The hosts that have this address's IP. A bridge for containers has the same on every host. */
+  hostsWith(address: string): HostState[] {
+    return [...(this.#hostsByIp.get(splitAddress(address)?.ip ?? '') ?? [])];
+  }
+
+  /** The rank of that host that listens on this address's port. */
+  listenerOn(host: HostState, address: string): number | undefined {
+    return only(this.#ranks.get(`${host.index} ${splitAddress(address)?.port}`));
+  }
+
+  /** A packet for an IP that the rank's own host has goes nowhere else. */
+  #hostOf(ip: string, own: number): HostState | undefined {
+    const ownHost = hostOf(this.#run, own);
+    const hosts = this.#hostsByIp.get(ip);
+    return isLoopback(ip) || (ownHost && hosts?.has(ownHost)) ? ownHost : only(hosts);
+  }
+
+  #addIp(ip: string, host: HostState): void {
+    if (!isLoopback(ip) && !ANY_IP.has(ip)) remember(this.#hostsByIp, ip, () => new Set()).add(host);
+  }
+
+  #add(key: string, rank: number): void {
+    remember(this.#ranks, key, () => new Set()).add(rank);
+  }
+
+  #addEndpoint(address: string, rank: number, host: HostState): void {
+    const place = splitAddress(address);
+    if (address !== '' && !(place && (isLoopback(place.ip) || ANY_IP.has(place.ip))))
+      this.#add(address, rank);
+    if (!place) return;
+    this.#addIp(place.ip, host);
+    this.#add(`${host.index} ${place.port}`, rank);
+  }
+
+  #addConnection({ localAddress, remoteAddress }: Ends, rank: number, host: HostState): void {
+    const place = splitAddress(localAddress);
+    if (!place) return;
+    this.#addIp(place.ip, host);
+    this.#add(`${host.index} ${localAddress} ${remoteAddress}`, rank);
+  }
+}
+
+function only<Value>(values: Set<Value> | undefined): Value | undefined {
+  return values?.size === 1 ? [...values][0] : undefined;
+}

@@ -1,0 +1,88 @@
+/** Tells the first death from those that followed it. Only one host's deaths can be ordered by time; across hosts their manner must do. */
+import { groupBy } from '../collections/memo.ts';
+import { isCrash } from '../formats/outside.ts';
+import type { RankDetail } from '../model/detail.ts';
+import type { Death } from '../model/outside.ts';
+import { hostOf, type RunState } from '../state/run-state.ts';
+
+/** A launcher learns of a crash when the rank's sockets close, and its victims may be gone before a large rank is. */
+const OVERTAKEN_WITHIN_US = 100_000;
+const UNKNOWN: Death = { how: 'unknown', code: null, signal: null, atUs: null };
+
+export interface Dead {
+  rank: number;
+  death: Death;
+  detail: RankDetail | undefined;
+}
+
+export interface FirstDeaths {
+  /** Several where they cannot be ordered. None where the job was only cancelled. */
+  first: Dead[];
+  later: Dead[];
+  isCertain: boolean;
+}
+
+export function deadRanks(run: RunState): Dead[] {
+  const dead: Dead[] = [];
+  for (let rank = 0; rank < run.ranks.size; rank++) {
+    const detail = run.details.get(rank)?.detail;
+    const death = detail?.death ?? (run.ranks.state(rank) === 'died' ? UNKNOWN : undefined);
+    if (death) dead.push({ rank, death, detail });
+  }
+  return dead;
+}
+
+export const isOwnDoing = ({ death }: Dead): boolean =>
+  death.how !== 'unknown' && (death.how !== 'signalled' || isCrash(death.signal));
+
+const hasLostPeer = (detail: RankDetail | undefined): boolean =>
+  detail?.connections?.some(({ meaning }) => meaning === 'lost') ?? false;
+
+/** Losing a peer makes libraries fail calls, raise errors and assert. */
+function mayBeConsequence({ death, detail }: Dead): boolean {
+  const isInsideMpi = detail?.threads.some(({ state }) => state !== 'outside') ?? true;
+  return (
+    hasLostPeer(detail) ||
+    !!detail?.failure ||
+    death.how === 'fatal-error' ||
+    (isInsideMpi && ['SIGABRT', 'SIGPIPE'].includes(death.signal ?? ''))
+  );
+}
+
+export function findFirstDeaths(run: RunState, dead: Dead[]): FirstDeaths {
+  const leaders = [...groupBy(dead, ({ rank }) => hostOf(run, rank)).values()].flatMap(firstOnHost);
+  const own = leaders.filter(isOwnDoing);
+  const killed = leaders.filter(({ death }) => death.how === 'unknown' || death.signal === 'SIGKILL');
+  const awaited = new Set(own.map(({ rank }) => run.ranks.get(rank).peer));
+  // A cancelled job's ranks all get the same request to end.
+  const isAlone = ({ death }: Dead): boolean =>
+    run.ranks.size > 1 && dead.filter((each) => each.death.signal === death.signal).length === 1;
+  const tiers = [
+    own.filter((each) => !mayBeConsequence(each)),
+    own.length > 0 ? [...own, ...killed.filter(({ rank }) => awaited.has(rank))] : [],
+    killed,
+    leaders.filter(isAlone),
+  ];
+  const first = tiers.find((tier) => tier.length > 0) ?? [];
+  const isCertain =
+    first.length === 1 && first.every(isOwnDoing) && (first === tiers[0] || leaders.length === 1);
+  const chosen = new Set(first);
+  return { first, later: dead.filter((each) => !chosen.has(each)), isCertain };
+}
+
+function firstOnHost(dead: Dead[]): Dead[] {
+  const untimed = dead.filter(({ death }) => death.atUs === null);
+  const timed = dead
+    .filter(({ death }) => death.atUs !== null)
+    .toSorted((a, b) => (a.death.atUs ?? 0) - (b.death.atUs ?? 0));
+  const [earliest] = timed;
+  if (!earliest) return untimed;
+  const isOvertaken = (each: Dead): boolean =>
+    isCrash(each.death.signal) &&
+    !hasLostPeer(each.detail) &&
+    (each.death.atUs ?? 0) - (earliest.death.atUs ?? 0) < OVERTAKEN_WITHIN_US;
+  return [
+    ...untimed,
+    isOwnDoing(earliest) && !hasLostPeer(earliest.detail) ? earliest : (timed.find(isOvertaken) ?? earliest),
+  ];
+}

@@ -1,0 +1,70 @@
+/** Hands each cause to the rules, and adds the evidence that is the same for all of them. */
+import { groupBy } from '../collections/memo.ts';
+import { nameRanks, sortRanks } from '../formats/ranks.ts';
+import { truncate } from '../formats/text.ts';
+import { limits } from '../model/limits.ts';
+import { setupDifferences } from '../views/setup-differences.ts';
+import type { Cause } from './causes.ts';
+import type { Observation } from './observation.ts';
+import { citeFailedCalls, citeOutput } from './outside-evidence.ts';
+import { rules } from './rules/index.ts';
+import type { Explanation } from './rules/rule.ts';
+
+/** Of each certainty. It also bounds the walks that find who waits. */
+const MAX_CONCLUSIONS = 16;
+
+interface Explained {
+  explanation: Explanation;
+  involved: number[];
+}
+
+/** One bug can strike many separate groups of ranks. Causes of one kind at the same calls give one finding. */
+export function explainAll(observation: Observation, causes: Cause[]): Explained[] {
+  const explained = causes.flatMap((cause) => {
+    const explanation = rules.reduce<Explanation | undefined>(
+      (found, rule) => found ?? rule(cause, observation),
+      undefined,
+    );
+    const calls = [
+      ...new Set(cause.waits.map(({ operation }) => `${operation.call} ${operation.site}`)),
+    ].toSorted();
+    return explanation ? [{ explanation, cause, signature: [explanation.kind, ...calls].join() }] : [];
+  });
+  const lowestFirst = explained.toSorted(
+    (a, b) => (a.explanation.culprits[0] ?? 0) - (b.explanation.culprits[0] ?? 0),
+  );
+  return [...groupBy(lowestFirst, ({ signature }) => signature).values()]
+    .slice(0, MAX_CONCLUSIONS)
+    .flatMap((alike) => {
+      const [first, ...rest] = alike.map(({ explanation }) => explanation);
+      if (!first) return [];
+      const others = sortRanks(rest.flatMap(({ culprits }) => culprits));
+      const more =
+        others.length > 0 ? [{ text: `The same has happened to ${nameRanks(others)}.`, ranks: others }] : [];
+      return {
+        explanation: complete(observation, {
+          ...first,
+          culprits: sortRanks([...first.culprits, ...others]),
+          evidence: [...first.evidence, ...more],
+        }),
+        involved: alike.flatMap(({ cause }) => cause.waits.map((wait) => wait.rank)),
+      };
+    });
+}
+
+function complete(observation: Observation, explanation: Explanation): Explanation {
+  const { kind, layer, culprits, summary, evidence } = explanation;
+  const all = [
+    ...evidence,
+    ...citeFailedCalls(observation, culprits),
+    ...(layer === 'application' ? [] : setupDifferences(observation.run)),
+    ...(kind === 'rank-died' || layer !== 'application' ? citeOutput(observation) : []),
+  ];
+  return {
+    ...explanation,
+    summary: truncate(summary, limits.textLength),
+    evidence: all
+      .slice(0, limits.evidence)
+      .map((each) => ({ ...each, text: truncate(each.text, limits.textLength) })),
+  };
+}

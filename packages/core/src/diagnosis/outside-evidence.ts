@@ -1,0 +1,70 @@
+/** Evidence that any rule may add: what the kernel, the stacks and the job's output say of some ranks. */
+import { groupBy } from '../collections/memo.ts';
+import { describeSystemCall } from '../formats/outside.ts';
+import { nameRanks } from '../formats/ranks.ts';
+import { capitalize, printableLines, truncate } from '../formats/text.ts';
+import type { Evidence } from '../model/finding.ts';
+import { frameLabel, pathOf, programThreads } from '../stacks/frames.ts';
+import { currentStack, hostOf } from '../state/run-state.ts';
+import type { Observation } from './observation.ts';
+import { callAt } from './phrases.ts';
+
+const MAX_CITED = 4;
+const INNERMOST_FRAMES = 4;
+const LAST_LINES = 6;
+
+/** One line for each distinct sentence, with the ranks that share it folded together. */
+function fold(ranks: readonly number[], sentencesOf: (rank: number) => string[]): Evidence[] {
+  const said = ranks.flatMap((rank) => [...new Set(sentencesOf(rank))].map((text) => ({ rank, text })));
+  return [...groupBy(said, ({ text }) => text)].slice(0, MAX_CITED).map(([text, alike]) => {
+    const group = alike.map(({ rank }) => rank);
+    return { text: truncate(`${capitalize(nameRanks(group))}: ${text}.`, 2000), ranks: group };
+  });
+}
+
+export function citeSystemCalls(observation: Observation, ranks: readonly number[]): Evidence[] {
+  const { run } = observation;
+  return fold(ranks, (rank) => {
+    const detail = observation.tables(rank)?.detail;
+    const idlers = new Set(detail?.outsideThreads?.filter(({ usesMpi }) => !usesMpi).map(({ tid }) => tid));
+    const rankOf = (pid: number): number | undefined =>
+      observation
+        .ranks()
+        .find((other) => hostOf(run, other) === hostOf(run, rank) && run.ranks.get(other).pid === pid);
+    return (detail?.systemCalls ?? [])
+      .filter(({ tid, file, holder }) => !idlers.has(tid) || file?.startsWith('/') || holder)
+      .map((call) => describeSystemCall(call, rankOf));
+  });
+}
+
+export function citeStacks({ run }: Observation, ranks: readonly number[]): Evidence[] {
+  return fold(ranks, (rank) => {
+    const stack = currentStack(run, rank);
+    if (stack?.problem) return [`no stack, since ${stack.problem}`];
+    const paths = (stack ? programThreads(stack) : []).map(({ frames }) => pathOf(frames));
+    return paths
+      .filter((path) => path.length > 0)
+      .map((path) => `in ${path.slice(-INNERMOST_FRAMES).map(frameLabel).toReversed().join(', from ')}`);
+  });
+}
+
+/** An error path that leaves the others waiting starts with one of these. */
+export function citeFailedCalls({ run }: Observation, ranks: readonly number[]): Evidence[] {
+  return fold(ranks, (rank) => {
+    const failure = run.details.get(rank)?.detail.failure;
+    return failure
+      ? [`${callAt(failure.operation)} failed with ${failure.text || `error ${failure.code}`}`]
+      : [];
+  });
+}
+
+export function citeOutput({ run }: Observation): Evidence[] {
+  const lines = printableLines(run.output?.text.slice(-2000) ?? '')
+    .split('\n')
+    .map((line) => line.trim())
+    .filter((line) => /\w/.test(line))
+    .slice(-LAST_LINES);
+  return lines.length > 0
+    ? [{ text: truncate(`The job's last output: ${lines.join(' | ')}`, 2000), ranks: [], quotesOutput: true }]
+    : [];
+}

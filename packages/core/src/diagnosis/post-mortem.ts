@@ -1,0 +1,66 @@
+/** What is to be said of a run that has failed, from the tables that outlived its ranks. */
+import type { Conclusion } from '../model/finding.ts';
+import type { RunState } from '../state/run-state.ts';
+import { hasHeard, troubleCauses } from './below/faults.ts';
+import { troublesOf, type Trouble } from './below/troubles.ts';
+import type { Cause } from './causes.ts';
+import { deadRanks, findFirstDeaths, isOwnDoing, type Dead } from './deaths.ts';
+import { explainAll } from './explain.ts';
+import { Observation } from './observation.ts';
+import { subject } from './phrases.ts';
+import { story } from './rules/rank-died.ts';
+
+/** A rank that died of a fault below MPI gets that fault's finding, and any other first death is `rank-died`. */
+export function postMortem(run: RunState): Conclusion[] {
+  if (run.end?.outcome !== 'failed') return [];
+  const observation = new Observation(run);
+  const { first, isCertain } = findFirstDeaths(run, deadRanks(run));
+  const [fault] = troubleCauses(fatalTroubles(observation, first), () => []);
+  // A benchmark's ranks say themselves why they fail, and its agents see how they die.
+  const cause: Cause | undefined =
+    fault ?? (first.length > 0 && !run.bench ? { type: 'died', ranks: [], waits: [] } : undefined);
+  const deaths = (fault ? first.filter(isOwnDoing) : []).slice(0, 1).map((dead) => ({
+    text: `${subject(observation, [dead.rank])} then ${story(observation, dead)}.`,
+    ranks: [dead.rank],
+  }));
+  return explainAll(observation, cause ? [cause] : []).map(({ explanation }) => ({
+    ...explanation,
+    evidence: [...deaths, ...explanation.evidence],
+    certainty: !fault && isCertain ? 'proven' : 'suspected',
+    waiting: [],
+    isPostMortem: true,
+  }));
+}
+
+function fatalTroubles(observation: Observation, first: Dead[]): Trouble[] {
+  const { run } = observation;
+  const all = [...run.details.values()].flatMap(({ detail }) => troublesOf(observation, detail));
+  const unsolved = all.filter((trouble) => trouble.event && !hasHeard(observation, trouble));
+  const troubled = new Set(unsolved.map(({ rank }) => rank));
+  // Nobody can reach a rank that is dead.
+  const causeless = new Set(
+    first.filter((dead) => !troubled.has(dead.rank) || !isOwnDoing(dead)).map(({ rank }) => rank),
+  );
+  const troubles = unsolved.filter(({ peer }) => peer.rank === undefined || !causeless.has(peer.rank));
+  if (run.bench) return causeless.size > 0 ? [] : troubles;
+
+  const victims = new Map(first.filter(diedOfMpi).map((dead) => [dead.rank, dead]));
+  const fatal = troubles.filter(({ rank, peer, event }) => {
+    const detail = victims.get(rank)?.detail;
+    const awaited = run.ranks.get(rank).peer ?? -1;
+    // Libraries look up keys that a peer need not have, so a missing one counts only as the last thing that happened.
+    if (event?.layer === 'pmix')
+      return detail?.connections?.at(-1)?.peer === peer.rank && (awaited < 0 || awaited === peer.rank);
+    return detail !== undefined;
+  });
+  const kinds = new Set(fatal.map(({ kind }) => kind));
+  return troubles.filter(
+    (trouble) => fatal.includes(trouble) || (kinds.has(trouble.kind) && trouble.event?.layer !== 'pmix'),
+  );
+}
+
+function diedOfMpi(dead: Dead): boolean {
+  const { death, detail } = dead;
+  const isInside = death.how !== 'aborted' && detail?.threads.some(({ state }) => state !== 'outside');
+  return isOwnDoing(dead) && (death.how === 'fatal-error' || !!detail?.failure || isInside === true);
+}

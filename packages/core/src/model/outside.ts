@@ -1,0 +1,69 @@
+/** What the agent sees of a rank and its host from outside. */
+import { z } from 'zod';
+import { limits } from './limits.ts';
+import { countSchema, nameSchema, rankSchema, textSchema } from './scalars.ts';
+
+/** An application thread that is in no MPI call, as the kernel sees it. */
+export const outsideThreadSchema = z.object({
+  tid: z.uint32(),
+  /** `locked` covers mutexes, condition variables and joins; `io` is uninterruptible sleep. */
+  activity: z.enum(['running', 'locked', 'io', 'sleeping']),
+  /** It is the main thread, or has called MPI before. */
+  usesMpi: z.boolean(),
+});
+export type OutsideThread = z.infer<typeof outsideThreadSchema>;
+
+/** What a thread sleeps in. */
+export const systemCallSchema = z.object({
+  tid: z.uint32(),
+  name: nameSchema,
+  file: nameSchema.nullable(),
+  /** Of the lock that it waits for: a process for a file's, and another of its threads for a mutex. */
+  holder: z.object({ kind: z.enum(['process', 'thread']), id: z.uint32(), program: nameSchema }).nullable(),
+});
+export type SystemCall = z.infer<typeof systemCallSchema>;
+
+export const deathSchema = z.object({
+  /** `aborted` is `MPI_Abort`, and `fatal-error` the library ending the job. */
+  how: z.enum(['exited', 'aborted', 'fatal-error', 'signalled', 'unknown']),
+  code: z.int32().nullable(),
+  signal: nameSchema.nullable(),
+  /** By its host's own clock, so it orders only that host's deaths. Null where the agent came too late. */
+  atUs: countSchema.nullable(),
+});
+export type Death = z.infer<typeof deathSchema>;
+
+const frameSchema = z.object({
+  /** Null where the file has no name for it. */
+  name: nameSchema.nullable(),
+  /** The file's name, without its folder. */
+  module: nameSchema.nullable(),
+  /** `halo.c:17`. */
+  source: nameSchema.nullable(),
+});
+export type Frame = z.infer<typeof frameSchema>;
+
+export const stackSchema = z.object({
+  rank: rankSchema,
+  /** The rank's operation counter, and its host's run clock, when it was taken. */
+  ops: countSchema,
+  clockMs: countSchema,
+  /** The main thread first, and in each the innermost frame first. */
+  threads: z
+    .array(z.object({ tid: z.uint32(), frames: z.array(frameSchema).max(limits.stackFrames) }))
+    .max(limits.stackThreads),
+  /** Why there are none, as a clause. */
+  problem: textSchema.nullable(),
+});
+export type Stack = z.infer<typeof stackSchema>;
+
+export const machineSchema = z.object({
+  kernel: nameSchema,
+  /** Of rankwatch. */
+  version: nameSchema,
+  /** Its IP addresses, by which connections are joined to it. */
+  addresses: z.array(nameSchema).max(limits.addressesPerHost),
+  /** What has changed on its ports since its ranks began their current waits, as clauses. */
+  portChanges: z.array(nameSchema).max(limits.portChanges),
+});
+export type Machine = z.infer<typeof machineSchema>;

@@ -1,0 +1,71 @@
+#include "probe/farewell.h"
+
+#include "probe/process.h"
+#include "probe/symbols.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+/* MPICH's connection to its launcher, or a number that no descriptor has. */
+static int pmi_fd = INT32_MIN;
+static ssize_t (*next_write)(int fd, const void *bytes, size_t length);
+
+void rw_farewell_bid(enum rw_farewell_kind kind, int code)
+{
+    struct rw_farewell *farewell = rw_process_segment ? &rw_process_segment->header.farewell : NULL;
+    struct timespec now;
+    if (!farewell || farewell->kind != RW_FAREWELL_NONE)
+        return;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    farewell->microseconds = (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+    farewell->code = code;
+    /* A reader that sees the kind also sees the rest. */
+    __atomic_store_n(&farewell->kind, kind, __ATOMIC_RELEASE);
+}
+
+static void note_exit(int status, void *unused)
+{
+    (void)unused;
+    rw_farewell_bid(RW_FAREWELL_EXIT, status & 0xff);
+}
+
+void rw_farewell_prepare(void)
+{
+    const char *number = getenv("PMI_FD");
+    if (number && strtol(number, NULL, 10) > 0)
+        pmi_fd = (int)strtol(number, NULL, 10);
+#ifdef __GLIBC__
+    on_exit(note_exit, NULL);
+#endif
+}
+
+/* `cmd=abort exitcode=N` in PMI-1, and the same after a length in PMI-2. */
+__attribute__((cold, noinline)) static void read_command(const void *bytes, size_t length)
+{
+    char command[64] = "";
+    memcpy(command, bytes, length < sizeof command ? length : sizeof command - 1);
+    const char *name = strstr(command, "cmd=");
+    const char *code = strstr(command, "exitcode=");
+    if (name && strncmp(name, "cmd=abort", strlen("cmd=abort")) == 0)
+        rw_farewell_bid(RW_FAREWELL_FATAL_ERROR,
+                        code ? (int)strtol(code + strlen("exitcode="), NULL, 10) : 0);
+}
+
+__attribute__((constructor)) static void find_write(void)
+{
+    *(void **)&next_write = dlsym(RTLD_NEXT, "write");
+}
+
+/* MPICH has no function to stand in front of: its request to end the job is the only sign of a fatal error.
+ */
+RW_EXPORT ssize_t write(int fd, const void *buf, size_t n)
+{
+    if (fd == pmi_fd && buf)
+        read_command(buf, n);
+    /* Another library's constructor may write before the probe's has run. */
+    return next_write ? next_write(fd, buf, n) : syscall(SYS_write, fd, buf, n);
+}

@@ -1,0 +1,41 @@
+/* Calls that fail, and MPI_Abort. */
+#include "probe/farewell.h"
+#include "probe/mpi/intercept.h"
+
+/* The largest MPI_MAX_ERROR_STRING of the three ABIs. */
+enum {
+    ERROR_TEXT_BYTES = 1024
+};
+
+/* The class's text, since the code's own quotes the call's arguments. */
+static void describe(int code, char *field, size_t field_bytes)
+{
+    /* Asking about a code that the library does not know raises another error. */
+    static RW_PER_THREAD bool is_asking;
+    char text[ERROR_TEXT_BYTES + 1] = "";
+    int class = 0;
+    int length = 0;
+    if (rw_mpi_is_watching && !is_asking && code > 0) {
+        is_asking = true;
+        if (rw_mpi_abi.library.error_class(code, &class) == 0)
+            rw_mpi_abi.library.error_string(class, text, &length);
+        is_asking = false;
+    }
+    rw_copy_text(field, field_bytes, text);
+}
+
+__attribute__((cold)) void rw_mpi_note_failure(const struct rw_writer *writer, int code)
+{
+    struct rw_failure *failure = &writer->segment->header.failure;
+    rw_segment_note_gap(writer->segment, RW_GAP_CALL_FAILED);
+    describe(code, failure->text, sizeof failure->text);
+    failure->operation = writer->thread->operations[0];
+    failure->code = code;
+    failure->count++;
+}
+
+int rw_mpi_abort(struct rw_mpi_invocation *invocation)
+{
+    rw_farewell_bid(RW_FAREWELL_ABORT, rw_mpi_int(invocation, 2));
+    return rw_mpi_opaque(invocation);
+}

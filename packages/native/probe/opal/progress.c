@@ -1,0 +1,125 @@
+/* A callback takes no argument, so each is registered as one of a pool of stand-ins that count for it. */
+#include "probe/opal/progress.h"
+
+#include "probe/opal/transports.h"
+#include "probe/process.h"
+#include "probe/symbols.h"
+#include "telemetry/fabric.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    POOL_SIZE = 32
+};
+
+static struct slot {
+    rw_opal_callback *function;
+    struct rw_callback *entry;
+} slots[POOL_SIZE];
+static pthread_mutex_t changes = PTHREAD_MUTEX_INITIALIZER;
+
+/* Threads that run one callback at once may lose a few counts, which is cheaper than making them wait. */
+static inline int run(const struct slot *slot)
+{
+    int events = slot->function();
+    slot->entry->calls++;
+    slot->entry->events += events > 0 ? (uint64_t)events : 0;
+    return events;
+}
+
+#define EACH_OF_EIGHT(each, high)                                                                     \
+    each(high, 0) each(high, 1) each(high, 2) each(high, 3) each(high, 4) each(high, 5) each(high, 6) \
+        each(high, 7)
+#define EACH_SLOT(each) \
+    EACH_OF_EIGHT(each, 0) EACH_OF_EIGHT(each, 1) EACH_OF_EIGHT(each, 2) EACH_OF_EIGHT(each, 3)
+#define DEFINITION(high, low)               \
+    static int stand_in_##high##low(void)   \
+    {                                       \
+        return run(&slots[8 * high + low]); \
+    }
+#define NAME(high, low) stand_in_##high##low,
+
+EACH_SLOT(DEFINITION)
+static rw_opal_callback *const STAND_INS[POOL_SIZE] = {EACH_SLOT(NAME)};
+
+/* The function's slot, or else the first that is free, or NULL. */
+static struct slot *find_slot(rw_opal_callback *function)
+{
+    for (struct slot *slot = slots; slot < slots + POOL_SIZE; slot++) {
+        rw_opal_callback *holder = __atomic_load_n(&slot->function, __ATOMIC_ACQUIRE);
+        if (!holder || holder == function)
+            return slot;
+    }
+    return NULL;
+}
+
+static struct slot *take_slot(rw_opal_callback *function)
+{
+    struct slot *slot = rw_process_segment && function ? find_slot(function) : NULL;
+    if (!slot || slot->function == function)
+        return slot;
+    char name[RW_NAME_BYTES];
+    rw_symbol_describe((const void *)function, name, sizeof name);
+    pthread_mutex_lock(&changes);
+    slot = find_slot(function);
+    if (slot && !slot->function) {
+        slot->entry = rw_callback_add(rw_process_segment, name, "");
+        /* Whoever finds the function also finds its entry. */
+        __atomic_store_n(&slot->function, slot->entry ? function : NULL, __ATOMIC_RELEASE);
+    }
+    pthread_mutex_unlock(&changes);
+    return slot && slot->function ? slot : NULL;
+}
+
+static int enrol(int (*next)(rw_opal_callback *), rw_opal_callback *function)
+{
+    struct slot *slot = take_slot(function);
+    int result = next(slot ? STAND_INS[slot - slots] : function);
+    if (slot && result == 0)
+        slot->entry->registered = true;
+    return result;
+}
+
+RW_EXPORT int opal_progress_register(rw_opal_callback *function)
+{
+    RW_FIND_NEXT(opal_progress_register, NULL);
+    return enrol(next, function);
+}
+
+RW_EXPORT int opal_progress_register_lp(rw_opal_callback *function)
+{
+    RW_FIND_NEXT(opal_progress_register_lp, NULL);
+    return enrol(next, function);
+}
+
+RW_EXPORT int opal_progress_unregister(rw_opal_callback *function)
+{
+    RW_FIND_NEXT(opal_progress_unregister, NULL);
+    struct slot *slot = find_slot(function);
+    if (!slot || !slot->function || !slot->entry->registered)
+        return next(function);
+    slot->entry->registered = false;
+    return next(STAND_INS[slot - slots]);
+}
+
+void rw_opal_survey_transports(void)
+{
+    struct rw_opal_transport transports[RW_OPAL_MAX_TRANSPORTS];
+    bool carry_messages = rw_opal_uses_transports();
+    for (int index = 0, count = rw_opal_list_transports(transports); index < count; index++) {
+        const struct rw_opal_transport *transport = &transports[index];
+        struct slot *slot = take_slot(transport->progress);
+        if (!slot)
+            continue;
+        char name[RW_NAME_BYTES];
+        snprintf(name, sizeof name, "btl/%.24s progress", transport->name);
+        rw_copy_text(slot->entry->name, sizeof slot->entry->name, name);
+        rw_copy_text(slot->entry->transport, sizeof slot->entry->transport, transport->name);
+        bool is_shared_memory =
+            strcmp(transport->name, "vader") == 0 || strncmp(transport->name, "sm", 2) == 0;
+        if (carry_messages)
+            slot->entry->serves = is_shared_memory ? RW_SERVES_SAME_HOST : RW_SERVES_OTHER_HOSTS;
+    }
+}

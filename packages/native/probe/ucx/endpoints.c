@@ -1,0 +1,85 @@
+/* Endpoints, and the addresses that they are made from. A worker's address starts with a version and then its
+ * unique id. */
+#include "probe/process.h"
+#include "probe/ucx/library.h"
+#include "probe/ucx/status.h"
+#include "probe/ucx/workers.h"
+
+enum {
+    ID_BYTES = 8,
+    HAS_REMOTE_ADDRESS = 1 << 0,
+    HAS_OWN_ADDRESS = 1 << 1,
+};
+
+/* The starts of ucp_ep_params_t and ucp_worker_attr_t. */
+struct parameters {
+    uint64_t fields;
+    const unsigned char *address;
+};
+
+struct attributes {
+    uint64_t fields;
+    uint32_t unused[2];
+    const unsigned char *address;
+};
+
+static void publish(const unsigned char *address)
+{
+    char text[RW_ADDRESS_BYTES];
+    if (!rw_process_segment || !address)
+        return;
+    rw_event_format_bytes("ucx", address + 1, ID_BYTES, text);
+    rw_address_publish(rw_process_segment, text);
+}
+
+RW_EXPORT int8_t ucp_worker_get_address(rw_word worker, const unsigned char **address, rw_word length)
+{
+    RW_UCX_FIND_NEXT(ucp_worker_get_address);
+    int8_t status = next(worker, address, length);
+    if (status == 0)
+        publish(*address);
+    return status;
+}
+
+RW_EXPORT int8_t ucp_worker_query(rw_word worker, const struct attributes *attributes)
+{
+    RW_UCX_FIND_NEXT(ucp_worker_query);
+    int8_t status = next(worker, attributes);
+    if (status == 0 && attributes->fields & HAS_OWN_ADDRESS)
+        publish(attributes->address);
+    return status;
+}
+
+/* It is recorded on the way in: under a partition it never returns, and a garbled address may end the
+ * process. */
+RW_EXPORT int8_t ucp_ep_create(rw_word worker, const struct parameters *parameters, const rw_word *endpoint)
+{
+    RW_UCX_FIND_NEXT(ucp_ep_create);
+    if (!rw_process_segment)
+        return next(worker, parameters, endpoint);
+    char remote[RW_ADDRESS_BYTES] = "";
+    bool is_null = parameters->fields & HAS_REMOTE_ADDRESS && !parameters->address;
+    if (parameters->fields & HAS_REMOTE_ADDRESS && !is_null)
+        rw_event_format_bytes("ucx", parameters->address + 1, ID_BYTES, remote);
+    uint64_t event = rw_event_record((struct rw_connection_note){
+        "ucx", "ucp_ep_create", is_null ? RW_MEANS_BAD_ADDRESS : RW_MEANS_PENDING, RW_NONE,
+        .detail = is_null ? "the address is null" : NULL, .remote_address = remote});
+
+    int8_t status = next(worker, parameters, endpoint);
+    if (status == 0)
+        rw_ucx_adopt_endpoint(worker, *endpoint);
+    if (!is_null)
+        rw_event_amend(event, status == 0 ? (struct rw_connection_note){.meaning = RW_MEANS_RESOLVED}
+                                          : rw_ucx_outcome_of(status));
+    return status;
+}
+
+/* Every transport reports a failed endpoint here, whether or not MPI has asked to be told. */
+RW_EXPORT int8_t uct_iface_handle_ep_err(rw_word interface, rw_word endpoint, int8_t status)
+{
+    RW_FIND_NEXT(uct_iface_handle_ep_err, NULL);
+    struct rw_connection_note note = rw_ucx_outcome_of(status);
+    note.event = "endpoint failed";
+    rw_event_record(note);
+    return next(interface, endpoint, status);
+}

@@ -1,0 +1,114 @@
+#include "probe/ucx/workers.h"
+
+#include "probe/process.h"
+#include "probe/ucx/library.h"
+#include "probe/ucx/status.h"
+#include "telemetry/hash.h"
+
+#include <stdio.h>
+
+enum {
+    MAX_HANDLES = 32768,
+    REACH = 32,
+};
+
+/* Workers and endpoints. An entry is never freed, only taken by the next object at its address. */
+static struct handle {
+    rw_word key;
+    struct rw_queue *counters;
+} handles[MAX_HANDLES];
+
+/* Older calls are built from newer ones. */
+static RW_PER_THREAD unsigned depth;
+
+static struct rw_queue *counters_of(rw_word key)
+{
+    uint32_t home = rw_hash_index(key, MAX_HANDLES);
+    for (uint32_t step = 0; step < REACH; step++) {
+        const struct handle *handle = &handles[(home + step) % MAX_HANDLES];
+        rw_word holder = __atomic_load_n(&handle->key, __ATOMIC_RELAXED);
+        if (holder == key || holder == 0)
+            return holder == key ? __atomic_load_n(&handle->counters, __ATOMIC_RELAXED) : NULL;
+    }
+    return NULL;
+}
+
+static void put(rw_word key, struct rw_queue *counters)
+{
+    uint32_t home = rw_hash_index(key, MAX_HANDLES);
+    for (uint32_t step = 0; step < REACH; step++) {
+        struct handle *handle = &handles[(home + step) % MAX_HANDLES];
+        rw_word holder = 0;
+        if (__atomic_compare_exchange_n(&handle->key, &holder, key, false, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED) ||
+            holder == key) {
+            __atomic_store_n(&handle->counters, counters, __ATOMIC_RELAXED);
+            return;
+        }
+    }
+}
+
+void rw_ucx_adopt_endpoint(rw_word worker, rw_word endpoint)
+{
+    put(endpoint, counters_of(worker));
+}
+
+RW_EXPORT int8_t ucp_worker_create(rw_word context, rw_word parameters, const rw_word *worker)
+{
+    static unsigned worker_count;
+    RW_UCX_FIND_NEXT(ucp_worker_create);
+    int8_t status = next(context, parameters, worker);
+    if (status != 0 || !rw_process_segment)
+        return status;
+    char name[RW_NAME_BYTES];
+    snprintf(name, sizeof name, "UCX worker %u", __atomic_add_fetch(&worker_count, 1, __ATOMIC_RELAXED));
+    struct rw_queue *counters = rw_queue_add(rw_process_segment, name);
+    if (counters)
+        counters->hidden = RW_HIDES_COMPLETED | RW_HIDES_RETRIES;
+    put(*worker, counters);
+    return status;
+}
+
+RW_EXPORT unsigned ucp_worker_progress(rw_word worker)
+{
+    RW_UCX_FIND_NEXT(ucp_worker_progress);
+    struct rw_queue *counters = counters_of(worker);
+    if (counters)
+        counters->polls++;
+    return next(worker);
+}
+
+static inline void count_post(rw_word handle, const char *call, intptr_t result)
+{
+    struct rw_queue *counters = --depth == 0 ? counters_of(handle) : NULL;
+    if (!counters)
+        return;
+    if (result >= 0 || result < RW_UCX_LAST_ERROR) {
+        counters->posted++;
+        return;
+    }
+    counters->errors++;
+    rw_ucx_note_error(counters, call, (int)result);
+}
+
+/* They return a request, nothing if they are done, or a small negative status. */
+#define POST(name, arity, type)                          \
+    RW_EXPORT type name(RW_LIST(arity, RW_PARAMETER))    \
+    {                                                    \
+        RW_UCX_FIND_NEXT(name);                          \
+        depth++;                                         \
+        type result = next(RW_LIST(arity, RW_ARGUMENT)); \
+        count_post(argument_1, #name, result);           \
+        return result;                                   \
+    }
+
+POST(ucp_tag_send_nb, 6, intptr_t)
+POST(ucp_tag_send_nbr, 6, int8_t)
+POST(ucp_tag_send_nbx, 5, intptr_t)
+POST(ucp_tag_send_sync_nb, 6, intptr_t)
+POST(ucp_tag_send_sync_nbx, 5, intptr_t)
+POST(ucp_tag_recv_nb, 7, intptr_t)
+POST(ucp_tag_recv_nbr, 7, int8_t)
+POST(ucp_tag_recv_nbx, 6, intptr_t)
+POST(ucp_am_send_nb, 7, intptr_t)
+POST(ucp_am_send_nbx, 7, intptr_t)

@@ -1,0 +1,98 @@
+#include "transport/faults.h"
+
+#include "transport/endpoint.h"
+#include "transport/socket.h"
+
+#include <errno.h>
+#include <linux/filter.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LARGEST_DELIVERED_BYTES = 8192,
+    REPLY_TIMEOUT_S = 30,
+};
+
+static const struct rw_transport_ops *sound_ops;
+
+/* The send succeeds, as far as its sender can tell. */
+static enum rw_status lose_large_messages(struct rw_link *link, const struct rw_frame *frame,
+                                          const struct iovec *parts, int part_count)
+{
+    bool is_lost = frame->type == RW_FRAME_MORE ||
+                   (frame->type == RW_FRAME_MESSAGE && frame->extent > LARGEST_DELIVERED_BYTES);
+    return is_lost ? RW_OK : sound_ops->send(link, frame, parts, part_count);
+}
+
+void rw_fault_afflict_transport(struct rw_transport *transport)
+{
+    static struct rw_transport_ops faulty_ops;
+    if (transport->core->options.fault != RW_FAULT_SIZE_BOUNDARY || sound_ops)
+        return;
+    sound_ops = transport->ops;
+    faulty_ops = *sound_ops;
+    faulty_ops.send = lose_large_messages;
+    transport->ops = &faulty_ops;
+}
+
+/* A filter of the socket's own needs no rights, and the kernel then retransmits as it would to a dead link.
+ */
+void rw_fault_afflict_socket(const struct rw_core *core, int socket)
+{
+    struct sock_filter drop_all[] = {BPF_STMT(BPF_RET | BPF_K, 0)};
+    if (core->options.fault == RW_FAULT_UNREACHABLE_PEER && socket >= 0)
+        setsockopt(socket, SOL_SOCKET, SO_ATTACH_FILTER, &(struct sock_fprog){1, drop_all},
+                   sizeof(struct sock_fprog));
+}
+
+enum rw_verdict rw_fault_answer_misdelivered(struct rw_core *core, const struct rw_hello *hello,
+                                             const struct rw_ends *ends)
+{
+    char detail[64];
+    snprintf(detail, sizeof detail, "answered a request that was for rank %d", hello->destination);
+    rw_core_note(core,
+                 (struct rw_connection_note){
+                     .event = "misdelivered", RW_MEANS_CONFLICT, hello->source, EPROTO, .detail = detail},
+                 ends);
+    return RW_VERDICT_CROSSED;
+}
+
+/* Returns whether a whole reply came. */
+static bool ask(const struct rw_place *place, struct rw_hello *hello, struct rw_ends *ends)
+{
+    struct sockaddr_storage remote = {0};
+    memcpy(&remote, place->bytes, place->length);
+    int fd = socket(remote.ss_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (fd < 0)
+        return false;
+    setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_sec = REPLY_TIMEOUT_S},
+               sizeof(struct timeval));
+    bool is_answered = connect(fd, (struct sockaddr *)&remote, place->length) == 0 &&
+                       rw_socket_send(fd, hello, sizeof *hello, -1) &&
+                       recv(fd, hello, sizeof *hello, MSG_WAITALL) == sizeof *hello;
+    *ends = rw_socket_ends(fd, &remote, place->length);
+    rw_close(&fd);
+    return is_answered;
+}
+
+void rw_fault_duplicate_request(struct rw_core *core, int32_t peer, const struct rw_packed_address *other)
+{
+    struct rw_address address;
+    struct rw_ends ends;
+    if (!core->endpoints[peer] || rw_address_unpack(other, &address))
+        return;
+    struct rw_hello hello = rw_connect_request(core->endpoints[peer]);
+    hello.attempt = hello.attempt > 0 ? hello.attempt : 1;
+    rw_trace_block(&core->trace, RW_CALL_CONNECT);
+    if (ask(&address.inside, &hello, &ends)) {
+        char detail[64];
+        snprintf(detail, sizeof detail, "got a second reply to its request to rank %d", peer);
+        rw_core_note(core,
+                     (struct rw_connection_note){
+                         .event = "second-reply", RW_MEANS_CONFLICT, hello.source, EPROTO, .detail = detail},
+                     &ends);
+        abort();
+    }
+    rw_trace_unblock(&core->trace);
+}
