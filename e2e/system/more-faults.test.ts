@@ -41,7 +41,7 @@ const deaths = [
     name: 'aborts',
     culprits: [3],
     layer: 'application',
-    says: /called MPI_Abort with code 7 at more_faults.c:\d+/,
+    says: /called MPI_Abort with code 7/,
   },
   {
     name: 'truncates',

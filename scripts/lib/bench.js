@@ -9,8 +9,11 @@ import { setUpCondaLibraries } from './setup/conda.js';
 import { installNodePackages } from './setup/node-packages.js';
 
 const HELP = `Usage: scripts/bench transport [--rounds N] [WORD...]
+       scripts/bench diagnosis
 
-Sets up what is missing, and compares the transport core with every MPI library that it finds and with what the
+Both set up what is missing. diagnosis times how soon a deadlock is proven, and takes a minute.
+
+transport compares the transport core with every MPI library that it finds and with what the
 machine itself can do. It takes about 20 minutes, and wants a machine that does nothing else.
 Words choose the comparisons whose names have all of them.
 
@@ -21,17 +24,17 @@ const ON_LOOPBACK_ONLY = ['--map-root-user', '--net', 'sh', '-c', 'ip link set l
 
 await runScript(async ([suite, ...args]) => {
   if ([suite, ...args].includes('--help')) return console.log(HELP);
-  if (suite !== 'transport')
-    throw new ScriptError('name the benchmarks to run; there is only "transport"', 2);
+  if (suite !== 'transport' && suite !== 'diagnosis')
+    throw new ScriptError('name the benchmarks to run: transport or diagnosis', 2);
   setUpSystemPackages(['build', 'bench']);
-  await setUpCondaLibraries(['bench']);
+  if (suite === 'transport') await setUpCondaLibraries(['bench']);
   await installNodePackages();
   await buildParts(['native', 'cli']);
   make('build/rankwatch-limits');
   run('unshare', [
     ...ON_LOOPBACK_ONLY,
     process.execPath,
-    join(import.meta.dirname, 'measure/transport.js'),
+    join(import.meta.dirname, `measure/${suite}.js`),
     ...args,
   ]);
 });

@@ -7,8 +7,8 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { root } from '../checkout.js';
 
 const WORKS = 'exit 0';
-const TOOLCHAIN = { cc: WORKS, make: WORKS, addr2line: WORKS };
-const WITHOUT_MAKE = { cc: WORKS, addr2line: WORKS };
+const TOOLCHAIN = { cc: WORKS, make: WORKS, addr2line: WORKS, 'eu-stack': WORKS };
+const WITHOUT_MAKE = { cc: WORKS, addr2line: WORKS, 'eu-stack': WORKS };
 const APT_INSTALLS_MAKE = 'echo "apt-get $*" >&2; [ "$1" != install ] || /bin/cp "$PATH/cc" "$PATH/make"';
 const SUDO_WANTS_PASSWORD = '[ "$1" = -n ] || echo "password:" >&2; exit 1';
 const SUDO_ALLOWS = '[ "$1" = -n ] && shift && exec "$@"';

@@ -16,6 +16,8 @@ function setUp() {
       answered: 0,
       summaries: [{ ...computing(rank), state }],
       details: [],
+      stacks: [],
+      machine: null,
     };
     applyEvent(run, { type: 'samples', host, ...worlds.translate(host, samples) });
     for (const event of worlds.advance()) applyEvent(run, event);

@@ -78,9 +78,7 @@ test('a recording that cannot be read is set aside, and the others are still tak
   leave(folder, recordingOf(WORLD).subarray(0, 40), inboxFile(folder, 'cutoff'));
   const served = await startHub(folder);
 
-  expect(served.log).toEqual([
-    expect.stringMatching(/cutoff\.rankwatch: this is not a whole rankwatch recording/),
-  ]);
+  expect(served.log).toEqual([expect.stringMatching(/cutoff\.rankwatch: it is cut off before its header/)]);
   expect(inboxOf(folder)).toEqual(['cutoff.rankwatch.unreadable']);
   expect(await served.client().runs.list.query()).toMatchObject([{ id: RUN }]);
 });

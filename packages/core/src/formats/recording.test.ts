@@ -46,9 +46,20 @@ test('a newer version asks for an upgrade, whatever else it holds', () => {
   );
 });
 
-test('a cut in the middle of a line names the line', () => {
-  const threeLines = text.split('\n').slice(0, 3).join('\n');
-  expect(() => readRecording(threeLines.slice(0, -5))).toThrow(malformed('line 3 of the recording'));
+test('cut anywhere after its header, it opens as far as it goes and says so', () => {
+  const afterFinding = text.indexOf('\n', text.indexOf('"finding"')) + 1;
+  for (let length = text.indexOf('\n') + 1; length < text.length; length += 17) {
+    const restored = readRecording(text.slice(0, length), true);
+    expect(runView(restored).warnings[0]?.text).toContain('cut off');
+    expect(restored.findings).toEqual(length >= afterFinding - 1 ? run.findings : []);
+  }
+  expect(() => readRecording(text.slice(0, 60))).toThrow(malformed('cut off in its header'));
+});
+
+test('damage in the middle names the line', () => {
+  expect(() => readRecording(text.replace('"finding":{', '"finding"{'))).toThrow(
+    malformed('line 3 of the recording'),
+  );
 });
 
 test('a cut between lines keeps the findings, and makes up no ranks', () => {

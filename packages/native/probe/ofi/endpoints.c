@@ -46,12 +46,18 @@ static inline ssize_t count_post(struct rw_queue *counters, ssize_t result, bool
 }
 
 /* The three tables have their calls in the same order: three that take data in, and six that give it out. */
-#define POSTS(ROW, table, incoming, a1, a2, a3, a4, a5, a6, a7, a8, a9)                                \
-    ROW(table, 1, a1, incoming, false)                                                                 \
-    ROW(table, 2, a2, incoming, false)                                                                 \
-    ROW(table, 3, a3, incoming, false) ROW(table, 4, a4, sends, false) ROW(table, 5, a5, sends, false) \
-        ROW(table, 6, a6, sends, false) ROW(table, 7, a7, sends, true) ROW(table, 8, a8, sends, false) \
-            ROW(table, 9, a9, sends, true)
+/* clang-format off */
+#define POSTS(ROW, table, incoming, a1, a2, a3, a4, a5, a6, a7, a8, a9) \
+    ROW(table, 1, a1, incoming, false) \
+    ROW(table, 2, a2, incoming, false) \
+    ROW(table, 3, a3, incoming, false) \
+    ROW(table, 4, a4, sends, false) \
+    ROW(table, 5, a5, sends, false) \
+    ROW(table, 6, a6, sends, false) \
+    ROW(table, 7, a7, sends, true) \
+    ROW(table, 8, a8, sends, false) \
+    ROW(table, 9, a9, sends, true)
+/* clang-format on */
 #define MESSAGE_POSTS(ROW) POSTS(ROW, messages, receives, 6, 6, 3, 6, 6, 3, 4, 7, 5)
 #define REMOTE_MEMORY_POSTS(ROW) POSTS(ROW, remote_memory, sends, 8, 8, 3, 8, 8, 3, 6, 9, 7)
 #define TAGGED_POSTS(ROW) POSTS(ROW, tagged, receives, 8, 8, 3, 7, 7, 3, 5, 8, 6)

@@ -96,7 +96,8 @@ static int note_opened(int result, const struct attributes *attributes, struct r
     struct rw_ofi_origin origin = {.is_inner = --opening_depth > 0};
     if (result != 0 || !rw_process_segment)
         return result;
-    rw_copy_text(origin.provider, sizeof origin.provider, attributes->provider ? attributes->provider : "");
+    rw_copy_text(origin.provider, sizeof origin.provider,
+                 attributes && attributes->provider ? attributes->provider : "");
     watch(*fabric, origin, CALLS);
     return result;
 }

@@ -1,5 +1,8 @@
 import { expect, test } from 'vitest';
-import { jobOf } from '../../testing/job.ts';
+import type { Death } from '../../model/outside.ts';
+import { jobOf, spreadJobOf } from '../../testing/job.ts';
+import type { RankScript } from '../../testing/rank-script.ts';
+import { postMortem } from '../post-mortem.ts';
 
 test('a death that leaves others waiting', () => {
   expect(
@@ -16,4 +19,47 @@ test('a death that leaves others waiting', () => {
       summary: 'Rank 1 on n0 ended without finalizing while rank 0 waits in MPI_Barrier.',
     },
   ]);
+});
+
+const dies = (death: Partial<Death>) => (rank: RankScript) =>
+  rank.is('died').with({ death: { how: 'signalled', code: null, signal: null, atUs: 1000, ...death } });
+const killed = (atUs: number, signal = 'SIGKILL') => dies({ signal, atUs });
+
+test.for([
+  { what: 'the first kill', hosts: 1, ranks: [killed(9), killed(5), killed(7)], is: ['suspected 1'] },
+  {
+    what: 'a crash that its victims overtook',
+    hosts: 1,
+    ranks: [killed(5), killed(900, 'SIGSEGV')],
+    is: ['proven 1'],
+  },
+  {
+    what: 'a kill, and not the error that follows it',
+    hosts: 1,
+    ranks: [dies({ how: 'fatal-error' }), killed(5)],
+    is: ['suspected 1'],
+  },
+  {
+    what: 'an abort, whatever the clocks say',
+    hosts: 2,
+    ranks: [killed(1), dies({ how: 'aborted', code: 1 })],
+    is: ['proven 1'],
+  },
+  {
+    what: 'kills that cannot be ordered',
+    hosts: 2,
+    ranks: [killed(5), killed(6), killed(7), killed(4)],
+    is: ['suspected 0,3'],
+  },
+  {
+    what: 'nobody in a cancelled job',
+    hosts: 1,
+    ranks: [killed(5, 'SIGTERM'), killed(6, 'SIGTERM')],
+    is: [],
+  },
+])('a failed run blames $what', ({ hosts, ranks, is }) => {
+  const { run } = spreadJobOf(hosts, ...ranks)
+    .report()
+    .end('failed', 1);
+  expect(postMortem(run).map(({ certainty, culprits }) => `${certainty} ${culprits.join()}`)).toEqual(is);
 });

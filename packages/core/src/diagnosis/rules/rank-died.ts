@@ -77,6 +77,7 @@ export function story({ run }: Observation, dead: Dead): string {
   const summary = run.ranks.get(rank);
   const errorClass = errorClassOf(dead);
   const what = describeDeath(death) + (errorClass ? `, ${errorClass},` : '');
+  if (death.how === 'unknown') return what;
   if (summary.call === null) return `${what} before MPI_Init`;
   if (death.how === 'aborted') return summary.site === null ? what : `${what} at ${summary.site}`;
   if (death.how === 'exited' && !isInsideMpi(dead))

@@ -1,0 +1,168 @@
+import { expect, test } from 'vitest';
+import type { Callback, ConnectionEvent, Socket } from '../../model/fabric.ts';
+import { jobOf, spreadJobOf } from '../../testing/job.ts';
+import type { RankScript } from '../../testing/rank-script.ts';
+
+const socketTo = (host: number, more: Partial<Socket> = {}): Socket => ({
+  state: 'established',
+  localAddress: '0.0.0.0:40000',
+  remoteAddress: `10.0.0.${host}:1024`,
+  unreadBytes: 0,
+  unacknowledgedBytes: 64,
+  retransmits: 3,
+  knock: null,
+  ...more,
+});
+const eventOf = (
+  meaning: ConnectionEvent['meaning'],
+  more: Partial<ConnectionEvent> = {},
+): ConnectionEvent => ({
+  layer: 'rdma_cm',
+  event: 'EVENT',
+  meaning,
+  detail: '',
+  tid: 1,
+  peer: null,
+  status: 0,
+  localAddress: '',
+  remoteAddress: '10.0.0.1:1024',
+  ...more,
+});
+const callbackOf = (transport: string, serves: Callback['serves'], registered: boolean): Callback => ({
+  name: transport,
+  transport,
+  serves,
+  registered,
+  calls: 0,
+  events: 0,
+});
+const listens = (rank: RankScript) => rank.with({ addresses: ['0.0.0.0:1024'] });
+
+/** Rank 0's message to rank 1, on another host, does not arrive. */
+const undelivered = (sender: Parameters<RankScript['with']>[0], receiver = sender.callbacks ? sender : {}) =>
+  spreadJobOf(
+    2,
+    (r) => r.sent(1).recv(1).with(sender),
+    (r) => listens(r).recv(0).with(receiver),
+  );
+
+test.for([
+  { what: 'a few bytes', socket: {}, is: ['suspected peer-unreachable 0,1'] },
+  {
+    what: 'many bytes, to a host that answers',
+    socket: { unacknowledgedBytes: 9000, knock: 'answered' },
+    is: ['suspected transport-stall 0,1'],
+  },
+  {
+    what: 'many bytes, to a host that does not',
+    socket: { unacknowledgedBytes: 9000, knock: 'unanswered' },
+    is: ['suspected peer-unreachable 0,1'],
+  },
+  {
+    what: 'many bytes, before the knock is over',
+    socket: { unacknowledgedBytes: 9000, knock: 'pending' },
+    is: [],
+  },
+])('retransmitting $what', ({ socket, is }) => {
+  const job = undelivered({ sockets: [socketTo(1, socket)] });
+  expect(job.confirm().headlines()).toEqual([]);
+  expect(job.stall().headlines()).toEqual(is);
+});
+
+test.for([
+  { what: 'one lost packet', detail: { sockets: [socketTo(1, { retransmits: 1 })] } },
+  { what: 'a server that is no host of the run', detail: { sockets: [socketTo(99)] } },
+  {
+    what: 'a failure that a success has followed',
+    detail: { connections: [eventOf('unreachable'), eventOf('connected')] },
+  },
+  { what: 'shared memory, between hosts', detail: { callbacks: [callbackOf('vader', 'same-host', false)] } },
+  { what: 'a transport that carries no messages', detail: { callbacks: [callbackOf('ofi', null, false)] } },
+])('$what is blamed for no stall', ({ detail }) => {
+  expect(undelivered(detail).stall().conclusions()).toMatchObject([
+    { kind: 'transport-stall', layer: 'unknown' },
+  ]);
+});
+
+test('errors on a port during the wait make it the network', () => {
+  const job = undelivered({});
+  job.portChanges['n1'] = ['symbol_error of mlx5_0:1 rose by 12'];
+  expect(job.stall().conclusions()).toMatchObject([{ kind: 'transport-stall', layer: 'network' }]);
+});
+
+test('a network transport that neither end has registered', () => {
+  expect(
+    undelivered({ callbacks: [callbackOf('openib', 'other-hosts', false)] })
+      .stall()
+      .headlines(),
+  ).toEqual(['suspected progress-missing 0,1']);
+});
+
+test('a queue that nothing polls', () => {
+  const queue = {
+    name: 'libfabric verbs',
+    posted: 9,
+    completed: 1,
+    errors: 0,
+    polls: 5,
+    retries: 0,
+    depth: null,
+    lastError: '',
+  };
+  expect(
+    undelivered({}, { queues: [{ ...queue, isPolled: false }] })
+      .stall()
+      .headlines(),
+  ).toEqual(['suspected progress-missing 1']);
+  expect(
+    undelivered({}, { queues: [{ ...queue, isPolled: true }] })
+      .stall()
+      .headlines(),
+  ).toEqual(['suspected transport-stall 0,1']);
+});
+
+test('the host that failing pairs share is blamed, also when its agent is cut off too', () => {
+  const sendsInVain = (r: RankScript) =>
+    r
+      .sent(2)
+      .recv(2)
+      .with({ sockets: [socketTo(2)] });
+  const job = spreadJobOf(3, sendsInVain, sendsInVain, (r) => listens(r).recv(0)).report();
+  job.apply({ type: 'host-silent', host: 'n2' }).stall(['n0', 'n1']);
+  expect(job.conclusions()[0]).toMatchObject({
+    kind: 'peer-unreachable',
+    culprits: [2],
+    summary: expect.stringMatching(/^n2, with rank 2, cannot be reached from n\[0-1\]/),
+  });
+});
+
+test('two sends that wait for a connection are no deadlock', () => {
+  const job = spreadJobOf(
+    2,
+    (r) => r.send(1).with({ connections: [eventOf('unreachable')] }),
+    (r) => listens(r).send(0),
+  );
+  expect(job.stall().headlines()).toEqual(['suspected peer-unreachable 0,1']);
+});
+
+test('a true cycle of receives stays the program, whatever once went wrong below', () => {
+  const job = jobOf(
+    (r) => r.recv(1).with({ connections: [eventOf('bad-address', { peer: 1 })] }),
+    (r) => r.recv(0),
+  );
+  expect(job.stall().headlines()).toEqual(['proven deadlock 0,1']);
+});
+
+test('a request to an address that both hosts have', () => {
+  const bridged = { addresses: ['172.17.0.1:1024'], sockets: [] };
+  const dialled = eventOf('connected', {
+    layer: 'tcp',
+    localAddress: '172.17.0.1:40000',
+    remoteAddress: '172.17.0.1:1024',
+  });
+  expect(
+    undelivered({ ...bridged, connections: [dialled] }, bridged)
+      .stall()
+      .conclusions(),
+  ).toMatchObject([{ kind: 'handshake-conflict', layer: 'network', culprits: [0, 1] }]);
+});
