@@ -73,8 +73,7 @@ describe.concurrent.for([openMpi, mpich])('under $name', (mpi) => {
   });
 });
 
-describe.for([openMpi, mpich, openMpi5, mpich5])('under $name', (mpi) => {
-  // Which of several kills was first is known only by their order, which a second job beside this one would blur.
+describe.concurrent.for([openMpi, mpich, openMpi5, mpich5])('under $name', (mpi) => {
   test.for(deaths)('the rank that $name is blamed', async ({ name, says, ...finding }, { sandbox, skip }) => {
     requireTools(skip, ...mpi.tools);
     const { report, stderr } = await sandbox.watch(

@@ -23,6 +23,8 @@ enum {
     /* Of /proc/PID/stat, counting from the one after the program's name. */
     EXIT_STATUS_FIELD = 50,
     EVENTS_AT_ONCE = 256,
+    /* A file that was closed longer before the end was closed by the program. */
+    EXIT_TAKES_US = 1000000,
 };
 
 /* As Linux 6.15 has it. */
@@ -39,6 +41,8 @@ struct process {
     /* -1 once it has ended. */
     int fd;
     bool was_late;
+    /* When it last let go of its segment's file, or 0. */
+    double closed_us;
     struct rw_death death;
 };
 
@@ -99,41 +103,67 @@ static int read_status(const struct process *process)
     return field ? (int)strtol(field, NULL, 10) : -1;
 }
 
-static void note_death(struct rw_deaths *deaths, struct process *process, double now_us)
+/* Later than every moment so far. */
+static double next_moment(struct rw_deaths *deaths)
 {
-    deaths->latest_us = now_us > deaths->latest_us ? now_us : deaths->latest_us + 1;
-    process->death = (struct rw_death){process->was_late ? -1 : deaths->latest_us, read_status(process)};
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    double now_us = (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
+    deaths->latest_us = now_us > deaths->latest_us + 1 ? now_us : deaths->latest_us + 1;
+    return deaths->latest_us;
+}
+
+static double first_sign(const struct process *process, double now_us)
+{
+    return now_us - process->closed_us < EXIT_TAKES_US ? process->closed_us : now_us;
+}
+
+static void note_death(struct rw_deaths *deaths, struct process *process)
+{
+    double at_us = first_sign(process, next_moment(deaths));
+    process->death = (struct rw_death){process->was_late ? -1 : at_us, read_status(process)};
     epoll_ctl(deaths->epoll, EPOLL_CTL_DEL, process->fd, NULL);
     close(process->fd);
     process->fd = -1;
 }
 
-static void add_newcomers(struct rw_deaths *deaths)
+/*
+ * Hydra kills the survivors as soon as a dying rank's socket closes, and they can be gone before it is. The
+ * kernel releases a process's highest descriptor first, so the rank holds its segment's file above that
+ * socket, and that file's closing comes earlier.
+ */
+static void note_file(struct rw_deaths *deaths, const struct inotify_event *event)
+{
+    const char *digits = event->len > 0 ? strstr(event->name, "-pid") : NULL;
+    int32_t pid = digits ? (int32_t)strtol(digits + strlen("-pid"), NULL, 10) : 0;
+    if (pid > 0 && event->mask & IN_MOVED_TO)
+        add(deaths, pid);
+    struct process *process = event->mask & IN_CLOSE_WRITE ? *find(deaths, pid) : NULL;
+    if (process)
+        process->closed_us = first_sign(process, next_moment(deaths));
+}
+
+static void read_files(struct rw_deaths *deaths)
 {
     _Alignas(struct inotify_event) char buffer[16 * (sizeof(struct inotify_event) + NAME_MAX + 1)];
-    ssize_t length = read(deaths->inotify, buffer, sizeof buffer);
-    for (ssize_t offset = 0; offset < length;) {
-        const struct inotify_event *event = (const struct inotify_event *)(buffer + offset);
-        const char *pid = event->len > 0 ? strstr(event->name, "-pid") : NULL;
-        if (pid)
-            add(deaths, (int32_t)strtol(pid + strlen("-pid"), NULL, 10));
-        offset += (ssize_t)(sizeof *event + event->len);
+    for (ssize_t length; (length = read(deaths->inotify, buffer, sizeof buffer)) > 0;) {
+        for (ssize_t offset = 0; offset < length;) {
+            const struct inotify_event *event = (const struct inotify_event *)(buffer + offset);
+            note_file(deaths, event);
+            offset += (ssize_t)(sizeof *event + event->len);
+        }
     }
 }
 
-/* epoll lists descriptors in the order in which they became ready, however late this thread gets to run. */
+/* Both list what happened in its order, however late this thread gets to run. */
 static void catch_up(struct rw_deaths *deaths)
 {
     struct epoll_event events[EVENTS_AT_ONCE];
-    struct timespec now;
     for (int count; (count = epoll_wait(deaths->epoll, events, EVENTS_AT_ONCE, 0)) > 0;) {
-        clock_gettime(CLOCK_MONOTONIC, &now);
+        read_files(deaths);
         for (int index = 0; index < count; index++) {
             if (events[index].data.ptr)
-                note_death(deaths, events[index].data.ptr,
-                           (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3);
-            else
-                add_newcomers(deaths);
+                note_death(deaths, events[index].data.ptr);
         }
     }
 }
@@ -190,7 +220,7 @@ struct rw_deaths *rw_deaths_open(const char *folder)
         .inotify = inotify_init1(IN_CLOEXEC | IN_NONBLOCK),
         .stop = eventfd(0, EFD_CLOEXEC),
     };
-    if (inotify_add_watch(deaths->inotify, folder, IN_MOVED_TO) >= 0)
+    if (inotify_add_watch(deaths->inotify, folder, IN_MOVED_TO | IN_CLOSE_WRITE) >= 0)
         epoll_ctl(deaths->epoll, EPOLL_CTL_ADD, deaths->inotify,
                   &(struct epoll_event){EPOLLIN, {.ptr = NULL}});
     if (deaths->epoll >= 0 && deaths->stop >= 0 && start_thread(deaths))

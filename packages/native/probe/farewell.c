@@ -33,11 +33,10 @@ static void note_exit(int status, void *unused)
     rw_farewell_bid(RW_FAREWELL_EXIT, status & 0xff);
 }
 
-void rw_farewell_prepare(void)
+void rw_farewell_prepare(int launcher_fd)
 {
-    const char *number = getenv("PMI_FD");
-    if (number && strtol(number, NULL, 10) > 0)
-        pmi_fd = (int)strtol(number, NULL, 10);
+    if (launcher_fd > 0)
+        pmi_fd = launcher_fd;
 #ifdef __GLIBC__
     on_exit(note_exit, NULL);
 #endif

@@ -67,6 +67,7 @@ struct rw_place rw_place_identify(void)
         if (rank >= 0 && rank < size)
             place = (struct rw_place){.rank = rank, .size = size};
     }
+    place.pmi_fd = read_number("PMI_FD") > 0 ? read_number("PMI_FD") : 0;
     name_world(place.world, sizeof place.world);
     return place;
 }

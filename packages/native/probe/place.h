@@ -10,6 +10,8 @@ struct rw_place {
     int32_t size;
     /* The same for all of a job's ranks, and different for another job's. */
     char world[96];
+    /* MPICH's connection to its launcher, or 0. */
+    int pmi_fd;
 };
 
 struct rw_place rw_place_identify(void);

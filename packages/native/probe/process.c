@@ -34,9 +34,10 @@ static void create_segment(void)
         .world = place.world,
         .rank = place.rank,
         .size = place.size,
+        .launcher_fd = place.pmi_fd,
     };
     rw_process_segment = rw_segment_create(&options);
-    rw_farewell_prepare();
+    rw_farewell_prepare(place.pmi_fd);
     rw_folder_admit_agent(directory, run);
 }
 

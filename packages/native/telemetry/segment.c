@@ -94,6 +94,15 @@ static bool format_stem(char *stem, size_t stem_bytes, const struct rw_segment_o
     return length > 0 && (size_t)length < stem_bytes;
 }
 
+static void hold_open(const char *path, int above_fd)
+{
+    int fd = open(path, O_WRONLY | O_CLOEXEC);
+    if (fd >= 0 && fd < above_fd) {
+        fcntl(fd, F_DUPFD_CLOEXEC, above_fd);
+        close(fd);
+    }
+}
+
 struct rw_segment *rw_segment_create(const struct rw_segment_options *options)
 {
     char unnamed[PATH_MAX - 32];
@@ -116,6 +125,8 @@ struct rw_segment *rw_segment_create(const struct rw_segment_options *options)
     /* The agent looks only at files with an ending, so it never sees half a header. */
     bool is_ready = (segment || ftruncate(fd, 0) == 0) && rename(unnamed, named) == 0;
     close(fd);
+    if (is_ready && segment && options->launcher_fd > 0)
+        hold_open(named, options->launcher_fd);
     if (is_ready)
         return segment;
     unlink(unnamed);

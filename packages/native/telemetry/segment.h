@@ -13,6 +13,8 @@ struct rw_segment_options {
     const char *world;
     int32_t rank;
     int32_t size;
+    /* If not 0, the file is held open on a descriptor above this one. host/deaths.c says why. */
+    int launcher_fd;
 };
 
 /*

@@ -153,7 +153,7 @@ function belowMpi(run: RunState, detail: RankDetail | undefined): string[] {
           String(e.tid),
           String(peers.of(rank, e).rank ?? ''),
           e.remoteAddress,
-          e.detail || e.meaning,
+          e.detail || (e.meaning === 'note' ? '' : e.meaning),
         ]) ?? [],
     ),
     table(

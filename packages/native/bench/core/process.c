@@ -24,8 +24,8 @@ void process_prepare(bool outlives_agent)
 
 struct rw_segment *process_create_segment(int rank, int size)
 {
-    struct rw_segment_options options = {getenv("RANKWATCH_DIR"), getenv("RANKWATCH_RUN"), "core", rank,
-                                         size};
+    struct rw_segment_options options = {
+        getenv("RANKWATCH_DIR"), getenv("RANKWATCH_RUN"), "core", rank, size, 0};
     return options.directory && options.run ? rw_segment_create(&options) : NULL;
 }
 
