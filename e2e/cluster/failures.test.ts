@@ -141,9 +141,13 @@ test('a host that is cut off is silent and no proof, until it returns', async ({
   await watch.prints(/^running/m);
   cluster.setCutOff('n3', true);
   const cutAt = Date.now();
-  const silent = await awaitRun(cluster, ({ findingKind }) => findingKind === 'host-silent');
-  expect(silent.findings[0]).toMatchObject({ culprits: [2], summary: expect.stringContaining('n3') });
-  expect(silent.findings[0]!.openedAt - cutAt).toBeLessThan(5000);
+  // A neighbour's retransmits may say more, and then lead the verdict.
+  const silent = await awaitRun(cluster, ({ findings }) =>
+    findings.some(({ kind }) => kind === 'host-silent'),
+  );
+  const silence = silent.findings.find(({ kind }) => kind === 'host-silent')!;
+  expect(silence).toMatchObject({ culprits: [2], summary: expect.stringContaining('n3') });
+  expect(silence.openedAt - cutAt).toBeLessThan(5000);
   expect(silent.hosts).toContainEqual({ name: 'n3', silent: true });
 
   cluster.setCutOff('n3', false);

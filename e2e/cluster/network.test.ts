@@ -2,7 +2,7 @@
 import { isOpen, type Finding, type Report, type Survey } from '@rankwatch/core';
 import { describe, expect } from 'vitest';
 import type { Cluster } from '../support/cluster.ts';
-import { mpich, mpich5, openMpi, stacks } from '../support/mpi.ts';
+import { mpich, mpich5, openMpi, stacks, type Mpi } from '../support/mpi.ts';
 import { builtCommand } from '../support/sandbox.ts';
 import { requireTools } from '../support/tools.ts';
 import { until } from '../support/until.ts';
@@ -31,47 +31,38 @@ function openFinding(cluster: Cluster, after: number): Promise<Finding> {
   });
 }
 
-describe.concurrent.for([
+function watchRing(cluster: Cluster, mpi: Mpi, env: NodeJS.ProcessEnv, ...words: string[]) {
+  const exported =
+    mpi === openMpi
+      ? ['UCX_TLS', 'UCX_NET_DEVICES', 'FI_PROVIDER', 'FI_TCP_IFACE'].flatMap((name) => ['-x', name])
+      : [];
+  const job = [
+    mpi.mpirun,
+    ...exported,
+    '-np',
+    '3',
+    '-host',
+    'n1,n2,n3',
+    cluster.compile(mpi, 'ok_growing_ring.c'),
+    ...words,
+  ];
+  const options = ['--hosts', 'n[1-3]', '--stall-after', '3s', '--no-stacks', '--report', 'report.json'];
+  return cluster.rankwatch('head', ['watch', ...options, '--', ...job], env);
+}
+
+describe.for([
   { name: 'Open MPI over TCP', mpi: openMpi, env: stacks.tcp },
   { name: 'Open MPI over UCX', mpi: openMpi, env: stacks.ucx },
   { name: 'Open MPI over libfabric', mpi: openMpi, env: stacks.ofi },
   { name: 'MPICH over UCX and TCP', mpi: mpich, env: {} },
   { name: 'MPICH 5 over libfabric', mpi: mpich5, env: stacks.ofi },
-])('$name', ({ mpi, env }) => {
+])('$name', { concurrent: true }, ({ mpi, env }) => {
   test('a partition and then a black hole are the network, and are withdrawn when lifted', async ({
     cluster,
     skip,
   }) => {
     requireTools(skip, ...mpi.tools, 'nft');
-    const job = [
-      mpi.mpirun,
-      '-np',
-      '3',
-      '-host',
-      'n1,n2,n3',
-      cluster.compile(mpi, 'ok_growing_ring.c'),
-      'when-told',
-    ];
-    const exported =
-      mpi === openMpi
-        ? ['UCX_TLS', 'UCX_NET_DEVICES', 'FI_PROVIDER', 'FI_TCP_IFACE'].flatMap((name) => ['-x', name])
-        : [];
-    const watch = cluster.rankwatch(
-      'head',
-      [
-        'watch',
-        '--hosts',
-        'n[1-3]',
-        '--stall-after',
-        '2500ms',
-        '--no-stacks',
-        '--report',
-        'report.json',
-        '--',
-        ...job.toSpliced(1, 0, ...exported),
-      ],
-      env,
-    );
+    const watch = watchRing(cluster, mpi, env, 'when-told');
     await watch.prints(/running/);
 
     const reconnect = drop(cluster, 'n3', '');
@@ -97,6 +88,18 @@ describe.concurrent.for([
     widen();
     await watch.prints(/withdrawn: transport-stall/);
     expect(reportIn(cluster).findings.filter(({ layer }) => layer === 'application')).toEqual([]);
+  });
+
+  test('a host that is cut off from the start is named', async ({ cluster, skip }) => {
+    requireTools(skip, ...mpi.tools, 'nft');
+    drop(cluster, 'n3', '');
+    const watch = watchRing(cluster, mpi, env);
+
+    expect(await openFinding(cluster, 0), watch.stderr).toMatchObject({
+      kind: 'peer-unreachable',
+      layer: 'network',
+      summary: expect.stringContaining('n3'),
+    });
   });
 });
 

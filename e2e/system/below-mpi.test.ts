@@ -92,10 +92,10 @@ function shimIn({ folder }: Sandbox): string {
   return join(folder, 'shim.so');
 }
 
-describe.concurrent.for([
+describe.for([
   { mpi: openMpi, name: openMpi.name, transport: 'vader' },
   { mpi: openMpi5, name: openMpi5.name, transport: 'sm' },
-])('under $name', ({ mpi, transport }) => {
+])('under $name', { concurrent: true }, ({ mpi, transport }) => {
   test('a swallowed registration names its rank and transport', async ({ sandbox, skip }) => {
     requireTools(skip, ...mpi.tools);
     const job = launch(mpi, 3, compileCase(mpi, 'ok_growing_ring.c', sandbox.folder));

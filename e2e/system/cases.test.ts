@@ -38,7 +38,7 @@ const evidence: Record<string, RegExp> = {
   transport_blackhole: /4096 bytes passed, and 8192 bytes have not/,
 };
 
-describe.concurrent.for([openMpi, mpich, openMpi5, mpich5])('under $name', (mpi) => {
+describe.for([openMpi, mpich, openMpi5, mpich5])('under $name', { concurrent: true }, (mpi) => {
   test.for(ending('hangs'))(
     '$name is named',
     async ({ name, file, ranks, kinds, culprits, acceptable }, { sandbox, skip }) => {

@@ -5,7 +5,7 @@ import type { Report } from '@rankwatch/core';
 import { describe, expect } from 'vitest';
 import { test } from './fixture.ts';
 
-describe.concurrent.for([
+describe.for([
   {
     name: 'unreachable-peer',
     kind: 'peer-unreachable',
@@ -54,7 +54,7 @@ describe.concurrent.for([
     status: 124,
     says: /last size that passed is 8 KiB/,
   },
-])('the drill $name', ({ name, status, says, ...finding }) => {
+])('the drill $name', { concurrent: true }, ({ name, status, says, ...finding }) => {
   test('gets its finding, and replays with the same', async ({ sandbox }) => {
     const drill = sandbox.rankwatch([
       'drill',

@@ -53,7 +53,7 @@ const deaths = [
   { name: 'is_killed', culprits: [2], layer: 'host', says: /was killed by SIGKILL/ },
 ];
 
-describe.concurrent.for([openMpi, mpich])('under $name', (mpi) => {
+describe.for([openMpi, mpich])('under $name', { concurrent: true }, (mpi) => {
   test.for(hangs)('$name is a $kind', async ({ name, kind, culprits, says }, { sandbox, skip }) => {
     requireTools(skip, ...mpi.tools, 'eu-stack');
     const job = launch(mpi, 4, compileCase(mpi, 'more_faults.c', sandbox.folder), name);
@@ -73,7 +73,7 @@ describe.concurrent.for([openMpi, mpich])('under $name', (mpi) => {
   });
 });
 
-describe.concurrent.for([openMpi, mpich, openMpi5, mpich5])('under $name', (mpi) => {
+describe.for([openMpi, mpich, openMpi5, mpich5])('under $name', { concurrent: true }, (mpi) => {
   test.for(deaths)('the rank that $name is blamed', async ({ name, says, ...finding }, { sandbox, skip }) => {
     requireTools(skip, ...mpi.tools);
     const { report, stderr } = await sandbox.watch(
@@ -85,5 +85,19 @@ describe.concurrent.for([openMpi, mpich, openMpi5, mpich5])('under $name', (mpi)
       findings: [{ kind: 'rank-died', ...finding, summary: expect.stringMatching(says) }],
     });
     expect(stderr).toMatch(/replay it with: .* open \S+\.rankwatch/);
+  });
+});
+
+test("a death quotes the job's last output, where it is captured", async ({ sandbox, skip }) => {
+  requireTools(skip, ...mpich.tools);
+  const job = launch(mpich, 4, compileCase(mpich, 'more_faults.c', sandbox.folder), 'exits');
+  const { report } = await sandbox.watch(
+    ['sh', '-c', '"$@"; echo the mesh is torn; exit 3', 'sh', ...job],
+    ['--capture-output'],
+  );
+
+  expect(report.findings[0]?.evidence.at(-1)).toMatchObject({
+    text: expect.stringContaining('the mesh is torn'),
+    quotesOutput: true,
   });
 });

@@ -67,7 +67,7 @@ const hangs = [
   },
 ];
 
-describe.concurrent.for([openMpi, mpich])('under $name', (mpi) => {
+describe.for([openMpi, mpich])('under $name', { concurrent: true }, (mpi) => {
   test.for(hangs)(
     '$name is a $kind',
     async ({ name, kind, culprits, says, isSuspected }, { sandbox, skip }) => {

@@ -81,3 +81,19 @@ test('the stacks of a healthy job are taken on request, and it goes on', async (
   expect(await watch.exited).toBe(0);
   expect(sandbox.report().findings).toEqual([]);
 });
+
+test("a launched job's stacks are asked for through its folder", async ({ sandbox, skip }) => {
+  requireTools(skip, ...mpich.tools, 'eu-stack');
+  await sandbox.up();
+  await sandbox.rankwatch([
+    'launch',
+    '--detach',
+    '--',
+    ...launch(mpich, 2, compileCase(mpich, 'ring_when_told.c', sandbox.folder)),
+  ]).exited;
+  const { id } = await until('the run', async () =>
+    (await sandbox.json<RunListing[]>('runs', 'list')).find(({ watchedRanks }) => watchedRanks === 2),
+  );
+
+  expect(await sandbox.json<StacksView>('runs', 'stacks', id)).toMatchObject({ rankCount: 2, problems: [] });
+});

@@ -45,7 +45,7 @@ test.for([
   { words: ['watch', '--hub', 'http://127.0.0.1:1', '--', 'touch', 'ran'], says: 'set RANKWATCH_TOKEN' },
   { words: ['up', '--port', '70000'], says: 'from 0 to 65535' },
   { words: ['runs', 'show', '../x'], says: 'must be a run id' },
-  { words: ['open', '/etc/passwd'], says: 'not a whole rankwatch recording' },
+  { words: ['open', '/etc/passwd'], says: 'not a rankwatch recording' },
   { words: ['wach'], says: 'Did you mean watch?' },
 ])('$words is a usage error', async ({ words, says }, { sandbox }) => {
   const command = sandbox.rankwatch(words);

@@ -55,7 +55,7 @@ static void the_tables_come_back_as_written(void)
     const char *json = scratch_segment_read(&scratch, RW_READ_TABLES);
     CHECK_CONTAINS(json, "\"stable\":true");
     CHECK_CONTAINS(json, "\"members\":[{\"first\":0,\"count\":4,\"stride\":1}]");
-    CHECK_CONTAINS(json, "\"peer\":3,\"tag\":7,\"sent\":1,\"received\":0,\"lastSentBytes\":4096}");
+    CHECK_CONTAINS(json, "\"peer\":3,\"tag\":7,\"sent\":1,\"received\":0,\"lastSentBytes\":4096");
     CHECK_CONTAINS(json, "\"awaitedBy\":null,\"active\":true");
     scratch_segment_close(&scratch);
 }
@@ -80,7 +80,7 @@ static void a_newer_version_is_named_whatever_its_length(void)
     open_blocked_rank();
     scratch.segment->header.version++;
     REQUIRE(ftruncate(scratch.fd, 100) == 0);
-    CHECK_CONTAINS(scratch_segment_read(&scratch, RW_READ_SUMMARY), "has the newer format version 2");
+    CHECK_CONTAINS(scratch_segment_read(&scratch, RW_READ_SUMMARY), "has the newer format version 3");
     CHECK_EQUAL(scratch.result, RW_READ_FAILED);
     scratch_segment_close(&scratch);
 }

@@ -56,8 +56,9 @@ static void settings_keep_transport_choices_and_no_secrets(void)
 static void tables_that_nothing_feeds_are_not_observable(void)
 {
     scratch_segment_open(&scratch, 2);
-    CHECK_CONTAINS(scratch_segment_read(&scratch, RW_READ_TABLES),
-                   "\"queues\":null,\"callbacks\":null,\"connections\":null");
+    const char *unfed = scratch_segment_read(&scratch, RW_READ_TABLES);
+    CHECK_CONTAINS(unfed, "\"queues\":null,\"callbacks\":null");
+    CHECK_CONTAINS(unfed, "\"connections\":null");
 
     rw_queue_add(scratch.segment, "sends")->posted = 3;
     rw_callback_add(scratch.segment, "poll", "shm")->registered = true;
@@ -86,7 +87,7 @@ static void the_ring_keeps_the_newest_connection_events(void)
         rw_connection_record(scratch.segment, &(struct rw_connection_note){"tcp", "connect", RW_MEANS_NOTHING,
                                                                            1, status, NULL, "a", "b"});
     const char *json = scratch_segment_read(&scratch, RW_READ_TABLES);
-    CHECK_CONTAINS(json, "\"connections\":[{\"event\":\"connect\"");
+    CHECK_CONTAINS(json, "\"connections\":[{\"layer\":\"tcp\",\"event\":\"connect\"");
     CHECK_LACKS(json, "\"status\":10,");
     CHECK_CONTAINS(json, "\"status\":11,");
     CHECK_CONTAINS(json, "\"status\":266,\"localAddress\":\"a\",\"remoteAddress\":\"b\"}]");

@@ -94,8 +94,14 @@ export function findRanks({ jobs, slurmJob, launcherIds }: JobQuery): FoundRank[
     jobs.includes(each.job) ||
     (slurmJob !== null && each.slurmJob === slurmJob) ||
     launcherIds.some((id) => belongsTo(each.job, id));
+  const wanted = candidatesHere().filter(isWanted);
+  // The shell of an interactive step is a task too. Only a static program leaves no job with MPI in it.
+  const withMpi = new Set(wanted.filter(({ mapsMpi }) => mapsMpi).map(({ job }) => job));
   return [
-    ...groupBy(candidatesHere().filter(isWanted), ({ job, rank }) => `${job} ${rank}`).values(),
+    ...groupBy(
+      wanted.filter(({ job }) => withMpi.size === 0 || withMpi.has(job)),
+      ({ job, rank }) => `${job} ${rank}`,
+    ).values(),
   ].flatMap((alike) => {
     const oldestFirst = alike.toSorted((a, b) => a.startTime - b.startTime || a.pid - b.pid);
     return oldestFirst.find(({ mapsMpi }) => mapsMpi) ?? oldestFirst.at(-1) ?? [];

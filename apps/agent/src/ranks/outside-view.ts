@@ -41,6 +41,7 @@ export function createOutsideViewer(pid: number): OutsideViewer {
   /** For each thread's current call: since when it has been in it, and its processor time when it was first seen there. */
   let baselines = new Map<string, { sinceMs: number; cpuMs: number }>();
   let sockets: Socket[] = [];
+  let calls: SystemCall[] = [];
 
   return (segment, { clockMs, survey, knocks }, quietSinceMs) => {
     const living = listThreads(clockMs);
@@ -65,6 +66,16 @@ export function createOutsideViewer(pid: number): OutsideViewer {
       const thread = known.get(tid);
       return thread ? thread.state === 'outside' : !segment.libraryThreads.includes(tid);
     };
+    // A sleep that a stack has interrupted goes on under another name.
+    const asBegun = (call: SystemCall): SystemCall =>
+      (call.name === 'restart_syscall' && calls.find(({ tid }) => tid === call.tid)) || call;
+    calls = living
+      .filter((thread) => thread.activity !== 'running' && (isOutside(thread) || known.has(thread.tid)))
+      .slice(0, limits.stackThreads)
+      .flatMap((thread) => {
+        const call = readSystemCall(pid, thread.tid);
+        return call && (isOutside(thread) || isOnFile(call)) ? asBegun(call) : [];
+      });
     const seen = survey(owner);
     sockets = knocks.judge(pid, seen ?? [], sockets);
     return {
@@ -72,14 +83,7 @@ export function createOutsideViewer(pid: number): OutsideViewer {
       outsideThreads: living
         .filter(isOutside)
         .map(({ tid, activity }) => ({ tid, activity, usesMpi: tid === pid || known.has(tid) })),
-      systemCalls: living
-        .filter((thread) => thread.activity !== 'running' && (isOutside(thread) || known.has(thread.tid)))
-        .slice(0, limits.stackThreads)
-        .flatMap((thread) =>
-          [readSystemCall(pid, thread.tid) ?? []]
-            .flat()
-            .filter((call) => isOutside(thread) || isOnFile(call)),
-        ),
+      systemCalls: calls,
       sockets: seen && worthTelling(sockets),
       socketsQuiet: seen && settledThreads.length > 0 ? areAtRest(seen) : null,
     };

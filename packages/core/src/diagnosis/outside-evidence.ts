@@ -24,13 +24,17 @@ function fold(ranks: readonly number[], sentencesOf: (rank: number) => string[])
 
 export function citeSystemCalls(observation: Observation, ranks: readonly number[]): Evidence[] {
   const { run } = observation;
+  const nameOf = (rank: number, pid: number): string => `${hostOf(run, rank)?.index} ${pid}`;
+  let processes: Map<string, number> | undefined;
   return fold(ranks, (rank) => {
     const detail = observation.tables(rank)?.detail;
     const idlers = new Set(detail?.outsideThreads?.filter(({ usesMpi }) => !usesMpi).map(({ tid }) => tid));
-    const rankOf = (pid: number): number | undefined =>
-      observation
-        .ranks()
-        .find((other) => hostOf(run, other) === hostOf(run, rank) && run.ranks.get(other).pid === pid);
+    const rankOf = (pid: number): number | undefined => {
+      processes ??= new Map(
+        observation.ranks().map((other) => [nameOf(other, run.ranks.get(other).pid), other]),
+      );
+      return processes.get(nameOf(rank, pid));
+    };
     return (detail?.systemCalls ?? [])
       .filter(({ tid, file, holder }) => !idlers.has(tid) || file?.startsWith('/') || holder)
       .map((call) => describeSystemCall(call, rankOf));

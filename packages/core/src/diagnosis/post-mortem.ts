@@ -53,9 +53,10 @@ function fatalTroubles(observation: Observation, first: Dead[]): Trouble[] {
       return detail?.connections?.at(-1)?.peer === peer.rank && (awaited < 0 || awaited === peer.rank);
     return detail !== undefined;
   });
+  const own = new Set(fatal);
   const kinds = new Set(fatal.map(({ kind }) => kind));
   return troubles.filter(
-    (trouble) => fatal.includes(trouble) || (kinds.has(trouble.kind) && trouble.event?.layer !== 'pmix'),
+    (trouble) => own.has(trouble) || (kinds.has(trouble.kind) && trouble.event?.layer !== 'pmix'),
   );
 }
 

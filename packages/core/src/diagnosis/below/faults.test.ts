@@ -166,3 +166,21 @@ test('a request to an address that both hosts have', () => {
       .conclusions(),
   ).toMatchObject([{ kind: 'handshake-conflict', layer: 'network', culprits: [0, 1] }]);
 });
+
+test('a message from the same host is not called lost while its wait is also for one from afar', () => {
+  const waitsFor = (...senders: number[]) =>
+    spreadJobOf(
+      2,
+      (r) =>
+        senders
+          .reduce((script, sender) => script.irecv(sender), r)
+          .waitall()
+          .with({ sockets: [] }),
+      (r) => r.sent(0).barrier(),
+      (r) => r.sent(0).barrier().with({ sockets: [] }),
+    )
+      .stall()
+      .conclusions();
+  expect(waitsFor(2)).toMatchObject([{ kind: 'transport-stall', layer: 'library' }]);
+  expect(waitsFor(2, 1)).toMatchObject([{ kind: 'transport-stall', layer: 'unknown' }]);
+});

@@ -18,6 +18,8 @@ export interface Ends {
 }
 
 export class Peers {
+  /** Every rank has told its own addresses. */
+  readonly isComplete: boolean;
   readonly #run: RunState;
   readonly #hostsByIp = new Map<string, Set<HostState>>();
   /** By an address that names an endpoint, by a host's listening port, and by a connection's two ends. */
@@ -25,6 +27,8 @@ export class Peers {
 
   constructor(run: RunState) {
     this.#run = run;
+    this.isComplete =
+      [...run.details.values()].filter(({ detail }) => detail.addresses.length > 0).length === run.ranks.size;
     for (const host of run.hosts) for (const ip of host.machine?.addresses ?? []) this.#addIp(ip, host);
     for (const [rank, { detail }] of run.details) {
       const host = hostOf(run, rank);

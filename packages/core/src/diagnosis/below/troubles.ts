@@ -98,10 +98,8 @@ function reinterpret(observation: Observation, detail: RankDetail, event: Connec
     : event;
 }
 
-/** Only where every rank has told its own. */
-function isNobodys({ run, peers }: Observation, rank: number, event: ConnectionEvent): boolean {
-  const told = [...run.details.values()].filter(({ detail }) => detail.addresses.length > 0);
-  return told.length === run.ranks.size && peers.of(rank, event).rank === undefined;
+function isNobodys({ peers }: Observation, rank: number, event: ConnectionEvent): boolean {
+  return peers.isComplete && peers.of(rank, event).rank === undefined;
 }
 
 /**

@@ -13,6 +13,7 @@ import type { Wait } from '../waits.ts';
 import type { Explanation, Rule } from './rule.ts';
 
 const MAX_QUEUES_CITED = 4;
+const MAX_WAITS_WEIGHED = 128;
 
 const partnersOf = ({ on }: Wait): number[] => (on.type === 'library' ? on.partners : []);
 
@@ -62,9 +63,17 @@ function explainStall(observation: Observation, waits: Wait[]): Explanation | un
   const transfers = waits.filter((wait) => !isCollective(wait.operation));
   const culprits = sortRanks([...waits.map((wait) => wait.rank), ...transfers.flatMap(partnersOf)]);
   const isFileCall = first.operation.call.startsWith('MPI_File_');
-  const sizes = isFileCall ? undefined : sizesOf(observation, first);
+  // Inside MPI_Waitall some of these may be done, with nothing to show it. The largest is the likeliest not to be.
+  const candidates = waits
+    .filter(({ rank }) => rank === first.rank && !isFileCall)
+    .slice(0, MAX_WAITS_WEIGHED + 1)
+    .map((wait) => sizesOf(observation, wait));
+  const [sizes] = candidates.filter((each) => each !== undefined).toSorted((a, b) => b.stalled - a.stalled);
   const ports = isFileCall ? [] : citePorts(observation, culprits);
-  const isInside = isLostInLibrary(observation, sizes);
+  const isInside =
+    sizes !== undefined &&
+    candidates.length <= MAX_WAITS_WEIGHED &&
+    candidates.every((each) => isLostInLibrary(observation, each));
   const layer: Finding['layer'] = isFileCall
     ? 'host'
     : isInside
