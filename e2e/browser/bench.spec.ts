@@ -1,6 +1,7 @@
 import type { Page } from '@playwright/test';
+import { expectAccessible } from './accessibility.ts';
 import { expect, test } from './fixtures.ts';
-import { outcome, verdict } from './run-page.ts';
+import { outcome, stopRun, verdict } from './run-page.ts';
 
 const rows = (page: Page) => page.getByRole('table', { name: 'Rows' }).locator('tbody tr');
 const launchButton = (page: Page) => page.getByRole('button', { name: 'Launch' });
@@ -19,6 +20,7 @@ test('a benchmark is launched from the form, drawn, and run again', async ({ pag
   await expect(
     page.getByText('rankwatch bench bandwidth --transport tcp --sizes 1:16 --validate'),
   ).toBeVisible();
+  await expectAccessible(page);
   await launchButton(page).click();
 
   await expect(outcome(page)).toHaveText('Finished');
@@ -27,6 +29,7 @@ test('a benchmark is launched from the form, drawn, and run again', async ({ pag
   await expect(rows(page)).toHaveCount(5);
   await expect(page.locator('.recharts-line-dot')).toHaveCount(5);
   await expect(page.getByRole('table', { name: 'Connection events' })).toContainText('127.0.0.1:');
+  await expectAccessible(page);
 
   const firstRun = page.url();
   await page.getByRole('button', { name: 'Run again' }).click();
@@ -63,8 +66,7 @@ test('the curve and the queues show while it runs, and stopping keeps the rows',
     .getByRole('row', { name: /^benchmark/ });
   await expect(queue).not.toHaveText((await queue.textContent())!);
 
-  await page.getByRole('button', { name: 'Stop run' }).click();
-  await page.getByRole('dialog').getByRole('button', { name: 'Stop run' }).click();
+  await stopRun(page);
   await expect(outcome(page)).toContainText('Aborted');
   await expect(verdict(page)).toContainText('Stopped after 2 of 3 sizes');
   await expect(rows(page)).toHaveCount(2);

@@ -1,21 +1,13 @@
-import { readFile } from 'node:fs/promises';
 import { gunzipSync } from 'node:zlib';
 import { readRecording, type Report } from '@rankwatch/core';
-import type { Page } from '@playwright/test';
+import { expectAccessible } from './accessibility.ts';
 import { expect, test } from './fixtures.ts';
-import { cellsOfRank, culprits, openStuckRun, outcome, verdict } from './run-page.ts';
+import { cellsOfRank, culprits, download, openStuckRun, openView, outcome, verdict } from './run-page.ts';
 
 const SOME_HOST = /\w/;
 /** The eager limit differs between libraries. */
 const SOME_SIZE = /^\d+ KiB$/;
 const SECONDS = /^[\d.]+ s$/;
-
-async function download(page: Page, button: string): Promise<{ name: string; content: Buffer }> {
-  const started = page.waitForEvent('download');
-  await page.getByRole('button', { name: button }).click();
-  const file = await started;
-  return { name: file.suggestedFilename(), content: await readFile(await file.path()) };
-}
 
 test('a real deadlock is explained, and stopped from the page', async ({ page, hub, watchCase }) => {
   await page.goto(hub.link);
@@ -40,7 +32,17 @@ test('a real deadlock is explained, and stopped from the page', async ({ page, h
     await expect.poll(() => job.stderr.replace(/\s+/g, ' ')).toContain(sentence);
   });
 
+  await test.step('the graph has the cycle, and the others folded behind it', async () => {
+    await expect(page.getByRole('list', { name: 'Waits' }).getByRole('listitem')).toHaveText([
+      /Rank 1 on Rank 2, in the cycle: MPI_Send tag 5 · \d+ KiB/,
+      /Rank 2 on Rank 1, in the cycle: MPI_Send/,
+      /Ranks 0, 3 on Rank 1: MPI_Barrier/,
+      /Ranks 0, 3 on Rank 2: MPI_Barrier/,
+    ]);
+  });
+
   await test.step('the table gives the call of every rank', async () => {
+    await openView(page, 'Calls');
     const send = (peer: string) => ['MPI_Send', peer, '5', SOME_SIZE, 'send_send_eager.c:17'];
     const barrier = ['MPI_Barrier', '–', '–', '–', 'send_send_eager.c:25'];
     for (const [rank, call] of [barrier, send('2'), send('1'), barrier].entries()) {
@@ -48,12 +50,11 @@ test('a real deadlock is explained, and stopped from the page', async ({ page, h
     }
     const waited = cellsOfRank(page, 1).last();
     await expect(waited).not.toHaveText(await waited.innerText());
-    await expect(page.getByRole('application', { name: 'Calls per second over time' })).toBeVisible();
   });
 
   await test.step("a culprit opens its details, which the page's address keeps", async () => {
     await culprits(page).first().click();
-    await expect(page).toHaveURL(/\?rank=1$/);
+    await expect(page).toHaveURL(/rank=1/);
     await page.reload();
     const drawer = page.getByRole('complementary', { name: 'Rank 1 details' });
     const section = (name: string) => drawer.getByRole('region', { name });
@@ -63,6 +64,7 @@ test('a real deadlock is explained, and stopped from the page', async ({ page, h
     await expect(section('Recent operations')).toContainText('MPI_Recv');
     await expect(section('Communicators').getByRole('row', { name: 'MPI_COMM_WORLD' })).toContainText('0-3');
     await expect(section('Completion queues')).toContainText('not observable');
+    await expectAccessible(page);
     await page.keyboard.press('Escape');
     await expect(drawer).toBeHidden();
   });
@@ -70,7 +72,7 @@ test('a real deadlock is explained, and stopped from the page', async ({ page, h
   await test.step('the map works from the keyboard, starting at a culprit', async () => {
     const map = page.getByRole('application', { name: 'Rank map' });
     await map.press('ArrowRight');
-    await expect(map).toHaveAccessibleDescription('Rank 2: waiting, culprit');
+    await expect(map).toHaveAccessibleDescription(/^Rank 2 on \S+: waiting, culprit$/);
     await map.press('Enter');
     await expect(page.getByRole('complementary', { name: 'Rank 2 details' })).toBeVisible();
   });
@@ -80,7 +82,7 @@ test('a real deadlock is explained, and stopped from the page', async ({ page, h
     await page.getByRole('button', { name: 'Stop run' }).click();
     await question.press('Escape');
     await expect(question).toBeHidden();
-    await expect(page).toHaveURL(/\?rank=2$/);
+    await expect(page).toHaveURL(/rank=2/);
     await expect(outcome(page)).toHaveText('Running');
 
     await page.getByRole('button', { name: 'Stop run' }).click();
@@ -92,10 +94,16 @@ test('a real deadlock is explained, and stopped from the page', async ({ page, h
   });
 
   await test.step('the report and the recording hold the finding', async () => {
-    const report = JSON.parse((await download(page, 'Download report')).content.toString()) as Report;
+    const report = JSON.parse((await download(page, 'Report')).content.toString()) as Report;
     expect(report).toMatchObject({ outcome: 'aborted', findings: [{ kind: 'deadlock', culprits: [1, 2] }] });
-    const recording = await download(page, 'Download recording');
+    const recording = await download(page, 'Recording');
     expect(recording.name).toBe(`${report.run}.rankwatch`);
     expect(readRecording(gunzipSync(recording.content).toString()).findings).toEqual(report.findings);
+    const { traceEvents } = JSON.parse((await download(page, 'Trace')).content.toString()) as {
+      traceEvents: { name: string }[];
+    };
+    expect(traceEvents.map(({ name }) => name)).toEqual(
+      expect.arrayContaining(['deadlock', 'MPI_Send', 'MPI_Barrier']),
+    );
   });
 });

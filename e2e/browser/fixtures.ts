@@ -11,7 +11,7 @@ interface Fixtures {
   /** The built product's `rankwatch up`, on a free port with an empty store. */
   hub: RunningHub;
   /** Compiles a program of e2e/cases, and starts it under `rankwatch watch`. */
-  watchCase: (file: string, ranks: number) => Command;
+  watchCase: (file: string, ranks: number, options?: { watch?: string[]; launcher?: string[] }) => Command;
 }
 
 export const test = base.extend<Fixtures>({
@@ -28,8 +28,11 @@ export const test = base.extend<Fixtures>({
   async watchCase({ sandbox }, provide, testInfo) {
     requireTools((reason) => testInfo.skip(true, reason), ...openMpi.tools);
     const jobs: Command[] = [];
-    await provide((file, ranks) => {
-      const job = sandbox.startWatch(launch(openMpi, ranks, compileCase(openMpi, file, sandbox.folder)));
+    await provide((file, ranks, { watch = [], launcher = [] } = {}) => {
+      const job = sandbox.startWatch(
+        launch(openMpi, ranks, ...launcher, compileCase(openMpi, file, sandbox.folder)),
+        watch,
+      );
       jobs.push(job);
       return job;
     });
@@ -37,10 +40,13 @@ export const test = base.extend<Fixtures>({
     for (const job of jobs) await testInfo.attach('stderr of watch', { body: job.stderr });
   },
 
-  // Every test also fails on an uncaught error, or on anything that the hub's security policy blocks.
+  // Every test also fails on an uncaught error, on a request to another host, or on anything that the hub's security policy blocks.
   async page({ page }, provide) {
     const problems: string[] = [];
     page.on('pageerror', (error) => problems.push(error.message));
+    page.on('request', (request) => {
+      if (!/^(blob:)?https?:\/\/(127\.0\.0\.1|localhost):/.test(request.url())) problems.push(request.url());
+    });
     page.on('console', (message) => {
       if (/Content Security Policy|default-src/.test(message.text())) problems.push(message.text());
     });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { freePort, makeCertificate, proxyTools, startProxy } from '../support/proxy.ts';
 import { requireTools } from '../support/tools.ts';
 import { expect, test } from './fixtures.ts';
-import { outcome, verdict } from './run-page.ts';
+import { outcome, stopRun, verdict } from './run-page.ts';
 
 test('the fleet shows its hosts, one that has gone, and forgets it', async ({ page, hub, sandbox }) => {
   const agent = sandbox.rankwatch(['agent', '--name', 'n07']);
@@ -35,8 +35,7 @@ test('a command is launched from the form, shows its output as text, is stopped 
   await page.getByRole('button', { name: 'Launch' }).click();
 
   await expect(page.getByRole('region', { name: 'Output' })).toContainText('<b>bold</b> $(id)');
-  await page.getByRole('button', { name: 'Stop run' }).click();
-  await page.getByRole('dialog').getByRole('button', { name: 'Stop run' }).click();
+  await stopRun(page);
   await expect(outcome(page)).toContainText('Aborted');
   await page.getByRole('link', { name: 'Change and run' }).click();
   await expect(command).toHaveValue(`sh -c 'echo "$WORD"; exec sleep 600'`);

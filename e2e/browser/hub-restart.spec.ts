@@ -1,5 +1,5 @@
 import { expect, test } from './fixtures.ts';
-import { cellsOfRank, culprits, openStuckRun, outcome } from './run-page.ts';
+import { cellsOfRank, culprits, openStuckRun, openView, outcome, timeCursor } from './run-page.ts';
 
 test('the page heals when the hub restarts, and the finding is still there', async ({
   page,
@@ -13,6 +13,8 @@ test('the page heals when the hub restarts, and the finding is still there', asy
   await page.goto(hub.link);
   const job = watchCase('send_send_eager.c', 4);
   await openStuckRun(page);
+  await openView(page, 'Calls');
+  await expect(cellsOfRank(page, 1).last()).toHaveText(/ s$/);
 
   await test.step('while the job runs', async () => {
     await running.command.kill('SIGTERM');
@@ -37,5 +39,7 @@ test('the page heals when the hub restarts, and the finding is still there', asy
     await page.goto(hub.url);
     await page.getByRole('table', { name: 'Recent runs' }).getByRole('link').click();
     await expect(culprits(page)).toHaveText(['1', '2']);
+    await timeCursor(page).press('Home');
+    await expect(page.getByRole('status', { name: 'Verdict then' })).not.toContainText('wait for each other');
   });
 });

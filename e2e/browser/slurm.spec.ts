@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Cluster, clusterTools, slurmTools } from '../support/cluster.ts';
 import { requireRoot, requireTools } from '../support/tools.ts';
 import { expect, test as base } from './fixtures.ts';
-import { outcome, verdict } from './run-page.ts';
+import { outcome, stopRun, verdict } from './run-page.ts';
 
 const test = base.extend<{ slurm: Cluster }>({
   async slurm({}, provide, testInfo) {
@@ -57,8 +57,7 @@ test('a benchmark is submitted to Slurm, cancelled while it waits, and then run 
 
   await expect(outcome(page)).toHaveText('Pending');
   await expect(verdict(page)).toContainText('Slurm job 1 is pending');
-  await page.getByRole('button', { name: 'Stop run' }).click();
-  await page.getByRole('dialog').getByRole('button', { name: 'Stop run' }).click();
+  await stopRun(page);
   await expect(verdict(page)).toContainText('cancelled before it ran');
 
   await page.getByRole('link', { name: 'Change and run' }).click();

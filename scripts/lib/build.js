@@ -20,8 +20,10 @@ await runScript(async (args) => {
   }
 
   let parts = args.length > 0 ? args : PART_NAMES;
-  if (parts.includes('native') && setUpSystemPackages(['build']).length > 0 && !canCompile()) {
-    if (args.includes('native')) throw new ScriptError('the probe cannot be built without those packages');
+  if (parts.includes('native') && process.platform === 'linux') setUpSystemPackages(['build']);
+  if (parts.includes('native') && !canCompile()) {
+    if (args.includes('native'))
+      throw new ScriptError('the probe is built only on Linux, with a C compiler and make');
     say(
       'Going on without building the probe: the hub and the dashboard work, but watching a job here needs it.',
     );

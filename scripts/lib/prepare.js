@@ -48,12 +48,13 @@ await runScript(async () => {
     restoreGlobalDestination();
   }
   // Unlike a checkout, an installed package cannot gain its probe later; and npm is no place to call apt.
-  if (!canCompile()) {
+  const isLinux = process.platform === 'linux';
+  if (isLinux && !canCompile() && !env['RANKWATCH_NO_PROBE']) {
     throw new ScriptError(
-      'building rankwatch needs a C compiler and make. On Debian or Ubuntu: sudo apt-get install gcc libc6-dev make',
+      'building rankwatch needs a C compiler and make. On Debian or Ubuntu: sudo apt-get install gcc libc6-dev make. For only the hub and the dashboard, set RANKWATCH_NO_PROBE=1.',
     );
   }
   for (const setting of OUTER_SETTINGS) delete env[`npm_config_${setting}`];
   await installNodePackages();
-  await buildParts(PART_NAMES);
+  await buildParts(PART_NAMES.filter((part) => part !== 'native' || canCompile()));
 });

@@ -7,7 +7,10 @@ import { z } from 'zod';
 const inDist = (name: string): string => fileURLToPath(new URL(name, import.meta.url));
 
 export const nativeFolder = inDist('native');
+/** Elsewhere, as on a laptop, the hub and the dashboard work without an agent. */
+export const canRunRanks = process.platform === 'linux' && existsSync(nativeFolder);
 export const webFolder = existsSync(inDist('web')) ? inDist('web') : undefined;
+export const examplesFolder = inDist('../examples');
 export const { version } = z
   .object({ version: z.string() })
   .parse(JSON.parse(readFileSync(inDist('../package.json'), 'utf8')));

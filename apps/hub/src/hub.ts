@@ -3,6 +3,7 @@ import { createFleet, type Fleet } from './agents/fleet.ts';
 import type { Principal } from './auth/principal.ts';
 import { createBenchLauncher, type BenchLauncher } from './launch/bench-launcher.ts';
 import { createJobLauncher, type JobLauncher } from './launch/job-launcher.ts';
+import { createExamples, type Examples } from './runs/examples.ts';
 import type { LiveRunOptions } from './runs/live-run.ts';
 import { createRegistry, type Registry } from './runs/registry.ts';
 import { drainInbox } from './store/inbox.ts';
@@ -18,6 +19,8 @@ export interface HubOptions {
   log: (line: string) => void;
   onEvent?: LiveRunOptions['onEvent'];
   retention?: Retention;
+  /** Holds the bundled recordings. */
+  examplesFolder?: string | undefined;
 }
 
 /** A hub without its network side, which `serveHub` adds. */
@@ -25,6 +28,7 @@ export interface Hub {
   readonly log: HubOptions['log'];
   readonly store: Store;
   readonly runs: Registry;
+  readonly examples: Examples;
   readonly fleet: Fleet;
   readonly launchBenchmark: BenchLauncher;
   readonly launchJob: JobLauncher;
@@ -33,7 +37,7 @@ export interface Hub {
   close(): void;
 }
 
-export function createHub({ dataFolder, log, onEvent, retention }: HubOptions): Hub {
+export function createHub({ dataFolder, log, onEvent, retention, examplesFolder }: HubOptions): Hub {
   const store = openStore(dataFolder, retention);
   const runs = createRegistry({ store: store.runs, log, onEvent });
   const fleet = createFleet(runs, store.hosts, log);
@@ -66,6 +70,7 @@ export function createHub({ dataFolder, log, onEvent, retention }: HubOptions): 
     log,
     store,
     runs,
+    examples: createExamples(examplesFolder),
     fleet,
     launchBenchmark: createBenchLauncher(launching),
     launchJob: createJobLauncher(launching),

@@ -1,3 +1,4 @@
+import '@fontsource-variable/inter/wght.css';
 import './theme/scales.css';
 import './theme/colors.css';
 import './theme/base.css';

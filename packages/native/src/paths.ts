@@ -14,6 +14,8 @@ type Built =
 /** Throws where it was not built, as on a machine that had no compiler. */
 export function nativePath(nativeFolder: string, name: Built): string {
   const file = path.resolve(nativeFolder, name);
+  if (process.platform !== 'linux')
+    throw new RankwatchError('unavailable', 'ranks are run and watched only on Linux');
   if (existsSync(file)) return file;
   throw new RankwatchError(
     'unavailable',

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { isOnPath, outputOf } from '../commands.js';
 
 /**
- * @typedef {'build' | 'lint' | 'unit' | 'native' | 'system' | 'cluster' | 'browser' | 'install' | 'rdma' | 'bench'} Purpose
+ * @typedef {'build' | 'lint' | 'unit' | 'native' | 'system' | 'cluster' | 'browser' | 'install' | 'rdma' | 'bench' | 'web-bench'} Purpose
  *
  * @typedef {object} SystemPackage
  * @property {string} name
@@ -116,7 +116,7 @@ const TABLE = [
   ['cpio',            ['rdma'],               command('cpio'),            "packs the guest's initrd"],
   ['xz-utils',        ['rdma'],               command('xz'),              "unpacks the source of soft-iWARP"],
   ['ibverbs-providers', ['rdma'],             () => existsSync('/etc/libibverbs.d/siw.driver'), 'the verbs drivers of both devices'],
-  [isUbuntu() ? 'chromium-browser' : 'chromium', ['browser'], () => findChromium() !== undefined, 'shows the dashboard to the browser tests'],
+  [isUbuntu() ? 'chromium-browser' : 'chromium', ['browser', 'web-bench'], () => findChromium() !== undefined, 'shows the dashboard to the browser tests'],
 ];
 
 /**
@@ -138,7 +138,7 @@ export function missingPackages(wanted) {
 
 /** Without the others, findings only lose their source lines and stacks, and the benchmarks lose ofi. */
 export function canCompile() {
-  return missingPackages(['build']).every(({ name }) =>
-    ['binutils', 'elfutils', 'libfabric-dev'].includes(name),
-  );
+  const isOptional = (/** @type {SystemPackage} */ { name }) =>
+    ['binutils', 'elfutils', 'libfabric-dev'].includes(name);
+  return process.platform === 'linux' && missingPackages(['build']).every(isOptional);
 }

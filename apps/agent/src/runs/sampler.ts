@@ -68,7 +68,7 @@ export class Sampler {
       if (this.#schedule.isDue(tracker, summary, clockMs, depth, focus.has(rank))) {
         const detail = tracker.detail(moment, depth === 'final' || focus.has(rank));
         if (detail?.rank === rank) feed.own.putDetail(detail);
-        this.#schedule.noteLook(tracker, clockMs, detail !== undefined);
+        this.#schedule.noteLook(tracker, clockMs, detail);
         summary = tracker.summary(rank);
       }
       feed.own.putSummary(summary);

@@ -1,4 +1,4 @@
-import { isInsideMpi, limits, type RankSummary } from '@rankwatch/core';
+import { FOLLOWED_RANKS, isInsideMpi, limits, type RankDetail, type RankSummary } from '@rankwatch/core';
 import type { RankTracker } from '../ranks/rank-tracker.ts';
 
 /** Waits shorter than this are ordinary, and not worth a rank's tables. */
@@ -14,7 +14,10 @@ export type Depth = 'routine' | 'round' | 'final';
 /** Decides whose tables are worth reading now. */
 export class TableSchedule {
   readonly #stallAfterMs: number;
-  readonly #looks = new WeakMap<RankTracker, { clockMs: number; connectionChanges: number | undefined }>();
+  readonly #looks = new WeakMap<
+    RankTracker,
+    { clockMs: number; connectionChanges: number | undefined; hasQueues: boolean }
+  >();
   /** The libraries and settings that some rank's tables have told. */
   readonly #setups = new Set<number>();
 
@@ -40,18 +43,21 @@ export class TableSchedule {
     const { size = Infinity, phase, connectionChanges } = tracker.segment ?? {};
     const hasNewPeers =
       size <= limits.focusedRanks && phase === 'running' && connectionChanges !== look?.connectionChanges;
-    if (hasNewPeers && sinceLookMs >= SLOW_WATCH_EVERY_MS && clockMs >= SLOW_WATCH_EVERY_MS) return true;
+    // The history has room for all of a small job's queues, and a stall reads best beside how they ran before it.
+    const isCharted = size <= FOLLOWED_RANKS && look?.hasQueues;
+    if ((hasNewPeers || isCharted) && sinceLookMs >= SLOW_WATCH_EVERY_MS && clockMs >= SLOW_WATCH_EVERY_MS)
+      return true;
     if (quietMs < (isHeld ? TABLES_AFTER_MS : this.#stallAfterMs / 2)) return false;
     return (isHeld && quietMs < CLOSE_WATCH_MS) || sinceLookMs >= SLOW_WATCH_EVERY_MS;
   }
 
-  noteLook(tracker: RankTracker, clockMs: number, hasTold: boolean): void {
+  noteLook(tracker: RankTracker, clockMs: number, told: RankDetail | undefined): void {
     const { segment } = tracker;
-    const connectionChanges = hasTold
-      ? segment?.connectionChanges
-      : this.#looks.get(tracker)?.connectionChanges;
-    this.#looks.set(tracker, { clockMs, connectionChanges });
-    if (hasTold && segment) this.#setups.add(segment.setup);
+    const before = this.#looks.get(tracker);
+    const connectionChanges = told ? segment?.connectionChanges : before?.connectionChanges;
+    const hasQueues = Boolean(told ? told.queues?.length : before?.hasQueues);
+    this.#looks.set(tracker, { clockMs, connectionChanges, hasQueues });
+    if (told && segment) this.#setups.add(segment.setup);
   }
 
   /** A new job has new ranks to tell of it. */

@@ -24,7 +24,8 @@ export class Relay implements ReportedRun {
       // Each hub keeps these for itself.
       case 'cursor':
       case 'round':
-      case 'activity':
+      case 'step':
+      case 'note':
       case 'launched':
       case 'job':
         return;

@@ -1,7 +1,7 @@
 import { limits, parseRanks } from '@rankwatch/core';
 import { Option, type Command } from 'commander';
 import type { OpenOptions } from '../commands/open.ts';
-import type { ExportOptions, RunsOptions, StacksOptions } from '../commands/runs.ts';
+import type { ExportOptions, ListOptions, RunsOptions, StacksOptions } from '../commands/runs.ts';
 import {
   dataDirOption,
   example,
@@ -33,7 +33,12 @@ export function addRuns(program: Command): void {
 
   subcommand('list', 'list runs, newest first', '--limit 5 --json')
     .option('--limit <number>', 'how many', wholeNumber(1, limits.listedRuns), 50)
-    .action(async (options: RunsOptions & { limit: number }) => (await load()).listRuns(options));
+    .option(
+      '--search <words>',
+      'only runs with all these in their name, command, owner, hosts, verdict or notes',
+      '',
+    )
+    .action(async (options: ListOptions) => (await load()).listRuns(options));
   onRun('show', "show a run's findings and what its ranks are doing").action(
     async (id: string, options: RunsOptions) => (await load()).showRun(id, options),
   );
@@ -48,8 +53,9 @@ export function addRuns(program: Command): void {
     )
     .option('--full', 'show every thread, and the frames inside MPI')
     .action(async (id: string, options: StacksOptions) => (await load()).showStacks(id, options));
-  onRun('export', "save a run's recording, or a report for a bug tracker")
-    .option('-o, --output <file>', 'where to (default: ID.rankwatch, or ID.md)')
+  onRun('export', "save a run's recording, a report for a bug tracker, or a trace")
+    .option('-o, --output <file>', 'where to (default: ID.rankwatch, ID.md or ID.trace.json)')
+    .addOption(new Option('--trace', "the run's history, for Perfetto").conflicts('markdown'))
     .option('--markdown', 'a report with versions, settings, hosts and evidence (default for a .md file)')
     .action(async (id: string, options: ExportOptions) => (await load()).exportRun(id, options));
 }
@@ -62,6 +68,9 @@ export function addOpen(program: Command): void {
     .addOption(portOption('0'))
     .addOption(noOpenOption())
     .addOption(new Option('--markdown', 'print a report for a bug tracker instead').conflicts('json'))
+    .addOption(
+      new Option('--trace', "print the run's history for Perfetto instead").conflicts(['json', 'markdown']),
+    )
     .option('--json', 'print what --report would have written instead')
     .addHelpText(
       'after',

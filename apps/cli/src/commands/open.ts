@@ -6,6 +6,7 @@ import {
   messageOf,
   reportOf,
   RankwatchError,
+  traceOf,
   type RunState,
 } from '@rankwatch/core';
 import { createHub, RECORDING_START_BYTES, requireRecordingStart, unpackRecording } from '@rankwatch/hub';
@@ -19,6 +20,7 @@ export interface OpenOptions {
   open: boolean;
   json?: boolean;
   markdown?: boolean;
+  trace?: boolean;
 }
 
 export async function open(file: string, options: OpenOptions): Promise<void> {
@@ -26,6 +28,7 @@ export async function open(file: string, options: OpenOptions): Promise<void> {
   if (run.warnings[0]?.text === CUT_OFF) say(`warning: ${CUT_OFF}`);
   if (options.json) return printJson(reportOf(run));
   if (options.markdown) return void process.stdout.write(markdownReport(run));
+  if (options.trace) return void process.stdout.write(traceOf(run));
   const interrupted = untilInterrupted();
   const hub = createHub({ dataFolder: null, log: say });
   try {

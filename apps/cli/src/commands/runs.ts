@@ -30,9 +30,16 @@ function formatCoverage({ watchedRanks, worldSize, status }: RunListing): string
   return watchedRanks === worldSize ? String(worldSize) : `${watchedRanks} of ${worldSize}`;
 }
 
-export async function listRuns(options: RunsOptions & { limit: number }): Promise<void> {
-  const runs = await withHub(options, (hub) => hub.runs.list.query({ limit: options.limit }));
+export interface ListOptions extends RunsOptions {
+  limit: number;
+  search: string;
+}
+
+export async function listRuns(options: ListOptions): Promise<void> {
+  const { limit, search } = options;
+  const runs = await withHub(options, (hub) => hub.runs.list.query({ limit, search }));
   if (options.json) return printJson(runs);
+  if (runs.length === 0 && search) return print('No run has all of those words.');
   if (runs.length === 0) return print('No runs yet. Start one with: rankwatch watch -- mpirun -np 4 ./app');
   const rows = runs.map((run) => [
     run.id,
@@ -56,12 +63,15 @@ export async function showRun(id: string, options: RunsOptions): Promise<void> {
       ...run,
       outcome: run.endedAt === null ? null : report.outcome,
       states: undefined,
+      waits: undefined,
+      pastMs: undefined,
     });
   print(
     ...(run.findingKind ? [] : [run.verdict.sentence, '']),
     ...run.findings.flatMap((finding) => [...findingLines(finding), '']),
     ...run.warnings.map(({ text }) => `warning: ${text}`),
     ...run.differences.map(({ text }) => `note: ${text}`),
+    ...run.notes.map(({ person, at, text }) => `${person}, ${formatTime(at)}: ${text.replace(/\s+/g, ' ')}`),
     ...tableLines(factRows(run)),
     ...(run.groups.length > 0 ? ['', ...tableLines(groupRows(run))] : []),
   );
@@ -125,25 +135,44 @@ export async function showStacks(id: string, options: StacksOptions): Promise<vo
 export interface ExportOptions extends RunsOptions {
   output?: string;
   markdown?: boolean;
+  trace?: boolean;
 }
+
+interface ExportFormat {
+  extension: string;
+  fetch: (hub: Parameters<Parameters<typeof withHub>[1]>[0], id: string) => Promise<string | Buffer>;
+  advice: (file: string) => string;
+}
+
+const FORMATS = {
+  recording: {
+    extension: '.rankwatch',
+    fetch: async (hub, id) => Buffer.from((await hub.runs.recording.query({ id })).base64, 'base64'),
+    advice: (file) => `replay it with: rankwatch open ${formatCommand([file])}`,
+  },
+  markdown: {
+    extension: '.md',
+    fetch: (hub, id) => hub.runs.markdown.query({ id }),
+    advice: () => 'read it before you publish it',
+  },
+  trace: {
+    extension: '.trace.json',
+    fetch: (hub, id) => hub.runs.trace.query({ id }),
+    advice: () => 'open it in Perfetto',
+  },
+} satisfies Record<string, ExportFormat>;
 
 export async function exportRun(id: string, options: ExportOptions): Promise<void> {
   const isMarkdown = options.markdown ?? options.output?.endsWith('.md') ?? false;
-  const file = options.output ?? `${id}${isMarkdown ? '.md' : '.rankwatch'}`;
+  const format: ExportFormat = FORMATS[options.trace ? 'trace' : isMarkdown ? 'markdown' : 'recording'];
+  const file = options.output ?? id + format.extension;
   requireWritable('--output', file);
-  const content = await withHub(options, async (hub) =>
-    isMarkdown
-      ? await hub.runs.markdown.query({ id })
-      : Buffer.from((await hub.runs.recording.query({ id })).base64, 'base64'),
-  );
+  const content = await withHub(options, (hub) => format.fetch(hub, id));
   try {
     writeAtomically(file, content);
   } catch (error) {
     throw new RankwatchError('unavailable', `cannot write ${file}: ${messageOf(error)}`, error);
   }
   if (options.json) printJson({ id, file });
-  else
-    say(
-      `saved ${file}; ${isMarkdown ? 'read it before you publish it' : `replay it with: rankwatch open ${formatCommand([file])}`}`,
-    );
+  else say(`saved ${file}; ${format.advice(file)}`);
 }

@@ -27,13 +27,14 @@ export async function serveDashboard(
  * in a private file that forwards to the link.
  */
 export function openInBrowser(link: string): void {
-  if (!process.env['DISPLAY'] && !process.env['WAYLAND_DISPLAY']) return;
+  const isMac = process.platform === 'darwin';
+  if (!isMac && !process.env['DISPLAY'] && !process.env['WAYLAND_DISPLAY']) return;
   const folder = mkdtempSync(path.join(tmpdir(), 'rankwatch-'));
   const page = path.join(folder, 'sign-in.html');
   writeFileSync(page, `<!doctype html><meta http-equiv="refresh" content="0; url=${link}">`);
   process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
   // The printed link still works where there is no xdg-open.
-  spawn('xdg-open', [page], { stdio: 'ignore', detached: true })
+  spawn(isMac ? 'open' : 'xdg-open', [page], { stdio: 'ignore', detached: true })
     .on('error', () => {})
     .unref();
 }

@@ -2,7 +2,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import path from 'node:path';
-import { identify, openUserFolder, statusOf, type HubAddress } from '@rankwatch/agent';
+import { identify, openUserFolder, statusOf, type HubAddress, type ProcessId } from '@rankwatch/agent';
 import { messageOf, RankwatchError } from '@rankwatch/core';
 import { z } from 'zod';
 import { writeAtomically } from '../output/files.ts';
@@ -27,11 +27,16 @@ function hostWideNotice(): string[] {
   }
 }
 
+/** Without /proc there is no start time to hold a pid against. Signal 0 throws unless the process is this user's. */
+function isAlive(hub: ProcessId): boolean {
+  return process.platform === 'linux' ? statusOf(hub) !== 'gone' : process.kill(hub.pid, 0);
+}
+
 function readNotice(file: string): z.infer<typeof noticeSchema> | undefined {
   try {
     const notice = noticeSchema.parse(JSON.parse(readFileSync(file, 'utf8')));
     // A dead hub's port may be somebody else's by now, and must not be sent the token.
-    return notice.host === hostname() && statusOf(notice) !== 'gone' ? notice : undefined;
+    return notice.host === hostname() && isAlive(notice) ? notice : undefined;
   } catch {
     return undefined;
   }

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { createSecureContext } from 'node:tls';
 import { messageOf, RankwatchError } from '@rankwatch/core';
 import { createHub, serveHub, type Hub, type HubServer, type ServeOptions } from '@rankwatch/hub';
-import { webFolder } from '../installation.ts';
+import { examplesFolder, webFolder } from '../installation.ts';
 import { say } from '../output/say.ts';
 import { serveDashboard } from './dashboard.ts';
 import { announceHub } from './discovery.ts';
@@ -34,7 +34,7 @@ export async function startStandingHub(options: HubOptions): Promise<StandingHub
   const { port, listen: address, publicUrl, basePath, allowHost: allowedHosts } = options;
   const tls = readTls(options);
   const folder = dataFolder(options.dataDir);
-  const hub = createHub({ dataFolder: folder, log: say });
+  const hub = createHub({ dataFolder: folder, log: say, examplesFolder });
   const servers: HubServer[] = [];
   let takeDown: (() => void) | undefined;
   async function close(): Promise<void> {

@@ -2,13 +2,13 @@ import { benchResult, type BenchRequest, type BenchResult } from '@rankwatch/cor
 import { TRPCError } from '@trpc/server';
 import { z } from 'zod';
 import { follow } from './follow.ts';
-import { findRun, runInput, type Session } from './session.ts';
+import { findMoment, momentInput, type Session } from './session.ts';
 import { operatorOnly, router, signedIn } from './trpc.ts';
 
-function findResult(session: Session, id: string): BenchResult {
-  const run = findRun(session, id);
+function findResult(session: Session, input: z.infer<typeof momentInput>): BenchResult {
+  const run = findMoment(session, input);
   if (run.bench) return benchResult(run, run.bench);
-  throw new TRPCError({ code: 'NOT_FOUND', message: `Run ${id} is not a benchmark.` });
+  throw new TRPCError({ code: 'NOT_FOUND', message: `Run ${input.id} is not a benchmark.` });
 }
 
 export const benchRouter = router({
@@ -17,8 +17,8 @@ export const benchRouter = router({
   launch: operatorOnly('launch benchmarks')
     .input(z.custom<BenchRequest>())
     .mutation(async ({ ctx, input }) => ({ id: await ctx.hub.launchBenchmark(input, ctx.principal.person) })),
-  result: signedIn.input(runInput).query(({ ctx, input }) => findResult(ctx, input.id)),
+  result: signedIn.input(momentInput).query(({ ctx, input }) => findResult(ctx, input)),
   follow: signedIn
-    .input(runInput)
-    .subscription(({ ctx, input, signal }) => follow(ctx, signal, () => findResult(ctx, input.id))),
+    .input(momentInput)
+    .subscription(({ ctx, input, signal }) => follow(ctx, signal, () => findResult(ctx, input))),
 });

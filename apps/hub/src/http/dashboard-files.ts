@@ -15,7 +15,7 @@ export async function serveDashboard(app: FastifyInstance, root: string, basePat
           `<base href="${basePath}/"`,
         ),
       );
-  await app.register(fastifyStatic, { root, index: false });
+  await app.register(fastifyStatic, { root, index: false, preCompressed: true });
   app.get('/', (_request, reply) => sendPage(reply));
   // The dashboard routes its own pages.
   app.setNotFoundHandler((request, reply) =>

@@ -1,4 +1,4 @@
-import { nameSchema, type FleetHost } from '@rankwatch/core';
+import { fleetHealth, nameSchema, type FleetHost } from '@rankwatch/core';
 import { z } from 'zod';
 import { follow } from './follow.ts';
 import type { Session } from './session.ts';
@@ -21,6 +21,14 @@ export const fleetRouter = router({
   get: signedIn.query(({ ctx }) => viewFleet(ctx)),
   follow: signedIn.subscription(({ ctx, signal }) =>
     follow(ctx, signal, () => viewFleet(ctx), FLEET_EVERY_MS),
+  ),
+  followHealth: signedIn.subscription(({ ctx, signal }) =>
+    follow(
+      ctx,
+      signal,
+      () => ({ ...fleetHealth(ctx.hub.fleet.hosts.view()), storeProblem: ctx.hub.runs.storeProblem ?? null }),
+      FLEET_EVERY_MS,
+    ),
   ),
   forget: operatorOnly('forget hosts')
     .input(z.object({ name: nameSchema }))

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { openDatabase } from '../store/database.ts';
-import { computing, ENDED, metaOf, RUN, WORLD } from '../testing/samples.ts';
+import { computing, ENDED, finding, metaOf, RUN, runOf, WORLD } from '../testing/samples.ts';
 import { startHub, type ServedHub } from '../testing/served-hub.ts';
 import { PATIENCE, subscribe, type AgentSocket } from '../testing/sockets.ts';
 
@@ -43,14 +43,19 @@ test("to a user, somebody else's run is no run at all", async () => {
     () => runs.get.query({ id }),
     () => runs.report.query({ id }),
     () => runs.recording.query({ id }),
+    () => runs.trace.query({ id }),
+    () => runs.note.mutate({ id, text: 'hello' }),
     () => runs.rank.query({ id, rank: 0 }),
     () => runs.ranks.query({ id, ranks: [0] }),
     () => runs.stop.mutate({ id }),
   ]) {
     await expect(ask()).rejects.toMatchObject(failure('NOT_FOUND'));
   }
-  for (const name of ['follow', 'followActivity', 'followRank', 'followRanks']) {
-    const following = await subscribe(served.url, token, `runs.${name}`, { id, rank: 0, ranks: [0] });
+  const views = ['timeline', 'queues', 'waits', 'callbacks', 'settings', 'connections', 'handshake'].map(
+    (name) => `views.${name}`,
+  );
+  for (const name of ['runs.follow', 'runs.followOutput', 'runs.followRank', 'runs.followRanks', ...views]) {
+    const following = await subscribe(served.url, token, name, { id, rank: 0, ranks: [0], pair: [0, 1] });
     await expect.poll(() => following.errorCodes, PATIENCE).toEqual(['NOT_FOUND']);
     expect(following.views).toEqual([]);
   }
@@ -140,4 +145,41 @@ test('bad input is named, with no stack trace', async () => {
 
   expect(error).toMatchObject({ ...failure('BAD_REQUEST'), message: expect.stringContaining('a run id is') });
   expect(error).not.toHaveProperty('data.stack');
+});
+
+test('a note is added by who may act on the run, and outlives the hub and a later recording', async () => {
+  const { served } = await hubWithRunOfAda();
+  const noteBy = (token: string, text: string) => served.client(token).runs.note.mutate({ id, text });
+  await noteBy(served.token('user', 'ada'), 'while it ran');
+  await expect(noteBy(served.token('viewer', 'bob'), 'no')).rejects.toMatchObject(failure('FORBIDDEN'));
+  await expect(noteBy(served.token(), ' ')).rejects.toThrow('a note needs some text');
+  served.hub.runs.adopt(runOf(metaOf(id), WORLD, ENDED));
+  await noteBy(served.token('operator', 'bob'), 'afterwards');
+  await served.stop();
+
+  const { runs } = (await startHub(served.folder)).client();
+  expect(await runs.get.query({ id })).toMatchObject({
+    status: 'finished',
+    notes: [
+      { person: 'ada', text: 'while it ran' },
+      { person: 'bob', text: 'afterwards' },
+    ],
+  });
+});
+
+test('live and stored runs are searched and filtered alike, and a search is only text', async () => {
+  const { served } = await hubWithRunOfAda();
+  served.hub.runs.adopt(runOf({ ...metaOf('run002', 500), name: "Übung 100%_'" }, WORLD, finding(), ENDED));
+  const { runs } = served.client(served.token('operator', 'bob'));
+  const found = async (input: Parameters<typeof runs.list.query>[0]) => idsOf(await runs.list.query(input));
+
+  expect(await found({ search: 'ADA ./app' })).toEqual([id, 'run002']);
+  expect(await found({ search: 'n01' })).toEqual([id]);
+  for (const search of ['übung deadlock', '%', "_'"]) expect(await found({ search })).toEqual(['run002']);
+  expect(await found({ search: 'n01 deadlock' })).toEqual([]);
+  expect([await found({ category: 'live' }), await found({ category: 'finding' })]).toEqual([
+    [id],
+    ['run002'],
+  ]);
+  expect(await found({ isMine: true })).toEqual([]);
 });

@@ -2,16 +2,16 @@ import { limits, mayStop, rankSchema, stacksView, type StacksView } from '@rankw
 import { TRPCError } from '@trpc/server';
 import { z } from 'zod';
 import { follow } from './follow.ts';
-import { audit, findRun, runInput, type Session } from './session.ts';
+import { audit, findMoment, findRun, momentInput, runInput, type Session } from './session.ts';
 import { router, signedIn } from './trpc.ts';
 
 const stacksInput = runInput.extend({
   ranks: z.array(rankSchema).min(1).max(limits.stacksPerRequest).optional(),
 });
-const viewInput = stacksInput.extend({ isWhole: z.boolean().optional() });
+const viewInput = stacksInput.extend({ isWhole: z.boolean().optional(), atMs: momentInput.shape.atMs });
 
-function findStacks(session: Session, { id, ...options }: z.infer<typeof viewInput>): StacksView {
-  return stacksView(findRun(session, id), {
+function findStacks(session: Session, { id, atMs, ...options }: z.infer<typeof viewInput>): StacksView {
+  return stacksView(findMoment(session, { id, atMs }), {
     ...options,
     isPending: session.hub.runs.live(id)?.stacks.isPending,
   });

@@ -19,6 +19,11 @@ export class Links {
     return this.#links.size;
   }
 
+  /** The ranks on somebody's screen. */
+  get focused(): number[] {
+    return [...this.#viewers.keys()].slice(-limits.focusedRanks);
+  }
+
   add(host: string, send: AgentLink): void {
     this.#links.set(host, { send, storedSeq: undefined });
   }
@@ -53,7 +58,7 @@ export class Links {
   }
 
   focusMessage(): HubMessage {
-    return { type: 'focus', run: this.#run, ranks: [...this.#viewers.keys()].slice(-limits.focusedRanks) };
+    return { type: 'focus', run: this.#run, ranks: this.focused };
   }
 
   broadcast(message: HubMessage): void {

@@ -1,6 +1,6 @@
 import {
   applyEvent,
-  createActivityMeter,
+  HistoryRecorder,
   noNews,
   type BenchPlan,
   type Fact,
@@ -20,7 +20,9 @@ import { Silence } from './silence.ts';
 import { StackRequests } from './stack-requests.ts';
 import { Worlds } from './worlds.ts';
 
-const ACTIVITY_EVERY_MS = 1000;
+const STEP_EVERY_MS = 1000;
+/** Many jobs fail as they start, so the history takes a step at every tick until then. */
+const START_MS = 10_000;
 /** Samples alone are saved this often. Facts are saved at once. */
 const SAVE_SAMPLES_EVERY_MS = 5000;
 
@@ -42,13 +44,14 @@ export class LiveRun {
   readonly #options: LiveRunOptions;
   readonly #silence: Silence;
   readonly #worlds: Worlds;
-  readonly #measureActivity: ReturnType<typeof createActivityMeter>;
+  readonly #recorder: HistoryRecorder;
   #release: HubMessage | undefined;
   #diagnosesItself = false;
   #hasNews = false;
   #hasUnsavedFacts = false;
   #sinceSaveMs = 0;
-  #sinceActivityMs = 0;
+  #sinceStepMs = 0;
+  #isStepDue = false;
 
   constructor(options: LiveRunOptions) {
     this.#options = options;
@@ -65,7 +68,9 @@ export class LiveRun {
     });
     this.#silence = new Silence(this.state);
     this.#worlds = new Worlds(this.state);
-    this.#measureActivity = createActivityMeter(this.state);
+    this.#recorder = new HistoryRecorder(this.state);
+    // A run that comes back from the store went unseen from its last step until now.
+    if (this.state.history.length > 0 && this.state.end === null) this.#takeStep();
   }
 
   get hasAgent(): boolean {
@@ -133,6 +138,7 @@ export class LiveRun {
       this.diagnoser.askForLook();
     }
     this.#record({ type: 'cursor', host, seq: Math.max(held, firstSeq + facts.length - 1) });
+    if (this.state.end && this.#isStepDue) this.#takeStep();
     this.links.owe(host);
     this.#save();
   }
@@ -172,8 +178,8 @@ export class LiveRun {
     if (this.state.end === null) {
       this.#advanceWorld();
       this.#noteSilence(elapsedMs);
-      this.#noteActivity(elapsedMs);
       if (this.#hasNews) this.#diagnose();
+      this.#noteHistory(elapsedMs);
       this.#sinceSaveMs += elapsedMs;
     }
     if (this.#hasUnsavedFacts || this.#sinceSaveMs >= SAVE_SAMPLES_EVERY_MS) this.#save();
@@ -220,6 +226,7 @@ export class LiveRun {
   #record(event: RunEvent): void {
     this.#apply(event);
     this.#hasUnsavedFacts = true;
+    this.#isStepDue ||= event.type !== 'cursor';
   }
 
   #save(): void {
@@ -258,12 +265,17 @@ export class LiveRun {
     }
   }
 
-  #noteActivity(elapsedMs: number): void {
-    this.#sinceActivityMs += elapsedMs;
-    if (this.#sinceActivityMs < ACTIVITY_EVERY_MS) return;
-    this.#sinceActivityMs = 0;
-    const point = this.#measureActivity();
-    if (point) this.#apply({ type: 'activity', point });
+  #noteHistory(elapsedMs: number): void {
+    this.#sinceStepMs += elapsedMs;
+    const isStarting = (this.state.history.at(-1)?.atMs ?? 0) < START_MS;
+    if (this.#isStepDue || isStarting || this.#sinceStepMs >= STEP_EVERY_MS) this.#takeStep();
+  }
+
+  #takeStep(): void {
+    const step = this.#recorder.next(this.#sinceStepMs, this.links.focused);
+    this.#sinceStepMs = 0;
+    this.#isStepDue = false;
+    if (step) this.#apply({ type: 'step', step });
   }
 
   #cursorOf(host: string): number {

@@ -1,5 +1,9 @@
 import {
+  applyEvent,
+  categoriesOf,
   createRunState,
+  searchTextOf,
+  type Note,
   messageOf,
   RankwatchError,
   runListing,
@@ -39,6 +43,8 @@ export interface Registry {
   list(query: RunQuery): RunListing[];
   /** Stores a recording, unless the hub knows more of that run already. */
   adopt(recorded: RunState): void;
+  /** A note that the store refuses is not kept, so that its writer knows. */
+  addNote(run: RunState, note: Note): void;
   tick(elapsedMs: number): void;
   close(): void;
 }
@@ -115,10 +121,15 @@ export function createRegistry({ store, log, onEvent = () => {} }: RegistryOptio
       return lastFailure;
     },
     list(query) {
-      const { owner, before = Infinity, limit } = query;
+      const { owner, before = Infinity, limit, words = [], category } = query;
       const current = [...live.values()]
         .filter(({ state }) => (owner === null || state.owner === owner) && state.meta.startedAt < before)
-        .map(({ state }) => runListing(state));
+        .flatMap(({ state }) => {
+          const listing = runListing(state);
+          const text = words.length > 0 ? searchTextOf(state, listing) : '';
+          const isOfCategory = !category || categoriesOf(listing).includes(category);
+          return isOfCategory && words.every((word) => text.includes(word)) ? listing : [];
+        });
       const past = store.list(query).filter(({ id }) => !live.has(id));
       return [...current, ...past]
         .toSorted((a, b) => b.startedAt - a.startedAt)
@@ -128,10 +139,17 @@ export function createRegistry({ store, log, onEvent = () => {} }: RegistryOptio
       const { id } = recorded.meta;
       const known = store.listing(id);
       if (known && (known.endedAt !== null || !isNews(recorded))) return;
-      store.save({ ...recorded, isLaunched: false, owner: known?.owner ?? recorded.owner });
+      const notes = known ? (find(id)?.notes ?? []) : recorded.notes;
+      store.save({ ...recorded, isLaunched: false, owner: known?.owner ?? recorded.owner, notes });
       store.prune();
       live.delete(id);
       cache.delete(id);
+    },
+    addNote(run, note) {
+      const noted = { ...run };
+      applyEvent(noted, { type: 'note', note });
+      store.save(noted);
+      applyEvent(run, { type: 'note', note });
     },
     tick(elapsedMs) {
       for (const [id, run] of live) {

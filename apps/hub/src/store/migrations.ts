@@ -34,6 +34,8 @@ export const migrations: readonly string[] = [
    ) STRICT;`,
   `CREATE TABLE hosts (name TEXT PRIMARY KEY, record TEXT NOT NULL) STRICT;
    CREATE INDEX runs_unended ON runs (id) WHERE listing ->> 'endedAt' IS NULL`,
+  `ALTER TABLE runs ADD COLUMN categories TEXT NOT NULL DEFAULT '';
+   ALTER TABLE runs ADD COLUMN search_text TEXT NOT NULL DEFAULT ''`,
 ];
 
 export function migrate(database: Database, steps: readonly string[] = migrations): void {

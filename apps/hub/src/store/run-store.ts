@@ -1,4 +1,12 @@
-import { runListing, runListingSchema, type RunListing, type RunState } from '@rankwatch/core';
+import {
+  categoriesOf,
+  runListing,
+  runListingSchema,
+  searchTextOf,
+  type RunCategory,
+  type RunListing,
+  type RunState,
+} from '@rankwatch/core';
 import { z } from 'zod';
 import type { Database } from './database.ts';
 import { packRecording, unpackRecording } from './recording-file.ts';
@@ -16,6 +24,9 @@ export interface RunQuery {
   /** Only runs that started before this time. */
   before?: number | undefined;
   limit: number;
+  /** In lower case. */
+  words?: string[] | undefined;
+  category?: RunCategory | undefined;
 }
 
 export interface RunStore {
@@ -41,15 +52,19 @@ export function createRunStore(database: Database, retention = DEFAULT_RETENTION
     save(run) {
       const { id, startedAt } = run.meta;
       const recording = packRecording(run);
+      const listing = runListing(run);
       database.transaction(() => {
         database.run(
-          `INSERT INTO runs (id, owner, started_at, listing, recording_bytes) VALUES (?, ?, ?, ?, ?)
-           ON CONFLICT (id) DO UPDATE SET listing = excluded.listing, recording_bytes = excluded.recording_bytes`,
+          `INSERT INTO runs (id, owner, started_at, listing, recording_bytes, categories, search_text) VALUES (?, ?, ?, ?, ?, ?, ?)
+           ON CONFLICT (id) DO UPDATE SET listing = excluded.listing, recording_bytes = excluded.recording_bytes,
+             categories = excluded.categories, search_text = excluded.search_text`,
           id,
           run.owner,
           startedAt,
-          JSON.stringify(runListing(run)),
+          JSON.stringify(listing),
           recording.length,
+          categoriesOf(listing).join(' '),
+          searchTextOf(run, listing),
         );
         database.run('INSERT OR REPLACE INTO recordings (run, content) VALUES (?, ?)', id, recording);
       });
@@ -59,13 +74,17 @@ export function createRunStore(database: Database, retention = DEFAULT_RETENTION
       return row && unpackRecording(Buffer.from(row.content));
     },
     listing: (id) => database.select(listingRow, 'SELECT listing FROM runs WHERE id = ?', id)[0],
-    list: ({ owner, before = Number.MAX_SAFE_INTEGER, limit }) =>
+    list: ({ owner, before = Number.MAX_SAFE_INTEGER, limit, words = [], category = '' }) =>
       database.select(
         listingRow,
-        'SELECT listing FROM runs WHERE (?1 IS NULL OR owner = ?1) AND started_at < ?2 ORDER BY started_at DESC LIMIT ?3',
+        `SELECT listing FROM runs WHERE (?1 IS NULL OR owner = ?1) AND started_at < ?2 AND instr(categories, ?4) > 0
+           AND NOT EXISTS (SELECT 1 FROM json_each(?5) WHERE instr(search_text, value) = 0)
+         ORDER BY started_at DESC LIMIT ?3`,
         owner,
         before,
         limit,
+        category,
+        JSON.stringify(words),
       ),
     runningIds: () =>
       database

@@ -1,10 +1,12 @@
 import { useEffect } from 'react';
+import { useUnseenRuns } from '../alerts/alert-store.ts';
 import { useConnection } from '../hub/hub-client.ts';
 
-/** A tab in the background shows only its title, so the title too admits when it is out of date. */
+/** A tab in the background shows only its title, so the title counts new findings, and admits when it is out of date. */
 export function usePageTitle(title: string): void {
   const isLost = useConnection(({ lostAt }) => lostAt !== null);
+  const unseen = useUnseenRuns(({ size }) => size);
   useEffect(() => {
-    document.title = `${isLost ? 'Disconnected · ' : ''}${title} · rankwatch`;
-  }, [title, isLost]);
+    document.title = `${isLost ? 'Disconnected · ' : ''}${unseen > 0 ? `(${unseen} new) ` : ''}${title} · rankwatch`;
+  }, [title, isLost, unseen]);
 }

@@ -1,14 +1,23 @@
 import { createRootRoute, createRoute, createRouter, lazyRouteComponent } from '@tanstack/react-router';
 import { parseLaunchSearch } from '../launch/launch-search.ts';
-import { RunListPage } from '../run-list/run-list-page.tsx';
+import { OverviewPage } from '../overview/overview-page.tsx';
+import { parseRunFilter } from '../overview/run-filter.ts';
 import { RunPage } from '../run/run-page.tsx';
 import { parseRunSearch } from '../run/selection.ts';
+import { StartPage } from '../start/start-page.tsx';
 import { CrashPage, NotFoundPage } from './fallback-pages.tsx';
 import { Shell } from './shell.tsx';
 
 const root = createRootRoute({ component: Shell, notFoundComponent: NotFoundPage });
 
-const runList = createRoute({ getParentRoute: () => root, path: '/', component: RunListPage });
+const overview = createRoute({
+  getParentRoute: () => root,
+  path: '/',
+  validateSearch: parseRunFilter,
+  component: OverviewPage,
+});
+
+const start = createRoute({ getParentRoute: () => root, path: '/start', component: StartPage });
 
 const run = createRoute({
   getParentRoute: () => root,
@@ -32,7 +41,7 @@ const fleet = createRoute({
   component: lazyRouteComponent(() => import('../fleet/fleet-page.tsx'), 'FleetPage'),
 });
 
-const routeTree = root.addChildren([runList, run, launch, fleet]);
+const routeTree = root.addChildren([overview, start, run, launch, fleet]);
 
 export const router = createRouter({
   routeTree,

@@ -1,5 +1,5 @@
 /** What the browser remembers. Where storage is forbidden or full, a setting lasts as long as the page. */
-type Setting = 'token' | 'theme';
+type Setting = 'token' | 'theme' | 'keys' | 'notify';
 
 const keyOf = (setting: Setting): string => `rankwatch.${setting}`;
 

@@ -1,10 +1,13 @@
 import { mayLaunch } from '@rankwatch/core';
-import { Link, Outlet } from '@tanstack/react-router';
+import { Link, Outlet, useNavigate } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
+import { Alerts } from '../alerts/alerts.tsx';
 import { ConnectionBanner } from '../hub/connection-banner.tsx';
 import { useConnection } from '../hub/hub-client.ts';
+import { KeyHelp } from '../keys/key-help.tsx';
+import { useKeys } from '../keys/use-key.ts';
 import { AccountMenu } from '../session/account-menu.tsx';
-import { SignedInContext, useSession } from '../session/session-store.ts';
+import { SignedInContext, useSession, useSignedIn } from '../session/session-store.ts';
 import { SignInPage } from '../session/sign-in-page.tsx';
 import { ThemeSwitch } from '../theme/theme-switch.tsx';
 import { Loading } from '../ui/loading.tsx';
@@ -18,17 +21,19 @@ export function Shell(): ReactNode {
     <div className="shell" data-stale={isStale}>
       <header className="top-bar">
         <div className="top-bar-row">
-          <Link to="/" className="brand">
+          <Link to="/" className="brand" aria-label="rankwatch">
             <img src="logo.svg" alt="" width={18} height={18} />
-            rankwatch
+            <span>rankwatch</span>
           </Link>
-          <nav aria-label="Pages">
-            {session.status === 'signed-in' && <Link to="/">Runs</Link>}
-            {session.status === 'signed-in' && <Link to="/fleet">Fleet</Link>}
-            {session.status === 'signed-in' && mayLaunch(session.principal) && (
-              <Link to="/launch">Launch</Link>
-            )}
-          </nav>
+          {session.status === 'signed-in' ? (
+            <SignedInContext value={session}>
+              <Pages />
+              <Alerts />
+            </SignedInContext>
+          ) : (
+            <span className="top-bar-space" />
+          )}
+          <KeyHelp />
           <ThemeSwitch />
           {session.status === 'signed-in' && <AccountMenu principal={session.principal} />}
         </div>
@@ -44,5 +49,23 @@ export function Shell(): ReactNode {
         )}
       </main>
     </div>
+  );
+}
+
+function Pages(): ReactNode {
+  const { principal } = useSignedIn();
+  const navigate = useNavigate();
+  useKeys({ o: () => void navigate({ to: '/' }), f: () => void navigate({ to: '/fleet' }) });
+  return (
+    <nav aria-label="Pages">
+      <Link to="/" activeOptions={{ exact: true, includeSearch: false }}>
+        Overview
+      </Link>
+      <Link to="/fleet">Fleet</Link>
+      {mayLaunch(principal) && <Link to="/launch">Launch</Link>}
+      <Link to="/start" className="top-bar-extra">
+        Get started
+      </Link>
+    </nav>
   );
 }

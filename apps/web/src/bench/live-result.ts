@@ -1,6 +1,7 @@
 import type { BenchResult } from '@rankwatch/core';
-import { createLiveView } from '../hub/live-view.ts';
+import { createRunView } from '../hub/live-view.ts';
+import type { MomentInput } from '../run/selection.ts';
 
-export const useBenchResult = createLiveView<string, BenchResult>((api, id, observer) =>
-  api.bench.follow.subscribe({ id }, observer),
+export const useBenchResult = createRunView<MomentInput, BenchResult>((api, input, observer) =>
+  api.bench.follow.subscribe(input, observer),
 );

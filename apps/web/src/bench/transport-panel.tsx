@@ -1,18 +1,19 @@
 import type { RankView, RunView } from '@rankwatch/core';
 import { useState, type ReactNode } from 'react';
-import { createLiveView } from '../hub/live-view.ts';
+import { createRunView } from '../hub/live-view.ts';
 import { TransportSections } from '../rank-drawer/transport-sections.tsx';
+import { useMoment, type MomentInput } from '../run/selection.ts';
 import { Panel } from '../ui/panel.tsx';
 import './bench.css';
 
-const useRank = createLiveView<{ id: string; rank: number }, RankView>((api, input, observer) =>
+const useRank = createRunView<MomentInput & { rank: number }, RankView>((api, input, observer) =>
   api.runs.followRank.subscribe(input, observer),
 );
 
 /** One rank at a time, since the agent reads the tables of every rank on screen, and that takes from the benchmark. */
 export function TransportPanel({ run }: { run: RunView }): ReactNode {
   const [rank, setRank] = useState(0);
-  const { view } = useRank({ id: run.id, rank });
+  const { view } = useRank({ ...useMoment(), rank });
   const chooser = (
     <label className="bench-rank">
       Rank

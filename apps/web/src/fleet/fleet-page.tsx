@@ -1,4 +1,12 @@
-import { countOf, formatCount, printable, type FleetHost } from '@rankwatch/core';
+import {
+  conditionOf,
+  hostConditions,
+  type HostCondition,
+  countOf,
+  formatCount,
+  printable,
+  type FleetHost,
+} from '@rankwatch/core';
 import { useState, type ReactNode } from 'react';
 import { baseUrl } from '../app/base-url.ts';
 import { usePageTitle } from '../app/page-title.ts';
@@ -9,12 +17,11 @@ import { Loading } from '../ui/loading.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { PageMessage } from '../ui/page-message.tsx';
 import { Panel } from '../ui/panel.tsx';
-import { conditionOf, conditions, type Condition } from './host-health.ts';
 import { HostRow } from './host-row.tsx';
 import './fleet.css';
 
 const PAGE_HOSTS = 50;
-const TITLES: Record<Condition, string> = {
+const TITLES: Record<HostCondition, string> = {
   away: 'Disconnected',
   differs: 'Unlike the others',
   connected: 'Alike',
@@ -64,7 +71,7 @@ export function FleetPage(): ReactNode {
       )}
       {!view && !failure && <Loading what="the hosts" />}
       {view && hosts.length === 0 && <p className="faint">No host has that in its name.</p>}
-      {conditions.map((condition) => (
+      {hostConditions.map((condition) => (
         <HostTable
           key={condition}
           title={TITLES[condition]}

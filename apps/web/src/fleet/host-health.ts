@@ -1,4 +1,4 @@
-import { type FleetHost, type Port } from '@rankwatch/core';
+import { conditionOf, type FleetHost, type HostCondition, type Port } from '@rankwatch/core';
 import type { Look } from '../ui/badge.tsx';
 
 export function risenErrors({ errors }: Port): [counter: string, count: number][] {
@@ -10,17 +10,10 @@ export function isFromBoot(counter: string, count: number): boolean {
   return counter === 'carrier_down_count' && count <= 2;
 }
 
-const LOOKS = {
+export const conditionLooks: Record<HostCondition, Look> = {
   away: { hue: 'red', icon: 'failed', label: 'Disconnected' },
   differs: { hue: 'amber', icon: 'warning', label: 'Differs' },
   connected: { hue: 'green', icon: 'passed', label: 'Connected' },
-} satisfies Record<string, Look>;
+};
 
-export const conditions = ['away', 'differs', 'connected'] as const;
-export type Condition = (typeof conditions)[number];
-
-export function conditionOf({ connected, differences }: FleetHost): Condition {
-  return connected ? (differences.length > 0 ? 'differs' : 'connected') : 'away';
-}
-
-export const lookOf = (host: FleetHost): Look => LOOKS[conditionOf(host)];
+export const lookOf = (host: FleetHost): Look => conditionLooks[conditionOf(host)];

@@ -9,7 +9,7 @@ const RETRY_AFTER_MS = 2000;
 export interface Live<View> {
   /** Undefined until the hub has answered for this input. */
   view: View | undefined;
-  /** The last view of any input, for a list that should not blink while it grows. */
+  /** The last view of any kindred input, for what should not blink while its input changes. */
   latest: View | undefined;
   failure: Failure | undefined;
 }
@@ -20,8 +20,9 @@ type Subscribe<Input, View> = (
   observer: { onData: (view: View) => void; onError: (error: unknown) => void },
 ) => { unsubscribe(): void };
 
-interface Held<View> {
+interface Held<Input, View> {
   api?: HubApi;
+  input?: Input;
   key?: string;
   view?: View;
   failure?: Failure;
@@ -31,14 +32,17 @@ interface Held<View> {
  * Makes a hook that follows one subscription for as long as its component is mounted. The last view outlives
  * the component, so going back shows it at once. One component at a time may use each hook.
  */
-export function createLiveView<Input, View>(subscribe: Subscribe<Input, View>): (input: Input) => Live<View> {
-  const useHeld = create<Held<View>>(() => ({}));
+export function createLiveView<Input, View>(
+  subscribe: Subscribe<Input, View>,
+  areKindred: (a: Input, b: Input) => boolean = () => true,
+): (input: Input) => Live<View> {
+  const useHeld = create<Held<Input, View>>(() => ({}));
 
   function follow(api: HubApi, input: Input, key: string): () => void {
     let retry: ReturnType<typeof setTimeout> | undefined;
     const start = (): { unsubscribe(): void } =>
       subscribe(api, input, {
-        onData: (view) => useHeld.setState({ api, key, view }, true),
+        onData: (view) => useHeld.setState({ api, input, key, view }, true),
         onError(error) {
           const failure = failureOf(error);
           if (failure.code === 'UNAUTHORIZED') return refuseSession(failure.message);
@@ -65,8 +69,15 @@ export function createLiveView<Input, View>(subscribe: Subscribe<Input, View>): 
     const isCurrent = held.key === key;
     return {
       view: isCurrent ? held.view : undefined,
-      latest: held.view,
+      latest: held.input !== undefined && areKindred(held.input, input) ? held.view : undefined,
       failure: isCurrent ? held.failure : undefined,
     };
   };
+}
+
+/** The same for a view of one run, whose `latest` is never another run's. */
+export function createRunView<Input extends { id: string }, View>(
+  subscribe: Subscribe<Input, View>,
+): (input: Input) => Live<View> {
+  return createLiveView(subscribe, (a, b) => a.id === b.id);
 }

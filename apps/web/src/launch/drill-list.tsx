@@ -1,6 +1,6 @@
 import { capitalize, drillNames, drillRequest, drills } from '@rankwatch/core';
 import type { ReactNode } from 'react';
-import { Notice } from '../ui/notice.tsx';
+import { Problem } from '../ui/problem.tsx';
 import { Panel } from '../ui/panel.tsx';
 import { useLaunch } from './use-launch.ts';
 import './launch.css';
@@ -29,11 +29,7 @@ export function DrillList(): ReactNode {
           </li>
         ))}
       </ul>
-      {problem && (
-        <Notice hue="red" role="alert">
-          {problem}
-        </Notice>
-      )}
+      <Problem text={problem} />
     </Panel>
   );
 }

@@ -56,7 +56,7 @@ export function Switch({
 }: Editing & { field: SwitchField; label: string }): ReactNode {
   if (!applies(draft, field)) return null;
   return (
-    <label className="launch-switch">
+    <label className="checkbox">
       <input
         type="checkbox"
         checked={draft[field]}

@@ -87,7 +87,7 @@ function Hosts({
     <fieldset className="launch-hosts">
       <legend>Hosts (with none ticked, the hub chooses one)</legend>
       {shown.map((host) => (
-        <label key={host} className="launch-switch">
+        <label key={host} className="checkbox">
           <input
             type="checkbox"
             checked={chosen.includes(host)}

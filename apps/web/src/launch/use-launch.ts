@@ -1,7 +1,6 @@
 import { useNavigate } from '@tanstack/react-router';
-import { useState } from 'react';
-import { failureOf, type HubApi } from '../hub/hub-client.ts';
-import { useSignedIn } from '../session/session-store.ts';
+import { useAction } from '../actions/use-action.ts';
+import type { HubApi } from '../hub/hub-client.ts';
 
 interface Launching {
   /** Goes to the new run's page, or else leaves the hub's refusal in `problem`. */
@@ -11,20 +10,12 @@ interface Launching {
 }
 
 export function useLaunch(): Launching {
-  const { api } = useSignedIn();
   const navigate = useNavigate();
-  const [isLaunching, setLaunching] = useState(false);
-  const [problem, setProblem] = useState<string | null>(null);
-
-  async function launch(request: Parameters<Launching['launch']>[0]): Promise<void> {
-    setLaunching(true);
-    setProblem(null);
-    try {
-      await navigate({ to: '/runs/$id', params: await request(api) });
-    } catch (error) {
-      setProblem(`Nothing was started: ${failureOf(error).message}`);
-    }
-    setLaunching(false);
-  }
-  return { launch: (request) => void launch(request), isLaunching, problem };
+  const { perform, isBusy, problem } = useAction();
+  return {
+    launch: (request) =>
+      perform(async (api) => await navigate({ to: '/runs/$id', params: await request(api) })),
+    isLaunching: isBusy,
+    problem: problem && `Nothing was started: ${problem}`,
+  };
 }

@@ -4,7 +4,7 @@ import { createLiveView } from '../hub/live-view.ts';
 import { CallName } from '../ranks/call-name.tsx';
 import { describeQuiet } from '../ranks/call-wording.ts';
 import { StateLabel } from '../ranks/state-label.tsx';
-import { useSelectRank } from '../run/selection.ts';
+import { useMoment, useSelectRank, type MomentInput } from '../run/selection.ts';
 import { StackTree } from '../stacks/stack-tree.tsx';
 import { TakeStacks } from '../stacks/take-stacks.tsx';
 import { Badge } from '../ui/badge.tsx';
@@ -15,8 +15,9 @@ import { Notice } from '../ui/notice.tsx';
 import { RankTables } from './rank-tables.tsx';
 import './rank-drawer.css';
 
-const useRank = createLiveView<{ id: string; rank: number }, RankView>((api, input, observer) =>
-  api.runs.followRank.subscribe(input, observer),
+const useRank = createLiveView<MomentInput & { rank: number }, RankView>(
+  (api, input, observer) => api.runs.followRank.subscribe(input, observer),
+  (a, b) => a.id === b.id && a.rank === b.rank,
 );
 
 interface RankDrawerProps {
@@ -82,7 +83,7 @@ export function RankDrawer({ run, rank, isCulprit }: RankDrawerProps): ReactNode
           </button>
         </div>
       </header>
-      <div className="drawer-body">
+      <div className="drawer-body" tabIndex={0}>
         {exists ? (
           <RankDetails run={run} rank={rank} />
         ) : (
@@ -96,7 +97,7 @@ export function RankDrawer({ run, rank, isCulprit }: RankDrawerProps): ReactNode
 }
 
 function RankDetails({ run, rank }: { run: RunView; rank: number }): ReactNode {
-  const { view, failure } = useRank({ id: run.id, rank });
+  const { latest: view, failure } = useRank({ ...useMoment(), rank });
   if (failure) return <Notice hue="red">{failure.message}</Notice>;
   if (!view) return <Loading what="the rank" />;
   const { state, call, site, host, pid, quietMs, completedCalls } = view.row;
@@ -121,7 +122,11 @@ function RankDetails({ run, rank }: { run: RunView; rank: number }): ReactNode {
         )}
         <Fact name="Process">{host === null ? 'not seen' : `${pid ?? 'unknown'} on ${printable(host)}`}</Fact>
         <Fact name="Calls done">
-          {completedCalls === null ? 'not observable' : formatCount(completedCalls)}
+          {completedCalls === null
+            ? run.pastMs === null
+              ? 'not observable'
+              : 'not kept'
+            : formatCount(completedCalls)}
         </Fact>
       </dl>
       <section className="drawer-section" aria-label="Stack">
@@ -130,11 +135,12 @@ function RankDetails({ run, rank }: { run: RunView; rank: number }): ReactNode {
           <TakeStacks run={run} rank={rank} label="Take stack" />
         </header>
         {view.stack && <StackTree stacks={view.stack} hasRanks={false} />}
+        {!view.stack && <p className="faint">None has been taken.</p>}
         {view.stack?.isCurrent === false && (
           <p className="faint">The rank has moved on since this was taken.</p>
         )}
       </section>
-      <RankTables view={view} isLive={run.status === 'running'} />
+      <RankTables view={view} isLive={run.status === 'running' && run.pastMs === null} />
     </>
   );
 }

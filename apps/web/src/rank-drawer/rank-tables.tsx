@@ -51,7 +51,7 @@ function whyNoTables({ row }: RankView, isLive: boolean): string {
   if (row.state === 'unknown') return 'Nobody reports on this rank, so its tables are not observable.';
   return isLive
     ? 'Asking the agent for this rank’s tables…'
-    : 'No tables were kept. They are read only from ranks that wait, die or are on screen.';
+    : 'No tables were kept. A large run keeps those of the ranks that findings name, or that were on screen.';
 }
 
 function whyStale({ row, detail, detailIsCurrent }: RankView): string | null {

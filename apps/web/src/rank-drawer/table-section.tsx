@@ -18,7 +18,7 @@ export function TableSection<Row>({ title, rows, columns }: TableSectionProps<Ro
   return (
     <Section title={title} rows={rows}>
       {(shown) => (
-        <div className="table-scroll">
+        <div className="table-scroll" tabIndex={0}>
           <table className="table" aria-label={title}>
             <thead>
               <tr>

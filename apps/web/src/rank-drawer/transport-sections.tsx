@@ -1,15 +1,13 @@
 import { formatBytes, formatCount, printable, type RankDetail } from '@rankwatch/core';
 import type { ReactNode } from 'react';
 import { RankLink } from '../ranks/rank-link.tsx';
+import { roughly } from '../ui/roughly.ts';
 import { TableSection } from './table-section.tsx';
 import './rank-drawer.css';
 
-/** For the counts that a spinning rank raises by millions a second. */
-const roughly = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
-
 const UNSEEN = <abbr title="not observable">?</abbr>;
 const exact = (count: number | null): ReactNode => (count === null ? UNSEEN : formatCount(count));
-const rough = (count: number | null): ReactNode => (count === null ? UNSEEN : roughly.format(count));
+const rough = (count: number | null): ReactNode => (count === null ? UNSEEN : roughly(count));
 const peerLink = (rank: number | null): ReactNode =>
   rank === null ? '–' : <RankLink rank={rank}>{rank}</RankLink>;
 

@@ -1,47 +1,23 @@
+import { printable, WAIT_LEVELS } from '@rankwatch/core';
 import { stateLooks } from '../ranks/state-look.ts';
+import type { Brush } from '../ui/canvas.tsx';
 import { iconPaths } from '../ui/icon.tsx';
-import { cornerOf, MARGIN, sideOf, type Cell, type MapLayout } from './map-layout.ts';
+import type { Cell } from './map-cells.ts';
+import { LABEL_HEIGHT, MARGIN, type MapLayout } from './map-layout.ts';
 
 /** From this side up, a cell shows its rank's number under its glyph. */
 const NUMBERED_SIDE = 30;
 /** Under this side a cell is easy to miss, so culprits get a ring, unless they are too many to miss. */
 const RINGED_SIDE = 14;
-const MAX_RINGS = 64;
-const ROW_LABEL_SPACING = 20;
+const MAX_RINGS = 32;
+const MAX_CALLOUTS = 3;
 
-interface Brush {
-  context: CanvasRenderingContext2D;
-  color: (variable: string) => string;
-  layout: MapLayout;
-}
-
-export function drawMap(canvas: HTMLCanvasElement, width: number, layout: MapLayout, cells: Cell[]): void {
-  const scale = devicePixelRatio;
-  canvas.width = Math.round(width * scale);
-  canvas.height = Math.round(layout.height * scale);
-  const context = canvas.getContext('2d');
-  if (!context) return;
-  context.scale(scale, scale);
-  context.font = `500 11px ${getComputedStyle(canvas).fontFamily}`;
-  context.textBaseline = 'middle';
-
-  const brush = { context, color: createPalette(canvas), layout };
-  drawCells(brush, cells, scale);
-  drawRowLabels(brush);
-  drawRings(brush, cells);
-}
-
-/** A canvas cannot read `light-dark()`, so the element's own style resolves each variable. */
-function createPalette(element: HTMLElement): Brush['color'] {
-  const colors = new Map<string, string>();
-  return (variable) => {
-    const known = colors.get(variable);
-    if (known) return known;
-    element.style.color = `var(--${variable})`;
-    const { color } = getComputedStyle(element);
-    colors.set(variable, color);
-    return color;
-  };
+export function drawMap(brush: Brush, layout: MapLayout, cells: Cell[]): void {
+  const culprits = cells.filter(({ isCulprit }) => isCulprit);
+  drawCells(brush, layout, cells);
+  if (layout.hasLabels) drawLabels(brush, layout, culprits);
+  if (layout.side < RINGED_SIDE && culprits.length <= MAX_RINGS) drawRings(brush, layout, culprits);
+  if (!layout.hasLabels) drawCallouts(brush, layout, culprits);
 }
 
 function colorsOf({ color }: Brush, { state, isCulprit }: Cell): { fill: string; ink: string } {
@@ -52,37 +28,45 @@ function colorsOf({ color }: Brush, { state, isCulprit }: Cell): { fill: string;
 }
 
 /** Thousands of cells look alike, so each look is drawn once and then stamped. */
-function drawCells(brush: Brush, cells: Cell[], scale: number): void {
-  const { context, layout } = brush;
-  const side = sideOf(layout);
+function drawCells(brush: Brush, { side }: MapLayout, cells: Cell[]): void {
+  const { context } = brush;
   const tiles = new Map<string, HTMLCanvasElement>();
   context.textAlign = 'center';
-  cells.forEach((cell, index) => {
-    const key = `${cell.state} ${cell.isCulprit}`;
-    const tile = tiles.get(key) ?? createTile(brush, cell, scale);
+  for (const cell of cells) {
+    const key = `${cell.state} ${cell.isCulprit} ${cell.level}`;
+    const tile = tiles.get(key) ?? createTile(brush, cell, side);
     tiles.set(key, tile);
-    const { x, y } = cornerOf(layout, index);
+    const { x, y } = cell.place;
     context.drawImage(tile, x, y, side, side);
-    if (side < NUMBERED_SIDE) return;
-    context.fillStyle = colorsOf(brush, cell).ink;
+    if (side < NUMBERED_SIDE) continue;
+    context.fillStyle = cell.level > 0 && !cell.isCulprit ? brush.color('ink') : colorsOf(brush, cell).ink;
     context.fillText(String(cell.rank), x + side / 2, y + side * 0.74);
-  });
+  }
 }
 
-function createTile(brush: Brush, cell: Cell, scale: number): HTMLCanvasElement {
-  const side = sideOf(brush.layout);
+function createTile(brush: Brush, cell: Cell, side: number): HTMLCanvasElement {
   const tile = document.createElement('canvas');
-  tile.width = tile.height = Math.round(side * scale);
+  tile.width = tile.height = Math.round(side * devicePixelRatio);
   const context = tile.getContext('2d');
   if (!context) return tile;
   const { fill, ink } = colorsOf(brush, cell);
-  context.scale(scale, scale);
+  context.scale(devicePixelRatio, devicePixelRatio);
   context.fillStyle = fill;
   context.roundRect(0, 0, side, side, side / 7);
   context.fill();
-  // So small a glyph would only dim the mark that the ring points at.
-  if (cell.isCulprit && side < RINGED_SIDE) return tile;
+  if (cell.level > 0 && !cell.isCulprit) {
+    // A longer wait is both darker and fuller.
+    context.clip();
+    context.fillStyle = ink;
+    context.globalAlpha = (0.6 * cell.level) / WAIT_LEVELS;
+    context.fillRect(0, side * (1 - cell.level / WAIT_LEVELS), side, side);
+  } else if (!cell.isCulprit || side >= RINGED_SIDE) {
+    drawGlyph(context, cell, side, ink);
+  }
+  return tile;
+}
 
+function drawGlyph(context: CanvasRenderingContext2D, { state }: Cell, side: number, ink: string): void {
   const isNumbered = side >= NUMBERED_SIDE;
   const glyphSide = isNumbered ? side * 0.36 : Math.min(side, 6 + side * 0.35);
   context.translate((side - glyphSide) / 2, isNumbered ? side * 0.16 : (side - glyphSide) / 2);
@@ -90,29 +74,30 @@ function createTile(brush: Brush, cell: Cell, scale: number): HTMLCanvasElement 
   context.strokeStyle = ink;
   context.lineWidth = side < RINGED_SIDE ? 1.6 : 2;
   context.lineCap = context.lineJoin = 'round';
-  context.stroke(new Path2D(iconPaths[stateLooks[cell.state].icon]));
-  return tile;
+  context.stroke(new Path2D(iconPaths[stateLooks[state].icon]));
 }
 
-function drawRowLabels({ context, color, layout }: Brush): void {
-  if (layout.left === MARGIN) return;
-  const rowsPerLabel = 2 ** Math.max(0, Math.ceil(Math.log2(ROW_LABEL_SPACING / layout.pitch)));
-  context.fillStyle = color('ink-faint');
-  context.textAlign = 'right';
-  for (let cell = 0; cell < layout.cells; cell += rowsPerLabel * layout.columns) {
-    const { x, y } = cornerOf(layout, cell);
-    context.fillText(String(cell * layout.ranksPerCell), x - MARGIN, y + sideOf(layout) / 2);
+function drawLabels({ context, color }: Brush, { places, blockWidth }: MapLayout, culprits: Cell[]): void {
+  const blamed = new Set(culprits.map(({ place }) => place.block));
+  context.textAlign = 'left';
+  for (const block of new Set(places.map((place) => place.block))) {
+    context.fillStyle = color(blamed.has(block) ? 'red' : 'ink-faint');
+    context.fillText(shortened(context, block.label, blockWidth), block.x, block.y + LABEL_HEIGHT / 2 - 1);
   }
 }
 
-function drawRings({ context, color, layout }: Brush, cells: Cell[]): void {
-  const side = sideOf(layout);
-  const marked = cells.flatMap((cell, index) => (cell.isCulprit ? [index] : []));
-  if (side >= RINGED_SIDE || marked.length > MAX_RINGS) return;
+/** Hosts differ in the end of their first label, so that is what stays. */
+function shortened(context: CanvasRenderingContext2D, name: string, width: number): string {
+  let text = printable(name);
+  if (context.measureText(text).width > width) text = text.replace(/\..*/, '');
+  while (text.length > 2 && context.measureText(text).width > width) text = `…${text.slice(2)}`;
+  return text;
+}
+
+function drawRings({ context, color }: Brush, { side }: MapLayout, culprits: Cell[]): void {
   const rings = new Path2D();
   const radius = side / 2 + MARGIN - 2;
-  for (const index of marked) {
-    const { x, y } = cornerOf(layout, index);
+  for (const { x, y } of culprits.map(({ place }) => place)) {
     rings.moveTo(x + side / 2 + radius, y + side / 2);
     rings.arc(x + side / 2, y + side / 2, radius, 0, 2 * Math.PI);
   }
@@ -125,3 +110,46 @@ function drawRings({ context, color, layout }: Brush, cells: Cell[]): void {
     context.stroke(rings);
   }
 }
+
+/** Where there is no room to name every host, the culprits' are named beside them. None covers a culprit or another. */
+function drawCallouts({ context, color, width, height }: Brush, { side }: MapLayout, culprits: Cell[]): void {
+  const firsts = [...new Map(culprits.toReversed().map(({ place }) => [place.block, place])).values()];
+  if (firsts.length > MAX_CALLOUTS) return;
+  const taken = culprits.map(({ place: { x, y } }) => ({ x, y, width: side, height: side }));
+  context.textAlign = 'left';
+  for (const { block, x, y } of firsts) {
+    const text = shortened(context, block.label, width / 3);
+    const size = { width: context.measureText(text).width + 10, height: LABEL_HEIGHT };
+    const [left, top] = [
+      Math.min(width - size.width, Math.max(0, x + (side - size.width) / 2)),
+      y + (side - size.height) / 2,
+    ];
+    const reach = MARGIN + 2;
+    const box = [
+      { x: left, y: y - reach - size.height, ...size },
+      { x: left, y: y + side + reach, ...size },
+      { x: x + side + reach, y: top, ...size },
+      { x: x - reach - size.width, y: top, ...size },
+    ].find(
+      (each) =>
+        each.x >= 0 &&
+        each.y >= 0 &&
+        each.x + each.width <= width &&
+        each.y + each.height <= height &&
+        !taken.some((other) => overlap(each, other)),
+    );
+    if (!box) continue;
+    taken.push(box);
+    context.fillStyle = color('red');
+    context.beginPath();
+    context.roundRect(box.x, box.y, box.width, box.height, 4);
+    context.fill();
+    context.fillStyle = color('surface');
+    context.fillText(text, box.x + 5, box.y + box.height / 2 + 0.5);
+  }
+}
+
+type Box = Pick<DOMRect, 'x' | 'y' | 'width' | 'height'>;
+
+const overlap = (a: Box, b: Box): boolean =>
+  a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;

@@ -1,40 +1,72 @@
-import { shownStates, type ShownState } from '@rankwatch/core';
+import { encodeStates, packRanks, type ShownState } from '@rankwatch/core';
 import { expect, test } from 'vitest';
-import { cellAt, cellOf, cornerOf, layOutMap, readCells } from './map-layout.ts';
+import { readCells } from './map-cells.ts';
+import { cellAt, cellBeyond, hostsOf, layOutMap } from './map-layout.ts';
 
-function statesOf(size: number, odd: Record<number, ShownState>): string {
-  return Array.from({ length: size }, (_, rank) =>
-    String.fromCharCode('a'.charCodeAt(0) + shownStates.indexOf(odd[rank] ?? 'running')),
-  ).join('');
-}
+const range = (first: number, count: number) => Array.from({ length: count }, (_, index) => first + index);
+const cluster = (hosts: number, each: number) =>
+  range(0, hosts).map((host) => ({ name: `n${host}`, ranks: range(host * each, each) }));
+const statesOf = (size: number, odd: Record<number, ShownState>) =>
+  encodeStates(range(0, size).map((rank) => odd[rank] ?? 'running'));
 
-test.each([1, 4, 17, 100, 4096, 100_000, 1_048_576])('%i ranks fit, and each can be pointed at', (ranks) => {
-  for (const width of [300, 700, 1300]) {
-    const layout = layOutMap(ranks, width);
-    expect(layout.left + layout.columns * layout.pitch).toBeLessThanOrEqual(width);
-    expect(layout.height).toBeLessThan(300);
-    expect(layout.cells).toBeLessThan(10_000);
-    for (const rank of [0, ranks >> 1, ranks - 1]) {
-      const { x, y } = cornerOf(layout, cellOf(layout, rank));
-      expect(cellAt(layout, x + 1, y + 1)).toBe(cellOf(layout, rank));
+test.each([
+  [1, 1],
+  [1, 4],
+  [3, 7],
+  [64, 64],
+  [256, 64],
+  [1, 100_000],
+  [16_384, 16],
+])('%i hosts of %i ranks fit, and each rank can be pointed at', (hosts, each) => {
+  for (const width of [300, 1300]) {
+    const layout = layOutMap(cluster(hosts, each), width);
+    expect(layout.height).toBeLessThan(400);
+    expect(layout.places.length).toBeLessThan(15_000);
+    expect(layout.places.flatMap(({ ranks }) => ranks).length).toBe(hosts * each);
+    expect(
+      layout.places.every(({ x, y }) => x + layout.side <= width && y + layout.side <= layout.height),
+    ).toBe(true);
+    for (const index of [0, layout.places.length >> 1, layout.places.length - 1]) {
+      const { x, y } = layout.places[index];
+      expect(cellAt(layout, x + 1, y + 1)).toBe(index);
     }
   }
 });
 
-test('one odd rank in 100,000 speaks for its cell', () => {
-  const layout = layOutMap(100_000, 900);
-  const cells = readCells(layout, statesOf(100_000, { 7001: 'waiting', 7002: 'unknown' }), new Set());
-  expect(cells.filter(({ state }) => state !== 'running')).toEqual([
-    { rank: 7002, state: 'unknown', isCulprit: false },
+test('ranks that were dealt in turn are drawn by host, and those that no host has are not left out', () => {
+  const hosts = [
+    { name: 'b', silent: false },
+    { name: 'a', silent: false },
+  ];
+  expect(hostsOf({ hosts, placement: [packRanks([1, 3]), packRanks([0, 2])], worldSize: 5 })).toEqual([
+    { name: 'a', ranks: [0, 2] },
+    { name: 'b', ranks: [1, 3] },
+    { name: 'no host', ranks: [4] },
   ]);
 });
 
-test('a culprit outranks the ranks that wait for it', () => {
-  const layout = layOutMap(100_000, 900);
+test('up and down keep to a column, and stop at the edge', () => {
+  const layout = layOutMap(cluster(1, 64), 400);
+  const below = cellBeyond(layout, 2, 1);
+  expect(layout.places[below].x).toBe(layout.places[2].x);
+  expect([cellBeyond(layout, below, -1), cellBeyond(layout, 2, -1)]).toEqual([2, 2]);
+});
+
+test('one odd rank in 100,000 speaks for its cell', () => {
   const cells = readCells(
-    layout,
-    statesOf(100_000, { 0: 'waiting', 1: 'computing', 2: 'waiting' }),
-    new Set([1]),
+    layOutMap(cluster(1000, 100), 500),
+    statesOf(100_000, { 7001: 'waiting', 7002: 'unknown' }),
+    '',
+    new Set(),
   );
-  expect(cells[0]).toEqual({ rank: 1, state: 'computing', isCulprit: true });
+  expect(cells.filter(({ state }) => state !== 'running')).toMatchObject([
+    { rank: 7002, state: 'unknown', place: { block: { label: 'n70' } } },
+  ]);
+});
+
+test('a culprit outranks the ranks that wait for it, and the longest wait the shorter', () => {
+  const layout = layOutMap(cluster(1000, 100), 500);
+  const states = statesOf(100_000, { 0: 'waiting', 1: 'computing', 2: 'waiting' });
+  expect(readCells(layout, states, '', new Set([1]))[0]).toMatchObject({ rank: 1, isCulprit: true });
+  expect(readCells(layout, states, '104', new Set())[0]).toMatchObject({ rank: 2, level: 4 });
 });

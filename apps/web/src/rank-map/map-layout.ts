@@ -1,84 +1,157 @@
-/** Where each rank lies in the map, in CSS pixels. However large the run, the number of cells is bounded. */
-import { stateAt, type ShownState } from '@rankwatch/core';
-import { stateLooks } from '../ranks/state-look.ts';
+/** Where each rank lies in the map, in CSS pixels: a block for each host. However large the run, the cells are bounded. */
+import { formatHostlist, unpackRanks, type RunView } from '@rankwatch/core';
 
-const MAX_PITCH = 48;
-/** Below this, a cell has no room for a pattern, and colour would stand alone. */
-const MIN_PITCH = 6;
-const MAX_HEIGHT = 256;
-const LABEL_DIGIT_WIDTH = 7;
-const LABEL_GAP = 10;
+/** From one cell to the next. Below the last, a cell has no room for a pattern, and colour would stand alone. */
+const PITCHES = [44, 36, 30, 24, 20, 16, 13, 10, 8, 6];
+const MAX_HEIGHT = 360;
+export const LABEL_HEIGHT = 18;
+const MIN_LABEL_WIDTH = 52;
 /** Room for the ring around a culprit on the edge. */
 export const MARGIN = 8;
 
+export interface Host {
+  name: string;
+  ranks: number[];
+}
+
+export interface Block {
+  label: string;
+  x: number;
+  y: number;
+}
+
+export interface Place {
+  ranks: number[];
+  block: Block;
+  x: number;
+  y: number;
+}
+
 export interface MapLayout {
-  ranks: number;
+  places: Place[];
   ranksPerCell: number;
-  cells: number;
-  /** A power of two, so that rows tend to line up with hosts. */
-  columns: number;
-  /** From one cell to the next. */
-  pitch: number;
-  /** Where the cells start, after the row labels. */
-  left: number;
+  /** A cell's, without the gap to the next. */
+  side: number;
+  hasLabels: boolean;
+  blockWidth: number;
   height: number;
 }
 
-export function layOutMap(ranks: number, width: number): MapLayout {
-  const fitsOneRow = ranks * MAX_PITCH <= width - 2 * MARGIN;
-  const left = fitsOneRow ? MARGIN : String(ranks).length * LABEL_DIGIT_WIDTH + LABEL_GAP + MARGIN;
-  const room = Math.max(8 * MIN_PITCH, width - left - MARGIN);
-  let columns = fitsOneRow ? Math.max(1, ranks) : 2 ** Math.ceil(Math.log2(room / MAX_PITCH));
-  let ranksPerCell = 1;
-  for (;;) {
-    const cells = Math.ceil(ranks / ranksPerCell);
-    const pitch = Math.min(MAX_PITCH, Math.floor(room / columns));
-    const height = Math.ceil(cells / columns) * pitch;
+/** In the order of their first ranks. Ranks that no host has reported come last, and are not left out. */
+export function hostsOf({
+  hosts,
+  placement,
+  worldSize,
+}: Pick<RunView, 'hosts' | 'placement' | 'worldSize'>): Host[] {
+  const known = hosts.map(({ name }, index) => ({ name, ranks: unpackRanks(placement[index] ?? []) }));
+  const isPlaced = new Uint8Array(worldSize);
+  for (const { ranks } of known) for (const rank of ranks) isPlaced[rank] = 1;
+  const unseen = { name: 'no host', ranks: [...isPlaced.keys()].filter((rank) => !isPlaced[rank]) };
+  const inOrder = known.toSorted((a, b) => (a.ranks[0] ?? 0) - (b.ranks[0] ?? 0));
+  const largest = known.reduce((most, { ranks }) => Math.max(most, ranks.length), 0) || worldSize;
+  const unseenBlocks = chunks(unseen.ranks, largest).map((ranks) => ({ ...unseen, ranks }));
+  return [...inOrder, ...unseenBlocks].filter(({ ranks }) => ranks.length > 0);
+}
+
+function chunks<Item>(items: Item[], size: number): Item[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
+    items.slice(index * size, (index + 1) * size),
+  );
+}
+
+interface Grid {
+  pitch: number;
+  hasLabels: boolean;
+  /** Of cells in a block. A power of two, so that rows tend to line up with sockets. */
+  columns: number;
+  blockWidth: number;
+  /** From one block to the next. */
+  stepX: number;
+  stepY: number;
+  blocksPerRow: number;
+  height: number;
+}
+
+function gridsFor(blocks: number, cells: number, room: number, pitch: number, hasLabels: boolean): Grid[] {
+  const gap = hasLabels ? 10 : cells > 16 ? 6 : cells > 1 ? 4 : 0;
+  const grids: Grid[] = [];
+  for (let power = 1; power < 2 * cells; power *= 2) {
+    const columns = Math.min(power, cells);
+    const blockWidth = Math.max(columns * pitch, hasLabels ? MIN_LABEL_WIDTH : 0);
+    const stepY = Math.ceil(cells / columns) * pitch + (hasLabels ? LABEL_HEIGHT + 2 : gap);
+    const blocksPerRow = Math.floor((room + gap) / (blockWidth + gap));
+    const height = Math.ceil(blocks / blocksPerRow) * stepY;
     if (height <= MAX_HEIGHT)
-      return { ranks, ranksPerCell, cells, columns, pitch, left, height: height + 2 * MARGIN };
-    if (room / (columns * 2) >= MIN_PITCH) columns *= 2;
-    else ranksPerCell *= 2;
+      grids.push({
+        pitch,
+        hasLabels,
+        columns,
+        blockWidth,
+        stepX: blockWidth + gap,
+        stepY,
+        blocksPerRow,
+        height,
+      });
   }
+  // Hosts read as hosts when they are squarish. A lone one may as well be wide.
+  const oddness = (grid: Grid): number =>
+    blocks === 1 ? grid.height : Math.abs(Math.log(grid.stepX / grid.stepY / 1.5));
+  return grids.toSorted((a, b) => oddness(a) - oddness(b));
 }
 
-export function cellOf(layout: MapLayout, rank: number): number {
-  return Math.floor(rank / layout.ranksPerCell);
-}
-
-export function cornerOf({ columns, pitch, left }: MapLayout, cell: number): { x: number; y: number } {
-  return { x: left + (cell % columns) * pitch, y: MARGIN + Math.floor(cell / columns) * pitch };
-}
-
-/** A cell's side, without the gap to the next. */
-export function sideOf({ pitch }: MapLayout): number {
-  return pitch - Math.max(1, Math.floor(pitch / 12));
-}
-
-export function cellAt({ columns, pitch, left, cells }: MapLayout, x: number, y: number): number | null {
-  const column = Math.floor((x - left) / pitch);
-  const cell = Math.floor((y - MARGIN) / pitch) * columns + column;
-  return column >= 0 && column < columns && cell >= 0 && cell < cells ? cell : null;
-}
-
-export interface Cell {
-  /** The rank that speaks for the cell: a culprit if it has one, or else the rank in the worst state. */
-  rank: number;
-  state: ShownState;
-  isCulprit: boolean;
-}
-
-export function readCells(layout: MapLayout, states: string, culprits: ReadonlySet<number>): Cell[] {
-  const cells: Cell[] = [];
-  for (let rank = 0; rank < layout.ranks; rank++) {
-    const index = cellOf(layout, rank);
-    const candidate = { rank, state: stateAt(states, rank), isCulprit: culprits.has(rank) };
-    const worst = cells[index];
-    if (!worst || isWorse(candidate, worst)) cells[index] = candidate;
+/** The largest cells that fit, with hosts' names if they do. Failing that, cells stand for several ranks, and then for several hosts. */
+export function layOutMap(hosts: Host[], width: number): MapLayout {
+  const room = Math.max(MIN_LABEL_WIDTH, width - 2 * MARGIN);
+  const most = hosts.reduce((largest, { ranks }) => Math.max(largest, ranks.length), 1);
+  for (let ranksPerCell = 1; ranksPerCell < 2 * most; ranksPerCell *= 2) {
+    const cells = Math.ceil(most / ranksPerCell);
+    const [grid] = [true, false].flatMap((hasLabels) =>
+      PITCHES.flatMap((pitch) => gridsFor(hosts.length, cells, room, pitch, hasLabels)),
+    );
+    if (grid) return place(hosts, grid, Math.min(ranksPerCell, most));
   }
-  return cells;
+  const paired = chunks(hosts, 2).map((two) => ({
+    name: formatHostlist(two.map(({ name }) => name)),
+    ranks: two.flatMap(({ ranks }) => ranks),
+  }));
+  return layOutMap(paired, width);
 }
 
-function isWorse(a: Cell, b: Cell): boolean {
-  if (a.isCulprit !== b.isCulprit) return a.isCulprit;
-  return stateLooks[a.state].severity > stateLooks[b.state].severity;
+function place(hosts: Host[], grid: Grid, ranksPerCell: number): MapLayout {
+  const { pitch, hasLabels, columns, blockWidth, stepX, stepY, blocksPerRow } = grid;
+  const places = hosts.flatMap(({ name, ranks: all }, index) => {
+    const block = {
+      label: name,
+      x: MARGIN + (index % blocksPerRow) * stepX,
+      y: MARGIN + Math.floor(index / blocksPerRow) * stepY,
+    };
+    const top = block.y + (hasLabels ? LABEL_HEIGHT : 0);
+    return chunks(all, ranksPerCell).map((ranks, cell) => ({
+      ranks,
+      block,
+      x: block.x + (cell % columns) * pitch,
+      y: top + Math.floor(cell / columns) * pitch,
+    }));
+  });
+  const side = pitch - Math.max(1, Math.floor(pitch / 12));
+  return { places, ranksPerCell, side, hasLabels, blockWidth, height: grid.height + 2 * MARGIN };
+}
+
+export function cellAt({ places, side }: MapLayout, x: number, y: number): number | null {
+  const index = places.findIndex(
+    (each) => x >= each.x && x < each.x + side + 1 && y >= each.y && y < each.y + side + 1,
+  );
+  return index === -1 ? null : index;
+}
+
+/** The nearest cell above (-1) or below (1), or else the same. */
+export function cellBeyond({ places }: MapLayout, from: number, direction: -1 | 1): number {
+  const { x = 0, y = 0 } = places[from] ?? {};
+  const distances = places.map((other) =>
+    (other.y - y) * direction > 0 ? Math.abs(other.y - y) + 2 * Math.abs(other.x - x) : Infinity,
+  );
+  return distances.reduce(
+    (best, distance, index) => (distance < (distances[best] ?? Infinity) ? index : best),
+    from,
+  );
 }

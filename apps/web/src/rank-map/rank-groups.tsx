@@ -1,67 +1,49 @@
 import { countOf, printable, type RankGroup } from '@rankwatch/core';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { CallName } from '../ranks/call-name.tsx';
 import { describeQuiet } from '../ranks/call-wording.ts';
+import { nameGroup } from '../ranks/name-group.ts';
 import { RankLink } from '../ranks/rank-link.tsx';
 import { StateLabel } from '../ranks/state-label.tsx';
 
-/** Like ranks on one line, the odd ones out first. */
+const SHOWN_AT_FIRST = 5;
+
+/** Like ranks together, the odd ones out first. */
 export function RankGroups({ groups, omitted }: { groups: RankGroup[]; omitted: number }): ReactNode {
+  const [showsAll, setShowsAll] = useState(false);
+  const hidden = showsAll ? 0 : Math.max(0, groups.length - SHOWN_AT_FIRST);
   return (
-    <div className="table-scroll">
-      <table className="table rank-groups" aria-label="Groups of like ranks">
-        <thead className="visually-hidden">
-          <tr>
-            <th>Count</th>
-            <th>State</th>
-            <th>Call</th>
-            <th>Ranks</th>
-            <th>Longest wait</th>
-          </tr>
-        </thead>
-        <tbody>
-          {groups.map((group) => (
-            <GroupRow key={`${group.state} ${group.call} ${group.site}`} group={group} />
-          ))}
-          {omitted > 0 && (
-            <tr>
-              <td colSpan={5} className="faint">
-                Not shown: {countOf(omitted, 'larger group')}.
-              </td>
-            </tr>
-          )}
-        </tbody>
-      </table>
-    </div>
+    <ul className="rank-groups figures" aria-label="Groups of like ranks">
+      {groups.slice(0, groups.length - hidden).map((group) => (
+        <Group key={`${group.state} ${group.call} ${group.site}`} group={group} />
+      ))}
+      {hidden > 0 && (
+        <li>
+          <button type="button" className="button quiet" onClick={() => setShowsAll(true)}>
+            Show {countOf(hidden, 'larger group')}
+          </button>
+        </li>
+      )}
+      {hidden === 0 && omitted > 0 && (
+        <li className="faint">Not shown: {countOf(omitted, 'larger group')}.</li>
+      )}
+    </ul>
   );
 }
 
-/** The commas in `and 12,517 more` are not separators. */
-function spaceRanges(ranks: string): string {
-  return ranks.replace(/^\S+/, (ranges) => ranges.replaceAll(',', ', '));
-}
-
-function GroupRow({ group }: { group: RankGroup }): ReactNode {
-  const { state, call, site, count, ranks, firstRank, longestQuietMs } = group;
+function Group({ group }: { group: RankGroup }): ReactNode {
+  const { state, call, site, count, firstRank, longestQuietMs } = group;
   return (
-    <tr>
-      <th scope="row">{countOf(count, 'rank')}</th>
-      <td>
-        <StateLabel state={state} />
-      </td>
-      <td>
-        {call && <CallName call={call} state={state} />}
-        {site && (
-          <span className="faint">
-            {' at '}
-            <code>{printable(site)}</code>
-          </span>
-        )}
-      </td>
-      <td className="rank-groups-ranks" title={spaceRanges(ranks)}>
-        <RankLink rank={firstRank}>{spaceRanges(ranks)}</RankLink>
-      </td>
-      <td className="number">{describeQuiet(state, longestQuietMs)}</td>
-    </tr>
+    <li>
+      <p title={nameGroup(group)}>
+        <StateLabel state={state} /> {call && <CallName call={call} state={state} />}{' '}
+        {site && <code className="faint">{printable(site)}</code>}
+      </p>
+      <span>{describeQuiet(state, longestQuietMs)}</span>
+      <p>
+        <RankLink rank={firstRank}>{nameGroup(group)}</RankLink>
+      </p>
+      <span className="faint">{count > 1 && countOf(count, 'rank')}</span>
+    </li>
   );
 }

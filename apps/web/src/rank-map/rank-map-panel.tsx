@@ -1,52 +1,68 @@
-import { formatCount, stateAt, type RunView, type ShownState } from '@rankwatch/core';
-import { useMemo, type ReactNode } from 'react';
+import { formatDuration, sortRanks, type RunView } from '@rankwatch/core';
+import type { ReactNode } from 'react';
+import { useKeys } from '../keys/use-key.ts';
 import type { Blame } from '../ranks/blame.ts';
-import { StateLabel } from '../ranks/state-label.tsx';
-import { stateLooks } from '../ranks/state-look.ts';
+import { NoRanks } from '../run/no-ranks.tsx';
+import { useChoose, useRunSearch, type RunSearch } from '../run/selection.ts';
 import { Panel } from '../ui/panel.tsx';
+import { Segments } from '../ui/segments.tsx';
+import { GoToRank } from './go-to-rank.tsx';
+import { MapLegend } from './map-legend.tsx';
 import { RankGroups } from './rank-groups.tsx';
 import { RankMap } from './rank-map.tsx';
 import './rank-map.css';
 
+const COLORS: { value: RunSearch['color']; label: string }[] = [
+  { value: undefined, label: 'State' },
+  { value: 'waited', label: 'Time waited' },
+];
+
 export function RankMapPanel({ run, blame }: { run: RunView; blame: Blame }): ReactNode {
+  const { color, rank = -1 } = useRunSearch();
+  const choose = useChoose();
+  const open = (next: number | undefined): void => {
+    if (next !== undefined && next >= 0 && next < run.worldSize) choose({ rank: next });
+  };
+  useKeys({
+    m: () => choose({ color: color ? undefined : 'waited' }),
+    j: () => open(rank + 1),
+    k: () => open(rank - 1),
+    c() {
+      const culprits = sortRanks(blame.culprits);
+      open(culprits.find((each) => each > rank) ?? culprits[0]);
+    },
+  });
+
+  if (run.worldSize === 0) {
+    return (
+      <Panel title="Ranks">
+        <div className="panel-body">
+          <NoRanks run={run} />
+        </div>
+      </Panel>
+    );
+  }
+  const tools = (
+    <div className="rank-map-tools">
+      <Segments
+        label="Colour the map by"
+        options={COLORS}
+        chosen={color}
+        onChoose={(value) => choose({ color: value })}
+      />
+      <GoToRank worldSize={run.worldSize} />
+    </div>
+  );
   return (
-    <Panel
-      title={run.endedAt === null ? 'Ranks' : 'Ranks, as last seen'}
-      aside={<Legend states={run.states} culpritCount={blame.culprits.size} />}
-    >
-      <RankMap states={run.states} culprits={blame.culprits} />
+    <Panel title={titleOf(run)} aside={tools}>
+      <RankMap run={run} culprits={blame.culprits} showsWaits={color === 'waited'} />
+      <MapLegend run={run} culpritCount={blame.culprits.size} showsWaits={color === 'waited'} />
       <RankGroups groups={run.groups} omitted={run.omittedGroups} />
     </Panel>
   );
 }
 
-function countStates(states: string): [ShownState, number][] {
-  const counts = new Map<ShownState, number>();
-  for (let rank = 0; rank < states.length; rank++) {
-    const state = stateAt(states, rank);
-    counts.set(state, (counts.get(state) ?? 0) + 1);
-  }
-  return [...counts].toSorted(([a], [b]) => stateLooks[b].severity - stateLooks[a].severity);
-}
-
-function Legend({ states, culpritCount }: { states: string; culpritCount: number }): ReactNode {
-  const counts = useMemo(() => countStates(states), [states]);
-  return (
-    <ul className="rank-legend figures" aria-label="Legend">
-      {counts.map(([state, count]) => (
-        <li key={state}>
-          <StateLabel state={state} /> <strong>{formatCount(count)}</strong>
-        </li>
-      ))}
-      {culpritCount > 0 && (
-        <li>
-          <span className="state-label">
-            <span className="state-tile culprit" />
-            Culprit
-          </span>{' '}
-          <strong>{formatCount(culpritCount)}</strong>
-        </li>
-      )}
-    </ul>
-  );
+function titleOf({ pastMs, endedAt }: RunView): string {
+  if (pastMs !== null) return `Ranks after ${formatDuration(pastMs)}`;
+  return endedAt === null ? 'Ranks' : 'Ranks, as last seen';
 }

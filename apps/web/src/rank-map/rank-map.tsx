@@ -1,6 +1,6 @@
-import { formatCount } from '@rankwatch/core';
+import { formatCount, formatRanks, printable, type RunView } from '@rankwatch/core';
 import {
-  useEffect,
+  useCallback,
   useId,
   useMemo,
   useRef,
@@ -11,43 +11,51 @@ import {
 } from 'react';
 import { stateLooks } from '../ranks/state-look.ts';
 import { useSelectedRank, useSelectRank } from '../run/selection.ts';
-import { useTheme } from '../theme/theme-store.ts';
+import { Canvas, type Brush } from '../ui/canvas.tsx';
+import { useElementWidth } from '../ui/element-width.ts';
 import { drawMap } from './draw-map.ts';
-import { useElementWidth } from './element-width.ts';
-import {
-  cellAt,
-  cellOf,
-  cornerOf,
-  layOutMap,
-  readCells,
-  sideOf,
-  type Cell,
-  type MapLayout,
-} from './map-layout.ts';
+import { readCells, type Cell } from './map-cells.ts';
+import { cellAt, cellBeyond, hostsOf, layOutMap, type MapLayout } from './map-layout.ts';
 
-export function RankMap({ states, culprits }: { states: string; culprits: ReadonlySet<number> }): ReactNode {
+interface RankMapProps {
+  run: RunView;
+  culprits: ReadonlySet<number>;
+  showsWaits: boolean;
+}
+
+export function RankMap({ run, culprits, showsWaits }: RankMapProps): ReactNode {
+  const { hosts, placement, worldSize, states } = run;
+  const levels = showsWaits ? run.waits.levels : '';
   const frame = useRef<HTMLDivElement>(null);
-  const canvas = useRef<HTMLCanvasElement>(null);
   const captionId = useId();
   const width = useElementWidth(frame);
   const selected = useSelectedRank();
   const select = useSelectRank();
   const [cursor, setCursor] = useState<number | null>(null);
-  const layout = useMemo(() => layOutMap(states.length, width), [states.length, width]);
-  const cells = useMemo(() => readCells(layout, states, culprits), [layout, states, culprits]);
-
-  useEffect(() => {
-    const draw = (): void => {
-      if (canvas.current && width > 0) drawMap(canvas.current, width, layout, cells);
-    };
-    draw();
-    return useTheme.subscribe(draw);
-  }, [width, layout, cells]);
+  const layout = useMemo(
+    () => layOutMap(width > 0 ? hostsOf({ hosts, placement, worldSize }) : [], width),
+    [hosts, placement, worldSize, width],
+  );
+  const cells = useMemo(
+    () => readCells(layout, states, levels, culprits),
+    [layout, states, levels, culprits],
+  );
+  const draw = useCallback((brush: Brush) => drawMap(brush, layout, cells), [layout, cells]);
+  const selectedIndex = useMemo(
+    () => (selected === undefined ? -1 : layout.places.findIndex(({ ranks }) => ranks.includes(selected))),
+    [layout, selected],
+  );
 
   const pointed = cursor === null ? undefined : cells[cursor];
-  const selectedCell = selected !== undefined && selected < layout.ranks ? cellOf(layout, selected) : null;
   const cellUnder = ({ nativeEvent }: MouseEvent): number | null =>
     cellAt(layout, nativeEvent.offsetX, nativeEvent.offsetY);
+  const startingCell = (): number =>
+    selectedIndex === -1
+      ? Math.max(
+          0,
+          cells.findIndex((cell) => cell.isCulprit),
+        )
+      : selectedIndex;
 
   function open(index: number | null): void {
     const cell = index === null ? undefined : cells[index];
@@ -66,66 +74,59 @@ export function RankMap({ states, culprits }: { states: string; culprits: Readon
   return (
     <div className="rank-map">
       <div ref={frame} className="rank-map-frame">
-        <canvas
-          ref={canvas}
+        <Canvas
+          width={width}
+          height={layout.height}
+          draw={draw}
           role="application"
           aria-label="Rank map"
           aria-describedby={captionId}
           tabIndex={0}
-          style={{ height: width > 0 ? layout.height : 0, cursor: pointed ? 'pointer' : 'default' }}
+          style={{ cursor: pointed ? 'pointer' : 'default' }}
           onPointerMove={(event) => setCursor(cellUnder(event))}
           onPointerLeave={() => setCursor(null)}
           onClick={(event) => open(cellUnder(event))}
-          onFocus={() =>
-            setCursor(
-              cursor ??
-                selectedCell ??
-                Math.max(
-                  0,
-                  cells.findIndex((cell) => cell.isCulprit),
-                ),
-            )
-          }
+          onFocus={() => setCursor(cursor ?? startingCell())}
           onBlur={() => setCursor(null)}
           onKeyDown={onKeyDown}
         />
-        {selectedCell !== null && <Outline layout={layout} cell={selectedCell} />}
-        {cursor !== null && pointed && <Outline layout={layout} cell={cursor} />}
+        {[cells[selectedIndex], pointed].map(
+          (cell, index) =>
+            cell && (
+              <span
+                key={index}
+                className="rank-map-outline"
+                style={{ left: cell.place.x, top: cell.place.y, width: layout.side, height: layout.side }}
+              />
+            ),
+        )}
       </div>
       <p id={captionId} className="rank-map-caption figures" aria-live="polite">
-        {pointed ? describeCell(layout, pointed) : <span className="faint">{describeMap(layout)}</span>}
+        {pointed ? describeCell(pointed) : <span className="faint">{describeMap(layout)}</span>}
       </p>
     </div>
   );
 }
 
-function Outline({ layout, cell }: { layout: MapLayout; cell: number }): ReactNode {
-  const { x, y } = cornerOf(layout, cell);
-  const side = sideOf(layout);
-  return <span className="rank-map-outline" style={{ left: x, top: y, width: side, height: side }} />;
-}
-
-function moveCursor({ columns, cells }: MapLayout, cell: number, key: string): number | undefined {
+function moveCursor(layout: MapLayout, cell: number, key: string): number | undefined {
+  const last = layout.places.length - 1;
+  if (key === 'ArrowUp' || key === 'ArrowDown') return cellBeyond(layout, cell, key === 'ArrowUp' ? -1 : 1);
   const targets: Record<string, number> = {
-    ArrowLeft: cell - 1,
-    ArrowRight: cell + 1,
-    ArrowUp: cell - columns,
-    ArrowDown: cell + columns,
+    ArrowLeft: Math.max(0, cell - 1),
+    ArrowRight: Math.min(last, cell + 1),
     Home: 0,
-    End: cells - 1,
+    End: last,
   };
-  const target = targets[key];
-  return target !== undefined && (target < 0 || target >= cells) ? cell : target;
+  return targets[key];
 }
 
-function describeMap({ ranksPerCell }: MapLayout): string {
-  const folding = ranksPerCell > 1 ? `Each cell shows the worst of ${formatCount(ranksPerCell)} ranks. ` : '';
-  return `${folding}Click a rank, or use the arrow keys and Enter.`;
+function describeMap({ ranksPerCell, hasLabels }: MapLayout): string {
+  if (ranksPerCell > 1)
+    return `A block is a host, and a cell the worst of ${formatCount(ranksPerCell)} ranks.`;
+  return `${hasLabels ? '' : 'A block is a host. '}Click a rank, or use the arrow keys and Enter.`;
 }
 
-function describeCell(layout: MapLayout, { rank, state, isCulprit }: Cell): string {
-  const first = cellOf(layout, rank) * layout.ranksPerCell;
-  const last = Math.min(first + layout.ranksPerCell, layout.ranks) - 1;
-  const among = last > first ? ` (the worst of ${first}-${last})` : '';
-  return `Rank ${rank}: ${stateLooks[state].label.toLowerCase()}${isCulprit ? ', culprit' : ''}${among}`;
+function describeCell({ rank, state, isCulprit, place: { ranks, block } }: Cell): string {
+  const among = ranks.length > 1 ? ` (the worst of ${formatRanks(ranks, 2)})` : '';
+  return `Rank ${rank} on ${printable(block.label)}: ${stateLooks[state].label.toLowerCase()}${isCulprit ? ', culprit' : ''}${among}`;
 }

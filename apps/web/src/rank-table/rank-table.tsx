@@ -1,7 +1,7 @@
-import { formatBytes, formatWildcard, printable, type RankRow } from '@rankwatch/core';
+import { formatBytes, formatWildcard, isInsideMpi, printable, type RankRow } from '@rankwatch/core';
 import type { ReactNode } from 'react';
 import { CallName } from '../ranks/call-name.tsx';
-import { describePeer, describeQuiet, isInCall } from '../ranks/call-wording.ts';
+import { describePeer, describeQuiet } from '../ranks/call-wording.ts';
 import { RankLink } from '../ranks/rank-link.tsx';
 import { StateLabel } from '../ranks/state-label.tsx';
 import { useSelectedRank } from '../run/selection.ts';
@@ -69,7 +69,7 @@ export function RankTable({ ranks, rows, culprits }: RankTableProps): ReactNode 
 function RankCells({ row }: { row: RankRow }): ReactNode {
   const { host, state, call, tag, bytes, site, quietMs } = row;
   // These describe the call, so they fade with it once it is only the last one.
-  const tense = isInCall(state) ? '' : 'faint';
+  const tense = isInsideMpi(state) ? '' : 'faint';
   return (
     <>
       <td>{host === null ? NOTHING : printable(host)}</td>

@@ -1,11 +1,6 @@
-import { formatDuration, formatWildcard, type RankRow, type ShownState } from '@rankwatch/core';
+import { formatDuration, formatWildcard, isInsideMpi, type RankRow, type ShownState } from '@rankwatch/core';
 
 const ROOTED_COLLECTIVE = /^MPI_I?(bcast|reduce|gatherv?|scatterv?)(_init)?(_c)?$/i;
-
-/** In every other state, the call on record is only the last one seen. */
-export function isInCall(state: ShownState): boolean {
-  return state === 'waiting' || state === 'polling' || state === 'finalizing';
-}
 
 export function describePeer({ call, peer }: RankRow): string | null {
   if (peer === null) return null;
@@ -16,5 +11,5 @@ export function describePeer({ call, peer }: RankRow): string | null {
 export function describeQuiet(state: ShownState, quietMs: number | null): string | null {
   if (quietMs === null) return null;
   if (state === 'computing') return `${formatDuration(quietMs)} outside MPI`;
-  return isInCall(state) || state === 'starting' || state === 'stopped' ? formatDuration(quietMs) : null;
+  return isInsideMpi(state) || state === 'starting' || state === 'stopped' ? formatDuration(quietMs) : null;
 }

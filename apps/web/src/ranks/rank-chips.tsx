@@ -1,5 +1,5 @@
 import { formatCount } from '@rankwatch/core';
-import type { ReactNode } from 'react';
+import { useMemo, type ReactNode } from 'react';
 import { Icon } from '../ui/icon.tsx';
 import { RankLink } from './rank-link.tsx';
 import { rankRanges } from './rank-ranges.ts';
@@ -13,8 +13,8 @@ interface RankChipsProps {
 
 /** A range's chip opens its first rank. */
 export function RankChips({ label, ranks, areCulprits = false, maxChips = 8 }: RankChipsProps): ReactNode {
+  const ranges = useMemo(() => rankRanges(ranks, maxChips), [ranks, maxChips]);
   if (ranks.length === 0) return null;
-  const ranges = rankRanges(ranks, maxChips);
   const omitted = ranges.slice(maxChips).reduce((sum, { first, last }) => sum + last - first + 1, 0);
   return (
     <ul className="rank-chips" aria-label={label}>

@@ -1,5 +1,6 @@
 import { formatHostlist, printable, truncate } from '@rankwatch/core';
 
 export function nameHosts(hosts: readonly { name: string }[]): string {
-  return printable(truncate(formatHostlist(hosts.map(({ name }) => name)), 200));
+  const names = hosts.map(({ name }) => name);
+  return printable(truncate(names.length > 2 ? formatHostlist(names) : names.join(', '), 200));
 }

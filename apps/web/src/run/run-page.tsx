@@ -1,75 +1,68 @@
 import { printable, type RunView } from '@rankwatch/core';
-import { Link, useParams } from '@tanstack/react-router';
+import { Link } from '@tanstack/react-router';
 import { useMemo, type ReactNode } from 'react';
-import { ActivityPanel } from '../activity/activity-panel.tsx';
+import { useSeen } from '../alerts/alert-store.ts';
 import { usePageTitle } from '../app/page-title.ts';
-import { ResultsPanel } from '../bench/results-panel.tsx';
-import { TransportPanel } from '../bench/transport-panel.tsx';
 import type { Failure } from '../hub/hub-client.ts';
 import { RankDrawer } from '../rank-drawer/rank-drawer.tsx';
 import { RankMapPanel } from '../rank-map/rank-map-panel.tsx';
-import { RankTablePanel } from '../rank-table/rank-table-panel.tsx';
 import { blameOf } from '../ranks/blame.ts';
-import { StacksPanel } from '../stacks/stacks-panel.tsx';
+import { useTimeline } from '../time/live-timeline.ts';
+import { TimeBar } from '../time/time-bar.tsx';
 import { Loading } from '../ui/loading.tsx';
 import { PageMessage } from '../ui/page-message.tsx';
 import { OtherFindings } from '../verdict/other-findings.tsx';
 import { VerdictCard } from '../verdict/verdict-card.tsx';
 import { verdictLook } from '../verdict/verdict-look.ts';
-import { useRun } from './live-run.ts';
-import { NoRanks } from './no-ranks.tsx';
-import { OutputPanel } from './output-panel.tsx';
+import { Views } from '../views/views.tsx';
+import { usePastRun, usePresentRun } from './live-run.ts';
 import { RunFacts } from './run-facts.tsx';
 import { RunHeader } from './run-header.tsx';
+import { RunNotes } from './run-notes.tsx';
 import { RunWarnings } from './run-warnings.tsx';
-import { useSelectedRank } from './selection.ts';
+import { useMoment, useViewInput } from './selection.ts';
 import './run.css';
 
 export function RunPage(): ReactNode {
-  const { id } = useParams({ from: '/runs/$id' });
-  const { view, failure } = useRun(id);
-  if (failure) return <RunFailure id={id} failure={failure} />;
-  return view ? <Run run={view} /> : <Loading what="the run" />;
+  const moment = useMoment();
+  const { view: present, failure } = usePresentRun({ id: moment.id, atMs: undefined });
+  const { latest: past } = usePastRun(moment);
+  const run = moment.atMs === undefined ? present : (past ?? present);
+  if (failure) return <RunFailure id={moment.id} failure={failure} />;
+  return present && run ? <Run run={run} present={present} /> : <Loading what="the run" />;
 }
 
-function Run({ run }: { run: RunView }): ReactNode {
-  const rank = useSelectedRank();
+/** `run` is the run at the time cursor. The verdict is always of the `present`, so that looking back hides no alarm. */
+function Run({ run, present }: { run: RunView; present: RunView }): ReactNode {
+  const { id, rank } = useViewInput();
+  const { latest: timeline } = useTimeline({ id, rank });
   const blame = useMemo(() => blameOf(run.findings), [run.findings]);
   // The hub sends findings in the order of the verdict: open ones first, the root cause leading.
-  const quoted = run.findings.find(({ status }) => status === 'open');
-  const isCalm = run.verdict.tone === 'healthy' || run.verdict.tone === 'neutral';
-  usePageTitle(`${isCalm ? '' : `${verdictLook(run).label}: `}${printable(run.name)}`);
+  const quoted = present.findings.find(({ status }) => status === 'open');
+  const isCalm = present.verdict.tone === 'healthy' || present.verdict.tone === 'neutral';
+  usePageTitle(`${isCalm ? '' : `${verdictLook(present).label}: `}${printable(run.name)}`);
+  useSeen(id);
 
   return (
     <>
       <div className="page run-page">
-        <RunHeader run={run} />
-        <VerdictCard run={run} finding={quoted} />
+        <RunHeader run={present} />
+        <VerdictCard run={present} finding={quoted} />
+        <RunNotes notes={present.notes} />
         <OtherFindings
+          run={present}
           title={quoted ? 'Other findings' : 'Earlier findings'}
-          findings={run.findings.filter((finding) => finding !== quoted)}
+          findings={present.findings.filter((finding) => finding !== quoted)}
         />
-        <RunWarnings run={run} />
-        <div className={run.benchmark ? 'run-columns bench-columns' : 'run-columns'}>
-          <div className="run-column">
-            {run.benchmark && <ResultsPanel run={run} />}
-            {run.worldSize === 0 ? (
-              !run.benchmark && <NoRanks run={run} />
-            ) : (
-              <>
-                <RankMapPanel run={run} blame={blame} />
-                <RankTablePanel run={run} blame={blame} />
-                <StacksPanel run={run} />
-              </>
-            )}
-            {run.hasOutput && <OutputPanel id={run.id} />}
-          </div>
-          <div className="run-column run-side">
-            {run.benchmark && run.watchedRanks > 0 && <TransportPanel run={run} />}
-            {run.watchedRanks > 0 && <ActivityPanel run={run} />}
-            <RunFacts run={run} />
-          </div>
+        <RunWarnings run={present} />
+        <div className="run-columns">
+          <RankMapPanel run={run} blame={blame} />
+          <Views run={run} present={present} blame={blame} timeline={timeline} />
+          <RunFacts run={present} />
         </div>
+        {timeline && timeline.steps.length > 1 && (
+          <TimeBar timeline={timeline} run={run} isLive={present.status === 'running'} />
+        )}
       </div>
       {rank !== undefined && <RankDrawer run={run} rank={rank} isCulprit={blame.culprits.has(rank)} />}
     </>

@@ -24,7 +24,7 @@ export function RunWarnings({ run }: { run: RunView }): ReactNode {
   if (lines.length === 0) return null;
   return (
     <Notice hue="amber">
-      <ul className="run-warnings" aria-label="Warnings">
+      <ul className="run-warnings" aria-label="Warnings" tabIndex={0}>
         {lines.map((line) => (
           <li key={line}>
             <Prose text={line} />

@@ -1,5 +1,6 @@
 import { printable, type MergedStacks } from '@rankwatch/core';
 import type { ReactNode } from 'react';
+import { nameGroup } from '../ranks/name-group.ts';
 import { RankLink } from '../ranks/rank-link.tsx';
 import './stacks.css';
 
@@ -12,11 +13,13 @@ export function StackTree({
   hasRanks?: boolean;
 }): ReactNode {
   return (
-    <ol className="stack-tree">
-      {rows.map(({ depth, label, ranks, firstRank, branches }, index) => (
+    <ol className="stack-tree" tabIndex={0}>
+      {rows.map(({ depth, label, ranks, rankCount, firstRank, branches }, index) => (
         <li key={index} style={{ paddingLeft: `${depth * (hasRanks ? 2 : 0.5)}ch` }}>
           <code>{printable(label)}</code>{' '}
-          {hasRanks && branches && <RankLink rank={firstRank}>{ranks}</RankLink>}
+          {hasRanks && branches && (
+            <RankLink rank={firstRank}>{nameGroup({ ranks, count: rankCount })}</RankLink>
+          )}
         </li>
       ))}
       {problems.map(({ ranks, text }) => (

@@ -1,10 +1,12 @@
 import type { ReactNode } from 'react';
+import { useKeys } from '../keys/use-key.ts';
 import { Icon } from '../ui/icon.tsx';
 import { chooseTheme, useTheme } from './theme-store.ts';
 
 export function ThemeSwitch(): ReactNode {
   const other = useTheme() === 'dark' ? 'light' : 'dark';
   const label = `Use the ${other} theme`;
+  useKeys({ t: () => chooseTheme(other) });
   return (
     <button
       type="button"

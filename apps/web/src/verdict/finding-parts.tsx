@@ -1,8 +1,10 @@
-import { capitalize, type Finding } from '@rankwatch/core';
-import type { ReactNode } from 'react';
+import { capitalize, countOf, hostsOfRanks, type Finding, type RunView } from '@rankwatch/core';
+import { useMemo, type ReactNode } from 'react';
 import { RankChips } from '../ranks/rank-chips.tsx';
+import { nameHosts } from '../run/host-names.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Moment } from '../ui/moment.tsx';
+import { EvidenceList } from './evidence-list.tsx';
 import { Prose } from './prose.tsx';
 
 const CERTAINTY_MEANS: Record<Finding['certainty'], string> = {
@@ -31,8 +33,13 @@ export function FindingLabels({ finding }: { finding: Finding }): ReactNode {
   );
 }
 
-export function FindingBody({ finding }: { finding: Finding }): ReactNode {
+export function FindingBody({ run, finding }: { run: RunView; finding: Finding }): ReactNode {
   const { culprits, waiting, evidence, nextStep } = finding;
+  const { hosts, placement } = run;
+  const blamedHosts = useMemo(
+    () => hostsOfRanks({ hosts, placement }, culprits),
+    [hosts, placement, culprits],
+  );
   return (
     <div className="finding-body">
       <div className="finding-ranks">
@@ -44,25 +51,18 @@ export function FindingBody({ finding }: { finding: Finding }): ReactNode {
             <p className="faint">No rank stands out.</p>
           )}
         </div>
-        {waiting.length > 0 && (
+        {blamedHosts.length > 0 && (
           <div>
-            <h3>Waiting</h3>
-            <RankChips label="Waiting ranks" ranks={waiting} />
+            <h3>{blamedHosts.length === 1 ? 'Host' : 'Hosts'}</h3>
+            <p className="finding-hosts">{nameHosts(blamedHosts.map((name) => ({ name })))}</p>
           </div>
         )}
-      </div>
-      <div>
-        <h3>Evidence</h3>
-        <ul className="finding-evidence" aria-label="Evidence">
-          {evidence.map(({ text, ranks }, index) => (
-            <li key={index}>
-              <p>
-                <Prose text={text} />
-              </p>
-              <RankChips label="Ranks in this evidence" ranks={ranks} maxChips={2} />
-            </li>
-          ))}
-        </ul>
+        {waiting.length > 0 && (
+          <div className="finding-waiting">
+            <h3>{countOf(waiting.length, 'rank')} waiting</h3>
+            <RankChips label="Waiting ranks" ranks={waiting} maxChips={3} />
+          </div>
+        )}
       </div>
       <div className="finding-next-step">
         <h3>
@@ -73,6 +73,7 @@ export function FindingBody({ finding }: { finding: Finding }): ReactNode {
           <Prose text={nextStep} />
         </p>
       </div>
+      <EvidenceList evidence={evidence} />
     </div>
   );
 }

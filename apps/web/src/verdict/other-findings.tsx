@@ -1,4 +1,4 @@
-import type { Finding } from '@rankwatch/core';
+import type { Finding, RunView } from '@rankwatch/core';
 import { useState, type ReactNode } from 'react';
 import { Badge, type Look } from '../ui/badge.tsx';
 import { Icon } from '../ui/icon.tsx';
@@ -16,7 +16,15 @@ function lookOf({ status, certainty }: Finding): Look {
     : { hue: 'amber', icon: 'warning', label: 'Open' };
 }
 
-export function OtherFindings({ title, findings }: { title: string; findings: Finding[] }): ReactNode {
+export function OtherFindings({
+  run,
+  title,
+  findings,
+}: {
+  run: RunView;
+  title: string;
+  findings: Finding[];
+}): ReactNode {
   const [showsAll, setShowsAll] = useState(false);
   if (findings.length === 0) return null;
   const toggle = findings.length > SHOWN_AT_FIRST && (
@@ -41,7 +49,7 @@ export function OtherFindings({ title, findings }: { title: string; findings: Fi
             )}
           </summary>
           <FindingLabels finding={finding} />
-          <FindingBody finding={finding} />
+          <FindingBody run={run} finding={finding} />
         </details>
       ))}
     </Panel>

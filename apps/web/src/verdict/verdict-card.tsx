@@ -24,7 +24,7 @@ export function VerdictCard({ run, finding }: { run: RunView; finding: Finding |
           <Prose text={run.verdict.sentence} />
         </h2>
       </header>
-      {finding && <FindingBody finding={finding} />}
+      {finding && <FindingBody run={run} finding={finding} />}
     </section>
   );
 }

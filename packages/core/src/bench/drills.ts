@@ -1,5 +1,5 @@
 /** The drills: a benchmark with a fault in some of its ranks. Only the agent that starts those ranks is told of it. */
-import type { DrillName } from './benchmarks.ts';
+import { drillNames, type DrillName } from './benchmarks.ts';
 import type { BenchRequest } from './spec.ts';
 
 export interface Drill {
@@ -89,4 +89,13 @@ export function drillRequest(
     stallAfterMs,
     drill: hasFault ? name : null,
   };
+}
+
+/** The run id under which a hub shows the drill's bundled recording. */
+export function exampleId(name: DrillName): string {
+  return `example${name.replaceAll('-', '')}`;
+}
+
+export function isExample(id: string): boolean {
+  return drillNames.some((name) => exampleId(name) === id);
 }

@@ -3,7 +3,7 @@ import { groupBy } from '../collections/memo.ts';
 import { describeSystemCall } from '../formats/outside.ts';
 import { nameRanks } from '../formats/ranks.ts';
 import { capitalize, printableLines, truncate } from '../formats/text.ts';
-import type { Evidence } from '../model/finding.ts';
+import { shownIn, type Evidence } from '../model/finding.ts';
 import { frameLabel, pathOf, programThreads } from '../stacks/frames.ts';
 import { currentStack, hostOf } from '../state/run-state.ts';
 import type { Observation } from './observation.ts';
@@ -42,7 +42,7 @@ export function citeSystemCalls(observation: Observation, ranks: readonly number
 }
 
 export function citeStacks({ run }: Observation, ranks: readonly number[]): Evidence[] {
-  return fold(ranks, (rank) => {
+  const cited = fold(ranks, (rank) => {
     const stack = currentStack(run, rank);
     if (stack?.problem) return [`no stack, since ${stack.problem}`];
     const paths = (stack ? programThreads(stack) : []).map(({ frames }) => pathOf(frames));
@@ -50,6 +50,7 @@ export function citeStacks({ run }: Observation, ranks: readonly number[]): Evid
       .filter((path) => path.length > 0)
       .map((path) => `in ${path.slice(-INNERMOST_FRAMES).map(frameLabel).toReversed().join(', from ')}`);
   });
+  return shownIn('stacks', cited);
 }
 
 /** An error path that leaves the others waiting starts with one of these. */
@@ -69,6 +70,13 @@ export function citeOutput({ run }: Observation): Evidence[] {
     .filter((line) => /\w/.test(line))
     .slice(-LAST_LINES);
   return lines.length > 0
-    ? [{ text: truncate(`The job's last output: ${lines.join(' | ')}`, 2000), ranks: [], quotesOutput: true }]
+    ? [
+        {
+          text: truncate(`The job's last output: ${lines.join(' | ')}`, 2000),
+          ranks: [],
+          view: 'output',
+          quotesOutput: true,
+        },
+      ]
     : [];
 }

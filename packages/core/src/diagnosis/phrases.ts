@@ -3,7 +3,7 @@ import { formatHostlist } from '../formats/hostlist.ts';
 import { nameRanks, sortRanks } from '../formats/ranks.ts';
 import { capitalize } from '../formats/text.ts';
 import { formatBytes, formatDuration } from '../formats/units.ts';
-import type { Evidence } from '../model/finding.ts';
+import { shownIn, type Evidence } from '../model/finding.ts';
 import { ANY, isSend, type Operation } from '../model/operation.ts';
 import { hostOf, stateOf } from '../state/run-state.ts';
 import { groupBy } from '../collections/memo.ts';
@@ -97,9 +97,9 @@ export function citeWaits(observation: Observation, waits: readonly Wait[]): Evi
   const others = sortRanks(
     groups.slice(MAX_WAITS_CITED).flatMap(([, alike]) => alike.map((wait) => wait.rank)),
   );
-  return others.length > 0
-    ? [...cited, { text: `More waits follow on ${nameRanks(others)}.`, ranks: others }]
-    : cited;
+  const more =
+    others.length > 0 ? [{ text: `More waits follow on ${nameRanks(others)}.`, ranks: others }] : [];
+  return shownIn('waits', [...cited, ...more]);
 }
 
 /** `while ranks 0-2 wait in MPI_Bcast (app.c:9)`. With no waits, it is `MPI_Finalize` that waits. */

@@ -1,6 +1,7 @@
 /** A run as text: a header line, then one JSON event a line. The store keeps runs in this form too. */
 import { z } from 'zod';
 import { parseAs, RankwatchError } from '../model/error.ts';
+import { limits } from '../model/limits.ts';
 import { runEventSchema, runMetaSchema } from '../model/run.ts';
 import { nameSchema } from '../model/scalars.ts';
 import { keyframe } from '../state/keyframe.ts';
@@ -18,7 +19,8 @@ export function writeRecording(run: RunState): string {
   return [header, ...keyframe(run)].map((line) => `${JSON.stringify(line)}\n`).join('');
 }
 
-export const CUT_OFF = 'This recording is cut off, so ranks and their tables may be missing from it.';
+export const CUT_OFF =
+  'This recording is cut off, so ranks, their tables and their history may be missing from it.';
 
 /** For refusing a foreign file from its first bytes. */
 export function startsLikeRecording(start: string): boolean {
@@ -50,8 +52,16 @@ export function readRecording(text: string, isCutOff = false): RunState {
 
   const { meta, owner } = parseAs(headerSchema, header, "the recording's header");
   const run = createRunState(meta, owner);
+  let steps = 0;
   lines.forEach((line, index) => {
-    applyEvent(run, parseAs(runEventSchema, parseJson(line), `line ${index + 2} of the recording`));
+    const event = parseAs(runEventSchema, parseJson(line), `line ${index + 2} of the recording`);
+    // A few bytes of a step can name a million ranks, so their number is bounded too.
+    if (event.type === 'step' && ++steps > limits.historySteps)
+      throw new RankwatchError(
+        'malformed',
+        `the recording has more than ${limits.historySteps} steps of history`,
+      );
+    applyEvent(run, event);
   });
   if (isCutOff || endsInLine) run.warnings.unshift({ rank: null, text: CUT_OFF });
   for (const { name } of run.hosts) applyEvent(run, { type: 'host-silent', host: name });

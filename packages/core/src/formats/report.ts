@@ -1,5 +1,6 @@
 import type { Evidence, Finding } from '../model/finding.ts';
-import type { EndedBy, RunEnd, Warning } from '../model/run.ts';
+import type { EndedBy, RunEnd } from '../model/ending.ts';
+import type { Warning } from '../model/run.ts';
 import type { StackRow } from '../stacks/tree.ts';
 import { countWatchedRanks, type RunState } from '../state/run-state.ts';
 import { setupDifferences } from '../views/setup-differences.ts';

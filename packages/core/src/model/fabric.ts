@@ -87,3 +87,14 @@ export function splitAddress(address: string): { ip: string; port: number } | un
 export function isLoopback(ip: string): boolean {
   return ip.startsWith('127.') || ip === '::1';
 }
+
+const FAILURES: ReadonlySet<ConnectionEvent['meaning']> = new Set([
+  'lost',
+  'unreachable',
+  'bad-address',
+  'conflict',
+]);
+
+export function isFailure({ meaning }: Pick<ConnectionEvent, 'meaning'>): boolean {
+  return FAILURES.has(meaning);
+}

@@ -26,6 +26,10 @@ const ranksSchema = z.array(rankSchema).max(limits.ranks);
 const evidenceSchema = z.object({
   text: textSchema,
   ranks: ranksSchema,
+  /** The dashboard's view that shows it. Without one, it is in the ranks' own tables. */
+  view: z
+    .enum(['waits', 'timeline', 'queues', 'callbacks', 'connections', 'stacks', 'output', 'settings'])
+    .optional(),
   /** It quotes the job's output, which may hold anything, and so stays out of a report for others. */
   quotesOutput: z.boolean().optional(),
 });
@@ -55,4 +59,8 @@ export type Conclusion = Omit<Finding, 'id' | 'status' | 'openedAt' | 'withdrawn
 
 export function isOpen(finding: Finding): boolean {
   return finding.status === 'open';
+}
+
+export function shownIn(view: NonNullable<Evidence['view']>, evidence: Evidence[]): Evidence[] {
+  return evidence.map((each) => ({ ...each, view }));
 }

@@ -15,8 +15,10 @@ export const limits = {
   warningsPerRun: 200,
   /** Lines of one finding. */
   evidence: 64,
-  /** Past this, the activity series gets coarser. */
-  activityPoints: 240,
+  /** Past either, a run's history gets coarser. The length is that of its JSON. */
+  historySteps: 240,
+  historyLength: 4 * 1024 * 1024,
+  notesPerRun: 100,
   /** Ranks whose tables a stored run keeps, culprits first. */
   storedDetails: 1024,
   /** Ranks that browsers can follow closely in one run. */

@@ -4,7 +4,9 @@ import { benchSpecSchema } from '../bench/spec.ts';
 import { jobPlanSchema, outputSchema } from '../jobs/job.ts';
 import { queueSchema } from '../jobs/slurm.ts';
 import { rankDetailSchema } from './detail.ts';
+import { endedBySchema, runEndSchema } from './ending.ts';
 import { findingSchema } from './finding.ts';
+import { historyStepSchema } from './history.ts';
 import { limits } from './limits.ts';
 import { machineSchema, stackSchema } from './outside.ts';
 import { countSchema, nameSchema, rankSchema, runIdSchema, textSchema, wallTimeSchema } from './scalars.ts';
@@ -20,19 +22,6 @@ export const runMetaSchema = z.object({
   stallAfterMs: z.number().positive(),
 });
 export type RunMeta = z.infer<typeof runMetaSchema>;
-
-const endedBySchema = z.enum(['abort-on', 'signal', 'stop']);
-export type EndedBy = z.infer<typeof endedBySchema>;
-
-/** After `--abort-on`, as `timeout` exits when it ends a command. */
-export const ABORTED_STATUS = 124;
-
-export const runEndSchema = z.object({
-  outcome: z.enum(['finished', 'failed', 'aborted']),
-  exitCode: z.int32(),
-  endedAt: wallTimeSchema,
-});
-export type RunEnd = z.infer<typeof runEndSchema>;
 
 const warningSchema = z.object({ rank: rankSchema.nullable(), text: textSchema });
 export type Warning = z.infer<typeof warningSchema>;
@@ -85,15 +74,9 @@ export const samplesSchema = z.object({
 });
 export type Samples = z.infer<typeof samplesSchema>;
 
-/** How many ranks did what, at one moment. */
-const activityPointSchema = z.object({
-  elapsedMs: countSchema,
-  running: countSchema,
-  computing: countSchema,
-  waiting: countSchema,
-  callsPerSecond: countSchema,
-});
-export type ActivityPoint = z.infer<typeof activityPointSchema>;
+/** What somebody wrote for whoever looks at the run next. */
+const noteSchema = z.object({ person: nameSchema, at: wallTimeSchema, text: textSchema });
+export type Note = z.infer<typeof noteSchema>;
 
 /** Everything that changes a run. Live runs, stored runs and recordings are all sequences of these. */
 export const runEventSchema = z.discriminatedUnion('type', [
@@ -108,6 +91,7 @@ export const runEventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('cursor'), host: nameSchema, seq: countSchema }),
   /** The hub asked every host for a fresh observation. */
   z.object({ type: z.literal('round') }),
-  z.object({ type: z.literal('activity'), point: activityPointSchema }),
+  z.object({ type: z.literal('note'), note: noteSchema }),
+  z.object({ type: z.literal('step'), step: historyStepSchema }),
 ]);
 export type RunEvent = z.infer<typeof runEventSchema>;

@@ -17,6 +17,9 @@ export const rankStates = [
 ] as const;
 export type RankState = (typeof rankStates)[number];
 
+export const shownStates = [...rankStates, 'running'] as const;
+export type ShownState = (typeof shownStates)[number];
+
 /** What an agent sends for every rank that changed. The call is the current one, or else the last. */
 export const rankSummarySchema = z.object({
   rank: rankSchema,
@@ -38,6 +41,6 @@ export const rankSummarySchema = z.object({
 });
 export type RankSummary = z.infer<typeof rankSummarySchema>;
 
-export function isInsideMpi(state: RankState): boolean {
+export function isInsideMpi(state: ShownState): boolean {
   return state === 'waiting' || state === 'polling' || state === 'finalizing';
 }

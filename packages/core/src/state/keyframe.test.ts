@@ -17,14 +17,14 @@ function rebuild(run: RunState): RunState {
 
 /** All but the rounds, which mean something only to the hub that asked for them. */
 function lastingPartOf(run: RunState) {
-  const { world, library, findings, warnings, activity, endedBy, end } = run;
+  const { world, library, findings, warnings, history, notes, endedBy, end } = run;
   const hosts = run.hosts.map(({ name, clockMs, seq }) => ({ name, clockMs, seq }));
   const ranks = Array.from({ length: run.ranks.size }, (_, rank) => [
     run.ranks.get(rank),
     run.ranks.hostIndex(rank),
     run.details.get(rank)?.detail,
   ]);
-  return { world, library, findings, warnings, activity, endedBy, end, hosts, ranks };
+  return { world, library, findings, warnings, history, notes, endedBy, end, hosts, ranks };
 }
 
 const changes: ((job: Job, value: number) => unknown)[] = [
@@ -37,11 +37,8 @@ const changes: ((job: Job, value: number) => unknown)[] = [
   (job) => job.stall().reconcile(),
   (job, value) => job.apply({ type: 'cursor', host: `n${value % 2}`, seq: value }),
   (job, value) => job.apply({ type: 'warning', warning: { rank: null, text: `${value}` } }),
-  (job, value) =>
-    job.apply({
-      type: 'activity',
-      point: { elapsedMs: value, running: 1, computing: 0, waiting: 3, callsPerSecond: 9 },
-    }),
+  (job, value) => job.step(value * 100),
+  (job, value) => job.apply({ type: 'note', note: { person: 'ada', at: value, text: 'seen' } }),
   (job) => job.apply({ type: 'ending', by: 'stop' }),
   (job, value) => job.end('failed', value),
 ];

@@ -9,7 +9,7 @@ import type { RunState } from './run-state.ts';
 /** Table rows that one keyframe holds at most, which keeps a recording well inside its size limit. */
 const ROW_BUDGET = 500_000;
 
-/** The events that rebuild a run as it is now, the most important first. */
+/** The events that rebuild a run and its history, the most important first. */
 export function keyframe(run: RunState): RunEvent[] {
   const events: RunEvent[] = [];
   if (run.world > 0) {
@@ -18,6 +18,7 @@ export function keyframe(run: RunState): RunEvent[] {
   }
   for (const finding of run.findings) events.push({ type: 'finding', finding });
   for (const warning of run.warnings) events.push({ type: 'warning', warning });
+  for (const note of run.notes) events.push({ type: 'note', note });
   if (run.endedBy) events.push({ type: 'ending', by: run.endedBy });
   if (run.end) events.push({ type: 'ended', end: run.end });
   events.push(...benchEvents(run));
@@ -48,7 +49,7 @@ export function keyframe(run: RunState): RunEvent[] {
     events.push({ type: 'cursor', host: name, seq });
   }
 
-  for (const point of run.activity) events.push({ type: 'activity', point });
+  for (const step of run.history) events.push({ type: 'step', step });
   return events;
 }
 

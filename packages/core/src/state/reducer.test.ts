@@ -99,19 +99,6 @@ describe('limits', () => {
     expect(job.run.findings.slice(0, 2).map(({ id }) => id)).toEqual([1, 3]);
   });
 
-  test('activity gets coarser evenly, and keeps both ends', () => {
-    const job = new Job(1);
-    for (let elapsedMs = 0; elapsedMs <= 2000; elapsedMs++)
-      job.apply({
-        type: 'activity',
-        point: { elapsedMs, running: 1, computing: 0, waiting: 0, callsPerSecond: 0 },
-      });
-    const times = job.run.activity.map(({ elapsedMs }) => elapsedMs);
-    expect([times.length, times[0], times.at(-1)]).toEqual([limits.activityPoints, 0, 2000]);
-    const widestHole = Math.max(...times.slice(1).map((time, index) => time - times.at(index)!));
-    expect(widestHole).toBeLessThan((3 * 2000) / limits.activityPoints);
-  });
-
   test('a host too many is refused', () => {
     const job = new Job(1);
     for (let host = 0; host < limits.hostsPerRun; host++)

@@ -1,16 +1,11 @@
 import { findHostProblems } from '../bench/acceptance.ts';
 import { applyNews, createBenchState, progressOf, type BenchState } from '../bench/state.ts';
+import { withStep } from '../history/thinning.ts';
 import { RankwatchError } from '../model/error.ts';
 import { isOpen, type Finding } from '../model/finding.ts';
 import { limits } from '../model/limits.ts';
-import {
-  ABORTED_STATUS,
-  type ActivityPoint,
-  type RunEnd,
-  type RunEvent,
-  type Samples,
-  type Warning,
-} from '../model/run.ts';
+import { ABORTED_STATUS, type RunEnd } from '../model/ending.ts';
+import { type Note, type RunEvent, type Samples, type Warning } from '../model/run.ts';
 import { RankColumns } from './rank-columns.ts';
 import type { HostState, RunState } from './run-state.ts';
 
@@ -46,8 +41,11 @@ export function applyEvent(run: RunState, event: RunEvent): void {
     case 'finding':
       putFinding(run, event.finding);
       break;
-    case 'activity':
-      addActivity(run, event.point);
+    case 'note':
+      addNote(run, event.note);
+      break;
+    case 'step':
+      run.history = withStep(run.history, event.step);
       break;
     case 'ending':
       run.endedBy ??= event.by;
@@ -136,7 +134,11 @@ function applySamples(run: RunState, host: HostState, samples: Samples): void {
     requireRankOf(run, host, detail.rank);
     const earlier = run.details.get(detail.rank);
     const hasNotMoved = earlier?.detail.stable && earlier.detail.ops === detail.ops;
-    run.details.set(detail.rank, { detail, round: hasNotMoved ? earlier.round : run.round });
+    run.details.set(detail.rank, {
+      detail,
+      round: hasNotMoved ? earlier.round : run.round,
+      clockMs: host.clockMs,
+    });
   }
 }
 
@@ -163,17 +165,8 @@ function putFinding(run: RunState, finding: Finding): void {
   run.findings = findings.filter((each) => each !== spare);
 }
 
-/** Keeps the whole run in view with a bounded series, by dropping the point that leaves the smallest hole. */
-function addActivity(run: RunState, point: ActivityPoint): void {
-  const points = [...run.activity, point];
-  const holeAt = (index: number): number =>
-    (points[index + 1]?.elapsedMs ?? Infinity) - (points[index - 1]?.elapsedMs ?? -Infinity);
-  if (points.length > limits.activityPoints) {
-    let densest = 1;
-    for (let index = 2; index < points.length; index++) {
-      if (holeAt(index) < holeAt(densest)) densest = index;
-    }
-    points.splice(densest, 1);
-  }
-  run.activity = points;
+function addNote(run: RunState, note: Note): void {
+  if (run.notes.length >= limits.notesPerRun)
+    throw new RankwatchError('usage', `a run can have at most ${limits.notesPerRun} notes`);
+  run.notes = [...run.notes, note];
 }

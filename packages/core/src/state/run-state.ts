@@ -2,11 +2,16 @@ import type { BenchState } from '../bench/state.ts';
 import type { JobPlan, Output } from '../jobs/job.ts';
 import type { Queue } from '../jobs/slurm.ts';
 import type { RankDetail } from '../model/detail.ts';
-import type { Finding } from '../model/finding.ts';
+import { isOpen, type Finding } from '../model/finding.ts';
+import type { HistoryStep } from '../model/history.ts';
 import type { Machine, Stack } from '../model/outside.ts';
-import type { ActivityPoint, EndedBy, RunEnd, RunMeta, Warning } from '../model/run.ts';
-import type { RankState } from '../model/summary.ts';
+import type { EndedBy, RunEnd } from '../model/ending.ts';
+import type { Note, RunMeta, Warning } from '../model/run.ts';
+import type { RankState, ShownState } from '../model/summary.ts';
 import { RankColumns } from './rank-columns.ts';
+
+/** A rank that entered or left a call this recently is shown as running, wherever the sample caught it. */
+const RUNNING_WITHIN_MS = 1000;
 
 export interface HostState {
   readonly name: string;
@@ -23,6 +28,8 @@ export interface ObservedDetail {
   readonly detail: RankDetail;
   /** The latest round that had been requested when tables for this operation counter first arrived. */
   readonly round: number;
+  /** Its host's clock when they came. */
+  readonly clockMs: number;
 }
 
 /** All that is known of a run. Only `applyEvent` changes it. */
@@ -41,7 +48,10 @@ export interface RunState {
   round: number;
   findings: Finding[];
   readonly warnings: Warning[];
-  activity: ActivityPoint[];
+  notes: Note[];
+  history: readonly HistoryStep[];
+  /** Null, unless this is an earlier moment of the run, made from its history. */
+  pastMs: number | null;
   endedBy: EndedBy | null;
   end: RunEnd | null;
   bench: BenchState | null;
@@ -67,7 +77,9 @@ export function createRunState(meta: RunMeta, owner: string): RunState {
     round: 0,
     findings: [],
     warnings: [],
-    activity: [],
+    notes: [],
+    history: [],
+    pastMs: null,
     endedBy: null,
     end: null,
     bench: null,
@@ -85,6 +97,13 @@ export function hostOf(run: RunState, rank: number): HostState | undefined {
 /** The rank's state as far as it can be vouched for: the ranks of a silent host are unknown. */
 export function stateOf(run: RunState, rank: number): RankState {
   return run.end === null && hostOf(run, rank)?.silent ? 'unknown' : run.ranks.state(rank);
+}
+
+export function shownStateOf(run: RunState, rank: number): ShownState {
+  const state = stateOf(run, rank);
+  const isActive = state === 'computing' || state === 'waiting' || state === 'polling';
+  const isLive = run.end === null && run.endedBy === null;
+  return isLive && isActive && quietMs(run, rank) < RUNNING_WITHIN_MS ? 'running' : state;
 }
 
 /** How long the rank has gone without entering or leaving a call, by its own host's clock. */
@@ -112,4 +131,9 @@ export function countWatchedRanks(run: RunState): number {
 export function currentStack(run: RunState, rank: number): Stack | undefined {
   const stack = run.stacks.get(rank);
   return stack?.ops === run.ranks.ops(rank) ? stack : undefined;
+}
+
+/** The culprits of the open findings, each once. */
+export function culpritsOf({ findings }: Pick<RunState, 'findings'>): Set<number> {
+  return new Set(findings.filter(isOpen).flatMap(({ culprits }) => culprits));
 }

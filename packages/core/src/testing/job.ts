@@ -1,9 +1,11 @@
 /** A scripted job, and the hub's view of it. Everything goes through the reducer. For tests only. */
 import { diagnose } from '../diagnosis/diagnose.ts';
 import { reconcileFindings } from '../diagnosis/reconcile.ts';
+import { HistoryRecorder } from '../history/recorder.ts';
 import type { RankDetail } from '../model/detail.ts';
 import type { Conclusion } from '../model/finding.ts';
-import type { RunEnd, RunEvent, RunMeta } from '../model/run.ts';
+import type { RunEnd } from '../model/ending.ts';
+import type { RunEvent, RunMeta } from '../model/run.ts';
 import { applyEvent } from '../state/reducer.ts';
 import { createRunState, type RunState } from '../state/run-state.ts';
 import { RankScript } from './rank-script.ts';
@@ -27,6 +29,7 @@ export class Job {
   /** How far each host's clock is ahead. */
   readonly skewMs: Record<string, number> = {};
   readonly portChanges: Record<string, string[]> = {};
+  #recorder: HistoryRecorder | undefined;
 
   /** Ranks are dealt to the hosts `n0`, `n1`, ... in turn, whose addresses are 10.0.0.0, 10.0.0.1, ... */
   constructor(size: number, hostCount = 1) {
@@ -98,6 +101,15 @@ export class Job {
     const changed = reconcileFindings(this.run, this.run.end ? [] : this.conclusions(), this.clockMs);
     for (const finding of changed) this.apply({ type: 'finding', finding });
     return this;
+  }
+
+  /** Lets time pass, has the hosts report, and takes a step of history, as a hub does. */
+  step(elapsedMs = 1000, hosts = this.hosts): this {
+    this.clockMs += elapsedMs;
+    this.report(hosts);
+    this.#recorder ??= new HistoryRecorder(this.run);
+    const step = this.#recorder.next(elapsedMs);
+    return step ? this.apply({ type: 'step', step }) : this;
   }
 
   conclusions(): Conclusion[] {

@@ -5,7 +5,7 @@ import type { BenchSpec, Share } from '../bench/spec.ts';
 import { newsOf, progressOf, type BenchState } from '../bench/state.ts';
 import { formatHostlist } from '../formats/hostlist.ts';
 import type { Finding } from '../model/finding.ts';
-import type { RunEnd } from '../model/run.ts';
+import type { RunEnd } from '../model/ending.ts';
 import type { RunState } from '../state/run-state.ts';
 import { mean, percentile } from '../statistics/summary.ts';
 import { benchFailureSentence } from './bench-verdict.ts';

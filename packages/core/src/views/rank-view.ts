@@ -1,22 +1,9 @@
 import { Peers } from '../diagnosis/below/peers.ts';
 import { blockedOperations } from '../diagnosis/blocked-operations.ts';
 import type { RankDetail } from '../model/detail.ts';
-import { rankStates, type RankState } from '../model/summary.ts';
+import type { ShownState } from '../model/summary.ts';
 import { mergeStacks, type MergedStacks } from '../stacks/tree.ts';
-import { currentStack, hostOf, quietMs, stateOf, type RunState } from '../state/run-state.ts';
-
-/** A rank that entered or left a call this recently is shown as running, wherever the sample caught it. */
-const RUNNING_WITHIN_MS = 1000;
-
-export const shownStates = [...rankStates, 'running'] as const;
-export type ShownState = RankState | 'running';
-
-export function shownStateOf(run: RunState, rank: number): ShownState {
-  const state = stateOf(run, rank);
-  const isActive = state === 'computing' || state === 'waiting' || state === 'polling';
-  const isLive = run.end === null && run.endedBy === null;
-  return isLive && isActive && quietMs(run, rank) < RUNNING_WITHIN_MS ? 'running' : state;
-}
+import { currentStack, hostOf, quietMs, shownStateOf, type RunState } from '../state/run-state.ts';
 
 /** One line of the rank table. The call is the current one, or else the last. */
 export interface RankRow {
@@ -55,7 +42,7 @@ export function rankRows(run: RunState, ranks: readonly number[]): RankRow[] {
         bytes,
         site: summary.site,
         quietMs: isKnown && state !== 'finished' ? quietMs(run, rank) : null,
-        completedCalls: isKnown ? summary.completed : null,
+        completedCalls: isKnown && run.pastMs === null ? summary.completed : null,
       };
     });
 }

@@ -1,8 +1,12 @@
 import { z } from 'zod';
 import { benchmarkNames } from '../bench/benchmarks.ts';
+import { formatHostlist } from '../formats/hostlist.ts';
+import { truncate } from '../formats/text.ts';
+import { limits } from '../model/limits.ts';
 import { queueSchema } from '../jobs/slurm.ts';
 import { findingKinds, isOpen } from '../model/finding.ts';
-import { runEndSchema, runMetaSchema } from '../model/run.ts';
+import { runEndSchema } from '../model/ending.ts';
+import { runMetaSchema } from '../model/run.ts';
 import { countWatchedRanks, type RunState } from '../state/run-state.ts';
 import { isLost, isPending, rankFindings, verdictOf, verdictSchema } from './verdict.ts';
 
@@ -23,6 +27,9 @@ export const runListingSchema = runMetaSchema.extend({
   launchedOn: z.array(z.string()).default([]),
   slurm: queueSchema.nullable().default(null),
   hasOutput: z.boolean().default(false),
+  /** Its hosts, cut short where the list is long. */
+  hostlist: z.string().default(''),
+  noteCount: z.number().default(0),
 });
 export type RunListing = z.infer<typeof runListingSchema>;
 
@@ -41,6 +48,8 @@ export function runListing(run: RunState): RunListing {
     launchedOn: launchedOn(run),
     slurm: run.queue,
     hasOutput: run.output !== null,
+    hostlist: truncate(formatHostlist(run.hosts.map(({ name }) => name)), limits.nameLength),
+    noteCount: run.notes.length,
   };
 }
 

@@ -1,8 +1,12 @@
+import { groupBy } from '../collections/memo.ts';
 import { formatRanks } from '../formats/ranks.ts';
 import type { Evidence, Finding } from '../model/finding.ts';
-import type { EndedBy, Warning } from '../model/run.ts';
-import { quietMs, type RunState } from '../state/run-state.ts';
-import { shownStateOf, shownStates, type ShownState } from './rank-view.ts';
+import type { EndedBy } from '../model/ending.ts';
+import { packRanks, type RankRuns } from '../model/rank-runs.ts';
+import type { Note, Warning } from '../model/run.ts';
+import type { ShownState } from '../model/summary.ts';
+import { quietMs, shownStateOf, type RunState } from '../state/run-state.ts';
+import { encodeStates, waitLevels, type WaitLevels } from './rank-codes.ts';
 import { runListing, type RunListing } from './run-listing.ts';
 import { setupDifferences } from './setup-differences.ts';
 import { rankFindings } from './verdict.ts';
@@ -21,7 +25,7 @@ export interface RankGroup {
   longestQuietMs: number;
 }
 
-/** What the run page always shows. It holds one character a rank, and no rank's tables. */
+/** What the run page always shows. It holds two characters a rank, and no rank's tables. */
 export interface RunView extends RunListing {
   library: string;
   endedBy: EndedBy | null;
@@ -32,22 +36,23 @@ export interface RunView extends RunListing {
   /** The ranks whose library or transport settings differ from the rest. */
   differences: Evidence[];
   hosts: { name: string; silent: boolean }[];
+  /** The ranks of each of those hosts. */
+  placement: RankRuns[];
+  notes: Note[];
+  /** Null, unless this is an earlier moment of the run. */
+  pastMs: number | null;
   /** Read it with `stateAt`. */
   states: string;
+  waits: WaitLevels;
   /** The smallest groups first, since the odd ranks out are the interesting ones. */
   groups: RankGroup[];
   omittedGroups: number;
 }
 
-const FIRST_STATE_CODE = 'a'.charCodeAt(0);
-
-export function stateAt(states: string, rank: number): ShownState {
-  return shownStates[states.charCodeAt(rank) - FIRST_STATE_CODE] ?? 'unknown';
-}
-
 export function runView(run: RunState): RunView {
   const states = Array.from({ length: run.ranks.size }, (_, rank) => shownStateOf(run, rank));
   const groups = groupRanks(run, states);
+  const ranksByHost = groupBy(states.keys(), (rank) => run.ranks.hostIndex(rank));
   return {
     ...runListing(run),
     library: run.library,
@@ -57,9 +62,11 @@ export function runView(run: RunState): RunView {
     warnings: run.warnings,
     differences: setupDifferences(run),
     hosts: run.hosts.map(({ name, silent }) => ({ name, silent: silent && run.end === null })),
-    states: states
-      .map((state) => String.fromCharCode(FIRST_STATE_CODE + shownStates.indexOf(state)))
-      .join(''),
+    placement: run.hosts.map(({ index }) => packRanks(ranksByHost.get(index) ?? [])),
+    notes: run.notes,
+    pastMs: run.pastMs,
+    states: encodeStates(states),
+    waits: waitLevels(run, states),
     groups: groups.slice(0, MAX_GROUPS),
     omittedGroups: Math.max(0, groups.length - MAX_GROUPS),
   };

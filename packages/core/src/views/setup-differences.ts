@@ -9,7 +9,7 @@ import type { RunState } from '../state/run-state.ts';
 /** A setting with more values than this is meant to differ, as a device for each rank of a host is. */
 const MAX_VALUES = 4;
 const MAX_DIFFERENCES = 8;
-const LIBRARY = 'the library';
+export const LIBRARY = 'the library';
 
 /** Ranks with the same library and the same transport settings. */
 export interface Setup extends Pick<RankDetail, 'library' | 'settings'> {
@@ -44,12 +44,14 @@ export function setupDifferences(run: RunState): Evidence[] {
           limits.textLength,
         ),
         ranks: each.ranks.toSorted((a, b) => a - b),
+        view: 'settings' as const,
       }));
     })
     .slice(0, MAX_DIFFERENCES);
 }
 
-function traitsOf({ library, settings }: Setup): Map<string, string> {
+/** Its library and settings by name. A setting's value here is the whole `NAME=value`. */
+export function traitsOf({ library, settings }: Setup): Map<string, string> {
   return new Map([
     [LIBRARY, library],
     ...settings.map((setting): [string, string] => [setting.split('=', 1)[0] ?? '', setting]),

@@ -5,9 +5,9 @@ import { capitalize } from '../formats/text.ts';
 import { countOf, formatCount } from '../formats/units.ts';
 import { isQueued } from '../jobs/slurm.ts';
 import { findingKinds, isOpen, type Finding } from '../model/finding.ts';
-import { countWatchedRanks, type RunState } from '../state/run-state.ts';
+import type { ShownState } from '../model/summary.ts';
+import { countWatchedRanks, shownStateOf, type RunState } from '../state/run-state.ts';
 import { benchFailureSentence, benchProgressSentence } from './bench-verdict.ts';
-import { shownStateOf, type ShownState } from './rank-view.ts';
 
 /** A run in one sentence. Only `healthy` says that all is well, and only a run whose every rank is watched gets it. */
 export const verdictSchema = z.object({

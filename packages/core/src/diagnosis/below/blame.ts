@@ -4,7 +4,7 @@ import { describeRetransmits } from '../../formats/outside.ts';
 import { nameRanks, sortRanks } from '../../formats/ranks.ts';
 import { capitalize, truncate } from '../../formats/text.ts';
 import type { ConnectionEvent } from '../../model/fabric.ts';
-import type { Evidence } from '../../model/finding.ts';
+import { shownIn, type Evidence } from '../../model/finding.ts';
 import { hostOf, type HostState } from '../../state/run-state.ts';
 import type { Observation } from '../observation.ts';
 import type { Trouble } from './troubles.ts';
@@ -62,9 +62,9 @@ export function citeTroubles(troubles: Trouble[]): Evidence[] {
     ranks: sortRanks([trouble.rank, trouble.peer.rank ?? trouble.rank]),
   }));
   const others = sortRanks(troubles.slice(MAX_CITED).map(({ rank }) => rank));
-  return others.length > 0
-    ? [...cited, { text: `More of the same follows on ${nameRanks(others)}.`, ranks: others }]
-    : cited;
+  const more =
+    others.length > 0 ? [{ text: `More of the same follows on ${nameRanks(others)}.`, ranks: others }] : [];
+  return shownIn('connections', [...cited, ...more]);
 }
 
 function describe(trouble: Trouble): string {

@@ -1,41 +1,8 @@
 import { expect, test } from 'vitest';
-import type { Callback, ConnectionEvent, Socket } from '../../model/fabric.ts';
+import { callbackOf, eventOf, socketTo } from '../../testing/fabric.ts';
 import { jobOf, spreadJobOf } from '../../testing/job.ts';
 import type { RankScript } from '../../testing/rank-script.ts';
 
-const socketTo = (host: number, more: Partial<Socket> = {}): Socket => ({
-  state: 'established',
-  localAddress: '0.0.0.0:40000',
-  remoteAddress: `10.0.0.${host}:1024`,
-  unreadBytes: 0,
-  unacknowledgedBytes: 64,
-  retransmits: 3,
-  knock: null,
-  ...more,
-});
-const eventOf = (
-  meaning: ConnectionEvent['meaning'],
-  more: Partial<ConnectionEvent> = {},
-): ConnectionEvent => ({
-  layer: 'rdma_cm',
-  event: 'EVENT',
-  meaning,
-  detail: '',
-  tid: 1,
-  peer: null,
-  status: 0,
-  localAddress: '',
-  remoteAddress: '10.0.0.1:1024',
-  ...more,
-});
-const callbackOf = (transport: string, serves: Callback['serves'], registered: boolean): Callback => ({
-  name: transport,
-  transport,
-  serves,
-  registered,
-  calls: 0,
-  events: 0,
-});
 const listens = (rank: RankScript) => rank.with({ addresses: ['0.0.0.0:1024'] });
 
 /** Rank 0's message to rank 1, on another host, does not arrive. */

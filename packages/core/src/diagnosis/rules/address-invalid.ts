@@ -43,5 +43,5 @@ function citeOrder(observation: Observation, { rank, peer, event: failure }: Tro
     .slice(-MAX_STEPS_CITED);
   if (steps.length < 2) return [];
   const order = steps.map((event) => `thread ${event.tid} ${eventName(event)}`).join('; ');
-  return [{ text: `On rank ${rank}, in this order: ${order}.`, ranks: [rank] }];
+  return [{ text: `On rank ${rank}, in this order: ${order}.`, ranks: [rank], view: 'connections' }];
 }

@@ -53,6 +53,7 @@ function explainDisagreement(
     evidence: collective.camps.slice(0, MAX_CAMPS_CITED).map((camp) => ({
       text: `${capitalize(nameRanks(camp.ranks))} called ${describe(camp)} as ${placeOf(collective)}.`,
       ranks: sortRanks(camp.ranks),
+      view: 'waits',
     })),
     nextStep: showsRoots
       ? `Give ${odd.call} the same root on every member.`
@@ -150,5 +151,6 @@ function citeMembers({ communicator, members, absent }: Collective): Evidence {
   return {
     text: `The members of ${communicator?.name} are world ${nameRanks(members)}; absent: ${nameRanks(absent)}.`,
     ranks: sortRanks(absent),
+    view: 'waits',
   };
 }

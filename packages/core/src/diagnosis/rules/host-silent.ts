@@ -26,7 +26,11 @@ export function hostSilent(observation: Observation): Conclusion | undefined {
     waiting: observation.ranks().filter((rank) => isWaiting(rank) && observation.isOverdue(rank)),
     summary: `${agents} stopped reporting, so ${nameRanks(culprits)} ${agree(culprits, 'is', 'are')} unknown, not dead.`,
     evidence: [
-      { text: 'An agent reports four times a second, and nothing has come for over 3 s.', ranks: culprits },
+      {
+        text: 'An agent reports four times a second, and nothing has come for over 3 s.',
+        ranks: culprits,
+        view: 'timeline',
+      },
     ],
     nextStep: `Check that ${named} can be reached, and that the agent still runs there. Nothing that involves ${nameRanks(culprits)} can be proven until then.`,
   };

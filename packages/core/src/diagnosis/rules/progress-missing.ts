@@ -36,6 +36,7 @@ function citeNeglect(observation: Observation, neglect: Neglect): Evidence[] {
       {
         text: `Rank ${rank} has posted ${countOf(posted ?? 0, 'operation')} to ${name}, and spins in MPI without polling it.`,
         ranks: [rank],
+        view: 'queues',
       },
     ];
   }
@@ -47,14 +48,17 @@ function citeNeglect(observation: Observation, neglect: Neglect): Evidence[] {
     )
     .map(([other]) => other);
   const own =
-    registered.length > 0 ? `only ${registered.map((each) => each.name).join(', ')}` : 'no callback';
+    registered.length > 0
+      ? `only ${registered.map((each) => each.name).join(', ')}, and not ${name}`
+      : `no callback at all, not even ${name}`;
   return [
-    { text: `Rank ${rank} has registered ${own}, and not ${name}.`, ranks: [rank] },
+    { text: `Rank ${rank} has registered ${own}.`, ranks: [rank], view: 'callbacks' },
     ...(others.length > 0
       ? [
           {
             text: `${capitalize(nameRanks(others))} ${agree(others, 'has', 'have')} it registered.`,
             ranks: sortRanks(others),
+            view: 'callbacks' as const,
           },
         ]
       : []),

@@ -94,6 +94,7 @@ function citeDeaths(observation: Observation, dead: Dead[], lead: string): Evide
         `${lead}${nameRanks(ranks)} ${ranks.length > 1 ? text.replace(/^was /, 'were ') : text}.`,
       ),
       ranks,
+      view: 'timeline',
     };
   });
 }

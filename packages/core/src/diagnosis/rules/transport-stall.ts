@@ -166,6 +166,7 @@ function citeQueueErrors(observation: Observation, ranks: number[]): Evidence[] 
     .slice(0, MAX_QUEUES_CITED)
     .map(({ rank, queue }) => ({
       text: `Rank ${rank}'s ${queue.name} has had ${formatCount(queue.errors)} failed; the last was ${queue.lastError}.`,
+      view: 'queues',
       ranks: [rank],
     }));
 }

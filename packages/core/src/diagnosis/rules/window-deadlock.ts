@@ -28,6 +28,7 @@ export const windowDeadlock: Rule = (cause, observation) => {
       ...blocked.slice(0, MAX_CITED).map((each) => ({
         text: describe(observation, each.wait, each.obstacle),
         ranks: sortRanks([each.wait.rank, each.obstacle.rank]),
+        view: 'waits' as const,
       })),
       ...citeWaits(observation, cause.waits),
     ],

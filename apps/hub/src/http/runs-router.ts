@@ -1,0 +1,116 @@
+import {
+  isExample,
+  limits,
+  markdownReport,
+  mayStop,
+  rankRows,
+  rankSchema,
+  rankView,
+  reportOf,
+  runCategories,
+  runView,
+  searchWords,
+  textSchema,
+  traceOf,
+  type RankView,
+  type RunListing,
+} from '@rankwatch/core';
+import { TRPCError } from '@trpc/server';
+import { z } from 'zod';
+import { seesEveryRun } from '../auth/principal.ts';
+import { packRecording } from '../store/recording-file.ts';
+import { followRank } from './follow-rank.ts';
+import { follow } from './follow.ts';
+import { audit, findMoment, findRun, momentInput, runInput, type Session } from './session.ts';
+import { router, signedIn } from './trpc.ts';
+
+const rankInput = momentInput.extend({ rank: rankSchema });
+const ranksInput = momentInput.extend({ ranks: z.array(rankSchema).max(limits.focusedRanks) });
+const listInput = z
+  .object({
+    limit: z.int().min(1).max(limits.listedRuns).default(100),
+    before: z.number().optional(),
+    search: z.string().max(limits.nameLength).default(''),
+    category: z.enum(runCategories).optional(),
+    isMine: z.boolean().default(false),
+  })
+  .prefault({});
+const noteInput = runInput.extend({ text: textSchema.trim().min(1, 'a note needs some text') });
+
+function findRank(session: Session, { id, atMs, rank }: z.infer<typeof rankInput>): RankView {
+  const view = rankView(findMoment(session, { id, atMs }), rank);
+  if (view) return view;
+  throw new TRPCError({ code: 'NOT_FOUND', message: `Run ${id} has no rank ${rank}.` });
+}
+
+function listRuns(
+  { hub, principal }: Session,
+  { search, isMine, ...page }: z.infer<typeof listInput>,
+): RunListing[] {
+  return hub.runs.list({
+    ...page,
+    words: searchWords(search),
+    owner: seesEveryRun(principal) && !isMine ? null : principal.person,
+  });
+}
+
+function stopRun(session: Session, id: string): void {
+  const { hub, principal } = session;
+  const run = findRun(session, id);
+  if (!mayStop(principal, run.owner)) {
+    throw new TRPCError({ code: 'FORBIDDEN', message: `A ${principal.role} cannot stop this run.` });
+  }
+  if (run.end) throw new TRPCError({ code: 'CONFLICT', message: `Run ${id} has already ended.` });
+  audit(session, 'stop', id);
+  if (!hub.runs.live(id)?.requestStop(principal.person)) {
+    throw new TRPCError({
+      code: 'CONFLICT',
+      message: `No agent of run ${id} is connected, so nothing can stop it.`,
+    });
+  }
+}
+
+/** Whoever may act on a run may say what they found. */
+function addNote(session: Session, { id, text }: z.infer<typeof noteInput>): void {
+  const { hub, principal } = session;
+  const run = findRun(session, id);
+  if (isExample(id)) throw new TRPCError({ code: 'FORBIDDEN', message: 'An example takes no notes.' });
+  if (!mayStop(principal, run.owner))
+    throw new TRPCError({ code: 'FORBIDDEN', message: `A ${principal.role} cannot add a note to this run.` });
+  hub.runs.addNote(run, { person: principal.person, at: Date.now(), text });
+}
+
+export const runsRouter = router({
+  list: signedIn.input(listInput).query(({ ctx, input }) => listRuns(ctx, input)),
+  get: signedIn.input(momentInput).query(({ ctx, input }) => runView(findMoment(ctx, input))),
+  report: signedIn.input(runInput).query(({ ctx, input }) => reportOf(findRun(ctx, input.id))),
+  markdown: signedIn.input(runInput).query(({ ctx, input }) => markdownReport(findRun(ctx, input.id))),
+  trace: signedIn.input(runInput).query(({ ctx, input }) => traceOf(findRun(ctx, input.id))),
+  ranks: signedIn.input(ranksInput).query(({ ctx, input }) => rankRows(findMoment(ctx, input), input.ranks)),
+  rank: signedIn.input(rankInput).query(({ ctx, input }) => findRank(ctx, input)),
+  recording: signedIn
+    .input(runInput)
+    .query(({ ctx, input }) => ({ base64: packRecording(findRun(ctx, input.id)).toString('base64') })),
+  output: signedIn.input(momentInput).query(({ ctx, input }) => findMoment(ctx, input).output),
+  examples: signedIn.query(({ ctx }) => ctx.hub.examples.names()),
+  note: signedIn.input(noteInput).mutation(({ ctx, input }) => addNote(ctx, input)),
+  stop: signedIn.input(runInput).mutation(({ ctx, input }) => stopRun(ctx, input.id)),
+
+  followList: signedIn
+    .input(listInput)
+    .subscription(({ ctx, input, signal }) => follow(ctx, signal, () => listRuns(ctx, input))),
+  follow: signedIn
+    .input(momentInput)
+    .subscription(({ ctx, input, signal }) => follow(ctx, signal, () => runView(findMoment(ctx, input)))),
+  followOutput: signedIn
+    .input(momentInput)
+    .subscription(({ ctx, input, signal }) => follow(ctx, signal, () => findMoment(ctx, input).output)),
+  followRanks: signedIn
+    .input(ranksInput)
+    .subscription(({ ctx, input, signal }) =>
+      follow(ctx, signal, () => rankRows(findMoment(ctx, input), input.ranks)),
+    ),
+  followRank: signedIn
+    .input(rankInput)
+    .subscription(({ ctx, input, signal }) => followRank(ctx, input, signal, () => findRank(ctx, input))),
+});

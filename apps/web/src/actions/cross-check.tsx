@@ -1,0 +1,84 @@
+import {
+  benchCommand,
+  completeSpec,
+  crossCheckRequest,
+  formatCommand,
+  formatHostlist,
+  isHostName,
+  mayLaunch,
+  printable,
+  type BenchRequest,
+  type RunView,
+} from '@rankwatch/core';
+import { useState, type ReactNode } from 'react';
+import { useAnswer } from '../hub/use-answer.ts';
+import { useLaunch } from '../launch/use-launch.ts';
+import { useSignedIn } from '../session/session-store.ts';
+import { CopyableCommand } from '../ui/copyable-command.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { Icon } from '../ui/icon.tsx';
+import { Problem } from '../ui/problem.tsx';
+
+export function CrossCheck({ run }: { run: RunView }): ReactNode {
+  const [request, setRequest] = useState<BenchRequest>();
+  const [finding] = run.findings;
+  if (
+    finding?.status !== 'open' ||
+    finding.culprits.length === 0 ||
+    !run.hosts.every(({ name }) => isHostName(name))
+  )
+    return null;
+  return (
+    <>
+      <button
+        type="button"
+        className="button"
+        title="Try the culprits’ hosts with the transport core"
+        onClick={() => setRequest(crossCheckRequest(run))}
+      >
+        <Icon name="host" />
+        Cross-check
+      </button>
+      {request && <Question request={request} onClose={() => setRequest(undefined)} />}
+    </>
+  );
+}
+
+function Question({ request, onClose }: { request: BenchRequest; onClose: () => void }): ReactNode {
+  const { principal } = useSignedIn();
+  const { launch, isLaunching, problem } = useLaunch();
+  const agents = useAnswer((api) => api.bench.hosts.query());
+  const { hosts = [] } = request;
+  const absent = hosts.filter((host) => agents && !agents.includes(host));
+  const start = mayLaunch(principal) && absent.length === 0 && (
+    <button
+      type="button"
+      className="button solid"
+      disabled={!agents || isLaunching}
+      onClick={() => launch((api) => api.bench.launch.mutate(request))}
+    >
+      Start the cross-check
+    </button>
+  );
+  return (
+    <Dialog title={`Cross-check ${printable(formatHostlist(hosts))}`} onClose={onClose} actions={start}>
+      <p>
+        The transport core sends checked messages{' '}
+        {hosts.length > 1 ? 'between every two of these hosts, over TCP' : 'between two ranks of this host'},
+        with no MPI in the way. If that fails too, suspect the {hosts.length > 1 ? 'network' : 'host'}. If it
+        passes, suspect the library or the program.
+        {hosts.length > 1 && ' For an RDMA fabric, add --transport ofi to the command.'}
+      </p>
+      {!start && (
+        <p>
+          {absent.length > 0
+            ? `This hub has no standing agent on ${printable(formatHostlist(absent))}.`
+            : 'Only operators launch from here.'}{' '}
+          Run it from a shell:
+        </p>
+      )}
+      <CopyableCommand command={formatCommand(benchCommand(completeSpec(request)))} />
+      <Problem text={problem} />
+    </Dialog>
+  );
+}

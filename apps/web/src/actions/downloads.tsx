@@ -1,0 +1,44 @@
+import type { RunView } from '@rankwatch/core';
+import { useId, useRef, type MouseEvent, type ReactNode } from 'react';
+import { Icon } from '../ui/icon.tsx';
+import { Problem } from '../ui/problem.tsx';
+import { runFiles, saveFile, type RunFile } from './run-files.ts';
+import { useAction } from './use-action.ts';
+import './actions.css';
+
+export function Downloads({ run: { id, benchmark } }: { run: RunView }): ReactNode {
+  const menuId = useId();
+  const menu = useRef<HTMLDivElement>(null);
+  const { perform, problem } = useAction();
+  const { results, ...ofEveryRun } = runFiles;
+  const files: RunFile[] = [...Object.values(ofEveryRun), ...(benchmark ? [results] : [])];
+
+  function placeMenu({ currentTarget }: MouseEvent): void {
+    const { bottom, left } = currentTarget.getBoundingClientRect();
+    menu.current?.style.setProperty('--top', `${bottom + scrollY}px`);
+    menu.current?.style.setProperty('--left', `${left}px`);
+  }
+
+  function download({ ending, fetch }: RunFile): void {
+    menu.current?.hidePopover();
+    perform(async (api) => saveFile(id + ending, await fetch(api, id)));
+  }
+
+  return (
+    <>
+      <Problem text={problem && `The download failed. ${problem}`} />
+      <button type="button" className="button" popoverTarget={menuId} onClick={placeMenu}>
+        <Icon name="download" />
+        Download
+        <Icon name="down" />
+      </button>
+      <div ref={menu} id={menuId} popover="auto" className="panel menu">
+        {files.map((file) => (
+          <button key={file.name} type="button" onClick={() => download(file)}>
+            <strong>{file.name}</strong> <span className="faint small">{file.about}</span>
+          </button>
+        ))}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,48 @@
+import { formatCommand, printable, type RunView } from '@rankwatch/core';
+import { useState, type ReactNode } from 'react';
+import { Dialog } from '../ui/dialog.tsx';
+import { Icon } from '../ui/icon.tsx';
+import { Problem } from '../ui/problem.tsx';
+import { useAction } from './use-action.ts';
+
+export function StopRun({ run }: { run: RunView }): ReactNode {
+  const [isAsking, setAsking] = useState(false);
+  return (
+    <>
+      <button type="button" className="button danger" onClick={() => setAsking(true)}>
+        <Icon name="square" />
+        Stop run
+      </button>
+      {isAsking && <Question run={run} onClose={() => setAsking(false)} />}
+    </>
+  );
+}
+
+function Question({ run, onClose }: { run: RunView; onClose: () => void }): ReactNode {
+  const { perform, isBusy, problem } = useAction();
+  const stop = (
+    <button
+      type="button"
+      className="button solid"
+      data-hue="red"
+      disabled={isBusy}
+      onClick={() => perform((api) => api.runs.stop.mutate({ id: run.id }).then(onClose))}
+    >
+      Stop run
+    </button>
+  );
+  return (
+    <Dialog title="Stop this run?" onClose={onClose} actions={stop}>
+      <code>{printable(formatCommand(run.command))}</code>
+      <p>{consequenceOf(run)}</p>
+      <Problem text={problem} />
+    </Dialog>
+  );
+}
+
+function consequenceOf({ status, benchmark, owner }: RunView): string {
+  if (status === 'pending') return 'This takes the job out of Slurm’s queue.';
+  return benchmark
+    ? 'This ends every rank of the benchmark. The rows that it has measured are kept.'
+    : `This ends every rank of ${printable(owner)}’s job, and work that it has not saved is lost. The findings and the recording are kept.`;
+}

@@ -1,0 +1,42 @@
+/** Which runs have a finding that came while this page was open, and that the reader has not looked at. */
+import type { RunListing } from '@rankwatch/core';
+import { useEffect } from 'react';
+import { create } from 'zustand';
+
+export const useUnseenRuns = create<ReadonlySet<string>>(() => new Set());
+
+/** A finding is news once, however often its sentence is reworded. A suspicion that is proven is news again. */
+const newsOf = ({ id, findingKind, verdict }: RunListing): string => `${id} ${findingKind} ${verdict.tone}`;
+
+export function newFindings(before: readonly RunListing[], now: readonly RunListing[]): RunListing[] {
+  const known = new Set(before.map(newsOf));
+  // When one leaves a full list, an old one comes into it.
+  const oldestMs = Math.min(...before.map(({ startedAt }) => startedAt));
+  const isFromThePast = (run: RunListing): boolean =>
+    run.endedAt !== null && run.endedAt < oldestMs && before.length > 0;
+  return now.filter((run) => !known.has(newsOf(run)) && !isFromThePast(run));
+}
+
+/** `standing` are all the runs with a finding, so that one which was withdrawn counts no more. */
+export function noteUnseen(news: readonly RunListing[], standing: readonly RunListing[]): void {
+  const unseen = new Set([...useUnseenRuns.getState(), ...news.map(({ id }) => id)]);
+  useUnseenRuns.setState(new Set(standing.map(({ id }) => id).filter((id) => unseen.has(id))), true);
+}
+
+/** While the tab is in sight, this page shows that run's finding, or with no id every run's. */
+export function useSeen(id?: string): void {
+  useEffect(() => {
+    const markSeen = (): void => {
+      const unseen = [...useUnseenRuns.getState()];
+      const rest = unseen.filter((each) => id !== undefined && each !== id);
+      if (!document.hidden && rest.length < unseen.length) useUnseenRuns.setState(new Set(rest), true);
+    };
+    markSeen();
+    const unsubscribe = useUnseenRuns.subscribe(markSeen);
+    document.addEventListener('visibilitychange', markSeen);
+    return () => {
+      unsubscribe();
+      document.removeEventListener('visibilitychange', markSeen);
+    };
+  }, [id]);
+}

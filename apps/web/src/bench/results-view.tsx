@@ -1,0 +1,63 @@
+import { describeRoute, formatCount, printable, type BenchResult, type RunView } from '@rankwatch/core';
+import { lazy, type ReactNode } from 'react';
+import { useMoment } from '../run/selection.ts';
+import { LazyChart } from '../ui/lazy-chart.tsx';
+import { Awaited, ViewBar } from '../views/view-parts.tsx';
+import { HostProblems } from './host-problems.tsx';
+import { useBenchResult } from './live-result.ts';
+import { PairMatrix } from './pair-matrix.tsx';
+import { RowTable } from './row-table.tsx';
+import { TransportPanel } from './transport-panel.tsx';
+import './bench.css';
+
+const Curve = lazy(async () => ({ default: (await import('./curve.tsx')).Curve }));
+
+export function ResultsView({ run }: { run: RunView }): ReactNode {
+  const { latest: result, failure } = useBenchResult(useMoment());
+  if (!result) return <Awaited failure={failure} />;
+  return (
+    <>
+      <ViewBar about={<Summary result={result} />} />
+      <HostProblems result={result} />
+      <Results result={result} />
+      {run.watchedRanks > 0 && <TransportPanel run={run} />}
+    </>
+  );
+}
+
+function Summary({ result }: { result: BenchResult }): ReactNode {
+  const { done, total } = result.progress;
+  const route = describeRoute(result);
+  return (
+    <div className="bench-summary faint figures">
+      <output aria-label="Transport">{route === undefined ? 'transport not known' : printable(route)}</output>
+      {done < total && (
+        <>
+          <progress value={done} max={total} aria-label="Progress" />
+          {formatCount(done)} of {formatCount(total)}
+        </>
+      )}
+    </div>
+  );
+}
+
+function Results({ result }: { result: BenchResult }): ReactNode {
+  if (result.benchmark === 'pairs') return <PairMatrix result={result} />;
+  if (result.rows.length === 0) {
+    return (
+      <p className="chart-empty bench-empty">
+        {result.outcome === null ? 'The first row is being measured.' : 'Nothing was measured.'}
+      </p>
+    );
+  }
+  return (
+    <>
+      {result.spec.sizes.length > 1 && (
+        <LazyChart>
+          <Curve result={result} />
+        </LazyChart>
+      )}
+      <RowTable result={result} />
+    </>
+  );
+}

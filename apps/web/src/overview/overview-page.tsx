@@ -1,0 +1,87 @@
+import { formatCount, limits, type RunListing } from '@rankwatch/core';
+import { Link, useSearch } from '@tanstack/react-router';
+import { useState, type ReactNode } from 'react';
+import { useSeen } from '../alerts/alert-store.ts';
+import { usePageTitle } from '../app/page-title.ts';
+import { createLiveView } from '../hub/live-view.ts';
+import { FirstSteps } from '../start/first-steps.tsx';
+import { Empty } from '../ui/empty.tsx';
+import { Loading } from '../ui/loading.tsx';
+import { Problem } from '../ui/problem.tsx';
+import { FilterBar } from './filter-bar.tsx';
+import { FleetSummary } from './fleet-summary.tsx';
+import type { RunFilter } from './run-filter.ts';
+import { placeRuns, sectionNames, sectionOf, type Place } from './run-sections.ts';
+import { RunTable } from './run-table.tsx';
+import './overview.css';
+
+const PAGE_RUNS = 100;
+
+const useRuns = createLiveView<RunFilter & { limit: number }, RunListing[]>(
+  (api, { limit, q, show, mine }, observer) =>
+    api.runs.followList.subscribe({ limit, search: q, category: show, isMine: mine }, observer),
+);
+
+export function OverviewPage(): ReactNode {
+  const filter = useSearch({ from: '/' });
+  const [limit, setLimit] = useState(PAGE_RUNS);
+  const { view, latest: runs, failure } = useRuns({ ...filter, limit });
+  const isFiltered = Object.values(filter).some(Boolean);
+  const isFirstUse = view?.length === 0 && !isFiltered;
+  const stuckCount = runs?.filter((run) => sectionOf(run) === 'Stuck').length ?? 0;
+  usePageTitle(stuckCount > 0 ? `${stuckCount} stuck · Overview` : 'Overview');
+  useSeen();
+
+  return (
+    <div className="page overview">
+      <header className="page-header">
+        <h1>Overview</h1>
+        <FleetSummary />
+      </header>
+      {isFirstUse ? <FirstSteps /> : runs && <FilterBar filter={filter} />}
+      <Problem text={failure && `Cannot list the runs, and will keep trying. ${failure.message}`} />
+      {!runs && !failure && <Loading what="the runs" />}
+      {view?.length === 0 && isFiltered && (
+        <Empty title="No run matches">
+          A run must have every word.{' '}
+          <Link to="/" className="rank-link">
+            Show all runs
+          </Link>
+        </Empty>
+      )}
+      {runs && runs.length > 0 && <RunSections key={JSON.stringify(filter)} runs={runs} />}
+      {runs && runs.length >= limit && (
+        <footer className="run-list-footer">
+          {limit < limits.listedRuns ? (
+            <button type="button" className="button" onClick={() => setLimit(limit + PAGE_RUNS)}>
+              Show older runs
+            </button>
+          ) : (
+            <p className="faint">
+              These are the newest {formatCount(limit)} runs. Search to find an older one.
+            </p>
+          )}
+        </footer>
+      )}
+    </div>
+  );
+}
+
+function RunSections({ runs }: { runs: RunListing[] }): ReactNode {
+  const [held, setHeld] = useState<Place[] | null>(null);
+  const places = placeRuns(runs, held);
+  const isBehind = placeRuns(runs, null).some(
+    ({ run, section }, index) => places[index]?.run.id !== run.id || places[index].section !== section,
+  );
+  return (
+    <div className="run-sections" onPointerEnter={() => setHeld(places)} onPointerLeave={() => setHeld(null)}>
+      {sectionNames.map((name) => {
+        const members = places.filter(({ section }) => section === name).map(({ run }) => run);
+        return members.length > 0 && <RunTable key={name} section={name} runs={members} />;
+      })}
+      {isBehind && (
+        <output className="run-list-held">The list has changed. Move the pointer off it to see.</output>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,75 @@
+import { countOf, formatCommand, formatCount, printable, type RunListing } from '@rankwatch/core';
+import { Link } from '@tanstack/react-router';
+import type { ReactNode } from 'react';
+import { RunDuration } from '../run/run-duration.tsx';
+import { describeCoverage, describeOutcome } from '../run/run-wording.ts';
+import { Badge } from '../ui/badge.tsx';
+import { Icon } from '../ui/icon.tsx';
+import { Moment } from '../ui/moment.tsx';
+import { Panel } from '../ui/panel.tsx';
+import { Prose } from '../verdict/prose.tsx';
+import { verdictLook } from '../verdict/verdict-look.ts';
+import type { SectionName } from './run-sections.ts';
+
+export function RunTable({ section, runs }: { section: SectionName; runs: RunListing[] }): ReactNode {
+  return (
+    <Panel title={section} aside={<span className="faint figures">{formatCount(runs.length)}</span>}>
+      <table className="table run-table" aria-label={`${section} runs`}>
+        <thead>
+          <tr>
+            <th className="run-table-verdict">Verdict</th>
+            <th className="run-table-run">Run</th>
+            <th>Owner</th>
+            <th>Hosts</th>
+            <th className="number run-table-ranks">Ranks</th>
+            <th className="number">Started</th>
+            <th className="number">Duration</th>
+            <th className="run-table-outcome">Outcome</th>
+          </tr>
+        </thead>
+        <tbody>
+          {runs.map((run) => (
+            <RunRow key={run.id} run={run} />
+          ))}
+        </tbody>
+      </table>
+    </Panel>
+  );
+}
+
+function RunRow({ run }: { run: RunListing }): ReactNode {
+  return (
+    <tr>
+      <td className="run-table-verdict">
+        <Badge look={verdictLook(run)} />
+      </td>
+      <th scope="row" className="run-table-run">
+        <div className="run-table-name">
+          <Link to="/runs/$id" params={{ id: run.id }}>
+            {printable(run.name) || run.id}
+          </Link>
+          {run.noteCount > 0 && (
+            <span className="run-table-notes faint small">
+              <Icon name="note" />
+              {countOf(run.noteCount, 'note')}
+            </span>
+          )}
+          <code className="faint">{printable(formatCommand(run.command))}</code>
+        </div>
+        <p className="run-table-sentence">
+          <Prose text={run.verdict.sentence} />
+        </p>
+      </th>
+      <td>{printable(run.owner)}</td>
+      <td title={printable(run.hostlist)}>{printable(run.hostlist)}</td>
+      <td className="number run-table-ranks">{describeCoverage(run)}</td>
+      <td className="number">
+        <Moment at={run.startedAt} />
+      </td>
+      <td className="number">
+        <RunDuration run={run} />
+      </td>
+      <td className="run-table-outcome">{describeOutcome(run)}</td>
+    </tr>
+  );
+}

@@ -1,0 +1,33 @@
+import { capitalize, drills, exampleId } from '@rankwatch/core';
+import { Link } from '@tanstack/react-router';
+import type { ReactNode } from 'react';
+import { useAnswer } from '../hub/use-answer.ts';
+import { Icon } from '../ui/icon.tsx';
+import { Panel } from '../ui/panel.tsx';
+
+export function Examples(): ReactNode {
+  const names = useAnswer((api) => api.runs.examples.query());
+  if (!names?.length) return null;
+  return (
+    <Panel
+      title="Open a recorded incident"
+      aside={
+        <span className="faint">
+          The six drills, which re-create five incidents reported against real libraries
+        </span>
+      }
+    >
+      <ul className="examples">
+        {names.map((name) => (
+          <li key={name}>
+            <Link to="/runs/$id" params={{ id: exampleId(name) }}>
+              <strong>{capitalize(drills[name].symptom)}</strong>
+              <code className="faint">{name}</code>
+              <Icon name="arrow" />
+            </Link>
+          </li>
+        ))}
+      </ul>
+    </Panel>
+  );
+}

@@ -1,0 +1,47 @@
+import type { ReactNode } from 'react';
+import './time.css';
+
+export interface Series {
+  /** One for each time. Null where it is not known, which leaves a gap. */
+  values: (number | null)[];
+  look: 'area' | 'dashed' | 'alarm';
+}
+
+interface StepLinesProps {
+  label: string;
+  times: readonly number[];
+  endMs: number;
+  /** The value at the top. The bottom is always 0. */
+  peak: number;
+  series: Series[];
+}
+
+/** Each value holds until the next, since nothing is known of the time between. */
+export function StepLines({ label, times, endMs, peak, series }: StepLinesProps): ReactNode {
+  const xOf = (index: number): number => (100 * (times[index] ?? endMs)) / endMs;
+  const pathOf = ({ values }: Series, isClosed: boolean): string =>
+    values
+      .map((value, index) => {
+        if (value === null) return '';
+        const y = 100 - (100 * value) / Math.max(1, peak);
+        const start = (values[index - 1] ?? null) === null ? `M${xOf(index)} ${isClosed ? 100 : y}` : '';
+        return `${start}V${y}H${xOf(index + 1)}${isClosed && (values[index + 1] ?? null) === null ? 'V100Z' : ''}`;
+      })
+      .join('');
+  return (
+    <svg
+      className="step-lines"
+      viewBox="0 0 100 100"
+      preserveAspectRatio="none"
+      role="img"
+      aria-label={label}
+    >
+      {series.map((each, index) => (
+        <g key={index} data-look={each.look}>
+          {each.look !== 'dashed' && <path className="step-area" d={pathOf(each, true)} />}
+          <path className="step-line" d={pathOf(each, false)} />
+        </g>
+      ))}
+    </svg>
+  );
+}

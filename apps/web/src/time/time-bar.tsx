@@ -1,0 +1,115 @@
+import { formatDuration, severityOf, shownStates, type RunView, type TimelineView } from '@rankwatch/core';
+import { useCallback, useMemo, useRef, type KeyboardEvent, type ReactNode } from 'react';
+import { useKeys } from '../keys/use-key.ts';
+import { Canvas, type Brush } from '../ui/canvas.tsx';
+import { useElementWidth } from '../ui/element-width.ts';
+import { Icon } from '../ui/icon.tsx';
+import { Prose } from '../verdict/prose.tsx';
+import { drawStretches, type Stretch } from './draw-stretches.ts';
+import { FindingSpans } from './finding-spans.tsx';
+import { useTimeCursor } from './time-cursor.ts';
+import { TimeSurface } from './time-surface.tsx';
+import './time.css';
+
+const STRIP_HEIGHT = 24;
+/** So that one rank in 100,000 is seen. */
+const THINNEST = 3;
+const WORST_FIRST = shownStates.toSorted((a, b) => severityOf(b) - severityOf(a));
+const KEY_STEPS: Record<string, number> = {
+  ArrowLeft: -1,
+  ArrowDown: -1,
+  ArrowRight: 1,
+  ArrowUp: 1,
+  PageDown: -10,
+  PageUp: 10,
+  Home: -Infinity,
+  End: Infinity,
+};
+
+interface TimeBarProps {
+  timeline: TimelineView;
+  /** At the time cursor. */
+  run: RunView;
+  isLive: boolean;
+}
+
+/** The one time cursor of the run page, over the share of ranks in each state. It stays at the foot of the window. */
+export function TimeBar({ timeline, run, isLive }: TimeBarProps): ReactNode {
+  const times = useMemo(() => timeline.steps.map(({ atMs }) => atMs), [timeline]);
+  const { index, isPresent, endMs, moveBy } = useTimeCursor(times);
+  const track = useRef<HTMLDivElement>(null);
+  const width = useElementWidth(track);
+  const draw = useCallback(
+    (brush: Brush) => drawStretches(brush, sharesOf(timeline, endMs, brush.width)),
+    [timeline, endMs],
+  );
+  useKeys({ '[': () => moveBy(-1), ']': () => moveBy(1), l: () => moveBy(Infinity) });
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const steps = KEY_STEPS[event.key];
+    if (steps === undefined || event.altKey) return;
+    event.preventDefault();
+    moveBy(steps);
+  }
+
+  const [shownMs = 0, lastMs = 0] = [times[index], times.at(-1)];
+  const present = isLive ? 'Live' : 'The end';
+  return (
+    <section className="panel time-bar" aria-label="Time" data-present={isPresent}>
+      {run.pastMs !== null && (
+        <output className="time-bar-then" aria-label="Verdict then">
+          <strong>After {formatDuration(run.pastMs)}:</strong> <Prose text={run.verdict.sentence} />
+        </output>
+      )}
+      <p className="time-bar-label figures">
+        <strong>{isPresent ? present : formatDuration(shownMs)}</strong>
+        <span className="faint small">
+          {isPresent ? 'Drag to look back' : `of ${formatDuration(lastMs)}`}
+        </span>
+      </p>
+      <div
+        ref={track}
+        className="time-bar-track"
+        role="slider"
+        tabIndex={0}
+        aria-label="Time cursor"
+        aria-valuemin={0}
+        aria-valuemax={lastMs}
+        aria-valuenow={shownMs}
+        aria-valuetext={isPresent ? present : `after ${formatDuration(shownMs)}`}
+        onKeyDown={onKeyDown}
+      >
+        <TimeSurface times={times}>
+          <FindingSpans timeline={timeline} endMs={endMs} />
+          <Canvas width={width} height={STRIP_HEIGHT} draw={draw} />
+        </TimeSurface>
+      </div>
+      <button
+        type="button"
+        className={isPresent ? 'button' : 'button solid'}
+        disabled={isPresent}
+        onClick={() => moveBy(Infinity)}
+      >
+        {isLive ? 'Back to live' : 'To the end'}
+        <Icon name="right" />
+      </button>
+    </section>
+  );
+}
+
+function sharesOf({ steps }: TimelineView, endMs: number, width: number): Stretch[] {
+  return steps.flatMap(({ atMs, counts }, index) => {
+    const present = WORST_FIRST.filter((state) => counts[state]);
+    const total = present.reduce((sum, state) => sum + (counts[state] ?? 0), 0);
+    const span = {
+      x: (atMs / endMs) * width,
+      width: (((steps[index + 1]?.atMs ?? endMs) - atMs) / endMs) * width,
+    };
+    let y = 0;
+    return present.map((state) => {
+      const height = THINNEST + ((STRIP_HEIGHT - THINNEST * present.length) * (counts[state] ?? 0)) / total;
+      y += height;
+      return { state, ...span, y: y - height, height };
+    });
+  });
+}

@@ -1,0 +1,167 @@
+import {
+  countOf,
+  formatCount,
+  formatDuration,
+  printable,
+  severityOf,
+  shownStates,
+  stateAt,
+  type TimelineStep,
+  type TimelineView,
+} from '@rankwatch/core';
+import { useCallback, useMemo, useRef, type ReactNode } from 'react';
+import { nameGroup } from '../ranks/name-group.ts';
+import { RankLink } from '../ranks/rank-link.tsx';
+import { StateLabel } from '../ranks/state-label.tsx';
+import { drawStretches, type Stretch } from '../time/draw-stretches.ts';
+import { FindingSpans } from '../time/finding-spans.tsx';
+import { StepLines } from '../time/step-lines.tsx';
+import { percent, useTimeCursor } from '../time/time-cursor.ts';
+import { TimeAxis, TimeSurface } from '../time/time-surface.tsx';
+import { Canvas, type Brush } from '../ui/canvas.tsx';
+import { useElementWidth } from '../ui/element-width.ts';
+import { Empty } from '../ui/empty.tsx';
+import { Icon } from '../ui/icon.tsx';
+import { roughly } from '../ui/roughly.ts';
+import { Awaited, ViewBar } from '../views/view-parts.tsx';
+import './timeline.css';
+
+/** As in timeline.css. */
+const LANE_HEIGHT = 24;
+
+export function Timeline({ timeline }: { timeline: TimelineView | undefined }): ReactNode {
+  if (!timeline) return <Awaited />;
+  if (timeline.steps.length === 0)
+    return (
+      <Empty title="There is no history">
+        The run ended before a step was taken, or its recording is cut off.
+      </Empty>
+    );
+  return <Rows timeline={timeline} />;
+}
+
+function Rows({ timeline }: { timeline: TimelineView }): ReactNode {
+  const { steps, lanes } = timeline;
+  const times = useMemo(() => steps.map(({ atMs }) => atMs), [steps]);
+  const { index, endMs, placeOf } = useTimeCursor(times);
+  const frame = useRef<HTMLDivElement>(null);
+  const width = useElementWidth(frame);
+  const draw = useCallback(
+    (brush: Brush) => drawStretches(brush, stretchesOf(timeline, endMs, brush.width)),
+    [timeline, endMs],
+  );
+  const rates = steps.map(({ callsPerSecond }) => callsPerSecond);
+  const peak = Math.max(0, ...rates.map((rate) => rate ?? 0));
+  const step = steps[index];
+
+  return (
+    <>
+      <ViewBar
+        about={`Drag to see an earlier moment.${lanes.some(({ count }) => count > 1) ? ' A row shows the worst state among its ranks.' : ''}`}
+      />
+      <div className="timeline">
+        <div className="timeline-labels figures">
+          <span>Findings</span>
+          <span>Connections</span>
+          <span className="timeline-rate">
+            Calls a second <span className="faint">up to {roughly(peak)}</span>
+          </span>
+          {lanes.map((lane) => (
+            <RankLink
+              key={lane.firstRank}
+              rank={lane.firstRank}
+              className={lane.isCulprit ? 'timeline-lane culprit' : 'timeline-lane'}
+            >
+              {lane.isCulprit && <Icon name="target" />}
+              <span title={nameGroup(lane)}>{lane.count === 1 ? nameGroup(lane) : lane.ranks}</span>
+            </RankLink>
+          ))}
+        </div>
+        <div ref={frame}>
+          <TimeSurface times={times}>
+            <div className="timeline-row">
+              <FindingSpans timeline={timeline} endMs={endMs} />
+            </div>
+            <div className="timeline-row">
+              {steps
+                .filter(({ eventCount }) => eventCount > 0)
+                .map((each) => (
+                  <span
+                    key={each.atMs}
+                    className="timeline-event"
+                    data-failure={each.hasFailure}
+                    title={describeEvents(each)}
+                    style={{ left: percent(placeOf(each.atMs)) }}
+                  >
+                    {each.hasFailure && <Icon name="cross" />}
+                  </span>
+                ))}
+            </div>
+            <div className="timeline-rate">
+              <StepLines
+                label="Calls per second over time"
+                times={times}
+                endMs={endMs}
+                peak={peak}
+                series={[{ values: rates, look: 'area' }]}
+              />
+            </div>
+            <Canvas
+              width={width}
+              height={lanes.length * LANE_HEIGHT}
+              draw={draw}
+              role="img"
+              aria-label="Rank states over time"
+            />
+          </TimeSurface>
+          <TimeAxis times={times} maxTicks={Math.max(2, width / 90)} />
+        </div>
+      </div>
+      {step && <Readout step={step} />}
+    </>
+  );
+}
+
+function stretchesOf({ steps, lanes }: TimelineView, endMs: number, width: number): Stretch[] {
+  return lanes.flatMap((_, lane) => {
+    const starts = steps.filter((step, index) => step.lanes[lane] !== steps[index - 1]?.lanes[lane]);
+    return starts.map(({ atMs, lanes: states }, index) => ({
+      state: stateAt(states, lane),
+      x: (atMs / endMs) * width,
+      width: (((starts[index + 1]?.atMs ?? endMs) - atMs) / endMs) * width,
+      y: lane * LANE_HEIGHT + 2,
+      height: LANE_HEIGHT - 4,
+    }));
+  });
+}
+
+function describeEvents({ events, eventCount }: TimelineStep): string {
+  const told = events.map(
+    ({ rank, peer, layer, event }) =>
+      `rank ${rank} ${layer === 'core' ? '' : `${layer} `}${event}${peer === null ? '' : ` (rank ${peer})`}`,
+  );
+  return printable(
+    `${countOf(eventCount, 'connection event')} first seen: ${told.join('; ')}${eventCount > told.length ? '; …' : ''}`,
+  );
+}
+
+/** The step under the cursor in words, which is also the legend. */
+function Readout({ step }: { step: TimelineStep }): ReactNode {
+  const states = shownStates
+    .filter((state) => step.counts[state])
+    .toSorted((a, b) => severityOf(b) - severityOf(a));
+  return (
+    <ul className="legend figures" aria-label="At the cursor">
+      <li>
+        <strong>After {formatDuration(step.atMs)}</strong>
+      </li>
+      {states.map((state) => (
+        <li key={state}>
+          <StateLabel state={state} /> <strong>{formatCount(step.counts[state] ?? 0)}</strong>
+        </li>
+      ))}
+      {step.callsPerSecond !== null && <li>{roughly(step.callsPerSecond)} calls a second</li>}
+      {step.eventCount > 0 && <li>{describeEvents(step)}</li>}
+    </ul>
+  );
+}

@@ -1,0 +1,58 @@
+import type { Evidence } from '@rankwatch/core';
+import { Link } from '@tanstack/react-router';
+import { useState, type ReactNode } from 'react';
+import { RankChips } from '../ranks/rank-chips.tsx';
+import { Icon } from '../ui/icon.tsx';
+import { viewTitles, VIEWS_ID } from '../views/view-names.ts';
+import { Prose } from './prose.tsx';
+
+const SHOWN_AT_FIRST = 3;
+
+export function EvidenceList({ evidence }: { evidence: Evidence[] }): ReactNode {
+  const [showsAll, setShowsAll] = useState(false);
+  const hidden = evidence.length - SHOWN_AT_FIRST;
+  return (
+    <div className="finding-evidence">
+      <h3>Evidence</h3>
+      <ul aria-label="Evidence">
+        {evidence.slice(0, showsAll ? undefined : SHOWN_AT_FIRST).map((each, index) => (
+          <li key={index}>
+            <p>
+              <Prose text={each.text} />
+            </p>
+            <Source evidence={each} />
+          </li>
+        ))}
+      </ul>
+      {hidden > 0 && (
+        <button
+          type="button"
+          className="button quiet"
+          aria-expanded={showsAll}
+          onClick={() => setShowsAll(!showsAll)}
+        >
+          {showsAll ? 'Show less' : `Show ${hidden} more`}
+        </button>
+      )}
+    </div>
+  );
+}
+
+/** Leads to where it can be seen: a view, or else its ranks' own tables. */
+function Source({ evidence: { view, ranks } }: { evidence: Evidence }): ReactNode {
+  if (!view) return <RankChips label="Ranks in this evidence" ranks={ranks} maxChips={2} />;
+  const pair = view === 'connections' && ranks.length === 2 ? ranks.join('-') : undefined;
+  return (
+    <Link
+      from="/runs/$id"
+      to="."
+      search={(search) => ({ ...search, view, pair })}
+      resetScroll={false}
+      className="rank-chip evidence-link"
+      onClick={() => document.querySelector(`#${VIEWS_ID}`)?.scrollIntoView({ block: 'nearest' })}
+    >
+      {viewTitles[view]}
+      <Icon name="arrow" />
+    </Link>
+  );
+}

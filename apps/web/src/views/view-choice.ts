@@ -1,0 +1,27 @@
+import type { RunView } from '@rankwatch/core';
+import { viewNames, type ViewName } from './view-names.ts';
+
+export function viewsOf({ benchmark, worldSize, hasOutput }: RunView): ViewName[] {
+  return viewNames.filter((name) => {
+    if (name === 'results') return benchmark !== null;
+    return name === 'output' ? hasOutput || benchmark === null : worldSize > 0;
+  });
+}
+
+/** Those that the verdict's evidence points to, the root cause's first. */
+export function citedViews({ findings }: RunView): ViewName[] {
+  const evidence = findings.find(({ status }) => status === 'open')?.evidence ?? [];
+  return evidence.flatMap(({ view }) => view ?? []);
+}
+
+/** Where the reader has chosen none, the one that best shows what the verdict says. */
+export function fittingView(run: RunView): ViewName {
+  const offered = viewsOf(run);
+  const wanted: ViewName[] = [
+    ...citedViews(run),
+    ...(run.findingKind ? ['waits' as const] : []),
+    'results',
+    'calls',
+  ];
+  return wanted.find((name) => offered.includes(name)) ?? 'output';
+}

@@ -1,0 +1,10 @@
+import { defineConfig } from '@playwright/test';
+import tests from '../playwright.config.ts';
+
+export default defineConfig(tests, {
+  testDir: '.',
+  testMatch: '*.bench.ts',
+  outputDir: '../test-results',
+  timeout: 0,
+  expect: { timeout: 120_000 },
+});

@@ -1,0 +1,63 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from './fixtures.ts';
+import { cellsOfRank, download, openView, outcome, timeCursor, verdict } from './run-page.ts';
+
+test('a job that ran and then stuck is dragged back in time, live and from its recording', async ({
+  page,
+  hub,
+  sandbox,
+  watchCase,
+}) => {
+  const then = page.getByRole('status', { name: 'Verdict then' });
+  const state = cellsOfRank(page, 1).nth(1);
+  await page.goto(hub.link);
+  const job = watchCase('ring_when_told.c', 3);
+  await page.getByRole('table', { name: 'Live runs' }).getByRole('link').click();
+  await expect(state).toHaveText('Running');
+  const latestMs = async () => Number(await timeCursor(page).getAttribute('aria-valuemax'));
+  const runningFromMs = await latestMs();
+  await expect.poll(latestMs).toBeGreaterThan(runningFromMs + 4000);
+  writeFileSync(join(sandbox.folder, 'hang'), '');
+  await expect(verdict(page)).toContainText('Proven');
+
+  await test.step('a drag moves every view, and leaves the verdict', async () => {
+    await expect(await openView(page, 'Timeline')).toContainText('Deadlock');
+    await openView(page, 'Calls');
+    await expect(state).toHaveText('Waiting');
+    const { x, y, width, height } = (await timeCursor(page).boundingBox())!;
+    await page.mouse.move(x + width - 2, y + height / 2);
+    await page.mouse.down();
+    await page.mouse.move(x + (width * (runningFromMs + 3500)) / (await latestMs()), y, { steps: 5 });
+    await page.mouse.up();
+    await expect(then).toContainText('Running, with no finding');
+    await expect(state).toHaveText('Running');
+    await expect(verdict(page)).toContainText('Stuck');
+  });
+  const { search } = new URL(page.url());
+
+  await test.step('the keys step through time, and come back', async () => {
+    const shown = await timeCursor(page).getAttribute('aria-valuenow');
+    await page.keyboard.press('[');
+    await expect(timeCursor(page)).not.toHaveAttribute('aria-valuenow', shown!);
+    await page.keyboard.press(']');
+    await expect(timeCursor(page)).toHaveAttribute('aria-valuenow', shown!);
+    await page.keyboard.press('l');
+    await expect(then).toBeHidden();
+    await expect(state).toHaveText('Waiting');
+  });
+
+  await test.step('the same address shows the same moment of the recording', async () => {
+    await job.kill('SIGINT');
+    await expect(outcome(page)).toContainText('Aborted');
+    writeFileSync(join(sandbox.folder, 'run.rankwatch'), (await download(page, 'Recording')).content);
+    const [, address, fragment] = await sandbox
+      .rankwatch(['open', 'run.rankwatch', '--no-open'])
+      .prints(/(http:\S+)(#\S+)/);
+    await page.goto(`${address}${search}${fragment}`);
+    await expect(then).toContainText('Running, with no finding');
+    await expect(state).toHaveText('Running');
+    await page.getByRole('button', { name: 'To the end' }).click();
+    await expect(state).toHaveText('Waiting');
+  });
+});

@@ -1,0 +1,15 @@
+import { z } from 'zod';
+import { wallTimeSchema } from './scalars.ts';
+
+export const endedBySchema = z.enum(['abort-on', 'signal', 'stop']);
+export type EndedBy = z.infer<typeof endedBySchema>;
+
+/** After `--abort-on`, as `timeout` exits when it ends a command. */
+export const ABORTED_STATUS = 124;
+
+export const runEndSchema = z.object({
+  outcome: z.enum(['finished', 'failed', 'aborted']),
+  exitCode: z.int32(),
+  endedAt: wallTimeSchema,
+});
+export type RunEnd = z.infer<typeof runEndSchema>;

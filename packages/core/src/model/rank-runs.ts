@@ -1,0 +1,44 @@
+/** A set of ranks as strided runs, so that ranks dealt to hosts in blocks or in turn are equally small. */
+import { z } from 'zod';
+import { limits } from './limits.ts';
+import { rankSchema } from './scalars.ts';
+
+const lengthSchema = z.int().min(1).max(limits.ranks);
+
+/** Each is `[first, count, stride]`. */
+export const rankRunsSchema = z.array(z.tuple([rankSchema, lengthSchema, lengthSchema])).max(limits.ranks);
+export type RankRuns = z.infer<typeof rankRunsSchema>;
+
+export function packRanks(ascending: readonly number[]): RankRuns {
+  const runs: RankRuns = [];
+  for (const rank of ascending) {
+    const run = runs.at(-1);
+    if (run?.[1] === 1) run[2] = rank - run[0];
+    if (run && rank === run[0] + run[1] * run[2]) run[1]++;
+    else runs.push([rank, 1, 1]);
+  }
+  return runs;
+}
+
+export function unpackRanks(runs: RankRuns): number[] {
+  const ranks: number[] = [];
+  for (const [first, count, stride] of runs) {
+    for (let index = 0; index < count; index++) ranks.push(first + index * stride);
+  }
+  return ranks;
+}
+
+/** They are ranks of a world of that size, and no more than it has. */
+export function fitsWorld(runs: RankRuns, size: number): boolean {
+  return (
+    runs.every(([first, count, stride]) => first + (count - 1) * stride < size) &&
+    runs.reduce((sum, [, count]) => sum + count, 0) <= size
+  );
+}
+
+export function hasRank(runs: RankRuns, rank: number): boolean {
+  return runs.some(
+    ([first, count, stride]) =>
+      rank >= first && rank < first + count * stride && (rank - first) % stride === 0,
+  );
+}

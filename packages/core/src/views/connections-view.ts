@@ -1,0 +1,139 @@
+/** Who is connected to whom, as each rank tells it. The two ends of a pair can disagree, which is the point. */
+import { Peers } from '../diagnosis/below/peers.ts';
+import type { RankDetail } from '../model/detail.ts';
+import { isFailure, isUnanswered, type ConnectionEvent, type Socket } from '../model/fabric.ts';
+import { culpritsOf, type RunState } from '../state/run-state.ts';
+
+const MAX_AXIS = 24;
+
+/** From the least to the most telling. `messages`: they have exchanged some, over nothing that can be observed. */
+export const linkStates = ['messages', 'closed', 'connected', 'pending', 'retransmitting', 'failed'] as const;
+export type LinkState = (typeof linkStates)[number];
+
+export const matrixAxes = ['host', 'rank'] as const;
+export type MatrixAxis = (typeof matrixAxes)[number];
+
+export interface Link {
+  rank: number;
+  /** Null where only its host is known. */
+  peer: number | null;
+  state: LinkState;
+}
+
+export interface ConnectionsView {
+  by: MatrixAxis;
+  /** Those in trouble and the culprits are among them, if not all fit. */
+  axis: { label: string; isCulprit: boolean; isSelected: boolean; hasTables: boolean }[];
+  total: number;
+  /** Each has the worst link from a rank of its row to one of its column. */
+  cells: (Link & { row: number; column: number })[];
+}
+
+export function connectionsView(
+  run: RunState,
+  options: { by?: MatrixAxis | undefined; rank?: number | undefined },
+): ConnectionsView {
+  const { by = run.hosts.length > 1 && run.ranks.size > MAX_AXIS ? 'host' : 'rank', rank: selected } =
+    options;
+  const placeOf = (rank: number): number => (by === 'host' ? run.ranks.hostIndex(rank) : rank);
+  const total = by === 'host' ? run.hosts.length : run.ranks.size;
+  const peers = new Peers(run);
+  const worst = new Map<number, Link & { from: number; to: number }>();
+  for (const [rank, { detail }] of run.details) {
+    for (const { hostIndex, ...link } of linksOf(run, peers, detail)) {
+      const [from, to] = [placeOf(rank), by === 'host' ? hostIndex : (link.peer ?? -1)];
+      const known = worst.get(from * total + to);
+      if (to >= 0 && to < total && (!known || isWorse(link.state, known.state)))
+        worst.set(from * total + to, { ...link, from, to });
+    }
+  }
+
+  const links = [...worst.values()];
+  const culprits = new Set([...culpritsOf(run)].map(placeOf));
+  const own = selected === undefined || selected >= run.ranks.size ? -1 : placeOf(selected);
+  const ends = (some: typeof links): number[] => some.flatMap(({ from, to }) => [from, to]);
+  const wanted = new Set([
+    own,
+    ...[...culprits].slice(0, MAX_AXIS / 2),
+    ...ends(links.filter(({ state }) => isWorse(state, 'connected'))),
+    ...ends(links.filter(({ from }) => from === own || culprits.has(from))),
+    ...Array(Math.min(total, MAX_AXIS)).keys(),
+  ]);
+  const labelOf = (place: number): string => (by === 'host' ? (run.hosts[place]?.name ?? '') : String(place));
+  const places = [...wanted]
+    .filter((place) => place >= 0)
+    .slice(0, MAX_AXIS)
+    .toSorted((a, b) => labelOf(a).localeCompare(labelOf(b), 'en', { numeric: true }));
+  const told = new Set([...run.details.keys()].map(placeOf));
+  return {
+    by,
+    total,
+    axis: places.map((place) => ({
+      label: labelOf(place),
+      isCulprit: culprits.has(place),
+      isSelected: place === own,
+      hasTables: told.has(place),
+    })),
+    cells: places.flatMap((from, row) =>
+      places.flatMap((to, column) => {
+        const link = worst.get(from * total + to);
+        return link ? { row, column, rank: link.rank, peer: link.peer, state: link.state } : [];
+      }),
+    ),
+  };
+}
+
+const isWorse = (a: LinkState, b: LinkState): boolean => linkStates.indexOf(a) > linkStates.indexOf(b);
+
+const MEANINGS: Partial<Record<ConnectionEvent['meaning'], LinkState>> = {
+  pending: 'pending',
+  connected: 'connected',
+  accepted: 'connected',
+  closed: 'closed',
+};
+
+/** Events come in order, and a link that has failed stays so until it connects. A conflict is never made good. */
+function linksOf(
+  run: RunState,
+  peers: Peers,
+  { rank, channels, connections, sockets }: RankDetail,
+): (Link & { hostIndex: number })[] {
+  const links = new Map<string, Link & { hostIndex: number }>();
+  const conflicts = new Set<string>();
+  const put = (
+    peer: number | null,
+    hostIndex: number,
+    state: LinkState | undefined,
+    isConflict = false,
+  ): void => {
+    const key = `${peer} ${hostIndex}`;
+    const isRetry = links.get(key)?.state === 'failed' && state !== 'connected';
+    if (state && peer !== rank && !isRetry && !conflicts.has(key))
+      links.set(key, { rank, peer, state, hostIndex });
+    if (isConflict) conflicts.add(key);
+  };
+  for (const { peer, sent, received } of channels)
+    if (sent + received > 0) put(peer, run.ranks.hostIndex(peer), 'messages');
+  for (const event of connections ?? []) {
+    const { rank: peer = null, host } = peers.of(rank, event);
+    put(
+      peer,
+      host?.index ?? -1,
+      isFailure(event) ? 'failed' : MEANINGS[event.meaning],
+      event.meaning === 'conflict',
+    );
+  }
+  for (const socket of (sockets ?? [])
+    .filter(({ state }) => state !== 'listening')
+    .toSorted((a, b) => a.retransmits - b.retransmits)) {
+    const { rank: peer = null, host } = peers.of(rank, socket);
+    // Its launcher's sockets have a host and no rank.
+    if (peer !== null || isUnanswered(socket)) put(peer, host?.index ?? -1, socketState(socket));
+  }
+  return [...links.values()];
+}
+
+function socketState(socket: Socket): LinkState {
+  if (isUnanswered(socket)) return 'retransmitting';
+  return socket.state === 'connecting' ? 'pending' : socket.state === 'closing' ? 'closed' : 'connected';
+}

@@ -1,0 +1,41 @@
+import { Peers } from '../diagnosis/below/peers.ts';
+import { isFailure, isUnanswered, type ConnectionEvent, type Socket } from '../model/fabric.ts';
+import { hostOf, type RunState } from '../state/run-state.ts';
+
+/** What one rank knows of its connection to another. Null is "not observable". */
+export interface HandshakeEnd {
+  rank: number;
+  host: string | null;
+  hasTables: boolean;
+  /** Oldest first. The two ends share no clock, so each has only its own order. */
+  events: ConnectionEvent[] | null;
+  sockets: Socket[] | null;
+  sent: number;
+  received: number;
+}
+
+export function handshakeView(run: RunState, pair: readonly [number, number]): HandshakeEnd[] {
+  const peers = new Peers(run);
+  return pair.map((rank, index) => {
+    const other = pair[1 - index] ?? rank;
+    const detail = run.details.get(rank)?.detail;
+    const concernsOther = (ends: ConnectionEvent | Socket): boolean => {
+      const peer = peers.of(rank, ends);
+      const isTrouble = 'meaning' in ends ? isFailure(ends) : isUnanswered(ends);
+      return peer.rank === undefined ? isTrouble && peer.host === hostOf(run, other) : peer.rank === other;
+    };
+    const counts = [...(detail?.channels ?? []), ...(detail?.foldedPeers ?? [])].filter(
+      ({ peer }) => peer === other,
+    );
+    return {
+      rank,
+      host: hostOf(run, rank)?.name ?? null,
+      hasTables: detail !== undefined,
+      events: detail?.connections?.filter(concernsOther) ?? null,
+      sockets:
+        detail?.sockets?.filter((socket) => socket.state !== 'listening' && concernsOther(socket)) ?? null,
+      sent: counts.reduce((sum, { sent }) => sum + sent, 0),
+      received: counts.reduce((sum, { received }) => sum + received, 0),
+    };
+  });
+}

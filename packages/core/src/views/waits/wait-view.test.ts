@@ -1,0 +1,106 @@
+import { expect, test } from 'vitest';
+import { readRecording, writeRecording } from '../../formats/recording.ts';
+import { ANY } from '../../model/operation.ts';
+import type { RunState } from '../../state/run-state.ts';
+import { Job, jobOf } from '../../testing/job.ts';
+import { waitView } from './wait-view.ts';
+
+/** Each edge as `0-3 MPI_Recv > 4`, with `=>` in a cycle and `~>` for a transfer. */
+function edgesOf(run: RunState): string[] {
+  const { groups, edges } = waitView(run);
+  const nameOf = (id: number | string) => groups.find((group) => group.id === id)?.ranks ?? id;
+  return edges
+    .map(
+      ({ from, to, call, isInCycle, isTransfer }) =>
+        `${nameOf(from)} ${call} ${isInCycle ? '=>' : isTransfer ? '~>' : '>'} ${nameOf(to)}`,
+    )
+    .toSorted();
+}
+
+function largeDeadlock(): Job {
+  const job = new Job(2048, 32);
+  job.ranks.forEach((script, rank) => {
+    if (rank === 100 || rank === 2000) script.ssend(2100 - rank, { tag: 5, bytes: 4096 });
+    else if (rank > 100 && rank < 110) script.recv(rank - 1, { tag: rank });
+    else script.barrier();
+  });
+  return job.stall().reconcile();
+}
+
+const LARGE_EDGES = [
+  '0-99,110-1999,2001-2047 MPI_Barrier > 100',
+  '0-99,110-1999,2001-2047 MPI_Barrier > 2000',
+  '100 MPI_Ssend => 2000',
+  '101 MPI_Recv > 100',
+  '102-109 MPI_Recv > 101',
+  '102-109 MPI_Recv > 102-109',
+  '2000 MPI_Ssend => 100',
+];
+
+test('thousands of ranks fold around the cycle, and a chain behind it is no cycle', () => {
+  const { run } = largeDeadlock();
+  expect(edgesOf(run)).toEqual(LARGE_EDGES);
+  const { edges, groups } = waitView(run, 105);
+  expect(edges.find(({ from }) => from === 100)).toMatchObject({ tag: 5, bytes: 4096 });
+  expect(edges.find(({ from, to }) => from === to)).toMatchObject({ tag: 'several', bytes: 8 });
+  expect(groups.filter(({ isSelected }) => isSelected)).toMatchObject([{ ranks: '102-109' }]);
+});
+
+test('a recording, which has only some of the tables, draws the same and says so', () => {
+  const recorded = readRecording(writeRecording(largeDeadlock().end('aborted').run));
+  expect(edgesOf(recorded)).toEqual(LARGE_EDGES);
+  expect(waitView(recorded).ranksWithoutTables).toBeGreaterThan(900);
+});
+
+test('a ring of many is one group that waits for itself', () => {
+  const job = new Job(64);
+  job.ranks.forEach((script, rank) => script.recv((rank + 1) % 64));
+  expect(edgesOf(job.stall().run)).toEqual(['0-63 MPI_Recv > 0-63']);
+  expect(edgesOf(job.reconcile().run)).toEqual(['0-63 MPI_Recv => 0-63']);
+});
+
+test.for([
+  {
+    what: 'a busy root',
+    job: jobOf(
+      (r) => r,
+      (r) => r.barrier(),
+      (r) => r.finalize(),
+    ),
+    edges: ['1 MPI_Barrier > 0', '1 MPI_Barrier > 2', '2 MPI_Finalize > 0'],
+  },
+  {
+    what: 'a wildcard',
+    job: jobOf(
+      (r) => r.recv(ANY),
+      (r) => r,
+    ),
+    edges: ['0 MPI_Recv > any-rank'],
+  },
+  {
+    what: 'a lost message',
+    job: jobOf(
+      (r) => r.sent(1).recv(1),
+      (r) => r.recv(0),
+    ),
+    edges: ['0 MPI_Recv > 1', '1 MPI_Recv ~> 0'],
+  },
+  {
+    what: 'a collective that all are in',
+    job: jobOf(
+      (r) => r.barrier(),
+      (r) => r.barrier(),
+    ),
+    edges: ['0 MPI_Barrier ~> library', '1 MPI_Barrier ~> library'],
+  },
+  {
+    what: 'calls that differ',
+    job: jobOf(
+      (r) => r.barrier(),
+      (r) => r.collective('MPI_Allreduce'),
+    ),
+    edges: ['0 MPI_Barrier => 1', '1 MPI_Allreduce => 0'],
+  },
+])('$what', ({ job, edges }) => {
+  expect(edgesOf(job.stall().reconcile().run)).toEqual(edges);
+});

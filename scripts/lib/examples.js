@@ -1,0 +1,52 @@
+/** scripts/examples */
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { buildParts } from './assemble/parts.js';
+import { root } from './checkout.js';
+import { outputOf } from './commands.js';
+import { runScript, say } from './script.js';
+
+const HELP = `Usage: scripts/examples
+
+Runs every drill, and saves its recording in examples/, for the dashboard to offer. It takes a minute.`;
+
+/** The recordings should tell nothing of this machine, so the drills run on a host and a network of their own. */
+const ON_OWN_HOST = [
+  '--map-root-user',
+  '--net',
+  '--uts',
+  'sh',
+  '-c',
+  'ip link set lo up && hostname node01 && exec "$@"',
+  'sh',
+];
+/** Long enough for a finding to open, and to stand on the timeline for a while. */
+const STOP_AFTER_MS = 8000;
+
+const rankwatch = join(root, 'bin/rankwatch.js');
+
+await runScript(async (args) => {
+  if (args.includes('--help')) return console.log(HELP);
+  await buildParts(['native', 'cli']);
+  const help = outputOf(process.execPath, [rankwatch, 'drill', '--help']) ?? '';
+  const names = /Drills:\n(.*?)\n\n/s.exec(help)?.[1]?.match(/(?<=^ {2})\S+/gm) ?? [];
+  const folder = mkdtempSync(join(tmpdir(), 'rankwatch-examples-'));
+  const env = { ...process.env, RANKWATCH_DATA_DIR: folder, RANKWATCH_DIR: join(folder, 'segments') };
+  mkdirSync(join(root, 'examples'), { recursive: true });
+  for (const name of names) {
+    const file = join(root, 'examples', `${name}.rankwatch`);
+    const drill = spawn(
+      'unshare',
+      [...ON_OWN_HOST, process.execPath, rankwatch, 'drill', name, '--save', file],
+      { env, stdio: 'ignore' },
+    );
+    const timer = setTimeout(() => drill.kill('SIGINT'), STOP_AFTER_MS);
+    await once(drill, 'exit');
+    clearTimeout(timer);
+    say(`Recorded ${name}`);
+  }
+  rmSync(folder, { recursive: true });
+});
