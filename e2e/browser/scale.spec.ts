@@ -66,7 +66,7 @@ test('of 4,096 simulated ranks, the first screen says which, where, why and what
     await page.keyboard.press('Escape');
   });
 
-  await expect(await openView(page, 'Connections')).toContainText('24 of 64 hosts');
+  await expect(await openView(page, 'Connections')).toContainText('8 of 64 hosts');
   await expect(await openView(page, 'Queues')).toContainText('not observable');
 });
 

@@ -2,6 +2,8 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { principalOf, type Context } from './trpc.ts';
 
 const LOOK_EVERY_MS = 250;
+/** However large the run, one subscription takes at most a tenth of the hub's time. */
+const REST_PER_WORK = 9;
 
 /**
  * Yields a view whenever it differs from the last one sent. Nothing is queued: while the client is behind,
@@ -16,13 +18,16 @@ export async function* follow<View>(
   let sent: string | undefined;
   for (;;) {
     if (signal?.aborted) return;
+    let workMs = 0;
     if (context.backlogBytes() === 0) {
+      const startedAt = performance.now();
       principalOf(context);
       const view = look();
       const text = JSON.stringify(view);
+      workMs = performance.now() - startedAt;
       if (text !== sent) yield view;
       sent = text;
     }
-    await pause(everyMs, undefined, { ref: false });
+    await pause(Math.max(everyMs, REST_PER_WORK * workMs), undefined, { ref: false });
   }
 }

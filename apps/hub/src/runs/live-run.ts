@@ -16,6 +16,7 @@ import type { AgentLink } from './agent-link.ts';
 import { Diagnoser } from './diagnoser.ts';
 import { Directory } from './directory.ts';
 import { Links } from './links.ts';
+import { Pace } from './pace.ts';
 import { Silence } from './silence.ts';
 import { StackRequests } from './stack-requests.ts';
 import { Worlds } from './worlds.ts';
@@ -45,6 +46,8 @@ export class LiveRun {
   readonly #silence: Silence;
   readonly #worlds: Worlds;
   readonly #recorder: HistoryRecorder;
+  readonly #saving: Pace;
+  readonly #diagnosing: Pace;
   #release: HubMessage | undefined;
   #diagnosesItself = false;
   #hasNews = false;
@@ -68,6 +71,8 @@ export class LiveRun {
     });
     this.#silence = new Silence(this.state);
     this.#worlds = new Worlds(this.state);
+    this.#saving = new Pace(this.state);
+    this.#diagnosing = new Pace(this.state);
     this.#recorder = new HistoryRecorder(this.state);
     // A run that comes back from the store went unseen from its last step until now.
     if (this.state.history.length > 0 && this.state.end === null) this.#takeStep();
@@ -178,7 +183,7 @@ export class LiveRun {
     if (this.state.end === null) {
       this.#advanceWorld();
       this.#noteSilence(elapsedMs);
-      if (this.#hasNews) this.#diagnose();
+      if (this.#hasNews) this.#diagnosing.attempt(() => this.#diagnose());
       this.#noteHistory(elapsedMs);
       this.#sinceSaveMs += elapsedMs;
     }
@@ -230,10 +235,15 @@ export class LiveRun {
   }
 
   #save(): void {
-    this.#sinceSaveMs = 0;
-    if (!this.#options.save(this.state)) return;
-    this.#hasUnsavedFacts = false;
-    this.#acknowledge();
+    const save = (): void => {
+      this.#sinceSaveMs = 0;
+      if (!this.#options.save(this.state)) return;
+      this.#hasUnsavedFacts = false;
+      this.#acknowledge();
+    };
+    // Whoever ends a run is about to exit.
+    if (this.state.end) save();
+    else this.#saving.attempt(save);
   }
 
   #acknowledge(): void {

@@ -1,4 +1,4 @@
-import { describeRoute, formatCount, printable, type BenchResult, type RunView } from '@rankwatch/core';
+import { describeRoute, formatCount, printable, type BenchResult } from '@rankwatch/core';
 import { lazy, type ReactNode } from 'react';
 import { useMoment } from '../run/selection.ts';
 import { LazyChart } from '../ui/lazy-chart.tsx';
@@ -7,12 +7,11 @@ import { HostProblems } from './host-problems.tsx';
 import { useBenchResult } from './live-result.ts';
 import { PairMatrix } from './pair-matrix.tsx';
 import { RowTable } from './row-table.tsx';
-import { TransportPanel } from './transport-panel.tsx';
 import './bench.css';
 
 const Curve = lazy(async () => ({ default: (await import('./curve.tsx')).Curve }));
 
-export function ResultsView({ run }: { run: RunView }): ReactNode {
+export function ResultsView(): ReactNode {
   const { latest: result, failure } = useBenchResult(useMoment());
   if (!result) return <Awaited failure={failure} />;
   return (
@@ -20,7 +19,6 @@ export function ResultsView({ run }: { run: RunView }): ReactNode {
       <ViewBar about={<Summary result={result} />} />
       <HostProblems result={result} />
       <Results result={result} />
-      {run.watchedRanks > 0 && <TransportPanel run={run} />}
     </>
   );
 }
@@ -30,7 +28,10 @@ function Summary({ result }: { result: BenchResult }): ReactNode {
   const route = describeRoute(result);
   return (
     <div className="bench-summary faint figures">
-      <output aria-label="Transport">{route === undefined ? 'transport not known' : printable(route)}</output>
+      Over
+      <output aria-label="Transport">
+        {route === undefined ? 'a transport that is not known' : printable(route)}
+      </output>
       {done < total && (
         <>
           <progress value={done} max={total} aria-label="Progress" />

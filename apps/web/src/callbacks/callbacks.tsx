@@ -54,7 +54,7 @@ export function Callbacks({ run }: { run: RunView }): ReactNode {
               <td />
               {view.columns.map(({ name, transport }, index) => (
                 <th key={index} scope="col">
-                  {printable(transport) || 'no transport'}
+                  {printable(transport)}
                   <code className="faint" title={printable(name)}>
                     {printable(name)}
                   </code>

@@ -6,6 +6,7 @@ export const linkLooks: Record<LinkState, Look> = {
   closed: { hue: 'grey', icon: 'neutral', label: 'Closed' },
   connected: { hue: 'green', icon: 'check', label: 'Connected' },
   pending: { hue: 'amber', icon: 'dots', label: 'Connecting' },
+  lost: { hue: 'amber', icon: 'warning', label: 'Lost' },
   retransmitting: { hue: 'red', icon: 'repeat', label: 'Unanswered' },
   failed: { hue: 'red', icon: 'cross', label: 'Failed' },
 };

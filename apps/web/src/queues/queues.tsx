@@ -65,7 +65,7 @@ export function Queues(): ReactNode {
     );
   return (
     <>
-      <ViewBar about="The dashed line is what was posted, and a gap is time with no reading. Select a rank to add its queues." />
+      <ViewBar about="Posted is dashed, and a gap is time with no reading. Select a rank to add it." />
       <div className="table-scroll" tabIndex={0}>
         <table className="table queues" aria-label="Queues over time">
           <thead>
@@ -162,7 +162,7 @@ function describe(
   if (values.some((value) => value !== null))
     return (
       values.flatMap((value) => (value === null ? [] : format(value))).join(' of ') +
-      (values[0] === null ? ' posted' : '')
+      (values[0] === null ? ' posted' : values[1] === null ? ' completed' : '')
     );
   const isHidden = lines.every(
     ({ field }) => field !== 'pollsPerSecond' && points.every((each) => (each?.[field] ?? null) === null),

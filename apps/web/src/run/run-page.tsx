@@ -3,11 +3,12 @@ import { Link } from '@tanstack/react-router';
 import { useMemo, type ReactNode } from 'react';
 import { useSeen } from '../alerts/alert-store.ts';
 import { usePageTitle } from '../app/page-title.ts';
+import { TransportPanel } from '../bench/transport-panel.tsx';
 import type { Failure } from '../hub/hub-client.ts';
 import { RankDrawer } from '../rank-drawer/rank-drawer.tsx';
 import { RankMapPanel } from '../rank-map/rank-map-panel.tsx';
 import { blameOf } from '../ranks/blame.ts';
-import { useTimeline } from '../time/live-timeline.ts';
+import { hasPast, useTimeline } from '../time/live-timeline.ts';
 import { TimeBar } from '../time/time-bar.tsx';
 import { Loading } from '../ui/loading.tsx';
 import { PageMessage } from '../ui/page-message.tsx';
@@ -58,9 +59,12 @@ function Run({ run, present }: { run: RunView; present: RunView }): ReactNode {
         <div className="run-columns">
           <RankMapPanel run={run} blame={blame} />
           <Views run={run} present={present} blame={blame} timeline={timeline} />
-          <RunFacts run={present} />
+          <div className="run-side">
+            {run.benchmark && run.watchedRanks > 0 && !quoted && <TransportPanel run={run} />}
+            <RunFacts run={present} />
+          </div>
         </div>
-        {timeline && timeline.steps.length > 1 && (
+        {timeline && hasPast(timeline) && (
           <TimeBar timeline={timeline} run={run} isLive={present.status === 'running'} />
         )}
       </div>

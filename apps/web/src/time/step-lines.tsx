@@ -1,6 +1,9 @@
 import type { ReactNode } from 'react';
 import './time.css';
 
+/** Of 100. A level line at the very top would read as a border. */
+const PEAK_HEIGHT = 85;
+
 export interface Series {
   /** One for each time. Null where it is not known, which leaves a gap. */
   values: (number | null)[];
@@ -11,7 +14,7 @@ interface StepLinesProps {
   label: string;
   times: readonly number[];
   endMs: number;
-  /** The value at the top. The bottom is always 0. */
+  /** The highest value. The bottom is always 0. */
   peak: number;
   series: Series[];
 }
@@ -23,7 +26,7 @@ export function StepLines({ label, times, endMs, peak, series }: StepLinesProps)
     values
       .map((value, index) => {
         if (value === null) return '';
-        const y = 100 - (100 * value) / Math.max(1, peak);
+        const y = 100 - (PEAK_HEIGHT * value) / Math.max(1, peak);
         const start = (values[index - 1] ?? null) === null ? `M${xOf(index)} ${isClosed ? 100 : y}` : '';
         return `${start}V${y}H${xOf(index + 1)}${isClosed && (values[index + 1] ?? null) === null ? 'V100Z' : ''}`;
       })

@@ -17,7 +17,7 @@ export function EvidenceList({ evidence }: { evidence: Evidence[] }): ReactNode 
       <ul aria-label="Evidence">
         {evidence.slice(0, showsAll ? undefined : SHOWN_AT_FIRST).map((each, index) => (
           <li key={index}>
-            <p>
+            <p data-quote={each.quotesOutput}>
               <Prose text={each.text} />
             </p>
             <Source evidence={each} />

@@ -13,6 +13,10 @@ const GROUP = { width: 216, height: 82 };
 const END = { width: 150, height: 34 };
 const LINE_HEIGHT = 18;
 const CHARACTER_WIDTH = 7;
+const PORT_INSET = 16;
+const ARROW_LENGTH = 9;
+/** In edges. */
+const SMALL_GRAPH = 12;
 
 export type NodeId = number | WaitEnd;
 export type Box = Point & { width: number; height: number };
@@ -34,9 +38,24 @@ export function describeMessage({ tag, bytes }: WaitEdge): string {
   return parts.filter(Boolean).join(' · ');
 }
 
-export function layOutGraph({ groups, edges }: Pick<WaitView, 'groups' | 'edges'>): GraphLayout {
+type Waits = Pick<WaitView, 'groups' | 'edges'>;
+
+/** The result depends on the order of the input, so a small graph gets the best of a few. */
+export function layOutGraph({ groups, edges }: Waits): GraphLayout {
+  const first = layOutInOrder({ groups, edges });
+  const orders = [
+    { groups, edges: edges.toReversed() },
+    { groups: groups.toReversed(), edges },
+    { groups: groups.toReversed(), edges: edges.toReversed() },
+  ];
+  return (edges.length <= SMALL_GRAPH ? orders : [])
+    .map(layOutInOrder)
+    .reduce((best, other) => (other.swerve < best.swerve ? other : best), first);
+}
+
+function layOutInOrder({ groups, edges }: Waits): GraphLayout & { swerve: number } {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ multigraph: true });
-  graph.setGraph({ rankdir: 'BT', nodesep: 28, edgesep: 16, ranksep: 36, marginx: 4, marginy: 4 });
+  graph.setGraph({ rankdir: 'BT', nodesep: 28, edgesep: 24, ranksep: 56, marginx: 4, marginy: 4 });
   const ends = new Set(edges.flatMap(({ to }) => (typeof to === 'string' ? to : [])));
   for (const { id } of groups) {
     const loops = edges.filter(({ from, to }) => from === id && to === id).length;
@@ -62,24 +81,54 @@ export function layOutGraph({ groups, edges }: Pick<WaitView, 'groups' | 'edges'
     return [id, { x: x - width / 2, y: y - height / 2, width, height }];
   };
   const { width = 0, height = 0 } = graph.graph();
+  const boxes = new Map([...groups.map(({ id }) => id), ...ends].map(boxOf));
   return {
     width,
     height,
-    boxes: new Map([...groups.map(({ id }) => id), ...ends].map(boxOf)),
+    boxes,
+    swerve: graph
+      .edges()
+      .reduce((sum, edge) => sum + Math.abs((graph.node(edge.v).x ?? 0) - (graph.node(edge.w).x ?? 0)), 0),
     routes: routed.map((edge, index) => {
       const { x = 0, y = 0, points = [] } = graph.edge(String(edge.from), String(edge.to), String(index));
-      return { edge, path: smoothPath(points), label: { x, y } };
+      return {
+        edge,
+        path: routeOf(points.slice(1, -1), boxOf(edge.from)[1], boxOf(edge.to)[1], [...boxes.values()]),
+        label: { x, y },
+      };
     }),
   };
 }
 
-/** Rounds each corner off, between the middles of its two sides. */
-function smoothPath(points: Point[]): string {
+/** An edge leaves and enters upright, runs straight past the boxes of a row, and swerves only between rows. */
+function routeOf(waypoints: Point[], from: Box, to: Box, boxes: Box[]): string {
+  const direction = Math.sign(to.y - from.y);
+  const portOf = ({ x, y, width, height }: Box, toward: Point | undefined, side: number): Point => {
+    const reach = width / 2 - PORT_INSET;
+    const offset = reach * Math.tanh(((toward?.x ?? 0) - x - width / 2) / width);
+    return { x: x + width / 2 + offset, y: side > 0 ? y + height : y };
+  };
+  const passing = waypoints.flatMap(({ x, y }) => {
+    const row = boxes.filter((box) => box.y < y && y < box.y + box.height);
+    const half = (direction * Math.max(LINE_HEIGHT, ...row.map(({ height }) => height))) / 2;
+    return [
+      { x, y: y - half },
+      { x, y: y + half },
+    ];
+  });
+  const end = portOf(to, waypoints.at(-1), -direction);
+  const points = [
+    portOf(from, waypoints[0], direction),
+    ...passing,
+    { x: end.x, y: end.y - direction * ARROW_LENGTH },
+    end,
+  ];
   return points
     .map(({ x, y }, index) => {
-      const [before, after] = [points[index - 1], points[index + 1]];
-      if (!before || !after) return `${before ? 'L' : 'M'}${x} ${y}`;
-      return `L${(before.x + x) / 2} ${(before.y + y) / 2}Q${x} ${y} ${(after.x + x) / 2} ${(after.y + y) / 2}`;
+      const before = points[index - 1];
+      return before
+        ? `C${before.x} ${(before.y + y) / 2} ${x} ${(before.y + y) / 2} ${x} ${y}`
+        : `M${x} ${y}`;
     })
     .join('');
 }

@@ -86,20 +86,22 @@ export function WaitGraph({ view: { groups, edges } }: { view: WaitView }): Reac
           })}
         </ul>
         <ul aria-label="Waits">
-          {routes.map(({ edge, label }, index) => (
-            <li
-              key={index}
-              className="wait-label"
-              data-kind={kindOf(edge)}
-              style={{ left: label.x, top: label.y }}
-            >
-              <span className="visually-hidden">
-                {nameOf(edge.from)} on {nameOf(edge.to)}
-                {edge.isInCycle && ', in the cycle'}:{' '}
-              </span>
-              <code>{printable(edge.call)}</code> <span>{describeMessage(edge)}</span>
-            </li>
-          ))}
+          {routes
+            .toSorted((a, b) => edges.indexOf(a.edge) - edges.indexOf(b.edge))
+            .map(({ edge, label }, index) => (
+              <li
+                key={index}
+                className="wait-label"
+                data-kind={kindOf(edge)}
+                style={{ left: label.x, top: label.y }}
+              >
+                <span className="visually-hidden">
+                  {nameOf(edge.from)} on {nameOf(edge.to)}
+                  {edge.isInCycle && ', in the cycle'}:{' '}
+                </span>
+                <code>{printable(edge.call)}</code> <span>{describeMessage(edge)}</span>
+              </li>
+            ))}
         </ul>
       </div>
     </div>

@@ -4,6 +4,7 @@ import { outputLines } from './output-lines.ts';
 test.for([
   ['Open MPI 4', '[1,0]<stdout>:a\n[1,3]<stderr>:b\n'],
   ['Open MPI 5', '[prterun-n1-77@1,0]<stdout>: a\r\n[prterun-n1-77@1,3]<stderr>: b\r\n'],
+  ['writes that end no line', '[1,0]<stdout>:[1,0]<stdout>:a[1,3]<stdout>:b\n'],
   ['Hydra', '[0] a\n[3] b\n'],
   ['Slurm', ' 0: a\n 3: b'],
 ])('the labels of %s', ([, text]) => {

@@ -4,10 +4,19 @@ import type { RankDetail } from '../model/detail.ts';
 import { isFailure, isUnanswered, type ConnectionEvent, type Socket } from '../model/fabric.ts';
 import { culpritsOf, type RunState } from '../state/run-state.ts';
 
+const MIN_AXIS = 8;
 const MAX_AXIS = 24;
 
 /** From the least to the most telling. `messages`: they have exchanged some, over nothing that can be observed. */
-export const linkStates = ['messages', 'closed', 'connected', 'pending', 'retransmitting', 'failed'] as const;
+export const linkStates = [
+  'messages',
+  'closed',
+  'connected',
+  'pending',
+  'lost',
+  'retransmitting',
+  'failed',
+] as const;
 export type LinkState = (typeof linkStates)[number];
 
 export const matrixAxes = ['host', 'rank'] as const;
@@ -57,8 +66,10 @@ export function connectionsView(
     ...[...culprits].slice(0, MAX_AXIS / 2),
     ...ends(links.filter(({ state }) => isWorse(state, 'connected'))),
     ...ends(links.filter(({ from }) => from === own || culprits.has(from))),
-    ...Array(Math.min(total, MAX_AXIS)).keys(),
   ]);
+  // Where not all fit, the first ones would only bury those that matter.
+  const size = Math.min(total, total > MAX_AXIS && wanted.size > 2 ? MIN_AXIS : MAX_AXIS);
+  for (let place = 0; wanted.size - Number(own === -1) < size; place++) wanted.add(place);
   const labelOf = (place: number): string => (by === 'host' ? (run.hosts[place]?.name ?? '') : String(place));
   const places = [...wanted]
     .filter((place) => place >= 0)
@@ -90,6 +101,7 @@ const MEANINGS: Partial<Record<ConnectionEvent['meaning'], LinkState>> = {
   connected: 'connected',
   accepted: 'connected',
   closed: 'closed',
+  lost: 'lost',
 };
 
 /** Events come in order, and a link that has failed stays so until it connects. A conflict is never made good. */
@@ -119,7 +131,7 @@ function linksOf(
     put(
       peer,
       host?.index ?? -1,
-      isFailure(event) ? 'failed' : MEANINGS[event.meaning],
+      MEANINGS[event.meaning] ?? (isFailure(event) ? 'failed' : undefined),
       event.meaning === 'conflict',
     );
   }

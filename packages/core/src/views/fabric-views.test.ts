@@ -12,11 +12,9 @@ test('a queue that is no longer polled shows beside one that is', () => {
   const job = new Job(2);
   for (const second of [1, 2, 3]) {
     job.rank(0).with({ queues: [queueOf({ posted: 9, completed: 8, polls: 500 * second })] });
-    job
-      .rank(1)
-      .with({
-        queues: [queueOf({ posted: 9, completed: 4, polls: 70 * Math.min(2, second), isPolled: second < 3 })],
-      });
+    job.rank(1).with({
+      queues: [queueOf({ posted: 9, completed: 4, polls: 70 * Math.min(2, second), isPolled: second < 3 })],
+    });
     job.step();
   }
   const rates = queuesView(job.step(60_000).run).series.map(({ points }) =>
@@ -30,11 +28,9 @@ test('a queue that is no longer polled shows beside one that is', () => {
 
 test('a list inside a library that polls is not neglected, and a running rank that is not read leaves a gap', () => {
   const job = new Job(1);
-  job
-    .rank(0)
-    .with({
-      queues: [queueOf({ name: 'list', posted: 1, depth: 1, isPolled: false }), queueOf({ polls: 5 })],
-    });
+  job.rank(0).with({
+    queues: [queueOf({ name: 'list', posted: 1, depth: 1, isPolled: false }), queueOf({ polls: 5 })],
+  });
   for (let second = 0; second < 6; second++) {
     job.rank(0).movesOn(job.clockMs + 1000);
     job.step();
@@ -77,7 +73,7 @@ test('of many hosts, those in trouble are in the matrix, and a retry does not hi
     .with({ connections: [eventOf('unreachable', { peer: 1 }), eventOf('connected', { peer: 1 })] });
   job.rank(70).with({ sockets: [socketTo(95)] });
   const { axis, cells, total } = connectionsView(job.report().run, { rank: 61 });
-  expect([axis.length, total]).toEqual([24, 100]);
+  expect([axis.length, total]).toEqual([8, 100]);
   expect(
     cells.map(
       ({ row, column, state, peer }) => `${axis[row]?.label} ${axis[column]?.label} ${state} ${peer}`,

@@ -61,13 +61,13 @@ test('a ring of many is one group that waits for itself', () => {
 
 test.for([
   {
-    what: 'a busy root',
+    what: 'one busy rank and one that went on',
     job: jobOf(
       (r) => r,
       (r) => r.barrier(),
       (r) => r.finalize(),
     ),
-    edges: ['1 MPI_Barrier > 0', '1 MPI_Barrier > 2', '2 MPI_Finalize > 0'],
+    edges: ['1 MPI_Barrier => 2', '1 MPI_Barrier > 0', '2 MPI_Finalize => 1', '2 MPI_Finalize > 0'],
   },
   {
     what: 'a wildcard',
@@ -103,4 +103,18 @@ test.for([
   },
 ])('$what', ({ job, edges }) => {
   expect(edgesOf(job.stall().reconcile().run)).toEqual(edges);
+});
+
+test('a cycle through a collective takes in the folded ranks that close it, and not those behind', () => {
+  const odd = [{ first: 1, count: 3, stride: 2 }];
+  const job = new Job(6);
+  job.ranks.forEach((script, rank) => (rank % 2 === 1 ? script.joins('odd', odd) : script));
+  job.ranks.forEach((script, rank) =>
+    rank === 3 || rank === 5 ? script.collective('MPI_Allreduce', { comm: 'odd' }) : script.barrier(),
+  );
+  expect(edgesOf(job.stall().reconcile().run)).toEqual([
+    '0,2,4 MPI_Barrier > 3,5',
+    '1 MPI_Barrier => 3,5',
+    '3,5 MPI_Allreduce => 1',
+  ]);
 });

@@ -1,13 +1,12 @@
 /** The wait-for graph for people: like ranks are one node, so that it has a handful in a run of any size. */
 import { groupBy, remember } from '../../collections/memo.ts';
-import { findComponents } from '../../diagnosis/graph.ts';
 import { formatHostlist } from '../../formats/hostlist.ts';
 import { formatRanks } from '../../formats/ranks.ts';
 import { truncate } from '../../formats/text.ts';
-import { isOpen } from '../../model/finding.ts';
 import type { ShownState } from '../../model/summary.ts';
 import { culpritsOf, hostOf, shownStateOf, type RunState } from '../../state/run-state.ts';
 import { findArrows, type Arrow, type WaitEnd } from './arrows.ts';
+import { findCycles } from './cycles.ts';
 
 /** More culprits than this are folded like the rest. */
 const CULPRITS_APART = 6;
@@ -63,7 +62,7 @@ export function waitView(run: RunState, selected?: number): WaitView {
   const groups = shown.map((id) => describeGroup(run, all.get(id) ?? [], culprits, selected));
   return {
     groups,
-    edges: markCycles(run, groups, edges),
+    edges,
     omittedRanks: run.ranks.size - groups.reduce((sum, { count }) => sum + count, 0),
     ranksWithoutTables: arrows.filter((each) => each === undefined).length,
   };
@@ -89,28 +88,28 @@ function foldRanks(run: RunState, arrows: (Arrow[] | undefined)[], culprits: Set
 const hasCall = (state: ShownState): boolean =>
   state !== 'running' && state !== 'finished' && state !== 'unknown';
 
-/** A collective lacks all who wait behind a culprit too. Its arrow is drawn only to the culprits, if it lacks any. */
+/** A collective also lacks all who wait behind a culprit. If it lacks culprits or ranks in their cycle, its arrows go only to those. */
 function joinGroups(groups: Groups, arrows: (Arrow[] | undefined)[], culprits: Set<number>): WaitEdge[] {
   const groupOf = new Int32Array(arrows.length);
   for (const [id, ranks] of groups) for (const rank of ranks) groupOf[rank] = id;
-  const targets = new Map<readonly number[], number[]>();
-  const groupsOf = (ranks: readonly number[]): number[] => {
-    const blamed = ranks.filter((rank) => culprits.has(rank));
-    return [...new Set((blamed.length > 0 ? blamed : ranks).flatMap((rank) => groupOf[rank] ?? []))].slice(
-      0,
-      MAX_NODES,
-    );
+  const cycleOf = findCycles(arrows, culprits);
+
+  /** Each group that an arrow leads to, with the cycles of the ranks that it means there. */
+  type Targets = [group: number | WaitEnd, cycles: Set<object | undefined>][];
+  const known = new Map<Arrow['to'], Targets>();
+  const targetsOf = (to: Arrow['to']): Targets => {
+    if (typeof to === 'string') return [[to, new Set()]];
+    const blamed = to.filter((rank) => culprits.has(rank) || cycleOf(rank));
+    const byGroup = groupBy(blamed.length > 0 ? blamed : to, (rank) => groupOf[rank] ?? 0);
+    return [...byGroup].slice(0, MAX_NODES).map(([group, ranks]) => [group, new Set(ranks.map(cycleOf))]);
   };
-  const targetsOf = ({ to }: Arrow): (number | WaitEnd)[] =>
-    typeof to === 'string' ? [to] : remember(targets, to, () => groupsOf(to));
 
   const edges = new Map<string, WaitEdge>();
   arrows.forEach((ofRank, rank) => {
-    const from = groupOf[rank] ?? 0;
-    for (const arrow of ofRank ?? []) {
-      const { call, tag, bytes, isTransfer } = arrow;
-      for (const to of targetsOf(arrow)) {
-        const edge = remember(edges, `${from} ${to} ${call} ${isTransfer}`, () => ({
+    const [from = 0, cycle] = [groupOf[rank], cycleOf(rank)];
+    for (const { to: target, call, tag, bytes, isTransfer } of ofRank ?? []) {
+      for (const [to, cycles] of remember(known, target, () => targetsOf(target))) {
+        const edge = remember(edges, `${from} ${to} ${call} ${isTransfer}`, (): WaitEdge => ({
           from,
           to,
           call,
@@ -121,6 +120,7 @@ function joinGroups(groups: Groups, arrows: (Arrow[] | undefined)[], culprits: S
         }));
         if (edge.tag !== tag) edge.tag = 'several';
         if (edge.bytes !== bytes) edge.bytes = 'several';
+        edge.isInCycle ||= !isTransfer && cycle !== undefined && cycles.has(cycle);
       }
     }
   });
@@ -155,25 +155,4 @@ function describeGroup(run: RunState, ranks: number[], culprits: Set<number>, se
     isCulprit: culprits.has(id),
     isSelected: selected !== undefined && ranks.includes(selected),
   };
-}
-
-/** Folding can close a cycle that the ranks do not have, so one through a folded group takes a finding's word. */
-function markCycles({ findings }: RunState, groups: WaitGroup[], edges: WaitEdge[]): WaitEdge[] {
-  interface Node {
-    until: 'all';
-    edges: Node[];
-  }
-  const isDeadlock = findings.some((finding) => isOpen(finding) && finding.kind === 'deadlock');
-  const members = groups.filter(
-    ({ isCulprit, count }) => (isCulprit || !isDeadlock) && (count === 1 || isDeadlock),
-  );
-  const nodes = new Map<unknown, Node>(members.map(({ id }) => [id, { until: 'all', edges: [] }]));
-  const endsOf = ({ from, to, isTransfer }: WaitEdge): (Node | undefined)[] =>
-    isTransfer || !findings.some(isOpen) ? [] : [nodes.get(from), nodes.get(to)];
-  for (const [from, to] of edges.map(endsOf)) if (to) from?.edges.push(to);
-  const components = findComponents(new Set(nodes.values()));
-  return edges.map((edge) => {
-    const [from, to] = endsOf(edge);
-    return { ...edge, isInCycle: !!from && !!to && components.get(from) === components.get(to) };
-  });
 }
