@@ -8,6 +8,7 @@ FROM node:22-bookworm-slim
 RUN apt-get update && apt-get install --yes --no-install-recommends binutils elfutils libfabric1 && apt-get clean
 COPY --from=build /src/package.json /opt/rankwatch/package.json
 COPY --from=build /src/bin /opt/rankwatch/bin
+COPY --from=build /src/examples /opt/rankwatch/examples
 COPY --from=build /src/dist /opt/rankwatch/dist
 RUN ln -s /opt/rankwatch/bin/rankwatch.js /usr/local/bin/rankwatch
 # A new volume takes its owner from the folder that it is mounted on.

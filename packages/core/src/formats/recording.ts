@@ -54,7 +54,9 @@ export function readRecording(text: string, isCutOff = false): RunState {
   const run = createRunState(meta, owner);
   let steps = 0;
   lines.forEach((line, index) => {
-    const event = parseAs(runEventSchema, parseJson(line), `line ${index + 2} of the recording`);
+    const [value, place] = [parseJson(line), `line ${index + 2} of the recording`];
+    if (value === undefined) throw new RankwatchError('malformed', `${place} is not JSON`);
+    const event = parseAs(runEventSchema, value, place);
     // A few bytes of a step can name a million ranks, so their number is bounded too.
     if (event.type === 'step' && ++steps > limits.historySteps)
       throw new RankwatchError(

@@ -20,7 +20,7 @@ test('each rank has a track under its host, whose slices follow each other', () 
   job.step().step().confirm().reconcile().step().step();
 
   const { traceEvents } = JSON.parse(traceOf(job.run)) as { traceEvents: Event[] };
-  const track = traceEvents.find(({ args }) => args.name === 'rank 1')!;
+  const track = traceEvents.find(({ args }) => args.name === 'rank 1, track')!;
   expect(traceEvents.find(({ name, pid }) => name === 'process_name' && pid === track.pid)?.args).toEqual({
     name: 'n1',
   });

@@ -29,12 +29,13 @@ export function traceOf(run: RunState): string {
     has: (rank) => ranks.has(rank),
     of: (rank) => ({ pid: RUN_PID + 2 + run.ranks.hostIndex(rank), tid: firstTid + rank }),
   };
+  // It also writes a track's number after its name.
   const omitted = run.ranks.size - ranks.size;
   const title = `${run.meta.name}${omitted > 0 ? ` (${omitted} ranks left out)` : ''}`;
   const traceEvents: TraceEvent[] = [
     nameOf('process_name', { pid: RUN_PID }, title),
     ...run.hosts.map(({ name, index }) => nameOf('process_name', { pid: RUN_PID + 2 + index }, name)),
-    ...[...ranks].map((rank) => nameOf('thread_name', tracks.of(rank), `rank ${rank}`)),
+    ...[...ranks].map((rank) => nameOf('thread_name', tracks.of(rank), `rank ${rank}, track`)),
     ...findingEvents(run, firstTid + run.ranks.size),
     ...spellEvents(steps, tracks),
     ...steps.flatMap((step) => stepEvents(step, tracks)),
@@ -67,7 +68,7 @@ function findingEvents({ history, findings }: RunState, firstTid: number): Trace
     const { summary, layer, nextStep } = findings.find((finding) => finding.id === id) ?? {};
     const span = { ts: fromMs * 1000, dur: ((untilMs ?? endMs) - fromMs) * 1000 };
     return [
-      nameOf('thread_name', track, `finding ${id}`),
+      nameOf('thread_name', track, `finding ${id}, track`),
       {
         ph: 'X',
         name: kind,
