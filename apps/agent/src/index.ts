@@ -1,6 +1,7 @@
 export { createAgent, type Agent } from './agent.ts';
 export { jobsOf, launcherIdsOf } from './attach/find-ranks.ts';
 export { inspectRanks } from './attach/inspect.ts';
+export { mpiCommand } from './bench/mpi-command.ts';
 export { checkHost, type Check } from './host/checks.ts';
 export {
   descendantsOf,

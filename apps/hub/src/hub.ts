@@ -1,5 +1,7 @@
 import { messageOf, type Endpoint } from '@rankwatch/core';
 import { createFleet, type Fleet } from './agents/fleet.ts';
+import { StallAlerts } from './alerts/stall-alerts.ts';
+import { Webhook } from './alerts/webhook.ts';
 import type { Principal } from './auth/principal.ts';
 import { createBenchLauncher, type BenchLauncher } from './launch/bench-launcher.ts';
 import { createJobLauncher, type JobLauncher } from './launch/job-launcher.ts';
@@ -9,6 +11,8 @@ import { createRegistry, type Registry } from './runs/registry.ts';
 import { drainInbox } from './store/inbox.ts';
 import type { Retention } from './store/run-store.ts';
 import { openStore, type Store } from './store/store.ts';
+import { createScheduler, noteInterruptions } from './sweeps/scheduler.ts';
+import { Sweeps } from './sweeps/sweeps.ts';
 
 const TICK_MS = 250;
 const INBOX_EVERY_MS = 2000;
@@ -32,6 +36,10 @@ export interface Hub {
   readonly fleet: Fleet;
   readonly launchBenchmark: BenchLauncher;
   readonly launchJob: JobLauncher;
+  readonly sweeps: Sweeps;
+  readonly webhook: Webhook;
+  /** Only a hub that stays does this, and not one that a command opens for a moment. */
+  keepSchedules(): void;
   /** The hub's end of a connection to an agent that speaks for `principal`. */
   agentEndpoint(principal: Principal): Endpoint;
   close(): void;
@@ -39,10 +47,6 @@ export interface Hub {
 
 export function createHub({ dataFolder, log, onEvent, retention, examplesFolder }: HubOptions): Hub {
   const store = openStore(dataFolder, retention);
-  const runs = createRegistry({ store: store.runs, log, onEvent });
-  const fleet = createFleet(runs, store.hosts, log);
-  const launching = { hosts: fleet.hosts, runs, store };
-
   const guarded = (work: () => void) => (): void => {
     try {
       work();
@@ -50,6 +54,26 @@ export function createHub({ dataFolder, log, onEvent, retention, examplesFolder 
       log(`hub error: ${messageOf(error)}`);
     }
   };
+  const webhook = new Webhook(store.outbox, log);
+  const stalls = new StallAlerts(webhook, (run) => sweeps.isTrial(run));
+  const runs = createRegistry({
+    store: store.runs,
+    log,
+    onEvent(event, run) {
+      if (event.type === 'finding') guarded(() => stalls.hear(run, event.finding))();
+      onEvent?.(event, run);
+    },
+  });
+  const fleet = createFleet(runs, store.hosts, log);
+  const launching = { hosts: fleet.hosts, runs, store };
+  const launchers = {
+    runs,
+    launchBenchmark: createBenchLauncher(launching),
+    launchJob: createJobLauncher(launching),
+  };
+  const sweeps: Sweeps = new Sweeps({ ...launchers, store: store.sweeps, webhook, log });
+  guarded(() => noteInterruptions(sweeps, store.sweeps))();
+
   const importRecordings = guarded(() => {
     if (dataFolder !== null) drainInbox(dataFolder, (run) => runs.adopt(run), log);
   });
@@ -59,6 +83,8 @@ export function createHub({ dataFolder, log, onEvent, retention, examplesFolder 
       guarded(() => {
         fleet.hosts.tick(TICK_MS);
         runs.tick(TICK_MS);
+        stalls.tick(runs.liveStates(), TICK_MS);
+        webhook.tick();
       }),
       TICK_MS,
     ),
@@ -69,14 +95,25 @@ export function createHub({ dataFolder, log, onEvent, retention, examplesFolder 
   return {
     log,
     store,
-    runs,
+    ...launchers,
     examples: createExamples(examplesFolder),
     fleet,
-    launchBenchmark: createBenchLauncher(launching),
-    launchJob: createJobLauncher(launching),
+    sweeps,
+    webhook,
+    keepSchedules() {
+      const tick = createScheduler({ sweeps, store: store.sweeps, runs, log });
+      timers.push(
+        setInterval(
+          guarded(() => tick(TICK_MS)),
+          TICK_MS,
+        ),
+      );
+    },
     agentEndpoint: (principal) => (connection) => fleet.accept(connection, principal),
     close() {
       timers.forEach(clearInterval);
+      sweeps.close();
+      webhook.close();
       runs.close();
       store.close();
     },

@@ -4,6 +4,7 @@ export type { AppRouter } from './http/router.ts';
 export { serveHub, type HubServer, type ServeOptions } from './http/server.ts';
 export { createHub, type Hub } from './hub.ts';
 export type { LiveRun } from './runs/live-run.ts';
+export type { ComparedCell, SweepListing, SweepView, Trend } from './sweeps/views.ts';
 export { backUpStore } from './store/backup.ts';
 export {
   packRecording,

@@ -100,6 +100,7 @@ bool bench_options_parse(struct bench_options *options, int count, char **words)
         {"--yield", .flag = &options->yields},
         {"--outlive-agent", .flag = &options->outlives_agent},
         {"--fault", .text = &options->fault},
+        {"--fault-above", .numbers = &options->fault_above, .highest = MAX_BYTES},
         {"--check", .flag = &options->only_checks},
         {0},
     };

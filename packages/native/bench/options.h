@@ -36,6 +36,7 @@ struct bench_options {
     const char *provider;
     /* The drill that this rank plays, or NULL. */
     const char *fault;
+    uint32_t fault_above;
     uint32_t eager_limit;
     uint32_t rendezvous_above;
     uint32_t timeout_ms;

@@ -77,6 +77,8 @@ struct rw_core_options {
     /* Gives up the processor whenever a poll finds nothing: for more ranks than cores. */
     bool yields;
     enum rw_fault fault;
+    /* The largest message that RW_FAULT_SIZE_BOUNDARY delivers, or 0 for 8 KiB. */
+    uint32_t fault_above;
     rw_lookup *lookup;
     void *lookup_context;
     /* A fresh segment, or NULL to keep telemetry in private memory. */

@@ -15,13 +15,14 @@ enum {
 };
 
 static const struct rw_transport_ops *sound_ops;
+static uint32_t largest_delivered = LARGEST_DELIVERED_BYTES;
 
 /* The send succeeds, as far as its sender can tell. */
 static enum rw_status lose_large_messages(struct rw_link *link, const struct rw_frame *frame,
                                           const struct iovec *parts, int part_count)
 {
     bool is_lost = frame->type == RW_FRAME_MORE ||
-                   (frame->type == RW_FRAME_MESSAGE && frame->extent > LARGEST_DELIVERED_BYTES);
+                   (frame->type == RW_FRAME_MESSAGE && frame->extent > largest_delivered);
     return is_lost ? RW_OK : sound_ops->send(link, frame, parts, part_count);
 }
 
@@ -30,6 +31,8 @@ void rw_fault_afflict_transport(struct rw_transport *transport)
     static struct rw_transport_ops faulty_ops;
     if (transport->core->options.fault != RW_FAULT_SIZE_BOUNDARY || sound_ops)
         return;
+    if (transport->core->options.fault_above > 0)
+        largest_delivered = transport->core->options.fault_above;
     sound_ops = transport->ops;
     faulty_ops = *sound_ops;
     faulty_ops.send = lose_large_messages;

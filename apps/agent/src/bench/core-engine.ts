@@ -2,7 +2,7 @@ import { drills, optionWords, RankwatchError, transportsOf, type BenchSpec } fro
 import { nativePath } from '@rankwatch/native';
 import { FABRIC_SETTINGS } from '../host/tools.ts';
 import { startChild } from './child.ts';
-import { commonWords, isOversubscribed, type Engine } from './engine.ts';
+import { commonWords, isOversubscribed, settingsOf, type Engine } from './engine.ts';
 import type { RankLine } from './rank-lines.ts';
 
 /** `pairs` is there to find what does not answer, so it does not wait long. */
@@ -21,11 +21,13 @@ export function createCoreEngine(nativeFolder: string, outlivesAgent: boolean): 
     const commands = Array.from({ length: share.rankCount }, (_, index) => {
       const rank = share.firstRank + index;
       const fault =
-        spec.drill !== null && drills[spec.drill].faultyRanks.includes(rank) ? ['--fault', spec.drill] : [];
+        spec.drill !== null && drills[spec.drill].faultyRanks.includes(rank)
+          ? optionWords({ '--fault': spec.drill, '--fault-above': spec.drillAbove })
+          : [];
       return {
         rank,
         words: [...words, ...fault, '--rank', String(rank), '--local-rank', String(index)],
-        settings: { ...FABRIC_SETTINGS, ...settingsFor(device) },
+        settings: { ...FABRIC_SETTINGS, ...settingsFor(device), ...settingsOf(spec) },
       };
     });
     return { commands, routes: [] };

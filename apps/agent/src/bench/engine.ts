@@ -51,6 +51,10 @@ export function commonWords(
   ];
 }
 
+export function settingsOf({ environment }: BenchSpec): NodeJS.ProcessEnv {
+  return Object.fromEntries(environment.map((setting) => setting.split('=', 2)));
+}
+
 export function isOversubscribed({ ranksInAll }: Seats): boolean {
   return ranksInAll > ownTopology().allowed.length;
 }

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { nativePath } from '@rankwatch/native';
 import { outputOf } from '../host/tools.ts';
-import { commonWords, isOversubscribed, type Engine } from './engine.ts';
+import { commonWords, isOversubscribed, settingsOf, type Engine } from './engine.ts';
 import { mpiSettings } from './mpi-settings.ts';
 
 const TOOL = {
@@ -16,11 +16,8 @@ const FLAGS = ['-O2', '-g', '-std=gnu11', '-D_GNU_SOURCE'];
 /** Runs the same benchmarks on the site's MPI: `RANKWATCH_MPICC` or `mpicc`, and the launcher that goes with it. */
 export function createMpiEngine(nativeFolder: string): Engine {
   return async (_run, spec, share) => {
-    const mpicc = process.env['RANKWATCH_MPICC'] || 'mpicc';
-    const mpirun = process.env['RANKWATCH_MPIRUN'] || mpicc.replace(/mpicc([^/]*)$/, 'mpirun$1');
-    const version = await outputOf(mpirun, ['--version'], TOOL);
+    const { mpirun, version, program } = await prepareMpi(nativeFolder);
     const { launcherWords, settings, routes } = mpiSettings(version, spec, isOversubscribed(share));
-    const program = await build(mpicc, version, nativePath(nativeFolder, 'source'));
     const words = [
       mpirun,
       ...launcherWords,
@@ -29,8 +26,17 @@ export function createMpiEngine(nativeFolder: string): Engine {
       program,
       ...commonWords(spec, share, spec.device),
     ];
-    return { commands: [{ rank: null, words, settings }], routes };
+    return { commands: [{ rank: null, words, settings: { ...settings, ...settingsOf(spec) } }], routes };
   };
+}
+
+export async function prepareMpi(
+  nativeFolder: string,
+): Promise<{ mpirun: string; version: string; program: string }> {
+  const mpicc = process.env['RANKWATCH_MPICC'] || 'mpicc';
+  const mpirun = process.env['RANKWATCH_MPIRUN'] || mpicc.replace(/mpicc([^/]*)$/, 'mpirun$1');
+  const version = await outputOf(mpirun, ['--version'], TOOL);
+  return { mpirun, version, program: await build(mpicc, version, nativePath(nativeFolder, 'source')) };
 }
 
 /** Once for each library and version of the source. Home folders are shared, so the file appears whole or not at all. */

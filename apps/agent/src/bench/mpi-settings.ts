@@ -29,7 +29,8 @@ export function mpiSettings(version: string, spec: BenchSpec, yields: boolean): 
 }
 
 function routeFor(spec: BenchSpec): Route {
-  const { inside: transport } = transportsOf(spec);
+  const { inside, between } = transportsOf(spec);
+  const transport = between ?? inside;
   const { provider } = spec;
   if (transport === 'ofi' && provider === null) {
     throw new RankwatchError('usage', 'name a provider: an MPI library does not tell which one it chose');
@@ -41,7 +42,11 @@ function routeFor(spec: BenchSpec): Route {
       `an MPI library can be held to a device only over tcp, not over ${provider}`,
     );
   }
-  const device = usesSockets ? (spec.device ?? 'lo') : transport === 'shm' ? 'memory' : null;
+  const device = usesSockets
+    ? (spec.device ?? (between ? null : 'lo'))
+    : transport === 'shm'
+      ? 'memory'
+      : null;
   return { transport, device, provider, peers: null, singleCopyPeers: null };
 }
 

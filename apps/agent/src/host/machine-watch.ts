@@ -8,6 +8,7 @@ import {
   type Machine,
   type Port,
 } from '@rankwatch/core';
+import { readHardware } from './hardware.ts';
 import { readPorts } from './ports.ts';
 
 /** Reading an adapter's counters takes its firmware milliseconds. */
@@ -25,6 +26,7 @@ export function createMachineWatch(
   const addresses = new Set<string>();
   let readings: { clockMs: number; ports: Port[] }[] = [];
   let hasChanges = false;
+  let hardware: ReturnType<typeof readHardware> | undefined;
   return (clockMs, longestWaitMs) => {
     const isWaiting = longestWaitMs >= WAITING_EVERY_MS;
     const sinceMs = clockMs - (readings.at(-1)?.clockMs ?? -Infinity);
@@ -41,6 +43,7 @@ export function createMachineWatch(
     return {
       kernel: release(),
       version,
+      ...(hardware ??= readHardware(sysfs)),
       addresses: [...addresses].slice(0, limits.addressesPerHost),
       portChanges,
     };

@@ -33,6 +33,9 @@ function sbatchOptions(order: JobOrder): string[] {
     output: 'rankwatch-%j.out',
     partition: options?.partition,
     account: options?.account,
+    constraint: options?.constraint,
+    reservation: options?.reservation,
+    qos: options?.qos,
     nodes: options?.nodes,
     ntasks: benchmark?.np ?? options?.tasks,
     time: options?.timeLimitMinutes,
@@ -42,7 +45,7 @@ function sbatchOptions(order: JobOrder): string[] {
     '--parsable',
     // A second start would pass for the same run.
     '--no-requeue',
-    ...(benchmark && !benchmark.shareHosts ? ['--exclusive'] : []),
+    ...((options?.exclusive ?? (benchmark && !benchmark.shareHosts)) ? ['--exclusive'] : []),
     ...Object.entries(valued).flatMap(([name, value]) => (value ? [`--${name}=${value}`] : [])),
   ];
 }

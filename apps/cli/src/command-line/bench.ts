@@ -1,6 +1,7 @@
 import {
   benchmarkNames,
   benchmarks,
+  drillNames,
   engines,
   parseBandwidth,
   parseDuration,
@@ -19,6 +20,7 @@ import {
   hubOption,
   jsonOption,
   parsedBy,
+  repeated,
   rshOption,
   stallDuration,
 } from './options.ts';
@@ -65,6 +67,13 @@ export function addBench(program: Command): void {
       '--stall-after <duration>',
       'suspect a rank that completes nothing for this long (default: 30s)',
       stallDuration,
+    )
+    .option('--env <NAME=value>', 'a setting of UCX, libfabric or MPI; repeat for more', repeated)
+    .addOption(new Option('--drill <name>', "core: give some ranks that drill's fault").choices(drillNames))
+    .option(
+      '--drill-above <size>',
+      'where the size-boundary drill starts to lose messages (default: 8K)',
+      parsedBy(parseSize),
     )
     .option('--share-hosts', 'run even where another benchmark runs')
     .option(

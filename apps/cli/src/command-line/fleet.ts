@@ -34,7 +34,11 @@ function addServing(command: Command, usualPort: string): Command {
     .option('--tls-key <file>', 'and this key')
     .option('--public-url <url>', 'where a proxy serves the hub', hubUrl)
     .option('--base-path <path>', 'serve under this path (default: that of --public-url)')
-    .option('--allow-host <name>', 'another name to answer to; repeat for more', repeated);
+    .option('--allow-host <name>', 'another name to answer to; repeat for more', repeated)
+    .option(
+      '--webhook <url>',
+      'post stalls and regressions there; RANKWATCH_WEBHOOK keeps it from other users',
+    );
 }
 
 export function addUp(program: Command): void {

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { LaunchOptions } from '../commands/launch.ts';
+import type { MpiBenchOptions } from '../commands/mpi-bench.ts';
 import type { WatchOptions } from '../commands/watch.ts';
 import {
   abortOption,
@@ -84,6 +85,14 @@ export function addInternalCommands(program: Command): void {
   program
     .command('inspect', { hidden: true })
     .action(async () => (await import('../commands/inspect.ts')).inspect());
+  program
+    .command('mpi-bench', { hidden: true })
+    .argument('<spec>')
+    .option('--hosts <list>', '', '')
+    .option('--pass <name>', '', repeated)
+    .action(async (spec: string, options: MpiBenchOptions) => {
+      process.exitCode = await (await import('../commands/mpi-bench.ts')).mpiBench(spec, options);
+    });
   program
     .command('job', { hidden: true })
     .argument('<folder>')

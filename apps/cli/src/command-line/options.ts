@@ -116,6 +116,10 @@ export interface SlurmFlags {
   slurm?: boolean;
   partition?: string;
   account?: string;
+  constraint?: string;
+  reservation?: string;
+  qos?: string;
+  exclusive?: boolean;
   nodes?: number;
   time?: number;
 }
@@ -127,6 +131,10 @@ export function addSlurmOptions(command: Command): Command {
     .option('--slurm', 'submit it to Slurm, and follow it')
     .addOption(forSlurm('--partition <name>', 'the partition'))
     .addOption(forSlurm('--account <name>', 'the account'))
+    .addOption(forSlurm('--constraint <features>', 'what the nodes must have'))
+    .addOption(forSlurm('--reservation <name>', 'the reservation'))
+    .addOption(forSlurm('--qos <name>', 'the quality of service'))
+    .addOption(forSlurm('--exclusive', 'whole nodes (default for a benchmark)'))
     .addOption(forSlurm('--nodes <number>', 'how many nodes').argParser(count))
     .addOption(forSlurm('--time <limit>', 'such as 30m or 01:30:00').argParser(parsedBy(parseTimeLimit)));
 }

@@ -6,6 +6,7 @@ import { addAgent, addBackup, addDoctor, addHub, addToken, addUp } from './fleet
 import { addInternalCommands, addLaunch, addWatch } from './jobs.ts';
 import { example } from './options.ts';
 import { addOpen, addRuns } from './runs.ts';
+import { addImport, addSweep } from './sweeps.ts';
 import { addAttach, addDrill } from './triage.ts';
 
 export function createProgram(): Command {
@@ -23,6 +24,8 @@ export function createProgram(): Command {
     addBench,
     addDrill,
     addLaunch,
+    addSweep,
+    addImport,
     addRuns,
     addOpen,
     addHub,

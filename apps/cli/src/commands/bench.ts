@@ -19,6 +19,7 @@ export interface BenchOptions extends Omit<BenchRequest, Renamed>, SlurmFlags {
   stallAfter?: number;
   maxLatency?: number;
   minBandwidth?: number;
+  env?: string[];
   hostfile?: string[];
   rsh?: string[];
   json?: boolean;
@@ -32,7 +33,7 @@ export function bench(benchmark: string, options: BenchOptions): Promise<number>
 }
 
 function requestOf(benchmark: string, options: BenchOptions): object {
-  const { timeout, stallAfter, maxLatency, minBandwidth, ...rest } = options;
+  const { timeout, stallAfter, maxLatency, minBandwidth, env, ...rest } = options;
   const notOfSpec = [
     'hostfile',
     'rsh',
@@ -42,6 +43,10 @@ function requestOf(benchmark: string, options: BenchOptions): object {
     'slurm',
     'partition',
     'account',
+    'constraint',
+    'reservation',
+    'qos',
+    'exclusive',
     'nodes',
     'time',
   ];
@@ -49,6 +54,7 @@ function requestOf(benchmark: string, options: BenchOptions): object {
   return {
     benchmark,
     ...same,
+    environment: env,
     timeoutMs: timeout,
     stallAfterMs: stallAfter,
     maxLatencyUs: maxLatency,

@@ -1,6 +1,7 @@
 import { readOrder } from '@rankwatch/agent';
-import { RankwatchError } from '@rankwatch/core';
+import { OWN_COMMAND, RankwatchError } from '@rankwatch/core';
 import { followBenchmark } from '../bench/follow.ts';
+import { absoluteCommand } from '../installation.ts';
 import { findAllocation } from '../nodes/allocation.ts';
 import { reportToFolder } from '../own-run/audience.ts';
 import { CapturedOutput } from '../watch/captured-output.ts';
@@ -27,7 +28,9 @@ export async function job(folder: string): Promise<number> {
   }
   return await new Watch({
     meta,
-    command: spec.command.map((word) => word.replaceAll('{hosts}', hosts.join(','))),
+    command: spec.command.flatMap((word) =>
+      word === OWN_COMMAND ? absoluteCommand : word.replaceAll('{hosts}', hosts.join(',')),
+    ),
     abortOn: spec.abortOn,
     hosts: spec.slurm ? hosts : [],
     files: {},

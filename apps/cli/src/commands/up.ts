@@ -1,11 +1,9 @@
-import { createAgent, standBy } from '@rankwatch/agent';
-import { connectInProcess, formatCommand } from '@rankwatch/core';
-import type { Hub } from '@rankwatch/hub';
+import { formatCommand } from '@rankwatch/core';
 import { openInBrowser } from '../hubs/dashboard.ts';
-import { localPrincipal } from '../hubs/local-user.ts';
+import { startLocalAgent } from '../hubs/local-agent.ts';
 import { startStandingHub, type HubOptions } from '../hubs/standing-hub.ts';
-import { absoluteCommand, canRunRanks, nativeFolder, ownCommand, version } from '../installation.ts';
-import { print, say } from '../output/say.ts';
+import { canRunRanks, ownCommand } from '../installation.ts';
+import { print } from '../output/say.ts';
 import { untilInterrupted } from '../signals.ts';
 
 export interface UpOptions extends HubOptions {
@@ -32,20 +30,4 @@ export async function up(options: UpOptions): Promise<void> {
   await interrupted;
   await stopAgent?.();
   await standing.close();
-}
-
-/** Returns a function that stops it. */
-function startLocalAgent(hub: Hub): () => Promise<void> {
-  const agent = createAgent({ version, nativeFolder, isStanding: true });
-  const service = standBy(agent, {
-    onRefused: say,
-    jobs: { rankwatch: absoluteCommand, allowsCommands: true },
-    fleet: { log: say },
-  });
-  connectInProcess(service.uplink.endpoint, hub.agentEndpoint(localPrincipal('operator')));
-  return async () => {
-    await service.endBenchmarks('signal');
-    service.close();
-    agent.close();
-  };
 }

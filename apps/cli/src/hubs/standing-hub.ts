@@ -18,6 +18,7 @@ export interface HubOptions {
   publicUrl?: string;
   basePath?: string;
   allowHost?: string[];
+  webhook?: string;
 }
 
 /** A hub on its data folder and its port, announced to this user's other commands. */
@@ -30,9 +31,11 @@ export interface StandingHub {
   close(): Promise<void>;
 }
 
-export async function startStandingHub(options: HubOptions): Promise<StandingHub> {
+/** `isBrief`: it stands only for one command, and so starts nothing on a schedule. */
+export async function startStandingHub(options: HubOptions, isBrief = false): Promise<StandingHub> {
   const { port, listen: address, publicUrl, basePath, allowHost: allowedHosts } = options;
   const tls = readTls(options);
+  const webhook = readWebhook(options);
   const folder = dataFolder(options.dataDir);
   const hub = createHub({ dataFolder: folder, log: say, examplesFolder });
   const servers: HubServer[] = [];
@@ -54,6 +57,8 @@ export async function startStandingHub(options: HubOptions): Promise<StandingHub
     takeDown = announceHub(folder, { url: local, token });
     if (!tls && !/^(127\.|localhost$|::1$)/.test(address ?? '127.'))
       say('warning: without --tls-cert, tokens cross the network in the clear');
+    if (webhook) hub.webhook.start(webhook, publicUrl ?? main.url);
+    if (!isBrief) hub.keepSchedules();
     return { hub, folder, url: publicUrl ?? main.url, token, close };
   } catch (error) {
     await close();
@@ -76,4 +81,10 @@ function readTls({ tlsCert, tlsKey }: HubOptions): ServeOptions['tls'] {
       error,
     );
   }
+}
+
+/** The address is a secret, so no message repeats it. */
+function readWebhook({ webhook = process.env['RANKWATCH_WEBHOOK'] }: HubOptions): string | undefined {
+  if (!webhook || (URL.canParse(webhook) && /^https?:\/\/[^@/]+(\/|$)/.test(webhook))) return webhook;
+  throw new RankwatchError('usage', 'the webhook must be an http or https URL, with no user name in it');
 }

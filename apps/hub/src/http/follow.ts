@@ -1,5 +1,5 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { principalOf, type Context } from './trpc.ts';
+import { principalOf, withCodes, type Context } from './trpc.ts';
 
 const LOOK_EVERY_MS = 250;
 /** However large the run, one subscription takes at most a tenth of the hub's time. */
@@ -22,7 +22,7 @@ export async function* follow<View>(
     if (context.backlogBytes() === 0) {
       const startedAt = performance.now();
       principalOf(context);
-      const view = look();
+      const view = withCodes(look);
       const text = JSON.stringify(view);
       workMs = performance.now() - startedAt;
       if (text !== sent) yield view;

@@ -6,6 +6,7 @@ import { fleetRouter } from './fleet-router.ts';
 import { runsRouter } from './runs-router.ts';
 import { findRun, runInput } from './session.ts';
 import { stacksRouter } from './stacks-router.ts';
+import { sweepsRouter } from './sweeps-router.ts';
 import { tokensRouter } from './tokens-router.ts';
 import { operatorOnly, router, signedIn } from './trpc.ts';
 import { viewsRouter } from './views-router.ts';
@@ -32,6 +33,7 @@ export const appRouter = router({
   }),
   runs: runsRouter,
   views: viewsRouter,
+  sweeps: sweepsRouter,
 });
 
 export type AppRouter = typeof appRouter;

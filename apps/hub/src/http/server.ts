@@ -106,7 +106,7 @@ function describeSite({
   const base = `/${basePath ?? proxy?.pathname ?? ''}`.replace(/\/+/g, '/').replace(/\/$/, '');
   if (
     !/^(\/[\w~-][\w.~-]*)*$/.test(base) ||
-    /^\/(agent|assets|fleet|healthz|launch|metrics|runs|start|trpc)$/.test(base)
+    /^\/(agent|assets|edit-sweep|fleet|healthz|launch|metrics|runs|start|sweeps|trpc)$/.test(base)
   )
     throw new RankwatchError(
       'usage',

@@ -39,6 +39,17 @@ const CODES: Record<ErrorCode, TRPC_ERROR_CODE_KEY> = {
   unavailable: 'CONFLICT',
 };
 
+/** For a subscription, whose errors pass no middleware. */
+export function withCodes<Result>(work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof RankwatchError
+      ? new TRPCError({ code: CODES[error.code], message: error.message })
+      : error;
+  }
+}
+
 export const signedIn = trpc.procedure.use(async ({ ctx, next }) => {
   const result = await next({ ctx: { principal: principalOf(ctx) } });
   const cause = result.ok ? undefined : result.error.cause;

@@ -13,8 +13,9 @@ import type { StandingAgent } from '../agents/standing-agent.ts';
 import { describeRun, recordLaunch, requireAgents, usualAgent, type LaunchContext } from './launching.ts';
 
 export interface BenchLaunchOptions {
-  /** For a run that has its name already. */
+  /** For a run that has them already. */
   id?: string | undefined;
+  name?: string | undefined;
   whyAbsent?: (host: string) => string | undefined;
 }
 
@@ -84,7 +85,7 @@ export function createBenchLauncher(context: LaunchContext): BenchLauncher {
     return await check(spec, able, run, faults);
   }
 
-  return async (request, person, { id, whyAbsent } = {}) => {
+  return async (request, person, { id, name: title, whyAbsent } = {}) => {
     const spec = completeSpec(request);
     const agents = chooseHosts(spec);
     const faults = spec.hosts
@@ -102,7 +103,7 @@ export function createBenchLauncher(context: LaunchContext): BenchLauncher {
     if (!spec.shareHosts) agents.forEach(requireIdle);
 
     const described = describeRun({
-      name: spec.drill === null ? spec.benchmark : `drill ${spec.drill}`,
+      name: title ?? (spec.drill === null ? spec.benchmark : `drill ${spec.drill}`),
       command: benchCommand(spec),
       directory: '',
       stallAfterMs: spec.stallAfterMs,

@@ -36,6 +36,28 @@ export const migrations: readonly string[] = [
    CREATE INDEX runs_unended ON runs (id) WHERE listing ->> 'endedAt' IS NULL`,
   `ALTER TABLE runs ADD COLUMN categories TEXT NOT NULL DEFAULT '';
    ALTER TABLE runs ADD COLUMN search_text TEXT NOT NULL DEFAULT ''`,
+  `CREATE TABLE sweeps (name TEXT PRIMARY KEY, record TEXT NOT NULL) STRICT;
+   CREATE TABLE sweep_runs (
+     id TEXT PRIMARY KEY,
+     sweep TEXT NOT NULL REFERENCES sweeps (name) ON DELETE CASCADE,
+     started_at REAL NOT NULL,
+     record TEXT NOT NULL
+   ) STRICT;
+   CREATE INDEX sweep_runs_by_start ON sweep_runs (sweep, started_at);
+   CREATE TABLE sweep_cells (
+     run TEXT NOT NULL REFERENCES sweep_runs (id) ON DELETE CASCADE,
+     name TEXT NOT NULL,
+     is_failing INTEGER NOT NULL,
+     record TEXT NOT NULL,
+     UNIQUE (run, name)
+   ) STRICT;
+   CREATE TABLE webhook_posts (
+     key TEXT PRIMARY KEY,
+     body TEXT NOT NULL,
+     created_at INTEGER NOT NULL,
+     attempts INTEGER NOT NULL,
+     due_at INTEGER
+   ) STRICT`,
 ];
 
 export function migrate(database: Database, steps: readonly string[] = migrations): void {

@@ -5,8 +5,10 @@ import { DATABASE_FILE, prepareDataFolder } from './data-folder.ts';
 import { openDatabase, type Database } from './database.ts';
 import { createHostStore, type HostStore } from './host-store.ts';
 import { migrate } from './migrations.ts';
+import { createOutbox, type Outbox } from './outbox.ts';
 import { withReserve } from './reserve.ts';
 import { createRunStore, type Retention, type RunStore } from './run-store.ts';
+import { createSweepStore, type SweepStore } from './sweep-store.ts';
 import { createTokenStore, type TokenStore } from './token-store.ts';
 
 /** Long enough for a `rankwatch runs` command to finish with the folder. */
@@ -16,9 +18,16 @@ export interface Store {
   readonly runs: RunStore;
   readonly tokens: TokenStore;
   readonly hosts: HostStore;
+  readonly sweeps: SweepStore;
+  readonly outbox: Outbox;
   audit(
     person: string,
-    action: 'launch' | 'stop' | 'stacks' | `${'create' | 'revoke'} token ${number}`,
+    action:
+      | 'launch'
+      | 'stop'
+      | 'stacks'
+      | `${'create' | 'revoke'} token ${number}`
+      | `${string} sweep ${string}`,
     run: string | null,
   ): void;
   close(): void;
@@ -39,6 +48,8 @@ function openUnreserved(folder: string | null, retention?: Retention): Store {
       runs: createRunStore(database, retention),
       tokens: createTokenStore(database),
       hosts: createHostStore(database),
+      sweeps: createSweepStore(database),
+      outbox: createOutbox(database),
       audit(person, action, run) {
         const sql = 'INSERT INTO audit_log (at, person, action, run) VALUES (?, ?, ?, ?)';
         database.run(sql, Date.now(), person, action, run);

@@ -7,11 +7,15 @@ import { useAction } from './use-action.ts';
 import './actions.css';
 
 export function Downloads({ run: { id, benchmark } }: { run: RunView }): ReactNode {
+  const { results, ...ofEveryRun } = runFiles;
+  return <DownloadMenu stem={id} files={[...Object.values(ofEveryRun), ...(benchmark ? [results] : [])]} />;
+}
+
+/** `stem` names what the files are of, and starts their names. */
+export function DownloadMenu({ stem, files }: { stem: string; files: RunFile[] }): ReactNode {
   const menuId = useId();
   const menu = useRef<HTMLDivElement>(null);
   const { perform, problem } = useAction();
-  const { results, ...ofEveryRun } = runFiles;
-  const files: RunFile[] = [...Object.values(ofEveryRun), ...(benchmark ? [results] : [])];
 
   function placeMenu({ currentTarget }: MouseEvent): void {
     const { bottom, left } = currentTarget.getBoundingClientRect();
@@ -21,7 +25,7 @@ export function Downloads({ run: { id, benchmark } }: { run: RunView }): ReactNo
 
   function download({ ending, fetch }: RunFile): void {
     menu.current?.hidePopover();
-    perform(async (api) => saveFile(id + ending, await fetch(api, id)));
+    perform(async (api) => saveFile(stem + ending, await fetch(api, stem)));
   }
 
   return (

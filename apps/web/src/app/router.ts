@@ -5,6 +5,7 @@ import { parseRunFilter } from '../overview/run-filter.ts';
 import { RunPage } from '../run/run-page.tsx';
 import { parseRunSearch } from '../run/selection.ts';
 import { StartPage } from '../start/start-page.tsx';
+import { parseEditorSearch, parseSweepSearch } from '../sweeps/sweep-search.ts';
 import { CrashPage, NotFoundPage } from './fallback-pages.tsx';
 import { Shell } from './shell.tsx';
 
@@ -41,7 +42,28 @@ const fleet = createRoute({
   component: lazyRouteComponent(() => import('../fleet/fleet-page.tsx'), 'FleetPage'),
 });
 
-const routeTree = root.addChildren([overview, start, run, launch, fleet]);
+const sweeps = createRoute({
+  getParentRoute: () => root,
+  path: '/sweeps',
+  component: lazyRouteComponent(() => import('../sweeps/sweep-list-page.tsx'), 'SweepListPage'),
+});
+
+const sweep = createRoute({
+  getParentRoute: () => root,
+  path: '/sweeps/$name',
+  validateSearch: parseSweepSearch,
+  component: lazyRouteComponent(() => import('../sweeps/sweep-page.tsx'), 'SweepPage'),
+});
+
+const sweepEditor = createRoute({
+  getParentRoute: () => root,
+  path: '/edit-sweep',
+  validateSearch: parseEditorSearch,
+  remountDeps: ({ search }) => search.name,
+  component: lazyRouteComponent(() => import('../sweep-editor/editor-page.tsx'), 'EditorPage'),
+});
+
+const routeTree = root.addChildren([overview, start, run, launch, fleet, sweeps, sweep, sweepEditor]);
 
 export const router = createRouter({
   routeTree,

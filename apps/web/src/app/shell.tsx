@@ -61,6 +61,7 @@ function Pages(): ReactNode {
       <Link to="/" activeOptions={{ exact: true, includeSearch: false }}>
         Overview
       </Link>
+      {principal.role !== 'user' && <Link to="/sweeps">Sweeps</Link>}
       <Link to="/fleet">Fleet</Link>
       {mayLaunch(principal) && <Link to="/launch">Launch</Link>}
       <Link to="/start" className="top-bar-extra">

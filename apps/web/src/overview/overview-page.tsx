@@ -1,10 +1,12 @@
 import { formatCount, limits, type RunListing } from '@rankwatch/core';
 import { Link, useSearch } from '@tanstack/react-router';
-import { useState, type ReactNode } from 'react';
+import { Fragment, useState, type ReactNode } from 'react';
 import { useSeen } from '../alerts/alert-store.ts';
 import { usePageTitle } from '../app/page-title.ts';
 import { createLiveView } from '../hub/live-view.ts';
+import { useSignedIn } from '../session/session-store.ts';
 import { FirstSteps } from '../start/first-steps.tsx';
+import { SweepProblems } from '../sweeps/sweep-problems.tsx';
 import { Empty } from '../ui/empty.tsx';
 import { Loading } from '../ui/loading.tsx';
 import { Problem } from '../ui/problem.tsx';
@@ -23,6 +25,7 @@ const useRuns = createLiveView<RunFilter & { limit: number }, RunListing[]>(
 );
 
 export function OverviewPage(): ReactNode {
+  const { principal } = useSignedIn();
   const filter = useSearch({ from: '/' });
   const [limit, setLimit] = useState(PAGE_RUNS);
   const { view, latest: runs, failure } = useRuns({ ...filter, limit });
@@ -49,7 +52,11 @@ export function OverviewPage(): ReactNode {
           </Link>
         </Empty>
       )}
-      {runs && runs.length > 0 && <RunSections key={JSON.stringify(filter)} runs={runs} />}
+      {runs && (
+        <RunSections key={JSON.stringify(filter)} runs={runs}>
+          {!isFiltered && principal.role !== 'user' && <SweepProblems />}
+        </RunSections>
+      )}
       {runs && runs.length >= limit && (
         <footer className="run-list-footer">
           {limit < limits.listedRuns ? (
@@ -67,7 +74,8 @@ export function OverviewPage(): ReactNode {
   );
 }
 
-function RunSections({ runs }: { runs: RunListing[] }): ReactNode {
+/** `children` come after the stuck runs. */
+function RunSections({ runs, children }: { runs: RunListing[]; children: ReactNode }): ReactNode {
   const [held, setHeld] = useState<Place[] | null>(null);
   const places = placeRuns(runs, held);
   const isBehind = placeRuns(runs, null).some(
@@ -77,7 +85,12 @@ function RunSections({ runs }: { runs: RunListing[] }): ReactNode {
     <div className="run-sections" onPointerEnter={() => setHeld(places)} onPointerLeave={() => setHeld(null)}>
       {sectionNames.map((name) => {
         const members = places.filter(({ section }) => section === name).map(({ run }) => run);
-        return members.length > 0 && <RunTable key={name} section={name} runs={members} />;
+        return (
+          <Fragment key={name}>
+            {members.length > 0 && <RunTable section={name} runs={members} />}
+            {name === 'Stuck' && children}
+          </Fragment>
+        );
       })}
       {isBehind && (
         <output className="run-list-held">The list has changed. Move the pointer off it to see.</output>

@@ -1,11 +1,12 @@
 import { formatSize, formatSizes } from '../formats/sizes.ts';
 import { optionWords } from '../formats/text.ts';
-import { DRILL_STALL_MS } from './drills.ts';
+import type { DrillName } from './benchmarks.ts';
+import { DRILL_STALL_MS, drillRequest } from './drills.ts';
 import { completeSpec, type BenchSpec } from './spec.ts';
 
 /** The `rankwatch bench` command that asks for this spec, with nothing in it that is the default. */
 export function benchCommand(spec: BenchSpec): string[] {
-  if (spec.drill !== null) {
+  if (spec.drill !== null && isWholeDrill(spec, spec.drill)) {
     const stall = spec.stallAfterMs !== DRILL_STALL_MS && `${spec.stallAfterMs / 1000}s`;
     return ['rankwatch', 'drill', spec.drill, ...optionWords({ '--stall-after': stall })];
   }
@@ -34,6 +35,19 @@ export function benchCommand(spec: BenchSpec): string[] {
     '--max-latency': spec.maxLatencyUs !== null && `${spec.maxLatencyUs}us`,
     '--min-bandwidth': spec.minBandwidthMBps !== null && `${spec.minBandwidthMBps}MB/s`,
     '--stall-after': spec.stallAfterMs !== usual.stallAfterMs && `${spec.stallAfterMs / 1000}s`,
+    '--drill': spec.drill,
+    '--drill-above': spec.drillAbove,
   });
-  return ['rankwatch', 'bench', spec.benchmark, ...words];
+  return [
+    'rankwatch',
+    'bench',
+    spec.benchmark,
+    ...words,
+    ...spec.environment.flatMap((setting) => ['--env', setting]),
+  ];
+}
+
+function isWholeDrill(spec: BenchSpec, name: DrillName): boolean {
+  const drill = completeSpec(drillRequest(name, { stallAfterMs: spec.stallAfterMs, host: spec.hosts[0] }));
+  return JSON.stringify(drill) === JSON.stringify(completeSpec(spec));
 }

@@ -27,6 +27,18 @@ function bounded(what: string, lowest: number, highest: number, format = formatC
 const wordOf = (what: string): z.ZodString =>
   z.string().regex(/^\w[\w.:;@+-]{0,46}$/, `${what} must be a name of up to 47 letters, digits and _.:;@+-`);
 
+/** Any operator may give these to any agent, so none may name a file, a program or a library to load. */
+export function isSafeSetting(setting: string): boolean {
+  const isOfTransport =
+    /^(UCX|FI|PSM[23]|MPIR_CVAR|OMPI_MCA_(btl|pml|mtl|osc|coll|mpi))(_\w{1,100})?=[\w.,:;^+-]{0,200}$/.test(
+      setting,
+    );
+  return (
+    isOfTransport &&
+    !/^\w*(PATH|DIR|FILE|PREFIX|MODULE|COMMAND|OUTPUT|DEST|LIB|HANDLE_ERRORS|DEBUGGER)\w*=/i.test(setting)
+  );
+}
+
 export const hostsSchema = z
   .array(
     nameSchema.refine(isHostName, 'a host name has letters, digits and _.-, and does not start with - or .'),
@@ -72,6 +84,20 @@ export const benchSpecSchema = z.strictObject({
   minBandwidthMBps: z.number().positive().nullable().default(null),
   /** The fault that some of its ranks are given. */
   drill: z.enum(drillNames).nullable().default(null),
+  /** The largest message that the size-boundary drill delivers. */
+  drillAbove: bounded("the drill's threshold", 1, MAX_EAGER_LIMIT - 1, formatBytes)
+    .nullable()
+    .default(null),
+  /** As `NAME=value`, for the ranks. */
+  environment: z
+    .array(
+      z.string().refine(isSafeSetting, {
+        error: ({ input }) =>
+          `a benchmark takes only settings of transports, with no path in them; for ${String(input).split('=', 1)[0]}, run it as a command`,
+      }),
+    )
+    .max(64)
+    .default([]),
 });
 export type BenchSpec = z.infer<typeof benchSpecSchema>;
 
@@ -119,7 +145,14 @@ function rankProblem({ benchmark, np, hosts }: BenchSpec): string | undefined {
   return undefined;
 }
 
-function limitProblem({ benchmark, maxLatencyUs, minBandwidthMBps }: BenchSpec): string | undefined {
+function limitProblem({
+  benchmark,
+  maxLatencyUs,
+  minBandwidthMBps,
+  drill,
+  drillAbove,
+}: BenchSpec): string | undefined {
+  if (drillAbove !== null && drill !== 'size-boundary') return 'only the size-boundary drill has a threshold';
   const hasLimit = maxLatencyUs !== null || minBandwidthMBps !== null;
   return hasLimit && benchmark !== 'pairs' ? 'limits for latency and bandwidth are for pairs' : undefined;
 }

@@ -3,6 +3,9 @@ import { formatHostlist } from '../formats/hostlist.ts';
 import { optionWords } from '../formats/text.ts';
 import type { JobSpec } from './job.ts';
 
+/** As a word of a job's command, it stands for the rankwatch that runs the job. */
+export const OWN_COMMAND = '{rankwatch}';
+
 /** The `rankwatch` command that asks for this job. */
 export function jobCommand(spec: JobSpec): string[] {
   const { slurm, hosts, benchmark } = spec;
@@ -11,6 +14,10 @@ export function jobCommand(spec: JobSpec): string[] {
     '--slurm': slurm !== null,
     '--partition': slurm?.partition ?? null,
     '--account': slurm?.account ?? null,
+    '--constraint': slurm?.constraint ?? null,
+    '--reservation': slurm?.reservation ?? null,
+    '--qos': slurm?.qos ?? null,
+    '--exclusive': slurm?.exclusive ?? null,
     '--nodes': slurm?.nodes ?? null,
     '--time': slurm?.timeLimitMinutes ? `${slurm.timeLimitMinutes}m` : null,
   });

@@ -24,6 +24,14 @@ export const slurmOptionsSchema = z.strictObject({
   nodes: counted('number of nodes', limits.hostsPerRun),
   tasks: counted('number of tasks', limits.ranks),
   timeLimitMinutes: counted('time limit in minutes', MINUTES_A_YEAR),
+  constraint: nameSchema
+    .regex(/^[\w.,&|*()[\]+-]+$/, 'the constraint must be features joined by & or |')
+    .nullable()
+    .default(null),
+  reservation: named('reservation'),
+  qos: named('QOS'),
+  /** Whole nodes. Null: only for a benchmark. */
+  exclusive: z.boolean().nullable().default(null),
 });
 export type SlurmOptions = z.infer<typeof slurmOptionsSchema>;
 

@@ -43,4 +43,13 @@ export const limits = {
   benchFailures: 16,
   /** `pairs` has a result for every two. */
   pairsRanks: 256,
+  sweeps: 1000,
+  sweepFileLength: 32 * 1024,
+  sweepCells: 1000,
+  sweepRepeats: 100,
+  /** Of each sweep. The oldest go. */
+  sweepRuns: 200,
+  /** Sizes of all of a cell's tables together. */
+  pointsPerCell: 2048,
+  importBytes: 64 * 1024 * 1024,
 } as const;

@@ -61,6 +61,11 @@ export const machineSchema = z.object({
   kernel: nameSchema,
   /** Of rankwatch. */
   version: nameSchema,
+  /** Its processors and adapters, with no name or number of its own, so that like hosts read alike. */
+  hardware: textSchema.default(''),
+  /** Of those adapters. */
+  drivers: textSchema.default(''),
+  firmware: textSchema.default(''),
   /** Its IP addresses, by which connections are joined to it. */
   addresses: z.array(nameSchema).max(limits.addressesPerHost),
   /** What has changed on its ports since its ranks began their current waits, as clauses. */

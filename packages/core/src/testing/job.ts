@@ -58,6 +58,9 @@ export class Job {
     const machine = {
       kernel: '6.1',
       version: '1.0.0',
+      hardware: '',
+      drivers: '',
+      firmware: '',
       addresses: [`10.0.0.${this.hosts.indexOf(host)}`],
       portChanges: this.portChanges[host] ?? [],
     };

@@ -76,6 +76,7 @@ void engine_open(const struct bench_options *options)
         .device = options->device,
         .provider = options->provider,
         .eager_limit = options->eager_limit,
+        .fault_above = options->fault_above,
         .rendezvous_above = options->rendezvous_above,
         .connect_timeout_ms = options->connect_timeout_ms,
         .is_thread_safe = options->is_thread_safe,

@@ -1,0 +1,58 @@
+import { formatBytes, formatFigure } from '@rankwatch/core';
+import {
+  describeChanges,
+  describeFailures,
+  describeRegression,
+  describeSweepRun,
+  stateOfCell,
+  type CellResult,
+  type Regression,
+  type SweepResult,
+} from '@rankwatch/core/sweeps';
+import { formatTime, tableLines } from '../output/table.ts';
+
+export function resultLines(result: SweepResult): string[] {
+  const rows = result.cells.map((cell) => [
+    cell.name,
+    result.trigger === 'import' ? 'imported' : stateOfCell(cell),
+    describeEnds(cell),
+  ]);
+  return [
+    ...tableLines([['CELL', 'OUTCOME', 'RESULTS'], ...rows]),
+    ...result.cells.flatMap(failureLines),
+    ...result.regressions.flatMap(regressionLines),
+    '',
+    describeSweepRun(result),
+  ];
+}
+
+/** The smallest and the largest size of its first table. */
+function describeEnds({ series: [first] }: CellResult): string {
+  const ends = [...new Set([first?.rows[0], first?.rows.at(-1)])].flatMap((row) =>
+    row ? `${formatFigure(row.value)} ${first?.unit} at ${formatBytes(row.sizeBytes)}` : [],
+  );
+  return ends.join(', ') || '-';
+}
+
+function failureLines(cell: CellResult): string[] {
+  const bad = cell.trials.find(({ outcome }) => outcome !== 'passed');
+  const { narrowing } = cell;
+  if (!bad) return [];
+  return [
+    '',
+    `${cell.name} ${describeFailures(cell)}${bad.run ? `, as in run ${bad.run}` : ''}:`,
+    `  ${bad.sentence}`,
+    ...(narrowing?.steps.map(({ text }) => `  - ${text}`) ?? []),
+    ...(narrowing?.isOutOfBudget ? ['  - The budget for narrowing ran out.'] : []),
+    ...(narrowing ? [`  reproduce it with: ${narrowing.command}`] : []),
+  ];
+}
+
+export function regressionLines(regression: Regression): string[] {
+  return [
+    '',
+    `REGRESSION in ${regression.cell}, since ${formatTime(regression.since.at)}:`,
+    `  ${describeRegression(regression)}.`,
+    `  ${describeChanges(regression)}`,
+  ];
+}

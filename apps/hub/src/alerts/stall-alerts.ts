@@ -1,0 +1,53 @@
+import { isOpen, type Finding, type RunState } from '@rankwatch/core';
+import type { Webhook } from './webhook.ts';
+
+/** Tells the webhook of each kind of stall in a run once: a proven one at once, and a suspected one if it lasts as long again. */
+export class StallAlerts {
+  readonly #webhook: Pick<Webhook, 'isOn' | 'tell'>;
+  readonly #isQuiet: (run: string) => boolean;
+  readonly #openMs = new WeakMap<RunState, Map<number, number>>();
+
+  /** `isQuiet`: somebody else tells of that run. */
+  constructor(webhook: Pick<Webhook, 'isOn' | 'tell'>, isQuiet: (run: string) => boolean) {
+    this.#webhook = webhook;
+    this.#isQuiet = isQuiet;
+  }
+
+  /** A proof can end its job before the next tick. */
+  hear(run: RunState, finding: Finding): void {
+    if (finding.certainty === 'proven' && isStall(finding)) this.#tell(run, finding);
+  }
+
+  tick(runs: RunState[], elapsedMs: number): void {
+    for (const run of this.#webhook.isOn ? runs.filter(({ end }) => end === null) : []) {
+      const before = this.#openMs.get(run);
+      const open = run.findings
+        .filter(isStall)
+        .map((finding) => ({ finding, ms: (before?.get(finding.id) ?? -elapsedMs) + elapsedMs }));
+      this.#openMs.set(run, new Map(open.map(({ finding, ms }) => [finding.id, ms])));
+      for (const { finding, ms } of open)
+        if (ms >= run.meta.stallAfterMs && ms - elapsedMs < run.meta.stallAfterMs) this.#tell(run, finding);
+    }
+  }
+
+  #tell(
+    { meta, owner, bench }: RunState,
+    { kind, certainty, layer, culprits, summary, nextStep }: Finding,
+  ): void {
+    if (this.#isQuiet(meta.id) || bench?.spec.drill) return;
+    this.#webhook.tell(`stall ${meta.id} ${kind}`, {
+      event: 'stall',
+      lines: [`${meta.name} (${owner}) is stuck: ${summary}`, `Next step: ${nextStep}`],
+      path: `/runs/${meta.id}`,
+      details: {
+        run: meta.id,
+        name: meta.name,
+        owner,
+        finding: { kind, certainty, layer, culprits: culprits.slice(0, 256), summary },
+      },
+    });
+  }
+}
+
+const isStall = (finding: Finding): boolean =>
+  isOpen(finding) && !finding.isPostMortem && finding.kind !== 'rank-died';

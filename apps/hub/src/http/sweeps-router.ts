@@ -1,0 +1,163 @@
+import { countSchema, formatCommand, limits, nameSchema, textSchema } from '@rankwatch/core';
+import {
+  cellsOf,
+  commandOf,
+  countCells,
+  nameCell,
+  nextTimes,
+  planOf,
+  sweepNameSchema,
+} from '@rankwatch/core/sweeps';
+import { TRPCError } from '@trpc/server';
+import { z } from 'zod';
+import { seesEveryRun } from '../auth/principal.ts';
+import { readDefinition } from '../sweeps/catalog.ts';
+import { importInput, importTable } from '../sweeps/imports.ts';
+import { findSweepRun, listingOf, resultOf, sweepView, trendOf, type SweepListing } from '../sweeps/views.ts';
+import { follow } from './follow.ts';
+import type { Session } from './session.ts';
+import { operatorOnly, router, signedIn } from './trpc.ts';
+
+const FOLLOW_EVERY_MS = 500;
+const PREVIEWED_CELLS = 12;
+const PREVIEWED_TIMES = 3;
+
+const nameInput = z.object({ name: sweepNameSchema });
+const runInput = nameInput.extend({ run: nameSchema.optional() });
+const cellSchema = z.string().max(limits.sweepFileLength);
+const definitionInput = z.object({ text: z.string(), directory: textSchema.regex(/^\//).nullish() });
+
+/** A sweep is the site's, and its runs are an operator's. */
+const reader = signedIn.use(({ ctx, next }) => {
+  if (!seesEveryRun(ctx.principal))
+    throw new TRPCError({ code: 'FORBIDDEN', message: 'Sweeps are for viewers and operators.' });
+  return next();
+});
+const writer = operatorOnly('change or run sweeps');
+
+/** Does it, and then writes it to the audit log. */
+function audited<Result>(
+  { hub, principal }: Session,
+  verb: string,
+  act: () => Result,
+  nameOf: (result: Result) => string,
+): Result {
+  const result = act();
+  hub.store.audit(principal.person, `${verb} sweep ${nameOf(result)}`, null);
+  return result;
+}
+
+const listSweeps = ({ hub: { sweeps, store } }: Session): SweepListing[] =>
+  sweeps.catalog.all().map((sweep) => listingOf(sweeps.catalog, store.sweeps, sweep));
+
+export const sweepsRouter = router({
+  list: reader.query(({ ctx }) => listSweeps(ctx)),
+  file: reader.input(nameInput).query(({ ctx, input }) => ctx.hub.sweeps.catalog.get(input.name).text),
+  run: reader
+    .input(runInput)
+    .query(({ ctx, input }) => findSweepRun(ctx.hub.store.sweeps, input.name, input.run)),
+  result: reader
+    .input(runInput)
+    .query(({ ctx: { hub }, input }) =>
+      resultOf(
+        hub.store.sweeps,
+        findSweepRun(hub.store.sweeps, hub.sweeps.catalog.get(input.name).name, input.run),
+      ),
+    ),
+  /** A mutation only so that the file travels in the request's body. */
+  preview: reader.input(definitionInput).mutation(({ ctx, input }) => {
+    const sweep = readDefinition(input);
+    const cells = cellsOf(sweep).slice(0, PREVIEWED_CELLS);
+    return {
+      name: sweep.name,
+      exists: ctx.hub.sweeps.catalog.find(sweep.name)?.isAdded ?? false,
+      cellCount: countCells(sweep),
+      repeats: sweep.repeats,
+      cells: cells.map((cell) => ({
+        name: nameCell(cell),
+        command: formatCommand(commandOf(planOf(sweep, { ...sweep.fixed, ...cell }))),
+      })),
+      timezone: sweep.schedule?.timezone ?? null,
+      nextTimes: sweep.schedule ? nextTimes(sweep.schedule, Date.now(), PREVIEWED_TIMES) : [],
+    };
+  }),
+
+  add: writer.input(definitionInput).mutation(({ ctx, input }) => {
+    const name = audited(ctx, 'add', () => ctx.hub.sweeps.add(input, ctx.principal.person), String);
+    return listingOf(ctx.hub.sweeps.catalog, ctx.hub.store.sweeps, ctx.hub.sweeps.catalog.get(name));
+  }),
+  start: writer.input(z.union([nameInput, definitionInput])).mutation(({ ctx, input }) => {
+    const [{ sweeps }, { person }] = [ctx.hub, ctx.principal];
+    return audited(
+      ctx,
+      'run',
+      () => ('name' in input ? sweeps.run(input.name, person) : sweeps.runFile(input, person)),
+      ({ sweep }) => sweep,
+    );
+  }),
+  pause: writer
+    .input(nameInput.extend({ isPaused: z.boolean() }))
+    .mutation(({ ctx, input: { name, isPaused } }) =>
+      audited(
+        ctx,
+        isPaused ? 'pause' : 'resume',
+        () => void ctx.hub.sweeps.catalog.reschedule(name, { isPaused }),
+        () => name,
+      ),
+    ),
+  cancel: writer.input(nameInput).mutation(({ ctx, input: { name } }) =>
+    audited(
+      ctx,
+      'cancel',
+      () => ctx.hub.sweeps.cancel(name),
+      () => name,
+    ),
+  ),
+  remove: writer.input(nameInput).mutation(({ ctx, input: { name } }) =>
+    audited(
+      ctx,
+      'remove',
+      () => ctx.hub.sweeps.remove(name),
+      () => name,
+    ),
+  ),
+  accept: writer
+    .input(nameInput.extend({ which: z.object({ cell: cellSchema, table: nameSchema }).optional() }))
+    .mutation(({ ctx, input: { name, which } }) =>
+      audited(
+        ctx,
+        'accept',
+        () => ctx.hub.sweeps.accept(name, which),
+        () => name,
+      ),
+    ),
+  import: writer
+    .input(importInput)
+    .mutation(({ ctx: { hub, principal }, input }) =>
+      importTable(hub.sweeps, hub.store.sweeps, principal.person, input),
+    ),
+
+  followList: reader.subscription(({ ctx, signal }) =>
+    follow(ctx, signal, () => listSweeps(ctx), FOLLOW_EVERY_MS),
+  ),
+  follow: reader
+    .input(runInput.extend({ against: nameSchema.optional(), page: z.int().min(0).default(0) }))
+    .subscription(({ ctx, input, signal }) =>
+      follow(
+        ctx,
+        signal,
+        () => sweepView(ctx.hub.sweeps.catalog, ctx.hub.store.sweeps, input),
+        FOLLOW_EVERY_MS,
+      ),
+    ),
+  followTrend: reader
+    .input(nameInput.extend({ cell: cellSchema, table: nameSchema, sizeBytes: countSchema }))
+    .subscription(({ ctx, input, signal }) =>
+      follow(
+        ctx,
+        signal,
+        () => trendOf(ctx.hub.store.sweeps, ctx.hub.sweeps.catalog.get(input.name), input),
+        FOLLOW_EVERY_MS,
+      ),
+    ),
+});

@@ -1,0 +1,120 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import {
+  capitalize,
+  formatDuration,
+  isLost,
+  isOpen,
+  isPending,
+  messageOf,
+  RankwatchError,
+} from '@rankwatch/core';
+import {
+  outcomeOf,
+  planOf,
+  type Outcome,
+  type Plan,
+  type Sweep,
+  type Trial,
+  type Values,
+} from '@rankwatch/core/sweeps';
+import type { BenchLauncher } from '../launch/bench-launcher.ts';
+import type { JobLauncher } from '../launch/job-launcher.ts';
+import type { Registry } from '../runs/registry.ts';
+
+const LOOK_EVERY_MS = 50;
+const BUSY_RETRY_MS = 1000;
+/** For an agent to come back, or for a run that was told to stop. */
+const PATIENCE_MS = 60_000;
+
+export interface Launchers {
+  runs: Registry;
+  launchBenchmark: BenchLauncher;
+  launchJob: JobLauncher;
+}
+
+export interface TrialRequest {
+  sweep: Sweep;
+  values: Values;
+  name: string;
+  person: string;
+  /** `cancel` stops the trial. `close` only stops following it. */
+  signals: { cancel: AbortSignal; close: AbortSignal };
+  onLaunched: (run: string) => void;
+}
+
+/** Launches one trial, ends it if it hangs, and waits for its end. Resolves to nothing if it was cancelled. */
+export async function runTrial(
+  launchers: Launchers,
+  request: TrialRequest,
+): Promise<(Outcome & { runningMs: number }) | undefined> {
+  const { sweep, values, name, signals } = request;
+  let id: string | undefined;
+  try {
+    id = await launchWhenFree(launchers, planOf(sweep, values, name), request);
+  } catch (error) {
+    if (!(error instanceof RankwatchError)) throw error;
+    const trial: Trial = {
+      run: null,
+      outcome: 'refused',
+      sentence: `${capitalize(messageOf(error))}.`,
+      kind: null,
+      layer: null,
+      durationMs: 0,
+    };
+    return { trial, tables: [], context: null, runningMs: 0 };
+  }
+  if (id === undefined) return undefined;
+  request.onLaunched(id);
+
+  let [runningMs, troubledMs] = [0, 0];
+  let stopping: 'hang' | 'timeout' | 'cancel' | undefined;
+  let wasTold = false;
+  for (;;) {
+    await pause(LOOK_EVERY_MS, undefined, { signal: signals.close });
+    const [run, live] = [launchers.runs.find(id), launchers.runs.live(id)];
+    if (!run) return undefined;
+    if (run.end || troubledMs >= PATIENCE_MS) {
+      if (signals.cancel.aborted) return undefined;
+      const outcome = outcomeOf(run, sweep.benchmark, values);
+      const overdue = stopping === 'timeout' && {
+        outcome: 'hung' as const,
+        sentence: `It had not ended after ${formatDuration(sweep.timeoutMs)}, with no finding.`,
+      };
+      return { ...outcome, trial: { ...outcome.trial, ...overdue }, runningMs };
+    }
+    if (!isPending(run)) runningMs += LOOK_EVERY_MS;
+    troubledMs = isLost(run) || stopping ? troubledMs + LOOK_EVERY_MS : 0;
+    // A job's own `watch` ends it on a finding. A benchmark is ended from here, once it has its stacks.
+    const isHung =
+      run.bench !== null &&
+      !live?.stacks.isPending &&
+      run.findings.some((finding) => isOpen(finding) && finding.kind !== 'host-silent');
+    stopping ??= signals.cancel.aborted
+      ? 'cancel'
+      : isHung
+        ? 'hang'
+        : runningMs >= sweep.timeoutMs
+          ? 'timeout'
+          : undefined;
+    if (stopping && !wasTold) wasTold = live?.requestStop(request.person) ?? false;
+  }
+}
+
+/** Somebody else's benchmark is waited out, for as long as a trial may take. */
+async function launchWhenFree(
+  { launchBenchmark, launchJob }: Launchers,
+  plan: Plan,
+  { sweep, name, person, signals }: TrialRequest,
+): Promise<string | undefined> {
+  for (let waitedMs = 0; !signals.cancel.aborted; waitedMs += BUSY_RETRY_MS) {
+    try {
+      return await ('bench' in plan
+        ? launchBenchmark(plan.bench, person, { name })
+        : launchJob(plan.job, person));
+    } catch (error) {
+      if (!messageOf(error).includes('--share-hosts') || waitedMs >= sweep.timeoutMs) throw error;
+      await pause(BUSY_RETRY_MS, undefined, { signal: signals.close });
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,57 @@
+import { mayLaunch, printable } from '@rankwatch/core';
+import { describeChanges, describeRegression } from '@rankwatch/core/sweeps';
+import type { SweepListing } from '@rankwatch/hub';
+import { Link } from '@tanstack/react-router';
+import type { ReactNode } from 'react';
+import { useAction } from '../actions/use-action.ts';
+import { useSignedIn } from '../session/session-store.ts';
+import { Badge } from '../ui/badge.tsx';
+import { Moment } from '../ui/moment.tsx';
+import { Panel } from '../ui/panel.tsx';
+import { Problem } from '../ui/problem.tsx';
+import { SLOWER } from './sweep-look.ts';
+
+/** Those that stand now, whichever run is on show. */
+export function Regressions({ sweep: { name, regressions } }: { sweep: SweepListing }): ReactNode {
+  const { principal } = useSignedIn();
+  const { perform, isBusy, problem } = useAction();
+  if (regressions.length === 0) return null;
+  return (
+    <Panel title="Regressions" aside={<Problem text={problem} />}>
+      <ul className="sweep-rows">
+        {regressions.map((regression) => {
+          const { cell, table, sizeBytes, since } = regression;
+          return (
+            <li key={`${cell} ${table}`}>
+              <Badge look={SLOWER} />
+              <div>
+                <Link
+                  from="/sweeps/$name"
+                  to="."
+                  search={(search) => ({ ...search, cell, table, size: sizeBytes })}
+                  hash="trend"
+                >
+                  {printable(cell)}
+                </Link>{' '}
+                <span className="faint">
+                  since <Moment at={since.at} />
+                </span>
+                <p>{printable(`${describeRegression(regression)}. ${describeChanges(regression)}`)}</p>
+              </div>
+              {mayLaunch(principal) && (
+                <button
+                  type="button"
+                  className="button"
+                  disabled={isBusy}
+                  onClick={() => perform((api) => api.sweeps.accept.mutate({ name, which: { cell, table } }))}
+                >
+                  Accept as baseline
+                </button>
+              )}
+            </li>
+          );
+        })}
+      </ul>
+    </Panel>
+  );
+}

@@ -1,0 +1,114 @@
+/** Reads the fields of a YAML or JSON file, so that every mistake names its field and line. All values are text. */
+import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document } from 'yaml';
+import { messageOf, RankwatchError } from '../model/error.ts';
+
+/** Outside a comment, these would silently become part of a name or a value. */
+// oxlint-disable-next-line no-control-regex -- Colours start with an escape.
+const STRAY = /[\0\u001b\u00a0\u200b\u201c\u201d\u2018\u2019]/;
+
+interface Source {
+  document: Document;
+  lines: LineCounter;
+}
+
+export class Field {
+  readonly #source: Source;
+  readonly #node: unknown;
+  readonly #path: string;
+  readonly #offset: number;
+
+  private constructor(source: Source, node: unknown, path: string, offset: number) {
+    this.#source = source;
+    this.#node = isAlias(node) ? node.resolve(source.document) : node;
+    this.#path = path;
+    this.#offset = offset;
+  }
+
+  static parse(text: string): Field {
+    const lines = new LineCounter();
+    const clean = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+    const document = parseDocument(clean, { schema: 'failsafe', lineCounter: lines, prettyErrors: false });
+    const at = (offset: number): Field => new Field({ document, lines }, document.contents, '', offset);
+    const stray = STRAY.exec(clean.replace(/#.*/g, (comment) => ' '.repeat(comment.length)));
+    if (stray)
+      at(stray.index).refuse(
+        `it has the character U+${stray[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}, as text pasted from a document or a terminal does; type that part again`,
+      );
+    const [error] = document.errors;
+    if (error)
+      at(error.pos[0]).refuse(
+        error.code === 'MULTIPLE_DOCS'
+          ? 'a file holds one sweep'
+          : `this is not YAML or JSON: ${error.message}`,
+      );
+    return at(0);
+  }
+
+  refuse(problem: string): never {
+    throw new RankwatchError(
+      'usage',
+      `line ${this.#source.lines.linePos(this.#offset).line}${this.#path && `, ${this.#path}`}: ${problem}`,
+    );
+  }
+
+  get isMap(): boolean {
+    return isMap(this.#node);
+  }
+
+  get isList(): boolean {
+    return isSeq(this.#node);
+  }
+
+  /** An empty field, and JSON's null, are as good as none. */
+  fields(): Map<string, Field> {
+    if (!isMap(this.#node)) this.refuse('it must hold fields, each as name: value');
+    return new Map(
+      this.#node.items.flatMap(({ key, value }): [string, Field][] => {
+        const name = isScalar(key) ? String(key.value) : this.refuse('a field needs a plain name');
+        const isNothing =
+          value === null ||
+          (isScalar(value) && value.type === 'PLAIN' && /^(|null|~)$/.test(value.source ?? ''));
+        return isNothing
+          ? []
+          : [[name, this.#child(value, this.#path ? `${this.#path}.${name}` : name, key)]];
+      }),
+    );
+  }
+
+  /** One value counts as a list of one. */
+  items(): Field[] {
+    return isSeq(this.#node) ? this.#node.items.map((item) => this.#child(item, this.#path, item)) : [this];
+  }
+
+  text(): string {
+    if (isScalar(this.#node)) return this.#node.source ?? '';
+    return this.refuse(
+      isMap(this.#node)
+        ? 'it must be one value; if it has braces or a colon, put it in quotes'
+        : 'it must be one value, not a list',
+    );
+  }
+
+  as<Value>(parse: (text: string) => Value): Value {
+    const text = this.text();
+    return this.check(() => parse(text));
+  }
+
+  /** Whatever `work` throws is this field's fault. */
+  check<Value>(work: () => Value): Value {
+    try {
+      return work();
+    } catch (error) {
+      return this.refuse(messageOf(error));
+    }
+  }
+
+  #child(node: unknown, path: string, place: unknown): Field {
+    return new Field(
+      this.#source,
+      node,
+      path,
+      (isNode(place) ? place.range?.[0] : undefined) ?? this.#offset,
+    );
+  }
+}

@@ -1,0 +1,116 @@
+/**
+ * Finds where the level of a series changes for good. Values are logarithms, and larger is slower. Each is taken to be
+ * normal noise around the level, or now and then a spike that may be anywhere, and a step is held against no step by
+ * their likelihoods. A spike thus costs either side the same, however large it is. docs/sweeps.md has the measured rates.
+ */
+import { mean, percentile } from '../../statistics/summary.ts';
+
+export const LEAST_BEFORE = 6;
+export const LEAST_AFTER = 3;
+/** Anything smaller is not worth anybody's morning, however sure it is. */
+export const LEAST_STEP = Math.log(1.05);
+
+const SPIKE_DENSITY = 0.03;
+/** No series is taken for steadier than this. It also keeps rounded figures from looking exact. */
+const LEAST_NOISE = 0.004;
+/** The log-likelihood ratio that one series must reach. Among n series it is higher by ln n, which is Bonferroni's correction. */
+const THRESHOLD = 4.6;
+/** How many differences the other series' noise may count for, at most. */
+const MOST_BORROWED = 200;
+
+export interface Noise {
+  variance: number;
+  /** Degrees of freedom. */
+  weight: number;
+}
+
+/** From the differences of neighbours, which a step hardly touches. Those that reach a spike are left out. */
+export function noiseOf(values: readonly number[]): Noise {
+  const gaps = values.slice(1).map((value, index) => Math.abs(value - (values[index] ?? 0)) / Math.SQRT2);
+  const reach = 3.5 * Math.max(LEAST_NOISE, (percentile(gaps, 50) || 0) / 0.6745);
+  const kept = gaps.filter((gap) => gap <= reach);
+  // Neighbouring differences share a value, so they count for less.
+  return {
+    variance: Math.max(LEAST_NOISE ** 2, mean(kept.map((gap) => gap ** 2)) || 0),
+    weight: (2 / 3) * kept.length,
+  };
+}
+
+/** What the series of a sweep say of each one's noise: much if they agree, and little if they differ. */
+export function sharedNoise(all: readonly Noise[]): Noise {
+  const logs = all.map(({ variance }) => Math.log(variance));
+  const middle = mean(logs);
+  const spread = logs.reduce((sum, each) => sum + (each - middle) ** 2, 0) / (logs.length - 1);
+  const byChance = mean(all.map(({ weight }) => 2 / weight + 2 / weight ** 2));
+  const weight = Math.min(MOST_BORROWED, 2 * all.length, 2 / Math.max(0, spread - byChance));
+  return all.length < 4
+    ? { variance: 0, weight: 0 }
+    : { variance: Math.exp(middle + mean(all.map((each) => 1 / each.weight))), weight };
+}
+
+export interface Stretch {
+  /** The index of its first value. */
+  from: number;
+  level: number;
+}
+
+/** `seriesCount` is how many series are judged with it. */
+export function findStretches(values: readonly number[], shared: Noise, seriesCount: number): Stretch[] {
+  const own = noiseOf(values);
+  const weight = own.weight + shared.weight;
+  const sigma = Math.sqrt((own.variance * own.weight + shared.variance * shared.weight) / weight);
+  const densityOf = (value: number, level: number): number =>
+    Math.exp(-0.5 * ((value - level) / sigma) ** 2) / (sigma * Math.sqrt(2 * Math.PI));
+
+  function fit(from: number, to: number): { level: number; likelihood: number } {
+    const some = values.slice(from, to);
+    let level = percentile(some, 50);
+    for (let round = 0; round < 3; round++) {
+      const shares = some.map((value) => 1 / (1 + SPIKE_DENSITY / densityOf(value, level)));
+      level =
+        some.reduce((sum, value, index) => sum + value * (shares[index] ?? 0), 0) /
+        shares.reduce((sum, share) => sum + share, 0);
+    }
+    return {
+      level,
+      likelihood: some.reduce((sum, value) => sum + Math.log(densityOf(value, level) + SPIKE_DENSITY), 0),
+    };
+  }
+
+  function split(from: number, to: number): Stretch[] {
+    const whole = fit(from, to);
+    const [best] = likelyPlaces(values, from, to)
+      .map((at) => ({ at, before: fit(from, at), after: fit(at, to) }))
+      .filter(({ before, after }) => Math.abs(after.level - before.level) >= LEAST_STEP)
+      .map(({ at, before, after }) => ({
+        at,
+        ratio: before.likelihood + after.likelihood - whole.likelihood,
+      }))
+      .toSorted((a, b) => b.ratio - a.ratio);
+    // As Student's t does, this allows for the noise being only an estimate.
+    const strength = best ? (weight / 2) * Math.log1p((2 * Math.max(0, best.ratio)) / weight) : 0;
+    return best && strength >= THRESHOLD + Math.log(seriesCount)
+      ? [...split(from, best.at), ...split(best.at, to)]
+      : [{ from, level: whole.level }];
+  }
+  return split(0, values.length);
+}
+
+/** The latest places, and those around where the means differ most. Trying every place would take n² steps. */
+function likelyPlaces(values: readonly number[], from: number, to: number): number[] {
+  const calmed = values
+    .slice(from, to)
+    .map((value, index, all) => percentile([all[index - 1] ?? value, value, all[index + 1] ?? value], 50));
+  const average = mean(calmed);
+  const [first, last] = [from + (from === 0 ? LEAST_BEFORE : LEAST_AFTER), to - LEAST_AFTER];
+  let [sum, bestScore, bestAt] = [0, 0, last];
+  calmed.forEach((value, index) => {
+    const [count, at] = [index + 1, from + index + 1];
+    sum += value - average;
+    const score = sum ** 2 / (count * (calmed.length - count));
+    if (at >= first && at <= last && score > bestScore) [bestScore, bestAt] = [score, at];
+  });
+  return [...new Set([bestAt - 1, bestAt, bestAt + 1, last - 2, last - 1, last])].filter(
+    (at) => at >= first && at <= last,
+  );
+}

@@ -1,0 +1,155 @@
+/** What sweeps find. The store keeps these as JSON, and `sweep run --json` writes them, so a new field needs a default. */
+import { z } from 'zod';
+import { findingKinds } from '../model/finding.ts';
+import { limits } from '../model/limits.ts';
+import { countSchema, nameSchema, textSchema, wallTimeSchema } from '../model/scalars.ts';
+
+/** Safe in a URL and as a file's name. */
+export const sweepNameSchema = z
+  .string()
+  .regex(/^[A-Za-z0-9][\w.-]{0,63}$/, 'a sweep is named by up to 64 letters, digits and _.-');
+
+const unitSchema = z.enum(['us', 'MB/s', 'msg/s']);
+const valuesSchema = z.record(z.string(), z.string());
+
+/** One launch of one cell. `refused`: no host would start it. */
+export const trialSchema = z.object({
+  run: z.string().nullable(),
+  outcome: z.enum(['passed', 'hung', 'failed', 'refused']),
+  sentence: z.string(),
+  kind: z.enum(findingKinds).nullable(),
+  layer: z.string().nullable(),
+  durationMs: countSchema,
+});
+export type Trial = z.infer<typeof trialSchema>;
+
+/** What a cell ran on. Only results of equal `hardware` are compared. */
+export const contextSchema = z.object({
+  hardware: z.string(),
+  hosts: z.string(),
+  library: z.string(),
+  kernel: z.string(),
+  drivers: z.string(),
+  firmware: z.string(),
+  settings: z.string(),
+});
+export type Context = z.infer<typeof contextSchema>;
+
+export const seriesSchema = z.object({
+  /** Which of the cell's tables. */
+  table: nameSchema,
+  unit: unitSchema,
+  rows: z
+    .array(
+      z.object({
+        sizeBytes: countSchema,
+        value: countSchema,
+        /** Of each repeat. `value` is their median. */ values: z.array(countSchema).max(limits.sweepRepeats),
+      }),
+    )
+    .max(limits.pointsPerCell),
+});
+export type Series = z.infer<typeof seriesSchema>;
+
+const narrowingSchema = z.object({
+  steps: z.array(
+    z.object({
+      about: z.enum(['recurrence', 'size', 'hosts', 'ranks', 'cross-check', 'setting']),
+      text: textSchema,
+      runs: z.array(z.string()),
+    }),
+  ),
+  size: z.object({ passes: countSchema, fails: countSchema }).nullable(),
+  hosts: z.array(z.string()),
+  ranks: countSchema.nullable(),
+  /** As `name=value`. */
+  cures: z.array(z.string()),
+  layer: z.enum(['library', 'network']).nullable(),
+  /** For a shell: the smallest case that was seen to fail. */
+  command: z.string(),
+  trials: countSchema,
+  isOutOfBudget: z.boolean(),
+});
+export type Narrowing = z.infer<typeof narrowingSchema>;
+
+export const cellResultSchema = z.object({
+  name: z.string(),
+  values: valuesSchema,
+  trials: z.array(trialSchema),
+  /** Of the trials that passed. */
+  series: z.array(seriesSchema),
+  context: contextSchema.nullable(),
+  narrowing: narrowingSchema.nullable(),
+});
+export type CellResult = z.infer<typeof cellResultSchema>;
+
+export const regressionSchema = z.object({
+  cell: z.string(),
+  table: z.string(),
+  unit: unitSchema,
+  /** Every size that is slower. The other fields are of the worst. */
+  sizes: z.array(countSchema),
+  sizeBytes: countSchema,
+  before: countSchema,
+  after: countSchema,
+  /** 0.1 takes 10% longer, or for a rate, would. */
+  slowdown: z.number(),
+  /** The first slow run of the sweep. */
+  since: z.object({ run: z.string(), at: wallTimeSchema }),
+  /** What was different in that run from the one before. */
+  changes: z.array(z.string()),
+});
+export type Regression = z.infer<typeof regressionSchema>;
+
+export const sweepRunSchema = z.object({
+  id: z.string(),
+  sweep: z.string(),
+  /** `make-up`: it stands for a scheduled run that was missed or interrupted. */
+  trigger: z.enum(['request', 'schedule', 'make-up', 'import']),
+  status: z.enum(['queued', 'running', 'narrowing', 'finished', 'cancelled', 'interrupted']),
+  startedAt: wallTimeSchema,
+  endedAt: wallTimeSchema.nullable(),
+  /** In trials, without those of narrowing. */
+  progress: z.object({ done: countSchema, total: countSchema }),
+  /** The run of the trial under way. */
+  current: z.string().nullable(),
+  /** Cells in which some trial did not pass. */
+  failingCells: countSchema,
+  regressions: z.array(regressionSchema),
+  /** Series that could be judged, and those with too little history. */
+  judged: countSchema,
+  unjudged: countSchema,
+});
+export type SweepRun = z.infer<typeof sweepRunSchema>;
+
+export interface SweepResult extends SweepRun {
+  schemaVersion: 1;
+  cells: (CellResult & { failureRate: FailureRate })[];
+}
+
+export interface FailureRate {
+  failures: number;
+  trials: number;
+  /** Wilson's 95% interval. */
+  low: number;
+  high: number;
+}
+
+export function isUnderWay({ status }: Pick<SweepRun, 'status'>): boolean {
+  return status === 'queued' || status === 'running' || status === 'narrowing';
+}
+
+export function failureRateOf(all: readonly Trial[]): FailureRate {
+  const [trials, failures] = [all.length, all.filter(({ outcome }) => outcome !== 'passed').length];
+  if (trials === 0) return { failures, trials, low: 0, high: 1 };
+  const zSquared = 1.96 ** 2;
+  const middle = (failures + zSquared / 2) / (trials + zSquared);
+  const reach =
+    Math.sqrt(zSquared * ((failures * (trials - failures)) / trials + zSquared / 4)) / (trials + zSquared);
+  return {
+    failures,
+    trials,
+    low: failures === 0 ? 0 : middle - reach,
+    high: failures === trials ? 1 : middle + reach,
+  };
+}
