@@ -1,11 +1,12 @@
 import { defineConfig } from 'vitest/config';
+import { failureReporter } from './scripts/lib/check/failure-reporter.js';
 
 const MINUTE_MS = 60_000;
 
 export default defineConfig({
   test: {
     // The default reporter counts skipped tests; this one names them, with the reason.
-    reporters: ['verbose'],
+    reporters: ['verbose', failureReporter],
     projects: [
       {
         test: {

@@ -1,12 +1,13 @@
 import { test as base } from 'vitest';
-import { Cluster, clusterTools, slurmTools } from '../support/cluster.ts';
+import { Cluster, clusterTools, nodes, slurmTools } from '../support/cluster.ts';
 import { requireRoot, requireTools } from '../support/tools.ts';
 
-export const test = base.extend<{ cluster: Cluster; slurm: Cluster }>({
-  cluster: async ({ skip }, use) => {
+export const test = base.extend<{ nodeCount: number; cluster: Cluster; slurm: Cluster }>({
+  nodeCount: nodes.length,
+  cluster: async ({ skip, nodeCount }, use) => {
     requireRoot(skip);
     requireTools(skip, ...clusterTools);
-    const cluster = await Cluster.start();
+    const cluster = await Cluster.start(nodeCount);
     await use(cluster);
     await cluster.close();
   },

@@ -8,17 +8,6 @@ import { requireTools } from '../support/tools.ts';
 import { until } from '../support/until.ts';
 import { test } from './fixture.ts';
 
-/** Returns how to lift the fault. Launchers and agents talk only to head. */
-function drop(cluster: Cluster, host: string, which: string): () => void {
-  const rule = `ip saddr 10.88.0.1-10.88.0.3 iif eth0 ${which} drop`;
-  cluster.asRoot(
-    host,
-    'nft',
-    `add table ip fault; add chain ip fault in { type filter hook input priority 0; }; add rule ip fault in ${rule}`,
-  );
-  return () => cluster.asRoot(host, 'nft', 'delete table ip fault');
-}
-
 const reportIn = (cluster: Cluster) => JSON.parse(cluster.read('report.json')) as Report;
 
 function openFinding(cluster: Cluster, after: number): Promise<Finding> {
@@ -65,7 +54,7 @@ describe.for([
     const watch = watchRing(cluster, mpi, env, 'when-told');
     await watch.prints(/running/);
 
-    const reconnect = drop(cluster, 'n3', '');
+    const reconnect = cluster.dropFromNodes('n3');
     const partition = await openFinding(cluster, 0);
     expect(partition).toMatchObject({
       kind: 'peer-unreachable',
@@ -73,7 +62,7 @@ describe.for([
       culprits: expect.arrayContaining([2]),
       summary: expect.stringContaining('n3'),
     });
-    const widen = drop(cluster, 'n2', 'meta length gt 1400');
+    const widen = cluster.dropFromNodes('n2', 'meta length gt 1400');
     reconnect();
     await watch.prints(/withdrawn: peer-unreachable/);
 
@@ -92,7 +81,7 @@ describe.for([
 
   test('a host that is cut off from the start is named', async ({ cluster, skip }) => {
     requireTools(skip, ...mpi.tools, 'nft');
-    drop(cluster, 'n3', '');
+    cluster.dropFromNodes('n3');
     const watch = watchRing(cluster, mpi, env);
 
     expect(await openFinding(cluster, 0), watch.stderr).toMatchObject({

@@ -41,7 +41,7 @@ export class Cluster {
   readonly #bed: Command;
   #init = 0;
 
-  private constructor() {
+  private constructor(nodeCount: number) {
     const conda = [
       process.env['RANKWATCH_TEST_MPICH5'],
       process.env['RANKWATCH_TEST_OPENMPI5'],
@@ -52,12 +52,13 @@ export class Cluster {
       dirname(process.execPath),
       ...conda.filter((path) => path !== undefined),
     ];
-    const words = [String(nodes.length), this.home, ...shared.map((path) => realpathSync(path))];
+    const words = [String(nodeCount), this.home, ...shared.map((path) => realpathSync(path))];
     this.#bed = new Command([join(beds, 'cluster.sh'), ...words], { cwd: '/', env: process.env });
   }
 
-  static async start(): Promise<Cluster> {
-    const cluster = new Cluster();
+  /** Slurm gets only the first three nodes. */
+  static async start(nodeCount = nodes.length): Promise<Cluster> {
+    const cluster = new Cluster(nodeCount);
     await cluster.#bed.prints(/the cluster is up/);
     const { pid } = cluster.#bed.child;
     cluster.#init = Number(readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8'));
@@ -104,6 +105,17 @@ export class Cluster {
   /** Drops all of a node's traffic, or lets it pass again. The node's link stays up, as behind a broken switch. */
   setCutOff(node: string, isCutOff: boolean): void {
     this.asRoot('head', 'ip', 'link', 'set', `to-${node}`, ...(isCutOff ? ['nomaster'] : ['master', 'eth0']));
+  }
+
+  /** Drops what other nodes send it, or the packets that `which` says in nft's words. head still reaches it. Returns how to lift this. */
+  dropFromNodes(node: string, which = ''): () => void {
+    const chain = 'add table ip fault; add chain ip fault in { type filter hook input priority 0; }';
+    this.asRoot(
+      node,
+      'nft',
+      `${chain}; add rule ip fault in ip saddr 10.88.0.1-10.88.0.9 iif eth0 ${which} drop`,
+    );
+    return () => this.asRoot(node, 'nft', 'delete table ip fault');
   }
 
   /** The pids, as the test sees them, of this cluster's processes whose command line matches. */

@@ -1,10 +1,12 @@
 /** The stages of scripts/test, in the order in which they run: the quickest to fail come first. */
-import { join } from 'node:path';
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 import { PART_NAMES } from '../assemble/parts.js';
 import { packageCommand, root } from '../checkout.js';
 import { run } from '../commands.js';
 import { make } from '../make.js';
-import { say } from '../script.js';
+import { say, ScriptError } from '../script.js';
 import { canCompile, compiler, findChromium } from '../setup/system-packages.js';
 import { lintSteps } from './lint.js';
 
@@ -89,7 +91,15 @@ export const STAGES = [
  * @param {string[]} args
  */
 function vitest(project, args) {
-  run(packageCommand('vitest'), ['run', '--project', project, ...args]);
+  const failures = join(mkdtempSync(join(tmpdir(), 'rankwatch-test-')), 'failures');
+  const env = { ...process.env, RANKWATCH_TEST_FAILURES: failures };
+  try {
+    run(packageCommand('vitest'), ['run', '--project', project, ...args], { env });
+  } catch (error) {
+    throw existsSync(failures) ? new ScriptError(`\n${readFileSync(failures, 'utf8').trimEnd()}`) : error;
+  } finally {
+    rmSync(dirname(failures), { recursive: true });
+  }
 }
 
 /** @param {string[]} args */

@@ -20,7 +20,7 @@ const ENVIRONMENTS = [
     specs: ['openmpi=5'],
     wantedFor: ['system', 'cluster', 'bench'],
   },
-  { variable: 'RANKWATCH_TEST_OSU', folder: 'osu', specs: ['mvapich'], wantedFor: ['bench'] },
+  { variable: 'RANKWATCH_TEST_OSU', folder: 'osu', specs: ['mvapich'], wantedFor: ['system', 'bench'] },
   {
     variable: 'RANKWATCH_TEST_DEPLOY',
     folder: 'deploy',

@@ -38,7 +38,7 @@ export function CellFailures({ cells }: { cells: CellResult[] }): ReactNode {
                   <dl className="facts">
                     {cell.narrowing.steps.map(({ about, text, runs }) => (
                       <Fact key={about} name={capitalize(about)}>
-                        <Prose text={text} /> <RunLink id={runs.at(-1)}>Last of {runs.length}</RunLink>
+                        <Prose text={text} /> <RunLink id={runs.at(-1)}>Open its last trial</RunLink>
                       </Fact>
                     ))}
                   </dl>

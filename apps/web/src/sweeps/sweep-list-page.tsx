@@ -40,7 +40,9 @@ export function SweepListPage(): ReactNode {
         <ul className="panel sweep-rows" aria-label="Sweeps">
           {sweeps.map((sweep) => (
             <li key={sweep.name}>
-              <Badge look={sweepRunLook(sweep.latest)} />
+              <Badge
+                look={sweepRunLook(sweep.latest && { ...sweep.latest, regressions: sweep.regressions })}
+              />
               <div>
                 <Link to="/sweeps/$name" params={{ name: sweep.name }}>
                   {sweep.name}
@@ -48,7 +50,8 @@ export function SweepListPage(): ReactNode {
                 <code className="faint">{printable(sweep.subject ?? '')}</code>
                 {sweep.latest && (
                   <p>
-                    <Moment at={sweep.latest.startedAt} /> · {describeSweepRun(sweep.latest)}
+                    <Moment at={sweep.latest.startedAt} /> ·{' '}
+                    {describeSweepRun({ ...sweep.latest, regressions: sweep.regressions })}
                   </p>
                 )}
               </div>

@@ -7,8 +7,8 @@ export interface Schedule {
 }
 
 /**
- * The first time after `afterMs`, or null if there is none. A time that daylight saving skips comes an hour later, and
- * one that it repeats comes once.
+ * The first time after `afterMs`, or null if there is none. A time that daylight saving skips comes as soon as the clock
+ * has jumped, and one that it repeats comes once.
  */
 export function nextTime({ cron, timezone }: Schedule, afterMs: number): number | null {
   const pattern = new Cron(cron, { timezone });

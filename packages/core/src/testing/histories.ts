@@ -59,11 +59,13 @@ export function raisesAlarm(simulation: Simulation, runs: number): boolean {
   );
 }
 
-/** A linear congruential generator, which is good enough for this. */
+/** A counter, scrambled as MurmurHash3 ends. Successive values of a congruential generator are too alike for normal tails. */
 export function seededRandom(seed: number): () => number {
   let state = seed;
   return () => {
-    state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0;
-    return state / 2 ** 32;
+    state = (state + 0x9e_37_79_b9) >>> 0;
+    const once = Math.imul(state ^ (state >>> 16), 0x85_eb_ca_6b);
+    const twice = Math.imul(once ^ (once >>> 13), 0xc2_b2_ae_35);
+    return ((twice ^ (twice >>> 16)) >>> 0) / 2 ** 32;
   };
 }

@@ -96,7 +96,9 @@ void engine_open(const struct bench_options *options)
     struct rw_packed_address address;
     rw_core_address(core, &address);
     write_routes();
-    drill_play_unannounced(core, cq);
+    /* A rank that connects up front sends nothing before it has every address. */
+    if (!options->preconnects)
+        drill_play_unannounced(core, cq);
     if (bench_failure.has_failed)
         return;
     directory_open(&address);

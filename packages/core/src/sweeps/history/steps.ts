@@ -10,11 +10,17 @@ export const LEAST_AFTER = 3;
 /** Anything smaller is not worth anybody's morning, however sure it is. */
 export const LEAST_STEP = Math.log(1.05);
 
-const SPIKE_DENSITY = 0.03;
+/** How likely a spike is, for each unit of the logarithm. A value within `NEAR` times the noise is hardly ever one. */
+const SPIKE_DENSITY = { near: 0.001, far: 0.03 };
+const NEAR = 5;
 /** No series is taken for steadier than this. It also keeps rounded figures from looking exact. */
 const LEAST_NOISE = 0.004;
 /** The log-likelihood ratio that one series must reach. Among n series it is higher by ln n, which is Bonferroni's correction. */
-const THRESHOLD = 4.6;
+const THRESHOLD = 2.8;
+/** A step further back must reach up to this much more, since there are many such places for chance to choose from. */
+const OLD_STEP_COST = 3;
+/** A step with no more values than this after it is fresh. */
+const FRESH = LEAST_AFTER + 1;
 /** How many differences the other series' noise may count for, at most. */
 const MOST_BORROWED = 200;
 
@@ -24,9 +30,14 @@ export interface Noise {
   weight: number;
 }
 
-/** From the differences of neighbours, which a step hardly touches. Those that reach a spike are left out. */
+/**
+ * From the differences of neighbours, of which a step touches only one. Those that reach a spike are left out, and so
+ * are the latest: a fresh step would count against itself.
+ */
 export function noiseOf(values: readonly number[]): Noise {
-  const gaps = values.slice(1).map((value, index) => Math.abs(value - (values[index] ?? 0)) / Math.SQRT2);
+  const gaps = values
+    .slice(1, -FRESH)
+    .map((value, index) => Math.abs(value - (values[index] ?? 0)) / Math.SQRT2);
   const reach = 3.5 * Math.max(LEAST_NOISE, (percentile(gaps, 50) || 0) / 0.6745);
   const kept = gaps.filter((gap) => gap <= reach);
   // Neighbouring differences share a value, so they count for less.
@@ -61,19 +72,24 @@ export function findStretches(values: readonly number[], shared: Noise, seriesCo
   const sigma = Math.sqrt((own.variance * own.weight + shared.variance * shared.weight) / weight);
   const densityOf = (value: number, level: number): number =>
     Math.exp(-0.5 * ((value - level) / sigma) ** 2) / (sigma * Math.sqrt(2 * Math.PI));
+  const spikeDensityOf = (value: number, level: number): number =>
+    Math.abs(value - level) < NEAR * sigma ? SPIKE_DENSITY.near : SPIKE_DENSITY.far;
 
   function fit(from: number, to: number): { level: number; likelihood: number } {
     const some = values.slice(from, to);
     let level = percentile(some, 50);
     for (let round = 0; round < 3; round++) {
-      const shares = some.map((value) => 1 / (1 + SPIKE_DENSITY / densityOf(value, level)));
+      const shares = some.map((value) => 1 / (1 + spikeDensityOf(value, level) / densityOf(value, level)));
       level =
         some.reduce((sum, value, index) => sum + value * (shares[index] ?? 0), 0) /
         shares.reduce((sum, share) => sum + share, 0);
     }
     return {
       level,
-      likelihood: some.reduce((sum, value) => sum + Math.log(densityOf(value, level) + SPIKE_DENSITY), 0),
+      likelihood: some.reduce(
+        (sum, value) => sum + Math.log(densityOf(value, level) + spikeDensityOf(value, level)),
+        0,
+      ),
     };
   }
 
@@ -81,7 +97,7 @@ export function findStretches(values: readonly number[], shared: Noise, seriesCo
     const whole = fit(from, to);
     const [best] = likelyPlaces(values, from, to)
       .map((at) => ({ at, before: fit(from, at), after: fit(at, to) }))
-      .filter(({ before, after }) => Math.abs(after.level - before.level) >= LEAST_STEP)
+      .filter(({ at, before, after }) => isSustained(values.slice(at, to), before.level, after.level))
       .map(({ at, before, after }) => ({
         at,
         ratio: before.likelihood + after.likelihood - whole.likelihood,
@@ -89,11 +105,18 @@ export function findStretches(values: readonly number[], shared: Noise, seriesCo
       .toSorted((a, b) => b.ratio - a.ratio);
     // As Student's t does, this allows for the noise being only an estimate.
     const strength = best ? (weight / 2) * Math.log1p((2 * Math.max(0, best.ratio)) / weight) : 0;
-    return best && strength >= THRESHOLD + Math.log(seriesCount)
+    const cost = best ? Math.min(OLD_STEP_COST, Math.max(0, values.length - best.at - FRESH)) : 0;
+    return best && strength >= THRESHOLD + Math.log(seriesCount) + cost
       ? [...split(from, best.at), ...split(best.at, to)]
       : [{ from, level: whole.level }];
   }
   return split(0, values.length);
+}
+
+/** Two spikes that happen to be alike are not a new level. */
+function isSustained(values: readonly number[], before: number, after: number): boolean {
+  const moved = values.filter((value) => (value - before) / (after - before) > 1 / 3);
+  return Math.abs(after - before) >= LEAST_STEP && moved.length >= LEAST_AFTER;
 }
 
 /** The latest places, and those around where the means differ most. Trying every place would take n² steps. */

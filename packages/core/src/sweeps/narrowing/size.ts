@@ -29,13 +29,20 @@ export async function narrowSize(trials: Trials): Promise<void> {
   if (passes === undefined && (fails <= least || (await trials.shrink({ sizes: String(least) })) !== false))
     return trials.conclude('size', 'It does not depend on the size: the smallest fails too.');
   passes ??= least;
+  const earlierPasses: number[] = [];
   try {
-    while (fails - passes > 1) {
-      const middle: number = Math.floor((passes + fails) / 2);
-      const hasFailed = await trials.shrink({ sizes: String(middle) });
-      if (hasFailed === undefined) break;
-      if (hasFailed) fails = middle;
-      else passes = middle;
+    for (;;) {
+      // An intermittent fault can let a size pass by luck, so the last one to pass is tried again.
+      const isCheck: boolean = fails - passes === 1;
+      if (isCheck && (trials.tries === 1 || earlierPasses.length === 0)) break;
+      const size: number = Math.floor((passes + fails) / 2);
+      const hasFailed = await trials.shrink({ sizes: String(size) });
+      if (hasFailed === undefined || (isCheck && !hasFailed)) break;
+      if (hasFailed) [fails, passes] = [size, isCheck ? (earlierPasses.pop() ?? least) : passes];
+      else {
+        earlierPasses.push(passes);
+        passes = size;
+      }
     }
   } finally {
     found.size = { passes, fails };
