@@ -353,6 +353,9 @@ importers:
       '@rankwatch/core':
         specifier: workspace:*
         version: link:../packages/core
+      '@rankwatch/hub':
+        specifier: workspace:*
+        version: link:../apps/hub
       '@types/ws':
         specifier: ^8.18.2
         version: 8.18.2

@@ -143,6 +143,6 @@ test('a rank whose settings differ is pointed out', async ({ sandbox, skip }) =>
   ]);
 
   const text = 'Rank 2 sets UCX_RNDV_THRESH=8192, where ranks 0 and 1 leave UCX_RNDV_THRESH unset.';
-  expect(report.differences).toEqual([{ text, ranks: [2] }]);
+  expect(report.differences).toEqual([{ text, ranks: [2], view: 'settings' }]);
   expect(stderr).toContain(text);
 });

@@ -1,24 +1,25 @@
 /** Programs that were not written for rankwatch must give their own results under it, and no finding. */
-import { copyFileSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect } from 'vitest';
+import { HPCC_EXAMPLE, hpccOutput, prepareHpcc } from '../support/applications.ts';
 import { launch, mpich, openMpi } from '../support/mpi.ts';
 import { requireTools } from '../support/tools.ts';
 import { test } from './fixture.ts';
 
-const HPCC_INPUT = '/usr/share/doc/hpcc/examples/_hpccinf.txt';
 const strictly = ['--stall-after', '20s', '--abort-on', 'any'];
 
 test('hpcc passes its own checks', async ({ sandbox, skip }) => {
-  requireTools(skip, openMpi.mpirun, 'hpcc', HPCC_INPUT);
-  copyFileSync(HPCC_INPUT, join(sandbox.folder, 'hpccinf.txt'));
-  const { status, report } = await sandbox.watch(launch(openMpi, 4, 'hpcc'), strictly, {
-    OPENBLAS_NUM_THREADS: '1',
-  });
+  requireTools(skip, openMpi.mpirun, 'hpcc', HPCC_EXAMPLE);
+  const { status, report } = await sandbox.watch(
+    launch(openMpi, 4, ...prepareHpcc(sandbox.folder)),
+    strictly,
+    {
+      OPENBLAS_NUM_THREADS: '1',
+    },
+  );
 
   expect(status).toBe(0);
   expect(report).toMatchObject({ outcome: 'finished', watchedRanks: 4, findings: [], warnings: [] });
-  const results = readFileSync(join(sandbox.folder, 'hpccoutf.txt'), 'utf8');
+  const results = hpccOutput(sandbox.folder);
   expect(results).toContain('Success=1');
   expect(results).not.toContain('FAILED');
 });

@@ -1,7 +1,9 @@
 /** scripts/bench */
+import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { bundleForNode } from './assemble/cli.js';
 import { buildParts } from './assemble/parts.js';
-import { root } from './checkout.js';
+import { dist, root } from './checkout.js';
 import { run } from './commands.js';
 import { make } from './make.js';
 import { runScript, ScriptError } from './script.js';
@@ -9,40 +11,71 @@ import { setUpSystemPackages } from './setup/apt.js';
 import { setUpCondaLibraries } from './setup/conda.js';
 import { installNodePackages } from './setup/node-packages.js';
 
-const HELP = `Usage: scripts/bench transport [--rounds N] [WORD...]
-       scripts/bench diagnosis
-       scripts/bench web [--minutes N]
+const HELP = `Usage: scripts/bench NAME [ARGUMENTS] [--json]
 
-All set up what is missing. diagnosis times how soon a deadlock is proven, and takes a minute.
+  probe [WORD...]                   what watching costs a real job; words choose among calls, latency, start, hpcc, lammps
+  agent                             one agent's load, with 128 real ranks
+  fleet [--agents N] [--ranks N] [--runs N] [--stalls N]
+                                    one hub under simulated agents; with no size, the agent's figures too
+  diagnosis [RANKS...]              one pass over simulated ranks
+  proof                             how soon a real deadlock is proven
+  store                             the pages' queries on a full store, retention, and a day-long recording
+  sweeps                            how well regressions are found, on simulated series
+  soak [--minutes N]                real programs for 20 minutes: findings, results and memory
+  web [--minutes N]                 the dashboard on 16,384 simulated ranks, for 10 minutes
+  transport [--rounds N] [WORD...]  the core against MPI and the machine, for 20 minutes; words choose comparisons
 
-web opens a run of 16,384 simulated ranks in Chromium, and follows it for 10 minutes.
+Each sets up what is missing, and wants a machine that does nothing else. All but web and transport take --json.
 
-transport compares the transport core with every MPI library that it finds and with what the
-machine itself can do. It takes about 20 minutes, and wants a machine that does nothing else.
-Words choose the comparisons whose names have all of them.
+Example: scripts/bench fleet --agents 512 --ranks 32768 --json`;
 
-Example: scripts/bench transport --rounds 9 shm latency`;
+/** Those in e2e/bench, and whether each runs MPI jobs. */
+const PROGRAMS = new Map(
+  Object.entries({
+    probe: true,
+    agent: true,
+    fleet: true,
+    proof: true,
+    soak: true,
+    diagnosis: false,
+    store: false,
+    sweeps: false,
+  }),
+);
 
 /** Some of the programs listen on every interface, and Open MPI 5 refuses loopback while there is another. */
 const ON_LOOPBACK_ONLY = ['--map-root-user', '--net', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
 
-await runScript(async ([suite, ...args]) => {
+await runScript(async ([suite = '', ...args]) => {
   if ([suite, ...args].includes('--help')) return console.log(HELP);
   if (suite === 'web') return await benchWeb(args);
-  if (suite !== 'transport' && suite !== 'diagnosis')
-    throw new ScriptError('name the benchmarks to run: transport, diagnosis or web', 2);
-  setUpSystemPackages(['build', 'bench']);
-  if (suite === 'transport') await setUpCondaLibraries(['bench']);
+  if (suite !== 'transport' && !PROGRAMS.has(suite))
+    throw new ScriptError(`name a benchmark: ${[...PROGRAMS.keys()].join(', ')}, web or transport`, 2);
+  const runsJobs = PROGRAMS.get(suite) ?? true;
+  setUpSystemPackages(runsJobs ? ['build', 'bench'] : ['build']);
+  if (runsJobs) await setUpCondaLibraries(['bench']);
   await installNodePackages();
   await buildParts(['native', 'cli']);
-  make('build/rankwatch-limits');
-  run('unshare', [
-    ...ON_LOOPBACK_ONLY,
-    process.execPath,
-    join(import.meta.dirname, `measure/${suite}.js`),
-    ...args,
-  ]);
+  if (suite === 'transport') make('build/rankwatch-limits');
+  const program =
+    suite === 'transport' ? join(import.meta.dirname, 'measure/transport.js') : await bundle(suite);
+  const words = ['--max-old-space-size=6144', program, ...args];
+  if (runsJobs) run('unshare', [...ON_LOOPBACK_ONLY, process.execPath, ...words]);
+  else run(process.execPath, words);
 });
+
+/**
+ * The folder is as deep as e2e/support, whose files find the product relative to themselves.
+ * @param {string} name
+ */
+async function bundle(name) {
+  const outdir = join(root, 'e2e/build');
+  rmSync(outdir, { recursive: true, force: true });
+  mkdirSync(outdir);
+  symlinkSync(join(dist, 'node_modules'), join(outdir, 'node_modules'));
+  await bundleForNode([`e2e/bench/${name}.ts`, 'e2e/bench/simulator.ts'], outdir);
+  return join(outdir, `${name}.js`);
+}
 
 /** @param {string[]} args */
 async function benchWeb(args) {

@@ -11,18 +11,21 @@ const require = createBundleRequire(import.meta.url);`;
 
 /** @type {import('./parts.js').BuildPart} */
 export async function buildCli(staging) {
-  const bundled = await bundle(staging);
+  const bundled = await bundleForNode(['apps/cli/src/main.ts'], staging);
   const copied = copyAddons(join(staging, 'node_modules'));
   publish(staging, dist, (name) => name.endsWith('.js'));
   return [...bundled, ...copied];
 }
 
-/** @param {string} outdir */
-async function bundle(outdir) {
+/**
+ * @param {string[]} entryPoints
+ * @param {string} outdir
+ */
+export async function bundleForNode(entryPoints, outdir) {
   const { build } = await import('esbuild');
   const { metafile } = await build({
     absWorkingDir: root,
-    entryPoints: ['apps/cli/src/main.ts'],
+    entryPoints,
     outdir,
     // Flat, because any chunk finds native/, web/ and package.json relative to itself.
     chunkNames: '[name]-[hash]',
@@ -36,7 +39,7 @@ async function bundle(outdir) {
     metafile: true,
     logLevel: 'warning',
   }).catch(() => {
-    throw new ScriptError('the command did not bundle; esbuild says why above');
+    throw new ScriptError(`${entryPoints[0]} did not bundle; esbuild says why above`);
   });
   return Object.keys(metafile.inputs).map((file) => join(root, file));
 }

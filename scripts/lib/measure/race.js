@@ -1,5 +1,5 @@
 /** Compares by turns: a machine's speed drifts, so only measurements that are neighbours in time make a ratio. */
-import { median, medianInterval } from './statistics.js';
+import { median, medianInterval, standing } from './statistics.js';
 
 /**
  * @typedef {import('./contenders.js').Contender} Contender
@@ -44,10 +44,5 @@ export function describeRatio(ours, theirs, target) {
   const interval = medianInterval(ratios);
   const bounds = interval ? `[${interval.map((bound) => bound.toFixed(2)).join(', ')}]` : '[too few rounds]';
   const line = `  ratio to ${theirs.name.padEnd(23)}${median(ratios).toFixed(2)} ${bounds}`;
-  if (!target) return line;
-  const meets = (/** @type {number} */ ratio) =>
-    'atMost' in target ? ratio <= target.atMost : ratio >= target.atLeast;
-  const isClear = interval !== undefined && meets(interval[0]) === meets(interval[1]);
-  const goal = 'atMost' in target ? `at most ${target.atMost}` : `at least ${target.atLeast}`;
-  return `${line}  target ${goal}: ${meets(median(ratios)) ? 'met' : 'MISSED'}${isClear ? '' : ', within the noise'}`;
+  return target ? `${line}  ${standing(interval ?? [-Infinity, Infinity], target)}` : line;
 }

@@ -22,3 +22,15 @@ export function medianInterval(values) {
   const [low, high] = [sorted[outside], sorted[count - 1 - outside]];
   return low === undefined || high === undefined ? undefined : [low, high];
 }
+
+/**
+ * @param {[number, number]} interval
+ * @param {{ atMost: number } | { atLeast: number }} target
+ */
+export function standing(interval, target) {
+  const meeting = interval.filter((bound) =>
+    'atMost' in target ? bound <= target.atMost : bound >= target.atLeast,
+  );
+  const goal = 'atMost' in target ? `at most ${target.atMost}` : `at least ${target.atLeast}`;
+  return `target ${goal}: ${['MISSED', 'unresolved', 'met'][meeting.length]}`;
+}

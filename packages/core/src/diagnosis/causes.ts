@@ -2,10 +2,10 @@
 import type { Neglect } from './below/neglect.ts';
 import type { Trouble } from './below/troubles.ts';
 import type { Collective } from './collectives.ts';
-import { findGroups, findKnots, findStuck, reverseEdges } from './graph.ts';
-import { groupBy } from '../collections/memo.ts';
+import { Graph, listNodes, type NodeSet } from './graph.ts';
+import { groupBy, remember } from '../collections/memo.ts';
 import type { Observation } from './observation.ts';
-import type { WaitGraph, WaitNode } from './wait-graph.ts';
+import { isDeadEnd, type WaitGraph } from './wait-graph.ts';
 import type { Wait } from './waits.ts';
 
 /** `waits` are the waits that lead straight to the cause, or that make it up. */
@@ -20,74 +20,87 @@ export type Cause =
 export interface Analysis {
   causes: Cause[];
   /** The ranks that cannot move, finalized ones included. */
-  stuckRanks: Set<number>;
+  stuckRanks: NodeSet;
 }
 
-const waitsOf = (nodes: Iterable<WaitNode>): Wait[] => [...nodes].flatMap((node) => node.wait ?? []);
-const ranksOf = (nodes: Iterable<WaitNode>): number[] => [...nodes].flatMap((node) => node.rank ?? []);
+export function findCauses({ graph, stances, waitAt, stalls, disagreements }: WaitGraph): Analysis {
+  const stuck = graph.findStuck();
+  const stuckRanks = stuck.subarray(0, stances.length);
+  if (!stances.includes('waiting') || !stuck.includes(1)) return { causes: [], stuckRanks };
+  const waiting = stuck.slice();
+  stances.forEach((stance, rank) => isDeadEnd(stance) && (waiting[rank] = 0));
+  for (const node of [...stalls, ...disagreements.keys()]) waiting[node] = 0;
+  const waitsOf = (nodes: number[]): Wait[] => nodes.map(waitAt).filter((wait) => wait !== undefined);
 
-export function findCauses(graph: WaitGraph): Analysis {
-  const stuck = findStuck(graph.nodes);
-  const waiters = reverseEdges([...stuck].filter((node) => !node.deadEnd));
-  const waitersOf = (nodes: Iterable<WaitNode>): WaitNode[] => [
-    ...new Set([...nodes].flatMap((node) => waiters.get(node) ?? [])),
-  ];
-  const stuckWaits = new Set(waitsOf([...stuck].filter((node) => isHeldUp(node))));
-
-  /** A wait counts only if its rank is stuck: another thread, or another request, may still free it. */
-  function isHeldUp({ wait }: WaitNode): boolean {
-    const node = wait && graph.ranks.get(wait.rank);
-    return node !== undefined && stuck.has(node);
+  function waitersOf(nodes: number[]): number[] {
+    return graph.waitersOf(nodes, waiting);
   }
+  const sharedAmong = (nodes: number[]): number[] => nodes.filter((node) => !waitAt(node));
 
-  /** Directly, or through one collective or wildcard. */
-  function waitsOn(targets: WaitNode[]): Wait[] {
+  /**
+   * Directly, or through one collective or wildcard. A wait counts only if its rank is stuck: another thread, or another
+   * request, may still free it.
+   */
+  function waitsOn(targets: number[]): Wait[] {
     const direct = waitersOf(targets);
-    const through = waitersOf(direct.filter((node) => !node.wait));
-    return waitsOf([...direct, ...through]).filter((wait) => stuckWaits.has(wait));
+    return waitsOf(direct.concat(waitersOf(sharedAmong(direct)))).filter(({ rank }) => stuck[rank]);
   }
 
   /** Dead ends are one cause where the same collective or the same rank waits for them. */
-  function groupByWaiters(targets: WaitNode[]): Iterable<WaitNode[]> {
-    const linksOf = (node: WaitNode): [WaitNode | number, WaitNode | number][] =>
-      (waiters.get(node) ?? []).map((waiter) => [node, waiter.wait?.rank ?? waiter]);
-    const shared = waitersOf(targets).filter((node) => !node.wait);
-    const groups = findGroups([...targets, ...shared].flatMap(linksOf));
-    return groupBy(targets, (node) => groups.get(node)).values();
+  function groupByWaiters(targets: number[]): Iterable<number[]> {
+    const neighbours = new Map<number, number[]>();
+    for (const node of [...targets, ...sharedAmong(waitersOf(targets))]) {
+      for (const other of waitersOf([node]).map((waiter) => waitAt(waiter)?.rank ?? waiter)) {
+        remember(neighbours, node, () => []).push(other);
+        remember(neighbours, other, () => []).push(node);
+      }
+    }
+    if (neighbours.size === 0) return [];
+    const links = new Graph(graph.size);
+    for (const [node, others] of neighbours) links.set(node, 'all', others);
+    const groups = links.findComponents();
+    return groupBy(
+      targets.filter((node) => neighbours.has(node)),
+      (node) => groups[node],
+    ).values();
   }
 
-  const deadEnds = groupBy(stuck, (node) => node.deadEnd);
+  const deadEnds = groupBy(
+    listNodes(stuckRanks).filter((rank) => isDeadEnd(stances[rank]) && stances[rank] !== 'explained'),
+    (rank) => stances[rank],
+  );
   const causes: Cause[] = [];
   for (const type of ['died', 'stopped', 'busy'] as const) {
-    const awaited = (deadEnds.get(type) ?? []).filter((node) => waiters.has(node));
-    causes.push({ type, ranks: ranksOf(awaited), waits: waitsOn(awaited) });
+    const ranks = (deadEnds.get(type) ?? []).filter((rank) => waitersOf([rank]).length > 0);
+    causes.push({ type, ranks, waits: waitsOn(ranks) });
   }
-  causes.push({ type: 'stalled', waits: waitsOn(deadEnds.get('stalled') ?? []) });
-  for (const node of deadEnds.get('disagreement') ?? []) {
-    if (node.collective)
-      causes.push({ type: 'disagreement', collective: node.collective, waits: waitsOn([node]) });
-  }
+  causes.push({ type: 'stalled', waits: waitsOn([...stalls]) });
+  for (const [node, collective] of disagreements)
+    if (stuck[node]) causes.push({ type: 'disagreement', collective, waits: waitsOn([node]) });
   for (const finalized of groupByWaiters(deadEnds.get('finalized') ?? []))
     causes.push({ type: 'finalized', waits: waitsOn(finalized) });
-  for (const knot of findKnots(new Set(deadEnds.get(undefined))))
-    causes.push({ type: 'knot', waits: waitsOf(knot) });
+  for (const knot of graph.findKnots(waiting)) causes.push({ type: 'knot', waits: waitsOf(knot) });
 
-  return { causes: causes.filter((cause) => cause.waits.length > 0), stuckRanks: new Set(ranksOf(stuck)) };
+  return { causes: causes.filter((cause) => cause.waits.length > 0), stuckRanks };
 }
 
 /**
  * `MPI_Finalize` is a last collective that waits for everybody. It is kept out of the graph, where a finalized
  * rank is a dead end, and accounts here for the stalls that nothing but it is waiting on.
  */
-export function findFinalizeCauses(observation: Observation, graph: WaitGraph, known: Cause[]): Cause[] {
+export function findFinalizeCauses(
+  observation: Observation,
+  { stances }: WaitGraph,
+  known: Cause[],
+): Cause[] {
   const { run } = observation;
   const finalizing = observation.ranks().filter((rank) => run.ranks.state(rank) === 'finalizing');
-  const byDeadEnd = groupBy(graph.ranks.values(), (node) => node.deadEnd);
-  if (!finalizing.some((rank) => graph.ranks.has(rank))) return [];
-  if (observation.ranks().every((rank) => observation.hasFinalized(rank) && graph.ranks.has(rank))) {
+  if (finalizing.every((rank) => stances[rank] === 'free')) return [];
+  if (stances.every((stance, rank) => stance !== 'free' && observation.hasFinalized(rank))) {
     return [{ type: 'teardown', ranks: finalizing, waits: [] }];
   }
+  const byStance = groupBy(stances.keys(), (rank) => stances[rank]);
   return (['died', 'stopped', 'busy'] as const)
-    .filter((type) => byDeadEnd.has(type) && !known.some((cause) => cause.type === type))
-    .map((type) => ({ type, ranks: ranksOf(byDeadEnd.get(type) ?? []), waits: [] }));
+    .filter((type) => byStance.has(type) && !known.some((cause) => cause.type === type))
+    .map((type) => ({ type, ranks: byStance.get(type) ?? [], waits: [] }));
 }

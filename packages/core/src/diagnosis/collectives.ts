@@ -1,7 +1,7 @@
 import type { Communicator } from '../model/detail.ts';
 import type { Operation } from '../model/operation.ts';
 import { hostOf, stateOf } from '../state/run-state.ts';
-import { groupBy } from '../collections/memo.ts';
+import { remember } from '../collections/memo.ts';
 import type { Observation } from './observation.ts';
 import type { RankTables } from './tables.ts';
 
@@ -26,12 +26,36 @@ export interface Collective {
   camps: Camp[];
 }
 
-export function collectiveKey({ kind, comm, sequence, tag }: Operation): string {
+/** Surveys each collective once, however many ranks wait in it. */
+export class Collectives {
+  readonly #observation: Observation;
+  readonly #known = new Map<string, Collective | undefined>();
+  /** Neighbours mostly wait in the same one, and comparing is cheaper than making its key. */
+  #last: { operation: Operation; collective: Collective } | undefined;
+
+  constructor(observation: Observation) {
+    this.#observation = observation;
+  }
+
+  of(waiter: RankTables, operation: Operation): Collective | undefined {
+    const { kind, comm, sequence, tag } = operation;
+    const last = this.#last?.operation;
+    if (last?.sequence === sequence && last.comm === comm && last.kind === kind && last.tag === tag)
+      return this.#last?.collective;
+    const collective = remember(this.#known, collectiveKey(operation), () =>
+      surveyCollective(this.#observation, waiter, operation),
+    );
+    this.#last = collective && { operation, collective };
+    return collective;
+  }
+}
+
+function collectiveKey({ kind, comm, sequence, tag }: Operation): string {
   return kind === 'persistent-collective' ? `${comm} ${sequence} start ${tag}` : `${comm} ${sequence}`;
 }
 
 /** Returns nothing where the waiting rank could not publish the communicator's members. */
-export function surveyCollective(
+function surveyCollective(
   observation: Observation,
   waiter: RankTables,
   operation: Operation,
@@ -44,7 +68,8 @@ export function surveyCollective(
   const { sequence } = operation;
   const absent = new Set<number>();
   const surelyAbsent = new Set<number>();
-  const calls: { rank: number; call: string; root: number | null }[] = [];
+  const camps = new Map<string, Camp>();
+  let camp: Camp | undefined;
   for (const rank of members) {
     const tables = observation.tables(rank);
     const own = tables?.communicator(operation.comm);
@@ -55,10 +80,15 @@ export function surveyCollective(
       surelyAbsent.add(rank);
     } else {
       const entry = own.history[own.history.length - 1 - (own.sequence - sequence)];
-      if (entry) calls.push({ rank, call: entry.call, root: entry.root });
+      if (!entry) continue;
+      const { call, root } = entry;
+      if (camp?.call !== call || camp.root !== root)
+        camp = remember(camps, `${call} ${root}`, () => ({ call, root, ranks: [] }));
+      camp.ranks.push(rank);
     }
   }
-  return { communicator, sequence, members, absent, surelyAbsent, camps: campsOf(calls) };
+  const largestFirst = [...camps.values()].toSorted((a, b) => b.ranks.length - a.ranks.length);
+  return { communicator, sequence, members, absent, surelyAbsent, camps: largestFirst };
 }
 
 function hasNotStarted(member: RankTables, awaited: Operation): boolean {
@@ -72,16 +102,6 @@ function hasNotStarted(member: RankTables, awaited: Operation): boolean {
         (own.tag ?? 0) < (awaited.tag ?? 0),
     )
   );
-}
-
-function campsOf(calls: { rank: number; call: string; root: number | null }[]): Camp[] {
-  return [...groupBy(calls, ({ call, root }) => `${call} ${root}`).values()]
-    .map((camp) => ({
-      call: camp[0]?.call ?? '',
-      root: camp[0]?.root ?? null,
-      ranks: camp.map(({ rank }) => rank),
-    }))
-    .toSorted((a, b) => b.ranks.length - a.ranks.length);
 }
 
 function surveyInit(observation: Observation): Collective {

@@ -1,16 +1,15 @@
 /** From a run's state to what is wrong with it. Pure, and linear in ranks. docs/findings.md gives the rules in words. */
-import { sortRanks } from '../formats/ranks.ts';
 import type { Conclusion } from '../model/finding.ts';
 import type { RunState } from '../state/run-state.ts';
 import { findFaults, type Faults } from './below/faults.ts';
 import { findCauses, findFinalizeCauses, type Analysis, type Cause } from './causes.ts';
 import { explainAll } from './explain.ts';
-import { findStuck, reach, reverseEdges } from './graph.ts';
+import { listNodes, type NodeSet } from './graph.ts';
 import { Observation } from './observation.ts';
 import { hostSilent } from './rules/host-silent.ts';
 import { apparentStance, confirmedRanks, provableStance, suspectStances, type Stance } from './stances.ts';
 import { buildWaitGraph, type WaitGraph } from './wait-graph.ts';
-import { WaitFinder } from './waits.ts';
+import { WaitFinder, type Wait } from './waits.ts';
 
 export interface Diagnosis {
   conclusions: Conclusion[];
@@ -22,13 +21,14 @@ type Build = (stanceOf: (rank: number) => Stance, certainOnly: boolean) => WaitG
 
 export function diagnose(run: RunState): Diagnosis {
   const observation = new Observation(run);
+  const silence = [hostSilent(observation) ?? []].flat();
+  if (isCalm(observation)) return { conclusions: silence, wantsObservation: false };
   const finder = new WaitFinder(observation);
   const build: Build = (stanceOf, certainOnly) =>
     buildWaitGraph({ observation, finder, stanceOf, certainOnly });
 
   const { proof, wantsObservation } = prove(observation, build);
   const suspicions = suspect(observation, build, proof, findFaults(observation, finder));
-  const silence = [hostSilent(observation) ?? []].flat();
   if (proof.causes.length + suspicions.length === 0) return { conclusions: silence, wantsObservation };
 
   const waitingOn = createWaiterSearch(observation, build);
@@ -44,10 +44,17 @@ export function diagnose(run: RunState): Diagnosis {
   };
 }
 
+/** A proof needs some rank's tables, and a suspicion some rank that is overdue. Most runs have neither, most of the time. */
+function isCalm(observation: Observation): boolean {
+  for (let rank = 0; rank < observation.run.ranks.size; rank++)
+    if (observation.isOverdue(rank) || observation.tables(rank)) return false;
+  return true;
+}
+
 function prove(observation: Observation, build: Build): { proof: Analysis; wantsObservation: boolean } {
   const isConfirmed = confirmedRanks(observation.run);
   const candidate = findCauses(build((rank) => provableStance(observation, rank), true));
-  if (candidate.causes.length === 0 || [...candidate.stuckRanks].every(isConfirmed)) {
+  if (candidate.causes.length === 0 || listNodes(candidate.stuckRanks).every(isConfirmed)) {
     return { proof: candidate, wantsObservation: false };
   }
   const proof = findCauses(
@@ -59,7 +66,7 @@ function prove(observation: Observation, build: Build): { proof: Analysis; wants
 function suspect(observation: Observation, build: Build, proof: Analysis, faults: Faults): Cause[] {
   const stanceOf = suspectStances(observation);
   const isExplained = (rank: number): boolean =>
-    faults.explained.has(rank) || (proof.stuckRanks.has(rank) && !observation.hasFinalized(rank));
+    faults.explained.has(rank) || (proof.stuckRanks[rank] === 1 && !observation.hasFinalized(rank));
   const graph = build((rank) => (isExplained(rank) ? 'explained' : stanceOf(rank)), false);
   const { causes } = findCauses(graph);
   const atEnd = faults.explained.size > 0 ? [] : findFinalizeCauses(observation, graph, causes);
@@ -70,14 +77,25 @@ function suspect(observation: Observation, build: Build, proof: Analysis, faults
 function createWaiterSearch(
   observation: Observation,
   build: Build,
-): (culprits: number[], involved: number[]) => number[] {
-  const graph = build((rank) => apparentStance(observation, rank), false);
-  const waiters = reverseEdges(findStuck(graph.nodes));
-  const finalizing = observation.ranks().filter((rank) => observation.run.ranks.state(rank) === 'finalizing');
+): (culprits: number[], involved: Wait[][]) => number[] {
+  const { ranks } = observation.run;
+  let apparent: (WaitGraph & { stuck: NodeSet }) | undefined;
+  function search(starts: number[]): NodeSet {
+    const built = apparent ?? build((rank) => apparentStance(observation, rank), false);
+    const { graph, stances, stuck } = (apparent ??= { ...built, stuck: built.graph.findStuck() });
+    return graph.findBehind(
+      starts.filter((rank) => (stances[rank] ?? 'free') !== 'free'),
+      stuck,
+    );
+  }
+
   return (culprits, involved) => {
-    const starts = [...culprits, ...involved].flatMap((rank) => graph.ranks.get(rank) ?? []);
-    const behind = [...reach(starts, (node) => waiters.get(node) ?? [])].flatMap((node) => node.rank ?? []);
-    const blamed = new Set(culprits);
-    return sortRanks([...behind, ...finalizing].filter((rank) => !blamed.has(rank)));
+    const known = new Uint8Array(ranks.size);
+    for (const waits of involved) for (const { rank } of waits) known[rank] = 1;
+    for (const rank of culprits) known[rank] = 1;
+    const behind = known.includes(0) ? search(listNodes(known)) : known;
+    for (let rank = 0; rank < ranks.size; rank++) if (ranks.state(rank) === 'finalizing') behind[rank] = 1;
+    for (const rank of culprits) behind[rank] = 0;
+    return listNodes(behind.subarray(0, ranks.size));
   };
 }

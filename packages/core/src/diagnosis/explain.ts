@@ -3,30 +3,40 @@ import { groupBy } from '../collections/memo.ts';
 import { nameRanks, sortRanks } from '../formats/ranks.ts';
 import { truncate } from '../formats/text.ts';
 import { limits } from '../model/limits.ts';
+import type { Operation } from '../model/operation.ts';
 import { setupDifferences } from '../views/setup-differences.ts';
 import type { Cause } from './causes.ts';
 import type { Observation } from './observation.ts';
 import { citeFailedCalls, citeOutput } from './outside-evidence.ts';
 import { rules } from './rules/index.ts';
 import type { Explanation } from './rules/rule.ts';
+import type { Wait } from './waits.ts';
 
 /** Of each certainty. It also bounds the walks that find who waits. */
 const MAX_CONCLUSIONS = 16;
 
+const OFFSET = /\S+\+0x[\da-f]+$/;
+
 interface Explained {
   explanation: Explanation;
-  involved: number[];
+  /** The waits of each of its causes. */
+  involved: Wait[][];
 }
 
 /** One bug can strike many separate groups of ranks. Causes of one kind at the same calls give one finding. */
 export function explainAll(observation: Observation, causes: Cause[]): Explained[] {
-  const explained = causes.flatMap((cause) => {
+  const operations = causes.map(({ waits }) => distinctCalls(waits));
+  // Source lines reach the hub rank by rank. Until all have, the same place goes by two names.
+  const hasOffsets = new Set(operations.flat().map(({ site }) => OFFSET.test(site ?? '')));
+  const placeOf = ({ site }: Operation): string | null =>
+    hasOffsets.size > 1 ? '' : (OFFSET.exec(site ?? '')?.[0] ?? site);
+  const explained = causes.flatMap((cause, index) => {
     const explanation = rules.reduce<Explanation | undefined>(
       (found, rule) => found ?? rule(cause, observation),
       undefined,
     );
     const calls = [
-      ...new Set(cause.waits.map(({ operation }) => `${operation.call} ${operation.site}`)),
+      ...new Set(operations[index]?.map((operation) => `${operation.call} ${placeOf(operation)}`)),
     ].toSorted();
     return explanation ? [{ explanation, cause, signature: [explanation.kind, ...calls].join() }] : [];
   });
@@ -44,12 +54,23 @@ export function explainAll(observation: Observation, causes: Cause[]): Explained
       return {
         explanation: complete(observation, {
           ...first,
-          culprits: sortRanks([...first.culprits, ...others]),
+          culprits: sortRanks(first.culprits.concat(others)),
           evidence: [...first.evidence, ...more],
         }),
-        involved: alike.flatMap(({ cause }) => cause.waits.map((wait) => wait.rank)),
+        involved: alike.map(({ cause }) => cause.waits),
       };
     });
+}
+
+function distinctCalls(waits: Wait[]): Operation[] {
+  const calls = new Map<string, Operation>();
+  let last: Operation | undefined;
+  for (const { operation } of waits) {
+    if (operation.call !== last?.call || operation.site !== last.site)
+      calls.set(`${operation.call} ${operation.site}`, operation);
+    last = operation;
+  }
+  return [...calls.values()];
 }
 
 function complete(observation: Observation, explanation: Explanation): Explanation {

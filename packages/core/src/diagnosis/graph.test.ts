@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { findComponents, findKnots, findStuck } from './graph.ts';
+import { Graph, listNodes } from './graph.ts';
 
 interface Node {
   id: number;
@@ -26,6 +26,19 @@ const graphs = fc
 
 const ids = (nodes: Iterable<Node>) => [...nodes].map(({ id }) => id).toSorted((a, b) => a - b);
 
+/** The graph of the nodes, with one more that stands for all outside them. */
+function graphOf(nodes: Set<Node>) {
+  const list = [...nodes];
+  const graph = new Graph(list.length + 1);
+  for (const { id, until, edges } of list)
+    graph.set(
+      id,
+      until,
+      edges.map((to) => (to.id < 0 ? list.length : to.id)),
+    );
+  return { graph, named: (numbers: number[]) => new Set(numbers.map((id) => list[id]!)) };
+}
+
 function stuckByBruteForce(nodes: Set<Node>): Set<Node> {
   const isFree = (node: Node) => !nodes.has(node);
   const left = [...nodes].filter(
@@ -40,7 +53,11 @@ function reaches(from: Node, to: Node, seen = new Set<Node>()): boolean {
 
 test('the stuck nodes are those that repeated releasing leaves', () => {
   fc.assert(
-    fc.property(graphs, (nodes) => void expect(ids(findStuck(nodes))).toEqual(ids(stuckByBruteForce(nodes)))),
+    fc.property(
+      graphs,
+      (nodes) =>
+        void expect(listNodes(graphOf(nodes).graph.findStuck())).toEqual(ids(stuckByBruteForce(nodes))),
+    ),
     SETTINGS,
   );
 });
@@ -48,10 +65,12 @@ test('the stuck nodes are those that repeated releasing leaves', () => {
 test('a component is the nodes that reach one another', () => {
   fc.assert(
     fc.property(graphs, (nodes) => {
-      const components = findComponents(nodes);
+      const components = graphOf(nodes).graph.findComponents();
       for (const node of nodes) {
         const mutual = [...nodes].filter((other) => reaches(node, other) && reaches(other, node));
-        expect(ids(components.get(node)!)).toEqual(ids(mutual));
+        expect(ids([...nodes].filter(({ id }) => components[id] === components[node.id]))).toEqual(
+          ids(mutual),
+        );
       }
     }),
     SETTINGS,
@@ -61,8 +80,9 @@ test('a component is the nodes that reach one another', () => {
 test('a knot is stuck on its own, and every stuck node leads to a knot or a dead end', () => {
   fc.assert(
     fc.property(graphs, (nodes) => {
-      const stuck = findStuck(nodes);
-      const knots = findKnots(stuck);
+      const { graph, named } = graphOf(nodes);
+      const stuck = named(listNodes(graph.findStuck()));
+      const knots = graph.findKnots(graph.findStuck()).map(named);
       for (const knot of knots) expect(ids(stuckByBruteForce(knot))).toEqual(ids(knot));
       const ends = [...stuck].filter(
         (node) => node.edges.length === 0 || knots.some((knot) => knot.has(node)),
@@ -76,5 +96,9 @@ test('a knot is stuck on its own, and every stuck node leads to a knot or a dead
 test('a long cycle does not overflow the stack', () => {
   const nodes = Array.from({ length: 50_000 }, (_, id): Node => ({ id, until: 'all', edges: [] }));
   nodes.forEach((node, id) => node.edges.push(nodes.at((id + 1) % nodes.length)!));
-  expect(findKnots(new Set(nodes)).map((knot) => knot.size)).toEqual([50_000]);
+  expect(
+    graphOf(new Set(nodes))
+      .graph.findKnots()
+      .map((knot) => knot.length),
+  ).toEqual([50_000]);
 });

@@ -1,113 +1,223 @@
-/** An AND/OR wait-for graph that knows nothing of MPI. Everything here is linear in nodes and edges, without recursion. */
-import { remember } from '../collections/memo.ts';
+/**
+ * An AND/OR wait-for graph that knows nothing of MPI. Everything here is linear in nodes and edges, without recursion.
+ * A node is a number, and a set of nodes an array of flags: with objects and maps, a large run takes ten times as long.
+ */
+import { groupBy } from '../collections/memo.ts';
+
+export type Until = 'all' | 'any';
+export type NodeSet = Uint8Array;
+
+/** The neighbours of node n are `nodes[starts[n]]` up to `nodes[ends[n]]`. */
+interface Adjacency {
+  starts: Int32Array;
+  ends: Int32Array;
+  nodes: Int32Array;
+}
+
+const NONE = -1;
 
 /** A node is released when all of its edges are, or any one. With no edges, `all` is free and `any` a dead end. */
-export interface GraphNode<Node> {
-  until: 'all' | 'any';
-  edges: Node[];
-}
+export class Graph {
+  size: number;
+  #needsAny: Int32Array;
+  readonly #edges: Adjacency;
+  #edgeCount = 0;
+  #reversed: Adjacency | undefined;
 
-export function reverseEdges<Node extends GraphNode<Node>>(nodes: Iterable<Node>): Map<Node, Node[]> {
-  const waiters = new Map<Node, Node[]>();
-  for (const node of nodes) {
-    for (const target of node.edges) remember(waiters, target, () => []).push(node);
+  /** The first nodes start out free. */
+  constructor(size = 0) {
+    const column = (): Int32Array => new Int32Array(2 * size + 16);
+    this.size = size;
+    this.#needsAny = column();
+    this.#edges = { starts: column(), ends: column(), nodes: column() };
   }
-  return waiters;
-}
 
-/** The nodes that can never be released, if all nodes outside `nodes`, and all edges that are not `binding`, are. */
-export function findStuck<Node extends GraphNode<Node>>(
-  nodes: ReadonlySet<Node>,
-  isBinding: (from: Node, to: Node) => boolean = () => true,
-): Set<Node> {
-  const stuck = new Set(nodes);
-  const waiters = new Map<Node, Node[]>();
-  const outstanding = new Map<Node, number>();
-  const released: Node[] = [];
-  for (const node of nodes) {
-    const binding = node.edges.filter((target) => nodes.has(target) && isBinding(node, target));
-    for (const target of binding) remember(waiters, target, () => []).push(node);
-    outstanding.set(node, node.until === 'all' ? binding.length : 1);
-    if (node.until === 'all' ? binding.length === 0 : binding.length < node.edges.length) released.push(node);
+  add(until: Until, edges: readonly number[]): number {
+    this.size++;
+    this.#needsAny = withRoom(this.#needsAny, this.size);
+    this.#edges.starts = withRoom(this.#edges.starts, this.size);
+    this.#edges.ends = withRoom(this.#edges.ends, this.size);
+    return this.set(this.size - 1, until, edges);
   }
-  for (const node of released) {
-    if (!stuck.delete(node)) continue;
-    for (const waiter of waiters.get(node) ?? []) {
-      const left = (outstanding.get(waiter) ?? 0) - 1;
-      outstanding.set(waiter, left);
-      if (left === 0) released.push(waiter);
+
+  set(node: number, until: Until, edges: readonly number[]): number {
+    this.#edges.nodes = withRoom(this.#edges.nodes, this.#edgeCount + edges.length);
+    const { starts, ends, nodes } = this.#edges;
+    this.#needsAny[node] = until === 'any' ? 1 : 0;
+    starts[node] = this.#edgeCount;
+    for (const target of edges) nodes[this.#edgeCount++] = target;
+    ends[node] = this.#edgeCount;
+    this.#reversed = undefined;
+    return node;
+  }
+
+  /** The nodes of `among` with an edge to any of these, each once. */
+  waitersOf(nodes: readonly number[], among: NodeSet): number[] {
+    const waiters: number[] = [];
+    const take = (waiter: number): void => {
+      if (among[waiter]) waiters.push(waiter);
+      // Left out for now, so that it is not taken twice.
+      among[waiter] = 0;
+    };
+    for (const node of nodes) visit(this.#waiters(), node, take);
+    for (const waiter of waiters) among[waiter] = 1;
+    return waiters;
+  }
+
+  /** The nodes that can never be released, if all outside `among` are, and every edge that leaves its group is. */
+  findStuck(among: NodeSet = new Uint8Array(this.size).fill(1), groups?: Int32Array): NodeSet {
+    const { starts, ends, nodes } = this.#edges;
+    const stuck = among.slice();
+    const outstanding = new Int32Array(this.size);
+    const released: number[] = [];
+    const binds = (from: number, to: number): boolean => among[to] === 1 && groups?.[from] === groups?.[to];
+    for (let node = 0; node < this.size; node++) {
+      if (!among[node]) continue;
+      const [start, end] = [starts[node] ?? 0, ends[node] ?? 0];
+      let binding = 0;
+      for (let edge = start; edge < end; edge++) if (binds(node, nodes[edge] ?? 0)) binding++;
+      outstanding[node] = this.#needsAny[node] ? Number(binding === end - start) : binding;
+      if (outstanding[node] === 0) released.push(node);
+    }
+    const release = (waiter: number, node: number): void => {
+      if (!among[waiter] || !binds(waiter, node)) return;
+      outstanding[waiter] = (outstanding[waiter] ?? 0) - 1;
+      if (outstanding[waiter] === 0) released.push(waiter);
+    };
+    for (const node of released) {
+      stuck[node] = 0;
+      visit(this.#waiters(), node, release);
+    }
+    return stuck;
+  }
+
+  /** The starts, and the nodes of `among` that reach one through others of it. */
+  findBehind(starts: readonly number[], among: NodeSet): NodeSet {
+    const reached = new Uint8Array(this.size);
+    const queue = [...starts];
+    const enter = (node: number): void => {
+      if (among[node] && !reached[node]) queue.push(node);
+      reached[node] ||= among[node] ?? 0;
+    };
+    for (const node of starts) reached[node] = 1;
+    for (const node of queue) visit(this.#waiters(), node, enter);
+    return reached;
+  }
+
+  /** Strongly connected components by Kosaraju's two passes. Gives each node one member of its own, or -1 outside `among`. */
+  findComponents(among: NodeSet = new Uint8Array(this.size).fill(1)): Int32Array {
+    const components = new Int32Array(this.size).fill(NONE);
+    const open: number[] = [];
+    const join = (waiter: number, node: number): void => {
+      if (!among[waiter] || components[waiter] !== NONE) return;
+      components[waiter] = components[node] ?? NONE;
+      open.push(waiter);
+    };
+    for (const root of this.#finishingOrder(among).toReversed()) {
+      if (components[root] !== NONE) continue;
+      components[root] = root;
+      for (let node: number | undefined = root; node !== undefined; node = open.pop())
+        visit(this.#waiters(), node, join);
+    }
+    return components;
+  }
+
+  /** The cycles that would stay stuck even if everything around them were released. */
+  findKnots(among: NodeSet = new Uint8Array(this.size).fill(1)): number[][] {
+    const { starts, ends } = this.#edges;
+    const waiting = among.slice();
+    for (let node = 0; node < this.size; node++) if (starts[node] === ends[node]) waiting[node] = 0;
+    this.#dropUnawaited(waiting);
+    const around = this.findComponents(waiting);
+    const sustained = this.findStuck(waiting, around);
+    const components = sustained.every((isIn, node) => isIn === waiting[node])
+      ? around
+      : this.findComponents(sustained);
+    const isOpen = new Uint8Array(this.size);
+    const noteExit = (to: number, from: number): void => {
+      if (sustained[to] && around[to] === around[from] && components[to] !== components[from])
+        isOpen[components[from] ?? 0] = 1;
+    };
+    const members = listNodes(sustained);
+    for (const node of members) visit(this.#edges, node, noteExit);
+    const closed = members.filter((node) => !isOpen[components[node] ?? 0]);
+    return [...groupBy(closed, (node) => components[node]).values()];
+  }
+
+  /** What nothing waits for is in no cycle, and that is most of a large job. */
+  #dropUnawaited(among: NodeSet): void {
+    const waiters = new Int32Array(this.size);
+    const count = (to: number): unknown => (waiters[to] = (waiters[to] ?? 0) + 1);
+    for (let node = 0; node < this.size; node++) if (among[node]) visit(this.#edges, node, count);
+    const open = listNodes(among).filter((node) => waiters[node] === 0);
+    const uncount = (to: number): void => {
+      waiters[to] = (waiters[to] ?? 0) - 1;
+      if (waiters[to] === 0 && among[to]) open.push(to);
+    };
+    for (let node = open.pop(); node !== undefined; node = open.pop()) {
+      among[node] = 0;
+      visit(this.#edges, node, uncount);
     }
   }
-  return stuck;
-}
 
-/** Every node that `starts` reach through `next`, themselves included. */
-export function reach<Node>(starts: Iterable<Node>, next: (node: Node) => Iterable<Node>): Set<Node> {
-  const reached = new Set(starts);
-  for (const node of reached) {
-    for (const other of next(node)) reached.add(other);
-  }
-  return reached;
-}
-
-/** Maps each node to all that a chain of links joins it with, in either direction. */
-export function findGroups<Node>(links: Iterable<[Node, Node]>): Map<Node, Set<Node>> {
-  const neighbours = new Map<Node, Node[]>();
-  for (const [one, other] of links) {
-    remember(neighbours, one, () => []).push(other);
-    remember(neighbours, other, () => []).push(one);
-  }
-  const groups = new Map<Node, Set<Node>>();
-  for (const root of neighbours.keys()) {
-    if (groups.has(root)) continue;
-    const group = reach([root], (node) => neighbours.get(node) ?? []);
-    for (const node of group) groups.set(node, group);
-  }
-  return groups;
-}
-
-/** Strongly connected components by Kosaraju's two passes. Maps each node to its component. */
-export function findComponents<Node extends GraphNode<Node>>(nodes: ReadonlySet<Node>): Map<Node, Set<Node>> {
-  const waiters = reverseEdges(nodes);
-  const components = new Map<Node, Set<Node>>();
-  for (const root of finishingOrder(nodes).toReversed()) {
-    if (components.has(root)) continue;
-    const component = reach([root], (node) =>
-      (waiters.get(node) ?? []).filter((other) => !components.has(other)),
-    );
-    for (const node of component) components.set(node, component);
-  }
-  return components;
-}
-
-function finishingOrder<Node extends GraphNode<Node>>(nodes: ReadonlySet<Node>): Node[] {
-  const unvisited = new Set(nodes);
-  const order: Node[] = [];
-  for (const root of nodes) {
-    const path = unvisited.delete(root) ? [{ node: root, nextEdge: 0 }] : [];
-    for (let step = path.at(-1); step; step = path.at(-1)) {
-      const target = step.node.edges[step.nextEdge++];
-      if (target === undefined) {
-        order.push(step.node);
-        path.pop();
-      } else if (unvisited.delete(target)) {
-        path.push({ node: target, nextEdge: 0 });
+  #finishingOrder(among: NodeSet): number[] {
+    const { starts, ends, nodes } = this.#edges;
+    const unvisited = among.slice();
+    const nextEdges = starts.slice();
+    const order: number[] = [];
+    const path: number[] = [];
+    for (let root = 0; root < this.size; root++) {
+      if (unvisited[root]) path.push(root);
+      while (path.length > 0) {
+        const node = path[path.length - 1] ?? 0;
+        const edge = nextEdges[node] ?? 0;
+        unvisited[node] = 0;
+        nextEdges[node] = edge + 1;
+        if (edge === ends[node]) order.push(path.pop() ?? 0);
+        else if (unvisited[nodes[edge] ?? 0]) path.push(nodes[edge] ?? 0);
       }
     }
+    return order;
   }
-  return order;
+
+  #waiters(): Adjacency {
+    return (this.#reversed ??= reverse(this.#edges, this.size));
+  }
 }
 
-/** The cycles that would stay stuck even if everything around them were released. */
-export function findKnots<Node extends GraphNode<Node>>(nodes: ReadonlySet<Node>): Set<Node>[] {
-  const waiting = new Set([...nodes].filter((node) => node.edges.length > 0));
-  const around = findComponents(waiting);
-  const selfSustaining = findStuck(waiting, (from, to) => around.get(from) === around.get(to));
-  const isClosed = (knot: Set<Node>): boolean =>
-    [...knot].every((node) =>
-      node.edges.every(
-        (to) => knot.has(to) || !selfSustaining.has(to) || around.get(to) !== around.get(node),
-      ),
-    );
-  return [...new Set(findComponents(selfSustaining).values())].filter(isClosed);
+export function listNodes(set: NodeSet): number[] {
+  const nodes: number[] = [];
+  for (let node = 0; node < set.length; node++) if (set[node]) nodes.push(node);
+  return nodes;
+}
+
+function withRoom(column: Int32Array, length: number): Int32Array {
+  if (length <= column.length) return column;
+  const larger = new Int32Array(2 * length);
+  larger.set(column);
+  return larger;
+}
+
+function visit(
+  { starts, ends, nodes }: Adjacency,
+  node: number,
+  each: (other: number, own: number) => unknown,
+): void {
+  const end = ends[node] ?? 0;
+  for (let edge = starts[node] ?? 0; edge < end; edge++) each(nodes[edge] ?? 0, node);
+}
+
+function reverse(edges: Adjacency, size: number): Adjacency {
+  const starts = new Int32Array(size + 1);
+  const count = (to: number): unknown => (starts[to + 1] = (starts[to + 1] ?? 0) + 1);
+  for (let node = 0; node < size; node++) visit(edges, node, count);
+  for (let node = 0; node < size; node++) starts[node + 1] = (starts[node + 1] ?? 0) + (starts[node] ?? 0);
+  const ends = starts.slice();
+  const nodes = new Int32Array(starts[size] ?? 0);
+  const place = (to: number, from: number): void => {
+    nodes[ends[to] ?? 0] = from;
+    ends[to] = (ends[to] ?? 0) + 1;
+  };
+  for (let node = 0; node < size; node++) visit(edges, node, place);
+  return { starts, ends, nodes };
 }

@@ -16,8 +16,9 @@ const UNKNOWN: Pending = { atMost: Infinity, isExact: false };
 
 /** `pattern` is as the receiver sees it. For a wildcard source, only senders with tables are counted. */
 export function pendingFor(observation: Observation, receiver: RankTables, pattern: Pattern): Pending {
-  const senders = pattern.peer === ANY ? observation.sendersTo(receiver.detail.rank) : [pattern.peer];
-  return senders
+  if (pattern.peer !== ANY) return pendingFrom(observation.tables(pattern.peer), receiver, pattern);
+  return observation
+    .sendersTo(receiver.detail.rank)
     .map((peer) => pendingFrom(observation.tables(peer), receiver, { ...pattern, peer }))
     .reduce((sum, each) => ({ atMost: sum.atMost + each.atMost, isExact: sum.isExact && each.isExact }), {
       atMost: 0,
@@ -53,11 +54,12 @@ export function matchReceive(
   receiver: RankTables,
   { pattern, postedBy, order }: Omit<PostedReceive, 'cancelled'>,
 ): Match {
+  const { atMost, isExact } = pendingFor(observation, receiver, pattern);
+  if (atMost === 0) return 'unmatched';
   const own = receiver
     .receivesLike(pattern)
     .filter((other) => other.postedBy === postedBy && !other.cancelled);
   const earlier = own.filter((other) => other.order < order).length;
-  const { atMost, isExact } = pendingFor(observation, receiver, pattern);
   if (atMost <= earlier) return 'unmatched';
   const rivals = receiver.countReceivesFor(pattern) - own.length;
   return isExact && atMost > earlier + rivals ? 'matched' : 'maybe-unmatched';

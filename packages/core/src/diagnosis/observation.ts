@@ -1,5 +1,6 @@
 import { membersOf, type Communicator } from '../model/detail.ts';
 import { currentDetail, quietMs, stateOf, type RunState } from '../state/run-state.ts';
+import { blankList, countUp } from '../collections/lists.ts';
 import { remember } from '../collections/memo.ts';
 import { Peers } from './below/peers.ts';
 import { RankTables } from './tables.ts';
@@ -7,13 +8,15 @@ import { RankTables } from './tables.ts';
 /** A run at one moment, with indexes built as they are first needed. Valid until the run changes. */
 export class Observation {
   readonly run: RunState;
-  readonly #tables = new Map<number, RankTables | null>();
+  readonly #tables: (RankTables | null | undefined)[];
   readonly #members = new Map<string, number[]>();
   #senders: Map<number, number[]> | undefined;
   #peers: Peers | undefined;
+  #ranks: number[] | undefined;
 
   constructor(run: RunState) {
     this.run = run;
+    this.#tables = blankList(run.ranks.size);
   }
 
   get peers(): Peers {
@@ -22,10 +25,10 @@ export class Observation {
 
   /** The rank's tables, if they are current and its host still reports. */
   tables(rank: number): RankTables | null {
-    return remember(this.#tables, rank, () => {
-      const detail = stateOf(this.run, rank) === 'unknown' ? undefined : currentDetail(this.run, rank);
-      return detail ? new RankTables(detail) : null;
-    });
+    const known = this.#tables[rank];
+    if (known !== undefined) return known;
+    const detail = stateOf(this.run, rank) === 'unknown' ? undefined : currentDetail(this.run, rank);
+    return detail ? (this.#tables[rank] = new RankTables(detail)) : null;
   }
 
   /** The rank has completed no operation for as long as the user allows. */
@@ -51,7 +54,7 @@ export class Observation {
   }
 
   ranks(): number[] {
-    return Array.from({ length: this.run.ranks.size }, (_, rank) => rank);
+    return (this.#ranks ??= countUp(this.run.ranks.size));
   }
 
   #indexSenders(): Map<number, number[]> {

@@ -15,7 +15,11 @@ const LAST_LINES = 6;
 
 /** One line for each distinct sentence, with the ranks that share it folded together. */
 function fold(ranks: readonly number[], sentencesOf: (rank: number) => string[]): Evidence[] {
-  const said = ranks.flatMap((rank) => [...new Set(sentencesOf(rank))].map((text) => ({ rank, text })));
+  const said: { rank: number; text: string }[] = [];
+  for (const rank of ranks) {
+    const sentences = sentencesOf(rank);
+    for (const text of sentences.length > 1 ? new Set(sentences) : sentences) said.push({ rank, text });
+  }
   return [...groupBy(said, ({ text }) => text)].slice(0, MAX_CITED).map(([text, alike]) => {
     const group = alike.map(({ rank }) => rank);
     return { text: truncate(`${capitalize(nameRanks(group))}: ${text}.`, 2000), ranks: group };
@@ -54,9 +58,9 @@ export function citeStacks({ run }: Observation, ranks: readonly number[]): Evid
 }
 
 /** An error path that leaves the others waiting starts with one of these. */
-export function citeFailedCalls({ run }: Observation, ranks: readonly number[]): Evidence[] {
+export function citeFailedCalls(observation: Observation, ranks: readonly number[]): Evidence[] {
   return fold(ranks, (rank) => {
-    const failure = run.details.get(rank)?.detail.failure;
+    const failure = (observation.tables(rank) ?? observation.run.details.get(rank))?.detail.failure;
     return failure
       ? [`${callAt(failure.operation)} failed with ${failure.text || `error ${failure.code}`}`]
       : [];

@@ -5,8 +5,7 @@ import { capitalize } from '../formats/text.ts';
 import { formatBytes, formatDuration } from '../formats/units.ts';
 import { shownIn, type Evidence } from '../model/finding.ts';
 import { ANY, isSend, type Operation } from '../model/operation.ts';
-import { hostOf, stateOf } from '../state/run-state.ts';
-import { groupBy } from '../collections/memo.ts';
+import { stateOf } from '../state/run-state.ts';
 import type { Observation } from './observation.ts';
 import type { Wait } from './waits.ts';
 
@@ -16,12 +15,14 @@ const MAX_HOSTLIST_LENGTH = 40;
 
 /** `is` for one rank, `are` for several. */
 export function agree(ranks: readonly number[], one: string, several: string): string {
-  return new Set(ranks).size === 1 ? one : several;
+  return ranks.length > 0 && ranks.every((rank) => rank === ranks[0]) ? one : several;
 }
 
 /** `Rank 1 on n02`, `Ranks 0-7 on n[01-02]`. Hosts are left out where one is not known, or their list is long. */
 export function subject({ run }: Observation, ranks: readonly number[]): string {
-  const hosts = [...new Set(ranks.map((rank) => hostOf(run, rank)?.name))];
+  const hosts = [...new Set(ranks.map((rank) => run.ranks.hostIndex(rank)))].map(
+    (index) => run.hosts[index]?.name,
+  );
   const isKnown = hosts.length <= MAX_HOSTS_NAMED && hosts.every((host) => host !== undefined);
   const list = isKnown ? formatHostlist(hosts) : '';
   const isShort = hosts.length === 1 || list.length <= MAX_HOSTLIST_LENGTH;
@@ -83,20 +84,46 @@ export function isCollective({ kind }: Operation): boolean {
   return kind === 'collective' || kind === 'persistent-collective';
 }
 
+export function inRankOrder(waits: readonly Wait[]): readonly Wait[] {
+  const isSorted = waits.every(({ rank }, index) => index === 0 || rank >= (waits[index - 1]?.rank ?? 0));
+  return isSorted ? waits : waits.toSorted((a, b) => a.rank - b.rank);
+}
+
+const isSameCall = (a: Operation, b: Operation): boolean => a.call === b.call && a.site === b.site;
+
+/** Whether `waitingCall` says the same of both. Comparing is far cheaper than wording each. */
+export function isInSameCall(a: Wait, b: Wait): boolean {
+  return isSameCall(a.thread.operations[0] ?? a.operation, b.thread.operations[0] ?? b.operation);
+}
+
+/** Whether `purposeOf` does too. */
+function readsAlike(a: Wait, b: Wait): boolean {
+  const [one, other] = [a.operation, b.operation];
+  const isSameMessage = one.peer === other.peer && one.tag === other.tag && one.comm === other.comm;
+  const isSamePurpose = isCollective(one)
+    ? one.comm === other.comm && one.sequence === other.sequence
+    : isSend(one)
+      ? isSameMessage && one.bytes === other.bytes
+      : isSameMessage || (one.kind !== 'receive' && one.kind !== 'probe');
+  return isSamePurpose && isSameCall(one, other) && isInSameCall(a, b);
+}
+
 /** One line for each distinct wait, with the ranks that share it folded together. */
 export function citeWaits(observation: Observation, waits: readonly Wait[]): Evidence[] {
-  const inRankOrder = waits.toSorted((a, b) => a.rank - b.rank);
-  const groups = [
-    ...groupBy(inRankOrder, (wait) => `in ${waitingCall(wait)}${purposeOf(observation, wait)}`),
-  ];
-  const cited = groups.slice(0, MAX_WAITS_CITED).map(([what, alike]) => {
+  const groups: { text: string; alike: [Wait, ...Wait[]] }[] = [];
+  const uncited: number[] = [];
+  for (const wait of inRankOrder(waits)) {
+    const known = groups.find(({ alike: [first] }) => readsAlike(first, wait));
+    if (known) known.alike.push(wait);
+    else if (groups.length === MAX_WAITS_CITED) uncited.push(wait.rank);
+    else groups.push({ text: `in ${waitingCall(wait)}${purposeOf(observation, wait)}`, alike: [wait] });
+  }
+  const cited = groups.map(({ text, alike }) => {
     const ranks = sortRanks(alike.map((wait) => wait.rank));
-    const verb = alike[0]?.thread.state === 'polling' ? 'poll' : 'wait';
-    return { text: `${capitalize(nameRanks(ranks))} ${verb}${agree(ranks, 's', '')} ${what}.`, ranks };
+    const verb = alike[0].thread.state === 'polling' ? 'poll' : 'wait';
+    return { text: `${capitalize(nameRanks(ranks))} ${verb}${agree(ranks, 's', '')} ${text}.`, ranks };
   });
-  const others = sortRanks(
-    groups.slice(MAX_WAITS_CITED).flatMap(([, alike]) => alike.map((wait) => wait.rank)),
-  );
+  const others = sortRanks(uncited);
   const more =
     others.length > 0 ? [{ text: `More waits follow on ${nameRanks(others)}.`, ranks: others }] : [];
   return shownIn('waits', [...cited, ...more]);
@@ -104,8 +131,8 @@ export function citeWaits(observation: Observation, waits: readonly Wait[]): Evi
 
 /** `while ranks 0-2 wait in MPI_Bcast (app.c:9)`. With no waits, it is `MPI_Finalize` that waits. */
 export function waitersClause(waits: readonly Wait[]): string {
-  const [first] = waits.toSorted((a, b) => a.rank - b.rank);
+  const [first] = inRankOrder(waits);
   if (!first) return 'while others wait in MPI_Finalize';
-  const ranks = waits.filter((wait) => waitingCall(wait) === waitingCall(first)).map((wait) => wait.rank);
+  const ranks = waits.filter((wait) => isInSameCall(wait, first)).map((wait) => wait.rank);
   return `while ${nameRanks(ranks)} ${agree(ranks, 'waits', 'wait')} in ${waitingCall(first)}`;
 }

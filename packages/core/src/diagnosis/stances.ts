@@ -55,7 +55,7 @@ export function apparentStance(observation: Observation, rank: number): Stance {
     case 'waiting':
     case 'polling':
       if (!detail) return 'free';
-      return workingThreads(detail).length > 0 ? 'busy' : 'waiting';
+      return detail.threadLevel === 'multiple' && workingThreads(detail).length > 0 ? 'busy' : 'waiting';
     default:
       return 'free';
   }

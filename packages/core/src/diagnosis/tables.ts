@@ -1,6 +1,6 @@
 import type { Channel, Communicator, FoldedPeer, RankDetail, Request } from '../model/detail.ts';
 import { ANY, type Operation } from '../model/operation.ts';
-import { groupBy, remember } from '../collections/memo.ts';
+import { groupBy } from '../collections/memo.ts';
 
 /** Which messages a receive accepts, or which one a send carries. The peer is the other end. */
 export interface Pattern {
@@ -13,8 +13,6 @@ export function patternOf({ comm, peer, tag }: Operation): Pattern | undefined {
   return comm === null || peer === null || tag === null ? undefined : { comm, peer, tag };
 }
 
-export const keyOf = ({ comm, peer, tag }: Pattern): string => `${peer} ${tag} ${comm}`;
-
 export interface Counts {
   sent: number;
   received: number;
@@ -25,102 +23,124 @@ export interface PostedReceive extends Pick<Request, 'postedBy' | 'order' | 'can
   pattern: Pattern;
 }
 
-const NOTHING: Counts = { sent: 0, received: 0 };
+/** Most tables are this short, and are searched: an index of each would take most of a diagnosis. */
+const SHORT = 8;
 
-/** One rank's tables, indexed for the questions that the diagnosis asks. */
+/** One rank's tables, with the questions that the diagnosis asks of them. */
 export class RankTables {
   readonly detail: RankDetail;
-  readonly #communicators: Map<string, Communicator>;
-  readonly #folded: Map<number, FoldedPeer>;
-  readonly #channels: Map<number, Channel[]>;
-  readonly #counts = new Map<string, Counts>();
-  readonly #totals = new Map<number, Counts>();
-  readonly #receives: Map<string, PostedReceive[]>;
+  #totals: Map<number, Counts> | undefined;
+  #receives: PostedReceive[] | undefined;
 
   constructor(detail: RankDetail) {
     this.detail = detail;
-    this.#communicators = new Map(detail.communicators.map((comm) => [comm.id, comm]));
-    this.#folded = new Map(detail.foldedPeers.map((folded) => [folded.peer, folded]));
-    this.#channels = groupBy(detail.channels, (channel) => channel.peer);
-    this.#receives = groupBy(postedReceives(detail), (receive) => keyOf(receive.pattern));
-    for (const channel of detail.channels) {
-      add(this.#counts, keyOf(channel), channel);
-      add(this.#counts, keyOf({ ...channel, tag: ANY }), channel);
-      add(this.#totals, channel.peer, channel);
-    }
-    for (const folded of detail.foldedPeers) add(this.#totals, folded.peer, folded);
   }
 
   communicator(id: string | null): Communicator | undefined {
-    return id === null ? undefined : this.#communicators.get(id);
+    return withId(this.detail.communicators, id).at(-1);
   }
 
   /** Summed over threads, and over tags if the tag is a wildcard. */
-  counts(pattern: Pattern): Counts {
-    return this.#counts.get(keyOf(pattern)) ?? NOTHING;
+  counts({ comm, peer, tag }: Pattern): Counts {
+    const { channels } = this.detail;
+    const ofPeer = channels.length > SHORT ? this.channelsWith(peer) : channels;
+    const total = { sent: 0, received: 0 };
+    for (const each of tag === ANY || ofPeer.length <= SHORT ? ofPeer : channelsOfTag(ofPeer, tag))
+      if (each.peer === peer && (tag === ANY || each.tag === tag) && each.comm === comm) add(total, each);
+    return total;
   }
 
   /** Summed over every channel with the peer, the evicted ones included. */
   totals(peer: number): Counts {
-    return this.#totals.get(peer) ?? NOTHING;
+    const known = this.#totals?.get(peer);
+    if (known) return known;
+    const { channels, foldedPeers } = this.detail;
+    const total = { sent: 0, received: 0 };
+    for (const each of channels.length > SHORT ? this.channelsWith(peer) : channels)
+      if (each.peer === peer) add(total, each);
+    for (const each of foldedOfPeer(foldedPeers, peer)) add(total, each);
+    if (channels.length > SHORT) (this.#totals ??= new Map()).set(peer, total);
+    return total;
   }
 
   /** The peers that this rank has sent anything to. */
-  destinations(): number[] {
-    return [...this.#totals].filter(([, totals]) => totals.sent > 0).map(([peer]) => peer);
+  destinations(): Set<number> {
+    const { channels, foldedPeers } = this.detail;
+    return new Set([...channels, ...foldedPeers].filter(({ sent }) => sent > 0).map(({ peer }) => peer));
   }
 
-  channelsWith(peer: number): Channel[] {
-    return this.#channels.get(peer) ?? [];
+  channelsWith(peer: number): readonly Channel[] {
+    return channelsOfPeer(this.detail.channels, peer);
   }
 
   /** The peer's folded totals, if part of this channel's history may be among them. */
   foldedOver({ peer, tag }: Pattern): FoldedPeer | undefined {
-    const folded = this.#folded.get(peer);
+    const folded = foldedOfPeer(this.detail.foldedPeers, peer).at(-1);
     return folded && (tag === ANY || (tag >= folded.lowestTag && tag <= folded.highestTag))
       ? folded
       : undefined;
   }
 
   /** Posted receives with exactly this pattern. */
-  receivesLike(pattern: Pattern): PostedReceive[] {
-    return this.#receives.get(keyOf(pattern)) ?? [];
+  receivesLike({ comm, peer, tag }: Pattern): PostedReceive[] {
+    const fromPeer = receivesOfPeer(this.#posted(), peer);
+    return receivesOfTag(fromPeer, tag).filter(({ pattern }) => pattern.comm === comm);
   }
 
   /** How many posted receives could take some message that this pattern covers. */
   countReceivesFor(pattern: Pattern): number {
     const { comm, peer, tag } = pattern;
-    const groups =
-      peer === ANY || tag === ANY
-        ? [...this.#receives.values()].filter(([first]) => first && overlaps(first.pattern, pattern))
-        : [peer, ANY].flatMap((from) =>
-            [tag, ANY].map((as) => this.receivesLike({ comm, peer: from, tag: as })),
-          );
-    return groups.reduce((sum, group) => sum + group.length, 0);
+    if (peer === ANY || tag === ANY || this.#posted().length <= SHORT)
+      return this.#posted().filter((each) => overlaps(each.pattern, pattern)).length;
+    return [peer, ANY].flatMap((from) =>
+      [tag, ANY].flatMap((as) => this.receivesLike({ comm, peer: from, tag: as })),
+    ).length;
+  }
+
+  #posted(): PostedReceive[] {
+    return (this.#receives ??= postedReceives(this.detail));
   }
 }
+
+/** Returns a search for the rows with one key. A long table's index lasts as long as the table, which never changes. */
+function searchBy<Row, Key>(keyOf: (row: Row) => Key): (rows: readonly Row[], key: Key) => readonly Row[] {
+  const indexes = new WeakMap<readonly Row[], Map<Key, Row[]>>();
+  return (rows, key) => {
+    if (rows.length <= 1) return rows[0] === undefined || keyOf(rows[0]) === key ? rows : NO_ROWS;
+    if (rows.length <= SHORT) return rows.filter((row) => keyOf(row) === key);
+    const index = indexes.get(rows) ?? groupBy(rows, keyOf);
+    indexes.set(rows, index);
+    return index.get(key) ?? NO_ROWS;
+  };
+}
+
+const NO_ROWS: readonly never[] = [];
+const withId = searchBy<Communicator, string | null>(({ id }) => id);
+const channelsOfPeer = searchBy(({ peer }: Channel) => peer);
+const channelsOfTag = searchBy(({ tag }: Channel) => tag);
+const foldedOfPeer = searchBy(({ peer }: FoldedPeer) => peer);
+const receivesOfPeer = searchBy(({ pattern }: PostedReceive) => pattern.peer);
+const receivesOfTag = searchBy(({ pattern }: PostedReceive) => pattern.tag);
 
 function overlaps(a: Pattern, b: Pattern): boolean {
   const agree = (x: number, y: number): boolean => x === y || x === ANY || y === ANY;
   return a.comm === b.comm && agree(a.peer, b.peer) && agree(a.tag, b.tag);
 }
 
-function add<Key>(sums: Map<Key, Counts>, key: Key, { sent, received }: Counts): void {
-  const sum = remember(sums, key, () => ({ sent: 0, received: 0 }));
-  sum.sent += sent;
-  sum.received += received;
+function add(total: Counts, { sent, received }: Counts): void {
+  total.sent += sent;
+  total.received += received;
 }
 
 function postedReceives({ requests, threads }: RankDetail): PostedReceive[] {
-  const blocking = threads
-    .filter((thread) => thread.state !== 'outside')
-    .flatMap(({ tid, operations }) =>
-      operations.map((operation) => ({ operation, postedBy: tid, order: Infinity, cancelled: false })),
-    );
-  return [...requests.filter((request) => request.active), ...blocking].flatMap(
-    ({ operation, postedBy, order, cancelled }) => {
-      const pattern = operation.kind === 'receive' ? patternOf(operation) : undefined;
-      return pattern ? [{ pattern, postedBy, order, cancelled }] : [];
-    },
-  );
+  const posted: PostedReceive[] = [];
+  const note = (operation: Operation, postedBy: number, order: number, cancelled: boolean): void => {
+    const pattern = operation.kind === 'receive' ? patternOf(operation) : undefined;
+    if (pattern) posted.push({ pattern, postedBy, order, cancelled });
+  };
+  for (const { active, operation, postedBy, order, cancelled } of requests)
+    if (active) note(operation, postedBy, order, cancelled);
+  for (const { state, tid, operations } of threads)
+    if (state !== 'outside') for (const operation of operations) note(operation, tid, Infinity, false);
+  return posted;
 }

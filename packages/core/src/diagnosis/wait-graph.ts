@@ -1,24 +1,22 @@
 /** Builds the wait-for graph of a run. A collective or a wildcard is one node, so the graph stays linear in ranks. */
-import type { Collective } from './collectives.ts';
+import { blankList } from '../collections/lists.ts';
 import { remember } from '../collections/memo.ts';
+import type { Collective } from './collectives.ts';
+import { Graph } from './graph.ts';
 import type { Observation } from './observation.ts';
 import type { DeadEnd, Stance } from './stances.ts';
 import type { Target, ThreadWaits, Wait, WaitFinder } from './waits.ts';
 
-export interface WaitNode {
-  until: 'all' | 'any';
-  edges: WaitNode[];
-  rank?: number;
-  /** This node is one wait, and its edge leads to what it waits for. */
-  wait?: Wait;
-  collective?: Collective;
-  /** `stalled` stands for the library, and `disagreement` for a collective whose members made different calls. */
-  deadEnd?: DeadEnd | 'stalled' | 'disagreement';
-}
-
+/** The first nodes are the ranks, by their numbers. */
 export interface WaitGraph {
-  nodes: Set<WaitNode>;
-  ranks: Map<number, WaitNode>;
+  graph: Graph;
+  stances: Stance[];
+  /** Of a node that is one wait. Its edge leads to what it waits for. */
+  waitAt: (node: number) => Wait | undefined;
+  /** Nodes that stand for the library. */
+  stalls: Set<number>;
+  /** Nodes that stand for a collective whose members made different calls. */
+  disagreements: Map<number, Collective>;
 }
 
 export interface GraphOptions {
@@ -29,97 +27,92 @@ export interface GraphOptions {
   certainOnly: boolean;
 }
 
-/** Not a member of any graph, and so always released. */
-const FREE: WaitNode = { until: 'all', edges: [] };
+export const isDeadEnd = (stance: Stance | undefined): stance is DeadEnd =>
+  stance !== undefined && stance !== 'free' && stance !== 'waiting';
 
 export function buildWaitGraph({ observation, finder, stanceOf, certainOnly }: GraphOptions): WaitGraph {
-  const nodes = new Set<WaitNode>();
-  const ranks = new Map<number, WaitNode>();
-  const shared = new Map<unknown, WaitNode>();
+  const stances = observation.ranks().map(stanceOf);
+  const graph = new Graph(stances.length);
+  const free = graph.add('all', []);
+  const waits = blankList<Wait>(stances.length + 16);
+  const stalls = new Set<number>();
+  const disagreements = new Map<number, Collective>();
+  const shared = new Map<unknown, number>();
 
-  function add(node: WaitNode): WaitNode {
-    nodes.add(node);
+  /** A damaged table can name a rank that the job does not have. */
+  const rankNode = (rank: number): number => ((stances[rank] ?? 'free') === 'free' ? free : rank);
+
+  function waitNode(wait: Wait): number {
+    if (certainOnly && !wait.isCertain) return free;
+    const node = graph.add('all', [targetNode(wait)]);
+    while (waits.length < node - free) waits.push(undefined);
+    waits[node - free] = wait;
     return node;
   }
 
-  const rankNode = (rank: number): WaitNode => ranks.get(rank) ?? FREE;
-
-  function threadNode({ until, waits }: ThreadWaits): WaitNode {
-    const edges = waits.map((wait) =>
-      certainOnly && !wait.isCertain ? FREE : add({ until: 'all', edges: [targetNode(wait)], wait }),
-    );
-    const isUpToLibrary = waits.every((wait) => wait.on.type === 'library');
+  function threadNode({ until, waits: own }: ThreadWaits): number {
+    if (own.length <= 1) return own[0] ? waitNode(own[0]) : free;
     // With nothing blocked, one partner that still moves is enough to explain the wait.
-    return edges.length === 0 ? FREE : add({ until: isUpToLibrary ? 'any' : until, edges });
+    return graph.add(own.every((wait) => wait.on.type === 'library') ? 'any' : until, own.map(waitNode));
   }
 
-  function targetNode({ on, operation, rank }: Wait): WaitNode {
+  function targetNode({ on, operation, rank }: Wait): number {
     if (on.type === 'rank') return rankNode(on.rank);
     if (on.type === 'any-sender') return remember(shared, on.communicator.id, () => wildcardNode(on));
     if (on.type === 'library') {
       return observation.isOverdue(rank)
         ? remember(shared, on.partners, () => libraryNode(on.partners))
-        : FREE;
+        : free;
     }
     const { collective } = on;
     const root = operation.needs === 'root' && collective.camps.length <= 1 ? operation.peer : null;
     if (root !== null && collective.absent.has(root)) return rankNode(root);
-    return remember(shared, collective, () => collectiveNode(collective));
+    return shared.get(collective) ?? remember(shared, collective, () => collectiveNode(collective));
   }
 
-  function wildcardNode({ communicator, members }: Extract<Target, { type: 'any-sender' }>): WaitNode {
+  function wildcardNode({ communicator, members }: Extract<Target, { type: 'any-sender' }>): number {
     const countsEverySend = (rank: number): boolean => {
       const tables = observation.tables(rank);
       return (
         tables?.communicator(communicator.id) !== undefined && !tables.detail.gaps.includes('peers-overflow')
       );
     };
-    const senders = members.map((rank) => (certainOnly && !countsEverySend(rank) ? FREE : rankNode(rank)));
-    return add({ until: 'any', edges: senders.filter((sender) => sender.deadEnd !== 'finalized') });
+    const senders = members.map((rank) => (certainOnly && !countsEverySend(rank) ? free : rankNode(rank)));
+    return graph.add(
+      'any',
+      senders.filter((sender) => stances[sender] !== 'finalized'),
+    );
   }
 
-  function collectiveNode(collective: Collective): WaitNode {
-    if (collective.camps.length > 1) {
-      // For a proof, no member may be able to move: what it sent next could end any of these calls.
-      return add({
-        until: 'any',
-        edges: certainOnly ? collective.members.map(rankNode) : [],
-        deadEnd: 'disagreement',
-        collective,
-      });
-    }
-    const absent = certainOnly ? collective.surelyAbsent : collective.absent;
-    return add({ until: 'all', edges: [...absent].map(rankNode), collective });
+  function collectiveNode(collective: Collective): number {
+    if (collective.camps.length <= 1)
+      return graph.add('all', [...(certainOnly ? collective.surelyAbsent : collective.absent)].map(rankNode));
+    // For a proof, no member may be able to move: what it sent next could end any of these calls.
+    const node = graph.add('any', certainOnly ? collective.members.map(rankNode) : []);
+    disagreements.set(node, collective);
+    return node;
   }
 
   /** A transfer can need its partner inside MPI. Only if all partners are there is the library itself suspect. */
-  function libraryNode(partners: number[]): WaitNode {
+  function libraryNode(partners: number[]): number {
     const elsewhere = partners
       .map(rankNode)
-      .filter((node) => node === FREE || (node.deadEnd && node.deadEnd !== 'finalized'));
-    return add(
-      elsewhere.length > 0
-        ? { until: 'any', edges: elsewhere }
-        : { until: 'any', edges: [], deadEnd: 'stalled' },
-    );
+      .filter((node) => stances[node] !== 'waiting' && stances[node] !== 'finalized');
+    const node = graph.add('any', elsewhere);
+    if (elsewhere.length === 0) stalls.add(node);
+    return node;
   }
 
-  for (const rank of observation.ranks()) {
-    const stance = stanceOf(rank);
-    if (stance === 'free') continue;
-    ranks.set(
-      rank,
-      add(
-        stance === 'waiting'
-          ? { until: 'any', edges: [], rank }
-          : { until: 'any', edges: [], rank, deadEnd: stance },
-      ),
-    );
-  }
-  for (const [rank, node] of ranks) {
-    if (node.deadEnd) continue;
-    const threads = finder.of(rank);
-    node.edges = threads.length > 0 ? threads.map(threadNode) : [FREE];
-  }
-  return { nodes, ranks };
+  stances.forEach((stance, rank) => {
+    if (isDeadEnd(stance)) graph.set(rank, 'any', []);
+    const threads = stance === 'waiting' ? finder.of(rank) : undefined;
+    if (threads?.length) graph.set(rank, 'any', threads.map(threadNode));
+  });
+  return {
+    graph,
+    stances,
+    waitAt: (node) => (node > free ? waits[node - free] : undefined),
+    stalls,
+    disagreements,
+  };
 }

@@ -3,8 +3,8 @@ import type { Communicator, Request, Thread } from '../model/detail.ts';
 import { ANY, isSend, type Operation } from '../model/operation.ts';
 import { hostOf, stateOf } from '../state/run-state.ts';
 import { lacksCallback } from './below/neglect.ts';
-import { collectiveKey, surveyCollective, type Collective } from './collectives.ts';
-import { remember } from '../collections/memo.ts';
+import { Collectives, type Collective } from './collectives.ts';
+import { blankList, keep } from '../collections/lists.ts';
 import { matchReceive, matchSend, pendingFor } from './messages.ts';
 import type { Observation } from './observation.ts';
 import { patternOf, type Pattern, type RankTables } from './tables.ts';
@@ -42,22 +42,24 @@ const upToLibrary = (partners: number[] = []): Outlook => ({
 
 export class WaitFinder {
   readonly #observation: Observation;
-  readonly #collectives = new Map<string, Collective | undefined>();
+  readonly #survey: Collectives;
   readonly #windows: WindowWaits;
-  readonly #waits = new Map<number, ThreadWaits[]>();
+  readonly #waits: (ThreadWaits[] | undefined)[];
 
   constructor(observation: Observation) {
     this.#observation = observation;
+    this.#waits = blankList(observation.run.ranks.size);
+    this.#survey = new Collectives(observation);
     this.#windows = new WindowWaits(observation);
   }
 
   /** One entry for each thread of the rank that is inside MPI. */
   of(rank: number): ThreadWaits[] {
-    return remember(this.#waits, rank, () => {
-      const tables = this.#observation.tables(rank);
-      const inside = tables?.detail.threads.filter((thread) => thread.state !== 'outside') ?? [];
-      return tables ? inside.map((thread) => this.#ofThread(tables, thread)) : [];
-    });
+    const tables = this.#observation.tables(rank);
+    if (!tables) return [];
+    return (this.#waits[rank] ??= keep(tables.detail.threads, isInside).map((thread) =>
+      this.#ofThread(tables, thread),
+    ));
   }
 
   #ofThread(tables: RankTables, thread: Thread): ThreadWaits {
@@ -156,9 +158,7 @@ export class WaitFinder {
   }
 
   #collectiveOutlook(tables: RankTables, thread: Thread, operation: Operation): Outlook {
-    const collective = remember(this.#collectives, collectiveKey(operation), () =>
-      surveyCollective(this.#observation, tables, operation),
-    );
+    const collective = this.#survey.of(tables, operation);
     if (!collective) return upToLibrary();
     const on: Target = { type: 'collective', collective };
     // Calls that disagree can still take each other's messages, so they get time to do it.
@@ -175,6 +175,8 @@ export class WaitFinder {
   }
 }
 
+const isInside = ({ state }: Thread): boolean => state !== 'outside';
+
 function awaitedBy(tables: RankTables, thread: Thread): Awaited[] {
   const own = thread.operations.map((operation) => ({
     operation,
@@ -182,6 +184,7 @@ function awaitedBy(tables: RankTables, thread: Thread): Awaited[] {
     order: Infinity,
     cancelled: false,
   }));
+  if (tables.detail.requests.length === 0) return own;
   const requests = tables.detail.requests.filter(
     (request) => request.active && request.awaitedBy === thread.tid,
   );
@@ -192,6 +195,7 @@ function awaitedBy(tables: RankTables, thread: Thread): Awaited[] {
 
 /** Of waits that must all end, those that best explain why they have not: a standard send is the last suspect. */
 function likeliestToBlock(waits: Wait[]): Wait[] {
+  if (waits.length === 1) return waits;
   const blocked = waits.filter((wait) => wait.on.type !== 'library');
   const unbuffered = blocked.filter((wait) => wait.operation.kind !== 'send');
   return [unbuffered, blocked].find((some) => some.length > 0) ?? waits;

@@ -3,8 +3,16 @@ import { limits } from '../model/limits.ts';
 import { ANY } from '../model/operation.ts';
 import { formatCount } from './units.ts';
 
+/** Each once. */
 export function sortRanks(ranks: Iterable<number>): number[] {
-  return Array.from(Int32Array.from(new Set(ranks)).toSorted());
+  const list = [...ranks];
+  const isSorted = list.every((rank, index) => index === 0 || rank > (list[index - 1] ?? 0));
+  if (isSorted) return list;
+  const sorted = new Int32Array(list).toSorted();
+  let count = 0;
+  for (const rank of sorted) if (count === 0 || rank !== list[count - 1]) list[count++] = rank;
+  list.length = count;
+  return list;
 }
 
 /** `0-36,38-511`. Past `maxRanges` ranges, the rest is only counted. */

@@ -155,9 +155,9 @@ export type RankDetail = z.infer<typeof rankDetailSchema>;
 
 /** World ranks in communicator order, or null where the rank could not publish them. */
 export function membersOf(communicator: Communicator): number[] | null {
-  return (
-    communicator.members?.flatMap(({ first, count, stride }) =>
-      Array.from({ length: count }, (_, index) => first + index * stride),
-    ) ?? null
-  );
+  if (!communicator.members) return null;
+  const members: number[] = [];
+  for (const { first, count, stride } of communicator.members)
+    for (let index = 0; index < count; index++) members.push(first + index * stride);
+  return members;
 }

@@ -12,7 +12,7 @@ test('a time that daylight saving skips comes as soon as the clock has jumped', 
 
 test('a time that it repeats comes once, from whichever moment it is asked for', () => {
   const [once, next] = after('30 2 * * *', '2026-10-24T12:00Z', 2);
-  expect([once!.slice(0, 5), next]).toEqual(['10-25', '10-26T01:30']);
+  expect([once.slice(0, 5), next]).toEqual(['10-25', '10-26T01:30']);
   for (const minutes of [0, 1, 29, 31, 59, 61]) {
     const start = new Date(Date.parse(`2026-${once}Z`) + minutes * 60_000).toISOString();
     expect(after('30 2 * * *', start, 1), start).toEqual([next]);

@@ -41,7 +41,7 @@ test.for([
   ['np: [2]', 'np: [3]', 'line 4, matrix: in the cell'],
   ['np: [2]', `env.A: ${many}, env.B: ${many}`, 'it has 40,000 cells, and the limit is 1,000'],
 ])('names the field and line when %s becomes a mistake', ([from, to, message]) => {
-  expect(() => parseSweep(FILE.replace(from!, to!))).toThrow(message);
+  expect(() => parseSweep(FILE.replace(from, to))).toThrow(message);
 });
 
 test('values stay as they were written, each in one word', () => {

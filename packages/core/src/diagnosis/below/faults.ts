@@ -24,7 +24,10 @@ export interface Faults {
 
 export function findFaults(observation: Observation, finder: WaitFinder): Faults {
   const { run } = observation;
-  const details = [...run.details.keys()].flatMap((rank) => observation.tables(rank)?.detail ?? []);
+  const details = observation
+    .ranks()
+    .map((rank) => observation.tables(rank)?.detail)
+    .filter((each) => each !== undefined);
   const isStuck = (rank: number | undefined): rank is number =>
     rank !== undefined && isInsideMpi(stateOf(run, rank)) && observation.isOverdue(rank);
   if (!details.some(({ rank }) => isStuck(rank))) return { causes: [], explained: new Set() };
@@ -40,6 +43,7 @@ export function findFaults(observation: Observation, finder: WaitFinder): Faults
   ];
 
   const troubles = details
+    .filter(({ sockets, connections }) => sockets?.length || connections?.length)
     .flatMap((detail) => troublesOf(observation, detail))
     .map((trouble) => withOnlyPartner(observation, trouble, transfersOf(trouble.rank)))
     .filter((trouble) => {
@@ -52,13 +56,15 @@ export function findFaults(observation: Observation, finder: WaitFinder): Faults
   const causes = troubleCauses(troubles, waitsBetween);
   const explained = new Set(troubles.flatMap(({ rank, peer }) => [rank, peer.rank ?? rank]));
 
-  const partners = partnersInStalls(details.flatMap(({ rank }) => transfersOf(rank)));
-  const neglects = details
+  const idle = details.filter(
+    (detail) => lacksCallback(detail) || detail.queues?.some(({ isPolled }) => isPolled === false),
+  );
+  const partners = partnersInStalls(idle.length > 0 ? details.flatMap(({ rank }) => transfersOf(rank)) : []);
+  const neglects = idle
     .filter(
       ({ rank }) =>
         isStuck(rank) && stateOf(run, rank) !== 'finalizing' && !explained.has(rank) && partners.has(rank),
     )
-    .filter((detail) => lacksCallback(detail) || detail.queues?.some(({ isPolled }) => isPolled === false))
     .flatMap((detail) => neglectOf(observation, detail, partners.get(detail.rank)?.ranks ?? []) ?? []);
   if (neglects.length > 0) {
     const waits = [...new Set(neglects.flatMap(({ rank }) => partners.get(rank)?.waits ?? []))];

@@ -2,11 +2,10 @@ import { nameRanks, sortRanks } from '../../formats/ranks.ts';
 import { capitalize } from '../../formats/text.ts';
 import type { Evidence } from '../../model/finding.ts';
 import type { Camp, Collective } from '../collectives.ts';
-import { findKnots } from '../graph.ts';
+import { Graph } from '../graph.ts';
 import { groupBy } from '../../collections/memo.ts';
 import type { Observation } from '../observation.ts';
 import { agree, callAt, citeWaits, subject, whereabouts } from '../phrases.ts';
-import type { WaitNode } from '../wait-graph.ts';
 import type { Wait } from '../waits.ts';
 import type { Explanation, Rule } from './rule.ts';
 
@@ -104,28 +103,24 @@ function explainCycle(observation: Observation, waits: Wait[]): Explanation | un
 }
 
 function skipsInCycle(collectives: Map<Collective, Wait[]>): Skip[] {
-  const nodes = new Map(
-    [...collectives.keys()].map((collective): [Collective, WaitNode] => [
-      collective,
-      { until: 'all', edges: [], collective },
-    ]),
-  );
+  const nodes = [...collectives];
   const waitingIn = new Map(
-    [...collectives].flatMap(([collective, waits]) =>
-      waits.map((wait) => [wait.rank, nodes.get(collective)] as const),
-    ),
+    nodes.flatMap(([, waits], node) => waits.map(({ rank }) => [rank, node] as const)),
   );
-  for (const [collective, node] of nodes)
-    node.edges = [...collective.absent].flatMap((rank) => waitingIn.get(rank) ?? []);
+  const graph = new Graph();
+  for (const [{ absent }] of nodes)
+    graph.add(
+      'all',
+      [...absent].flatMap((rank) => waitingIn.get(rank) ?? []),
+    );
 
-  const [cycle = new Set<WaitNode>()] = findKnots(new Set(nodes.values()));
-  const isInCycle = (node: WaitNode | undefined): boolean => node !== undefined && cycle.has(node);
-  return [...collectives]
-    .filter(([collective]) => isInCycle(nodes.get(collective)))
+  const cycle = new Set<number | undefined>(graph.findKnots()[0]);
+  return nodes
+    .filter((_, node) => cycle.has(node))
     .map(([collective, waits]) => ({
       collective,
       waits,
-      skippers: [...collective.absent].filter((rank) => isInCycle(waitingIn.get(rank))),
+      skippers: [...collective.absent].filter((rank) => cycle.has(waitingIn.get(rank))),
     }));
 }
 

@@ -69,3 +69,9 @@ test('a blocked send and a receive of another tag may only be in the wrong order
   expect(finding?.kind).toBe('deadlock');
   expect(finding?.evidence.at(-1)?.text).toContain('differ only in tag');
 });
+
+test('one bug in two pairs is one finding, also while only one pair has its source line', () => {
+  const sites = ['app.c:21', 'app.c:21', 'app+0x133f', 'app+0x133f'];
+  const job = jobOf(...sites.map((site, rank) => (r: RankScript) => r.ssend(rank ^ 1, { site })));
+  expect(job.confirm().headlines()).toEqual(['proven deadlock 0,1,2,3']);
+});

@@ -8,7 +8,9 @@ import { citeSystemCalls } from '../outside-evidence.ts';
 import {
   agree,
   citeWaits,
+  inRankOrder,
   isCollective,
+  isInSameCall,
   sizeName,
   subject,
   tagName,
@@ -18,29 +20,37 @@ import {
 } from '../phrases.ts';
 import { patternOf } from '../tables.ts';
 import type { Wait } from '../waits.ts';
-import { findNearMiss } from './message-mismatch.ts';
+import { findNearMisses, type NearMiss } from './message-mismatch.ts';
 import type { Explanation, Rule } from './rule.ts';
 
 const MAX_COUNTS_CITED = 4;
 
 export const deadlock: Rule = (cause, observation) => {
   if (cause.type !== 'knot' && cause.type !== 'finalized') return undefined;
-  const waits = cause.waits.toSorted((a, b) => a.rank - b.rank);
+  const waits = inRankOrder(cause.waits);
   const wildcards = waits.filter((wait) => wait.on.type === 'any-sender');
   const pointToPoint = waits.filter((wait) => !isCollective(wait.operation));
   return (
     explainWildcard(observation, wildcards) ??
-    explainCycle(observation, pointToPoint.length > 0 ? pointToPoint : waits)
+    explainCycle(
+      observation,
+      pointToPoint.length > 0 ? pointToPoint : waits,
+      findNearMisses(observation, cause.waits),
+    )
   );
 };
 
 const base = { kind: 'deadlock', layer: 'application' } as const;
 
-function explainCycle(observation: Observation, waits: Wait[]): Explanation | undefined {
+function explainCycle(
+  observation: Observation,
+  waits: readonly Wait[],
+  misses: NearMiss[],
+): Explanation | undefined {
   const [first] = waits;
   if (!first) return undefined;
   const culprits = sortRanks(
-    waits.flatMap(({ rank, on }) => (on.type === 'rank' ? [rank, on.rank] : [rank])),
+    waits.map(({ rank }) => rank).concat(waits.map(({ rank, on }) => (on.type === 'rank' ? on.rank : rank))),
   );
   const send = waits.find((wait) => isSend(wait.operation));
   return {
@@ -50,7 +60,7 @@ function explainCycle(observation: Observation, waits: Wait[]): Explanation | un
     evidence: [
       ...citeWaits(observation, waits),
       ...(send ? citeLargestSent(observation, send) : []),
-      ...citeNearMiss(observation, waits),
+      ...citeNearMiss(misses),
       ...citeLockedThreads(observation, culprits),
     ],
     nextStep: send
@@ -59,18 +69,23 @@ function explainCycle(observation: Observation, waits: Wait[]): Explanation | un
   };
 }
 
-function describeCycle(observation: Observation, first: Wait, waits: Wait[], culprits: number[]): string {
+function describeCycle(
+  observation: Observation,
+  first: Wait,
+  waits: readonly Wait[],
+  culprits: number[],
+): string {
   const who = subject(observation, culprits);
   const sending = isSend(first.operation) ? ` to send ${sizeName(first.operation.bytes)}` : '';
-  const waiters = new Set(waits.map((wait) => wait.rank));
-  const outsider = culprits.find((rank) => !waiters.has(rank));
+  const waiters = sortRanks(waits.map((wait) => wait.rank));
+  const outsider = culprits.find((rank, index) => rank !== waiters[index]);
   if (outsider !== undefined) {
     const wait = waits.find(({ on }) => on.type === 'rank' && on.rank === outsider) ?? first;
     return `${subject(observation, [wait.rank])} ${waitVerb(wait)} in ${waitingCall(wait)} to send ${sizeName(wait.operation.bytes)} to rank ${outsider}, which ${whereabouts(observation, outsider)} with no receive posted for it.`;
   }
   if (culprits.length === 1) return `${who} waits for itself in ${waitingCall(first)}${sending}.`;
   const cycle = `${who} wait for ${culprits.length === 2 ? 'each other' : 'one another in a cycle'}`;
-  const other = waits.find((wait) => waitingCall(wait) !== waitingCall(first));
+  const other = waits.find((wait) => !isInSameCall(wait, first));
   return other
     ? `${cycle}: rank ${first.rank} in ${waitingCall(first)}${sending}, and rank ${other.rank} in ${waitingCall(other)}.`
     : `${cycle}, ${culprits.length === 2 ? 'both' : 'all'} in ${waitingCall(first)}${sending}.`;
@@ -86,8 +101,7 @@ function citeLargestSent(observation: Observation, { rank, thread, operation }: 
   return [{ text, ranks: [rank] }];
 }
 
-function citeNearMiss(observation: Observation, waits: Wait[]): Evidence[] {
-  const [miss] = waits.flatMap((wait) => findNearMiss(observation, wait) ?? []);
+function citeNearMiss([miss]: NearMiss[]): Evidence[] {
   if (!miss) return [];
   const text = `The send of rank ${miss.sender} and the receive of rank ${miss.wait.rank} differ only in ${miss.channel.comm === miss.wait.operation.comm ? 'tag' : 'communicator'}: either one is wrong, or they come in the wrong order.`;
   return [{ text, ranks: sortRanks([miss.sender, miss.wait.rank]) }];

@@ -27,23 +27,35 @@ export interface NearMiss {
   unreceived: number;
 }
 
-export function findNearMiss(observation: Observation, wait: Wait): NearMiss | undefined {
+const searched = new WeakMap<readonly Wait[], NearMiss[]>();
+
+/** Two rules ask this of the same cause. */
+export function findNearMisses(observation: Observation, waits: readonly Wait[]): NearMiss[] {
+  const misses =
+    searched.get(waits) ??
+    waits.map((wait) => findNearMiss(observation, wait)).filter((miss) => miss !== undefined);
+  searched.set(waits, misses);
+  return misses;
+}
+
+function findNearMiss(observation: Observation, wait: Wait): NearMiss | undefined {
   const { kind, bytes } = wait.operation;
   const wanted = kind === 'receive' || kind === 'probe' ? patternOf(wait.operation) : undefined;
   const receiver = observation.tables(wait.rank);
   if (!wanted || !receiver) return undefined;
 
   const senders = wanted.peer === ANY ? observation.sendersTo(wait.rank) : [wanted.peer];
-  const misses = senders.flatMap((sender) =>
-    (observation.tables(sender)?.channelsWith(wait.rank) ?? [])
-      .filter((channel) => differsInOne(channel, wanted) && channel.lastSentBytes <= (bytes ?? Infinity))
-      .flatMap((channel) => {
-        const incoming = { comm: channel.comm, peer: sender, tag: channel.tag };
-        const { atMost, isExact } = pendingFor(observation, receiver, incoming);
-        const unreceived = atMost - receiver.countReceivesFor(incoming);
-        return isExact && unreceived > 0 ? [{ wait, sender, channel, unreceived }] : [];
-      }),
-  );
+  const misses: NearMiss[] = [];
+  for (const sender of senders) {
+    for (const channel of observation.tables(sender)?.channelsWith(wait.rank) ?? []) {
+      if (channel.sent === 0 || !differsInOne(channel, wanted) || channel.lastSentBytes > (bytes ?? Infinity))
+        continue;
+      const incoming = { comm: channel.comm, peer: sender, tag: channel.tag };
+      const { atMost, isExact } = pendingFor(observation, receiver, incoming);
+      const unreceived = isExact && atMost > 0 ? atMost - receiver.countReceivesFor(incoming) : 0;
+      if (unreceived > 0) misses.push({ wait, sender, channel, unreceived });
+    }
+  }
   // A channel that never delivered anything is the likelier slip.
   return misses.find(({ channel, unreceived }) => channel.sent === unreceived) ?? misses[0];
 }
@@ -61,10 +73,9 @@ function isOrderingCycle({ channel }: NearMiss, waitsOfSender: Wait[] = []): boo
 
 export const messageMismatch: Rule = (cause, observation) => {
   if (cause.type !== 'knot' && cause.type !== 'finalized') return undefined;
-  const waitsByRank = groupBy(cause.waits, (wait) => wait.rank);
-  const misses = cause.waits
-    .flatMap((wait) => findNearMiss(observation, wait) ?? [])
-    .filter((miss) => !isOrderingCycle(miss, waitsByRank.get(miss.sender)));
+  const near = findNearMisses(observation, cause.waits);
+  const waitsByRank = groupBy(near.length > 0 ? cause.waits : [], (wait) => wait.rank);
+  const misses = near.filter((miss) => !isOrderingCycle(miss, waitsByRank.get(miss.sender)));
   const [first] = misses;
   if (!first) return undefined;
 

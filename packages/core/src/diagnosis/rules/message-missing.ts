@@ -13,11 +13,13 @@ export const messageMissing: Rule = (cause, observation) => {
   const inCollective = new Set(
     cause.waits.filter((wait) => isCollective(wait.operation)).map((wait) => wait.rank),
   );
-  const missing = cause.waits.flatMap((wait) => {
+  const missing: { wait: Wait; sender: number }[] = [];
+  for (const wait of cause.waits) {
     const { on, operation } = wait;
-    if (on.type !== 'rank' || (operation.kind !== 'receive' && operation.kind !== 'probe')) return [];
-    return inCollective.has(on.rank) || observation.hasFinalized(on.rank) ? [{ wait, sender: on.rank }] : [];
-  });
+    if (on.type !== 'rank' || (operation.kind !== 'receive' && operation.kind !== 'probe')) continue;
+    if (inCollective.has(on.rank) || observation.hasFinalized(on.rank))
+      missing.push({ wait, sender: on.rank });
+  }
   const [first] = missing.toSorted((a, b) => a.sender - b.sender || a.wait.rank - b.wait.rank);
   if (!first) return undefined;
 

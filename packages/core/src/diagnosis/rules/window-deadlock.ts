@@ -12,6 +12,7 @@ const MAX_CITED = 6;
 export const windowDeadlock: Rule = (cause, observation) => {
   if (cause.type !== 'knot' && cause.type !== 'finalized') return undefined;
   const blocked = cause.waits
+    .filter(({ on }) => on.type === 'rank' && on.obstacle)
     .flatMap((wait) =>
       wait.on.type === 'rank' && wait.on.obstacle ? { wait, obstacle: wait.on.obstacle } : [],
     )

@@ -16,9 +16,11 @@ const NEAR = 5;
 /** No series is taken for steadier than this. It also keeps rounded figures from looking exact. */
 const LEAST_NOISE = 0.004;
 /** The log-likelihood ratio that one series must reach. Among n series it is higher by ln n, which is Bonferroni's correction. */
-const THRESHOLD = 2.8;
+const THRESHOLD = 2.9;
 /** A step further back must reach up to this much more, since there are many such places for chance to choose from. */
 const OLD_STEP_COST = 3;
+/** So must one that has only just lasted long enough, since the next run will tell better. */
+const NEW_STEP_COST = 2;
 /** A step with no more values than this after it is fresh. */
 const FRESH = LEAST_AFTER + 1;
 /** How many differences the other series' noise may count for, at most. */
@@ -98,17 +100,16 @@ export function findStretches(values: readonly number[], shared: Noise, seriesCo
     const [best] = likelyPlaces(values, from, to)
       .map((at) => ({ at, before: fit(from, at), after: fit(at, to) }))
       .filter(({ at, before, after }) => isSustained(values.slice(at, to), before.level, after.level))
-      .map(({ at, before, after }) => ({
-        at,
-        ratio: before.likelihood + after.likelihood - whole.likelihood,
-      }))
+      .map(({ at, before, after }) => {
+        const ratio = Math.max(0, before.likelihood + after.likelihood - whole.likelihood);
+        const age = values.length - at - FRESH;
+        // As Student's t does, this allows for the noise being only an estimate.
+        const strength = (weight / 2) * Math.log1p((2 * ratio) / weight);
+        return { at, ratio, strength: strength - (age < 0 ? NEW_STEP_COST : Math.min(OLD_STEP_COST, age)) };
+      })
+      .filter(({ strength }) => strength >= THRESHOLD + Math.log(seriesCount))
       .toSorted((a, b) => b.ratio - a.ratio);
-    // As Student's t does, this allows for the noise being only an estimate.
-    const strength = best ? (weight / 2) * Math.log1p((2 * Math.max(0, best.ratio)) / weight) : 0;
-    const cost = best ? Math.min(OLD_STEP_COST, Math.max(0, values.length - best.at - FRESH)) : 0;
-    return best && strength >= THRESHOLD + Math.log(seriesCount) + cost
-      ? [...split(from, best.at), ...split(best.at, to)]
-      : [{ from, level: whole.level }];
+    return best ? [...split(from, best.at), ...split(best.at, to)] : [{ from, level: whole.level }];
   }
   return split(0, values.length);
 }

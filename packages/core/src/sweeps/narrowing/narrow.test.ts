@@ -22,7 +22,7 @@ const CONTEXT = {
 function narrowWith(fields: string, hangs: (values: Values, size: number) => boolean, budget = 500) {
   const sweep = parseSweep(`name: a\nbenchmark: alltoall\n${fields}`);
   function attempt(values: Values): Outcome {
-    const sizes = parseSizes(values['sizes']!);
+    const sizes = parseSizes(values['sizes']);
     const stuckAt = sizes.findIndex((size) => hangs(values, size));
     const rows = sizes
       .slice(0, stuckAt < 0 ? undefined : stuckAt)
@@ -68,7 +68,7 @@ test.for([['n1'], ['n2'], ['n6'], ['n3', 'n8']])(
   'finds the bad host %s, and blames the network',
   async (bad) => {
     const found = await narrowWith('engine: mpi\nhosts: n[1-8]\nsizes: 1', ({ hosts }) =>
-      parseHostlist(hosts!).some((host) => bad.includes(host)),
+      parseHostlist(hosts).some((host) => bad.includes(host)),
     );
     expect(found).toMatchObject({ hosts: bad, layer: 'network' });
   },

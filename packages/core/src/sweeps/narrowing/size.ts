@@ -34,7 +34,7 @@ export async function narrowSize(trials: Trials): Promise<void> {
     for (;;) {
       // An intermittent fault can let a size pass by luck, so the last one to pass is tried again.
       const isCheck: boolean = fails - passes === 1;
-      if (isCheck && (trials.tries === 1 || earlierPasses.length === 0)) break;
+      if (isCheck && earlierPasses.length === 0) break;
       const size: number = Math.floor((passes + fails) / 2);
       const hasFailed = await trials.shrink({ sizes: String(size) });
       if (hasFailed === undefined || (isCheck && !hasFailed)) break;

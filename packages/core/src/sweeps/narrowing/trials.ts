@@ -4,7 +4,7 @@ import { failureRateOf, type Narrowing, type Trial } from '../results.ts';
 import type { Sweep, Values } from '../sweep.ts';
 
 /** The chance that a case which can fail is taken for one that passes, at the rate seen so far. */
-const RISK = 0.05;
+const RISK = 0.03;
 const MOST_TRIES = 12;
 
 /** Runs one trial. Resolves to nothing once the budget is spent, or the sweep is cancelled. */
@@ -41,10 +41,10 @@ export class Trials {
     this.#attempt = attempt;
   }
 
-  /** How many passes in a row clear a case. One success more than was seen is assumed, unless it has failed every time thrice. */
+  /** How many passes in a row clear a case. One success more than was seen is assumed, unless it has failed 7 times out of 7. */
   get tries(): number {
     const { failures, trials } = failureRateOf(this.#evidence);
-    if (failures === trials && trials >= 3) return 1;
+    if (failures === trials && trials >= 7) return 1;
     return Math.min(MOST_TRIES, Math.ceil(Math.log(RISK) / Math.log(1 - failures / (trials + 1))));
   }
 

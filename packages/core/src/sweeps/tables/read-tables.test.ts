@@ -15,7 +15,7 @@ describe('OSU', () => {
   ] as const)('reads %s', ([name, benchmark, unit, sizeBytes, value]) => {
     const tables = readTables(sample(name));
     expect(tables).toMatchObject([{ benchmark, unit, warnings: [], wrongSizes: [] }]);
-    expect(tables[0]!.rows[0]).toEqual({ sizeBytes, value });
+    expect(tables[0].rows[0]).toEqual({ sizeBytes, value });
   });
 
   test.for([
@@ -28,7 +28,7 @@ describe('OSU', () => {
     ],
     ["version 5's header", latency.replace(/# Datatype.*\n/, '').replace('Avg Latency(us)', 'Latency (us)')],
   ])('gives the same rows with %s', ([, text]) => {
-    expect(readTables(text!)).toMatchObject([{ rows: readTables(latency)[0]!.rows, warnings: [] }]);
+    expect(readTables(text)).toMatchObject([{ rows: readTables(latency)[0].rows, warnings: [] }]);
   });
 
   test('reads several tables', () => {
@@ -37,18 +37,18 @@ describe('OSU', () => {
   });
 
   test('gives no wrong number wherever the file is cut after its first row', () => {
-    const whole = readTables(latency)[0]!.rows;
+    const whole = readTables(latency)[0].rows;
     for (let end = latency.indexOf('1.19') + 4; end < latency.length; end++) {
-      const { rows } = readTables(latency.slice(0, end))[0]!;
+      const { rows } = readTables(latency.slice(0, end))[0];
       expect(rows).toEqual(whole.slice(0, Math.max(1, rows.length)));
     }
   });
 
   test('says why a row is left out, and where data was wrong', () => {
-    expect(readTables(latency.replace('1.23', '1,23'))[0]!.warnings).toEqual([
+    expect(readTables(latency.replace('1.23', '1,23'))[0].warnings).toEqual([
       'line 6 has a decimal comma, and is left out',
     ]);
-    expect(readTables(sample('osu_bw_validated').replace('Pass', 'Fail'))[0]!.wrongSizes).toEqual([1]);
+    expect(readTables(sample('osu_bw_validated').replace('Pass', 'Fail'))[0].wrongSizes).toEqual([1]);
   });
 });
 

@@ -95,11 +95,11 @@ function joinGroups(groups: Groups, arrows: (Arrow[] | undefined)[], culprits: S
   const cycleOf = findCycles(arrows, culprits);
 
   /** Each group that an arrow leads to, with the cycles of the ranks that it means there. */
-  type Targets = [group: number | WaitEnd, cycles: Set<object | undefined>][];
+  type Targets = [group: number | WaitEnd, cycles: Set<number | undefined>][];
   const known = new Map<Arrow['to'], Targets>();
   const targetsOf = (to: Arrow['to']): Targets => {
     if (typeof to === 'string') return [[to, new Set()]];
-    const blamed = to.filter((rank) => culprits.has(rank) || cycleOf(rank));
+    const blamed = to.filter((rank) => culprits.has(rank) || cycleOf(rank) !== undefined);
     const byGroup = groupBy(blamed.length > 0 ? blamed : to, (rank) => groupOf[rank] ?? 0);
     return [...byGroup].slice(0, MAX_NODES).map(([group, ranks]) => [group, new Set(ranks.map(cycleOf))]);
   };

@@ -1,0 +1,98 @@
+/** What watching costs a real job. Each round runs it bare and under `watch`, in turns, since a machine's speed drifts. */
+import { once } from 'node:events';
+import { hpccOutput, prepareHpcc, prepareLammps } from '../support/applications.ts';
+import type { Command } from '../support/command.ts';
+import { compileCase, launch, mpich, openMpi } from '../support/mpi.ts';
+import { median, medianOf, tell, type Measure } from './figures.ts';
+import { sandbox } from './sandbox.ts';
+
+const words = process.argv.slice(2).filter((word) => /^[a-z]/.test(word));
+const isChosen = (name: string) => words.length === 0 || words.includes(name);
+/** The tests let waiting ranks yield, which would hide the probe behind system calls. */
+const AS_IN_PRODUCTION = { OMPI_MCA_mpi_yield_when_idle: '0', OPENBLAS_NUM_THREADS: '1' };
+
+type Reading = (job: Command, startedAt: number) => Promise<number>;
+
+async function read(command: string[], isWatched: boolean, reading: Reading): Promise<number> {
+  const startedAt = performance.now();
+  const job = isWatched
+    ? sandbox.startWatch(command, [], AS_IN_PRODUCTION)
+    : sandbox.start(command, AS_IN_PRODUCTION);
+  const value = await reading(job, startedAt);
+  if ((await job.exited) !== 0 || !(value > 0)) throw new Error(`${command.join(' ')} failed: ${job.stderr}`);
+  if (isWatched && sandbox.report().watchedRanks === 0) throw new Error(`it was not watched: ${job.stderr}`);
+  return value;
+}
+
+/** With a unit, the figure is what watching adds. Without, it is a ratio. */
+async function compare(
+  measure: Omit<Measure, 'key'>,
+  rounds: number,
+  command: () => string[],
+  reading: Reading,
+) {
+  const pairs = [];
+  for (let round = 0; round < rounds; round++) {
+    const isWatchedFirst = round % 2 === 0;
+    const [first, second] = [
+      await read(command(), isWatchedFirst, reading),
+      await read(command(), !isWatchedFirst, reading),
+    ];
+    pairs.push(isWatchedFirst ? { watched: first, bare: second } : { watched: second, bare: first });
+  }
+  medianOf(
+    { key: measure.about, ...measure },
+    pairs.map(({ watched, bare }) => (measure.unit ? watched - bare : watched / bare)),
+  );
+  tell(`    unwatched: ${median(pairs.map(({ bare }) => bare)).toPrecision(4)}`);
+}
+
+const printed =
+  (pattern: RegExp): Reading =>
+  (job) =>
+    job.exited.then(() => Number(pattern.exec(job.stdout)?.[1]));
+const untilOutput: Reading = (job, startedAt) =>
+  once(job.child.stdout!, 'data').then(() => performance.now() - startedAt);
+
+for (const mpi of [openMpi, mpich]) {
+  const program = compileCase(mpi, 'timed_calls.c', sandbox.folder, ['-O2']);
+  const pinned =
+    (ranks: number, ...more: string[]) =>
+    () =>
+      launch(mpi, ranks, '-bind-to', 'core', program, ...more);
+  const nanoseconds = printed(/([\d.]+) ns/);
+  if (isChosen('calls'))
+    await compare(
+      { about: `${mpi.name}, added to a call`, unit: 'ns', target: { atMost: 15 } },
+      9,
+      pinned(1),
+      nanoseconds,
+    );
+  if (isChosen('latency'))
+    await compare(
+      { about: `${mpi.name}, 8 B latency`, target: { atMost: 1.15 } },
+      15,
+      pinned(2),
+      nanoseconds,
+    );
+  if (isChosen('start'))
+    await compare(
+      { about: `${mpi.name}, added until MPI_Init has returned`, unit: 'ms', target: { atMost: 300 } },
+      11,
+      pinned(2, 'only start'),
+      untilOutput,
+    );
+}
+
+const target = { atMost: 1.01 };
+if (isChosen('hpcc')) {
+  const command = () => launch(openMpi, 2, ...prepareHpcc(sandbox.folder, { ranks: 2, order: 1500 }));
+  await compare({ about: 'hpcc, the whole command', target }, 9, command, async (job, startedAt) => {
+    await job.exited;
+    return hpccOutput(sandbox.folder).includes('Success=1') ? (performance.now() - startedAt) / 1000 : NaN;
+  });
+}
+if (isChosen('lammps')) {
+  const command = () => launch(openMpi, 2, ...prepareLammps(sandbox.folder, 4000));
+  await compare({ about: 'LAMMPS, its own loop time', target }, 9, command, printed(/Loop time of ([\d.]+)/));
+}
