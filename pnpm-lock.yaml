@@ -350,6 +350,9 @@ importers:
       '@playwright/test':
         specifier: ^1.66.1
         version: 1.66.1
+      '@rankwatch/agent':
+        specifier: workspace:*
+        version: link:../apps/agent
       '@rankwatch/core':
         specifier: workspace:*
         version: link:../packages/core
@@ -365,9 +368,6 @@ importers:
 
   packages/core:
     dependencies:
-      '@msgpack/msgpack':
-        specifier: ^3.1.3
-        version: 3.1.3
       croner:
         specifier: ^11.2.0
         version: 11.2.0
@@ -744,10 +744,6 @@ packages:
   '@lukeed/ms@2.0.2':
     resolution: {integrity: sha512-9I2Zn6+NJLfaGoz9jN3lpwDgAYvfGeNYdbAIjJOqzs4Tpc+VU3Jqq4IofSUBKajiDS8k9fZIg18/z13mpk1bsA==}
     engines: {node: '>=8'}
-
-  '@msgpack/msgpack@3.1.3':
-    resolution: {integrity: sha512-47XIizs9XZXvuJgoaJUIE2lFoID8ugvc0jzSHP+Ptfk8nTbnR8g788wv48N03Kx0UkAv559HWRQ3yzOgzlRNUA==}
-    engines: {node: '>= 18'}
 
   '@neon-rs/load@0.0.4':
     resolution: {integrity: sha512-kTPhdZyTQxB+2wpiRcFWrDcejc4JI6tkPuS7UZCG4l6Zvc5kU/gGQ/ozvHTh1XR5tS+UlfAfGuPajjzQjCiHCw==}
@@ -2431,8 +2427,6 @@ snapshots:
     optional: true
 
   '@lukeed/ms@2.0.2': {}
-
-  '@msgpack/msgpack@3.1.3': {}
 
   '@neon-rs/load@0.0.4': {}
 

@@ -76,8 +76,8 @@ export class Sandbox {
     return { status, report: this.report(), stdout: command.stdout, stderr: command.stderr };
   }
 
-  report(): Report {
-    return JSON.parse(readFileSync(this.reportFile, 'utf8')) as Report;
+  report(file = this.reportFile): Report {
+    return JSON.parse(readFileSync(file, 'utf8')) as Report;
   }
 
   segments(): string[] {

@@ -1,21 +1,15 @@
-/** A job larger than this machine can run: made-up ranks behind the real agent protocol, one connection a host. */
-import { once } from 'node:events';
-import {
-  AGENT_PATH,
-  decodeHubMessage,
-  encodeMessage,
-  PROTOCOL_VERSION,
-  type AgentMessage,
-  type RankDetail,
-  type RankSummary,
-  type RunMeta,
-} from '@rankwatch/core';
+/** A job larger than this machine can run: made-up ranks behind the agent's own uplink, one connection a host. */
+import { dialHub, RunFeed, Uplink } from '@rankwatch/agent';
+import type { RankSummary, RunMeta } from '@rankwatch/core';
 import { RankScript } from '@rankwatch/core/testing';
-import { WebSocket } from 'ws';
 import { until } from './until.ts';
 
 const SAMPLE_EVERY_MS = 250;
+/** As an agent does, it sends a rank's tables once that has waited this long. */
+const TABLES_AFTER_MS = 500;
 const CALLS = ['MPI_Sendrecv', 'MPI_Allreduce', 'MPI_Waitall'];
+const LIBRARY = 'Simulated MPI';
+const REDUCTION = { bytes: 8, site: 'solver.c:88' };
 
 export interface Simulation {
   hub: { url: string; token: string };
@@ -23,6 +17,21 @@ export interface Simulation {
   ranksPerHost: number;
   id?: string;
   name?: string;
+  stallAfterMs?: number;
+  /** The number of its first host, less one. */
+  hostsBefore?: number;
+  /** Where several processes share the job: which of its hosts this one plays. */
+  plays?: (host: number) => boolean;
+}
+
+interface Host {
+  index: number;
+  feed: RunFeed;
+  uplink: Uplink;
+  hangUp: () => void;
+  timer: NodeJS.Timeout;
+  /** What it has told of the present stall. */
+  told: 'nothing' | 'summaries' | 'tables';
 }
 
 export class SimulatedJob {
@@ -31,139 +40,155 @@ export class SimulatedJob {
   /** Every so often, a part of the ranks waits for a few seconds. It keeps the map changing. */
   hasStragglers = false;
   readonly #simulation: Simulation;
-  readonly #hosts: { socket: WebSocket; answered: number; hasTold: boolean }[] = [];
+  readonly #hosts: Host[] = [];
   readonly #startedAt = performance.now();
-  #stuck: RankScript[] | undefined;
-  #timer: NodeJS.Timeout | undefined;
+  #stall: { sinceMs: number; script: (r: RankScript, rank: number) => RankScript } | undefined;
 
   constructor(simulation: Simulation) {
-    const { hosts, ranksPerHost, id = 'simulated1', name = 'simulated solver' } = simulation;
+    const {
+      hosts,
+      ranksPerHost,
+      id = 'simulated1',
+      name = 'simulated solver',
+      stallAfterMs = 60_000,
+    } = simulation;
     this.#simulation = simulation;
     this.size = hosts * ranksPerHost;
-    this.meta = {
-      id,
-      name,
-      command: ['srun', '-n', String(this.size), './solver'],
-      directory: '/scratch/solver',
-      startedAt: Date.now(),
-      stallAfterMs: 60_000,
-    };
+    const command = ['srun', '-n', String(this.size), './solver'];
+    this.meta = { id, name, command, directory: '/scratch/solver', startedAt: Date.now(), stallAfterMs };
+  }
+
+  /** The hub has stored every fact of every host. */
+  get isDelivered(): boolean {
+    return this.#hosts.every(({ uplink, feed }) => uplink.isConnected && uplink.hasDelivered(feed));
   }
 
   hostName(index: number): string {
-    return `n${String(index + 1).padStart(3, '0')}`;
+    return `n${String((this.#simulation.hostsBefore ?? 0) + index + 1).padStart(3, '0')}`;
   }
 
   async start(): Promise<this> {
-    this.#timer = setInterval(() => this.#hosts.forEach((_, index) => this.#sample(index)), SAMPLE_EVERY_MS);
-    for (let index = 0; index < this.#simulation.hosts; index++) await this.#connect(index);
+    const { hosts, plays = () => true } = this.#simulation;
+    for (let index = 0; index < hosts; index++) if (plays(index)) await this.#connect(index);
+    this.addFacts();
+    await until('the hub to store the simulated job', () => this.isDelivered);
     return this;
+  }
+
+  /** One from each host. */
+  addFacts(): void {
+    for (const { feed } of this.#hosts)
+      feed.addFact({ type: 'world', index: 1, size: this.size, library: LIBRARY, key: 'job' });
   }
 
   /** The two send to each other first. Their neighbours wait for them, and all others in a collective. */
   deadlock(one: number, other: number): void {
-    const sinceMs = this.#clockMs;
     const halo = { tag: 7, bytes: 65_536 };
-    this.#stuck = Array.from({ length: this.size }, (_, rank) => {
-      const script = new RankScript(rank, this.size).with({
-        library: 'Simulated MPI',
-        settings: ['UCX_TLS=rc,sm'],
-        ops: 2 * sinceMs,
-      });
+    this.#stick((r, rank) => {
+      if (rank === one || rank === other) return r.ssend(one + other - rank, { ...halo, site: 'halo.c:212' });
       const awaited = [one, other].find((culprit) => Math.abs(culprit - rank) === 1);
-      script.sinceMs = sinceMs;
-      script
-        .sent((rank + 1) % this.size, { tag: 1 })
-        .received((rank + this.size - 1) % this.size, { tag: 1 });
-      if (rank === one || rank === other)
-        return script.ssend(one + other - rank, { ...halo, site: 'halo.c:212' });
-      if (awaited !== undefined) return script.recv(awaited, { ...halo, site: 'halo.c:230' });
-      return script.collective('MPI_Allreduce', { bytes: 8, site: 'solver.c:88' });
+      return awaited === undefined
+        ? r.collective('MPI_Allreduce', REDUCTION)
+        : r.recv(awaited, { ...halo, site: 'halo.c:230' });
     });
-    for (const host of this.#hosts) host.hasTold = false;
+  }
+
+  /** That rank computes, and all others wait for it. */
+  straggle(culprit: number): void {
+    this.#stick((r, rank) => (rank === culprit ? r : r.collective('MPI_Allreduce', REDUCTION)));
+  }
+
+  resume(): void {
+    this.#stall = undefined;
   }
 
   close(): void {
-    clearInterval(this.#timer);
-    for (const { socket } of this.#hosts) socket.terminate();
+    for (const { timer, hangUp } of this.#hosts) {
+      clearInterval(timer);
+      hangUp();
+    }
   }
 
   get #clockMs(): number {
     return Math.round(performance.now() - this.#startedAt);
   }
 
-  async #connect(index: number): Promise<void> {
-    const { url, token } = this.#simulation.hub;
-    const socket = new WebSocket(url.replace(/^http/, 'ws') + AGENT_PATH, {
-      headers: { authorization: `Bearer ${token}` },
-    });
-    const host = { socket, answered: 0, hasTold: false };
-    let isStored = false;
-    socket.on('error', () => {});
-    socket.on('message', (frame: Buffer) => {
-      const message = decodeHubMessage(frame);
-      if (message.type === 'refused') throw new Error(message.reason);
-      if (message.type === 'observe') host.answered = message.round;
-      isStored ||= message.type === 'stored' && message.seq > 0;
-    });
-    await once(socket, 'open');
-    const messages: AgentMessage[] = [
-      { type: 'hello', protocol: PROTOCOL_VERSION, host: this.hostName(index), version: 'simulated' },
-      { type: 'open', meta: this.meta, diagnosedBy: 'hub' },
-      {
-        type: 'facts',
-        run: this.meta.id,
-        seq: 1,
-        facts: [{ type: 'world', index: 1, size: this.size, library: 'Simulated MPI', key: 'job' }],
-      },
-    ];
-    for (const message of messages) socket.send(encodeMessage(message));
-    this.#hosts.push(host);
-    this.#sample(index);
-    if (index === this.#simulation.hosts - 1)
-      await until('the hub to store the simulated job', () => isStored);
+  #stick(script: (r: RankScript, rank: number) => RankScript): void {
+    this.#stall = { sinceMs: this.#clockMs, script };
+    for (const host of this.#hosts) host.told = 'nothing';
   }
 
-  #sample(index: number): void {
-    const host = this.#hosts[index]!;
-    // As an agent does, it skips a sample rather than queue it.
-    if (host.socket.bufferedAmount > 0) return;
+  #connect(index: number): Promise<unknown> {
+    const feed = new RunFeed(this.meta);
+    const uplink = new Uplink({
+      host: this.hostName(index),
+      version: 'simulated',
+      onRefused(reason) {
+        throw new Error(reason);
+      },
+    });
+    uplink.add({ feed, diagnosedBy: 'hub', obey: () => {} });
+    return new Promise((onConnected) => {
+      const hangUp = dialHub({
+        locate: () => this.#simulation.hub,
+        endpoint: uplink.endpoint,
+        onConnected,
+        onProblem: () => {},
+      });
+      const timer = setInterval(() => this.#sample(host), SAMPLE_EVERY_MS);
+      const host: Host = { index, feed, uplink, hangUp, timer, told: 'nothing' };
+      this.#hosts.push(host);
+    });
+  }
+
+  #sample(host: Host): void {
     const { ranksPerHost } = this.#simulation;
-    const [clockMs, first] = [this.#clockMs, index * ranksPerHost];
-    const stuck = host.hasTold ? [] : this.#stuck?.slice(first, first + ranksPerHost);
-    const summaries =
-      stuck?.map(({ summary }) => summary) ??
-      Array.from({ length: ranksPerHost }, (_, offset) => this.#busy(first + offset, clockMs));
-    const details: RankDetail[] = stuck?.map(({ detail }) => detail) ?? [];
-    host.hasTold = this.#stuck !== undefined;
-    const samples = {
-      world: 1,
-      clockMs,
-      answered: host.answered,
-      summaries,
-      details,
-      stacks: [],
-      machine: null,
-    };
-    host.socket.send(encodeMessage({ type: 'samples', run: this.meta.id, samples }));
+    const [{ own, world }, stall, clockMs] = [host.feed, this.#stall, this.#clockMs];
+    const due = stall && clockMs - stall.sinceMs >= TABLES_AFTER_MS ? 'tables' : 'summaries';
+    own.clockMs = clockMs;
+    if (world > 0 && (!stall || host.told !== due)) {
+      for (let rank = host.index * ranksPerHost; rank < (host.index + 1) * ranksPerHost; rank++) {
+        const stuck = stall?.script(this.#pastOf(rank, stall.sinceMs, due === 'tables'), rank);
+        own.putSummary(stuck?.summary ?? this.#busy(rank, clockMs));
+        if (stuck && due === 'tables') own.putDetail(stuck.detail);
+      }
+      host.told = due;
+    }
+    host.uplink.flush();
+  }
+
+  /** A halo exchange with four neighbours, which has filled the ring of recent operations. */
+  #pastOf(rank: number, sinceMs: number, hasTables: boolean): RankScript {
+    const script = new RankScript(rank, this.size).with({
+      library: LIBRARY,
+      settings: ['UCX_TLS=rc,sm'],
+      ops: 2 * sinceMs,
+    });
+    script.sinceMs = sinceMs;
+    for (let turn = 0; hasTables && turn < 32; turn++) {
+      const peer = (rank + this.size + [1, -1, 2, -2][turn % 4]!) % this.size;
+      script.sent(peer, { tag: 1, site: 'halo.c:190' }).received(peer, { tag: 1 });
+    }
+    return script;
   }
 
   #busy(rank: number, clockMs: number): RankSummary {
     const turnMs = (clockMs + (rank >> 4) * 397) % 20_000;
     const sinceMs = this.hasStragglers && turnMs < 3000 ? Math.max(0, clockMs - turnMs) : clockMs;
     const call = CALLS[(rank + sinceMs) % CALLS.length]!;
-    const nothing = { peer: null, tag: null, bytes: null };
     return {
       rank,
       pid: 1000 + rank,
       state: 'waiting',
-      ops: 2 * sinceMs,
+      ops: 2 * sinceMs + 1,
       completed: sinceMs,
       sinceMs,
       call,
+      peer: null,
+      tag: null,
+      bytes: null,
       site: 'solver.c:71',
       setup: 1,
-      ...nothing,
     };
   }
 }

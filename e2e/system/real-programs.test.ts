@@ -1,7 +1,7 @@
 /** Programs that were not written for rankwatch must give their own results under it, and no finding. */
 import { expect } from 'vitest';
 import { HPCC_EXAMPLE, hpccOutput, prepareHpcc } from '../support/applications.ts';
-import { launch, mpich, openMpi } from '../support/mpi.ts';
+import { compileCase, launch, mpich, openMpi } from '../support/mpi.ts';
 import { requireTools } from '../support/tools.ts';
 import { test } from './fixture.ts';
 
@@ -36,4 +36,18 @@ test.for([
   expect(report).toMatchObject({ outcome: 'finished', watchedRanks: 2, findings: [], warnings: [] });
   expect((stdout + stderr).match(/Integrity check passed/g)?.length).toBeGreaterThan(30);
   expect(stdout + stderr).not.toContain('failed');
+});
+
+test('a million requests, ten thousand communicators, a fork and much output give no finding', async ({
+  sandbox,
+  skip,
+}) => {
+  requireTools(skip, ...openMpi.tools);
+  const job = launch(openMpi, 2, compileCase(openMpi, 'ok_churn.c', sandbox.folder));
+  const { status, report, stdout, stderr } = await sandbox.watch(job, [...strictly, '--capture-output']);
+
+  expect(status).toBe(0);
+  expect(report).toMatchObject({ outcome: 'finished', watchedRanks: 2, findings: [] });
+  expect(stdout.split('\n')).toHaveLength(2 * 2000 + 1);
+  expect(stderr.match(/^sum .*/gm)).toEqual(['sum 7951500000', 'sum 7951500000']);
 });

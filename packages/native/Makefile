@@ -18,6 +18,7 @@ WRITER := $(wildcard telemetry/*.c)
 READER := $(wildcard telemetry/reader/*.c)
 HOST := $(wildcard host/*.c)
 PROBE := $(wildcard probe/*.c probe/*/*.c)
+INLINED := $(patsubst %,probe/mpi/%.c,call point_to_point requests await communicators) telemetry/channels.c
 TRANSPORT := $(wildcard transport/*.c transport/*/*.c)
 BENCH := $(wildcard bench/*.c)
 CORE_ENGINE := $(wildcard bench/core/*.c)
@@ -39,11 +40,14 @@ $(OBJECTS)/%.o: %.c Makefile
 # Thousands of one-line functions: debug information for them would only slow the build.
 $(OBJECTS)/probe/mpi/%_entries.o: CFLAGS += -g0
 
+# These are compiled as part of c_entries.c, which specialises the frequent calls.
+$(OBJECTS)/probe/mpi/c_entries.o: COMPILE += $(addprefix -include ,$(INLINED)) -fno-tree-slp-vectorize
+
 # Pairing the core's small stores into vectors makes them wait on each other: see rw_frame_copy.
 $(OBJECTS)/transport/%.o: COMPILE += -fno-tree-slp-vectorize
 
 # Before glibc 2.34, threads and dlsym were in libraries of their own. Never unloaded: MPI holds its callbacks.
-$(OUT)/librankwatch-probe.so: $(patsubst %.c,$(OBJECTS)/%.o,$(PROBE) $(WRITER)) probe/exports.map
+$(OUT)/librankwatch-probe.so: $(patsubst %.c,$(OBJECTS)/%.o,$(filter-out $(INLINED),$(PROBE) $(WRITER))) probe/exports.map
 	@mkdir -p $(@D)
 	$(CC) -shared $(LDFLAGS) -Wl,--version-script=probe/exports.map,-z,defs,-z,nodelete,--as-needed \
 		$(filter %.o,$^) -pthread -ldl -o $@
@@ -96,16 +100,18 @@ FIXED_ADDRESSES := $(shell setarch -R true 2>/dev/null && echo setarch -R)
 test: $(TESTS) $(THREAD_TESTS)
 	@set -e; for test in $^; do $(FIXED_ADDRESSES) $$test; done
 
-build/fuzz/%: tests/fuzz/%.c $(TRANSPORT) $(WRITER) $(wildcard */*.h transport/*/*.h)
+build/fuzz/%: tests/fuzz/%.c $(TRANSPORT) $(WRITER) $(READER) $(wildcard */*.h transport/*/*.h)
 	@mkdir -p $(@D)
 	clang $(LANGUAGE) $(WARNINGS) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
 		$(filter %.c,$^) -pthread -ldl -o $@
 
+# Each input of the segment's reads 2 MiB, so it gets fewer.
 fuzz: $(FUZZERS)
 	@set -e; for fuzzer in $^; do \
-		$(FIXED_ADDRESSES) $$fuzzer -seed=1 -runs=$(FUZZ_RUNS) -artifact_prefix=build/fuzz/ 2>$$fuzzer.log || \
+		case $$fuzzer in */segment) runs=$$(($(FUZZ_RUNS) / 20)) ;; *) runs=$(FUZZ_RUNS) ;; esac; \
+		$(FIXED_ADDRESSES) $$fuzzer -seed=1 -runs=$$runs -artifact_prefix=build/fuzz/ 2>$$fuzzer.log || \
 			{ tail -n 60 $$fuzzer.log; exit 1; }; \
-		echo "$$fuzzer: $(FUZZ_RUNS) inputs, no fault"; done
+		echo "$$fuzzer: $$runs inputs, no fault"; done
 
 tidy: $(patsubst %,tidy/%,$(WRITER) $(READER) $(HOST) $(PROBE) $(TRANSPORT) $(wildcard bench/*.c bench/*/*.c tests/*.c tests/*/*.c))
 

@@ -16,7 +16,7 @@ const HELP = `Usage: scripts/bench NAME [ARGUMENTS] [--json]
   probe [WORD...]                   what watching costs a real job; words choose among calls, latency, start, hpcc, lammps
   agent                             one agent's load, with 128 real ranks
   fleet [--agents N] [--ranks N] [--runs N] [--stalls N]
-                                    one hub under simulated agents; with no size, the agent's figures too
+                                    one hub, under 256 simulated agents with 16,384 ranks
   diagnosis [RANKS...]              one pass over simulated ranks
   proof                             how soon a real deadlock is proven
   store                             the pages' queries on a full store, retention, and a day-long recording

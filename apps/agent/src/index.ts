@@ -20,6 +20,7 @@ export { standBy, type StandingAgent } from './stand-by.ts';
 export { dialHub, type HubAddress } from './uplink/dial.ts';
 export { Relay } from './uplink/relay.ts';
 export { dialDoor, folderTagOf } from './uplink/ticket.ts';
-export type { RunOrder, Uplink } from './uplink/uplink.ts';
+export { Uplink, type RunOrder } from './uplink/uplink.ts';
 export { visitRun } from './visits/visit.ts';
 export { waitUntil } from './waiting.ts';
+export { RunFeed } from './uplink/run-feed.ts';

@@ -19,7 +19,8 @@ static bool claim(uint32_t *field, uint32_t key)
 }
 
 /* Returns the peer's totals, widened to cover the tag, or NULL if there is no room. */
-static struct rw_peer *cover(struct rw_segment *segment, int32_t peer, int32_t tag)
+__attribute__((cold, noinline)) static struct rw_peer *cover(struct rw_segment *segment, int32_t peer,
+                                                             int32_t tag)
 {
     uint32_t home = rw_hash_index((uint64_t)peer, RW_MAX_PEERS);
     for (uint32_t step = 0; step < PEER_WINDOW; step++) {
@@ -34,7 +35,7 @@ static struct rw_peer *cover(struct rw_segment *segment, int32_t peer, int32_t t
     return NULL;
 }
 
-static void fold(struct rw_segment *segment, const struct rw_channel *channel)
+__attribute__((cold, noinline)) static void fold(struct rw_segment *segment, const struct rw_channel *channel)
 {
     struct rw_peer *totals = cover(segment, channel->peer & INT32_MAX, channel->tag & INT32_MAX);
     if (!totals)

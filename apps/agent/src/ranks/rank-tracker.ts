@@ -1,4 +1,4 @@
-import type { RankDetail, RankSummary } from '@rankwatch/core';
+import { isInsideMpi, type RankDetail, type RankSummary } from '@rankwatch/core';
 import type { DeathWatch, SeenDeath, SegmentProgress, SegmentSummary } from '@rankwatch/native';
 import { identify, ownPidNamespace, statusOf, type ProcessId } from '../host/processes.ts';
 import type { Place, SegmentFile } from '../segments/segment-file.ts';
@@ -26,6 +26,8 @@ export class RankTracker {
   status: ProcessStatus = 'alive';
   /** Its stack is being taken, which stops it for a moment. */
   isHeld = false;
+  /** When it was last sampled. */
+  hasMoved = false;
   #ops = -1;
   #seenDeath: SeenDeath | undefined;
   readonly #deaths: DeathWatch;
@@ -79,6 +81,10 @@ export class RankTracker {
     return `${ALONE}, though ${this.#launchedAmong.size} were launched together, so none is watched. If they should be one job, ${remedy}`;
   }
 
+  get isInsideMpi(): boolean {
+    return this.segment !== undefined && isInsideMpi(stateOf(this.segment, this.status));
+  }
+
   get ops(): number {
     return this.#ops;
   }
@@ -90,10 +96,10 @@ export class RankTracker {
   /** A rank that has moved is taken to be alive, which saves a look at /proc, unless `mustKnowStatus`. */
   sample(clockMs: number, mustKnowStatus = true): void {
     if (this.status === 'gone') return;
-    const hasMoved = this.segment !== undefined && this.#adopt(this.file.summary(), clockMs);
+    this.hasMoved = this.segment !== undefined && this.#adopt(this.file.summary(), clockMs);
     const before = this.status;
     this.status = 'alive';
-    if (hasMoved && !mustKnowStatus) return;
+    if (this.hasMoved && !mustKnowStatus) return;
     if (!this.segment) this.#adopt(this.file.summary(), clockMs);
     const process = this.segment ? this.process : this.#namedProcess;
     this.status = process ? statusOf(process) : this.segment ? 'alive' : 'gone';

@@ -1,4 +1,3 @@
-import { isInsideMpi } from '@rankwatch/core';
 import type { DeathWatch, SegmentReader } from '@rankwatch/native';
 import { Knocks } from '../host/knocks.ts';
 import { createMachineWatch } from '../host/machine-watch.ts';
@@ -11,6 +10,7 @@ import type { SourceLines } from '../sites/source-lines.ts';
 import { takeStack } from '../stacks/take-stack.ts';
 import type { RunFeed } from '../uplink/run-feed.ts';
 import { Coverage } from './coverage.ts';
+import { SamplePace } from './sample-pace.ts';
 import { TableSchedule, type Depth } from './table-schedule.ts';
 
 export interface SamplerOptions {
@@ -29,6 +29,7 @@ export class Sampler {
   readonly #roster = new Roster();
   readonly #knocks = new Knocks();
   readonly #watchMachine: ReturnType<typeof createMachineWatch>;
+  readonly #pace: SamplePace;
   readonly #schedule: TableSchedule;
   readonly #coverage: Coverage;
   readonly #stacksUnderWay = new Set<RankTracker>();
@@ -36,7 +37,8 @@ export class Sampler {
 
   constructor(options: SamplerOptions) {
     this.#options = options;
-    this.#schedule = new TableSchedule(options.feed.meta.stallAfterMs);
+    this.#pace = new SamplePace(options.feed.meta.stallAfterMs);
+    this.#schedule = new TableSchedule(options.feed.meta.stallAfterMs, this.#pace);
     this.#watchMachine = createMachineWatch(options.version);
     this.#coverage = new Coverage(options.feed);
   }
@@ -56,7 +58,9 @@ export class Sampler {
     const { feed } = this.#options;
     // A newcomer may start the next job, which it can only if the last one's ranks are known to have ended.
     const mustKnowStatus = this.#discover() || depth !== 'routine';
-    for (const tracker of this.#trackers.values()) tracker.sample(feed.own.clockMs, mustKnowStatus);
+    const resting = this.#resting(mustKnowStatus, focus);
+    for (const tracker of this.#trackers.values())
+      if (!resting.has(tracker)) tracker.sample(feed.own.clockMs, mustKnowStatus);
     const others = this.#roster.update([...this.#trackers.values()]);
     this.#announceWorld();
 
@@ -64,6 +68,8 @@ export class Sampler {
     const moment = { clockMs, survey: createSocketSurvey(), knocks: this.#knocks };
     let longestWaitMs = 0;
     for (const [rank, tracker] of this.#roster.members) {
+      if (tracker.isInsideMpi) longestWaitMs = Math.max(longestWaitMs, tracker.quietMs(clockMs));
+      if (resting.has(tracker)) continue;
       let summary = tracker.summary(rank);
       if (this.#schedule.isDue(tracker, summary, clockMs, depth, focus.has(rank))) {
         const detail = tracker.detail(moment, depth === 'final' || focus.has(rank));
@@ -72,7 +78,6 @@ export class Sampler {
         summary = tracker.summary(rank);
       }
       feed.own.putSummary(summary);
-      if (isInsideMpi(summary.state)) longestWaitMs = Math.max(longestWaitMs, tracker.quietMs(clockMs));
     }
     const machine = this.#watchMachine(clockMs, longestWaitMs);
     if (machine) feed.own.putMachine(machine);
@@ -92,6 +97,16 @@ export class Sampler {
   close(): void {
     for (const { file } of this.#trackers.values()) file.remove();
     this.#trackers.clear();
+  }
+
+  #resting(mustKnowStatus: boolean, focus: ReadonlySet<number>): Set<RankTracker> {
+    const resting = new Set<RankTracker>();
+    const { clockMs } = this.#options.feed.own;
+    this.#pace.beginSample(this.#roster.members.size);
+    for (const [rank, tracker] of mustKnowStatus ? [] : this.#roster.members)
+      if (!focus.has(rank) && this.#pace.mayRest(tracker.hasMoved, tracker.quietMs(clockMs)))
+        resting.add(tracker);
+    return resting;
   }
 
   async #takeStack(rank: number, tracker: RankTracker): Promise<void> {

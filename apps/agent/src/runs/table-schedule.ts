@@ -1,11 +1,12 @@
 import { FOLLOWED_RANKS, isInsideMpi, limits, type RankDetail, type RankSummary } from '@rankwatch/core';
 import type { RankTracker } from '../ranks/rank-tracker.ts';
+import { CLOSE_WATCH_MS, type SamplePace } from './sample-pace.ts';
 
 /** Waits shorter than this are ordinary, and not worth a rank's tables. */
 const TABLES_AFTER_MS = 500;
-/** A wait's first seconds decide a proof, so the rank is looked at on every sample. Later, only this often. */
-const CLOSE_WATCH_MS = 10_000;
+/** After a wait's first seconds, its rank's tables are read only this often. */
 const SLOW_WATCH_EVERY_MS = 2000;
+const SETTLED_EVERY_MS = 10_000;
 const FOCUS_EVERY_MS = 500;
 
 /** `routine` follows the schedule above, `round` takes every rank that waits, and `final` every rank. */
@@ -14,6 +15,7 @@ export type Depth = 'routine' | 'round' | 'final';
 /** Decides whose tables are worth reading now. */
 export class TableSchedule {
   readonly #stallAfterMs: number;
+  readonly #pace: SamplePace;
   readonly #looks = new WeakMap<
     RankTracker,
     { clockMs: number; connectionChanges: number | undefined; hasQueues: boolean }
@@ -21,7 +23,8 @@ export class TableSchedule {
   /** The libraries and settings that some rank's tables have told. */
   readonly #setups = new Set<number>();
 
-  constructor(stallAfterMs: number) {
+  constructor(stallAfterMs: number, pace: SamplePace) {
+    this.#pace = pace;
     this.#stallAfterMs = stallAfterMs;
   }
 
@@ -48,7 +51,9 @@ export class TableSchedule {
     if ((hasNewPeers || isCharted) && sinceLookMs >= SLOW_WATCH_EVERY_MS && clockMs >= SLOW_WATCH_EVERY_MS)
       return true;
     if (quietMs < (isHeld ? TABLES_AFTER_MS : this.#stallAfterMs / 2)) return false;
-    return (isHeld && quietMs < CLOSE_WATCH_MS) || sinceLookMs >= SLOW_WATCH_EVERY_MS;
+    const everyMs =
+      this.#pace.isSettled(quietMs) && state !== 'died' ? SETTLED_EVERY_MS : SLOW_WATCH_EVERY_MS;
+    return (isHeld && quietMs < CLOSE_WATCH_MS) || sinceLookMs >= everyMs;
   }
 
   noteLook(tracker: RankTracker, clockMs: number, told: RankDetail | undefined): void {

@@ -33,7 +33,11 @@ export class HostSamples {
   }
 
   putSummary(summary: RankSummary): void {
-    this.#put(this.#summaries, summary);
+    const known: Record<string, unknown> | undefined = this.#summaries.get(summary.rank)?.value;
+    const isNews =
+      known?.['ops'] !== summary.ops ||
+      Object.entries(summary).some(([field, value]) => known[field] !== value);
+    if (isNews) this.#summaries.set(summary.rank, { value: summary, stamp: this.#nextStamp() });
   }
 
   putDetail(detail: RankDetail): void {
@@ -73,8 +77,9 @@ export class HostSamples {
     };
   }
 
-  #put<Value extends { rank: number }>(all: Map<number, Stamped<Value>>, value: Value): void {
-    if (JSON.stringify(all.get(value.rank)?.value) !== JSON.stringify(value))
+  #put<Value extends { rank: number; ops: number }>(all: Map<number, Stamped<Value>>, value: Value): void {
+    const known = all.get(value.rank)?.value;
+    if (known?.ops !== value.ops || JSON.stringify(known) !== JSON.stringify(value))
       all.set(value.rank, { value, stamp: this.#nextStamp() });
   }
 }

@@ -2,6 +2,7 @@ import { createAgent, dialHub, standBy } from '@rankwatch/agent';
 import { RankwatchError } from '@rankwatch/core';
 import { locateHub, type HubChoice } from '../hubs/discovery.ts';
 import { absoluteCommand, nativeFolder, version } from '../installation.ts';
+import { keepHeapSmall } from '../memory.ts';
 import { say, sayOnChange } from '../output/say.ts';
 import { untilInterrupted } from '../signals.ts';
 
@@ -12,6 +13,7 @@ export interface AgentOptions extends HubChoice {
 
 /** Joins this host to a fleet, until a signal ends it or the hub refuses it. */
 export async function agent(options: AgentOptions): Promise<void> {
+  keepHeapSmall('agent');
   const address = locateHub(options);
   if (!address) throw new RankwatchError('usage', 'no hub runs on this host; give --hub');
   // Nothing that the agent starts may have its token.

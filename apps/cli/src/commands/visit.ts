@@ -2,12 +2,14 @@ import { hostname } from 'node:os';
 import { createAgent, dialDoor, standBy, visitRun, type Agent } from '@rankwatch/agent';
 import { parseAs, RankwatchError, type Ticket } from '@rankwatch/core';
 import { nativeFolder, version } from '../installation.ts';
+import { keepHeapSmall } from '../memory.ts';
 import { ERRAND_VARIABLE, errandSchema } from '../nodes/errand.ts';
 import { say } from '../output/say.ts';
 import { untilInterrupted } from '../signals.ts';
 
 /** Be the agent of one run on this host, until that run lets it go or its `watch` or `bench` has gone. */
 export async function visit(): Promise<void> {
+  keepHeapSmall('agent');
   const errand = parseAs(
     errandSchema,
     JSON.parse(process.env[ERRAND_VARIABLE] || 'null'),

@@ -3,6 +3,7 @@ import { createSecureContext } from 'node:tls';
 import { messageOf, RankwatchError } from '@rankwatch/core';
 import { createHub, serveHub, type Hub, type HubServer, type ServeOptions } from '@rankwatch/hub';
 import { examplesFolder, webFolder } from '../installation.ts';
+import { keepHeapSmall } from '../memory.ts';
 import { say } from '../output/say.ts';
 import { serveDashboard } from './dashboard.ts';
 import { announceHub } from './discovery.ts';
@@ -33,6 +34,7 @@ export interface StandingHub {
 
 /** `isBrief`: it stands only for one command, and so starts nothing on a schedule. */
 export async function startStandingHub(options: HubOptions, isBrief = false): Promise<StandingHub> {
+  keepHeapSmall('hub');
   const { port, listen: address, publicUrl, basePath, allowHost: allowedHosts } = options;
   const tls = readTls(options);
   const webhook = readWebhook(options);

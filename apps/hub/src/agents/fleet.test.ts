@@ -10,14 +10,9 @@ const OPEN: AgentMessage = { type: 'open', meta: metaOf('run002'), diagnosedBy: 
 
 describe('bad frames', () => {
   test.for([
-    { what: 'bytes that are not MessagePack', frames: [Buffer.of(0xc1)], says: 'not MessagePack' },
-    { what: 'an empty frame', frames: [Buffer.of()], says: 'not MessagePack' },
-    { what: 'a frame cut short', frames: [hello().subarray(0, 9)], says: 'not MessagePack' },
-    {
-      what: 'an array of absurd length',
-      frames: [Buffer.of(0xdd, 255, 255, 255, 255)],
-      says: 'not MessagePack',
-    },
+    { what: 'bytes that are not JSON', frames: [Buffer.of(0xc1)], says: 'not JSON' },
+    { what: 'an empty frame', frames: [Buffer.of()], says: 'not JSON' },
+    { what: 'a frame cut short', frames: [hello().subarray(0, 9)], says: 'not JSON' },
     { what: 'a run before hello', frames: [encodeMessage(OPEN)], says: 'must be hello' },
     { what: 'a second hello', frames: [hello(), hello()], says: 'hello twice' },
     { what: 'a newer protocol', frames: [hello(PROTOCOL_VERSION + 1)], says: 'upgrade the hub' },

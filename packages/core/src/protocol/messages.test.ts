@@ -1,4 +1,3 @@
-import { encode } from '@msgpack/msgpack';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { RankwatchError } from '../model/error.ts';
@@ -14,6 +13,7 @@ import {
   type HubMessage,
 } from './messages.ts';
 
+const encode = (value: unknown) => Buffer.from(JSON.stringify(value));
 const run = META.id;
 const samples = samplesSchema.parse(deadlockedJob().samplesOf('n0'));
 const malformed = (part: string) =>
@@ -66,16 +66,14 @@ describe('garbage', () => {
   });
 
   test.each([
-    ['nothing', []],
-    ['an array of 4 billion in 5 bytes', [0xdd, 0xff, 0xff, 0xff, 0xff]],
-    ['a map of 4 billion in 5 bytes', [0xdf, 0xff, 0xff, 0xff, 0xff]],
-    ['two messages in one frame', [0x80, 0x80]],
-  ])('%s is no frame', (_, bytes) => {
-    expect(() => decodeAgentMessage(Uint8Array.from(bytes))).toThrow(malformed('not MessagePack'));
+    ['nothing', ''],
+    ['two messages in one frame', '{}{}'],
+  ])('%s is no frame', (_, text) => {
+    expect(() => decodeAgentMessage(Buffer.from(text))).toThrow(malformed('not JSON'));
   });
 
   test('deep nesting does not overflow the stack', () => {
-    const nested = new Uint8Array(100_000).fill(0x91).fill(0xc0, -1);
+    const nested = Buffer.from('['.repeat(100_000) + ']'.repeat(100_000));
     expect(() => decodeAgentMessage(nested)).toThrow(RankwatchError);
   });
 

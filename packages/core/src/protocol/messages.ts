@@ -1,5 +1,4 @@
 /** What agents and hubs say to each other. docs/architecture.md describes the conversation. */
-import { decode, encode } from '@msgpack/msgpack';
 import { z } from 'zod';
 import { inventorySchema } from '../fleet/inventory.ts';
 import { jobPlanSchema, outputSchema } from '../jobs/job.ts';
@@ -136,8 +135,14 @@ export type HubMessage = z.infer<typeof hubMessageSchema>;
 /** The messages of these types. */
 export type Order<Type extends HubMessage['type']> = Extract<HubMessage, { type: Type }>;
 
+/** Both Node and browsers have these, and this package takes the types of neither. */
+declare const TextEncoder: new () => { encode(text: string): Uint8Array };
+declare const TextDecoder: new () => { decode(bytes: Uint8Array): string };
+const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
+
+/** A frame is JSON, which the engine itself reads faster than a library reads any binary form. */
 export function encodeMessage(message: AgentMessage | HubMessage): Uint8Array {
-  return encode(message);
+  return encoder.encode(JSON.stringify(message));
 }
 
 export function decodeAgentMessage(frame: Uint8Array): AgentMessage {
@@ -150,9 +155,8 @@ export function decodeHubMessage(frame: Uint8Array): HubMessage {
 
 function unpack(frame: Uint8Array): unknown {
   try {
-    // The decoder allocates an array at its declared length, and every element takes a byte at least.
-    return decode(frame, { maxArrayLength: Math.min(frame.length, limits.ranks), maxMapLength: 64 });
+    return JSON.parse(decoder.decode(frame));
   } catch (error) {
-    throw new RankwatchError('malformed', `the frame is not MessagePack: ${messageOf(error)}`, error);
+    throw new RankwatchError('malformed', `the frame is not JSON: ${messageOf(error)}`, error);
   }
 }

@@ -1,3 +1,4 @@
+import { countUp } from '../collections/lists.ts';
 import { groupBy } from '../collections/memo.ts';
 import { formatRanks } from '../formats/ranks.ts';
 import type { Evidence, Finding } from '../model/finding.ts';
@@ -50,7 +51,7 @@ export interface RunView extends RunListing {
 }
 
 export function runView(run: RunState): RunView {
-  const states = Array.from({ length: run.ranks.size }, (_, rank) => shownStateOf(run, rank));
+  const states = countUp(run.ranks.size).map((rank) => shownStateOf(run, rank));
   const groups = groupRanks(run, states);
   const ranksByHost = groupBy(states.keys(), (rank) => run.ranks.hostIndex(rank));
   return {

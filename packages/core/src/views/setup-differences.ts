@@ -1,3 +1,4 @@
+import { countUp } from '../collections/lists.ts';
 import { groupBy } from '../collections/memo.ts';
 import { nameRanks } from '../formats/ranks.ts';
 import { capitalize, truncate } from '../formats/text.ts';
@@ -18,7 +19,7 @@ export interface Setup extends Pick<RankDetail, 'library' | 'settings'> {
 
 /** Largest first. Each agent sends the tables of one rank of each. */
 export function setupsOf(run: RunState): Setup[] {
-  const ranks = Array.from({ length: run.ranks.size }, (_, rank) => rank);
+  const ranks = countUp(run.ranks.size);
   return [...groupBy(ranks, (rank) => run.ranks.setup(rank))]
     .flatMap(([hash, alike]) => {
       const known = hash === 0 ? undefined : alike.find((rank) => run.details.get(rank)?.detail.library);

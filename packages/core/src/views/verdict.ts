@@ -137,14 +137,14 @@ function finishedVerdict(run: RunState): Verdict {
 }
 
 function liveVerdict(run: RunState): Verdict {
-  const exits = earlyExits(run);
-  if (exits) return { tone: 'failed', sentence: exits };
-  const unknown = ranksIn(run, 'unknown');
-  if (unknown.length > 0) return { tone: 'unknown', sentence: `No news of ${nameRanks(unknown)}.` };
-  const stopped = ranksIn(run, 'stopped');
-  if (stopped.length > 0)
-    return { tone: 'neutral', sentence: `A signal has suspended ${nameRanks(stopped)}.` };
-  if (ranksIn(run, 'running').length > 0) return { tone: 'healthy', sentence: 'Running, with no finding.' };
+  const states = new Set<ShownState>();
+  for (let rank = 0; rank < run.ranks.size; rank++) states.add(shownStateOf(run, rank));
+  if (states.has('died')) return { tone: 'failed', sentence: earlyExits(run) };
+  if (states.has('unknown'))
+    return { tone: 'unknown', sentence: `No news of ${nameRanks(ranksIn(run, 'unknown'))}.` };
+  if (states.has('stopped'))
+    return { tone: 'neutral', sentence: `A signal has suspended ${nameRanks(ranksIn(run, 'stopped'))}.` };
+  if (states.has('running')) return { tone: 'healthy', sentence: 'Running, with no finding.' };
   const waiting = ranksIn(run, 'waiting', 'polling', 'finalizing');
   return waiting.length > 0
     ? { tone: 'neutral', sentence: `No finding so far; waiting in MPI: ${nameRanks(waiting)}.` }

@@ -6,9 +6,7 @@
 
 bool rw_mpi_is_watching;
 RW_PER_THREAD void *rw_mpi_fortran_site;
-
-/* The recorded call that this thread is in. */
-static RW_PER_THREAD const struct rw_mpi_invocation *outer;
+RW_PER_THREAD struct rw_mpi_outer rw_mpi_outer;
 
 /* Only for calls whose large form differs in nothing but scalar counts, and only while those fit an int. */
 static bool can_narrow(const struct rw_mpi_call *call, const rw_word *arguments)
@@ -34,10 +32,10 @@ __attribute__((cold)) static void *look_up(struct rw_mpi_entry *entry, const rw_
 
 static int record(struct rw_mpi_invocation *invocation)
 {
-    const struct rw_mpi_invocation *enclosing = outer;
-    outer = invocation;
+    struct rw_mpi_outer enclosing = rw_mpi_outer;
+    rw_mpi_outer = rw_mpi_outer_of(invocation);
     int result = invocation->call->handler(invocation);
-    outer = enclosing;
+    rw_mpi_outer = enclosing;
     return result;
 }
 
@@ -47,7 +45,8 @@ static int record_from_callback(struct rw_mpi_invocation *invocation)
 {
     const struct rw_writer *writer = invocation->writer;
     struct rw_operation enclosing = writer->thread->operations[0];
-    enum rw_thread_state state = outer->call->id == RW_MPI_Finalize ? RW_THREAD_OUTSIDE : RW_THREAD_BLOCKED;
+    enum rw_thread_state state =
+        rw_mpi_outer.call->id == RW_MPI_Finalize ? RW_THREAD_OUTSIDE : RW_THREAD_BLOCKED;
     int result = record(invocation);
     rw_writer_begin(writer);
     rw_writer_set_call(writer, &enclosing);
@@ -60,12 +59,11 @@ static int record_from_callback(struct rw_mpi_invocation *invocation)
 static int intercept_nested(const struct rw_mpi_entry *entry, struct rw_mpi_invocation *invocation)
 {
     bool is_profiling_name = entry->symbol[0] == 'P';
-    bool is_same_call =
-        is_profiling_name && invocation->call == outer->call &&
-        (invocation->call->arity == 0 || (int)invocation->arguments[1] == (int)outer->arguments[1]);
-    if (rw_mpi_has(outer, RW_CALL_RUNS_CALLBACKS) && !is_same_call)
+    bool is_same_call = is_profiling_name && invocation->call == rw_mpi_outer.call &&
+                        rw_mpi_outer_of(invocation).first_argument == rw_mpi_outer.first_argument;
+    if ((rw_mpi_outer.call->flags & RW_CALL_RUNS_CALLBACKS) && !is_same_call)
         return record_from_callback(invocation);
-    if (!is_profiling_name && !rw_mpi_has(outer, RW_CALL_HIDES_CALLS))
+    if (!is_profiling_name && !(rw_mpi_outer.call->flags & RW_CALL_HIDES_CALLS))
         rw_segment_note_gap(invocation->writer->segment, RW_GAP_UNTRACKED_CALL);
     return rw_mpi_forward(invocation);
 }
@@ -86,7 +84,7 @@ int rw_mpi_intercept(struct rw_mpi_entry *entry, rw_word *arguments, void *retur
         invocation.writer = rw_thread_current();
     if (!invocation.writer)
         return rw_mpi_forward(&invocation);
-    return outer ? intercept_nested(entry, &invocation) : record(&invocation);
+    return rw_mpi_outer.call ? intercept_nested(entry, &invocation) : record(&invocation);
 }
 
 void rw_mpi_abandon_call(int code)
@@ -95,10 +93,10 @@ void rw_mpi_abandon_call(int code)
     if (!writer)
         return;
     rw_writer_begin(writer);
-    if (outer)
+    if (rw_mpi_outer.call)
         rw_mpi_note_failure(writer, code);
     else
         rw_segment_note_gap(writer->segment, RW_GAP_CALL_FAILED);
     rw_writer_commit(writer, RW_THREAD_OUTSIDE);
-    outer = NULL;
+    rw_mpi_outer.call = NULL;
 }

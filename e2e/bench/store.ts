@@ -1,0 +1,142 @@
+/** The pages' queries on a full store, its retention, and a recording of a whole day. The runs and results are simulated. */
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { RunState } from '@rankwatch/core';
+import type { CellResult, SweepRun } from '@rankwatch/core/sweeps';
+import { deadlockedJob, Job, seededRandom } from '@rankwatch/core/testing';
+import { createHub, packRecording } from '@rankwatch/hub';
+import { figure, medianOf, repeat, tell, timeMs } from './figures.ts';
+import { sandbox } from './sandbox.ts';
+import { subscribe } from './subscribe.ts';
+
+const RUNS = 10_000;
+const SWEEP = { runs: 200, cells: 218, sizes: 23 };
+const MIB = 2 ** 20;
+const random = seededRandom(1);
+const log = console.error;
+
+/** Each second, each rank has moved on, and waits somewhere else. */
+function live(job: Job, seconds: number): RunState {
+  for (let second = 0; second < seconds; second++) {
+    for (const r of job.ranks)
+      if (random() < 0.3) r.movesOn(job.clockMs).recv(0, { site: `app.c:${Math.ceil(99 * random())}` });
+    job.step();
+  }
+  return job.run;
+}
+
+const numbered = (run: RunState, index: number): RunState => ({
+  ...run,
+  owner: `user${index % 50}`,
+  meta: { ...run.meta, id: `stored${index}`, name: `job ${index}`, startedAt: index * 60_000 },
+  end: { outcome: 'finished', exitCode: 0, endedAt: index * 60_000 + 1 },
+});
+
+function sweepRun(index: number): [SweepRun, CellResult[]] {
+  const at = index * 86_400_000;
+  const counts = { progress: { done: 0, total: 0 }, failingCells: 0, judged: 0, unjudged: 0 };
+  const cells = repeat(SWEEP.cells, (cell): CellResult => {
+    const rows = repeat(SWEEP.sizes, (power) => {
+      const value = (1 + power) * (1 + 0.05 * random());
+      return { sizeBytes: 2 ** power, value, values: [value] };
+    });
+    return {
+      name: `np=${cell}`,
+      values: { np: String(cell) },
+      trials: [],
+      series: [{ table: 'latency', unit: 'us', rows }],
+      context: null,
+      narrowing: null,
+    };
+  });
+  return [
+    {
+      id: `sweep${index}`,
+      sweep: 'nightly',
+      trigger: 'import',
+      status: 'finished',
+      startedAt: at,
+      endedAt: at,
+      current: null,
+      regressions: [],
+      ...counts,
+    },
+    cells,
+  ];
+}
+
+const filling = createHub({ dataFolder: sandbox.dataFolder, log });
+const [small, large] = [deadlockedJob().run, live(new Job(1024, 8), 60)];
+for (let index = 0; index < RUNS; index++)
+  filling.store.runs.save(numbered(index % 1000 === 0 ? large : small, index));
+filling.sweeps.catalog.ensure('nightly', 'bench');
+for (let index = 0; index < SWEEP.runs; index++) filling.store.sweeps.saveRun(...sweepRun(index));
+tell(`${RUNS} simulated runs, and ${SWEEP.runs * SWEEP.cells * SWEEP.sizes} simulated results`);
+medianOf(
+  { key: 'pruneMs', about: 'applying the retention, as each run ends', unit: 'ms' },
+  repeat(7, () => timeMs(() => filling.store.runs.prune())),
+);
+filling.close();
+
+const hub = await sandbox.up();
+const queries: [string, string, (round: number) => object | undefined][] = [
+  ['the overview', 'runs.followList', () => ({})],
+  ['its longest list', 'runs.followList', () => ({ limit: 1000 })],
+  ['a search that finds nothing', 'runs.followList', () => ({ search: 'no such words' })],
+  [
+    'a stored run of 1,024 ranks, not yet opened',
+    'runs.follow',
+    (round) => ({ id: `stored${1000 * round}` }),
+  ],
+  ['the sweeps', 'sweeps.followList', () => undefined],
+  ["a sweep's heat map", 'sweeps.follow', (page) => ({ name: 'nightly', page: page % 5 })],
+  ['two of its runs compared', 'sweeps.follow', (round) => ({ name: 'nightly', against: `sweep${round}` })],
+  [
+    'a trend',
+    'sweeps.followTrend',
+    (cell) => ({ name: 'nightly', cell: `np=${cell}`, table: 'latency', sizeBytes: 8 }),
+  ],
+];
+for (const [about, path, inputOf] of queries) {
+  const times = [];
+  for (let round = 0; round < 9; round++) {
+    const startedAt = performance.now();
+    await new Promise<void>((done) => {
+      const end: () => void = subscribe(hub, path, inputOf(round), () => done(end()));
+    });
+    times.push(performance.now() - startedAt);
+  }
+  medianOf({ key: about, about, unit: 'ms', target: { atMost: 200 } }, times);
+}
+
+const LIMIT_MIB = 64;
+const folder = join(sandbox.folder, 'limited');
+const limited = createHub({ dataFolder: folder, log, retention: { runs: RUNS, bytes: LIMIT_MIB * MIB } });
+let peakBytes = 0;
+for (let index = 0, count = (3 * LIMIT_MIB * MIB) / packRecording(large).length; index < count; index++) {
+  limited.runs.adopt(numbered(large, index));
+  peakBytes = Math.max(
+    peakBytes,
+    readdirSync(folder).reduce((sum, name) => sum + statSync(join(folder, name)).size, 0),
+  );
+}
+figure(
+  { key: 'diskMiB', about: `the data folder's peak, given three times its ${LIMIT_MIB} MiB`, unit: 'MiB' },
+  peakBytes / MIB,
+);
+
+const day = new Job(64, 4);
+for (const [hours, more] of [
+  [1, 1],
+  [6, 5],
+  [24, 18],
+] as const)
+  figure(
+    {
+      key: `recording${hours}hKiB`,
+      about: `the recording of 64 restless ranks after ${hours} h`,
+      unit: 'KiB',
+    },
+    packRecording(live(day, more * 3600)).length / 1024,
+  );
+process.exit();

@@ -1,0 +1,95 @@
+/* A rank's segment, with any bytes in any of its tables. The reader must give JSON or a cause. */
+#include "telemetry/hash.h"
+#include "telemetry/layout.h"
+#include "telemetry/reader/reader.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* An input is a list of these. */
+struct patch {
+    uint8_t table;
+    uint8_t offset[2];
+    uint8_t bytes[4];
+};
+
+#define START(table) offsetof(struct rw_segment, table)
+static const size_t TABLES[] = {START(header.rank), START(threads),   START(recent),        START(requests),
+                                START(channels),    START(peers),     START(communicators), START(ranges),
+                                START(epochs),      START(addresses), START(queues),        START(callbacks),
+                                START(connections), START(settings),  START(call_names)};
+enum {
+    TABLE_COUNT = sizeof TABLES / sizeof *TABLES,
+    REACH = 512,
+};
+
+static void reset(struct rw_segment *segment)
+{
+    for (size_t table = 0; table < TABLE_COUNT; table++)
+        memset((char *)segment + TABLES[table], 0, REACH + sizeof(struct patch));
+    segment->header = (struct rw_header){.magic = RW_SEGMENT_MAGIC,
+                                         .version = RW_SEGMENT_VERSION,
+                                         .segment_bytes = sizeof *segment,
+                                         .identity.pid = 1,
+                                         .size = 4,
+                                         .observed = 7,
+                                         .thread_count = 1,
+                                         .queue_count = 1,
+                                         .callback_count = 1,
+                                         .address_count = 1,
+                                         .connection_count = 1};
+    segment->header.identity_hash =
+        rw_hash_bytes(0, &segment->header.identity, sizeof segment->header.identity);
+    segment->threads[0] = (struct rw_thread){.tid = 1, .operation_count = 1, .recent_count = 1};
+    segment->requests[0].state = RW_REQUEST_ACTIVE;
+    segment->channels[0].owner = segment->peers[0].key = 1;
+    segment->communicators[0] = (struct rw_communicator){.id = 1, .size = 4, .range_count = 1, .sequence = 1};
+    segment->ranges[0] = (struct rw_range){0, 4, 1};
+    segment->epochs[0].key = segment->connections[0].number = 1;
+}
+
+/* Brackets pair up outside texts, and nothing inside one needs an escape that it lacks. */
+static bool is_whole(const char *json, int32_t length)
+{
+    int depth = 0;
+    bool is_in_text = false;
+    for (int32_t index = 0; index < length; index++) {
+        char next = json[index];
+        if ((unsigned char)next < ' ' || (depth == 0 && index > 0))
+            return false;
+        index += is_in_text && next == '\\';
+        is_in_text ^= next == '"';
+        depth += is_in_text ? 0 : (next == '{' || next == '[') - (next == '}' || next == ']');
+    }
+    return depth == 0 && !is_in_text;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static char output[1 << 16];
+    static struct rw_segment *segment;
+    static int fd;
+    if (!segment) {
+        fd = memfd_create("segment", MFD_CLOEXEC);
+        if (ftruncate(fd, sizeof *segment) != 0)
+            abort();
+        segment = mmap(NULL, sizeof *segment, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    }
+    reset(segment);
+    struct patch patch;
+    for (size_t at = 0; at + sizeof patch <= size; at += sizeof patch) {
+        memcpy(&patch, data + at, sizeof patch);
+        size_t offset = (size_t)(patch.offset[0] | patch.offset[1] << 8) % REACH;
+        memcpy((char *)segment + TABLES[patch.table % TABLE_COUNT] + offset, patch.bytes, sizeof patch.bytes);
+    }
+    for (int scope = RW_READ_SUMMARY; scope <= RW_READ_PROGRESS; scope++) {
+        int32_t length = rw_segment_read(fd, (enum rw_read_scope)scope, output, sizeof output);
+        if (length >= 0 ? !is_whole(output, length) : size < sizeof patch || output[0] == 0)
+            abort();
+    }
+    return 0;
+}
