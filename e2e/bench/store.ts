@@ -1,7 +1,7 @@
 /** The pages' queries on a full store, its retention, and a recording of a whole day. The runs and results are simulated. */
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { RunState } from '@rankwatch/core';
+import { formatCount, type RunState } from '@rankwatch/core';
 import type { CellResult, SweepRun } from '@rankwatch/core/sweeps';
 import { deadlockedJob, Job, seededRandom } from '@rankwatch/core/testing';
 import { createHub, packRecording } from '@rankwatch/hub';
@@ -71,7 +71,9 @@ for (let index = 0; index < RUNS; index++)
   filling.store.runs.save(numbered(index % 1000 === 0 ? large : small, index));
 filling.sweeps.catalog.ensure('nightly', 'bench');
 for (let index = 0; index < SWEEP.runs; index++) filling.store.sweeps.saveRun(...sweepRun(index));
-tell(`${RUNS} simulated runs, and ${SWEEP.runs * SWEEP.cells * SWEEP.sizes} simulated results`);
+tell(
+  `${formatCount(RUNS)} simulated runs, and ${formatCount(SWEEP.runs * SWEEP.cells * SWEEP.sizes)} simulated results`,
+);
 medianOf(
   { key: 'pruneMs', about: 'applying the retention, as each run ends', unit: 'ms' },
   repeat(7, () => timeMs(() => filling.store.runs.prune())),
@@ -121,7 +123,12 @@ for (let index = 0, count = (3 * LIMIT_MIB * MIB) / packRecording(large).length;
   );
 }
 figure(
-  { key: 'diskMiB', about: `the data folder's peak, given three times its ${LIMIT_MIB} MiB`, unit: 'MiB' },
+  {
+    key: 'diskMiB',
+    about: `the data folder's peak, given three times its ${LIMIT_MIB} MiB`,
+    unit: 'MiB',
+    target: { atMost: LIMIT_MIB },
+  },
   peakBytes / MIB,
 );
 

@@ -21,6 +21,17 @@ static void two_pairs(void)
     MPI_Ssend(&word, 1, MPI_INT, me ^ 1, 1, WORLD);
 }
 
+static void overtaking_allowed(void)
+{
+    MPI_Info hints;
+    MPI_Comm unordered;
+    MPI_Info_create(&hints);
+    MPI_Info_set(hints, "mpi_assert_allow_overtaking", "true");
+    MPI_Comm_dup_with_info(WORLD, hints, &unordered);
+    if (me < 2)
+        MPI_Ssend(&word, 1, MPI_INT, me ^ 1, 1, unordered);
+}
+
 static void wrong_communicator(void)
 {
     MPI_Comm copy;
@@ -133,6 +144,7 @@ int main(int argc, char **argv)
     } hangs[] = {
         HANG(receive_ring),
         HANG(two_pairs),
+        HANG(overtaking_allowed),
         HANG(wrong_communicator),
         HANG(wrong_tag_then_reply),
         HANG(wrong_root),

@@ -43,6 +43,7 @@ const hangs = [
     culprits: [1],
     says: /tag 3 that rank 0 waits for in MPI_Waitall/,
   },
+  { name: 'overtaking_allowed', kind: 'deadlock', culprits: [0, 1], says: /MPI_Ssend/, isSuspected: true },
   { name: 'missing_after_many_tags', kind: 'message-missing', culprits: [1], says: /tag 29999/ },
   { name: 'across_intercommunicator', kind: 'deadlock', culprits: [1, 3], says: /both in MPI_Probe/ },
   {

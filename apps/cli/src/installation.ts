@@ -23,5 +23,9 @@ export function ownCommand(): string[] {
   const isOnPath = (process.env['PATH'] ?? '')
     .split(':')
     .some((folder) => existsSync(path.join(folder, 'rankwatch')));
-  return isOnPath ? ['rankwatch'] : ['node', inDist('../bin/rankwatch.js')];
+  if (isOnPath) return ['rankwatch'];
+  // A release brings its own Node.
+  return existsSync(inDist('../bin/rankwatch'))
+    ? [inDist('../bin/rankwatch')]
+    : ['node', inDist('../bin/rankwatch.js')];
 }

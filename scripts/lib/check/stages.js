@@ -73,7 +73,8 @@ export const STAGES = [
   },
   {
     name: 'install',
-    about: 'Vitest, on the package installed from a tarball and from git (the committed HEAD)',
+    about:
+      'Vitest, on the package installed from a tarball and from git (the committed HEAD), and on the release archive',
     parts: [],
     steps: (args) => [{ name: 'install', tools: C_TOOLS, run: () => vitest('install', args) }],
   },

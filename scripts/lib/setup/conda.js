@@ -1,10 +1,13 @@
-/** What the tests take from conda-forge: MPI libraries newer than Debian's, OSU, and programs that Debian would run as services. */
+/** What is taken from conda-forge: MPI libraries newer than Debian's, OSU, programs that Debian would run as services, and the tools for a release. */
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { AS_PROGRESS, isOnPath, run } from '../commands.js';
 import { withLock } from '../lock.js';
 import { say, ScriptError } from '../script.js';
+
+export const OLDEST_GLIBC = '2.28';
+const CONDA_PLATFORM = process.arch === 'arm64' ? 'linux-aarch64' : 'linux-64';
 
 /** The tests find each environment's prefix in its variable. */
 const ENVIRONMENTS = [
@@ -27,6 +30,17 @@ const ENVIRONMENTS = [
     specs: ['docker-compose', 'nginx'],
     wantedFor: ['cluster', 'browser'],
   },
+  {
+    variable: 'RANKWATCH_RELEASE_TOOLS',
+    folder: 'release',
+    specs: [
+      `gcc_impl_${CONDA_PLATFORM}=14`,
+      `sysroot_${CONDA_PLATFORM}=${OLDEST_GLIBC}`,
+      'nodejs=22',
+      'patchelf',
+    ],
+    wantedFor: ['release', 'install'],
+  },
 ];
 
 /**
@@ -45,7 +59,7 @@ export async function setUpCondaLibraries(purposes) {
       process.env[variable] = prefix;
     } catch (error) {
       if (!(error instanceof ScriptError)) throw error;
-      say(`The tests that need ${specs.join(' and ')} from conda-forge will skip: ${error.message}.`);
+      say(`What needs ${specs.join(' and ')} from conda-forge is left out: ${error.message}.`);
       missing.push(folder);
     }
   }
@@ -61,7 +75,7 @@ function createOnce(prefix, specs) {
   const stamp = join(prefix, '.complete');
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === specs.join(' ')) return;
   if (!isOnPath('micromamba')) throw new ScriptError('micromamba is not on PATH');
-  say(`Installing ${specs.join(' and ')} from conda-forge into ${prefix}, once, to test against.`);
+  say(`Installing ${specs.join(' and ')} from conda-forge into ${prefix}, once.`);
   rmSync(prefix, { recursive: true, force: true });
   mkdirSync(join(prefix, '..'), { recursive: true });
   const channel = ['--override-channels', '--channel', 'conda-forge'];

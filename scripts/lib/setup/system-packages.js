@@ -100,7 +100,7 @@ const TABLE = [
   ['netpipe-openmpi', ['system'],             command('NPopenmpi'),       'a real benchmark to watch under Open MPI'],
   ['netpipe-mpich2',  ['system'],             command('NPmpich2'),        'a real benchmark to watch under MPICH'],
   ['gdb',             ['system'],             command('gdb'),             'takes stacks where eu-stack is missing'],
-  ['environment-modules', ['system'],         () => existsSync('/etc/profile.d/modules.sh'), 'loads the MPI installation of a test sweep'],
+  ['environment-modules', ['system', 'install'], () => existsSync('/etc/profile.d/modules.sh'), "loads a test sweep's MPI, and the release"],
   ['bsdutils',        ['system'],             command('script'),          '`script` gives a test job a terminal'],
   ['iproute2',        [...RUNS_JOBS, 'rdma'], command('ip'),              'gives test hosts, and Open MPI 5, networks of their own'],
   ['openssl',         ['system', 'browser'],  command('openssl'),         'makes a certificate for the tests of TLS'],

@@ -14,9 +14,11 @@ const FINAL_STATE =
 
 export const hasSlurm = (): boolean => isOnPath('sbatch');
 
-/** A user's own defaults for squeue and scancel could hide the job. */
+/** A user's own defaults for squeue and scancel could hide the job, and two of sbatch's would repeat it or wait for its end. */
 function slurm(program: string, words: string[]): Promise<string> {
-  const settings = Object.entries(jobEnvironment()).filter(([name]) => !/^(SQUEUE|SCANCEL)_/.test(name));
+  const settings = Object.entries(jobEnvironment()).filter(
+    ([name]) => !/^(SQUEUE_|SCANCEL_|SBATCH_(ARRAY_INX|WAIT)$)/.test(name),
+  );
   return outputOf(program, words, {
     timeoutMs: 60_000,
     remedy: 'this host has no Slurm',

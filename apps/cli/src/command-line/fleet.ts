@@ -1,4 +1,4 @@
-import { isHostName, principalSchema } from '@rankwatch/core';
+import { isHostName, parseSize, principalSchema } from '@rankwatch/core';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { AgentOptions } from '../commands/agent.ts';
 import type { DoctorOptions } from '../commands/doctor.ts';
@@ -12,8 +12,10 @@ import {
   hubUrl,
   jsonOption,
   noOpenOption,
+  parsedBy,
   portOption,
   repeated,
+  wholeNumber,
 } from './options.ts';
 
 const tokenFileOption = (): Option =>
@@ -25,6 +27,12 @@ const nameOption = (): Option =>
     throw new InvalidArgumentError('It must be a host name.');
   });
 
+function folderSize(text: string): number {
+  const bytes = parsedBy(parseSize)(text);
+  if (bytes >= 16 * 1024 ** 2 && Number.isSafeInteger(bytes)) return bytes;
+  throw new InvalidArgumentError('It must be a size from 16M up.');
+}
+
 function addServing(command: Command, usualPort: string): Command {
   return command
     .addOption(portOption(usualPort))
@@ -35,6 +43,12 @@ function addServing(command: Command, usualPort: string): Command {
     .option('--public-url <url>', 'where a proxy serves the hub', hubUrl)
     .option('--base-path <path>', 'serve under this path (default: that of --public-url)')
     .option('--allow-host <name>', 'another name to answer to; repeat for more', repeated)
+    .option(
+      '--keep-runs <count>',
+      'from now on, delete the oldest runs past this many (at first: 10000)',
+      wholeNumber(1, 10_000_000),
+    )
+    .option('--keep-size <size>', 'or past this much in the data folder (at first: 2G)', folderSize)
     .option(
       '--webhook <url>',
       'post stalls and regressions there; RANKWATCH_WEBHOOK keeps it from other users',

@@ -20,6 +20,8 @@ export interface HubOptions {
   basePath?: string;
   allowHost?: string[];
   webhook?: string;
+  keepRuns?: number;
+  keepSize?: number;
 }
 
 /** A hub on its data folder and its port, announced to this user's other commands. */
@@ -39,7 +41,8 @@ export async function startStandingHub(options: HubOptions, isBrief = false): Pr
   const tls = readTls(options);
   const webhook = readWebhook(options);
   const folder = dataFolder(options.dataDir);
-  const hub = createHub({ dataFolder: folder, log: say, examplesFolder });
+  const { keepRuns: runs, keepSize: bytes } = options;
+  const hub = createHub({ dataFolder: folder, log: say, examplesFolder, retention: { runs, bytes } });
   const servers: HubServer[] = [];
   let takeDown: (() => void) | undefined;
   async function close(): Promise<void> {

@@ -58,6 +58,8 @@ export const migrations: readonly string[] = [
      attempts INTEGER NOT NULL,
      due_at INTEGER
    ) STRICT`,
+  `CREATE TABLE retention (runs INTEGER NOT NULL, bytes INTEGER NOT NULL) STRICT;
+   INSERT INTO retention VALUES (10000, 2 << 30)`,
 ];
 
 export function migrate(database: Database, steps: readonly string[] = migrations): void {

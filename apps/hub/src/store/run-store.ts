@@ -11,12 +11,13 @@ import { z } from 'zod';
 import type { Database } from './database.ts';
 import { packRecording, unpackRecording } from './recording-file.ts';
 
-/** The oldest runs are deleted once either limit is passed. */
+/** The oldest runs are deleted once either limit is passed. The bytes are those of the whole data folder. */
 export interface Retention {
-  runs: number;
-  bytes: number;
+  runs?: number | undefined;
+  bytes?: number | undefined;
 }
-const DEFAULT_RETENTION: Retention = { runs: 10_000, bytes: 2 * 1024 ** 3 };
+/** SQLite's journal reaches 4 MiB before it is folded in, and the next run is stored before any goes. */
+const HEADROOM_BYTES = 6 * 1024 ** 2;
 
 export interface RunQuery {
   /** Null for everybody's runs. */
@@ -47,7 +48,10 @@ const listingRow = z
   .pipe(runListingSchema);
 const recordingRow = z.object({ content: z.instanceof(ArrayBuffer) });
 
-export function createRunStore(database: Database, retention = DEFAULT_RETENTION): RunStore {
+/** A limit is kept in the store, so that a command which opens that for a moment does not delete by another. */
+export function createRunStore(database: Database, { runs, bytes }: Retention = {}): RunStore {
+  if (runs !== undefined) database.run('UPDATE retention SET runs = ?', runs);
+  if (bytes !== undefined) database.run('UPDATE retention SET bytes = ?', bytes);
   return {
     save(run) {
       const { id, startedAt } = run.meta;
@@ -103,6 +107,12 @@ export function createRunStore(database: Database, retention = DEFAULT_RETENTION
         )
         .map((row) => row.id),
     prune() {
+      const [retention] = database.select(
+        z.object({ runs: z.number(), bytes: z.number(), otherBytes: z.number() }),
+        `SELECT runs, bytes, (page_count - freelist_count) * page_size - (SELECT total(recording_bytes) FROM runs) AS otherBytes
+         FROM retention, pragma_page_count, pragma_freelist_count, pragma_page_size`,
+      );
+      if (!retention) return;
       database.run(
         `DELETE FROM runs WHERE listing ->> 'status' NOT IN ('running', 'pending') AND id IN (
            SELECT id FROM (
@@ -110,7 +120,8 @@ export function createRunStore(database: Database, retention = DEFAULT_RETENTION
              FROM runs WINDOW newest AS (ORDER BY started_at DESC)
            ) WHERE position > ? OR bytes > ?)`,
         retention.runs,
-        retention.bytes,
+        // Sweeps are never deleted for room, and must not push out every run either.
+        Math.max(retention.bytes / 4, retention.bytes - retention.otherBytes - HEADROOM_BYTES),
       );
     },
   };

@@ -67,7 +67,9 @@ function openUnreserved(folder: string | null, retention?: Retention): Store {
 
 function openMigrated(file: string): Database {
   const database = openDatabase(file);
-  database.execute('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON');
+  database.execute(
+    'PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 4194304; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON',
+  );
   migrate(database);
   return database;
 }

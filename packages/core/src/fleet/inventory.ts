@@ -28,8 +28,9 @@ export const inventorySchema = z.object({
 });
 export type Inventory = z.infer<typeof inventorySchema>;
 
+/** A port is `active_defer` for the moment in which its link retrains. */
 export function isPortUp({ state }: Port): boolean {
-  return state === 'up' || state === 'active';
+  return state === 'up' || state === 'active' || state === 'active_defer';
 }
 
 export function formatRate(rateMbps: number): string {

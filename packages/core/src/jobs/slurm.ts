@@ -25,7 +25,7 @@ export const slurmOptionsSchema = z.strictObject({
   tasks: counted('number of tasks', limits.ranks),
   timeLimitMinutes: counted('time limit in minutes', MINUTES_A_YEAR),
   constraint: nameSchema
-    .regex(/^[\w.,&|*()[\]+-]+$/, 'the constraint must be features joined by & or |')
+    .regex(/^[\w.,:=!&|*()[\]+-]+$/, 'the constraint must be features joined by & or |')
     .nullable()
     .default(null),
   reservation: named('reservation'),
@@ -40,7 +40,7 @@ export const queueSchema = z.object({ jobId: nameSchema, state: nameSchema, reas
 export type Queue = z.infer<typeof queueSchema>;
 
 export function isQueued({ state }: Queue): boolean {
-  return /^(PENDING|CONFIGURING|REQUEUE)/.test(state);
+  return /^(PENDING|CONFIGURING|REQUEUE|RESV_DEL_HOLD|SPECIAL_EXIT)/.test(state);
 }
 
 /** Reads `30m` or `2h`, and Slurm's `M`, `M:S`, `H:M:S`, `D-H`, `D-H:M` and `D-H:M:S`. Rounds up to minutes, as Slurm does. */

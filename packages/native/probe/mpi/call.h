@@ -99,7 +99,7 @@ struct rw_mpi_invocation {
 };
 
 rw_mpi_handler rw_mpi_init, rw_mpi_session_init, rw_mpi_finalize, rw_mpi_opaque;
-rw_mpi_handler rw_mpi_abort, rw_mpi_create_error_handler;
+rw_mpi_handler rw_mpi_abort, rw_mpi_create_error_handler, rw_mpi_set_hint;
 rw_mpi_handler rw_mpi_access, rw_mpi_lock, rw_mpi_unlock, rw_mpi_open_epoch, rw_mpi_close_epoch;
 rw_mpi_handler rw_mpi_transfer, rw_mpi_post, rw_mpi_probe;
 rw_mpi_handler rw_mpi_start, rw_mpi_cancel, rw_mpi_request_free, rw_mpi_await;

@@ -123,3 +123,14 @@ int rw_mpi_probe(struct rw_mpi_invocation *invocation)
     }
     return rw_mpi_finish(invocation, result);
 }
+
+/* A proof takes a channel's messages to match in the order of their sends, which this hint lets a library
+ * give up. */
+int rw_mpi_set_hint(struct rw_mpi_invocation *invocation)
+{
+    int result = rw_mpi_forward(invocation);
+    if (result == 0 && strcmp((const char *)invocation->arguments[2], "mpi_assert_allow_overtaking") == 0 &&
+        strcmp((const char *)invocation->arguments[3], "false") != 0)
+        rw_segment_note_gap(invocation->writer->segment, RW_GAP_UNTRACKED_CALL);
+    return result;
+}

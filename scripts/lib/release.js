@@ -1,0 +1,81 @@
+/** scripts/release */
+import { chmodSync, cpSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { buildParts } from './assemble/parts.js';
+import { dist, root, scratch } from './checkout.js';
+import { AS_PROGRESS, run } from './commands.js';
+import { make, nativePackage } from './make.js';
+import { readManifest } from './manifest.js';
+import { binariesIn, loadingProblems } from './release/binaries.js';
+import { copyNode } from './release/node.js';
+import { runScript, say, ScriptError } from './script.js';
+import { setUpSystemPackages } from './setup/apt.js';
+import { OLDEST_GLIBC, setUpCondaLibraries } from './setup/conda.js';
+import { installNodePackages } from './setup/node-packages.js';
+
+const HELP = `Usage: scripts/release [FOLDER]
+
+Makes one archive with Node, the built libraries and a modulefile, in FOLDER or else in build/, and prints its path.
+Unpacked anywhere, it runs on Linux with glibc ${OLDEST_GLIBC} or newer, and needs no network and no compiler.
+Its tools come from conda-forge, with micromamba.
+
+Example: tar -xf "$(scripts/release)" -C /shared/apps`;
+
+const COPIED = ['bin', 'deploy', 'docs', 'examples', 'LICENSE', 'package.json', 'README.md'];
+
+await runScript(async ([folder = scratch, ...rest]) => {
+  if ([folder, ...rest].includes('--help')) return console.log(HELP);
+  if (rest.length > 0 || folder.startsWith('-'))
+    throw new ScriptError('it takes only a folder for the archive', 2);
+  setUpSystemPackages(['build']);
+  await setUpCondaLibraries(['release']);
+  const tools = process.env.RANKWATCH_RELEASE_TOOLS;
+  if (!tools) throw new ScriptError('a release cannot be made without those tools');
+  await installNodePackages();
+  await buildParts(['cli', 'web']);
+
+  const name = `rankwatch-${readManifest(root).version}-linux-${process.arch}`;
+  const staging = join(scratch, 'release');
+  rmSync(staging, { recursive: true, force: true });
+  assemble(tools, join(staging, name));
+  const problems = loadingProblems(staging, OLDEST_GLIBC);
+  if (problems.length > 0)
+    throw new ScriptError(`the archive would not run everywhere:\n${problems.join('\n')}`);
+  say(
+    `None of its ${binariesIn(staging).length} binaries needs more of the system than glibc ${OLDEST_GLIBC}.`,
+  );
+
+  const archive = resolve(folder, `${name}.tar.gz`);
+  mkdirSync(folder, { recursive: true });
+  const forEverybody = ['--owner=0', '--group=0', '--numeric-owner', '--mode=u+w,go+rX,go-w'];
+  run(
+    'tar',
+    ['--create', '--gzip', '--file', archive, ...forEverybody, '--directory', staging, name],
+    AS_PROGRESS,
+  );
+  rmSync(staging, { recursive: true });
+  console.log(archive);
+});
+
+/**
+ * @param {string} tools
+ * @param {string} target
+ */
+function assemble(tools, target) {
+  for (const name of COPIED) cpSync(join(root, name), join(target, name), { recursive: true });
+  cpSync(dist, join(target, 'dist'), { recursive: true, filter: (path) => path !== join(dist, 'native') });
+  cpSync(join(import.meta.dirname, 'release/launcher.sh'), join(target, 'bin/rankwatch'));
+  chmodSync(join(target, 'bin/rankwatch'), 0o755);
+  copyNode(tools, join(target, 'node'));
+
+  const native = join(target, 'dist/native');
+  const compiler = readdirSync(join(tools, 'bin')).find((name) => name.endsWith('-linux-gnu-gcc')) ?? 'gcc';
+  // Of this system's headers only libfabric's are found, since the old system's come first.
+  make(
+    `CC=${join(tools, 'bin', compiler)} -idirafter /usr/include`,
+    'CFLAGS=-O2',
+    'OBJECTS=build/portable',
+    `OUT=${relative(nativePackage, native)}`,
+  );
+  for (const file of binariesIn(native)) run(join(tools, 'bin/patchelf'), ['--remove-rpath', file]);
+}
