@@ -65,8 +65,8 @@ figure({ key: 'ranks', about: 'ranks' }, runs * runSize);
 
 let [list, page]: [RunListing[], RunView | undefined] = [[], undefined];
 const unsubscribe = [
-  subscribe<RunListing[]>(hub, 'runs.followList', {}, (view) => (list = view)),
-  subscribe<RunView>(hub, 'runs.follow', { id: 'simulated0' }, (view) => (page = view)),
+  subscribe(hub, 'runs.followList', {}, (view) => (list = view)),
+  subscribe(hub, 'runs.follow', { id: 'simulated0' }, (view) => (page = view)),
 ];
 /** The overview is open, and so is the first run's page. */
 const screensOf = (run: number) => [

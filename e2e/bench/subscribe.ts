@@ -1,11 +1,11 @@
 import { WebSocket } from 'ws';
 
 /** Follows a view as the dashboard does. Returns a function that ends that. */
-export function subscribe<View>(
+export function subscribe(
   hub: { url: string; token: string },
   path: string,
   input: object | undefined,
-  onView: (view: View) => void,
+  onView: (view: never) => void,
 ): () => void {
   const socket = new WebSocket(`${hub.url.replace(/^http/, 'ws')}/trpc`, {
     headers: { authorization: `Bearer ${hub.token}` },
@@ -16,7 +16,7 @@ export function subscribe<View>(
   socket.on('message', (frame: Buffer) => {
     if (String(frame) === 'PING') return socket.send('PONG');
     const { result, error } = JSON.parse(String(frame)) as {
-      result?: { type: string; data: View };
+      result?: { type: string; data: never };
       error?: Error;
     };
     if (error) throw new Error(`${path}: ${error.message}`);

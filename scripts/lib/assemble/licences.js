@@ -30,7 +30,7 @@ export function recordLicences(part, sources) {
  * @param {string[]} sources
  * @returns {string[]} a Markdown section for each package that any of them belongs to
  */
-export function noticesFor(sources) {
+function noticesFor(sources) {
   const folders = new Set(sources.flatMap((file) => PACKAGE_FOLDER.exec(file)?.[0] ?? []));
   return [...folders].map(noticeFor);
 }

@@ -12,7 +12,7 @@ export interface Topology {
 }
 
 /** Reads `0-3,8`. */
-export function parseCpuList(text = ''): number[] {
+function parseCpuList(text = ''): number[] {
   return [...text.matchAll(/(\d+)(?:-(\d+))?/g)].flatMap(([, first, last = first]) =>
     Array.from({ length: Number(last) - Number(first) + 1 }, (_, index) => Number(first) + index),
   );

@@ -83,7 +83,7 @@ function fileLockHolder(pid: number, descriptor: number): SystemCall['holder'] {
 }
 
 /** A lock on an open file, rather than a process's, is listed with the pid -1. */
-export function findLockHolder(locks: string, waiter: number, inode: string | undefined): number | undefined {
+function findLockHolder(locks: string, waiter: number, inode: string | undefined): number | undefined {
   let holder = -1;
   for (const [, arrow, pid, own] of locks.matchAll(
     /^\d+:\s+(->)?\s*\S+\s+\S+\s+\S+\s+(-?\d+) \w+:\w+:(\d+)/gm,

@@ -60,7 +60,7 @@ export interface RunPlace {
 }
 
 /** The name that ranks are given. Each adds its host's, in case hosts share the user's folder. */
-export const runName = ({ runId, tag }: Omit<RunPlace, 'isAdoptable'>): string => `run-${runId}-${tag}`;
+const runName = ({ runId, tag }: Omit<RunPlace, 'isAdoptable'>): string => `run-${runId}-${tag}`;
 
 export const runFolderOf = (userFolder: string, place: Omit<RunPlace, 'isAdoptable'>): string =>
   path.join(userFolder, `${runName(place)}@${hostname()}`);

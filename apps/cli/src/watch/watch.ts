@@ -10,6 +10,7 @@ import {
   type RunMeta,
 } from '@rankwatch/core';
 import { nativeFolder, version } from '../installation.ts';
+import { keepHeapSmall } from '../memory.ts';
 import { findAllocation, ownHost } from '../nodes/allocation.ts';
 import { say } from '../output/say.ts';
 import { createAbortRule } from '../own-run/abort-rule.ts';
@@ -95,6 +96,7 @@ export class Watch {
     await this.#startDiagnosis().catch((error: unknown) =>
       say(`the job is not diagnosed: ${messageOf(error)}`),
     );
+    keepHeapSmall(this.#others.startsAgents ? 'hub' : 'agent');
     const timers = [setInterval(() => this.#look(), LOOK_EVERY_MS)];
     if (this.#keep) timers.push(setInterval(() => this.#save(), SAVE_EVERY_MS));
     const { status, failure, wasKilled } = await this.#job.exited;

@@ -38,7 +38,7 @@ export const routeSchema = z.object({
 });
 export type Route = z.infer<typeof routeSchema>;
 
-export const benchRankSchema = z.object({
+const benchRankSchema = z.object({
   rank: rankSchema,
   /** Null where it is not pinned. */
   cpu: countSchema.nullable(),
@@ -48,7 +48,7 @@ export const benchRankSchema = z.object({
 });
 export type BenchRank = z.infer<typeof benchRankSchema>;
 
-export const benchFailureSchema = z.object({
+const benchFailureSchema = z.object({
   rank: rankSchema.nullable(),
   /** The rank that `rank` could not deal with. */
   peer: rankSchema.nullable(),
@@ -59,7 +59,7 @@ export const benchFailureSchema = z.object({
 export type BenchFailure = z.infer<typeof benchFailureSchema>;
 
 /** What is wrong with a host itself: it could not take part, or its ports counted errors during the run. */
-export const hostFaultSchema = z.object({
+const hostFaultSchema = z.object({
   host: nameSchema,
   kind: z.enum(['absent', 'errors']),
   text: textSchema,

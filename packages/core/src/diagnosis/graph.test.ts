@@ -36,7 +36,7 @@ function graphOf(nodes: Set<Node>) {
       until,
       edges.map((to) => (to.id < 0 ? list.length : to.id)),
     );
-  return { graph, named: (numbers: number[]) => new Set(numbers.map((id) => list[id]!)) };
+  return { graph, named: (numbers: number[]) => new Set(numbers.map((id) => list[id])) };
 }
 
 function stuckByBruteForce(nodes: Set<Node>): Set<Node> {

@@ -59,7 +59,7 @@ export function sizeName(bytes: number | null): string {
   return bytes === null ? 'a message' : formatBytes(bytes);
 }
 
-export function peerName(peer: number | null): string {
+function peerName(peer: number | null): string {
   return peer === null || peer === ANY ? 'any rank' : `rank ${peer}`;
 }
 

@@ -76,7 +76,7 @@ export function suspectStances(observation: Observation): (rank: number) => Stan
  * The threads outside MPI that the rank's waiting threads may be waiting out. A thread on a lock waits for
  * another thread, and an idle one that never called MPI belongs to some pool.
  */
-export function workingThreads(detail: RankDetail): OutsideThread[] {
+function workingThreads(detail: RankDetail): OutsideThread[] {
   if (detail.threadLevel !== 'multiple') return [];
   return (detail.outsideThreads ?? []).filter(
     ({ activity, usesMpi }) =>

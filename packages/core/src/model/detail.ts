@@ -60,7 +60,7 @@ export const communicatorSchema = z.object({
 export type Communicator = z.infer<typeof communicatorSchema>;
 
 /** Sends count when posted, receives when they complete. A channel has one row for each thread that used it. */
-export const channelSchema = z.object({
+const channelSchema = z.object({
   comm: nameSchema,
   peer: rankSchema,
   tag: z.int32().min(0),
@@ -74,7 +74,7 @@ export const channelSchema = z.object({
 export type Channel = z.infer<typeof channelSchema>;
 
 /** What is left of one peer's evicted channels. Tags outside the bounds are still counted exactly. */
-export const foldedPeerSchema = z.object({
+const foldedPeerSchema = z.object({
   peer: rankSchema,
   sent: countSchema,
   received: countSchema,
@@ -86,7 +86,7 @@ export const foldedPeerSchema = z.object({
 export type FoldedPeer = z.infer<typeof foldedPeerSchema>;
 
 /** Ways in which the tables are incomplete. */
-export const gapSchema = z.enum([
+const gapSchema = z.enum([
   'threads-overflow',
   'requests-overflow',
   'peers-overflow',
@@ -100,7 +100,7 @@ export const gapSchema = z.enum([
 export type Gap = z.infer<typeof gapSchema>;
 
 /** A lock, or the epochs of `MPI_Win_start` or `MPI_Win_post` with one peer. It is open while `opened` is ahead. */
-export const epochSchema = z.object({
+const epochSchema = z.object({
   kind: z.enum(['shared-lock', 'exclusive-lock', 'access', 'exposure']),
   window: nameSchema,
   /** `ANY` for a lock on every member. */

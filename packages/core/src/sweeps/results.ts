@@ -13,7 +13,7 @@ const unitSchema = z.enum(['us', 'MB/s', 'msg/s']);
 const valuesSchema = z.record(z.string(), z.string());
 
 /** One launch of one cell. `refused`: no host would start it. */
-export const trialSchema = z.object({
+const trialSchema = z.object({
   run: z.string().nullable(),
   outcome: z.enum(['passed', 'hung', 'failed', 'refused']),
   sentence: z.string(),
@@ -24,7 +24,7 @@ export const trialSchema = z.object({
 export type Trial = z.infer<typeof trialSchema>;
 
 /** What a cell ran on. Only results of equal `hardware` are compared. */
-export const contextSchema = z.object({
+const contextSchema = z.object({
   hardware: z.string(),
   hosts: z.string(),
   library: z.string(),

@@ -2,7 +2,7 @@ import { formatSizes } from '../formats/sizes.ts';
 import { countOf, formatBytes, formatFigure } from '../formats/units.ts';
 import { failureRateOf, isUnderWay, type CellResult, type Regression, type SweepRun } from './results.ts';
 
-export const formatShare = (share: number): string => `${Math.round(100 * share)}%`;
+const formatShare = (share: number): string => `${Math.round(100 * share)}%`;
 
 export type CellState = 'pending' | 'passed' | 'flaky' | 'hung' | 'failed';
 
