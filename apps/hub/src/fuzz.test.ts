@@ -72,7 +72,9 @@ function conversationOf([{ meta }, ...events]: (typeof recordings)[number]): unk
   const facts = events.filter(({ type }) => ['world', 'bench', 'bench-news', 'warning'].includes(type));
   const samples = events
     .filter(({ type }) => type === 'samples')
-    .map((each) => ({ type: 'samples', run, samples: each }));
+    .map((each) =>
+      JSON.parse(Buffer.from(core.encodeMessage({ type: 'samples', run, samples: each })).toString()),
+    );
   const hello = { type: 'hello', protocol: core.PROTOCOL_VERSION, host: 'n1', version: '' };
   return [
     hello,

@@ -48,10 +48,11 @@ test('a field that a later release adds is dropped', () => {
 
 describe('garbage', () => {
   test.each([
-    ['run', { type: 'samples', run: '../etc', samples }],
+    ['run', { type: 'close', run: '../etc' }],
     ['seq', { type: 'facts', run, seq: 0, facts: [] }],
     ['host', { type: 'hello', protocol: 1, host: 'n'.repeat(limits.nameLength + 1), version: '' }],
-    ['samples.clockMs', { type: 'samples', run, samples: { ...samples, clockMs: NaN } }],
+    ['samples.clockMs', { type: 'samples', run, samples: { ...samples, summaries: [], clockMs: NaN } }],
+    ['samples.summaries.0', { type: 'samples', run, samples: { ...samples, summaries: [[-1]] } }],
     [
       'facts.0.size',
       {

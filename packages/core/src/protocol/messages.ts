@@ -6,6 +6,7 @@ import { messageOf, parseAs, RankwatchError } from '../model/error.ts';
 import { limits } from '../model/limits.ts';
 import { benchPlanSchema, factSchema, runMetaSchema, samplesSchema } from '../model/run.ts';
 import { countSchema, nameSchema, rankSchema, runIdSchema, textSchema } from '../model/scalars.ts';
+import { rowOf, summaryOf } from './summary-rows.ts';
 
 export const PROTOCOL_VERSION = 1;
 export const AGENT_PATH = '/agent';
@@ -57,7 +58,9 @@ const agentMessageSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('samples'),
     run: runIdSchema,
-    samples: samplesSchema,
+    samples: samplesSchema.extend({
+      summaries: z.custom<unknown[]>(Array.isArray).transform((rows) => rows.map(summaryOf)),
+    }),
     /** Set by a sender that passes on what other hosts have told it. */
     of: z.object({ host: nameSchema.min(1), silent: z.boolean() }).optional(),
   }),
@@ -142,7 +145,11 @@ const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
 
 /** A frame is JSON, which the engine itself reads faster than a library reads any binary form. */
 export function encodeMessage(message: AgentMessage | HubMessage): Uint8Array {
-  return encoder.encode(JSON.stringify(message));
+  const sent =
+    message.type === 'samples'
+      ? { ...message, samples: { ...message.samples, summaries: message.samples.summaries.map(rowOf) } }
+      : message;
+  return encoder.encode(JSON.stringify(sent));
 }
 
 export function decodeAgentMessage(frame: Uint8Array): AgentMessage {
