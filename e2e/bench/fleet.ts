@@ -36,7 +36,7 @@ if (![runs, stalls, hostsPerRun, ranksPerHost].every((count) => Number.isInteger
 }
 const runSize = hostsPerRun * ranksPerHost;
 /** Far below the usual minute, so that all the tables of a stall come just before its threshold. */
-const stallAfterMs = runSize > 2048 ? 10_000 : 3000;
+const stallAfterMs = runSize > 2048 ? 10_000 : 4000;
 
 let hub = await sandbox.up();
 const simulators = repeat(Math.ceil((runs * hostsPerRun) / AGENTS_A_PROCESS), () => {

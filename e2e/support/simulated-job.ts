@@ -1,5 +1,5 @@
 /** A job larger than this machine can run: made-up ranks behind the agent's own uplink, one connection a host. */
-import { dialHub, RunFeed, Uplink } from '@rankwatch/agent';
+import { dialHub, RunFeed, SamplePace, Uplink } from '@rankwatch/agent';
 import type { RankSummary, RunMeta } from '@rankwatch/core';
 import { RankScript } from '@rankwatch/core/testing';
 import { until } from './until.ts';
@@ -28,6 +28,7 @@ interface Host {
   index: number;
   feed: RunFeed;
   uplink: Uplink;
+  pace: SamplePace;
   hangUp: () => void;
   timer: NodeJS.Timeout;
   /** What it has told of the present stall. */
@@ -136,7 +137,15 @@ export class SimulatedJob {
         onProblem: () => {},
       });
       const timer = setInterval(() => this.#sample(host), SAMPLE_EVERY_MS);
-      const host: Host = { index, feed, uplink, hangUp, timer, told: 'nothing' };
+      const host: Host = {
+        index,
+        feed,
+        uplink,
+        pace: new SamplePace(this.meta.stallAfterMs),
+        hangUp,
+        timer,
+        told: 'nothing',
+      };
       this.#hosts.push(host);
     });
   }
@@ -146,7 +155,8 @@ export class SimulatedJob {
     const [{ own, world }, stall, clockMs] = [host.feed, this.#stall, this.#clockMs];
     const due = stall && clockMs - stall.sinceMs >= TABLES_AFTER_MS ? 'tables' : 'summaries';
     own.clockMs = clockMs;
-    if (world > 0 && (!stall || host.told !== due)) {
+    host.pace.beginSample(ranksPerHost);
+    if (world > 0 && (stall ? host.told !== due : !host.pace.mayRest(true, 0))) {
       for (let rank = host.index * ranksPerHost; rank < (host.index + 1) * ranksPerHost; rank++) {
         const stuck = stall?.script(this.#pastOf(rank, stall.sinceMs, due === 'tables'), rank);
         own.putSummary(stuck?.summary ?? this.#busy(rank, clockMs));

@@ -14,6 +14,7 @@ export {
 export { isOnPath, outputOf } from './host/tools.ts';
 export { readOrder, readWishes, writeStatus } from './jobs/job-folder.ts';
 export { awaitEnd, endProcesses } from './runs/end-processes.ts';
+export { SamplePace } from './runs/sample-pace.ts';
 export type { WatchedRun } from './runs/watched-run.ts';
 export { openUserFolder } from './segments/folder.ts';
 export { standBy, type StandingAgent } from './stand-by.ts';
