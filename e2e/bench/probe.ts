@@ -86,8 +86,8 @@ for (const mpi of [openMpi, mpich]) {
 
 const target = { atMost: 1.01 };
 if (isChosen('hpcc')) {
-  const command = () => launch(openMpi, 2, ...prepareHpcc(sandbox.folder, { ranks: 2, order: 1500 }));
-  await compare({ about: 'hpcc, the whole command', target }, 9, command, async (job, startedAt) => {
+  const command = () => launch(openMpi, 2, ...prepareHpcc(sandbox.folder, { ranks: 2, order: 3200 }));
+  await compare({ about: 'hpcc, the whole command', target }, 7, command, async (job, startedAt) => {
     await job.exited;
     return hpccOutput(sandbox.folder).includes('Success=1') ? (performance.now() - startedAt) / 1000 : NaN;
   });

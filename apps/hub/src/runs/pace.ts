@@ -1,7 +1,7 @@
 import type { RunState } from '@rankwatch/core';
 
 /** Up to this many ranks, any work on a run takes a few milliseconds, and is done at once. */
-const SMALL_RUN = 1024;
+const SMALL_RUN = 128;
 const REST_PER_WORK = 4;
 
 /** Holds one kind of work on a large run to a fifth of the hub's time, so that agents and pages are still answered. */
