@@ -3,14 +3,16 @@ import { raisesAlarm, seededRandom, shareFound } from '@rankwatch/core/testing';
 import { repeat, shareOf, tell } from './figures.ts';
 
 const STEPPED_SWEEPS = 40;
-const CLEAN_SWEEPS = 3000;
+const CLEAN_SWEEPS = 6000;
+/** Not one that the thresholds were chosen on, which would flatter them. */
+const SEED = 20_261;
 
 for (const [runsBefore, spikes] of [
   [30, 2],
   [30, 5],
   [15, 2],
 ] as const) {
-  const simulation = { random: seededRandom(2), runsBefore, spikeRate: spikes / 100 };
+  const simulation = { random: seededRandom(SEED), runsBefore, spikeRate: spikes / 100 };
   const key = `${runsBefore}Runs${spikes}PercentSpikes`;
   tell(`Simulated: 3% noise, ${spikes}% spikes, ${runsBefore} runs of history`);
   const found = repeat(STEPPED_SWEEPS, () => Math.round(100 * shareFound(simulation)));

@@ -141,9 +141,9 @@ describe('scripts/test', () => {
     expect(status).toBe(1);
   });
 
-  test('without micromamba, says which tests will skip', () => {
+  test('without micromamba, says what is left out', () => {
     expect(machine(tools).run('scripts/test', 'system').said).toMatch(
-      /mpich=5 .* will skip: micromamba is not on PATH/,
+      /mpich=5 .* is left out: micromamba is not on PATH/,
     );
   });
 

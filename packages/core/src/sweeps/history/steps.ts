@@ -1,7 +1,7 @@
 /**
  * Finds where the level of a series changes for good. Values are logarithms, and larger is slower. Each is taken to be
  * normal noise around the level, or now and then a spike that may be anywhere, and a step is held against no step by
- * their likelihoods. A spike thus costs either side the same, however large it is. docs/sweeps.md has the measured rates.
+ * their likelihoods. A spike thus costs either side the same, however large it is. docs/performance.md has the measured rates.
  */
 import { mean, percentile } from '../../statistics/summary.ts';
 
