@@ -48,7 +48,8 @@ export async function attach(pid: number | undefined, options: AttachOptions): P
   const survey = surveyJob(ranks, options.full);
   if (options.json) return printJson({ ...survey, notes: [...problems, ...survey.notes] });
   print(...surveyLines(survey, problems, pid !== undefined && !hosts));
-  say('the odd ranks out may be victims; under `rankwatch watch` the job would show who waits for whom');
+  const caution = survey.oddRanks.length > 0 ? 'the odd ranks may be victims; ' : '';
+  say(`${caution}under \`rankwatch watch\` the job would show who waits for whom`);
 }
 
 async function inspectProcess(pid: number, { hosts = [], rsh }: AttachOptions): Promise<Answers> {
