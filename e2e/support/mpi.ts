@@ -62,8 +62,8 @@ function installation(name: string, path: (tool: string) => string, compiler = '
   return { name, mpicc, mpifort: path('mpifort'), mpirun, prefix: [], tools: [mpicc, mpirun] };
 }
 
-/** Open MPI 5's launcher refuses loopback while the host has any other interface, so it gets a namespace with none. */
-function isolated(mpi: Mpi): Mpi {
+/** In a network namespace of its own, which has only loopback. */
+export function isolated(mpi: Mpi): Mpi {
   const prefix = ['unshare', '--map-root-user', '--net', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
   return { ...mpi, prefix, tools: [...mpi.tools, 'unshare', 'ip'] };
 }
@@ -73,6 +73,7 @@ const inPrefix = (variable: string) => (tool: string) =>
 
 export const openMpi = installation('Open MPI', (tool) => `${tool}.openmpi`);
 export const mpich = installation('MPICH', (tool) => `${tool}.mpich`);
+/** Its launcher refuses loopback while the host has any other interface. */
 export const openMpi5 = isolated(installation('Open MPI 5', inPrefix('RANKWATCH_TEST_OPENMPI5')));
 export const mpich5 = installation('MPICH 5', inPrefix('RANKWATCH_TEST_MPICH5'));
 export const standardAbi = installation('the standard ABI', inPrefix('RANKWATCH_TEST_MPICH5'), 'mpicc_abi');

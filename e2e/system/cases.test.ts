@@ -1,7 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { casesFolder, compileCase, launch, mpich, mpich5, openMpi, openMpi5 } from '../support/mpi.ts';
+import {
+  casesFolder,
+  compileCase,
+  isolated,
+  launch,
+  mpich,
+  mpich5,
+  openMpi,
+  openMpi5,
+} from '../support/mpi.ts';
 import { requireTools } from '../support/tools.ts';
 import { test } from './fixture.ts';
 
@@ -42,9 +51,11 @@ describe.for([openMpi, mpich, openMpi5, mpich5])('under $name', { concurrent: tr
   test.for(ending('hangs'))(
     '$name is named',
     async ({ name, file, ranks, kinds, culprits, acceptable }, { sandbox, skip }) => {
-      requireTools(skip, ...mpi.tools, mpi.mpifort);
+      // It filters its own TCP sockets, which newer kernels allow only to the owner of the network.
+      const placed = name === 'transport_blackhole' ? isolated(mpi) : mpi;
+      requireTools(skip, ...placed.tools, mpi.mpifort);
       const proof = proofs[name];
-      const job = launch(mpi, ranks, compileCase(mpi, file, sandbox.folder));
+      const job = launch(placed, ranks, compileCase(mpi, file, sandbox.folder));
       const { status, report, stderr } = await sandbox.watch(job, [
         '--stall-after',
         '3s',

@@ -82,6 +82,17 @@ describe.for([
   });
 });
 
+test.for([
+  { how: 'in several frames', sizes: '12345,12346' },
+  { how: 'by rendezvous', sizes: '12345,1M' },
+])('the size boundary is exact for a message sent $how', async ({ sizes }, { sandbox }) => {
+  const words = `latency --transport shm --drill size-boundary --drill-above 12345 --iterations 5 --timeout 1s`;
+  const bench = sandbox.rankwatch(['bench', ...words.split(' '), '--sizes', sizes]);
+
+  expect(await bench.exited, bench.stderr).toBe(1);
+  expect(bench.stdout.match(/(?<=^ +)\d+/gm)).toEqual(['12345']);
+});
+
 test('a recording gives a Markdown report, and opens as far as it goes when it is cut off', async ({
   sandbox,
 }) => {

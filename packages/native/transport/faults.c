@@ -4,7 +4,7 @@
 #include "transport/socket.h"
 
 #include <errno.h>
-#include <linux/filter.h>
+#include <netinet/in.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,9 +21,11 @@ static uint32_t largest_delivered = LARGEST_DELIVERED_BYTES;
 static enum rw_status lose_large_messages(struct rw_link *link, const struct rw_frame *frame,
                                           const struct iovec *parts, int part_count)
 {
-    bool is_lost = frame->type == RW_FRAME_MORE ||
-                   (frame->type == RW_FRAME_MESSAGE && frame->extent > largest_delivered);
-    return is_lost ? RW_OK : sound_ops->send(link, frame, parts, part_count);
+    bool begins_message = frame->type == RW_FRAME_MESSAGE || frame->type == RW_FRAME_OFFER;
+    uint32_t message_bytes = begins_message ? frame->extent : 0;
+    if (frame->type == RW_FRAME_MORE)
+        message_bytes = link->endpoint->outbox.first->message_bytes;
+    return message_bytes > largest_delivered ? RW_OK : sound_ops->send(link, frame, parts, part_count);
 }
 
 void rw_fault_afflict_transport(struct rw_transport *transport)
@@ -39,14 +41,17 @@ void rw_fault_afflict_transport(struct rw_transport *transport)
     transport->ops = &faulty_ops;
 }
 
-/* A filter of the socket's own needs no rights, and the kernel then retransmits as it would to a dead link.
+/*
+ * The socket takes only packets that were sent with the highest hop limit, which none is. Its peers then
+ * retransmit as they would to a dead link. Unlike a socket filter, this needs no rights on any kernel.
  */
-void rw_fault_afflict_socket(const struct rw_core *core, int socket)
+bool rw_fault_afflict_socket(const struct rw_core *core, int socket, int family)
 {
-    struct sock_filter drop_all[] = {BPF_STMT(BPF_RET | BPF_K, 0)};
-    if (core->options.fault == RW_FAULT_UNREACHABLE_PEER && socket >= 0)
-        setsockopt(socket, SOL_SOCKET, SO_ATTACH_FILTER, &(struct sock_fprog){1, drop_all},
-                   sizeof(struct sock_fprog));
+    int hops = UINT8_MAX;
+    if (core->options.fault != RW_FAULT_UNREACHABLE_PEER)
+        return true;
+    return family == AF_INET6 ? setsockopt(socket, IPPROTO_IPV6, IPV6_MINHOPCOUNT, &hops, sizeof hops) == 0
+                              : setsockopt(socket, IPPROTO_IP, IP_MINTTL, &hops, sizeof hops) == 0;
 }
 
 enum rw_verdict rw_fault_answer_misdelivered(struct rw_core *core, const struct rw_hello *hello,

@@ -7,8 +7,8 @@
 /* Once a transport is open. */
 void rw_fault_afflict_transport(struct rw_transport *transport);
 
-/* Each socket on which a rank listens or dials. */
-void rw_fault_afflict_socket(const struct rw_core *core, int socket);
+/* Each socket on which a rank listens or dials. Returns false, with errno, if the fault cannot be had. */
+bool rw_fault_afflict_socket(const struct rw_core *core, int socket, int family);
 
 /* In place of dropping a request that is for another rank. */
 enum rw_verdict rw_fault_answer_misdelivered(struct rw_core *core, const struct rw_hello *hello,

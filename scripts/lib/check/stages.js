@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { PART_NAMES } from '../assemble/parts.js';
 import { packageCommand, root } from '../checkout.js';
-import { run } from '../commands.js';
+import { isOnPath, run } from '../commands.js';
 import { make } from '../make.js';
 import { say, ScriptError } from '../script.js';
 import { canCompile, compiler, findChromium } from '../setup/system-packages.js';
@@ -51,7 +51,7 @@ export const STAGES = [
     name: 'system',
     about: 'Vitest, on real MPI jobs under the built command',
     parts: PART_NAMES,
-    steps: (args) => [{ name: 'system', tools: C_TOOLS, run: () => vitest('system', args) }],
+    steps: (args) => [{ name: 'system', tools: C_TOOLS, run: () => vitest('system', args, asUser()) }],
   },
   {
     name: 'cluster',
@@ -87,15 +87,31 @@ export const STAGES = [
   },
 ];
 
+/** Root gives up its rights over the network, which would hide that something needs them. */
+function asUser() {
+  return process.getuid?.() === 0 && isOnPath('setpriv')
+    ? ['setpriv', '--bounding-set=-net_admin,-net_raw']
+    : [];
+}
+
 /**
  * @param {string} project
  * @param {string[]} args
+ * @param {string[]} [prefix]
  */
-function vitest(project, args) {
+function vitest(project, args, prefix = []) {
   const failures = join(mkdtempSync(join(tmpdir(), 'rankwatch-test-')), 'failures');
   const env = { ...process.env, RANKWATCH_TEST_FAILURES: failures };
+  const [command = '', ...words] = [
+    ...prefix,
+    packageCommand('vitest'),
+    'run',
+    '--project',
+    project,
+    ...args,
+  ];
   try {
-    run(packageCommand('vitest'), ['run', '--project', project, ...args], { env });
+    run(command, words, { env });
   } catch (error) {
     throw existsSync(failures) ? new ScriptError(`\n${readFileSync(failures, 'utf8').trimEnd()}`) : error;
   } finally {

@@ -42,9 +42,10 @@ static int open_socket(const struct tcp *tcp)
     if (fd < 0)
         return -1;
     setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    rw_fault_afflict_socket(tcp->base.core, fd);
     if (tcp->base.core->options.device)
         setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, tcp->interface.name, sizeof tcp->interface.name);
+    if (!rw_fault_afflict_socket(tcp->base.core, fd, tcp->interface.address.ss_family))
+        rw_close(&fd);
     return fd;
 }
 
