@@ -1,5 +1,5 @@
 import { RankwatchError } from '@rankwatch/core';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { loadLibrary } from './library.ts';
 import { nativePath } from './paths.ts';
 import {

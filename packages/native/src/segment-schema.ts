@@ -6,7 +6,7 @@ import {
   requestSchema,
   threadSchema,
 } from '@rankwatch/core';
-import { z } from 'zod';
+import * as z from 'zod';
 
 const summaryThreadSchema = threadSchema.omit({ settled: true, recent: true }).extend({
   /** Odd while the thread writes. `tid` is 0 for a thread that has exited. */

@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { portSchema, routeSchema } from '@rankwatch/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { readPorts } from '../host/ports.ts';
 import { endProcesses } from '../runs/end-processes.ts';
 import type { WatchedRun } from '../runs/watched-run.ts';

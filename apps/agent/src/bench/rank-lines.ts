@@ -1,6 +1,6 @@
 /** What a benchmark rank writes to stdout, as in packages/native/bench. */
 import { benchRowSchema, limits, pairSchema, rankSchema, routeSchema } from '@rankwatch/core';
-import { z } from 'zod';
+import * as z from 'zod';
 
 const rankLineSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('rank'), rank: rankSchema, cpu: z.number().nullable() }),

@@ -18,7 +18,7 @@ import {
   stackSchema,
   ticketSchema,
 } from '@rankwatch/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { RunFeed } from '../uplink/run-feed.ts';
 
 const ORDER = 'order.json';

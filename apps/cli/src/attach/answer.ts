@@ -1,6 +1,6 @@
 /** How `attach` and its helper on each host talk: a line of JSON in, and lines of packed JSON out. */
 import { inspectedRankSchema, jobQuerySchema } from '@rankwatch/core';
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const questionSchema = z.object({ query: jobQuerySchema, host: z.string().nullable() });
 

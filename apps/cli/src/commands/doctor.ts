@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { checkHost, type Check } from '@rankwatch/agent';
 import { messageOf, principalSchema, PROTOCOL_VERSION } from '@rankwatch/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { locateHub, type HubChoice } from '../hubs/discovery.ts';
 import { nativeFolder } from '../installation.ts';
 import { print, printJson } from '../output/say.ts';

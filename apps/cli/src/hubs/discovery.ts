@@ -4,7 +4,7 @@ import { hostname } from 'node:os';
 import path from 'node:path';
 import { identify, openUserFolder, statusOf, type HubAddress, type ProcessId } from '@rankwatch/agent';
 import { messageOf, RankwatchError } from '@rankwatch/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { writeAtomically } from '../output/files.ts';
 import { dataFolder, namedDataFolder } from './local-user.ts';
 

@@ -1,5 +1,5 @@
 import { runMetaSchema, ticketSchema } from '@rankwatch/core';
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** It holds a secret, so it travels on stdin and in the environment, and never in arguments. */
 export const ERRAND_VARIABLE = 'RANKWATCH_ERRAND';

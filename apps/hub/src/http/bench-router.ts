@@ -1,6 +1,6 @@
 import { benchResult, type BenchRequest, type BenchResult } from '@rankwatch/core';
 import { TRPCError } from '@trpc/server';
-import { z } from 'zod';
+import * as z from 'zod';
 import { follow } from './follow.ts';
 import { findMoment, momentInput, type Session } from './session.ts';
 import { operatorOnly, router, signedIn } from './trpc.ts';

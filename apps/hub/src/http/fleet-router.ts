@@ -1,5 +1,5 @@
 import { fleetHealth, nameSchema, type FleetHost } from '@rankwatch/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { follow } from './follow.ts';
 import type { Session } from './session.ts';
 import { operatorOnly, router, signedIn } from './trpc.ts';

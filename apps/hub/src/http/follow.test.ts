@@ -1,6 +1,6 @@
 import { limits } from '@rankwatch/core';
 import { expect, test } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { finding, RUN, warning, WORLD } from '../testing/samples.ts';
 import { startHub } from '../testing/served-hub.ts';
 import { PATIENCE, subscribe, type Subscription } from '../testing/sockets.ts';

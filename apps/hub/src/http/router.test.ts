@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { openDatabase } from '../store/database.ts';
 import { computing, ENDED, finding, metaOf, RUN, runOf, WORLD } from '../testing/samples.ts';
 import { startHub, type ServedHub } from '../testing/served-hub.ts';

@@ -1,5 +1,5 @@
 import type { JobRequest } from '@rankwatch/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { maySee } from '../auth/principal.ts';
 import { benchRouter } from './bench-router.ts';
 import { fleetRouter } from './fleet-router.ts';

@@ -16,7 +16,7 @@ import {
   type RunListing,
 } from '@rankwatch/core';
 import { TRPCError } from '@trpc/server';
-import { z } from 'zod';
+import * as z from 'zod';
 import { seesEveryRun } from '../auth/principal.ts';
 import { packRecording } from '../store/recording-file.ts';
 import { followRank } from './follow-rank.ts';

@@ -1,6 +1,6 @@
 import { countSchema, messageOf, runAt, runIdSchema, type RunState } from '@rankwatch/core';
 import { TRPCError } from '@trpc/server';
-import { z } from 'zod';
+import * as z from 'zod';
 import { maySee, type Principal } from '../auth/principal.ts';
 import type { Context } from './trpc.ts';
 

@@ -1,6 +1,6 @@
 import { limits, mayStop, rankSchema, stacksView, type StacksView } from '@rankwatch/core';
 import { TRPCError } from '@trpc/server';
-import { z } from 'zod';
+import * as z from 'zod';
 import { follow } from './follow.ts';
 import { audit, findMoment, findRun, momentInput, runInput, type Session } from './session.ts';
 import { router, signedIn } from './trpc.ts';

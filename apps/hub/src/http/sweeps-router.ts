@@ -9,7 +9,7 @@ import {
   sweepNameSchema,
 } from '@rankwatch/core/sweeps';
 import { TRPCError } from '@trpc/server';
-import { z } from 'zod';
+import * as z from 'zod';
 import { seesEveryRun } from '../auth/principal.ts';
 import { readDefinition } from '../sweeps/catalog.ts';
 import { importInput, importTable } from '../sweeps/imports.ts';

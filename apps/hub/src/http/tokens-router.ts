@@ -1,5 +1,5 @@
 import { isHostName, nameSchema, principalSchema, RankwatchError } from '@rankwatch/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { TokenRecord } from '../store/token-store.ts';
 import type { Session } from './session.ts';
 import { operatorOnly, router } from './trpc.ts';

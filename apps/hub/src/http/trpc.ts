@@ -1,6 +1,6 @@
 import { RankwatchError, type ErrorCode } from '@rankwatch/core';
 import { initTRPC, TRPCError, type TRPC_ERROR_CODE_KEY } from '@trpc/server';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Hub } from '../hub.ts';
 import type { Principal } from '../auth/principal.ts';
 

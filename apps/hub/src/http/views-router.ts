@@ -10,7 +10,7 @@ import {
   waitView,
   type RunState,
 } from '@rankwatch/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { followRank } from './follow-rank.ts';
 import { follow } from './follow.ts';
 import { findMoment, findRun, momentInput, runInput, type Session } from './session.ts';

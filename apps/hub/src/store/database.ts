@@ -4,7 +4,7 @@
  */
 import { messageOf, parseAs, RankwatchError } from '@rankwatch/core';
 import Libsql from 'libsql';
-import type { z } from 'zod';
+import type * as z from 'zod';
 
 type Parameter = string | number | Buffer | null;
 

@@ -1,5 +1,5 @@
 import { knownHostSchema, type KnownHost } from '@rankwatch/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Database } from './database.ts';
 
 /** Every host that has had a standing agent, so that one which stays away is missed. */

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { temporaryFolder } from '../testing/samples.ts';
 import { openDatabase, type Database } from './database.ts';
 import { migrate, migrations } from './migrations.ts';

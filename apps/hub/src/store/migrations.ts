@@ -1,5 +1,5 @@
 import { RankwatchError } from '@rankwatch/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Database } from './database.ts';
 
 /** A store's version is the number of these it has run. Append only: a released entry never changes. */

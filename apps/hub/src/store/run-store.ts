@@ -7,7 +7,7 @@ import {
   type RunListing,
   type RunState,
 } from '@rankwatch/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Database } from './database.ts';
 import { packRecording, unpackRecording } from './recording-file.ts';
 

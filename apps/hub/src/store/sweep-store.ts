@@ -8,7 +8,7 @@ import {
   type Entry,
   type SweepRun,
 } from '@rankwatch/core/sweeps';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Database } from './database.ts';
 
 const storedSweepSchema = z.object({

@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { principalSchema, type Principal } from '@rankwatch/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Database } from './database.ts';
 
 const recordSchema = principalSchema.extend({

@@ -7,7 +7,7 @@ import {
   type CellResult,
   type SweepRun,
 } from '@rankwatch/core/sweeps';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { SweepStore } from '../store/sweep-store.ts';
 import type { Sweeps } from './sweeps.ts';
 

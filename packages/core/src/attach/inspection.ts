@@ -1,5 +1,5 @@
 /** What `attach` asks of each host, and what it is told. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { socketSchema } from '../model/fabric.ts';
 import { stackSchema, systemCallSchema } from '../model/outside.ts';
 import { countSchema, nameSchema } from '../model/scalars.ts';

@@ -1,5 +1,5 @@
 /** What the ranks of a benchmark report. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { limits } from '../model/limits.ts';
 import { countSchema, nameSchema, rankSchema, textSchema } from '../model/scalars.ts';
 

@@ -1,5 +1,5 @@
 /** What somebody asks of a benchmark, and the checks that need no host. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { isHostName } from '../formats/hostlist.ts';
 import { parseSizes } from '../formats/sizes.ts';
 import { formatBytes, formatCount } from '../formats/units.ts';

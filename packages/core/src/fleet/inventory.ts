@@ -1,5 +1,5 @@
 /** What an agent tells of its host. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { limits } from '../model/limits.ts';
 import { countSchema, nameSchema } from '../model/scalars.ts';
 

@@ -1,5 +1,5 @@
 /** A run as text: a header line, then one JSON event a line. The store keeps runs in this form too. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseAs, RankwatchError } from '../model/error.ts';
 import { limits } from '../model/limits.ts';
 import { runEventSchema, runMetaSchema } from '../model/run.ts';

@@ -1,5 +1,5 @@
 /** A job is what a hub has one agent start and follow: a command, or anything that goes through Slurm. */
-import { z } from 'zod';
+import * as z from 'zod';
 import {
   benchRequestSchema,
   benchSpecSchema,

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseDuration } from '../formats/units.ts';
 import { RankwatchError } from '../model/error.ts';
 import { limits } from '../model/limits.ts';

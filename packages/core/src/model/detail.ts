@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { callbackSchema, completionQueueSchema, connectionEventSchema, socketSchema } from './fabric.ts';
 import { limits } from './limits.ts';
 import { operationSchema, peerSchema } from './operation.ts';

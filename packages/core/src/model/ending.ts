@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { wallTimeSchema } from './scalars.ts';
 
 export const endedBySchema = z.enum(['abort-on', 'signal', 'stop']);

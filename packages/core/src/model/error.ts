@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 
 export type ErrorCode =
   /** The command line or an input is wrong; the message says how. */

@@ -1,5 +1,5 @@
 /** What lies below MPI in a rank: queues, progress callbacks, connection events and sockets. Null is "not observable". */
-import { z } from 'zod';
+import * as z from 'zod';
 import { countSchema, nameSchema, rankSchema } from './scalars.ts';
 
 export const completionQueueSchema = z.object({

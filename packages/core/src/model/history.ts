@@ -1,5 +1,5 @@
 /** A run's past, as steps that each hold what changed since the one before. Times are on the history's own clock. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { rankDetailSchema } from './detail.ts';
 import { connectionEventSchema } from './fabric.ts';
 import { endedBySchema } from './ending.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { countSchema, nameSchema, rankSchema } from './scalars.ts';
 
 /** Stands for `MPI_ANY_SOURCE` as a peer and `MPI_ANY_TAG` as a tag, whatever the library's values. */

@@ -1,5 +1,5 @@
 /** What the agent sees of a rank and its host from outside. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { limits } from './limits.ts';
 import { countSchema, nameSchema, rankSchema, textSchema } from './scalars.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** Who a token speaks for. An agent token's `person` is the one host that it may report for. */
 export const principalSchema = z.object({

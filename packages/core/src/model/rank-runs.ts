@@ -1,5 +1,5 @@
 /** A set of ranks as strided runs, so that ranks dealt to hosts in blocks or in turn are equally small. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { limits } from './limits.ts';
 import { rankSchema } from './scalars.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { benchNewsSchema } from '../bench/news.ts';
 import { benchSpecSchema } from '../bench/spec.ts';
 import { jobPlanSchema, outputSchema } from '../jobs/job.ts';

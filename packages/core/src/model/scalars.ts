@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { limits } from './limits.ts';
 
 // The dashboard's security policy forbids eval, which zod would try as it builds a schema from these.

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { peerSchema, tagSchema } from './operation.ts';
 import { countSchema, nameSchema, rankSchema } from './scalars.ts';
 

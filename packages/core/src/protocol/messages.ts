@@ -1,5 +1,5 @@
 /** What agents and hubs say to each other. docs/architecture.md describes the conversation. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { inventorySchema } from '../fleet/inventory.ts';
 import { jobPlanSchema, outputSchema } from '../jobs/job.ts';
 import { messageOf, parseAs, RankwatchError } from '../model/error.ts';

@@ -1,5 +1,5 @@
 /** What an ended run comes to, as a trial of a sweep. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { benchRowSchema } from '../bench/news.ts';
 import { groupBy } from '../collections/memo.ts';
 import { formatHostlist } from '../formats/hostlist.ts';

@@ -1,5 +1,5 @@
 /** What sweeps find. The store keeps these as JSON, and `sweep run --json` writes them, so a new field needs a default. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { findingKinds } from '../model/finding.ts';
 import { limits } from '../model/limits.ts';
 import { countSchema, nameSchema, textSchema, wallTimeSchema } from '../model/scalars.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { benchmarkNames } from '../bench/benchmarks.ts';
 import { formatHostlist } from '../formats/hostlist.ts';
 import { truncate } from '../formats/text.ts';

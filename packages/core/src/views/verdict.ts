@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { BenchState } from '../bench/state.ts';
 import { nameRanks } from '../formats/ranks.ts';
 import { capitalize } from '../formats/text.ts';
