@@ -37,12 +37,11 @@ export class Links {
     Object.assign(this.#links.get(host) ?? {}, { storedSeq: undefined });
   }
 
-  acknowledge(seqOf: (host: string) => number): void {
-    for (const [host, link] of this.#links) {
-      if (link.storedSeq === seqOf(host)) continue;
-      link.storedSeq = seqOf(host);
-      link.send({ type: 'stored', run: this.#run, seq: link.storedSeq });
-    }
+  acknowledge(host: string, seq: number): void {
+    const link = this.#links.get(host);
+    if (!link || link.storedSeq === seq) return;
+    link.storedSeq = seq;
+    link.send({ type: 'stored', run: this.#run, seq });
   }
 
   /** Keeps a rank's tables coming until the returned function is called. */

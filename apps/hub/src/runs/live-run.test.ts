@@ -96,6 +96,7 @@ test('a fact is confirmed only once the store has it', () => {
   isFull = true;
   run.takeFacts('n01', 1, [WORLD, ENDED]);
   run.tick(250);
+  run.attach('n02', () => {}, 'sender');
   expect(confirmed()).toBe(0);
   isFull = false;
   run.tick(250);

@@ -116,10 +116,17 @@ export class LiveRun {
     this.links.add(host, link);
     this.#silence.heard(host);
     this.#diagnosesItself = diagnosedBy === 'hub';
-    this.#record({ type: 'cursor', host, seq: this.#cursorOf(host) });
-    this.#save();
+    // A host that comes back adds nothing to store, and after a restart all of them come at once.
+    const isBack = this.state.hostsByName.has(host);
+    const cursor = { type: 'cursor', host, seq: this.#cursorOf(host) } as const;
+    if (isBack) {
+      this.#apply(cursor);
+    } else {
+      this.#record(cursor);
+      this.#save();
+    }
     // The agent waits to hear where to resume, and the run is shown even while the store refuses it.
-    if (this.#hasUnsavedFacts) this.#acknowledge();
+    this.links.acknowledge(host, cursor.seq);
     link(this.links.focusMessage());
     if (this.#diagnosesItself && (this.#isDoomed || this.state.end?.outcome === 'failed'))
       link({ type: 'abandon', run });
@@ -239,15 +246,11 @@ export class LiveRun {
       this.#sinceSaveMs = 0;
       if (!this.#options.save(this.state)) return;
       this.#hasUnsavedFacts = false;
-      this.#acknowledge();
+      for (const host of this.links.hosts) this.links.acknowledge(host, this.#cursorOf(host));
     };
     // Whoever ends a run is about to exit.
     if (this.state.end) save();
     else this.#saving.attempt(save);
-  }
-
-  #acknowledge(): void {
-    this.links.acknowledge((host) => this.#cursorOf(host));
   }
 
   #diagnose(): void {

@@ -19,6 +19,8 @@ import { LiveRun, type LiveRunOptions } from './live-run.ts';
 const MAX_LIVE_RUNS = 4096;
 /** Stored runs kept unpacked, for the pages that have them open. */
 const CACHED_RUNS = 8;
+/** After a restart, the runs that were live stay unpacked this long, for their agents to resume. */
+const RESUME_WITHIN_MS = 30_000;
 
 export interface RegistryOptions {
   store: RunStore;
@@ -53,6 +55,8 @@ export function createRegistry({ store, log, onEvent = () => {} }: RegistryOptio
   const live = new Map<string, LiveRun>();
   const cache = new Map<string, RunState>();
   let lastFailure: string | undefined;
+  const interrupted = store.runningIds();
+  let upMs = 0;
 
   function save(state: RunState): boolean {
     try {
@@ -74,9 +78,13 @@ export function createRegistry({ store, log, onEvent = () => {} }: RegistryOptio
     const state = cache.get(id) ?? store.load(id);
     cache.delete(id);
     if (state) cache.set(id, state);
-    const [oldest] = cache.keys();
-    if (oldest !== undefined && cache.size > CACHED_RUNS) cache.delete(oldest);
+    trimCache();
     return state;
+  }
+
+  function trimCache(): void {
+    const room = CACHED_RUNS + (upMs < RESUME_WITHIN_MS ? interrupted.length : 0);
+    for (const id of cache.keys()) if (cache.size > room) cache.delete(id);
   }
 
   const find = (id: string): RunState | undefined => live.get(id)?.state ?? stored(id);
@@ -90,8 +98,8 @@ export function createRegistry({ store, log, onEvent = () => {} }: RegistryOptio
   }
 
   // Saved again as loaded, with their hosts silent: they are not running until an agent says so.
-  for (const id of store.runningIds()) {
-    const state = store.load(id);
+  for (const id of interrupted) {
+    const state = stored(id);
     if (state) save(state);
   }
 
@@ -152,6 +160,8 @@ export function createRegistry({ store, log, onEvent = () => {} }: RegistryOptio
       applyEvent(run, { type: 'note', note });
     },
     tick(elapsedMs) {
+      upMs += elapsedMs;
+      trimCache();
       for (const [id, run] of live) {
         run.tick(elapsedMs);
         if (run.isDormant) live.delete(id);
