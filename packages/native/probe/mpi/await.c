@@ -150,6 +150,12 @@ int rw_mpi_await(struct rw_mpi_invocation *invocation)
     struct await await = {.invocation = invocation, .count = count > 0 ? count : 0};
     if (count > ON_STACK)
         return run_on_heap(&await);
+    /* Programs poll one request by the million, and this copy of the code has no loops. */
+    if (count == 1) {
+        struct rw_mpi_request *request;
+        struct rw_mpi_status status;
+        return run(&(struct await){.invocation = invocation, .count = 1, .held = &request}, &status);
+    }
 
     /* Sized to the call, since user-level threads have small stacks. */
     struct rw_mpi_request *held[await.count + 1];

@@ -8,7 +8,8 @@
  */
 #define IS_FREQUENT(id)                                                                               \
     ((id) == RW_MPI_Send || (id) == RW_MPI_Recv || (id) == RW_MPI_Sendrecv || (id) == RW_MPI_Isend || \
-     (id) == RW_MPI_Irecv || (id) == RW_MPI_Wait || (id) == RW_MPI_Waitall || (id) == RW_MPI_Test)
+     (id) == RW_MPI_Irecv || (id) == RW_MPI_Wait || (id) == RW_MPI_Waitall || (id) == RW_MPI_Test ||  \
+     (id) == RW_MPI_Testany || (id) == RW_MPI_Iprobe)
 
 #define ENTRY(exported, Name, arity, is_large, shortcut)                                              \
     RW_EXPORT __attribute__((flatten)) int exported(RW_LIST(arity, RW_PARAMETER))                     \
