@@ -19,6 +19,8 @@ export type Order =
   | ['add facts']
   | ['deliver'];
 
+/** A hub at its limit takes long, and that is a figure too. */
+const DELIVERY_PATIENCE_MS = 300_000;
 const jobs: SimulatedJob[] = [];
 
 async function start({ runs, hostsPerRun: hosts, part, ...rest }: Share): Promise<void> {
@@ -36,7 +38,12 @@ for await (const line of createInterface(process.stdin)) {
   else if (order[0] === 'straggle') jobs[order[1]]!.straggle(order[2]);
   else if (order[0] === 'resume') jobs[order[1]]!.resume();
   else if (order[0] === 'add facts') for (const job of jobs) job.addFacts();
-  else await until('the hub to store every fact', () => jobs.every((job) => job.isDelivered));
+  else
+    await until(
+      'the hub to store every fact',
+      () => jobs.every((job) => job.isDelivered),
+      DELIVERY_PATIENCE_MS,
+    );
   console.log(Date.now());
 }
 process.exit();

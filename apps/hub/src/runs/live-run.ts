@@ -24,8 +24,8 @@ import { Worlds } from './worlds.ts';
 const STEP_EVERY_MS = 1000;
 /** Many jobs fail as they start, so the history takes a step at every tick until then. */
 const START_MS = 10_000;
-/** Samples alone are saved this often. Facts are saved at once. */
-const SAVE_SAMPLES_EVERY_MS = 5000;
+/** Samples alone are saved this often, or less on a hub with so many runs that it would do little else. Facts are saved at once. */
+const SAVE_SAMPLES_EVERY_MS = { atLeast: 5000, forEachRun: 100 };
 
 export interface LiveRunOptions {
   state: RunState;
@@ -186,7 +186,7 @@ export class LiveRun {
     this.links.broadcast(this.#release);
   }
 
-  tick(elapsedMs: number): void {
+  tick(elapsedMs: number, liveRuns = 1): void {
     if (this.state.end === null) {
       this.#advanceWorld();
       this.#noteSilence(elapsedMs);
@@ -194,7 +194,8 @@ export class LiveRun {
       this.#noteHistory(elapsedMs);
       this.#sinceSaveMs += elapsedMs;
     }
-    if (this.#hasUnsavedFacts || this.#sinceSaveMs >= SAVE_SAMPLES_EVERY_MS) this.#save();
+    const { atLeast, forEachRun } = SAVE_SAMPLES_EVERY_MS;
+    if (this.#hasUnsavedFacts || this.#sinceSaveMs >= Math.max(atLeast, forEachRun * liveRuns)) this.#save();
   }
 
   /** It is being ended, or is a benchmark that has failed. What its ranks do from here on is only the consequence. */

@@ -163,7 +163,7 @@ export function createRegistry({ store, log, onEvent = () => {} }: RegistryOptio
       upMs += elapsedMs;
       trimCache();
       for (const [id, run] of live) {
-        run.tick(elapsedMs);
+        run.tick(elapsedMs, live.size);
         if (run.isDormant) live.delete(id);
       }
     },
