@@ -10,6 +10,7 @@ export * from './bench/spec.ts';
 export * from './bench/state.ts';
 export * from './collections/memo.ts';
 export * from './diagnosis/diagnose.ts';
+export { joinedMembers } from './diagnosis/members.ts';
 export * from './diagnosis/post-mortem.ts';
 export * from './diagnosis/reconcile.ts';
 export * from './fleet/differences.ts';

@@ -91,6 +91,7 @@ export function describeTables(
     threadLevel,
     settings: tables.settings.split('\n').filter(Boolean).toSorted(),
     gaps,
+    untrackedCall: null,
     threads,
     requests: tables.requests.map((request) => ({
       ...request,

@@ -1,4 +1,4 @@
-import { formatCount, printable, type Communicator, type RankDetail } from '@rankwatch/core';
+import { countOf, formatCount, printable, type Communicator, type RankDetail } from '@rankwatch/core';
 
 const SHOWN_RANGES = 12;
 
@@ -9,9 +9,9 @@ export function communicatorName({ communicators }: RankDetail, id: string): str
   return printable(isUnique ? name : `${name} ${id.slice(0, 6)}`);
 }
 
-/** World ranks in communicator order: `0-63`, `1-127 step 2`. */
-export function describeMembers({ members, freed }: Communicator): string {
-  if (members === null) return freed ? 'freed' : 'too many to publish';
+/** World ranks in communicator order: `0-63`, `1-127 step 2`. Only their number where some are not known. */
+export function describeMembers({ members, freed, size }: Communicator): string {
+  if (members === null) return freed ? 'freed' : countOf(size, 'member');
   const ranges = members.slice(0, SHOWN_RANGES).map(({ first, count, stride }) => {
     const last = first + (count - 1) * stride;
     if (count === 1) return `${first}`;

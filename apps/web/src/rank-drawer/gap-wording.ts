@@ -1,6 +1,6 @@
-import type { Gap } from '@rankwatch/core';
+import { printable, type Gap, type RankDetail } from '@rankwatch/core';
 
-export const gapWording: Record<Gap, string> = {
+const WORDING: Record<Gap, string> = {
   'threads-overflow': 'More threads called MPI than the probe has room for, so some are missing here.',
   'requests-overflow': 'More requests were open than the probe has room for, so some are missing here.',
   'peers-overflow':
@@ -12,4 +12,12 @@ export const gapWording: Record<Gap, string> = {
   'untracked-call': 'This rank communicated through a call that the probe does not follow.',
   'call-failed': 'An MPI call returned an error, so the counts may be off.',
   'epochs-overflow': 'There are more locks and epochs than the probe has room for, so some are missing here.',
+  'unknown-job':
+    'Nothing shows for certain that this process and the other ranks are one MPI job, so no proof can rest on it.',
 };
+
+export function describeGap(gap: Gap, { untrackedCall }: RankDetail): string {
+  return gap === 'untracked-call' && untrackedCall
+    ? `This rank used ${printable(untrackedCall)}, which the probe does not follow, so no proof can rest on it.`
+    : WORDING[gap];
+}

@@ -4,7 +4,7 @@ import { useConnection } from '../hub/hub-client.ts';
 import { Fact } from '../ui/fact.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Channels, Communicators } from './communication-sections.tsx';
-import { gapWording } from './gap-wording.ts';
+import { describeGap } from './gap-wording.ts';
 import { TableSection } from './table-section.tsx';
 import { OpenRequests, OutsideThreads, RecentOperations, Threads } from './thread-sections.tsx';
 import { TransportSections } from './transport-sections.tsx';
@@ -26,7 +26,7 @@ export function RankTables({ view, isLive }: { view: RankView; isLive: boolean }
       )}
       {detail.gaps.map((gap) => (
         <Notice key={gap} hue="amber">
-          {gapWording[gap]}
+          {describeGap(gap, detail)}
         </Notice>
       ))}
       {/* Always one line, so that the tables of a busy rank do not jump as it comes and goes. */}

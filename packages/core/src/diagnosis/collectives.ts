@@ -2,6 +2,7 @@ import type { Communicator } from '../model/detail.ts';
 import type { Operation } from '../model/operation.ts';
 import { hostOf, stateOf } from '../state/run-state.ts';
 import { remember } from '../collections/memo.ts';
+import type { Members } from './members.ts';
 import type { Observation } from './observation.ts';
 import type { RankTables } from './tables.ts';
 
@@ -17,13 +18,18 @@ export interface Collective {
   /** Null for `MPI_Init`, which precedes every communicator. */
   communicator: Communicator | null;
   sequence: number;
-  members: number[];
-  /** Members that are not known to have entered it. */
+  members: Members;
+  /** Known members that are not known to have entered it. */
   absent: Set<number>;
   /** The absent members whose own tables say so. */
   surelyAbsent: Set<number>;
   /** Largest first. More than one is a mismatch. */
   camps: Camp[];
+}
+
+/** How many members, known or not, may not have entered it. */
+export function countMissing({ absent, members }: Collective): number {
+  return absent.size + members.unknownCount;
 }
 
 /** Surveys each collective once, however many ranks wait in it. */
@@ -54,7 +60,7 @@ function collectiveKey({ kind, comm, sequence, tag }: Operation): string {
   return kind === 'persistent-collective' ? `${comm} ${sequence} start ${tag}` : `${comm} ${sequence}`;
 }
 
-/** Returns nothing where the waiting rank could not publish the communicator's members. */
+/** Returns nothing where the waiting rank could publish neither the communicator's members nor its index. */
 function surveyCollective(
   observation: Observation,
   waiter: RankTables,
@@ -62,7 +68,7 @@ function surveyCollective(
 ): Collective | undefined {
   if (operation.comm === null) return surveyInit(observation);
   const communicator = waiter.communicator(operation.comm);
-  const members = communicator && observation.members(communicator);
+  const members = communicator && observation.members.of(communicator);
   if (!communicator || !members) return undefined;
 
   const { sequence } = operation;
@@ -70,7 +76,7 @@ function surveyCollective(
   const surelyAbsent = new Set<number>();
   const camps = new Map<string, Camp>();
   let camp: Camp | undefined;
-  for (const rank of members) {
+  for (const rank of members.known) {
     const tables = observation.tables(rank);
     const own = tables?.communicator(operation.comm);
     if (!tables || !own) {
@@ -106,8 +112,8 @@ function hasNotStarted(member: RankTables, awaited: Operation): boolean {
 
 function surveyInit(observation: Observation): Collective {
   const { run } = observation;
-  const members = observation.ranks();
-  const absent = members.filter((rank) => stateOf(run, rank) === 'starting' || !hostOf(run, rank));
+  const members = { known: observation.ranks(), unknownCount: 0 };
+  const absent = members.known.filter((rank) => stateOf(run, rank) === 'starting' || !hostOf(run, rank));
   return {
     communicator: null,
     sequence: 0,

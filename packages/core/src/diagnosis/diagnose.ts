@@ -33,7 +33,7 @@ export function diagnose(run: RunState): Diagnosis {
 
   const waitingOn = createWaiterSearch(observation, build);
   const conclude = (causes: Cause[], certainty: Conclusion['certainty']): Conclusion[] =>
-    explainAll(observation, causes).map(({ explanation, involved }) => ({
+    explainAll(observation, causes, certainty === 'suspected').map(({ explanation, involved }) => ({
       ...explanation,
       certainty,
       waiting: waitingOn(explanation.culprits, involved),

@@ -7,7 +7,7 @@ import type { Operation } from '../model/operation.ts';
 import { setupDifferences } from '../views/setup-differences.ts';
 import type { Cause } from './causes.ts';
 import type { Observation } from './observation.ts';
-import { citeFailedCalls, citeOutput } from './outside-evidence.ts';
+import { citeFailedCalls, citeGaps, citeOutput } from './outside-evidence.ts';
 import { rules } from './rules/index.ts';
 import type { Explanation } from './rules/rule.ts';
 import type { Wait } from './waits.ts';
@@ -24,7 +24,7 @@ interface Explained {
 }
 
 /** One bug can strike many separate groups of ranks. Causes of one kind at the same calls give one finding. */
-export function explainAll(observation: Observation, causes: Cause[]): Explained[] {
+export function explainAll(observation: Observation, causes: Cause[], saysWhyUnproven = false): Explained[] {
   const operations = causes.map(({ waits }) => distinctCalls(waits));
   // Source lines reach the hub rank by rank. Until all have, the same place goes by two names.
   const hasOffsets = new Set(operations.flat().map(({ site }) => OFFSET.test(site ?? '')));
@@ -51,14 +51,13 @@ export function explainAll(observation: Observation, causes: Cause[]): Explained
       const others = sortRanks(rest.flatMap(({ culprits }) => culprits));
       const more =
         others.length > 0 ? [{ text: `The same has happened to ${nameRanks(others)}.`, ranks: others }] : [];
-      return {
-        explanation: complete(observation, {
-          ...first,
-          culprits: sortRanks(first.culprits.concat(others)),
-          evidence: [...first.evidence, ...more],
-        }),
-        involved: alike.map(({ cause }) => cause.waits),
-      };
+      const culprits = sortRanks(first.culprits.concat(others));
+      const involved = alike.map(({ cause }) => cause.waits);
+      const gaps = saysWhyUnproven
+        ? citeGaps(observation, culprits.concat(involved.flat().map(({ rank }) => rank)))
+        : [];
+      const evidence = [...first.evidence, ...more, ...gaps];
+      return { explanation: complete(observation, { ...first, culprits, evidence }), involved };
     });
 }
 

@@ -1,21 +1,22 @@
-import { membersOf, type Communicator } from '../model/detail.ts';
 import { currentDetail, quietMs, stateOf, type RunState } from '../state/run-state.ts';
 import { blankList, countUp } from '../collections/lists.ts';
 import { remember } from '../collections/memo.ts';
 import { Peers } from './below/peers.ts';
+import { MemberIndex } from './members.ts';
 import { RankTables } from './tables.ts';
 
 /** A run at one moment, with indexes built as they are first needed. Valid until the run changes. */
 export class Observation {
   readonly run: RunState;
+  readonly members: MemberIndex;
   readonly #tables: (RankTables | null | undefined)[];
-  readonly #members = new Map<string, number[]>();
   #senders: Map<number, number[]> | undefined;
   #peers: Peers | undefined;
   #ranks: number[] | undefined;
 
   constructor(run: RunState) {
     this.run = run;
+    this.members = new MemberIndex(run);
     this.#tables = blankList(run.ranks.size);
   }
 
@@ -39,12 +40,6 @@ export class Observation {
   hasFinalized(rank: number): boolean {
     const state = stateOf(this.run, rank);
     return state === 'finalizing' || state === 'finished';
-  }
-
-  members(communicator: Communicator): number[] | undefined {
-    const members = this.#members.get(communicator.id) ?? membersOf(communicator) ?? undefined;
-    if (members) this.#members.set(communicator.id, members);
-    return members;
   }
 
   /** The ranks with tables that ever sent to this one. Keeps wildcard receives from costing N² in all. */

@@ -1,11 +1,12 @@
 /** Evidence that any rule may add: what the kernel, the stacks and the job's output say of some ranks. */
 import { groupBy } from '../collections/memo.ts';
 import { describeSystemCall } from '../formats/outside.ts';
-import { nameRanks } from '../formats/ranks.ts';
+import { nameRanks, sortRanks } from '../formats/ranks.ts';
 import { capitalize, printableLines, truncate } from '../formats/text.ts';
 import { shownIn, type Evidence } from '../model/finding.ts';
 import { frameLabel, pathOf, programThreads } from '../stacks/frames.ts';
 import { currentStack, hostOf } from '../state/run-state.ts';
+import { whyUnprovable } from './gaps.ts';
 import type { Observation } from './observation.ts';
 import { callAt } from './phrases.ts';
 
@@ -65,6 +66,19 @@ export function citeFailedCalls(observation: Observation, ranks: readonly number
       ? [`${callAt(failure.operation)} failed with ${failure.text || `error ${failure.code}`}`]
       : [];
   });
+}
+
+/** One line, for the first reason that any of these ranks has. A gap never closes, so old tables count. */
+export function citeGaps({ run }: Observation, ranks: readonly number[]): Evidence[] {
+  const reasonOf = (rank: number): string | undefined => {
+    const detail = run.details.get(rank)?.detail;
+    return detail && whyUnprovable(detail);
+  };
+  const unprovable = sortRanks(ranks.filter((rank) => reasonOf(rank) !== undefined));
+  const reason = unprovable[0] === undefined ? undefined : reasonOf(unprovable[0]);
+  if (!reason) return [];
+  const alike = unprovable.filter((rank) => reasonOf(rank) === reason);
+  return [{ text: `No proof can rest on ${nameRanks(alike)}: ${reason}.`, ranks: alike }];
 }
 
 export function citeOutput({ run }: Observation): Evidence[] {

@@ -112,6 +112,7 @@ describe('ranks that cannot be vouched for', () => {
     'threads-overflow',
     'call-failed',
     'peers-overflow',
+    'unknown-job',
   ])('a rank with the gap %s', (gap) =>
     expect(
       receivePair((r) => r.with({ gaps: [gap] }))
@@ -119,6 +120,14 @@ describe('ranks that cannot be vouched for', () => {
         .headlines(),
     ).toEqual(SUSPECTED),
   );
+
+  test('a suspicion says which gap forbids its proof', () => {
+    const job = receivePair((r) => r.with({ gaps: ['untracked-call'], untrackedCall: 'MPIX_Async_start' }));
+    expect(job.stall().conclusions()[0]?.evidence.at(-1)).toEqual({
+      text: 'No proof can rest on rank 1: the program used MPIX_Async_start, which the probe does not follow.',
+      ranks: [1],
+    });
+  });
 
   test.each<Gap>(['requests-overflow', 'receives-lost'])('%s forbids proofs about sends only', (gap) => {
     expect(proofs(receivePair((r) => r.with({ gaps: [gap] })))).toEqual(PROVEN);

@@ -1,24 +1,17 @@
 /** How each rank enters the wait-for graph. A proof and a suspicion differ only in whom they admit. */
-import type { Gap, RankDetail } from '../model/detail.ts';
+import type { RankDetail } from '../model/detail.ts';
 import type { OutsideThread } from '../model/outside.ts';
 import { hostOf, stateOf, type RunState } from '../state/run-state.ts';
+import { isFullyTracked } from './gaps.ts';
 import type { Observation } from './observation.ts';
 
 export type DeadEnd = 'finalized' | 'busy' | 'stopped' | 'died' | 'explained';
 /** A `free` rank may yet do anything, and so release whoever waits for it. */
 export type Stance = 'free' | 'waiting' | DeadEnd;
 
-/** With any of these, the rank may communicate in ways that its tables do not show. */
-const BLINDING_GAPS: ReadonlySet<Gap> = new Set([
-  'threads-overflow',
-  'dynamic-processes',
-  'untracked-call',
-  'call-failed',
-]);
-
 export function provableStance(observation: Observation, rank: number): Stance {
   const detail = observation.tables(rank)?.detail;
-  if (!detail || detail.gaps.some((gap) => BLINDING_GAPS.has(gap))) return 'free';
+  if (!detail || !isFullyTracked(detail)) return 'free';
   if (observation.hasFinalized(rank)) return 'finalized';
   // A thread level that is not known may be MPI_THREAD_MULTIPLE.
   const mayCallAnyTime =

@@ -58,26 +58,34 @@ export function buildWaitGraph({ observation, finder, stanceOf, certainOnly }: G
 
   function targetNode({ on, operation, rank }: Wait): number {
     if (on.type === 'rank') return rankNode(on.rank);
-    if (on.type === 'any-sender') return remember(shared, on.communicator.id, () => wildcardNode(on));
+    if (on.type === 'any-sender') return remember(shared, on.members, () => wildcardNode(on));
     if (on.type === 'library') {
-      return observation.isOverdue(rank)
+      return observation.isOverdue(rank) && !on.hasUnknownPartners
         ? remember(shared, on.partners, () => libraryNode(on.partners))
         : free;
     }
     const { collective } = on;
     const root = operation.needs === 'root' && collective.camps.length <= 1 ? operation.peer : null;
-    if (root !== null && collective.absent.has(root)) return rankNode(root);
+    // A root whose tables do not list the communicator is a member all the same.
+    if (
+      root !== null &&
+      (collective.absent.has(root) || !observation.tables(root)?.communicator(operation.comm))
+    )
+      return rankNode(root);
     return shared.get(collective) ?? remember(shared, collective, () => collectiveNode(collective));
   }
 
   function wildcardNode({ communicator, members }: Extract<Target, { type: 'any-sender' }>): number {
+    if (members.unknownCount > 0) return free;
     const countsEverySend = (rank: number): boolean => {
       const tables = observation.tables(rank);
       return (
         tables?.communicator(communicator.id) !== undefined && !tables.detail.gaps.includes('peers-overflow')
       );
     };
-    const senders = members.map((rank) => (certainOnly && !countsEverySend(rank) ? free : rankNode(rank)));
+    const senders = members.known.map((rank) =>
+      certainOnly && !countsEverySend(rank) ? free : rankNode(rank),
+    );
     return graph.add(
       'any',
       senders.filter((sender) => stances[sender] !== 'finalized'),
@@ -88,7 +96,8 @@ export function buildWaitGraph({ observation, finder, stanceOf, certainOnly }: G
     if (collective.camps.length <= 1)
       return graph.add('all', [...(certainOnly ? collective.surelyAbsent : collective.absent)].map(rankNode));
     // For a proof, no member may be able to move: what it sent next could end any of these calls.
-    const node = graph.add('any', certainOnly ? collective.members.map(rankNode) : []);
+    if (certainOnly && collective.members.unknownCount > 0) return free;
+    const node = graph.add('any', certainOnly ? collective.members.known.map(rankNode) : []);
     disagreements.set(node, collective);
     return node;
   }

@@ -3,8 +3,9 @@ import type { Communicator, Request, Thread } from '../model/detail.ts';
 import { ANY, isSend, type Operation } from '../model/operation.ts';
 import { hostOf, stateOf } from '../state/run-state.ts';
 import { lacksCallback } from './below/neglect.ts';
-import { Collectives, type Collective } from './collectives.ts';
+import { Collectives, countMissing, type Collective } from './collectives.ts';
 import { blankList, keep } from '../collections/lists.ts';
+import type { Members } from './members.ts';
 import { matchReceive, matchSend, pendingFor } from './messages.ts';
 import type { Observation } from './observation.ts';
 import { patternOf, type Pattern, type RankTables } from './tables.ts';
@@ -12,10 +13,10 @@ import { WindowWaits, type Obstacle } from './windows.ts';
 
 export type Target =
   | { type: 'rank'; rank: number; obstacle?: Obstacle }
-  | { type: 'any-sender'; communicator: Communicator; members: number[] }
+  | { type: 'any-sender'; communicator: Communicator; members: Members }
   | { type: 'collective'; collective: Collective }
   /** Every partner has done its part as far as can be seen, so the rest is up to the library. */
-  | { type: 'library'; partners: number[] };
+  | { type: 'library'; partners: number[]; hasUnknownPartners?: boolean };
 
 export interface Wait {
   rank: number;
@@ -107,11 +108,12 @@ export class WaitFinder {
       operation.peer === ANY
         ? this.#windows.epochsOf(tables, operation).map(({ peer }) => peer)
         : [operation.peer];
+    if (peers.length > 0 && !peers.includes(ANY)) return upToLibrary(peers.filter((peer) => peer !== null));
     const window = tables.communicator(operation.comm);
-    const members = (window && this.#observation.members(window)) ?? [];
-    return upToLibrary(
-      peers.length === 0 || peers.includes(ANY) ? members : peers.filter((peer) => peer !== null),
-    );
+    const members = window && this.#observation.members.of(window);
+    if (!members) return upToLibrary();
+    const hasUnknownPartners = members.unknownCount > 0;
+    return { on: { type: 'library', partners: members.known, hasUnknownPartners }, isCertain: false };
   }
 
   #receiveOutlook(tables: RankTables, pattern: Pattern, { postedBy, order }: Awaited): Outlook {
@@ -128,7 +130,7 @@ export class WaitFinder {
       return upToLibrary(observation.sendersTo(tables.detail.rank).filter(hasPending));
     }
     const communicator = tables.communicator(pattern.comm);
-    const members = communicator && observation.members(communicator);
+    const members = communicator && observation.members.of(communicator);
     if (!communicator || !members) return upToLibrary();
     return { on: { type: 'any-sender', communicator, members }, isCertain: match === 'unmatched' };
   }
@@ -163,7 +165,7 @@ export class WaitFinder {
     const on: Target = { type: 'collective', collective };
     // Calls that disagree can still take each other's messages, so they get time to do it.
     if (collective.camps.length > 1) return { on, isCertain: operation.needs !== 'nobody' && thread.settled };
-    if (collective.absent.size === 0) return upToLibrary(collective.members);
+    if (countMissing(collective) === 0) return upToLibrary(collective.members.known);
     const lacksRoot =
       operation.needs === 'root' && operation.peer !== null && collective.surelyAbsent.has(operation.peer);
     return { on, isCertain: operation.needs === 'all' || lacksRoot };

@@ -47,7 +47,9 @@ export const communicatorSchema = z.object({
   /** A predefined name, the program's own, or the constructor's. */
   name: nameSchema,
   size: countSchema,
-  /** World ranks in communicator order, the local group first. Null if freed or too many to publish. */
+  /** This rank's place among them, from 0. Both groups of an intercommunicator share one numbering. Kept once freed. */
+  index: rankSchema.nullable().default(null),
+  /** World ranks in communicator order. Null where the rank does not publish them: they are then joined by `index`. */
   members: tableOf(memberRangeSchema)
     .refine((ranges) => ranges.reduce((sum, range) => sum + range.count, 0) <= limits.ranks)
     .nullable(),
@@ -96,6 +98,8 @@ const gapSchema = z.enum([
   'untracked-call',
   'call-failed',
   'epochs-overflow',
+  /** Nothing shows for certain that this process and the other ranks are one MPI job. */
+  'unknown-job',
 ]);
 export type Gap = z.infer<typeof gapSchema>;
 
@@ -131,6 +135,8 @@ export const rankDetailSchema = z.object({
   threadLevel: z.enum(['single', 'funneled', 'serialized', 'multiple']).nullable(),
   settings: tableOf(textSchema),
   gaps: tableOf(gapSchema),
+  /** The first MPI function, or other cause, that set the gap `untracked-call`. */
+  untrackedCall: nameSchema.nullable().default(null),
   threads: tableOf(threadSchema),
   requests: tableOf(requestSchema),
   communicators: tableOf(communicatorSchema),
@@ -153,11 +159,23 @@ export const rankDetailSchema = z.object({
 });
 export type RankDetail = z.infer<typeof rankDetailSchema>;
 
-/** World ranks in communicator order, or null where the rank could not publish them. */
+/** World ranks in communicator order, or null where the rank does not publish them. */
 export function membersOf(communicator: Communicator): number[] | null {
   if (!communicator.members) return null;
   const members: number[] = [];
   for (const { first, count, stride } of communicator.members)
     for (let index = 0; index < count; index++) members.push(first + index * stride);
   return members;
+}
+
+/** The reverse of `membersOf`. */
+export function memberRanges(members: readonly number[]): NonNullable<Communicator['members']> {
+  const ranges: NonNullable<Communicator['members']> = [];
+  for (const rank of members) {
+    const last = ranges.at(-1);
+    if (last?.count === 1) last.stride = rank - last.first;
+    if (last && rank === last.first + last.count * last.stride) last.count++;
+    else ranges.push({ first: rank, count: 1, stride: 1 });
+  }
+  return ranges;
 }

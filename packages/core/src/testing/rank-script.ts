@@ -34,6 +34,7 @@ export class RankScript {
       threadLevel: 'single',
       settings: [],
       gaps: [],
+      untrackedCall: null,
       threads: [],
       requests: [],
       communicators: [],
@@ -112,9 +113,12 @@ export class RankScript {
 
   joins(id: string, members: NonNullable<Communicator['members']>): this {
     const size = members.reduce((sum, range) => sum + range.count, 0);
-    const unused = { freed: false, sequence: 0, history: [] };
-    this.detail.communicators.push({ id, kind: 'communicator', name: id, size, members, ...unused });
-    return this;
+    return this.#addCommunicator({ id, size, index: null, members });
+  }
+
+  /** A communicator of which the probe publishes only the rank's own place. */
+  joinsAt(id: string, index: number, size: number): this {
+    return this.#addCommunicator({ id, size, index, members: null });
   }
 
   /** A send that has returned. */
@@ -190,6 +194,12 @@ export class RankScript {
   blocksIn(...operations: Operation[]): this {
     this.detail.ops += 2;
     return this.withThread({ state: 'blocked', until: 'all', operations }).is('waiting');
+  }
+
+  #addCommunicator(entry: Pick<Communicator, 'id' | 'size' | 'index' | 'members'>): this {
+    const unused = { freed: false, sequence: 0, history: [] };
+    this.detail.communicators.push({ kind: 'communicator', name: entry.id, ...entry, ...unused });
+    return this;
   }
 
   #addThread(): Thread {

@@ -1,6 +1,7 @@
 import { Peers } from '../diagnosis/below/peers.ts';
 import { blockedOperations } from '../diagnosis/blocked-operations.ts';
-import type { RankDetail } from '../model/detail.ts';
+import { MemberIndex } from '../diagnosis/members.ts';
+import { memberRanges, type Communicator, type RankDetail } from '../model/detail.ts';
 import type { ShownState } from '../model/summary.ts';
 import { mergeStacks, type MergedStacks } from '../stacks/tree.ts';
 import { currentStack, hostOf, quietMs, shownStateOf, type RunState } from '../state/run-state.ts';
@@ -59,6 +60,17 @@ export interface RankView {
   stack: (MergedStacks & { isCurrent: boolean; clockMs: number }) | null;
 }
 
+/** A list with members missing would pass for the whole, so it stays null. */
+function withJoinedMembers(run: RunState, { communicators }: RankDetail): Communicator[] {
+  const index = new MemberIndex(run);
+  return communicators.map((communicator) => {
+    const joined = communicator.members || communicator.freed ? undefined : index.of(communicator);
+    return joined?.unknownCount === 0
+      ? { ...communicator, members: memberRanges(joined.known) }
+      : communicator;
+  });
+}
+
 export function rankView(run: RunState, rank: number): RankView | undefined {
   const [row] = rankRows(run, [rank]);
   const detail = run.details.get(rank)?.detail ?? null;
@@ -71,7 +83,11 @@ export function rankView(run: RunState, rank: number): RankView | undefined {
   }));
   return {
     row,
-    detail: detail && { ...detail, connections: connections ?? null },
+    detail: detail && {
+      ...detail,
+      communicators: withJoinedMembers(run, detail),
+      connections: connections ?? null,
+    },
     detailIsCurrent: detail?.ops === run.ranks.ops(rank),
     socketPeers:
       detail?.sockets?.map((socket) =>

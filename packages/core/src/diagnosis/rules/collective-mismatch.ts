@@ -1,7 +1,8 @@
 import { nameRanks, sortRanks } from '../../formats/ranks.ts';
 import { capitalize } from '../../formats/text.ts';
+import { formatCount } from '../../formats/units.ts';
 import type { Evidence } from '../../model/finding.ts';
-import type { Camp, Collective } from '../collectives.ts';
+import { countMissing, type Camp, type Collective } from '../collectives.ts';
 import { Graph } from '../graph.ts';
 import { groupBy } from '../../collections/memo.ts';
 import type { Observation } from '../observation.ts';
@@ -38,7 +39,8 @@ function explainDisagreement(
   const [largest, ...others] = collective.camps;
   const odd = others.at(-1);
   if (!largest || !odd) return undefined;
-  const isTie = others[0]?.ranks.length === largest.ranks.length;
+  // Members that are not known could be on either side.
+  const isTie = (others[0]?.ranks.length ?? 0) + collective.members.unknownCount >= largest.ranks.length;
   const showsRoots = odd.call === largest.call;
   const describe = ({ call, root, ranks }: Camp): string => {
     const members = new Set(ranks);
@@ -65,8 +67,8 @@ function explainFinalized(observation: Observation, waits: Wait[]): Explanation 
   const [[collective, alike] = []] = collectivesOf(waits);
   if (!collective || !alike?.[0]) return undefined;
   const finalized = [...collective.absent].filter((rank) => observation.hasFinalized(rank));
-  const entered = collective.members.filter((rank) => !collective.absent.has(rank));
-  if (entered.length >= finalized.length || finalized.length < collective.absent.size) {
+  const entered = collective.members.known.filter((rank) => !collective.absent.has(rank));
+  if (entered.length >= finalized.length || finalized.length < countMissing(collective)) {
     return explainSkip(observation, { collective, waits: alike, skippers: finalized }, []);
   }
   return {
@@ -87,7 +89,7 @@ interface Skip {
 /** Collectives on different communicators wait for each other's members. The smallest absent set is blamed. */
 function explainCycle(observation: Observation, waits: Wait[]): Explanation | undefined {
   const skips = skipsInCycle(collectivesOf(waits)).toSorted(
-    (a, b) => a.collective.absent.size - b.collective.absent.size,
+    (a, b) => countMissing(a.collective) - countMissing(b.collective),
   );
   const [first, ...others] = skips;
   const explanation =
@@ -98,7 +100,7 @@ function explainCycle(observation: Observation, waits: Wait[]): Explanation | un
       others.flatMap((skip) => skip.waits),
     );
   if (!explanation) return undefined;
-  const tied = skips.filter((skip) => skip.collective.absent.size === first.collective.absent.size);
+  const tied = skips.filter((skip) => countMissing(skip.collective) === countMissing(first.collective));
   return { ...explanation, culprits: tied.flatMap((skip) => skip.skippers) };
 }
 
@@ -143,8 +145,10 @@ function explainSkip(
 }
 
 function citeMembers({ communicator, members, absent }: Collective): Evidence {
+  const { known, unknownCount } = members;
+  const unknown = unknownCount > 0 ? `, and ${formatCount(unknownCount)} not known` : '';
   return {
-    text: `The members of ${communicator?.name} are world ${nameRanks(members)}; absent: ${nameRanks(absent)}.`,
+    text: `The members of ${communicator?.name} are world ${nameRanks(known)}${unknown}; absent: ${nameRanks(absent)}.`,
     ranks: sortRanks(absent),
     view: 'waits',
   };

@@ -155,7 +155,7 @@ function tallySenders(observation: Observation, { rank, operation, on }: Wait): 
   const pattern = patternOf(operation);
   if (!pattern || on.type !== 'any-sender') return [];
   const outgoing = { ...pattern, peer: rank };
-  const senders = on.members.filter((member) => member !== rank);
+  const senders = on.members.known.filter((member) => member !== rank);
   if (senders.some((sender) => observation.tables(sender)?.foldedOver(outgoing))) return [];
   return [...groupBy(senders, (sender) => observation.tables(sender)?.counts(outgoing).sent ?? 0)]
     .map(([sent, ranks]) => ({ sent, ranks: sortRanks(ranks) }))
