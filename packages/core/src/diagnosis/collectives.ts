@@ -2,6 +2,7 @@ import type { Communicator } from '../model/detail.ts';
 import type { Operation } from '../model/operation.ts';
 import { hostOf, stateOf } from '../state/run-state.ts';
 import { remember } from '../collections/memo.ts';
+import { isFullyTracked } from './gaps.ts';
 import type { Members } from './members.ts';
 import type { Observation } from './observation.ts';
 import type { RankTables } from './tables.ts';
@@ -21,7 +22,7 @@ export interface Collective {
   members: Members;
   /** Known members that are not known to have entered it. */
   absent: Set<number>;
-  /** The absent members whose own tables say so. */
+  /** The absent members whose own tables say so, and can have missed no call. */
   surelyAbsent: Set<number>;
   /** Largest first. More than one is a mismatch. */
   camps: Camp[];
@@ -83,7 +84,7 @@ function surveyCollective(
       absent.add(rank);
     } else if (own.sequence < sequence || hasNotStarted(tables, operation)) {
       absent.add(rank);
-      surelyAbsent.add(rank);
+      if (isFullyTracked(tables.detail)) surelyAbsent.add(rank);
     } else {
       const entry = own.history[own.history.length - 1 - (own.sequence - sequence)];
       if (!entry) continue;

@@ -6,8 +6,9 @@ import { findCauses, findFinalizeCauses, type Analysis, type Cause } from './cau
 import { explainAll } from './explain.ts';
 import { listNodes, type NodeSet } from './graph.ts';
 import { Observation } from './observation.ts';
+import { prove } from './proof.ts';
 import { hostSilent } from './rules/host-silent.ts';
-import { apparentStance, confirmedRanks, provableStance, suspectStances, type Stance } from './stances.ts';
+import { apparentStance, suspectStances, type Stance } from './stances.ts';
 import { buildWaitGraph, type WaitGraph } from './wait-graph.ts';
 import { WaitFinder, type Wait } from './waits.ts';
 
@@ -17,17 +18,16 @@ export interface Diagnosis {
   wantsObservation: boolean;
 }
 
-type Build = (stanceOf: (rank: number) => Stance, certainOnly: boolean) => WaitGraph;
+type Build = (stanceOf: (rank: number) => Stance) => WaitGraph;
 
 export function diagnose(run: RunState): Diagnosis {
   const observation = new Observation(run);
   const silence = [hostSilent(observation) ?? []].flat();
   if (isCalm(observation)) return { conclusions: silence, wantsObservation: false };
   const finder = new WaitFinder(observation);
-  const build: Build = (stanceOf, certainOnly) =>
-    buildWaitGraph({ observation, finder, stanceOf, certainOnly });
+  const build: Build = (stanceOf) => buildWaitGraph({ observation, finder, stanceOf, certainOnly: false });
 
-  const { proof, wantsObservation } = prove(observation, build);
+  const { wantsObservation, ...proof } = prove(observation, finder);
   const suspicions = suspect(observation, build, proof, findFaults(observation, finder));
   if (proof.causes.length + suspicions.length === 0) return { conclusions: silence, wantsObservation };
 
@@ -51,23 +51,11 @@ function isCalm(observation: Observation): boolean {
   return true;
 }
 
-function prove(observation: Observation, build: Build): { proof: Analysis; wantsObservation: boolean } {
-  const isConfirmed = confirmedRanks(observation.run);
-  const candidate = findCauses(build((rank) => provableStance(observation, rank), true));
-  if (candidate.causes.length === 0 || listNodes(candidate.stuckRanks).every(isConfirmed)) {
-    return { proof: candidate, wantsObservation: false };
-  }
-  const proof = findCauses(
-    build((rank) => (isConfirmed(rank) ? provableStance(observation, rank) : 'free'), true),
-  );
-  return { proof, wantsObservation: true };
-}
-
 function suspect(observation: Observation, build: Build, proof: Analysis, faults: Faults): Cause[] {
   const stanceOf = suspectStances(observation);
   const isExplained = (rank: number): boolean =>
     faults.explained.has(rank) || (proof.stuckRanks[rank] === 1 && !observation.hasFinalized(rank));
-  const graph = build((rank) => (isExplained(rank) ? 'explained' : stanceOf(rank)), false);
+  const graph = build((rank) => (isExplained(rank) ? 'explained' : stanceOf(rank)));
   const { causes } = findCauses(graph);
   const atEnd = faults.explained.size > 0 ? [] : findFinalizeCauses(observation, graph, causes);
   return [...faults.causes, ...causes, ...atEnd];
@@ -81,7 +69,7 @@ function createWaiterSearch(
   const { ranks } = observation.run;
   let apparent: (WaitGraph & { stuck: NodeSet }) | undefined;
   function search(starts: number[]): NodeSet {
-    const built = apparent ?? build((rank) => apparentStance(observation, rank), false);
+    const built = apparent ?? build((rank) => apparentStance(observation, rank));
     const { graph, stances, stuck } = (apparent ??= { ...built, stuck: built.graph.findStuck() });
     return graph.findBehind(
       starts.filter((rank) => (stances[rank] ?? 'free') !== 'free'),

@@ -253,6 +253,25 @@ describe('collectives', () => {
     expect(job.stall().headlines()).toEqual(['suspected collective-mismatch 0,1']);
   });
 
+  test('one that disagrees may be long done inside MPI_Waitall', () => {
+    const part = [{ first: 0, count: 2, stride: 1 }];
+    const job = jobOf(
+      (r) => r.joins('part', part).ibarrier('part').irecv(2).waitall(),
+      (r) => r.joins('part', part).passed('MPI_Allreduce', { comm: 'part' }).recv(0),
+      same,
+    );
+    expect(proofs(job)).toEqual([]);
+  });
+
+  test('a member that may have entered unseen is not blamed with one that surely has not', () => {
+    const job = jobOf(
+      (r) => r.barrier(),
+      (r) => r.finalize(),
+      (r) => r.finalize().with({ gaps: ['untracked-call'] }),
+    );
+    expect(proofs(job)).toEqual(['proven collective-mismatch 1']);
+  });
+
   test('a rank whose finalize callbacks still run may yet send', () => {
     expect(
       proofs(
@@ -340,9 +359,9 @@ describe('receives', () => {
     expect(proofs(job('waitall'))).toEqual(PROVEN);
   });
 
-  test('MPI_Waitany may return through a request that the probe does not know', () => {
+  test.each(['waitany', 'waitall'] as const)('an unknown request in a %s may end it, or send', (wait) => {
     const job = jobOf(
-      (r) => r.irecv(1).waitany().withThread({ unknownRequests: 1 }),
+      (r) => r.irecv(1)[wait]().withThread({ unknownRequests: 1 }),
       (r) => r.recv(0),
     );
     expect(proofs(job)).toEqual([]);
@@ -359,6 +378,16 @@ describe('a wildcard', () => {
 
   test('is starved once every member is stuck', () => {
     expect(proofs(job((r) => r.finalize()))).toEqual(['proven deadlock 0']);
+  });
+
+  test('is not blamed on the message of a rank outside its communicator', () => {
+    const part = [{ first: 0, count: 2, stride: 1 }];
+    const outsider = jobOf(
+      (r) => r.joins('part', part).recv(ANY, { comm: 'part' }),
+      (r) => r.joins('part', part).finalize(),
+      (r) => r.sent(0),
+    );
+    expect(proofs(outsider)).toEqual(['proven deadlock 0']);
   });
 
   test.each<[string, Change]>([

@@ -34,11 +34,26 @@ export interface ThreadWaits {
 }
 
 type Awaited = Pick<Request, 'operation' | 'postedBy' | 'order' | 'cancelled'>;
-type Outlook = Pick<Wait, 'on' | 'isCertain'>;
+
+interface Outlook {
+  on: Target;
+  /** What shows that the operation is not complete: the tables, or that the library has run for a while without returning. */
+  shownBy: 'tables' | 'time' | 'nothing';
+}
+
+/** The kinds of operation whose wait can be certain. Any other, and any new one, is at most suspected. */
+const PROVABLE_KINDS: ReadonlySet<Operation['kind']> = new Set([
+  'send',
+  'synchronous-send',
+  'receive',
+  'probe',
+  'collective',
+  'persistent-collective',
+]);
 
 const upToLibrary = (partners: number[] = []): Outlook => ({
   on: { type: 'library', partners },
-  isCertain: false,
+  shownBy: 'nothing',
 });
 
 export class WaitFinder {
@@ -65,37 +80,35 @@ export class WaitFinder {
 
   #ofThread(tables: RankTables, thread: Thread): ThreadWaits {
     const awaited = awaitedBy(tables, thread);
-    // Inside MPI_Waitall a standard send may be long done, with nothing to show it.
+    // A request that the probe does not know can run the program's code, which may send.
+    const isHeld = thread.state === 'blocked' && thread.unknownRequests === 0;
+    // Inside MPI_Waitall one request may be long done, with nothing to show it.
     const hidesCompletions =
       thread.until === 'all' && (awaited.length > 1 || thread.operations[0]?.call === 'MPI_Waitall');
+    const timeCounts = thread.settled && !hidesCompletions;
     const waits = awaited.map((each): Wait => {
-      const { on, isCertain } =
-        thread.state === 'local' ? upToLibrary() : this.#outlook(tables, thread, each);
-      const mayBeDone = thread.state === 'polling' || (each.operation.kind === 'send' && hidesCompletions);
-      return {
-        rank: tables.detail.rank,
-        thread,
-        operation: each.operation,
-        on,
-        isCertain: isCertain && !mayBeDone,
-      };
+      const { operation } = each;
+      const { on, shownBy } = thread.state === 'local' ? upToLibrary() : this.#outlook(tables, each);
+      const isShown = shownBy === 'tables' || (shownBy === 'time' && timeCounts);
+      const isCertain = isHeld && isShown && PROVABLE_KINDS.has(operation.kind);
+      return { rank: tables.detail.rank, thread, operation, on, isCertain };
     });
     return { until: thread.until, waits: thread.until === 'all' ? likeliestToBlock(waits) : waits };
   }
 
-  #outlook(tables: RankTables, thread: Thread, awaited: Awaited): Outlook {
+  #outlook(tables: RankTables, awaited: Awaited): Outlook {
     const { operation } = awaited;
     const pattern = patternOf(operation);
     if (awaited.cancelled) return upToLibrary();
     if (operation.kind === 'collective' || operation.kind === 'persistent-collective') {
-      return this.#collectiveOutlook(tables, thread, operation);
+      return this.#collectiveOutlook(tables, operation);
     }
     if (operation.kind === 'one-sided' || operation.kind === 'exposure')
       return this.#windowOutlook(tables, operation);
     if (pattern && (operation.kind === 'receive' || operation.kind === 'probe')) {
       return this.#receiveOutlook(tables, pattern, awaited);
     }
-    if (pattern && isSend(operation)) return this.#sendOutlook(tables, thread, { ...operation, ...pattern });
+    if (pattern && isSend(operation)) return this.#sendOutlook(tables, { ...operation, ...pattern });
     return upToLibrary();
   }
 
@@ -103,7 +116,7 @@ export class WaitFinder {
   #windowOutlook(tables: RankTables, operation: Operation): Outlook {
     const obstacles = this.#windows.obstaclesTo(tables, operation);
     const obstacle = obstacles.find(({ rank }) => this.#observation.isOverdue(rank)) ?? obstacles[0];
-    if (obstacle) return { on: { type: 'rank', rank: obstacle.rank, obstacle }, isCertain: false };
+    if (obstacle) return { on: { type: 'rank', rank: obstacle.rank, obstacle }, shownBy: 'nothing' };
     const peers =
       operation.peer === ANY
         ? this.#windows.epochsOf(tables, operation).map(({ peer }) => peer)
@@ -113,7 +126,7 @@ export class WaitFinder {
     const members = window && this.#observation.members.of(window);
     if (!members) return upToLibrary();
     const hasUnknownPartners = members.unknownCount > 0;
-    return { on: { type: 'library', partners: members.known, hasUnknownPartners }, isCertain: false };
+    return { on: { type: 'library', partners: members.known, hasUnknownPartners }, shownBy: 'nothing' };
   }
 
   #receiveOutlook(tables: RankTables, pattern: Pattern, { postedBy, order }: Awaited): Outlook {
@@ -121,8 +134,8 @@ export class WaitFinder {
     const match = matchReceive(observation, tables, { pattern, postedBy, order });
     if (pattern.peer !== ANY) {
       if (match === 'matched') return upToLibrary([pattern.peer]);
-      const isCertain = match === 'unmatched' && this.#shares(pattern);
-      return { on: { type: 'rank', rank: pattern.peer }, isCertain };
+      const shownBy = match === 'unmatched' && this.#shares(pattern) ? 'tables' : 'nothing';
+      return { on: { type: 'rank', rank: pattern.peer }, shownBy };
     }
     if (match === 'matched') {
       const hasPending = (peer: number): boolean =>
@@ -132,21 +145,23 @@ export class WaitFinder {
     const communicator = tables.communicator(pattern.comm);
     const members = communicator && observation.members.of(communicator);
     if (!communicator || !members) return upToLibrary();
-    return { on: { type: 'any-sender', communicator, members }, isCertain: match === 'unmatched' };
-  }
-
-  #sendOutlook(tables: RankTables, thread: Thread, send: Operation & Pattern): Outlook {
-    const match = send.kind === 'buffered-send' ? 'matched' : matchSend(this.#observation, tables, send);
-    if (match === 'matched') return upToLibrary([send.peer]);
-    const mustWait = send.kind === 'synchronous-send' || this.#isPastBuffering(tables, thread, send.peer);
     return {
-      on: { type: 'rank', rank: send.peer },
-      isCertain: match === 'unmatched' && mustWait && this.#shares(send),
+      on: { type: 'any-sender', communicator, members },
+      shownBy: match === 'unmatched' ? 'tables' : 'nothing',
     };
   }
 
+  #sendOutlook(tables: RankTables, send: Operation & Pattern): Outlook {
+    const match = send.kind === 'buffered-send' ? 'matched' : matchSend(this.#observation, tables, send);
+    if (match === 'matched') return upToLibrary([send.peer]);
+    const on: Target = { type: 'rank', rank: send.peer };
+    if (match !== 'unmatched' || !this.#shares(send)) return { on, shownBy: 'nothing' };
+    if (send.kind === 'synchronous-send') return { on, shownBy: 'tables' };
+    return { on, shownBy: this.#isPastBuffering(tables, send.peer) ? 'time' : 'nothing' };
+  }
+
   /** A standard send may return unreceived. It will not once both ends have run for a while with nothing moving. */
-  #isPastBuffering(sender: RankTables, thread: Thread, peer: number): boolean {
+  #isPastBuffering(sender: RankTables, peer: number): boolean {
     const { run } = this.#observation;
     const receiver = this.#observation.tables(peer)?.detail;
     const hasDrained =
@@ -154,21 +169,20 @@ export class WaitFinder {
       (receiver?.socketsQuiet && receiver.threads.some((each) => each.settled));
     const isSameHost = hostOf(run, peer) === hostOf(run, sender.detail.rank);
     const isDriven = !lacksCallback(sender.detail) && !(receiver && lacksCallback(receiver));
-    return (
-      thread.settled && isSameHost && isDriven && sender.detail.socketsQuiet === true && hasDrained === true
-    );
+    return isSameHost && isDriven && sender.detail.socketsQuiet === true && hasDrained === true;
   }
 
-  #collectiveOutlook(tables: RankTables, thread: Thread, operation: Operation): Outlook {
+  #collectiveOutlook(tables: RankTables, operation: Operation): Outlook {
     const collective = this.#survey.of(tables, operation);
     if (!collective) return upToLibrary();
     const on: Target = { type: 'collective', collective };
     // Calls that disagree can still take each other's messages, so they get time to do it.
-    if (collective.camps.length > 1) return { on, isCertain: operation.needs !== 'nobody' && thread.settled };
+    if (collective.camps.length > 1)
+      return { on, shownBy: operation.needs === 'nobody' ? 'nothing' : 'time' };
     if (countMissing(collective) === 0) return upToLibrary(collective.members.known);
     const lacksRoot =
       operation.needs === 'root' && operation.peer !== null && collective.surelyAbsent.has(operation.peer);
-    return { on, isCertain: operation.needs === 'all' || lacksRoot };
+    return { on, shownBy: operation.needs === 'all' || lacksRoot ? 'tables' : 'nothing' };
   }
 
   /** The peer knows the communicator by the same identity, so the two ends' counts can be compared. */

@@ -15,7 +15,7 @@ export const threadSchema = z.object({
   operations: z.array(operationSchema).max(2),
   /** Requests in the current wait that the probe has no entry for. */
   unknownRequests: countSchema,
-  /** The thread has had a second of processor time inside its current call. */
+  /** The library's own progress loop has been seen running in this thread, in this call, for a second. */
   settled: z.boolean(),
   /** Completed operations, oldest first. */
   recent: tableOf(operationSchema),

@@ -170,8 +170,8 @@ export class RankScript {
     return this.#post(this.#counted(message('send', 'MPI_Isend', peer, options)));
   }
 
-  ibarrier(): this {
-    return this.#post(this.#entered('MPI_Ibarrier'));
+  ibarrier(comm = WORLD): this {
+    return this.#post(this.#entered('MPI_Ibarrier', { comm }));
   }
 
   /** Requests are numbered from 0, as they were posted. */

@@ -30,6 +30,12 @@ function collectivesOf(waits: Wait[]): Map<Collective, Wait[]> {
   );
 }
 
+/** A member that may have entered unseen is blamed only if no other can be, which is never so in a proof. */
+function findSkippers({ absent, surelyAbsent }: Collective, isStuck: (rank: number) => boolean): number[] {
+  const sure = [...surelyAbsent].filter(isStuck);
+  return sure.length > 0 ? sure : [...absent].filter(isStuck);
+}
+
 /** The minority is blamed, and everybody where there is no majority. */
 function explainDisagreement(
   observation: Observation,
@@ -66,7 +72,7 @@ function explainDisagreement(
 function explainFinalized(observation: Observation, waits: Wait[]): Explanation | undefined {
   const [[collective, alike] = []] = collectivesOf(waits);
   if (!collective || !alike?.[0]) return undefined;
-  const finalized = [...collective.absent].filter((rank) => observation.hasFinalized(rank));
+  const finalized = findSkippers(collective, (rank) => observation.hasFinalized(rank));
   const entered = collective.members.known.filter((rank) => !collective.absent.has(rank));
   if (entered.length >= finalized.length || finalized.length < countMissing(collective)) {
     return explainSkip(observation, { collective, waits: alike, skippers: finalized }, []);
@@ -122,7 +128,7 @@ function skipsInCycle(collectives: Map<Collective, Wait[]>): Skip[] {
     .map(([collective, waits]) => ({
       collective,
       waits,
-      skippers: [...collective.absent].filter((rank) => cycle.has(waitingIn.get(rank))),
+      skippers: findSkippers(collective, (rank) => cycle.has(waitingIn.get(rank))),
     }));
 }
 

@@ -44,7 +44,10 @@ function findNearMiss(observation: Observation, wait: Wait): NearMiss | undefine
   const receiver = observation.tables(wait.rank);
   if (!wanted || !receiver) return undefined;
 
-  const senders = wanted.peer === ANY ? observation.sendersTo(wait.rank) : [wanted.peer];
+  // A rank outside the receive's communicator cannot have meant its message for it.
+  const isMember = (rank: number): boolean =>
+    observation.tables(rank)?.communicator(wanted.comm) !== undefined;
+  const senders = wanted.peer === ANY ? observation.sendersTo(wait.rank).filter(isMember) : [wanted.peer];
   const misses: NearMiss[] = [];
   for (const sender of senders) {
     for (const channel of observation.tables(sender)?.channelsWith(wait.rank) ?? []) {

@@ -1,0 +1,29 @@
+/** Which ranks can never move again, and why. docs/findings.md lists the conditions. */
+import { findCauses, type Analysis } from './causes.ts';
+import { listNodes } from './graph.ts';
+import type { Observation } from './observation.ts';
+import { confirmedRanks, provableStance } from './stances.ts';
+import { buildWaitGraph } from './wait-graph.ts';
+import type { WaitFinder } from './waits.ts';
+
+export interface Proof extends Analysis {
+  /** More would be proven with a second observation. */
+  wantsObservation: boolean;
+}
+
+export function prove(observation: Observation, finder: WaitFinder): Proof {
+  const analyze = (isAdmitted: (rank: number) => boolean): Analysis =>
+    findCauses(
+      buildWaitGraph({
+        observation,
+        finder,
+        stanceOf: (rank) => (isAdmitted(rank) ? provableStance(observation, rank) : 'free'),
+        certainOnly: true,
+      }),
+    );
+  const isConfirmed = confirmedRanks(observation.run);
+  const candidate = analyze(() => true);
+  if (candidate.causes.length === 0 || listNodes(candidate.stuckRanks).every(isConfirmed))
+    return { ...candidate, wantsObservation: false };
+  return { ...analyze(isConfirmed), wantsObservation: true };
+}
