@@ -61,9 +61,12 @@ export function matchReceive(
     .filter((other) => other.postedBy === postedBy && !other.cancelled);
   const earlier = own.filter((other) => other.order < order).length;
   if (atMost <= earlier) return 'unmatched';
-  const rivals = receiver.countReceivesFor(pattern) - own.length;
+  const rivals = receiver.receivesFor(pattern).length - own.length;
   return isExact && atMost > earlier + rivals ? 'matched' : 'maybe-unmatched';
 }
+
+const countOpen = (receives: PostedReceive[]): number =>
+  receives.filter(({ cancelled }) => !cancelled).length;
 
 /** A channel's messages match in order, so the send is unmatched if its number is past every receive. */
 export function matchSend(observation: Observation, sender: RankTables, send: Operation & Pattern): Match {
@@ -71,15 +74,18 @@ export function matchSend(observation: Observation, sender: RankTables, send: Op
   if (!receiver) return 'maybe-unmatched';
   const incoming = { comm: send.comm, peer: sender.detail.rank, tag: send.tag };
   const { atMost, isExact } = pendingFor(observation, receiver, incoming);
-  const posted = receiver.countReceivesFor(incoming);
+  const posted = receiver.receivesFor(incoming);
+  // A cancelled receive may have taken a message, but cannot be counted on to.
+  const open = countOpen(posted);
   if (atMost === 0) return 'matched';
-  if (!isExact) return posted > 0 ? 'matched' : 'maybe-unmatched';
+  if (!isExact) return open > 0 ? 'matched' : 'maybe-unmatched';
 
   const { received } = receiver.counts(incoming);
-  if (send.sequence > received + posted) return 'unmatched';
-  // Each thread numbers its own sends, so with several the number is only a lower bound.
-  if (sender.detail.threads.length > 1 && atMost > posted) return 'maybe-unmatched';
-  if (send.sequence <= received + receiver.receivesLike(incoming).length) return 'matched';
+  if (send.sequence > received + posted.length) return 'unmatched';
+  // Each thread numbers its own sends, so with several the number is only a lower bound. They may have exited.
+  const rows = sender.channelsLike(send).filter(({ sent }) => sent > 0);
+  if (rows.length > 1 && atMost > open) return 'maybe-unmatched';
+  if (send.sequence <= received + countOpen(receiver.receivesLike(incoming))) return 'matched';
   // Only wildcard receives are left for it, and other messages may get to them first.
   const takesAnyTag = [incoming.peer, ANY].some(
     (peer) => receiver.receivesLike({ ...incoming, peer, tag: ANY }).length > 0,
@@ -89,5 +95,5 @@ export function matchSend(observation: Observation, sender: RankTables, send: Op
     peer: ANY,
     tag: takesAnyTag ? ANY : send.tag,
   });
-  return contenders.atMost > posted ? 'maybe-unmatched' : 'matched';
+  return contenders.atMost > open ? 'maybe-unmatched' : 'matched';
 }

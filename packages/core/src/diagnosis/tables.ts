@@ -41,13 +41,19 @@ export class RankTables {
   }
 
   /** Summed over threads, and over tags if the tag is a wildcard. */
-  counts({ comm, peer, tag }: Pattern): Counts {
+  counts(pattern: Pattern): Counts {
+    const total = { sent: 0, received: 0 };
+    for (const each of this.channelsLike(pattern)) add(total, each);
+    return total;
+  }
+
+  /** One row for each thread that used the channel, and for each tag if the tag is a wildcard. */
+  channelsLike({ comm, peer, tag }: Pattern): Channel[] {
     const { channels } = this.detail;
     const ofPeer = channels.length > SHORT ? this.channelsWith(peer) : channels;
-    const total = { sent: 0, received: 0 };
-    for (const each of tag === ANY || ofPeer.length <= SHORT ? ofPeer : channelsOfTag(ofPeer, tag))
-      if (each.peer === peer && (tag === ANY || each.tag === tag) && each.comm === comm) add(total, each);
-    return total;
+    return (tag === ANY || ofPeer.length <= SHORT ? ofPeer : channelsOfTag(ofPeer, tag)).filter(
+      (each) => each.peer === peer && (tag === ANY || each.tag === tag) && each.comm === comm,
+    );
   }
 
   /** Summed over every channel with the peer, the evicted ones included. */
@@ -87,14 +93,14 @@ export class RankTables {
     return receivesOfTag(fromPeer, tag).filter(({ pattern }) => pattern.comm === comm);
   }
 
-  /** How many posted receives could take some message that this pattern covers. */
-  countReceivesFor(pattern: Pattern): number {
+  /** The posted receives that could take some message that this pattern covers. */
+  receivesFor(pattern: Pattern): PostedReceive[] {
     const { comm, peer, tag } = pattern;
     if (peer === ANY || tag === ANY || this.#posted().length <= SHORT)
-      return this.#posted().filter((each) => overlaps(each.pattern, pattern)).length;
+      return this.#posted().filter((each) => overlaps(each.pattern, pattern));
     return [peer, ANY].flatMap((from) =>
       [tag, ANY].flatMap((as) => this.receivesLike({ comm, peer: from, tag: as })),
-    ).length;
+    );
   }
 
   #posted(): PostedReceive[] {

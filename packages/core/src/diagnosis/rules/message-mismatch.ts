@@ -55,7 +55,7 @@ function findNearMiss(observation: Observation, wait: Wait): NearMiss | undefine
         continue;
       const incoming = { comm: channel.comm, peer: sender, tag: channel.tag };
       const { atMost, isExact } = pendingFor(observation, receiver, incoming);
-      const unreceived = isExact && atMost > 0 ? atMost - receiver.countReceivesFor(incoming) : 0;
+      const unreceived = isExact && atMost > 0 ? atMost - receiver.receivesFor(incoming).length : 0;
       if (unreceived > 0) misses.push({ wait, sender, channel, unreceived });
     }
   }

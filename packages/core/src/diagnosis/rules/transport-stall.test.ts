@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { ANY } from '../../model/operation.ts';
 import { jobOf } from '../../testing/job.ts';
+import { unusedChannel, WORLD } from '../../testing/rank-script.ts';
 
 test('both halves are posted, which is never proven', () => {
   const job = jobOf(
@@ -46,6 +47,22 @@ test('not a send whose only receive may have gone to another tag', () => {
   const job = jobOf(
     (r) => r.sent(1, { tag: 4 }).ssend(1),
     (r) => r.irecv(0, { tag: ANY }).barrier(),
+  );
+  expect(job.stall().headlines()).toEqual(['suspected deadlock 0,1']);
+});
+
+test('not a send whose only receive was cancelled', () => {
+  const job = jobOf(
+    (r) => r.ssend(1),
+    (r) => r.irecv(0, {}, { cancelled: true }).barrier(),
+  );
+  expect(job.stall().headlines()).toEqual(['suspected deadlock 0,1']);
+});
+
+test('not a send whose receive went to a thread that has since exited', () => {
+  const job = jobOf(
+    (r) => r.ssend(1).detail.channels.push({ ...unusedChannel(WORLD, 1, 0), sent: 1 }),
+    (r) => r.received(0).barrier(),
   );
   expect(job.stall().headlines()).toEqual(['suspected deadlock 0,1']);
 });
