@@ -18,6 +18,13 @@ const shapes: Record<string, { finds: string; script: Script }> = {
     finds: 'suspected rank-busy',
     script: (r, rank) => rank > 0 && r.barrier(),
   },
+  'two deadlock, and all others wait on a communicator whose members must be joined': {
+    finds: 'proven deadlock',
+    script: (r, rank, size) => {
+      r.joinsAt('reversed', size - 1 - rank, size);
+      return rank < 2 ? r.recv(1 - rank) : r.barrier('reversed');
+    },
+  },
   'all are in one cycle of receives': {
     finds: 'proven deadlock',
     script: (r, rank, size) => r.recv((rank + 1) % size),

@@ -1,124 +1,155 @@
-import * as fc from 'fast-check';
+/** Random programs under random schedules. A run is wholly given by its seed, which a failure names. */
 import { expect, test } from 'vitest';
-import { ANY } from '../model/operation.ts';
 import type { RunEvent } from '../model/run.ts';
-import { Executor, type Step, type Transfer } from '../testing/executor.ts';
+import { Executor } from '../testing/executor.ts';
+import { seededRandom } from '../testing/histories.ts';
 import { Job } from '../testing/job.ts';
-import { diagnose } from './diagnose.ts';
+import { randomProgram } from '../testing/random-programs.ts';
+import { listNodes } from './graph.ts';
+import { Observation } from './observation.ts';
+import { prove } from './proof.ts';
+import { WaitFinder } from './waits.ts';
 
-const SETTINGS = { seed: 20_261_225, numRuns: 10_000 };
+const RUNS = 8000;
 
-/** Mostly sends that have their receive, so that jobs get far; in any order, so that many stick. */
-function programsOf(size: number, isPlain: boolean): fc.Arbitrary<Step[][]> {
-  const rank = fc.nat(size - 1);
-  const blocking = isPlain ? fc.constant(true) : fc.boolean();
-  const exchange = fc.record({
-    from: rank,
-    to: rank,
-    tag: fc.nat(1),
-    type: fc.constantFrom<Transfer['type']>('eager', 'synchronous', isPlain ? 'eager' : 'rendezvous'),
-    blocks: fc.tuple(blocking, blocking),
-    twist: fc.constantFrom(
-      '',
-      '',
-      '',
-      'any source',
-      'any source',
-      'any tag',
-      'early',
-      'unsent',
-      'unreceived',
-    ),
-    next: fc.constantFrom(null, null, null, 'waitall', 'waitany', 'barrier'),
-  });
-  return fc.array(exchange, { maxLength: 7 }).map((exchanges) => {
-    const programs = Array.from({ length: size }, (): Step[] => []);
-    for (const { from, to, tag, type, blocks, twist, next } of exchanges) {
-      const wanted = { peer: twist === 'any source' ? ANY : from, tag: twist === 'any tag' ? ANY : tag };
-      const receive: Step = { type: 'receive', ...wanted, isBlocking: blocks[1] };
-      if (twist !== 'unsent') programs.at(from)!.push({ type, peer: to, tag, isBlocking: blocks[0] });
-      if (twist !== 'unreceived') programs.at(to)![twist === 'early' ? 'unshift' : 'push'](receive);
-      for (const steps of next === 'barrier' ? programs : [programs.at(to)!])
-        if (next) steps.push({ type: next });
-    }
-    return programs;
-  });
-}
+const FEATURES = [
+  'threads',
+  'cancelled send',
+  'cancelled receive',
+  'evicted channel',
+  'barrier',
+  'broadcast',
+  'reduce',
+  'lost history',
+  'hook',
+  'joined members',
+  'untracked-call',
+  'requests-overflow',
+  'receives-lost',
+  'peers-overflow',
+  'communicators-overflow',
+];
 
-function scenarios(isPlain: boolean) {
-  return fc.record({
-    programs: fc.integer({ min: 2, max: 4 }).chain((size) => programsOf(size, isPlain)),
-    hostCount: fc.integer({ min: 1, max: 3 }),
-    seed: fc.integer({ min: 1, max: 2 ** 30 }),
-  });
-}
+/** Hosts whose clocks disagree sample a job, and the diagnosis notes each rank that it proves stuck. */
+class Watcher {
+  readonly job: Job;
+  /** What each such rank had done by the first proof: by its tables, and in truth. */
+  readonly proven = new Map<number, { ops: number; moves: number }>();
+  readonly #executor: Executor;
+  readonly #roll: (sides: number) => number;
+  readonly #hosts: { name: string; answered: number; frames: RunEvent[] }[];
 
-/** Runs a job to its end or its standstill, while hosts whose clocks disagree sample it and their frames arrive late. */
-function play({ programs, hostCount, seed }: { programs: Step[][]; hostCount: number; seed: number }) {
-  const roll = (sides: number) => (seed = (seed * 48_271) % 2_147_483_647) % sides;
-  const executor = new Executor(programs);
-  const job = new Job(programs.length, hostCount);
-  const hosts = job.hosts.map((name) => ({ name, answered: 0, frames: [] as RunEvent[] }));
-  for (const name of job.hosts) job.skewMs[name] = roll(86_400_000);
-  const look = () => programs.forEach((_, rank) => (job.ranks[rank] = executor.observe(rank)));
-  const provenAt: { rank: number; ops: number }[] = [];
-
-  function hearFrom(host: (typeof hosts)[number]) {
-    const frame = host.frames.shift();
-    if (!frame) return;
-    const { conclusions, wantsObservation } = diagnose(job.apply(frame).run);
-    for (const { culprits, evidence } of conclusions.filter(({ certainty }) => certainty === 'proven')) {
-      const waiters = evidence.filter(({ text }) => / waits? in /.test(text)).flatMap(({ ranks }) => ranks);
-      provenAt.push(...[...culprits, ...waiters].map((rank) => ({ rank, ops: job.run.ranks.ops(rank) })));
-    }
-    const isAnswered = job.run.hosts.every(({ answered }) => answered === job.run.round);
-    if (wantsObservation && isAnswered) job.apply({ type: 'round' });
+  constructor(executor: Executor, job: Job, roll: (sides: number) => number) {
+    this.job = job;
+    this.#executor = executor;
+    this.#roll = roll;
+    this.#hosts = job.hosts.map((name) => ({ name, answered: 0, frames: [] }));
+    for (const name of job.hosts) job.skewMs[name] = roll(86_400_000);
   }
+
+  look(): void {
+    for (const rank of this.job.ranks.keys()) this.job.ranks[rank] = this.#executor.observe(rank);
+  }
+
+  /** One host takes a sample, or the oldest of its frames arrives. */
+  lag(): void {
+    const host = this.#hosts[this.#roll(this.#hosts.length)]!;
+    const frame = this.#roll(3) > 0 && host.frames.shift();
+    if (frame) {
+      this.job.apply(frame);
+      this.#judge();
+    } else {
+      this.look();
+      if (this.#roll(3) > 0) host.answered = this.job.run.round;
+      host.frames.push(this.#sample(host.name, host.answered));
+    }
+  }
+
+  /** The job stands still for two observations. */
+  catchUp(): void {
+    const { job } = this;
+    this.look();
+    const frames = job.hosts.map((name) => this.#sample(name, job.run.round));
+    for (const frame of frames) job.apply(frame);
+    job.apply({ type: 'round' });
+    for (const frame of frames) job.apply({ ...frame, answered: job.run.round });
+    this.#judge();
+  }
+
+  /** A rank that moves sends no tables. */
+  #sample(host: string, answered: number): Extract<RunEvent, { type: 'samples' }> {
+    const frame = this.job.samplesOf(host, answered);
+    const details = frame.details.filter(({ rank }) => this.job.rank(rank).state !== 'computing');
+    return { ...frame, details };
+  }
+
+  #judge(): void {
+    const { run } = this.job;
+    const observation = new Observation(run);
+    const { causes, stuckRanks, wantsObservation } = prove(observation, new WaitFinder(observation));
+    for (const rank of causes.length > 0 ? listNodes(stuckRanks) : [])
+      if (!this.proven.has(rank))
+        this.proven.set(rank, { ops: run.ranks.ops(rank), moves: this.#executor.movesOf(rank) });
+    if (wantsObservation && run.hosts.every(({ answered }) => answered === run.round))
+      this.job.apply({ type: 'round' });
+  }
+}
+
+/** Runs a program to its end or its standstill. */
+function play(seed: number, isPlain: boolean) {
+  const random = seededRandom(seed);
+  const roll = (sides: number) => Math.floor(random() * sides);
+  const program = randomProgram(random, isPlain);
+  const executor = new Executor(program);
+  const watcher = new Watcher(executor, new Job(program.ranks.length, program.hostCount), roll);
+  const isLagging = program.hostCount > 1 && roll(3) === 0;
+  // A false proof shows when all others have come to rest before one rank moves.
+  const slowRank = roll(program.ranks.length);
 
   for (let choices = executor.choices(); choices.length > 0; choices = executor.choices()) {
-    const host = hosts.at(roll(hostCount))!;
-    const action = roll(5);
-    if (action < 2) choices.at(roll(choices.length))!();
-    else if (action < 4) hearFrom(host);
-    else {
-      look();
-      if (roll(3) > 0) host.answered = job.run.round;
-      host.frames.push(job.samplesOf(host.name, host.answered));
-    }
+    const quick = isLagging ? choices : choices.filter(({ rank }) => rank !== slowRank);
+    if (isLagging) while (roll(5) < 3) watcher.lag();
+    else if (quick.length === 0 || roll(10) === 0) watcher.catchUp();
+    const offered = quick.length > 0 ? quick : choices;
+    offered[roll(offered.length)]!.take();
   }
-  look();
-  return { job, hasFinished: executor.hasFinished, provenAt };
+  watcher.look();
+  return { program, executor, job: watcher.job, proven: watcher.proven };
+}
+
+/** Where the tables are inexact, a standstill may pass for a stall below MPI. Where they have gaps, it may be missed. */
+function isFound(layers: string[], job: Job, features: Set<string>): boolean {
+  if (job.ranks.some(({ detail }) => detail.gaps.length > 0)) return true;
+  const isInexact =
+    features.has('lost history') || job.ranks.some(({ detail }) => detail.foldedPeers.length > 0);
+  return isInexact ? layers.length > 0 : layers.includes('application');
 }
 
 test('no rank of a proof ever moves again, and every standstill is found', () => {
-  const seen = { proofs: 0, finishes: 0 };
-  fc.assert(
-    fc.property(scenarios(false), (scenario) => {
-      const { job, hasFinished, provenAt } = play(scenario);
-      for (const { rank, ops } of provenAt) expect(job.rank(rank).detail.ops).toBe(ops);
-      if (hasFinished) expect([...provenAt, ...job.confirm().headlines()]).toEqual([]);
-      else
-        expect(
-          job
-            .stall()
-            .conclusions()
-            .map(({ layer }) => layer),
-        ).toContain('application');
-      seen.proofs += Number(provenAt.length > 0);
-      seen.finishes += Number(hasFinished);
-    }),
-    SETTINGS,
-  );
-  // The schedules must reach both outcomes, or the above says nothing.
-  expect(Math.min(seen.proofs, seen.finishes)).toBeGreaterThan(200);
+  const reached = new Map(FEATURES.map((feature) => [feature, { proofs: 0, finishes: 0 }]));
+  for (let seed = 1; seed <= RUNS; seed++) {
+    const { program, executor, job, proven } = play(seed, false);
+    const { features, hasFinished } = executor;
+    const moved = [...proven].filter(
+      ([rank, { ops, moves }]) => job.rank(rank).detail.ops !== ops || executor.movesOf(rank) !== moves,
+    );
+    const layers = (hasFinished ? job.confirm() : job.stall()).conclusions().map(({ layer }) => layer);
+    const isRight = hasFinished ? layers.length === 0 : isFound(layers, job, features);
+    if (moved.length > 0 || !isRight) expect.fail(JSON.stringify({ seed, moved, layers, program }));
+
+    for (const feature of features) {
+      reached.get(feature)!.proofs += Number(proven.size > 0);
+      reached.get(feature)!.finishes += Number(hasFinished);
+    }
+  }
+  // Each feature must be met with both outcomes, or the above says nothing of it.
+  expect([...reached].filter(([, { proofs, finishes }]) => Math.min(proofs, finishes) < 10)).toEqual([]);
 }, 120_000);
 
 test('a standstill of blocking calls is proven without waiting for the stall limit', () => {
-  fc.assert(
-    fc.property(scenarios(true), (scenario) => {
-      const { job, hasFinished } = play(scenario);
-      expect(job.confirm().conclusions()[0]?.certainty).toBe(hasFinished ? undefined : 'proven');
-    }),
-    { ...SETTINGS, numRuns: 500 },
-  );
+  for (let seed = 1; seed <= 500; seed++) {
+    const { executor, job } = play(seed, true);
+    const certainty = job.confirm().conclusions()[0]?.certainty;
+    expect(certainty, `seed ${seed}`).toBe(executor.hasFinished ? undefined : 'proven');
+  }
 });

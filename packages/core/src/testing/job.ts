@@ -50,7 +50,7 @@ export class Job {
   }
 
   /** What the host would send now. A rank in the state `unknown` is one that it has never seen. */
-  samplesOf(host: string, answered = this.run.round): RunEvent {
+  samplesOf(host: string, answered = this.run.round): Extract<RunEvent, { type: 'samples' }> {
     const skewMs = this.skewMs[host] ?? 0;
     const own = this.ranks.filter(
       ({ state }, rank) => this.hosts[rank % this.hosts.length] === host && state !== 'unknown',

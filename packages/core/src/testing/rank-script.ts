@@ -7,9 +7,13 @@ export const WORLD = 'MPI_COMM_WORLD';
 
 type Options = Partial<Operation>;
 
-function operationOf(kind: Operation['kind'], call: string, options: Options = {}): Operation {
+export function operationOf(kind: Operation['kind'], call: string, options: Options = {}): Operation {
   const unset = { comm: null, peer: null, tag: null, bytes: null, site: null };
   return { kind, call, ...unset, sequence: 0, needs: 'nobody', ...options };
+}
+
+export function unusedChannel(comm: string, peer: number, tag: number): Channel {
+  return { comm, peer, tag, sent: 0, received: 0, lastSentBytes: 0, sentAlike: 0, earlierSentBytes: 0 };
 }
 
 function message(kind: Operation['kind'], call: string, peer: number, options?: Options): Operation {
@@ -235,16 +239,7 @@ export class RankScript {
     const { channels } = this.detail;
     const known = channels.find((each) => each.comm === comm && each.peer === peer && each.tag === tag);
     if (known) return known;
-    const added = {
-      comm: comm ?? WORLD,
-      peer: peer ?? 0,
-      tag: tag ?? 0,
-      sent: 0,
-      received: 0,
-      lastSentBytes: 0,
-      sentAlike: 0,
-      earlierSentBytes: 0,
-    };
+    const added = unusedChannel(comm ?? WORLD, peer ?? 0, tag ?? 0);
     channels.push(added);
     return added;
   }
