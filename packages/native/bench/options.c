@@ -2,6 +2,7 @@
 
 #include "bench/report.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,11 +12,12 @@ enum {
     MAX_RANKS = 1 << 20,
 };
 
-/* One of `flag`, `text` and `numbers` is set. Numbers without a count are a single one. */
+/* One of `flag`, `text`, `real` and `numbers` is set. Numbers without a count are a single one. */
 struct option {
     const char *name;
     bool *flag;
     const char **text;
+    double *real;
     uint32_t *numbers;
     uint32_t lowest;
     uint32_t highest;
@@ -43,6 +45,15 @@ static bool parse_numbers(const struct option *option, const char *value)
                       option->lowest, option->highest, value);
 }
 
+static bool parse_real(const struct option *option, const char *value)
+{
+    char *end;
+    *option->real = strtod(value, &end);
+    if (end != value && *end == '\0' && *option->real >= 0)
+        return true;
+    return bench_fail(-1, "%s takes a number from 0 up, not \"%s\"", option->name, value);
+}
+
 static bool parse_words(const struct option *table, int count, char **words)
 {
     for (int index = 0; index < count; index++) {
@@ -57,7 +68,7 @@ static bool parse_words(const struct option *table, int count, char **words)
             return bench_fail(-1, "%s needs a value", option->name);
         else if (option->text)
             *option->text = words[index];
-        else if (!parse_numbers(option, words[index]))
+        else if (option->real ? !parse_real(option, words[index]) : !parse_numbers(option, words[index]))
             return false;
     }
     return true;
@@ -69,6 +80,8 @@ bool bench_options_parse(struct bench_options *options, int count, char **words)
                                       .size_count = 1,
                                       .warmup = UINT32_MAX,
                                       .window = 64,
+                                      .max_latency_us = NAN,
+                                      .min_bandwidth_mbps = NAN,
                                       .size = 1,
                                       .run = "",
                                       .host = "localhost",
@@ -81,6 +94,8 @@ bool bench_options_parse(struct bench_options *options, int count, char **words)
         {"--warmup", .numbers = &options->warmup, .highest = MAX_ITERATIONS},
         {"--window", .numbers = &options->window, .lowest = 1, .highest = BENCH_MAX_WINDOW},
         {"--validate", .flag = &options->validates},
+        {"--max-latency-us", .real = &options->max_latency_us},
+        {"--min-bandwidth-mbps", .real = &options->min_bandwidth_mbps},
         {"--rank", .numbers = &options->rank, .highest = MAX_RANKS - 1},
         {"--size", .numbers = &options->size, .lowest = 1, .highest = MAX_RANKS},
         {"--local-rank", .numbers = &options->local_rank, .highest = MAX_RANKS - 1},

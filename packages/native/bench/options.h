@@ -23,6 +23,9 @@ struct bench_options {
     /* A host's ranks take these in turn. */
     uint32_t cpus[BENCH_MAX_CPUS];
     uint32_t cpu_count;
+    /* What `pairs` asks of every pair, or NAN. */
+    double max_latency_us;
+    double min_bandwidth_mbps;
 
     /* The rest only the core uses. */
     uint32_t rank;

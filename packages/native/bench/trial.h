@@ -13,6 +13,7 @@ enum bench_tag {
     TAG_ACKNOWLEDGE,
     TAG_MEET,
     TAG_TIMES,
+    TAG_COMPARE,
 };
 
 /* OSU's counts, for sizes up to 8 KiB and above. */

@@ -41,6 +41,8 @@ export async function mpiCommand(
     '--warmup': spec.warmup,
     '--window': spec.window,
     '--validate': spec.validate,
+    '--max-latency-us': spec.maxLatencyUs,
+    '--min-bandwidth-mbps': spec.minBandwidthMBps,
   });
   const placing = /\(Open(?: MPI|RTE)\)/.test(version) ? forOpenMpi : forHydra;
   return {

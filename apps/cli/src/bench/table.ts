@@ -47,7 +47,9 @@ function rowLine({ sizeBytes, value, p50, p90, p99, iterations }: BenchRow): str
   return aligned([String(sizeBytes), ...[value, p50, p90, p99].map(figure), String(iterations)]);
 }
 
-function pairLine(result: BenchResult, { from, to, latencyUs, bandwidthMBps, error }: Pair): string {
+function pairLine(result: BenchResult, pair: Pair): string {
+  const { from, to, latencyUs, bandwidthMBps, measurements = 1, error } = pair;
+  const remark = error !== null ? `  FAILED: ${error}` : measurements > 1 ? `  best of ${measurements}` : '';
   const names = [from, to].map((rank) => nameOfRank(result, rank));
-  return `${aligned([...names, figure(latencyUs), figure(bandwidthMBps)])}${error === null ? '' : `  FAILED: ${error}`}`;
+  return aligned([...names, figure(latencyUs), figure(bandwidthMBps)]) + remark;
 }

@@ -45,3 +45,14 @@ test('a host far behind the others is slow, unless a limit admits it', () => {
   expect(judge(behind)).toEqual(['n3 slow']);
   expect(judge(behind, { minBandwidthMBps: 1000 })).toEqual([]);
 });
+
+test('a pair past a limit blames nobody while it may still be measured again', () => {
+  const two = hosts.slice(0, 2);
+  const bench = createBenchState(completeSpec({ benchmark: 'pairs', hosts: two, maxLatencyUs: 5 }), two);
+  const pair = { from: 0, to: 1, reachable: true, latencyUs: 352, bandwidthMBps: 900, error: null };
+  applyNews(bench, { ...noNews(), pairs: [{ ...pair, measurements: 1 }] });
+  expect(findHostProblems(bench)).toEqual([]);
+
+  for (const host of two) bench.endedHosts.set(host, 0);
+  expect(findHostProblems(bench)).toHaveLength(2);
+});

@@ -7,7 +7,10 @@ import type { Pair } from './news.ts';
 import type { BenchSpec } from './spec.ts';
 import type { BenchState } from './state.ts';
 
-/** With no limit given, a host is slow if even its best pair is this many times worse than the others' median. */
+/**
+ * With no limit given, a host is slow if even its best pair is this many times worse than the others' median. The ranks
+ * measure again from half of this: see native/bench/pair_suspects.c.
+ */
 const OUTLIER_FACTOR = 4;
 /** Of three hosts, the other two have a single pair, which is a noisy yardstick. */
 const LONE_PAIR_FACTOR = 20;
@@ -53,7 +56,9 @@ export function findHostProblems(bench: BenchState): HostProblem[] {
         ...pair,
         ends: [...new Set([pair.from, pair.to].map((rank) => hostsByRank[rank] ?? ''))],
       }));
-  if (bench.endedHosts.size === shares.length && !outliersOfEnded.has(bench)) {
+  // Until then a slow pair is only a suspect, which the ranks will measure again.
+  const hasEnded = bench.endedHosts.size === shares.length;
+  if (hasEnded && !outliersOfEnded.has(bench)) {
     const across = linksWhere(
       ({ from, to, error }) => error === null && hostsByRank[from] !== hostsByRank[to],
     );
@@ -76,7 +81,7 @@ export function findHostProblems(bench: BenchState): HostProblem[] {
       kind: bad.some(({ reachable }) => reachable) ? 'failing' : 'unreachable',
       text: `${countOf(bad.length, 'pair')} failed: ${bad[0]?.error}`,
     })),
-    ...blame(linksWhere((pair) => pair.error === null && slownessOf(pair, spec))).map(
+    ...blame(linksWhere((pair) => hasEnded && pair.error === null && slownessOf(pair, spec))).map(
       ([host, bad]): HostProblem => ({
         host,
         kind: 'slow',

@@ -22,8 +22,14 @@ export const pairSchema = z.object({
   from: rankSchema,
   to: rankSchema,
   reachable: z.boolean(),
+  /** Medians, and of several measurements the best. Where `measurements` is missing, they are means. */
   latencyUs: countSchema.nullable(),
   bandwidthMBps: countSchema.nullable(),
+  /** Of the measurements that gave those medians. */
+  meanLatencyUs: countSchema.nullable().optional(),
+  meanBandwidthMBps: countSchema.nullable().optional(),
+  /** More than 1 if it was suspected of being slow. Version 0.1.0 measured once, and did not say so. */
+  measurements: z.int().min(1).optional(),
   error: textSchema.nullable(),
 });
 export type Pair = z.infer<typeof pairSchema>;

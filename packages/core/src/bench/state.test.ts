@@ -76,6 +76,32 @@ test('a pair has failed if either end says so', () => {
   });
 });
 
+test("a pair's latest figures stand, in whatever order its reports come", () => {
+  const { run, tell } = start({ benchmark: 'pairs' });
+  const first = {
+    from: 0,
+    to: 1,
+    reachable: true,
+    latencyUs: 352,
+    bandwidthMBps: 90,
+    measurements: 1,
+    error: null,
+  };
+  const again = { ...first, latencyUs: 11, measurements: 2 };
+  const fromReceiver = {
+    ...first,
+    latencyUs: null,
+    bandwidthMBps: null,
+    measurements: 3,
+    error: 'byte 3 is wrong',
+  };
+  tell({ pairs: [first, again, first] });
+  expect(benchResult(run, run.bench!)).toMatchObject({ pairs: [again], rows: [{ value: 11 }] });
+
+  tell({ pairs: [fromReceiver] });
+  expect(benchResult(run, run.bench!).pairs).toEqual([{ ...again, error: 'byte 3 is wrong' }]);
+});
+
 test('results that the run cannot have are refused', () => {
   expect(() => start({ benchmark: 'latency' }).tell({ rows: [{ ...ROW, sizeBytes: 9 }] })).toThrow(
     'does not have',

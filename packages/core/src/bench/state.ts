@@ -61,13 +61,15 @@ export function applyNews(bench: BenchState, news: BenchNews): void {
     .slice(0, limits.benchFailures);
 }
 
-/** Only the lower rank measures, but either end can report a failure, and the first to do so saw its cause. */
+/**
+ * Only the lower rank measures, and its latest report has its best figures. Either end can report a failure, and the
+ * first to do so saw its cause.
+ */
 function mergePair(earlier: Pair, later: Pair): Pair {
+  const weigh = ({ latencyUs, measurements = 1 }: Pair): number => (latencyUs === null ? 0 : measurements);
   return {
-    ...earlier,
+    ...(weigh(later) > weigh(earlier) ? later : earlier),
     reachable: earlier.reachable && later.reachable,
-    latencyUs: earlier.latencyUs ?? later.latencyUs,
-    bandwidthMBps: earlier.bandwidthMBps ?? later.bandwidthMBps,
     error: earlier.error ?? later.error,
   };
 }
