@@ -1,12 +1,14 @@
 import { defineConfig } from 'vitest/config';
-import { failureReporter } from './scripts/lib/check/failure-reporter.js';
+import { testsAtOnce } from './scripts/lib/check/at-once.js';
+import { resultReporter } from './scripts/lib/check/vitest-reporter.js';
 
 const MINUTE_MS = 60_000;
+const CONCURRENT_RUNNER = './e2e/support/concurrent-runner.ts';
 
 export default defineConfig({
   test: {
     // The default reporter counts skipped tests; this one names them, with the reason.
-    reporters: ['verbose', failureReporter],
+    reporters: ['verbose', resultReporter],
     projects: [
       {
         test: {
@@ -20,9 +22,10 @@ export default defineConfig({
         test: {
           name: 'system',
           include: ['e2e/system/**/*.test.ts'],
-          // Waiting MPI ranks spin, so more than two jobs at once starve each other on a small machine.
+          // Files take turns, so that a test that is `alone` in its file is alone altogether.
           fileParallelism: false,
-          maxConcurrency: 2,
+          runner: CONCURRENT_RUNNER,
+          maxConcurrency: testsAtOnce(),
           testTimeout: 2 * MINUTE_MS,
           hookTimeout: 2 * MINUTE_MS,
         },
@@ -31,8 +34,10 @@ export default defineConfig({
         test: {
           name: 'cluster',
           include: ['e2e/cluster/**/*.test.ts'],
-          maxConcurrency: 2,
           fileParallelism: false,
+          runner: CONCURRENT_RUNNER,
+          // With an agent on each host, such a test is about twice the work of a system test.
+          maxConcurrency: Math.ceil(testsAtOnce() / 2),
           testTimeout: 2 * MINUTE_MS,
           hookTimeout: 2 * MINUTE_MS,
         },

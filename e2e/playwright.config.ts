@@ -6,7 +6,7 @@ export default defineConfig({
   // Waiting MPI ranks spin, so two jobs at once starve each other on a small machine.
   workers: 1,
   forbidOnly: true,
-  reporter: 'list',
+  reporter: [['list'], ['./browser/reporter.ts']],
   // Generous, because the browser shares its cores with those ranks. Only a failure waits this long.
   timeout: 120_000,
   expect: { timeout: 30_000 },

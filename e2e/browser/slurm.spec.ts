@@ -12,7 +12,7 @@ const test = base.extend<{ slurm: Cluster }>({
     requireRoot(skip);
     requireTools(skip, ...clusterTools, ...slurmTools);
     const cluster = await Cluster.start();
-    cluster.startSlurm();
+    await cluster.startSlurm();
     await provide(cluster);
     await cluster.close();
   },

@@ -1,6 +1,7 @@
 /** Nothing is lost, and nothing false is said, when a part of the fleet fails. */
 import type { BenchResult, Report, RunListing } from '@rankwatch/core';
 import { expect } from 'vitest';
+import { alone } from '../support/alone.ts';
 import { nodes, type Cluster } from '../support/cluster.ts';
 import { awaitRun, headlines, HUB, query, startAgent, startFleet, startHub } from '../support/fleet.ts';
 import { openMpi } from '../support/mpi.ts';
@@ -133,7 +134,7 @@ test('a benchmark that is stopped ends, though one of its agents never returns',
   await until('its ranks to be ended', () => cluster.processes(/rankwatch-bench/).length === 0);
 });
 
-test('a host that is cut off is silent and no proof, until it returns', async ({ cluster, skip }) => {
+test('a host that is cut off is silent and no proof, until it returns', alone, async ({ cluster, skip }) => {
   requireTools(skip, ...openMpi.tools);
   await startFleet(cluster, nodes);
   const watch = watchRing(cluster, '--stall-after', '1s', '--abort-on', 'proven');

@@ -1,4 +1,5 @@
 /** Each launcher's adapter gets the probe to every rank, and leaves the user's settings as they were. */
+import { randomUUID } from 'node:crypto';
 import { describe, expect } from 'vitest';
 import type { Cluster } from '../support/cluster.ts';
 import { watchOn } from '../support/fleet.ts';
@@ -18,7 +19,7 @@ async function settingsOfRanks(
 ): Promise<string[]> {
   const program = `${cluster.compile(mpi, 'ok_says_settings.c')} ${DECOYS}`;
   const script = cluster.write(
-    'job.sh',
+    `job-${randomUUID()}.sh`,
     `#!/bin/bash\nexport A=a B=b\n${line.replace('MPIRUN', mpi.mpirun).replaceAll('APP', program)}\n`,
   );
   const hosts = prefix.length > 0 ? [] : ['--hosts', 'n1,n2'];
@@ -51,9 +52,9 @@ describe.for([openMpi, openMpi5])('$name', (mpi) => {
       both('|b|libz.so.1'),
     ],
     ['OMPI_MCA_mca_base_env_list=A MPIRUN -host n1,n2 -np 2 APP', both('a||')],
-  ] as const)('%s', async ([line, settings], { cluster, skip }) => {
+  ] as const)('%s', async ([line, settings], { sharedCluster, skip }) => {
     requireTools(skip, ...mpi.tools);
-    expect(await settingsOfRanks(cluster, mpi, line)).toEqual(settings);
+    expect(await settingsOfRanks(sharedCluster, mpi, line)).toEqual(settings);
   });
 });
 
@@ -87,9 +88,9 @@ describe('Hydra', () => {
       'MPIRUN -hosts n1,n2 -envnone -env B=2 -np 1 APP : -env LD_PRELOAD=libz.so.1 -np 1 APP',
       ['|2|', 'a|b|libz.so.1'],
     ],
-  ] as const)('%s', async ([line, settings], { cluster, skip }) => {
+  ] as const)('%s', async ([line, settings], { sharedCluster, skip }) => {
     requireTools(skip, ...mpich5.tools);
-    expect(await settingsOfRanks(cluster, mpich5, line)).toEqual(settings);
+    expect(await settingsOfRanks(sharedCluster, mpich5, line)).toEqual(settings);
   });
 });
 
@@ -103,8 +104,8 @@ describe('srun', () => {
       'printf "0 APP\\n1 /usr/bin/env B=2 APP\\n" > mpmd; srun --mpi=pmix -N2 --multi-prog mpmd',
       ['a|b|', 'a|2|'],
     ],
-  ] as const)('%s', async ([line, settings], { slurm, skip }) => {
+  ] as const)('%s', async ([line, settings], { sharedSlurm, skip }) => {
     requireTools(skip, ...openMpi.tools);
-    expect(await settingsOfRanks(slurm, openMpi, line, ['salloc', '--quiet', '-N2'])).toEqual(settings);
+    expect(await settingsOfRanks(sharedSlurm, openMpi, line, ['salloc', '--quiet', '-N2'])).toEqual(settings);
   });
 });

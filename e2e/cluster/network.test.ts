@@ -1,7 +1,7 @@
 /** Real packet loss between hosts, under every stack. Only MPI's packets are dropped, as where control has a network of its own. */
 import { isOpen, type Finding, type Report, type Survey } from '@rankwatch/core';
 import { describe, expect } from 'vitest';
-import type { Cluster } from '../support/cluster.ts';
+import { nodes, type Cluster } from '../support/cluster.ts';
 import { mpich, mpich5, openMpi, stacks, type Mpi } from '../support/mpi.ts';
 import { builtCommand } from '../support/sandbox.ts';
 import { requireTools } from '../support/tools.ts';
@@ -18,6 +18,11 @@ function openFinding(cluster: Cluster, after: number): Promise<Finding> {
       return undefined;
     }
   });
+}
+
+/** TCP waits ever longer between retransmits, so a socket can stay stuck for seconds after its packets could pass. */
+function isRetransmitting(cluster: Cluster, node: string): boolean {
+  return /timer:\(on,[^,]*,[1-9]/.test(cluster.asRoot(node, 'ss', '--tcp', '--numeric', '--options'));
 }
 
 function watchRing(cluster: Cluster, mpi: Mpi, env: NodeJS.ProcessEnv, ...words: string[]) {
@@ -45,7 +50,7 @@ describe.for([
   { name: 'Open MPI over libfabric', mpi: openMpi, env: stacks.ofi },
   { name: 'MPICH over UCX and TCP', mpi: mpich, env: {} },
   { name: 'MPICH 5 over libfabric', mpi: mpich5, env: stacks.ofi },
-])('$name', { concurrent: true }, ({ mpi, env }) => {
+])('$name', ({ mpi, env }) => {
   test('a partition and then a black hole are the network, and are withdrawn when lifted', async ({
     cluster,
     skip,
@@ -55,8 +60,7 @@ describe.for([
     await watch.prints(/running/);
 
     const reconnect = cluster.dropFromNodes('n3');
-    const partition = await openFinding(cluster, 0);
-    expect(partition).toMatchObject({
+    expect(await openFinding(cluster, 0)).toMatchObject({
       kind: 'peer-unreachable',
       layer: 'network',
       culprits: expect.arrayContaining([2]),
@@ -65,9 +69,16 @@ describe.for([
     const widen = cluster.dropFromNodes('n2', 'meta length gt 1400');
     reconnect();
     await watch.prints(/withdrawn: peer-unreachable/);
+    await until(
+      'every socket to recover',
+      () =>
+        !nodes.some((node) => isRetransmitting(cluster, node)) && !reportIn(cluster).findings.some(isOpen),
+    );
+    const before = reportIn(cluster).findings;
+    expect(before.filter(({ kind }) => kind !== 'peer-unreachable')).toEqual([]);
 
     cluster.write('go', '');
-    const hole = await openFinding(cluster, partition.id);
+    const hole = await openFinding(cluster, Math.max(...before.map(({ id }) => id)));
     expect(hole).toMatchObject({
       kind: 'transport-stall',
       layer: 'network',

@@ -1,5 +1,6 @@
 import type { SweepResult } from '@rankwatch/core/sweeps';
 import { describe, expect } from 'vitest';
+import { alone } from '../support/alone.ts';
 import type { Cluster } from '../support/cluster.ts';
 import { startFleet } from '../support/fleet.ts';
 import { openMpi } from '../support/mpi.ts';
@@ -16,7 +17,7 @@ async function run(cluster: Cluster, sweep: object): Promise<SweepResult> {
   return JSON.parse(command.stdout) as SweepResult;
 }
 
-describe('on six hosts', () => {
+describe('on six hosts', alone, () => {
   test.override({ nodeCount: 6 });
 
   test('narrowing finds the one that the others cannot reach', async ({ cluster, skip }) => {

@@ -40,6 +40,7 @@ export class Cluster {
   readonly home = mkdtempSync(join(tmpdir(), 'rankwatch-cluster-'));
   readonly #bed: Command;
   #init = 0;
+  #slurm: Command | undefined;
 
   private constructor(nodeCount: number) {
     const conda = [
@@ -65,8 +66,10 @@ export class Cluster {
     return cluster;
   }
 
-  startSlurm(): void {
-    this.asRoot('head', join(beds, 'slurm.sh'), String(nodes.length));
+  /** Once, however many tests ask. */
+  async startSlurm(): Promise<void> {
+    this.#slurm ??= this.startAsRoot('head', [join(beds, 'slurm.sh'), String(nodes.length)]);
+    if ((await this.#slurm.exited) !== 0) throw new Error(`Slurm did not start:\n${this.#slurm.stderr}`);
   }
 
   /** Signals go to nsenter, so use `signal` for the command itself. */
@@ -75,6 +78,7 @@ export class Cluster {
     return new Command([...this.#enter(host), ...asUser, ...command], {
       cwd: '/',
       env: { ...this.#env, ...env },
+      inOwnSession: true,
     });
   }
 
@@ -149,8 +153,11 @@ export class Cluster {
     );
   }
 
+  /** Into a new folder, since another test on this cluster may be running the same program. */
   compile(mpi: Mpi, file: string): string {
-    return compileCase(mpi, file, this.home);
+    const folder = mkdtempSync(join(this.home, 'build-'));
+    chmodSync(folder, 0o755);
+    return compileCase(mpi, file, folder);
   }
 
   write(name: string, text: string): string {

@@ -1,6 +1,17 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import { endWithTests } from './end-with-tests.ts';
 import { until } from './until.ts';
+
+export interface CommandOptions {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  /**
+   * Linux shares the processors equally among sessions, so the spinning ranks of such a command cannot starve
+   * another test's. But the kernel ignores SIGTSTP for it, as for any process group that no shell could continue.
+   */
+  inOwnSession?: boolean;
+}
 
 /** A process that a test started, with its output so far. */
 export class Command {
@@ -11,8 +22,9 @@ export class Command {
   stderr = '';
   #isOver = false;
 
-  constructor([program, ...words]: string[], options: { cwd: string; env: NodeJS.ProcessEnv }) {
-    this.child = spawn(program!, words, options);
+  constructor([program, ...words]: string[], { cwd, env, inOwnSession = false }: CommandOptions) {
+    this.child = spawn(program!, words, { cwd, env, detached: inOwnSession });
+    if (inOwnSession) endWithTests(this.child);
     this.child.stdout!.setEncoding('utf8').on('data', (text) => (this.stdout += text));
     this.child.stderr!.setEncoding('utf8').on('data', (text) => (this.stderr += text));
     this.child.on('close', () => (this.#isOver = true));

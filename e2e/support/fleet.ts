@@ -1,4 +1,5 @@
 /** A standing fleet on a cluster, and the ways in which tests look at it. */
+import { randomUUID } from 'node:crypto';
 import type { Finding, Report, RunListing, RunView } from '@rankwatch/core';
 import type { Cluster } from './cluster.ts';
 import type { Command } from './command.ts';
@@ -86,16 +87,17 @@ export async function watchOn(
   env: NodeJS.ProcessEnv = {},
   prefix: string[] = [],
 ) {
+  const reportFile = `report-${randomUUID()}.json`;
   const command = cluster.start(
     'head',
-    [...prefix, ...builtCommand, 'watch', '--report', 'report.json', ...words],
+    [...prefix, ...builtCommand, 'watch', '--report', reportFile, ...words],
     env,
   );
   const status = await command.exited;
   if (status === 2) throw new Error(command.stderr);
   return {
     status,
-    report: JSON.parse(cluster.read('report.json')) as Report,
+    report: JSON.parse(cluster.read(reportFile)) as Report,
     stdout: command.stdout,
     stderr: command.stderr,
   };

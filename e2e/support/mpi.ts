@@ -1,6 +1,7 @@
 /** The MPI installations under test, each pinned to loopback. */
 import { execFileSync } from 'node:child_process';
 import { isAbsolute, join, parse } from 'node:path';
+import { compileOnce } from './compile-once.ts';
 
 export const casesFolder = join(import.meta.dirname, '../cases');
 
@@ -78,6 +79,9 @@ export const openMpi5 = isolated(installation('Open MPI 5', inPrefix('RANKWATCH_
 export const mpich5 = installation('MPICH 5', inPrefix('RANKWATCH_TEST_MPICH5'));
 export const standardAbi = installation('the standard ABI', inPrefix('RANKWATCH_TEST_MPICH5'), 'mpicc_abi');
 
+/** Any other flag may name a file that the test has made, which another test would make differently. */
+const SELF_CONTAINED_FLAG = /^-(?:[DOfgm][\w=,-]*|no-pie)$/;
+
 /** Builds a program of e2e/cases into `folder`, with debug information, and returns its path. */
 export function compileCase(mpi: Mpi, file: string, folder: string, flags: string[] = []): string {
   const { name, ext } = parse(file);
@@ -87,15 +91,16 @@ export function compileCase(mpi: Mpi, file: string, folder: string, flags: strin
   const runPath = isAbsolute(compiler) ? [`-Wl,-rpath,${join(compiler, '../../lib')}`] : [];
   // Its Fortran modules can be read only by the compiler that came with it.
   const fortran = isAbsolute(compiler) ? { MPICH_FC: join(compiler, '../gfortran') } : {};
-  execFileSync(
-    compiler,
-    ['-g', '-O0', ...runPath, ...flags, join(casesFolder, file), '-o', program, '-pthread', '-lm'],
-    {
+  const words = ['-g', '-O0', ...runPath, ...flags, join(casesFolder, file)];
+  const compile = () =>
+    execFileSync(compiler, [...words, '-o', program, '-pthread', '-lm'], {
       cwd: folder,
       env: { ...process.env, ...mpiEnvironment, ...fortran },
       stdio: 'pipe',
-    },
-  );
+    });
+  if (flags.every((flag) => SELF_CONTAINED_FLAG.test(flag)))
+    compileOnce([compiler, ...words], program, compile);
+  else compile();
   return program;
 }
 

@@ -47,8 +47,10 @@ export class Sandbox {
     return new Command(command, { cwd: this.folder, env: { ...this.env, ...env } });
   }
 
+  /** In a session of its own. A test of job control uses `start`. */
   rankwatch(words: string[], env: NodeJS.ProcessEnv = {}): Command {
-    return this.start([...this.#rankwatch, ...words], env);
+    const options = { cwd: this.folder, env: { ...this.env, ...env }, inOwnSession: true };
+    return new Command([...this.#rankwatch, ...words], options);
   }
 
   /** Runs a command with `--json`, and returns what it wrote. */

@@ -53,7 +53,7 @@ const sockets = {
   ),
 };
 
-test.concurrent.for([
+test.for([
   { name: 'Open MPI on ob1', mpi: openMpi, env: {}, shows: sharedMemory },
   { name: 'Open MPI on TCP', mpi: openMpi, env: stacks.tcp, shows: sockets },
   { name: 'Open MPI on UCX', mpi: openMpi, env: stacks.ucx, shows: worker },
@@ -95,7 +95,7 @@ function shimIn({ folder }: Sandbox): string {
 describe.for([
   { mpi: openMpi, name: openMpi.name, transport: 'vader' },
   { mpi: openMpi5, name: openMpi5.name, transport: 'sm' },
-])('under $name', { concurrent: true }, ({ mpi, transport }) => {
+])('under $name', ({ mpi, transport }) => {
   test('a swallowed registration names its rank and transport', async ({ sandbox, skip }) => {
     requireTools(skip, ...mpi.tools);
     const job = launch(mpi, 3, compileCase(mpi, 'ok_growing_ring.c', sandbox.folder));

@@ -2,6 +2,7 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { BenchResult, RunListing } from '@rankwatch/core';
 import { expect } from 'vitest';
+import { alone } from '../support/alone.ts';
 import { bench, pidOfRank, statusField } from '../support/bench.ts';
 import { mpich, openMpi } from '../support/mpi.ts';
 import type { Sandbox } from '../support/sandbox.ts';
@@ -18,7 +19,7 @@ async function startEndless(sandbox: Sandbox, words: string, env = {}) {
   return command;
 }
 
-test('--json writes the result of the contract, and the run is kept', async ({ sandbox }) => {
+test('--json writes the result of the contract, and the run is kept', alone, async ({ sandbox }) => {
   const { status, result } = await bench(sandbox, 'latency --sizes 8,1K:2K');
   expect(status).toBe(0);
   expect(result).toMatchObject({ schemaVersion: 1, benchmark: 'latency', unit: 'us', transport: 'shm' });
@@ -41,7 +42,7 @@ test('--json writes the result of the contract, and the run is kept', async ({ s
   expect(readdirSync(sandbox.segmentFolder)).toEqual([]);
 });
 
-test('a rank takes at most 4 MiB and 256 KiB a peer', async ({ sandbox }) => {
+test('a rank takes at most 4 MiB and 256 KiB a peer', alone, async ({ sandbox }) => {
   for (const [transport, np] of [
     ['shm', 2],
     ['shm', 16],
@@ -108,9 +109,9 @@ test('rows come while it runs, ranks are pinned, and Ctrl-C leaves nothing behin
   expect(sandbox.segments()).toEqual([]);
 });
 
-test('ranks of the core do not outlive an agent that is killed', async ({ sandbox }) => {
+test('ranks of the core do not outlive an agent that is killed', async ({ sandbox, expect: ownExpect }) => {
   await (await startEndless(sandbox, '--transport shm')).kill('SIGKILL');
-  await expect.poll(() => sandbox.processes(), { timeout: 60_000 }).toEqual([]);
+  await ownExpect.poll(() => sandbox.processes(), { timeout: 60_000 }).toEqual([]);
 });
 
 // With no timeout within reach, only the death itself can end the run. `scripts/bench transport` times it.
@@ -133,22 +134,24 @@ test('a killed rank of the mpi engine is named too', async ({ sandbox, skip }) =
   expect(sandbox.processes()).toEqual([]);
 });
 
-test('a stopped rank is diagnosed as in any job, and its peer gives up at the timeout', async ({
-  sandbox,
-}) => {
-  const command = sandbox.rankwatch([
-    'bench',
-    ...`${ENDLESS} --stall-after 1s --timeout 8s --json`.split(' '),
-  ]);
-  const pid = await pidOfRank(sandbox, 1);
-  await until('its large buffer', () => Number.parseInt(statusField(pid, 'RssAnon')!) >= 64 * 1024);
-  process.kill(pid, 'SIGSTOP');
-  expect(await command.exited).toBe(1);
-  expect(JSON.parse(command.stdout) as BenchResult).toMatchObject({
-    outcome: 'failed',
-    rows: [{ sizeBytes: 1 }],
-    findings: [{ kind: 'rank-stopped', culprits: [1], status: 'open' }],
-    failures: [{ rank: 0, peer: 1, message: expect.stringContaining('within 8000 ms') }],
-  });
-  expect(sandbox.processes()).toEqual([]);
-});
+test(
+  'a stopped rank is diagnosed as in any job, and its peer gives up at the timeout',
+  alone,
+  async ({ sandbox }) => {
+    const command = sandbox.rankwatch([
+      'bench',
+      ...`${ENDLESS} --stall-after 1s --timeout 8s --json`.split(' '),
+    ]);
+    const pid = await pidOfRank(sandbox, 1);
+    await until('its large buffer', () => Number.parseInt(statusField(pid, 'RssAnon')!) >= 64 * 1024);
+    process.kill(pid, 'SIGSTOP');
+    expect(await command.exited).toBe(1);
+    expect(JSON.parse(command.stdout) as BenchResult).toMatchObject({
+      outcome: 'failed',
+      rows: [{ sizeBytes: 1 }],
+      findings: [{ kind: 'rank-stopped', culprits: [1], status: 'open' }],
+      failures: [{ rank: 0, peer: 1, message: expect.stringContaining('within 8000 ms') }],
+    });
+    expect(sandbox.processes()).toEqual([]);
+  },
+);

@@ -13,6 +13,7 @@ import {
 } from '../support/mpi.ts';
 import { requireTools } from '../support/tools.ts';
 import { test } from './fixture.ts';
+import { hangExpectations } from './hang-expectations.ts';
 
 interface Case {
   name: string;
@@ -27,40 +28,21 @@ interface Case {
 const cases = JSON.parse(readFileSync(join(casesFolder, 'cases.json'), 'utf8')) as Case[];
 const ending = (outcome: Case['outcome']) => cases.filter((each) => each.outcome === outcome);
 
-/** These must end in a proof, and its words must hold what the operator needs. */
-const proofs: Record<string, RegExp> = {
-  send_send_eager: /both in MPI_Send \(send_send_eager\.c:\d+\) to send (4|8|16) KiB/,
-  tag_mismatch: /for tag 17, but rank 2 sent tag 18/,
-  coll_mismatch:
-    /called MPI_Barrier .* where ranks 0-1,3 called MPI_Allreduce .* number 26 on MPI_COMM_WORLD/,
-  split_skip: /^Rank 1 .* never entered MPI_Allreduce .* MPI_Comm_split communicator/,
-  early_finalize: /^Rank 3 .* MPI_Finalize .* tag 3 that rank 0 waits for/,
-  waitall_unsent: /^Rank 2 .* tag 10 that rank 3 waits for in MPI_Waitall/,
-  anysource_starve: /rank 2 sent 4 messages, fewer than the others/,
-  f08_extra_step:
-    /called MPI_Barrier \(f08_extra_step\.f90:16\) where .* MPI_Allreduce \(f08_extra_step\.f90:13\)/,
-};
-
-const evidence: Record<string, RegExp> = {
-  app_spin: /in relax \(app_spin\.c:\d+\)/,
-  fifo_block: /asleep in read\(\) on /,
-  transport_blackhole: /4096 bytes passed, and 8192 bytes have not/,
-};
-
-describe.for([openMpi, mpich, openMpi5, mpich5])('under $name', { concurrent: true }, (mpi) => {
+describe.for([openMpi, mpich, openMpi5, mpich5])('under $name', (mpi) => {
   test.for(ending('hangs'))(
     '$name is named',
     async ({ name, file, ranks, kinds, culprits, acceptable }, { sandbox, skip }) => {
       // It filters its own TCP sockets, which newer kernels allow only to the owner of the network.
       const placed = name === 'transport_blackhole' ? isolated(mpi) : mpi;
       requireTools(skip, ...placed.tools, mpi.mpifort);
-      const proof = proofs[name];
+      const expected = hangExpectations[name];
+      if (!expected) throw new Error(`hang-expectations.ts does not say what ${name} must tell`);
       const job = launch(placed, ranks, compileCase(mpi, file, sandbox.folder));
       const { status, report, stderr } = await sandbox.watch(job, [
         '--stall-after',
         '3s',
         '--abort-on',
-        proof ? 'proven' : 'any',
+        expected.certainty === 'proven' ? 'proven' : 'any',
       ]);
 
       expect(status).toBe(124);
@@ -73,15 +55,17 @@ describe.for([openMpi, mpich, openMpi5, mpich5])('under $name', { concurrent: tr
       });
       expect(report.findings).toHaveLength(1);
       const finding = report.findings[0]!;
-      expect(finding).toMatchObject({ status: 'open', certainty: proof ? 'proven' : 'suspected' });
+      expect(finding).toMatchObject({ status: 'open', certainty: expected.certainty });
       expect(kinds).toContain(finding.kind);
       expect(finding.culprits).toEqual(expect.arrayContaining(culprits));
       expect([...culprits, ...acceptable]).toEqual(expect.arrayContaining(finding.culprits));
       expect([...finding.culprits, ...finding.waiting].toSorted((a, b) => a - b)).toEqual([
         ...Array(ranks).keys(),
       ]);
-      expect(finding.summary).toMatch(proof ?? /./);
-      expect(JSON.stringify(finding.evidence)).toMatch(evidence[name] ?? /./);
+      expect(finding.summary).toMatch(expected.summary);
+      const lines = finding.evidence.map(({ text }) => text);
+      for (const pattern of expected.evidence)
+        expect(lines, lines.join('\n')).toContainEqual(expect.stringMatching(pattern));
       expect(stderr).toContain(finding.summary);
       expect(sandbox.processes()).toEqual([]);
       expect(sandbox.segments()).toEqual([]);

@@ -54,7 +54,7 @@ describe.for([
     status: 124,
     says: /last size that passed is 8 KiB/,
   },
-])('the drill $name', { concurrent: true }, ({ name, status, says, ...finding }) => {
+])('the drill $name', ({ name, status, says, ...finding }) => {
   test('gets its finding, and replays with the same', async ({ sandbox }) => {
     const drill = sandbox.rankwatch([
       'drill',

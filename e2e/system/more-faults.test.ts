@@ -53,7 +53,7 @@ const deaths = [
   { name: 'is_killed', culprits: [2], layer: 'host', says: /was killed by SIGKILL/ },
 ];
 
-describe.for([openMpi, mpich])('under $name', { concurrent: true }, (mpi) => {
+describe.for([openMpi, mpich])('under $name', (mpi) => {
   test.for(hangs)('$name is a $kind', async ({ name, kind, culprits, says }, { sandbox, skip }) => {
     requireTools(skip, ...mpi.tools, 'eu-stack');
     const job = launch(mpi, 4, compileCase(mpi, 'more_faults.c', sandbox.folder), name);
@@ -73,7 +73,7 @@ describe.for([openMpi, mpich])('under $name', { concurrent: true }, (mpi) => {
   });
 });
 
-describe.for([openMpi, mpich, openMpi5, mpich5])('under $name', { concurrent: true }, (mpi) => {
+describe.for([openMpi, mpich, openMpi5, mpich5])('under $name', (mpi) => {
   test.for(deaths)('the rank that $name is blamed', async ({ name, says, ...finding }, { sandbox, skip }) => {
     requireTools(skip, ...mpi.tools);
     const { report, stderr } = await sandbox.watch(

@@ -68,7 +68,7 @@ const hangs = [
   },
 ];
 
-describe.for([openMpi, mpich])('under $name', { concurrent: true }, (mpi) => {
+describe.for([openMpi, mpich])('under $name', (mpi) => {
   test.for(hangs)(
     '$name is a $kind',
     async ({ name, kind, culprits, says, isSuspected }, { sandbox, skip }) => {

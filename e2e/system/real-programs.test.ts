@@ -1,5 +1,6 @@
 /** Programs that were not written for rankwatch must give their own results under it, and no finding. */
 import { expect } from 'vitest';
+import { alone } from '../support/alone.ts';
 import { HPCC_EXAMPLE, hpccOutput, prepareHpcc } from '../support/applications.ts';
 import { compileCase, launch, mpich, openMpi } from '../support/mpi.ts';
 import { requireTools } from '../support/tools.ts';
@@ -7,7 +8,7 @@ import { test } from './fixture.ts';
 
 const strictly = ['--stall-after', '20s', '--abort-on', 'any'];
 
-test('hpcc passes its own checks', async ({ sandbox, skip }) => {
+test('hpcc passes its own checks', alone, async ({ sandbox, skip }) => {
   requireTools(skip, openMpi.mpirun, 'hpcc', HPCC_EXAMPLE);
   const { status, report } = await sandbox.watch(
     launch(openMpi, 4, ...prepareHpcc(sandbox.folder)),

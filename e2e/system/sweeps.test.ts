@@ -7,7 +7,8 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { splitCommand } from '@rankwatch/core';
 import type { SweepResult } from '@rankwatch/core/sweeps';
-import { describe, expect, onTestFinished } from 'vitest';
+import { describe, expect } from 'vitest';
+import { alone } from '../support/alone.ts';
 import { compileCase, launch, mpich5, openMpi } from '../support/mpi.ts';
 import { writeSlowdown } from '../support/osu-files.ts';
 import type { Sandbox } from '../support/sandbox.ts';
@@ -26,7 +27,7 @@ async function run(sandbox: Sandbox, sweep: object, words: string[] = [], env = 
   return { exit: status, ...(JSON.parse(command.stdout) as SweepResult) };
 }
 
-describe('sweep run', { concurrent: true }, () => {
+describe('sweep run', () => {
   test('narrows a hang to its byte, goes on past it, and gives a command that shows it', async ({
     sandbox,
   }) => {
@@ -101,19 +102,21 @@ describe('sweep run', { concurrent: true }, () => {
   });
 });
 
-test('a real slowdown between two runs is flagged, with its cause, until it is accepted', async ({
-  sandbox,
-}) => {
-  await sandbox.up();
-  const sweep = { benchmark: 'latency', sizes: 8, iterations: 10_000, repeats: 5 };
-  expect(await run(sandbox, { ...sweep, transport: 'shm' })).toMatchObject({ exit: 0, regressions: [] });
-  expect(await run(sandbox, { ...sweep, transport: 'tcp' })).toMatchObject({
-    exit: 1,
-    regressions: [{ sizes: [8], changes: [expect.stringMatching(/shm.*→.*tcp/)] }],
-  });
-  await sandbox.json('sweep', 'accept', 'test');
-  expect(await sandbox.json('sweep', 'list')).toMatchObject([{ name: 'test', regressions: [] }]);
-});
+test(
+  'a real slowdown between two runs is flagged, with its cause, until it is accepted',
+  alone,
+  async ({ sandbox }) => {
+    await sandbox.up();
+    const sweep = { benchmark: 'latency', sizes: 8, iterations: 10_000, repeats: 5 };
+    expect(await run(sandbox, { ...sweep, transport: 'shm' })).toMatchObject({ exit: 0, regressions: [] });
+    expect(await run(sandbox, { ...sweep, transport: 'tcp' })).toMatchObject({
+      exit: 1,
+      regressions: [{ sizes: [8], changes: [expect.stringMatching(/shm.*→.*tcp/)] }],
+    });
+    await sandbox.json('sweep', 'accept', 'test');
+    expect(await sandbox.json('sweep', 'list')).toMatchObject([{ name: 'test', regressions: [] }]);
+  },
+);
 
 test('import stores a file once, and nothing if one of the files is bad', async ({ sandbox }) => {
   await sandbox.up();
@@ -130,7 +133,11 @@ test('import stores a file once, and nothing if one of the files is bad', async 
   expect(await sandbox.json('sweep', 'show', 'imported')).toMatchObject({ id: (first as SweepResult).id });
 });
 
-test('a webhook hears of a stall and of a regression, though it first refuses', async ({ sandbox, skip }) => {
+test('a webhook hears of a stall and of a regression, though it first refuses', async ({
+  sandbox,
+  skip,
+  onTestFinished,
+}) => {
   requireTools(skip, ...openMpi.tools);
   const posts: { event: string; text: string }[] = [];
   let isDown = true;

@@ -1,6 +1,11 @@
 /** scripts/test */
-import { STAGES, strictBuild } from './check/stages.js';
-import { isCi, runSteps, summarize } from './check/steps.js';
+import { join } from 'node:path';
+import { startInBackground } from './background.js';
+import { testsAtOnce } from './check/at-once.js';
+import { runStages } from './check/schedule.js';
+import { STAGES } from './check/stages.js';
+import { isCi } from './check/steps.js';
+import { recordTimes, summarize } from './check/summary.js';
 import { runScript, say, ScriptError } from './script.js';
 import { setUpSystemPackages } from './setup/apt.js';
 import { setUpCondaLibraries } from './setup/conda.js';
@@ -16,6 +21,7 @@ Sets up what is missing, and runs those stages, or all of them. Arguments go to 
 ${STAGES.map(({ name, about }) => `  ${name.padEnd(9)}${about}`).join('\n')}
 
 What lacks a tool is skipped, and says so. With CI=true it fails instead.
+Tests and stages overlap. With RANKWATCH_TESTS_AT_ONCE=1 they take turns.
 
 Example: scripts/test unit -t deadlock`;
 
@@ -41,7 +47,13 @@ async function setUp(stages) {
   // The test hosts' daemons and network tools are there, and few users have it on their PATH.
   process.env.PATH += ':/usr/sbin:/sbin';
   const purposes = stages.map(({ name }) => name);
+  const finishDownloads =
+    stages.length > 1 && testsAtOnce() > 1
+      ? startInBackground(join(import.meta.dirname, 'setup/downloads.js'), purposes)
+      : undefined;
   const missing = setUpSystemPackages(['build', ...purposes]);
+  // What failed there is tried again below, and then reported.
+  await finishDownloads?.();
   missing.push(...(await setUpCondaLibraries(purposes)));
   if (missing.length > 0) {
     if (isCi()) throw new ScriptError(`CI runs every test, but lacks ${missing.join(', ')}`);
@@ -50,26 +62,16 @@ async function setUp(stages) {
   await installNodePackages();
 }
 
-/**
- * @param {Stage[]} stages
- * @param {string[]} extra
- */
-function plan(stages, extra) {
-  const parts = [...new Set(stages.flatMap((stage) => stage.parts))];
-  const firstToNeedBuild = stages.find((stage) => stage.parts.length > 0);
-  return stages.flatMap((stage) => [
-    ...(stage === firstToNeedBuild ? [strictBuild(parts)] : []),
-    ...stage.steps(extra),
-  ]);
-}
-
 await runScript(async (args) => {
   if (args[0] === '--help') return console.log(HELP);
   const { stages, extra } = parse(args);
   await setUp(stages);
-  const steps = plan(stages, extra);
-  if (steps.length === 0) throw new ScriptError(`no check is called ${extra.join(' or ')}`, 2);
-  const outcomes = await runSteps(steps);
-  say('', ...summarize(outcomes));
+  const setUpSeconds = process.uptime();
+  const checks = await runStages(stages, extra);
+  if (checks.length === 0) throw new ScriptError(`no check is called ${extra.join(' or ')}`, 2);
+  /** @type {import('./check/steps.js').Outcome[]} */
+  const outcomes = [{ name: 'set-up', verdict: 'passed', seconds: setUpSeconds }, ...checks];
+  recordTimes(outcomes);
+  say('', ...summarize(outcomes, process.uptime()));
   if (outcomes.some(({ verdict }) => verdict === 'FAILED')) process.exitCode = 1;
 });

@@ -1,14 +1,13 @@
 /** The stages of scripts/test, in the order in which they run: the quickest to fail come first. */
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { PART_NAMES } from '../assemble/parts.js';
-import { packageCommand, root } from '../checkout.js';
+import { root } from '../checkout.js';
 import { isOnPath, run } from '../commands.js';
 import { make } from '../make.js';
-import { say, ScriptError } from '../script.js';
+import { say } from '../script.js';
 import { canCompile, compiler, findChromium } from '../setup/system-packages.js';
 import { lintSteps } from './lint.js';
+import { playwright, vitest } from './test-runners.js';
 
 /**
  * @typedef {import('./steps.js').Step} Step
@@ -17,6 +16,7 @@ import { lintSteps } from './lint.js';
  * @property {import('../setup/system-packages.js').Purpose} name
  * @property {string} about
  * @property {boolean} [isOnRequest] it runs only when it is named, and so not in CI
+ * @property {boolean} [mostlyComputes] it has no short time limit, so it can run behind the other stages
  * @property {string[]} parts what must be built first
  * @property {(args: string[]) => Step[]} steps
  */
@@ -28,6 +28,7 @@ export const STAGES = [
   {
     name: 'lint',
     about: 'format, oxlint, types, imports, lockfile, clang-format, clang-tidy; arguments choose among them',
+    mostlyComputes: true,
     parts: [],
     steps: (args) =>
       lintSteps().filter(({ name }) => args.length === 0 || args.some((arg) => name.startsWith(arg))),
@@ -36,7 +37,7 @@ export const STAGES = [
     name: 'unit',
     about: 'Vitest, on the tests beside the source',
     parts: ['native'],
-    steps: (args) => [{ name: 'unit', run: () => unitTests(args) }],
+    steps: (args) => [{ name: 'unit', run: (files) => unitTests(args, files) }],
   },
   {
     name: 'native',
@@ -51,13 +52,15 @@ export const STAGES = [
     name: 'system',
     about: 'Vitest, on real MPI jobs under the built command',
     parts: PART_NAMES,
-    steps: (args) => [{ name: 'system', tools: C_TOOLS, run: () => vitest('system', args, asUser()) }],
+    steps: (args) => [
+      { name: 'system', tools: C_TOOLS, run: (files) => vitest('system', args, files, { prefix: asUser() }) },
+    ],
   },
   {
     name: 'cluster',
     about: 'Vitest, on hosts in network namespaces, with ssh and Slurm; needs root',
     parts: PART_NAMES,
-    steps: (args) => [{ name: 'cluster', tools: C_TOOLS, run: () => vitest('cluster', args) }],
+    steps: (args) => [{ name: 'cluster', tools: C_TOOLS, run: (files) => vitest('cluster', args, files) }],
   },
   {
     name: 'browser',
@@ -67,7 +70,7 @@ export const STAGES = [
       {
         name: 'browser',
         tools: [...C_TOOLS, findChromium() ?? 'working chromium'],
-        run: () => playwright(args),
+        run: (files) => playwright(args, files),
       },
     ],
   },
@@ -75,15 +78,24 @@ export const STAGES = [
     name: 'install',
     about:
       'Vitest, on the package installed from a tarball and from git (the committed HEAD), and on the release archive',
+    mostlyComputes: true,
     parts: [],
-    steps: (args) => [{ name: 'install', tools: C_TOOLS, run: () => vitest('install', args) }],
+    steps: (args) => [
+      {
+        name: 'install',
+        tools: C_TOOLS,
+        run: (files) => vitest('install', args, files, { usesRegistry: true }),
+      },
+    ],
   },
   {
     name: 'rdma',
     about: 'only when named: Vitest, on the core over real verbs, in a guest with soft-RoCE and soft-iWARP',
     isOnRequest: true,
     parts: PART_NAMES,
-    steps: (args) => [{ name: 'rdma', tools: C_TOOLS, run: () => vitest('rdma', args) }],
+    steps: (args) => [
+      { name: 'rdma', tools: C_TOOLS, run: (files) => vitest('rdma', args, files, { usesRegistry: true }) },
+    ],
   },
 ];
 
@@ -95,41 +107,13 @@ function asUser() {
 }
 
 /**
- * @param {string} project
  * @param {string[]} args
- * @param {string[]} [prefix]
+ * @param {import('./steps.js').StepFiles} files
  */
-function vitest(project, args, prefix = []) {
-  const failures = join(mkdtempSync(join(tmpdir(), 'rankwatch-test-')), 'failures');
-  const env = { ...process.env, RANKWATCH_TEST_FAILURES: failures };
-  const [command = '', ...words] = [
-    ...prefix,
-    packageCommand('vitest'),
-    'run',
-    '--project',
-    project,
-    ...args,
-  ];
-  try {
-    run(command, words, { env });
-  } catch (error) {
-    throw existsSync(failures) ? new ScriptError(`\n${readFileSync(failures, 'utf8').trimEnd()}`) : error;
-  } finally {
-    rmSync(dirname(failures), { recursive: true });
-  }
-}
-
-/** @param {string[]} args */
-function unitTests(args) {
-  if (canCompile()) return vitest('unit', args);
+function unitTests(args, files) {
+  if (canCompile()) return vitest('unit', args, files);
   say('Skipping the tests of packages/native and apps/agent, which need a C compiler.');
-  vitest('unit', ['--exclude={packages/native,apps/agent}/**', ...args]);
-}
-
-/** @param {string[]} args */
-function playwright(args) {
-  const cwd = join(root, 'e2e');
-  run(join(cwd, 'node_modules/.bin/playwright'), ['test', ...args], { cwd });
+  vitest('unit', ['--exclude={packages/native,apps/agent}/**', ...args], files);
 }
 
 /**
@@ -142,7 +126,6 @@ export function strictBuild(parts) {
   const buildable = canCompile() ? parts : ['cli', 'web'];
   return {
     name: 'strict build',
-    isPrerequisite: true,
     run: () => run(join(root, 'scripts/build'), buildable, { env }),
   };
 }

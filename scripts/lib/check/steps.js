@@ -1,15 +1,27 @@
 /** Runs every step even after one fails, so that a single run shows all that is wrong. */
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { isOnPath } from '../commands.js';
 import { say, ScriptError } from '../script.js';
+import { readTestResults } from './test-results.js';
 
 /**
+ * @typedef {object} StepFiles
+ * @property {string} results where a test runner notes its tests
+ * @property {string} programs a folder in which tests keep what they have compiled
+ *
  * @typedef {object} Step
  * @property {string} name
  * @property {string[]} [tools] commands without which it is skipped; in CI it fails instead
- * @property {boolean} [isPrerequisite] whether the steps after it would only mislead if it failed
- * @property {() => void | Promise<void>} run
+ * @property {(files: StepFiles) => void | Promise<void>} run
  *
- * @typedef {{ name: string, verdict: 'passed' | 'skipped' | 'FAILED', note: string }} Outcome
+ * @typedef {object} Outcome
+ * @property {string} name
+ * @property {'passed' | 'skipped' | 'FAILED'} verdict
+ * @property {string} [reason] why it did not pass
+ * @property {number} [seconds] how long it ran, if it did
+ * @property {import('./test-results.js').TestResult[]} [tests]
  */
 
 export function isCi() {
@@ -21,43 +33,38 @@ export function isCi() {
  * @returns {Promise<Outcome[]>}
  */
 export async function runSteps(steps) {
-  /** @type {Outcome[]} */
-  const outcomes = [];
-  /** @type {string | undefined} */
-  let blocker;
-  for (const step of steps) {
-    /** @type {Outcome} */
-    const outcome = blocker
-      ? { name: step.name, verdict: 'skipped', note: `needs the ${blocker}` }
-      : await runStep(step);
-    if (step.isPrerequisite && outcome.verdict === 'FAILED') blocker = step.name;
-    outcomes.push(outcome);
+  const folder = mkdtempSync(join(tmpdir(), 'rankwatch-steps-'));
+  try {
+    const outcomes = [];
+    for (const [index, step] of steps.entries())
+      outcomes.push(await runStep(step, { results: join(folder, `results-${index}`), programs: folder }));
+    return outcomes;
+  } finally {
+    rmSync(folder, { recursive: true });
   }
-  return outcomes;
 }
 
 /**
  * @param {Step} step
+ * @param {StepFiles} files
  * @returns {Promise<Outcome>}
  */
-async function runStep({ name, tools = [], run }) {
+async function runStep({ name, tools = [], run }, files) {
   const absent = tools.filter((tool) => !isOnPath(tool));
   if (absent.length > 0) {
-    return { name, verdict: isCi() ? 'FAILED' : 'skipped', note: `no ${absent.join(' or ')} on PATH` };
+    return { name, verdict: isCi() ? 'FAILED' : 'skipped', reason: `no ${absent.join(' or ')} on PATH` };
   }
   say(`\n== ${name}`);
   const startedMs = performance.now();
+  const measured = () => ({
+    seconds: (performance.now() - startedMs) / 1000,
+    tests: readTestResults(files.results),
+  });
   try {
-    await run();
-    return { name, verdict: 'passed', note: `${((performance.now() - startedMs) / 1000).toFixed(1)} s` };
+    await run(files);
+    return { name, verdict: 'passed', ...measured() };
   } catch (error) {
     if (!(error instanceof ScriptError)) throw error;
-    return { name, verdict: 'FAILED', note: error.message };
+    return { name, verdict: 'FAILED', reason: error.message, ...measured() };
   }
-}
-
-/** @param {Outcome[]} outcomes */
-export function summarize(outcomes) {
-  const width = Math.max(...outcomes.map(({ name }) => name.length));
-  return outcomes.map(({ name, verdict, note }) => `${verdict.padEnd(8)} ${name.padEnd(width)}  ${note}`);
 }

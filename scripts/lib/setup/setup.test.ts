@@ -1,6 +1,6 @@
 /** Runs the real entry points on a pretend machine: a PATH that holds only the stand-ins that a test names. */
 import { spawnSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -152,6 +152,59 @@ describe('scripts/test', () => {
     expect(run('scripts/test', 'system').said).toContain('--channel conda-forge openmpi=5');
     expect(existsSync(join(home, '.cache/rankwatch/mpich5'))).toBe(true);
     expect(run('scripts/test', 'system').said).not.toContain('micromamba');
+  });
+
+  /** `body` finds the stage in $3. */
+  function withVitest(body: string, env = {}) {
+    const pretend = machine(tools, { env });
+    mkdirSync(join(pretend.home, 'node_modules/.bin'));
+    writeFileSync(join(pretend.home, 'node_modules/.bin/vitest'), `#!/bin/sh\n${body}\n`, { mode: 0o755 });
+    return pretend;
+  }
+
+  test("records each step's and test's time, and repeats the slowest and the failed", () => {
+    const results = [
+      { name: 'quick', seconds: 0.25, error: 'expected 1' },
+      { name: 'slow', seconds: 12 },
+    ].map((result) => `echo '${JSON.stringify(result)}' >> "$RANKWATCH_TEST_RESULTS"`);
+    const { home, run } = withVitest([...results, 'exit 1'].join('\n'));
+    const { status, said } = run('scripts/test', 'unit');
+
+    expect(said).toMatch(
+      /slowest tests:\n +12\.0 s +slow\n +0\.3 s +quick\n.*FAILED +unit .*\n +quick: expected 1\n/s,
+    );
+    expect(readFileSync(join(home, 'build/test-times.tsv'), 'utf8')).toMatch(
+      /\tpassed\tstrict build\t\n[\d.]+\tFAILED\tunit\t\n0\.250\tFAILED\tunit\tquick\n12\.000\tpassed\tunit\tslow\n$/,
+    );
+    expect(status).toBe(1);
+  });
+
+  test('runs a computing stage beside the others, prints its output whole, and fails with it', () => {
+    // Neither can end unless the other runs at the same time.
+    const { run } = withVitest(`echo "$3 begins" >&2; : > "$3.begun"
+      for _ in ${'. '.repeat(150)}; do [ -e unit.begun ] && [ -e install.begun ] && break; /bin/sleep 0.1; done
+      [ -e unit.begun ] && [ -e install.begun ] && echo "$3 ends" >&2; [ "$3" = unit ]`);
+    const { status, said } = run('scripts/test', 'unit', 'install');
+
+    expect(said).toMatch(/== unit\nunit begins\nunit ends\n.*== install\ninstall begins\ninstall ends\n/s);
+    expect(said).toMatch(/passed +unit .*\nFAILED +install /);
+    expect(status).toBe(1);
+  });
+
+  test('runs the stages in turn when asked to', () => {
+    const { run } = withVitest('echo "$3" >&2', { RANKWATCH_TESTS_AT_ONCE: '1' });
+    expect(run('scripts/test', 'unit', 'install').said).toContain('== unit\nunit\n\n== install\ninstall\n');
+  });
+
+  test('after a failed build, runs only the stages that do not need it', () => {
+    const { home, run } = withVitest(WORKS);
+    writeFileSync(join(home, 'scripts/build'), '#!/bin/sh\nexit 1\n');
+    const { status, said } = run('scripts/test', 'unit', 'install');
+
+    expect(said).toMatch(
+      /FAILED +strict build .*\npassed +install .*\nskipped +unit +needs the strict build/,
+    );
+    expect(status).toBe(1);
   });
 
   test('names an unknown stage', () => {

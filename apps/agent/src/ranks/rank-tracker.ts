@@ -103,7 +103,8 @@ export class RankTracker {
     if (!this.segment) this.#adopt(this.file.summary(), clockMs);
     const process = this.segment ? this.process : this.#namedProcess;
     this.status = process ? statusOf(process) : this.segment ? 'alive' : 'gone';
-    if (this.status === 'stopped' && this.isHeld) this.status = before;
+    // A tracer stops a rank that runs, and wakes one that is stopped, so while it works /proc tells neither.
+    if (this.status !== 'gone' && this.isHeld) this.status = this.hasMoved ? 'alive' : before;
     if (this.status !== 'gone') return;
     // It may have finalized between the look at its segment and its end.
     this.#adopt(this.file.summary(), clockMs);

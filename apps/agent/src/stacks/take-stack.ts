@@ -11,6 +11,8 @@ import { parseElfutils, parseGdb, trimThreads } from './parse.ts';
 
 const TIMEOUT_MS = 30_000;
 const IO_PATIENCE_MS = 300;
+/** A stopped process that its tracer lets go counts as running until it has had a processor. */
+const STOP_AGAIN_MS = 2000;
 const MAX_OUTPUT = 8 * 1024 * 1024;
 const MAX_AT_ONCE = 8;
 
@@ -85,6 +87,7 @@ async function takeNow(target: ProcessId): Promise<TakenStack> {
 
   const { output, errors, wasKilled } = await runTool(tool.program, tool.words(pid));
   if (wasKilled && status === 'alive') signalProcess(target, 'SIGCONT');
+  if (status === 'stopped') await waitUntil(() => statusOf(target) !== 'alive', STOP_AGAIN_MS);
   const threads = trimThreads(tool.parse(output, pid), pid);
   if (threads.length > 0) return { threads, problem: null };
   if (statusOf(target) === 'gone') return without('it has ended');
