@@ -10,7 +10,7 @@ COPY --from=build /src/package.json /opt/rankwatch/package.json
 COPY --from=build /src/bin /opt/rankwatch/bin
 COPY --from=build /src/examples /opt/rankwatch/examples
 COPY --from=build /src/dist /opt/rankwatch/dist
-RUN ln -s /opt/rankwatch/bin/rankwatch.js /usr/local/bin/rankwatch
+RUN ln -s /opt/rankwatch/bin/rankwatch /usr/local/bin/rankwatch
 # A new volume takes its owner from the folder that it is mounted on.
 RUN install -d -o node -m 700 /var/lib/rankwatch /var/lib/tokens/n1 /var/lib/tokens/n2 /var/lib/tokens/n3
 USER node

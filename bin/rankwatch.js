@@ -11,6 +11,9 @@ function refuse(message) {
   process.exitCode = 1;
 }
 
+// Batch systems send it to all of a job's processes, and Node would open its debugger to every user of the host.
+process.on('SIGUSR1', () => {});
+
 if (major < 20 || (major === 20 && minor < 19)) {
   refuse(`needs Node 20.19 or newer, but ${process.execPath} is ${process.versions.node}.`);
 } else if (existsSync(entry)) {

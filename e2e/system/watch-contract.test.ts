@@ -42,7 +42,6 @@ test.for([
     words: ['watch', '--report', 'no/such/folder.json', '--', 'touch', 'ran'],
     says: '--report cannot write',
   },
-  { words: ['watch', '--hub', 'http://127.0.0.1:1', '--', 'touch', 'ran'], says: 'set RANKWATCH_TOKEN' },
   { words: ['up', '--port', '70000'], says: 'from 0 to 65535' },
   { words: ['runs', 'show', '../x'], says: 'must be a run id' },
   { words: ['open', '/etc/passwd'], says: 'not a rankwatch recording' },

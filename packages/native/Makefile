@@ -122,3 +122,4 @@ tidy/%:
 .PHONY: all test fuzz tidy
 .SECONDARY:
 -include $(shell find build -name '*.d' 2>/dev/null)
+include front/front.mk

@@ -8,7 +8,7 @@ import { canCompile } from './setup/system-packages.js';
 const HELP = `Usage: scripts/build [${PART_NAMES.join('] [')}]
 
 Installs what is missing and builds those parts of dist/, or all of them.
-Afterwards, \`node bin/rankwatch.js\` works. Jobs that are being watched are not disturbed.
+Afterwards, \`bin/rankwatch\` works. Jobs that are being watched are not disturbed.
 
 Example: scripts/build native cli`;
 

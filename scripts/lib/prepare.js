@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { buildParts, PART_NAMES } from './assemble/parts.js';
 import { root } from './checkout.js';
 import { readManifest } from './manifest.js';
-import { runScript, ScriptError } from './script.js';
+import { runScript, say } from './script.js';
 import { installNodePackages } from './setup/node-packages.js';
 import { canCompile } from './setup/system-packages.js';
 
@@ -50,8 +50,8 @@ await runScript(async () => {
   // Unlike a checkout, an installed package cannot gain its probe later; and npm is no place to call apt.
   const isLinux = process.platform === 'linux';
   if (isLinux && !canCompile() && !env['RANKWATCH_NO_PROBE']) {
-    throw new ScriptError(
-      'building rankwatch needs a C compiler and make. On Debian or Ubuntu: sudo apt-get install gcc libc6-dev make. For only the hub and the dashboard, set RANKWATCH_NO_PROBE=1.',
+    say(
+      'Building only the hub and the dashboard. To watch jobs here, install a C compiler and make (on Debian or Ubuntu: sudo apt-get install gcc libc6-dev make), then install rankwatch again.',
     );
   }
   for (const setting of OUTER_SETTINGS) delete env[`npm_config_${setting}`];

@@ -1,6 +1,7 @@
 /** scripts/release */
-import { chmodSync, cpSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { placeCommand } from './assemble/command.js';
 import { buildParts } from './assemble/parts.js';
 import { dist, root, scratch } from './checkout.js';
 import { AS_PROGRESS, run } from './commands.js';
@@ -64,8 +65,6 @@ await runScript(async ([folder = scratch, ...rest]) => {
 function assemble(tools, target) {
   for (const name of COPIED) cpSync(join(root, name), join(target, name), { recursive: true });
   cpSync(dist, join(target, 'dist'), { recursive: true, filter: (path) => path !== join(dist, 'native') });
-  cpSync(join(import.meta.dirname, 'release/launcher.sh'), join(target, 'bin/rankwatch'));
-  chmodSync(join(target, 'bin/rankwatch'), 0o755);
   copyNode(tools, join(target, 'node'));
 
   const native = join(target, 'dist/native');
@@ -74,8 +73,11 @@ function assemble(tools, target) {
   make(
     `CC=${join(tools, 'bin', compiler)} -idirafter /usr/include`,
     'CFLAGS=-O2',
+    // The archive holds no part of glibc.
+    'FRONT_LINK=',
     'OBJECTS=build/portable',
     `OUT=${relative(nativePackage, native)}`,
   );
   for (const file of binariesIn(native)) run(join(tools, 'bin/patchelf'), ['--remove-rpath', file]);
+  placeCommand(target);
 }

@@ -6,6 +6,7 @@ export { checkHost, type Check } from './host/checks.ts';
 export {
   descendantsOf,
   identify,
+  ignoresSignal,
   isInTerminalForeground,
   signalProcess,
   statusOf,

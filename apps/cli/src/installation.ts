@@ -23,9 +23,5 @@ export function ownCommand(): string[] {
   const isOnPath = (process.env['PATH'] ?? '')
     .split(':')
     .some((folder) => existsSync(path.join(folder, 'rankwatch')));
-  if (isOnPath) return ['rankwatch'];
-  // A release brings its own Node.
-  return existsSync(inDist('../bin/rankwatch'))
-    ? [inDist('../bin/rankwatch')]
-    : ['node', inDist('../bin/rankwatch.js')];
+  return [isOnPath ? 'rankwatch' : inDist('../bin/rankwatch')];
 }

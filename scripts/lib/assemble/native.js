@@ -1,4 +1,4 @@
-/** Compiles the probe, the segment reader and the benchmark rank into dist/native/. */
+/** Compiles the front, the probe, the segment reader and the benchmark rank into dist/native/. */
 import { join, relative } from 'node:path';
 import { dist } from '../checkout.js';
 import { make, nativePackage } from '../make.js';

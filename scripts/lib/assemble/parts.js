@@ -1,10 +1,11 @@
 /** Builds parts of dist/, each in a staging folder first, so that a failed build leaves the last good one. */
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { dist, scratch } from '../checkout.js';
+import { dist, root, scratch } from '../checkout.js';
 import { withLock } from '../lock.js';
 import { say } from '../script.js';
 import { buildCli } from './cli.js';
+import { placeCommand } from './command.js';
 import { recordLicences } from './licences.js';
 import { buildNative } from './native.js';
 import { buildWeb } from './web.js';
@@ -25,6 +26,7 @@ export async function buildParts(names) {
     for (const [name, build] of Object.entries(PARTS)) {
       if (names.includes(name)) await buildPart(name, build);
     }
+    placeCommand(root);
   });
 }
 

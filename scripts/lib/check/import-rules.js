@@ -18,6 +18,7 @@ const PACKAGE_MAY_IMPORT = {
 const C_FOLDER_MAY_INCLUDE = {
   telemetry: [],
   host: [],
+  front: [],
   probe: ['telemetry'],
   transport: ['telemetry'],
   bench: ['telemetry', 'transport'],

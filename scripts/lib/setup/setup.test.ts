@@ -215,6 +215,19 @@ describe('scripts/test', () => {
   });
 });
 
+describe("npm's prepare script, with no compiler,", () => {
+  test.for([
+    { env: {}, advises: true },
+    { env: { RANKWATCH_NO_PROBE: '1' }, advises: false },
+  ])('builds the hub and the dashboard, given $env', ({ env, advises }) => {
+    const { home, run } = machine({}, { env });
+    const { status, said } = run('path/node', join(home, 'scripts/lib/prepare.js'));
+    expect(said).toContain('built cli web');
+    expect(said.includes('install a C compiler')).toBe(advises);
+    expect(status).toBe(0);
+  });
+});
+
 describe('bin/rankwatch.js', () => {
   test('in an unbuilt checkout, points at scripts/build', () => {
     const { home, run } = machine({});

@@ -1,4 +1,4 @@
-import { listProcFolder, readProcLink, readTaskStat } from './proc.ts';
+import { listProcFolder, readProcFile, readProcLink, readTaskStat } from './proc.ts';
 
 /** A pid alone can come to name another process. With its start time it cannot. */
 export interface ProcessId {
@@ -25,6 +25,11 @@ export function signalProcess(target: ProcessId, signal: NodeJS.Signals): void {
   } catch {
     // It ended after the check, or belongs to another user.
   }
+}
+
+export function ignoresSignal({ pid }: ProcessId, signalNumber: number): boolean {
+  const [, mask = '0'] = /^SigIgn:\s*(\w+)$/m.exec(readProcFile(`${pid}/status`) ?? '') ?? [];
+  return (BigInt(`0x${mask}`) >> BigInt(signalNumber - 1)) % 2n === 1n;
 }
 
 export function descendantsOf(root: ProcessId): ProcessId[] {

@@ -1,6 +1,7 @@
 /** The command line. Scripts depend on it: add commands and flags, rename none. Each command loads only when it runs. */
 import { Command } from 'commander';
 import { version } from '../installation.ts';
+import { writeToStderr } from '../output/say.ts';
 import { addBench } from './bench.ts';
 import { addAgent, addBackup, addDoctor, addHub, addToken, addUp } from './fleet.ts';
 import { addInternalCommands, addLaunch, addWatch } from './jobs.ts';
@@ -15,6 +16,7 @@ export function createProgram(): Command {
     .version(version)
     .enablePositionalOptions()
     .exitOverride()
+    .configureOutput({ writeErr: writeToStderr })
     .showHelpAfterError('Add --help for the options and an example.')
     .addHelpText('after', example('rankwatch watch -- mpirun -np 4 ./app'));
   const commands = [

@@ -1,6 +1,7 @@
 import { readOrder } from '@rankwatch/agent';
 import { OWN_COMMAND, RankwatchError } from '@rankwatch/core';
 import { followBenchmark } from '../bench/follow.ts';
+import { enterFront } from '../front/enter.ts';
 import { absoluteCommand } from '../installation.ts';
 import { findAllocation } from '../nodes/allocation.ts';
 import { reportToFolder } from '../own-run/audience.ts';
@@ -22,6 +23,7 @@ export async function job(folder: string): Promise<number> {
     );
   }
 
+  enterFront();
   for (const setting of spec.environment) {
     const equals = setting.indexOf('=');
     process.env[setting.slice(0, equals)] = setting.slice(equals + 1);

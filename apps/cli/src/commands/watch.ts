@@ -1,8 +1,9 @@
 import path from 'node:path';
-import { RankwatchError } from '@rankwatch/core';
+import { messageOf, RankwatchError } from '@rankwatch/core';
+import { front } from '../front/connection.ts';
 import { locateHub } from '../hubs/discovery.ts';
 import { findAllocation } from '../nodes/allocation.ts';
-import { requireWritable } from '../output/files.ts';
+import { isSpecial, requireWritable } from '../output/files.ts';
 import { say } from '../output/say.ts';
 import type { ResultFiles } from '../own-run/results.ts';
 import { joinSharedHub } from '../own-run/shared-hub.ts';
@@ -19,7 +20,10 @@ export interface WatchOptions extends ResultFiles, Pick<WatchPlan, 'abortOn' | '
 
 /** Resolves to the exit status. */
 export function watch(command: string[], options: WatchOptions): Promise<number> {
-  const { report, save, abortOn, hosts, rsh } = options;
+  const { abortOn, hosts, rsh } = options;
+  const [report, save] = [options.report, options.save].map(
+    (file) => file && (front?.realPathOf(file) ?? file),
+  );
   if (report !== undefined) requireWritable('--report', report);
   if (save !== undefined) requireWritable('--save', save);
   if (rsh && !hosts && !findAllocation()) throw new RankwatchError('usage', '--rsh needs --hosts');
@@ -31,6 +35,8 @@ export function watch(command: string[], options: WatchOptions): Promise<number>
     say(
       "warning: outside an allocation, only standing agents can watch srun's ranks; run this under salloc or sbatch",
     );
+  // A result may be bound for one of them, as with `--report /dev/stdout`.
+  if (![report, save].some((file) => file && isSpecial(file))) front?.closeJobStreams();
   return new Watch({
     meta: describeRun(command, options.stallAfter),
     command,
@@ -40,7 +46,17 @@ export function watch(command: string[], options: WatchOptions): Promise<number>
     files: { report, save },
     output: options.captureOutput ? new CapturedOutput(true) : undefined,
     takesStacks: options.stacks,
-    servesDashboard: locateHub(options) === undefined,
+    servesDashboard: !hasHub(options),
     findAudience: (agent, own, relay) => joinSharedHub(agent, own, relay, options),
   }).toEnd();
+}
+
+/** A missing token is no reason to hold back a job that may have queued for days. */
+function hasHub(options: WatchOptions): boolean {
+  try {
+    return locateHub(options) !== undefined;
+  } catch (error) {
+    say(`warning: the job is watched without the hub: ${messageOf(error)}`);
+    return false;
+  }
 }

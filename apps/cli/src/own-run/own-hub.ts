@@ -11,6 +11,7 @@ import {
   type HubServer,
   type LiveRun,
 } from '@rankwatch/hub';
+import { stderrDescriptor } from '../front/connection.ts';
 import { serveDashboard } from '../hubs/dashboard.ts';
 import { localPrincipal } from '../hubs/local-user.ts';
 import { findAllocation, ownHost } from '../nodes/allocation.ts';
@@ -86,7 +87,9 @@ export class OwnHub {
     try {
       this.#server = await serveDashboard(this.hub, 0);
       // Off a terminal the link lands in a log that others may read, so it lets them look and no more.
-      const token = this.hub.store.tokens.create(localPrincipal(isatty(2) ? 'operator' : 'viewer'));
+      const token = this.hub.store.tokens.create(
+        localPrincipal(isatty(stderrDescriptor) ? 'operator' : 'viewer'),
+      );
       const link = `dashboard: ${this.#server.url}/runs/${this.state?.meta.id}#token=${token}`;
       say(
         link,

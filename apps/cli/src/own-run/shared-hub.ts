@@ -51,7 +51,7 @@ export function joinSharedHub(agent: Agent, own: OwnHub, relay: Relay, choice: H
   };
 }
 
-/** The choice was checked before the job started. If it fails now, the local hub that gave the token has gone. */
+/** It fails for lack of a token: either the user has been warned of that, or the local hub that gave one has gone. */
 function tryLocate(choice: HubChoice): HubAddress | undefined {
   try {
     return locateHub(choice);

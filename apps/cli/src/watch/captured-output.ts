@@ -1,31 +1,37 @@
-import type { Readable, Writable } from 'node:stream';
+import { readSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
 import { limits, type Output } from '@rankwatch/core';
+import { front } from '../front/connection.ts';
 
-/** Keeps the end of what a job writes to its two streams, in the order in which it arrives. */
+/** As much as the front holds for this process. */
+const BUFFER_BYTES = 512 * 1024;
+
+/** Keeps the end of what a job writes to its two streams, from the copy that the front makes. */
 export class CapturedOutput {
-  readonly #passesOn: boolean;
+  /** The output also goes where it would have gone. */
+  readonly passesOn: boolean;
+  readonly #decoder = new StringDecoder();
+  readonly #buffer = Buffer.alloc(BUFFER_BYTES);
   #end = 0;
   #text = '';
 
-  /** `passesOn`: the output also goes where it would have gone. */
   constructor(passesOn: boolean) {
-    this.#passesOn = passesOn;
+    this.passesOn = passesOn;
   }
 
-  get latest(): Output {
-    return { end: this.#end, text: this.#text.slice(-limits.outputLength) };
+  read(): Output {
+    const text = this.#decoder.write(this.#buffer.subarray(0, this.#fillBuffer()));
+    this.#end += text.length;
+    this.#text = (this.#text + text).slice(-limits.outputLength);
+    return { end: this.#end, text: this.#text };
   }
 
-  tap(source: Readable, target: Writable): void {
-    const decoder = new StringDecoder();
-    source.on('data', (bytes: Buffer) => {
-      const text = decoder.write(bytes);
-      this.#end += text.length;
-      this.#text += text;
-      if (this.#text.length > 4 * limits.outputLength) this.#text = this.#text.slice(-limits.outputLength);
-    });
-    // Where the reader has gone, the job learns of it as it would have.
-    if (this.#passesOn) source.pipe(target, { end: false }).on('error', () => source.destroy());
+  #fillBuffer(): number {
+    try {
+      return front ? readSync(front.capturedOutput, this.#buffer) : 0;
+    } catch {
+      // EAGAIN: the job has written nothing new.
+      return 0;
+    }
   }
 }

@@ -9,6 +9,7 @@ import {
   type RunEvent,
   type RunMeta,
 } from '@rankwatch/core';
+import { front } from '../front/connection.ts';
 import { nativeFolder, version } from '../installation.ts';
 import { keepHeapSmall } from '../memory.ts';
 import { findAllocation, ownHost } from '../nodes/allocation.ts';
@@ -27,10 +28,6 @@ import { keepInSubmitFolder } from './submit-folder.ts';
 const LOOK_EVERY_MS = 250;
 /** In an allocation, which may end with SIGKILL. */
 const SAVE_EVERY_MS = 30_000;
-
-const CANCELLING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
-/** Batch systems announce the time limit with these, and jobs checkpoint on them. */
-const PASSING_SIGNALS = ['SIGUSR1', 'SIGUSR2', 'SIGALRM', 'SIGXCPU'] as const;
 
 export interface WatchPlan {
   meta: RunMeta;
@@ -65,6 +62,7 @@ export class Watch {
   #endedBy: EndedBy | undefined;
   #isEnding = false;
   #savedWorld = 0;
+  #lastFailure: unknown;
 
   constructor(plan: WatchPlan) {
     this.#plan = plan;
@@ -78,9 +76,7 @@ export class Watch {
       place: { tag: this.#others.tag, isAdoptable: false },
       onOrder: (order) => this.#obey(order),
     });
-    for (const signal of CANCELLING_SIGNALS) process.on(signal, () => this.#cancel(signal));
-    for (const signal of PASSING_SIGNALS) process.on(signal, () => this.#job.forward(signal));
-    process.on('uncaughtException', (error) => say(`internal error; the job goes on: ${messageOf(error)}`));
+    process.on('uncaughtException', (error) => this.#tellFailure('internal error; the job goes on', error));
     this.#job = startJob(plan.command, {
       environment: {
         ...this.#run.environment,
@@ -88,19 +84,22 @@ export class Watch {
       },
       ranks: () => this.#run.processes(),
       output: plan.output,
+      onCancel: (signal) => this.#cancel(signal),
     });
   }
 
   /** Resolves to the exit status. */
   async toEnd(): Promise<number> {
     await this.#startDiagnosis().catch((error: unknown) =>
-      say(`the job is not diagnosed: ${messageOf(error)}`),
+      this.#tellFailure('the job goes on unwatched', error),
     );
     keepHeapSmall(this.#others.startsAgents ? 'hub' : 'agent');
     const timers = [setInterval(() => this.#look(), LOOK_EVERY_MS)];
     if (this.#keep) timers.push(setInterval(() => this.#save(), SAVE_EVERY_MS));
     const { status, failure, wasKilled } = await this.#job.exited;
     const [run, own, endedBy] = [this.#run, this.#own, this.#endedBy];
+    // A job that handled a signal and ended well has left behind only what it meant to.
+    const endsLeftovers = endedBy !== undefined && (this.#isEnding || status !== 0);
     this.#isEnding = true;
     if (failure !== undefined)
       run.report({ type: 'warning', warning: { rank: null, text: `rankwatch ${failure}.` } });
@@ -111,8 +110,8 @@ export class Watch {
     this.#agent.flush();
     await nextTurn();
     await Promise.all([
-      endedBy && this.#job.endLeftovers(),
-      own && this.#others.release(own, endedBy !== undefined),
+      endsLeftovers && this.#job.endLeftovers(),
+      own && this.#others.release(own, endsLeftovers),
     ]);
     const end = describeEnd(status, endedBy);
     await run.finish({ type: 'ended', end });
@@ -151,8 +150,14 @@ export class Watch {
     if (servesDashboard) await own.serve(isRemote);
   }
 
+  /** Node reports a module that fails to load twice: to its importer, and as uncaught. */
+  #tellFailure(consequence: string, error: unknown): void {
+    if (error !== this.#lastFailure) say(`${consequence}: ${messageOf(error)}`);
+    this.#lastFailure = error;
+  }
+
   #look(): void {
-    if (this.#plan.output) this.#run.feed.putOutput(this.#plan.output.latest);
+    if (this.#plan.output) this.#run.feed.putOutput(this.#plan.output.read());
     const { state, live } = this.#own ?? {};
     if (state) this.#narrator.tellWarnings(state);
     if (state && !live?.stacks.isPending && this.#narrator.tellStacks(state))
@@ -181,12 +186,11 @@ export class Watch {
     if (event.type === 'finding' && this.#own) this.#abortOn(event.finding, this.#own);
   }
 
-  #cancel(signal: NodeJS.Signals): void {
-    if (this.#plan.launched) return this.#endJob('signal', `it was sent ${signal}`);
-    if (this.#endedBy !== undefined && signal === 'SIGINT')
-      return this.#endJob('signal', 'interrupted again');
-    this.#freeze('signal');
-    this.#job.forward(signal);
+  /** Returns whether the job is to get the signal. */
+  #cancel(signal: string): boolean {
+    if (this.#plan.launched) this.#endJob('signal', `it was sent ${signal}`);
+    else this.#freeze('signal');
+    return !this.#plan.launched;
   }
 
   #freeze(by: EndedBy): void {
@@ -203,6 +207,7 @@ export class Watch {
     this.#look();
     say(`ending the job: ${reason}`);
     this.#freeze(by);
+    if (by === 'abort-on') front?.setExitStatus(ABORTED_STATUS);
     void Promise.resolve(this.#own && this.#others.gather(this.#own)).then(() => this.#job.end());
   }
 }

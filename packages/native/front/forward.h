@@ -1,0 +1,14 @@
+/* Sees to it that each signal which reaches the front reaches the job once. */
+#ifndef RW_FRONT_FORWARD_H
+#define RW_FRONT_FORWARD_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* Reads `signals`, a signalfd, until it is empty. */
+void rw_forward_signals(int signals, pid_t job);
+
+/* Whether a signal that cancels a job has come since. */
+bool rw_forward_is_cancel_pending(void);
+
+#endif
