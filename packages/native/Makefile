@@ -17,8 +17,8 @@ OBJECTS := build/$(if $(STRICT),strict,release)$(OFI)
 WRITER := $(wildcard telemetry/*.c)
 READER := $(wildcard telemetry/reader/*.c)
 HOST := $(wildcard host/*.c)
-PROBE := $(wildcard probe/*.c probe/*/*.c)
-INLINED := $(patsubst %,probe/mpi/%.c,call point_to_point requests await communicators) telemetry/channels.c
+FIRST_STAGE := $(wildcard probe/preload/*.c) probe/elf/object.c
+PROBE := $(filter-out probe/preload/%,$(wildcard probe/*.c probe/*/*.c))
 TRANSPORT := $(wildcard transport/*.c transport/*/*.c)
 BENCH := $(wildcard bench/*.c)
 CORE_ENGINE := $(wildcard bench/core/*.c)
@@ -29,28 +29,54 @@ HARNESS := $(filter-out %_test.c,$(wildcard tests/*.c))
 FUZZERS := $(patsubst tests/fuzz/%.c,build/fuzz/%,$(wildcard tests/fuzz/*.c))
 FUZZ_RUNS ?= 50000
 
+# The loader prints an error for a preloaded library of the wrong word size. So LD_PRELOAD names a folder by
+# $PLATFORM, and where a 32-bit program looks there is an empty library. These are all of glibc's values on x86.
+EMPTY_LIBRARY := $(CC) -m32 -shared -nostdlib -x c /dev/null
+ifeq ($(shell $(CC) -dumpmachine | grep -q ^x86_64 && $(EMPTY_LIBRARY) -o /dev/null 2>/dev/null && echo yes),yes)
+COPIES_64 := $(patsubst %,$(OUT)/%/librankwatch-probe.so,x86_64 haswell xeon_phi)
+COPIES_32 := $(patsubst %,$(OUT)/%/librankwatch-probe.so,i686 i586 i486 i386)
+endif
+PLATFORM_COPIES := $(COPIES_64) $(COPIES_32)
+
 # The benchmarks' source goes along, to be built with the site's mpicc when it is first wanted.
-all: $(OUT)/librankwatch-probe.so $(OUT)/librankwatch-reader.so $(OUT)/librankwatch-host.so $(OUT)/rankwatch-bench \
+all: $(OUT)/librankwatch-probe.so $(OUT)/librankwatch-probe-stage2.so $(PLATFORM_COPIES) \
+	$(OUT)/librankwatch-reader.so $(OUT)/librankwatch-host.so $(OUT)/rankwatch-bench \
 	$(OUT)/rankwatch-providers $(addprefix $(OUT)/source/,$(BENCH) $(MPI_ENGINE) $(wildcard bench/*.h))
 
 $(OBJECTS)/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE) $(CFLAGS) $(if $(STRICT),$(WARNINGS)) -c $< -o $@
 
-# Thousands of one-line functions: debug information for them would only slow the build.
-$(OBJECTS)/probe/mpi/%_entries.o: CFLAGS += -g0
+# The first stage may need nothing of any libc that probe/preload/libc.h does not list.
+$(OBJECTS)/first/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(COMPILE) $(CFLAGS) $(if $(STRICT),$(WARNINGS)) -include probe/preload/libc.h -fno-builtin \
+		-fno-stack-protector -fno-sanitize=all -U_FORTIFY_SOURCE -c $< -o $@
 
-# These are compiled as part of c_entries.c, which specialises the frequent calls.
-$(OBJECTS)/probe/mpi/c_entries.o: COMPILE += $(addprefix -include ,$(INLINED)) -fno-tree-slp-vectorize
+# Its instructions are counted: pairing small stores into vectors takes more than it saves.
+$(OBJECTS)/probe/mpi/frequent.o: COMPILE += -fno-tree-slp-vectorize -fno-stack-protector
 
 # Pairing the core's small stores into vectors makes them wait on each other: see rw_frame_copy.
 $(OBJECTS)/transport/%.o: COMPILE += -fno-tree-slp-vectorize
 
-# Before glibc 2.34, threads and dlsym were in libraries of their own. Never unloaded: MPI holds its callbacks.
-$(OUT)/librankwatch-probe.so: $(patsubst %.c,$(OBJECTS)/%.o,$(filter-out $(INLINED),$(PROBE) $(WRITER))) probe/exports.map
+$(OUT)/librankwatch-probe.so: $(patsubst %.c,$(OBJECTS)/first/%.o,$(FIRST_STAGE))
 	@mkdir -p $(@D)
-	$(CC) -shared $(LDFLAGS) -Wl,--version-script=probe/exports.map,-z,defs,-z,nodelete,--as-needed \
-		$(filter %.o,$^) -pthread -ldl -o $@
+	$(CC) -shared -nostdlib -Wl,--hash-style=both $^ -lgcc -o $@
+
+$(COPIES_64): $(OUT)/librankwatch-probe.so
+	@mkdir -p $(@D)
+	cp $< $@
+
+$(COPIES_32): Makefile
+	@mkdir -p $(@D)
+	$(EMPTY_LIBRARY) -o $@
+
+# Before glibc 2.34, threads and dladdr were in libraries of their own. Bound at once, so that its own calls never
+# reach its own wrappers, and take no stack to resolve. Never unloaded: MPI holds its callbacks.
+SECOND_STAGE := -shared -Wl,-z,now,-z,nodelete,--as-needed
+$(OUT)/librankwatch-probe-stage2.so: $(patsubst %.c,$(OBJECTS)/%.o,$(PROBE) $(WRITER))
+	@mkdir -p $(@D)
+	$(CC) $(SECOND_STAGE) $(LDFLAGS) -Wl,-z,defs $^ -pthread -ldl -o $@
 
 $(OUT)/librankwatch-reader.so: $(patsubst %.c,$(OBJECTS)/%.o,$(READER))
 	@mkdir -p $(@D)
@@ -113,7 +139,7 @@ fuzz: $(FUZZERS)
 			{ tail -n 60 $$fuzzer.log; exit 1; }; \
 		echo "$$fuzzer: $$runs inputs, no fault"; done
 
-tidy: $(patsubst %,tidy/%,$(WRITER) $(READER) $(HOST) $(PROBE) $(TRANSPORT) $(wildcard bench/*.c bench/*/*.c tests/*.c tests/*/*.c))
+tidy: $(patsubst %,tidy/%,$(WRITER) $(READER) $(HOST) $(PROBE) $(wildcard probe/preload/*.c) $(TRANSPORT) $(wildcard bench/*.c bench/*/*.c tests/*.c tests/*/*.c))
 
 tidy/bench/mpi/%: LANGUAGE += $(patsubst -I%,-isystem%,$(filter -I%,$(shell mpicc.mpich -show)))
 tidy/%:

@@ -27,26 +27,32 @@ _Static_assert(sizeof(rw_word) == 8, "the probe passes MPI_Count as a machine wo
 #define RW_LIST_11(each) RW_LIST_10(each), each(11)
 #define RW_LIST_12(each) RW_LIST_11(each), each(12)
 #define RW_LIST_13(each) RW_LIST_12(each), each(13)
-#define RW_LIST_14(each) RW_LIST_13(each), each(14)
 
 #define RW_PARAMETER(position) rw_word argument_##position
 #define RW_ARGUMENT(position) argument_##position
 #define RW_WORD(position) rw_word
 
-#define RW_NEXT(count) RW_JOIN(RW_NEXT_, count)
-#define RW_NEXT_0 1
-#define RW_NEXT_1 2
-#define RW_NEXT_2 3
-#define RW_NEXT_3 4
-#define RW_NEXT_4 5
-#define RW_NEXT_5 6
-#define RW_NEXT_6 7
-#define RW_NEXT_7 8
-#define RW_NEXT_8 9
-#define RW_NEXT_9 10
-#define RW_NEXT_10 11
-#define RW_NEXT_11 12
-#define RW_NEXT_12 13
-#define RW_NEXT_13 14
+#define RW_CALL_CASE(type, function, count, each) \
+    case count:                                   \
+        return ((type(*)(RW_LIST(count, RW_WORD)))(function))(RW_LIST(count, each));
+
+/* Returns the result of a call with `arity` arguments. */
+/* clang-format off */
+#define RW_RETURN_CALL(type, function, arity, each) \
+    switch (arity) { \
+    case 0: \
+    RW_CALL_CASE(type, function, 1, each) RW_CALL_CASE(type, function, 2, each) \
+    RW_CALL_CASE(type, function, 3, each) RW_CALL_CASE(type, function, 4, each) \
+    RW_CALL_CASE(type, function, 5, each) RW_CALL_CASE(type, function, 6, each) \
+    RW_CALL_CASE(type, function, 7, each) RW_CALL_CASE(type, function, 8, each) \
+    RW_CALL_CASE(type, function, 9, each) RW_CALL_CASE(type, function, 10, each) \
+    RW_CALL_CASE(type, function, 11, each) RW_CALL_CASE(type, function, 12, each) \
+    RW_CALL_CASE(type, function, 13, each) \
+    default: \
+        __builtin_unreachable(); \
+    }
+/* clang-format on */
+
+#define RW_MAX_ARITY 13
 
 #endif

@@ -2,8 +2,10 @@
 
 #include "probe/process.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 
 static const struct cause {
     int code;
@@ -64,4 +66,16 @@ void rw_event_format_bytes(const char *prefix, const void *bytes, size_t length,
     size_t used = (size_t)snprintf(text, RW_ADDRESS_BYTES, "%.7s:", prefix);
     for (size_t index = 0; index < length && used + 2 < RW_ADDRESS_BYTES; index++)
         used += (size_t)snprintf(text + used, 3, "%02x", ((const unsigned char *)bytes)[index]);
+}
+
+void rw_event_name_function(const void *function, char *text, size_t text_bytes)
+{
+    Dl_info place;
+    if (!dladdr(function, &place))
+        snprintf(text, text_bytes, "%p", function);
+    else if (place.dli_sname && place.dli_saddr == function)
+        snprintf(text, text_bytes, "%s", place.dli_sname);
+    else
+        snprintf(text, text_bytes, "%s+%#tx", basename(place.dli_fname),
+                 (const char *)function - (const char *)place.dli_fbase);
 }

@@ -19,4 +19,7 @@ const char *rw_event_cause_of(int code);
 void rw_event_format_bytes(const char *prefix, const void *bytes, size_t length,
                            char text[static RW_ADDRESS_BYTES]);
 
+/* A function's name, or else its file and the offset in it. */
+void rw_event_name_function(const void *function, char *text, size_t text_bytes);
+
 #endif

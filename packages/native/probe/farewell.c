@@ -1,18 +1,15 @@
 #include "probe/farewell.h"
 
+#include "probe/layer.h"
 #include "probe/process.h"
-#include "probe/symbols.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 /* MPICH's connection to its launcher, or a number that no descriptor has. */
 static int pmi_fd = INT32_MIN;
-static ssize_t (*next_write)(int fd, const void *bytes, size_t length);
 
 void rw_farewell_bid(enum rw_farewell_kind kind, int code)
 {
@@ -54,17 +51,15 @@ __attribute__((cold, noinline)) static void read_command(const void *bytes, size
                         code ? (int)strtol(code + strlen("exitcode="), NULL, 10) : 0);
 }
 
-__attribute__((constructor)) static void find_write(void)
-{
-    *(void **)&next_write = dlsym(RTLD_NEXT, "write");
-}
-
 /* MPICH has no function to stand in front of: its request to end the job is the only sign of a fatal error.
  */
-RW_EXPORT ssize_t write(int fd, const void *buf, size_t n)
+RW_WRAPPER(ssize_t, write, int fd, const void *bytes, size_t length)
 {
-    if (fd == pmi_fd && buf)
-        read_command(buf, n);
-    /* Another library's constructor may write before the probe's has run. */
-    return next_write ? next_write(fd, buf, n) : syscall(SYS_write, fd, buf, n);
+    if (fd == pmi_fd && bytes)
+        read_command(bytes, length);
+    return next_write(fd, bytes, length);
 }
+
+static const struct rw_hook HOOKS[] = {RW_HOOK(write), {0}};
+const struct rw_layer rw_layer_pmi = {RW_ANCHOR_LIBC, HOOKS};
+const struct rw_layer rw_layer_old_pmi = {RW_ANCHOR_LIBPTHREAD, HOOKS};

@@ -2,18 +2,21 @@
 #ifndef RW_PROBE_PLACE_H
 #define RW_PROBE_PLACE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct rw_place {
     int32_t rank;
     /* 0 for a process that no known launcher started. */
     int32_t size;
-    /* The same for all of a job's ranks, and different for another job's. */
+    /* The same for all of a job's ranks. */
     char world[96];
+    /* No other job's ranks have that name, provided that MPI confirms the rank and the size. */
+    bool is_world_unique;
     /* MPICH's connection to its launcher, or 0. */
     int pmi_fd;
 };
 
-struct rw_place rw_place_identify(void);
+void rw_place_identify(struct rw_place *place);
 
 #endif

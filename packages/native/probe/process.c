@@ -2,10 +2,10 @@
 
 #include "probe/farewell.h"
 #include "probe/folder.h"
-#include "probe/place.h"
+#include "probe/stubs.h"
+#include "probe/thread.h"
 
 #include <dirent.h>
-#include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
@@ -13,10 +13,15 @@
 
 struct rw_segment *rw_process_segment;
 
+struct rw_place rw_process_place;
+
 /* The child of a fork is not the rank, and must not write as if it were. */
 static void forget_segment(void)
 {
+    static uint32_t ignored_mark;
     rw_process_segment = NULL;
+    rw_stub_mark_target = &ignored_mark;
+    rw_thread_forget_slot();
 }
 
 static void create_segment(void)
@@ -27,17 +32,20 @@ static void create_segment(void)
         pthread_atfork(NULL, NULL, forget_segment) != 0)
         return;
 
-    struct rw_place place = rw_place_identify();
+    const struct rw_place *place = &rw_process_place;
+    rw_place_identify(&rw_process_place);
     struct rw_segment_options options = {
         .directory = directory,
         .run = run,
-        .world = place.world,
-        .rank = place.rank,
-        .size = place.size,
-        .launcher_fd = place.pmi_fd,
+        .world = place->world,
+        .rank = place->rank,
+        .size = place->size,
+        .launcher_fd = place->pmi_fd,
     };
     rw_process_segment = rw_segment_create(&options);
-    rw_farewell_prepare(place.pmi_fd);
+    if (rw_process_segment)
+        rw_stub_mark_target = &rw_process_segment->header.untracked_call;
+    rw_farewell_prepare(place->pmi_fd);
     rw_folder_admit_agent(directory, run);
 }
 
@@ -50,14 +58,11 @@ struct rw_segment *rw_process_attach(void)
     return rw_process_segment;
 }
 
-/* At load, so that a rank that never reaches MPI_Init is seen. Shells and launchers have no MPI, and get no
- * segment. */
-__attribute__((constructor)) static void attach_if_linked_to_mpi(void)
+void rw_process_leave_unwatched(const char *reason)
 {
-    if (dlsym(RTLD_NEXT, "PMPI_Init"))
-        rw_process_attach();
-    else
-        dlerror();
+    struct rw_header *header = rw_process_segment ? &rw_process_segment->header : NULL;
+    if (header && !header->unwatched[0])
+        rw_copy_text(header->unwatched, sizeof header->unwatched, reason);
 }
 
 int rw_process_list_threads(int32_t *tids, int capacity)

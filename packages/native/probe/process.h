@@ -2,13 +2,20 @@
 #ifndef RW_PROBE_PROCESS_H
 #define RW_PROBE_PROCESS_H
 
+#include "probe/place.h"
 #include "telemetry/segment.h"
 
 /* NULL where the process is not watched: outside a run, after any trouble, and in a forked child. */
 extern struct rw_segment *rw_process_segment;
 
+/* What the launcher said when the segment was made. */
+extern struct rw_place rw_process_place;
+
 /* Creates the segment on first use. Returns NULL if there is none to be had. */
 struct rw_segment *rw_process_attach(void);
+
+/* Says why calls pass through unrecorded. */
+void rw_process_leave_unwatched(const char *reason);
 
 /* Lists the process's threads into `tids`. Returns how many there are, which may be more than `capacity`, or
  * -1. */

@@ -1,6 +1,7 @@
 #include "probe/python.h"
 
-#include <dlfcn.h>
+#include "probe/elf/object.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -10,10 +11,9 @@ static uint32_t version;
 
 static void find_interpreter(void)
 {
-    const char *(*get_version)(void) = (const char *(*)(void))dlsym(RTLD_DEFAULT, "Py_GetVersion");
-    is_initialized = (int (*)(void))dlsym(RTLD_DEFAULT, "Py_IsInitialized");
-    get_thread_state = (void *(*)(void))dlsym(RTLD_DEFAULT, "PyGILState_GetThisThreadState");
-    dlerror();
+    const char *(*get_version)(void) = (const char *(*)(void))rw_objects_find("Py_GetVersion");
+    is_initialized = (int (*)(void))rw_objects_find("Py_IsInitialized");
+    get_thread_state = (void *(*)(void))rw_objects_find("PyGILState_GetThisThreadState");
     if (!get_version || !is_initialized || !get_thread_state)
         return;
 

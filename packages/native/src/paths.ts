@@ -5,6 +5,7 @@ import { RankwatchError } from '@rankwatch/core';
 /** `source` is the folder of the benchmarks' C files. */
 type Built =
   | 'librankwatch-probe.so'
+  | 'librankwatch-probe-stage2.so'
   | 'librankwatch-reader.so'
   | 'librankwatch-host.so'
   | 'rankwatch-bench'

@@ -3,9 +3,11 @@ import type * as z from 'zod';
 import { loadLibrary } from './library.ts';
 import { nativePath } from './paths.ts';
 import {
+  segmentCollectivesSchema,
   segmentProgressSchema,
   segmentSummarySchema,
   segmentTablesSchema,
+  type SegmentCollectives,
   type SegmentProgress,
   type SegmentSummary,
   type SegmentTables,
@@ -17,7 +19,7 @@ const OUTPUT_BYTES = 12 * 1024 * 1024;
 const ATTEMPTS = 3;
 
 /** As in telemetry/reader/reader.h. */
-const SCOPE = { summary: 0, tables: 1, progress: 2 };
+const SCOPE = { summary: 0, tables: 1, progress: 2, collectives: 3 };
 const READ_TORN = -2;
 
 /** Each throws a `malformed` error for a damaged segment, whose message completes "the segment ...". */
@@ -27,6 +29,7 @@ export interface SegmentReader {
   tables(fd: number): SegmentTables | undefined;
   /** Only the queues and the callbacks, which is far less to read. */
   progress(fd: number): SegmentProgress | undefined;
+  collectives(fd: number): SegmentCollectives | undefined;
 }
 
 export function loadSegmentReader(nativeFolder: string): SegmentReader {
@@ -66,5 +69,6 @@ export function loadSegmentReader(nativeFolder: string): SegmentReader {
     },
     tables: (fd) => read(fd, SCOPE.tables, segmentTablesSchema),
     progress: (fd) => read(fd, SCOPE.progress, segmentProgressSchema),
+    collectives: (fd) => read(fd, SCOPE.collectives, segmentCollectivesSchema),
   };
 }

@@ -13,12 +13,16 @@ const summaryThreadSchema = threadSchema.omit({ settled: true, recent: true }).e
   version: z.number(),
   polls: z.number(),
   completed: z.number(),
+  /** How often the library's progress loop has been seen to run in the thread. */
+  progress: z.number(),
+  /** Unlike `state`, false between the calls of a thread that polls. */
+  isInCall: z.boolean(),
   pythonThread: z.string().nullable(),
 });
 export type SegmentThread = z.infer<typeof summaryThreadSchema>;
 
 export const segmentSummarySchema = rankDetailSchema
-  .pick({ rank: true, program: true, library: true, threadLevel: true, gaps: true })
+  .pick({ rank: true, program: true, library: true, threadLevel: true, gaps: true, untrackedCall: true })
   .extend({
     pid: z.number(),
     startTime: z.number(),
@@ -44,6 +48,10 @@ export type SegmentSummary = z.infer<typeof segmentSummarySchema>;
 
 export const segmentProgressSchema = rankDetailSchema.pick({ queues: true, callbacks: true });
 export type SegmentProgress = z.infer<typeof segmentProgressSchema>;
+
+/** The last collectives that the rank entered, oldest first. */
+export const segmentCollectivesSchema = z.object({ collectives: z.array(operationSchema) });
+export type SegmentCollectives = z.infer<typeof segmentCollectivesSchema>;
 
 export const segmentTablesSchema = segmentSummarySchema.extend({
   ...rankDetailSchema.pick({

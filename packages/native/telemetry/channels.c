@@ -51,14 +51,14 @@ static struct rw_channel *reset(struct rw_channel *channel, const struct rw_oper
     channel->tag = operation->tag;
     channel->sent = 0;
     channel->received = 0;
+    channel->expected = 0;
     channel->last_sent_bytes = 0;
     channel->earlier_sent_bytes = 0;
     channel->sent_earlier = 0;
     return channel;
 }
 
-/* A thread evicts only its own entries, which is why counting needs no lock. NULL if others fill the window.
- */
+/* A thread evicts only its own entries, which is why counting needs no lock. */
 struct rw_channel *rw_channel_find(const struct rw_writer *writer, const struct rw_operation *operation)
 {
     uint32_t owner = writer->slot + 1U;
@@ -78,7 +78,8 @@ struct rw_channel *rw_channel_find(const struct rw_writer *writer, const struct 
         if (channel->comm == operation->comm && channel->peer == operation->peer &&
             channel->tag == operation->tag)
             return channel;
-        if (!stalest || now - channel->last_use > now - stalest->last_use)
+        bool is_expected_on = channel->expected != (uint32_t)channel->received;
+        if (!is_expected_on && (!stalest || now - channel->last_use > now - stalest->last_use))
             stalest = channel;
     }
     if (!stalest)
@@ -87,25 +88,12 @@ struct rw_channel *rw_channel_find(const struct rw_writer *writer, const struct 
     return reset(stalest, operation);
 }
 
-uint64_t rw_channel_count_send(const struct rw_writer *writer, const struct rw_operation *send)
+void rw_channel_count_unplaced(struct rw_segment *segment, const struct rw_operation *operation)
 {
-    struct rw_channel *channel = rw_channel_find(writer, send);
-    if (!channel) {
-        fold(writer->segment, &(struct rw_channel){.peer = send->peer, .tag = send->tag, .sent = 1});
-        return 1;
-    }
-    return rw_channel_add_send(writer, channel, send);
-}
-
-void rw_channel_count_receive(const struct rw_writer *writer, const struct rw_operation *receive)
-{
-    struct rw_channel *channel = rw_channel_find(writer, receive);
-    if (!channel) {
-        fold(writer->segment,
-             &(struct rw_channel){.peer = receive->peer, .tag = receive->tag, .received = 1});
-        return;
-    }
-    rw_channel_add_receive(writer, channel);
+    bool is_receive = operation->kind == RW_OP_RECEIVE || operation->kind == RW_OP_PROBE;
+    fold(segment,
+         &(struct rw_channel){
+             .peer = operation->peer, .tag = operation->tag, .sent = !is_receive, .received = is_receive});
 }
 
 void rw_channel_doubt(const struct rw_writer *writer, const struct rw_operation *operation)

@@ -4,36 +4,40 @@
 
 #include "telemetry/thread.h"
 
-/* Returns the send's number on this thread's channel: never more than its true number on the whole channel.
- */
-uint64_t rw_channel_count_send(const struct rw_writer *writer, const struct rw_operation *send);
-
-/* The operation has the actual source and tag, not wildcards. */
-void rw_channel_count_receive(const struct rw_writer *writer, const struct rw_operation *receive);
-
 /*
- * The same in two steps, for a caller that keeps the entry. It stays this thread's, but may be given to
- * another of its channels. Finding can fail only where there are other threads.
+ * The operation has an actual peer and tag, not wildcards. The entry stays this thread's, but a later search
+ * may give it to another of its channels. NULL where other threads and open receives take all the room.
  */
 struct rw_channel *rw_channel_find(const struct rw_writer *writer, const struct rw_operation *operation);
 
-static inline uint64_t rw_channel_add_send(const struct rw_writer *writer, struct rw_channel *channel,
-                                           const struct rw_operation *send)
+/* Counts a send or a receive for which no entry was found. */
+void rw_channel_count_unplaced(struct rw_segment *segment, const struct rw_operation *operation);
+
+/* Returns the send's number on this thread's channel: never more than its true number on the whole channel.
+ */
+static inline uint64_t rw_channel_add_send(struct rw_channel *channel, const struct rw_thread *thread,
+                                           int64_t bytes)
 {
-    channel->last_use = (uint32_t)writer->thread->version;
-    uint64_t bytes = send->bytes > 0 ? (uint64_t)send->bytes : 0;
-    if (bytes != channel->last_sent_bytes) {
+    channel->last_use = (uint32_t)thread->version;
+    if (__builtin_expect((uint64_t)bytes != channel->last_sent_bytes, false)) {
         channel->earlier_sent_bytes =
             channel->last_sent_bytes <= UINT32_MAX ? (uint32_t)channel->last_sent_bytes : 0;
         channel->sent_earlier = (uint32_t)channel->sent;
-        channel->last_sent_bytes = bytes;
+        channel->last_sent_bytes = (uint64_t)bytes;
     }
     return ++channel->sent;
 }
 
-static inline void rw_channel_add_receive(const struct rw_writer *writer, struct rw_channel *channel)
+/* Keeps the entry for a receive, until `received` has been raised or `expected` lowered for it. */
+static inline void rw_channel_expect(struct rw_channel *channel, const struct rw_thread *thread)
 {
-    channel->last_use = (uint32_t)writer->thread->version;
+    channel->last_use = (uint32_t)thread->version;
+    channel->expected++;
+}
+
+static inline void rw_channel_add_receive(struct rw_channel *channel, const struct rw_thread *thread)
+{
+    rw_channel_expect(channel, thread);
     channel->received++;
 }
 

@@ -22,7 +22,13 @@ static inline uint64_t rw_hash_bytes(uint64_t hash, const void *bytes, size_t le
     return hash;
 }
 
-/* One multiplication, for hot paths. `size` is a power of two. */
+/* For the hottest paths: the multiplier fits the instruction. The low 32 bits tell handles apart. */
+static inline uint32_t rw_hash_index32(uint32_t key, uint32_t size)
+{
+    return (key * (uint32_t)(RW_HASH_MULTIPLIER >> 32)) >> (32 - __builtin_ctz(size));
+}
+
+/* One multiplication. In both, `size` is a power of two. */
 static inline uint32_t rw_hash_index(uint64_t key, uint32_t size)
 {
     return (uint32_t)((key * RW_HASH_MULTIPLIER) >> (64 - __builtin_ctz(size)));

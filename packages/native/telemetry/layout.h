@@ -1,6 +1,11 @@
 /*
- * The telemetry segment: one file a rank, written by the rank and read from outside by the agent.
- * This is the only definition of its layout. Any change to it needs a new RW_SEGMENT_VERSION.
+ * The telemetry segment: one file or memfd a rank, written by the rank and read from outside by the agent.
+ * This is the only definition of its layout.
+ *
+ * Jobs outlive upgrades, so a reader finds each table through the header's list of sections. A version may
+ * add sections at the end of the list, and fields at the end of the header or of an entry: what a segment
+ * lacks reads as zero. Any other change, and any addition that a proof depends on, also raises
+ * RW_SEGMENT_OLDEST_READER. Zero must therefore never be the value that allows a proof.
  *
  * All zeroes is a valid empty table. Writers never take an index or a pointer from the segment, and readers
  * check every field, so damage to the file can mislead neither into touching other memory.
@@ -14,20 +19,24 @@
 #define RW_SEGMENT_MAGIC UINT64_C(0x48435441574b4e52) /* "RNKWATCH" */
 
 enum {
-    RW_SEGMENT_VERSION = 2,
+    RW_SEGMENT_VERSION = 3,
+    /* The oldest reader that understands what this version writes, and the oldest segment that it reads. */
+    RW_SEGMENT_OLDEST_READER = 3,
+    RW_SEGMENT_OLDEST_READABLE = 3,
+    RW_MAX_SECTIONS = 32,
     /* The header and the first threads: all that the agent reads of a rank that is making progress. */
     RW_SUMMARY_BYTES = 4096,
 
     RW_MAX_RANKS = 1 << 20,
     RW_MAX_THREADS = 128,
     RW_MAX_LIBRARY_THREADS = 32,
-    RW_RECENT_OPERATIONS = 32,
+    RW_RECENT_OPERATIONS = 64,
     RW_MAX_REQUESTS = 4096,
     RW_MAX_CHANNELS = 16384,
     RW_MAX_PEERS = 8192,
     RW_MAX_COMMUNICATORS = 1024,
     RW_COLLECTIVE_HISTORY = 8,
-    RW_MAX_RANGES = 8192,
+    RW_RECENT_COLLECTIVES = 256,
     RW_MAX_CALLS = 512,
     RW_MAX_EPOCHS = 1024,
     RW_MAX_ADDRESSES = 16,
@@ -73,6 +82,7 @@ enum rw_gap {
     RW_GAP_UNTRACKED_CALL,
     RW_GAP_CALL_FAILED,
     RW_GAP_EPOCHS,
+    RW_GAP_UNKNOWN_JOB,
 };
 
 /* Bit numbers in rw_header.observed. A table that nothing feeds is not observable, which is not the same as
@@ -118,18 +128,23 @@ enum rw_needs {
     RW_NEEDS_ALL,
 };
 
+/* A send or receive whose peer is RW_NONE has no partner, and reads as opaque. */
 struct rw_operation {
     /* A communicator's identity, or 0. */
     uint64_t comm;
-    int64_t bytes;
-    /* A collective's number on its communicator, or a send's number on its thread's channel. */
-    uint64_t sequence;
-    /* The return address in the program. */
-    uint64_t site;
     /* A world rank. For a collective, the root. */
     int32_t peer;
     /* For a persistent collective, how often it has been started. */
     int32_t tag;
+    /* Any value that no size can have reads as unknown. */
+    int64_t bytes;
+    /*
+     * A collective's number on its communicator, or a send's number on its thread's channel. RW_OP_REQUESTS
+     * uses only this, the site and the call: here it has the entry of its only request, or RW_NO_REQUEST.
+     */
+    uint64_t sequence;
+    /* The return address in the program. */
+    uint64_t site;
     /* An index into call_names. */
     uint16_t call;
     uint8_t kind;
@@ -162,10 +177,20 @@ struct rw_farewell {
     uint32_t kind;
 };
 
+/* Where a table lies. One that a segment lacks has a count of 0. */
+struct rw_section {
+    uint32_t offset;
+    uint32_t entry_bytes;
+    uint32_t count;
+};
+
 struct rw_header {
-    _Alignas(1024) uint64_t magic;
+    _Alignas(2048) uint64_t magic;
     uint32_t version;
+    uint32_t oldest_reader;
     uint32_t segment_bytes;
+    /* In the order of RW_SECTIONS. */
+    struct rw_section sections[RW_MAX_SECTIONS];
     struct rw_identity identity;
     uint64_t identity_hash;
 
@@ -175,6 +200,8 @@ struct rw_header {
     uint32_t phase;
     uint32_t thread_level;
     uint32_t gaps;
+    /* The call that last set RW_GAP_UNTRACKED_CALL, plus one. Storing this alone also sets that gap. */
+    uint32_t untracked_call;
     uint32_t observed;
     /* High-water marks. */
     uint32_t thread_count;
@@ -185,6 +212,7 @@ struct rw_header {
     uint32_t setup_hash;
     /* PY_VERSION_HEX of the interpreter that calls MPI, or 0. */
     uint32_t python_version;
+    uint64_t collective_count;
     uint64_t connection_count;
     /* Also counts the events that were amended. */
     uint64_t connection_changes;
@@ -199,63 +227,95 @@ struct rw_header {
 
 enum rw_thread_state {
     RW_THREAD_OUTSIDE,
-    RW_THREAD_LOCAL,
-    RW_THREAD_BLOCKED,
+    /* Its last call was a test or probe that found nothing. */
+    RW_THREAD_POLLED,
+    /* The bit that the states inside a call share. */
+    RW_THREAD_INSIDE = 4,
+    /* In a call that returns without another rank's help. */
+    RW_THREAD_LOCAL = RW_THREAD_INSIDE,
     RW_THREAD_POLLING,
+    RW_THREAD_BLOCKED,
+};
+
+/* How the current call is to be read. One store sets all of it. */
+struct rw_call_shape {
+    _Alignas(8) uint8_t state;
+    uint8_t until_any;
+    uint16_t operation_count;
+    uint32_t unknown_requests;
 };
 
 /* Only its own thread writes a slot. A later thread that takes it over carries the counters on. */
 struct rw_thread {
     /* Odd while the thread changes any table. It moves on every entry and exit, except an empty poll's. */
     _Alignas(64) uint64_t version;
+    struct rw_call_shape shape;
+    /* The current call, or else the last. */
+    struct rw_operation operations[2];
     uint64_t polls;
     uint64_t completed;
+    /* How often the library's progress loop has been seen to run in this thread. */
+    uint64_t progress;
     uint64_t recent_count;
+    /* Recent operations before this number were an earlier thread's. */
+    uint64_t first_recent;
     /* The thread's PyThreadState, from which the agent finds the line that Python is on. */
     uint64_t python_thread;
     /* 0 once the thread has exited. */
     int32_t tid;
-    uint32_t unknown_requests;
-    uint8_t state;
-    uint8_t until_any;
-    uint8_t operation_count;
-    /* The current call, or else the last. */
-    struct rw_operation operations[2];
 };
 
+/* The entry of a request that has none. */
+#define RW_NO_REQUEST RW_MAX_REQUESTS
+
+/* A request's key is 0 while its entry is free, and otherwise its handle, with any of these bits. */
+/* The library returns this handle for every request that completed at once, so the entry describes none. */
+#define RW_KEY_SHARED (UINT64_C(1) << 63)
+/* Completing it takes more than counting on a channel that is known beforehand. */
+#define RW_KEY_SPECIAL (UINT64_C(1) << 62)
+/* Other threads may ask for the same handle at any moment. */
+#define RW_KEY_THREADED (UINT64_C(1) << 61)
+/* A thread is filling the entry in, or is in a call that could complete it. */
+#define RW_KEY_HELD (UINT64_C(1) << 60)
+#define RW_KEY_HANDLE (RW_KEY_HELD - 1)
+
 enum rw_request_state {
-    RW_REQUEST_FREE,
-    RW_REQUEST_INACTIVE,
     RW_REQUEST_ACTIVE,
     RW_REQUEST_CANCELLED,
+    RW_REQUEST_INACTIVE,
 };
 
 struct rw_request {
-    struct rw_operation operation;
+    _Alignas(64) struct rw_operation operation;
+    /* Its number among the posting thread's recent operations, where it shows only once it is complete. */
     uint64_t order;
-    /* The request is awaited for as long as thread `awaited_by` has this version, so nothing needs unmarking.
-     */
-    uint64_t awaited_version;
-    uint8_t awaited_by;
-    uint8_t posted_by;
-    uint8_t state;
+    uint32_t posted_by;
+    uint32_t state;
 };
+
+/* A request is awaited while its mark is a waiting thread's slot and version, so nothing needs unmarking. */
+static inline uint64_t rw_wait_mark(uint32_t slot, uint64_t version)
+{
+    return ((uint64_t)slot << 56) + version;
+}
 
 /* One thread's counts for one (communicator, peer, tag). The reader sums over threads. */
 struct rw_channel {
     uint64_t comm;
+    int32_t peer;
+    int32_t tag;
     uint64_t sent;
     uint64_t received;
     uint64_t last_sent_bytes;
     /* The size before that one, or 0; and the low bits of `sent` when the size changed. */
     uint32_t earlier_sent_bytes;
     uint32_t sent_earlier;
-    int32_t peer;
-    int32_t tag;
-    /* The thread's slot plus one, or 0 while the entry is free. */
-    uint32_t owner;
+    /* The low bits of `received`, plus the open receives that will count here. They keep it from eviction. */
+    uint32_t expected;
     /* The low bits of the owner's version when it last counted here. */
     uint32_t last_use;
+    /* The thread's slot plus one, or 0 while the entry is free. */
+    uint32_t owner;
 };
 
 /* Totals of the channels that were evicted. Shared by all threads, and so changed atomically. */
@@ -270,12 +330,6 @@ struct rw_peer {
     uint32_t lowest_tag_from_top;
 };
 
-struct rw_range {
-    int32_t first;
-    int32_t count;
-    int32_t stride;
-};
-
 enum rw_communicator_kind {
     RW_COMM_INTRA,
     RW_COMM_INTER,
@@ -283,23 +337,28 @@ enum rw_communicator_kind {
     RW_COMM_FILE,
 };
 
+struct rw_past_collective {
+    int64_t bytes;
+    int32_t root;
+    uint32_t call;
+};
+
 /* A freed entry stays until its slot is needed, since other members may still wait on the communicator. */
 struct rw_communicator {
     /* 0 in a slot that was never used. */
     uint64_t id;
-    uint64_t members_hash;
     uint64_t sequence;
     uint64_t site;
     int32_t size;
-    uint32_t first_range;
-    /* 0 where the members are not published. */
-    uint32_t range_count;
+    /* This rank's place among the members. Both groups of an intercommunicator share one numbering. */
+    int32_t index;
+    /* The members are the world ranks from this one up. With RW_NONE they are joined from their indices. */
+    int32_t first_member;
     uint16_t constructor;
     uint8_t kind;
     uint8_t freed;
     /* Indexed by sequence number, modulo the length. */
-    int32_t history_roots[RW_COLLECTIVE_HISTORY];
-    uint16_t history_calls[RW_COLLECTIVE_HISTORY];
+    struct rw_past_collective history[RW_COLLECTIVE_HISTORY];
     char name[RW_NAME_BYTES];
 };
 
@@ -396,27 +455,50 @@ struct rw_connection_event {
     char remote_address[RW_ADDRESS_BYTES];
 };
 
-struct rw_segment {
-    struct rw_header header;
-    struct rw_thread threads[RW_MAX_THREADS];
-    struct rw_operation recent[RW_MAX_THREADS][RW_RECENT_OPERATIONS];
-    struct rw_request requests[RW_MAX_REQUESTS];
-    struct rw_channel channels[RW_MAX_CHANNELS];
-    struct rw_peer peers[RW_MAX_PEERS];
-    struct rw_communicator communicators[RW_MAX_COMMUNICATORS];
-    struct rw_range ranges[RW_MAX_RANGES];
-    struct rw_epoch epochs[RW_MAX_EPOCHS];
-    /* What other ranks know this one's endpoints by. */
-    char addresses[RW_MAX_ADDRESSES][RW_ADDRESS_BYTES];
-    struct rw_queue queues[RW_MAX_QUEUES];
-    struct rw_callback callbacks[RW_MAX_CALLBACKS];
-    struct rw_connection_event connections[RW_CONNECTION_EVENTS];
-    /* NAME=value lines. */
-    char settings[RW_SETTINGS_BYTES];
-    char call_names[RW_MAX_CALLS][RW_NAME_BYTES];
+typedef char rw_address_text[RW_ADDRESS_BYTES];
+typedef char rw_name_text[RW_NAME_BYTES];
+typedef char rw_settings_text[RW_SETTINGS_BYTES];
+
+/* clang-format off */
+#define RW_SECTIONS(SECTION) \
+    SECTION(threads, struct rw_thread, RW_MAX_THREADS) \
+    /* A ring for each thread in turn, of the operations that it posted. */ \
+    SECTION(recent, struct rw_operation, RW_MAX_THREADS * RW_RECENT_OPERATIONS) \
+    /* These two have a spare entry, RW_NO_REQUEST, which is written and never read. */ \
+    SECTION(request_keys, uint64_t, RW_MAX_REQUESTS + 1) \
+    SECTION(wait_marks, uint64_t, RW_MAX_REQUESTS + 1) \
+    SECTION(requests, struct rw_request, RW_MAX_REQUESTS) \
+    SECTION(channels, struct rw_channel, RW_MAX_CHANNELS) \
+    SECTION(peers, struct rw_peer, RW_MAX_PEERS) \
+    SECTION(communicators, struct rw_communicator, RW_MAX_COMMUNICATORS) \
+    /* A ring of the collectives that the rank entered, on any communicator. */ \
+    SECTION(collectives, struct rw_operation, RW_RECENT_COLLECTIVES) \
+    SECTION(epochs, struct rw_epoch, RW_MAX_EPOCHS) \
+    /* What other ranks know this one's endpoints by. */ \
+    SECTION(addresses, rw_address_text, RW_MAX_ADDRESSES) \
+    SECTION(queues, struct rw_queue, RW_MAX_QUEUES) \
+    SECTION(callbacks, struct rw_callback, RW_MAX_CALLBACKS) \
+    SECTION(connections, struct rw_connection_event, RW_CONNECTION_EVENTS) \
+    /* NAME=value lines. */ \
+    SECTION(settings, rw_settings_text, 1) \
+    SECTION(call_names, rw_name_text, RW_MAX_CALLS)
+/* clang-format on */
+
+enum rw_section_id {
+#define RW_SECTION_ID(name, ...) RW_SECTION_##name,
+    RW_SECTIONS(RW_SECTION_ID) RW_SECTION_COUNT
 };
 
-_Static_assert(offsetof(struct rw_segment, threads[16]) == RW_SUMMARY_BYTES, "the summary holds 16 threads");
-_Static_assert(sizeof(struct rw_segment) <= (size_t)2 << 20, "a segment fits in 2 MiB");
+/* As this version writes it. */
+struct rw_segment {
+    struct rw_header header;
+#define RW_SECTION_FIELD(name, type, count) _Alignas(64) type name[count];
+    RW_SECTIONS(RW_SECTION_FIELD)
+};
+
+#define RW_SECTION_PLACE(name, type, count) {offsetof(struct rw_segment, name), sizeof(type), count},
+
+_Static_assert(offsetof(struct rw_segment, threads[10]) <= RW_SUMMARY_BYTES, "the summary holds 10 threads");
+_Static_assert(sizeof(struct rw_segment) <= (size_t)5 << 19, "a segment fits in 2.5 MiB");
 
 #endif

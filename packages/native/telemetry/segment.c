@@ -44,6 +44,7 @@ static uint64_t read_start_time(void)
 
 static void write_header(struct rw_header *header, const struct rw_segment_options *options)
 {
+    static const struct rw_section SECTIONS[] = {RW_SECTIONS(RW_SECTION_PLACE)};
     struct rw_identity *identity = &header->identity;
     struct stat namespace;
     identity->pid = getpid();
@@ -57,12 +58,13 @@ static void write_header(struct rw_header *header, const struct rw_segment_optio
     header->rank = options->rank;
     header->size = options->size;
     header->segment_bytes = sizeof(struct rw_segment);
+    memcpy(header->sections, SECTIONS, sizeof SECTIONS);
+    header->oldest_reader = RW_SEGMENT_OLDEST_READER;
     header->version = RW_SEGMENT_VERSION;
     header->magic = RW_SEGMENT_MAGIC;
 }
 
-/* Returns 0 or an errno. */
-static int allocate_and_map(int fd, struct rw_segment **segment)
+int rw_segment_map(int fd, const struct rw_segment_options *options, struct rw_segment **segment)
 {
     /* Growing a file past this limit would kill the rank with SIGXFSZ. */
     struct rlimit limit;
@@ -80,6 +82,7 @@ static int allocate_and_map(int fd, struct rw_segment **segment)
     if (memory == MAP_FAILED)
         return errno;
     *segment = memory;
+    write_header(&(*segment)->header, options);
     return 0;
 }
 
@@ -114,13 +117,11 @@ struct rw_segment *rw_segment_create(const struct rw_segment_options *options)
 
     char named[PATH_MAX];
     struct rw_segment *segment = NULL;
-    int error = allocate_and_map(fd, &segment);
-    if (segment) {
-        write_header(&segment->header, options);
+    int error = rw_segment_map(fd, options, &segment);
+    if (segment)
         snprintf(named, sizeof named, "%s.segment", unnamed);
-    } else {
+    else
         snprintf(named, sizeof named, "%s.errno%d", unnamed, error);
-    }
 
     /* The agent looks only at files with an ending, so it never sees half a header. */
     bool is_ready = (segment || ftruncate(fd, 0) == 0) && rename(unnamed, named) == 0;

@@ -18,8 +18,14 @@ struct rw_segment_options {
 };
 
 /*
- * Returns NULL on any trouble, having printed nothing. All space is allocated here, so that a full /dev/shm
- * cannot fault the rank later. Where it can, a failure leaves an empty file whose name gives the errno.
+ * Makes a segment of an empty file or memfd, and returns 0 or an errno. All space is allocated here, so that
+ * a full /dev/shm cannot fault the rank later.
+ */
+int rw_segment_map(int fd, const struct rw_segment_options *options, struct rw_segment **segment);
+
+/*
+ * The same in a new file. Returns NULL on any trouble, having printed nothing. Where it can, a failure leaves
+ * an empty file whose name gives the errno.
  */
 struct rw_segment *rw_segment_create(const struct rw_segment_options *options);
 
@@ -38,6 +44,12 @@ void rw_copy_text(char *field, size_t field_bytes, const char *text);
 static inline void rw_segment_note_gap(struct rw_segment *segment, enum rw_gap gap)
 {
     __atomic_fetch_or(&segment->header.gaps, 1U << gap, __ATOMIC_RELAXED);
+}
+
+/* The rank may move messages that its tables do not show, because of the call with this name. */
+static inline void rw_segment_note_untracked(struct rw_segment *segment, uint16_t call)
+{
+    __atomic_store_n(&segment->header.untracked_call, call + 1U, __ATOMIC_RELAXED);
 }
 
 /* Raises a field that several threads write to `value`, unless it is higher already. */

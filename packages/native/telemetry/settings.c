@@ -25,18 +25,19 @@ static bool is_recordable(const char *entry)
 
 void rw_segment_record_settings(struct rw_segment *segment, char *const *environment)
 {
+    char *settings = segment->settings[0];
     size_t used = 0;
     uint64_t hash = rw_hash_bytes(0, segment->header.library, strlen(segment->header.library));
     for (; environment && *environment; environment++) {
         size_t length = strlen(*environment);
-        if (!is_recordable(*environment) || used + length + 1 >= sizeof segment->settings)
+        if (!is_recordable(*environment) || used + length + 1 >= RW_SETTINGS_BYTES)
             continue;
-        memcpy(segment->settings + used, *environment, length);
-        segment->settings[used + length] = '\n';
+        memcpy(settings + used, *environment, length);
+        settings[used + length] = '\n';
         used += length + 1;
         /* A sum, since their order is no difference. */
         hash += rw_hash_bytes(0, *environment, length);
     }
-    segment->settings[used] = '\0';
+    settings[used] = '\0';
     segment->header.setup_hash = (uint32_t)hash | 1;
 }

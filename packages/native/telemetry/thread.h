@@ -1,6 +1,7 @@
 /*
  * A thread's own part of the segment. Nothing on this path makes a system call, takes a lock or allocates.
- * Every change that a proof could depend on goes between rw_writer_begin and rw_writer_commit.
+ * Every change that a proof could depend on goes between rw_thread_begin and rw_thread_commit, which do not
+ * nest.
  */
 #ifndef RW_TELEMETRY_THREAD_H
 #define RW_TELEMETRY_THREAD_H
@@ -10,67 +11,81 @@
 struct rw_writer {
     struct rw_segment *segment;
     struct rw_thread *thread;
-    uint8_t slot;
+    struct rw_operation *recent;
+    uint32_t slot;
 };
 
 /* The caller makes sure that no live thread has the slot. */
-static inline void rw_writer_attach(struct rw_writer *writer, struct rw_segment *segment, uint8_t slot,
+static inline void rw_writer_attach(struct rw_writer *writer, struct rw_segment *segment, uint32_t slot,
                                     int32_t tid)
 {
-    *writer = (struct rw_writer){.segment = segment, .thread = &segment->threads[slot], .slot = slot};
-    writer->thread->operation_count = 0;
-    writer->thread->recent_count = 0;
-    writer->thread->python_thread = 0;
-    writer->thread->tid = tid;
-    rw_raise(&segment->header.thread_count, slot + 1U);
+    struct rw_thread *thread = &segment->threads[slot];
+    *writer =
+        (struct rw_writer){segment, thread, &segment->recent[(size_t)slot * RW_RECENT_OPERATIONS], slot};
+    thread->shape = (struct rw_call_shape){0};
+    thread->first_recent = thread->recent_count;
+    thread->python_thread = 0;
+    thread->tid = tid;
+    rw_raise(&segment->header.thread_count, slot + 1);
 }
 
-static inline void rw_writer_detach(const struct rw_writer *writer)
+static inline void rw_thread_detach(struct rw_thread *thread)
 {
-    writer->thread->state = RW_THREAD_OUTSIDE;
-    writer->thread->tid = 0;
+    thread->shape.state = RW_THREAD_OUTSIDE;
+    thread->tid = 0;
 }
 
-static inline void rw_writer_begin(const struct rw_writer *writer)
+static inline void rw_thread_begin(struct rw_thread *thread)
 {
-    __atomic_store_n(&writer->thread->version, writer->thread->version | 1, __ATOMIC_RELAXED);
+    thread->version++;
     /* A reader that sees any of the writes that follow also sees the odd version. */
     __atomic_thread_fence(__ATOMIC_RELEASE);
 }
 
-static inline void rw_writer_commit(const struct rw_writer *writer, enum rw_thread_state state)
+/* Ends the write, and leaves the thread's state as it is. */
+static inline void rw_thread_end(struct rw_thread *thread)
 {
-    writer->thread->state = (uint8_t)state;
     /* A reader that sees the even version also sees all the writes before it. */
-    __atomic_store_n(&writer->thread->version, (writer->thread->version | 1) + 1, __ATOMIC_RELEASE);
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+    thread->version++;
+}
+
+static inline void rw_thread_commit(struct rw_thread *thread, enum rw_thread_state state)
+{
+    thread->shape.state = (uint8_t)state;
+    rw_thread_end(thread);
 }
 
 /* Commits the return from a call. */
-static inline void rw_writer_complete(const struct rw_writer *writer)
+static inline void rw_thread_complete(struct rw_thread *thread)
 {
-    writer->thread->completed++;
-    rw_writer_commit(writer, RW_THREAD_OUTSIDE);
+    thread->completed++;
+    rw_thread_commit(thread, RW_THREAD_OUTSIDE);
 }
 
-/* An empty test or probe is waiting, not progress, so it leaves the version alone. */
-static inline void rw_writer_poll(const struct rw_writer *writer)
+/* An empty test or probe is waiting, not progress, so entering and leaving one keep the version. */
+static inline void rw_thread_leave_poll(struct rw_thread *thread)
 {
-    writer->thread->state = RW_THREAD_POLLING;
-    writer->thread->polls++;
+    thread->polls++;
+    thread->shape.state = RW_THREAD_POLLED;
 }
 
-static inline void rw_writer_set_call(const struct rw_writer *writer, const struct rw_operation *operation)
+static inline bool rw_thread_is_inside(const struct rw_thread *thread)
 {
-    writer->thread->operations[0] = *operation;
-    writer->thread->operation_count = 1;
-    writer->thread->until_any = false;
-    writer->thread->unknown_requests = 0;
+    return thread->shape.state & RW_THREAD_INSIDE;
 }
 
-/* Takes the next place in the thread's ring of finished operations. */
+static inline void rw_thread_set_call(struct rw_thread *thread, const struct rw_operation *operation,
+                                      enum rw_thread_state state)
+{
+    thread->operations[0] = *operation;
+    thread->shape = (struct rw_call_shape){.state = (uint8_t)state, .operation_count = 1};
+}
+
+/* Takes the next place in the thread's ring of operations. */
 static inline struct rw_operation *rw_writer_next_recent(const struct rw_writer *writer)
 {
-    return &writer->segment->recent[writer->slot][writer->thread->recent_count++ % RW_RECENT_OPERATIONS];
+    return &writer->recent[writer->thread->recent_count++ % RW_RECENT_OPERATIONS];
 }
 
 static inline void rw_writer_remember(const struct rw_writer *writer, const struct rw_operation *operation)

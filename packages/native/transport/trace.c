@@ -1,6 +1,5 @@
 #include "transport/trace.h"
 
-#include "telemetry/communicators.h"
 #include "telemetry/fabric.h"
 
 #include <sys/mman.h>
@@ -19,9 +18,8 @@ static void describe_rank(struct rw_segment *segment, const struct rw_core_optio
         rw_segment_name_call(segment, (uint16_t)call, CALL_NAMES[call]);
     rw_copy_text(segment->header.library, sizeof segment->header.library, "rankwatch transport core");
     rw_segment_record_settings(segment, environ);
-    segment->ranges[0] = (struct rw_range){.first = 0, .count = options->size, .stride = 1};
     segment->communicators[0] = (struct rw_communicator){
-        .id = RW_TRACE_WORLD, .size = options->size, .range_count = 1, .name = "the run"};
+        .id = RW_TRACE_WORLD, .size = options->size, .index = options->rank, .name = "the run"};
 
     segment->header.thread_level = options->is_thread_safe ? RW_LEVEL_MULTIPLE : RW_LEVEL_SINGLE;
     /* All threads write as one, under the lock, so the segment does not show what each is waiting for. */
@@ -40,17 +38,16 @@ bool rw_trace_open(struct rw_trace *trace, const struct rw_core_options *options
         trace->owns_segment = true;
     }
     rw_writer_attach(&trace->writer, segment, 0, (int32_t)syscall(SYS_gettid));
-    rw_writer_begin(&trace->writer);
+    rw_thread_begin(trace->writer.thread);
     describe_rank(segment, options);
     /* Every blocking call is like this one but for its name and kind. */
-    rw_writer_set_call(
-        &trace->writer,
-        &(struct rw_operation){.bytes = RW_NONE, .peer = RW_NONE, .tag = RW_NONE, .call = RW_CALL_OPEN});
+    struct rw_operation call = {.peer = RW_NONE, .tag = RW_NONE, .bytes = RW_NONE, .call = RW_CALL_OPEN};
+    rw_thread_set_call(trace->writer.thread, &call, RW_THREAD_OUTSIDE);
     trace->posted_receives = rw_trace_add_queue(trace, "posted receives");
     trace->unexpected = rw_trace_add_queue(trace, "unexpected messages");
     trace->backlog = rw_trace_add_queue(trace, "send backlog");
     trace->handshakes = rw_trace_add_queue(trace, "handshakes");
-    rw_writer_complete(&trace->writer);
+    rw_thread_complete(trace->writer.thread);
     return true;
 }
 
@@ -75,26 +72,25 @@ void rw_trace_publish(struct rw_trace *trace, const struct rw_operation *operati
         rw_segment_note_gap(writer->segment, RW_GAP_UNTRACKED_CALL);
         return;
     }
-    writer->segment->requests[trace->published_requests] = (struct rw_request){
-        .operation = *operation,
-        .order = trace->published_requests,
-        /* The version that the commit will set. */
-        .awaited_version = is_awaited ? writer->thread->version + 1 : 0,
-        .state = RW_REQUEST_ACTIVE,
-    };
-    trace->published_requests++;
+    uint32_t entry = trace->published_requests++;
+    /* The ring has only finished transfers, so these are numbered past its end. */
+    writer->segment->requests[entry] =
+        (struct rw_request){.operation = *operation, .order = writer->thread->recent_count + entry};
+    writer->segment->request_keys[entry] = 1;
+    /* The version that the commit will set. */
+    writer->segment->wait_marks[entry] = is_awaited ? rw_wait_mark(0, writer->thread->version + 1) : 0;
 }
 
 void rw_trace_end_publishing(struct rw_trace *trace, bool until_any)
 {
-    trace->writer.thread->unknown_requests = 0;
-    trace->writer.thread->until_any = until_any;
-    rw_writer_commit(&trace->writer, trace->state);
+    trace->writer.thread->shape.unknown_requests = 0;
+    trace->writer.thread->shape.until_any = until_any;
+    rw_thread_commit(trace->writer.thread, trace->state);
 }
 
 void rw_trace_withdraw(struct rw_trace *trace)
 {
     while (trace->published_requests > 0)
-        trace->writer.segment->requests[--trace->published_requests].state = RW_REQUEST_FREE;
-    trace->writer.thread->unknown_requests = 1;
+        trace->writer.segment->request_keys[--trace->published_requests] = 0;
+    trace->writer.thread->shape.unknown_requests = 1;
 }

@@ -50,7 +50,7 @@ void rw_trace_withdraw(struct rw_trace *trace);
 
 static inline void rw_trace_begin(struct rw_trace *trace)
 {
-    rw_writer_begin(&trace->writer);
+    rw_thread_begin(trace->writer.thread);
     if (trace->published_requests > 0)
         rw_trace_withdraw(trace);
 }
@@ -92,23 +92,23 @@ static inline struct rw_channel *rw_trace_channel(struct rw_trace *trace,
 static inline uint64_t rw_trace_sent(struct rw_trace *trace, int32_t peer, uint32_t tag, size_t bytes)
 {
     struct rw_operation *send = rw_trace_begin_finished(trace, RW_OP_SEND, peer, tag, bytes);
-    send->sequence = rw_channel_add_send(&trace->writer, rw_trace_channel(trace, send), send);
-    rw_writer_commit(&trace->writer, trace->state);
+    send->sequence = rw_channel_add_send(rw_trace_channel(trace, send), trace->writer.thread, send->bytes);
+    rw_thread_commit(trace->writer.thread, trace->state);
     return send->sequence;
 }
 
 static inline void rw_trace_received(struct rw_trace *trace, int32_t peer, uint32_t tag, size_t bytes)
 {
     const struct rw_operation *receive = rw_trace_begin_finished(trace, RW_OP_RECEIVE, peer, tag, bytes);
-    rw_channel_add_receive(&trace->writer, rw_trace_channel(trace, receive));
-    rw_writer_commit(&trace->writer, trace->state);
+    rw_channel_add_receive(rw_trace_channel(trace, receive), trace->writer.thread);
+    rw_thread_commit(trace->writer.thread, trace->state);
 }
 
 /* For a change that the counts do not show, and that makes the published transfers out of date. */
 static inline void rw_trace_moved(struct rw_trace *trace)
 {
     rw_trace_begin(trace);
-    rw_writer_commit(&trace->writer, trace->state);
+    rw_thread_commit(trace->writer.thread, trace->state);
 }
 
 static inline void rw_trace_block(struct rw_trace *trace, enum rw_core_call call)
@@ -117,9 +117,10 @@ static inline void rw_trace_block(struct rw_trace *trace, enum rw_core_call call
     struct rw_operation *operation = trace->writer.thread->operations;
     operation->call = (uint16_t)call;
     operation->kind = call == RW_CALL_WAIT ? RW_OP_REQUESTS : RW_OP_OPAQUE;
-    trace->writer.thread->unknown_requests = call == RW_CALL_WAIT;
+    operation->sequence = call == RW_CALL_WAIT ? RW_NO_REQUEST : 0;
+    trace->writer.thread->shape.unknown_requests = call == RW_CALL_WAIT;
     trace->state = RW_THREAD_BLOCKED;
-    rw_writer_commit(&trace->writer, trace->state);
+    rw_thread_commit(trace->writer.thread, trace->state);
 }
 
 static inline void rw_trace_unblock(struct rw_trace *trace)

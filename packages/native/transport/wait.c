@@ -46,6 +46,7 @@ static void block(struct rw_cq *cq, uint32_t count, uint32_t timeout_ms)
     rw_trace_block(&core->trace, RW_CALL_WAIT);
     while (rw_waiter_turn(core, &waiter) && cq->ready < count && cq->failed == 0) {
         cq->counters->polls++;
+        core->trace.writer.thread->progress++;
         if (RW_UNLIKELY(waiter.is_idle) && core->trace.published_requests == 0)
             publish_transfers(cq, count);
     }

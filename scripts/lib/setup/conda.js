@@ -20,8 +20,15 @@ const ENVIRONMENTS = [
   {
     variable: 'RANKWATCH_TEST_OPENMPI5',
     folder: 'openmpi5',
-    specs: ['openmpi=5'],
+    specs: ['openmpi=5', 'mpi4py=4.1'],
     wantedFor: ['system', 'cluster', 'bench'],
+  },
+  { variable: 'RANKWATCH_TEST_INTEL_MPI', folder: 'intel-mpi', specs: ['impi_rt'], wantedFor: ['system'] },
+  {
+    variable: 'RANKWATCH_TEST_OLD_GLIBC',
+    folder: 'old-glibc',
+    specs: [`sysroot_${CONDA_PLATFORM}=2.17`],
+    wantedFor: ['system'],
   },
   { variable: 'RANKWATCH_TEST_OSU', folder: 'osu', specs: ['mvapich'], wantedFor: ['system', 'bench'] },
   {

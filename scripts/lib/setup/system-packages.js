@@ -41,6 +41,12 @@ function hasLibFuzzer() {
   return outputOf('clang', ['-fsanitize=fuzzer', '-x', 'c', '-', '-o', '/dev/null'], { input }) !== undefined;
 }
 
+function compiles32Bits() {
+  const input = '#include <errno.h>\nint main(void) { return errno; }';
+  const words = ['-m32', '-x', 'c', '-', '-o', '/dev/null'];
+  return process.arch !== 'x64' || outputOf(compiler(), words, { input }) !== undefined;
+}
+
 /** A compiler answers with the bare name when it has no such library. */
 function hasSanitizers() {
   return ['libasan.so', 'libubsan.so', 'libtsan.so'].every((library) =>
@@ -94,6 +100,8 @@ const TABLE = [
   ['mpich',           ['lint', ...RUNS_JOBS], command('mpirun.mpich'),    'runs test jobs under MPICH'],
   ['libmpich-dev',    ['lint', ...RUNS_JOBS], () => findsHeader('mpicc.mpich', 'mpi.h'), 'compiles and lints test jobs for MPICH'],
   ['gfortran',        ['system'],             command('gfortran'),        'compiles the Fortran test jobs'],
+  ['musl-tools',      ['system'],             command('musl-gcc'),        'compiles a test program with another C library'],
+  ['gcc-multilib',    ['system'],             compiles32Bits,             'compiles a 32-bit test program'],
   ['python3-mpi4py',  ['system', 'bench'],    hasMpi4py,                  'runs the Python test jobs'],
   ['lammps',          ['bench'],              command('lmp'),             'a real program to measure and to soak with'],
   ['hpcc',            ['system', 'bench'],    command('hpcc'),            'a real program that must run with no finding'],

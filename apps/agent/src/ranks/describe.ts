@@ -91,7 +91,7 @@ export function describeTables(
     threadLevel,
     settings: tables.settings.split('\n').filter(Boolean).toSorted(),
     gaps,
-    untrackedCall: null,
+    untrackedCall: tables.untrackedCall,
     threads,
     requests: tables.requests.map((request) => ({
       ...request,

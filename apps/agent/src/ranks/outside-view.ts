@@ -4,6 +4,7 @@ import type { Knocks } from '../host/knocks.ts';
 import { areAtRest, type SocketOwner, type SocketSurvey } from '../host/sockets.ts';
 import { readSystemCall } from '../host/system-calls.ts';
 import { createThreadLister, type HostThread } from '../host/threads.ts';
+import type { ProgressWatch } from './progress-watch.ts';
 
 /** The clock alone would not do: a thread that was never scheduled has had no chance to finish its call. */
 const SETTLED_AFTER_MS = 1000;
@@ -35,7 +36,7 @@ export interface Moment {
 /** `quietSinceMs`: since when no thread of the rank has moved. */
 export type OutsideViewer = (segment: SegmentSummary, moment: Moment, quietSinceMs: number) => OutsideView;
 
-export function createOutsideViewer(pid: number): OutsideViewer {
+export function createOutsideViewer(pid: number, progress: ProgressWatch): OutsideViewer {
   const listThreads = createThreadLister(pid);
   const owner: SocketOwner = { pid };
   /** For each thread's current call: since when it has been in it, and its processor time when it was first seen there. */
@@ -51,15 +52,17 @@ export function createOutsideViewer(pid: number): OutsideViewer {
       const thread = known.get(tid);
       const call = `${tid} ${thread?.version}`;
       return thread?.state === 'blocked'
-        ? [{ tid, call, cpuMs, baseline: baselines.get(call) ?? { sinceMs: quietSinceMs, cpuMs } }]
+        ? [{ tid, thread, call, cpuMs, baseline: baselines.get(call) ?? { sinceMs: quietSinceMs, cpuMs } }]
         : [];
     });
     baselines = new Map(inside.map(({ call, baseline }) => [call, baseline]));
 
     const settledThreads = inside
       .filter(
-        ({ cpuMs, baseline }) =>
-          clockMs - baseline.sinceMs >= SETTLED_AFTER_MS && cpuMs - baseline.cpuMs >= SETTLED_AFTER_CPU_MS,
+        ({ thread, cpuMs, baseline }) =>
+          clockMs - baseline.sinceMs >= SETTLED_AFTER_MS &&
+          cpuMs - baseline.cpuMs >= SETTLED_AFTER_CPU_MS &&
+          progress.hasKeptRunning(thread),
       )
       .map(({ tid }) => tid);
     const isOutside = ({ tid }: HostThread): boolean => {

@@ -8,6 +8,7 @@ import { deathOf } from './death.ts';
 import { describeCall, describeTables, opsOf, stateOf, type ProcessStatus } from './describe.ts';
 import { createOutsideViewer, NO_OUTSIDE_VIEW, type Moment, type OutsideViewer } from './outside-view.ts';
 import { createPollWatch } from './poll-watch.ts';
+import { ProgressWatch } from './progress-watch.ts';
 import { createQueueWatch } from './queue-watch.ts';
 
 /** How long tables are held back for their source lines, which make a finding's first wording its best. */
@@ -35,6 +36,7 @@ export class RankTracker {
   #sinceMs = 0;
   readonly #lines: SourceLines;
   readonly #watchPolls = createPollWatch();
+  readonly #progress = new ProgressWatch();
   #tools: { sites: RankSites; view: OutsideViewer } | undefined;
   /** What the last detail was made from. While that is unchanged, the tables are not read again. */
   #detailBasis: string | undefined;
@@ -139,6 +141,7 @@ export class RankTracker {
     const basis = JSON.stringify([
       ops,
       before.threads.map(({ state }) => state),
+      before.gaps,
       before.connectionChanges,
       outside,
       progress,
@@ -176,6 +179,7 @@ export class RankTracker {
       ...segment,
       threads: segment.threads.map((thread) => this.#watchPolls(thread, clockMs)),
     };
+    this.#progress.look(segment.threads, clockMs);
     if (opsOf(segment) === this.#ops) return false;
     this.#ops = opsOf(segment);
     this.#sinceMs = clockMs;
@@ -183,7 +187,10 @@ export class RankTracker {
   }
 
   #toolsFor({ pid }: SegmentSummary): { sites: RankSites; view: OutsideViewer } {
-    this.#tools ??= { sites: new RankSites(pid, this.#lines), view: createOutsideViewer(pid) };
+    this.#tools ??= {
+      sites: new RankSites(pid, this.#lines),
+      view: createOutsideViewer(pid, this.#progress),
+    };
     return this.#tools;
   }
 }

@@ -6,7 +6,7 @@ export function withProbe(base: NodeJS.ProcessEnv, probe: string, runFolder: str
   const join = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join(':');
   return {
     ...base,
-    LD_PRELOAD: join(base['LD_PRELOAD'], preloadablePath(probe, runFolder)),
+    LD_PRELOAD: join(base['LD_PRELOAD'], preloadEntry(probe, runFolder)),
     RANKWATCH_DIR: path.dirname(runFolder),
     RANKWATCH_RUN: path.basename(runFolder).replace(/@.*/, ''),
     // A program built with AddressSanitizer refuses to start behind any preloaded library.
@@ -14,10 +14,17 @@ export function withProbe(base: NodeJS.ProcessEnv, probe: string, runFolder: str
   };
 }
 
+/** The loader expands `$PLATFORM`, which leads a 32-bit program to an empty library instead of an error. */
+function preloadEntry(probe: string, runFolder: string): string {
+  const { dir, base } = path.parse(probe);
+  const hasPlatforms = existsSync(path.join(dir, 'i686', base));
+  return path.join(preloadableFolder(dir, runFolder), hasPlatforms ? '$PLATFORM' : '', base);
+}
+
 /** LD_PRELOAD splits at spaces and colons, and has no way to quote them. */
-function preloadablePath(probe: string, runFolder: string): string {
-  if (!/[\s:]/.test(probe)) return probe;
-  const link = path.join(runFolder, path.basename(probe));
-  if (!existsSync(link)) symlinkSync(probe, link);
+function preloadableFolder(folder: string, runFolder: string): string {
+  if (!/[\s:]/.test(folder)) return folder;
+  const link = path.join(runFolder, 'native');
+  if (!existsSync(link)) symlinkSync(folder, link);
   return link;
 }

@@ -42,6 +42,7 @@ char *rw_with_variables(const char *list, char separator, const char *preload_en
 /* Replaces the option's last value. */
 void rw_replace_value(struct rw_option *option, const char *value);
 
-const char *rw_probe_path(void);
+/* The first stage, as LD_PRELOAD names it. */
+extern const char *rw_probe_path;
 
 #endif

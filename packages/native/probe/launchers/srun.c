@@ -20,7 +20,7 @@ static const struct rw_grammar GRAMMAR = {
 static const char *with_probe(const char *list)
 {
     char preload[PATH_MAX + 16];
-    snprintf(preload, sizeof preload, "LD_PRELOAD=%s", rw_probe_path());
+    snprintf(preload, sizeof preload, "LD_PRELOAD=%s", rw_probe_path);
     if (strcasecmp(list, "ALL") == 0)
         return list;
     if (strcasecmp(list, "NONE") == 0 || strcasecmp(list, "NIL") == 0)
@@ -30,7 +30,7 @@ static const char *with_probe(const char *list)
     /* With ALL, srun's own environment wins over the list. A preload that only rankwatch put there must not.
      */
     const char *own = getenv("LD_PRELOAD");
-    if (has_all && strstr(list, "LD_PRELOAD=") && own && strcmp(own, rw_probe_path()) == 0)
+    if (has_all && strstr(list, "LD_PRELOAD=") && own && strcmp(own, rw_probe_path) == 0)
         unsetenv("LD_PRELOAD");
     return rw_with_variables(list, ',', has_all ? NULL : preload);
 }

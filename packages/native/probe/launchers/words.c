@@ -1,7 +1,7 @@
 /* What the adapters share: reading a launcher's options, and editing its lists. */
 #include "probe/launchers/adapter.h"
+#include "probe/stages.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,11 +9,7 @@
 static const char *const VARIABLES[] = {"RANKWATCH_DIR", "RANKWATCH_RUN", "RANKWATCH_AGENTS",
                                         "RANKWATCH_LAUNCH", "ASAN_OPTIONS"};
 
-const char *rw_probe_path(void)
-{
-    Dl_info library;
-    return dladdr(VARIABLES, &library) && library.dli_fname ? library.dli_fname : "";
-}
+const char *rw_probe_path = "";
 
 bool rw_option_is(const struct rw_option *option, const char *names)
 {
@@ -81,8 +77,8 @@ void rw_replace_value(struct rw_option *option, const char *value)
 
 char *rw_with_probe(const char *preload)
 {
-    return strstr(preload, rw_probe_path()) ? (char *)preload
-                                            : insert(preload, strlen(preload), ":", rw_probe_path());
+    return strstr(preload, RW_FIRST_STAGE) ? (char *)preload
+                                           : insert(preload, strlen(preload), ":", rw_probe_path);
 }
 
 static const char *find_entry(const char *list, char separator, const char *name)
@@ -108,8 +104,8 @@ char *rw_with_variables(const char *list, char separator, const char *preload_en
     const char *preload = find_entry(list, separator, "LD_PRELOAD");
     if (!preload && preload_entry)
         list = append_entry(list, separator, preload_entry);
-    else if (preload && preload[strlen("LD_PRELOAD")] == '=' && !strstr(preload, rw_probe_path()))
-        list = insert(list, (size_t)(strchrnul(preload, separator) - list), ":", rw_probe_path());
+    else if (preload && preload[strlen("LD_PRELOAD")] == '=' && !strstr(preload, RW_FIRST_STAGE))
+        list = insert(list, (size_t)(strchrnul(preload, separator) - list), ":", rw_probe_path);
 
     for (size_t index = 0; index < sizeof VARIABLES / sizeof *VARIABLES; index++) {
         if (getenv(VARIABLES[index]) && !find_entry(list, separator, VARIABLES[index]))

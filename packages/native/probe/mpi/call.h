@@ -2,24 +2,14 @@
 #ifndef RW_PROBE_MPI_CALL_H
 #define RW_PROBE_MPI_CALL_H
 
-#include "probe/mpi/abi.h"
-#include "telemetry/thread.h"
-
-enum rw_mpi_call_id {
-#define C_CALL(Name, ...) RW_MPI_##Name,
-#define LARGE(...)
-#define EXTENSION(...)
-#define FORTRAN(...)
-#include "probe/mpi/calls.def"
-    RW_MPI_CALL_COUNT
-};
-_Static_assert((int)RW_MPI_CALL_COUNT <= (int)RW_MAX_CALLS, "the segment has room for every call's name");
+#include "probe/mpi/names.h"
+#include "probe/mpi/threads.h"
 
 enum rw_mpi_call_flag {
     /* Handled before MPI is initialised too. */
     RW_CALL_STARTS = 1 << 0,
-    /* MPI calls made inside it are the library's own. */
-    RW_CALL_HIDES_CALLS = 1 << 1,
+    /* Handled whenever and from wherever it is called, with no thread to show it in. */
+    RW_CALL_IS_LOCAL = 1 << 1,
     /* MPI calls made inside it are the program's, from attribute callbacks. */
     RW_CALL_RUNS_CALLBACKS = 1 << 2,
     RW_CALL_PERSISTS = 1 << 3,
@@ -31,8 +21,11 @@ enum rw_mpi_call_flag {
     RW_CALL_LABEL_IS_TEXT = 1 << 8,
     /* Its handle is a file's, which is a pointer even where other handles are integers. */
     RW_CALL_ON_FILE = 1 << 9,
-    RW_CALL_UNTRACKED = 1 << 10,
+    /* One call gives different members different communicators, and no argument tells those apart. */
+    RW_CALL_MAKES_SEVERAL = 1 << 10,
     RW_CALL_CONNECTS = 1 << 11,
+    /* A Fortran binding may do its work without the C function, and so forbids proofs. */
+    RW_CALL_SKIPPED_BY_FORTRAN = 1 << 12,
 };
 
 /* Which way a collective's data must travel, and so whom it must wait for in any implementation. */
@@ -59,7 +52,6 @@ typedef int rw_mpi_handler(struct rw_mpi_invocation *invocation);
 
 struct rw_mpi_call {
     rw_mpi_handler *handler;
-    const char *name;
     uint16_t id;
     uint16_t flags;
     uint8_t arity;
@@ -73,7 +65,9 @@ struct rw_mpi_call {
     rw_position comm;
     rw_position root;
     rw_position output;
+    /* A name, a tag or a colour. */
     rw_position label;
+    rw_position reorder;
     rw_position request;
     rw_position count;
     rw_position found;
@@ -86,93 +80,135 @@ struct rw_mpi_call {
     rw_position group;
 };
 
+rw_mpi_handler rw_mpi_init, rw_mpi_session_init, rw_mpi_finalize, rw_mpi_session_finalize;
+rw_mpi_handler rw_mpi_opaque, rw_mpi_abort;
+rw_mpi_handler rw_mpi_create_error_handler, rw_mpi_note_attributes, rw_mpi_set_hint;
+rw_mpi_handler rw_mpi_add_type, rw_mpi_remove_type, rw_mpi_add_group, rw_mpi_remove_group;
+rw_mpi_handler rw_mpi_access, rw_mpi_lock, rw_mpi_unlock, rw_mpi_open_epoch, rw_mpi_close_epoch;
+rw_mpi_handler rw_mpi_transfer, rw_mpi_post, rw_mpi_probe;
+rw_mpi_handler rw_mpi_start, rw_mpi_cancel, rw_mpi_request_free, rw_mpi_await;
+rw_mpi_handler rw_mpi_collective, rw_mpi_derive, rw_mpi_assemble, rw_mpi_rename, rw_mpi_destroy;
+
+/* The table's initialiser. A file that has a copy of its own lets the compiler read the rows. */
+#define RW_MPI_ROW(Name, argument_count, function, ...) \
+    {.handler = (function), .id = RW_MPI_##Name, .arity = (argument_count), __VA_ARGS__},
+
 extern const struct rw_mpi_call rw_mpi_calls[RW_MPI_CALL_COUNT];
 
 struct rw_mpi_invocation {
     const struct rw_mpi_call *call;
     /* Indexed by position. A handler may replace an argument before it forwards the call. */
     rw_word *arguments;
-    void *function;
-    bool has_large_counts;
+    /* Read only when the call is made, which saves a register until then. */
+    void *const *function;
     uint64_t site;
-    const struct rw_writer *writer;
+    /* NULL in a local call. */
+    struct rw_mpi_thread *self;
+    struct rw_thread *thread;
+    uint8_t handle_bytes;
+    bool has_large_counts;
+    /* It came through frequent.c, which has made sure that every look-up hits at once. */
+    bool is_frequent;
 };
 
-rw_mpi_handler rw_mpi_init, rw_mpi_session_init, rw_mpi_finalize, rw_mpi_opaque;
-rw_mpi_handler rw_mpi_abort, rw_mpi_create_error_handler, rw_mpi_set_hint;
-rw_mpi_handler rw_mpi_access, rw_mpi_lock, rw_mpi_unlock, rw_mpi_open_epoch, rw_mpi_close_epoch;
-rw_mpi_handler rw_mpi_transfer, rw_mpi_post, rw_mpi_probe;
-rw_mpi_handler rw_mpi_start, rw_mpi_cancel, rw_mpi_request_free, rw_mpi_await;
-rw_mpi_handler rw_mpi_collective, rw_mpi_derive, rw_mpi_assemble, rw_mpi_rename, rw_mpi_destroy;
-
-/* Calls the library. */
-int rw_mpi_forward(const struct rw_mpi_invocation *invocation);
+/* For the handlers that frequent.c copies. In a copy, all that the call's row does not need falls away. */
+#define RW_SPECIALISED static inline __attribute__((always_inline))
+#define RW_UNLIKELY(condition) __builtin_expect(!!(condition), false)
 
 /* Records that the thread's current call has failed. No count can be trusted after that. */
 void rw_mpi_note_failure(const struct rw_writer *writer, int code);
 
-/* The message's size, or RW_NONE. */
-int64_t rw_mpi_bytes(const struct rw_mpi_invocation *invocation, struct rw_mpi_message message);
+/* Calls the library. */
+int rw_mpi_forward(const struct rw_mpi_invocation *invocation);
 
-static inline bool rw_mpi_has(const struct rw_mpi_invocation *invocation, enum rw_mpi_call_flag flag)
+RW_SPECIALISED int rw_mpi_forward_inline(const struct rw_mpi_invocation *invocation){
+#define RW_STORED(position) invocation->arguments[position]
+    RW_RETURN_CALL(int, *invocation->function, invocation->call->arity, RW_STORED)}
+
+RW_SPECIALISED bool rw_mpi_has(const struct rw_mpi_invocation *invocation, enum rw_mpi_call_flag flag)
 {
     return invocation->call->flags & flag;
 }
 
-static inline int rw_mpi_int(const struct rw_mpi_invocation *invocation, rw_position position)
+RW_SPECIALISED int rw_mpi_int(const struct rw_mpi_invocation *invocation, rw_position position)
 {
     return (int)invocation->arguments[position];
 }
 
+RW_SPECIALISED rw_word rw_mpi_handle_in(const struct rw_mpi_invocation *invocation, rw_position position)
+{
+    return rw_mpi_handle(invocation->arguments[position], invocation->handle_bytes);
+}
+
 /* An output argument's value, after a call that succeeded. */
-static inline int rw_mpi_int_at(const struct rw_mpi_invocation *invocation, rw_position position)
+RW_SPECIALISED int rw_mpi_int_at(const struct rw_mpi_invocation *invocation, rw_position position)
 {
     return *(const int *)invocation->arguments[position];
 }
 
+/* The same for a handle. It may also be read before the call: a null pointer gives 0, which no handle is. */
+RW_SPECIALISED rw_word rw_mpi_handle_behind(const struct rw_mpi_invocation *invocation, rw_position position)
+{
+    rw_word pointer = invocation->arguments[position];
+    return pointer ? rw_mpi_handle_at(pointer, 0, invocation->handle_bytes) : 0;
+}
+
+/* MPI_STATUS_IGNORE is 1 in the ABI with small handles, and otherwise 0. */
+RW_SPECIALISED bool rw_mpi_ignores_status(const struct rw_mpi_invocation *invocation)
+{
+    return invocation->arguments[invocation->call->status] == (invocation->handle_bytes == 4);
+}
+
 /* The call with nothing known about it yet. */
-static inline struct rw_operation rw_mpi_operation(const struct rw_mpi_invocation *invocation,
-                                                   enum rw_operation_kind kind)
+RW_SPECIALISED struct rw_operation rw_mpi_operation(const struct rw_mpi_invocation *invocation,
+                                                    enum rw_operation_kind kind)
 {
     return (struct rw_operation){
-        .bytes = RW_NONE,
-        .site = invocation->site,
         .peer = RW_NONE,
         .tag = RW_NONE,
+        .bytes = RW_NONE,
+        .site = invocation->site,
         .call = invocation->call->id,
         .kind = (uint8_t)kind,
     };
 }
 
 /* Opens the write in which the handler records how the call ended. */
-static inline int rw_mpi_note_return(const struct rw_mpi_invocation *invocation, int result)
+RW_SPECIALISED int rw_mpi_note_return(const struct rw_mpi_invocation *invocation, int result)
 {
-    rw_writer_begin(invocation->writer);
-    if (result != 0)
-        rw_mpi_note_failure(invocation->writer, result);
+    rw_thread_begin(invocation->thread);
+    if (RW_UNLIKELY(result != 0))
+        rw_mpi_note_failure(&invocation->self->writer, result);
     return result;
 }
 
-/* Commits the open write, makes the call, and notes its return. */
-static inline int rw_mpi_run(const struct rw_mpi_invocation *invocation, enum rw_thread_state state)
+/* Ends the open write, which has set the call and its state, makes the call, and notes its return. */
+RW_SPECIALISED int rw_mpi_run(const struct rw_mpi_invocation *invocation)
 {
-    rw_writer_commit(invocation->writer, state);
-    return rw_mpi_note_return(invocation, rw_mpi_forward(invocation));
+    rw_thread_end(invocation->thread);
+    return rw_mpi_note_return(invocation, rw_mpi_forward_inline(invocation));
 }
 
 /* The same for a call that needs to record nothing on its way in but itself. */
-static inline int rw_mpi_run_as(const struct rw_mpi_invocation *invocation,
-                                const struct rw_operation *operation, enum rw_thread_state state)
+RW_SPECIALISED int rw_mpi_run_as(const struct rw_mpi_invocation *invocation,
+                                 const struct rw_operation *operation, enum rw_thread_state state)
 {
-    rw_writer_begin(invocation->writer);
-    rw_writer_set_call(invocation->writer, operation);
-    return rw_mpi_run(invocation, state);
+    rw_thread_begin(invocation->thread);
+    rw_thread_set_call(invocation->thread, operation, state);
+    return rw_mpi_run(invocation);
+}
+
+/* Adds the thread's first or second current operation to its recent ones. */
+RW_SPECIALISED void rw_mpi_remember(const struct rw_mpi_invocation *invocation, size_t nth)
+{
+    struct rw_thread *thread = invocation->thread;
+    invocation->self->writer.recent[thread->recent_count++ % RW_RECENT_OPERATIONS] = thread->operations[nth];
 }
 
 /* Closes the write that rw_mpi_run opened, and hands its result on. */
-static inline int rw_mpi_finish(const struct rw_mpi_invocation *invocation, int result)
+RW_SPECIALISED int rw_mpi_finish(const struct rw_mpi_invocation *invocation, int result)
 {
-    rw_writer_complete(invocation->writer);
+    rw_thread_complete(invocation->thread);
     return result;
 }
 

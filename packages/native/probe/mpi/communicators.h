@@ -3,12 +3,11 @@
 #define RW_PROBE_MPI_COMMUNICATORS_H
 
 #include "probe/mpi/call.h"
+#include "probe/mpi/members.h"
+#include "telemetry/hash.h"
 
-/* World ranks in communicator order. An intercommunicator lists its local group and then the remote one. */
-struct rw_mpi_members {
-    int32_t *ranks;
-    int32_t count;
-    int32_t local_count;
+enum {
+    RW_MPI_BUCKET_COUNT = 4096
 };
 
 struct rw_mpi_comm {
@@ -17,49 +16,58 @@ struct rw_mpi_comm {
     struct rw_mpi_comm *next_in_bucket;
     uint64_t id;
     uint64_t sequence;
-    /* `ranks` is NULL where one strided range says it all. */
-    struct rw_mpi_members members;
-    struct rw_range range;
-    /* Requests that still need to translate a source. They may outlive the handle. */
-    int users;
+    struct rw_mpi_members *members;
     /* NULL where the segment had no room. */
     struct rw_communicator *published;
+    /* Of all its members, and this rank's place among them. */
+    int32_t size;
+    int32_t index;
+    /* Calls that are freeing it, and that need the entry even if its handle is given out again meanwhile. */
+    int users;
+    /* Some thread may have a route for it. */
+    bool has_routes;
 };
 
-/* This process's world rank. */
-extern int32_t rw_mpi_own_rank;
+/* An entry never leaves its bucket and is never freed, only reused in place, so a search needs no lock. */
+extern struct rw_mpi_comm *rw_mpi_buckets[RW_MPI_BUCKET_COUNT];
 
-struct rw_mpi_comm *rw_mpi_comm_find(rw_word handle);
+static inline struct rw_mpi_comm *rw_mpi_comm_find(rw_word handle)
+{
+    /* Both loads pair with the stores in rw_mpi_comm_add, and make the entry's fields visible. */
+    struct rw_mpi_comm *comm = __atomic_load_n(
+        &rw_mpi_buckets[rw_hash_index32((uint32_t)handle, RW_MPI_BUCKET_COUNT)], __ATOMIC_ACQUIRE);
+    while (comm && __atomic_load_n(&comm->handle, __ATOMIC_ACQUIRE) != handle)
+        comm = comm->next_in_bucket;
+    return handle ? comm : NULL;
+}
 
-/* The communicator that the call names. An unknown one marks the rank as making untracked calls. */
-struct rw_mpi_comm *rw_mpi_comm_of(const struct rw_mpi_invocation *invocation);
+/* The communicator that the call names. An unknown one forbids proofs. */
+RW_SPECIALISED struct rw_mpi_comm *rw_mpi_comm_of(const struct rw_mpi_invocation *invocation)
+{
+    rw_position position = invocation->call->comm;
+    struct rw_mpi_comm *comm =
+        rw_mpi_comm_find(rw_mpi_has(invocation, RW_CALL_ON_FILE) ? invocation->arguments[position]
+                                                                 : rw_mpi_handle_in(invocation, position));
+    if (RW_UNLIKELY(!comm))
+        rw_mpi_forbid_proofs(RW_CAUSE_UNKNOWN_COMMUNICATOR);
+    return comm;
+}
 
-/*
- * Takes over members->ranks. The identity is `origin` hashed with the members, in a way that comes out the
- * same on both sides of an intercommunicator. Returns NULL if memory ran out.
+/* What a constructor has found out about a new one. */
+struct rw_mpi_new_comm {
+    /* The same on every member, and different for any other communicator that one of them has. */
+    uint64_t origin;
+    /* NULL where it cannot be followed. */
+    struct rw_mpi_members *members;
+    int32_t size;
+    int32_t index;
+};
+
+/* Takes over the members, and forgets any earlier holder of the handle. Returns NULL if it is not followed.
  */
 struct rw_mpi_comm *rw_mpi_comm_add(const struct rw_mpi_invocation *invocation, rw_word handle,
-                                    uint64_t origin, struct rw_mpi_members members);
+                                    struct rw_mpi_new_comm made);
 bool rw_mpi_comm_add_predefined(const struct rw_mpi_invocation *invocation, int rank, int size);
 void rw_mpi_comm_remove(struct rw_segment *segment, struct rw_mpi_comm *comm);
-
-uint64_t rw_mpi_members_hash(const struct rw_mpi_members *members);
-
-static inline bool rw_mpi_comm_is_inter(const struct rw_mpi_comm *comm)
-{
-    return comm->members.local_count < comm->members.count;
-}
-
-static inline int32_t rw_mpi_comm_member(const struct rw_mpi_comm *comm, int32_t index)
-{
-    return comm->members.ranks ? comm->members.ranks[index] : comm->range.first + index * comm->range.stride;
-}
-
-/* The world rank of a point-to-point peer, or RW_NONE for one that is out of range. */
-static inline int32_t rw_mpi_comm_peer(const struct rw_mpi_comm *comm, int rank)
-{
-    int32_t first = rw_mpi_comm_is_inter(comm) ? comm->members.local_count : 0;
-    return rank >= 0 && rank < comm->members.count - first ? rw_mpi_comm_member(comm, first + rank) : RW_NONE;
-}
 
 #endif

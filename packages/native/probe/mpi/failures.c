@@ -1,6 +1,6 @@
 /* Calls that fail, and MPI_Abort. */
 #include "probe/farewell.h"
-#include "probe/mpi/intercept.h"
+#include "probe/mpi/call.h"
 
 /* The largest MPI_MAX_ERROR_STRING of the three ABIs. */
 enum {

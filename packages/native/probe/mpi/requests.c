@@ -1,179 +1,268 @@
 #include "probe/mpi/requests.h"
 
-#include "probe/mpi/receipts.h"
-#include "telemetry/hash.h"
-
-/* No ABI has a request with either value. */
-enum {
-    KEY_FREE = 0,
-    KEY_HELD = 1,
-};
-
 enum {
     MAX_REACH = 256
 };
 
-/* Entry n is published as the segment's request n. */
-static struct rw_mpi_request entries[RW_MAX_REQUESTS];
-/* For each home position, how many entries a search must look at. Deleting then needs no tombstones. */
-static uint32_t reaches[RW_MAX_REQUESTS];
-static bool has_threads;
+static struct rw_channel spare_channel;
+struct rw_channel *rw_mpi_request_channels[RW_MAX_REQUESTS + 1] = {[RW_NO_REQUEST] = &spare_channel};
 
-void rw_mpi_requests_expect_threads(void)
+static struct rw_mpi_request details[RW_MAX_REQUESTS];
+/* For each home position, how many entries after it a search must look at. Deleting then needs no tombstones.
+ */
+static uint32_t reaches[RW_MAX_REQUESTS];
+/* The program has freed a request that was still active, or the table had no room for one. */
+static bool has_lost_requests;
+
+static uint64_t key_at(const struct rw_segment *segment, size_t entry)
 {
-    has_threads = true;
+    return __atomic_load_n(&segment->request_keys[entry], __ATOMIC_ACQUIRE);
 }
 
-static bool try_hold(struct rw_mpi_request *entry, rw_word key)
+/* The next holder sees all that this one wrote. */
+static void set_key(struct rw_segment *segment, size_t entry, uint64_t key)
 {
-    if (__atomic_load_n(&entry->key, __ATOMIC_RELAXED) != key)
-        return false;
-    /* The new holder sees what the last one wrote before it stored the key. */
-    if (has_threads)
-        return __atomic_compare_exchange_n(&entry->key, &key, KEY_HELD, false, __ATOMIC_ACQUIRE,
+    __atomic_store_n(&segment->request_keys[entry], key, __ATOMIC_RELEASE);
+}
+
+static bool replace_key(struct rw_segment *segment, size_t entry, uint64_t seen, uint64_t key)
+{
+    if (rw_mpi_has_threads)
+        return __atomic_compare_exchange_n(&segment->request_keys[entry], &seen, key, false, __ATOMIC_ACQUIRE,
                                            __ATOMIC_RELAXED);
-    entry->key = KEY_HELD;
+    segment->request_keys[entry] = key;
     return true;
 }
 
-struct rw_mpi_request *rw_mpi_request_hold(rw_word handle)
+void rw_mpi_requests_start(struct rw_segment *segment)
 {
-    uint32_t home = rw_hash_index(handle, RW_MAX_REQUESTS);
-    uint32_t reach = handle > KEY_HELD ? __atomic_load_n(&reaches[home], __ATOMIC_RELAXED) : 0;
-    for (uint32_t step = 0; step < reach; step++) {
-        struct rw_mpi_request *entry = &entries[(home + step) % RW_MAX_REQUESTS];
-        if (try_hold(entry, handle))
-            return entry;
-    }
-    return NULL;
+    set_key(segment, rw_mpi_request_home(rw_mpi_abi.request_null), rw_mpi_abi.request_null | RW_KEY_SHARED);
 }
 
-struct rw_mpi_request *rw_mpi_request_peek(rw_word handle)
+static size_t search(const struct rw_segment *segment, struct rw_segment *holding, rw_word handle)
 {
-    uint32_t home = rw_hash_index(handle, RW_MAX_REQUESTS);
+    size_t home = rw_mpi_request_home(handle);
     uint32_t reach = __atomic_load_n(&reaches[home], __ATOMIC_RELAXED);
-    struct rw_mpi_request *held = NULL;
-    for (uint32_t step = 0; handle > KEY_HELD && step < reach; step++) {
-        struct rw_mpi_request *entry = &entries[(home + step) % RW_MAX_REQUESTS];
-        rw_word key = __atomic_load_n(&entry->key, __ATOMIC_ACQUIRE);
-        if (key == handle)
-            return entry;
-        if (key == KEY_HELD && __atomic_load_n(&entry->handle, __ATOMIC_ACQUIRE) == handle)
+    size_t held = RW_UNKNOWN_REQUEST;
+    for (uint32_t step = 0; handle && step <= reach; step++) {
+        size_t entry = (home + step) % RW_MAX_REQUESTS;
+        uint64_t key = key_at(segment, entry);
+        if ((key & RW_KEY_HANDLE) != (handle & RW_KEY_HANDLE))
+            continue;
+        if (key & RW_KEY_SHARED)
+            return RW_NO_REQUEST;
+        if (key & RW_KEY_HELD)
             held = entry;
+        else if (!holding || !(key & RW_KEY_THREADED) || replace_key(holding, entry, key, key | RW_KEY_HELD))
+            return entry;
     }
-    return held;
+    return holding ? RW_UNKNOWN_REQUEST : held;
 }
 
-void rw_mpi_request_release(struct rw_mpi_request *request)
+size_t rw_mpi_request_hold(struct rw_segment *segment, rw_word handle)
 {
-    __atomic_store_n(&request->key, request->handle, __ATOMIC_RELEASE);
+    return search(segment, segment, handle);
 }
 
-void rw_mpi_request_remove(struct rw_mpi_request *request)
+size_t rw_mpi_request_peek(const struct rw_segment *segment, rw_word handle)
 {
-    if (request->wildcard_comm)
-        __atomic_fetch_sub(&request->wildcard_comm->users, 1, __ATOMIC_RELEASE);
-    request->wildcard_comm = NULL;
-    request->published->state = RW_REQUEST_FREE;
-    __atomic_store_n(&request->handle, 0, __ATOMIC_RELAXED);
-    __atomic_store_n(&request->key, KEY_FREE, __ATOMIC_RELEASE);
+    return search(segment, NULL, handle);
 }
 
-void rw_mpi_request_abandon(const struct rw_writer *writer, struct rw_mpi_request *request)
+void rw_mpi_request_release(struct rw_segment *segment, size_t entry)
 {
-    const struct rw_operation *operation = &request->published->operation;
-    if (rw_mpi_request_is_active(request)) {
-        if (operation->kind == RW_OP_RECEIVE)
-            rw_channel_doubt(writer, operation);
-        else if (operation->kind != RW_OP_OPAQUE)
-            rw_writer_remember(writer, operation);
+    if (entry < RW_NO_REQUEST)
+        set_key(segment, entry, key_at(segment, entry) & ~RW_KEY_HELD);
+}
+
+/* From here on it is counted by a search for its channel, so that need no longer be kept for it. */
+static void make_special(struct rw_segment *segment, size_t entry)
+{
+    uint64_t key = key_at(segment, entry);
+    if (key == 0 || key & RW_KEY_SPECIAL || !rw_mpi_request_channels[entry])
+        return;
+    rw_mpi_request_channels[entry]->expected--;
+    set_key(segment, entry, key | RW_KEY_SPECIAL);
+}
+
+static void remove_entry(struct rw_segment *segment, size_t entry, uint64_t key)
+{
+    struct rw_mpi_members *members = details[entry].members;
+    details[entry] = (struct rw_mpi_request){0};
+    set_key(segment, entry, key);
+    rw_mpi_members_release(members);
+}
+
+/* The request's record among this thread's recent operations, if that is where it still is. */
+static struct rw_operation *record_of(const struct rw_mpi_thread *self, const struct rw_request *request)
+{
+    bool is_there = request->posted_by == self->writer.slot &&
+                    self->writer.thread->recent_count - 1 - request->order < RW_RECENT_OPERATIONS;
+    return is_there ? &self->writer.recent[request->order % RW_RECENT_OPERATIONS] : NULL;
+}
+
+static bool is_active(const struct rw_request *request)
+{
+    return __atomic_load_n(&request->state, __ATOMIC_RELAXED) != RW_REQUEST_INACTIVE;
+}
+
+static void give_up(struct rw_mpi_thread *self, const struct rw_operation *operation)
+{
+    if (operation->kind == RW_OP_RECEIVE && operation->peer != RW_NONE)
+        rw_channel_doubt(&self->writer, operation);
+}
+
+void rw_mpi_request_abandon(struct rw_mpi_thread *self, size_t entry)
+{
+    struct rw_segment *segment = self->writer.segment;
+    if (entry >= RW_NO_REQUEST || key_at(segment, entry) == 0)
+        return;
+    make_special(segment, entry);
+    if (is_active(&segment->requests[entry])) {
+        give_up(self, &segment->requests[entry].operation);
+        __atomic_store_n(&has_lost_requests, true, __ATOMIC_RELAXED);
     }
-    rw_mpi_request_remove(request);
+    remove_entry(segment, entry, 0);
 }
 
-static struct rw_mpi_request *hold_free_entry(rw_word handle)
+static size_t hold_free_entry(struct rw_segment *segment, rw_word handle)
 {
-    uint32_t home = rw_hash_index(handle, RW_MAX_REQUESTS);
-    for (uint32_t step = 0; step < MAX_REACH; step++) {
-        struct rw_mpi_request *entry = &entries[(home + step) % RW_MAX_REQUESTS];
-        if (try_hold(entry, KEY_FREE)) {
-            rw_raise(&reaches[home], step + 1);
+    size_t home = rw_mpi_request_home(handle);
+    for (uint32_t step = 0; handle && step < MAX_REACH; step++) {
+        size_t entry = (home + step) % RW_MAX_REQUESTS;
+        if (key_at(segment, entry) == 0 && replace_key(segment, entry, 0, RW_KEY_HELD | RW_KEY_SPECIAL)) {
+            rw_raise(&reaches[home], step);
             return entry;
         }
     }
-    return NULL;
+    return RW_UNKNOWN_REQUEST;
 }
 
-void rw_mpi_request_activate(const struct rw_writer *writer, const struct rw_mpi_request *request)
+static void activate(struct rw_mpi_thread *self, struct rw_request *request)
 {
-    /* Kept by slot, so that the order carries on when a later thread takes the slot over. */
-    static struct {
-        _Alignas(64) uint64_t count;
-    } posted[RW_MAX_THREADS];
-    request->published->order = ++posted[writer->slot].count;
-    request->published->posted_by = writer->slot;
-    request->published->state = RW_REQUEST_ACTIVE;
+    request->order = self->writer.thread->recent_count;
+    request->posted_by = self->writer.slot;
+    __atomic_store_n(&request->state, RW_REQUEST_ACTIVE, __ATOMIC_RELAXED);
+    rw_writer_remember(&self->writer, &request->operation);
 }
 
-void rw_mpi_request_add(const struct rw_mpi_invocation *invocation, const struct rw_operation *operation,
-                        struct rw_mpi_comm *wildcard_comm)
+/*
+ * A handle that comes back while it is still open is one that the library shares among all the requests that
+ * completed at once. Returns RW_NO_REQUEST for such a handle, and otherwise a held entry or none.
+ */
+static size_t hold_entry_for(struct rw_mpi_thread *self, rw_word handle)
 {
-    const struct rw_writer *writer = invocation->writer;
-    rw_word handle = rw_mpi_handle_at(invocation->arguments[invocation->call->request], 0);
-    /* Libraries return one shared handle for every request that completed at once. */
-    struct rw_mpi_request *request = rw_mpi_request_hold(handle);
-    if (request)
-        rw_mpi_request_abandon(writer, request);
-    if (handle <= KEY_HELD || handle == rw_mpi_abi.request_null)
-        return;
+    struct rw_segment *segment = self->writer.segment;
+    size_t entry = rw_mpi_request_hold(segment, handle);
+    if (entry >= RW_NO_REQUEST)
+        return entry == RW_NO_REQUEST ? entry : hold_free_entry(segment, handle);
+    make_special(segment, entry);
+    give_up(self, &segment->requests[entry].operation);
+    remove_entry(segment, entry, handle | RW_KEY_SHARED);
+    return RW_NO_REQUEST;
+}
 
-    request = hold_free_entry(handle);
-    if (!request) {
-        rw_segment_note_gap(writer->segment, RW_GAP_REQUESTS);
-        /* Nothing will count this request's sends when it is started. */
-        if (rw_mpi_has(invocation, RW_CALL_PERSISTS))
-            rw_segment_note_gap(writer->segment, RW_GAP_UNTRACKED_CALL);
-        return;
+void rw_mpi_request_add(struct rw_mpi_thread *self, rw_word handle, const struct rw_operation *operation,
+                        struct rw_mpi_request request)
+{
+    struct rw_segment *segment = self->writer.segment;
+    size_t entry = handle <= RW_KEY_HANDLE ? hold_entry_for(self, handle) : RW_UNKNOWN_REQUEST;
+    if (entry == RW_UNKNOWN_REQUEST) {
+        rw_segment_note_gap(segment, RW_GAP_REQUESTS);
+        __atomic_store_n(&has_lost_requests, true, __ATOMIC_RELAXED);
     }
-    if (wildcard_comm)
-        __atomic_fetch_add(&wildcard_comm->users, 1, __ATOMIC_RELAXED);
-    request->wildcard_comm = wildcard_comm;
-    request->persists = rw_mpi_has(invocation, RW_CALL_PERSISTS);
-    request->published = &writer->segment->requests[request - entries];
-    *request->published = (struct rw_request){.operation = *operation, .state = RW_REQUEST_INACTIVE};
-    if (!request->persists)
-        rw_mpi_request_activate(writer, request);
-    __atomic_store_n(&request->handle, handle, __ATOMIC_RELEASE);
-    rw_mpi_request_release(request);
-}
-
-static void count_outcome(const struct rw_writer *writer, const struct rw_mpi_request *request,
-                          const void *status)
-{
-    struct rw_operation operation = request->published->operation;
-    int was_cancelled = 0;
-    if (operation.kind == RW_OP_RECEIVE && request->published->state == RW_REQUEST_CANCELLED) {
-        if (!status || rw_mpi_abi.library.test_cancelled(status, &was_cancelled) != 0) {
-            rw_channel_doubt(writer, &operation);
-            return;
+    if (entry >= RW_NO_REQUEST) {
+        if (entry == RW_NO_REQUEST && !request.persists) {
+            give_up(self, operation);
+            rw_writer_remember(&self->writer, operation);
         }
-    }
-    if (was_cancelled || operation.kind == RW_OP_OPAQUE)
+        rw_mpi_members_release(request.members);
         return;
-    if (operation.kind == RW_OP_RECEIVE)
-        rw_mpi_count_receipt(writer, &operation, request->wildcard_comm, status);
-    rw_writer_remember(writer, &operation);
+    }
+
+    details[entry] = request;
+    segment->requests[entry] = (struct rw_request){.operation = *operation, .state = RW_REQUEST_INACTIVE};
+    __atomic_store_n(&segment->wait_marks[entry], 0, __ATOMIC_RELAXED);
+    if (!request.persists)
+        activate(self, &segment->requests[entry]);
+    set_key(segment, entry, handle | RW_KEY_SPECIAL | (rw_mpi_has_threads ? RW_KEY_THREADED : 0));
 }
 
-void rw_mpi_request_complete(const struct rw_writer *writer, struct rw_mpi_request *request,
-                             const void *status)
+static bool is_send(const struct rw_operation *operation)
 {
-    if (rw_mpi_request_is_active(request))
-        count_outcome(writer, request, status);
-    if (request->persists) {
-        request->published->state = RW_REQUEST_INACTIVE;
-        rw_mpi_request_release(request);
-    } else {
-        rw_mpi_request_remove(request);
+    return operation->kind == RW_OP_SEND || operation->kind == RW_OP_SYNCHRONOUS_SEND ||
+           operation->kind == RW_OP_BUFFERED_SEND;
+}
+
+void rw_mpi_request_restart(struct rw_mpi_thread *self, size_t entry)
+{
+    struct rw_request *request = &self->writer.segment->requests[entry];
+    struct rw_operation *operation = &request->operation;
+    if (is_send(operation))
+        operation->sequence = rw_mpi_count_send(self, operation);
+    if (operation->kind == RW_OP_PERSISTENT_COLLECTIVE && operation->tag < INT32_MAX)
+        operation->tag++;
+    activate(self, request);
+}
+
+void rw_mpi_request_cancel(struct rw_mpi_thread *self, size_t entry)
+{
+    struct rw_request *request = &self->writer.segment->requests[entry];
+    if (!is_active(request))
+        return;
+    make_special(self->writer.segment, entry);
+    if (is_send(&request->operation) && request->operation.peer >= 0)
+        rw_channel_doubt(&self->writer, &request->operation);
+    __atomic_store_n(&request->state, RW_REQUEST_CANCELLED, __ATOMIC_RELAXED);
+}
+
+static void count_receive(struct rw_mpi_thread *self, size_t entry, const void *status)
+{
+    const struct rw_request *request = &self->writer.segment->requests[entry];
+    struct rw_operation receive = request->operation;
+    struct rw_operation *record = record_of(self, request);
+    int was_cancelled = 0;
+    if (__atomic_load_n(&request->state, __ATOMIC_RELAXED) == RW_REQUEST_CANCELLED &&
+        (!status || rw_mpi_abi.library.test_cancelled(status, &was_cancelled) != 0)) {
+        give_up(self, &receive);
+        return;
     }
+    if (was_cancelled)
+        receive.peer = RW_NONE;
+    else
+        rw_mpi_count_receipt(self, &receive, details[entry].members, status);
+    if (record)
+        *record = receive;
+}
+
+void rw_mpi_request_complete(struct rw_mpi_thread *self, size_t entry, const void *status)
+{
+    struct rw_segment *segment = self->writer.segment;
+    if (entry >= RW_NO_REQUEST || key_at(segment, entry) == 0)
+        return;
+    struct rw_request *request = &segment->requests[entry];
+    if (!(key_at(segment, entry) & RW_KEY_SPECIAL) && rw_mpi_request_channels[entry]) {
+        rw_mpi_request_complete_plain(segment, entry);
+        return;
+    }
+    if (is_active(request) && request->operation.kind == RW_OP_RECEIVE)
+        count_receive(self, entry, status);
+    if (details[entry].persists) {
+        __atomic_store_n(&request->state, RW_REQUEST_INACTIVE, __ATOMIC_RELAXED);
+        rw_mpi_request_release(segment, entry);
+    } else {
+        remove_entry(segment, entry, 0);
+    }
+}
+
+/* Other threads' entries may change meanwhile. The program does not use a communicator while it frees it. */
+__attribute__((no_sanitize("thread"))) bool rw_mpi_may_have_open_operation(uint64_t comm)
+{
+    const struct rw_segment *segment = rw_process_segment;
+    for (size_t entry = 0; segment && entry < RW_MAX_REQUESTS; entry++) {
+        uint64_t key = key_at(segment, entry);
+        if (key != 0 && !(key & RW_KEY_SHARED) && (!comm || segment->requests[entry].operation.comm == comm))
+            return true;
+    }
+    return __atomic_load_n(&has_lost_requests, __ATOMIC_RELAXED);
 }

@@ -1,55 +1,98 @@
 /*
- * Open requests, by handle. Any thread may complete any request, and the library may hand a handle out again
- * before the thread that completed it is back in the probe. So a thread holds an entry, hiding it from
- * searches, for as long as it is in a call that could complete it.
+ * Open requests, by handle. Their keys and descriptions are in the segment, where layout.h explains the keys'
+ * bits.
+ *
+ * A plain request, whose key is its handle alone, completes by raising one count and clearing its key. Where
+ * threads call MPI at once, any of them may complete any request, and the library may hand a handle out again
+ * before the thread that completed it is back in the probe. So there a thread holds an entry, hiding it from
+ * searches, for as long as it is in a call that could complete it, and no request is plain.
  */
 #ifndef RW_PROBE_MPI_REQUESTS_H
 #define RW_PROBE_MPI_REQUESTS_H
 
-#include "probe/mpi/communicators.h"
+#include "probe/mpi/routes.h"
 
+/* What only a request that is not plain needs. */
 struct rw_mpi_request {
-    /* The handle, or a marker while the entry is free or held. */
-    rw_word key;
-    rw_word handle;
-    /* Set where the status is needed to tell the channel. */
-    struct rw_mpi_comm *wildcard_comm;
-    struct rw_request *published;
+    /* Set where the status is needed to tell the channel. The request is one of their users. */
+    struct rw_mpi_members *members;
     bool persists;
 };
 
-/* From here on, holding an entry takes an atomic exchange. */
-void rw_mpi_requests_expect_threads(void);
+/* The channel on which a plain request counts when it completes. A send's is a spare one. */
+extern struct rw_channel *rw_mpi_request_channels[RW_MAX_REQUESTS + 1];
 
-/* Follows the request that the call has just returned. */
-void rw_mpi_request_add(const struct rw_mpi_invocation *invocation, const struct rw_operation *operation,
-                        struct rw_mpi_comm *wildcard_comm);
-
-/* NULL if no entry has this handle, or if it is held already. */
-struct rw_mpi_request *rw_mpi_request_hold(rw_word handle);
-/* Also finds an entry that is held. */
-struct rw_mpi_request *rw_mpi_request_peek(rw_word handle);
-void rw_mpi_request_release(struct rw_mpi_request *request);
-void rw_mpi_request_remove(struct rw_mpi_request *request);
-
-/* Records that a held request was posted, by this thread, just now. */
-void rw_mpi_request_activate(const struct rw_writer *writer, const struct rw_mpi_request *request);
-
-/* Counts a held request as complete, and releases or removes it. `status` may be NULL. */
-void rw_mpi_request_complete(const struct rw_writer *writer, struct rw_mpi_request *request,
-                             const void *status);
-
-/* Gives up a held request whose outcome will never be known. */
-void rw_mpi_request_abandon(const struct rw_writer *writer, struct rw_mpi_request *request);
-
-static inline bool rw_mpi_request_is_active(const struct rw_mpi_request *request)
+RW_SPECIALISED size_t rw_mpi_request_home(rw_word handle)
 {
-    return request->published->state >= RW_REQUEST_ACTIVE;
+    return rw_hash_index32((uint32_t)handle, RW_MAX_REQUESTS);
 }
 
-static inline bool rw_mpi_request_needs_status(const struct rw_mpi_request *request)
+/* Before any request is added. */
+void rw_mpi_requests_start(struct rw_segment *segment);
+
+/* Follows the request that a call has just returned, and takes over its members. */
+void rw_mpi_request_add(struct rw_mpi_thread *self, rw_word handle, const struct rw_operation *operation,
+                        struct rw_mpi_request request);
+
+enum {
+    /* In place of an entry: the probe has never heard of the handle. RW_NO_REQUEST is one that needs none. */
+    RW_UNKNOWN_REQUEST = RW_NO_REQUEST + 1
+};
+
+/* Finds an entry that is not held, and holds it if there are threads. */
+size_t rw_mpi_request_hold(struct rw_segment *segment, rw_word handle);
+/* Holds nothing, and also finds an entry that is held. */
+size_t rw_mpi_request_peek(const struct rw_segment *segment, rw_word handle);
+
+/* Each of these lets go of a held entry. */
+void rw_mpi_request_release(struct rw_segment *segment, size_t entry);
+/* `status` may be NULL. */
+void rw_mpi_request_complete(struct rw_mpi_thread *self, size_t entry, const void *status);
+/* For a request whose outcome will never be known. */
+void rw_mpi_request_abandon(struct rw_mpi_thread *self, size_t entry);
+
+/* Records that a persistent request has been started, by this thread, just now. */
+void rw_mpi_request_restart(struct rw_mpi_thread *self, size_t entry);
+void rw_mpi_request_cancel(struct rw_mpi_thread *self, size_t entry);
+
+/* Whether the library may still be at work on the communicator, or with 0 on any. */
+bool rw_mpi_may_have_open_operation(uint64_t comm);
+
+/* Follows a send or an exact receive that is the thread's current call, as a plain request if it can. */
+RW_SPECIALISED void rw_mpi_request_add_plain(const struct rw_mpi_invocation *invocation,
+                                             struct rw_channel *channel, bool is_receive)
 {
-    return request->wildcard_comm || request->published->state == RW_REQUEST_CANCELLED;
+    struct rw_mpi_thread *self = invocation->self;
+    struct rw_thread *thread = invocation->thread;
+    struct rw_segment *segment = self->writer.segment;
+    rw_word handle =
+        rw_mpi_handle_at(invocation->arguments[invocation->call->request], 0, invocation->handle_bytes);
+    size_t entry = rw_mpi_request_home(handle);
+    uint64_t key = __atomic_load_n(&segment->request_keys[entry], __ATOMIC_RELAXED);
+    if (!is_receive && key == (handle | RW_KEY_SHARED)) {
+        rw_mpi_remember(invocation, 0);
+    } else if (RW_UNLIKELY(key != 0 || rw_mpi_has_threads)) {
+        rw_mpi_request_add(self, handle, &thread->operations[0], (struct rw_mpi_request){0});
+    } else {
+        struct rw_request *request = &segment->requests[entry];
+        struct rw_operation operation = thread->operations[0];
+        uint64_t order = thread->recent_count++;
+        self->writer.recent[order % RW_RECENT_OPERATIONS] = operation;
+        request->operation = operation;
+        request->order = order;
+        request->posted_by = self->writer.slot;
+        request->state = RW_REQUEST_ACTIVE;
+        if (is_receive)
+            rw_channel_expect(channel, thread);
+        rw_mpi_request_channels[entry] = is_receive ? channel : &self->spare_channel;
+        segment->request_keys[entry] = handle;
+    }
+}
+
+RW_SPECIALISED void rw_mpi_request_complete_plain(struct rw_segment *segment, size_t entry)
+{
+    rw_mpi_request_channels[entry]->received++;
+    segment->request_keys[entry] = 0;
 }
 
 #endif

@@ -1,8 +1,6 @@
 /* Addresses: a rank's own, and the peers' that it puts into an address vector. */
-#include "probe/ofi/objects.h"
+#include "probe/ofi/watch.h"
 #include "probe/process.h"
-
-#include <stdlib.h>
 
 enum {
     FORMAT_SOCKET = 1,
@@ -14,11 +12,6 @@ enum {
 };
 
 #define NO_ADDRESS UINT64_MAX
-
-struct record {
-    struct rw_ofi_table calls;
-    struct rw_ofi_origin origin;
-};
 
 /* By format, as the rank's own endpoints have told. */
 static size_t lengths[32];
@@ -70,15 +63,19 @@ static void note_insert(const struct rw_ofi_origin *origin, const char *address,
         has_failed ? fault : NULL, .remote_address = text});
 }
 
-static int insert(const struct rw_ofi_object *vector, const char *addresses, size_t count,
-                  const uint64_t *handles, rw_word flags, rw_word context)
+static rw_word insert(const struct rw_stub *stub, const struct rw_frame *frame)
 {
-    const struct rw_ofi_origin *origin = &((const struct record *)rw_ofi_record(vector->calls))->origin;
+    const struct rw_ofi_record *record = rw_ofi_record_of(rw_frame_argument(frame, 1));
+    if (!record || record->origin.is_inner)
+        return rw_ofi_forward(stub, frame);
+    const struct rw_ofi_origin *origin = &record->origin;
+    const char *addresses = (const char *)rw_frame_argument(frame, 2);
+    size_t count = rw_frame_argument(frame, 3);
+    const uint64_t *handles = (const uint64_t *)rw_frame_argument(frame, 4);
     /* Said before the call, which may not survive it. */
     if (!addresses && count > 0)
         note_insert(origin, NULL, true, 0);
-    int inserted = (int)RW_OFI_ORIGINAL(vector->calls, VECTOR_INSERT, 6)(
-        (rw_word)vector, (rw_word)addresses, count, (rw_word)handles, flags, context);
+    int inserted = (int)rw_ofi_forward(stub, frame);
     size_t stride = length_of(origin);
     bool is_short = inserted < 0 || (size_t)inserted < count;
     for (size_t index = 0, noted = 0;
@@ -89,15 +86,12 @@ static int insert(const struct rw_ofi_object *vector, const char *addresses, siz
             noted++;
         }
     }
-    return inserted;
+    return (rw_word)inserted;
 }
 
-void rw_ofi_watch_addresses(struct rw_ofi_object *vector, const struct rw_ofi_origin *origin)
+void rw_ofi_watch_addresses(struct rw_ofi_object *vector, struct rw_ofi_record *record)
 {
-    static const struct rw_ofi_replacement CALLS[] = {{VECTOR_INSERT, insert}, {7, NULL}};
-    struct record *record = origin->is_inner ? NULL : malloc(sizeof *record);
-    if (record)
-        record->origin = *origin;
-    if (record && !rw_ofi_take_over(&vector->calls, &record->calls, record, CALLS))
-        free(record);
+    static const struct rw_ofi_hook CALLS[] = {{VECTOR_INSERT, 6, 0, insert}, {0}};
+    if (!record->origin.is_inner)
+        rw_ofi_hook(vector->calls, CALLS);
 }

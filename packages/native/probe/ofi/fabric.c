@@ -1,9 +1,7 @@
-/* Fabrics and domains, through which the probe comes by every other object. Their few records are never
- * freed. */
-#include "probe/ofi/objects.h"
-#include "probe/process.h"
-
-#include <stdlib.h>
+/* Fabrics and domains, through which the probe comes by every other object. */
+#include "probe/layer.h"
+#include "probe/ofi/watch.h"
+#include "probe/thread.h"
 
 /* The starts of fi_fabric_attr and fi_info. */
 struct attributes {
@@ -18,13 +16,7 @@ struct info {
     const struct attributes *fabric;
 };
 
-struct record {
-    struct rw_ofi_table calls;
-    struct rw_ofi_origin origin;
-};
-
 enum {
-    CLASS_FABRIC = 1,
     FABRIC_DOMAIN = 1,
     FABRIC_EVENT_QUEUE = 3,
     FABRIC_DOMAIN_2 = 6,
@@ -35,84 +27,80 @@ enum {
     DOMAIN_ENDPOINT_2 = 11,
 };
 
+/* What a call opens, as its hook's flags. */
+enum child {
+    DOMAIN,
+    EVENTS,
+    ADDRESSES,
+    QUEUE,
+    ENDPOINT,
+};
+
 static RW_PER_THREAD unsigned opening_depth;
 
-static void watch(struct rw_ofi_object *object, struct rw_ofi_origin origin,
-                  const struct rw_ofi_replacement *replacements)
-{
-    /* One call that opens may be built from another, and then the outermost knows best. */
-    if (rw_ofi_is_taken(object->calls, replacements)) {
-        ((struct record *)rw_ofi_record(object->calls))->origin = origin;
-        return;
-    }
-    struct record *record = malloc(sizeof *record);
-    if (record)
-        record->origin = origin;
-    if (record && !rw_ofi_take_over(&object->calls, &record->calls, record, replacements))
-        free(record);
-}
+static void watch_domain(struct rw_ofi_object *domain, struct rw_ofi_record *record);
 
 /* All of these take the parent, attributes, and where to put the new object. */
-#define OPENER(name, place, arity, watch_child)                                                 \
-    static int name(RW_LIST(arity, RW_PARAMETER))                                               \
-    {                                                                                           \
-        const rw_word *table = ((const struct rw_ofi_object *)argument_1)->calls;               \
-        struct rw_ofi_origin origin = ((const struct record *)rw_ofi_record(table))->origin;    \
-        int result = (int)RW_OFI_ORIGINAL(table, place, arity)(RW_LIST(arity, RW_ARGUMENT));    \
-        if (result == 0 && ((const struct rw_ofi_object *)argument_1)->class == CLASS_FABRIC && \
-            place != FABRIC_EVENT_QUEUE)                                                        \
-            origin.address_format = ((const struct info *)argument_2)->address_format;          \
-        if (result == 0 && rw_process_segment)                                                  \
-            watch_child(*(struct rw_ofi_object **)argument_3, &origin);                         \
-        return result;                                                                          \
-    }
-
-OPENER(open_addresses, DOMAIN_ADDRESSES, 4, rw_ofi_watch_addresses)
-OPENER(open_queue, DOMAIN_QUEUE, 4, rw_ofi_watch_queue)
-OPENER(open_endpoint, DOMAIN_ENDPOINT, 4, rw_ofi_watch_endpoint)
-OPENER(open_scalable_endpoint, DOMAIN_SCALABLE_ENDPOINT, 4, rw_ofi_watch_endpoint)
-OPENER(open_endpoint_2, DOMAIN_ENDPOINT_2, 5, rw_ofi_watch_endpoint)
-
-static void watch_domain(struct rw_ofi_object *domain, const struct rw_ofi_origin *origin)
+static rw_word open_child(const struct rw_stub *stub, const struct rw_frame *frame)
 {
-    static const struct rw_ofi_replacement CALLS[] = {
-        {DOMAIN_ADDRESSES, open_addresses},   {DOMAIN_QUEUE, open_queue},
-        {DOMAIN_ENDPOINT, open_endpoint},     {DOMAIN_SCALABLE_ENDPOINT, open_scalable_endpoint},
-        {DOMAIN_ENDPOINT_2, open_endpoint_2}, {9, NULL},
-    };
-    watch(domain, *origin, CALLS);
-}
-
-OPENER(open_domain, FABRIC_DOMAIN, 4, watch_domain)
-OPENER(open_domain_2, FABRIC_DOMAIN_2, 5, watch_domain)
-OPENER(open_event_queue, FABRIC_EVENT_QUEUE, 4, rw_ofi_watch_events)
-
-static int note_opened(int result, const struct attributes *attributes, struct rw_ofi_object **fabric)
-{
-    static const struct rw_ofi_replacement CALLS[] = {{FABRIC_DOMAIN, open_domain},
-                                                      {FABRIC_EVENT_QUEUE, open_event_queue},
-                                                      {FABRIC_DOMAIN_2, open_domain_2},
-                                                      {6, NULL}};
-    struct rw_ofi_origin origin = {.is_inner = --opening_depth > 0};
-    if (result != 0 || !rw_process_segment)
+    static void (*const WATCH[])(struct rw_ofi_object *, struct rw_ofi_record *) = {
+        watch_domain, rw_ofi_watch_events, rw_ofi_watch_addresses, rw_ofi_watch_queue, rw_ofi_watch_endpoint};
+    enum child child = rw_ofi_hook_of(stub)->flags;
+    const struct rw_ofi_record *parent = rw_ofi_record_of(rw_frame_argument(frame, 1));
+    rw_word result = rw_ofi_forward(stub, frame);
+    if ((int)result != 0 || !parent || !rw_process_segment)
         return result;
-    rw_copy_text(origin.provider, sizeof origin.provider,
-                 attributes && attributes->provider ? attributes->provider : "");
-    watch(*fabric, origin, CALLS);
+
+    struct rw_ofi_origin origin = parent->origin;
+    if (child == DOMAIN)
+        origin.address_format = ((const struct info *)rw_frame_argument(frame, 2))->address_format;
+    struct rw_ofi_object *object = *(struct rw_ofi_object **)rw_frame_argument(frame, 3);
+    struct rw_ofi_record *record = rw_ofi_record_add(object, &origin);
+    if (record)
+        WATCH[child](object, record);
     return result;
 }
 
-RW_EXPORT int fi_fabric(const struct attributes *attributes, struct rw_ofi_object **fabric, void *context)
+static void watch_domain(struct rw_ofi_object *domain, struct rw_ofi_record *record)
 {
-    RW_FIND_NEXT(fi_fabric, "FABRIC_1.1");
-    opening_depth++;
-    return note_opened(next(attributes, fabric, context), attributes, fabric);
+    static const struct rw_ofi_hook CALLS[] = {
+        {DOMAIN_ADDRESSES, 4, ADDRESSES, open_child}, {DOMAIN_QUEUE, 4, QUEUE, open_child},
+        {DOMAIN_ENDPOINT, 4, ENDPOINT, open_child},   {DOMAIN_SCALABLE_ENDPOINT, 4, ENDPOINT, open_child},
+        {DOMAIN_ENDPOINT_2, 5, ENDPOINT, open_child}, {0},
+    };
+    (void)record;
+    rw_ofi_hook(domain->calls, CALLS);
 }
 
-RW_EXPORT int fi_fabric2(const struct info *info, struct rw_ofi_object **fabric, uint64_t flags,
-                         void *context)
+/* A fabric that the program opens for itself, as storage clients do, is not the probe's business. */
+static int note_opened(int result, const struct attributes *attributes, struct rw_ofi_object **fabric)
 {
-    RW_FIND_NEXT(fi_fabric2, "FABRIC_1.8");
-    opening_depth++;
-    return note_opened(next(info, fabric, flags, context), info ? info->fabric : NULL, fabric);
+    static const struct rw_ofi_hook CALLS[] = {{FABRIC_DOMAIN, 4, DOMAIN, open_child},
+                                               {FABRIC_EVENT_QUEUE, 4, EVENTS, open_child},
+                                               {FABRIC_DOMAIN_2, 5, DOMAIN, open_child},
+                                               {0}};
+    struct rw_ofi_origin origin = {.is_inner = --opening_depth > 0};
+    if (result != 0 || !rw_thread_is_for_library())
+        return result;
+    rw_copy_text(origin.provider, sizeof origin.provider,
+                 attributes && attributes->provider ? attributes->provider : "");
+    if (rw_ofi_record_add(*fabric, &origin))
+        rw_ofi_hook((*fabric)->calls, CALLS);
+    return result;
 }
+
+RW_WRAPPER(int, fi_fabric, const struct attributes *attributes, struct rw_ofi_object **fabric, void *context)
+{
+    opening_depth++;
+    return note_opened(next_fi_fabric(attributes, fabric, context), attributes, fabric);
+}
+
+RW_WRAPPER(int, fi_fabric2, const struct info *info, struct rw_ofi_object **fabric, uint64_t flags,
+           void *context)
+{
+    opening_depth++;
+    return note_opened(next_fi_fabric2(info, fabric, flags, context), info ? info->fabric : NULL, fabric);
+}
+
+const struct rw_layer rw_layer_ofi = {"fi_version",
+                                      (const struct rw_hook[]){RW_HOOK(fi_fabric), RW_HOOK(fi_fabric2), {0}}};

@@ -1,18 +1,16 @@
 /*
- * libfabric's calls are inline, and go through each object's tables of functions. The probe gives an object
- * private copies of its tables, with its own functions in some places. It needs no header: a table is its
- * size and then its functions.
+ * libfabric's calls are inline, and go through each object's tables of functions. Providers share those
+ * tables among objects, copy them, and know objects by their tables' addresses. So the probe leaves every
+ * object as it is, puts stubs into the tables themselves, and keeps what it knows of an object beside it. A
+ * stub knows its own function, and only passes on the calls of an object that has no record.
+ *
+ * It needs no header: a table is its size and then its functions.
  */
 #ifndef RW_PROBE_OFI_OBJECTS_H
 #define RW_PROBE_OFI_OBJECTS_H
 
-#include "probe/arity.h"
 #include "probe/events.h"
-#include "probe/symbols.h"
-
-enum {
-    RW_OFI_TABLE_WORDS = 32
-};
+#include "probe/stubs.h"
 
 /* Every object starts as an endpoint does, as far as `calls`. */
 struct rw_ofi_object {
@@ -35,53 +33,45 @@ struct rw_ofi_origin {
     uint32_t address_format;
 };
 
-struct rw_ofi_table {
-    rw_word words[RW_OFI_TABLE_WORDS];
-    rw_word *original;
-    void *record;
+/* Records are reused and never freed, so one that is out of date can only miscount. */
+struct rw_ofi_record {
+    rw_word object;
+    /* Of a completion queue, both are its own. */
+    struct rw_queue *sends;
+    struct rw_queue *receives;
+    struct rw_ofi_origin origin;
+    /* Where an endpoint has connected to. */
+    char peer[RW_ADDRESS_BYTES];
 };
 
-/* A list ends with a function of NULL, whose place is the least number of words that the table must have. */
-struct rw_ofi_replacement {
-    size_t place;
-    void *function;
+/* For an object that has just been opened, until it is closed. NULL if there is no room. */
+struct rw_ofi_record *rw_ofi_record_add(struct rw_ofi_object *object, const struct rw_ofi_origin *origin);
+struct rw_ofi_record *rw_ofi_record_of(rw_word object);
+
+/* A list ends with a handler of NULL. The handler finds its hook in the stub's data. */
+struct rw_ofi_hook {
+    uint8_t place;
+    uint8_t arity;
+    uint8_t flags;
+    rw_stub_handler *handler;
 };
 
-/* Whether the table is a copy with these replacements. */
-bool rw_ofi_is_taken(const rw_word *table, const struct rw_ofi_replacement *replacements);
+/* A place that is empty, or that a provider's older table lacks, stays so. False if none could be taken. */
+bool rw_ofi_hook(rw_word *table, const struct rw_ofi_hook *hooks);
 
-/* Returns false, and changes nothing, if the object has no such table, an odd one, or a copy already. */
-bool rw_ofi_take_over(rw_word **field, struct rw_ofi_table *copy, void *record,
-                      const struct rw_ofi_replacement *replacements);
-void rw_ofi_give_back(rw_word **field, const struct rw_ofi_table *copy);
-
-static inline void *rw_ofi_record(const rw_word *table)
+static inline const struct rw_ofi_hook *rw_ofi_hook_of(const struct rw_stub *stub)
 {
-    return ((const struct rw_ofi_table *)table)->record;
+    return (const struct rw_ofi_hook *)stub->data;
 }
 
-/* The provider's own function, for one that takes `arity` words. */
-#define RW_OFI_ORIGINAL(table, place, arity) \
-    ((rw_word(*)(RW_LIST(arity, RW_WORD)))((const struct rw_ofi_table *)(table))->original[place])
+/* Calls the provider. */
+static inline rw_word rw_ofi_forward(const struct rw_stub *stub, const struct rw_frame *frame)
+{
+    return rw_frame_forward(frame, stub->function, rw_ofi_hook_of(stub)->arity);
+}
 
-/* Providers build one call from another of the same object, which must not count twice. */
-extern RW_PER_THREAD unsigned rw_ofi_depth;
-
-/* Each takes over an object that has just been opened. */
-void rw_ofi_watch_queue(struct rw_ofi_object *queue, const struct rw_ofi_origin *origin);
-void rw_ofi_watch_events(struct rw_ofi_object *queue, const struct rw_ofi_origin *origin);
-void rw_ofi_watch_addresses(struct rw_ofi_object *vector, const struct rw_ofi_origin *origin);
-void rw_ofi_watch_endpoint(struct rw_ofi_object *endpoint, const struct rw_ofi_origin *origin);
-
-/* NULL for any object but a completion queue that is watched. */
-struct rw_queue *rw_ofi_counters_of(const struct rw_ofi_object *object);
-
-/* Where an endpoint has connected to, or NULL. */
-const char *rw_ofi_peer_of(const struct rw_ofi_object *object);
-
-/* Publishes an endpoint's own address, whose length tells that of all the others. */
-void rw_ofi_publish_address(const struct rw_ofi_origin *origin, const void *address, size_t length);
-bool rw_ofi_format_address(const struct rw_ofi_origin *origin, const void *address,
-                           char text[static RW_ADDRESS_BYTES]);
+/* The same for posts and polls. Providers build one from another, and only the outermost is to count. */
+rw_word rw_ofi_forward_counted(const struct rw_stub *stub, const struct rw_frame *frame,
+                               const struct rw_ofi_record **record);
 
 #endif

@@ -1,9 +1,10 @@
 /* A callback takes no argument, so each is registered as one of a pool of stand-ins that count for it. */
 #include "probe/opal/progress.h"
 
+#include "probe/events.h"
+#include "probe/layer.h"
 #include "probe/opal/transports.h"
-#include "probe/process.h"
-#include "probe/symbols.h"
+#include "probe/thread.h"
 #include "telemetry/fabric.h"
 
 #include <pthread.h>
@@ -24,6 +25,7 @@ static pthread_mutex_t changes = PTHREAD_MUTEX_INITIALIZER;
 static inline int run(const struct slot *slot)
 {
     int events = slot->function();
+    rw_thread_note_progress();
     slot->entry->calls++;
     slot->entry->events += events > 0 ? (uint64_t)events : 0;
     return events;
@@ -61,7 +63,7 @@ static struct slot *take_slot(rw_opal_callback *function)
     if (!slot || slot->function == function)
         return slot;
     char name[RW_NAME_BYTES];
-    rw_symbol_describe((const void *)function, name, sizeof name);
+    rw_event_name_function((const void *)function, name, sizeof name);
     pthread_mutex_lock(&changes);
     slot = find_slot(function);
     if (slot && !slot->function) {
@@ -82,26 +84,23 @@ static int enrol(int (*next)(rw_opal_callback *), rw_opal_callback *function)
     return result;
 }
 
-RW_EXPORT int opal_progress_register(rw_opal_callback *function)
+RW_WRAPPER(int, opal_progress_register, rw_opal_callback *function)
 {
-    RW_FIND_NEXT(opal_progress_register, NULL);
-    return enrol(next, function);
+    return enrol(next_opal_progress_register, function);
 }
 
-RW_EXPORT int opal_progress_register_lp(rw_opal_callback *function)
+RW_WRAPPER(int, opal_progress_register_lp, rw_opal_callback *function)
 {
-    RW_FIND_NEXT(opal_progress_register_lp, NULL);
-    return enrol(next, function);
+    return enrol(next_opal_progress_register_lp, function);
 }
 
-RW_EXPORT int opal_progress_unregister(rw_opal_callback *function)
+RW_WRAPPER(int, opal_progress_unregister, rw_opal_callback *function)
 {
-    RW_FIND_NEXT(opal_progress_unregister, NULL);
     struct slot *slot = find_slot(function);
     if (!slot || !slot->function || !slot->entry->registered)
-        return next(function);
+        return next_opal_progress_unregister(function);
     slot->entry->registered = false;
-    return next(STAND_INS[slot - slots]);
+    return next_opal_progress_unregister(STAND_INS[slot - slots]);
 }
 
 void rw_opal_survey_transports(void)
@@ -123,3 +122,9 @@ void rw_opal_survey_transports(void)
             slot->entry->serves = is_shared_memory ? RW_SERVES_SAME_HOST : RW_SERVES_OTHER_HOSTS;
     }
 }
+
+const struct rw_layer rw_layer_opal = {"opal_progress",
+                                       (const struct rw_hook[]){RW_HOOK(opal_progress_register),
+                                                                RW_HOOK(opal_progress_register_lp),
+                                                                RW_HOOK(opal_progress_unregister),
+                                                                {0}}};

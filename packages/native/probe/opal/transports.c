@@ -1,7 +1,7 @@
 #include "probe/opal/transports.h"
 
+#include "probe/elf/object.h"
 #include "probe/mpi/abi.h"
-#include "probe/symbols.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -43,14 +43,6 @@ struct selected_module {
     const struct component *component;
 };
 
-/* The program's copy of a global, if it has one, is the one that the library uses too. */
-static const void *find_global(const char *name)
-{
-    const void *global = dlsym(RTLD_DEFAULT, name);
-    dlerror();
-    return global ? global : rw_symbol_next(name);
-}
-
 static bool is_open_mpi(void)
 {
     return strstr(rw_mpi_abi.name, "Open MPI") != NULL;
@@ -72,9 +64,9 @@ static bool is_btl(const struct component *component)
 
 int rw_opal_list_transports(struct rw_opal_transport transports[static RW_OPAL_MAX_TRANSPORTS])
 {
-    const struct list *modules = is_open_mpi() ? find_global("mca_btl_base_modules_initialized") : NULL;
-    const struct class *item_class = modules ? find_global("opal_list_item_t_class") : NULL;
-    if (!item_class || modules->class != find_global("opal_list_t_class") ||
+    const struct list *modules = is_open_mpi() ? rw_objects_find("mca_btl_base_modules_initialized") : NULL;
+    const struct class *item_class = modules ? rw_objects_find("opal_list_item_t_class") : NULL;
+    if (!item_class || modules->class != rw_objects_find("opal_list_t_class") ||
         item_class->object_bytes != sizeof(struct item))
         return 0;
 
@@ -91,7 +83,7 @@ int rw_opal_list_transports(struct rw_opal_transport transports[static RW_OPAL_M
 
 bool rw_opal_uses_transports(void)
 {
-    const struct component *pml = is_open_mpi() ? find_global("mca_pml_base_selected_component") : NULL;
+    const struct component *pml = is_open_mpi() ? rw_objects_find("mca_pml_base_selected_component") : NULL;
     return pml && memcmp(pml->framework, "pml", sizeof "pml") == 0 &&
            memcmp(pml->name, "ob1", sizeof "ob1") == 0;
 }

@@ -2,8 +2,8 @@
 #include "probe/arity.h"
 #include "probe/events.h"
 #include "probe/farewell.h"
+#include "probe/layer.h"
 #include "probe/process.h"
-#include "probe/symbols.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,15 +27,14 @@ static bool is_address_of_peer(const struct process *process, const char *key)
            job && strncmp(process->job, job, sizeof process->job) == 0;
 }
 
-RW_EXPORT int PMIx_Get(const struct process *process, const char *key, rw_word info, size_t info_count,
-                       rw_word value)
+RW_WRAPPER(int, PMIx_Get, const struct process *process, const char *key, rw_word info, size_t info_count,
+           rw_word value)
 {
-    RW_FIND_NEXT(PMIx_Get, NULL);
     if (!is_address_of_peer(process, key))
-        return next(process, key, info, info_count, value);
+        return next_PMIx_Get(process, key, info, info_count, value);
     uint64_t event = rw_event_record((struct rw_connection_note){"pmix", "PMIx_Get", RW_MEANS_PENDING,
                                                                  (int32_t)process->rank, .detail = key});
-    int status = next(process, key, info, info_count, value);
+    int status = next_PMIx_Get(process, key, info, info_count, value);
     char detail[64];
     snprintf(detail, sizeof detail, "%.48s%s", key, status == 0 ? "" : " is missing");
     rw_event_amend(
@@ -57,11 +56,10 @@ static int end_fence(uint64_t event, int status)
     return status;
 }
 
-RW_EXPORT int PMIx_Fence(rw_word processes, size_t count, rw_word info, size_t info_count)
+RW_WRAPPER(int, PMIx_Fence, rw_word processes, size_t count, rw_word info, size_t info_count)
 {
-    RW_FIND_NEXT(PMIx_Fence, NULL);
     uint64_t event = begin_fence();
-    return end_fence(event, next(processes, count, info, info_count));
+    return end_fence(event, next_PMIx_Fence(processes, count, info, info_count));
 }
 
 struct fence {
@@ -78,15 +76,14 @@ static void on_fence_done(int status, void *context)
 }
 
 /* The callback comes only after a result of 0. */
-RW_EXPORT int PMIx_Fence_nb(rw_word processes, size_t count, rw_word info, size_t info_count,
-                            fence_callback *callback, void *context)
+RW_WRAPPER(int, PMIx_Fence_nb, rw_word processes, size_t count, rw_word info, size_t info_count,
+           fence_callback *callback, void *context)
 {
-    RW_FIND_NEXT(PMIx_Fence_nb, NULL);
     struct fence *fence = rw_process_segment && callback ? malloc(sizeof *fence) : NULL;
     if (!fence)
-        return next(processes, count, info, info_count, callback, context);
+        return next_PMIx_Fence_nb(processes, count, info, info_count, callback, context);
     *fence = (struct fence){begin_fence(), callback, context};
-    int status = next(processes, count, info, info_count, on_fence_done, fence);
+    int status = next_PMIx_Fence_nb(processes, count, info, info_count, on_fence_done, fence);
     if (status != 0) {
         end_fence(fence->event, status);
         free(fence);
@@ -94,9 +91,13 @@ RW_EXPORT int PMIx_Fence_nb(rw_word processes, size_t count, rw_word info, size_
     return status;
 }
 
-RW_EXPORT int PMIx_Abort(int code, const char *message, rw_word processes, size_t count)
+RW_WRAPPER(int, PMIx_Abort, int code, const char *message, rw_word processes, size_t count)
 {
-    RW_FIND_NEXT(PMIx_Abort, NULL);
     rw_farewell_bid(RW_FAREWELL_FATAL_ERROR, code);
-    return next(code, message, processes, count);
+    return next_PMIx_Abort(code, message, processes, count);
 }
+
+const struct rw_layer rw_layer_pmix = {
+    "PMIx_Init",
+    (const struct rw_hook[]){
+        RW_HOOK(PMIx_Get), RW_HOOK(PMIx_Fence), RW_HOOK(PMIx_Fence_nb), RW_HOOK(PMIx_Abort), {0}}};

@@ -1,8 +1,8 @@
 /* The RDMA connection manager's events, whichever library and thread takes them. */
 #include "probe/arity.h"
 #include "probe/events.h"
+#include "probe/layer.h"
 #include "probe/process.h"
-#include "probe/symbols.h"
 
 #include <errno.h>
 
@@ -53,21 +53,19 @@ static void record(const struct event *event)
 }
 
 /* librdmacm's own blocking calls come through here too. */
-RW_EXPORT int rdma_get_cm_event(rw_word channel, const struct event **event)
+RW_WRAPPER(int, rdma_get_cm_event, rw_word channel, const struct event **event)
 {
-    RW_FIND_NEXT(rdma_get_cm_event, NULL);
-    int result = next(channel, event);
+    int result = next_rdma_get_cm_event(channel, event);
     if (result == 0 && rw_process_segment)
         record(*event);
     return result;
 }
 
 /* With no route at all it fails at once, and no event follows. */
-RW_EXPORT int rdma_resolve_addr(rw_word connection, const struct sockaddr *source,
-                                const struct sockaddr *destination, int timeout_ms)
+RW_WRAPPER(int, rdma_resolve_addr, rw_word connection, const struct sockaddr *source,
+           const struct sockaddr *destination, int timeout_ms)
 {
-    RW_FIND_NEXT(rdma_resolve_addr, NULL);
-    int result = next(connection, source, destination, timeout_ms);
+    int result = next_rdma_resolve_addr(connection, source, destination, timeout_ms);
     int code = errno;
     char remote[RW_ADDRESS_BYTES];
     if (result != 0 && (code == ENETUNREACH || code == EHOSTUNREACH) &&
@@ -78,3 +76,7 @@ RW_EXPORT int rdma_resolve_addr(rw_word connection, const struct sockaddr *sourc
     errno = code;
     return result;
 }
+
+const struct rw_layer rw_layer_rdmacm = {
+    "rdma_create_event_channel",
+    (const struct rw_hook[]){RW_HOOK(rdma_get_cm_event), RW_HOOK(rdma_resolve_addr), {0}}};

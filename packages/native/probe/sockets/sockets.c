@@ -5,6 +5,7 @@
 #define _DEFAULT_SOURCE
 
 #include "probe/events.h"
+#include "probe/layer.h"
 #include "probe/thread.h"
 
 #include <errno.h>
@@ -20,49 +21,16 @@ enum {
 /* For each socket that is still connecting, the low bits of its event's number. */
 static uint32_t attempts[MAX_DESCRIPTORS];
 
-static void *find(void **cache, const char *name)
-{
-    void *function = __atomic_load_n(cache, __ATOMIC_RELAXED);
-    if (!function) {
-        function = rw_symbol_next(name);
-        __atomic_store_n(cache, function, __ATOMIC_RELAXED);
-    }
-    return function;
-}
-
-/* The C library is never unloaded, and these may be called where its loader's locks must not be taken. */
-static void *next_connect, *next_listen, *next_accept, *next_accept4, *next_getsockopt;
-#define NEXT(name) ((__typeof__(name) *)find(&next_##name, #name))
-
-int accept4(int fd, struct sockaddr *addr, socklen_t *addr_len, int flags);
-
-__attribute__((constructor)) static void find_all(void)
-{
-    (void)NEXT(connect);
-    (void)NEXT(listen);
-    (void)NEXT(accept);
-    (void)NEXT(accept4);
-    (void)NEXT(getsockopt);
-}
-
-/* A thread that has never called MPI is most likely a library's own. */
-static bool is_for_library(void)
-{
-    const struct rw_thread *thread = rw_thread_writer.thread;
-    return rw_process_segment && (!thread || thread->state != RW_THREAD_OUTSIDE) &&
-           rw_process_segment->header.phase != RW_PHASE_LOADED;
-}
-
 static bool is_tcp(int fd)
 {
     int protocol = 0;
     socklen_t length = sizeof protocol;
-    return NEXT(getsockopt)(fd, SOL_SOCKET, SO_PROTOCOL, &protocol, &length) == 0 && protocol == IPPROTO_TCP;
+    return getsockopt(fd, SOL_SOCKET, SO_PROTOCOL, &protocol, &length) == 0 && protocol == IPPROTO_TCP;
 }
 
 static bool is_worth_noting(int fd, const struct sockaddr *address, socklen_t length)
 {
-    if (!is_for_library() || !address || length < sizeof(struct sockaddr_in) || !is_tcp(fd))
+    if (!rw_thread_is_for_library() || !address || length < sizeof(struct sockaddr_in) || !is_tcp(fd))
         return false;
     uint16_t port = ntohs(((const struct sockaddr_in *)address)->sin_port);
     bool is_whole = address->sa_family == AF_INET ||
@@ -87,7 +55,7 @@ static void note_outcome(uint64_t event, int code, const char *local_address)
                                                       .local_address = local_address});
 }
 
-RW_EXPORT int connect(int fd, const struct sockaddr *addr, socklen_t len)
+RW_WRAPPER(int, connect, int fd, const struct sockaddr *addr, socklen_t len)
 {
     int saved_errno = errno;
     char text[RW_ADDRESS_BYTES];
@@ -97,7 +65,7 @@ RW_EXPORT int connect(int fd, const struct sockaddr *addr, socklen_t len)
             (struct rw_connection_note){"tcp", "connect", RW_MEANS_PENDING, RW_NONE, .remote_address = text});
     errno = saved_errno;
 
-    int result = NEXT(connect)(fd, addr, len);
+    int result = next_connect(fd, addr, len);
     saved_errno = errno;
     if (event > 0)
         note_outcome(event, result == 0 ? 0 : saved_errno, name_end(getsockname, fd, text));
@@ -109,9 +77,9 @@ RW_EXPORT int connect(int fd, const struct sockaddr *addr, socklen_t len)
 }
 
 /* Reading the error clears it, so the probe learns how an attempt ended only when the library does. */
-RW_EXPORT int getsockopt(int fd, int level, int optname, void *optval, socklen_t *optlen)
+RW_WRAPPER(int, getsockopt, int fd, int level, int optname, void *optval, socklen_t *optlen)
 {
-    int result = NEXT(getsockopt)(fd, level, optname, optval, optlen);
+    int result = next_getsockopt(fd, level, optname, optval, optlen);
     if (result != 0 || level != SOL_SOCKET || optname != SO_ERROR || fd >= MAX_DESCRIPTORS ||
         *optlen != sizeof(int))
         return result;
@@ -125,12 +93,12 @@ RW_EXPORT int getsockopt(int fd, int level, int optname, void *optval, socklen_t
     return result;
 }
 
-RW_EXPORT int listen(int fd, int n)
+RW_WRAPPER(int, listen, int fd, int n)
 {
-    int result = NEXT(listen)(fd, n);
+    int result = next_listen(fd, n);
     int saved_errno = errno;
     char text[RW_ADDRESS_BYTES];
-    if (result == 0 && is_for_library() && is_tcp(fd) && name_end(getsockname, fd, text))
+    if (result == 0 && rw_thread_is_for_library() && is_tcp(fd) && name_end(getsockname, fd, text))
         rw_address_publish(rw_process_segment, text);
     errno = saved_errno;
     return result;
@@ -143,7 +111,7 @@ static int note_accepted(int fd)
     char remote[RW_ADDRESS_BYTES];
     if (fd >= 0 && fd < MAX_DESCRIPTORS && rw_process_segment)
         __atomic_store_n(&attempts[fd], 0, __ATOMIC_RELAXED);
-    if (fd >= 0 && is_for_library() && is_tcp(fd))
+    if (fd >= 0 && rw_thread_is_for_library() && is_tcp(fd))
         rw_event_record((struct rw_connection_note){"tcp", "accept", RW_MEANS_ACCEPTED, RW_NONE,
                                                     .local_address = name_end(getsockname, fd, local),
                                                     .remote_address = name_end(getpeername, fd, remote)});
@@ -151,12 +119,17 @@ static int note_accepted(int fd)
     return fd;
 }
 
-RW_EXPORT int accept(int fd, struct sockaddr *addr, socklen_t *addr_len)
+RW_WRAPPER(int, accept, int fd, struct sockaddr *addr, socklen_t *addr_len)
 {
-    return note_accepted(NEXT(accept)(fd, addr, addr_len));
+    return note_accepted(next_accept(fd, addr, addr_len));
 }
 
-RW_EXPORT int accept4(int fd, struct sockaddr *addr, socklen_t *addr_len, int flags)
+RW_WRAPPER(int, accept4, int fd, struct sockaddr *addr, socklen_t *addr_len, int flags)
 {
-    return note_accepted(NEXT(accept4)(fd, addr, addr_len, flags));
+    return note_accepted(next_accept4(fd, addr, addr_len, flags));
 }
+
+static const struct rw_hook HOOKS[] = {RW_HOOK(connect), RW_HOOK(getsockopt), RW_HOOK(listen),
+                                       RW_HOOK(accept),  RW_HOOK(accept4),    {0}};
+const struct rw_layer rw_layer_sockets = {RW_ANCHOR_LIBC, HOOKS};
+const struct rw_layer rw_layer_old_sockets = {RW_ANCHOR_LIBPTHREAD, HOOKS};

@@ -1,8 +1,10 @@
 /* UCX's progress callbacks. They are recorded and not wrapped, since UCX finds them again by their addresses.
  */
 #include "probe/arity.h"
+#include "probe/elf/object.h"
+#include "probe/events.h"
+#include "probe/layer.h"
 #include "probe/process.h"
-#include "probe/ucx/library.h"
 #include "telemetry/fabric.h"
 
 #include <stdio.h>
@@ -38,7 +40,7 @@ static struct rw_callback *add_entry(rw_word address)
 {
     char name[RW_NAME_BYTES];
     char transport[16] = "ucx";
-    rw_symbol_describe((const void *)address, name, sizeof name);
+    rw_event_name_function((const void *)address, name, sizeof name);
     sscanf(name, "uct_%15[a-z0-9]", transport);
     struct rw_callback *entry = rw_callback_add(rw_process_segment, name, transport);
     if (entry)
@@ -61,7 +63,7 @@ static bool is_once(rw_word flags)
 {
     static int has_flags = -1;
     if (has_flags < 0)
-        has_flags = rw_symbol_next("ucs_callbackq_add_oneshot") == NULL;
+        has_flags = rw_objects_find("ucs_callbackq_add_oneshot") == NULL;
     return has_flags && flags & FLAG_ONCE;
 }
 
@@ -93,21 +95,26 @@ static void note_removed(rw_word queue, int id)
     }
 }
 
-#define ADDS(name)                                                                         \
-    RW_EXPORT int name(rw_word queue, rw_word function, rw_word argument, rw_word flags)   \
-    {                                                                                      \
-        RW_UCX_FIND_NEXT(name);                                                            \
-        return note_added(queue, function, flags, next(queue, function, argument, flags)); \
+#define ADDS(name)                                                                                \
+    RW_WRAPPER(int, name, rw_word queue, rw_word function, rw_word argument, rw_word flags)       \
+    {                                                                                             \
+        return note_added(queue, function, flags, next_##name(queue, function, argument, flags)); \
     }
-#define REMOVES(name)                             \
-    RW_EXPORT rw_word name(rw_word queue, int id) \
-    {                                             \
-        RW_UCX_FIND_NEXT(name);                   \
-        note_removed(queue, id);                  \
-        return next(queue, id);                   \
+#define REMOVES(name)                                \
+    RW_WRAPPER(rw_word, name, rw_word queue, int id) \
+    {                                                \
+        note_removed(queue, id);                     \
+        return next_##name(queue, id);               \
     }
 
 ADDS(ucs_callbackq_add)
 ADDS(ucs_callbackq_add_safe)
 REMOVES(ucs_callbackq_remove)
 REMOVES(ucs_callbackq_remove_safe)
+
+const struct rw_layer rw_layer_ucs = {"ucs_callbackq_init",
+                                      (const struct rw_hook[]){RW_HOOK(ucs_callbackq_add),
+                                                               RW_HOOK(ucs_callbackq_add_safe),
+                                                               RW_HOOK(ucs_callbackq_remove),
+                                                               RW_HOOK(ucs_callbackq_remove_safe),
+                                                               {0}}};

@@ -1,7 +1,7 @@
 /* Endpoints, and the addresses that they are made from. A worker's address starts with a version and then its
  * unique id. */
+#include "probe/layer.h"
 #include "probe/process.h"
-#include "probe/ucx/library.h"
 #include "probe/ucx/status.h"
 #include "probe/ucx/workers.h"
 
@@ -32,19 +32,17 @@ static void publish(const unsigned char *address)
     rw_address_publish(rw_process_segment, text);
 }
 
-RW_EXPORT int8_t ucp_worker_get_address(rw_word worker, const unsigned char **address, rw_word length)
+RW_WRAPPER(int8_t, ucp_worker_get_address, rw_word worker, const unsigned char **address, rw_word length)
 {
-    RW_UCX_FIND_NEXT(ucp_worker_get_address);
-    int8_t status = next(worker, address, length);
+    int8_t status = next_ucp_worker_get_address(worker, address, length);
     if (status == 0)
         publish(*address);
     return status;
 }
 
-RW_EXPORT int8_t ucp_worker_query(rw_word worker, const struct attributes *attributes)
+RW_WRAPPER(int8_t, ucp_worker_query, rw_word worker, const struct attributes *attributes)
 {
-    RW_UCX_FIND_NEXT(ucp_worker_query);
-    int8_t status = next(worker, attributes);
+    int8_t status = next_ucp_worker_query(worker, attributes);
     if (status == 0 && attributes->fields & HAS_OWN_ADDRESS)
         publish(attributes->address);
     return status;
@@ -52,11 +50,11 @@ RW_EXPORT int8_t ucp_worker_query(rw_word worker, const struct attributes *attri
 
 /* It is recorded on the way in: under a partition it never returns, and a garbled address may end the
  * process. */
-RW_EXPORT int8_t ucp_ep_create(rw_word worker, const struct parameters *parameters, const rw_word *endpoint)
+RW_WRAPPER(int8_t, ucp_ep_create, rw_word worker, const struct parameters *parameters,
+           const rw_word *endpoint)
 {
-    RW_UCX_FIND_NEXT(ucp_ep_create);
     if (!rw_process_segment)
-        return next(worker, parameters, endpoint);
+        return next_ucp_ep_create(worker, parameters, endpoint);
     char remote[RW_ADDRESS_BYTES] = "";
     bool is_null = parameters->fields & HAS_REMOTE_ADDRESS && !parameters->address;
     if (parameters->fields & HAS_REMOTE_ADDRESS && !is_null)
@@ -65,7 +63,7 @@ RW_EXPORT int8_t ucp_ep_create(rw_word worker, const struct parameters *paramete
         "ucx", "ucp_ep_create", is_null ? RW_MEANS_BAD_ADDRESS : RW_MEANS_PENDING, RW_NONE,
         .detail = is_null ? "the address is null" : NULL, .remote_address = remote});
 
-    int8_t status = next(worker, parameters, endpoint);
+    int8_t status = next_ucp_ep_create(worker, parameters, endpoint);
     if (status == 0)
         rw_ucx_adopt_endpoint(worker, *endpoint);
     if (!is_null)
@@ -75,11 +73,18 @@ RW_EXPORT int8_t ucp_ep_create(rw_word worker, const struct parameters *paramete
 }
 
 /* Every transport reports a failed endpoint here, whether or not MPI has asked to be told. */
-RW_EXPORT int8_t uct_iface_handle_ep_err(rw_word interface, rw_word endpoint, int8_t status)
+RW_WRAPPER(int8_t, uct_iface_handle_ep_err, rw_word interface, rw_word endpoint, int8_t status)
 {
-    RW_FIND_NEXT(uct_iface_handle_ep_err, NULL);
     struct rw_connection_note note = rw_ucx_outcome_of(status);
     note.event = "endpoint failed";
     rw_event_record(note);
-    return next(interface, endpoint, status);
+    return next_uct_iface_handle_ep_err(interface, endpoint, status);
 }
+
+const struct rw_layer rw_layer_ucp_endpoints = {
+    "ucp_get_version",
+    (const struct rw_hook[]){
+        RW_HOOK(ucp_worker_get_address), RW_HOOK(ucp_worker_query), RW_HOOK(ucp_ep_create), {0}}};
+
+const struct rw_layer rw_layer_uct = {"uct_query_components",
+                                      (const struct rw_hook[]){RW_HOOK(uct_iface_handle_ep_err), {0}}};

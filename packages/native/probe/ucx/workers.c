@@ -1,7 +1,7 @@
 #include "probe/ucx/workers.h"
 
-#include "probe/process.h"
-#include "probe/ucx/library.h"
+#include "probe/layer.h"
+#include "probe/thread.h"
 #include "probe/ucx/status.h"
 #include "telemetry/hash.h"
 
@@ -53,11 +53,10 @@ void rw_ucx_adopt_endpoint(rw_word worker, rw_word endpoint)
     put(endpoint, counters_of(worker));
 }
 
-RW_EXPORT int8_t ucp_worker_create(rw_word context, rw_word parameters, const rw_word *worker)
+RW_WRAPPER(int8_t, ucp_worker_create, rw_word context, rw_word parameters, const rw_word *worker)
 {
     static unsigned worker_count;
-    RW_UCX_FIND_NEXT(ucp_worker_create);
-    int8_t status = next(context, parameters, worker);
+    int8_t status = next_ucp_worker_create(context, parameters, worker);
     if (status != 0 || !rw_process_segment)
         return status;
     char name[RW_NAME_BYTES];
@@ -69,13 +68,13 @@ RW_EXPORT int8_t ucp_worker_create(rw_word context, rw_word parameters, const rw
     return status;
 }
 
-RW_EXPORT unsigned ucp_worker_progress(rw_word worker)
+RW_WRAPPER(unsigned, ucp_worker_progress, rw_word worker)
 {
-    RW_UCX_FIND_NEXT(ucp_worker_progress);
     struct rw_queue *counters = counters_of(worker);
     if (counters)
         counters->polls++;
-    return next(worker);
+    rw_thread_note_progress();
+    return next_ucp_worker_progress(worker);
 }
 
 static inline void count_post(rw_word handle, const char *call, intptr_t result)
@@ -92,14 +91,13 @@ static inline void count_post(rw_word handle, const char *call, intptr_t result)
 }
 
 /* They return a request, nothing if they are done, or a small negative status. */
-#define POST(name, arity, type)                          \
-    RW_EXPORT type name(RW_LIST(arity, RW_PARAMETER))    \
-    {                                                    \
-        RW_UCX_FIND_NEXT(name);                          \
-        depth++;                                         \
-        type result = next(RW_LIST(arity, RW_ARGUMENT)); \
-        count_post(argument_1, #name, result);           \
-        return result;                                   \
+#define POST(name, arity, type)                                 \
+    RW_WRAPPER(type, name, RW_LIST(arity, RW_PARAMETER))        \
+    {                                                           \
+        depth++;                                                \
+        type result = next_##name(RW_LIST(arity, RW_ARGUMENT)); \
+        count_post(argument_1, #name, result);                  \
+        return result;                                          \
     }
 
 POST(ucp_tag_send_nb, 6, intptr_t)
@@ -112,3 +110,18 @@ POST(ucp_tag_recv_nbr, 7, int8_t)
 POST(ucp_tag_recv_nbx, 6, intptr_t)
 POST(ucp_am_send_nb, 7, intptr_t)
 POST(ucp_am_send_nbx, 7, intptr_t)
+
+const struct rw_layer rw_layer_ucp_workers = {"ucp_get_version",
+                                              (const struct rw_hook[]){RW_HOOK(ucp_worker_create),
+                                                                       RW_HOOK(ucp_worker_progress),
+                                                                       RW_HOOK(ucp_tag_send_nb),
+                                                                       RW_HOOK(ucp_tag_send_nbr),
+                                                                       RW_HOOK(ucp_tag_send_nbx),
+                                                                       RW_HOOK(ucp_tag_send_sync_nb),
+                                                                       RW_HOOK(ucp_tag_send_sync_nbx),
+                                                                       RW_HOOK(ucp_tag_recv_nb),
+                                                                       RW_HOOK(ucp_tag_recv_nbr),
+                                                                       RW_HOOK(ucp_tag_recv_nbx),
+                                                                       RW_HOOK(ucp_am_send_nb),
+                                                                       RW_HOOK(ucp_am_send_nbx),
+                                                                       {0}}};

@@ -4,8 +4,8 @@
  */
 #include "probe/arity.h"
 #include "probe/events.h"
-#include "probe/process.h"
-#include "probe/symbols.h"
+#include "probe/layer.h"
+#include "probe/thread.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -91,6 +91,7 @@ static int count_poll(struct queue *queue, int room, struct completion *completi
     const struct watched *place = place_of(queue->context);
     int count = place->poll(queue, room, completions);
     place->counters->polls++;
+    rw_thread_note_progress();
     for (int index = 0; index < count; index++) {
         if (completions[index].status == 0)
             place->counters->completed++;
@@ -119,11 +120,10 @@ static void watch(struct context *context)
     __atomic_store_n(&context->poll, count_poll, __ATOMIC_RELEASE);
 }
 
-RW_EXPORT struct queue *ibv_create_cq(struct context *context, int capacity, void *user, rw_word channel,
-                                      int vector)
+RW_WRAPPER(struct queue *, ibv_create_cq, struct context *context, int capacity, void *user, rw_word channel,
+           int vector)
 {
-    RW_FIND_NEXT(ibv_create_cq, "IBVERBS_1.1");
-    struct queue *queue = next(context, capacity, user, channel, vector);
+    struct queue *queue = next_ibv_create_cq(context, capacity, user, channel, vector);
     if (queue && rw_process_segment) {
         pthread_mutex_lock(&changes);
         watch(queue->context);
@@ -131,3 +131,6 @@ RW_EXPORT struct queue *ibv_create_cq(struct context *context, int capacity, voi
     }
     return queue;
 }
+
+const struct rw_layer rw_layer_verbs = {"ibv_get_device_list",
+                                        (const struct rw_hook[]){RW_HOOK(ibv_create_cq), {0}}};

@@ -17,6 +17,8 @@ enum rw_read_scope {
     RW_READ_TABLES,
     /* Only the queues and the callbacks, which change while a thread stays in its call. */
     RW_READ_PROGRESS,
+    /* The last collectives that the rank entered, oldest first. */
+    RW_READ_COLLECTIVES,
 };
 
 enum {

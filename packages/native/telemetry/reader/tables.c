@@ -3,24 +3,35 @@
 static const char *const COMMUNICATOR_KINDS[] = {"communicator", "intercommunicator", "window", "file"};
 static const char *const EPOCH_KINDS[] = {"shared-lock", "exclusive-lock", "access", "exposure"};
 
-static void write_request(struct rw_snapshot *snapshot, const struct rw_request *request)
+/* The thread that waits or polls for the request, or RW_NONE. */
+static int32_t waiter_of(const struct rw_segment *copy, uint32_t request)
+{
+    uint32_t slot = (uint32_t)(copy->wait_marks[request] >> 56);
+    if (slot >= copy->header.thread_count)
+        return RW_NONE;
+    const struct rw_thread *thread = &copy->threads[slot];
+    bool is_waiting = thread->shape.state != RW_THREAD_OUTSIDE;
+    return is_waiting && rw_wait_mark(slot, thread->version) == copy->wait_marks[request] ? thread->tid
+                                                                                          : RW_NONE;
+}
+
+static void write_request(struct rw_snapshot *snapshot, uint32_t index)
 {
     struct rw_json *json = &snapshot->json;
+    const struct rw_request *request = &snapshot->copy->requests[index];
     if (!rw_json_require(json, "requests",
-                         request->state <= RW_REQUEST_CANCELLED && request->posted_by < RW_MAX_THREADS &&
-                             request->awaited_by < RW_MAX_THREADS))
+                         request->state <= RW_REQUEST_INACTIVE && request->posted_by < RW_MAX_THREADS))
         return;
-    const struct rw_thread *poster = &snapshot->copy->threads[request->posted_by];
-    const struct rw_thread *waiter = &snapshot->copy->threads[request->awaited_by];
-    bool is_awaited = waiter->state >= RW_THREAD_BLOCKED && waiter->version == request->awaited_version;
+    bool has_poster = request->posted_by < snapshot->copy->header.thread_count;
+    int32_t poster = has_poster ? snapshot->copy->threads[request->posted_by].tid : 0;
 
     rw_json_open(json, NULL, '{');
     rw_snapshot_write_operation(snapshot, "operation", &request->operation);
     /* Threads that have exited must still be told apart, by a number that no live thread has. */
-    rw_json_integer(json, "postedBy", poster->tid ? poster->tid : INT32_MAX - request->posted_by, 0,
+    rw_json_integer(json, "postedBy", poster ? poster : INT32_MAX - (int32_t)request->posted_by, 0,
                     INT32_MAX);
     rw_json_count(json, "order", request->order);
-    rw_snapshot_write_optional(snapshot, "awaitedBy", is_awaited ? waiter->tid : RW_NONE, 0, INT32_MAX);
+    rw_snapshot_write_optional(snapshot, "awaitedBy", waiter_of(snapshot->copy, index), 0, INT32_MAX);
     rw_json_bool(json, "active", request->state != RW_REQUEST_INACTIVE);
     rw_json_bool(json, "cancelled", request->state == RW_REQUEST_CANCELLED);
     rw_json_close(json, '}');
@@ -29,30 +40,22 @@ static void write_request(struct rw_snapshot *snapshot, const struct rw_request 
 static void write_members(struct rw_snapshot *snapshot, const struct rw_communicator *communicator)
 {
     struct rw_json *json = &snapshot->json;
-    int32_t last_rank = rw_snapshot_last_rank(snapshot);
-    if (communicator->range_count == 0) {
+    int32_t world_size = snapshot->copy->header.size;
+    if (!rw_json_require(json, "size", communicator->size > 0 && communicator->size <= world_size))
+        return;
+    rw_json_integer(json, "size", communicator->size, 1, world_size);
+    rw_json_integer(json, "index", communicator->index, 0, communicator->size - 1);
+    if (communicator->first_member == RW_NONE) {
         rw_json_null(json, "members");
         return;
     }
-    if (!rw_json_require(json, "members",
-                         (uint64_t)communicator->first_range + communicator->range_count <= RW_MAX_RANGES))
-        return;
-
-    int64_t total = 0;
     rw_json_open(json, "members", '[');
-    for (uint32_t index = 0; index < communicator->range_count; index++) {
-        const struct rw_range *range = &snapshot->copy->ranges[communicator->first_range + index];
-        int64_t last = range->first + ((int64_t)range->count - 1) * range->stride;
-        rw_json_require(json, "members", last >= 0 && last <= last_rank);
-        total += range->count;
-        rw_json_open(json, NULL, '{');
-        rw_json_integer(json, "first", range->first, 0, last_rank);
-        rw_json_integer(json, "count", range->count, 1, RW_MAX_RANKS);
-        rw_json_integer(json, "stride", range->stride, -RW_MAX_RANKS, RW_MAX_RANKS);
-        rw_json_close(json, '}');
-    }
+    rw_json_open(json, NULL, '{');
+    rw_json_integer(json, "first", communicator->first_member, 0, world_size - communicator->size);
+    rw_json_count(json, "count", (uint64_t)communicator->size);
+    rw_json_count(json, "stride", 1);
+    rw_json_close(json, '}');
     rw_json_close(json, ']');
-    rw_json_require(json, "members", total == communicator->size);
 }
 
 static void write_history(struct rw_snapshot *snapshot, const struct rw_communicator *communicator)
@@ -62,11 +65,11 @@ static void write_history(struct rw_snapshot *snapshot, const struct rw_communic
     rw_json_open(json, "history", '[');
     for (uint64_t before = end > RW_COLLECTIVE_HISTORY ? end - RW_COLLECTIVE_HISTORY : 0; before < end;
          before++) {
-        uint64_t index = (before + 1) % RW_COLLECTIVE_HISTORY;
+        const struct rw_past_collective *past = &communicator->history[(before + 1) % RW_COLLECTIVE_HISTORY];
         rw_json_open(json, NULL, '{');
-        rw_snapshot_write_call(snapshot, "call", communicator->history_calls[index]);
-        rw_snapshot_write_optional(snapshot, "root", communicator->history_roots[index], 0,
-                                   rw_snapshot_last_rank(snapshot));
+        rw_snapshot_write_call(snapshot, "call", past->call);
+        rw_snapshot_write_optional(snapshot, "root", past->root, 0, rw_snapshot_last_rank(snapshot));
+        rw_snapshot_write_bytes(snapshot, "bytes", past->bytes);
         rw_json_close(json, '}');
     }
     rw_json_close(json, ']');
@@ -81,7 +84,6 @@ static void write_communicator(struct rw_snapshot *snapshot, const struct rw_com
     rw_json_text(json, "name", communicator->name, sizeof communicator->name);
     rw_snapshot_write_call(snapshot, "madeBy", communicator->constructor);
     rw_json_hex(json, "site", communicator->site);
-    rw_json_integer(json, "size", communicator->size, 0, snapshot->copy->header.size);
     write_members(snapshot, communicator);
     rw_json_bool(json, "freed", communicator->freed);
     rw_json_count(json, "sequence", communicator->sequence);
@@ -99,7 +101,8 @@ static void write_channel(struct rw_snapshot *snapshot, const struct rw_channel 
     rw_json_integer(json, "tag", channel->tag, 0, INT32_MAX);
     rw_json_count(json, "sent", channel->sent);
     rw_json_count(json, "received", channel->received);
-    rw_json_count(json, "lastSentBytes", channel->last_sent_bytes);
+    rw_json_count(json, "lastSentBytes",
+                  channel->last_sent_bytes <= RW_JSON_MAX_INTEGER ? channel->last_sent_bytes : 0);
     rw_json_count(json, "earlierSentBytes", channel->earlier_sent_bytes);
     rw_json_count(json, "sentAlike", (uint32_t)channel->sent - channel->sent_earlier);
     rw_json_close(json, '}');
@@ -154,18 +157,28 @@ static void write_failure(struct rw_snapshot *snapshot)
     rw_json_close(json, '}');
 }
 
+void rw_snapshot_write_collectives(struct rw_snapshot *snapshot)
+{
+    uint64_t end = snapshot->copy->header.collective_count;
+    rw_json_open(&snapshot->json, "collectives", '[');
+    for (uint64_t age = end < RW_RECENT_COLLECTIVES ? end : RW_RECENT_COLLECTIVES; age > 0; age--)
+        rw_snapshot_write_operation(snapshot, NULL,
+                                    &snapshot->copy->collectives[(end - age) % RW_RECENT_COLLECTIVES]);
+    rw_json_close(&snapshot->json, ']');
+}
+
 void rw_snapshot_write_tables(struct rw_snapshot *snapshot)
 {
     struct rw_json *json = &snapshot->json;
     const struct rw_segment *copy = snapshot->copy;
-    rw_json_text(json, "settings", copy->settings, sizeof copy->settings);
+    rw_json_text(json, "settings", copy->settings[0], RW_SETTINGS_BYTES);
     write_failure(snapshot);
     write_epochs(snapshot);
 
     rw_json_open(json, "requests", '[');
     for (uint32_t index = 0; index < RW_MAX_REQUESTS; index++) {
-        if (copy->requests[index].state != RW_REQUEST_FREE)
-            write_request(snapshot, &copy->requests[index]);
+        if (rw_snapshot_is_open(snapshot, index))
+            write_request(snapshot, index);
     }
     rw_json_close(json, ']');
 
@@ -178,7 +191,8 @@ void rw_snapshot_write_tables(struct rw_snapshot *snapshot)
 
     rw_json_open(json, "channels", '[');
     for (uint32_t index = 0; index < RW_MAX_CHANNELS; index++) {
-        if (copy->channels[index].comm)
+        /* A probe for a message takes an entry too, and may never count on it. */
+        if (copy->channels[index].comm && (copy->channels[index].sent || copy->channels[index].received))
             write_channel(snapshot, &copy->channels[index]);
     }
     rw_json_close(json, ']');

@@ -1,0 +1,78 @@
+#include "probe/mpi/threads.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum {
+    FIRST_ROOM = 64
+};
+
+bool rw_mpi_is_watching;
+bool rw_mpi_has_threads;
+
+static struct rw_mpi_thread *by_slot[RW_MAX_THREADS];
+
+struct rw_mpi_thread *rw_mpi_thread_at(uint32_t slot)
+{
+    return __atomic_load_n(&by_slot[slot], __ATOMIC_ACQUIRE);
+}
+
+/* The old room is not freed: a call that an error handler has interrupted may still be using it. */
+bool rw_mpi_thread_reserve(struct rw_mpi_thread *self, uint32_t count)
+{
+    if (count <= self->room)
+        return true;
+    size_t room = count > 2 * (size_t)self->room ? count : 2 * (size_t)self->room;
+    struct rw_mpi_status *statuses = calloc(room, sizeof *statuses + sizeof *self->entries);
+    if (!statuses)
+        return false;
+    self->statuses = statuses;
+    self->entries = (uint16_t *)(statuses + room);
+    self->room = room < INT32_MAX ? (uint32_t)room : INT32_MAX;
+    return true;
+}
+
+static struct rw_mpi_thread *create(const struct rw_writer *writer)
+{
+    struct rw_mpi_thread *self = aligned_alloc(_Alignof(struct rw_mpi_thread), sizeof *self);
+    if (!self)
+        return NULL;
+    memset(self, 0, sizeof *self);
+    self->writer = *writer;
+    self->first_mark = rw_wait_mark(writer->slot, 0);
+    for (size_t index = 0; index < RW_MPI_ROUTE_COUNT; index++) {
+        self->routes[index].address.peer = RW_NONE;
+        self->routes[index].channel = &self->spare_channel;
+    }
+    if (!rw_mpi_thread_reserve(self, FIRST_ROOM)) {
+        free(self);
+        return NULL;
+    }
+    __atomic_store_n(&by_slot[writer->slot], self, __ATOMIC_RELEASE);
+    return self;
+}
+
+static void attach(void)
+{
+    struct rw_writer writer;
+    if (!rw_thread_take_slot(&writer))
+        return;
+    struct rw_mpi_thread *self = by_slot[writer.slot] ? by_slot[writer.slot] : create(&writer);
+    if (!self) {
+        rw_segment_note_gap(writer.segment, RW_GAP_THREADS);
+        return;
+    }
+    self->outer = NULL;
+    rw_this_thread.mpi = self;
+    rw_this_thread.shown = writer.thread;
+}
+
+struct rw_mpi_thread *rw_mpi_thread_current(void)
+{
+    if (!rw_this_thread.mpi) {
+        int saved_errno = errno;
+        attach();
+        errno = saved_errno;
+    }
+    return rw_this_thread.mpi;
+}

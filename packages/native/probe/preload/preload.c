@@ -1,0 +1,134 @@
+/* The first stage: notices MPI or a launcher in the process, and only then loads the second. */
+#include "probe/preload/preload.h"
+
+#include "probe/elf/object.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <unistd.h>
+
+const char *gnu_get_libc_version(void);
+void *__libc_dlopen_mode(const char *path, int mode);
+
+char rw_preload_entry[PATH_MAX];
+
+static bool has_started;
+/* Paths are built here and not on the stack, which may be a small thread's. */
+static char path[PATH_MAX];
+
+/* An object that needs no libc may be initialised before libc has set `environ`. */
+static bool is_in_run(void)
+{
+    return gnu_get_libc_version && &environ && rw_find_variable(environ, "RANKWATCH_RUN=") >= 0;
+}
+
+static bool copy_own_folder(const struct rw_object *object, void *length)
+{
+    if (!rw_code_range_holds(object->range, (uintptr_t)path))
+        return false;
+    size_t folder = (size_t)(rw_base_name(object->path) - object->path);
+    if (folder + sizeof "../" RW_SECOND_STAGE <= sizeof path) {
+        memcpy(path, object->path, folder);
+        *(size_t *)length = folder;
+    }
+    return true;
+}
+
+/*
+ * The second stage lies beside the first, or above its copies for each platform. It does not load under a
+ * glibc that is older than its own, and the process then runs on without it.
+ */
+static void *load_second_stage(const char *function)
+{
+    static const char *const NAMES[] = {"../" RW_SECOND_STAGE, RW_SECOND_STAGE};
+    static bool has_tried;
+    void *(*open_library)(const char *, int) = dlopen ? dlopen : __libc_dlopen_mode;
+    size_t folder = 0;
+    if (!has_tried && open_library)
+        rw_objects_visit(copy_own_folder, &folder);
+    has_tried = true;
+    for (size_t index = 2; folder > 0 && index-- > 0;) {
+        memcpy(path + folder, NAMES[index], strlen(NAMES[index]) + 1);
+        if (open_library(path, RTLD_NOW | RTLD_LOCAL))
+            break;
+        /* The program must not find this failure in its own dlerror. */
+        if (dlerror)
+            dlerror();
+    }
+    return rw_objects_find(function);
+}
+
+static void scan(void)
+{
+    static __typeof__(rankwatch_probe_scan) *scan_objects;
+    static unsigned long long scanned;
+    static bool is_scanning;
+    if (!is_in_run() || __atomic_exchange_n(&is_scanning, true, __ATOMIC_ACQUIRE))
+        return;
+    int saved_errno = errno;
+    unsigned long long loaded = rw_objects_load_count();
+    if (loaded != scanned && !scan_objects && rw_objects_find("MPI_Init"))
+        *(void **)&scan_objects = load_second_stage("rankwatch_probe_scan");
+    if (loaded != scanned && scan_objects)
+        scan_objects(!has_started);
+    scanned = loaded;
+    errno = saved_errno;
+    __atomic_store_n(&is_scanning, false, __ATOMIC_RELEASE);
+}
+
+/*
+ * glibc's start files make every library call this, if anything defines it, once it has been relocated and
+ * before its constructors run. That tells the probe of each dlopen without standing in front of dlopen, which
+ * would cost the caller its RUNPATH and $ORIGIN. A program built with -pg defines it first, and its own wins.
+ */
+RW_EXPORT void __gmon_start__(void);
+void __gmon_start__(void)
+{
+    scan();
+}
+
+static void copy_preload_entry(void)
+{
+    int index = rw_find_variable(environ, RW_PRELOAD_VARIABLE);
+    const char *entry = index < 0 ? "" : environ[index] + strlen(RW_PRELOAD_VARIABLE);
+    while (*entry) {
+        size_t length = strcspn(entry, ": ");
+        const char *name = strstr(entry, RW_FIRST_STAGE);
+        if (name && name < entry + length && length < sizeof rw_preload_entry) {
+            memcpy(rw_preload_entry, entry, length);
+            return;
+        }
+        entry += length + (entry[length] != '\0');
+    }
+}
+
+static void adapt_launcher(char **words)
+{
+#define NAME(program, adapter) program,
+    static const char *const LAUNCHERS[] = {RW_LAUNCHERS(NAME)};
+    ssize_t length = readlink("/proc/self/exe", path, sizeof path - 1);
+    path[length > 0 ? length : 0] = '\0';
+    for (unsigned index = 0; index < sizeof LAUNCHERS / sizeof *LAUNCHERS; index++) {
+        if (strcmp(rw_base_name(path), LAUNCHERS[index]) != 0)
+            continue;
+        __typeof__(rankwatch_probe_adapt) *adapt;
+        *(void **)&adapt = load_second_stage("rankwatch_probe_adapt");
+        if (adapt)
+            adapt(index, words, rw_preload_entry);
+        return;
+    }
+}
+
+/* Only glibc hands a constructor the words that main will get. */
+__attribute__((constructor)) static void start(int count, char **words)
+{
+    scan();
+    has_started = true;
+    if (!is_in_run())
+        return;
+    int saved_errno = errno;
+    copy_preload_entry();
+    if (count > 0 && rw_preload_entry[0])
+        adapt_launcher(words);
+    errno = saved_errno;
+}
