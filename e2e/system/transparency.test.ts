@@ -147,12 +147,18 @@ describe.concurrent('the job runs, and one line says that it is unwatched,', () 
   const JOB = `"$@" /bin/sh -c 'echo "$0"; exit 7' --ran`;
   const unwatched = { status: 7, stdout: '--ran\n', said: [expect.stringContaining(' unwatched: ')] };
 
-  test.for(['ulimit -v 1000000', 'ulimit -d 10000', 'ulimit -n 24', 'ulimit -n 4', 'PATH=/nowhere'])(
-    'after %s',
-    async (setting, { sandbox }) => {
-      expect(await expectSame(sandbox, `${setting}; ${JOB}`)).toMatchObject(unwatched);
-    },
-  );
+  test.for([
+    { setting: 'ulimit -v 1000000', cause: 'too little memory' },
+    { setting: 'ulimit -d 10000', cause: 'too little memory' },
+    { setting: 'ulimit -n 24', cause: 'too many open files' },
+    { setting: 'ulimit -n 4', cause: 'too few descriptors' },
+    { setting: 'PATH=/nowhere', cause: 'needs Node' },
+  ])('after $setting', async ({ setting, cause }, { sandbox }) => {
+    const watched = await expectSame(sandbox, `${setting}; ${JOB}`);
+
+    expect(watched).toMatchObject(unwatched);
+    expect(watched.said[0]).toContain(cause);
+  });
 
   test('where Node is broken', async ({ sandbox }) => {
     const script = `echo 'echo no such libc >&2; exit 2' > node; chmod +x node; PATH=$PWD; ${JOB}`;
@@ -201,6 +207,18 @@ test.concurrent.for([
 
   expect(outcome.status).toBe(status);
   expect(existsSync(join(sandbox.folder, 'ran'))).toBe(false);
+});
+
+test.concurrent('the job runs after ulimit -n 32, where Node may fail at any step', async ({ sandbox }) => {
+  const watched = await expectSame(sandbox, `ulimit -n 32; "$@" sh -c 'ulimit -n; exit 7'`);
+
+  expect(watched).toMatchObject({ status: 7, stdout: '32\n' });
+});
+
+test.concurrent('a job with a huge stack and limited memory is watched', async ({ sandbox }) => {
+  const { said } = await expectSame(sandbox, `ulimit -s 4000000 -v 8000000; "$@" sh -c 'ulimit -s'`);
+
+  expect(said).toEqual(wasWatched);
 });
 
 test.concurrent('with no token for --hub, the job is watched and a warning says so', async ({ sandbox }) => {

@@ -27,7 +27,7 @@ static const char *describe_shortage(int error)
     if (error == EAGAIN)
         return "too few processes are left for rankwatch (see ulimit -u)";
     if (error == ENOMEM)
-        return "too little memory is left for rankwatch (see ulimit -v)";
+        return "too little memory is left for rankwatch (see ulimit -v and -d)";
     if (error == EMFILE)
         return "too few descriptors are left for rankwatch (see ulimit -n)";
     return strerror(error);

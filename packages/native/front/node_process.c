@@ -18,16 +18,26 @@
 /* Node's threads count against the user's limit on processes. With less room than this, the job gets it all.
  */
 #define SPARE_PROCESSES 64
-/* With less, Node crashes sooner or later, and for no reason that it can give. */
-#define LEAST_ADDRESS_SPACE ((rlim_t)1 << 30)
+#define MIB ((rlim_t)1 << 20)
+/* With less, Node crashes sooner or later, or waits for ever for threads that it could not start. */
+#define LEAST_ADDRESS_SPACE (1024 * MIB)
+#define LEAST_DATA (128 * MIB)
+/* Each of Node's threads reserves as much as the limit on the stack allows. */
+#define STACK_SIZE (8 * MIB)
+
+static bool can_raise_limit_to(int resource, rlim_t wanted)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) != 0 || limit.rlim_max >= wanted;
+}
 
 static pid_t fork_if_there_is_room(void)
 {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_max < LEAST_ADDRESS_SPACE) {
+    if (!can_raise_limit_to(RLIMIT_AS, LEAST_ADDRESS_SPACE) || !can_raise_limit_to(RLIMIT_DATA, LEAST_DATA)) {
         errno = ENOMEM;
         return -1;
     }
+    struct rlimit limit;
     if (getrlimit(RLIMIT_NPROC, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
         return fork();
     /* Only a fork can tell how much of the limit the user's other processes have left. */
@@ -39,17 +49,24 @@ static pid_t fork_if_there_is_room(void)
     return pid;
 }
 
+/* Or as near to it as the hard limit allows. */
+static void set_soft_limit(int resource, rlim_t wanted)
+{
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) != 0)
+        return;
+    limit.rlim_cur = wanted < limit.rlim_max ? wanted : limit.rlim_max;
+    setrlimit(resource, &limit);
+}
+
 /* Soft limits are meant for the job, and a core file of Node's could overwrite the job's. */
 static void set_own_limits(void)
 {
-    const int raised[] = {RLIMIT_AS, RLIMIT_DATA, RLIMIT_CPU};
-    for (size_t index = 0; index < sizeof raised / sizeof *raised; index++) {
-        struct rlimit limit;
-        if (getrlimit(raised[index], &limit) == 0)
-            setrlimit(raised[index],
-                      &(struct rlimit){.rlim_cur = limit.rlim_max, .rlim_max = limit.rlim_max});
-    }
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    set_soft_limit(RLIMIT_AS, RLIM_INFINITY);
+    set_soft_limit(RLIMIT_DATA, RLIM_INFINITY);
+    set_soft_limit(RLIMIT_CPU, RLIM_INFINITY);
+    set_soft_limit(RLIMIT_STACK, STACK_SIZE);
+    set_soft_limit(RLIMIT_CORE, 0);
 }
 
 /* They too are meant for the job. Only the choice of certificates is kept, which a hub on https may need. */

@@ -148,14 +148,16 @@ bool rw_watcher_allows_signal(void)
     return true;
 }
 
-/* V8 frames the cause of a crash in lines of "#", and Node puts the place of an exception before its message.
- */
+/* Before the cause of a crash, Node may print its heap's statistics, the place of an exception, or lines of
+ * "#". */
 static const char *read_last_words(void)
 {
     static char text[4000];
     ssize_t length = read(watcher.crash_output, text, sizeof text - 1);
     text[length > 0 ? length : 0] = '\0';
-    char *line = strstr(text, "\nError");
+    char *line = strstr(text, "FATAL ERROR");
+    if (!line)
+        line = strstr(text, "\nError");
     if (!line)
         line = text;
     line += strspn(line, "# \n");
