@@ -168,6 +168,17 @@ describe.concurrent('the job runs, and one line says that it is unwatched,', () 
     expect(watched.said[0]).toContain('no such libc');
   });
 
+  test('under a stray copy of the front, which runs no script from a folder above it', async ({
+    sandbox,
+  }) => {
+    const script = `mkdir -p bin stray; echo 'console.log("other")' > bin/rankwatch.js; ${JOB}`;
+    cpSync(frontCommand, join(sandbox.folder, 'stray/rankwatch'));
+    const watched = await expectSame(sandbox, script, ['stray/rankwatch', 'watch', '--']);
+
+    expect(watched).toMatchObject(unwatched);
+    expect(watched.said[0]).toContain('link to the command');
+  });
+
   test('after ulimit -u 12, which leaves it every process', async ({ sandbox, skip }) => {
     requireTools(skip, 'unshare', 'setpriv');
     // The limit does not hold for root. In a new user namespace, it counts only this test's processes.

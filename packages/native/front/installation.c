@@ -18,24 +18,29 @@ static char script[PATH_MAX + sizeof "/bin/rankwatch.js"];
 static char node[PATH_MAX + sizeof "/node/bin/node"];
 static bool was_entered_by_node;
 
-/* The front lies in bin/ and in dist/native/. Leaves `root` empty if neither is above it. */
-static void find_root(char *root)
+static bool remove_suffix(char *text, const char *suffix)
+{
+    size_t length = strlen(text);
+    if (length < strlen(suffix) || strcmp(text + length - strlen(suffix), suffix) != 0)
+        return false;
+    text[length - strlen(suffix)] = '\0';
+    return true;
+}
+
+/* Looks no further up: above a stray copy of the front there may be a folder that anybody can write to. */
+static bool find_root(char *root)
 {
     if (!realpath("/proc/self/exe", root) && !realpath((const char *)getauxval(AT_EXECFN), root))
-        root[0] = '\0';
-    for (char *slash = strrchr(root, '/'); slash; slash = strrchr(root, '/')) {
-        *slash = '\0';
-        snprintf(script, sizeof script, "%s/bin/rankwatch.js", root);
-        if (access(script, F_OK) == 0)
-            return;
-    }
-    script[0] = '\0';
+        return false;
+    *strrchr(root, '/') = '\0';
+    return remove_suffix(root, "/bin") || remove_suffix(root, "/dist/native");
 }
 
 void rw_installation_find(void)
 {
-    char root[PATH_MAX];
-    find_root(root);
+    char root[PATH_MAX] = "";
+    if (find_root(root))
+        snprintf(script, sizeof script, "%s/bin/rankwatch.js", root);
     const char *given = getenv(NODE_VARIABLE);
     was_entered_by_node = given != NULL;
     /* The release archive brings its own Node. */
@@ -52,7 +57,7 @@ bool rw_installation_was_entered_by_node(void)
 
 void rw_installation_exec_node(char **arguments)
 {
-    if (script[0] == '\0') {
+    if (access(script, F_OK) != 0) {
         rw_say("bin/rankwatch.js is not beside this command; link to the command instead of copying it");
         _exit(NOT_FOUND_STATUS);
     }
