@@ -133,6 +133,18 @@ describe.concurrent('others see', () => {
     expect(stdout).toBe('late\n');
   });
 
+  test('no process that watch has left for them to reap', async ({ sandbox, skip }) => {
+    requireTools(skip, 'unshare');
+    const asFirstProcess = `unshare --map-root-user --pid --fork --mount-proc perl -e 'system @ARGV; print wait'`;
+    const { stdout } = await expectSame(
+      sandbox,
+      `${asFirstProcess} "$@" true`,
+      watchWith('--capture-output'),
+    );
+
+    expect(stdout).toBe('-1');
+  });
+
   test('results that are sent to a descriptor', async ({ sandbox }) => {
     const script = `"$@" true 3> >(gunzip > saved) 2> >(grep -c '"outcome": "finished"')`;
     const watch = watchWith('--report', '/dev/stderr', '--save', '/dev/fd/3');

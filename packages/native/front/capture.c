@@ -7,6 +7,7 @@
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "front/descriptors.h"
@@ -89,8 +90,7 @@ static void relay_backlog(int source, int target)
         relay_chunk(source, target);
 }
 
-/* The front asks for a flush by shutting its side of the socket, and is answered by the other side's closing.
- */
+/* The front asks for a flush by shutting its side of the socket. A relay answers by a byte, or by exiting. */
 static _Noreturn void serve(int source, int target, int front)
 {
     /* Nothing that is sent to the job's group or terminal may stop the output of those who survive it. */
@@ -103,7 +103,7 @@ static _Noreturn void serve(int source, int target, int front)
             relay_chunk(source, target);
     }
     relay_backlog(source, target);
-    close(front);
+    send(front, "", 1, MSG_NOSIGNAL);
     for (;;)
         relay_chunk(source, target);
 }
@@ -164,14 +164,23 @@ void rw_capture_close_job_ends(void)
     }
 }
 
+static void flush(const struct rw_helper *relay)
+{
+    shutdown(relay->socket, SHUT_WR);
+    while (!rw_descriptor_await_input(relay->socket, LOOK_EVERY_MS)) {
+        if (rw_forward_is_cancel_pending())
+            return;
+    }
+    /* A container's first process may never reap an orphan. */
+    char answer;
+    if (recv(relay->socket, &answer, sizeof answer, 0) == 0)
+        waitpid(relay->pid, NULL, 0);
+}
+
 void rw_capture_flush(void)
 {
     for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++) {
-        const struct rw_helper *helper = &relays[descriptor].helper;
-        if (helper->pid == 0)
-            continue;
-        shutdown(helper->socket, SHUT_WR);
-        while (!rw_descriptor_await_input(helper->socket, LOOK_EVERY_MS) && !rw_forward_is_cancel_pending())
-            continue;
+        if (relays[descriptor].helper.pid != 0)
+            flush(&relays[descriptor].helper);
     }
 }
