@@ -65,6 +65,12 @@ describe.concurrent('the job inherits', () => {
     expect(said).toEqual(wasWatched);
   });
 
+  test('100,000 arguments', async ({ sandbox }) => {
+    const { said } = await expectSame(sandbox, `"$@" sh -c 'echo $#' $(seq 100000)`);
+
+    expect(said).toEqual(wasWatched);
+  });
+
   test('the bytes of its own LD_PRELOAD, in front of the probe', async ({ sandbox }) => {
     const script = `ln -s "$(grep -om1 '/.*/libc[.-].*' /proc/self/maps)" $'\\351.so'
       LD_PRELOAD=$'./\\351.so' "$@" printenv LD_PRELOAD | cat -v`;

@@ -4,10 +4,11 @@ import path from 'node:path';
 import { createRunId, isLauncher, limits, truncate, type RunMeta } from '@rankwatch/core';
 
 export function describeRun(command: string[], stallAfterMs: number): RunMeta {
+  const words = command.slice(0, limits.commandWords);
   return {
     id: createRunId(randomInt),
-    name: truncate(programName(command), limits.nameLength),
-    command: command.slice(0, limits.commandWords).map((word) => truncate(word, limits.textLength)),
+    name: truncate(programName(words), limits.nameLength),
+    command: words.map((word) => truncate(word, limits.textLength)),
     directory: truncate(process.cwd(), limits.textLength),
     startedAt: Date.now(),
     stallAfterMs,
