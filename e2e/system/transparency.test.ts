@@ -91,6 +91,13 @@ describe.concurrent('the job inherits', () => {
     expect(stdout.split('\n')).toEqual(expect.arrayContaining(['hello', '3', '5', '40']));
   });
 
+  test('a working folder whose name is not UTF-8, where the report goes too', async ({ sandbox }) => {
+    const script = `mkdir -p $'caf\\351'; cd $'caf\\351'; touch out.json; "$@" pwd | cat -v; mv out.json ..; rmdir "$PWD"`;
+    await expectSame(sandbox, script, watchWith('--report', 'out.json'));
+
+    expect(sandbox.report(join(sandbox.folder, 'out.json'))).toMatchObject({ outcome: 'finished' });
+  });
+
   test("its caller's process group and session", async ({ sandbox }) => {
     const script = `cut -d' ' -f5,6 /proc/self/stat; "$@" cut -d' ' -f5,6 /proc/self/stat`;
 

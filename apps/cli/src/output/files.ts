@@ -2,6 +2,7 @@ import {
   accessSync,
   constants,
   existsSync,
+  lstatSync,
   realpathSync,
   renameSync,
   rmSync,
@@ -15,7 +16,8 @@ import { messageOf, RankwatchError } from '@rankwatch/core';
 export function writeAtomically(file: string, content: string | Buffer, mode = 0o666): void {
   // Renaming over /dev/stdout or a pipe would replace it, and over a link would cut the link.
   if (isSpecial(file)) return writeFileSync(file, content, { flag: 'a' });
-  const target = existsSync(file) ? realpathSync(file) : file;
+  // Any other path stays relative, since Node cannot name a working folder whose name is not UTF-8.
+  const target = existsSync(file) && lstatSync(file).isSymbolicLink() ? realpathSync(file) : file;
   const draft = `${target}.${process.pid}.tmp`;
   try {
     writeFileSync(draft, content, { mode });
@@ -37,7 +39,7 @@ export function requireWritable(option: string, file: string): void {
     if (file === '' || file.endsWith('/') || statSync(file, { throwIfNoEntry: false })?.isDirectory()) {
       throw new Error('it is a folder');
     }
-    accessSync(isSpecial(file) ? file : path.dirname(path.resolve(file)), constants.W_OK);
+    accessSync(isSpecial(file) ? file : path.dirname(file), constants.W_OK);
   } catch (error) {
     throw new RankwatchError('usage', `${option} cannot write ${file}: ${messageOf(error)}`, error);
   }
