@@ -1,8 +1,9 @@
 /** `watch` as a wrapper: streams, signals, exit statuses and usage errors. */
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { formatCommand } from '@rankwatch/core';
 import { describe, expect } from 'vitest';
+import { untilStopped } from '../support/front.ts';
 import { compileCase, launch, mpich, openMpi } from '../support/mpi.ts';
 import { builtCommand } from '../support/sandbox.ts';
 import { requireTools } from '../support/tools.ts';
@@ -158,7 +159,8 @@ test('a suspicion is withdrawn, visibly, when the rank moves again', async ({ sa
   const pid = Number(/-pid(\d+)-/.exec(sandbox.segments().find((file) => file.includes('-rank1-'))!)![1]);
   process.kill(pid, 'SIGSTOP');
   await watch.prints(/RANK-STOPPED, suspected/);
-  expect(readFileSync(`/proc/${pid}/stat`, 'utf8')).toMatch(/\) T /);
+  // Its state is another while its stack is taken.
+  await untilStopped([pid]);
   process.kill(pid, 'SIGCONT');
   await watch.prints(/withdrawn: rank-stopped of 1/);
   writeFileSync(join(sandbox.folder, 'stop'), '');
