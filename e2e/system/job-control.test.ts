@@ -166,6 +166,20 @@ describe.concurrent.for([
   });
 });
 
+test.concurrent.for([
+  { where: 'before the command', script: 'nohup "$@" grep SigIgn /proc/self/status | cat' },
+  {
+    where: 'before its script',
+    script: `nohup sh -c '"$@" grep SigIgn /proc/self/status; :' sh "$@" </dev/null | cat`,
+  },
+])('node bin/rankwatch.js notices a nohup $where', async ({ script }, { sandbox, skip }) => {
+  requireTools(skip, 'script');
+  const { terminal } = startOnTerminal(sandbox, script, [...nodeCommand, 'watch', '--']);
+
+  expect(await terminal.exited).toBe(0);
+  expect(terminal.stdout).toMatch(/SigIgn:\s+0+1\b/);
+});
+
 test.concurrent('a signal to every process, as Slurm sends it, arrives once and opens no debugger', async ({
   sandbox,
 }) => {

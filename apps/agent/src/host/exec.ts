@@ -1,7 +1,11 @@
 /** Replaces this Node process with another program, which gets as much of what Node inherited as can still be had. */
 import { readFileSync } from 'node:fs';
+import { constants } from 'node:os';
 import { replaceProcess } from '@rankwatch/native/exec';
 import { listProcFolder, readProcLink } from './proc.ts';
+import { ignoresSignal } from './processes.ts';
+
+const { SIGHUP } = constants.signals;
 
 /** This process's arguments or variables, with the bytes that are not UTF-8, which Node's own copies have lost. */
 export function readOwnBytes(file: 'cmdline' | 'environ'): Buffer[] {
@@ -17,7 +21,19 @@ export function execWithOwnArguments(program: string): void {
   const ownWords = isIntact ? words : process.argv.slice(2).map((word) => Buffer.from(word));
   // Node ignores these, which the program would inherit. A handler is reset instead.
   for (const signal of ['SIGPIPE', 'SIGXFSZ']) process.on(signal, () => {});
-  replaceProcess(program, [Buffer.from(program), ...ownWords], inheritedDescriptors());
+  replaceProcess(program, [Buffer.from(program), ...ownWords], {
+    descriptors: inheritedDescriptors(),
+    ignoredSignals: isUnderNohup() ? [SIGHUP] : [],
+  });
+}
+
+/**
+ * Node has forgotten which signals were ignored, but nohup leaves two traces: at a terminal it makes stdin
+ * unreadable, and a script that it runs still ignores SIGHUP.
+ */
+function isUnderNohup(): boolean {
+  const hasUnreadableInput = readProcLink('self/fd/0') === '/dev/null' && isForWriting(0);
+  return hasUnreadableInput || ignoresSignal({ pid: process.ppid }, SIGHUP);
 }
 
 /** Node marks what it inherits to be closed on exec, like its own. Its own are event queues, and pipes to itself. */

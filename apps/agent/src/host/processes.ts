@@ -27,7 +27,7 @@ export function signalProcess(target: ProcessId, signal: NodeJS.Signals): void {
   }
 }
 
-export function ignoresSignal({ pid }: ProcessId, signalNumber: number): boolean {
+export function ignoresSignal({ pid }: Pick<ProcessId, 'pid'>, signalNumber: number): boolean {
   const [, mask = '0'] = /^SigIgn:\s*(\w+)$/m.exec(readProcFile(`${pid}/status`) ?? '') ?? [];
   return (BigInt(`0x${mask}`) >> BigInt(signalNumber - 1)) % 2n === 1n;
 }
