@@ -117,7 +117,7 @@ test.for([
   {
     damage: 'newer',
     says: 'has the newer format version 99',
-    apply: (file: string) => overwrite(file, 8, Buffer.of(99)),
+    apply: (file: string) => overwrite(file, 8, Buffer.of(99, 0, 0, 0, 99)),
   },
 ])(
   'a $damage segment gives one warning for its rank, and harms nobody',

@@ -1,6 +1,7 @@
 # Builds the native libraries and the benchmark rank into OUT. Needs a C11 compiler, and no MPI.
 #   make [STRICT=1]   STRICT turns warnings into errors, which a user's newer compiler should not do
 #   make test         the tests in tests/, under ASan and UBSan, and the threaded ones under ThreadSanitizer too
+#   make probes       the probe under ASan and UBSan, and under ThreadSanitizer, for the system tests
 #   make fuzz         the targets in tests/fuzz/, under clang's libFuzzer, for FUZZ_RUNS inputs each
 #   make tidy         clang-tidy on every source
 
@@ -106,6 +107,10 @@ build/sanitized/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE) $(SANITIZE) $(WARNINGS) -c $< -o $@
 
+# Checks of the call's own variables keep them in memory, and the copies then take a minute to compile.
+build/sanitized/probe/mpi/frequent.o: SANITIZE += -O2 -g1 -fno-sanitize=null,alignment,object-size,pointer-overflow \
+	-fno-sanitize-address-use-after-scope
+
 build/sanitized/libnative.a: $(patsubst %.c,build/sanitized/%.o,$(WRITER) $(READER) $(TRANSPORT) $(HARNESS) \
 	bench/buffer.c bench/report.c)
 	rm -f $@
@@ -119,6 +124,23 @@ build/tests/%: build/sanitized/tests/%.o build/sanitized/libnative.a
 build/threads/%: tests/%.c $(HARNESS) $(TRANSPORT) $(WRITER) $(READER) $(wildcard */*.h transport/*/*.h)
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) -O1 -g -fsanitize=thread -w $(filter %.c,$^) -pthread -ldl -o $@
+
+build/tsan/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(COMPILE) -O1 -g -fsanitize=thread -w -c $< -o $@
+
+# The program brings the sanitizer's runtime. The first stage runs before that is ready, and so stays as it is.
+build/%/librankwatch-probe.so: $(OUT)/librankwatch-probe.so
+	@mkdir -p $(@D)
+	cp $< $@
+
+build/sanitized/librankwatch-probe-stage2.so: $(patsubst %.c,build/sanitized/%.o,$(PROBE) $(WRITER))
+	$(CC) $(SECOND_STAGE) $^ -pthread -ldl -o $@
+
+build/tsan/librankwatch-probe-stage2.so: $(patsubst %.c,build/tsan/%.o,$(PROBE) $(WRITER))
+	$(CC) $(SECOND_STAGE) $^ -pthread -ldl -o $@
+
+probes: $(foreach kind,sanitized tsan,build/$(kind)/librankwatch-probe.so build/$(kind)/librankwatch-probe-stage2.so)
 
 # Older sanitizers cannot map their shadow memory under the address randomisation of newer kernels.
 FIXED_ADDRESSES := $(shell setarch -R true 2>/dev/null && echo setarch -R)
@@ -145,7 +167,7 @@ tidy/bench/mpi/%: LANGUAGE += $(patsubst -I%,-isystem%,$(filter -I%,$(shell mpic
 tidy/%:
 	@clang-tidy --quiet $* -- $(LANGUAGE) -fno-caret-diagnostics
 
-.PHONY: all test fuzz tidy
+.PHONY: all test probes fuzz tidy
 .SECONDARY:
 -include $(shell find build -name '*.d' 2>/dev/null)
 include front/front.mk

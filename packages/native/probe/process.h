@@ -5,8 +5,11 @@
 #include "probe/place.h"
 #include "telemetry/segment.h"
 
+/* Declares a variable that frequent calls read, so that they need not load its address first. */
+#define RW_INTERNAL extern __attribute__((visibility("hidden")))
+
 /* NULL where the process is not watched: outside a run, after any trouble, and in a forked child. */
-extern struct rw_segment *rw_process_segment;
+RW_INTERNAL struct rw_segment *rw_process_segment;
 
 /* What the launcher said when the segment was made. */
 extern struct rw_place rw_process_place;

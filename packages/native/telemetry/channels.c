@@ -75,8 +75,7 @@ struct rw_channel *rw_channel_find(const struct rw_writer *writer, const struct 
             return reset(channel, operation);
         if (holder != owner)
             continue;
-        if (channel->comm == operation->comm && channel->peer == operation->peer &&
-            channel->tag == operation->tag)
+        if (rw_channel_is_for(channel, operation))
             return channel;
         bool is_expected_on = channel->expected != (uint32_t)channel->received;
         if (!is_expected_on && (!stalest || now - channel->last_use > now - stalest->last_use))

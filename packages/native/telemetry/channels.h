@@ -10,6 +10,12 @@
  */
 struct rw_channel *rw_channel_find(const struct rw_writer *writer, const struct rw_operation *operation);
 
+static inline bool rw_channel_is_for(const struct rw_channel *channel, const struct rw_operation *operation)
+{
+    return channel->comm == operation->comm && channel->peer == operation->peer &&
+           channel->tag == operation->tag;
+}
+
 /* Counts a send or a receive for which no entry was found. */
 void rw_channel_count_unplaced(struct rw_segment *segment, const struct rw_operation *operation);
 

@@ -139,8 +139,9 @@ struct rw_operation {
     /* Any value that no size can have reads as unknown. */
     int64_t bytes;
     /*
-     * A collective's number on its communicator, or a send's number on its thread's channel. RW_OP_REQUESTS
-     * uses only this, the site and the call: here it has the entry of its only request, or RW_NO_REQUEST.
+     * A collective's number on its communicator, or a send's number on its thread's channel. A receive or a
+     * probe leaves it unset. RW_OP_REQUESTS uses only this, the site and the call: here it has the entry of
+     * its only request, or RW_NO_REQUEST.
      */
     uint64_t sequence;
     /* The return address in the program. */
@@ -245,6 +246,22 @@ struct rw_call_shape {
     uint32_t unknown_requests;
 };
 
+/* A thread's version and its count of recent operations start here, so either also tells whose it is. */
+static inline uint64_t rw_first_count(uint32_t slot)
+{
+    return (uint64_t)(slot + 1) << 56;
+}
+
+static inline uint32_t rw_slot_of_count(uint64_t count)
+{
+    return (uint32_t)(count >> 56) - 1;
+}
+
+static inline uint64_t rw_count_alone(uint64_t count)
+{
+    return count & (rw_first_count(0) - 1);
+}
+
 /* Only its own thread writes a slot. A later thread that takes it over carries the counters on. */
 struct rw_thread {
     /* Odd while the thread changes any table. It moves on every entry and exit, except an empty poll's. */
@@ -289,15 +306,9 @@ struct rw_request {
     _Alignas(64) struct rw_operation operation;
     /* Its number among the posting thread's recent operations, where it shows only once it is complete. */
     uint64_t order;
-    uint32_t posted_by;
+    /* RW_REQUEST_ACTIVE in a free entry. */
     uint32_t state;
 };
-
-/* A request is awaited while its mark is a waiting thread's slot and version, so nothing needs unmarking. */
-static inline uint64_t rw_wait_mark(uint32_t slot, uint64_t version)
-{
-    return ((uint64_t)slot << 56) + version;
-}
 
 /* One thread's counts for one (communicator, peer, tag). The reader sums over threads. */
 struct rw_channel {
@@ -464,8 +475,9 @@ typedef char rw_settings_text[RW_SETTINGS_BYTES];
     SECTION(threads, struct rw_thread, RW_MAX_THREADS) \
     /* A ring for each thread in turn, of the operations that it posted. */ \
     SECTION(recent, struct rw_operation, RW_MAX_THREADS * RW_RECENT_OPERATIONS) \
-    /* These two have a spare entry, RW_NO_REQUEST, which is written and never read. */ \
+    /* These two have a spare entry, RW_NO_REQUEST, which stands for no request. */ \
     SECTION(request_keys, uint64_t, RW_MAX_REQUESTS + 1) \
+    /* A request is awaited while its mark is a waiting thread's version, so nothing needs unmarking. */ \
     SECTION(wait_marks, uint64_t, RW_MAX_REQUESTS + 1) \
     SECTION(requests, struct rw_request, RW_MAX_REQUESTS) \
     SECTION(channels, struct rw_channel, RW_MAX_CHANNELS) \

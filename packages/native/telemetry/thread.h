@@ -23,6 +23,8 @@ static inline void rw_writer_attach(struct rw_writer *writer, struct rw_segment 
     *writer =
         (struct rw_writer){segment, thread, &segment->recent[(size_t)slot * RW_RECENT_OPERATIONS], slot};
     thread->shape = (struct rw_call_shape){0};
+    thread->version |= rw_first_count(slot);
+    thread->recent_count |= rw_first_count(slot);
     thread->first_recent = thread->recent_count;
     thread->python_thread = 0;
     thread->tid = tid;
@@ -66,8 +68,8 @@ static inline void rw_thread_complete(struct rw_thread *thread)
 /* An empty test or probe is waiting, not progress, so entering and leaving one keep the version. */
 static inline void rw_thread_leave_poll(struct rw_thread *thread)
 {
-    thread->polls++;
     thread->shape.state = RW_THREAD_POLLED;
+    thread->polls++;
 }
 
 static inline bool rw_thread_is_inside(const struct rw_thread *thread)
@@ -86,6 +88,27 @@ static inline void rw_thread_set_call(struct rw_thread *thread, const struct rw_
 static inline struct rw_operation *rw_writer_next_recent(const struct rw_writer *writer)
 {
     return &writer->recent[writer->thread->recent_count++ % RW_RECENT_OPERATIONS];
+}
+
+/* An operation in three vector registers. Left to itself, the compiler copies one field by field. */
+typedef uint64_t rw_third
+    __attribute__((vector_size(sizeof(struct rw_operation) / 3), may_alias, aligned(8)));
+struct rw_loaded_operation {
+    rw_third first, second, last;
+};
+
+static inline struct rw_loaded_operation rw_operation_load(const struct rw_operation *from)
+{
+    const rw_third *thirds = (const rw_third *)from;
+    return (struct rw_loaded_operation){thirds[0], thirds[1], thirds[2]};
+}
+
+static inline void rw_operation_store(struct rw_operation *to, struct rw_loaded_operation loaded)
+{
+    rw_third *thirds = (rw_third *)to;
+    thirds[0] = loaded.first;
+    thirds[1] = loaded.second;
+    thirds[2] = loaded.last;
 }
 
 static inline void rw_writer_remember(const struct rw_writer *writer, const struct rw_operation *operation)

@@ -41,23 +41,41 @@ static void sends_are_numbered_on_their_own_channel(void)
     scratch_segment_open(&scratch, PEERS);
     struct rw_operation first = message(1, 5);
     struct rw_operation other_tag = message(1, 6);
-    CHECK_EQUAL(rw_channel_count_send(&scratch.writer, &first), 1);
-    CHECK_EQUAL(rw_channel_count_send(&scratch.writer, &other_tag), 1);
-    CHECK_EQUAL(rw_channel_count_send(&scratch.writer, &first), 2);
+    CHECK_EQUAL(scratch_count_send(&scratch.writer, &first), 1);
+    CHECK_EQUAL(scratch_count_send(&scratch.writer, &other_tag), 1);
+    CHECK_EQUAL(scratch_count_send(&scratch.writer, &first), 2);
     scratch_segment_close(&scratch);
 }
 
-static void *exchange_with_every_peer(void *writer)
+static void *exchange_with_every_peer(void *context)
 {
+    const struct rw_writer *writer = context;
     for (int32_t tag = 0; tag < MESSAGES; tag++) {
         struct rw_operation operation = message(tag % PEERS, tag);
-        rw_writer_begin(writer);
-        rw_channel_count_send(writer, &operation);
-        rw_channel_count_receive(writer, &operation);
-        rw_channel_count_receive(writer, &operation);
-        rw_writer_complete(writer);
+        rw_thread_begin(writer->thread);
+        scratch_count_send(writer, &operation);
+        operation.kind = RW_OP_RECEIVE;
+        scratch_count_receive(writer, &operation);
+        scratch_count_receive(writer, &operation);
+        rw_thread_complete(writer->thread);
     }
     return NULL;
+}
+
+static void a_channel_with_an_open_receive_is_never_evicted(void)
+{
+    scratch_segment_open(&scratch, PEERS);
+    struct rw_operation awaited = message(1, INT32_MAX);
+    struct rw_channel *channel = rw_channel_find(&scratch.writer, &awaited);
+    rw_channel_expect(channel, scratch.writer.thread);
+    exchange_with_every_peer(&scratch.writer);
+    CHECK(rw_channel_is_for(channel, &awaited));
+
+    channel->received++;
+    exchange_with_every_peer(&scratch.writer);
+    CHECK(!rw_channel_is_for(channel, &awaited));
+    CHECK_EQUAL(totals_of(1).received, 1 + 4 * MESSAGES / PEERS);
+    scratch_segment_close(&scratch);
 }
 
 static void totals_stay_exact_while_threads_evict_channels(void)
@@ -88,13 +106,13 @@ static void the_promised_number_of_peers_fits_and_more_say_so(void)
     scratch_segment_open(&scratch, RW_MAX_RANKS);
     for (int32_t tag = 0; tag < MESSAGES; tag++) {
         struct rw_operation operation = message(tag % PROMISED_PEERS, tag);
-        rw_channel_count_send(&scratch.writer, &operation);
+        scratch_count_send(&scratch.writer, &operation);
     }
     CHECK_CONTAINS(scratch_segment_read(&scratch, RW_READ_SUMMARY), "\"gaps\":[]");
 
     for (int32_t peer = 0; peer < MESSAGES; peer++) {
         struct rw_operation operation = message(peer, 0);
-        rw_channel_count_send(&scratch.writer, &operation);
+        scratch_count_send(&scratch.writer, &operation);
     }
     CHECK_CONTAINS(scratch_segment_read(&scratch, RW_READ_SUMMARY), "\"gaps\":[\"peers-overflow\"]");
     scratch_segment_close(&scratch);
@@ -119,6 +137,7 @@ static void doubt_covers_only_what_the_receive_could_have_taken(void)
 int main(void)
 {
     RUN(sends_are_numbered_on_their_own_channel);
+    RUN(a_channel_with_an_open_receive_is_never_evicted);
     RUN(totals_stay_exact_while_threads_evict_channels);
     RUN(the_promised_number_of_peers_fits_and_more_say_so);
     RUN(doubt_covers_only_what_the_receive_could_have_taken);

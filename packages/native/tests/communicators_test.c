@@ -17,42 +17,35 @@ static void open_table(void)
     scratch_segment_open(&scratch, SIZE);
 }
 
-static struct rw_communicator *publish(const int32_t *members, int32_t size)
+static struct rw_communicator *publish(uint64_t id, int32_t first_member)
 {
-    return rw_communicator_publish(scratch.segment, &table, &(struct rw_communicator){.id = 1, .size = size},
-                                   members);
+    return rw_communicator_publish(
+        scratch.segment, &table,
+        &(struct rw_communicator){.id = id, .size = 4, .index = 2, .first_member = first_member});
 }
 
-static void evenly_spaced_members_take_one_range(void)
+static void only_neighbouring_members_are_listed(void)
 {
     open_table();
-    CHECK_EQUAL(publish((int32_t[]){1, 3, 5, 7}, 4)->range_count, 1);
-    CHECK_EQUAL(publish((int32_t[]){9, 6, 3, 0}, 4)->range_count, 1);
-    CHECK_EQUAL(publish((int32_t[]){0, 1, 2, 10, 20}, 5)->range_count, 2);
+    publish(1, 8);
+    publish(2, RW_NONE);
+    const char *json = scratch_segment_read(&scratch, RW_READ_TABLES);
+    CHECK_CONTAINS(json, "\"size\":4,\"index\":2,\"members\":[{\"first\":8,\"count\":4,\"stride\":1}]");
+    CHECK_CONTAINS(json, "\"size\":4,\"index\":2,\"members\":null");
     scratch_segment_close(&scratch);
 }
 
-static void any_members_come_back_in_order_however_often_slots_are_reused(void)
+static void a_freed_entry_stays_until_every_other_slot_has_been_used(void)
 {
     open_table();
-    for (int round = 0; round < 3 * RW_MAX_COMMUNICATORS; round++) {
-        int32_t members[SIZE];
-        int32_t size = 1 + (int32_t)check_random_below(SIZE);
-        for (int32_t index = 0; index < size; index++)
-            members[index] = (int32_t)check_random_below(SIZE);
-
-        struct rw_communicator *entry = publish(members, size);
-        REQUIRE(entry);
-        int32_t seen = 0;
-        for (uint32_t index = 0; index < entry->range_count; index++) {
-            const struct rw_range *range = &scratch.segment->ranges[entry->first_range + index];
-            for (int32_t step = 0; step < range->count && seen < size; step++)
-                CHECK_EQUAL(range->first + step * range->stride, members[seen++]);
-        }
-        CHECK_EQUAL(seen, size);
-        rw_communicator_retire(scratch.segment, &table, entry);
-    }
-    CHECK_EQUAL(scratch.segment->header.gaps, 0);
+    rw_communicator_retire(scratch.segment, &table, publish(0xabc, 0));
+    for (uint64_t id = 1; id < RW_MAX_COMMUNICATORS; id++)
+        rw_communicator_retire(scratch.segment, &table, publish(id, 0));
+    CHECK_CONTAINS(scratch_segment_read(&scratch, RW_READ_TABLES), "\"id\":\"abc\"");
+    CHECK(publish(1, 0));
+    const char *json = scratch_segment_read(&scratch, RW_READ_TABLES);
+    CHECK_LACKS(json, "\"id\":\"abc\"");
+    CHECK_CONTAINS(json, "\"gaps\":[]");
     scratch_segment_close(&scratch);
 }
 
@@ -60,16 +53,32 @@ static void a_full_table_says_so(void)
 {
     open_table();
     for (int index = 0; index < RW_MAX_COMMUNICATORS; index++)
-        CHECK(publish((int32_t[]){0, 1}, 2));
-    CHECK(!publish((int32_t[]){0, 1}, 2));
+        CHECK(publish(1, 0));
+    CHECK(!publish(1, 0));
     CHECK_CONTAINS(scratch_segment_read(&scratch, RW_READ_TABLES), "\"gaps\":[\"communicators-overflow\"]");
+    scratch_segment_close(&scratch);
+}
+
+static void the_ring_keeps_the_newest_collectives_with_their_sizes_and_sites(void)
+{
+    open_table();
+    for (uint64_t number = 1; number <= RW_RECENT_COLLECTIVES + 10; number++) {
+        struct rw_operation collective = {
+            .comm = 1, .bytes = 8, .sequence = number, .site = 0xf000 + number, .kind = RW_OP_COLLECTIVE};
+        rw_collective_log(scratch.segment, &collective, number % 2);
+    }
+    const char *json = scratch_segment_read(&scratch, RW_READ_COLLECTIVES);
+    CHECK_LACKS(json, "\"sequence\":10,");
+    CHECK_CONTAINS(json, "\"bytes\":8,\"sequence\":11,\"needs\":\"nobody\",\"site\":\"f00b\"}");
+    CHECK_CONTAINS(json, "\"sequence\":266,\"needs\":\"nobody\",\"site\":\"f10a\"}]");
     scratch_segment_close(&scratch);
 }
 
 int main(void)
 {
-    RUN(evenly_spaced_members_take_one_range);
-    RUN(any_members_come_back_in_order_however_often_slots_are_reused);
+    RUN(only_neighbouring_members_are_listed);
+    RUN(a_freed_entry_stays_until_every_other_slot_has_been_used);
     RUN(a_full_table_says_so);
+    RUN(the_ring_keeps_the_newest_collectives_with_their_sizes_and_sites);
     return check_finish();
 }

@@ -76,22 +76,23 @@ static void an_idle_wait_publishes_what_it_waits_for(void)
     cluster_exchange(0, 1);
     const struct rw_thread *thread = &cluster[0].segment->threads[0];
     const struct rw_request *request = &cluster[0].segment->requests[0];
+    const uint64_t *key = &cluster[0].segment->request_keys[0];
     pthread_t waiter;
     rw_receive(cluster[0].cq, 1, 5, NULL, 0, NULL);
     REQUIRE(pthread_create(&waiter, NULL, wait_for_one, cluster[0].cq) == 0);
-    while (__atomic_load_n(&request->state, __ATOMIC_ACQUIRE) != RW_REQUEST_ACTIVE ||
+    while (__atomic_load_n(key, __ATOMIC_ACQUIRE) == 0 ||
            __atomic_load_n(&thread->version, __ATOMIC_ACQUIRE) % 2 == 1)
         sched_yield();
-    CHECK_EQUAL(thread->state, RW_THREAD_BLOCKED);
-    CHECK_EQUAL(thread->unknown_requests, 0);
-    CHECK_EQUAL(request->awaited_version, thread->version);
+    CHECK_EQUAL(thread->shape.state, RW_THREAD_BLOCKED);
+    CHECK_EQUAL(thread->shape.unknown_requests, 0);
+    CHECK_EQUAL(cluster[0].segment->wait_marks[0], thread->version);
     CHECK_EQUAL(request->operation.peer, 1);
     CHECK_EQUAL(request->operation.tag, 5);
 
     rw_send(cluster[1].cq, 0, 5, NULL, 0, NULL);
     pthread_join(waiter, NULL);
-    CHECK_EQUAL(request->state, RW_REQUEST_FREE);
-    CHECK_EQUAL(thread->state, RW_THREAD_OUTSIDE);
+    CHECK_EQUAL(*key, 0);
+    CHECK_EQUAL(thread->shape.state, RW_THREAD_OUTSIDE);
     cluster_close();
 }
 

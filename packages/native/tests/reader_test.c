@@ -24,17 +24,19 @@ static void open_blocked_rank(void)
     memset(&table, 0, sizeof table);
     scratch_segment_open(&scratch, SIZE);
     rw_segment_name_call(scratch.segment, SEND.call, "MPI_Send");
-    rw_writer_begin(&scratch.writer);
-    rw_communicator_publish(scratch.segment, &table, &(struct rw_communicator){.id = SEND.comm, .size = SIZE},
-                            (int32_t[]){0, 1, 2, 3});
-    scratch.segment->requests[0] = (struct rw_request){.operation = SEND, .state = RW_REQUEST_ACTIVE};
+    rw_thread_begin(scratch.writer.thread);
+    rw_communicator_publish(scratch.segment, &table,
+                            &(struct rw_communicator){.id = SEND.comm, .size = SIZE});
+    scratch.segment->requests[0] =
+        (struct rw_request){.operation = SEND, .order = scratch.writer.thread->recent_count};
+    scratch.segment->request_keys[0] = 1;
     rw_queue_add(scratch.segment, "queue");
     rw_connection_record(scratch.segment, &(struct rw_connection_note){"tcp", "connect", RW_MEANS_CONNECTED,
                                                                        3, 0, NULL, "here", "there"});
-    rw_channel_count_send(&scratch.writer, &SEND);
+    scratch_count_send(&scratch.writer, &SEND);
     rw_writer_remember(&scratch.writer, &SEND);
-    rw_writer_set_call(&scratch.writer, &SEND);
-    rw_writer_commit(&scratch.writer, RW_THREAD_BLOCKED);
+    rw_thread_set_call(scratch.writer.thread, &SEND, RW_THREAD_BLOCKED);
+    rw_thread_end(scratch.writer.thread);
 }
 
 static void the_summary_has_the_call_and_no_tables(void)
@@ -63,25 +65,27 @@ static void the_tables_come_back_as_written(void)
 static void a_rank_stopped_in_a_write_is_unstable_or_torn_but_not_garbled(void)
 {
     open_blocked_rank();
-    rw_writer_begin(&scratch.writer);
+    rw_thread_begin(scratch.writer.thread);
     CHECK_CONTAINS(scratch_segment_read(&scratch, RW_READ_TABLES), "\"stable\":false");
     scratch.segment->requests[0].operation.peer = SIZE;
     scratch_segment_read(&scratch, RW_READ_TABLES);
     CHECK_EQUAL(scratch.result, RW_READ_TORN);
 
-    rw_writer_commit(&scratch.writer, RW_THREAD_BLOCKED);
+    rw_thread_commit(scratch.writer.thread, RW_THREAD_BLOCKED);
     CHECK_CONTAINS(scratch_segment_read(&scratch, RW_READ_TABLES), "garbled: a \"peer\" field");
     CHECK_EQUAL(scratch.result, RW_READ_FAILED);
     scratch_segment_close(&scratch);
 }
 
-static void a_newer_version_is_named_whatever_its_length(void)
+static void a_request_is_awaited_only_while_its_thread_stays_in_the_call(void)
 {
     open_blocked_rank();
-    scratch.segment->header.version++;
-    REQUIRE(ftruncate(scratch.fd, 100) == 0);
-    CHECK_CONTAINS(scratch_segment_read(&scratch, RW_READ_SUMMARY), "has the newer format version 3");
-    CHECK_EQUAL(scratch.result, RW_READ_FAILED);
+    scratch.segment->wait_marks[0] = scratch.writer.thread->version;
+    CHECK_CONTAINS(scratch_segment_read(&scratch, RW_READ_TABLES),
+                   "\"postedBy\":77,\"order\":0,\"awaitedBy\":77");
+    rw_thread_begin(scratch.writer.thread);
+    rw_thread_commit(scratch.writer.thread, RW_THREAD_BLOCKED);
+    CHECK_CONTAINS(scratch_segment_read(&scratch, RW_READ_TABLES), "\"awaitedBy\":null");
     scratch_segment_close(&scratch);
 }
 
@@ -116,10 +120,10 @@ static void a_small_buffer_is_an_error_and_not_an_overflow(void)
 /* Most of a segment is empty, so the damage is aimed at the start of each table. */
 static unsigned char *pick_byte(struct rw_segment *segment)
 {
-    void *const tables[] = {&segment->header,       &segment->header.rank,   segment->threads,
-                            segment->recent,        segment->requests,       segment->channels,
-                            segment->peers,         segment->ranges,         segment->queues,
-                            segment->communicators, &segment->connections[1]};
+    void *const tables[] = {&segment->header, &segment->header.rank,  segment->threads,
+                            segment->recent,  segment->requests,      segment->channels,
+                            segment->peers,   segment->request_keys,  segment->header.sections,
+                            segment->queues,  segment->communicators, segment->connections};
     return (unsigned char *)tables[check_random_below(sizeof tables / sizeof *tables)] +
            check_random_below(96);
 }
@@ -135,7 +139,8 @@ static void any_damage_gives_json_or_a_cause(void)
         const char *output = scratch_segment_read(&scratch, RW_READ_TABLES);
         if (scratch.result < 0) {
             refusals++;
-            CHECK(strstr(output, "is garbled") || strstr(output, "format version"));
+            CHECK(strstr(output, "is garbled") || strstr(output, "format version") ||
+                  strstr(output, "is truncated"));
         } else {
             CHECK(output[0] == '{' && output[scratch.result - 1] == '}');
         }
@@ -150,7 +155,7 @@ int main(void)
     RUN(the_summary_has_the_call_and_no_tables);
     RUN(the_tables_come_back_as_written);
     RUN(a_rank_stopped_in_a_write_is_unstable_or_torn_but_not_garbled);
-    RUN(a_newer_version_is_named_whatever_its_length);
+    RUN(a_request_is_awaited_only_while_its_thread_stays_in_the_call);
     RUN(a_truncated_file_is_named_at_every_length);
     RUN(a_changed_pid_is_garbled);
     RUN(a_small_buffer_is_an_error_and_not_an_overflow);

@@ -1,5 +1,6 @@
 #include "tests/scratch_segment.h"
 
+#include "telemetry/channels.h"
 #include "tests/check.h"
 
 #include <fcntl.h>
@@ -46,6 +47,24 @@ void scratch_segment_close(struct scratch_segment *scratch)
     unlink(scratch->file);
     rmdir(in_folder(scratch, SCRATCH_RUN));
     rmdir(scratch->folder);
+}
+
+uint64_t scratch_count_send(const struct rw_writer *writer, const struct rw_operation *send)
+{
+    struct rw_channel *channel = rw_channel_find(writer, send);
+    if (channel)
+        return rw_channel_add_send(channel, writer->thread, send->bytes);
+    rw_channel_count_unplaced(writer->segment, send);
+    return 1;
+}
+
+void scratch_count_receive(const struct rw_writer *writer, const struct rw_operation *receive)
+{
+    struct rw_channel *channel = rw_channel_find(writer, receive);
+    if (channel)
+        rw_channel_add_receive(channel, writer->thread);
+    else
+        rw_channel_count_unplaced(writer->segment, receive);
 }
 
 const char *scratch_segment_read(struct scratch_segment *scratch, enum rw_read_scope scope)

@@ -24,6 +24,10 @@ struct scratch_segment {
 void scratch_segment_open(struct scratch_segment *scratch, int32_t size);
 void scratch_segment_close(struct scratch_segment *scratch);
 
+/* Count as the probe does. The first returns the send's number. */
+uint64_t scratch_count_send(const struct rw_writer *writer, const struct rw_operation *send);
+void scratch_count_receive(const struct rw_writer *writer, const struct rw_operation *receive);
+
 /* The JSON, or the cause of the failure. Good until the next read. */
 const char *scratch_segment_read(struct scratch_segment *scratch, enum rw_read_scope scope);
 

@@ -47,9 +47,9 @@ static void settings_keep_transport_choices_and_no_secrets(void)
     rw_segment_record_settings(scratch.segment,
                                (char *[]){"OMPI_MCA_btl=self,tcp", "HOME=/home/a", "FI_PSM3_AUTH_KEY=1",
                                           "UCX_TLS=a\nHOME=b", "UCX_RNDV_THRESH=8K", NULL});
-    CHECK_CONTAINS(scratch.segment->settings, "OMPI_MCA_btl=self,tcp\nUCX_RNDV_THRESH=8K\n");
-    CHECK_LACKS(scratch.segment->settings, "HOME");
-    CHECK_LACKS(scratch.segment->settings, "AUTH");
+    CHECK_CONTAINS(scratch.segment->settings[0], "OMPI_MCA_btl=self,tcp\nUCX_RNDV_THRESH=8K\n");
+    CHECK_LACKS(scratch.segment->settings[0], "HOME");
+    CHECK_LACKS(scratch.segment->settings[0], "AUTH");
     scratch_segment_close(&scratch);
 }
 

@@ -78,7 +78,7 @@ void rw_trace_publish(struct rw_trace *trace, const struct rw_operation *operati
         (struct rw_request){.operation = *operation, .order = writer->thread->recent_count + entry};
     writer->segment->request_keys[entry] = 1;
     /* The version that the commit will set. */
-    writer->segment->wait_marks[entry] = is_awaited ? rw_wait_mark(0, writer->thread->version + 1) : 0;
+    writer->segment->wait_marks[entry] = is_awaited ? writer->thread->version + 1 : 0;
 }
 
 void rw_trace_end_publishing(struct rw_trace *trace, bool until_any)

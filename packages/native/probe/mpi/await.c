@@ -19,7 +19,10 @@ void rw_mpi_settle_requests(struct rw_mpi_thread *self, const struct rw_mpi_awai
         size_t index = awaited->indices ? (size_t)awaited->indices[nth] : nth;
         if (index >= awaited->count)
             continue;
-        rw_mpi_request_complete(self, entries[index], awaited->statuses + nth * rw_mpi_abi.status_bytes);
+        if (rw_mpi_request_is_plain(self->writer.segment, entries[index]))
+            rw_mpi_request_complete_plain(self->writer.segment, entries[index]);
+        else if (entries[index] != RW_NO_REQUEST)
+            rw_mpi_request_complete(self, entries[index], awaited->statuses + nth * rw_mpi_abi.status_bytes);
         entries[index] = RW_NO_REQUEST;
     }
     for (size_t index = 0; index < awaited->count && (awaited->has_failed || rw_mpi_has_threads); index++) {

@@ -39,29 +39,40 @@ RW_SPECIALISED bool rw_mpi_can_await(const struct rw_mpi_invocation *invocation)
            (!invocation->call->count || rw_mpi_request_count(invocation) <= invocation->self->room);
 }
 
-/* Whether a call's one request needs no search. */
-RW_SPECIALISED bool rw_mpi_is_request_at_home(const struct rw_mpi_invocation *invocation)
-{
-    rw_word handle =
-        rw_mpi_handle_at(invocation->arguments[invocation->call->request], 0, invocation->handle_bytes);
-    const uint64_t *keys = invocation->self->writer.segment->request_keys;
-    return (__atomic_load_n(&keys[rw_mpi_request_home(handle)], __ATOMIC_RELAXED) ^ handle) << 2 == 0;
-}
-
 /* Finds the entry of one request, and adds to `kinds`. */
-RW_SPECIALISED size_t rw_mpi_find_awaited(struct rw_segment *segment, rw_word handle, bool is_at_home,
-                                          uint64_t *kinds)
+RW_SPECIALISED size_t rw_mpi_find_awaited(struct rw_segment *segment, rw_word handle, uint64_t *kinds)
 {
     size_t entry = rw_mpi_request_home(handle);
     uint64_t key = __atomic_load_n(&segment->request_keys[entry], __ATOMIC_RELAXED);
-    if (__builtin_expect(key == handle, true))
+    if (RW_LIKELY(key == handle))
         return entry;
     if (key == (handle | RW_KEY_SHARED))
         return RW_NO_REQUEST;
-    if (!is_at_home && key != (handle | RW_KEY_SPECIAL))
+    bool is_found = key == (handle | RW_KEY_SPECIAL) ||
+                    (key == (handle | RW_KEY_SPECIAL | RW_KEY_THREADED) &&
+                     __atomic_compare_exchange_n(&segment->request_keys[entry], &key, key | RW_KEY_HELD,
+                                                 false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED));
+    if (!is_found) {
         entry = rw_mpi_request_hold(segment, handle);
+        if (entry == RW_NO_REQUEST ||
+            (entry < RW_NO_REQUEST && rw_peek(&segment->request_keys[entry]) == handle))
+            return entry;
+    }
     *kinds = (*kinds | RW_AWAITS_SPECIAL) + (entry == RW_UNKNOWN_REQUEST ? RW_AWAITS_UNKNOWN : 0);
     return entry < RW_NO_REQUEST ? entry : RW_NO_REQUEST;
+}
+
+RW_SPECIALISED void rw_mpi_show_requests(const struct rw_mpi_invocation *invocation, size_t only_entry,
+                                         enum rw_thread_state state, uint32_t unknown_count)
+{
+    struct rw_operation *shown = &invocation->thread->operations[0];
+    shown->sequence = only_entry;
+    shown->site = invocation->site;
+    shown->call = invocation->call->id;
+    shown->kind = RW_OP_REQUESTS;
+    shown->needs = RW_NEEDS_NOBODY;
+    invocation->thread->shape =
+        (struct rw_call_shape){(uint8_t)state, invocation->call->indices != 0, 1, unknown_count};
 }
 
 /* Marks the requests as awaited, and shows the call. `version` is the one that the thread has while it waits.
@@ -72,29 +83,22 @@ RW_SPECIALISED uint64_t rw_mpi_show_wait(struct rw_mpi_invocation *invocation, u
     const struct rw_mpi_call *call = invocation->call;
     struct rw_mpi_thread *self = invocation->self;
     struct rw_segment *segment = self->writer.segment;
-    struct rw_operation *shown = &invocation->thread->operations[0];
     uint16_t *entries = self->entries;
     rw_word requests = invocation->arguments[call->request];
-    uint64_t mark = self->first_mark + version;
     size_t count = rw_mpi_request_count(invocation);
     size_t entry = RW_NO_REQUEST;
     uint64_t kinds = 0;
-    shown->site = invocation->site;
     for (size_t index = 0; index < count; index++) {
         rw_word handle = rw_mpi_has(invocation, RW_CALL_REQUEST_BY_VALUE)
                              ? rw_mpi_handle(requests, invocation->handle_bytes)
                              : rw_mpi_handle_at(requests, index, invocation->handle_bytes);
-        entry = rw_mpi_find_awaited(segment, handle, invocation->is_frequent && !call->count, &kinds);
-        __atomic_store_n(&segment->wait_marks[entry], mark, __ATOMIC_RELAXED);
+        entry = rw_mpi_find_awaited(segment, handle, &kinds);
+        __atomic_store_n(&segment->wait_marks[entry], version, __ATOMIC_RELAXED);
         entries[index] = (uint16_t)entry;
     }
 
-    shown->sequence = count == 1 ? entry : RW_NO_REQUEST;
-    shown->call = call->id;
-    shown->kind = RW_OP_REQUESTS;
-    shown->needs = RW_NEEDS_NOBODY;
-    invocation->thread->shape =
-        (struct rw_call_shape){(uint8_t)state, call->indices != 0, 1, (uint32_t)(kinds / RW_AWAITS_UNKNOWN)};
+    rw_mpi_show_requests(invocation, count == 1 ? entry : RW_NO_REQUEST, state,
+                         (uint32_t)(kinds / RW_AWAITS_UNKNOWN));
     if (kinds && rw_mpi_ignores_status(invocation))
         invocation->arguments[call->status] = (rw_word)self->statuses;
     return kinds;
@@ -132,7 +136,7 @@ RW_SPECIALISED void rw_mpi_settle(const struct rw_mpi_invocation *invocation, ui
     for (size_t nth = 0; nth < done; nth++) {
         size_t index = indices ? (size_t)indices[nth] : nth;
         /* Threads share the spare entry, and with threads every other request is special. */
-        if ((!indices || index < count) && (invocation->is_frequent || entries[index] != RW_NO_REQUEST))
+        if ((!indices || index < count) && entries[index] != RW_NO_REQUEST)
             rw_mpi_request_complete_plain(segment, entries[index]);
     }
 }
@@ -156,9 +160,9 @@ RW_SPECIALISED int rw_mpi_await_inline(struct rw_mpi_invocation *invocation)
         done == 0 || (kinds < RW_AWAITS_UNKNOWN &&
                       !rw_mpi_awaits_any(invocation->self->writer.segment, invocation->self->entries,
                                          rw_mpi_request_count(invocation)));
-    if (__builtin_expect(result == 0 && is_empty, true)) {
-        if (!invocation->is_frequent && rw_mpi_has_threads)
-            rw_mpi_settle(invocation, kinds, 0, 0);
+    if (RW_LIKELY(result == 0 && is_empty)) {
+        for (size_t index = 0; rw_mpi_has_threads && index < rw_mpi_request_count(invocation); index++)
+            rw_mpi_request_release(invocation->self->writer.segment, invocation->self->entries[index]);
         rw_thread_leave_poll(thread);
         return 0;
     }

@@ -15,7 +15,7 @@ int rw_mpi_forward(const struct rw_mpi_invocation *invocation)
 int rw_mpi_opaque(struct rw_mpi_invocation *invocation)
 {
     struct rw_operation operation = rw_mpi_operation(invocation, RW_OP_OPAQUE);
-    operation.bytes = rw_mpi_bytes(invocation, invocation->call->receive);
+    operation.bytes = rw_mpi_bytes(invocation, RW_RECEIVE);
     if (rw_mpi_has(invocation, RW_CALL_CONNECTS))
         rw_segment_note_gap(invocation->self->writer.segment, RW_GAP_DYNAMIC_PROCESSES);
 

@@ -47,6 +47,11 @@ struct rw_mpi_message {
     rw_position tag;
 };
 
+enum rw_mpi_half {
+    RW_SEND,
+    RW_RECEIVE
+};
+
 struct rw_mpi_invocation;
 typedef int rw_mpi_handler(struct rw_mpi_invocation *invocation);
 
@@ -107,16 +112,48 @@ struct rw_mpi_invocation {
     struct rw_thread *thread;
     uint8_t handle_bytes;
     bool has_large_counts;
-    /* It came through frequent.c, which has made sure that every look-up hits at once. */
+    /* It came through frequent.c, which has already found these for each half. */
     bool is_frequent;
+    struct {
+        const struct rw_mpi_route *route;
+        const struct rw_mpi_known_handle *type;
+    } found[2];
+    /* And these for a wait: its only request's entry and the flags of its key, or how many are plain. */
+    struct {
+        size_t entry;
+        uint64_t flags;
+    } request;
+    size_t plain_count;
 };
 
 /* For the handlers that frequent.c copies. In a copy, all that the call's row does not need falls away. */
 #define RW_SPECIALISED static inline __attribute__((always_inline))
+#define RW_LIKELY(condition) __builtin_expect(!!(condition), true)
 #define RW_UNLIKELY(condition) __builtin_expect(!!(condition), false)
 
+/* Makes the compiler keep an address as it is, where it would work it out anew for each field. */
+#define RW_KEEP(pointer) __asm__("" : "+r"(pointer))
+/* Makes the compiler forget what it knows of memory, so that a common branch keeps nothing for a rare one. */
+#define RW_RELOAD() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+
+/*
+ * Reads a word that another thread may be storing, and orders nothing. A compiler can fold a plain read into
+ * a comparison, and never does so with an atomic one.
+ */
+RW_SPECIALISED uint64_t rw_peek(const uint64_t *word)
+{
+#ifdef __SANITIZE_THREAD__
+    return __atomic_load_n(word, __ATOMIC_RELAXED);
+#else
+    return *word;
+#endif
+}
+
 /* Records that the thread's current call has failed. No count can be trusted after that. */
-void rw_mpi_note_failure(const struct rw_writer *writer, int code);
+void rw_mpi_note_failure(const struct rw_thread *thread, int code);
+
+/* The same, and closes the write. Returns the code. */
+int rw_mpi_finish_failed(struct rw_thread *thread, int code);
 
 /* Calls the library. */
 int rw_mpi_forward(const struct rw_mpi_invocation *invocation);
@@ -128,6 +165,12 @@ RW_SPECIALISED int rw_mpi_forward_inline(const struct rw_mpi_invocation *invocat
 RW_SPECIALISED bool rw_mpi_has(const struct rw_mpi_invocation *invocation, enum rw_mpi_call_flag flag)
 {
     return invocation->call->flags & flag;
+}
+
+RW_SPECIALISED struct rw_mpi_message rw_mpi_message_of(const struct rw_mpi_invocation *invocation,
+                                                       enum rw_mpi_half half)
+{
+    return half == RW_SEND ? invocation->call->send : invocation->call->receive;
 }
 
 RW_SPECIALISED int rw_mpi_int(const struct rw_mpi_invocation *invocation, rw_position position)
@@ -159,6 +202,16 @@ RW_SPECIALISED bool rw_mpi_ignores_status(const struct rw_mpi_invocation *invoca
     return invocation->arguments[invocation->call->status] == (invocation->handle_bytes == 4);
 }
 
+/* Only the status tells where a wildcard's message came from, so one is needed even if the program wants
+ * none. */
+RW_SPECIALISED const void *rw_mpi_ensure_status(struct rw_mpi_invocation *invocation)
+{
+    rw_word *status = &invocation->arguments[invocation->call->status];
+    if (rw_mpi_ignores_status(invocation))
+        *status = (rw_word)&invocation->self->spare_status;
+    return (const void *)*status;
+}
+
 /* The call with nothing known about it yet. */
 RW_SPECIALISED struct rw_operation rw_mpi_operation(const struct rw_mpi_invocation *invocation,
                                                     enum rw_operation_kind kind)
@@ -178,7 +231,7 @@ RW_SPECIALISED int rw_mpi_note_return(const struct rw_mpi_invocation *invocation
 {
     rw_thread_begin(invocation->thread);
     if (RW_UNLIKELY(result != 0))
-        rw_mpi_note_failure(&invocation->self->writer, result);
+        rw_mpi_note_failure(invocation->thread, result);
     return result;
 }
 
@@ -189,7 +242,16 @@ RW_SPECIALISED int rw_mpi_run(const struct rw_mpi_invocation *invocation)
     return rw_mpi_note_return(invocation, rw_mpi_forward_inline(invocation));
 }
 
-/* The same for a call that needs to record nothing on its way in but itself. */
+/* The same, but a failure is left for rw_mpi_finish_failed. */
+RW_SPECIALISED int rw_mpi_try(const struct rw_mpi_invocation *invocation)
+{
+    rw_thread_end(invocation->thread);
+    int result = rw_mpi_forward_inline(invocation);
+    rw_thread_begin(invocation->thread);
+    return result;
+}
+
+/* As rw_mpi_run, for a call that needs to record nothing on its way in but itself. */
 RW_SPECIALISED int rw_mpi_run_as(const struct rw_mpi_invocation *invocation,
                                  const struct rw_operation *operation, enum rw_thread_state state)
 {
@@ -202,13 +264,15 @@ RW_SPECIALISED int rw_mpi_run_as(const struct rw_mpi_invocation *invocation,
 RW_SPECIALISED void rw_mpi_remember(const struct rw_mpi_invocation *invocation, size_t nth)
 {
     struct rw_thread *thread = invocation->thread;
-    invocation->self->writer.recent[thread->recent_count++ % RW_RECENT_OPERATIONS] = thread->operations[nth];
+    rw_operation_store(&invocation->self->writer.recent[thread->recent_count++ % RW_RECENT_OPERATIONS],
+                       rw_operation_load(&thread->operations[nth]));
 }
 
 /* Closes the write that rw_mpi_run opened, and hands its result on. */
 RW_SPECIALISED int rw_mpi_finish(const struct rw_mpi_invocation *invocation, int result)
 {
     rw_thread_complete(invocation->thread);
+    RW_RELOAD();
     return result;
 }
 

@@ -35,8 +35,7 @@ RW_SPECIALISED struct rw_operation rw_mpi_describe_collective(const struct rw_mp
         operation.peer = rw_mpi_members_peer(comm->members, comm->handle, rw_mpi_int(invocation, call->root));
     bool is_root = call->root && rw_mpi_int(invocation, call->root) == comm->index;
     if (!call->root || operation.peer != RW_NONE)
-        operation.bytes =
-            is_root ? rw_mpi_bytes(invocation, call->receive) : rw_mpi_bytes(invocation, call->send);
+        operation.bytes = is_root ? rw_mpi_bytes(invocation, RW_RECEIVE) : rw_mpi_bytes(invocation, RW_SEND);
     operation.needs = (uint8_t)rw_mpi_needs(call->flow, is_root, operation.bytes);
     return operation;
 }

@@ -24,14 +24,23 @@ static void describe(int code, char *field, size_t field_bytes)
     rw_copy_text(field, field_bytes, text);
 }
 
-__attribute__((cold)) void rw_mpi_note_failure(const struct rw_writer *writer, int code)
+__attribute__((cold)) void rw_mpi_note_failure(const struct rw_thread *thread, int code)
 {
-    struct rw_failure *failure = &writer->segment->header.failure;
-    rw_segment_note_gap(writer->segment, RW_GAP_CALL_FAILED);
+    if (!rw_process_segment)
+        return;
+    struct rw_failure *failure = &rw_process_segment->header.failure;
+    rw_segment_note_gap(rw_process_segment, RW_GAP_CALL_FAILED);
     describe(code, failure->text, sizeof failure->text);
-    failure->operation = writer->thread->operations[0];
+    failure->operation = thread->operations[0];
     failure->code = code;
     failure->count++;
+}
+
+int rw_mpi_finish_failed(struct rw_thread *thread, int code)
+{
+    rw_mpi_note_failure(thread, code);
+    rw_thread_complete(thread);
+    return code;
 }
 
 int rw_mpi_abort(struct rw_mpi_invocation *invocation)

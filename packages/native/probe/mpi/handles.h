@@ -9,13 +9,7 @@ enum {
     RW_MPI_HANDLE_COUNT = 8192
 };
 
-struct rw_mpi_known_handle {
-    rw_word handle;
-    /* A datatype's size, or how many references the program holds to a group. */
-    int64_t value;
-};
-
-extern struct rw_mpi_known_handle rw_mpi_types[RW_MPI_HANDLE_COUNT];
+RW_INTERNAL struct rw_mpi_known_handle rw_mpi_types[RW_MPI_HANDLE_COUNT];
 
 void rw_mpi_add_predefined_types(void);
 
@@ -31,22 +25,16 @@ RW_SPECIALISED const struct rw_mpi_known_handle *rw_mpi_type_home(const struct r
     return &rw_mpi_types[rw_hash_index32((uint32_t)invocation->arguments[message.type], RW_MPI_HANDLE_COUNT)];
 }
 
-RW_SPECIALISED bool rw_mpi_is_type_at_home(const struct rw_mpi_invocation *invocation,
-                                           struct rw_mpi_message message)
+RW_SPECIALISED int64_t rw_mpi_bytes(const struct rw_mpi_invocation *invocation, enum rw_mpi_half half)
 {
-    return !message.count || __atomic_load_n(&rw_mpi_type_home(invocation, message)->handle,
-                                             __ATOMIC_ACQUIRE) == rw_mpi_handle_in(invocation, message.type);
-}
-
-RW_SPECIALISED int64_t rw_mpi_bytes(const struct rw_mpi_invocation *invocation, struct rw_mpi_message message)
-{
+    struct rw_mpi_message message = rw_mpi_message_of(invocation, half);
     if (!message.count)
         return RW_NONE;
     rw_word word = invocation->arguments[message.count];
     int64_t count = invocation->has_large_counts ? (int64_t)word : (int)word;
     /* A product that is no size reads as unknown. */
     if (invocation->is_frequent)
-        return (int64_t)((uint64_t)count * (uint64_t)rw_mpi_type_home(invocation, message)->value);
+        return (int64_t)((uint64_t)count * (uint64_t)invocation->found[half].type->value);
     return rw_mpi_measure(rw_mpi_handle_in(invocation, message.type), count);
 }
 

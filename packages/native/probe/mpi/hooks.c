@@ -47,7 +47,7 @@ static void abandon_call(int code)
     struct rw_thread *thread = self->writer.thread;
     rw_thread_begin(thread);
     if (rw_thread_is_inside(thread))
-        rw_mpi_note_failure(&self->writer, code);
+        rw_mpi_note_failure(thread, code);
     else
         rw_segment_note_gap(self->writer.segment, RW_GAP_CALL_FAILED);
     rw_thread_commit(thread, RW_THREAD_OUTSIDE);

@@ -25,6 +25,15 @@ void rw_mpi_count_own_receipt(struct rw_mpi_thread *self, rw_word comm, const vo
         rw_channel_add_receive(route->channel, thread);
 }
 
+int rw_mpi_finish_peek(struct rw_thread *thread, int result)
+{
+    rw_thread_begin(thread);
+    if (result != 0)
+        return rw_mpi_finish_failed(thread, result);
+    rw_thread_complete(thread);
+    return 0;
+}
+
 int rw_mpi_transfer(struct rw_mpi_invocation *invocation)
 {
     return rw_mpi_transfer_inline(invocation);

@@ -10,30 +10,18 @@
  */
 void rw_mpi_count_own_receipt(struct rw_mpi_thread *self, rw_word comm, const void *status);
 
+/* Records the return of a probe that has found a message and left it there, or has failed. */
+int rw_mpi_finish_peek(struct rw_thread *thread, int result);
+
 /* The members of the communicator of a wildcard receive, for rw_mpi_count_receipt. */
 struct rw_mpi_members *rw_mpi_keep_senders(rw_word comm);
 
-RW_SPECIALISED const struct rw_mpi_route *rw_mpi_route_home_of(const struct rw_mpi_invocation *invocation,
-                                                               struct rw_mpi_message message)
-{
-    return rw_mpi_route_home(invocation->self, rw_mpi_handle_in(invocation, invocation->call->comm),
-                             rw_mpi_int(invocation, message.peer), rw_mpi_int(invocation, message.tag));
-}
-
-RW_SPECIALISED bool rw_mpi_is_route_at_home(const struct rw_mpi_invocation *invocation,
-                                            struct rw_mpi_message message)
-{
-    return !message.peer ||
-           rw_mpi_route_matches(rw_mpi_route_home_of(invocation, message),
-                                rw_mpi_handle_in(invocation, invocation->call->comm),
-                                rw_mpi_int(invocation, message.peer), rw_mpi_int(invocation, message.tag));
-}
-
 RW_SPECIALISED const struct rw_mpi_route *rw_mpi_route_of(const struct rw_mpi_invocation *invocation,
-                                                          struct rw_mpi_message message)
+                                                          enum rw_mpi_half half)
 {
+    struct rw_mpi_message message = rw_mpi_message_of(invocation, half);
     if (invocation->is_frequent)
-        return rw_mpi_route_home_of(invocation, message);
+        return invocation->found[half].route;
     return rw_mpi_route_find(invocation->self, rw_mpi_handle_in(invocation, invocation->call->comm),
                              rw_mpi_int(invocation, message.peer), rw_mpi_int(invocation, message.tag));
 }
@@ -77,12 +65,12 @@ RW_SPECIALISED struct rw_mpi_receive rw_mpi_show_transfer(const struct rw_mpi_in
     const struct rw_mpi_call *call = invocation->call;
     struct rw_thread *thread = invocation->thread;
     struct rw_mpi_receive receive = {NULL, true};
-    int64_t sent_bytes = rw_mpi_bytes(invocation, call->send);
-    int64_t received_bytes = rw_mpi_bytes(invocation, call->receive);
+    int64_t sent_bytes = rw_mpi_bytes(invocation, RW_SEND);
+    int64_t received_bytes = rw_mpi_bytes(invocation, RW_RECEIVE);
     rw_thread_begin(thread);
     if (call->send.peer) {
         struct rw_operation *send = &thread->operations[call->receive.peer != 0];
-        const struct rw_mpi_route *route = rw_mpi_route_of(invocation, call->send);
+        const struct rw_mpi_route *route = rw_mpi_route_of(invocation, RW_SEND);
         struct rw_channel *channel = rw_mpi_channel_of(invocation, route);
         rw_mpi_describe(send, invocation, route, sent_bytes, call->kind);
         send->sequence = rw_mpi_has(invocation, RW_CALL_PERSISTS) ? 0
@@ -90,25 +78,14 @@ RW_SPECIALISED struct rw_mpi_receive rw_mpi_show_transfer(const struct rw_mpi_in
                                    : rw_mpi_count_send(invocation->self, send);
     }
     if (call->receive.peer) {
-        const struct rw_mpi_route *route = rw_mpi_route_of(invocation, call->receive);
+        const struct rw_mpi_route *route = rw_mpi_route_of(invocation, RW_RECEIVE);
         rw_mpi_describe(&thread->operations[0], invocation, route, received_bytes, RW_OP_RECEIVE);
-        thread->operations[0].sequence = 0;
         receive.channel = rw_mpi_channel_of(invocation, route);
         receive.is_exact = rw_mpi_is_exact(route->address.peer, route->address.tag);
     }
     thread->shape = (struct rw_call_shape){.state = (uint8_t)state,
                                            .operation_count = call->send.peer && call->receive.peer ? 2 : 1};
     return receive;
-}
-
-/* Only the status tells where a wildcard's message came from, so one is needed even if the program wants
- * none. */
-RW_SPECIALISED const void *rw_mpi_ensure_status(struct rw_mpi_invocation *invocation)
-{
-    rw_word *status = &invocation->arguments[invocation->call->status];
-    if (rw_mpi_ignores_status(invocation))
-        *status = (rw_word)&invocation->self->spare_status;
-    return (const void *)*status;
 }
 
 /* Makes a call whose receive is a wildcard or has no peer, and counts it. */
@@ -145,12 +122,14 @@ RW_SPECIALISED int rw_mpi_transfer_inline(struct rw_mpi_invocation *invocation)
     struct rw_mpi_receive receive = rw_mpi_show_transfer(invocation, RW_THREAD_BLOCKED);
     if (!invocation->is_frequent && !receive.is_exact)
         return rw_mpi_finish_transfer(invocation, rw_mpi_run_wildcard(invocation));
-    int result = rw_mpi_run(invocation);
-    if (result == 0 && invocation->call->receive.peer && receive.channel)
+    int result = rw_mpi_try(invocation);
+    if (RW_UNLIKELY(result != 0))
+        return rw_mpi_finish_failed(invocation->thread, result);
+    if (invocation->call->receive.peer && receive.channel)
         rw_channel_add_receive(receive.channel, invocation->thread);
-    else if (result == 0 && invocation->call->receive.peer)
+    else if (invocation->call->receive.peer)
         rw_mpi_count_receive(invocation->self, &invocation->thread->operations[0]);
-    return rw_mpi_finish_transfer(invocation, result);
+    return rw_mpi_finish_transfer(invocation, 0);
 }
 
 /* The same for a call that is known to have such a receive. */
@@ -160,29 +139,42 @@ RW_SPECIALISED int rw_mpi_transfer_wildcard(struct rw_mpi_invocation *invocation
     return rw_mpi_finish_transfer(invocation, rw_mpi_run_wildcard(invocation));
 }
 
+/* For a call with one half, whose receive, if that is the half, is exact and has a channel. */
+RW_SPECIALISED int rw_mpi_run_plain_post(const struct rw_mpi_invocation *invocation,
+                                         struct rw_channel *channel)
+{
+    int result = rw_mpi_try(invocation);
+    if (RW_UNLIKELY(result != 0))
+        return rw_mpi_finish_failed(invocation->thread, result);
+    return rw_mpi_finish_plain_post(invocation, channel);
+}
+
+RW_SPECIALISED int rw_mpi_post_plain(struct rw_mpi_invocation *invocation)
+{
+    return rw_mpi_run_plain_post(invocation, rw_mpi_show_transfer(invocation, RW_THREAD_LOCAL).channel);
+}
+
 /* A request with both halves is followed by its receive, which is the half that a proof can rest on. */
 RW_SPECIALISED int rw_mpi_post_inline(struct rw_mpi_invocation *invocation)
 {
     const struct rw_mpi_call *call = invocation->call;
-    bool persists = rw_mpi_has(invocation, RW_CALL_PERSISTS);
-    struct rw_mpi_receive receive = rw_mpi_show_transfer(invocation, RW_THREAD_LOCAL);
-    int result = rw_mpi_run(invocation);
-    if (RW_UNLIKELY(result != 0))
-        return rw_mpi_finish(invocation, result);
-
     const struct rw_operation *operations = invocation->thread->operations;
+    struct rw_mpi_receive receive = rw_mpi_show_transfer(invocation, RW_THREAD_LOCAL);
+    bool persists = rw_mpi_has(invocation, RW_CALL_PERSISTS);
     bool has_both = call->send.peer && call->receive.peer;
     bool is_wildcard = call->receive.peer && rw_mpi_is_wildcard(operations[0].peer, operations[0].tag);
-    if (!persists && !has_both && !is_wildcard && (!call->receive.peer || receive.channel)) {
-        rw_mpi_request_add_plain(invocation, receive.channel, call->receive.peer);
-        return rw_mpi_finish(invocation, 0);
-    }
+    if (!persists && !has_both && !is_wildcard && (!call->receive.peer || receive.channel))
+        return rw_mpi_run_plain_post(invocation, receive.channel);
+
+    int result = rw_mpi_try(invocation);
+    if (RW_UNLIKELY(result != 0))
+        return rw_mpi_finish_failed(invocation->thread, result);
     /* MPICH leaves the status of a request with both halves unset. */
     struct rw_mpi_members *senders =
         is_wildcard && !has_both ? rw_mpi_keep_senders(rw_mpi_handle_in(invocation, call->comm)) : NULL;
     rw_mpi_request_add(invocation->self, rw_mpi_handle_behind(invocation, call->request),
                        &operations[has_both && operations[0].peer == RW_NONE],
-                       (struct rw_mpi_request){senders, persists});
+                       (struct rw_mpi_request){senders, persists, receive.channel});
     return rw_mpi_finish(invocation, 0);
 }
 
@@ -195,9 +187,7 @@ RW_SPECIALISED int rw_mpi_probe_inline(struct rw_mpi_invocation *invocation)
     /* A poll may evict a channel outside a write, but nothing is proven of a rank that polls. */
     if (!polls)
         rw_thread_begin(thread);
-    rw_mpi_describe(probe, invocation, rw_mpi_route_of(invocation, invocation->call->receive), RW_NONE,
-                    RW_OP_PROBE);
-    probe->sequence = 0;
+    rw_mpi_describe(probe, invocation, rw_mpi_route_of(invocation, RW_RECEIVE), RW_NONE, RW_OP_PROBE);
     thread->shape =
         (struct rw_call_shape){.state = polls ? RW_THREAD_POLLING : RW_THREAD_BLOCKED, .operation_count = 1};
     const void *status = takes_message ? rw_mpi_ensure_status(invocation) : NULL;
@@ -209,10 +199,12 @@ RW_SPECIALISED int rw_mpi_probe_inline(struct rw_mpi_invocation *invocation)
         rw_thread_end(thread);
 
     int result = rw_mpi_forward_inline(invocation);
-    if (polls && __builtin_expect(result == 0 && !rw_mpi_int_at(invocation, invocation->call->found), true)) {
+    if (polls && RW_LIKELY(result == 0 && !rw_mpi_int_at(invocation, invocation->call->found))) {
         rw_thread_leave_poll(thread);
+    } else if (!takes_message) {
+        return rw_mpi_finish_peek(thread, result);
     } else {
-        if (rw_mpi_note_return(invocation, result) == 0 && takes_message) {
+        if (rw_mpi_note_return(invocation, result) == 0) {
             rw_mpi_count_receipt(invocation->self, probe, senders, status);
             rw_mpi_remember(invocation, 0);
         }

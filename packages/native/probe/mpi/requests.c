@@ -69,12 +69,6 @@ size_t rw_mpi_request_peek(const struct rw_segment *segment, rw_word handle)
     return search(segment, NULL, handle);
 }
 
-void rw_mpi_request_release(struct rw_segment *segment, size_t entry)
-{
-    if (entry < RW_NO_REQUEST)
-        set_key(segment, entry, key_at(segment, entry) & ~RW_KEY_HELD);
-}
-
 /* From here on it is counted by a search for its channel, so that need no longer be kept for it. */
 static void make_special(struct rw_segment *segment, size_t entry)
 {
@@ -89,15 +83,16 @@ static void remove_entry(struct rw_segment *segment, size_t entry, uint64_t key)
 {
     struct rw_mpi_members *members = details[entry].members;
     details[entry] = (struct rw_mpi_request){0};
+    __atomic_store_n(&segment->requests[entry].state, RW_REQUEST_ACTIVE, __ATOMIC_RELAXED);
     set_key(segment, entry, key);
-    rw_mpi_members_release(members);
+    if (members)
+        rw_mpi_members_release(members);
 }
 
 /* The request's record among this thread's recent operations, if that is where it still is. */
 static struct rw_operation *record_of(const struct rw_mpi_thread *self, const struct rw_request *request)
 {
-    bool is_there = request->posted_by == self->writer.slot &&
-                    self->writer.thread->recent_count - 1 - request->order < RW_RECENT_OPERATIONS;
+    bool is_there = self->writer.thread->recent_count - 1 - request->order < RW_RECENT_OPERATIONS;
     return is_there ? &self->writer.recent[request->order % RW_RECENT_OPERATIONS] : NULL;
 }
 
@@ -141,7 +136,6 @@ static size_t hold_free_entry(struct rw_segment *segment, rw_word handle)
 static void activate(struct rw_mpi_thread *self, struct rw_request *request)
 {
     request->order = self->writer.thread->recent_count;
-    request->posted_by = self->writer.slot;
     __atomic_store_n(&request->state, RW_REQUEST_ACTIVE, __ATOMIC_RELAXED);
     rw_writer_remember(&self->writer, &request->operation);
 }
@@ -181,11 +175,27 @@ void rw_mpi_request_add(struct rw_mpi_thread *self, rw_word handle, const struct
     }
 
     details[entry] = request;
-    segment->requests[entry] = (struct rw_request){.operation = *operation, .state = RW_REQUEST_INACTIVE};
+    segment->requests[entry] =
+        (struct rw_request){*operation, self->writer.thread->recent_count, RW_REQUEST_INACTIVE};
     __atomic_store_n(&segment->wait_marks[entry], 0, __ATOMIC_RELAXED);
     if (!request.persists)
         activate(self, &segment->requests[entry]);
     set_key(segment, entry, handle | RW_KEY_SPECIAL | (rw_mpi_has_threads ? RW_KEY_THREADED : 0));
+}
+
+int rw_mpi_finish_post(struct rw_mpi_thread *self, rw_word handle, struct rw_channel *channel)
+{
+    struct rw_segment *segment = self->writer.segment;
+    struct rw_thread *thread = self->writer.thread;
+    bool can_be_plain = !rw_mpi_has_threads && handle <= RW_KEY_HANDLE &&
+                        rw_mpi_request_peek(segment, handle) == RW_UNKNOWN_REQUEST;
+    size_t entry = can_be_plain ? hold_free_entry(segment, handle) : RW_UNKNOWN_REQUEST;
+    if (entry < RW_NO_REQUEST)
+        rw_mpi_request_add_plain(self, thread, entry, handle, channel);
+    else
+        rw_mpi_request_add(self, handle, &thread->operations[0], (struct rw_mpi_request){.channel = channel});
+    rw_thread_complete(thread);
+    return 0;
 }
 
 static bool is_send(const struct rw_operation *operation)
@@ -216,7 +226,21 @@ void rw_mpi_request_cancel(struct rw_mpi_thread *self, size_t entry)
     __atomic_store_n(&request->state, RW_REQUEST_CANCELLED, __ATOMIC_RELAXED);
 }
 
-static void count_receive(struct rw_mpi_thread *self, size_t entry, const void *status)
+/* Saves the search where the thread that posted an exact receive also completes it. */
+static bool count_on_known_channel(const struct rw_mpi_thread *self, size_t entry)
+{
+    const struct rw_request *request = &self->writer.segment->requests[entry];
+    struct rw_channel *channel = details[entry].channel;
+    bool is_known = channel && __atomic_load_n(&request->state, __ATOMIC_RELAXED) == RW_REQUEST_ACTIVE &&
+                    __atomic_load_n(&channel->owner, __ATOMIC_RELAXED) == self->writer.slot + 1 &&
+                    rw_channel_is_for(channel, &request->operation);
+    if (is_known)
+        rw_channel_add_receive(channel, self->writer.thread);
+    return is_known;
+}
+
+__attribute__((noinline)) static void count_receive(struct rw_mpi_thread *self, size_t entry,
+                                                    const void *status)
 {
     const struct rw_request *request = &self->writer.segment->requests[entry];
     struct rw_operation receive = request->operation;
@@ -241,11 +265,12 @@ void rw_mpi_request_complete(struct rw_mpi_thread *self, size_t entry, const voi
     if (entry >= RW_NO_REQUEST || key_at(segment, entry) == 0)
         return;
     struct rw_request *request = &segment->requests[entry];
-    if (!(key_at(segment, entry) & RW_KEY_SPECIAL) && rw_mpi_request_channels[entry]) {
+    if (rw_mpi_request_is_plain(segment, entry)) {
         rw_mpi_request_complete_plain(segment, entry);
         return;
     }
-    if (is_active(request) && request->operation.kind == RW_OP_RECEIVE)
+    if (is_active(request) && request->operation.kind == RW_OP_RECEIVE &&
+        !count_on_known_channel(self, entry))
         count_receive(self, entry, status);
     if (details[entry].persists) {
         __atomic_store_n(&request->state, RW_REQUEST_INACTIVE, __ATOMIC_RELAXED);

@@ -17,10 +17,12 @@ struct rw_mpi_request {
     /* Set where the status is needed to tell the channel. The request is one of their users. */
     struct rw_mpi_members *members;
     bool persists;
+    /* Where a receive would have counted when it was posted, or NULL. It may have been evicted since. */
+    struct rw_channel *channel;
 };
 
 /* The channel on which a plain request counts when it completes. A send's is a spare one. */
-extern struct rw_channel *rw_mpi_request_channels[RW_MAX_REQUESTS + 1];
+RW_INTERNAL struct rw_channel *rw_mpi_request_channels[RW_MAX_REQUESTS + 1];
 
 RW_SPECIALISED size_t rw_mpi_request_home(rw_word handle)
 {
@@ -45,7 +47,14 @@ size_t rw_mpi_request_hold(struct rw_segment *segment, rw_word handle);
 size_t rw_mpi_request_peek(const struct rw_segment *segment, rw_word handle);
 
 /* Each of these lets go of a held entry. */
-void rw_mpi_request_release(struct rw_segment *segment, size_t entry);
+static inline void rw_mpi_request_release(struct rw_segment *segment, size_t entry)
+{
+    uint64_t *key = &segment->request_keys[entry];
+    /* The next holder sees all that this one wrote. */
+    if (entry < RW_NO_REQUEST)
+        __atomic_store_n(key, __atomic_load_n(key, __ATOMIC_RELAXED) & ~RW_KEY_HELD, __ATOMIC_RELEASE);
+}
+
 /* `status` may be NULL. */
 void rw_mpi_request_complete(struct rw_mpi_thread *self, size_t entry, const void *status);
 /* For a request whose outcome will never be known. */
@@ -58,35 +67,53 @@ void rw_mpi_request_cancel(struct rw_mpi_thread *self, size_t entry);
 /* Whether the library may still be at work on the communicator, or with 0 on any. */
 bool rw_mpi_may_have_open_operation(uint64_t comm);
 
-/* Follows a send or an exact receive that is the thread's current call, as a plain request if it can. */
-RW_SPECIALISED void rw_mpi_request_add_plain(const struct rw_mpi_invocation *invocation,
-                                             struct rw_channel *channel, bool is_receive)
+/* Follows the thread's current call as a plain request, in an entry that is free. A send has no channel. */
+RW_SPECIALISED void rw_mpi_request_add_plain(struct rw_mpi_thread *self, struct rw_thread *thread,
+                                             size_t entry, rw_word handle, struct rw_channel *channel)
+{
+    struct rw_segment *segment = self->writer.segment;
+    segment->request_keys[entry] = handle;
+    rw_mpi_request_channels[entry] = channel ? channel : &self->spare_channel;
+    if (channel)
+        rw_channel_expect(channel, thread);
+    struct rw_request *request = &segment->requests[entry];
+    RW_KEEP(request);
+    request->order = thread->recent_count++;
+    struct rw_loaded_operation operation = rw_operation_load(&thread->operations[0]);
+    rw_operation_store(&self->writer.recent[request->order % RW_RECENT_OPERATIONS], operation);
+    rw_operation_store(&request->operation, operation);
+}
+
+/* What rw_mpi_finish_plain_post does where the handle's home is taken, or there are threads. */
+int rw_mpi_finish_post(struct rw_mpi_thread *self, rw_word handle, struct rw_channel *channel);
+
+/* Follows the send, or the exact receive on `channel`, that has just been posted, and closes the write.
+ * Returns 0. */
+RW_SPECIALISED int rw_mpi_finish_plain_post(const struct rw_mpi_invocation *invocation,
+                                            struct rw_channel *channel)
 {
     struct rw_mpi_thread *self = invocation->self;
-    struct rw_thread *thread = invocation->thread;
-    struct rw_segment *segment = self->writer.segment;
+    const struct rw_segment *segment = self->writer.segment;
     rw_word handle =
         rw_mpi_handle_at(invocation->arguments[invocation->call->request], 0, invocation->handle_bytes);
     size_t entry = rw_mpi_request_home(handle);
-    uint64_t key = __atomic_load_n(&segment->request_keys[entry], __ATOMIC_RELAXED);
-    if (!is_receive && key == (handle | RW_KEY_SHARED)) {
-        rw_mpi_remember(invocation, 0);
-    } else if (RW_UNLIKELY(key != 0 || rw_mpi_has_threads)) {
-        rw_mpi_request_add(self, handle, &thread->operations[0], (struct rw_mpi_request){0});
-    } else {
-        struct rw_request *request = &segment->requests[entry];
-        struct rw_operation operation = thread->operations[0];
-        uint64_t order = thread->recent_count++;
-        self->writer.recent[order % RW_RECENT_OPERATIONS] = operation;
-        request->operation = operation;
-        request->order = order;
-        request->posted_by = self->writer.slot;
-        request->state = RW_REQUEST_ACTIVE;
-        if (is_receive)
-            rw_channel_expect(channel, thread);
-        rw_mpi_request_channels[entry] = is_receive ? channel : &self->spare_channel;
-        segment->request_keys[entry] = handle;
+    RW_KEEP(entry);
+    if (RW_UNLIKELY(rw_mpi_has_threads))
+        return rw_mpi_finish_post(self, handle, channel);
+    if (RW_LIKELY(segment->request_keys[entry] == 0)) {
+        rw_mpi_request_add_plain(self, invocation->thread, entry, handle, channel);
+        return rw_mpi_finish(invocation, 0);
     }
+    RW_RELOAD();
+    if (channel || segment->request_keys[entry] != (handle | RW_KEY_SHARED))
+        return rw_mpi_finish_post(self, handle, channel);
+    rw_mpi_remember(invocation, 0);
+    return rw_mpi_finish(invocation, 0);
+}
+
+RW_SPECIALISED bool rw_mpi_request_is_plain(const struct rw_segment *segment, size_t entry)
+{
+    return rw_peek(&segment->request_keys[entry]) - 1 < RW_KEY_HANDLE && rw_mpi_request_channels[entry];
 }
 
 RW_SPECIALISED void rw_mpi_request_complete_plain(struct rw_segment *segment, size_t entry)

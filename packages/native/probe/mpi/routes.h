@@ -18,8 +18,7 @@ RW_SPECIALISED struct rw_mpi_route *rw_mpi_route_home(struct rw_mpi_thread *self
 
 RW_SPECIALISED bool rw_mpi_route_matches(const struct rw_mpi_route *route, rw_word handle, int rank, int tag)
 {
-    return __atomic_load_n(&route->handle, __ATOMIC_RELAXED) == handle && route->rank == rank &&
-           route->given_tag == tag;
+    return rw_peek(&route->handle) == handle && route->rank == rank && route->given_tag == tag;
 }
 
 /*

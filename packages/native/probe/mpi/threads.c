@@ -10,6 +10,7 @@ enum {
 bool rw_mpi_is_watching;
 bool rw_mpi_has_threads;
 
+static const struct rw_mpi_known_handle NO_TYPE = {.value = RW_NONE};
 static struct rw_mpi_thread *by_slot[RW_MAX_THREADS];
 
 struct rw_mpi_thread *rw_mpi_thread_at(uint32_t slot)
@@ -39,10 +40,11 @@ static struct rw_mpi_thread *create(const struct rw_writer *writer)
         return NULL;
     memset(self, 0, sizeof *self);
     self->writer = *writer;
-    self->first_mark = rw_wait_mark(writer->slot, 0);
+    self->polled = self->routes;
     for (size_t index = 0; index < RW_MPI_ROUTE_COUNT; index++) {
         self->routes[index].address.peer = RW_NONE;
         self->routes[index].channel = &self->spare_channel;
+        self->routes[index].type = &NO_TYPE;
     }
     if (!rw_mpi_thread_reserve(self, FIRST_ROOM)) {
         free(self);

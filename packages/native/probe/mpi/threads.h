@@ -9,6 +9,13 @@ enum {
     RW_MPI_ROUTE_COUNT = 1024
 };
 
+/* An entry in the tables of handles.h. */
+struct rw_mpi_known_handle {
+    rw_word handle;
+    /* A datatype's size, or how many references the program holds to a group. */
+    int64_t value;
+};
+
 /* What a call's communicator, rank and tag stand for. routes.h finds them. */
 struct rw_mpi_route {
     /* As the program gave them. The handle is 0 while the entry is empty. */
@@ -23,18 +30,21 @@ struct rw_mpi_route {
     } address;
     /* Never NULL: the thread's spare one where there is nothing to count. */
     struct rw_channel *channel;
+    /* The entry in which its last message's datatype was found. Never NULL. */
+    const struct rw_mpi_known_handle *type;
 };
 
 /* It stays with its slot, and is never freed. */
 struct rw_mpi_thread {
+    struct rw_mpi_route routes[RW_MPI_ROUTE_COUNT];
     struct rw_writer writer;
-    /* The slot's part of a wait mark. */
-    uint64_t first_mark;
 
     /* For the wait or test in progress: each request's entry, and statuses where the program gives none. */
     uint16_t *entries;
     struct rw_mpi_status *statuses;
     uint32_t room;
+    /* Where the library puts the status of a call's only request. */
+    const void *status;
 
     /* The call that the thread is in, unless that came through frequent.c. */
     const struct rw_mpi_call *outer;
@@ -45,15 +55,16 @@ struct rw_mpi_thread {
     struct rw_channel spare_channel;
     struct rw_mpi_status spare_status;
     struct rw_mpi_route uncached;
-    struct rw_mpi_route routes[RW_MPI_ROUTE_COUNT];
+    /* The route that the last MPI_Iprobe had. Never NULL. */
+    struct rw_mpi_route *polled;
 };
 
 /* True from the return of MPI_Init or MPI_Session_init, until MPI_Finalize is past the program's callbacks.
  */
-extern bool rw_mpi_is_watching;
+RW_INTERNAL bool rw_mpi_is_watching;
 
 /* Threads may be in MPI at once, so what they share takes atomic steps. */
-extern bool rw_mpi_has_threads;
+RW_INTERNAL bool rw_mpi_has_threads;
 
 /* Gives the thread a slot at its first call. NULL where the process is not watched, or has no slot left. */
 struct rw_mpi_thread *rw_mpi_thread_current(void);

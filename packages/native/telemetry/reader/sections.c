@@ -1,5 +1,4 @@
-/* Copies a segment's tables from wherever its version put them, into the places that this version gives them.
- */
+/* Copies a segment's tables from wherever its version put them, to where this version has them. */
 #include "telemetry/hash.h"
 #include "telemetry/reader/snapshot.h"
 

@@ -59,8 +59,13 @@ static struct rw_operation complete(struct rw_snapshot *snapshot, const struct r
 {
     struct rw_operation operation = {
         .peer = RW_NONE, .tag = RW_NONE, .bytes = RW_NONE, .site = written->site, .call = written->call};
-    if (written->kind != RW_OP_REQUESTS)
-        return has_partner(written) ? *written : operation;
+    if (written->kind != RW_OP_REQUESTS) {
+        if (has_partner(written))
+            operation = *written;
+        if (operation.kind == RW_OP_RECEIVE || operation.kind == RW_OP_PROBE)
+            operation.sequence = 0;
+        return operation;
+    }
     operation.kind = RW_OP_REQUESTS;
     if (written->sequence >= RW_NO_REQUEST ||
         !has_entry(snapshot, RW_SECTION_requests, (uint32_t)written->sequence))
@@ -104,7 +109,7 @@ static void write_recent(struct rw_snapshot *snapshot, uint32_t slot)
     for (uint32_t index = 0; index < RW_MAX_REQUESTS; index++) {
         const struct rw_request *request = &copy->requests[index];
         if (rw_snapshot_is_open(snapshot, index) && request->state != RW_REQUEST_INACTIVE &&
-            request->posted_by == slot && end - 1 - request->order < count)
+            end - 1 - request->order < count)
             is_open[request->order % RW_RECENT_OPERATIONS] = true;
     }
 
@@ -128,7 +133,7 @@ static void write_thread(struct rw_snapshot *snapshot, uint32_t slot)
     const struct rw_call_shape *shape = &thread->shape;
     rw_json_open(json, NULL, '{');
     rw_json_integer(json, "tid", thread->tid, 0, INT32_MAX);
-    rw_json_count(json, "version", thread->version);
+    rw_json_count(json, "version", rw_count_alone(thread->version));
     rw_json_count(json, "polls", thread->polls);
     rw_json_count(json, "completed", thread->completed);
     rw_json_count(json, "progress", thread->progress);

@@ -6,31 +6,30 @@ static const char *const EPOCH_KINDS[] = {"shared-lock", "exclusive-lock", "acce
 /* The thread that waits or polls for the request, or RW_NONE. */
 static int32_t waiter_of(const struct rw_segment *copy, uint32_t request)
 {
-    uint32_t slot = (uint32_t)(copy->wait_marks[request] >> 56);
+    uint32_t slot = rw_slot_of_count(copy->wait_marks[request]);
     if (slot >= copy->header.thread_count)
         return RW_NONE;
     const struct rw_thread *thread = &copy->threads[slot];
     bool is_waiting = thread->shape.state != RW_THREAD_OUTSIDE;
-    return is_waiting && rw_wait_mark(slot, thread->version) == copy->wait_marks[request] ? thread->tid
-                                                                                          : RW_NONE;
+    return is_waiting && thread->version == copy->wait_marks[request] ? thread->tid : RW_NONE;
 }
 
 static void write_request(struct rw_snapshot *snapshot, uint32_t index)
 {
     struct rw_json *json = &snapshot->json;
     const struct rw_request *request = &snapshot->copy->requests[index];
+    uint32_t posted_by = rw_slot_of_count(request->order);
     if (!rw_json_require(json, "requests",
-                         request->state <= RW_REQUEST_INACTIVE && request->posted_by < RW_MAX_THREADS))
+                         request->state <= RW_REQUEST_INACTIVE && posted_by < RW_MAX_THREADS))
         return;
-    bool has_poster = request->posted_by < snapshot->copy->header.thread_count;
-    int32_t poster = has_poster ? snapshot->copy->threads[request->posted_by].tid : 0;
+    bool has_poster = posted_by < snapshot->copy->header.thread_count;
+    int32_t poster = has_poster ? snapshot->copy->threads[posted_by].tid : 0;
 
     rw_json_open(json, NULL, '{');
     rw_snapshot_write_operation(snapshot, "operation", &request->operation);
     /* Threads that have exited must still be told apart, by a number that no live thread has. */
-    rw_json_integer(json, "postedBy", poster ? poster : INT32_MAX - (int32_t)request->posted_by, 0,
-                    INT32_MAX);
-    rw_json_count(json, "order", request->order);
+    rw_json_integer(json, "postedBy", poster ? poster : INT32_MAX - (int32_t)posted_by, 0, INT32_MAX);
+    rw_json_count(json, "order", rw_count_alone(request->order));
     rw_snapshot_write_optional(snapshot, "awaitedBy", waiter_of(snapshot->copy, index), 0, INT32_MAX);
     rw_json_bool(json, "active", request->state != RW_REQUEST_INACTIVE);
     rw_json_bool(json, "cancelled", request->state == RW_REQUEST_CANCELLED);

@@ -17,10 +17,8 @@ struct patch {
 };
 
 #define START(table) offsetof(struct rw_segment, table)
-static const size_t TABLES[] = {START(header.rank), START(threads),   START(recent),        START(requests),
-                                START(channels),    START(peers),     START(communicators), START(ranges),
-                                START(epochs),      START(addresses), START(queues),        START(callbacks),
-                                START(connections), START(settings),  START(call_names)};
+#define SECTION_START(name, ...) START(name),
+static const size_t TABLES[] = {START(header.sections), START(header.rank), RW_SECTIONS(SECTION_START)};
 enum {
     TABLE_COUNT = sizeof TABLES / sizeof *TABLES,
     REACH = 512,
@@ -33,6 +31,8 @@ static void reset(struct rw_segment *segment)
     segment->header = (struct rw_header){.magic = RW_SEGMENT_MAGIC,
                                          .version = RW_SEGMENT_VERSION,
                                          .segment_bytes = sizeof *segment,
+                                         .sections = {RW_SECTIONS(RW_SECTION_PLACE)},
+                                         .collective_count = 1,
                                          .identity.pid = 1,
                                          .size = 4,
                                          .observed = 7,
@@ -43,11 +43,11 @@ static void reset(struct rw_segment *segment)
                                          .connection_count = 1};
     segment->header.identity_hash =
         rw_hash_bytes(0, &segment->header.identity, sizeof segment->header.identity);
-    segment->threads[0] = (struct rw_thread){.tid = 1, .operation_count = 1, .recent_count = 1};
-    segment->requests[0].state = RW_REQUEST_ACTIVE;
+    segment->threads[0] = (struct rw_thread){.tid = 1, .shape.operation_count = 1, .recent_count = 1};
+    segment->request_keys[0] = 1;
+    segment->requests[0].order = rw_first_count(0);
     segment->channels[0].owner = segment->peers[0].key = 1;
-    segment->communicators[0] = (struct rw_communicator){.id = 1, .size = 4, .range_count = 1, .sequence = 1};
-    segment->ranges[0] = (struct rw_range){0, 4, 1};
+    segment->communicators[0] = (struct rw_communicator){.id = 1, .size = 4, .sequence = 1};
     segment->epochs[0].key = segment->connections[0].number = 1;
 }
 
@@ -86,7 +86,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         size_t offset = (size_t)(patch.offset[0] | patch.offset[1] << 8) % REACH;
         memcpy((char *)segment + TABLES[patch.table % TABLE_COUNT] + offset, patch.bytes, sizeof patch.bytes);
     }
-    for (int scope = RW_READ_SUMMARY; scope <= RW_READ_PROGRESS; scope++) {
+    for (int scope = RW_READ_SUMMARY; scope <= RW_READ_COLLECTIVES; scope++) {
         int32_t length = rw_segment_read(fd, (enum rw_read_scope)scope, output, sizeof output);
         if (length >= 0 ? !is_whole(output, length) : size < sizeof patch || output[0] == 0)
             abort();
