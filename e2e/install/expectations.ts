@@ -1,9 +1,10 @@
 /** What any installation must do. */
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
+import { runScript } from '../support/front.ts';
 import { compileCase, launch, openMpi } from '../support/mpi.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 
@@ -23,6 +24,26 @@ export async function expectDeadlockFound(sandbox: Sandbox) {
     watchedRanks: 4,
     findings: [{ kind: 'deadlock', certainty: 'proven', culprits: [1, 2] }],
   });
+}
+
+/** Node would have lost both the ignored signal and the soft limit. */
+export async function expectStartedByFront(sandbox: Sandbox, command: string) {
+  const script = `trap '' USR2; ulimit -Sn 999; "$@" sh -c 'kill -USR2 $$; ulimit -Sn'`;
+  const { stdout, said } = await runScript(sandbox, script, [command, 'watch', '--']);
+  expect(stdout).toBe('999\n');
+  expect(said.at(-1)).toMatch(/^rankwatch: run \w+: /);
+}
+
+/** Which of the folders the loader takes for `$PLATFORM` depends on the processor, so no one job shows that all are there. */
+export function expectWholeProbe(packageFolder: string) {
+  const platforms =
+    process.arch === 'x64' ? ['x86_64', 'haswell', 'xeon_phi', 'i686', 'i586', 'i486', 'i386'] : [];
+  expect(readdirSync(join(packageFolder, 'dist/native'), { recursive: true })).toEqual(
+    expect.arrayContaining([
+      'librankwatch-probe-stage2.so',
+      ...['', ...platforms].map((platform) => join(platform, 'librankwatch-probe.so')),
+    ]),
+  );
 }
 
 export async function expectDashboardServed(sandbox: Sandbox) {

@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, onTestFinished, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { openMpi } from '../support/mpi.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { requireTools } from '../support/tools.ts';
@@ -9,9 +9,11 @@ import {
   expectDashboardServed,
   expectDeadlockFound,
   expectLicences,
+  expectStartedByFront,
+  expectWholeProbe,
   temporaryFolder,
 } from './expectations.ts';
-import { gitUrl, installGlobally, installInProject, packTarball } from './npm.ts';
+import { gitUrl, installGlobally, installWithoutCompiler, packTarball } from './npm.ts';
 
 const tarballFolder = await mkdtemp(join(tmpdir(), 'rankwatch-install-'));
 afterAll(() => rm(tarballFolder, { recursive: true }));
@@ -22,9 +24,12 @@ const tarball = () => (packed ??= packTarball(tarballFolder));
 
 const WAYS = [
   { way: 'from a tarball, with -g', source: tarball, install: installGlobally },
-  { way: 'from a tarball, into a project', source: tarball, install: installInProject },
+  {
+    way: 'from a tarball, into a project, with no compiler',
+    source: tarball,
+    install: installWithoutCompiler,
+  },
   { way: 'from git, with -g', source: gitUrl, install: installGlobally },
-  { way: 'from git, into a project', source: gitUrl, install: installInProject },
 ];
 
 for (const { way, source, install } of WAYS) {
@@ -36,6 +41,22 @@ for (const { way, source, install } of WAYS) {
 
     await expectDashboardServed(sandbox);
     await expectDeadlockFound(sandbox);
+    await expectStartedByFront(sandbox, installed.command);
+    expectWholeProbe(installed.packageFolder);
     expectLicences(installed.packageFolder);
   });
 }
+
+test('installed from git, into a project, with no compiler, it serves the dashboard and runs a job unwatched', async ({
+  skip,
+}) => {
+  requireTools(skip, 'git');
+  const installed = await installWithoutCompiler(await gitUrl(), await temporaryFolder());
+  const sandbox = new Sandbox([installed.command]);
+  onTestFinished(() => sandbox.close());
+
+  await expectDashboardServed(sandbox);
+  const { status, stderr } = await sandbox.watch(['sh', '-c', 'exit 7']);
+  expect(stderr).toContain('The job runs without the probe');
+  expect(status).toBe(7);
+});

@@ -10,6 +10,8 @@ import {
   expectDashboardServed,
   expectDeadlockFound,
   expectLicences,
+  expectStartedByFront,
+  expectWholeProbe,
   temporaryFolder,
 } from './expectations.ts';
 
@@ -35,7 +37,10 @@ test('the archive runs from a read-only folder, by its modulefile, offline, and 
   expect(readdirSync(join(home, 'node/licenses'))).toEqual(
     expect.arrayContaining(['nodejs', 'openssl', 'icu']),
   );
-  await expectDashboardServed(sandboxOf([join(home, 'bin/rankwatch')]));
+  expectWholeProbe(home);
+  const command = join(home, 'bin/rankwatch');
+  await expectDashboardServed(sandboxOf([command]));
+  await expectStartedByFront(sandboxOf([command]), command);
 
   symlinkSync(join(home, 'deploy/modulefile'), join(modules, 'rankwatch'));
   for (const name of ['node', 'cc', 'gcc', 'make'])
@@ -58,7 +63,7 @@ test('the archive runs from a read-only folder, by its modulefile, offline, and 
       env: { LD_BIND_NOW: '1' },
     });
   const load = `const koffi = require('${home}/dist/node_modules/koffi');
-    for (const name of ['probe', 'reader', 'host']) koffi.load('${home}/dist/native/librankwatch-' + name + '.so');
+    for (const name of ['probe', 'probe-stage2', 'reader', 'host']) koffi.load('${home}/dist/native/librankwatch-' + name + '.so');
     new (require('${home}/dist/node_modules/libsql'))(':memory:');
     koffi.load('libc.so.6').func('const char *gnu_get_libc_version()')()`;
   expect(onOldSystem(join(home, 'node/bin/node'), '--print', load)).toBe('2.28\n');
