@@ -1,4 +1,4 @@
-import type { DeathWatch, SegmentReader } from '@rankwatch/native';
+import type { DeathWatch, SegmentReader, SegmentSummary } from '@rankwatch/native';
 import { Knocks } from '../host/knocks.ts';
 import { createMachineWatch } from '../host/machine-watch.ts';
 import type { ProcessId } from '../host/processes.ts';
@@ -7,6 +7,7 @@ import { RankTracker } from '../ranks/rank-tracker.ts';
 import { Roster } from '../ranks/roster.ts';
 import { listSegmentFiles, SegmentFile } from '../segments/segment-file.ts';
 import type { SourceLines } from '../sites/source-lines.ts';
+import { nameCalls } from '../stacks/name-calls.ts';
 import { takeStack } from '../stacks/take-stack.ts';
 import type { RunFeed } from '../uplink/run-feed.ts';
 import { Coverage } from './coverage.ts';
@@ -113,17 +114,20 @@ export class Sampler {
     const { own } = this.#options.feed;
     const { process } = tracker;
     let { ops } = tracker;
+    let before: SegmentSummary | undefined;
     this.#stacksUnderWay.add(tracker);
     const taken = process
       ? await takeStack(process, () => {
           tracker.isHeld = true;
           ({ ops } = tracker);
+          before = tracker.file.summary();
         })
       : { threads: [], problem: 'the agent cannot see its process' };
     tracker.isHeld = false;
     this.#stacksUnderWay.delete(tracker);
-    if (this.#roster.members.get(rank) === tracker)
-      own.putStack({ rank, ops: Math.max(0, ops), clockMs: own.clockMs, ...taken });
+    if (this.#roster.members.get(rank) !== tracker) return;
+    const threads = nameCalls(taken.threads, before, tracker.file.summary());
+    own.putStack({ rank, ops: Math.max(0, ops), clockMs: own.clockMs, ...taken, threads });
   }
 
   /** Returns whether there were new segments. */

@@ -23,6 +23,18 @@ export function frameLabel({ name, module, source }: Frame): string {
 }
 
 /**
+ * Gives the probe's outermost frame the name of the call that the thread is known to be in, since a tail call may have
+ * taken the library's own frame. In a callback, the outermost call is another.
+ */
+export function withCallNamed(frames: readonly Frame[], call: string): Frame[] {
+  const entry = frames.findLastIndex((frame) => isIn(PROBE, frame));
+  const isInCallback = frames
+    .slice(0, Math.max(0, entry))
+    .some((frame) => frame.module === frames[entry + 1]?.module && !isMpi(frame));
+  return frames.map((frame, index) => (index === entry && !isInCallback ? { ...frame, name: call } : frame));
+}
+
+/**
  * From `main` or the thread's own start inwards. A rank that waits spins through MPI's insides, and never has the same
  * frames twice, so unless `isWhole` they fold into the call that it made.
  */
