@@ -2,8 +2,9 @@
 import { once } from 'node:events';
 import { hpccOutput, prepareHpcc, prepareLammps } from '../support/applications.ts';
 import type { Command } from '../support/command.ts';
-import { compileCase, launch, mpich, openMpi } from '../support/mpi.ts';
-import { median, medianOf, tell, type Measure } from './figures.ts';
+import { countInstructions, INSTRUCTION_TARGETS } from '../support/counted-calls.ts';
+import { compileCase, launch, mpich, openMpi, type Mpi } from '../support/mpi.ts';
+import { figure, median, medianOf, tell, type Measure } from './figures.ts';
 import { sandbox } from './sandbox.ts';
 
 const words = process.argv.slice(2).filter((word) => /^[a-z]/.test(word));
@@ -54,32 +55,64 @@ const printed =
 const untilOutput: Reading = (job, startedAt) =>
   once(job.child.stdout!, 'data').then(() => performance.now() - startedAt);
 
+async function countCalls(mpi: Mpi): Promise<void> {
+  const print = (counts: Record<string, number>, note: string, targets: Record<string, number> = {}) => {
+    for (const [name, count] of Object.entries(counts)) {
+      const [about, atMost] = [`${mpi.name}, ${name}${note}`, targets[name]];
+      figure({ key: about, about, unit: 'instructions', ...(atMost && { target: { atMost } }) }, count);
+    }
+  };
+  print(await countInstructions(sandbox, mpi), '', INSTRUCTION_TARGETS);
+  print(await countInstructions(sandbox, mpi, { mode: 'threads' }), ', with threads');
+  for (const ranks of [2, 32])
+    print(
+      await countInstructions(sandbox, mpi, { mode: 'communicators', ranks, jobs: 1 }),
+      ` of ${ranks} ranks`,
+    );
+}
+
+/** Each job gives the median of its rounds. Where its ranks and its memory happen to lie holds for all of those. */
+async function timeMessages(mpi: Mpi, command: string[]): Promise<void> {
+  const jobs = [];
+  while (jobs.length < 11) {
+    const { status, stdout, stderr, report } = await sandbox.watch(command, [], AS_IN_PRODUCTION);
+    if (status !== 0 || report.watchedRanks === 0) throw new Error(`it failed or was not watched: ${stderr}`);
+    const rounds = stdout
+      .trim()
+      .split('\n')
+      .slice(1)
+      .map((line) => line.split(' ').map(Number));
+    const over = (value: (round: number[]) => number) => median(rounds.map(value));
+    jobs.push({
+      latency: over(([watched, direct]) => watched! / direct!),
+      rate: over(([, , watched, direct]) => direct! / watched!),
+      directLatency: over(([, direct]) => direct!),
+      directMessage: over(([, , , direct]) => direct!),
+    });
+  }
+  const named = (what: string) => ({ key: `${mpi.name}, ${what}`, about: `${mpi.name}, ${what}` });
+  medianOf(
+    { ...named('8 B latency'), target: { atMost: 1.08 } },
+    jobs.map(({ latency }) => latency),
+  );
+  tell(`    direct: ${median(jobs.map(({ directLatency }) => directLatency)).toPrecision(3)} ns`);
+  medianOf(
+    { ...named('8 B rate'), target: { atLeast: 0.85 } },
+    jobs.map(({ rate }) => rate),
+  );
+  tell(`    direct: ${median(jobs.map(({ directMessage }) => directMessage)).toPrecision(3)} ns a message`);
+}
+
 for (const mpi of [openMpi, mpich]) {
   const program = compileCase(mpi, 'timed_calls.c', sandbox.folder, ['-O2']);
-  const pinned =
-    (ranks: number, ...more: string[]) =>
-    () =>
-      launch(mpi, ranks, '-bind-to', 'core', program, ...more);
-  const nanoseconds = printed(/([\d.]+) ns/);
-  if (isChosen('calls'))
-    await compare(
-      { about: `${mpi.name}, added to a call`, unit: 'ns', target: { atMost: 15 } },
-      9,
-      pinned(1),
-      nanoseconds,
-    );
-  if (isChosen('latency'))
-    await compare(
-      { about: `${mpi.name}, 8 B latency`, target: { atMost: 1.15 } },
-      15,
-      pinned(2),
-      nanoseconds,
-    );
+  const pinned = (...more: string[]) => launch(mpi, 2, '-bind-to', 'core', program, ...more);
+  if (isChosen('calls')) await countCalls(mpi);
+  if (isChosen('latency')) await timeMessages(mpi, pinned());
   if (isChosen('start'))
     await compare(
       { about: `${mpi.name}, added until MPI_Init has returned`, unit: 'ms', target: { atMost: 300 } },
       11,
-      pinned(2, 'only start'),
+      () => pinned('only start'),
       untilOutput,
     );
 }

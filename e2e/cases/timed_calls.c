@@ -1,70 +1,82 @@
-/* Prints nanoseconds: of one point-to-point call for a single rank, and of 8-byte latency for two. */
-#include <mpi.h>
+/*
+ * Times 8-byte messages between two ranks, through the probe and past it by turns. Each round prints both
+ * latencies and then both times for one message of a stream, in nanoseconds. With an argument it only starts.
+ */
+#define _GNU_SOURCE
+#include "direct_calls.h"
+
 #include <stdio.h>
 
-static const double WARM_UP_SECONDS = 0.7;
-static const double SECONDS = 0.8;
 enum {
-    BLOCK = 1000
+    WARM_UP_ROUNDS = 40,
+    ROUNDS = 200,
+    PING_PONGS = 2000,
+    WINDOWS = 100,
+    WINDOW = 64,
 };
 
+static int rank;
 static long sent;
-static long received;
+static long received[WINDOW];
 
-/* Each returns how many of what it measures it has done. */
-static int talk_to_self(void)
-{
-    MPI_Request request;
-    MPI_Irecv(&received, 1, MPI_LONG, 0, 1, MPI_COMM_WORLD, &request);
-    MPI_Send(&sent, 1, MPI_LONG, 0, 1, MPI_COMM_WORLD);
-    MPI_Wait(&request, MPI_STATUS_IGNORE);
-    MPI_Isend(&sent, 1, MPI_LONG, 0, 2, MPI_COMM_WORLD, &request);
-    MPI_Recv(&received, 1, MPI_LONG, 0, 2, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    MPI_Wait(&request, MPI_STATUS_IGNORE);
-    return 6;
-}
-
-static int ping_pong(int rank)
-{
-    if (rank == 0)
-        MPI_Send(&sent, 1, MPI_LONG, 1, 1, MPI_COMM_WORLD);
-    MPI_Recv(&received, 1, MPI_LONG, 1 - rank, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    if (rank == 1)
-        MPI_Send(&sent, 1, MPI_LONG, 0, 1, MPI_COMM_WORLD);
-    return 2;
-}
-
-static double mean_over(double seconds, int rank, int size)
+static double time_latency(const struct calls *calls)
 {
     double start = MPI_Wtime();
-    double elapsed = 0;
-    double count = 0;
-    while (elapsed < seconds) {
-        for (int turn = 0; turn < BLOCK; turn++)
-            count += size == 1 ? talk_to_self() : ping_pong(rank);
-        elapsed = MPI_Wtime() - start;
-        MPI_Bcast(&elapsed, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+    for (int turn = 0; turn < PING_PONGS; turn++) {
+        if (rank == 0)
+            calls->Send(&sent, 1, MPI_LONG, 1, 1, MPI_COMM_WORLD);
+        calls->Recv(received, 1, MPI_LONG, 1 - rank, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        if (rank == 1)
+            calls->Send(&sent, 1, MPI_LONG, 0, 1, MPI_COMM_WORLD);
     }
-    return 1e9 * elapsed / count;
+    return 1e9 * (MPI_Wtime() - start) / (2 * PING_PONGS);
+}
+
+static double time_stream(const struct calls *calls)
+{
+    MPI_Request requests[WINDOW];
+    double start = MPI_Wtime();
+    for (int turn = 0; turn < WINDOWS; turn++) {
+        for (int index = 0; index < WINDOW; index++) {
+            if (rank == 0)
+                calls->Isend(&sent, 1, MPI_LONG, 1, 2, MPI_COMM_WORLD, &requests[index]);
+            else
+                calls->Irecv(&received[index], 1, MPI_LONG, 0, 2, MPI_COMM_WORLD, &requests[index]);
+        }
+        calls->Waitall(WINDOW, requests, MPI_STATUSES_IGNORE);
+        if (rank == 0)
+            calls->Recv(received, 1, MPI_LONG, 1, 3, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        else
+            calls->Send(&sent, 1, MPI_LONG, 0, 3, MPI_COMM_WORLD);
+    }
+    return 1e9 * (MPI_Wtime() - start) / (WINDOWS * WINDOW);
+}
+
+static void time_rounds(void)
+{
+    static double times[ROUNDS][4];
+    const struct calls ways[] = {watched_calls(), direct_calls()};
+    for (int round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
+        double *row = times[round < 0 ? 0 : round];
+        int first = round & 1;
+        row[first] = time_latency(&ways[first]);
+        row[!first] = time_latency(&ways[!first]);
+        row[2 + first] = time_stream(&ways[first]);
+        row[2 + !first] = time_stream(&ways[!first]);
+    }
+    for (int round = 0; rank == 0 && round < ROUNDS; round++)
+        printf("%.2f %.2f %.2f %.2f\n", times[round][0], times[round][1], times[round][2], times[round][3]);
 }
 
 int main(int count, char **words)
 {
-    int rank;
-    int size;
     MPI_Init(&count, &words);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &size);
     if (rank == 0) {
         puts("started");
         fflush(stdout);
     }
-    if (count == 1) {
-        mean_over(WARM_UP_SECONDS, rank, size);
-        double nanoseconds = mean_over(SECONDS, rank, size);
-        if (rank == 0)
-            printf("%.2f ns\n", nanoseconds);
-    }
-    MPI_Finalize();
-    return 0;
+    if (count == 1)
+        time_rounds();
+    return MPI_Finalize();
 }

@@ -1,46 +1,19 @@
 /** What the probe records of healthy programs, read back from their recordings. */
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
-import { membersOf, readRecording, type RankDetail } from '@rankwatch/core';
+import { joinedMembers } from '@rankwatch/core';
 import { describe, expect } from 'vitest';
+import { finalTables, traffic } from '../support/final-tables.ts';
 import { compileCase, launch, mpich, mpich5, openMpi, openMpi5, standardAbi } from '../support/mpi.ts';
-import type { Sandbox } from '../support/sandbox.ts';
 import { requireTools } from '../support/tools.ts';
 import { test } from './fixture.ts';
 
-const probe = join(import.meta.dirname, '../../dist/native/librankwatch-probe.so');
-
-async function finalTables(sandbox: Sandbox, job: string[]): Promise<RankDetail[]> {
-  const { status, report, stderr } = await sandbox.watch(job, [
-    '--abort-on',
-    'proven',
-    '--save',
-    'run.rankwatch',
-  ]);
-  expect(status, stderr).toBe(0);
-  expect(report.findings).toEqual([]);
-  const run = readRecording(gunzipSync(readFileSync(join(sandbox.folder, 'run.rankwatch'))).toString());
-  return Array.from({ length: run.ranks.size }, (_, rank) => run.details.get(rank)!.detail);
-}
-
-/** Totals by sender, receiver, tag and communicator, as the senders or the receivers counted them. */
-function traffic(ranks: RankDetail[], side: 'sent' | 'received'): Record<string, number> {
-  const totals: Record<string, number> = {};
-  for (const { rank, channels } of ranks) {
-    for (const { peer, tag, comm, [side]: count } of channels.filter((channel) => channel[side] > 0)) {
-      const key = `${side === 'sent' ? `${rank}>${peer}` : `${peer}>${rank}`} tag ${tag} ${comm}`;
-      totals[key] = (totals[key] ?? 0) + count;
-    }
-  }
-  return totals;
-}
+const native = join(import.meta.dirname, '../../dist/native');
 
 describe.for([openMpi, mpich, openMpi5, mpich5, standardAbi])('under $name', (mpi) => {
   test('every call gives its own result, and both ends count alike', async ({ sandbox, skip }) => {
     requireTools(skip, ...mpi.tools);
-    const ranks = await finalTables(
+    const { run, ranks } = await finalTables(
       sandbox,
       launch(mpi, 4, compileCase(mpi, 'ok_every_call.c', sandbox.folder)),
     );
@@ -56,11 +29,11 @@ describe.for([openMpi, mpich, openMpi5, mpich5, standardAbi])('under $name', (mp
       [`1>2 tag 50 ${world}`]: 1,
     });
 
-    expect(membersOf(named(1, 'reversed half'))).toEqual([3, 1]);
-    expect(membersOf(named(2, 'copy of half'))).toEqual([2, 0]);
-    expect(membersOf(named(0, 'second group'))).toEqual([3, 0, 1]);
-    expect(membersOf(named(0, 'bridge'))).toEqual([2, 0, 3, 1]);
-    expect(membersOf(named(3, 'merged'))).toEqual([2, 0, 3, 1]);
+    expect(joinedMembers(run, named(1, 'reversed half'))).toEqual([3, 1]);
+    expect(joinedMembers(run, named(2, 'copy of half'))).toEqual([2, 0]);
+    expect(joinedMembers(run, named(0, 'second group'))).toEqual([3, 0, 1]);
+    expect(joinedMembers(run, named(0, 'bridge'))).toEqual([2, 0, 3, 1]);
+    expect(joinedMembers(run, named(3, 'merged'))).toEqual([2, 0, 3, 1]);
     for (const { communicators } of ranks) {
       expect(new Set(communicators.map(({ id }) => id)).size).toBe(communicators.length);
       for (const { id, sequence, history, size } of communicators) {
@@ -72,7 +45,7 @@ describe.for([openMpi, mpich, openMpi5, mpich5, standardAbi])('under $name', (mp
 
   test('threads that come and go, and share requests, lose no count', async ({ sandbox, skip }) => {
     requireTools(skip, ...mpi.tools);
-    const ranks = await finalTables(
+    const { ranks } = await finalTables(
       sandbox,
       launch(mpi, 2, compileCase(mpi, 'ok_threads.c', sandbox.folder)),
     );
@@ -83,9 +56,27 @@ describe.for([openMpi, mpich, openMpi5, mpich5, standardAbi])('under $name', (mp
   });
 });
 
+describe.for([openMpi, mpich])('under $name', (mpi) => {
+  test.for([1, 2])(
+    'every kind of wait counts every request, in %i threads',
+    async (threads, { sandbox, skip }) => {
+      requireTools(skip, ...mpi.tools);
+      const program = compileCase(mpi, 'ok_random_requests.c', sandbox.folder);
+      const { ranks, stdout } = await finalTables(sandbox, launch(mpi, 2, program, String(threads)));
+      const total = Object.values(traffic(ranks, 'sent')).reduce((sum, count) => sum + count);
+
+      expect(ranks.map(({ gaps, requests, foldedPeers }) => [gaps, requests, foldedPeers]).flat(2)).toEqual(
+        [],
+      );
+      expect(stdout).toBe(`sent ${total / 2}\n`);
+      expect(traffic(ranks, 'received')).toEqual(traffic(ranks, 'sent'));
+    },
+  );
+});
+
 test('a call that an error handler jumps out of proves nothing', async ({ sandbox, skip }) => {
   requireTools(skip, ...openMpi.tools);
-  const ranks = await finalTables(
+  const { ranks } = await finalTables(
     sandbox,
     launch(openMpi, 2, compileCase(openMpi, 'ok_escaped_error.c', sandbox.folder)),
   );
@@ -93,20 +84,22 @@ test('a call that an error handler jumps out of proves nothing', async ({ sandbo
   expect(ranks.map(({ gaps }) => gaps)).toEqual([['call-failed'], ['call-failed']]);
 });
 
-test('the probe needs only libc, and exports only the names of the layers that it watches', ({ skip }) => {
+test('the first stage needs no library and exports three names, and the second needs only libc', ({
+  skip,
+}) => {
   requireTools(skip, 'readelf', 'nm');
-  const needed = [
-    ...execFileSync('readelf', ['-d', probe], { encoding: 'utf8' }).matchAll(/NEEDED.*\[(.*)\]/g),
-  ];
-  const exported = execFileSync('nm', ['-D', '--defined-only', '-j', probe], { encoding: 'utf8' })
-    .trim()
-    .split('\n');
+  const run = (tool: string, ...words: string[]) =>
+    execFileSync(tool, words, { encoding: 'utf8', cwd: native });
+  const needed = (file: string) => run('readelf', '-d', file).match(/(?<=NEEDED.*\[).*(?=\])/g) ?? [];
+  const exported = (file: string) => run('nm', '-D', '--defined-only', '-j', file).trim().split('\n');
 
+  expect(needed('librankwatch-probe.so')).toEqual([]);
+  expect(run('nm', '-D', '--undefined-only', 'librankwatch-probe.so')).not.toMatch(/ U |@/);
+  expect(exported('librankwatch-probe.so')).toEqual(['__gmon_start__', 'execve', 'execvp']);
   expect(
-    needed.map(([, name]) => name).filter((name) => !/^(libc|libdl|libpthread|ld-linux)[.-]/.test(name!)),
+    needed('librankwatch-probe-stage2.so').filter(
+      (name) => !/^(libc|libdl|libpthread|ld-linux)[.-]/.test(name),
+    ),
   ).toEqual([]);
-  const layers = /^(P?MPIX?_|mpi_|opal_progress_|PMIx_|uc[pst]_|fi_fabric|rdma_|ibv_|FABRIC_1|IBVERBS_1)/;
-  const ofLibc = ['accept', 'accept4', 'connect', 'execve', 'execvp', 'getsockopt', 'listen', 'write'];
-  expect(exported.filter((name) => !layers.test(name))).toEqual(ofLibc);
-  expect(exported).toEqual(expect.arrayContaining(['MPI_Send', 'PMPI_Send', 'MPI_Send_c', 'mpi_send_f08_']));
+  expect(exported('librankwatch-probe-stage2.so')).toEqual(['rankwatch_probe_adapt', 'rankwatch_probe_scan']);
 });

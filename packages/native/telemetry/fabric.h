@@ -37,4 +37,11 @@ uint64_t rw_connection_record(struct rw_segment *segment, const struct rw_connec
  * address. */
 void rw_connection_amend(struct rw_segment *segment, uint64_t number, const struct rw_connection_note *note);
 
+/* Adds to a queue's or a callback's counter. Threads may lose a few counts, which is cheaper than a locked
+ * add. */
+static inline void rw_tally(uint64_t *counter, uint64_t amount)
+{
+    __atomic_store_n(counter, __atomic_load_n(counter, __ATOMIC_RELAXED) + amount, __ATOMIC_RELAXED);
+}
+
 #endif

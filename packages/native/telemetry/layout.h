@@ -31,6 +31,7 @@ enum {
     RW_MAX_THREADS = 128,
     RW_MAX_LIBRARY_THREADS = 32,
     RW_RECENT_OPERATIONS = 64,
+    RW_THREADS_WITH_RECENT = 32,
     RW_MAX_REQUESTS = 4096,
     RW_MAX_CHANNELS = 16384,
     RW_MAX_PEERS = 8192,
@@ -473,8 +474,8 @@ typedef char rw_settings_text[RW_SETTINGS_BYTES];
 /* clang-format off */
 #define RW_SECTIONS(SECTION) \
     SECTION(threads, struct rw_thread, RW_MAX_THREADS) \
-    /* A ring for each thread in turn, of the operations that it posted. */ \
-    SECTION(recent, struct rw_operation, RW_MAX_THREADS * RW_RECENT_OPERATIONS) \
+    /* A ring for each of the first threads in turn, of the operations that it posted. */ \
+    SECTION(recent, struct rw_operation, RW_THREADS_WITH_RECENT * RW_RECENT_OPERATIONS) \
     /* These two have a spare entry, RW_NO_REQUEST, which stands for no request. */ \
     SECTION(request_keys, uint64_t, RW_MAX_REQUESTS + 1) \
     /* A request is awaited while its mark is a waiting thread's version, so nothing needs unmarking. */ \
@@ -511,6 +512,6 @@ struct rw_segment {
 #define RW_SECTION_PLACE(name, type, count) {offsetof(struct rw_segment, name), sizeof(type), count},
 
 _Static_assert(offsetof(struct rw_segment, threads[10]) <= RW_SUMMARY_BYTES, "the summary holds 10 threads");
-_Static_assert(sizeof(struct rw_segment) <= (size_t)5 << 19, "a segment fits in 2.5 MiB");
+_Static_assert(sizeof(struct rw_segment) <= (size_t)2150 << 10, "a segment fits in 2.1 MiB");
 
 #endif

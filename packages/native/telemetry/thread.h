@@ -11,6 +11,7 @@
 struct rw_writer {
     struct rw_segment *segment;
     struct rw_thread *thread;
+    /* NULL for a slot that has no ring. */
     struct rw_operation *recent;
     uint32_t slot;
 };
@@ -20,8 +21,9 @@ static inline void rw_writer_attach(struct rw_writer *writer, struct rw_segment 
                                     int32_t tid)
 {
     struct rw_thread *thread = &segment->threads[slot];
-    *writer =
-        (struct rw_writer){segment, thread, &segment->recent[(size_t)slot * RW_RECENT_OPERATIONS], slot};
+    *writer = (struct rw_writer){segment, thread, NULL, slot};
+    if (slot < RW_THREADS_WITH_RECENT)
+        writer->recent = &segment->recent[(size_t)slot * RW_RECENT_OPERATIONS];
     thread->shape = (struct rw_call_shape){0};
     thread->version |= rw_first_count(slot);
     thread->recent_count |= rw_first_count(slot);

@@ -40,6 +40,8 @@ static struct rw_mpi_thread *create(const struct rw_writer *writer)
         return NULL;
     memset(self, 0, sizeof *self);
     self->writer = *writer;
+    if (!writer->recent)
+        self->writer.recent = self->spare_ring;
     self->polled = self->routes;
     for (size_t index = 0; index < RW_MPI_ROUTE_COUNT; index++) {
         self->routes[index].address.peer = RW_NONE;

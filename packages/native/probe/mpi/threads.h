@@ -52,6 +52,7 @@ struct rw_mpi_thread {
     /* The last part of the library, other than its main one, that made an MPI call of its own. */
     struct rw_code_range component;
 
+    struct rw_operation spare_ring[RW_RECENT_OPERATIONS];
     struct rw_channel spare_channel;
     struct rw_mpi_status spare_status;
     struct rw_mpi_route uncached;

@@ -32,10 +32,10 @@ static rw_word post(const struct rw_stub *stub, const struct rw_frame *frame)
     uint8_t flags = rw_ofi_hook_of(stub)->flags;
     struct rw_queue *counters = !record ? NULL : flags == RECEIVES ? record->receives : record->sends;
     if (counters) {
-        counters->posted += result == 0;
-        counters->completed += result == 0 && flags == INJECTS;
-        counters->retries += result == -EAGAIN;
-        counters->errors += result != 0 && result != -EAGAIN;
+        rw_tally(&counters->posted, result == 0);
+        rw_tally(&counters->completed, result == 0 && flags == INJECTS);
+        rw_tally(&counters->retries, result == -EAGAIN);
+        rw_tally(&counters->errors, result != 0 && result != -EAGAIN);
     }
     return (rw_word)result;
 }

@@ -37,8 +37,8 @@ static rw_word read_queue(const struct rw_stub *stub, const struct rw_frame *fra
     ssize_t count = (ssize_t)rw_ofi_forward_counted(stub, frame, &record);
     struct rw_queue *counters = record ? record->sends : NULL;
     if (counters) {
-        counters->polls++;
-        counters->completed += count > 0 ? (uint64_t)count : 0;
+        rw_tally(&counters->polls, 1);
+        rw_tally(&counters->completed, count > 0 ? (uint64_t)count : 0);
         rw_thread_note_progress();
     }
     return (rw_word)count;
@@ -53,12 +53,12 @@ static rw_word read_queue_error(const struct rw_stub *stub, const struct rw_fram
     if (!counters || count <= 0)
         return (rw_word)count;
     int code = abs(((const struct failed_completion *)rw_frame_argument(frame, 2))->code);
-    counters->completed++;
+    rw_tally(&counters->completed, 1);
     if (code == 0 || code == ENOMSG || code == ECANCELED)
         return (rw_word)count;
     char text[RW_NAME_BYTES];
     snprintf(text, sizeof text, "error %d %s", code, rw_event_cause_of(code));
-    counters->errors++;
+    rw_tally(&counters->errors, 1);
     rw_copy_text(counters->last_error, sizeof counters->last_error, text);
     rw_event_record((struct rw_connection_note){"libfabric", "fi_cq_readerr", rw_event_meaning_of(code),
                                                 RW_NONE, code, .detail = rw_event_cause_of(code)});

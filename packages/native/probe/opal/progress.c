@@ -21,13 +21,12 @@ static struct slot {
 } slots[POOL_SIZE];
 static pthread_mutex_t changes = PTHREAD_MUTEX_INITIALIZER;
 
-/* Threads that run one callback at once may lose a few counts, which is cheaper than making them wait. */
 static inline int run(const struct slot *slot)
 {
     int events = slot->function();
     rw_thread_note_progress();
-    slot->entry->calls++;
-    slot->entry->events += events > 0 ? (uint64_t)events : 0;
+    rw_tally(&slot->entry->calls, 1);
+    rw_tally(&slot->entry->events, events > 0 ? (uint64_t)events : 0);
     return events;
 }
 

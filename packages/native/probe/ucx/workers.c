@@ -72,7 +72,7 @@ RW_WRAPPER(unsigned, ucp_worker_progress, rw_word worker)
 {
     struct rw_queue *counters = counters_of(worker);
     if (counters)
-        counters->polls++;
+        rw_tally(&counters->polls, 1);
     rw_thread_note_progress();
     return next_ucp_worker_progress(worker);
 }
@@ -83,10 +83,10 @@ static inline void count_post(rw_word handle, const char *call, intptr_t result)
     if (!counters)
         return;
     if (result >= 0 || result < RW_UCX_LAST_ERROR) {
-        counters->posted++;
+        rw_tally(&counters->posted, 1);
         return;
     }
-    counters->errors++;
+    rw_tally(&counters->errors, 1);
     rw_ucx_note_error(counters, call, (int)result);
 }
 

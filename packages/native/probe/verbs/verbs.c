@@ -78,7 +78,7 @@ __attribute__((cold)) static void note_error(struct rw_queue *counters, const st
     bool is_known = completion->status < sizeof STATUSES / sizeof *STATUSES;
     snprintf(name, sizeof name, "IBV_WC_%s", is_known ? STATUSES[completion->status] : "ERROR");
     snprintf(detail, sizeof detail, "queue pair %u", completion->queue_pair);
-    counters->errors++;
+    rw_tally(&counters->errors, 1);
     rw_copy_text(counters->last_error, sizeof counters->last_error, name);
     enum rw_meaning meaning =
         completion->status == STATUS_RETRY_EXCEEDED ? RW_MEANS_UNREACHABLE : RW_MEANS_NOTHING;
@@ -90,11 +90,11 @@ static int count_poll(struct queue *queue, int room, struct completion *completi
 {
     const struct watched *place = place_of(queue->context);
     int count = place->poll(queue, room, completions);
-    place->counters->polls++;
+    rw_tally(&place->counters->polls, 1);
     rw_thread_note_progress();
     for (int index = 0; index < count; index++) {
         if (completions[index].status == 0)
-            place->counters->completed++;
+            rw_tally(&place->counters->completed, 1);
         else if (completions[index].status != STATUS_FLUSHED)
             note_error(place->counters, &completions[index]);
     }

@@ -59,9 +59,7 @@ bool rw_snapshot_copy_entries(struct rw_snapshot *snapshot, enum rw_section_id i
 
 bool rw_snapshot_copy_section(struct rw_snapshot *snapshot, enum rw_section_id id)
 {
-    uint32_t threads = snapshot->copy->header.thread_count;
-    uint32_t count = id == RW_SECTION_recent ? threads * RW_RECENT_OPERATIONS : OWN[id].count;
-    return rw_snapshot_copy_entries(snapshot, id, 0, count);
+    return rw_snapshot_copy_entries(snapshot, id, 0, OWN[id].count);
 }
 
 static bool check_version(struct rw_snapshot *snapshot, const struct rw_header *header)

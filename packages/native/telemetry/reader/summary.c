@@ -101,9 +101,10 @@ void rw_snapshot_write_operation(struct rw_snapshot *snapshot, const char *key,
 static void write_recent(struct rw_snapshot *snapshot, uint32_t slot)
 {
     const struct rw_segment *copy = snapshot->copy;
-    const struct rw_operation *ring = &copy->recent[(size_t)slot * RW_RECENT_OPERATIONS];
+    const struct rw_operation *ring =
+        &copy->recent[(size_t)(slot % RW_THREADS_WITH_RECENT) * RW_RECENT_OPERATIONS];
     uint64_t end = copy->threads[slot].recent_count;
-    uint64_t own = end - copy->threads[slot].first_recent;
+    uint64_t own = slot < RW_THREADS_WITH_RECENT ? end - copy->threads[slot].first_recent : 0;
     uint64_t count = own < RW_RECENT_OPERATIONS ? own : RW_RECENT_OPERATIONS;
     bool is_open[RW_RECENT_OPERATIONS] = {false};
     for (uint32_t index = 0; index < RW_MAX_REQUESTS; index++) {
