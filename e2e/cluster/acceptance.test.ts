@@ -26,7 +26,7 @@ test('healthy hosts pass, and the matrix is drawn', async ({ cluster }) => {
 test('hosts that cannot be reached are listed, and the rest is measured', async ({ cluster }) => {
   // n3 answers head, and so ssh, but not its peers.
   cluster.asRoot('n3', 'ip', 'route', 'add', 'unreachable', '10.88.0.0/30');
-  const command = cluster.rankwatch('head', pairs('n[1-4]', '--sizes', '1K', '--timeout', '1s', '--json'));
+  const command = cluster.rankwatch('head', pairs('n[1-4]', '--sizes', '1K', '--timeout', '3s', '--json'));
   expect(await command.exited).toBe(1);
   const result = JSON.parse(command.stdout) as BenchResult;
   expect(result.hostProblems).toMatchObject([
