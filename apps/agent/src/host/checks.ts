@@ -46,15 +46,17 @@ export async function checkHost(nativeFolder: string): Promise<Check[]> {
 function checkProbe(nativeFolder: string): Outcome {
   try {
     const probe = nativePath(nativeFolder, 'librankwatch-probe.so');
+    const secondStage = nativePath(nativeFolder, 'librankwatch-probe-stage2.so');
     loadSegmentReader(nativeFolder);
     if (/[\s:]/.test(probe))
       return warning(
         `${probe} has a space or a colon, so ranks on other hosts cannot load it`,
         'Install rankwatch under a plainer path.',
       );
-    // The loader only complains of a library that it cannot preload.
+    // The loader only complains of a library that it cannot preload. A shell has no MPI, so it would not
+    // load the second stage by itself.
     const { stderr, status } = spawnSync('/bin/sh', ['-c', ':'], {
-      env: { LD_PRELOAD: probe },
+      env: { LD_PRELOAD: `${probe}:${secondStage}`, LD_BIND_NOW: '1' },
       encoding: 'utf8',
     });
     if (status !== 0 || stderr !== '') throw new Error(stderr.trim() || 'a shell does not start with it');

@@ -1,5 +1,6 @@
 import { capitalize, limits, nameRanks, truncate } from '@rankwatch/core';
 import { ALONE, type RankTracker } from '../ranks/rank-tracker.ts';
+import { readLoadFailure } from '../segments/segment-file.ts';
 import type { RunFeed } from '../uplink/run-feed.ts';
 
 /** Warns of the processes that are not watched, and says why. */
@@ -7,6 +8,7 @@ export class Coverage {
   readonly #feed: RunFeed;
   readonly #warnedOf = new WeakSet<RankTracker>();
   #hasWarnedOfOtherJob = false;
+  #hasWarnedOfLoadFailure = false;
 
   constructor(feed: RunFeed) {
     this.#feed = feed;
@@ -49,6 +51,17 @@ export class Coverage {
     this.#warn(
       null,
       `${stranger.program} (pid ${stranger.pid}) belongs to a second MPI job, which is not watched while the first one runs. Give each job a watch of its own.`,
+    );
+  }
+
+  /** Such a process has no segment, so nothing tells which rank it is. */
+  checkLoading(runFolder: string): void {
+    const reason = this.#hasWarnedOfLoadFailure ? undefined : readLoadFailure(runFolder);
+    if (reason === undefined) return;
+    this.#hasWarnedOfLoadFailure = true;
+    this.#warn(
+      null,
+      `A process could not load the probe, and is not watched: ${reason}. If it has an older glibc, as in a container, build rankwatch with that one.`,
     );
   }
 

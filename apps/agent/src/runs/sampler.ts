@@ -83,6 +83,7 @@ export class Sampler {
     const machine = this.#watchMachine(clockMs, longestWaitMs);
     if (machine) feed.own.putMachine(machine);
     this.#coverage.check(this.#roster.members, others);
+    this.#coverage.checkLoading(this.#options.folder);
     this.#dismiss(others);
   }
 

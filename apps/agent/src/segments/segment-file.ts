@@ -1,4 +1,13 @@
-import { closeSync, constants, existsSync, openSync, readdirSync, rmSync } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  existsSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readlinkSync,
+  rmSync,
+} from 'node:fs';
 import path from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { limits, messageOf, RankwatchError } from '@rankwatch/core';
@@ -16,6 +25,12 @@ export function listSegmentFiles(runFolder: string): string[] {
   // If somebody has cleaned /dev/shm, the segments that are already open can still be read.
   const names = existsSync(runFolder) ? readdirSync(runFolder) : [];
   return names.filter((name) => /\.(segment|errno\d+)$/.test(name)).toSorted();
+}
+
+/** Why a process could not load the probe's second stage. probe/preload/load_failure.c is the other side. */
+export function readLoadFailure(runFolder: string): string | undefined {
+  const link = path.join(runFolder, 'load-failure');
+  return lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(link) : undefined;
 }
 
 /** One rank's file. After its first fault it is never read again, so that it gives one warning. */

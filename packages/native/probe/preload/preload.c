@@ -5,6 +5,8 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 const char *gnu_get_libc_version(void);
@@ -16,10 +18,16 @@ static bool has_started;
 /* Paths are built here and not on the stack, which may be a small thread's. */
 static char path[PATH_MAX];
 
-/* An object that needs no libc may be initialised before libc has set `environ`. */
+/*
+ * An object that needs no libc may be initialised before libc has set `environ`. Once the program runs, its
+ * other threads may be changing that, so it is not read again.
+ */
 static bool is_in_run(void)
 {
-    return gnu_get_libc_version && &environ && rw_find_variable(environ, "RANKWATCH_RUN=") >= 0;
+    static bool answer;
+    if (!has_started)
+        answer = gnu_get_libc_version && &environ && rw_find_variable(environ, "RANKWATCH_RUN=") >= 0;
+    return answer;
 }
 
 static bool copy_own_folder(const struct rw_object *object, void *length)
@@ -34,28 +42,34 @@ static bool copy_own_folder(const struct rw_object *object, void *length)
     return true;
 }
 
+/* The second stage lies beside the first, or above its copies for each platform. */
+static bool find_second_stage(void)
+{
+    size_t folder = 0;
+    rw_objects_visit(copy_own_folder, &folder);
+    memcpy(path + folder, RW_SECOND_STAGE, sizeof RW_SECOND_STAGE);
+    if (syscall(SYS_faccessat, AT_FDCWD, path, F_OK) != 0)
+        memcpy(path + folder, "../" RW_SECOND_STAGE, sizeof "../" RW_SECOND_STAGE);
+    return folder > 0;
+}
+
 /*
- * The second stage lies beside the first, or above its copies for each platform. It does not load under a
- * glibc that is older than its own, and the process then runs on without it.
+ * It does not load under a glibc that is older than its own, and the process then runs on without it. Such a
+ * glibc may leave it among the loaded objects all the same, unrelocated.
  */
 static void *load_second_stage(const char *function)
 {
-    static const char *const NAMES[] = {"../" RW_SECOND_STAGE, RW_SECOND_STAGE};
     static bool has_tried;
+    static bool is_loaded;
     void *(*open_library)(const char *, int) = dlopen ? dlopen : __libc_dlopen_mode;
-    size_t folder = 0;
-    if (!has_tried && open_library)
-        rw_objects_visit(copy_own_folder, &folder);
-    has_tried = true;
-    for (size_t index = 2; folder > 0 && index-- > 0;) {
-        memcpy(path + folder, NAMES[index], strlen(NAMES[index]) + 1);
-        if (open_library(path, RTLD_NOW | RTLD_LOCAL))
-            break;
-        /* The program must not find this failure in its own dlerror. */
-        if (dlerror)
-            dlerror();
+    if (!has_tried && open_library && find_second_stage()) {
+        is_loaded = open_library(path, RTLD_NOW | RTLD_LOCAL) != NULL;
+        /* Reading the error also keeps the program from finding it in its own dlerror. */
+        if (!is_loaded)
+            rw_note_load_failure(dlerror ? dlerror() : NULL);
     }
-    return rw_objects_find(function);
+    has_tried = true;
+    return is_loaded ? rw_objects_find(function) : NULL;
 }
 
 static void scan(void)

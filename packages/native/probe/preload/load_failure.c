@@ -1,0 +1,35 @@
+/*
+ * The note is a symbolic link in the run's folder, whose target is the reason. Making one takes no
+ * descriptor, is past no limit on the size of files, and succeeds once a host. The agent's coverage.ts is the
+ * other side.
+ */
+#include "probe/preload/preload.h"
+
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+static const char *value_of(const char *prefix)
+{
+    int index = rw_find_variable(environ, prefix);
+    return index < 0 ? NULL : environ[index] + strlen(prefix);
+}
+
+void rw_note_load_failure(const char *reason)
+{
+    static struct utsname system;
+    static char path[PATH_MAX];
+    const char *parts[] = {
+        value_of("RANKWATCH_DIR="), "/", value_of("RANKWATCH_RUN="), "@", system.nodename, "/load-failure"};
+    size_t used = 0;
+    if (syscall(SYS_uname, &system) != 0)
+        return;
+    for (size_t index = 0; index < sizeof parts / sizeof *parts; index++) {
+        if (!parts[index] || used + strlen(parts[index]) >= sizeof path)
+            return;
+        memcpy(path + used, parts[index], strlen(parts[index]) + 1);
+        used += strlen(parts[index]);
+    }
+    syscall(SYS_symlinkat, reason ? reason : "the loader gave no reason", AT_FDCWD, path);
+}
