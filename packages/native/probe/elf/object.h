@@ -64,4 +64,12 @@ static inline bool rw_code_range_holds(struct rw_code_range range, uintptr_t add
     return address - range.from < range.to - range.from;
 }
 
+/* Whether the address is in the code of the stage that asks. The linker defines these two. */
+static inline bool rw_is_probe_code(uintptr_t address)
+{
+    extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+    extern const char __etext[] __attribute__((visibility("hidden")));
+    return rw_code_range_holds((struct rw_code_range){(uintptr_t)__ehdr_start, (uintptr_t)__etext}, address);
+}
+
 #endif

@@ -58,10 +58,11 @@ static bool match_component(const struct rw_object *object, void *context)
     return true;
 }
 
+/* Where a function of the library ends by jumping to another, the return address is still the probe's. */
 static bool is_from_library(const struct rw_mpi_invocation *invocation)
 {
     struct rw_code_range *component = &invocation->self->component;
-    if (rw_code_range_holds(rw_mpi_abi.code, invocation->site))
+    if (rw_code_range_holds(rw_mpi_abi.code, invocation->site) || rw_is_probe_code(invocation->site))
         return true;
     if (rw_mpi_abi.family == RW_MPI_OPEN_MPI && !rw_code_range_holds(*component, invocation->site))
         rw_objects_visit(match_component, &(struct search){invocation->site, component});
