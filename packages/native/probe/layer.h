@@ -38,6 +38,9 @@ struct rw_layer {
 #define RW_DECLARE_LAYER(name) extern const struct rw_layer rw_layer_##name;
 RW_LAYERS(RW_DECLARE_LAYER)
 
+/* Wanted wherever anything is redirected, even in a process that is not watched. */
+RW_DECLARE_LAYER(dladdr)
+
 /* The C library. Before glibc 2.34, libpthread came first with equal copies of the calls that can block. */
 #define RW_ANCHOR_LIBC "gnu_get_libc_version"
 #define RW_ANCHOR_LIBPTHREAD "__pthread_get_minstack"

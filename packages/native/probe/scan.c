@@ -36,14 +36,19 @@ static bool wrap_layer(const struct rw_object *object, void *layer)
     return true;
 }
 
+static void wrap_once(const struct rw_layer *layer)
+{
+    if (!rw_objects_visit(is_wrapped, (void *)layer))
+        rw_objects_visit(wrap_layer, (void *)layer);
+}
+
 void rankwatch_probe_scan(bool is_starting)
 {
 #define LAYER_ADDRESS(name) &rw_layer_##name,
     static const struct rw_layer *const LAYERS[] = {RW_LAYERS(LAYER_ADDRESS) NULL};
+    wrap_once(&rw_layer_dladdr);
     if (!rw_mpi_wrap(is_starting))
         return;
-    for (const struct rw_layer *const *layer = LAYERS; *layer; layer++) {
-        if (!rw_objects_visit(is_wrapped, (void *)*layer))
-            rw_objects_visit(wrap_layer, (void *)*layer);
-    }
+    for (const struct rw_layer *const *layer = LAYERS; *layer; layer++)
+        wrap_once(*layer);
 }

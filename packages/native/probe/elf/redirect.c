@@ -44,6 +44,20 @@ static bool rebind_all(const struct rw_object *user, void *redirection)
     return false;
 }
 
+/* Programs that were built long ago ask for an older version of a name, which is often the same function. */
+static void redirect_older_versions(struct redirection *redirection, size_t count)
+{
+    const struct rw_object *library = redirection->library;
+    for (size_t index = 1; library->versions && index < count; index++) {
+        ElfW(Sym) *older = &library->symbols[index];
+        if (older->st_shndx == SHN_UNDEF || rw_object_exports(library, index))
+            continue;
+        const ElfW(Sym) *newest = rw_object_symbol(library, library->names + older->st_name);
+        if (newest && redirection->originals[newest - library->symbols] == library->base + older->st_value)
+            redirection->is_whole &= rw_patch_store(&redirection->patch, &older->st_value, newest->st_value);
+    }
+}
+
 bool rw_redirect(const struct rw_object *library, rw_redirect_chooser *choose, void *context)
 {
     size_t count = rw_object_symbol_count(library);
@@ -64,6 +78,7 @@ bool rw_redirect(const struct rw_object *library, rw_redirect_chooser *choose, v
         else if (replacement)
             redirection.is_whole = false;
     }
+    redirect_older_versions(&redirection, count);
     rw_objects_visit(rebind_all, &redirection);
     rw_patch_close(&redirection.patch);
     free(redirection.originals);
