@@ -8,13 +8,14 @@
 /* Declares a variable that frequent calls read, so that they need not load its address first. */
 #define RW_INTERNAL extern __attribute__((visibility("hidden")))
 
-/* NULL where the process is not watched: outside a run, after any trouble, and in a forked child. */
+/* NULL where the process is not watched: outside a run, after any trouble, and in a rank's forked child. */
 RW_INTERNAL struct rw_segment *rw_process_segment;
 
 /* What the launcher said when the segment was made. */
 extern struct rw_place rw_process_place;
 
-/* Creates the segment on first use. Returns NULL if there is none to be had. */
+/* Creates the segment on first use, also in a child that was forked before MPI started. Returns NULL if there
+ * is none to be had. */
 struct rw_segment *rw_process_attach(void);
 
 /* Says why calls pass through unrecorded. */

@@ -124,7 +124,7 @@ static rw_word intercept(const struct rw_stub *stub, const struct rw_frame *fram
     if (rw_this_thread.outer_site)
         invocation.site = rw_this_thread.outer_site;
     rw_this_thread.outer_site = 0;
-    if (rw_mpi_is_watching || rw_mpi_has(&invocation, RW_CALL_STARTS))
+    if (rw_mpi_is_watching || (rw_mpi_has(&invocation, RW_CALL_STARTS) && rw_process_attach()))
         invocation.self = rw_this_thread.mpi ? rw_this_thread.mpi : rw_mpi_thread_current();
     if (!invocation.self)
         return (rw_word)rw_mpi_forward(&invocation);
