@@ -5,6 +5,18 @@
 
 static bool has_comm_attributes;
 static bool has_type_attributes;
+static bool has_error_handlers;
+
+/* A call during which the program's error handler may run. */
+struct guard {
+    const struct rw_mpi_invocation *invocation;
+    void *const *function;
+    bool has_hidden_error;
+};
+
+/* Only the call that has just set it may follow it: an error handler can jump past the others. */
+static RW_PER_THREAD struct guard *next_guard;
+static RW_PER_THREAD int handled_code;
 
 int rw_mpi_note_attributes(struct rw_mpi_invocation *invocation)
 {
@@ -57,8 +69,39 @@ static void abandon_call(int code)
 /* It gets the object and the code. Libraries pass up to two more arguments than the standard names. */
 static rw_word run_error_handler(const struct rw_stub *stub, const struct rw_frame *frame)
 {
-    abandon_call(*(const int *)rw_frame_argument(frame, 2));
-    return rw_frame_forward(frame, stub->function, 4);
+    int code = *(const int *)rw_frame_argument(frame, 2);
+    abandon_call(code);
+    rw_word result = rw_frame_forward(frame, stub->function, 4);
+    handled_code = code;
+    return result;
+}
+
+/* Stands in for the library's function. The invocation has the same arguments as this is called with. */
+static int call_guarded(void)
+{
+    struct guard *guard = next_guard;
+    struct rw_mpi_invocation call = *guard->invocation;
+    call.function = guard->function;
+    handled_code = 0;
+    int result = rw_mpi_forward(&call);
+    int code = handled_code;
+    handled_code = 0;
+    guard->has_hidden_error = result == 0 && code != 0;
+    return guard->has_hidden_error ? code : result;
+}
+
+int rw_mpi_handle_call(struct rw_mpi_invocation *invocation)
+{
+    static void *const GUARDED = (void *)call_guarded;
+    if (!__atomic_load_n(&has_error_handlers, __ATOMIC_RELAXED))
+        return invocation->call->handler(invocation);
+    struct guard guard = {invocation, invocation->function, false};
+    struct guard *enclosing = next_guard;
+    next_guard = &guard;
+    invocation->function = &GUARDED;
+    int result = invocation->call->handler(invocation);
+    next_guard = enclosing;
+    return guard.has_hidden_error ? 0 : result;
 }
 
 int rw_mpi_create_error_handler(struct rw_mpi_invocation *invocation)
@@ -67,6 +110,7 @@ int rw_mpi_create_error_handler(struct rw_mpi_invocation *invocation)
     /* One form of the call may be built from another. */
     void *stub =
         handler && !rw_is_stub(handler) ? rw_stub_to_handler(handler, run_error_handler, 0) : handler;
+    __atomic_store_n(&has_error_handlers, true, __ATOMIC_RELAXED);
     if (stub)
         invocation->arguments[1] = (rw_word)stub;
     else if (handler)

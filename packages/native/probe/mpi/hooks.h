@@ -2,7 +2,7 @@
 #ifndef RW_PROBE_MPI_HOOKS_H
 #define RW_PROBE_MPI_HOOKS_H
 
-#include <stdint.h>
+#include "probe/mpi/call.h"
 
 /*
  * An attribute's callback runs in the call that frees its object, and costs no proof. Only while operations
@@ -10,5 +10,11 @@
  */
 void rw_mpi_note_comm_freed(uint64_t comm);
 void rw_mpi_note_type_freed(void);
+
+/*
+ * Runs the call's handler. MPICH 5 returns success from a call once the program's error handler has returned,
+ * though it has written no output. The handler is told of the error then, and the program of the success.
+ */
+int rw_mpi_handle_call(struct rw_mpi_invocation *invocation);
 
 #endif

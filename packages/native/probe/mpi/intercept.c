@@ -2,6 +2,7 @@
 
 #include "probe/farewell.h"
 #include "probe/mpi/communicators.h"
+#include "probe/mpi/hooks.h"
 #include "probe/stubs.h"
 
 enum {
@@ -21,7 +22,7 @@ static int record(struct rw_mpi_invocation *invocation)
     int enclosing_argument = self->outer_argument;
     self->outer = invocation->call;
     self->outer_argument = first_argument(invocation);
-    int result = invocation->call->handler(invocation);
+    int result = rw_mpi_handle_call(invocation);
     self->outer = enclosing;
     self->outer_argument = enclosing_argument;
     return result;
@@ -119,7 +120,7 @@ static rw_word intercept(const struct rw_stub *stub, const struct rw_frame *fram
     for (size_t position = RW_REGISTER_ARGUMENTS + 1; position <= invocation.call->arity; position++)
         arguments[position] = rw_frame_argument(frame, position);
     if (rw_mpi_has(&invocation, RW_CALL_IS_LOCAL))
-        return (rw_word)invocation.call->handler(&invocation);
+        return (rw_word)rw_mpi_handle_call(&invocation);
 
     if (rw_this_thread.outer_site)
         invocation.site = rw_this_thread.outer_site;
