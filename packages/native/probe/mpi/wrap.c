@@ -37,13 +37,23 @@ static bool is_wrapped_library(const struct rw_object *object, void *unused)
 
 /*
  * The loader runs no code of a library's users before the library's own start file has called the first
- * stage. One that was loaded later, and lacks that call, may have handed out addresses already.
+ * stage. One that was loaded later, and lacks that call, may have handed out addresses already. One that is
+ * not named for MPI has MPI linked into it, and the rest of it may call that directly.
  */
+static bool can_be_wrapped_whole(const struct rw_object *library, bool is_starting)
+{
+    return (is_starting || rw_object_imports(library, "__gmon_start__")) && strstr(library->soname, "mpi");
+}
+
 static bool wrap_library(const struct rw_object *object, void *is_starting)
 {
     if (rw_mpi_family_of(object) == RW_MPI_UNKNOWN || !rw_mpi_abi_adopt(object) || !rw_process_attach())
         return false;
-    bool is_whole = *(const bool *)is_starting || rw_object_imports(object, "__gmon_start__");
+    if (!object->path[0]) {
+        rw_process_leave_unwatched("MPI is linked into the program statically");
+        return true;
+    }
+    bool is_whole = can_be_wrapped_whole(object, *(const bool *)is_starting);
     rw_mpi_publish_names(rw_process_segment);
     rw_mpi_frequent_reset();
     if (!rw_redirect(object, choose_for_library, &is_whole) || !is_whole)
@@ -66,6 +76,22 @@ static rw_word init_elsewhere(const struct rw_stub *stub, const struct rw_frame 
         rw_process_leave_unwatched(
             "the MPI library has an unknown ABI: neither Open MPI's, MPICH's nor the standard one");
     return result;
+}
+
+static rw_word start_second_library(const struct rw_stub *stub, const struct rw_frame *frame)
+{
+    if (!rw_mpi_is_watching && rw_process_attach())
+        rw_process_leave_unwatched("it has loaded two MPI libraries, and uses the second");
+    return rw_frame_forward(frame, stub->function, stub->data);
+}
+
+static void *choose_for_second_library(const char *symbol, void *function, void *unused)
+{
+    (void)unused;
+    struct rw_mpi_name name = rw_mpi_classify(symbol);
+    bool starts = name.class == RW_NAME_IS_TRACKED && !name.is_fortran && !name.is_profiling &&
+                  rw_mpi_calls[name.call].flags & RW_CALL_STARTS;
+    return starts ? rw_stub_to_handler(function, start_second_library, rw_mpi_calls[name.call].arity) : NULL;
 }
 
 /*
@@ -94,11 +120,12 @@ static bool wrap_caller(const struct rw_object *object, void *unused)
     static const char *const SIGNS[] = {"mpi_finalize_", "mpi_finalize_f08_", "MPI_Finalize", "MPI_Send",
                                         "MPI_Init"};
     (void)unused;
-    if (rw_mpi_family_of(object) != RW_MPI_UNKNOWN) {
-        if (has_library && !rw_is_redirected(object, "PMPI_Init"))
+    if (has_library && rw_mpi_family_of(object) != RW_MPI_UNKNOWN) {
+        if (!rw_is_redirected(object, "PMPI_Init"))
             rw_mpi_forbid_proofs(RW_CAUSE_SECOND_LIBRARY);
-        if (has_library)
-            return false;
+        if (!rw_is_redirected(object, "MPI_Init"))
+            rw_redirect(object, choose_for_second_library, NULL);
+        return false;
     }
     for (size_t index = 0; index < sizeof SIGNS / sizeof *SIGNS; index++) {
         if (!rw_object_symbol(object, SIGNS[index]))
