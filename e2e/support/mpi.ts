@@ -10,6 +10,8 @@ export interface Mpi {
   mpicc: string;
   mpifort: string;
   mpirun: string;
+  /** What a compiler that is not the library's own wrapper needs, after the source. */
+  flags?: string[];
   /** Goes in front of the launcher. */
   prefix: string[];
   /** What `requireTools` must find. */
@@ -29,6 +31,9 @@ export const mpiEnvironment = {
   OMPI_MCA_oob_tcp_if_include: 'lo',
   PRTE_MCA_prte_if_include: 'lo',
   HYDRA_IFACE: 'lo',
+  I_MPI_HYDRA_IFACE: 'lo',
+  I_MPI_FABRICS: 'shm',
+  I_MPI_PIN: 'off',
   UCX_TLS: 'self,sm',
   UCX_NET_DEVICES: 'lo',
   FI_PROVIDER: 'tcp',
@@ -69,8 +74,11 @@ export function isolated(mpi: Mpi): Mpi {
   return { ...mpi, prefix, tools: [...mpi.tools, 'unshare', 'ip'] };
 }
 
-const inPrefix = (variable: string) => (tool: string) =>
-  join(process.env[variable] ?? `/$${variable}`, 'bin', tool);
+/** A path in one of the conda-forge environments that scripts/test makes. */
+export const inEnvironment = (variable: string, ...parts: string[]) =>
+  join(process.env[variable] ?? `/$${variable}`, ...parts);
+
+const inPrefix = (variable: string) => (tool: string) => inEnvironment(variable, 'bin', tool);
 
 export const openMpi = installation('Open MPI', (tool) => `${tool}.openmpi`);
 export const mpich = installation('MPICH', (tool) => `${tool}.mpich`);
@@ -79,8 +87,21 @@ export const openMpi5 = isolated(installation('Open MPI 5', inPrefix('RANKWATCH_
 export const mpich5 = installation('MPICH 5', inPrefix('RANKWATCH_TEST_MPICH5'));
 export const standardAbi = installation('the standard ABI', inPrefix('RANKWATCH_TEST_MPICH5'), 'mpicc_abi');
 
+const intel = (...parts: string[]) => inEnvironment('RANKWATCH_TEST_INTEL_MPI', ...parts);
+const mpichHeaders = inEnvironment('RANKWATCH_TEST_MPICH5', 'include');
+/** Only its run-time files are free to install. It has MPICH's ABI, so MPICH's headers serve. */
+export const intelMpi = isolated({
+  name: 'Intel MPI',
+  mpicc: 'gcc',
+  mpifort: 'gfortran',
+  mpirun: intel('bin/mpiexec'),
+  flags: [`-I${mpichHeaders}`, intel('lib/libmpi.so.12'), `-Wl,-rpath,${intel('lib')}`],
+  prefix: [],
+  tools: ['gcc', intel('bin/mpiexec'), mpichHeaders],
+});
+
 /** Any other flag may name a file that the test has made, which another test would make differently. */
-const SELF_CONTAINED_FLAG = /^-(?:[DOfgm][\w=,-]*|no-pie)$/;
+const SELF_CONTAINED_FLAG = /^-(?:[DOfgm][\w=,-]*|no-pie|pg|shared)$/;
 
 /** Builds a program of e2e/cases into `folder`, with debug information, and returns its path. */
 export function compileCase(mpi: Mpi, file: string, folder: string, flags: string[] = []): string {
@@ -91,7 +112,7 @@ export function compileCase(mpi: Mpi, file: string, folder: string, flags: strin
   const runPath = isAbsolute(compiler) ? [`-Wl,-rpath,${join(compiler, '../../lib')}`] : [];
   // Its Fortran modules can be read only by the compiler that came with it.
   const fortran = isAbsolute(compiler) ? { MPICH_FC: join(compiler, '../gfortran') } : {};
-  const words = ['-g', '-O0', ...runPath, ...flags, join(casesFolder, file)];
+  const words = ['-g', '-O0', ...runPath, ...flags, join(casesFolder, file), ...(mpi.flags ?? [])];
   const compile = () =>
     execFileSync(compiler, [...words, '-o', program, '-pthread', '-lm'], {
       cwd: folder,

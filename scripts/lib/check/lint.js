@@ -58,6 +58,6 @@ function tidyCases() {
   const words = outputOf('mpicc.mpich', ['-show'])?.split(/\s+/) ?? [];
   const includes = words.filter((word) => word.startsWith('-I')).map((word) => `-isystem${word.slice(2)}`);
   // Without carets, clang does not count aloud the warnings that it hid in system headers.
-  const flags = [...includes, '-fno-caret-diagnostics'];
+  const flags = [...includes, `-I${join(root, 'packages/native')}`, '-fno-caret-diagnostics'];
   run('clang-tidy', ['--quiet', ...sourceFiles(/^e2e\/.*\.c$/), '--', ...flags]);
 }
