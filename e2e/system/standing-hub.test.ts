@@ -131,15 +131,15 @@ test('a backup taken while the hub runs is a whole store', async ({ sandbox }) =
 test('captured output is kept with the run, and still goes where it went', async ({ sandbox }) => {
   const { url, token } = await sandbox.up();
   const { stdout, stderr, report } = await sandbox.watch(
-    ['sh', '-c', 'seq 100000; echo last >&2'],
+    ['sh', '-c', 'seq 1000000; echo last >&2'],
     ['--capture-output'],
   );
-  expect(stdout.split('\n')).toHaveLength(100_001);
+  expect(stdout.split('\n')).toHaveLength(1_000_001);
   expect(stderr).toContain('last\n');
   const answer = await fetch(`${url}/trpc/runs.output?input={"id":"${report.run}"}`, {
     headers: { authorization: `Bearer ${token}` },
   });
   expect(await answer.json()).toMatchObject({
-    result: { data: { end: stdout.length + 5, text: expect.stringContaining('\n99999\n') } },
+    result: { data: { end: stdout.length + 5, text: expect.stringContaining('\n999999\n') } },
   });
 });

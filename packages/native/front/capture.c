@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
+#include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -28,10 +29,15 @@ struct relay {
 static struct relay relays[STDERR_FILENO + 1];
 static bool shares_one_pipe;
 static int copy[2];
+static int dropped_count;
 
-int rw_capture_open_copy(void)
+bool rw_capture_open_copy(struct rw_output_copy *opened)
 {
-    return pipe2(copy, O_CLOEXEC | O_NONBLOCK) == 0 ? copy[0] : -1;
+    dropped_count = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (dropped_count < 0 || pipe2(copy, O_CLOEXEC | O_NONBLOCK) != 0)
+        return false;
+    *opened = (struct rw_output_copy){copy[0], dropped_count};
+    return true;
 }
 
 /* If the watcher does not keep up, or has gone, the oldest bytes make room. */
@@ -43,9 +49,14 @@ static void keep_copy(const char *bytes, size_t count)
         if (written > 0) {
             bytes += written;
             count -= (size_t)written;
-        } else if (read(copy[0], dropped, sizeof dropped) <= 0) {
-            return;
+            continue;
         }
+        /* With nothing to read, the watcher has just made room. */
+        ssize_t freed = read(copy[0], dropped, sizeof dropped);
+        if (freed > 0)
+            eventfd_write(dropped_count, (eventfd_t)freed);
+        else if (errno != EAGAIN)
+            return;
     }
 }
 
@@ -95,7 +106,7 @@ static _Noreturn void serve(int source, int target, int front)
 {
     /* Nothing that is sent to the job's group or terminal may stop the output of those who survive it. */
     setsid();
-    const int kept[] = {source, target, front, copy[0], copy[1]};
+    const int kept[] = {source, target, front, copy[0], copy[1], dropped_count};
     rw_descriptors_close_others(kept, sizeof kept / sizeof *kept);
     struct pollfd sources[] = {{.fd = source, .events = POLLIN}, {.fd = front, .events = POLLIN}};
     while (poll(sources, 2, -1) < 0 || sources[1].revents == 0) {

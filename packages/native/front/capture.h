@@ -8,8 +8,14 @@
 
 #include <stdbool.h>
 
-/* Returns the descriptor from which the watcher reads its copy, or -1. */
-int rw_capture_open_copy(void);
+/* The descriptors from which the watcher reads. */
+struct rw_output_copy {
+    int bytes;
+    /* An eventfd, which counts the bytes that made room for newer ones. */
+    int dropped;
+};
+
+bool rw_capture_open_copy(struct rw_output_copy *opened);
 
 /* `passes_on`: the output also goes where it would have gone. */
 bool rw_capture_start(bool passes_on);

@@ -46,8 +46,8 @@ static _Noreturn void give_up_for_lack_of_resources(char **arguments)
  */
 static void start_watcher(struct rw_order *order, const struct rw_words *arguments)
 {
-    int captured_output = rw_capture_open_copy();
-    if (captured_output < 0 || !rw_watcher_start(arguments->items, captured_output))
+    struct rw_output_copy captured_output;
+    if (!rw_capture_open_copy(&captured_output) || !rw_watcher_start(arguments->items, captured_output))
         give_up_for_lack_of_resources(arguments->items);
     if (rw_order_receive(order, arguments))
         return;

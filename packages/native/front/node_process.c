@@ -90,11 +90,12 @@ static void hand_over(struct rw_node_descriptors descriptors)
     int real_stderr = fcntl(STDERR_FILENO, F_DUPFD, STDERR_FILENO + 1);
     dup2(descriptors.crash_output, STDERR_FILENO);
     fcntl(descriptors.socket, F_SETFD, 0);
-    fcntl(descriptors.captured_output, F_SETFD, 0);
+    fcntl(descriptors.captured_output.bytes, F_SETFD, 0);
+    fcntl(descriptors.captured_output.dropped, F_SETFD, 0);
 
-    char text[sizeof streams + 40];
-    snprintf(text, sizeof text, "%d %d %d%s", descriptors.socket, descriptors.captured_output, real_stderr,
-             streams);
+    char text[sizeof streams + 50];
+    snprintf(text, sizeof text, "%d %d %d %d%s", descriptors.socket, descriptors.captured_output.bytes,
+             descriptors.captured_output.dropped, real_stderr, streams);
     setenv(DESCRIPTORS_VARIABLE, text, 1);
 }
 

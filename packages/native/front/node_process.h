@@ -4,10 +4,12 @@
 
 #include <sys/types.h>
 
+#include "front/capture.h"
+
 struct rw_node_descriptors {
     /* Its end of the socket to the front. */
     int socket;
-    int captured_output;
+    struct rw_output_copy captured_output;
     /* Becomes its descriptor 2. The real stderr gets another number, for the lines that the user should see.
      */
     int crash_output;

@@ -34,7 +34,7 @@ static struct {
     size_t taken;
 } inbox;
 
-bool rw_watcher_start(char **arguments, int captured_output)
+bool rw_watcher_start(char **arguments, struct rw_output_copy captured_output)
 {
     int sockets[2];
     int crash_pipe[2];

@@ -8,6 +8,8 @@
 
 #include <stdbool.h>
 
+#include "front/capture.h"
+
 /* Valid until the next one is received. */
 struct rw_message {
     const char *name;
@@ -15,7 +17,7 @@ struct rw_message {
 };
 
 /* On failure, errno says why. */
-bool rw_watcher_start(char **arguments, int captured_output);
+bool rw_watcher_start(char **arguments, struct rw_output_copy captured_output);
 
 /* For poll. -1 once the watcher has gone. */
 int rw_watcher_socket(void);

@@ -29,14 +29,17 @@ export class Front {
   readonly environment = { ...process.env };
   /** Never blocks, and holds the newest of what has not been read. */
   readonly capturedOutput: number;
+  /** An eventfd, which counts the bytes that were dropped from it. */
+  readonly droppedOutput: number;
   /** The user's. Descriptor 2 goes to the front, which makes one line of a crash. */
   readonly stderr: number;
   readonly #descriptor: number;
   readonly #jobStreams: number[];
 
-  constructor([socket = -1, capturedOutput = -1, stderr = -1, ...jobStreams]: number[]) {
+  constructor([socket = -1, capturedOutput = -1, droppedOutput = -1, stderr = -1, ...jobStreams]: number[]) {
     this.#descriptor = socket;
     this.capturedOutput = capturedOutput;
+    this.droppedOutput = droppedOutput;
     this.stderr = stderr;
     this.#jobStreams = jobStreams;
     for (const signal of JOB_SIGNALS) process.on(signal, () => {});

@@ -20,18 +20,20 @@ export class CapturedOutput {
   }
 
   read(): Output {
-    const text = this.#decoder.write(this.#buffer.subarray(0, this.#fillBuffer()));
-    this.#end += text.length;
+    const text = this.#decoder.write(this.#readFrom(front?.capturedOutput));
+    const dropped = this.#readFrom(front?.droppedOutput);
+    // A byte that was never seen counts as a character.
+    this.#end += text.length + (dropped.length > 0 ? Number(dropped.readBigUInt64LE()) : 0);
     this.#text = (this.#text + text).slice(-limits.outputLength);
     return { end: this.#end, text: this.#text };
   }
 
-  #fillBuffer(): number {
+  #readFrom(descriptor: number | undefined): Buffer {
     try {
-      return front ? readSync(front.capturedOutput, this.#buffer) : 0;
+      return this.#buffer.subarray(0, descriptor === undefined ? 0 : readSync(descriptor, this.#buffer));
     } catch {
-      // EAGAIN: the job has written nothing new.
-      return 0;
+      // EAGAIN: there is nothing new.
+      return Buffer.alloc(0);
     }
   }
 }
