@@ -164,8 +164,10 @@ fuzz: $(FUZZERS)
 tidy: $(patsubst %,tidy/%,$(WRITER) $(READER) $(HOST) $(PROBE) $(wildcard probe/preload/*.c) $(TRANSPORT) $(wildcard bench/*.c bench/*/*.c tests/*.c tests/*/*.c))
 
 tidy/bench/mpi/%: LANGUAGE += $(patsubst -I%,-isystem%,$(filter -I%,$(shell mpicc.mpich -show)))
+# The analyser cannot read the table of calls, and so follows every row through every copy.
+tidy/probe/mpi/frequent.c: TIDY := --checks=-clang-analyzer-*
 tidy/%:
-	@clang-tidy --quiet $* -- $(LANGUAGE) -fno-caret-diagnostics
+	@clang-tidy --quiet $(TIDY) $* -- $(LANGUAGE) -fno-caret-diagnostics
 
 .PHONY: all test probes fuzz tidy
 .SECONDARY:

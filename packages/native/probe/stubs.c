@@ -181,5 +181,5 @@ bool rw_is_stub(const void *function)
 rw_word rw_frame_forward(const struct rw_frame *frame, void *function, size_t arity)
 {
 #define FROM_FRAME(position) rw_frame_argument(frame, position)
-    RW_RETURN_CALL(rw_word, function, arity, FROM_FRAME)
+    RW_RETURN_CALL(rw_word, function, arity, FROM_FRAME);
 }

@@ -35,7 +35,7 @@ export async function runStages(stages, args) {
     ...(await runSteps(inFront.flatMap((stage) => stage.steps(args)))),
     ...(await finishBehind()),
     ...blocked.map(
-      ({ name }) => /** @type {Outcome} */ ({ name, verdict: 'skipped', reason: 'needs the strict build' }),
+      ({ name }) => ({ name, verdict: /** @type {const} */ ('skipped'), reason: 'needs the strict build' }),
     ),
   ];
 }

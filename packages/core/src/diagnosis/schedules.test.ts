@@ -53,7 +53,7 @@ class Watcher {
 
   /** One host takes a sample, or the oldest of its frames arrives. */
   lag(): void {
-    const host = this.#hosts[this.#roll(this.#hosts.length)]!;
+    const host = this.#hosts[this.#roll(this.#hosts.length)];
     const frame = this.#roll(3) > 0 && host.frames.shift();
     if (frame) {
       this.job.apply(frame);
@@ -111,7 +111,7 @@ function play(seed: number, isPlain: boolean) {
     if (isLagging) while (roll(5) < 3) watcher.lag();
     else if (quick.length === 0 || roll(10) === 0) watcher.catchUp();
     const offered = quick.length > 0 ? quick : choices;
-    offered[roll(offered.length)]!.take();
+    offered[roll(offered.length)].take();
   }
   watcher.look();
   return { program, executor, job: watcher.job, proven: watcher.proven };

@@ -7,7 +7,7 @@ import { currentDetail, quietMs, stateOf } from './run-state.ts';
 
 type SamplesEvent = Extract<RunEvent, { type: 'samples' }>;
 const samplesWith = (job: Job, changes: Partial<SamplesEvent>): RunEvent => ({
-  ...(job.samplesOf('n0') as SamplesEvent),
+  ...job.samplesOf('n0'),
   ...changes,
 });
 

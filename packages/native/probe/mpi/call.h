@@ -158,9 +158,11 @@ int rw_mpi_finish_failed(struct rw_thread *thread, int code);
 /* Calls the library. */
 int rw_mpi_forward(const struct rw_mpi_invocation *invocation);
 
-RW_SPECIALISED int rw_mpi_forward_inline(const struct rw_mpi_invocation *invocation){
+RW_SPECIALISED int rw_mpi_forward_inline(const struct rw_mpi_invocation *invocation)
+{
 #define RW_STORED(position) invocation->arguments[position]
-    RW_RETURN_CALL(int, *invocation->function, invocation->call->arity, RW_STORED)}
+    RW_RETURN_CALL(int, *invocation->function, invocation->call->arity, RW_STORED);
+}
 
 RW_SPECIALISED bool rw_mpi_has(const struct rw_mpi_invocation *invocation, enum rw_mpi_call_flag flag)
 {

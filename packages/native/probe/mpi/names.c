@@ -134,7 +134,8 @@ struct rw_mpi_name rw_mpi_classify(const char *symbol)
     result.is_large = drop_ending(name, "_c");
     const struct row *row = find(name);
     if (!row && result.is_extension) {
-        memmove(name + strlen("mpi"), name + strlen("mpix"), strlen(name) - strlen("mpi"));
+        const char *rest = name + strlen("mpix");
+        memmove(name + strlen("mpi"), rest, strlen(rest) + 1);
         row = find(name);
         /* Only the persistent collectives are known to have become standard unchanged. */
         if (row && !(row->class == RW_NAME_IS_TRACKED && drop_ending(name, "_init")))

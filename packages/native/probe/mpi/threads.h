@@ -37,25 +37,28 @@ struct rw_mpi_route {
 /* It stays with its slot, and is never freed. */
 struct rw_mpi_thread {
     struct rw_mpi_route routes[RW_MPI_ROUTE_COUNT];
+    struct rw_mpi_route uncached;
     struct rw_writer writer;
 
     /* For the wait or test in progress: each request's entry, and statuses where the program gives none. */
     uint16_t *entries;
     struct rw_mpi_status *statuses;
-    uint32_t room;
     /* Where the library puts the status of a call's only request. */
     const void *status;
 
-    /* The call that the thread is in, unless that came through frequent.c. */
-    const struct rw_mpi_call *outer;
+    /* How many requests the two arrays hold. */
+    uint32_t room;
+
+    /* The first argument of the call that the thread is in, and that call, unless that came through
+     * frequent.c. */
     int outer_argument;
+    const struct rw_mpi_call *outer;
     /* The last part of the library, other than its main one, that made an MPI call of its own. */
     struct rw_code_range component;
 
     struct rw_operation spare_ring[RW_RECENT_OPERATIONS];
     struct rw_channel spare_channel;
     struct rw_mpi_status spare_status;
-    struct rw_mpi_route uncached;
     /* The route that the last MPI_Iprobe had. Never NULL. */
     struct rw_mpi_route *polled;
 };
