@@ -18,6 +18,7 @@ test.for([
   { file: 'handler_in_send.c', mpi: mpich, words: [] },
   { file: 'handler_in_send.c', mpi: openMpi, words: [] },
   { file: 'late_sender.c', mpi: openMpi, words: ['thread'] },
+  { file: 'late_sender.c', mpi: openMpi, words: ['jump'] },
   { file: 'late_sender.c', mpi: mpich, words: ['request'] },
   { file: 'late_sender.c', mpi: openMpi, words: ['comm-free'] },
   { file: 'late_sender.c', mpi: mpich, words: ['finalize'] },

@@ -6,8 +6,11 @@
 
 #include <mpi.h>
 #include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static int rank;
 static int word;
@@ -157,14 +160,40 @@ static void by_error_handler(void)
     receive_late();
 }
 
+static sigjmp_buf recovery;
+
+static void give_up(int signal_number)
+{
+    siglongjmp(recovery, 1);
+}
+
+/*
+ * A signal handler jumps out of a receive, as a timer's does to give up on it. The signal here is the fault
+ * of Open MPI's first look at the datatype, so that it always lands inside, and before anything has changed.
+ */
+static void by_jump(void)
+{
+    void *unreadable = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = give_up, .sa_flags = SA_RESETHAND}, NULL);
+    if (rank == 0 && !sigsetjmp(recovery, 1))
+        MPI_Recv(&word, 1, (MPI_Datatype)(size_t)unreadable, 1, 2, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    send_late();
+    receive_late();
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*run)(void);
     } WAYS[] = {
-        {"thread", by_thread},     {"request", by_request},          {"comm-free", by_comm_free},
-        {"finalize", by_finalize}, {"type-free", by_late_type_free}, {"error-handler", by_error_handler},
+        {"thread", by_thread},
+        {"jump", by_jump},
+        {"request", by_request},
+        {"comm-free", by_comm_free},
+        {"finalize", by_finalize},
+        {"type-free", by_late_type_free},
+        {"error-handler", by_error_handler},
     };
     int provided;
     MPI_Init_thread(&argc, &argv, strcmp(argv[1], "thread") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,

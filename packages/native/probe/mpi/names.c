@@ -27,6 +27,7 @@ static const char *const CAUSES[] = {
     "an unknown communicator",
     "an unknown persistent request",
     "an MPI call inside another",
+    "longjmp inside an MPI call",
     "an attribute callback on an object in use",
     "a further error handler",
     "the hint mpi_assert_allow_overtaking",
