@@ -143,7 +143,8 @@ describe.for([
 });
 
 test.for([
-  { sanitizer: 'address', options: 'LSAN_OPTIONS=detect_leaks=0' },
+  // The job's script replaces the variable, as many do to turn the search for leaks off.
+  { sanitizer: 'address', options: 'ASAN_OPTIONS=detect_leaks=0' },
   { sanitizer: 'thread', options: 'TSAN_OPTIONS=report_bugs=0' },
 ])(
   'a program with the $sanitizer sanitizer is watched',

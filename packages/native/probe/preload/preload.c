@@ -101,6 +101,16 @@ void __gmon_start__(void)
     scan();
 }
 
+/*
+ * gcc's AddressSanitizer refuses to start behind any preloaded library, and asks this for its defaults. The
+ * run's ASAN_OPTIONS says the same for a program that defines it too, but a job's script may replace that.
+ */
+RW_EXPORT const char *__asan_default_options(void);
+const char *__asan_default_options(void)
+{
+    return "verify_asan_link_order=0";
+}
+
 static void copy_preload_entry(void)
 {
     int index = rw_find_variable(environ, RW_PRELOAD_VARIABLE);
