@@ -49,11 +49,12 @@ test.for(ROWS)(
     const job = launch(mpi, ranks, 'setarch', '-R', 'env', preload, program, ...words);
     const { ranks: tables, stderr } = await finalTables(sandbox, job, {
       ...(stack && stacks[stack]),
-      ASAN_OPTIONS: 'detect_leaks=0',
+      // MPI leaks too, so its reports do not fail the job. Those of the probe's own allocations are looked for.
+      LSAN_OPTIONS: 'exitcode=0:malloc_context_size=2',
       TSAN_OPTIONS,
     });
 
-    expect(stderr).not.toMatch(/Sanitizer|runtime error/);
+    expect(stderr).not.toMatch(/(ERROR: Address|WARNING: Thread)Sanitizer|runtime error| probe\/\S+:\d/);
     expect(tables.map(({ gaps }) => gaps)).toEqual(Array.from({ length: ranks }, () => []));
     expect(Object.keys(traffic(tables, 'sent')).length).toBeGreaterThan(0);
     expect(traffic(tables, 'received')).toEqual(traffic(tables, 'sent'));

@@ -84,7 +84,7 @@ test('a call that an error handler jumps out of proves nothing', async ({ sandbo
   expect(ranks.map(({ gaps }) => gaps)).toEqual([['call-failed'], ['call-failed']]);
 });
 
-test('the first stage needs no library and exports three names, and the second needs only libc', ({
+test('the first stage needs no library and exports four names, and the second needs only libc', ({
   skip,
 }) => {
   requireTools(skip, 'readelf', 'nm');
@@ -95,7 +95,12 @@ test('the first stage needs no library and exports three names, and the second n
 
   expect(needed('librankwatch-probe.so')).toEqual([]);
   expect(run('nm', '-D', '--undefined-only', 'librankwatch-probe.so')).not.toMatch(/ U |@/);
-  expect(exported('librankwatch-probe.so')).toEqual(['__gmon_start__', 'execve', 'execvp']);
+  expect(exported('librankwatch-probe.so')).toEqual([
+    '__asan_default_options',
+    '__gmon_start__',
+    'execve',
+    'execvp',
+  ]);
   expect(
     needed('librankwatch-probe-stage2.so').filter(
       (name) => !/^(libc|libdl|libpthread|ld-linux)[.-]/.test(name),

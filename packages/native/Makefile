@@ -73,8 +73,8 @@ $(COPIES_32): Makefile
 	$(EMPTY_LIBRARY) -o $@
 
 # Before glibc 2.34, threads and dladdr were in libraries of their own. Bound at once, so that its own calls never
-# reach its own wrappers, and take no stack to resolve. Never unloaded: MPI holds its callbacks.
-SECOND_STAGE := -shared -Wl,-z,now,-z,nodelete,--as-needed
+# reach its own wrappers, and take no stack to resolve.
+SECOND_STAGE := -shared -Wl,-z,now,--as-needed
 $(OUT)/librankwatch-probe-stage2.so: $(patsubst %.c,$(OBJECTS)/%.o,$(PROBE) $(WRITER))
 	@mkdir -p $(@D)
 	$(CC) $(SECOND_STAGE) $(LDFLAGS) -Wl,-z,defs $^ -pthread -ldl -o $@

@@ -147,9 +147,7 @@ int main(int argc, char **argv)
         MPI_Comm_set_errhandler(MPI_COMM_SELF, handlers[index]);
         try_messages();
         try_requests();
-        /* The probe's entries for frequent calls trust the success that MPICH 5 returns after a handler. */
-        if (handlers[index] == MPI_ERRORS_RETURN)
-            try_null_outputs();
+        try_null_outputs();
         try_collectives();
         try_objects();
         try_windows();

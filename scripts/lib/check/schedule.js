@@ -34,9 +34,11 @@ export async function runStages(stages, args) {
     ...build,
     ...(await runSteps(inFront.flatMap((stage) => stage.steps(args)))),
     ...(await finishBehind()),
-    ...blocked.map(
-      ({ name }) => ({ name, verdict: /** @type {const} */ ('skipped'), reason: 'needs the strict build' }),
-    ),
+    ...blocked.map(({ name }) => ({
+      name,
+      verdict: /** @type {const} */ ('skipped'),
+      reason: 'needs the strict build',
+    })),
   ];
 }
 

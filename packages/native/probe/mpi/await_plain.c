@@ -12,7 +12,7 @@ int rw_mpi_finish_wait(int result)
 {
     struct rw_mpi_thread *self = rw_this_thread.mpi;
     if (!self)
-        return result;
+        return rw_mpi_program_result(result);
     struct rw_thread *thread = self->writer.thread;
     if (result != 0) {
         self->entries[0] = shown_entry(thread);
@@ -27,7 +27,7 @@ int rw_mpi_finish_poll(int result)
 {
     struct rw_mpi_thread *self = rw_this_thread.mpi;
     if (!self)
-        return result;
+        return rw_mpi_program_result(result);
     struct rw_thread *thread = self->writer.thread;
     uint16_t entry = shown_entry(thread);
     if (result == 0 && !rw_mpi_awaits_any(self->writer.segment, &entry, 1)) {

@@ -149,6 +149,19 @@ RW_SPECIALISED uint64_t rw_peek(const uint64_t *word)
 #endif
 }
 
+/*
+ * MPICH 5 returns success from a call once the program's error handler has returned, though it has written no
+ * output. A handler gets this result then, and the program the success.
+ */
+enum {
+    RW_HANDLED_ERROR = INT32_MIN
+};
+
+RW_SPECIALISED int rw_mpi_program_result(int result)
+{
+    return result == RW_HANDLED_ERROR ? 0 : result;
+}
+
 /* Records that the thread's current call has failed. No count can be trusted after that. */
 void rw_mpi_note_failure(const struct rw_thread *thread, int code);
 
@@ -275,7 +288,7 @@ RW_SPECIALISED int rw_mpi_finish(const struct rw_mpi_invocation *invocation, int
 {
     rw_thread_complete(invocation->thread);
     RW_RELOAD();
-    return result;
+    return rw_mpi_program_result(result);
 }
 
 #endif

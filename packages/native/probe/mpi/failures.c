@@ -26,7 +26,7 @@ static void describe(int code, char *field, size_t field_bytes)
 
 __attribute__((cold)) void rw_mpi_note_failure(const struct rw_thread *thread, int code)
 {
-    if (!rw_process_segment)
+    if (!rw_process_segment || code == RW_HANDLED_ERROR)
         return;
     struct rw_failure *failure = &rw_process_segment->header.failure;
     rw_segment_note_gap(rw_process_segment, RW_GAP_CALL_FAILED);
@@ -40,7 +40,7 @@ int rw_mpi_finish_failed(struct rw_thread *thread, int code)
 {
     rw_mpi_note_failure(thread, code);
     rw_thread_complete(thread);
-    return code;
+    return rw_mpi_program_result(code);
 }
 
 int rw_mpi_abort(struct rw_mpi_invocation *invocation)

@@ -169,6 +169,16 @@ void *rw_mpi_frequent_entry(enum rw_mpi_call_id call, void *function, void *gene
     return ENTRIES[call][rw_mpi_abi.handle_bytes == 8];
 }
 
+void rw_mpi_frequent_guard(rw_stub_handler *guard)
+{
+    for (size_t call = 0; call < RW_MPI_CALL_COUNT; call++) {
+        void *function = targets[call].function;
+        void *stub = function ? rw_stub_to_handler(function, guard, rw_mpi_calls[call].arity) : NULL;
+        if (stub)
+            __atomic_store_n(&targets[call].function, stub, __ATOMIC_RELEASE);
+    }
+}
+
 void rw_mpi_frequent_reset(void)
 {
     memset(targets, 0, sizeof targets);

@@ -1,5 +1,6 @@
 #include "probe/mpi/hooks.h"
 
+#include "probe/mpi/frequent.h"
 #include "probe/mpi/requests.h"
 #include "probe/stubs.h"
 
@@ -7,16 +8,9 @@ static bool has_comm_attributes;
 static bool has_type_attributes;
 static bool has_error_handlers;
 
-/* A call during which the program's error handler may run. */
-struct guard {
-    const struct rw_mpi_invocation *invocation;
-    void *const *function;
-    bool has_hidden_error;
-};
-
 /* Only the call that has just set it may follow it: an error handler can jump past the others. */
-static RW_PER_THREAD struct guard *next_guard;
-static RW_PER_THREAD int handled_code;
+static RW_PER_THREAD const struct rw_mpi_invocation *next_guarded;
+static RW_PER_THREAD bool has_handled_error;
 
 int rw_mpi_note_attributes(struct rw_mpi_invocation *invocation)
 {
@@ -69,25 +63,30 @@ static void abandon_call(int code)
 /* It gets the object and the code. Libraries pass up to two more arguments than the standard names. */
 static rw_word run_error_handler(const struct rw_stub *stub, const struct rw_frame *frame)
 {
-    int code = *(const int *)rw_frame_argument(frame, 2);
-    abandon_call(code);
+    abandon_call(*(const int *)rw_frame_argument(frame, 2));
     rw_word result = rw_frame_forward(frame, stub->function, 4);
-    handled_code = code;
+    has_handled_error = true;
     return result;
 }
 
-/* Stands in for the library's function. The invocation has the same arguments as this is called with. */
+static int reveal_error(int result)
+{
+    bool is_hidden = result == 0 && has_handled_error;
+    has_handled_error = false;
+    return is_hidden ? RW_HANDLED_ERROR : result;
+}
+
+/* Both stand in for the library's function: on the general path, and for a frequent call. */
 static int call_guarded(void)
 {
-    struct guard *guard = next_guard;
-    struct rw_mpi_invocation call = *guard->invocation;
-    call.function = guard->function;
-    handled_code = 0;
-    int result = rw_mpi_forward(&call);
-    int code = handled_code;
-    handled_code = 0;
-    guard->has_hidden_error = result == 0 && code != 0;
-    return guard->has_hidden_error ? code : result;
+    has_handled_error = false;
+    return reveal_error(rw_mpi_forward(next_guarded));
+}
+
+static rw_word call_frequent_guarded(const struct rw_stub *stub, const struct rw_frame *frame)
+{
+    has_handled_error = false;
+    return (rw_word)reveal_error((int)rw_frame_forward(frame, stub->function, stub->data));
 }
 
 int rw_mpi_handle_call(struct rw_mpi_invocation *invocation)
@@ -95,13 +94,13 @@ int rw_mpi_handle_call(struct rw_mpi_invocation *invocation)
     static void *const GUARDED = (void *)call_guarded;
     if (!__atomic_load_n(&has_error_handlers, __ATOMIC_RELAXED))
         return invocation->call->handler(invocation);
-    struct guard guard = {invocation, invocation->function, false};
-    struct guard *enclosing = next_guard;
-    next_guard = &guard;
+    const struct rw_mpi_invocation unguarded = *invocation;
+    const struct rw_mpi_invocation *enclosing = next_guarded;
+    next_guarded = &unguarded;
     invocation->function = &GUARDED;
     int result = invocation->call->handler(invocation);
-    next_guard = enclosing;
-    return guard.has_hidden_error ? 0 : result;
+    next_guarded = enclosing;
+    return rw_mpi_program_result(result);
 }
 
 int rw_mpi_create_error_handler(struct rw_mpi_invocation *invocation)
@@ -110,7 +109,9 @@ int rw_mpi_create_error_handler(struct rw_mpi_invocation *invocation)
     /* One form of the call may be built from another. */
     void *stub =
         handler && !rw_is_stub(handler) ? rw_stub_to_handler(handler, run_error_handler, 0) : handler;
-    __atomic_store_n(&has_error_handlers, true, __ATOMIC_RELAXED);
+    if (rw_mpi_abi.family != RW_MPI_OPEN_MPI &&
+        !__atomic_exchange_n(&has_error_handlers, true, __ATOMIC_RELAXED))
+        rw_mpi_frequent_guard(call_frequent_guarded);
     if (stub)
         invocation->arguments[1] = (rw_word)stub;
     else if (handler)

@@ -11,10 +11,7 @@
 void rw_mpi_note_comm_freed(uint64_t comm);
 void rw_mpi_note_type_freed(void);
 
-/*
- * Runs the call's handler. MPICH 5 returns success from a call once the program's error handler has returned,
- * though it has written no output. The handler is told of the error then, and the program of the success.
- */
+/* Runs the call's handler, which is told of an error that the library hides: see RW_HANDLED_ERROR. */
 int rw_mpi_handle_call(struct rw_mpi_invocation *invocation);
 
 #endif

@@ -18,18 +18,27 @@ struct rw_mpi_thread *rw_mpi_thread_at(uint32_t slot)
     return __atomic_load_n(&by_slot[slot], __ATOMIC_ACQUIRE);
 }
 
-/* The old room is not freed: a call that an error handler has interrupted may still be using it. */
+/* An old room is not freed, since a call that an error handler has interrupted may still be using it. It
+ * stays reachable, or the program's leak checker would report it. */
+struct rw_mpi_room {
+    struct rw_mpi_room *older;
+    struct rw_mpi_status statuses[];
+};
+
 bool rw_mpi_thread_reserve(struct rw_mpi_thread *self, uint32_t count)
 {
     if (count <= self->room)
         return true;
-    size_t room = count > 2 * (size_t)self->room ? count : 2 * (size_t)self->room;
-    struct rw_mpi_status *statuses = calloc(room, sizeof *statuses + sizeof *self->entries);
-    if (!statuses)
+    size_t size = count > 2 * (size_t)self->room ? count : 2 * (size_t)self->room;
+    struct rw_mpi_room *room =
+        calloc(1, sizeof *room + size * (sizeof *room->statuses + sizeof *self->entries));
+    if (!room)
         return false;
-    self->statuses = statuses;
-    self->entries = (uint16_t *)(statuses + room);
-    self->room = room < INT32_MAX ? (uint32_t)room : INT32_MAX;
+    room->older = self->newest_room;
+    self->newest_room = room;
+    self->statuses = room->statuses;
+    self->entries = (uint16_t *)(room->statuses + size);
+    self->room = size < INT32_MAX ? (uint32_t)size : INT32_MAX;
     return true;
 }
 

@@ -43,6 +43,7 @@ struct rw_mpi_thread {
     /* For the wait or test in progress: each request's entry, and statuses where the program gives none. */
     uint16_t *entries;
     struct rw_mpi_status *statuses;
+    struct rw_mpi_room *newest_room;
     /* Where the library puts the status of a call's only request. */
     const void *status;
 
