@@ -1,11 +1,10 @@
 /** Runs one job alone and under `watch`, and finds the processes that `watch` is made of. */
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
 import { formatCommand } from '@rankwatch/core';
-import type { Sandbox } from './sandbox.ts';
+import { builtCommand, type Sandbox } from './sandbox.ts';
 import { until } from './until.ts';
 
-export const frontCommand = join(import.meta.dirname, '../../bin/rankwatch');
+export const frontCommand = builtCommand[0]!;
 export const nodeCommand = [process.execPath, `${frontCommand}.js`];
 
 export const watchWith = (...options: string[]): string[] => [frontCommand, 'watch', ...options, '--'];

@@ -5,7 +5,7 @@ import type { Report } from '@rankwatch/core';
 import { Command, processesWith } from './command.ts';
 import { mpiEnvironment } from './mpi.ts';
 
-export const builtCommand = [process.execPath, join(import.meta.dirname, '../../bin/rankwatch.js')];
+export const builtCommand = [join(import.meta.dirname, '../../bin/rankwatch')];
 
 export interface RunningHub {
   command: Command;
