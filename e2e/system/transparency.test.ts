@@ -106,14 +106,15 @@ describe.concurrent('the job inherits', () => {
 });
 
 describe.concurrent('others see', () => {
-  test.for(['RTMIN', 'SEGV'])('that SIG%s ended the job', async (signal, { sandbox }) => {
+  test.for(['RTMIN', 'SEGV'])('in its status that SIG%s ended the job', async (signal, { sandbox }) => {
     const { stdout } = await expectSame(
       sandbox,
-      `perl -e 'system @ARGV; print $? & 127' "$@" bash -c 'ulimit -c 0; kill -${signal} $$'`,
+      `{ "$@" bash -c 'ulimit -c 0; kill -${signal} $$'; } 2>/dev/null; echo $?`,
       watchWith('--report', sandbox.reportFile),
     );
 
-    expect(sandbox.report()).toMatchObject({ outcome: 'failed', exitCode: 128 + Number(stdout) });
+    expect(Number(stdout)).toBeGreaterThan(128);
+    expect(sandbox.report()).toMatchObject({ outcome: 'failed', exitCode: Number(stdout) });
   });
 
   test('the job close its stdout while it runs on', async ({ sandbox }) => {

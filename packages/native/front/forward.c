@@ -9,6 +9,13 @@
 #include "front/signal_state.h"
 #include "front/watcher.h"
 
+static bool was_interrupted;
+
+bool rw_forward_was_interrupted(void)
+{
+    return was_interrupted;
+}
+
 static bool cancels(int number)
 {
     return number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM;
@@ -49,6 +56,7 @@ static bool has_taken_over_group(pid_t job)
 static void forward(const struct signalfd_siginfo *received, pid_t job)
 {
     int number = (int)received->ssi_signo;
+    was_interrupted |= number == SIGINT && received->ssi_code == SI_KERNEL;
     /* The watcher takes a last look at the ranks before the signal ends them. */
     if (cancels(number))
         rw_watcher_announce_signal(number);

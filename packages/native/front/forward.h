@@ -8,6 +8,9 @@
 /* Reads `signals`, a signalfd, until it is empty. */
 void rw_forward_signals(int signals, pid_t job);
 
+/* Whether the user has typed Ctrl-C. */
+bool rw_forward_was_interrupted(void);
+
 /* Whether a signal that cancels a job has come since. */
 bool rw_forward_is_cancel_pending(void);
 

@@ -5,13 +5,11 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "front/capture.h"
 #include "front/forward.h"
-#include "front/installation.h"
 #include "front/monitor.h"
 #include "front/say.h"
 #include "front/signal_state.h"
@@ -110,11 +108,9 @@ void rw_job_end_likewise(int status)
 {
     if (WIFEXITED(status))
         exit(WEXITSTATUS(status));
-    /* Callers of `node bin/rankwatch.js` rely on a plain exit status. */
-    if (!rw_installation_was_entered_by_node()) {
-        /* A core file of the front's would overwrite the job's. */
-        prctl(PR_SET_DUMPABLE, 0);
-        rw_signal_take_default_action(WTERMSIG(status));
-    }
+    /* A shell ends its script after Ctrl-C only if its child has died of it. Callers rely on a status
+     * otherwise. */
+    if (WTERMSIG(status) == SIGINT && rw_forward_was_interrupted())
+        rw_signal_take_default_action(SIGINT);
     exit(SIGNAL_STATUS_BASE + WTERMSIG(status));
 }
