@@ -125,7 +125,10 @@ class ProgramWriter {
     const steps = this.#pickFrom('root' in step ? threads.slice(0, 1) : threads);
     steps.splice(this.#oneIn(6) ? this.#below(steps.length) : steps.length, 0, step);
     if (!('mode' in step) || step.mode === 'blocking' || step.mode === 'unseen') return;
-    if (this.#has('cancels', 2)) this.#pickFrom(threads).push({ type: this.#pick('cancel', 'free') });
+    if (this.#has('cancels', 2))
+      this.#pickFrom(threads).push({ type: this.#pick('cancel', 'cancel', 'free') });
+    // Only this loses a receive from an unknown sender, and it would otherwise be too rare.
+    else if ('peer' in step && step.peer === ANY && this.#oneIn(6)) steps.push({ type: 'free' });
     if (this.#has('polls', 2)) steps.push({ type: 'poll' });
     if (this.#oneIn(3)) steps.push({ type: this.#pick('wait', 'wait', 'waitall', 'waitany') });
   }
