@@ -51,5 +51,11 @@ export async function startCutOffHost(sandbox: Sandbox, hub: RunningHub, name: s
   });
   await once(outside.listen(join(sandbox.folder, 'hub.socket')).unref(), 'listening');
   const inside = `net.createServer((s) => s.pipe(net.connect("hub.socket")).pipe(s)).listen(${port}, "127.0.0.1")`;
-  return await startAgent(sandbox, hub, name, ['--net'], `ip link set lo up; "$1" -e '${inside}' &`);
+  return await startAgent(
+    sandbox,
+    hub,
+    name,
+    ['--net'],
+    `ip link set lo up; "${process.execPath}" -e '${inside}' &`,
+  );
 }

@@ -10,7 +10,7 @@ import { test } from './fixture.ts';
 
 const native = join(import.meta.dirname, '../../packages/native');
 
-const ADDRESS = { name: 'ASan and UBSan', folder: 'sanitized', flag: '-fsanitize=address,undefined' };
+const ADDRESS = { name: 'ASan and UBSan', folder: 'asan', flag: '-fsanitize=address,undefined' };
 const THREAD = { name: 'TSan', folder: 'tsan', flag: '-fsanitize=thread' };
 
 /** MPI orders its own calls to libc in ways that TSan cannot see. What the probe's code reads and writes is checked. */

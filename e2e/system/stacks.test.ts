@@ -53,6 +53,7 @@ test('attach falls back to gdb, and goes on without any tool', async ({ sandbox,
 
   const PATH = join(sandbox.folder, 'tools');
   mkdirSync(PATH);
+  symlinkSync(process.execPath, join(PATH, 'node'));
   expect(await attach(sandbox, job.child.pid, { PATH })).toMatchObject({
     summary: expect.stringMatching(says),
     stacks: { problems: [{ text: expect.stringContaining('neither eu-stack') }] },

@@ -107,10 +107,6 @@ build/sanitized/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE) $(SANITIZE) $(WARNINGS) -c $< -o $@
 
-# Checks of the call's own variables keep them in memory, and the copies then take a minute to compile.
-build/sanitized/probe/mpi/frequent.o: SANITIZE += -O2 -g1 -fno-sanitize=null,alignment,object-size,pointer-overflow \
-	-fno-sanitize-address-use-after-scope
-
 build/sanitized/libnative.a: $(patsubst %.c,build/sanitized/%.o,$(WRITER) $(READER) $(TRANSPORT) $(HARNESS) \
 	bench/buffer.c bench/report.c)
 	rm -f $@
@@ -125,6 +121,15 @@ build/threads/%: tests/%.c $(HARNESS) $(TRANSPORT) $(WRITER) $(READER) $(wildcar
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) -O1 -g -fsanitize=thread -w $(filter %.c,$^) -pthread -ldl -o $@
 
+# Apart from the tests' objects, since both may be built at once.
+build/asan/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(COMPILE) $(SANITIZE) -w -c $< -o $@
+
+# Checks of the call's own variables keep them in memory, and the copies then take a minute to compile.
+build/asan/probe/mpi/frequent.o: SANITIZE += -O2 -g1 -fno-sanitize=null,alignment,object-size,pointer-overflow \
+	-fno-sanitize-address-use-after-scope
+
 build/tsan/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE) -O1 -g -fsanitize=thread -w -c $< -o $@
@@ -134,13 +139,13 @@ build/%/librankwatch-probe.so: $(OUT)/librankwatch-probe.so
 	@mkdir -p $(@D)
 	cp $< $@
 
-build/sanitized/librankwatch-probe-stage2.so: $(patsubst %.c,build/sanitized/%.o,$(PROBE) $(WRITER))
+build/asan/librankwatch-probe-stage2.so: $(patsubst %.c,build/asan/%.o,$(PROBE) $(WRITER))
 	$(CC) $(SECOND_STAGE) $^ -pthread -ldl -o $@
 
 build/tsan/librankwatch-probe-stage2.so: $(patsubst %.c,build/tsan/%.o,$(PROBE) $(WRITER))
 	$(CC) $(SECOND_STAGE) $^ -pthread -ldl -o $@
 
-probes: $(foreach kind,sanitized tsan,build/$(kind)/librankwatch-probe.so build/$(kind)/librankwatch-probe-stage2.so)
+probes: $(foreach kind,asan tsan,build/$(kind)/librankwatch-probe.so build/$(kind)/librankwatch-probe-stage2.so)
 
 # Older sanitizers cannot map their shadow memory under the address randomisation of newer kernels.
 FIXED_ADDRESSES := $(shell setarch -R true 2>/dev/null && echo setarch -R)
@@ -148,10 +153,13 @@ FIXED_ADDRESSES := $(shell setarch -R true 2>/dev/null && echo setarch -R)
 test: $(TESTS) $(THREAD_TESTS)
 	@set -e; for test in $^; do $(FIXED_ADDRESSES) $$test; done
 
-build/fuzz/%: tests/fuzz/%.c $(TRANSPORT) $(WRITER) $(READER) $(wildcard */*.h transport/*/*.h)
+build/fuzzed/%.o: %.c Makefile
 	@mkdir -p $(@D)
-	clang $(LANGUAGE) $(WARNINGS) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-		$(filter %.c,$^) -pthread -ldl -o $@
+	clang $(LANGUAGE) $(WARNINGS) -MMD -MP $(SANITIZE) -fsanitize=fuzzer-no-link -c $< -o $@
+
+build/fuzz/%: build/fuzzed/tests/fuzz/%.o $(patsubst %.c,build/fuzzed/%.o,$(TRANSPORT) $(WRITER) $(READER))
+	@mkdir -p $(@D)
+	clang $(SANITIZE) -fsanitize=fuzzer $^ -pthread -ldl -o $@
 
 # Each input of the segment's reads 2 MiB, so it gets fewer.
 fuzz: $(FUZZERS)

@@ -1,4 +1,4 @@
-/** The order of a run: the build, and then the stages that compute beside those that mostly wait for jobs. */
+/** The order of a run: the build, the stages that need the machine to themselves, and then the groups side by side. */
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -13,6 +13,9 @@ import { runSteps } from './steps.js';
  * @typedef {import('./steps.js').Outcome} Outcome
  */
 
+/** @type {Stage['group'][]} The first that has a stage prints as it goes. */
+const GROUPS = ['jobs', 'hosts', 'compute'];
+
 /**
  * @param {Stage[]} stages
  * @param {string[]} args for the tool of a single stage
@@ -26,14 +29,16 @@ export async function runStages(stages, args) {
   const blocked = stages.filter((stage) => !isBuilt && stage.parts.length > 0);
   const ready = stages.filter((stage) => !blocked.includes(stage));
 
-  const overlaps = testsAtOnce() > 1 && ready.some((stage) => !stage.mostlyComputes);
-  const behind = ready.filter((stage) => overlaps && stage.mostlyComputes);
-  const finishBehind = behind.length > 0 ? startStages(behind.map(({ name }) => name)) : () => [];
-  const inFront = ready.filter((stage) => !behind.includes(stage));
+  const groupOf = (/** @type {Stage} */ { group }) => (testsAtOnce() > 1 ? group : undefined);
+  const inGroup = (/** @type {Stage['group']} */ group) => ready.filter((stage) => groupOf(stage) === group);
+  const runHere = (/** @type {Stage[]} */ some) => runSteps(some.flatMap((stage) => stage.steps(args)));
+  const first = await runHere(inGroup(undefined));
+  const [inFront = [], ...behind] = GROUPS.map(inGroup).filter((group) => group.length > 0);
+  const finishers = behind.map((group) => startStages(group.map(({ name }) => name)));
+  const outcomes = [...build, ...first, ...(await runHere(inFront))];
+  for (const finish of finishers) outcomes.push(...(await finish()));
   return [
-    ...build,
-    ...(await runSteps(inFront.flatMap((stage) => stage.steps(args)))),
-    ...(await finishBehind()),
+    ...outcomes,
     ...blocked.map(({ name }) => ({
       name,
       verdict: /** @type {const} */ ('skipped'),

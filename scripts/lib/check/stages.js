@@ -1,4 +1,4 @@
-/** The stages of scripts/test, in the order in which they run: the quickest to fail come first. */
+/** The stages of scripts/test. Within a group they run in this order. */
 import { join } from 'node:path';
 import { PART_NAMES } from '../assemble/parts.js';
 import { root } from '../checkout.js';
@@ -16,7 +16,7 @@ import { playwright, vitest } from './test-runners.js';
  * @property {import('../setup/system-packages.js').Purpose} name
  * @property {string} about
  * @property {boolean} [isOnRequest] it runs only when it is named, and so not in CI
- * @property {boolean} [mostlyComputes] it has no short time limit, so it can run behind the other stages
+ * @property {'compute' | 'jobs' | 'hosts'} [group] groups run side by side, after the stages that have none
  * @property {string[]} parts what must be built first
  * @property {(args: string[]) => Step[]} steps
  */
@@ -28,7 +28,7 @@ export const STAGES = [
   {
     name: 'lint',
     about: 'format, oxlint, types, imports, lockfile, clang-format, clang-tidy; arguments choose among them',
-    mostlyComputes: true,
+    group: 'compute',
     parts: [],
     steps: (args) =>
       lintSteps().filter(({ name }) => args.length === 0 || args.some((arg) => name.startsWith(arg))),
@@ -42,6 +42,7 @@ export const STAGES = [
   {
     name: 'native',
     about: 'the C tests, under ASan, UBSan and TSan, and the fuzzers; arguments go to make',
+    group: 'compute',
     parts: [],
     steps: (args) => [
       { name: 'native', tools: C_TOOLS, run: () => make('STRICT=1', 'test', ...args) },
@@ -51,6 +52,7 @@ export const STAGES = [
   {
     name: 'system',
     about: 'Vitest, on real MPI jobs under the built command',
+    group: 'jobs',
     parts: PART_NAMES,
     steps: (args) => [
       { name: 'system', tools: C_TOOLS, run: (files) => vitest('system', args, files, { prefix: asUser() }) },
@@ -59,12 +61,14 @@ export const STAGES = [
   {
     name: 'cluster',
     about: 'Vitest, on hosts in network namespaces, with ssh and Slurm; needs root',
+    group: 'hosts',
     parts: PART_NAMES,
     steps: (args) => [{ name: 'cluster', tools: C_TOOLS, run: (files) => vitest('cluster', args, files) }],
   },
   {
     name: 'browser',
     about: 'Playwright, on the built dashboard in Chromium',
+    group: 'hosts',
     parts: PART_NAMES,
     steps: (args) => [
       {
@@ -78,7 +82,7 @@ export const STAGES = [
     name: 'install',
     about:
       'Vitest, on the package installed from a tarball and from git (the committed HEAD), and on the release archive',
-    mostlyComputes: true,
+    group: 'compute',
     parts: [],
     steps: (args) => [
       {

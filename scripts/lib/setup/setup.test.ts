@@ -182,12 +182,14 @@ describe('scripts/test', () => {
   test('runs a computing stage beside the others, prints its output whole, and fails with it', () => {
     // Neither can end unless the other runs at the same time.
     const { run } = withVitest(`echo "$3 begins" >&2; : > "$3.begun"
-      for _ in ${'. '.repeat(150)}; do [ -e unit.begun ] && [ -e install.begun ] && break; /bin/sleep 0.1; done
-      [ -e unit.begun ] && [ -e install.begun ] && echo "$3 ends" >&2; [ "$3" = unit ]`);
-    const { status, said } = run('scripts/test', 'unit', 'install');
+      for _ in ${'. '.repeat(150)}; do [ -e system.begun ] && [ -e install.begun ] && break; /bin/sleep 0.1; done
+      [ -e system.begun ] && [ -e install.begun ] && echo "$3 ends" >&2; [ "$3" = system ]`);
+    const { status, said } = run('scripts/test', 'system', 'install');
 
-    expect(said).toMatch(/== unit\nunit begins\nunit ends\n.*== install\ninstall begins\ninstall ends\n/s);
-    expect(said).toMatch(/passed +unit .*\nFAILED +install /);
+    expect(said).toMatch(
+      /== system\nsystem begins\nsystem ends\n.*== install\ninstall begins\ninstall ends\n/s,
+    );
+    expect(said).toMatch(/passed +system .*\nFAILED +install /);
     expect(status).toBe(1);
   });
 
