@@ -188,9 +188,10 @@ static void flush(const struct rw_helper *relay)
         waitpid(relay->pid, NULL, 0);
 }
 
+/* The later relay first: until it has run, it holds the earlier one's pipe open. */
 void rw_capture_flush(void)
 {
-    for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++) {
+    for (int descriptor = STDERR_FILENO; descriptor >= STDOUT_FILENO; descriptor--) {
         if (relays[descriptor].helper.pid != 0)
             flush(&relays[descriptor].helper);
     }
