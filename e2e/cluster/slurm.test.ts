@@ -76,7 +76,7 @@ test.for([
   { how: 'scancel', end: (job: string) => ['scancel', job] },
   {
     how: 'the time limit',
-    end: (job: string) => ['scontrol', 'update', `JobId=${job}`, 'TimeLimit=0:01', 'EndTime=now'],
+    end: (job: string) => ['scontrol', 'update', `JobId=${job}`, 'TimeLimit=0:01', 'EndTime=now+5'],
   },
 ])(
   'after $how the recording is in the submit folder, named by job and step',
