@@ -52,7 +52,7 @@ struct rw_ofi_record *rw_ofi_record_add(struct rw_ofi_object *object, const stru
         record->receives = NULL;
         record->peer[0] = '\0';
     }
-    if (!record)
+    if (!object || !record)
         return NULL;
     record->origin = *origin;
     rw_ofi_hook(object->basics, BASICS);
