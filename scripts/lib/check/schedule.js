@@ -1,5 +1,4 @@
 /** The order of a run: the build, the stages that need the machine to themselves, and then the groups side by side. */
-import { spawn } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -35,7 +34,6 @@ export async function runStages(stages, args) {
   const runHere = (/** @type {Stage[]} */ some) => runSteps(some.flatMap((stage) => stage.steps(args)));
   const first = await runHere(inGroup(undefined));
   const [inFront = [], ...behind] = GROUPS.map(inGroup).filter((group) => group.length > 0);
-  if (behind.length > 0) holdBackWaitingRanks();
   const finishers = behind.map((group) => startStages(group.map(({ name }) => name)));
   const outcomes = [...build, ...first, ...(await runHere(inFront))];
   for (const finish of finishers) outcomes.push(...(await finish()));
@@ -47,12 +45,6 @@ export async function runStages(stages, args) {
       reason: 'needs the strict build',
     })),
   ];
-}
-
-/** It lasts as long as this process. Where it cannot make its cgroup it ends at once, and the tests only take longer. */
-function holdBackWaitingRanks() {
-  const words = [join(import.meta.dirname, 'waiting-ranks.js'), String(process.pid)];
-  spawn(process.execPath, words, { detached: true, stdio: ['pipe', 'ignore', 'ignore'] }).unref();
 }
 
 /**
