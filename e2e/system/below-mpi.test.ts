@@ -116,7 +116,9 @@ describe.for([
 
   test('a missing address is named, and not the death that it causes', async ({ sandbox, skip }) => {
     requireTools(skip, ...mpi.tools);
-    const job = launch(mpi, 2, compileCase(mpi, 'ok_growing_ring.c', sandbox.folder));
+    // Watched or not, Open MPI 5's launcher now and then never exits after a rank has died in MPI_Init.
+    const bounded = ['timeout', '--foreground', '--signal=KILL', '30'];
+    const job = [...bounded, ...launch(mpi, 2, compileCase(mpi, 'ok_growing_ring.c', sandbox.folder))];
     const { report } = await sandbox.watch(job, ['--stall-after', '3s', '--abort-on', 'any'], {
       ...stacks.tcp,
       LD_PRELOAD: shimIn(sandbox),
