@@ -1,7 +1,7 @@
 import type { OutsideThread } from '@rankwatch/core';
 import { listProcFolder, readProcFile, readTaskStat } from './proc.ts';
 
-/** A thread that is runnable but got less than this share of the time only woke up for a moment. */
+/** A runnable thread that has slept since the last look, and got less than this share of the time, only woke up for a moment. */
 const RUNNING_SHARE = 0.02;
 
 export interface HostThread {
@@ -10,23 +10,45 @@ export interface HostThread {
   activity: OutsideThread['activity'];
 }
 
+interface Usage {
+  cpuMs: number;
+  /** How often the thread has gone to sleep. Only read while it is runnable. */
+  sleeps: number | undefined;
+}
+
 /** Returns a function that lists a process's living threads, or nothing where /proc does not show them. */
 export function createThreadLister(pid: number): (clockMs: number) => HostThread[] | undefined {
-  let earlier = { clockMs: 0, cpuMs: new Map<number, number>() };
+  let earlier = { clockMs: 0, usage: new Map<number, Usage>() };
   return (clockMs) => {
+    const usage = new Map<number, Usage>();
     const threads = listProcFolder(`${pid}/task`)?.flatMap((tid): HostThread[] => {
       const task = `${pid}/task/${tid}`;
       const stat = readTaskStat(task);
       // A thread that exits under this look may have started another that the listing missed, so it still counts.
       if (!stat) return [{ tid, cpuMs: 0, activity: 'running' }];
-      if (stat.state === 'Z') return [];
-      const usedMs = stat.cpuMs - (earlier.cpuMs.get(tid) ?? -Infinity);
-      const isRunning = stat.state === 'R' && usedMs >= (clockMs - earlier.clockMs) * RUNNING_SHARE;
-      return [{ tid, cpuMs: stat.cpuMs, activity: isRunning ? 'running' : describeSleep(task, stat.state) }];
+      const { state, cpuMs } = stat;
+      if (state === 'Z') return [];
+      const now = { cpuMs, sleeps: state === 'R' ? countSleeps(task) : undefined };
+      usage.set(tid, now);
+      const isRunning = state === 'R' && !onlyWoke(earlier.usage.get(tid), now, clockMs - earlier.clockMs);
+      return [{ tid, cpuMs, activity: isRunning ? 'running' : describeSleep(task, state) }];
     });
-    earlier = { clockMs, cpuMs: new Map(threads?.map(({ tid, cpuMs }) => [tid, cpuMs])) };
+    earlier = { clockMs, usage };
     return threads;
   };
+}
+
+/** The share alone would not do: on a crowded host, a thread that computes may get no time at all. */
+function onlyWoke(before: Usage | undefined, now: Usage, elapsedMs: number): boolean {
+  return (
+    before !== undefined &&
+    before.sleeps !== now.sleeps &&
+    now.cpuMs - before.cpuMs < elapsedMs * RUNNING_SHARE
+  );
+}
+
+function countSleeps(task: string): number {
+  return Number(/^voluntary_ctxt_switches:\s*(\d+)/m.exec(readProcFile(`${task}/status`) ?? '')?.[1]);
 }
 
 function describeSleep(task: string, state: string): HostThread['activity'] {
