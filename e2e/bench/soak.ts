@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import type { Report } from '@rankwatch/core';
 import { hpccOutput, prepareHpcc, prepareLammps } from '../support/applications.ts';
+import { untilWatcherOf } from '../support/front.ts';
 import { compileCase, launch, openMpi } from '../support/mpi.ts';
 import { builtCommand } from '../support/sandbox.ts';
 import { figure, median, tell } from './figures.ts';
@@ -88,7 +89,7 @@ await churning.prints(/^sum/m);
 
 const processes = {
   Probe: sandbox.processes().find((pid) => commandOf(pid) === `${churn} on`)!,
-  Agent: churning.child.pid!,
+  Agent: await untilWatcherOf(sandbox, churning.child.pid!),
   Hub: hub.command.child.pid!,
 };
 const memory = Object.entries(processes).map(([name, pid]) => ({ name, pid, readings: [] as number[] }));
