@@ -1,11 +1,14 @@
 /** What a hub takes in, with a few values wrong. `RANKWATCH_FUZZ=100` makes it a hundred times as thorough. */
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import * as core from '@rankwatch/core';
 import { Damage } from '@rankwatch/core/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import { createHub } from './hub.ts';
+import { unpackRecording } from './store/recording-file.ts';
+import { logTo } from './testing/log.ts';
 
 const ROUNDS = 150 * Number(process.env['RANKWATCH_FUZZ'] ?? 1);
 const folder = join(import.meta.dirname, '../../../examples');
@@ -38,20 +41,20 @@ function show(run: core.RunState): void {
     view(run);
 }
 
-function withSeed(seed: number, work: () => void): void {
+async function withSeed(seed: number, work: () => unknown): Promise<void> {
   try {
-    work();
+    await work();
   } catch (error) {
     throw new Error(`seed ${seed}: ${String(error)}`, { cause: error });
   }
 }
 
-test('a damaged recording is refused in words, or every view shows it', () => {
+test('a damaged recording is refused in words, or every view shows it', async () => {
   let shown = 0;
   for (let seed = 0; seed < ROUNDS; seed++) {
     const damage = new Damage(seed);
     const lines = damage.value(damage.pick(recordings)) as unknown[];
-    withSeed(seed, () => {
+    await withSeed(seed, () => {
       let run;
       try {
         run = core.readRecording(lines.map((line) => `${JSON.stringify(line)}\n`).join(''));
@@ -84,35 +87,33 @@ function conversationOf([{ meta }, ...events]: (typeof recordings)[number]): unk
   ];
 }
 
-test('a damaged agent is refused in words, or its run is diagnosed, shown, and read back from the store', () => {
+test('a damaged agent is refused in words, or its run is diagnosed, shown, and read back from the store', async () => {
   let diagnosed = 0;
-  const faults: string[] = [];
   for (let seed = 0; seed < ROUNDS; seed++) {
     const damage = new Damage(seed);
-    const hub = createHub({
-      dataFolder: null,
-      log: (line) =>
-        /cannot store|hub error|Cannot read|is not (a function|iterable)|Invalid \w+ length/.test(line) &&
-        faults.push(`seed ${seed}: ${line}`),
-    });
+    const log: string[] = [];
+    const hub = await createHub({ dataFolder: null, log: logTo(log) });
     onTestFinished(() => hub.close());
     const agent = hub.agentEndpoint({ person: 'ada', role: 'operator' })({
       send() {},
       close() {},
       backlogBytes: () => 0,
     });
-    withSeed(seed, () => {
+    await withSeed(seed, async () => {
       for (const message of damage.value(conversationOf(damage.pick(recordings)!)) as unknown[])
         agent.receive(Buffer.from(JSON.stringify(message)));
+      await nextTurn();
       hub.runs.tick(250);
-      hub.runs.close();
+      await hub.runs.close();
       for (const run of hub.runs.liveStates()) {
         show(run);
-        show(hub.store.runs.load(run.meta.id)!);
+        show(unpackRecording((await hub.store.runs.read(run.meta.id))!));
         diagnosed += Math.sign(run.findings.length);
       }
     });
+    expect(log.join(), `seed ${seed}`).not.toMatch(
+      /cannot store|hub error|Cannot read|is not (a function|iterable)|Invalid \w+ length/,
+    );
   }
-  expect(faults).toEqual([]);
   expect(diagnosed).toBeGreaterThan(ROUNDS / 20);
 }, 0);

@@ -1,7 +1,8 @@
-import { messageOf, type Endpoint } from '@rankwatch/core';
+import { messageOf, RankwatchError, type Endpoint } from '@rankwatch/core';
+import { stdSerializers, type Logger } from 'pino';
 import { createFleet, type Fleet } from './agents/fleet.ts';
 import { StallAlerts } from './alerts/stall-alerts.ts';
-import { Webhook } from './alerts/webhook.ts';
+import { Webhook, type Alert } from './alerts/webhook.ts';
 import type { Principal } from './auth/principal.ts';
 import { createBenchLauncher, type BenchLauncher } from './launch/bench-launcher.ts';
 import { createJobLauncher, type JobLauncher } from './launch/job-launcher.ts';
@@ -9,18 +10,19 @@ import { createExamples, type Examples } from './runs/examples.ts';
 import type { LiveRunOptions } from './runs/live-run.ts';
 import { createRegistry, type Registry } from './runs/registry.ts';
 import { drainInbox } from './store/inbox.ts';
-import type { Retention } from './store/run-store.ts';
+import type { Retention } from './store/retention.ts';
 import { openStore, type Store } from './store/store.ts';
+import { Catalog } from './sweeps/catalog.ts';
 import { createScheduler, noteInterruptions } from './sweeps/scheduler.ts';
 import { Sweeps } from './sweeps/sweeps.ts';
 
 const TICK_MS = 250;
-const INBOX_EVERY_MS = 2000;
+const CHORES_EVERY_MS = 2000;
 
 export interface HubOptions {
   /** Null keeps everything in memory. */
   dataFolder: string | null;
-  log: (line: string) => void;
+  log: Logger;
   onEvent?: LiveRunOptions['onEvent'];
   retention?: Retention;
   /** Holds the bundled recordings. */
@@ -29,7 +31,7 @@ export interface HubOptions {
 
 /** A hub without its network side, which `serveHub` adds. */
 export interface Hub {
-  readonly log: HubOptions['log'];
+  readonly log: Logger;
   readonly store: Store;
   readonly runs: Registry;
   readonly examples: Examples;
@@ -42,55 +44,82 @@ export interface Hub {
   keepSchedules(): void;
   /** The hub's end of a connection to an agent that speaks for `principal`. */
   agentEndpoint(principal: Principal): Endpoint;
-  close(): void;
+  close(): Promise<void>;
 }
 
-export function createHub({ dataFolder, log, onEvent, retention, examplesFolder }: HubOptions): Hub {
-  const store = openStore(dataFolder, retention);
-  const guarded = (work: () => void) => (): void => {
-    try {
-      work();
-    } catch (error) {
-      log(`hub error: ${messageOf(error)}`);
-    }
-  };
+/** An error that is written for the user needs no stack trace. */
+const serializeError = (error: Error): object =>
+  error instanceof RankwatchError ? { code: error.code, message: error.message } : stdSerializers.err(error);
+
+export async function createHub(options: HubOptions): Promise<Hub> {
+  const log = options.log.child({}, { serializers: { err: serializeError } });
+  const store = await openStore(options.dataFolder, log, options.retention);
+  try {
+    return await startHub(store, { ...options, log });
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
+}
+
+async function startHub(
+  store: Store,
+  { dataFolder, log, onEvent, examplesFolder }: HubOptions,
+): Promise<Hub> {
   const webhook = new Webhook(store.outbox, log);
-  const stalls = new StallAlerts(webhook, (run) => sweeps.isTrial(run));
-  const runs = createRegistry({
+  const tell = (key: string, alert: Alert): void =>
+    void webhook.tell(key, alert).catch((err: unknown) => log.error({ err }, 'cannot store an alert'));
+  const stalls = new StallAlerts(tell, (run) => !webhook.isOn || sweeps.isTrial(run));
+  const runs = await createRegistry({
     store: store.runs,
     log,
     onEvent(event, run) {
-      if (event.type === 'finding') guarded(() => stalls.hear(run, event.finding))();
+      if (event.type === 'finding') stalls.hear(run, event.finding);
       onEvent?.(event, run);
     },
   });
-  const fleet = createFleet(runs, store.hosts, log);
+  const fleet = await createFleet(runs, store.hosts, log);
   const launching = { hosts: fleet.hosts, runs, store };
   const launchers = {
     runs,
     launchBenchmark: createBenchLauncher(launching),
     launchJob: createJobLauncher(launching),
   };
-  const sweeps: Sweeps = new Sweeps({ ...launchers, store: store.sweeps, webhook, log });
-  guarded(() => noteInterruptions(sweeps, store.sweeps))();
+  const catalog = new Catalog(store.sweeps, await store.sweeps.all());
+  const sweeps: Sweeps = new Sweeps({ ...launchers, catalog, store: store.sweeps, webhook, log });
+  const orphans = await noteInterruptions(catalog, store.sweeps, log);
 
-  const importRecordings = guarded(() => {
-    if (dataFolder !== null) drainInbox(dataFolder, (run) => runs.adopt(run), log);
-  });
+  const timers: NodeJS.Timeout[] = [];
+  /** A turn is skipped while the last is under way. A failure that lasts is logged once. */
+  function every(ms: number, failure: string, work: () => unknown): () => Promise<void> {
+    let [isBusy, lastError] = [false, ''];
+    async function turn(): Promise<void> {
+      if (isBusy) return;
+      isBusy = true;
+      try {
+        await work();
+        lastError = '';
+      } catch (err) {
+        if (messageOf(err) !== lastError) log.error({ err }, failure);
+        lastError = messageOf(err);
+      }
+      isBusy = false;
+    }
+    timers.push(setInterval(() => void turn(), ms));
+    return turn;
+  }
   // Time passes by ticks, not by the clock, so a hub that was suspended does not wake to find every host silent.
-  const timers = [
-    setInterval(
-      guarded(() => {
-        fleet.hosts.tick(TICK_MS);
-        runs.tick(TICK_MS);
-        stalls.tick(runs.liveStates(), TICK_MS);
-        webhook.tick();
-      }),
-      TICK_MS,
-    ),
-    setInterval(importRecordings, INBOX_EVERY_MS),
-  ];
-  importRecordings();
+  every(TICK_MS, 'hub error', () => {
+    fleet.hosts.tick(TICK_MS);
+    runs.tick(TICK_MS);
+    if (webhook.isOn) stalls.tick(runs.liveStates(), TICK_MS);
+  });
+  every(TICK_MS, 'cannot post alerts', () => webhook.postNext());
+  every(CHORES_EVERY_MS, 'cannot store a revocation, and will keep trying', () => store.flush());
+  if (dataFolder !== null)
+    await every(CHORES_EVERY_MS, 'cannot read the inbox', () =>
+      drainInbox(dataFolder, (run) => runs.adopt(run), log),
+    )();
 
   return {
     log,
@@ -101,21 +130,15 @@ export function createHub({ dataFolder, log, onEvent, retention, examplesFolder 
     sweeps,
     webhook,
     keepSchedules() {
-      const tick = createScheduler({ sweeps, store: store.sweeps, runs, log });
-      timers.push(
-        setInterval(
-          guarded(() => tick(TICK_MS)),
-          TICK_MS,
-        ),
-      );
+      const tick = createScheduler(sweeps, runs, orphans);
+      every(TICK_MS, 'cannot run a scheduled sweep', () => tick(TICK_MS));
     },
     agentEndpoint: (principal) => (connection) => fleet.accept(connection, principal),
-    close() {
+    async close() {
       timers.forEach(clearInterval);
-      sweeps.close();
       webhook.close();
-      runs.close();
-      store.close();
+      await Promise.all([sweeps.close(), runs.close()]);
+      await store.close();
     },
   };
 }

@@ -30,7 +30,7 @@ export class Conversation {
     this.#host = options.hello.host;
   }
 
-  hear(message: Exclude<AgentMessage, { type: 'hello' }>): void {
+  hear(message: Exclude<AgentMessage, { type: 'hello' }>): void | Promise<void> {
     const { hosts, invitations, link } = this.#options;
     if (this.#standing)
       hosts.hear(this.#standing, message.type === 'inventory' ? message.inventory : undefined);
@@ -73,7 +73,7 @@ export class Conversation {
     return opened;
   }
 
-  #offer(offer: Offer): void {
+  async #offer(offer: Offer): Promise<void> {
     const { hello, principal, link, registry, hosts, invitations } = this.#options;
     // Anybody may watch their own job, but a host's results are trusted by whoever launches on it.
     if (principal.role === 'user')
@@ -83,7 +83,7 @@ export class Conversation {
     hosts.arrive(this.#standing, hello.version);
     invitations.welcome(this.#standing);
     // The agent may be a new one, which knows nothing of what the last was doing.
-    for (const { meta, job, bench } of registry.launchedOn(this.#host)) {
+    for (const { meta, job, bench } of await registry.launchedOn(this.#host)) {
       if (job) link({ type: 'follow', meta, job });
       else if (bench)
         link({
@@ -95,10 +95,10 @@ export class Conversation {
     link({ type: 'briefed' });
   }
 
-  #open({ meta, diagnosedBy, uid }: Message<'open'>): void {
+  async #open({ meta, diagnosedBy, uid }: Message<'open'>): Promise<void> {
     const { principal, link, registry, invitations } = this.#options;
     const host = this.#host;
-    const run = registry.open(meta, principal.person, this.#standing?.name);
+    const run = await registry.open(meta, principal.person, this.#standing?.name);
     const isRelay = diagnosedBy === 'sender' && (principal.role !== 'agent' || run.state.job?.host === host);
     this.#runs.set(meta.id, { run, isRelay });
     run.attach(host, link, diagnosedBy);

@@ -38,7 +38,7 @@ describe('bad frames', () => {
     expect(served.log).toEqual([expect.stringContaining(says)]);
     expect(await good.report(1, [WORLD])).toBe(1);
     expect(await served.client().runs.list.query()).toMatchObject([{ id: RUN }]);
-    expect(served.hub.runs.find(RUN)?.warnings).toEqual([]);
+    expect((await served.hub.runs.find(RUN))?.warnings).toEqual([]);
   });
 
   test('a frame over the limit ends its connection', async () => {
@@ -59,13 +59,15 @@ describe('bad frames', () => {
     await first.open();
     await first.report(1, [WORLD]);
     first.sample([computing(0)]);
-    await expect.poll(() => served.hub.runs.find(RUN)?.ranks.state(0), PATIENCE).toBe('computing');
+    await expect
+      .poll(async () => (await served.hub.runs.find(RUN))?.ranks.state(0), PATIENCE)
+      .toBe('computing');
     const second = (await served.agent()).hello('n02');
     await second.open();
     second.sample([{ ...computing(rank), state: 'died' }]);
 
     expect(await second.refusal()).toBe(says);
-    expect(served.hub.runs.find(RUN)?.ranks.state(0)).toBe('computing');
+    expect((await served.hub.runs.find(RUN))?.ranks.state(0)).toBe('computing');
   });
 });
 
@@ -123,6 +125,6 @@ describe('who may report', () => {
     await agent.open(metaOf(RUN), 'hub');
 
     expect(await agent.report(1, [WORLD, finding()])).toBe(2);
-    expect(served.hub.runs.find(RUN)?.findings).toEqual([]);
+    expect((await served.hub.runs.find(RUN))?.findings).toEqual([]);
   });
 });

@@ -9,7 +9,9 @@ import {
   type Connection,
   type Receiver,
 } from '@rankwatch/core';
+import type { Logger } from 'pino';
 import { mayReportFor, type Principal } from '../auth/principal.ts';
+import { createQueue } from '../queue.ts';
 import type { AgentLink } from '../runs/agent-link.ts';
 import type { Registry } from '../runs/registry.ts';
 import type { HostStore } from '../store/host-store.ts';
@@ -37,9 +39,9 @@ export interface Fleet {
 
 type Hello = Extract<AgentMessage, { type: 'hello' }>;
 
-export function createFleet(registry: Registry, store: HostStore, log: (line: string) => void): Fleet {
+export async function createFleet(registry: Registry, store: HostStore, log: Logger): Promise<Fleet> {
   const connected = new Set<ConnectedAgent>();
-  const hosts = new Hosts(store);
+  const hosts = new Hosts(store, await store.all());
   const invitations = new Invitations(() => hosts.agents().values());
   let refusals = 0;
 
@@ -47,8 +49,9 @@ export function createFleet(registry: Registry, store: HostStore, log: (line: st
     const link: AgentLink = (message) => connection.send(encodeMessage(message));
     let greeted: { agent: ConnectedAgent; conversation: Conversation } | undefined;
     let isRefused = false;
+    const inOrder = createQueue();
 
-    function handle(message: AgentMessage): void {
+    function handle(message: AgentMessage): void | Promise<void> {
       if (message.type !== 'hello') {
         if (!greeted) throw new RankwatchError('malformed', 'the first message must be hello');
         return greeted.conversation.hear(message);
@@ -63,22 +66,25 @@ export function createFleet(registry: Registry, store: HostStore, log: (line: st
     }
 
     return {
-      receive(frame) {
-        if (isRefused) return;
-        try {
-          handle(decodeAgentMessage(frame));
-        } catch (error) {
-          isRefused = true;
-          refusals++;
-          log(`refused the agent of ${greeted?.agent.host ?? principal.person}: ${messageOf(error)}`);
-          link({ type: 'refused', reason: truncate(messageOf(error), 1000) });
-          connection.close();
-        }
-      },
-      closed() {
-        if (greeted) connected.delete(greeted.agent);
-        greeted?.conversation.end();
-      },
+      receive: (frame) =>
+        void inOrder(async () => {
+          if (isRefused) return;
+          try {
+            await handle(decodeAgentMessage(frame));
+          } catch (error) {
+            isRefused = true;
+            refusals++;
+            const host = greeted?.agent.host ?? principal.person;
+            log.warn({ host, err: error }, `refused the agent of ${host}`);
+            link({ type: 'refused', reason: truncate(messageOf(error), 1000) });
+            connection.close();
+          }
+        }),
+      closed: () =>
+        void inOrder(() => {
+          if (greeted) connected.delete(greeted.agent);
+          greeted?.conversation.end();
+        }),
     };
   }
 

@@ -30,9 +30,9 @@ export class Hosts {
   /** Newest last. */
   readonly #present = new Map<StandingAgent, Presence>();
 
-  constructor(store: HostStore) {
+  constructor(store: HostStore, known: KnownHost[]) {
     this.#store = store;
-    this.#known = new Map(store.all().map((host) => [host.name, host]));
+    this.#known = new Map(known.map((host) => [host.name, host]));
   }
 
   /** By name. Where a host has several, the newest. */
@@ -77,12 +77,12 @@ export class Hosts {
     }
   }
 
-  forget(name: string): void {
+  async forget(name: string): Promise<void> {
     if (!this.#known.has(name)) throw new RankwatchError('not-found', `the hub knows no host ${name}`);
     if ([...this.#present.keys()].some((agent) => agent.name === name))
       throw new RankwatchError('unavailable', `the agent on ${name} is still connected; stop it first`);
-    this.#store.forget(name);
-    this.#known.delete(name);
+    await this.#store.forget(name);
+    if (!this.agents().has(name)) this.#known.delete(name);
   }
 
   view(): FleetHost[] {
@@ -103,10 +103,7 @@ export class Hosts {
   }
 
   #save(host: KnownHost): void {
-    try {
-      this.#store.save(host);
-    } catch {
-      // The next run that is stored says what is wrong, and until a restart the host is known from memory.
-    }
+    // The next run that is stored says what is wrong, and until a restart the host is known from memory.
+    this.#store.save(host).catch(() => {});
   }
 }

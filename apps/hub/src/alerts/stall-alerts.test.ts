@@ -4,7 +4,10 @@ import { StallAlerts } from './stall-alerts.ts';
 
 function suspect() {
   const told: string[] = [];
-  const alerts = new StallAlerts({ isOn: true, tell: (key) => void told.push(key) }, () => false);
+  const alerts = new StallAlerts(
+    (key) => void told.push(key),
+    () => false,
+  );
   const finding = {
     id: 1,
     kind: 'rank-busy',

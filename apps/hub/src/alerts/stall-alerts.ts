@@ -1,15 +1,17 @@
 import { isOpen, type Finding, type RunState } from '@rankwatch/core';
-import type { Webhook } from './webhook.ts';
+import type { Alert } from './webhook.ts';
+
+type Send = (key: string, alert: Alert) => void;
 
 /** Tells the webhook of each kind of stall in a run once: a proven one at once, and a suspected one if it lasts as long again. */
 export class StallAlerts {
-  readonly #webhook: Pick<Webhook, 'isOn' | 'tell'>;
+  readonly #send: Send;
   readonly #isQuiet: (run: string) => boolean;
   readonly #openMs = new WeakMap<RunState, Map<number, number>>();
 
   /** `isQuiet`: somebody else tells of that run. */
-  constructor(webhook: Pick<Webhook, 'isOn' | 'tell'>, isQuiet: (run: string) => boolean) {
-    this.#webhook = webhook;
+  constructor(send: Send, isQuiet: (run: string) => boolean) {
+    this.#send = send;
     this.#isQuiet = isQuiet;
   }
 
@@ -19,7 +21,7 @@ export class StallAlerts {
   }
 
   tick(runs: RunState[], elapsedMs: number): void {
-    for (const run of this.#webhook.isOn ? runs.filter(({ end }) => end === null) : []) {
+    for (const run of runs.filter(({ end }) => end === null)) {
       const before = this.#openMs.get(run);
       const open = run.findings
         .filter(isStall)
@@ -35,7 +37,7 @@ export class StallAlerts {
     { kind, certainty, layer, culprits, summary, nextStep }: Finding,
   ): void {
     if (this.#isQuiet(meta.id) || bench?.spec.drill) return;
-    this.#webhook.tell(`stall ${meta.id} ${kind}`, {
+    this.#send(`stall ${meta.id} ${kind}`, {
       event: 'stall',
       lines: [`${meta.name} (${owner}) is stuck: ${summary}`, `Next step: ${nextStep}`],
       path: `/runs/${meta.id}`,

@@ -1,5 +1,8 @@
-import { messageOf, printable } from '@rankwatch/core';
-import type { Outbox, Post } from '../store/outbox.ts';
+import http from 'node:http';
+import https from 'node:https';
+import { printable } from '@rankwatch/core';
+import type { Logger } from 'pino';
+import type { Outbox } from '../store/outbox.ts';
 
 const TIMEOUT_MS = 10_000;
 const LONGEST_PAUSE_MS = 3_600_000;
@@ -17,12 +20,11 @@ export interface Alert {
 /** Posts each alert as JSON until the receiver takes it, also across restarts. The address is a secret, and is never logged. */
 export class Webhook {
   readonly #outbox: Outbox;
-  readonly #log: (line: string) => void;
+  readonly #log: Logger;
+  readonly #closing = new AbortController();
   #target: { url: string; dashboard: string } | undefined;
-  #isPosting = false;
-  #isClosed = false;
 
-  constructor(outbox: Outbox, log: (line: string) => void) {
+  constructor(outbox: Outbox, log: Logger) {
     this.#outbox = outbox;
     this.#log = log;
   }
@@ -36,7 +38,7 @@ export class Webhook {
   }
 
   /** Once for each key. */
-  tell(key: string, { event, lines, path, details }: Alert): void {
+  async tell(key: string, { event, lines, path, details }: Alert): Promise<void> {
     if (!this.#target) return;
     const url = this.#target.dashboard + path;
     // Slack reads `text`, in which these three would make links and mentions.
@@ -46,41 +48,39 @@ export class Webhook {
       .replaceAll('&', '&amp;')
       .replaceAll('<', '&lt;')
       .replaceAll('>', '&gt;');
-    this.#outbox.add(key, JSON.stringify({ schemaVersion: 1, event, text, url, ...details }));
+    await this.#outbox.add(key, JSON.stringify({ schemaVersion: 1, event, text, url, ...details }));
   }
 
-  tick(): void {
-    const post = this.#isPosting || !this.#target ? undefined : this.#outbox.nextDue();
-    if (!post) return;
-    this.#isPosting = true;
-    this.#post(post)
-      .catch((error: unknown) => this.#log(`hub error: ${messageOf(error)}`))
-      .finally(() => (this.#isPosting = false));
+  /** Await one call before the next. */
+  async postNext(): Promise<void> {
+    const post = this.#target && (await this.#outbox.nextDue());
+    if (!post || !this.#target) return;
+    const status = await postJson(this.#target.url, post.body, this.#closing.signal);
+    if (this.#closing.signal.aborted) return;
+    const isTaken = status !== undefined && status >= 200 && status < 300;
+    const givesUp = post.attempts + 1 >= MOST_ATTEMPTS;
+    const pauseMs = Math.min(LONGEST_PAUSE_MS, 1000 * 2 ** post.attempts);
+    await this.#outbox.putOff(post, isTaken || givesUp ? null : Date.now() + pauseMs);
+    if (isTaken || (post.attempts > 0 && !givesUp)) return;
+    const next = givesUp ? 'giving up on one alert' : 'it is tried again for a day';
+    this.#log.warn({ status }, `the webhook ${status ? `answered ${status}` : 'did not answer'}; ${next}`);
   }
 
   close(): void {
-    this.#isClosed = true;
+    this.#closing.abort();
   }
+}
 
-  async #post({ key, body, attempts }: Post): Promise<void> {
-    const request = {
-      method: 'POST',
-      body,
-      headers: { 'content-type': 'application/json' },
-      redirect: 'manual',
-      signal: AbortSignal.timeout(TIMEOUT_MS),
-    } as const;
-    const response = await fetch(this.#target?.url ?? '', request).catch(() => undefined);
-    await response?.body?.cancel();
-    if (this.#isClosed) return;
-    const givesUp = attempts + 1 >= MOST_ATTEMPTS;
-    this.#outbox.putOff(
-      key,
-      response?.ok || givesUp ? null : Date.now() + Math.min(LONGEST_PAUSE_MS, 1000 * 2 ** attempts),
-    );
-    if (!response?.ok && (attempts === 0 || givesUp))
-      this.#log(
-        `the webhook ${response ? `answered ${response.status}` : 'did not answer'}; ${givesUp ? 'giving up on one alert' : 'it is tried again for a day'}`,
-      );
-  }
+/** Resolves to the status, if there is an answer. `fetch` reserves gigabytes for WebAssembly, and so fails under `ulimit -v`. */
+function postJson(url: string, body: string, signal: AbortSignal): Promise<number | undefined> {
+  return new Promise((resolve) => {
+    const options = { method: 'POST', headers: { 'content-type': 'application/json' }, agent: false, signal };
+    const request = (url.startsWith('https:') ? https : http).request(url, options, (response) => {
+      resolve(response.statusCode);
+      response.destroy();
+    });
+    const timer = setTimeout(() => request.destroy(), TIMEOUT_MS);
+    request.on('error', () => {}).on('close', () => resolve(void clearTimeout(timer)));
+    request.end(body);
+  });
 }

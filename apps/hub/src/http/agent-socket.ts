@@ -7,7 +7,7 @@ export const PONG_WITHIN_MS = 30_000;
 /** Joins an agent's websocket to the hub, for as long as it answers and may speak. */
 export function bindAgent(socket: WebSocket, endpoint: Endpoint, isStillValid = (): boolean => true): void {
   const receiver = endpoint({
-    send: (frame) => socket.send(frame),
+    send: (frame) => (isStillValid() ? socket.send(frame) : socket.terminate()),
     backlogBytes: () => socket.bufferedAmount,
     close: () => socket.close(),
   });

@@ -5,8 +5,8 @@ import { follow } from './follow.ts';
 import { findMoment, momentInput, type Session } from './session.ts';
 import { operatorOnly, router, signedIn } from './trpc.ts';
 
-function findResult(session: Session, input: z.infer<typeof momentInput>): BenchResult {
-  const run = findMoment(session, input);
+async function findResult(session: Session, input: z.infer<typeof momentInput>): Promise<BenchResult> {
+  const run = await findMoment(session, input);
   if (run.bench) return benchResult(run, run.bench);
   throw new TRPCError({ code: 'NOT_FOUND', message: `Run ${input.id} is not a benchmark.` });
 }

@@ -7,12 +7,12 @@ export async function* followRank<View>(
   session: Session,
   { id, rank }: { id: string; rank: number },
   signal: AbortSignal | undefined,
-  look: () => View,
+  look: () => Promise<View>,
 ): AsyncGenerator<View, void> {
   const focus: { run?: LiveRun | undefined; release?: (() => void) | undefined } = {};
   try {
-    yield* follow(session, signal, () => {
-      const view = look();
+    yield* follow(session, signal, async () => {
+      const view = await look();
       const run = session.hub.runs.live(id);
       if (run !== focus.run) {
         focus.release?.();

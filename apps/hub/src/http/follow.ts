@@ -12,7 +12,7 @@ const REST_PER_WORK = 9;
 export async function* follow<View>(
   context: Context,
   signal: AbortSignal | undefined,
-  look: () => View,
+  look: () => View | Promise<View>,
   everyMs = LOOK_EVERY_MS,
 ): AsyncGenerator<View, void> {
   let sent: string | undefined;
@@ -22,7 +22,7 @@ export async function* follow<View>(
     if (context.backlogBytes() === 0) {
       const startedAt = performance.now();
       principalOf(context);
-      const view = withCodes(look);
+      const view = await withCodes(look);
       const text = JSON.stringify(view);
       workMs = performance.now() - startedAt;
       if (text !== sent) yield view;

@@ -1,10 +1,8 @@
-import path from 'node:path';
 import { expect, test } from 'vitest';
-import * as z from 'zod';
-import { openDatabase } from '../store/database.ts';
 import { computing, ENDED, finding, metaOf, RUN, runOf, WORLD } from '../testing/samples.ts';
 import { startHub, type ServedHub } from '../testing/served-hub.ts';
 import { PATIENCE, subscribe, type AgentSocket } from '../testing/sockets.ts';
+import { databaseIn } from '../testing/stores.ts';
 
 const id = RUN;
 const failure = (code: string) => ({ data: { code } });
@@ -88,9 +86,10 @@ test.for([
   await served.client(served.token(role, person)).runs.stop.mutate({ id });
 
   await expect.poll(() => agent.received, PATIENCE).toContainEqual({ type: 'stop', run: id, person });
-  const database = openDatabase(path.join(served.folder, 'rankwatch.db'));
-  const entries = database.select(z.unknown(), 'SELECT person, action, run FROM audit_log');
-  database.close();
+  const entries = await databaseIn(served.folder)
+    .selectFrom('auditLog')
+    .select(['person', 'action', 'run'])
+    .execute();
   expect(entries).toEqual([{ person, action: 'stop', run: id }]);
 });
 
@@ -153,7 +152,7 @@ test('a note is added by who may act on the run, and outlives the hub and a late
   await noteBy(served.token('user', 'ada'), 'while it ran');
   await expect(noteBy(served.token('viewer', 'bob'), 'no')).rejects.toMatchObject(failure('FORBIDDEN'));
   await expect(noteBy(served.token(), ' ')).rejects.toThrow('a note needs some text');
-  served.hub.runs.adopt(runOf(metaOf(id), WORLD, ENDED));
+  await served.hub.runs.adopt(runOf(metaOf(id), WORLD, ENDED));
   await noteBy(served.token('operator', 'bob'), 'afterwards');
   await served.stop();
 
@@ -169,7 +168,9 @@ test('a note is added by who may act on the run, and outlives the hub and a late
 
 test('live and stored runs are searched and filtered alike, and a search is only text', async () => {
   const { served } = await hubWithRunOfAda();
-  served.hub.runs.adopt(runOf({ ...metaOf('run002', 500), name: "Übung 100%_'" }, WORLD, finding(), ENDED));
+  await served.hub.runs.adopt(
+    runOf({ ...metaOf('run002', 500), name: "Übung 100%_'" }, WORLD, finding(), ENDED),
+  );
   const { runs } = served.client(served.token('operator', 'bob'));
   const found = async (input: Parameters<typeof runs.list.query>[0]) => idsOf(await runs.list.query(input));
 
@@ -182,4 +183,22 @@ test('live and stored runs are searched and filtered alike, and a search is only
     ['run002'],
   ]);
   expect(await found({ isMine: true })).toEqual([]);
+});
+
+test("a list cuts a long command, and the run's own page does not", async () => {
+  const { served, agent } = await hubWithRunOfAda();
+  const command = ['x'.repeat(4000), 'last'];
+  await agent.open({ ...metaOf('run002', 2000), command });
+  const { runs } = served.client();
+
+  expect((await runs.list.query())[0]?.command.join(' ').length).toBeLessThanOrEqual(1000);
+  expect(await runs.get.query({ id: 'run002' })).toMatchObject({ command });
+});
+
+test("a person's name cannot be one that marks an agent", async () => {
+  const { tokens } = (await startHub()).client();
+
+  await expect(tokens.create.mutate({ person: 'agent:n01', role: 'user' })).rejects.toMatchObject(
+    failure('BAD_REQUEST'),
+  );
 });

@@ -29,7 +29,7 @@ export const appRouter = router({
     launch: operatorOnly('launch jobs')
       .input(z.custom<JobRequest>())
       .mutation(async ({ ctx, input }) => ({ id: await ctx.hub.launchJob(input, ctx.principal.person) })),
-    get: signedIn.input(runInput).query(({ ctx, input }) => findRun(ctx, input.id).job),
+    get: signedIn.input(runInput).query(async ({ ctx, input }) => (await findRun(ctx, input.id)).job),
   }),
   runs: runsRouter,
   views: viewsRouter,

@@ -37,8 +37,8 @@ const listInput = z
   .prefault({});
 const noteInput = runInput.extend({ text: textSchema.trim().min(1, 'a note needs some text') });
 
-function findRank(session: Session, { id, atMs, rank }: z.infer<typeof rankInput>): RankView {
-  const view = rankView(findMoment(session, { id, atMs }), rank);
+async function findRank(session: Session, { id, atMs, rank }: z.infer<typeof rankInput>): Promise<RankView> {
+  const view = rankView(await findMoment(session, { id, atMs }), rank);
   if (view) return view;
   throw new TRPCError({ code: 'NOT_FOUND', message: `Run ${id} has no rank ${rank}.` });
 }
@@ -46,7 +46,7 @@ function findRank(session: Session, { id, atMs, rank }: z.infer<typeof rankInput
 function listRuns(
   { hub, principal }: Session,
   { search, isMine, ...page }: z.infer<typeof listInput>,
-): RunListing[] {
+): Promise<RunListing[]> {
   return hub.runs.list({
     ...page,
     words: searchWords(search),
@@ -54,14 +54,14 @@ function listRuns(
   });
 }
 
-function stopRun(session: Session, id: string): void {
+async function stopRun(session: Session, id: string): Promise<void> {
   const { hub, principal } = session;
-  const run = findRun(session, id);
+  const run = await findRun(session, id);
   if (!mayStop(principal, run.owner)) {
     throw new TRPCError({ code: 'FORBIDDEN', message: `A ${principal.role} cannot stop this run.` });
   }
   if (run.end) throw new TRPCError({ code: 'CONFLICT', message: `Run ${id} has already ended.` });
-  audit(session, 'stop', id);
+  await audit(session, 'stop', id);
   if (!hub.runs.live(id)?.requestStop(principal.person)) {
     throw new TRPCError({
       code: 'CONFLICT',
@@ -71,27 +71,33 @@ function stopRun(session: Session, id: string): void {
 }
 
 /** Whoever may act on a run may say what they found. */
-function addNote(session: Session, { id, text }: z.infer<typeof noteInput>): void {
+async function addNote(session: Session, { id, text }: z.infer<typeof noteInput>): Promise<void> {
   const { hub, principal } = session;
-  const run = findRun(session, id);
+  const run = await findRun(session, id);
   if (isExample(id)) throw new TRPCError({ code: 'FORBIDDEN', message: 'An example takes no notes.' });
   if (!mayStop(principal, run.owner))
     throw new TRPCError({ code: 'FORBIDDEN', message: `A ${principal.role} cannot add a note to this run.` });
-  hub.runs.addNote(run, { person: principal.person, at: Date.now(), text });
+  await hub.runs.addNote(run, { person: principal.person, at: Date.now(), text });
 }
 
 export const runsRouter = router({
   list: signedIn.input(listInput).query(({ ctx, input }) => listRuns(ctx, input)),
-  get: signedIn.input(momentInput).query(({ ctx, input }) => runView(findMoment(ctx, input))),
-  report: signedIn.input(runInput).query(({ ctx, input }) => reportOf(findRun(ctx, input.id))),
-  markdown: signedIn.input(runInput).query(({ ctx, input }) => markdownReport(findRun(ctx, input.id))),
-  trace: signedIn.input(runInput).query(({ ctx, input }) => traceOf(findRun(ctx, input.id))),
-  ranks: signedIn.input(ranksInput).query(({ ctx, input }) => rankRows(findMoment(ctx, input), input.ranks)),
+  get: signedIn.input(momentInput).query(async ({ ctx, input }) => runView(await findMoment(ctx, input))),
+  report: signedIn.input(runInput).query(async ({ ctx, input }) => reportOf(await findRun(ctx, input.id))),
+  markdown: signedIn
+    .input(runInput)
+    .query(async ({ ctx, input }) => markdownReport(await findRun(ctx, input.id))),
+  trace: signedIn.input(runInput).query(async ({ ctx, input }) => traceOf(await findRun(ctx, input.id))),
+  ranks: signedIn
+    .input(ranksInput)
+    .query(async ({ ctx, input }) => rankRows(await findMoment(ctx, input), input.ranks)),
   rank: signedIn.input(rankInput).query(({ ctx, input }) => findRank(ctx, input)),
   recording: signedIn
     .input(runInput)
-    .query(({ ctx, input }) => ({ base64: packRecording(findRun(ctx, input.id)).toString('base64') })),
-  output: signedIn.input(momentInput).query(({ ctx, input }) => findMoment(ctx, input).output),
+    .query(async ({ ctx, input }) => ({
+      base64: packRecording(await findRun(ctx, input.id)).toString('base64'),
+    })),
+  output: signedIn.input(momentInput).query(async ({ ctx, input }) => (await findMoment(ctx, input)).output),
   examples: signedIn.query(({ ctx }) => ctx.hub.examples.names()),
   note: signedIn.input(noteInput).mutation(({ ctx, input }) => addNote(ctx, input)),
   stop: signedIn.input(runInput).mutation(({ ctx, input }) => stopRun(ctx, input.id)),
@@ -101,14 +107,18 @@ export const runsRouter = router({
     .subscription(({ ctx, input, signal }) => follow(ctx, signal, () => listRuns(ctx, input))),
   follow: signedIn
     .input(momentInput)
-    .subscription(({ ctx, input, signal }) => follow(ctx, signal, () => runView(findMoment(ctx, input)))),
+    .subscription(({ ctx, input, signal }) =>
+      follow(ctx, signal, async () => runView(await findMoment(ctx, input))),
+    ),
   followOutput: signedIn
     .input(momentInput)
-    .subscription(({ ctx, input, signal }) => follow(ctx, signal, () => findMoment(ctx, input).output)),
+    .subscription(({ ctx, input, signal }) =>
+      follow(ctx, signal, async () => (await findMoment(ctx, input)).output),
+    ),
   followRanks: signedIn
     .input(ranksInput)
     .subscription(({ ctx, input, signal }) =>
-      follow(ctx, signal, () => rankRows(findMoment(ctx, input), input.ranks)),
+      follow(ctx, signal, async () => rankRows(await findMoment(ctx, input), input.ranks)),
     ),
   followRank: signedIn
     .input(rankInput)

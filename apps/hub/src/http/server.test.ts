@@ -1,7 +1,7 @@
 import { get } from 'node:http';
 import { limits } from '@rankwatch/core';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { RUN } from '../testing/samples.ts';
+import { RUN, temporaryFolder } from '../testing/samples.ts';
 import { startHub } from '../testing/served-hub.ts';
 import { bearer, openSocket, PATIENCE, subscribe } from '../testing/sockets.ts';
 import { serveHub } from './server.ts';
@@ -67,6 +67,47 @@ describe('tokens', () => {
 
     expect(await revoked.closed).toBe(1006);
     expect(await kept.hello().open()).toBe(0);
+  });
+
+  test('one that expires is refused from then on, and its connections end', async () => {
+    const served = await startHub();
+    const input = { person: 'ada', role: 'user', expiresInMs: 60_000 } as const;
+    const { token, createdAt, expiresAt } = await served.client().tokens.create.mutate(input);
+    const agent = await served.agent(token);
+    const list = await subscribe(served.url, token, 'runs.followList', {});
+    await expect.poll(() => list.views, PATIENCE).toEqual([[]]);
+    vi.setSystemTime(createdAt + 60_000);
+    agent.socket.ping();
+
+    expect(expiresAt).toBe(createdAt + 60_000);
+    expect(await agent.closed).toBe(1006);
+    await expect.poll(() => list.errorCodes, PATIENCE).toEqual(['UNAUTHORIZED']);
+    expect(await statusOf(`${served.url}/whoami`, bearer(token))).toBe(401);
+  });
+});
+
+describe('rate limits', () => {
+  const rateLimits = { perToken: 2, failuresPerAddress: 1 };
+
+  test('a token over its limit is told so, on every route, and other tokens go on', async () => {
+    const served = await startHub(temporaryFolder(), { rateLimits });
+    const token = served.token();
+    const { list } = served.client(token).runs;
+    await Promise.all([list.query(), list.query()]);
+    const following = await subscribe(served.url, token, 'runs.followList', {});
+
+    await expect(list.query()).rejects.toThrow('limit is 2 requests a minute for one token');
+    await expect(served.agent(token)).rejects.toThrow('429');
+    await expect.poll(() => following.errorCodes, PATIENCE).toEqual(['TOO_MANY_REQUESTS']);
+    expect(await served.client().runs.list.query()).toEqual([]);
+  });
+
+  test('failed sign-ins are limited by address, which locks out no valid token', async () => {
+    const served = await startHub(temporaryFolder(), { rateLimits });
+
+    expect(await statusOf(`${served.url}/whoami`, bearer('rw_one'))).toBe(401);
+    await expect(served.client('rw_two').runs.list.query()).rejects.toThrow('1 failed sign-ins a minute');
+    expect(await served.client().runs.list.query()).toEqual([]);
   });
 });
 

@@ -6,11 +6,12 @@ import { fastifyTRPCPlugin, type FastifyTRPCPluginOptions } from '@trpc/server/a
 import Fastify, { type FastifyInstance } from 'fastify';
 import { seesEveryRun } from '../auth/principal.ts';
 import type { Hub } from '../hub.ts';
+import { createLimiter, requireToken, type Limiter, type RATE_LIMITS } from './access.ts';
 import { serveDashboard } from './dashboard-files.ts';
 import { portOf } from './port.ts';
 import { bearerToken, foreignReason, withoutBasePath, type Site } from './request-checks.ts';
 import { appRouter, type AppRouter } from './router.ts';
-import { serveWebsockets } from './websockets.ts';
+import { enableWebsockets, serveAgents, serveSubscriptions } from './websockets.ts';
 
 const SECURITY_HEADERS = {
   'content-security-policy':
@@ -34,6 +35,7 @@ export interface ServeOptions {
   publicUrl?: string | undefined;
   basePath?: string | undefined;
   allowedHosts?: string[] | undefined;
+  rateLimits?: typeof RATE_LIMITS | undefined;
 }
 
 export interface HubServer {
@@ -57,7 +59,10 @@ export async function serveHub(hub: Hub, options: ServeOptions): Promise<HubServ
         : createHttpServer(serverOptions, handler),
     forceCloseConnections: true,
   });
+  await enableWebsockets(app);
+  app.decorateRequest('token', '');
   app.addHook('onRequest', async (request, reply) => {
+    request.token = bearerToken(request.headers) ?? '';
     const reason = foreignReason(request.headers, site);
     reply.headers(SECURITY_HEADERS);
     return reason ? reply.code(403).send({ error: reason }) : undefined;
@@ -67,9 +72,10 @@ export async function serveHub(hub: Hub, options: ServeOptions): Promise<HubServ
       ? { status: 'ok' }
       : reply.code(503).send({ status: 'store-failing' }),
   );
-  await app.register((api) => serveApi(api, hub));
+  const limiter = await createLimiter(app, hub.store.tokens, options.rateLimits);
+  serveSubscriptions(app, hub, limiter);
+  await app.register((api) => serveApi(api, hub, limiter));
   if (webFolder !== undefined) await serveDashboard(app, webFolder, site.basePath);
-  const dropWebsockets = serveWebsockets(app.server, hub, site);
 
   try {
     await app.listen({ host: address, port });
@@ -86,10 +92,7 @@ export async function serveHub(hub: Hub, options: ServeOptions): Promise<HubServ
   return {
     port: bound,
     url: `${site.scheme}://${name}:${bound}${site.basePath}`,
-    async close() {
-      dropWebsockets();
-      await app.close();
-    },
+    close: () => app.close(),
   };
 }
 
@@ -123,21 +126,16 @@ function describeSite({
   };
 }
 
-async function serveApi(api: FastifyInstance, hub: Hub): Promise<void> {
-  // Before routing within tRPC, so that a stranger learns nothing, not even which procedures exist.
-  api.addHook('onRequest', async (request, reply) => {
-    if (hub.store.tokens.verify(bearerToken(request.headers) ?? '')) return undefined;
-    const message = 'The token is missing, unknown or revoked.';
-    const error = { message, code: -32001, data: { code: 'UNAUTHORIZED', httpStatus: 401 } };
-    return reply.code(401).header('www-authenticate', 'Bearer').send({ error });
-  });
+async function serveApi(api: FastifyInstance, hub: Hub, limiter: Limiter): Promise<void> {
+  requireToken(api, hub.store.tokens, limiter);
+  serveAgents(api, hub);
   // For any role, so that an agent's token can be checked too.
   api.get('/whoami', (request) => ({
-    ...hub.store.tokens.verify(bearerToken(request.headers) ?? ''),
+    ...hub.store.tokens.verify(request.token),
     protocol: PROTOCOL_VERSION,
   }));
   api.get('/metrics', async (request, reply) => {
-    const principal = hub.store.tokens.verify(bearerToken(request.headers) ?? '');
+    const principal = hub.store.tokens.verify(request.token);
     if (!principal || !seesEveryRun(principal))
       return reply.code(403).send({ error: 'Metrics are for viewers and operators.' });
     const metrics = (await import('./metrics.ts')).collectMetrics(hub);
@@ -145,11 +143,7 @@ async function serveApi(api: FastifyInstance, hub: Hub): Promise<void> {
   });
   const trpcOptions: FastifyTRPCPluginOptions<AppRouter>['trpcOptions'] = {
     router: appRouter,
-    createContext: ({ req, res }) => ({
-      hub,
-      token: bearerToken(req.headers),
-      backlogBytes: () => res.raw.writableLength,
-    }),
+    createContext: ({ req, res }) => ({ hub, token: req.token, backlogBytes: () => res.raw.writableLength }),
   };
   await api.register(fastifyTRPCPlugin, { prefix: '/trpc', trpcOptions });
 }

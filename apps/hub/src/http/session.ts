@@ -1,7 +1,8 @@
-import { countSchema, messageOf, runAt, runIdSchema, type RunState } from '@rankwatch/core';
+import { countSchema, runAt, runIdSchema, type RunState } from '@rankwatch/core';
 import { TRPCError } from '@trpc/server';
 import * as z from 'zod';
 import { maySee, type Principal } from '../auth/principal.ts';
+import type { AuditedAction } from '../store/store.ts';
 import type { Context } from './trpc.ts';
 
 export type Session = Context & { principal: Principal };
@@ -11,26 +12,31 @@ export const runInput = z.object({ id: runIdSchema });
 export const momentInput = runInput.extend({ atMs: countSchema.optional() });
 
 /** Somebody else's run looks like no run at all. */
-export function findRun({ hub, principal }: Session, id: string): RunState {
-  const run = hub.runs.find(id);
+export async function findRun({ hub, principal }: Session, id: string): Promise<RunState> {
+  const run = await hub.runs.find(id);
   if (run && maySee(principal, run.owner)) return run;
   const example = hub.examples.find(id);
   if (example) return example;
   throw new TRPCError({ code: 'NOT_FOUND', message: `There is no run ${id}.` });
 }
 
-export function findMoment(session: Session, { id, atMs }: z.infer<typeof momentInput>): RunState {
-  const run = findRun(session, id);
+export async function findMoment(
+  session: Session,
+  { id, atMs }: z.infer<typeof momentInput>,
+): Promise<RunState> {
+  const run = await findRun(session, id);
   return atMs === undefined ? run : runAt(run, atMs);
 }
 
-/** A job that burns an allocation must be within reach on a full disk too, so a failure here stops nothing. */
-export function audit({ hub, principal }: Session, action: 'stop' | 'stacks', run: string): void {
-  try {
-    hub.store.audit(principal.person, action, run);
-  } catch (error) {
-    hub.log(
-      `${principal.person}, run ${run}: ${action}, which the audit log cannot take: ${messageOf(error)}`,
+/** A job that burns an allocation, or a leaked token, must be within reach on a full disk too, so a failure here stops nothing. */
+export async function audit(
+  { hub, principal: { person } }: Session,
+  action: AuditedAction,
+  run: string | null = null,
+): Promise<void> {
+  await hub.store
+    .audit(person, action, run)
+    .catch((err: unknown) =>
+      hub.log.error({ person, run, err }, `the audit log cannot take "${action}" by ${person}`),
     );
-  }
 }

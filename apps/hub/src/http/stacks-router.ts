@@ -10,17 +10,23 @@ const stacksInput = runInput.extend({
 });
 const viewInput = stacksInput.extend({ isWhole: z.boolean().optional(), atMs: momentInput.shape.atMs });
 
-function findStacks(session: Session, { id, atMs, ...options }: z.infer<typeof viewInput>): StacksView {
-  return stacksView(findMoment(session, { id, atMs }), {
+async function findStacks(
+  session: Session,
+  { id, atMs, ...options }: z.infer<typeof viewInput>,
+): Promise<StacksView> {
+  return stacksView(await findMoment(session, { id, atMs }), {
     ...options,
     isPending: session.hub.runs.live(id)?.stacks.isPending,
   });
 }
 
 /** Taking a stack stops a rank for a moment, so it takes the right to stop the run. */
-function takeStacks(session: Session, { id, ranks }: z.infer<typeof stacksInput>): { ranks: number[] } {
+async function takeStacks(
+  session: Session,
+  { id, ranks }: z.infer<typeof stacksInput>,
+): Promise<{ ranks: number[] }> {
   const { hub, principal } = session;
-  const run = findRun(session, id);
+  const run = await findRun(session, id);
   if (!mayStop(principal, run.owner))
     throw new TRPCError({ code: 'FORBIDDEN', message: `A ${principal.role} cannot take this run's stacks.` });
   const stranger = ranks?.find((rank) => rank >= run.ranks.size);
@@ -32,7 +38,7 @@ function takeStacks(session: Session, { id, ranks }: z.infer<typeof stacksInput>
       code: 'CONFLICT',
       message: run.end ? `Run ${id} has ended.` : 'None of these ranks is known to be alive.',
     });
-  audit(session, 'stacks', id);
+  await audit(session, 'stacks', id);
   return { ranks: asked };
 }
 

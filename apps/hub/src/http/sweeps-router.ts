@@ -15,7 +15,7 @@ import { readDefinition } from '../sweeps/catalog.ts';
 import { importInput, importTable } from '../sweeps/imports.ts';
 import { findSweepRun, listingOf, resultOf, sweepView, trendOf, type SweepListing } from '../sweeps/views.ts';
 import { follow } from './follow.ts';
-import type { Session } from './session.ts';
+import { audit, type Session } from './session.ts';
 import { operatorOnly, router, signedIn } from './trpc.ts';
 
 const FOLLOW_EVERY_MS = 500;
@@ -35,20 +35,20 @@ const reader = signedIn.use(({ ctx, next }) => {
 });
 const writer = operatorOnly('change or run sweeps');
 
-/** Does it, and then writes it to the audit log. */
-function audited<Result>(
-  { hub, principal }: Session,
+/** Writes it to the audit log once it is done. */
+async function audited<Result>(
+  session: Session,
   verb: string,
-  act: () => Result,
-  nameOf: (result: Result) => string,
-): Result {
-  const result = act();
-  hub.store.audit(principal.person, `${verb} sweep ${nameOf(result)}`, null);
+  name: string,
+  act: Promise<Result>,
+): Promise<Result> {
+  const result = await act;
+  await audit(session, `${verb} sweep ${name}`);
   return result;
 }
 
-const listSweeps = ({ hub: { sweeps, store } }: Session): SweepListing[] =>
-  sweeps.catalog.all().map((sweep) => listingOf(sweeps.catalog, store.sweeps, sweep));
+const listSweeps = ({ hub: { sweeps, store } }: Session): Promise<SweepListing[]> =>
+  Promise.all(sweeps.catalog.all().map((sweep) => listingOf(sweeps.catalog, store.sweeps, sweep)));
 
 export const sweepsRouter = router({
   list: reader.query(({ ctx }) => listSweeps(ctx)),
@@ -56,14 +56,10 @@ export const sweepsRouter = router({
   run: reader
     .input(runInput)
     .query(({ ctx, input }) => findSweepRun(ctx.hub.store.sweeps, input.name, input.run)),
-  result: reader
-    .input(runInput)
-    .query(({ ctx: { hub }, input }) =>
-      resultOf(
-        hub.store.sweeps,
-        findSweepRun(hub.store.sweeps, hub.sweeps.catalog.get(input.name).name, input.run),
-      ),
-    ),
+  result: reader.input(runInput).query(async ({ ctx: { hub }, input }) => {
+    const { name } = hub.sweeps.catalog.get(input.name);
+    return resultOf(hub.store.sweeps, await findSweepRun(hub.store.sweeps, name, input.run));
+  }),
   /** A mutation only so that the file travels in the request's body. */
   preview: reader.input(definitionInput).mutation(({ ctx, input }) => {
     const sweep = readDefinition(input);
@@ -82,54 +78,32 @@ export const sweepsRouter = router({
     };
   }),
 
-  add: writer.input(definitionInput).mutation(({ ctx, input }) => {
-    const name = audited(ctx, 'add', () => ctx.hub.sweeps.add(input, ctx.principal.person), String);
-    return listingOf(ctx.hub.sweeps.catalog, ctx.hub.store.sweeps, ctx.hub.sweeps.catalog.get(name));
+  add: writer.input(definitionInput).mutation(async ({ ctx, input }) => {
+    const sweep = await ctx.hub.sweeps.add(input, ctx.principal.person);
+    await audit(ctx, `add sweep ${sweep.name}`);
+    return listingOf(ctx.hub.sweeps.catalog, ctx.hub.store.sweeps, sweep);
   }),
-  start: writer.input(z.union([nameInput, definitionInput])).mutation(({ ctx, input }) => {
+  start: writer.input(z.union([nameInput, definitionInput])).mutation(async ({ ctx, input }) => {
     const [{ sweeps }, { person }] = [ctx.hub, ctx.principal];
-    return audited(
-      ctx,
-      'run',
-      () => ('name' in input ? sweeps.run(input.name, person) : sweeps.runFile(input, person)),
-      ({ sweep }) => sweep,
-    );
+    const run = await ('name' in input ? sweeps.run(input.name, person) : sweeps.runFile(input, person));
+    await audit(ctx, `run sweep ${run.sweep}`);
+    return run;
   }),
   pause: writer
     .input(nameInput.extend({ isPaused: z.boolean() }))
     .mutation(({ ctx, input: { name, isPaused } }) =>
-      audited(
-        ctx,
-        isPaused ? 'pause' : 'resume',
-        () => void ctx.hub.sweeps.catalog.reschedule(name, { isPaused }),
-        () => name,
-      ),
+      audited(ctx, isPaused ? 'pause' : 'resume', name, ctx.hub.sweeps.pause(name, isPaused)),
     ),
-  cancel: writer.input(nameInput).mutation(({ ctx, input: { name } }) =>
-    audited(
-      ctx,
-      'cancel',
-      () => ctx.hub.sweeps.cancel(name),
-      () => name,
-    ),
-  ),
-  remove: writer.input(nameInput).mutation(({ ctx, input: { name } }) =>
-    audited(
-      ctx,
-      'remove',
-      () => ctx.hub.sweeps.remove(name),
-      () => name,
-    ),
-  ),
+  cancel: writer
+    .input(nameInput)
+    .mutation(({ ctx, input: { name } }) => audited(ctx, 'cancel', name, ctx.hub.sweeps.cancel(name))),
+  remove: writer
+    .input(nameInput)
+    .mutation(({ ctx, input: { name } }) => audited(ctx, 'remove', name, ctx.hub.sweeps.remove(name))),
   accept: writer
     .input(nameInput.extend({ which: z.object({ cell: cellSchema, table: nameSchema }).optional() }))
     .mutation(({ ctx, input: { name, which } }) =>
-      audited(
-        ctx,
-        'accept',
-        () => ctx.hub.sweeps.accept(name, which),
-        () => name,
-      ),
+      audited(ctx, 'accept', name, ctx.hub.sweeps.accept(name, which)),
     ),
   import: writer
     .input(importInput)

@@ -1,32 +1,42 @@
 import { isHostName, nameSchema, principalSchema, RankwatchError } from '@rankwatch/core';
 import * as z from 'zod';
 import type { TokenRecord } from '../store/token-store.ts';
-import type { Session } from './session.ts';
+import { audit, type Session } from './session.ts';
 import { operatorOnly, router } from './trpc.ts';
 
+const YEAR_MS = 365 * 86_400_000;
+
 const createInput = principalSchema
-  .extend({ person: nameSchema.regex(/^\P{Cc}+$/u, 'a name cannot be empty, or hold control characters') })
+  .extend({
+    person: nameSchema.regex(/^\P{Cc}+$/u, 'a name cannot be empty, or hold control characters'),
+    expiresInMs: z
+      .int()
+      .min(1)
+      .max(100 * YEAR_MS)
+      .optional(),
+  })
   .refine(
     ({ person, role }) => role !== 'agent' || isHostName(person),
     "an agent's token is named after its one host",
   );
 
-function create(
-  { hub: { store }, principal }: Session,
-  input: z.infer<typeof createInput>,
-): TokenRecord & { token: string } {
-  const token = store.tokens.create(input);
-  const record = store.tokens.recordOf(token);
+async function create(
+  session: Session,
+  { expiresInMs, ...principal }: z.infer<typeof createInput>,
+): Promise<TokenRecord & { token: string }> {
+  const { tokens } = session.hub.store;
+  const token = await tokens.create(principal, { expiresInMs });
+  const record = tokens.recordOf(token);
   if (!record) throw new RankwatchError('unavailable', 'the token was not stored');
-  store.audit(principal.person, `create token ${record.id}`, null);
+  await audit(session, `create token ${record.id}`);
   return { ...record, token };
 }
 
-function revoke({ hub: { store }, principal }: Session, id: number): TokenRecord {
-  store.tokens.revoke(id);
-  const record = store.tokens.list().find((each) => each.id === id);
-  if (!record) throw new RankwatchError('not-found', `There is no token ${id}.`);
-  store.audit(principal.person, `revoke token ${id}`, null);
+async function revoke(session: Session, id: number): Promise<TokenRecord> {
+  const record = session.hub.store.tokens.revoke(id);
+  // The hub tries again every few seconds, and logs why it cannot.
+  await session.hub.store.flush().catch(() => {});
+  await audit(session, `revoke token ${id}`);
   return record;
 }
 

@@ -3,12 +3,15 @@ import { initTRPC, TRPCError, type TRPC_ERROR_CODE_KEY } from '@trpc/server';
 import * as z from 'zod';
 import type { Hub } from '../hub.ts';
 import type { Principal } from '../auth/principal.ts';
+import { BAD_TOKEN } from './access.ts';
 
 export interface Context {
   hub: Hub;
-  token: string | undefined;
+  token: string;
   /** Bytes that this client has not taken yet. */
   backlogBytes: () => number;
+  /** For a websocket, whose calls pass no HTTP hook. Resolves to a sentence if this one is over a limit. */
+  countCall?: () => Promise<string | undefined>;
 }
 
 const trpc = initTRPC.context<Context>().create({
@@ -18,11 +21,10 @@ const trpc = initTRPC.context<Context>().create({
     error.cause instanceof z.ZodError ? { ...shape, message: z.prettifyError(error.cause) } : shape,
 });
 
-/** Asked again for every update of a subscription, so that revoking a token ends them too. */
+/** Asked again for every update of a subscription, so that it ends with its token. */
 export function principalOf({ hub, token }: Context): Principal {
-  const principal = token === undefined ? undefined : hub.store.tokens.verify(token);
-  if (!principal)
-    throw new TRPCError({ code: 'UNAUTHORIZED', message: 'The token is missing, unknown or revoked.' });
+  const principal = hub.store.tokens.verify(token);
+  if (!principal) throw new TRPCError({ code: 'UNAUTHORIZED', message: BAD_TOKEN });
   if (principal.role === 'agent') {
     throw new TRPCError({ code: 'FORBIDDEN', message: 'An agent token cannot sign in.' });
   }
@@ -40,9 +42,9 @@ const CODES: Record<ErrorCode, TRPC_ERROR_CODE_KEY> = {
 };
 
 /** For a subscription, whose errors pass no middleware. */
-export function withCodes<Result>(work: () => Result): Result {
+export async function withCodes<Result>(work: () => Result | Promise<Result>): Promise<Result> {
   try {
-    return work();
+    return await work();
   } catch (error) {
     throw error instanceof RankwatchError
       ? new TRPCError({ code: CODES[error.code], message: error.message })
@@ -51,6 +53,8 @@ export function withCodes<Result>(work: () => Result): Result {
 }
 
 export const signedIn = trpc.procedure.use(async ({ ctx, next }) => {
+  const excess = await ctx.countCall?.();
+  if (excess) throw new TRPCError({ code: 'TOO_MANY_REQUESTS', message: excess });
   const result = await next({ ctx: { principal: principalOf(ctx) } });
   const cause = result.ok ? undefined : result.error.cause;
   if (cause instanceof RankwatchError)

@@ -32,7 +32,7 @@ function followView<View>(
   }: { ctx: Session; input: z.infer<typeof momentInput>; signal: AbortSignal | undefined },
   view: (run: RunState) => View,
 ): AsyncGenerator<View, void> {
-  return follow(ctx, signal, () => view(findMoment(ctx, input)), VIEW_EVERY_MS);
+  return follow(ctx, signal, async () => view(await findMoment(ctx, input)), VIEW_EVERY_MS);
 }
 
 /** Subscriptions to the views of the run page. */
@@ -43,7 +43,7 @@ export const viewsRouter = router({
   queues: signedIn
     .input(spanInput)
     .subscription(({ ctx, input: { id, rank }, signal }) =>
-      followRank(ctx, { id, rank: rank ?? 0 }, signal, () => queuesView(findRun(ctx, id), rank)),
+      followRank(ctx, { id, rank: rank ?? 0 }, signal, async () => queuesView(await findRun(ctx, id), rank)),
     ),
   waits: signedIn
     .input(viewInput)

@@ -76,7 +76,7 @@ test("an address reaches whoever asked before it was there, is not stored, and c
   await first.report(1, [], id);
   second.send({ type: 'address', run: id, rank: 1, address: 'c0ffee' });
   expect(await next(first, 'address')).toMatchObject({ rank: 1, address: 'c0ffee' });
-  expect(writeRecording(served.hub.runs.find(id)!)).not.toContain('c0ffee');
+  expect(writeRecording((await served.hub.runs.find(id))!)).not.toContain('c0ffee');
 
   second.send({ type: 'address', run: id, rank: 0, address: 'bad0' });
   expect(await second.refusal()).toContain('n2 has no business with rank 0');

@@ -112,8 +112,8 @@ export function createBenchLauncher(context: LaunchContext): BenchLauncher {
     for (const { name } of agents) reserved.set(name, meta.id);
     try {
       const plan = await check(spec, agents, meta.id, faults);
-      recordLaunch(context, person, meta.id);
-      runs.open(meta, person).plan(plan, faults);
+      await recordLaunch(context, person, meta.id);
+      (await runs.open(meta, person)).plan(plan, faults);
       for (const agent of agents)
         if (plan.hosts.includes(agent.name)) agent.link({ type: 'launch', meta, plan });
       return meta.id;

@@ -25,10 +25,10 @@ export function createJobLauncher(context: LaunchContext): JobLauncher {
       directory: spec.directory ?? '',
       stallAfterMs: spec.stallAfterMs,
     });
-    recordLaunch(context, person, meta.id);
+    await recordLaunch(context, person, meta.id);
     const problem = await agent.ask({ type: 'submit', meta, job });
     if (problem !== null) throw new RankwatchError('usage', `${agent.name} cannot start this: ${problem}`);
-    context.runs.open(meta, person).planJob(job);
+    (await context.runs.open(meta, person)).planJob(job);
     agent.link({ type: 'follow', meta, job });
     return meta.id;
   };

@@ -46,8 +46,12 @@ export function describeRun({
 }
 
 /** Nothing is started that could not be recorded. */
-export function recordLaunch({ runs, store }: LaunchContext, person: string, run: string): void {
+export async function recordLaunch(
+  { runs, store }: LaunchContext,
+  person: string,
+  run: string,
+): Promise<void> {
   if (runs.storeProblem !== undefined)
     throw new RankwatchError('unavailable', `the hub cannot store runs: ${runs.storeProblem}`);
-  store.audit(person, 'launch', run);
+  await store.audit(person, 'launch', run);
 }

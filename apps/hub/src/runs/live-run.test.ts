@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { createRunState, type HubMessage } from '@rankwatch/core';
 import { expect, test } from 'vitest';
 import { computing, ENDED, finding, metaOf, RUN, warning, WORLD } from '../testing/samples.ts';
@@ -52,7 +53,7 @@ test('facts that never arrived leave a marked gap', async () => {
   await agent.report(1, [WORLD]);
 
   expect(await agent.report(5, [warning('later')])).toBe(5);
-  expect(served.hub.runs.find(id)?.warnings).toMatchObject([
+  expect((await served.hub.runs.find(id))?.warnings).toMatchObject([
     { text: expect.stringContaining('3 events from n01 were lost') },
     { text: 'later' },
   ]);
@@ -86,19 +87,25 @@ test('the ranks of a silent host are unknown, not dead, until it reports again',
   await expect.poll(rank, PATIENCE).toBe('running');
 });
 
-test('a fact is confirmed only once the store has it', () => {
+test('a fact is confirmed only once the store has it', async () => {
   let isFull = false;
   const sent: HubMessage[] = [];
   const confirmed = () => sent.findLast((message) => message.type === 'stored')?.seq;
-  const run = new LiveRun({ state: createRunState(metaOf(id), 'ada'), save: () => !isFull, onEvent() {} });
+  const run = new LiveRun({
+    state: createRunState(metaOf(id), 'ada'),
+    save: async () => !isFull,
+    onEvent() {},
+  });
   run.attach('n01', (message) => sent.push(message), 'sender');
 
   isFull = true;
   run.takeFacts('n01', 1, [WORLD, ENDED]);
   run.tick(250);
   run.attach('n02', () => {}, 'sender');
+  await nextTurn();
   expect(confirmed()).toBe(0);
   isFull = false;
   run.tick(250);
+  await nextTurn();
   expect(confirmed()).toBe(2);
 });

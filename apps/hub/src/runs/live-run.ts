@@ -30,7 +30,7 @@ const SAVE_SAMPLES_EVERY_MS = { atLeast: 5000, forEachRun: 100 };
 export interface LiveRunOptions {
   state: RunState;
   /** Returns false if the store refused; the run then stays unsaved, and is offered again. */
-  save: (state: RunState) => boolean;
+  save: (state: RunState) => Promise<boolean>;
   /** Called with each event once the run has taken it. */
   onEvent: (event: RunEvent, state: RunState) => void;
 }
@@ -52,6 +52,7 @@ export class LiveRun {
   #diagnosesItself = false;
   #hasNews = false;
   #hasUnsavedFacts = false;
+  #savesUnderWay = 0;
   #sinceSaveMs = 0;
   #sinceStepMs = 0;
   #isStepDue = false;
@@ -85,7 +86,7 @@ export class LiveRun {
   /** Nobody reports on it and all is saved, so the store can serve it from here on. */
   get isDormant(): boolean {
     const isOver = this.state.end !== null || this.state.hosts.every((host) => host.silent);
-    return !this.hasAgent && isOver && !this.#hasUnsavedFacts;
+    return !this.hasAgent && isOver && !this.#hasUnsavedFacts && this.#savesUnderWay === 0;
   }
 
   /** Makes the run a benchmark. A host that never reports on it then goes silent, like any other. */
@@ -245,9 +246,14 @@ export class LiveRun {
   #save(): void {
     const save = (): void => {
       this.#sinceSaveMs = 0;
-      if (!this.#options.save(this.state)) return;
       this.#hasUnsavedFacts = false;
-      for (const host of this.links.hosts) this.links.acknowledge(host, this.#cursorOf(host));
+      this.#savesUnderWay++;
+      const cursors = [...this.links.hosts].map((host) => [host, this.#cursorOf(host)] as const);
+      void this.#options.save(this.state).then((isSaved) => {
+        this.#savesUnderWay--;
+        if (isSaved) for (const [host, seq] of cursors) this.links.acknowledge(host, seq);
+        else this.#hasUnsavedFacts = true;
+      });
     };
     // Whoever ends a run is about to exit.
     if (this.state.end) save();

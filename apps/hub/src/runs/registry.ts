@@ -13,7 +13,10 @@ import {
   type RunMeta,
   type RunState,
 } from '@rankwatch/core';
-import type { RunQuery, RunStore } from '../store/run-store.ts';
+import type { Logger } from 'pino';
+import { createQueue } from '../queue.ts';
+import { packRecording, unpackRecording } from '../store/recording-file.ts';
+import { withShortCommand, type RunQuery, type RunStore } from '../store/run-store.ts';
 import { LiveRun, type LiveRunOptions } from './live-run.ts';
 
 const MAX_LIVE_RUNS = 4096;
@@ -24,58 +27,81 @@ const RESUME_WITHIN_MS = 30_000;
 
 export interface RegistryOptions {
   store: RunStore;
-  log: (line: string) => void;
+  log: Logger;
   onEvent?: LiveRunOptions['onEvent'] | undefined;
 }
 
 /** Every run of a hub: the live ones from memory, the others from the store. */
 export interface Registry {
   /** Starts a run, or brings back a stored one that its agent resumes. It is open to the agents that it was launched on. */
-  open(meta: RunMeta, owner: string, standingHost?: string): LiveRun;
+  open(meta: RunMeta, owner: string, standingHost?: string): Promise<LiveRun>;
   live(id: string): LiveRun | undefined;
   /** The id of the benchmark that the host is running. */
   benchmarkOn(host: string): string | undefined;
-  find(id: string): RunState | undefined;
+  find(id: string): Promise<RunState | undefined>;
   liveStates(): RunState[];
   /** The runs that the host's agent was asked for, and has not ended. */
-  launchedOn(host: string): RunState[];
+  launchedOn(host: string): Promise<RunState[]>;
   /** Why the last attempt to store a run failed, until one succeeds. */
   readonly storeProblem: string | undefined;
   /** Newest first. The first page also has every running run, so that newer ones cannot hide a stuck job. */
-  list(query: RunQuery): RunListing[];
+  list(query: RunQuery): Promise<RunListing[]>;
   /** Stores a recording, unless the hub knows more of that run already. */
-  adopt(recorded: RunState): void;
+  adopt(recorded: RunState): Promise<void>;
   /** A note that the store refuses is not kept, so that its writer knows. */
-  addNote(run: RunState, note: Note): void;
+  addNote(run: RunState, note: Note): Promise<void>;
   tick(elapsedMs: number): void;
-  close(): void;
+  close(): Promise<void>;
 }
 
-export function createRegistry({ store, log, onEvent = () => {} }: RegistryOptions): Registry {
+export async function createRegistry({ store, log, onEvent = () => {} }: RegistryOptions): Promise<Registry> {
   const live = new Map<string, LiveRun>();
   const cache = new Map<string, RunState>();
   let lastFailure: string | undefined;
-  const interrupted = store.runningIds();
+  const interrupted = await store.runningIds();
   let upMs = 0;
 
-  function save(state: RunState): boolean {
+  const inOrder = createQueue();
+
+  function write(state: RunState): Promise<void> {
+    const listing = withShortCommand(runListing(state));
+    const entry = { listing, searchText: searchTextOf(state, listing), chunk: packRecording(state) };
+    return inOrder(async () => {
+      await store.write([{ ...entry, steps: [], findings: [], replaces: true }]);
+      if (!isLive(listing)) await store.prune();
+    });
+  }
+
+  async function load(id: string): Promise<RunState | undefined> {
+    const bytes = await inOrder(() => store.read(id));
     try {
-      store.save(state);
-      if (state.end) store.prune();
-      if (lastFailure !== undefined) log('runs are stored again');
+      return bytes && unpackRecording(bytes);
+    } catch (error) {
+      if (!(error instanceof RankwatchError)) throw error;
+      await store.setAside(id, error.message);
+      return undefined;
+    }
+  }
+
+  async function save(state: RunState): Promise<boolean> {
+    try {
+      await write(state);
+      if (lastFailure !== undefined) log.info('runs are stored again');
       lastFailure = undefined;
     } catch (error) {
       if (lastFailure !== messageOf(error))
-        log(
-          `cannot store runs, and will keep trying: ${messageOf(error)}. Nothing is lost while the hub runs.`,
+        log.error(
+          { run: state.meta.id, err: error },
+          'cannot store runs, and will keep trying; nothing is lost while the hub runs',
         );
       lastFailure = messageOf(error);
     }
     return lastFailure === undefined;
   }
 
-  function stored(id: string): RunState | undefined {
-    const state = cache.get(id) ?? store.load(id);
+  async function stored(id: string): Promise<RunState | undefined> {
+    const loaded = cache.get(id) ?? (await load(id));
+    const state = cache.get(id) ?? loaded;
     cache.delete(id);
     if (state) cache.set(id, state);
     trimCache();
@@ -87,25 +113,26 @@ export function createRegistry({ store, log, onEvent = () => {} }: RegistryOptio
     for (const id of cache.keys()) if (cache.size > room) cache.delete(id);
   }
 
-  const find = (id: string): RunState | undefined => live.get(id)?.state ?? stored(id);
+  const find = async (id: string): Promise<RunState | undefined> => live.get(id)?.state ?? stored(id);
 
   /** A recording without an end is news only if it has facts that the hub lacks, and no agent is there to send them. */
-  function isNews({ meta, end, hosts }: RunState): boolean {
+  async function isNews({ meta, end, hosts }: RunState): Promise<boolean> {
     if (end !== null) return true;
     if (live.get(meta.id)?.hasAgent) return false;
-    const held = (live.get(meta.id)?.state ?? stored(meta.id))?.hostsByName;
+    const held = (await find(meta.id))?.hostsByName;
     return hosts.some(({ name, seq }) => seq > (held?.get(name)?.seq ?? 0));
   }
 
   // Saved again as loaded, with their hosts silent: they are not running until an agent says so.
   for (const id of interrupted) {
-    const state = stored(id);
-    if (state) save(state);
+    const state = await stored(id);
+    if (state) await save(state);
   }
 
   return {
-    open(meta, owner, standingHost) {
-      const state = live.get(meta.id)?.state ?? stored(meta.id) ?? createRunState(meta, owner);
+    async open(meta, owner, standingHost) {
+      const found = await find(meta.id);
+      const state = live.get(meta.id)?.state ?? found ?? createRunState(meta, owner);
       const asked = state.job ? [state.job] : (state.bench?.shares ?? []);
       if (state.owner !== owner && !(state.isLaunched && asked.some(({ host }) => host === standingHost)))
         throw new RankwatchError('forbidden', `run ${meta.id} belongs to somebody else`);
@@ -121,42 +148,44 @@ export function createRegistry({ store, log, onEvent = () => {} }: RegistryOptio
     benchmarkOn: (host) => [...live.values()].find((run) => run.occupies(host))?.state.meta.id,
     find,
     liveStates: () => [...live.values()].map(({ state }) => state),
-    launchedOn(host) {
-      const ids = new Set([...live.keys(), ...store.idsLaunchedOn(host)]);
-      return [...ids].flatMap((id) => find(id) ?? []).filter((run) => launchedOn(run).includes(host));
+    async launchedOn(host) {
+      const ids = new Set([...live.keys(), ...(await store.idsLaunchedOn(host))]);
+      return (await Promise.all([...ids].map(find)))
+        .flatMap((run) => run ?? [])
+        .filter((run) => launchedOn(run).includes(host));
     },
     get storeProblem() {
       return lastFailure;
     },
-    list(query) {
+    async list(query) {
+      const listed = await store.list(query);
       const { owner, before = Infinity, limit, words = [], category } = query;
       const current = [...live.values()]
         .filter(({ state }) => (owner === null || state.owner === owner) && state.meta.startedAt < before)
         .flatMap(({ state }) => {
-          const listing = runListing(state);
+          const listing = withShortCommand(runListing(state));
           const text = words.length > 0 ? searchTextOf(state, listing) : '';
           const isOfCategory = !category || categoriesOf(listing).includes(category);
           return isOfCategory && words.every((word) => text.includes(word)) ? listing : [];
         });
-      const past = store.list(query).filter(({ id }) => !live.has(id));
+      const past = listed.filter(({ id }) => !live.has(id));
       return [...current, ...past]
         .toSorted((a, b) => b.startedAt - a.startedAt)
         .filter((run, index) => index < limit || (before === Infinity && isLive(run)));
     },
-    adopt(recorded) {
+    async adopt(recorded) {
       const { id } = recorded.meta;
-      const known = store.listing(id);
-      if (known && (known.endedAt !== null || !isNews(recorded))) return;
-      const notes = known ? (find(id)?.notes ?? []) : recorded.notes;
-      store.save({ ...recorded, isLaunched: false, owner: known?.owner ?? recorded.owner, notes });
-      store.prune();
+      const known = await inOrder(() => store.listing(id));
+      if (known && (known.endedAt !== null || !(await isNews(recorded)))) return;
+      const notes = known ? ((await find(id))?.notes ?? []) : recorded.notes;
+      await write({ ...recorded, isLaunched: false, owner: known?.owner ?? recorded.owner, notes });
       live.delete(id);
       cache.delete(id);
     },
-    addNote(run, note) {
+    async addNote(run, note) {
       const noted = { ...run };
       applyEvent(noted, { type: 'note', note });
-      store.save(noted);
+      await write(noted);
       applyEvent(run, { type: 'note', note });
     },
     tick(elapsedMs) {
@@ -167,8 +196,8 @@ export function createRegistry({ store, log, onEvent = () => {} }: RegistryOptio
         if (run.isDormant) live.delete(id);
       }
     },
-    close() {
-      for (const run of live.values()) save(run.state);
+    async close() {
+      await Promise.all([...live.values()].map((run) => save(run.state)));
     },
   };
 }

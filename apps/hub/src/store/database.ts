@@ -1,62 +1,70 @@
-/**
- * The only file that touches libsql. Binding a boolean or a lone Buffer aborts the whole process there,
- * so parameters are typed to exclude the one and always travel as an array to rule out the other.
- */
+/** The only file that touches libsql. */
 import { messageOf, parseAs, RankwatchError } from '@rankwatch/core';
+import { CamelCasePlugin, Kysely, SqliteDialect } from 'kysely';
 import Libsql from 'libsql';
 import type * as z from 'zod';
+import type { Tables } from './tables.ts';
 
-type Parameter = string | number | Buffer | null;
+export type Database = Kysely<Tables>;
 
-export interface Database {
-  /** Runs statements that take no parameters. */
-  execute(sql: string): void;
-  run(sql: string, ...parameters: Parameter[]): void;
-  select<Row>(row: z.ZodType<Row>, sql: string, ...parameters: Parameter[]): Row[];
-  transaction(work: () => void): void;
-  close(): void;
+/** SQLite's primary result codes. It gives `io` where the file system has no room for its journal. */
+export const SQLITE = { busy: 5, io: 10, corrupt: 11, full: 13, notADatabase: 26 };
+
+export const sqliteCodeOf = (error: unknown): number | undefined =>
+  error instanceof Libsql.SqliteError ? (error.rawCode ?? 0) & 0xff : undefined;
+
+export function damagedError(file: string, detail: string, cause?: unknown): RankwatchError {
+  const remedy = `with the hub stopped, move it away with its -wal and -shm files, and restore a \`rankwatch backup\` in its place, or start with an empty store`;
+  return new RankwatchError('unavailable', `${file} is damaged (${detail}); ${remedy}`, cause);
 }
 
 export function openDatabase(file: string): Database {
-  const database = new Libsql(file);
+  const libsql = new Libsql(file);
 
-  /** SQLite says "disk I/O error" where the file system has no room for its journal. */
-  function writing(work: () => unknown): void {
+  function explained<Result>(work: () => Result): Result {
     try {
-      work();
+      return work();
     } catch (error) {
-      if (error instanceof RankwatchError || !/disk is full|disk I\/O error/.test(messageOf(error)))
-        throw error;
-      throw new RankwatchError(
-        'unavailable',
-        `the disk of ${file} is full or failing (${messageOf(error)}); free some space there`,
-        error,
-      );
+      const code = sqliteCodeOf(error);
+      if (code === SQLITE.corrupt || code === SQLITE.notADatabase)
+        throw damagedError(file, messageOf(error), error);
+      if (code !== SQLITE.full && code !== SQLITE.io) throw error;
+      const message = `the disk of ${file} is full or failing (${messageOf(error)}); free some space there`;
+      throw new RankwatchError('unavailable', message, error);
     }
   }
 
-  return {
-    execute: (sql) => writing(() => database.exec(sql)),
-    run: (sql, ...parameters) => writing(() => database.prepare(sql).run(parameters)),
-    select: (row, sql, ...parameters) =>
-      database
-        .prepare(sql)
-        .all(parameters)
-        .map((found) => parseAs(row, found, 'a stored row')),
-    transaction(work) {
-      database.exec('BEGIN');
-      try {
-        work();
-        writing(() => database.exec('COMMIT'));
-      } catch (error) {
-        try {
-          database.exec('ROLLBACK');
-        } catch {
-          // After a full disk SQLite has rolled back by itself, and this error would hide that one.
-        }
-        throw error;
-      }
+  const database = {
+    close: () => void libsql.close(),
+    /** After a full disk SQLite rolls back by itself, and Kysely must know. Asking a closed database aborts libsql. */
+    get inTransaction() {
+      return libsql.open && libsql.inTransaction;
     },
-    close: () => void database.close(),
+    prepare(sql: string) {
+      const statement = explained(() => libsql.prepare(sql));
+      return {
+        reader: statement.reader,
+        all: (values: readonly unknown[]) => explained(() => statement.all(bindable(values))),
+        run: (values: readonly unknown[]) => explained(() => statement.run(bindable(values))),
+        iterate: (values: readonly unknown[]) => statement.iterate(bindable(values)),
+      };
+    },
   };
+  return new Kysely({ dialect: new SqliteDialect({ database }), plugins: [new CamelCasePlugin()] });
+}
+
+/** Waits for the transaction that is under way. */
+export const closeDatabase = (database: Database): Promise<void> =>
+  database.connection().execute(() => database.destroy());
+
+/** Binding a boolean or a lone Buffer aborts libsql, so values always travel as an array, with numbers for booleans. */
+const bindable = (values: readonly unknown[]): unknown[] =>
+  values.map((value) => (typeof value === 'boolean' ? Number(value) : value));
+
+/** The values of a query whose `record` column holds JSON. */
+export async function recordsOf<Value>(
+  schema: z.ZodType<Value>,
+  query: { execute(): Promise<{ record: string }[]> },
+): Promise<Value[]> {
+  return (await query.execute()).map(({ record }) => parseAs(schema, JSON.parse(record), 'a stored row'));
 }

@@ -1,28 +1,21 @@
 import { knownHostSchema, type KnownHost } from '@rankwatch/core';
-import * as z from 'zod';
-import type { Database } from './database.ts';
+import { recordsOf, type Database } from './database.ts';
 
 /** Every host that has had a standing agent, so that one which stays away is missed. */
 export interface HostStore {
-  all(): KnownHost[];
-  save(host: KnownHost): void;
-  forget(name: string): void;
+  all(): Promise<KnownHost[]>;
+  save(host: KnownHost): Promise<unknown>;
+  forget(name: string): Promise<unknown>;
 }
-
-const hostRow = z
-  .object({ record: z.string() })
-  .transform((row): unknown => JSON.parse(row.record))
-  .pipe(knownHostSchema);
 
 export function createHostStore(database: Database): HostStore {
   return {
-    all: () => database.select(hostRow, 'SELECT record FROM hosts'),
+    all: () => recordsOf(knownHostSchema, database.selectFrom('hosts').select('record')),
     save: (host) =>
-      database.run(
-        'INSERT OR REPLACE INTO hosts (name, record) VALUES (?, ?)',
-        host.name,
-        JSON.stringify(host),
-      ),
-    forget: (name) => database.run('DELETE FROM hosts WHERE name = ?', name),
+      database
+        .replaceInto('hosts')
+        .values({ name: host.name, record: JSON.stringify(host) })
+        .execute(),
+    forget: (name) => database.deleteFrom('hosts').where('name', '=', name).execute(),
   };
 }

@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Fact, RunState } from '@rankwatch/core';
 import { expect, test } from 'vitest';
+import { logTo } from '../testing/log.ts';
 import { ENDED, finding, metaOf, RUN, runOf, temporaryFolder, warning, WORLD } from '../testing/samples.ts';
 import { startHub, type ServedHub } from '../testing/served-hub.ts';
 import { PATIENCE } from '../testing/sockets.ts';
@@ -58,7 +59,7 @@ test.for([
 ])('an early recording does not replace a run that $what', async ({ heard }) => {
   const served = await restartWith(heard, [WORLD]);
 
-  expect(served.hub.runs.find(RUN)?.warnings).toMatchObject([{ text: 'later' }]);
+  expect((await served.hub.runs.find(RUN))?.warnings).toMatchObject([{ text: 'later' }]);
   expect(inboxOf(served.folder)).toEqual([]);
 });
 
@@ -78,24 +79,20 @@ test('a recording that cannot be read is set aside, and the others are still tak
   leave(folder, recordingOf(WORLD).subarray(0, 40), inboxFile(folder, 'cutoff'));
   const served = await startHub(folder);
 
-  expect(served.log).toEqual([expect.stringMatching(/cutoff\.rankwatch: it is cut off before its header/)]);
+  expect(served.log).toEqual([expect.stringMatching(/it is cut off before its header.*cutoff\.rankwatch/)]);
   expect(inboxOf(folder)).toEqual(['cutoff.rankwatch.unreadable']);
   expect(await served.client().runs.list.query()).toMatchObject([{ id: RUN }]);
 });
 
-test('a recording that the store could not take is offered again', () => {
+test('a recording that the store could not take is offered again', async () => {
   const folder = leave(temporaryFolder(), recordingOf(WORLD, ENDED));
   const log: string[] = [];
   const taken: RunState[] = [];
   const refuse = (): never => {
     throw new Error('disk full');
   };
-  drainInbox(folder, refuse, (line) => log.push(line));
-  drainInbox(
-    folder,
-    (run) => taken.push(run),
-    (line) => log.push(line),
-  );
+  await drainInbox(folder, refuse, logTo(log));
+  await drainInbox(folder, async (run) => taken.push(run), logTo(log));
 
   expect(log).toEqual([expect.stringContaining('disk full')]);
   expect(taken).toMatchObject([{ meta: { id: RUN } }]);

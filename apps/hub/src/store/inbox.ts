@@ -1,16 +1,17 @@
 /** Where `watch` leaves the recordings that no hub took live. The hub of that data folder moves them into its store. */
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { messageOf, RankwatchError, type RunState } from '@rankwatch/core';
+import { RankwatchError, type RunState } from '@rankwatch/core';
+import type { Logger } from 'pino';
 import { inboxFolder, RECORDING_EXTENSION } from './data-folder.ts';
 import { unpackRecording } from './recording-file.ts';
 
 /** A file is removed only after `take` has stored it. One that cannot be read is set aside, not deleted. */
-export function drainInbox(
+export async function drainInbox(
   dataFolder: string,
-  take: (run: RunState) => void,
-  log: (line: string) => void,
-): void {
+  take: (run: RunState) => Promise<unknown>,
+  log: Logger,
+): Promise<void> {
   const inbox = inboxFolder(dataFolder);
   const names = existsSync(inbox) ? readdirSync(inbox) : [];
   for (const name of names.filter((each) => each.endsWith(RECORDING_EXTENSION) || each.endsWith('.taken'))) {
@@ -18,10 +19,10 @@ export function drainInbox(
     const taken = path.join(inbox, `${path.parse(name).name}.taken`);
     try {
       renameSync(path.join(inbox, name), taken);
-      take(unpackRecording(readFileSync(taken)));
+      await take(unpackRecording(readFileSync(taken)));
       rmSync(taken);
     } catch (error) {
-      log(`cannot import ${path.join(inbox, name)}: ${messageOf(error)}`);
+      log.error({ err: error }, `cannot import ${path.join(inbox, name)}`);
       if (error instanceof RankwatchError) renameSync(taken, path.join(inbox, `${name}.unreadable`));
     }
   }

@@ -1,58 +1,79 @@
-import path from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
-import * as z from 'zod';
+import { createHash } from 'node:crypto';
+import { sql } from 'kysely';
+import { expect, test } from 'vitest';
 import { temporaryFolder } from '../testing/samples.ts';
-import { openDatabase, type Database } from './database.ts';
+import { databaseIn, entryOf, storeIn } from '../testing/stores.ts';
+import type { Database } from './database.ts';
 import { migrate, migrations } from './migrations.ts';
-import { openStore } from './store.ts';
-import { createTokenStore } from './token-store.ts';
 
 const CREATE = "CREATE TABLE notes (text TEXT); INSERT INTO notes VALUES ('first')";
 const ADD = "INSERT INTO notes VALUES ('second')";
 
-function databaseIn(folder: string): Database {
-  const database = openDatabase(path.join(folder, 'rankwatch.db'));
-  onTestFinished(() => database.close());
-  return database;
-}
+const valuesOf = async (database: Database, query = 'SELECT text FROM notes') =>
+  (await sql.raw<object>(query).execute(database)).rows.flatMap(Object.values);
 
-const notesOf = (database: Database) =>
-  database.select(z.object({ text: z.string() }), 'SELECT text FROM notes').map(({ text }) => text);
-
-test('each step runs once, in order', () => {
+test('each step runs once, in order', async () => {
   const database = databaseIn(temporaryFolder());
-  migrate(database, [CREATE]);
-  migrate(database, [CREATE, ADD]);
-  migrate(database, [CREATE, ADD]);
+  for (const steps of [[CREATE], [CREATE, ADD], [CREATE, ADD]]) await migrate(database, steps);
 
-  expect(notesOf(database)).toEqual(['first', 'second']);
+  expect(await valuesOf(database)).toEqual(['first', 'second']);
 });
 
-test('a step that fails leaves nothing of itself, and is run again', () => {
+test('a step that fails leaves nothing of itself, and is run again', async () => {
   const database = databaseIn(temporaryFolder());
 
-  expect(() => migrate(database, [CREATE, `${ADD}; DROP TABLE absent`])).toThrow('absent');
-  expect(notesOf(database)).toEqual(['first']);
-  migrate(database, [CREATE, ADD]);
-  expect(notesOf(database)).toEqual(['first', 'second']);
+  await expect(migrate(database, [CREATE, `${ADD}; DROP TABLE absent`])).rejects.toThrow('absent');
+  expect(await valuesOf(database)).toEqual(['first']);
+  await migrate(database, [CREATE, ADD]);
+  expect(await valuesOf(database)).toEqual(['first', 'second']);
 });
 
-test.for(migrations.map((_, index) => index + 1))('a store of version %i opens, with its data', (version) => {
+test.for(migrations.map((_, index) => index + 1))(
+  'a store of version %i opens, with its data',
+  async (version) => {
+    const folder = temporaryFolder();
+    const old = databaseIn(folder);
+    await migrate(old, migrations.slice(0, version));
+    const hash = createHash('sha256').update('rw_old').digest('hex');
+    await old.insertInto('tokens').values({ hash, person: 'ada', role: 'viewer', createdAt: 1 }).execute();
+
+    expect((await storeIn(folder)).tokens.verify('rw_old')).toEqual({ person: 'ada', role: 'viewer' });
+  },
+);
+
+test('released recordings become logs in little more room, and their runs wait for rows', async () => {
   const folder = temporaryFolder();
   const old = databaseIn(folder);
-  migrate(old, migrations.slice(0, version));
-  const token = createTokenStore(old).create({ person: 'ada', role: 'viewer' });
+  await migrate(old, migrations.slice(0, 5));
+  const content = Buffer.alloc(20_000, 'x');
+  await old.transaction().execute(async (each) => {
+    for (let index = 0; index < 200; index++) {
+      const { listing } = entryOf(
+        `run00${index}`,
+        index === 7 ? { status: 'running', endedAt: null, launchedOn: ['n01'] } : {},
+      );
+      await sql`INSERT INTO runs VALUES (${listing.id}, 'ada', ${index}, ${JSON.stringify(listing)}, ${content.length}, '', '')`.execute(
+        each,
+      );
+      await sql`INSERT INTO recordings VALUES (${listing.id}, ${content})`.execute(each);
+    }
+  });
+  const [pages] = await valuesOf(old, 'PRAGMA page_count');
+  const { runs } = await storeIn(folder);
 
-  const store = openStore(folder);
-  expect(store.tokens.verify(token)).toEqual({ person: 'ada', role: 'viewer' });
-  store.close();
+  expect((await valuesOf(old, 'PRAGMA page_count'))[0]).toBeLessThan(1.2 * pages);
+  expect([await runs.runningIds(), await runs.idsLaunchedOn('n01')]).toEqual([['run007'], ['run007']]);
+  expect(await runs.idsWithoutRows()).toHaveLength(200);
+  await runs.write([entryOf('run00199', {}, { chunk: Buffer.of(), replaces: true })]);
+  expect(await runs.idsWithoutRows()).toHaveLength(199);
+  expect((await runs.read('run00199'))?.equals(content)).toBe(true);
 });
 
-test('a store from a newer rankwatch is refused', () => {
+test('a store from a newer rankwatch is refused', async () => {
   const folder = temporaryFolder();
-  migrate(databaseIn(folder), [...migrations, CREATE]);
+  await migrate(databaseIn(folder), [...migrations, CREATE]);
 
-  expect(() => openStore(folder)).toThrow(
+  await expect(storeIn(folder)).rejects.toThrow(
     new RegExp(`version ${migrations.length + 1}, .*upgrade rankwatch`),
   );
 });

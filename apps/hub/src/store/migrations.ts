@@ -1,5 +1,5 @@
 import { RankwatchError } from '@rankwatch/core';
-import * as z from 'zod';
+import { sql } from 'kysely';
 import type { Database } from './database.ts';
 
 /** A store's version is the number of these it has run. Append only: a released entry never changes. */
@@ -60,16 +60,71 @@ export const migrations: readonly string[] = [
    ) STRICT`,
   `CREATE TABLE retention (runs INTEGER NOT NULL, bytes INTEGER NOT NULL) STRICT;
    INSERT INTO retention VALUES (10000, 2 << 30)`,
+  `DROP INDEX runs_unended;
+   ALTER TABLE tokens ADD COLUMN expires_at INTEGER;
+   ALTER TABLE runs ADD COLUMN written_at REAL NOT NULL DEFAULT 0;
+   ALTER TABLE runs ADD COLUMN is_live INTEGER NOT NULL DEFAULT 0;
+   ALTER TABLE runs ADD COLUMN has_rows INTEGER NOT NULL DEFAULT 0;
+   ALTER TABLE runs ADD COLUMN launched_on TEXT;
+   ALTER TABLE runs ADD COLUMN job_id TEXT;
+   UPDATE runs SET written_at = min(unixepoch() * 1000, coalesce(listing ->> 'endedAt', started_at)),
+     is_live = listing ->> 'status' IS 'running' OR listing ->> 'status' IS 'pending',
+     launched_on = nullif(listing ->> 'launchedOn', '[]') WHERE json_valid(listing);
+   CREATE INDEX runs_by_write ON runs (owner, is_live, written_at, recording_bytes);
+   CREATE INDEX runs_by_job ON runs (job_id, started_at) WHERE job_id IS NOT NULL;
+   CREATE INDEX runs_live ON runs (id) WHERE is_live = 1;
+   CREATE INDEX runs_launched ON runs (id, launched_on) WHERE launched_on IS NOT NULL;
+   CREATE TABLE run_chunks (
+     run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE, position INTEGER NOT NULL, content BLOB NOT NULL,
+     PRIMARY KEY (run, position)
+   ) STRICT;
+   CREATE TABLE steps (
+     run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE, id TEXT NOT NULL,
+     world_size INTEGER NOT NULL, watched_ranks INTEGER NOT NULL, outcome TEXT,
+     PRIMARY KEY (run, id)
+   ) STRICT, WITHOUT ROWID;
+   CREATE TABLE findings (
+     run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE, step TEXT NOT NULL, id INTEGER NOT NULL,
+     kind TEXT NOT NULL, layer TEXT NOT NULL, certainty TEXT NOT NULL, status TEXT NOT NULL,
+     culprits TEXT NOT NULL, summary TEXT NOT NULL, opened_at REAL NOT NULL,
+     PRIMARY KEY (run, step, id)
+   ) STRICT;
+   CREATE TABLE blamed_hosts (
+     run TEXT NOT NULL, step TEXT NOT NULL, finding INTEGER NOT NULL, host TEXT NOT NULL,
+     PRIMARY KEY (run, step, finding, host),
+     FOREIGN KEY (run, step, finding) REFERENCES findings (run, step, id) ON DELETE CASCADE
+   ) STRICT, WITHOUT ROWID;
+   CREATE INDEX blamed_hosts_by_host ON blamed_hosts (host)`,
 ];
 
-export function migrate(database: Database, steps: readonly string[] = migrations): void {
-  const [row] = database.select(z.object({ user_version: z.number() }), 'PRAGMA user_version');
-  const version = row?.user_version ?? 0;
+/** A few at a time, so that each reuses the pages of the last. An interrupted move goes on at the next opening. */
+async function moveRecordings(database: Database): Promise<void> {
+  const tables = await sql`SELECT 1 FROM sqlite_schema WHERE name IN ('recordings', 'run_chunks')`.execute(
+    database,
+  );
+  if (tables.rows.length < 2) return;
+  const some = 'FROM recordings WHERE rowid IN (SELECT rowid FROM recordings ORDER BY rowid LIMIT 16)';
+  const move = `INSERT INTO run_chunks SELECT run, 0, content ${some}; DELETE ${some}`;
+  while ((await sql`SELECT 1 FROM recordings LIMIT 1`.execute(database)).rows.length > 0)
+    await database.transaction().execute((transaction) => runScript(transaction, move));
+  await runScript(database, 'DROP TABLE recordings');
+}
+
+/** For statements that hold no semicolon of their own. */
+export async function runScript(database: Database, script: string): Promise<void> {
+  for (const statement of script.split(';')) await sql.raw(statement).execute(database);
+}
+
+export async function migrate(database: Database, steps: readonly string[] = migrations): Promise<void> {
+  const { rows } = await sql<{ userVersion: number }>`PRAGMA user_version`.execute(database);
+  let version = rows[0]?.userVersion ?? 0;
   if (version > steps.length) {
     const versions = `version ${version}, and this rankwatch knows up to ${steps.length}`;
     throw new RankwatchError('unavailable', `the store has ${versions}; upgrade rankwatch`);
   }
-  steps.slice(version).forEach((sql, index) => {
-    database.transaction(() => database.execute(`${sql}; PRAGMA user_version = ${version + index + 1}`));
-  });
+  for (const step of steps.slice(version)) {
+    const script = `${step}; PRAGMA user_version = ${++version}`;
+    await database.transaction().execute((transaction) => runScript(transaction, script));
+  }
+  await moveRecordings(database);
 }

@@ -1,37 +1,36 @@
-import * as z from 'zod';
 import type { Database } from './database.ts';
+import type { Tables } from './tables.ts';
 
 const REMEMBER_MS = 90 * 86_400_000;
 
-const postRow = z.object({ key: z.string(), body: z.string(), attempts: z.number() });
-export type Post = z.infer<typeof postRow>;
+export type Post = Tables['webhookPosts'];
 
 /** What the webhook has yet to be told, and the keys of what it has been. */
 export interface Outbox {
   /** Nothing happens if that key was added before. */
-  add(key: string, body: string): void;
-  nextDue(): Post | undefined;
+  add(key: string, body: string): Promise<void>;
+  nextDue(): Promise<Post | undefined>;
   /** Null: it is done with. */
-  putOff(key: string, untilAt: number | null): void;
+  putOff(post: Post, untilAt: number | null): Promise<unknown>;
 }
 
 export function createOutbox(database: Database): Outbox {
+  const posts = database.selectFrom('webhookPosts').selectAll().orderBy('createdAt').limit(1);
   return {
-    add(key, body) {
-      database.run('DELETE FROM webhook_posts WHERE created_at < ?', Date.now() - REMEMBER_MS);
-      database.run('INSERT OR IGNORE INTO webhook_posts VALUES (?1, ?2, ?3, 0, ?3)', key, body, Date.now());
+    async add(key, body) {
+      const post = { key, body, createdAt: Date.now(), attempts: 0, dueAt: Date.now() };
+      await database
+        .deleteFrom('webhookPosts')
+        .where('createdAt', '<', Date.now() - REMEMBER_MS)
+        .execute();
+      await database.insertInto('webhookPosts').orIgnore().values(post).execute();
     },
-    nextDue: () =>
-      database.select(
-        postRow,
-        'SELECT key, body, attempts FROM webhook_posts WHERE due_at <= ? ORDER BY created_at LIMIT 1',
-        Date.now(),
-      )[0],
-    putOff: (key, untilAt) =>
-      database.run(
-        'UPDATE webhook_posts SET attempts = attempts + 1, due_at = ? WHERE key = ?',
-        untilAt,
-        key,
-      ),
+    nextDue: () => posts.where('dueAt', '<=', Date.now()).executeTakeFirst(),
+    putOff: ({ key, attempts }, dueAt) =>
+      database
+        .updateTable('webhookPosts')
+        .set({ attempts: attempts + 1, dueAt })
+        .where('key', '=', key)
+        .execute(),
   };
 }

@@ -1,23 +1,21 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import path from 'node:path';
 import {
   categoriesOf,
-  runListing,
+  isLive,
   runListingSchema,
-  searchTextOf,
+  truncate,
   type RunCategory,
   type RunListing,
-  type RunState,
 } from '@rankwatch/core';
-import * as z from 'zod';
+import { sql } from 'kysely';
+import type { Logger } from 'pino';
+import { RECORDING_EXTENSION } from './data-folder.ts';
 import type { Database } from './database.ts';
-import { packRecording, unpackRecording } from './recording-file.ts';
+import { prune } from './retention.ts';
+import type { FindingRow, StepRow } from './tables.ts';
 
-/** The oldest runs are deleted once either limit is passed. The bytes are those of the whole data folder. */
-export interface Retention {
-  runs?: number | undefined;
-  bytes?: number | undefined;
-}
-/** SQLite's journal reaches 4 MiB before it is folded in, and the next run is stored before any goes. */
-const HEADROOM_BYTES = 6 * 1024 ** 2;
+const LISTED_COMMAND_LENGTH = 1000;
 
 export interface RunQuery {
   /** Null for everybody's runs. */
@@ -28,101 +26,158 @@ export interface RunQuery {
   /** In lower case. */
   words?: string[] | undefined;
   category?: RunCategory | undefined;
+  jobId?: string | undefined;
 }
 
+export interface RunEntry {
+  listing: RunListing;
+  jobId?: string | null | undefined;
+  searchText: string;
+  /** Those that have changed, or with `replaces` all. */
+  steps: StepRow[];
+  findings: FindingRow[];
+  /** A gzip member. An empty one leaves the log, and the time by which the run is retained, as they are. */
+  chunk: Buffer;
+  replaces: boolean;
+}
+
+/** Each run's log, as bytes that it does not read, and the rows by which runs are found. */
 export interface RunStore {
-  save(run: RunState): void;
-  load(id: string): RunState | undefined;
-  listing(id: string): RunListing | undefined;
-  /** Newest first. */
-  list(query: RunQuery): RunListing[];
-  /** Runs that were live when they were last saved. */
-  runningIds(): string[];
-  idsLaunchedOn(host: string): string[];
-  prune(): void;
+  /** In one transaction, which is on the disk when this resolves. Await one write of a run before its next. */
+  write(entries: RunEntry[]): Promise<void>;
+  read(id: string): Promise<Buffer | undefined>;
+  remove(id: string): Promise<void>;
+  /** Moves a damaged run's log into the folder `damaged`, and logs that. */
+  setAside(id: string, reason: string): Promise<void>;
+  listing(id: string): Promise<RunListing | undefined>;
+  /** Newest first, without those whose listing is damaged. */
+  list(query: RunQuery): Promise<RunListing[]>;
+  /** Runs that were live when they were last written. */
+  runningIds(): Promise<string[]>;
+  idsLaunchedOn(host: string): Promise<string[]>;
+  /** Runs that an earlier release stored, and that have not been written since. Newest first. */
+  idsWithoutRows(): Promise<string[]>;
+  prune(): Promise<void>;
 }
 
-const listingRow = z
-  .object({ listing: z.string() })
-  .transform((row): unknown => JSON.parse(row.listing))
-  .pipe(runListingSchema);
-const recordingRow = z.object({ content: z.instanceof(ArrayBuffer) });
+/** A command can be megabytes long, and a list has a thousand of them. */
+export function withShortCommand(listing: RunListing): RunListing {
+  const command: string[] = [];
+  let room = LISTED_COMMAND_LENGTH;
+  for (const word of listing.command) {
+    if (word.length >= room)
+      return { ...listing, command: [...command, truncate(`${word}…`, Math.max(room, 1))] };
+    command.push(word);
+    room -= word.length + 1;
+  }
+  return listing;
+}
 
-/** A limit is kept in the store, so that a command which opens that for a moment does not delete by another. */
-export function createRunStore(database: Database, { runs, bytes }: Retention = {}): RunStore {
-  if (runs !== undefined) database.run('UPDATE retention SET runs = ?', runs);
-  if (bytes !== undefined) database.run('UPDATE retention SET bytes = ?', bytes);
-  return {
-    save(run) {
-      const { id, startedAt } = run.meta;
-      const recording = packRecording(run);
-      const listing = runListing(run);
-      database.transaction(() => {
-        database.run(
-          `INSERT INTO runs (id, owner, started_at, listing, recording_bytes, categories, search_text) VALUES (?, ?, ?, ?, ?, ?, ?)
-           ON CONFLICT (id) DO UPDATE SET listing = excluded.listing, recording_bytes = excluded.recording_bytes,
-             categories = excluded.categories, search_text = excluded.search_text`,
-          id,
-          run.owner,
-          startedAt,
-          JSON.stringify(listing),
-          recording.length,
-          categoriesOf(listing).join(' '),
-          searchTextOf(run, listing),
-        );
-        database.run('INSERT OR REPLACE INTO recordings (run, content) VALUES (?, ?)', id, recording);
-      });
-    },
-    load(id) {
-      const [row] = database.select(recordingRow, 'SELECT content FROM recordings WHERE run = ?', id);
-      return row && unpackRecording(Buffer.from(row.content));
-    },
-    listing: (id) => database.select(listingRow, 'SELECT listing FROM runs WHERE id = ?', id)[0],
-    list: ({ owner, before = Number.MAX_SAFE_INTEGER, limit, words = [], category = '' }) =>
-      database.select(
-        listingRow,
-        `SELECT listing FROM runs WHERE (?1 IS NULL OR owner = ?1) AND started_at < ?2 AND instr(categories, ?4) > 0
-           AND NOT EXISTS (SELECT 1 FROM json_each(?5) WHERE instr(search_text, value) = 0)
-         ORDER BY started_at DESC LIMIT ?3`,
-        owner,
-        before,
-        limit,
-        category,
-        JSON.stringify(words),
-      ),
-    runningIds: () =>
-      database
-        .select(
-          z.object({ id: z.string() }),
-          `SELECT id FROM runs WHERE listing ->> 'status' IN ('running', 'pending')`,
-        )
-        .map((row) => row.id),
-    idsLaunchedOn: (host) =>
-      database
-        .select(
-          z.object({ id: z.string() }),
-          `SELECT runs.id FROM runs, json_each(listing, '$.launchedOn') AS host
-           WHERE listing ->> 'endedAt' IS NULL AND host.value = ?`,
-          host,
-        )
-        .map((row) => row.id),
-    prune() {
-      const [retention] = database.select(
-        z.object({ runs: z.number(), bytes: z.number(), otherBytes: z.number() }),
-        `SELECT runs, bytes, (page_count - freelist_count) * page_size - (SELECT total(recording_bytes) FROM runs) AS otherBytes
-         FROM retention, pragma_page_count, pragma_freelist_count, pragma_page_size`,
-      );
-      if (!retention) return;
-      database.run(
-        `DELETE FROM runs WHERE listing ->> 'status' NOT IN ('running', 'pending') AND id IN (
-           SELECT id FROM (
-             SELECT id, row_number() OVER newest AS position, sum(recording_bytes) OVER newest AS bytes
-             FROM runs WINDOW newest AS (ORDER BY started_at DESC)
-           ) WHERE position > ? OR bytes > ?)`,
-        retention.runs,
-        // Sweeps are never deleted for room, and must not push out every run either.
-        Math.max(retention.bytes / 4, retention.bytes - retention.otherBytes - HEADROOM_BYTES),
-      );
-    },
+function parseListing({ listing }: { listing: string }): RunListing[] {
+  try {
+    return [withShortCommand(runListingSchema.parse(JSON.parse(listing)))];
+  } catch {
+    return [];
+  }
+}
+
+async function writeEntry(database: Database, entry: RunEntry): Promise<void> {
+  const { listing, jobId = null, searchText, steps, findings, chunk, replaces } = entry;
+  const { id: run, owner, startedAt, launchedOn } = listing;
+  const row = {
+    owner,
+    startedAt,
+    jobId,
+    searchText,
+    listing: JSON.stringify(withShortCommand(listing)),
+    categories: categoriesOf(listing).join(' '),
+    launchedOn: launchedOn.length > 0 ? JSON.stringify(launchedOn) : null,
+    isLive: Number(isLive(listing)),
+    hasRows: 1,
   };
+  const written = { writtenAt: Date.now(), recordingBytes: chunk.length };
+  const appended = { ...written, recordingBytes: sql<number>`recording_bytes + ${chunk.length}` };
+  const changes = { ...row, ...(chunk.length > 0 && (replaces ? written : appended)) };
+  await database
+    .insertInto('runs')
+    .values({ id: run, ...row, ...written })
+    .onConflict((conflict) => conflict.column('id').doUpdateSet(changes))
+    .execute();
+  if (chunk.length > 0) {
+    if (replaces) await database.deleteFrom('runChunks').where('run', '=', run).execute();
+    const position = sql<number>`(SELECT coalesce(max(position) + 1, 0) FROM run_chunks WHERE run = ${run})`;
+    await database.insertInto('runChunks').values({ run, position, content: chunk }).execute();
+  }
+  for (const table of replaces ? (['steps', 'findings'] as const) : [])
+    await database.deleteFrom(table).where('run', '=', run).execute();
+  for (const step of steps)
+    await database
+      .replaceInto('steps')
+      .values({ ...step, run })
+      .execute();
+  for (const { hosts, ...finding } of findings) {
+    // Replacing a finding deletes its blamed hosts.
+    await database
+      .replaceInto('findings')
+      .values({ ...finding, run })
+      .execute();
+    await sql`INSERT OR IGNORE INTO blamed_hosts SELECT ${run}, ${finding.step}, ${finding.id}, value
+      FROM json_each(${JSON.stringify(hosts)})`.execute(database);
+  }
+}
+
+export function createRunStore(database: Database, folder: string | null, log: Logger): RunStore {
+  const runs = database.selectFrom('runs');
+  const idsOf = async (query: typeof runs): Promise<string[]> =>
+    (await query.select('id').execute()).map(({ id }) => id);
+  const listingsOf = async (query: typeof runs): Promise<RunListing[]> =>
+    (await query.select('listing').execute()).flatMap(parseListing);
+
+  const store: RunStore = {
+    write: (entries) =>
+      database.transaction().execute(async (transaction) => {
+        for (const entry of entries) await writeEntry(transaction, entry);
+      }),
+    async read(id) {
+      const query = database.selectFrom('runChunks').select('content').where('run', '=', id);
+      const chunks = await query.orderBy('position').execute();
+      return chunks.length > 0
+        ? Buffer.concat(chunks.map(({ content }) => new Uint8Array(content)))
+        : undefined;
+    },
+    remove: async (id) => void (await database.deleteFrom('runs').where('id', '=', id).execute()),
+    async setAside(id, reason) {
+      const bytes = await store.read(id);
+      const file = folder && bytes && path.join(folder, 'damaged', path.basename(id) + RECORDING_EXTENSION);
+      if (file) {
+        await mkdir(path.dirname(file), { recursive: true, mode: 0o700 });
+        await writeFile(file, bytes, { mode: 0o600, flush: true });
+      }
+      await store.remove(id);
+      log.error(
+        { run: id, file },
+        `run ${id} is damaged (${reason}), and was ${file ? `moved to ${file}` : 'removed'}`,
+      );
+    },
+    listing: async (id) => (await listingsOf(runs.where('id', '=', id)))[0],
+    list({ owner, before, limit, words = [], category, jobId }) {
+      let query = runs.orderBy('startedAt', 'desc').limit(limit);
+      if (owner !== null) query = query.where('owner', '=', owner);
+      if (before !== undefined) query = query.where('startedAt', '<', before);
+      if (jobId !== undefined) query = query.where('jobId', '=', jobId);
+      if (category) query = query.where(sql<boolean>`instr(categories, ${category})`);
+      for (const word of words) query = query.where(sql<boolean>`instr(search_text, ${word})`);
+      return listingsOf(query);
+    },
+    runningIds: () => idsOf(runs.where(sql<boolean>`is_live = 1`)),
+    idsLaunchedOn: (host) =>
+      idsOf(
+        runs.where(
+          sql<boolean>`launched_on IS NOT NULL AND ${host} IN (SELECT value FROM json_each(launched_on))`,
+        ),
+      ),
+    idsWithoutRows: () => idsOf(runs.where(sql<boolean>`has_rows = 0`).orderBy('startedAt', 'desc')),
+    prune: () => database.transaction().execute(prune),
+  };
+  return store;
 }

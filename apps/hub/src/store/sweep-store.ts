@@ -8,8 +8,10 @@ import {
   type Entry,
   type SweepRun,
 } from '@rankwatch/core/sweeps';
+import { sql } from 'kysely';
 import * as z from 'zod';
-import type { Database } from './database.ts';
+import { recordsOf, type Database } from './database.ts';
+import type { Tables } from './tables.ts';
 
 const storedSweepSchema = z.object({
   name: z.string(),
@@ -31,109 +33,81 @@ const storedSweepSchema = z.object({
 export type StoredSweep = z.infer<typeof storedSweepSchema>;
 
 export interface SweepStore {
-  all(): StoredSweep[];
-  save(sweep: StoredSweep): void;
+  all(): Promise<StoredSweep[]>;
+  save(sweep: StoredSweep): Promise<unknown>;
   /** With all of its history. */
-  remove(name: string): void;
+  remove(name: string): Promise<unknown>;
   /** Newest first. */
-  runs(sweep: string, limit?: number): SweepRun[];
-  run(id: string): SweepRun | undefined;
-  saveRun(run: SweepRun, cells?: CellResult[]): void;
+  runs(sweep: string, limit?: number): Promise<SweepRun[]>;
+  run(id: string): Promise<SweepRun | undefined>;
+  saveRun(run: SweepRun, cells?: CellResult[]): Promise<void>;
   /** In the order of the matrix. A page has the failing ones first. */
-  cells(run: string, page?: { offset: number; limit: number }): CellResult[];
-  countCells(run: string): number;
-  cell(run: string, name: string): CellResult | undefined;
+  cells(run: string, page?: { offset: number; limit: number }): Promise<CellResult[]>;
+  countCells(run: string): Promise<number>;
+  cell(run: string, name: string): Promise<CellResult | undefined>;
   /** The last `limit` up to `untilAt`, oldest first. */
-  history(sweep: string, cell: string, untilAt?: number, limit?: number): Entry[];
+  history(sweep: string, cell: string, untilAt?: number, limit?: number): Promise<Entry[]>;
 }
 
-const rowOf = <Value>(schema: z.ZodType<Value>): z.ZodType<Value> =>
-  z
-    .object({ record: z.string() })
-    .transform(({ record }): unknown => JSON.parse(record))
-    .pipe(schema);
+const entrySchema = cellResultSchema
+  .pick({ series: true, context: true })
+  .extend({ run: z.string(), at: z.number() });
 
-const [sweepRow, runRow, cellRow] = [
-  rowOf(storedSweepSchema),
-  rowOf(sweepRunSchema),
-  rowOf(cellResultSchema),
-];
-const entryRow = rowOf(
-  cellResultSchema.pick({ series: true, context: true }).extend({ run: z.string(), at: z.number() }),
-);
+/** Rows are updated, never replaced, which would delete those that refer to them and change their order. */
+async function upsert<Table extends 'sweeps' | 'sweepRuns' | 'sweepCells'>(
+  database: Database,
+  table: Table,
+  row: Tables[Table],
+): Promise<void> {
+  const name: 'sweeps' | 'sweepRuns' | 'sweepCells' = table;
+  await database
+    .insertInto(name)
+    .values(row)
+    .onConflict((conflict) => conflict.doUpdateSet(row))
+    .execute();
+}
 
 export function createSweepStore(database: Database): SweepStore {
+  const runs = database.selectFrom('sweepRuns').orderBy(sql`started_at DESC, sweep_runs.rowid DESC`);
+  const runsOf = (sweep: string): typeof runs => runs.where('sweep', '=', sweep);
+  const cells = database.selectFrom('sweepCells');
+  const cellsOf = (run: string): typeof cells => cells.where('run', '=', run);
   return {
-    all: () => database.select(sweepRow, 'SELECT record FROM sweeps ORDER BY name'),
-    save: (sweep) =>
-      database.run(
-        'INSERT INTO sweeps VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET record = ?2',
-        sweep.name,
-        JSON.stringify(sweep),
-      ),
-    remove: (name) => database.run('DELETE FROM sweeps WHERE name = ?', name),
+    all: () => recordsOf(storedSweepSchema, database.selectFrom('sweeps').select('record').orderBy('name')),
+    save: (sweep) => upsert(database, 'sweeps', { name: sweep.name, record: JSON.stringify(sweep) }),
+    remove: (name) => database.deleteFrom('sweeps').where('name', '=', name).execute(),
     runs: (sweep, limit = limits.sweepRuns) =>
-      database.select(
-        runRow,
-        'SELECT record FROM sweep_runs WHERE sweep = ? ORDER BY started_at DESC, rowid DESC LIMIT ?',
-        sweep,
-        limit,
-      ),
-    run: (id) => database.select(runRow, 'SELECT record FROM sweep_runs WHERE id = ?', id)[0],
-    saveRun: (run, cells = []) =>
-      database.transaction(() => {
-        database.run(
-          'INSERT INTO sweep_runs VALUES (?1, ?2, ?3, ?4) ON CONFLICT (id) DO UPDATE SET started_at = ?3, record = ?4',
-          run.id,
-          run.sweep,
-          run.startedAt,
-          JSON.stringify(run),
-        );
-        for (const cell of cells) {
-          const sql =
-            'INSERT INTO sweep_cells VALUES (?1, ?2, ?3, ?4) ON CONFLICT (run, name) DO UPDATE SET is_failing = ?3, record = ?4';
-          database.run(
-            sql,
-            run.id,
-            cell.name,
-            Number(failureRateOf(cell.trials).failures > 0),
-            JSON.stringify(cell),
-          );
+      recordsOf(sweepRunSchema, runsOf(sweep).select('record').limit(limit)),
+    run: async (id) => (await recordsOf(sweepRunSchema, runs.select('record').where('id', '=', id)))[0],
+    saveRun: (run, changed = []) =>
+      database.transaction().execute(async (transaction) => {
+        const { id, sweep, startedAt } = run;
+        await upsert(transaction, 'sweepRuns', { id, sweep, startedAt, record: JSON.stringify(run) });
+        for (const cell of changed) {
+          const row = { run: id, name: cell.name, record: JSON.stringify(cell) };
+          const isFailing = Number(failureRateOf(cell.trials).failures > 0);
+          await upsert(transaction, 'sweepCells', { ...row, isFailing });
         }
+        const oldest = runsOf(sweep).select('id').limit(-1).offset(limits.sweepRuns);
         if (run.endedAt !== null)
-          database.run(
-            'DELETE FROM sweep_runs WHERE id IN (SELECT id FROM sweep_runs WHERE sweep = ? ORDER BY started_at DESC LIMIT -1 OFFSET ?)',
-            run.sweep,
-            limits.sweepRuns,
-          );
+          await transaction.deleteFrom('sweepRuns').where('id', 'in', oldest).execute();
       }),
-    cells: (run, page) =>
-      database.select(
-        cellRow,
-        `SELECT record FROM sweep_cells WHERE run = ? ORDER BY ${page ? 'is_failing DESC,' : ''} rowid LIMIT ? OFFSET ?`,
-        run,
-        page?.limit ?? -1,
-        page?.offset ?? 0,
-      ),
-    countCells: (run) =>
-      database.select(
-        z.object({ count: z.number() }),
-        'SELECT count(*) AS count FROM sweep_cells WHERE run = ?',
-        run,
-      )[0]?.count ?? 0,
-    cell: (run, name) =>
-      database.select(cellRow, 'SELECT record FROM sweep_cells WHERE run = ? AND name = ?', run, name)[0],
-    history: (sweep, cell, untilAt = Number.MAX_SAFE_INTEGER, limit = limits.sweepRuns) =>
-      database
-        .select(
-          entryRow,
-          `SELECT json_set(cells.record, '$.run', id, '$.at', started_at) AS record FROM sweep_runs JOIN sweep_cells AS cells ON cells.run = id
-           WHERE sweep = ? AND name = ? AND started_at <= ? ORDER BY started_at DESC, sweep_runs.rowid DESC LIMIT ?`,
-          sweep,
-          cell,
-          untilAt,
-          limit,
-        )
-        .toReversed(),
+    cells(run, page) {
+      const query = page
+        ? cellsOf(run).orderBy('isFailing', 'desc').limit(page.limit).offset(page.offset)
+        : cellsOf(run);
+      return recordsOf(cellResultSchema, query.select('record').orderBy(sql`rowid`));
+    },
+    countCells: async (run) => (await cellsOf(run).select('name').execute()).length,
+    cell: async (run, name) =>
+      (await recordsOf(cellResultSchema, cellsOf(run).select('record').where('name', '=', name)))[0],
+    async history(sweep, cell, untilAt = Number.MAX_SAFE_INTEGER, limit = limits.sweepRuns) {
+      const query = runsOf(sweep)
+        .innerJoin('sweepCells', 'run', 'id')
+        .select(sql<string>`json_set(sweep_cells.record, '$.run', id, '$.at', started_at)`.as('record'))
+        .where('name', '=', cell)
+        .where('startedAt', '<=', untilAt);
+      return (await recordsOf(entrySchema, query.limit(limit))).toReversed();
+    },
   };
 }

@@ -1,53 +1,80 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { principalSchema, type Principal } from '@rankwatch/core';
-import * as z from 'zod';
+import { RankwatchError, type Principal } from '@rankwatch/core';
 import type { Database } from './database.ts';
 
-const recordSchema = principalSchema.extend({
-  id: z.number(),
-  createdAt: z.number(),
-  revokedAt: z.number().nullable(),
-});
 /** All that is kept of a token, but its hash. */
-export type TokenRecord = z.infer<typeof recordSchema>;
+export interface TokenRecord extends Principal {
+  id: number;
+  createdAt: number;
+  revokedAt: number | null;
+  expiresAt: number | null;
+}
 
-const RECORDS = 'SELECT id, person, role, created_at AS createdAt, revoked_at AS revokedAt FROM tokens';
-
+/** Tokens are checked from memory, so a check needs no disk. */
 export interface TokenStore {
-  /** Returns the token itself, which is not kept and cannot be shown again. */
-  create(principal: Principal): string;
+  /** Resolves to the token itself, which is not kept and cannot be shown again. `secret` is from `createSecret`. */
+  create(
+    principal: Principal,
+    options?: { expiresInMs?: number | undefined; secret?: string },
+  ): Promise<string>;
   verify(token: string): Principal | undefined;
   recordOf(token: string): TokenRecord | undefined;
   list(): TokenRecord[];
-  revoke(id: number): void;
-  /** Rises with each revocation, so that open connections know when to ask again. */
-  readonly revocations: number;
+  /** Takes effect at once, in memory. `saveRevocations` stores it. */
+  revoke(id: number): TokenRecord;
+  /** What it cannot store is kept for its next call. */
+  saveRevocations(): Promise<void>;
 }
+
+export const createSecret = (): string => `rw_${randomBytes(32).toString('base64url')}`;
 
 /** Tokens are 256 random bits, so a fast hash with no salt protects them. */
 const hashOf = (token: string): string => createHash('sha256').update(token).digest('hex');
 
-export function createTokenStore(database: Database): TokenStore {
-  let revocations = 0;
+export async function openTokenStore(database: Database): Promise<TokenStore> {
+  const rows = await database.selectFrom('tokens').selectAll().orderBy('id').execute();
+  const records = new Map<string, TokenRecord>(rows.map(({ hash, ...record }) => [hash, record]));
+  const unsaved = new Set<TokenRecord>();
   return {
-    create({ person, role }) {
-      const token = `rw_${randomBytes(32).toString('base64url')}`;
-      const sql = 'INSERT INTO tokens (hash, person, role, created_at) VALUES (?, ?, ?, ?)';
-      database.run(sql, hashOf(token), person, role, Date.now());
-      return token;
+    async create({ person, role }, { expiresInMs, secret = createSecret() } = {}) {
+      if (person.startsWith('agent:'))
+        throw new RankwatchError(
+          'usage',
+          'a name cannot start with "agent:", which marks the runs of agents',
+        );
+      const [hash, createdAt] = [hashOf(secret), Date.now()];
+      const expiresAt = expiresInMs === undefined ? null : createdAt + expiresInMs;
+      const record = { person, role, createdAt, revokedAt: null, expiresAt };
+      const { insertId } = await database
+        .insertInto('tokens')
+        .values({ ...record, hash })
+        .executeTakeFirstOrThrow();
+      records.set(hash, { id: Number(insertId), ...record });
+      return secret;
     },
     verify(token) {
-      const sql = 'SELECT person, role FROM tokens WHERE hash = ? AND revoked_at IS NULL';
-      return database.select(principalSchema, sql, hashOf(token))[0];
+      const record = records.get(hashOf(token));
+      const isValid = record?.revokedAt === null && Date.now() < (record.expiresAt ?? Infinity);
+      return isValid ? { person: record.person, role: record.role } : undefined;
     },
-    recordOf: (token) => database.select(recordSchema, `${RECORDS} WHERE hash = ?`, hashOf(token))[0],
-    list: () => database.select(recordSchema, `${RECORDS} ORDER BY id`),
+    recordOf: (token) => records.get(hashOf(token)),
+    list: () => [...records.values()],
     revoke(id) {
-      database.run('UPDATE tokens SET revoked_at = ? WHERE id = ? AND revoked_at IS NULL', Date.now(), id);
-      revocations++;
+      const record = [...records.values()].find((each) => each.id === id);
+      if (!record) throw new RankwatchError('not-found', `There is no token ${id}.`);
+      record.revokedAt ??= Date.now();
+      unsaved.add(record);
+      return record;
     },
-    get revocations() {
-      return revocations;
+    async saveRevocations() {
+      for (const record of unsaved) {
+        await database
+          .updateTable('tokens')
+          .set('revokedAt', record.revokedAt)
+          .where('id', '=', record.id)
+          .execute();
+        unsaved.delete(record);
+      }
     },
   };
 }

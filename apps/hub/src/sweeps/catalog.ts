@@ -14,15 +14,15 @@ export function readDefinition({ text, directory = null }: Definition): Sweep {
   return { ...sweep, directory: sweep.directory ?? directory };
 }
 
-/** The sweeps that a hub knows. A change is stored before it shows. */
+/** The sweeps that a hub knows. A change is stored before it shows, so changes must not overlap: `Sweeps` queues them. */
 export class Catalog {
   readonly #store: SweepStore;
   readonly #sweeps: Map<string, StoredSweep>;
   readonly #read = new Map<string, { text: string; directory: string | null; sweep: Sweep }>();
 
-  constructor(store: SweepStore) {
+  constructor(store: SweepStore, stored: StoredSweep[]) {
     this.#store = store;
-    this.#sweeps = new Map(store.all().map((sweep) => [sweep.name, sweep]));
+    this.#sweeps = new Map(stored.map((sweep) => [sweep.name, sweep]));
   }
 
   all(): StoredSweep[] {
@@ -51,7 +51,7 @@ export class Catalog {
     return sweep;
   }
 
-  ensure(name: string, owner: string): StoredSweep {
+  async ensure(name: string, owner: string): Promise<StoredSweep> {
     if (!this.find(name) && this.#sweeps.size >= limits.sweeps)
       throw new RankwatchError('unavailable', `the hub is at its limit of ${limits.sweeps} sweeps`);
     const blank = {
@@ -67,25 +67,25 @@ export class Catalog {
     return this.find(name) ?? this.#put({ name, owner, ...blank });
   }
 
-  change(name: string, changes: Partial<StoredSweep>): StoredSweep {
+  change(name: string, changes: Partial<StoredSweep>): Promise<StoredSweep> {
     return this.#put({ ...this.get(name), ...changes });
   }
 
   /** Makes the changes, and has the schedule go on from now. */
-  reschedule(name: string, changes: Partial<StoredSweep> = {}): StoredSweep {
+  reschedule(name: string, changes: Partial<StoredSweep> = {}): Promise<StoredSweep> {
     const changed = { ...this.get(name), ...changes };
     const schedule = changed.isAdded && !changed.isPaused && this.definitionOf(changed)?.schedule;
     return this.#put({ ...changed, dueAt: schedule ? nextTime(schedule, Date.now()) : null });
   }
 
-  remove(name: string): void {
-    this.#store.remove(this.get(name).name);
+  async remove(name: string): Promise<void> {
+    await this.#store.remove(this.get(name).name);
     this.#sweeps.delete(name);
     this.#read.delete(name);
   }
 
-  #put(sweep: StoredSweep): StoredSweep {
-    this.#store.save(sweep);
+  async #put(sweep: StoredSweep): Promise<StoredSweep> {
+    await this.#store.save(sweep);
     this.#sweeps.set(sweep.name, sweep);
     return sweep;
   }

@@ -59,7 +59,6 @@ export class Execution {
       judged: 0,
       unjudged: 0,
     };
-    options.store.saveRun(this.run, this.cells);
   }
 
   get cells(): CellResult[] {
@@ -93,7 +92,7 @@ export class Execution {
         result.context = (passed.at(-1) ?? outcome).context;
         run.progress.done++;
         run.failingCells = this.cells.filter(({ trials }) => failureRateOf(trials).failures > 0).length;
-        this.save([result]);
+        await this.save([result]);
       }
     }
   }
@@ -132,20 +131,20 @@ export class Execution {
         },
       );
       result.narrowing = await narrow(trials);
-      this.save([result]);
+      await this.save([result]);
     }
   }
 
-  save(cells: CellResult[] = []): void {
+  async save(cells: CellResult[] = []): Promise<void> {
     this.#options.closing.throwIfAborted();
-    this.#options.store.saveRun(this.run, cells);
+    await this.#options.store.saveRun(this.run, cells);
   }
 
   async #attempt(sweep: Sweep, values: Values, name: string): ReturnType<typeof runTrial> {
     const { person, closing } = this.#options;
-    const onLaunched = (id: string): void => {
+    const onLaunched = (id: string): Promise<void> => {
       this.run.current = id;
-      this.save();
+      return this.save();
     };
     const outcome = await runTrial(this.#options, {
       sweep,

@@ -48,7 +48,7 @@ export async function importTable(
     judged: 0,
     unjudged: 0,
   };
-  const run: SweepRun = store.run(id) ?? {
+  const run: SweepRun = (await store.run(id)) ?? {
     id,
     sweep: name,
     trigger: 'import',
@@ -57,9 +57,8 @@ export async function importTable(
     endedAt: at,
     ...nothing,
   };
-  sweeps.catalog.ensure(name, person);
-  store.saveRun(run, [cell]);
-  if (isLast) await sweeps.conclude(run, store.cells(id));
-  store.saveRun(run);
+  await sweeps.addImported(run, cell, person);
+  if (isLast) await sweeps.conclude(run, await store.cells(id));
+  await store.saveRun(run);
   return run;
 }

@@ -13,8 +13,12 @@ import {
 import type { StoredSweep, SweepStore } from '../store/sweep-store.ts';
 
 /** A cell's series, each from its accepted baseline on. */
-export function judgedTracks(store: SweepStore, { name, baselines }: StoredSweep, cell: string): Track[] {
-  return tracksOf(cell, store.history(name, cell)).map((track) => {
+export async function judgedTracks(
+  store: SweepStore,
+  { name, baselines }: StoredSweep,
+  cell: string,
+): Promise<Track[]> {
+  return tracksOf(cell, await store.history(name, cell)).map((track) => {
     const fromAt =
       baselines.findLast((each) => each.cell === cell && each.table === track.table)?.fromAt ?? 0;
     return { ...track, points: track.points.filter(({ at }) => at >= fromAt) };

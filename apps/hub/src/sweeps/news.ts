@@ -20,12 +20,12 @@ const some = (lines: string[]): string[] =>
   lines.length > MAX_TOLD ? [...lines.slice(0, MAX_TOLD), `And ${lines.length - MAX_TOLD} more.`] : lines;
 
 /** At most two alerts for a run: its new regressions, and its cells that hung or failed. `known` stood before it. */
-export function tellOfRun(
+export async function tellOfRun(
   webhook: Webhook,
   { id, sweep, regressions: all }: SweepRun,
   cells: CellResult[],
   known: Regression[],
-): void {
+): Promise<void> {
   const path = `/sweeps/${sweep}?run=${id}`;
   const regressions = all.filter((each) => !known.some((other) => isSameRegression(each, other)));
   const failures = cells
@@ -42,7 +42,7 @@ export function tellOfRun(
     const lines = regressions.map(
       (each) => `${each.cell}: ${describeRegression(each)}. ${describeChanges(each)}`,
     );
-    webhook.tell(`regression ${id}`, {
+    await webhook.tell(`regression ${id}`, {
       event: 'regression',
       lines: [`The sweep ${sweep} has got slower.`, ...some(lines)],
       path,
@@ -50,7 +50,7 @@ export function tellOfRun(
     });
   }
   if (failures.length > 0)
-    webhook.tell(`failure ${id}`, {
+    await webhook.tell(`failure ${id}`, {
       event: 'sweep-failure',
       lines: [`Cells of the sweep ${sweep} hung or failed.`, ...some(failures)],
       path,

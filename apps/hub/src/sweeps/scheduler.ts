@@ -4,47 +4,53 @@
  * make-up run that is interrupted is not made up again.
  */
 import { isUnderWay } from '@rankwatch/core/sweeps';
+import type { Logger } from 'pino';
 import type { Registry } from '../runs/registry.ts';
 import type { SweepStore } from '../store/sweep-store.ts';
+import type { Catalog } from './catalog.ts';
 import type { Sweeps } from './sweeps.ts';
 
 /** After a restart, for the agents to come back. */
 const GRACE_MS = 15_000;
 
-/** For a store that has just been opened, so that nothing in it can still be running. */
-export function noteInterruptions({ catalog }: Sweeps, store: SweepStore): void {
-  for (const { name, dueAt } of catalog.all()) {
-    for (const run of store.runs(name, 8).filter(isUnderWay)) {
-      store.saveRun({ ...run, status: 'interrupted', endedAt: Date.now() });
-      if (run.trigger === 'schedule' && dueAt !== null) catalog.change(name, { dueAt: run.startedAt });
+/** For a store that has just been opened, so that nothing in it can still be running. Resolves to the runs of the last trials. */
+export async function noteInterruptions(
+  catalog: Catalog,
+  store: SweepStore,
+  log: Logger,
+): Promise<Set<string>> {
+  const trials = new Set<string>();
+  try {
+    for (const { name, dueAt } of catalog.all()) {
+      const runs = await store.runs(name, 8);
+      if (runs[0]?.current) trials.add(runs[0].current);
+      for (const run of runs.filter(isUnderWay)) {
+        await store.saveRun({ ...run, status: 'interrupted', endedAt: Date.now() });
+        if (run.trigger === 'schedule' && dueAt !== null)
+          await catalog.change(name, { dueAt: run.startedAt });
+      }
     }
+  } catch (err) {
+    log.error({ err }, 'cannot mark the sweeps that were interrupted');
   }
+  return trials;
 }
 
-export interface SchedulerOptions {
-  sweeps: Sweeps;
-  store: SweepStore;
-  runs: Registry;
-  log: (line: string) => void;
-}
-
-/** Returns its tick. */
-export function createScheduler({ sweeps, store, runs, log }: SchedulerOptions): (elapsedMs: number) => void {
-  const { catalog } = sweeps;
+/** Returns its tick. `orphans` are trials that nobody follows any more, and that would hold their hosts if they hung. */
+export function createScheduler(
+  sweeps: Sweeps,
+  runs: Registry,
+  orphans: Set<string>,
+): (elapsedMs: number) => Promise<void> {
   const startedAt = Date.now();
-  const interrupted = catalog.all().flatMap(({ name }) => store.runs(name, 1));
-  /** Trials that nobody follows any more, and that would hold their hosts if they hung. */
-  const orphans = new Set(interrupted.flatMap(({ current }) => current ?? []));
   let ageMs = 0;
 
-  return (elapsedMs) => {
+  return async (elapsedMs) => {
     ageMs += elapsedMs;
     for (const id of orphans) if (runs.live(id)?.requestStop('the hub')) orphans.delete(id);
-    for (const { name, dueAt, owner } of catalog.all()) {
+    for (const { name, dueAt } of sweeps.catalog.all()) {
       if (dueAt === null || dueAt > Date.now() || (dueAt < startedAt && ageMs < GRACE_MS)) continue;
-      catalog.reschedule(name);
-      if (sweeps.isRunning(name)) log(`the sweep ${name} is still running, so its scheduled run is skipped`);
-      else sweeps.run(name, owner, dueAt < startedAt ? 'make-up' : 'schedule');
+      await sweeps.runDue(name, dueAt, dueAt < startedAt ? 'make-up' : 'schedule');
     }
   };
 }

@@ -1,18 +1,21 @@
 import { randomInt } from 'node:crypto';
-import { createRunId, messageOf, RankwatchError } from '@rankwatch/core';
+import { createRunId, RankwatchError } from '@rankwatch/core';
 import type { CellResult, Sweep, SweepRun } from '@rankwatch/core/sweeps';
+import type { Logger } from 'pino';
 import type { Webhook } from '../alerts/webhook.ts';
-import type { SweepStore } from '../store/sweep-store.ts';
-import { Catalog, readDefinition, type Definition } from './catalog.ts';
+import { createQueue } from '../queue.ts';
+import type { StoredSweep, SweepStore } from '../store/sweep-store.ts';
+import { readDefinition, type Catalog, type Definition } from './catalog.ts';
 import { Execution } from './execution.ts';
 import { judge } from './judge.ts';
 import { isSameRegression, tellOfRun } from './news.ts';
 import type { Launchers } from './trial.ts';
 
 export interface SweepsOptions extends Launchers {
+  catalog: Catalog;
   store: SweepStore;
   webhook: Webhook;
-  log: (line: string) => void;
+  log: Logger;
 }
 
 /** Starts sweeps and sees them to their end. Those on the fleet take turns, since they would measure each other. */
@@ -21,11 +24,13 @@ export class Sweeps {
   readonly #options: SweepsOptions;
   readonly #underWay = new Map<string, Execution>();
   readonly #closing = new AbortController();
-  #fleetIsFree: Promise<void> = Promise.resolve();
+  /** Each change checks, stores and only then shows, so no other may come in between. */
+  readonly #change = createQueue();
+  readonly #onFleet = createQueue();
 
   constructor(options: SweepsOptions) {
     this.#options = options;
-    this.catalog = new Catalog(options.store);
+    this.catalog = options.catalog;
   }
 
   isRunning(name: string): boolean {
@@ -37,120 +42,147 @@ export class Sweeps {
   }
 
   /** Or replaces the one of that name, whose history goes on. A run under way keeps the definition that it began with. */
-  add(definition: Definition, person: string): string {
-    const { name } = readDefinition(definition);
-    const { directory } = this.catalog.ensure(name, person);
-    this.catalog.reschedule(name, {
-      text: definition.text,
-      directory: definition.directory ?? directory,
-      owner: person,
-      isAdded: true,
+  add(definition: Definition, owner: string): Promise<StoredSweep> {
+    return this.#change(async () => {
+      const { name, directory } = await this.catalog.ensure(readDefinition(definition).name, owner);
+      const file = { text: definition.text, directory: definition.directory ?? directory };
+      return this.catalog.reschedule(name, { ...file, owner, isAdded: true });
     });
-    return name;
+  }
+
+  addImported(run: SweepRun, cell: CellResult, person: string): Promise<void> {
+    return this.#change(async () => {
+      await this.catalog.ensure(run.sweep, person);
+      await this.#options.store.saveRun(run, [cell]);
+    });
   }
 
   /** Under the history of that name. It changes neither the file nor the schedule of a sweep that was added. */
-  runFile(definition: Definition, person: string): SweepRun {
-    const sweep = readDefinition(definition);
-    const { isAdded } = this.catalog.ensure(sweep.name, person);
-    if (!isAdded)
-      this.catalog.change(sweep.name, { text: definition.text, directory: definition.directory ?? null });
-    return this.#start(sweep, person, 'request');
-  }
-
-  run(name: string, person: string, trigger: SweepRun['trigger'] = 'request'): SweepRun {
-    const sweep = this.catalog.definitionOf(this.catalog.get(name));
-    if (!sweep)
-      throw new RankwatchError('usage', `${name} holds only imported results, and has nothing to run`);
-    return this.#start(sweep, person, trigger);
-  }
-
-  cancel(name: string): void {
-    const execution = this.#underWay.get(this.catalog.get(name).name);
-    if (!execution) throw new RankwatchError('unavailable', `the sweep ${name} is not running`);
-    execution.cancel();
-    if (execution.run.status === 'queued') this.#end(execution, 'cancelled');
-  }
-
-  remove(name: string): void {
-    if (this.isRunning(name))
-      throw new RankwatchError('unavailable', `the sweep ${name} is running; cancel it first`);
-    this.catalog.remove(name);
-  }
-
-  /** What those regressions have come to is the new normal. With no cell, all of them. Returns how many. */
-  accept(name: string, which?: { cell: string; table: string }): number {
-    const { regressions, baselines } = this.catalog.get(name);
-    const accepted = regressions.filter((each) => !which || isSameRegression(each, which));
-    if (accepted.length === 0)
-      throw new RankwatchError('unavailable', `the sweep ${name} has no such regression`);
-    this.catalog.change(name, {
-      regressions: regressions.filter((each) => !accepted.includes(each)),
-      baselines: [
-        ...baselines.filter((each) => !accepted.some((other) => isSameRegression(each, other))),
-        ...accepted.map(({ cell, table, since }) => ({ cell, table, fromAt: since.at })),
-      ],
+  runFile({ text, directory = null }: Definition, person: string): Promise<SweepRun> {
+    return this.#change(async () => {
+      const sweep = readDefinition({ text, directory });
+      const { isAdded } = await this.catalog.ensure(sweep.name, person);
+      if (!isAdded) await this.catalog.change(sweep.name, { text, directory });
+      return this.#start(sweep, person, 'request');
     });
-    return accepted.length;
+  }
+
+  run(name: string, person: string): Promise<SweepRun> {
+    return this.#change(() => this.#start(this.#definitionOf(name), person, 'request'));
+  }
+
+  /** Does nothing if the sweep has been paused, changed or removed since it was seen to be due. */
+  runDue(name: string, dueAt: number, trigger: SweepRun['trigger']): Promise<void> {
+    return this.#change(async () => {
+      if (this.catalog.find(name)?.dueAt !== dueAt) return;
+      const { owner } = await this.catalog.reschedule(name);
+      if (!this.isRunning(name)) await this.#start(this.#definitionOf(name), owner, trigger);
+      else
+        this.#options.log.warn(
+          { sweep: name },
+          `the sweep ${name} is still running, so its scheduled run is skipped`,
+        );
+    });
+  }
+
+  async pause(name: string, isPaused: boolean): Promise<void> {
+    await this.#change(() => this.catalog.reschedule(name, { isPaused }));
+  }
+
+  cancel(name: string): Promise<void> {
+    return this.#change(async () => {
+      const execution = this.#underWay.get(this.catalog.get(name).name);
+      if (!execution) throw new RankwatchError('unavailable', `the sweep ${name} is not running`);
+      execution.cancel();
+      if (execution.run.status === 'queued') await this.#end(execution, 'cancelled');
+    });
+  }
+
+  remove(name: string): Promise<void> {
+    return this.#change(() => {
+      if (!this.isRunning(name)) return this.catalog.remove(name);
+      throw new RankwatchError('unavailable', `the sweep ${name} is running; cancel it first`);
+    });
+  }
+
+  /** What those regressions have come to is the new normal. With no cell, all of them. Resolves to how many. */
+  accept(name: string, which?: { cell: string; table: string }): Promise<number> {
+    return this.#change(async () => {
+      const { regressions, baselines } = this.catalog.get(name);
+      const accepted = regressions.filter((each) => !which || isSameRegression(each, which));
+      if (accepted.length === 0)
+        throw new RankwatchError('unavailable', `the sweep ${name} has no such regression`);
+      await this.catalog.change(name, {
+        regressions: regressions.filter((each) => !accepted.includes(each)),
+        baselines: [
+          ...baselines.filter((each) => !accepted.some((other) => isSameRegression(each, other))),
+          ...accepted.map(({ cell, table, since }) => ({ cell, table, fromAt: since.at })),
+        ],
+      });
+      return accepted.length;
+    });
   }
 
   /** Holds the run's cells against their history. An import says nothing of the cells that it lacks. */
   async conclude(run: SweepRun, cells: CellResult[]): Promise<void> {
     const { store, webhook } = this.#options;
-    const names = cells.map(({ name }) => name);
-    const { company, ...judgement } = await judge(
-      store,
-      this.catalog.get(run.sweep),
-      names,
-      this.#closing.signal,
-    );
-    const known = this.catalog.get(run.sweep).regressions;
-    const others = run.trigger === 'import' ? known.filter(({ cell }) => !names.includes(cell)) : [];
-    Object.assign(run, judgement);
-    tellOfRun(webhook, run, cells, known);
-    this.catalog.change(run.sweep, { company, regressions: [...others, ...judgement.regressions] });
+    const [sweep, names] = [this.catalog.get(run.sweep), cells.map(({ name }) => name)];
+    const { company, ...judgement } = await judge(store, sweep, names, this.#closing.signal);
+    await this.#change(async () => {
+      const known = this.catalog.get(run.sweep).regressions;
+      const others = run.trigger === 'import' ? known.filter(({ cell }) => !names.includes(cell)) : [];
+      Object.assign(run, judgement);
+      await tellOfRun(webhook, run, cells, known);
+      await this.catalog.change(run.sweep, { company, regressions: [...others, ...judgement.regressions] });
+    });
   }
 
-  /** Runs under way are left as they are stored, for the next hub to find. */
-  close(): void {
-    this.#closing.abort();
+  /** Lets the changes that were asked for finish. Runs under way are left as they are stored, for the next hub to find. */
+  close(): Promise<void> {
+    return this.#change(() => this.#closing.abort());
   }
 
-  #start(sweep: Sweep, person: string, trigger: SweepRun['trigger']): SweepRun {
+  #definitionOf(name: string): Sweep {
+    const sweep = this.catalog.definitionOf(this.catalog.get(name));
+    if (sweep) return sweep;
+    throw new RankwatchError('usage', `${name} holds only imported results, and has nothing to run`);
+  }
+
+  async #start(sweep: Sweep, person: string, trigger: SweepRun['trigger']): Promise<SweepRun> {
     if (this.isRunning(sweep.name))
       throw new RankwatchError('unavailable', `the sweep ${sweep.name} is running already`);
     const execution = new Execution(
       { ...this.#options, sweep, person, closing: this.#closing.signal },
       { id: createRunId(randomInt), trigger },
     );
+    await execution.save(execution.cells);
     this.#underWay.set(sweep.name, execution);
-    if (sweep.slurm) void this.#execute(execution);
-    else this.#fleetIsFree = this.#fleetIsFree.then(() => this.#execute(execution));
+    void (sweep.slurm ? this.#execute(execution) : this.#onFleet(() => this.#execute(execution)));
     return execution.run;
   }
 
   async #execute(execution: Execution): Promise<void> {
-    if (execution.run.endedAt !== null || this.#closing.signal.aborted) return;
+    const { run } = execution;
+    if (run.endedAt !== null || this.#closing.signal.aborted) return;
     try {
       await execution.measure();
       await execution.narrow();
-      if (execution.run.progress.done === execution.run.progress.total)
-        await this.conclude(execution.run, execution.cells);
-      this.#end(execution, execution.isCancelled ? 'cancelled' : 'finished');
-    } catch (error) {
+      if (run.progress.done === run.progress.total) await this.conclude(run, execution.cells);
+      await this.#change(() => this.#end(execution, execution.isCancelled ? 'cancelled' : 'finished'));
+    } catch (err) {
       if (this.#closing.signal.aborted) return;
-      this.#options.log(`the sweep ${execution.sweep.name} was interrupted: ${messageOf(error)}`);
-      this.#end(execution, 'interrupted');
+      this.#options.log.error({ sweep: run.sweep, err }, `the sweep ${run.sweep} was interrupted`);
+      await this.#change(() => this.#end(execution, 'interrupted'));
     }
   }
 
-  #end(execution: Execution, status: SweepRun['status']): void {
-    this.#underWay.delete(execution.sweep.name);
-    Object.assign(execution.run, { status, endedAt: Date.now() });
-    try {
-      execution.save();
-    } catch (error) {
-      this.#options.log(`cannot store the end of the sweep ${execution.sweep.name}: ${messageOf(error)}`);
-    }
+  async #end(execution: Execution, status: SweepRun['status']): Promise<void> {
+    const { sweep } = Object.assign(execution.run, { status, endedAt: Date.now() });
+    this.#underWay.delete(sweep);
+    await execution
+      .save()
+      .catch((err: unknown) =>
+        this.#options.log.error({ sweep, err }, `cannot store the end of the sweep ${sweep}`),
+      );
   }
 }

@@ -39,7 +39,7 @@ export interface TrialRequest {
   person: string;
   /** `cancel` stops the trial. `close` only stops following it. */
   signals: { cancel: AbortSignal; close: AbortSignal };
-  onLaunched: (run: string) => void;
+  onLaunched: (run: string) => Promise<void>;
 }
 
 /** Launches one trial, ends it if it hangs, and waits for its end. Resolves to nothing if it was cancelled. */
@@ -64,14 +64,14 @@ export async function runTrial(
     return { trial, tables: [], context: null, runningMs: 0 };
   }
   if (id === undefined) return undefined;
-  request.onLaunched(id);
+  await request.onLaunched(id);
 
   let [runningMs, troubledMs] = [0, 0];
   let stopping: 'hang' | 'timeout' | 'cancel' | undefined;
   let wasTold = false;
   for (;;) {
     await pause(LOOK_EVERY_MS, undefined, { signal: signals.close });
-    const [run, live] = [launchers.runs.find(id), launchers.runs.live(id)];
+    const [run, live] = [await launchers.runs.find(id), launchers.runs.live(id)];
     if (!run) return undefined;
     if (run.end || troubledMs >= PATIENCE_MS) {
       if (signals.cancel.aborted) return undefined;

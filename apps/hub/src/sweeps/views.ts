@@ -31,12 +31,16 @@ export interface SweepListing extends Pick<StoredSweep, 'name' | 'owner' | 'isAd
   latest: SweepRun | null;
 }
 
-export function listingOf(catalog: Catalog, store: SweepStore, stored: StoredSweep): SweepListing {
+export async function listingOf(
+  catalog: Catalog,
+  store: SweepStore,
+  stored: StoredSweep,
+): Promise<SweepListing> {
   const { name, owner, isAdded, isPaused, dueAt, regressions } = stored;
   const sweep = catalog.definitionOf(stored);
-  const [latest = null] = store.runs(name, 1);
+  const [latest = null] = await store.runs(name, 1);
   const subject = sweep ? (sweep.benchmark ?? formatCommand(sweep.command)) : null;
-  const cellCount = sweep ? countCells(sweep) : store.countCells(latest?.id ?? '');
+  const cellCount = sweep ? countCells(sweep) : await store.countCells(latest?.id ?? '');
   return {
     name,
     owner,
@@ -52,8 +56,12 @@ export function listingOf(catalog: Catalog, store: SweepStore, stored: StoredSwe
 }
 
 /** The latest, unless one is named. */
-export function findSweepRun(store: SweepStore, name: string, id: string | undefined): SweepRun {
-  const run = id === undefined ? store.runs(name, 1)[0] : store.run(id);
+export async function findSweepRun(
+  store: SweepStore,
+  name: string,
+  id: string | undefined,
+): Promise<SweepRun> {
+  const run = id === undefined ? (await store.runs(name, 1))[0] : await store.run(id);
   if (run?.sweep === name) return run;
   throw new RankwatchError(
     'not-found',
@@ -61,11 +69,11 @@ export function findSweepRun(store: SweepStore, name: string, id: string | undef
   );
 }
 
-export function resultOf(store: SweepStore, run: SweepRun): SweepResult {
+export async function resultOf(store: SweepStore, run: SweepRun): Promise<SweepResult> {
   return {
     schemaVersion: 1,
     ...run,
-    cells: store.cells(run.id).map((cell) => ({ ...cell, failureRate: failureRateOf(cell.trials) })),
+    cells: (await store.cells(run.id)).map((cell) => ({ ...cell, failureRate: failureRateOf(cell.trials) })),
   };
 }
 
@@ -76,27 +84,29 @@ export interface ComparedCell extends CellResult {
 }
 
 /** Against another run, or else against what was usual before this one, on like hardware. */
-function compareCells(
+async function compareCells(
   store: SweepStore,
   run: SweepRun,
   against: SweepRun | undefined,
   page: number,
-): ComparedCell[] {
-  return store.cells(run.id, { offset: page * CELLS_A_PAGE, limit: CELLS_A_PAGE }).map((cell) => {
+): Promise<ComparedCell[]> {
+  const cells = await store.cells(run.id, { offset: page * CELLS_A_PAGE, limit: CELLS_A_PAGE });
+  const compared = cells.map(async (cell) => {
     if (against) {
-      const other = store.cell(against.id, cell.name);
+      const other = await store.cell(against.id, cell.name);
       const reference = (other?.series ?? []).flatMap(({ table, rows }) =>
         rows.map(({ sizeBytes, value }) => ({ table, sizeBytes, value })),
       );
       return { ...cell, reference, changes: changesBetween(other?.context ?? null, cell.context) };
     }
-    const history = store.history(run.sweep, cell.name, run.startedAt, USUAL_RUNS + 1);
+    const history = await store.history(run.sweep, cell.name, run.startedAt, USUAL_RUNS + 1);
     const reference = tracksOf(cell.name, history).flatMap(({ table, sizeBytes, points }) => {
       const earlier = points.filter((point) => point.run !== run.id).map(({ value }) => value);
       return earlier.length > 0 ? { table, sizeBytes, value: percentile(earlier, 50) } : [];
     });
     return { ...cell, reference, changes: changesBetween(history.at(-2)?.context ?? null, cell.context) };
   });
+  return Promise.all(compared);
 }
 
 export interface SweepView extends SweepListing {
@@ -107,23 +117,26 @@ export interface SweepView extends SweepListing {
   pages: number;
 }
 
-export function sweepView(
+export async function sweepView(
   catalog: Catalog,
   store: SweepStore,
   choice: { name: string; run?: string | undefined; against?: string | undefined; page: number },
-): SweepView {
+): Promise<SweepView> {
   const { name } = choice;
-  const listing = listingOf(catalog, store, catalog.get(name));
-  const run = listing.latest && findSweepRun(store, name, choice.run);
-  const against = choice.against === undefined ? undefined : findSweepRun(store, name, choice.against);
+  const listing = await listingOf(catalog, store, catalog.get(name));
+  const run = listing.latest && (await findSweepRun(store, name, choice.run));
+  const against = choice.against === undefined ? undefined : await findSweepRun(store, name, choice.against);
   return {
     ...listing,
-    runs: store
-      .runs(name)
-      .map(({ id, startedAt, status, failingCells }) => ({ id, startedAt, status, failingCells })),
+    runs: (await store.runs(name)).map(({ id, startedAt, status, failingCells }) => ({
+      id,
+      startedAt,
+      status,
+      failingCells,
+    })),
     run,
-    cells: run ? compareCells(store, run, against, choice.page) : [],
-    pages: Math.ceil(store.countCells(run?.id ?? '') / CELLS_A_PAGE),
+    cells: run ? await compareCells(store, run, against, choice.page) : [],
+    pages: Math.ceil((await store.countCells(run?.id ?? '')) / CELLS_A_PAGE),
   };
 }
 
@@ -144,17 +157,17 @@ export interface Trend {
   unlikeRuns: number;
 }
 
-export function trendOf(
+export async function trendOf(
   store: SweepStore,
   sweep: StoredSweep,
   { cell, table, sizeBytes }: { cell: string; table: string; sizeBytes: number },
-): Trend | null {
+): Promise<Trend | null> {
   const isChosen = (track: { table: string; sizeBytes: number }): boolean =>
     track.table === table && track.sizeBytes === sizeBytes;
-  const history = store.history(sweep.name, cell).filter(({ series }) => series.length > 0);
+  const history = (await store.history(sweep.name, cell)).filter(({ series }) => series.length > 0);
   const [whole, judged] = [
     tracksOf(cell, history).find(isChosen),
-    judgedTracks(store, sweep, cell).find(isChosen),
+    (await judgedTracks(store, sweep, cell)).find(isChosen),
   ];
   if (!whole || !judged) return null;
   const levels = levelsOf(judged, sweep.company);

@@ -2,8 +2,10 @@ import type { Principal } from '@rankwatch/core';
 import { createTRPCClient, httpLink, type TRPCClient } from '@trpc/client';
 import { onTestFinished } from 'vitest';
 import type { AppRouter } from '../http/router.ts';
-import { serveHub } from '../http/server.ts';
+import { serveHub, type ServeOptions } from '../http/server.ts';
 import { createHub, type Hub } from '../hub.ts';
+import { createSecret } from '../store/token-store.ts';
+import { logTo } from './log.ts';
 import { temporaryFolder } from './samples.ts';
 import { AgentSocket, bearer } from './sockets.ts';
 
@@ -19,17 +21,24 @@ export interface ServedHub {
   stop(): Promise<void>;
 }
 
-export async function startHub(folder = temporaryFolder()): Promise<ServedHub> {
+export async function startHub(
+  folder = temporaryFolder(),
+  options: Partial<ServeOptions> = {},
+): Promise<ServedHub> {
   const log: string[] = [];
-  const hub = createHub({ dataFolder: folder, log: (line) => log.push(line) });
-  const server = await serveHub(hub, { port: 0 });
+  const hub = await createHub({ dataFolder: folder, log: logTo(log) });
+  const server = await serveHub(hub, { port: 0, ...options });
   const { url } = server;
   let stopping: Promise<void> | undefined;
   const stop = (): Promise<void> => (stopping ??= server.close().then(() => hub.close()));
   onTestFinished(stop);
 
-  const token: ServedHub['token'] = (role = 'operator', person = 'ada') =>
-    hub.store.tokens.create({ person, role });
+  const token: ServedHub['token'] = (role = 'operator', person = 'ada') => {
+    const secret = createSecret();
+    // It is stored before any request can arrive.
+    void hub.store.tokens.create({ person, role }, { secret });
+    return secret;
+  };
   return {
     hub,
     url,

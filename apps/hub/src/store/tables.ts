@@ -1,0 +1,38 @@
+import type { Principal } from '@rankwatch/core';
+import type { Generated } from 'kysely';
+
+export interface StepRow {
+  id: string;
+  worldSize: number;
+  watchedRanks: number;
+  outcome: string | null;
+}
+
+/** `culprits` are ranges, and `hosts` those that the finding blames. */
+export type FindingRow = Text<'step' | 'kind' | 'layer' | 'certainty' | 'status' | 'culprits' | 'summary'> &
+  Numbers<'id' | 'openedAt'> & { hosts: string[] };
+
+type Text<Column extends string> = Record<Column, string>;
+type Numbers<Column extends string> = Record<Column, number>;
+type Times<Column extends string> = Record<Column, number | null>;
+
+/** What the migrations make, in camel case. No column is a boolean, since binding one aborts libsql. */
+export interface Tables {
+  tokens: Principal & { id: Generated<number>; hash: string; createdAt: number } & Times<
+      'revokedAt' | 'expiresAt'
+    >;
+  runs: Text<'id' | 'owner' | 'listing' | 'categories' | 'searchText'> &
+    Numbers<'startedAt' | 'writtenAt' | 'recordingBytes' | 'isLive' | 'hasRows'> &
+    Record<'jobId' | 'launchedOn', string | null>;
+  runChunks: { run: string; position: number; content: Buffer | ArrayBuffer };
+  steps: StepRow & { run: string };
+  findings: Omit<FindingRow, 'hosts'> & { run: string };
+  blamedHosts: Text<'run' | 'step' | 'host'> & { finding: number };
+  retention: Numbers<'runs' | 'bytes'>;
+  auditLog: Text<'person' | 'action'> & { at: number; run: string | null };
+  hosts: Text<'name' | 'record'>;
+  sweeps: Text<'name' | 'record'>;
+  sweepRuns: Text<'id' | 'sweep' | 'record'> & { startedAt: number };
+  sweepCells: Text<'run' | 'name' | 'record'> & { isFailing: number };
+  webhookPosts: Text<'key' | 'body'> & Numbers<'createdAt' | 'attempts'> & Times<'dueAt'>;
+}
