@@ -5,7 +5,8 @@ import { formatCount, type RunState } from '@rankwatch/core';
 import type { CellResult, SweepRun } from '@rankwatch/core/sweeps';
 import { deadlockedJob, Job, seededRandom } from '@rankwatch/core/testing';
 import { createHub, packRecording } from '@rankwatch/hub';
-import { figure, medianOf, repeat, tell, timeMs } from './figures.ts';
+import { hubLog } from '../../apps/cli/src/hubs/hub-log.ts';
+import { figure, medianOf, repeat, tell } from './figures.ts';
 import { sandbox } from './sandbox.ts';
 import { subscribe } from './subscribe.ts';
 
@@ -13,7 +14,7 @@ const RUNS = 10_000;
 const SWEEP = { runs: 200, cells: 218, sizes: 23 };
 const MIB = 2 ** 20;
 const random = seededRandom(1);
-const log = console.error;
+const log = hubLog();
 
 /** Each second, each rank has moved on, and waits somewhere else. */
 function live(job: Job, seconds: number): RunState {
@@ -65,20 +66,23 @@ function sweepRun(index: number): [SweepRun, CellResult[]] {
   ];
 }
 
-const filling = createHub({ dataFolder: sandbox.dataFolder, log });
+const filling = await createHub({ dataFolder: sandbox.dataFolder, log });
 const [small, large] = [deadlockedJob().run, live(new Job(1024, 8), 60)];
 for (let index = 0; index < RUNS; index++)
-  filling.store.runs.save(numbered(index % 1000 === 0 ? large : small, index));
-filling.sweeps.catalog.ensure('nightly', 'bench');
-for (let index = 0; index < SWEEP.runs; index++) filling.store.sweeps.saveRun(...sweepRun(index));
+  await filling.runs.adopt(numbered(index % 1000 === 0 ? large : small, index));
+await filling.sweeps.catalog.ensure('nightly', 'bench');
+for (let index = 0; index < SWEEP.runs; index++) await filling.store.sweeps.saveRun(...sweepRun(index));
 tell(
   `${formatCount(RUNS)} simulated runs, and ${formatCount(SWEEP.runs * SWEEP.cells * SWEEP.sizes)} simulated results`,
 );
-medianOf(
-  { key: 'pruneMs', about: 'applying the retention, as each run ends', unit: 'ms' },
-  repeat(7, () => timeMs(() => filling.store.runs.prune())),
-);
-filling.close();
+const pruneTimes = [];
+for (let round = 0; round < 7; round++) {
+  const startedAt = performance.now();
+  await filling.store.runs.prune();
+  pruneTimes.push(performance.now() - startedAt);
+}
+medianOf({ key: 'pruneMs', about: 'applying the retention, as each run ends', unit: 'ms' }, pruneTimes);
+await filling.close();
 
 const hub = await sandbox.up();
 const queries: [string, string, (round: number) => object | undefined][] = [
@@ -113,10 +117,14 @@ for (const [about, path, inputOf] of queries) {
 
 const LIMIT_MIB = 64;
 const folder = join(sandbox.folder, 'limited');
-const limited = createHub({ dataFolder: folder, log, retention: { runs: RUNS, bytes: LIMIT_MIB * MIB } });
+const limited = await createHub({
+  dataFolder: folder,
+  log,
+  retention: { runs: RUNS, bytes: LIMIT_MIB * MIB },
+});
 let peakBytes = 0;
 for (let index = 0, count = (3 * LIMIT_MIB * MIB) / packRecording(large).length; index < count; index++) {
-  limited.runs.adopt(numbered(large, index));
+  await limited.runs.adopt(numbered(large, index));
   peakBytes = Math.max(
     peakBytes,
     readdirSync(folder).reduce((sum, name) => sum + statSync(join(folder, name)).size, 0),

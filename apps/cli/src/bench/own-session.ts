@@ -31,7 +31,7 @@ export async function launchHere(asked: BenchSpec, options: OwnSessionOptions): 
   const { person } = localPrincipal('operator');
   const agent = createAgent({ version, nativeFolder, host: ownHost() });
   const service = standBy(agent, { onRefused: say });
-  const own: OwnHub = new OwnHub({
+  const own: OwnHub = await new OwnHub().start({
     uplink: service.uplink,
     onOrder: (order) => order.type === 'stop' && own.live?.requestStop(order.person),
   });

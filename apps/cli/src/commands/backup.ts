@@ -4,9 +4,9 @@ import { dataFolder } from '../hubs/local-user.ts';
 import { isSpecial, requireWritable } from '../output/files.ts';
 import { say } from '../output/say.ts';
 
-export function backup(file: string, { dataDir }: { dataDir?: string }): void {
+export async function backup(file: string, { dataDir }: { dataDir?: string }): Promise<void> {
   requireWritable('backup', file);
   if (isSpecial(file)) throw new RankwatchError('usage', `${file} is not an ordinary file`);
-  backUpStore(dataFolder(dataDir), file);
+  await backUpStore(dataFolder(dataDir), file);
   say(`copied the store of ${dataFolder(dataDir)} to ${file}`);
 }

@@ -11,6 +11,7 @@ import {
 } from '@rankwatch/core';
 import { createHub, RECORDING_START_BYTES, requireRecordingStart, unpackRecording } from '@rankwatch/hub';
 import { openInBrowser, serveDashboard } from '../hubs/dashboard.ts';
+import { hubLog } from '../hubs/hub-log.ts';
 import { localPrincipal } from '../hubs/local-user.ts';
 import { print, printJson, say } from '../output/say.ts';
 import { untilInterrupted } from '../signals.ts';
@@ -30,17 +31,17 @@ export async function open(file: string, options: OpenOptions): Promise<void> {
   if (options.markdown) return void process.stdout.write(markdownReport(run));
   if (options.trace) return void process.stdout.write(traceOf(run));
   const interrupted = untilInterrupted();
-  const hub = createHub({ dataFolder: null, log: say });
+  const hub = await createHub({ dataFolder: null, log: hubLog() });
   try {
-    hub.runs.adopt(run);
+    await hub.runs.adopt(run);
     const server = await serveDashboard(hub, options.port ?? 0);
-    const link = `${server.url}/runs/${run.meta.id}#token=${hub.store.tokens.create(localPrincipal('viewer'))}`;
+    const link = `${server.url}/runs/${run.meta.id}#token=${await hub.store.tokens.create(localPrincipal('viewer'))}`;
     print(link);
     if (options.open) openInBrowser(link);
     await interrupted;
     await server.close();
   } finally {
-    hub.close();
+    await hub.close();
   }
 }
 

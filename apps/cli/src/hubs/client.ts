@@ -2,7 +2,6 @@ import type { HubAddress } from '@rankwatch/agent';
 import { RankwatchError } from '@rankwatch/core';
 import type { AppRouter } from '@rankwatch/hub';
 import { createTRPCClient, httpLink, isTRPCClientError, type TRPCClient } from '@trpc/client';
-import { say } from '../output/say.ts';
 import { locateHub, type HubChoice } from './discovery.ts';
 import { dataFolder } from './local-user.ts';
 import { operatorToken } from './operator-token.ts';
@@ -20,15 +19,16 @@ export async function withHub<Result>(
   if (running) return await connectTo(running)(use);
 
   const { createHub, serveHub } = await import('@rankwatch/hub');
+  const { hubLog } = await import('./hub-log.ts');
   const folder = dataFolder(choice.dataDir);
-  const hub = createHub({ dataFolder: folder, log: say });
+  const hub = await createHub({ dataFolder: folder, log: hubLog() });
   try {
     const server = await serveHub(hub, { port: 0 });
-    return await connectTo({ url: server.url, token: operatorToken(hub, folder) })(use).finally(() =>
+    return await connectTo({ url: server.url, token: await operatorToken(hub, folder) })(use).finally(() =>
       server.close(),
     );
   } finally {
-    hub.close();
+    await hub.close();
   }
 }
 

@@ -89,7 +89,8 @@ async function startStandIn(): Promise<{
   close: (id: string | undefined) => Promise<void>;
 }> {
   const { createHub, packRecording, serveHub } = await import('@rankwatch/hub');
-  const hub = createHub({ dataFolder: null, log: say });
+  const { hubLog } = await import('./hub-log.ts');
+  const hub = await createHub({ dataFolder: null, log: hubLog() });
   const agent = createAgent({ version, nativeFolder });
   const service = standBy(agent, {
     onRefused: say,
@@ -99,14 +100,14 @@ async function startStandIn(): Promise<{
   await nextTurn();
   const server = await serveHub(hub, { port: 0 });
   return {
-    address: { url: server.url, token: hub.store.tokens.create(localPrincipal('operator')) },
+    address: { url: server.url, token: await hub.store.tokens.create(localPrincipal('operator')) },
     async close(id) {
-      const state = id === undefined ? undefined : hub.runs.find(id);
+      const state = id === undefined ? undefined : await hub.runs.find(id);
       writeResults({ state, recording: () => state && packRecording(state) }, {}, false);
       service.close();
       agent.close();
       await server.close();
-      hub.close();
+      await hub.close();
     },
   };
 }

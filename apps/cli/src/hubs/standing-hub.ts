@@ -7,6 +7,7 @@ import { keepHeapSmall } from '../memory.ts';
 import { say } from '../output/say.ts';
 import { serveDashboard } from './dashboard.ts';
 import { announceHub } from './discovery.ts';
+import { hubLog } from './hub-log.ts';
 import { dataFolder } from './local-user.ts';
 import { operatorToken } from './operator-token.ts';
 
@@ -42,17 +43,22 @@ export async function startStandingHub(options: HubOptions, isBrief = false): Pr
   const webhook = readWebhook(options);
   const folder = dataFolder(options.dataDir);
   const { keepRuns: runs, keepSize: bytes } = options;
-  const hub = createHub({ dataFolder: folder, log: say, examplesFolder, retention: { runs, bytes } });
+  const hub = await createHub({
+    dataFolder: folder,
+    log: hubLog(),
+    examplesFolder,
+    retention: { runs, bytes },
+  });
   const servers: HubServer[] = [];
   let takeDown: (() => void) | undefined;
   async function close(): Promise<void> {
     takeDown?.();
     await Promise.all(servers.map((server) => server.close()));
-    hub.close();
+    await hub.close();
   }
 
   try {
-    const token = operatorToken(hub, folder);
+    const token = await operatorToken(hub, folder);
     const main = await serveDashboard(hub, port, { address, tls, publicUrl, basePath, allowedHosts });
     servers.push(main);
     // Commands on this host get a plain way in, so that they need no certificate and no proxy.

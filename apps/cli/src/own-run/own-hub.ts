@@ -13,6 +13,7 @@ import {
 } from '@rankwatch/hub';
 import { stderrDescriptor } from '../front/connection.ts';
 import { serveDashboard } from '../hubs/dashboard.ts';
+import { hubLog } from '../hubs/hub-log.ts';
 import { localPrincipal } from '../hubs/local-user.ts';
 import { findAllocation, ownHost } from '../nodes/allocation.ts';
 import { say } from '../output/say.ts';
@@ -27,7 +28,7 @@ export interface OwnHubOptions {
 
 /** The hub inside `watch` and `bench`. It diagnoses their one run in memory, so that findings depend on no other process. */
 export class OwnHub {
-  readonly hub: Hub;
+  hub!: Hub;
   /** These two are there once the run has been opened or launched. */
   state: RunState | undefined;
   relay: Relay | undefined;
@@ -35,10 +36,10 @@ export class OwnHub {
   #server: HubServer | undefined;
   #door: Promise<Door> | undefined;
 
-  constructor({ uplink, onEvent, onOrder }: OwnHubOptions) {
-    this.hub = createHub({
+  async start({ uplink, onEvent, onOrder }: OwnHubOptions): Promise<this> {
+    this.hub = await createHub({
       dataFolder: null,
-      log: say,
+      log: hubLog(),
       onEvent: (event, state) => {
         this.state = state;
         this.relay ??= new Relay(state.meta, (order) =>
@@ -49,6 +50,7 @@ export class OwnHub {
       },
     });
     connectInProcess(uplink.endpoint, this.hub.agentEndpoint(localPrincipal('operator')));
+    return this;
   }
 
   get live(): LiveRun | undefined {
@@ -87,7 +89,7 @@ export class OwnHub {
     try {
       this.#server = await serveDashboard(this.hub, 0);
       // Off a terminal the link lands in a log that others may read, so it lets them look and no more.
-      const token = this.hub.store.tokens.create(
+      const token = await this.hub.store.tokens.create(
         localPrincipal(isatty(stderrDescriptor) ? 'operator' : 'viewer'),
       );
       const link = `dashboard: ${this.#server.url}/runs/${this.state?.meta.id}#token=${token}`;
@@ -106,7 +108,7 @@ export class OwnHub {
       () => {},
     );
     await this.#server?.close();
-    this.hub.close();
+    await this.hub.close();
   }
 }
 

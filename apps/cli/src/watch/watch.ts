@@ -134,7 +134,7 @@ export class Watch {
       onRefused: (reason) => say(`the job is no longer watched: ${reason}`),
     });
     uplink.add(this.#run);
-    const own = new OwnHub({
+    const own = await new OwnHub().start({
       uplink,
       onEvent: (event) => this.#hear(event),
       onOrder: (order) => this.#obey(order),
