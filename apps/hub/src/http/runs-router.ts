@@ -92,11 +92,9 @@ export const runsRouter = router({
     .input(ranksInput)
     .query(async ({ ctx, input }) => rankRows(await findMoment(ctx, input), input.ranks)),
   rank: signedIn.input(rankInput).query(({ ctx, input }) => findRank(ctx, input)),
-  recording: signedIn
-    .input(runInput)
-    .query(async ({ ctx, input }) => ({
-      base64: packRecording(await findRun(ctx, input.id)).toString('base64'),
-    })),
+  recording: signedIn.input(runInput).query(async ({ ctx, input }) => ({
+    base64: packRecording(await findRun(ctx, input.id)).toString('base64'),
+  })),
   output: signedIn.input(momentInput).query(async ({ ctx, input }) => (await findMoment(ctx, input)).output),
   examples: signedIn.query(({ ctx }) => ctx.hub.examples.names()),
   note: signedIn.input(noteInput).mutation(({ ctx, input }) => addNote(ctx, input)),

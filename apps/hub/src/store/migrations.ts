@@ -112,7 +112,8 @@ async function moveRecordings(database: Database): Promise<void> {
 
 /** For statements that hold no semicolon of their own. */
 export async function runScript(database: Database, script: string): Promise<void> {
-  for (const statement of script.split(';')) await sql.raw(statement).execute(database);
+  for (const statement of script.split(';').filter((each) => each.trim()))
+    await sql.raw(statement).execute(database);
 }
 
 export async function migrate(database: Database, steps: readonly string[] = migrations): Promise<void> {
