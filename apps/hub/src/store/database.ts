@@ -34,6 +34,20 @@ export function openDatabase(file: string): Database {
     }
   }
 
+  /** libsql leaves a prepared statement that finds the database locked running, and then nothing commits. `exec` does not. */
+  function withWriteLock(sql: string, run: () => Libsql.RunResult): Libsql.RunResult {
+    if (libsql.inTransaction || !/^(begin|insert|replace|update|delete)/.test(sql)) return run();
+    libsql.exec('BEGIN IMMEDIATE');
+    if (sql === 'begin') return { changes: 0, lastInsertRowid: 0 };
+    try {
+      const result = run();
+      libsql.exec('COMMIT');
+      return result;
+    } finally {
+      if (libsql.inTransaction) libsql.exec('ROLLBACK');
+    }
+  }
+
   const database = {
     close: () => void libsql.close(),
     /** After a full disk SQLite rolls back by itself, and Kysely must know. Asking a closed database aborts libsql. */
@@ -45,7 +59,8 @@ export function openDatabase(file: string): Database {
       return {
         reader: statement.reader,
         all: (values: readonly unknown[]) => explained(() => statement.all(bindable(values))),
-        run: (values: readonly unknown[]) => explained(() => statement.run(bindable(values))),
+        run: (values: readonly unknown[]) =>
+          explained(() => withWriteLock(sql, () => statement.run(bindable(values)))),
         iterate: (values: readonly unknown[]) => statement.iterate(bindable(values)),
       };
     },
