@@ -7,6 +7,7 @@ import Fastify, { type FastifyInstance } from 'fastify';
 import { seesEveryRun } from '../auth/principal.ts';
 import type { Hub } from '../hub.ts';
 import { createLimiter, requireToken, type Limiter, type RATE_LIMITS } from './access.ts';
+import { tolerateSmallAddressSpace } from './address-space.ts';
 import { serveDashboard } from './dashboard-files.ts';
 import { portOf } from './port.ts';
 import { bearerToken, foreignReason, withoutBasePath, type Site } from './request-checks.ts';
@@ -48,6 +49,7 @@ export interface HubServer {
 export async function serveHub(hub: Hub, options: ServeOptions): Promise<HubServer> {
   const { port, address = '127.0.0.1', webFolder, tls } = options;
   const site = describeSite({ ...options, address });
+  tolerateSmallAddressSpace();
   const serverOptions = { keepAliveTimeout: KEEP_ALIVE_MS };
   const app = Fastify({
     bodyLimit: limits.requestBytes,

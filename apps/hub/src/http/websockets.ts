@@ -1,3 +1,4 @@
+/* oxlint-disable typescript/no-unsafe-class-instance-assignment -- The types of ws declare each class twice, and the plugin's are the CommonJS ones. */
 import type { IncomingMessage } from 'node:http';
 import websocket from '@fastify/websocket';
 import { AGENT_PATH, limits } from '@rankwatch/core';

@@ -58,7 +58,7 @@ async function folderWithZeroed(table: string): Promise<string> {
   const { rows } = await sql<{
     rootpage: number;
   }>`SELECT rootpage FROM sqlite_schema WHERE name = ${table}`.execute(database);
-  const end = rows[0]!.rootpage * 4096;
+  const end = (rows.at(0)?.rootpage ?? 0) * 4096;
   writeFileSync(
     path.join(folder, 'rankwatch.db'),
     readFileSync(path.join(source, 'rankwatch.db')).fill(0, end - 4096, end),

@@ -1,0 +1,15 @@
+declare const WebAssembly: { Memory: new (size: { initial: number }) => object };
+
+/**
+ * tRPC answers with the global `Response`. In Node 20, its first use also starts the WebAssembly parser of `fetch`, which
+ * reserves 10 GB of addresses. Under `ulimit -v` that is a rejection which nothing handles. The hub never calls `fetch`.
+ */
+export function tolerateSmallAddressSpace(): void {
+  try {
+    void new WebAssembly.Memory({ initial: 1 });
+  } catch {
+    process.once('unhandledRejection', (error) => {
+      if (!(error instanceof RangeError)) throw error;
+    });
+  }
+}
