@@ -144,3 +144,20 @@ test('captured output is kept with the run, and still goes where it went', async
     result: { data: { end: stdout.length + 5, text: expect.stringContaining('\n999999\n') } },
   });
 });
+
+test('a hub keeps serving in 8 GB of address space', async ({ sandbox }) => {
+  const bin = join(import.meta.dirname, '../../bin/rankwatch.js');
+  const hub = sandbox.start([
+    'sh',
+    '-c',
+    'ulimit -v 8000000; exec "$@" hub --port 0',
+    'sh',
+    process.execPath,
+    bin,
+  ]);
+  const [, url] = await hub.prints(/listens at (\S+),/);
+  await create(sandbox, 'ada', 'user');
+
+  expect(await sandbox.json('token', 'list', '--data-dir', sandbox.dataFolder)).toHaveLength(2);
+  expect((await fetch(`${url}/healthz`)).status).toBe(200);
+});
