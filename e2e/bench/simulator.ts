@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline';
 import { SimulatedJob } from '../support/simulated-job.ts';
 import { until } from '../support/until.ts';
 
-export interface Share {
+export interface HostRanks {
   hub: { url: string; token: string };
   runs: number;
   hostsPerRun: number;
@@ -13,7 +13,7 @@ export interface Share {
   part: { index: number; of: number };
 }
 export type Order =
-  | ['start', Share]
+  | ['start', HostRanks]
   | ['straggle', run: number, rank: number]
   | ['resume', run: number]
   | ['add facts']
@@ -23,7 +23,7 @@ export type Order =
 const DELIVERY_PATIENCE_MS = 300_000;
 const jobs: SimulatedJob[] = [];
 
-async function start({ runs, hostsPerRun: hosts, part, ...rest }: Share): Promise<void> {
+async function start({ runs, hostsPerRun: hosts, part, ...rest }: HostRanks): Promise<void> {
   for (let run = 0; run < runs; run++) {
     const hostsBefore = run * hosts;
     const plays = (host: number) => (hostsBefore + host) % part.of === part.index;

@@ -1,88 +1,71 @@
-import type { EndedBy } from '@rankwatch/core';
-import type { Agent } from './agent.ts';
 import { BenchService } from './bench/bench-service.ts';
 import { nameProcessors } from './bench/pinning.ts';
 import { createInventoryTaker } from './host/inventory.ts';
-import { JobService } from './jobs/job-service.ts';
-import { hasSlurm } from './jobs/slurm-runner.ts';
-import type { HostOrder, ReportedRun, Uplink } from './uplink/uplink.ts';
-import { Invitations } from './visits/invitations.ts';
+import { isOnPath } from './host/tools.ts';
+import { JoinRequests } from './joining/join-requests.ts';
+import { LaunchService } from './launches/launch-service.ts';
+import type { Agent } from './runs/agent.ts';
+import type { HostMessage, Uplink, UplinkOptions } from './uplink/uplink.ts';
 
 const INVENTORY_EVERY_MS = 5000;
-const RETIRE_EVERY_MS = 1000;
 
-export interface StandByOptions {
-  onRefused: (reason: string) => void;
-  /** Set where the hub may have jobs started: how to run rankwatch on any host, and whether they may be commands. */
-  jobs?: { rankwatch: string[]; allowsCommands: boolean };
-  /** Set for an agent of a fleet, which tells of its host, visits runs, and whose ranks outlive it. */
-  fleet?: { log: (line: string) => void };
+export interface StandByOptions extends Pick<UplinkOptions, 'onRefused'> {
+  /** Set where the hub may have a `watch` launched: how to run rankwatch on any host, and whether around any command. */
+  launches?: { rankwatch: string[]; allowsCommands: boolean };
+  /** Set for an agent of a fleet, which tells of its host, joins other hosts' runs, and whose ranks outlive it. */
+  fleet?: { onProblem: (run: string, problem: string) => void };
 }
 
 /** An agent at one hub's service. */
 export interface StandingAgent {
   readonly uplink: Uplink;
   /** Resolves once no rank of any benchmark is left. */
-  endBenchmarks(by: EndedBy | null): Promise<void>;
-  /** Jobs and watched ranks go on, for the next agent to pick up. */
+  endBenchmarks(): Promise<void>;
+  /** Launched commands and watched ranks go on, for the next agent to pick up. */
   close(): void;
 }
 
-export function standBy(agent: Agent, { onRefused, jobs, fleet }: StandByOptions): StandingAgent {
-  const retired = new Set<ReportedRun>();
-  const uplink = agent.addUplink({
-    onRefused,
-    duties: { introduce, connected: () => benchmarks.connected(), handle },
-  });
-  // Its results are kept until the hub has stored them, however long that hub is away.
-  const retire = (run: ReportedRun): void => void retired.add(run);
-  const benchmarks = new BenchService({ agent, uplink, retire, outlivesAgent: fleet !== undefined });
-  const jobService = jobs && new JobService({ uplink, retire, ...jobs });
-  const invitations = fleet && new Invitations(agent, fleet.log);
+export function standBy(agent: Agent, { onRefused, launches, fleet }: StandByOptions): StandingAgent {
+  const uplink = agent.addUplink({ onRefused, onConnected, onMessage });
+  const benchmarks = new BenchService({ agent, uplink, outlivesAgent: fleet !== undefined });
+  const launchService = launches && new LaunchService({ uplink, ...launches });
+  const joinRequests = fleet && new JoinRequests(agent, uplink, fleet.onProblem);
   const takeInventory = fleet && createInventoryTaker(agent.nativeFolder);
 
-  function introduce(): void {
-    const allowsCommands = jobs?.allowsCommands ?? false;
-    const visitor = fleet && { uid: process.getuid?.() ?? 0 };
-    invitations?.forget();
+  function onConnected(): void {
     uplink.send({
       type: 'offer',
-      allowsCommands,
-      hasSlurm: jobs !== undefined && hasSlurm(),
+      allowsCommands: launches?.allowsCommands ?? false,
+      hasSlurm: launches !== undefined && isOnPath('sbatch'),
       processors: nameProcessors(),
-      ...visitor,
+      uid: fleet && process.getuid?.(),
     });
     void tellOfHost();
   }
 
   async function tellOfHost(): Promise<void> {
-    invitations?.mark();
+    joinRequests?.mark();
     if (takeInventory) uplink.send({ type: 'inventory', inventory: await takeInventory() });
   }
 
-  function handle(order: HostOrder): void {
-    if (order.type === 'invite') invitations?.take(order);
-    else if (order.type === 'submit' || order.type === 'follow') jobService?.handle(order);
-    else benchmarks.handle(order);
+  function onMessage(message: HostMessage): void {
+    if (message.type === 'key') return joinRequests?.take(message);
+    if (message.type === 'synced') return benchmarks.endOrphans();
+    if (message.kind === 'benchmark') return void benchmarks.handle(message);
+    if (message.kind === 'command' && launchService) return void launchService.handle(message);
+    const refusal = { code: 'unavailable', reason: `its agent cannot launch a ${message.kind}; upgrade it` } as const;
+    uplink.send({ type: 'answer', run: message.meta.id, order: message.order, refusal, isUnknown: false });
   }
 
-  function dropDelivered(): void {
-    for (const run of retired) {
-      if (uplink.hasDelivered(run.feed) && retired.delete(run)) uplink.remove(run);
-    }
-  }
-
-  const timers = [
-    setInterval(() => void tellOfHost(), INVENTORY_EVERY_MS),
-    setInterval(dropDelivered, RETIRE_EVERY_MS),
-  ];
+  const timer = setInterval(() => void tellOfHost(), INVENTORY_EVERY_MS);
   return {
     uplink,
-    endBenchmarks: (by) => benchmarks.endAll(by),
+    endBenchmarks: () => benchmarks.endAll(),
     close() {
-      timers.forEach(clearInterval);
-      jobService?.close();
-      invitations?.close();
+      clearInterval(timer);
+      benchmarks.close();
+      launchService?.close();
+      joinRequests?.close();
     },
   };
 }

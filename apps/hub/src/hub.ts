@@ -1,14 +1,15 @@
-import { messageOf, RankwatchError, type Endpoint } from '@rankwatch/core';
+import { messageOf, RankwatchError, type HubEndpoint } from '@rankwatch/core';
 import { stdSerializers, type Logger } from 'pino';
-import { createFleet, type Fleet } from './agents/fleet.ts';
+import { Fleet } from './agents/fleet.ts';
+import { Hosts } from './agents/hosts.ts';
 import { StallAlerts } from './alerts/stall-alerts.ts';
 import { Webhook, type Alert } from './alerts/webhook.ts';
 import type { Principal } from './auth/principal.ts';
 import { createBenchLauncher, type BenchLauncher } from './launch/bench-launcher.ts';
-import { createJobLauncher, type JobLauncher } from './launch/job-launcher.ts';
+import { createCommandLauncher, type CommandLauncher } from './launch/command-launcher.ts';
 import { createExamples, type Examples } from './runs/examples.ts';
-import type { LiveRunOptions } from './runs/live-run.ts';
-import { createRegistry, type Registry } from './runs/registry.ts';
+import { Orders } from './runs/orders.ts';
+import { Registry } from './runs/registry.ts';
 import { drainInbox } from './store/inbox.ts';
 import type { Retention } from './store/retention.ts';
 import { openStore, type Store } from './store/store.ts';
@@ -23,7 +24,6 @@ export interface HubOptions {
   /** Null keeps everything in memory. */
   dataFolder: string | null;
   log: Logger;
-  onEvent?: LiveRunOptions['onEvent'];
   retention?: Retention;
   /** Holds the bundled recordings. */
   examplesFolder?: string | undefined;
@@ -34,16 +34,17 @@ export interface Hub {
   readonly log: Logger;
   readonly store: Store;
   readonly runs: Registry;
+  readonly orders: Orders;
   readonly examples: Examples;
   readonly fleet: Fleet;
   readonly launchBenchmark: BenchLauncher;
-  readonly launchJob: JobLauncher;
+  readonly launchCommand: CommandLauncher;
   readonly sweeps: Sweeps;
   readonly webhook: Webhook;
   /** Only a hub that stays does this, and not one that a command opens for a moment. */
   keepSchedules(): void;
   /** The hub's end of a connection to an agent that speaks for `principal`. */
-  agentEndpoint(principal: Principal): Endpoint;
+  agentEndpoint(principal: Principal): HubEndpoint;
   close(): Promise<void>;
 }
 
@@ -64,26 +65,30 @@ export async function createHub(options: HubOptions): Promise<Hub> {
 
 async function startHub(
   store: Store,
-  { dataFolder, log, onEvent, examplesFolder }: HubOptions,
+  { dataFolder, log, examplesFolder }: HubOptions,
 ): Promise<Hub> {
   const webhook = new Webhook(store.outbox, log);
   const tell = (key: string, alert: Alert): void =>
     void webhook.tell(key, alert).catch((err: unknown) => log.error({ err }, 'cannot store an alert'));
   const stalls = new StallAlerts(tell, (run) => !webhook.isOn || sweeps.isTrial(run));
-  const runs = await createRegistry({
+  const runs = new Registry({
     store: store.runs,
     log,
     onEvent(event, run) {
-      if (event.type === 'finding') stalls.hear(run, event.finding);
-      onEvent?.(event, run);
+      const finding = event.type === 'finding' && run.findings.find(({ id }) => id === event.finding.id);
+      if (finding) stalls.hear(run, finding);
     },
   });
-  const fleet = await createFleet(runs, store.hosts, log);
-  const launching = { hosts: fleet.hosts, runs, store };
+  await runs.takeUpInterrupted();
+  const orders = new Orders(runs, log);
+  const hosts = new Hosts(store.hosts, await store.hosts.all());
+  const fleet = new Fleet({ runs, orders, hosts, log });
+  const launching = { hosts, runs, orders, store };
   const launchers = {
     runs,
+    orders,
     launchBenchmark: createBenchLauncher(launching),
-    launchJob: createJobLauncher(launching),
+    launchCommand: createCommandLauncher(launching),
   };
   const catalog = new Catalog(store.sweeps, await store.sweeps.all());
   const sweeps: Sweeps = new Sweeps({ ...launchers, catalog, store: store.sweeps, webhook, log });
@@ -112,13 +117,14 @@ async function startHub(
   every(TICK_MS, 'hub error', () => {
     fleet.hosts.tick(TICK_MS);
     runs.tick(TICK_MS);
-    if (webhook.isOn) stalls.tick(runs.liveStates(), TICK_MS);
+    orders.tick();
+    if (webhook.isOn) stalls.tick(runs.liveRuns.map(({ run }) => run), TICK_MS);
   });
   every(TICK_MS, 'cannot post alerts', () => webhook.postNext());
   every(CHORES_EVERY_MS, 'cannot store a revocation, and will keep trying', () => store.flush());
   if (dataFolder !== null)
     await every(CHORES_EVERY_MS, 'cannot read the inbox', () =>
-      drainInbox(dataFolder, (run) => runs.adopt(run), log),
+      drainInbox(dataFolder, (run) => runs.takeIn(run), log),
     )();
 
   return {
@@ -130,10 +136,15 @@ async function startHub(
     sweeps,
     webhook,
     keepSchedules() {
-      const tick = createScheduler(sweeps, runs, orphans);
+      const tick = createScheduler(sweeps, launchers, orphans);
+ const unfilled = store.runs.idsWithoutRows();
+ every(TICK_MS, 'cannot index the runs of an earlier release', async () => {
+ const id = (await unfilled).shift();
+ if (id !== undefined) await runs.fillRows(id);
+ });
       every(TICK_MS, 'cannot run a scheduled sweep', () => tick(TICK_MS));
     },
-    agentEndpoint: (principal) => (connection) => fleet.accept(connection, principal),
+    agentEndpoint: (principal) => fleet.endpointFor(principal),
     async close() {
       timers.forEach(clearInterval);
       webhook.close();

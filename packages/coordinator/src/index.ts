@@ -1,1 +1,10 @@
-export const IS_EMPTY = true;
+export { BenchCoordinator } from './bench/bench-coordinator.ts';
+export { describeBenchmark, planBenchmark } from './bench/plan-benchmark.ts';
+export { AgentSession, type Answer, type SessionHost } from './run/agent-session.ts';
+export { Coordinator, type CoordinatorOptions } from './run/coordinator.ts';
+export { HistoryWriter } from './run/history-writer.ts';
+export type { LiveRun } from './run/live-run.ts';
+export { Reporters, type Reporter } from './run/reporters.ts';
+export { SILENT_AFTER_MS } from './run/silence.ts';
+export { StackRequests } from './run/stack-requests.ts';
+export { describeNewRun } from './run/new-run.ts';

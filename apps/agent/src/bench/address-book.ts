@@ -1,24 +1,22 @@
-import type { AgentMessage, Share } from '@rankwatch/core';
+import type { BenchMessage, HostRanks } from '@rankwatch/core';
 
-/** Gets each of this host's ranks the addresses that it asks for: at once for a neighbour, and otherwise from the hub. */
+/** Gets each of this host's ranks the addresses that it asks for: at once for a neighbour, and otherwise from the coordinator. */
 export class AddressBook {
-  readonly #run: string;
-  readonly #share: Share;
-  readonly #tellHub: (message: AgentMessage) => void;
+  readonly #hostRanks: HostRanks;
+  readonly #send: (message: BenchMessage) => void;
   readonly #addresses = new Map<number, string>();
   readonly #waiting = new Map<number, ((address: string) => void)[]>();
 
-  constructor(run: string, share: Share, tellHub: (message: AgentMessage) => void) {
-    this.#run = run;
-    this.#share = share;
-    this.#tellHub = tellHub;
+  constructor(hostRanks: HostRanks, send: (message: BenchMessage) => void) {
+    this.#hostRanks = hostRanks;
+    this.#send = send;
   }
 
   put(rank: number, address: string): void {
     this.#addresses.set(rank, address);
     for (const answer of this.#waiting.get(rank) ?? []) answer(address);
     this.#waiting.delete(rank);
-    if (this.#isHere(rank)) this.#tellHub({ type: 'address', run: this.#run, rank, address });
+    if (this.#isHere(rank)) this.#send({ type: 'address', rank, address });
   }
 
   lookUp(rank: number, answer: (address: string) => void): void {
@@ -36,10 +34,10 @@ export class AddressBook {
   }
 
   #ask(rank: number): void {
-    if (!this.#isHere(rank)) this.#tellHub({ type: 'lookup', run: this.#run, rank });
+    if (!this.#isHere(rank)) this.#send({ type: 'lookup', rank });
   }
 
   #isHere(rank: number): boolean {
-    return rank >= this.#share.firstRank && rank < this.#share.firstRank + this.#share.rankCount;
+    return rank >= this.#hostRanks.firstRank && rank < this.#hostRanks.firstRank + this.#hostRanks.rankCount;
   }
 }

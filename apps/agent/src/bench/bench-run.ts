@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import {
   formatCount,
   formatDuration,
@@ -5,20 +6,21 @@ import {
   risenCounters,
   truncate,
   limits,
-  type AgentMessage,
+  BENCH_ENDED,
+  BENCH_RESULTS,
+  type BenchMessage,
   type BenchFailure,
-  type EndedBy,
   type RankSummary,
-  type Share,
+  type HostRanks,
 } from '@rankwatch/core';
 import { readPorts } from '../host/ports.ts';
 import { descendantsOf } from '../host/processes.ts';
-import { endProcesses } from '../runs/end-processes.ts';
+import { endProcesses } from '../host/end-processes.ts';
 import type { WatchedRun } from '../runs/watched-run.ts';
 import { AddressBook } from './address-book.ts';
 import type { Child, ChildEnd } from './child.ts';
-import type { Crew } from './crew.ts';
-import { NewsDesk } from './news-desk.ts';
+import type { RankProcesses } from './rank-processes.ts';
+import { ResultBatcher } from './result-batcher.ts';
 import type { RankLine } from './rank-lines.ts';
 
 /** A rank's peers notice its death before the agent does. This lets the death itself be reported with their errors. */
@@ -30,9 +32,9 @@ const FINALIZE_TIMEOUT_MS = 5000;
 
 export interface BenchRunOptions {
   run: WatchedRun;
-  share: Share;
-  crew: Crew;
-  tellHub: (message: AgentMessage) => void;
+  hostRanks: HostRanks;
+  processes: RankProcesses;
+  send: (message: BenchMessage) => void;
 }
 
 /** This host's ranks of one benchmark. The first failure ends them all. */
@@ -41,7 +43,7 @@ export class BenchRun {
   /** Resolves once no rank is left, and the run has been told so. */
   readonly ended: Promise<void>;
   readonly #run: WatchedRun;
-  readonly #desk: NewsDesk;
+  readonly #batcher: ResultBatcher;
   readonly #children: Child[] = [];
   #unfinalizedCount: number;
   #failureCount = 0;
@@ -50,29 +52,31 @@ export class BenchRun {
   #ending: Promise<void> | undefined;
   #isOver = false;
 
-  constructor({ run, share, crew, tellHub }: BenchRunOptions) {
+  constructor({ run, hostRanks, processes, send }: BenchRunOptions) {
     this.#run = run;
-    this.#unfinalizedCount = share.rankCount;
-    this.addresses = new AddressBook(run.feed.meta.id, share, tellHub);
-    this.#desk = new NewsDesk(crew.routes, (news) => run.report({ type: 'bench-news', ...news }));
+    this.#unfinalizedCount = hostRanks.rankCount;
+    this.addresses = new AddressBook(hostRanks, send);
+    this.#batcher = new ResultBatcher(processes.routes, (batch) => {
+ run.report.attach(BENCH_RESULTS, randomUUID(), batch);
+ run.flush();
+ });
     try {
-      for (const member of crew.members) this.#children.push(this.#start(member));
+      for (const member of processes.members) this.#children.push(this.#start(member));
     } catch (error) {
       this.#fail({
         rank: null,
         peer: null,
         died: false,
-        message: `${share.host} could not start its ranks: ${messageOf(error)}`,
+        message: `${hostRanks.host} could not start its ranks: ${messageOf(error)}`,
       });
     }
-    this.ended = this.#awaitEnd(share.host, crew);
+    this.ended = this.#awaitEnd(hostRanks.host, processes);
   }
 
-  /** `by` is null where a failure, here or elsewhere, is the reason. */
-  end(by: EndedBy | null): void {
+  end(): void {
     if (this.#ending || this.#isOver) return;
-    this.#desk.flush();
-    this.#run.freeze(by);
+    this.#batcher.flush();
+    this.#run.freeze();
     const children = this.#children.flatMap((child) => child.process ?? []);
     // Only a launcher has descendants, and finding them takes a walk through /proc.
     const others = children.length === 1 ? children.flatMap(descendantsOf) : [];
@@ -80,11 +84,11 @@ export class BenchRun {
   }
 
   /** Ends the ranks after a failure, here or on another host. */
-  abandon(): void {
-    this.#failureTimer ??= setTimeout(() => this.end(null), GATHER_FAILURES_MS);
+  endSoon(): void {
+    this.#failureTimer ??= setTimeout(() => this.end(), GATHER_FAILURES_MS);
   }
 
-  #start(member: Crew['members'][number]): Child {
+  #start(member: RankProcesses['members'][number]): Child {
     const { rank } = member;
     let hasExplained = false;
     const onLine = (line: RankLine): void => {
@@ -96,7 +100,7 @@ export class BenchRun {
       } else if (line.type === 'lookup') {
         this.addresses.lookUp(line.rank, (address) => child.tell(`${line.rank} ${address}`));
       } else if (line.type !== 'address') {
-        this.#desk.take(line);
+        this.#batcher.take(line);
       } else if (rank !== null) {
         this.addresses.put(rank, line.address);
       }
@@ -110,8 +114,8 @@ export class BenchRun {
     if (--this.#unfinalizedCount > 0) return;
     this.#finalizeTimer = setTimeout(() => {
       const text = `MPI_Finalize did not return within ${formatDuration(FINALIZE_TIMEOUT_MS)}, so the ranks were ended. Their results are complete.`;
-      this.#run.report({ type: 'warning', warning: { rank: null, text } });
-      this.end(null);
+      this.#run.report.warn(text);
+      this.end();
     }, FINALIZE_TIMEOUT_MS);
   }
 
@@ -130,16 +134,16 @@ export class BenchRun {
   }
 
   #ranks(): RankSummary[] {
-    return this.#run.feed.own.changesAfter(0).summaries;
+    return this.#run.report.summaries().flatMap(([, summaries]) => summaries);
   }
 
   #fail(failure: BenchFailure): void {
     if (this.#ending || (++this.#failureCount > limits.benchFailures && !failure.died)) return;
-    this.#desk.fail(failure);
-    this.abandon();
+    this.#batcher.fail(failure);
+    this.endSoon();
   }
 
-  async #awaitEnd(host: string, { members, ports }: Crew): Promise<void> {
+  async #awaitEnd(host: string, { members, ports }: RankProcesses): Promise<void> {
     const hasLauncher = members[0]?.rank === null;
     const watch = hasLauncher ? setInterval(() => this.#noteLoneDeath(), LOOK_EVERY_MS) : undefined;
     await Promise.all(this.#children.map((child) => child.ended));
@@ -152,9 +156,11 @@ export class BenchRun {
       ({ port, counter, rise }) => `${counter} of ${port} rose by ${formatCount(rise)}`,
     );
     if (rises.length > 0)
-      this.#desk.noteFault({ host, kind: 'errors', text: truncate(rises.join(', '), limits.textLength) });
-    this.#desk.flush();
-    await this.#run.finish({ type: 'share-ended', host, endedAt: Date.now() });
+      this.#batcher.noteFault({ host, kind: 'errors', text: truncate(rises.join(', '), limits.textLength) });
+    this.#batcher.flush();
+    await this.#run.finish();
+    this.#run.report.attach(BENCH_ENDED, 'ended', null);
+    this.#run.flush();
   }
 }
 

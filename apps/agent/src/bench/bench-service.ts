@@ -1,24 +1,11 @@
 import { createHash } from 'node:crypto';
-import {
-  limits,
-  messageOf,
-  noNews,
-  placeRanks,
-  RankwatchError,
-  truncate,
-  type BenchPlan,
-  type EndedBy,
-  type Order,
-  type RunMeta,
-  type Share,
-} from '@rankwatch/core';
-import type { Agent } from '../agent.ts';
-import type { WatchedRun } from '../runs/watched-run.ts';
+import { BENCH_RESULTS, benchMessageSchema, benchOrderSchema, emptyBatch, limits, parseAs, placeRanks, RankwatchError, refusalOf, type BenchMessage, type BenchOrder, type BenchPlan, type FromHub, type HostRanks, type RunMeta } from '@rankwatch/core';
+import type { Agent } from '../runs/agent.ts';
 import { listRunFolders } from '../segments/folder.ts';
-import type { ReportedRun, RunOrder, Uplink } from '../uplink/uplink.ts';
+import type { ReportedRun, RunMessage, Uplink } from '../uplink/uplink.ts';
 import { BenchRun } from './bench-run.ts';
-import { createCoreEngine } from './core-engine.ts';
-import { disbandCrew, findCrew, hireCrew, type Crew } from './crew.ts';
+import { createTransportEngine } from './transport-engine.ts';
+import { endRanks, adoptRanks, spawnRanks } from './rank-processes.ts';
 import { requireMemory, type Engine, type Preparation } from './engine.ts';
 import { createMpiEngine } from './mpi-engine.ts';
 
@@ -26,10 +13,11 @@ const TAG = 'bench';
 /** Checks that passed and were never launched, because another host's failed, are forgotten past this many. */
 const KEPT_CHECKS = 64;
 
+const DROP_EVERY_MS = 1000;
+
 export interface BenchServiceOptions {
   agent: Agent;
   uplink: Uplink;
-  retire: (run: ReportedRun) => void;
   outlivesAgent: boolean;
 }
 
@@ -38,111 +26,120 @@ export class BenchService {
   readonly #options: BenchServiceOptions;
   readonly #engines: Record<BenchPlan['spec']['engine'], Engine>;
   readonly #running = new Map<string, BenchRun>();
+  readonly #ended = new Set<ReportedRun>();
+  readonly #timer = setInterval(() => this.#dropStored(), DROP_EVERY_MS);
   readonly #checked = new Map<string, Preparation>();
 
   constructor(options: BenchServiceOptions) {
     const { nativeFolder } = options.agent;
     this.#options = options;
     this.#engines = {
-      core: createCoreEngine(nativeFolder, options.outlivesAgent),
+      core: createTransportEngine(nativeFolder, options.outlivesAgent),
       mpi: createMpiEngine(nativeFolder),
     };
   }
 
-  /** On each new connection, once its runs have been opened. */
-  connected(): void {
-    for (const { addresses } of this.#running.values()) addresses.repeat();
+  async handle({ type, order, meta, plan }: FromHub<'check' | 'launch'>): Promise<void> {
+    const answer = { type: 'answer', run: meta.id, order, refusal: null, isUnknown: false } as const;
+    try {
+      const parsed = parseAs(benchOrderSchema, plan, 'the order');
+      if (type === 'check') await this.#check(meta.id, parsed);
+      else if (!this.#options.uplink.runs.has(meta.id)) this.#launch(meta, parsed);
+      this.#options.uplink.send(answer);
+    } catch (error) {
+      this.#options.uplink.send({ ...answer, refusal: refusalOf(error) });
+    }
   }
 
-  handle(order: Order<'check' | 'launch' | 'resume' | 'briefed'>): void {
-    if (order.type === 'check') return void this.#check(order);
-    if (order.type === 'briefed') return void (this.#options.outlivesAgent && this.#endOrphans());
-    const { meta, plan } = order;
-    if (this.#options.uplink.runs.has(meta.id)) return;
-    const preparation = this.#checked.get(meta.id);
-    this.#checked.delete(meta.id);
-    this.#run(meta, plan, (run) =>
-      preparation ? hireCrew(run, preparation, this.#options.outlivesAgent) : findCrew(run.folder),
-    );
+  async endAll(): Promise<void> {
+    const running = [...this.#running];
+    for (const [run, bench] of running) {
+      this.#send(run, { type: 'interrupted' });
+      bench.end();
+    }
+    await Promise.all(running.map(([, { ended }]) => ended));
   }
 
-  async endAll(by: EndedBy | null): Promise<void> {
-    const running = [...this.#running.values()];
-    for (const run of running) run.end(by);
-    await Promise.all(running.map(({ ended }) => ended));
+  /** Ranks that an earlier agent left, of runs that the hub has ended since. */
+  endOrphans(): void {
+    for (const { folder, tag, isLeased } of this.#options.outlivesAgent ? listRunFolders() : [])
+      if (!isLeased && tag === this.#tag) void endRanks(folder);
+  }
+
+  close(): void {
+    clearInterval(this.#timer);
   }
 
   get #tag(): string {
     return TAG + createHash('sha256').update(this.#options.agent.host).digest('hex').slice(0, 8);
   }
 
-  /** Ranks that an earlier agent left, of runs that the hub has ended since. */
-  #endOrphans(): void {
-    for (const { folder, tag, isLeased } of listRunFolders()) {
-      if (!isLeased && tag === this.#tag) void disbandCrew(folder);
-    }
+  #send(run: string, body: BenchMessage): void {
+    this.#options.uplink.send({ type: 'extension', run, body });
   }
 
-  #shareOf({ spec, hosts }: BenchPlan): Share {
-    const share = placeRanks(spec.np, hosts).find(({ host }) => host === this.#options.agent.host);
-    if (share && share.rankCount <= limits.benchRanksPerHost) return share;
-    throw new RankwatchError('malformed', 'the plan gives this host no share that it could run');
+  #ranksOf({ spec, hosts }: BenchPlan): HostRanks {
+    const own = placeRanks(spec.np, hosts).find(({ host }) => host === this.#options.agent.host);
+    if (own && own.rankCount <= limits.benchRanksPerHost) return own;
+    throw new RankwatchError('malformed', 'the plan gives this host no ranks that it could run');
   }
 
-  async #check({ run, plan, company }: Order<'check'>): Promise<void> {
-    let problem: string | null = null;
-    try {
-      const share = this.#shareOf(plan);
-      requireMemory(plan.spec, share);
-      const preparation = await this.#engines[plan.spec.engine](run, plan.spec, { ...share, ...company });
-      if (!plan.spec.shareHosts) requireNoOtherBenchmark();
-      const [oldest = ''] = this.#checked.set(run, preparation).keys();
-      if (this.#checked.size > KEPT_CHECKS) this.#checked.delete(oldest);
-    } catch (error) {
-      problem = truncate(messageOf(error), limits.textLength);
-    }
-    this.#options.uplink.send({ type: 'checked', run, problem });
+  async #check(run: string, order: BenchOrder): Promise<void> {
+    const { spec, ranksBefore, ranksInAll } = order;
+    const hostRanks = this.#ranksOf(order);
+    requireMemory(spec, hostRanks);
+    const preparation = await this.#engines[spec.engine](run, spec, { ...hostRanks, ranksBefore, ranksInAll });
+    if (!spec.shareHosts) requireNoOtherBenchmark();
+    const [oldest = ''] = this.#checked.set(run, preparation).keys();
+    if (this.#checked.size > KEPT_CHECKS) this.#checked.delete(oldest);
   }
 
-  #run(meta: RunMeta, plan: BenchPlan, gatherCrew: (run: WatchedRun) => Crew | undefined): void {
-    const { agent, uplink, retire, outlivesAgent } = this.#options;
-    const share = this.#shareOf(plan);
+  /** Only the agent that passed the check starts any rank. A later one takes up those that it finds. */
+  #launch(meta: RunMeta, plan: BenchPlan): void {
+    const { agent, uplink, outlivesAgent } = this.#options;
+    const hostRanks = this.#ranksOf(plan);
+    const preparation = this.#checked.get(meta.id);
+    this.#checked.delete(meta.id);
     const run = agent.watch({
       meta,
       place: { tag: this.#tag, isAdoptable: outlivesAgent },
-      onOrder: (order) => obey(bench, order),
+      onMessage: (message) => obey(bench, message),
+      onOpened: () => bench.addresses.repeat(),
     });
     if (run.isDuplicate) return run.close();
     uplink.add(run);
-    run.report({ type: 'bench', ...plan });
-    const crew = gatherCrew(run);
-    if (!crew) {
+
+    const processes = preparation ? spawnRanks(run, preparation, outlivesAgent) : adoptRanks(run.folder);
+    if (!processes) {
       const message = `The ranks on ${agent.host} are gone: its agent was restarted, and found no trace of them`;
-      run.report({
-        type: 'bench-news',
-        ...noNews(),
-        failures: [{ rank: null, peer: null, died: false, message }],
-      });
+      run.report.attach(BENCH_RESULTS, 'gone', { ...emptyBatch(), failures: [{ rank: null, peer: null, died: false, message }] });
     }
     const bench = new BenchRun({
       run,
-      share,
-      crew: crew ?? { routes: [], ports: [], members: [] },
-      tellHub: (message) => uplink.send(message),
+      hostRanks,
+      processes: processes ?? { routes: [], ports: [], members: [] },
+      send: (body) => this.#send(meta.id, body),
     });
     this.#running.set(meta.id, bench);
     void bench.ended.then(() => {
       this.#running.delete(meta.id);
       run.close();
-      return retire(run);
+      this.#ended.add(run);
+      return this.#dropStored();
     });
+  }
+
+  /** Results are kept until the hub has stored them, however long that hub is away. */
+  #dropStored(): void {
+    const { uplink } = this.#options;
+    for (const run of this.#ended) if (uplink.confirm(run) && this.#ended.delete(run)) uplink.remove(run);
   }
 }
 
-function obey(bench: BenchRun, order: RunOrder): void {
-  if (order.type === 'stop') bench.end('stop');
-  else if (order.type === 'abandon') bench.abandon();
-  else if (order.type === 'address') bench.addresses.put(order.rank, order.address);
+function obey(bench: BenchRun, message: RunMessage): void {
+  const body = message.type === 'extension' ? benchMessageSchema.safeParse(message.body).data : undefined;
+  if (message.type === 'freeze') bench.endSoon();
+  else if (body?.type === 'address') bench.addresses.put(body.rank, body.address);
 }
 
 /** A hub keeps its own launches apart. This finds those of other hubs, and of `bench` commands. */
@@ -150,7 +147,7 @@ function requireNoOtherBenchmark(): void {
   const other = listRunFolders().find(({ tag, isLeased }) => isLeased && tag.startsWith(TAG))?.runId;
   if (other !== undefined)
     throw new RankwatchError(
-      'unavailable',
+      'busy',
       `it is running the benchmark ${other}; wait for it, or give --share-hosts`,
     );
 }

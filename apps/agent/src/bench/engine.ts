@@ -5,14 +5,14 @@ import {
   optionWords,
   RankwatchError,
   type BenchSpec,
-  type Order,
+  type BenchOrder,
   type Route,
-  type Share,
+  type HostRanks,
 } from '@rankwatch/core';
 import type { Command } from './child.ts';
 import { orderCpus, ownTopology } from './pinning.ts';
 
-/** How this host runs its share of a benchmark. */
+/** How this host runs its part of a benchmark. */
 export interface Preparation {
   /** `rank` is null for a launcher that starts them all. */
   commands: (Command & { rank: number | null })[];
@@ -20,11 +20,11 @@ export interface Preparation {
   routes: Route[];
 }
 
-/** A host's share, and the run's other ranks on its processors. */
-export type Seats = Share & Order<'check'>['company'];
+/** A host's ranks, and the run's other ranks on its processors. */
+export type HostPlan = HostRanks & Pick<BenchOrder, 'ranksBefore' | 'ranksInAll'>;
 
 /** Finds out all that could go wrong before anything starts, and throws the cause. */
-export type Engine = (run: string, spec: BenchSpec, share: Seats) => Promise<Preparation>;
+export type Engine = (run: string, spec: BenchSpec, hostRanks: HostPlan) => Promise<Preparation>;
 
 /** As in packages/native/bench/point_to_point.c. */
 const VALIDATED_WINDOW_BYTES = 128 * 1024 * 1024;
@@ -32,7 +32,7 @@ const VALIDATED_WINDOW_BYTES = 128 * 1024 * 1024;
 /** The arguments that both engines take. */
 export function commonWords(
   spec: BenchSpec,
-  { rankCount, ranksBefore }: Seats,
+  { rankCount, ranksBefore }: HostPlan,
   device: string | null,
 ): string[] {
   const best = orderCpus(ownTopology(), device);
@@ -57,14 +57,14 @@ export function settingsOf({ environment }: BenchSpec): NodeJS.ProcessEnv {
   return Object.fromEntries(environment.map((setting) => setting.split('=', 2)));
 }
 
-export function isOversubscribed({ ranksInAll }: Seats): boolean {
+export function isOversubscribed({ ranksInAll }: HostPlan): boolean {
   return ranksInAll > ownTopology().allowed.length;
 }
 
 /** The kernel would otherwise make room by killing something, and not necessarily a rank. */
 export function requireMemory(
   { benchmark, sizes, np, validate, window }: BenchSpec,
-  { rankCount }: Share,
+  { rankCount }: HostRanks,
 ): void {
   const largest = Math.max(...sizes);
   const windowBytes = Math.max(largest, Math.min(window * largest, VALIDATED_WINDOW_BYTES));

@@ -15,16 +15,16 @@ const FLAGS = ['-O2', '-g', '-std=gnu11', '-D_GNU_SOURCE'];
 
 /** Runs the same benchmarks on the site's MPI: `RANKWATCH_MPICC` or `mpicc`, and the launcher that goes with it. */
 export function createMpiEngine(nativeFolder: string): Engine {
-  return async (_run, spec, share) => {
+  return async (_run, spec, hostRanks) => {
     const { mpirun, version, program } = await prepareMpi(nativeFolder);
-    const { launcherWords, settings, routes } = mpiSettings(version, spec, isOversubscribed(share));
+    const { launcherWords, settings, routes } = mpiSettings(version, spec, isOversubscribed(hostRanks));
     const words = [
       mpirun,
       ...launcherWords,
       '-np',
       String(spec.np),
       program,
-      ...commonWords(spec, share, spec.device),
+      ...commonWords(spec, hostRanks, spec.device),
     ];
     return { commands: [{ rank: null, words, settings: { ...settings, ...settingsOf(spec) } }], routes };
   };

@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { messageOf, RankwatchError, truncate } from '@rankwatch/core';
+import { codeOf, messageOf, RankwatchError, truncate } from '@rankwatch/core';
 
 /** Debian's libfabric loads a library that takes over crash signals and writes backtrace files, unless told not to. */
 export const FABRIC_SETTINGS = { IPATH_NO_BACKTRACE: '1', HFI_NO_BACKTRACE: '1' };
@@ -33,7 +33,7 @@ export async function outputOf(program: string, words: string[], options: ToolOp
       .replace(/^Command failed: .*\n/, '')
       .replace(/\s+/g, ' ')
       .trim();
-    const cause = said.endsWith('ENOENT')
+    const cause = codeOf(error) === 'ENOENT'
       ? `${program} was not found${remedy ? `; ${remedy}` : ''}`
       : `${program} failed: ${truncate(said || 'it said nothing, or took too long', 1000)}`;
     throw new RankwatchError('unavailable', cause, error);

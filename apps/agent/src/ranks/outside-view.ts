@@ -1,6 +1,6 @@
 import { isUnanswered, limits, type RankDetail, type Socket, type SystemCall } from '@rankwatch/core';
 import type { SegmentSummary } from '@rankwatch/native';
-import type { Knocks } from '../host/knocks.ts';
+import type { ReachabilityChecks } from '../host/reachability.ts';
 import { areAtRest, type SocketOwner, type SocketSurvey } from '../host/sockets.ts';
 import { readSystemCall } from '../host/system-calls.ts';
 import { createThreadLister, type HostThread } from '../host/threads.ts';
@@ -30,7 +30,7 @@ export const NO_OUTSIDE_VIEW: OutsideView = {
 export interface Moment {
   clockMs: number;
   survey: SocketSurvey;
-  knocks: Knocks;
+  reachability: ReachabilityChecks;
 }
 
 /** `quietSinceMs`: since when no thread of the rank has moved. */
@@ -44,7 +44,7 @@ export function createOutsideViewer(pid: number, progress: ProgressWatch): Outsi
   let sockets: Socket[] = [];
   let calls: SystemCall[] = [];
 
-  return (segment, { clockMs, survey, knocks }, quietSinceMs) => {
+  return (segment, { clockMs, survey, reachability }, quietSinceMs) => {
     const living = listThreads(clockMs);
     if (!living) return NO_OUTSIDE_VIEW;
     const known = new Map(segment.threads.map((thread) => [thread.tid, thread]));
@@ -80,7 +80,7 @@ export function createOutsideViewer(pid: number, progress: ProgressWatch): Outsi
         return call && (isOutside(thread) || isOnFile(call)) ? asBegun(call) : [];
       });
     const seen = survey(owner);
-    sockets = knocks.judge(pid, seen ?? [], sockets);
+    sockets = reachability.judge(pid, seen ?? [], sockets);
     return {
       settledThreads,
       outsideThreads: living

@@ -19,7 +19,7 @@ export const ALONE = 'each process is an MPI job of one rank';
 
 const NO_CALL = { completed: 0, setup: 0, call: null, peer: null, tag: null, bytes: null, site: null };
 
-/** Follows one process through its segment and /proc, and keeps the time that the probe does not. */
+/** Tracks one process through its segment and /proc, and keeps the time that the probe does not. */
 export class RankTracker {
   readonly file: SegmentFile;
   /** The last header that could be read. */
@@ -34,6 +34,7 @@ export class RankTracker {
   readonly #deaths: DeathWatch;
   readonly #watchQueues = createQueueWatch();
   #sinceMs = 0;
+  #stoppedAtMs: number | undefined;
   readonly #lines: SourceLines;
   readonly #watchPolls = createPollWatch();
   readonly #progress = new ProgressWatch();
@@ -69,6 +70,12 @@ export class RankTracker {
 
   get hasEnteredInit(): boolean {
     return this.segment?.phase !== 'loaded' && !this.#launchedAmong;
+  }
+
+  /** It has ended, and is known not to have exited with 0. */
+  get hasFailed(): boolean {
+    const death = this.segment && deathOf(this.segment, this.#seenDeath);
+    return !!death && death.how !== 'unknown' && (death.how !== 'exited' || death.code !== 0);
   }
 
   /** Why the rank is not watched, as a clause. */
@@ -107,6 +114,8 @@ export class RankTracker {
     this.status = process ? statusOf(process) : this.segment ? 'alive' : 'gone';
     // A tracer stops a rank that runs, and wakes one that is stopped, so while it works /proc tells neither.
     if (this.status !== 'gone' && this.isHeld) this.status = this.hasMoved ? 'alive' : before;
+    if (this.status === 'stopped') this.#stoppedAtMs ??= clockMs;
+    else this.#noteContinued(clockMs);
     if (this.status !== 'gone') return;
     // It may have finalized between the look at its segment and its end.
     this.#adopt(this.file.summary(), clockMs);
@@ -172,6 +181,12 @@ export class RankTracker {
     return this.segment?.size === 1 && launched && launched.size > 1 ? launched : undefined;
   }
 
+  /** Time in which a rank was stopped, as when a batch system suspends its job, is no part of its wait once it goes on. */
+  #noteContinued(clockMs: number): void {
+    this.#sinceMs += clockMs - (this.#stoppedAtMs ?? clockMs);
+    this.#stoppedAtMs = undefined;
+  }
+
   /** Returns whether the rank has moved. */
   #adopt(segment: SegmentSummary | undefined, clockMs: number): boolean {
     if (!segment) return false;
@@ -183,6 +198,7 @@ export class RankTracker {
     if (opsOf(segment) === this.#ops) return false;
     this.#ops = opsOf(segment);
     this.#sinceMs = clockMs;
+    this.#stoppedAtMs = undefined;
     return true;
   }
 

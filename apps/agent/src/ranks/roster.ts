@@ -1,68 +1,63 @@
 import type { Place } from '../segments/segment-file.ts';
 import type { RankTracker } from './rank-tracker.ts';
 
-type Candidate = Pick<RankTracker, 'place' | 'status' | 'hasEnteredInit'>;
+type Candidate = Pick<RankTracker, 'place' | 'status' | 'hasEnteredInit' | 'hasFailed'>;
+
+/** This host's ranks of one step. */
+export interface LocalStep<Process = RankTracker> {
+  readonly id: string;
+  readonly size: number;
+  /** The launcher's name for the step. */
+  key: string | null;
+  readonly members: Map<number, Process>;
+}
+
+export function isGone({ members }: LocalStep<Candidate>): boolean {
+  return [...members.values()].every(({ status }) => status === 'gone');
+}
 
 /**
- * Decides which processes are the run's ranks. A command may start several jobs, and a rank may start tools that
- * link MPI and inherit its number. Mixing them up could prove a deadlock that does not exist, so the roster follows
- * one job at a time, and moves on when that job's processes have all ended.
+ * Decides which processes are the ranks of which step. A launcher may give one name to several steps in turn, and a rank may start
+ * tools that link MPI and inherit its number. Mixing them up could prove a deadlock that does not exist, so a name stands for one
+ * step until that step's processes have all ended.
  */
 export class Roster<Process extends Candidate = RankTracker> {
-  /** Counts the jobs followed so far. */
-  index = 0;
-  size = 0;
-  readonly members = new Map<number, Process>();
-  /** The launcher's name for the job. */
-  world: string | null = null;
+  readonly steps = new Set<LocalStep<Process>>();
+  #count = 0;
 
-  /** Takes every known process, oldest first. Returns those that are not members. */
+  /** Takes every known process, oldest first. Returns those that are in no step. */
   update(processes: readonly Process[]): Process[] {
-    for (const [rank, member] of this.members) {
-      if (member.place?.rank !== rank || !this.#isHere(member.place)) this.members.delete(rank);
-    }
-    let others = this.#admit(processes);
-    for (let next = this.#successor(others); next; next = this.#successor(others)) {
-      this.index++;
-      this.size = next.size;
-      this.world = next.world;
-      this.members.clear();
-      others = this.#admit(others);
-    }
-    const members = new Set(this.members.values());
+    for (const step of this.steps)
+      for (const [rank, { place }] of step.members) if (place?.rank !== rank || !isPlaceOf(step, place)) step.members.delete(rank);
+    const before = this.#members();
+    for (const process of processes) if (!before.has(process) && process.place) this.#admit(process, process.place);
+    const members = this.#members();
     return processes.filter((process) => !members.has(process));
   }
 
-  #admit(processes: readonly Process[]): Process[] {
-    const members = new Set(this.members.values());
-    return processes.filter((process) => {
-      const { place } = process;
-      if (members.has(process)) return false;
-      if (!place || !this.#isHere(place) || !outranks(process, this.members.get(place.rank))) return true;
-      this.members.set(place.rank, process);
-      this.world ??= place.world;
-      return false;
-    });
+  #members(): Set<Process> {
+    return new Set([...this.steps].flatMap(({ members }) => [...members.values()]));
   }
 
-  #successor(others: Process[]): Place | undefined {
-    if ([...this.members.values()].some((member) => member.status !== 'gone')) return undefined;
-    const placed = others.filter((other) => other.place);
-    const isWorthFollowing = (other: Process): boolean =>
-      other.hasEnteredInit || other.status !== 'gone' || this.index === 0;
-    return placed.find(isWorthFollowing)?.place;
+  #admit(process: Process, place: Place): void {
+    const step = [...this.steps].findLast((each) => isPlaceOf(each, place));
+    if (step && outranks(process, step.members.get(place.rank))) {
+      step.members.set(place.rank, process);
+      step.key ??= place.world;
+      return;
+    }
+    const isOwnStep = process.hasEnteredInit || process.status !== 'gone' || (!step && (process.hasFailed || this.#count === 0));
+    if (isOwnStep && (!step || isGone(step)))
+      this.steps.add({ id: String(this.#count++), size: place.size, key: place.world, members: new Map([[place.rank, process]]) });
   }
+}
 
-  #isHere({ world, size }: Place): boolean {
-    return size === this.size && (world === null || this.world === null || world === this.world);
-  }
+function isPlaceOf({ size, key }: LocalStep<Candidate>, place: Place): boolean {
+  return place.size === size && (place.world === null || key === null || place.world === key);
 }
 
 /** Whoever calls `MPI_Init` is the rank. Until then, the first process that still lives stands for it. */
 function outranks(process: Candidate, holder: Candidate | undefined): boolean {
   if (!holder) return true;
-  return (
-    !holder.hasEnteredInit &&
-    (process.hasEnteredInit || (holder.status === 'gone' && process.status !== 'gone'))
-  );
+  return !holder.hasEnteredInit && (process.hasEnteredInit || (holder.status === 'gone' && process.status !== 'gone'));
 }

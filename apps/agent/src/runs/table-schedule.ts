@@ -64,9 +64,4 @@ export class TableSchedule {
     this.#looks.set(tracker, { clockMs, connectionChanges, hasQueues });
     if (told && segment) this.#setups.add(segment.setup);
   }
-
-  /** A new job has new ranks to tell of it. */
-  reset(): void {
-    this.#setups.clear();
-  }
 }

@@ -1,35 +1,40 @@
 import { hostname } from 'node:os';
 import { setTimeout as pause } from 'node:timers/promises';
-import { messageOf, type EndedBy, type Fact, type RunMeta } from '@rankwatch/core';
+import { messageOf, unpackRanks, type RunMeta, type RunState } from '@rankwatch/core';
 import { loadSegmentReader, nativePath, openDeathWatch, type DeathWatch } from '@rankwatch/native';
 import { statusOf, type ProcessId } from '../host/processes.ts';
 import { claimRunFolder, openUserFolder, removeRunFolder, type RunPlace } from '../segments/folder.ts';
 import { createSourceLines } from '../sites/source-lines.ts';
-import { RunFeed } from '../uplink/run-feed.ts';
-import type { ReportedRun, RunOrder } from '../uplink/uplink.ts';
+import { HostReport } from './host-report.ts';
+import type { ReportedRun, RunMessage } from '../uplink/uplink.ts';
 import { withProbe } from './probe-environment.ts';
-import { Sampler } from './sampler.ts';
+import { Sampler, type Focus } from './sampler.ts';
 import type { Depth } from './table-schedule.ts';
 
-/** A longer step means that the agent itself was suspended, and most likely the job with it. */
-const LONGEST_STEP_MS = 1000;
+/** A longer gap between samples means that the agent itself was suspended, and most likely the job with it. */
+const LONGEST_GAP_MS = 1000;
 const WAIT_FOR_LINES_MS = 500;
 
 export interface WatchedRunOptions {
   meta: RunMeta;
   place: Omit<RunPlace, 'runId'>;
+  host: string;
   version: string;
   nativeFolder: string;
-  /** Sends what is new in the feed to the hubs. */
+  /** Sends what is new in the report. */
   flush: () => void;
   onClosed: () => void;
-  onOrder: (order: RunOrder) => void;
+  onMessage: (message: RunMessage) => void;
+  onOpened?: () => void;
 }
 
 /** One run on this host. Whatever goes wrong in here becomes a warning, and never stops the job. */
 export class WatchedRun implements ReportedRun {
-  readonly diagnosedBy = 'hub';
-  readonly feed: RunFeed;
+  readonly sends = 'report';
+  readonly report: HostReport;
+  readonly run: RunState;
+  readonly flush: () => void;
+  readonly onOpened: () => void;
   /** The environment to start the job in: with the probe, unless it cannot be had. */
   readonly environment = process.env;
   /** Nothing where it cannot be had. */
@@ -41,13 +46,16 @@ export class WatchedRun implements ReportedRun {
   #sampler: Sampler | undefined;
   #deaths: DeathWatch | undefined;
   #isSampling = true;
+  #focus: Focus = new Map();
   #lastSampleAt = performance.now();
 
   constructor(options: WatchedRunOptions) {
     const { meta, place, version, nativeFolder } = options;
     this.#options = options;
-    this.feed = new RunFeed(meta);
-    this.feed.mayBeResumed = place.isAdoptable;
+    this.report = new HostReport(meta, options.host);
+    this.run = this.report.run;
+    this.flush = options.flush;
+    this.onOpened = options.onOpened ?? (() => {});
     try {
       const probe = nativePath(nativeFolder, 'librankwatch-probe.so');
       const reader = loadSegmentReader(nativeFolder);
@@ -61,11 +69,11 @@ export class WatchedRun implements ReportedRun {
         reader,
         lines: this.#lines,
         deaths: this.#deaths,
-        feed: this.feed,
+        report: this.report,
       });
       this.environment = withProbe(process.env, probe, this.folder);
     } catch (error) {
-      this.#warn(`The job runs without the probe on ${hostname()}: ${messageOf(error)}.`);
+      this.report.warn(`The job runs without the probe on ${hostname()}: ${messageOf(error)}.`);
     }
   }
 
@@ -73,46 +81,39 @@ export class WatchedRun implements ReportedRun {
     return this.processes().some((each) => statusOf(each) !== 'gone');
   }
 
-  sample(depth: Depth, focus: ReadonlySet<number> = new Set()): void {
+  sample(depth: Depth): void {
     if (!this.#isSampling) return;
     const now = performance.now();
-    const stepMs = Math.min(Math.round(now - this.#lastSampleAt), LONGEST_STEP_MS);
+    this.report.putHost(this.report.clockMs + Math.min(Math.round(now - this.#lastSampleAt), LONGEST_GAP_MS));
     this.#lastSampleAt = now;
-    if (!this.#sampler?.isSuspended) this.feed.own.clockMs += stepMs;
     try {
-      this.#sampler?.sample(depth, focus);
+      this.#sampler?.sample(depth, this.#focus);
     } catch (error) {
-      this.#warn(`The job is no longer watched: ${messageOf(error)}.`);
-      this.feed.own.forgetRanks();
+      this.report.warn(`The job is no longer watched: ${messageOf(error)}.`);
+      this.report.forgetRanks();
       this.#isSampling = false;
     }
   }
 
-  obey(order: RunOrder): void {
-    if (order.type === 'observe') this.sample('round');
-    else if (order.type !== 'stacks') this.#options.onOrder(order);
-    else if (this.#isSampling) this.#sampler?.takeStacks(order.ranks, this.#options.flush);
-  }
-
-  report(fact: Fact): void {
-    this.feed.addFact(fact);
-    this.#options.flush();
+  obey(message: RunMessage): void {
+    if (message.type === 'observe') this.sample('round');
+    else if (message.type === 'focus') this.#focus = new Map(message.focus.map(({ step, ranks }) => [step, new Set(unpackRanks(ranks))]));
+    else if (message.type !== 'stacks') this.#options.onMessage(message);
+    else if (this.#isSampling) this.#sampler?.takeStacks(message.step, unpackRanks(message.ranks), this.flush);
   }
 
   /** Gathers every rank's tables, and keeps that as the run's last state: what follows is only the launcher's clean-up. */
-  freeze(by: EndedBy | null): void {
+  freeze(): void {
     this.sample('final');
     this.#isSampling = false;
-    if (by !== null) this.report({ type: 'ending', by });
+    this.flush();
   }
 
-  async finish(end: Extract<Fact, { type: 'ended' | 'share-ended' }> | null): Promise<void> {
+  /** The same, once the source lines of the ranks' last calls have come. */
+  async finish(): Promise<void> {
     this.sample('final');
     await Promise.race([this.#lines.settled(), pause(WAIT_FOR_LINES_MS, undefined, { ref: false })]);
-    this.sample('final');
-    this.#isSampling = false;
-    if (end) this.feed.addFact(end);
-    this.#options.flush();
+    this.freeze();
   }
 
   /** Every process that has a segment in this run, whether or not it counts as a rank. */
@@ -132,9 +133,5 @@ export class WatchedRun implements ReportedRun {
     this.handOver();
     this.#sampler?.close();
     if (this.folder !== undefined) removeRunFolder(this.folder);
-  }
-
-  #warn(text: string): void {
-    this.feed.addFact({ type: 'warning', warning: { rank: null, text } });
   }
 }

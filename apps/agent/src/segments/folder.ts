@@ -11,7 +11,7 @@ import {
 } from 'node:fs';
 import { hostname } from 'node:os';
 import path from 'node:path';
-import { messageOf, RankwatchError } from '@rankwatch/core';
+import { codeOf, messageOf, RankwatchError } from '@rankwatch/core';
 import { identify, ownPidNamespace, statusOf } from '../host/processes.ts';
 
 /** Names the agent that reads the folder. */
@@ -76,7 +76,7 @@ export function claimRunFolder(userFolder: string, place: RunPlace): string | un
     if (readLease(folder)?.isDead) rmSync(lease, { force: true });
     writeFileSync(lease, text, { flag: 'wx' });
   } catch (error) {
-    if (messageOf(error).startsWith('EEXIST')) return undefined;
+    if (codeOf(error) === 'EEXIST') return undefined;
     removeRunFolder(folder);
     throw new RankwatchError(
       'unavailable',

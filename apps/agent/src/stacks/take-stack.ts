@@ -6,7 +6,7 @@ import { listProcFolder, readProcFile, readTaskStat } from '../host/proc.ts';
 import { signalProcess, statusOf, type ProcessId } from '../host/processes.ts';
 import { isOnPath } from '../host/tools.ts';
 import { createAddressSpace } from '../sites/address-space.ts';
-import { waitUntil } from '../waiting.ts';
+import { waitUntil } from '../host/waiting.ts';
 import { parseElfutils, parseGdb, trimThreads } from './parse.ts';
 
 const TIMEOUT_MS = 30_000;

@@ -1,5 +1,5 @@
-import { AGENT_PATH, limits, type Endpoint, type Receiver } from '@rankwatch/core';
-import { WebSocket, type ClientOptions } from 'ws';
+import { AGENT_PATH, limits, decodeHubMessage, encodeMessage, receiveFrame, type AgentEndpoint, type HubMessage, type Receiver } from '@rankwatch/core';
+import type { ClientOptions, WebSocket } from 'ws';
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 2000;
@@ -26,7 +26,7 @@ export interface DialProblem {
 export interface DialOptions {
   /** Asked before every attempt: a hub may start later, or come back on another port. */
   locate: () => HubAddress | undefined;
-  endpoint: Endpoint;
+  endpoint: AgentEndpoint;
   onConnected: (address: HubAddress) => void;
   onProblem: (address: HubAddress, problem: DialProblem) => void;
 }
@@ -41,42 +41,48 @@ export function dialHub({ locate, endpoint, onConnected, onProblem }: DialOption
   function retry(): void {
     if (isClosed) return;
     // Spread out, so that a restarted hub is not met by every agent in the same instant.
-    timer = setTimeout(attempt, retryMs * (0.5 + Math.random() / 2));
+    timer = setTimeout(() => void attempt(), retryMs * (0.5 + Math.random() / 2));
     retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
   }
 
-  function attempt(): void {
+  async function attempt(): Promise<void> {
     const address = locate();
     if (!address) return retry();
+    // Loaded only now: most runs of `watch` have nobody to dial, and it brings TLS and HTTP with it.
+    const { WebSocket } = await import('ws');
+    if (isClosed) return;
     const socket = new WebSocket(address.url.replace(/^http/, 'ws') + AGENT_PATH, {
       headers: { authorization: `Bearer ${address.token}` },
       handshakeTimeout: HANDSHAKE_TIMEOUT_MS,
       maxPayload: limits.frameBytes,
       ...address.socket,
     });
-    let receiver: Receiver | undefined;
+    let receiver: Receiver<HubMessage> | undefined;
     current = socket;
     socket.on('open', () => {
       retryMs = FIRST_RETRY_MS;
       keepAlive(socket);
       receiver = endpoint({
-        send: (frame) => socket.send(frame),
+        send: (message) => socket.send(encodeMessage(message)),
         backlogBytes: () => socket.bufferedAmount,
         close: () => socket.close(),
       });
       onConnected(address);
     });
-    socket.on('message', (frame: Buffer) => receiver?.receive(frame));
-    socket.on('error', ({ message }) => {
-      if (!isClosed) onProblem(address, explain(message));
+    socket.on('message', (frame: Buffer) => receiver && receiveFrame(receiver, decodeHubMessage, frame.toString()));
+    let status: number | undefined;
+    socket.on('unexpected-response', (_request, response) => {
+      status = response.statusCode;
+      socket.terminate();
     });
+    socket.on('error', (error) => isClosed || onProblem(address, explain(error, status)));
     socket.on('close', () => {
       receiver?.closed();
       retry();
     });
   }
 
-  attempt();
+  void attempt();
   return () => {
     isClosed = true;
     clearTimeout(timer);
@@ -94,13 +100,14 @@ function keepAlive(socket: WebSocket): void {
   socket.on('pong', () => (unanswered = 0)).on('close', () => clearInterval(timer));
 }
 
-function explain(message: string): DialProblem {
-  if (message.endsWith(': 401')) return { text: 'it does not accept the token', isRefusal: true };
-  if (message.endsWith(': 403'))
+function explain({ message, code = '' }: NodeJS.ErrnoException, status: number | undefined): DialProblem {
+  if (status === 401) return { text: 'it does not accept the token', isRefusal: true };
+  if (status === 403)
     return {
       text: 'it does not answer to this name; start it with --allow-host or --public-url',
       isRefusal: true,
     };
-  const hint = /certificate/.test(message) ? '; name its authority in NODE_EXTRA_CA_CERTS' : '';
+  if (status !== undefined) return { text: `it answers ${status}`, isRefusal: false };
+  const hint = /CERT|UNABLE_TO_VERIFY/.test(code) ? '; name its authority in NODE_EXTRA_CA_CERTS' : '';
   return { text: message.trim() + hint, isRefusal: false };
 }

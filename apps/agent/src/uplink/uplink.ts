@@ -1,54 +1,60 @@
 import {
-  decodeHubMessage,
-  encodeMessage,
-  messageOf,
-  PROTOCOL_VERSION,
+  batchOf,
+  PROTOCOL,
+  readLog,
+  refusalOf,
+  type AgentEndpoint,
   type AgentMessage,
   type Connection,
+  type FromHub,
   type HubMessage,
-  type Order,
-  type Receiver,
+  type RunState,
 } from '@rankwatch/core';
-import { newsFor, type Progress } from './news.ts';
-import type { RunFeed } from './run-feed.ts';
 
-/** Past this backlog nothing more is sent, and samples merge in the feed until the hub catches up. */
+/** Past this backlog nothing more is sent, and samples replace each other until the hub catches up. */
 const MAX_BACKLOG_BYTES = 1024 * 1024;
 
-export type RunOrder = Order<
-  'observe' | 'focus' | 'stacks' | 'stop' | 'abandon' | 'release' | 'peers' | 'address'
->;
-export type HostOrder = Order<'check' | 'launch' | 'resume' | 'briefed' | 'submit' | 'follow' | 'invite'>;
+export type RunMessage = FromHub<'observe' | 'focus' | 'stacks' | 'freeze' | 'release' | 'stop' | 'peers' | 'join' | 'extension'>;
+export type HostMessage = FromHub<'check' | 'launch' | 'synced' | 'key'>;
 
 /** What an uplink needs of a run. */
 export interface ReportedRun {
-  readonly feed: RunFeed;
-  readonly diagnosedBy: 'hub' | 'sender';
+  readonly run: RunState;
+  /** `report` is of this host's ranks. A `log` is the coordinator's own, and resumes where the hub's copy ends. A `copy` of one has its own numbers. */
+  readonly sends: 'report' | 'log' | 'copy';
+  /** Its source has gone quiet, so an empty batch must not pass for a sign of life. */
+  readonly isStale?: boolean;
   /** For `observe`, it looks at every rank afresh before it returns. */
-  obey(order: RunOrder): void;
-}
-
-/** What an agent does for a hub beyond reporting. */
-export interface Duties {
-  /** On each new connection: before its runs are opened, and after. */
-  introduce(): void;
-  connected(): void;
-  handle(order: HostOrder): void;
+  obey(message: RunMessage): void;
+  /** On each new connection, once the other end has the run. */
+  onOpened?(): void;
 }
 
 export interface UplinkOptions {
   host: string;
   version: string;
-  onRefused: (reason: string) => void;
-  duties?: Duties | undefined;
+  /** With a run, only that is refused, and the connection stays. */
+  onRefused: (reason: string, run: string | undefined) => void;
+  /** On each new connection, before its runs are opened. */
+  onConnected?: () => void;
+  onMessage?: (message: HostMessage) => void;
 }
 
-/** Keeps one hub up to date on some runs, over one connection after another. */
+/** How far one connection has got with one run. */
+interface Progress {
+  /** Unknown until the other end has opened the run. */
+  sentSeq: number | undefined;
+  storedSeq: number;
+  answered: number;
+}
+
+/** Keeps one hub or coordinator up to date on some runs, over one connection after another. */
 export class Uplink {
   readonly runs = new Map<string, ReportedRun>();
   readonly #options: UplinkOptions;
   readonly #progress = new Map<string, Progress>();
-  #connection: Connection | undefined;
+  readonly #awaited = new WeakSet<ReportedRun>();
+  #connection: Connection<AgentMessage> | undefined;
 
   constructor(options: UplinkOptions) {
     this.#options = options;
@@ -59,99 +65,93 @@ export class Uplink {
   }
 
   /** The agent's end of a new connection. */
-  readonly endpoint = (connection: Connection): Receiver => {
-    const { host, version, onRefused, duties } = this.#options;
+  readonly endpoint: AgentEndpoint = (connection) => {
+    const { host, version, onRefused, onConnected } = this.#options;
     this.#connection = connection;
     this.#progress.clear();
-    this.send({ type: 'hello', protocol: PROTOCOL_VERSION, host, version });
-    duties?.introduce();
+    this.send({ type: 'hello', protocol: PROTOCOL.newest, oldestProtocol: PROTOCOL.oldest, host, version });
+    onConnected?.();
     this.flush();
-    duties?.connected();
+    const reject = (error: unknown, run: string | undefined): void => {
+      onRefused(refusalOf(error).reason, run);
+      if (run === undefined) connection.close();
+    };
     return {
-      receive: (frame) => {
+      reject,
+      receive: (message) => {
         try {
-          this.#handle(decodeHubMessage(frame));
+          this.#handle(message);
         } catch (error) {
-          onRefused(messageOf(error));
-          connection.close();
+          reject(error, 'meta' in message ? message.meta.id : 'run' in message ? message.run : undefined);
         }
       },
       closed: () => {
-        if (this.#connection === connection) this.#connection = undefined;
+        if (this.#connection !== connection) return;
+        this.#connection = undefined;
+        for (const [run, reported] of this.runs) reported.obey({ type: 'focus', run, focus: [] });
       },
     };
   };
 
-  add(run: ReportedRun): void {
-    this.runs.set(run.feed.meta.id, run);
+  add(reported: ReportedRun): void {
+    this.runs.set(reported.run.meta.id, reported);
     this.flush();
   }
 
-  remove({ feed }: ReportedRun): void {
-    this.runs.delete(feed.meta.id);
-    this.flush();
+  remove({ run }: ReportedRun): void {
+    this.runs.delete(run.meta.id);
+    if (this.#progress.delete(run.meta.id)) this.send({ type: 'close', run: run.meta.id });
   }
 
-  /** The hub has confirmed every fact of the run so far. */
-  hasDelivered({ meta, lastSeq }: RunFeed): boolean {
-    return this.#progress.get(meta.id)?.storedSeq === lastSeq;
+  /** Asks to be told when all of the run so far is stored, and returns whether it is. A run that was refused never will be. */
+  confirm(reported: ReportedRun): 'stored' | 'refused' | undefined {
+    if (!this.#awaited.has(reported) && this.#awaited.add(reported)) this.flush();
+    const { storedSeq = -1 } = this.#progress.get(reported.run.meta.id) ?? {};
+    return storedSeq === Infinity ? 'refused' : storedSeq >= reported.run.seq ? 'stored' : undefined;
   }
 
-  focusOf(runId: string): number[] {
-    return (this.isConnected && this.#progress.get(runId)?.focus) || [];
-  }
-
+  /** Also the heartbeat. */
   flush(): void {
-    if (!this.#connection) return;
-    for (const id of this.#progress.keys()) {
-      if (!this.runs.has(id) && this.#progress.delete(id)) this.send({ type: 'close', run: id });
-    }
-    for (const [id, { feed, diagnosedBy }] of this.runs) {
+    for (const [id, reported] of this.#connection ? this.runs : []) {
+      const { run, sends, isStale } = reported;
       const progress = this.#progress.get(id);
       if (!progress) {
-        this.#progress.set(id, {
-          sentSeq: undefined,
-          storedSeq: -1,
-          stamp: 0,
-          answered: 0,
-          focus: [],
-          hasInvited: false,
-        });
-        this.send({ type: 'open', meta: feed.meta, diagnosedBy, uid: process.getuid?.() ?? 0 });
-      } else if (this.#connection.backlogBytes() <= MAX_BACKLOG_BYTES) {
-        for (const message of newsFor(progress, feed, this.#options.host)) this.send(message);
+        this.#progress.set(id, { sentSeq: undefined, storedSeq: -1, answered: 0 });
+        this.send({ type: 'open', meta: run.meta, isLog: sends !== 'report', uid: process.getuid?.() ?? 0 });
+      } else if (progress.sentSeq !== undefined && (this.#connection?.backlogBytes() ?? 0) <= MAX_BACKLOG_BYTES) {
+        const wantsStored = this.#awaited.has(reported) && progress.storedSeq < run.seq;
+        if (isStale && !wantsStored && progress.sentSeq === run.seq) continue;
+        const end = { seq: run.seq, answered: progress.answered, wantsStored };
+        for (const message of batchOf(id, readLog(run, progress.sentSeq), end)) this.send(message);
+        progress.sentSeq = run.seq;
       }
     }
   }
 
   /** Lost if there is no connection. */
   send(message: AgentMessage): void {
-    this.#connection?.send(encodeMessage(message));
+    this.#connection?.send(message);
   }
 
   #handle(message: HubMessage): void {
-    if (message.type === 'refused') return this.#options.onRefused(message.reason);
-    if (message.type === 'check' || message.type === 'briefed' || 'meta' in message)
-      return this.#options.duties?.handle(message);
-    const run = this.runs.get(message.run);
-    const progress = this.#progress.get(message.run);
-    if (!run || !progress) return;
-    switch (message.type) {
-      case 'stored':
-        progress.storedSeq = message.seq;
-        if (progress.sentSeq !== undefined) return;
-        run.feed.continueAfter(message.seq);
-        progress.sentSeq = message.seq;
-        return this.flush();
-      case 'observe':
-        run.obey(message);
-        progress.answered = message.round;
-        return this.flush();
-      case 'focus':
-        progress.focus = message.ranks;
-        return run.obey(message);
-      default:
-        return run.obey(message);
+    if (message.type === 'welcome') return;
+    if (message.type === 'synced' || 'meta' in message) return this.#options.onMessage?.(message);
+    const [reported, progress] = [this.runs.get(message.run ?? ''), this.#progress.get(message.run ?? '')];
+    if (message.type === 'refused') {
+      Object.assign(progress ?? {}, { sentSeq: undefined, storedSeq: Infinity });
+      return this.#options.onRefused(message.reason, message.run);
     }
+    if (!reported || !progress || progress.storedSeq === Infinity) return;
+    if (message.type !== 'stored') {
+      reported.obey(message);
+      if (message.type !== 'observe') return;
+      progress.answered = message.round;
+    } else if (progress.sentSeq === undefined) {
+      progress.sentSeq = reported.sends === 'log' && message.seq <= reported.run.seq ? message.seq : 0;
+      reported.onOpened?.();
+    } else {
+      return void (progress.storedSeq = message.seq);
+    }
+    this.flush();
   }
 }

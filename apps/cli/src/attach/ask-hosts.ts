@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { gunzipSync } from 'node:zlib';
 import { formatHostlist, limits, truncate, type InspectedRank, type JobQuery } from '@rankwatch/core';
-import { absoluteCommand } from '../installation.ts';
+import { absoluteCommand } from '../runtime/installation.ts';
 import type { Starter } from '../nodes/starters.ts';
 import { answerSchema, PIECE } from './answer.ts';
 

@@ -1,5 +1,5 @@
-import { outputOf } from '@rankwatch/agent';
-import { messageOf, parseHostlist, RankwatchError } from '@rankwatch/core';
+import { queryJob } from '@rankwatch/agent';
+import { parseHostlist, RankwatchError } from '@rankwatch/core';
 import { throughSlurm } from '../nodes/starters.ts';
 import { askHosts, INSPECT, type Answers } from './ask-hosts.ts';
 
@@ -33,18 +33,7 @@ export async function inspectSlurmJob(id: string): Promise<Answers> {
 async function lookUp(
   id: string,
 ): Promise<{ jobId: string; uid: number; gid: number; owner: string; state: string; nodes: string }> {
-  const words = ['--noheader', '--states=all', `--jobs=${id}`, '--format=%A|%U|%G|%u|%T|%N'];
-  const text = await outputOf('squeue', words, {
-    timeoutMs: SQUEUE_TIMEOUT_MS,
-    remedy: 'run this where Slurm is, or give a pid',
-  }).catch((error: unknown) => {
-    if (!messageOf(error).includes('Invalid job id')) throw error;
-    return '';
-  });
-  const rows = text
-    .split('\n')
-    .filter(Boolean)
-    .map((line) => line.trim().split('|'));
+  const rows = await queryJob(id, '%A|%U|%G|%u|%T|%N', [], SQUEUE_TIMEOUT_MS);
   const [jobId, uid, gid, owner = '', state = '', nodes = ''] =
     rows.find(([own]) => own === id) ?? rows[0] ?? [];
   if (jobId === undefined) throw new RankwatchError('not-found', `Slurm knows no job ${id}`);

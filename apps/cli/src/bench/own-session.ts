@@ -1,41 +1,52 @@
-import { randomBytes } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { createAgent, standBy, waitUntil } from '@rankwatch/agent';
-import { benchResult, RankwatchError, runView, type BenchSpec, type EndedBy } from '@rankwatch/core';
-import { localPrincipal } from '../hubs/local-user.ts';
-import { nativeFolder, version } from '../installation.ts';
-import { isOwnHost, ownHost } from '../nodes/allocation.ts';
+import { BenchCoordinator, describeBenchmark, describeNewRun, planBenchmark, type CoordinatorOptions } from '@rankwatch/coordinator';
+import {
+  benchOf,
+  benchResult,
+  createRunState,
+  leadingStep,
+  RankwatchError,
+  runView,
+  type BenchSpec,
+} from '@rankwatch/core';
+import { findAllocation, isOwnHost, ownHost } from '../nodes/allocation.ts';
 import { startRemoteAgents, type RemoteAgents } from '../nodes/remote-agents.ts';
 import { say } from '../output/say.ts';
-import { OwnHub } from '../own-run/own-hub.ts';
-import { writeResults, type ResultFiles } from '../own-run/results.ts';
+import { offerDashboard } from '../own-run/own-dashboard.ts';
+import { createRunSecret, OwnRun } from '../own-run/own-run.ts';
+import { RunFiles, type ResultFiles } from '../own-run/run-files.ts';
+import { nativeFolder, version } from '../runtime/installation.ts';
+import { localPrincipal } from '../runtime/local-user.ts';
 import type { WatchPlan } from '../watch/watch.ts';
-import type { BenchSession } from './follow.ts';
+import type { BenchSession } from './show-progress.ts';
 
 const AGENTS_TIMEOUT_MS = 30_000;
 
-export interface OwnSessionOptions extends Pick<WatchPlan, 'rsh' | 'findAudience'>, ResultFiles {
+export interface OwnSessionOptions
+  extends Pick<WatchPlan, 'rsh' | 'openSink'>, Pick<CoordinatorOptions, 'abortOn' | 'onAbort'>, ResultFiles {
   id?: string;
+  servesDashboard?: boolean;
 }
 
 export interface OwnSession extends BenchSession {
-  readonly own: OwnHub;
-  stop(by?: EndedBy): Promise<void>;
+  readonly own: OwnRun;
+  readonly files: RunFiles;
   /** Writes the report and the recording as the run stands. */
   save(): void;
 }
 
-/** With a hub of its own, and agents that it starts itself, so that it needs nothing to be running. */
+/** A self-contained benchmark, with agents that it starts itself, so that it needs nothing to be running. */
 export async function launchHere(asked: BenchSpec, options: OwnSessionOptions): Promise<OwnSession> {
   const spec = { ...asked, hosts: asked.hosts.map((host) => (isOwnHost(host) ? ownHost() : host)) };
-  const { person } = localPrincipal('operator');
+  const described = describeNewRun(describeBenchmark(spec));
+  const run = createRunState({ ...described, id: options.id ?? described.id }, localPrincipal('user').person);
+  const coordinator = new BenchCoordinator({ ...options, run });
+  const own = new OwnRun({ coordinator, secret: createRunSecret().secret, onStop: () => coordinator.stop() });
   const agent = createAgent({ version, nativeFolder, host: ownHost() });
-  const service = standBy(agent, { onRefused: say });
-  const own: OwnHub = await new OwnHub().start({
-    uplink: service.uplink,
-    onOrder: (order) => order.type === 'stop' && own.live?.requestStop(order.person),
-  });
+  const service = standBy(agent, { onRefused: (reason) => say(reason) });
   let remote: RemoteAgents | undefined;
+
   async function release(): Promise<void> {
     await remote?.close();
     service.close();
@@ -44,52 +55,57 @@ export async function launchHere(asked: BenchSpec, options: OwnSessionOptions): 
   }
 
   try {
+    own.connect(service.uplink);
     await nextTurn();
-    const hosts = spec.hosts.filter((host) => host !== agent.host);
-    if (hosts.length > 0) remote = await bringAgents(own, { hosts, rsh: options.rsh });
+    const others = spec.hosts.filter((host) => host !== agent.host);
+    if (others.length > 0) remote = await bringAgents(own, { hosts: others, rsh: options.rsh });
     const whyAbsent = (host: string): string => remote?.problemOf(host) ?? 'its agent did not come in time';
-    const absent = hosts.find((host) => !own.hub.fleet.hosts.agents().has(host));
+    const absent = others.find((host) => !own.agents.has(host));
     if (absent !== undefined && spec.benchmark !== 'pairs')
       throw new RankwatchError('unavailable', `cannot start an agent on ${absent}: ${whyAbsent(absent)}`);
-    await own.hub.launchBenchmark(spec, person, { id: options.id, whyAbsent });
-    await nextTurn();
+    const agents = (spec.hosts.length > 0 ? spec.hosts : [agent.host]).flatMap((host) => own.agents.get(host) ?? []);
+    const plan = await planBenchmark(run, spec, agents, whyAbsent);
+    own.onAgent = ({ host, send }) => {
+      if (plan.hosts.includes(host) && !benchOf(run)?.endedHosts.has(host)) send({ type: 'launch', order: 'launch', meta: run.meta, kind: 'benchmark', plan });
+    };
+    own.agents.forEach(own.onAgent);
   } catch (error) {
     await release();
     throw error;
   }
-  const audience = own.relay && options.findAudience(agent, own, own.relay);
 
+  const job = findAllocation()?.job;
+  if (job) coordinator.apply({ type: 'job', job });
+  own.start();
+  const files = new RunFiles(run, options);
+  const sink = await options.openSink(agent, own);
+  const closeDashboard = options.servesDashboard ? await offerDashboard(agent, own, 'SSH_CONNECTION' in process.env) : undefined;
   return {
     own,
-    save: () => writeResults(own, options, audience?.isConnected ?? false),
+    files,
+    save: () => files.update(sink.isConnected),
     look() {
-      const { state } = own;
-      if (!state?.bench) throw new RankwatchError('not-found', 'the run has disappeared');
-      return Promise.resolve({ result: benchResult(state, state.bench), run: runView(state) });
+      const bench = benchOf(run);
+      return Promise.resolve({ result: bench ? benchResult(run, bench) : undefined, run: runView(leadingStep(run)) });
     },
-    async stop(by = 'signal') {
-      await service.endBenchmarks(by);
-      own.live?.requestStop(person);
+    async stop() {
+      coordinator.freeze('signal');
+      await service.endBenchmarks();
     },
     async close() {
-      await service.endBenchmarks('signal');
-      writeResults(own, options, (await audience?.close()) ?? false);
+      await service.endBenchmarks();
+      await nextTurn();
+      files.update(await sink.close());
+      await closeDashboard?.();
       await release();
     },
   };
 }
 
 /** Resolves once each has come, or failed. */
-async function bringAgents(
-  own: OwnHub,
-  choice: { hosts: string[]; rsh: string[] | undefined },
-): Promise<RemoteAgents> {
-  const ticket = await own.admitAgents(randomBytes(32).toString('hex'));
-  const segmentFolder = process.env['RANKWATCH_DIR'] || null;
-  const remote = startRemoteAgents(choice, { version, ticket, meta: null, segmentFolder }, () => {});
-  await waitUntil(() => {
-    const come = own.hub.fleet.hosts.agents();
-    return choice.hosts.every((host) => come.has(host) || !remote.isUnderWay(host));
-  }, AGENTS_TIMEOUT_MS);
+async function bringAgents(own: OwnRun, choice: { hosts: string[]; rsh: string[] | undefined }): Promise<RemoteAgents> {
+  const setup = { version, key: await own.listen(), meta: null, segmentFolder: process.env['RANKWATCH_DIR'] || null };
+  const remote = startRemoteAgents(choice, setup, () => {});
+  await waitUntil(() => choice.hosts.every((host) => own.agents.get(host)?.offer ?? !remote.isUnderWay(host)), AGENTS_TIMEOUT_MS);
   return remote;
 }

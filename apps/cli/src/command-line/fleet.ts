@@ -1,4 +1,4 @@
-import { isHostName, parseSize, principalSchema } from '@rankwatch/core';
+import { isHostName, parseDuration, parseSize, principalSchema } from '@rankwatch/core';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { AgentOptions } from '../commands/agent.ts';
 import type { DoctorOptions } from '../commands/doctor.ts';
@@ -104,6 +104,7 @@ export function addToken(program: Command): void {
         .choices(principalSchema.shape.role.options)
         .default('user'),
     )
+    .option('--expires-in <duration>', 'such as 12h or 90d (default: never)', parsedBy(parseDuration))
     .option('--file <file>', 'write it there, for you alone; a token that is there already is kept')
     .action(async (name: string, options: CreateOptions) => (await load()).createToken(name, options));
   subcommand('list', 'list the tokens, without their secrets', '--json').action(

@@ -80,8 +80,8 @@ export function addLaunch(program: Command): void {
 /** rankwatch runs these itself, on other hosts and in batch jobs. */
 export function addInternalCommands(program: Command): void {
   program
-    .command('visit', { hidden: true })
-    .action(async () => (await import('../commands/visit.ts')).visit());
+    .command('temporary-agent', { hidden: true })
+    .action(async () => (await import('../commands/temporary-agent.ts')).temporaryAgent());
   program
     .command('inspect', { hidden: true })
     .action(async () => (await import('../commands/inspect.ts')).inspect());
@@ -97,6 +97,6 @@ export function addInternalCommands(program: Command): void {
     .command('job', { hidden: true })
     .argument('<folder>')
     .action(async (folder: string) => {
-      process.exitCode = await (await import('../commands/job.ts')).job(folder);
+      process.exitCode = await (await import('../commands/launched-watch.ts')).launchedWatch(folder);
     });
 }

@@ -112,18 +112,6 @@ export function addHostOptions(command: Command, about: string): Command {
     });
 }
 
-export interface SlurmFlags {
-  slurm?: boolean;
-  partition?: string;
-  account?: string;
-  constraint?: string;
-  reservation?: string;
-  qos?: string;
-  exclusive?: boolean;
-  nodes?: number;
-  time?: number;
-}
-
 export function addSlurmOptions(command: Command): Command {
   const forSlurm = (flags: string, about: string): Option =>
     new Option(flags, `Slurm: ${about}`).implies({ slurm: true });

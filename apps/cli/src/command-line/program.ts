@@ -1,6 +1,6 @@
 /** The command line. Scripts depend on it: add commands and flags, rename none. Each command loads only when it runs. */
 import { Command } from 'commander';
-import { version } from '../installation.ts';
+import { version } from '../runtime/installation.ts';
 import { writeToStderr } from '../output/say.ts';
 import { addBench } from './bench.ts';
 import { addAgent, addBackup, addDoctor, addHub, addToken, addUp } from './fleet.ts';

@@ -1,8 +1,9 @@
 import { limits, parseRanks } from '@rankwatch/core';
 import { Option, type Command } from 'commander';
 import type { OpenOptions } from '../commands/open.ts';
-import type { ExportOptions, ListOptions, RunsOptions, StacksOptions } from '../commands/runs.ts';
+import type { ExportOptions, ListOptions, RunsOptions, StacksOptions, StepOptions } from '../commands/runs.ts';
 import {
+  count,
   dataDirOption,
   example,
   hubOption,
@@ -13,6 +14,9 @@ import {
   runId,
   wholeNumber,
 } from './options.ts';
+
+const stepOption = (): Option =>
+  new Option('--step <number>', 'of this step (default: the one in trouble)').argParser((text) => String(count(text)));
 
 export function addRuns(program: Command): void {
   const runs = program
@@ -35,12 +39,11 @@ export function addRuns(program: Command): void {
     .option('--limit <number>', 'how many', wholeNumber(1, limits.listedRuns), 50)
     .option(
       '--search <words>',
-      'only runs with all these in their name, command, owner, hosts, verdict or notes',
+      'only runs with all these in their name, command, owner, job, hosts, verdict or notes',
       '',
     )
     .action(async (options: ListOptions) => (await load()).listRuns(options));
-  onRun('show', "show a run's findings and what its ranks are doing").action(
-    async (id: string, options: RunsOptions) => (await load()).showRun(id, options),
+  onRun('show', "show a run's findings and what its ranks are doing").addOption(stepOption()).action( async (id: string, options: StepOptions) => (await load()).showRun(id, options),
   );
   onRun('stop', 'end a running job').action(async (id: string, options: RunsOptions) =>
     (await load()).stopRun(id, options),
@@ -51,6 +54,7 @@ export function addRuns(program: Command): void {
       'such as 0-3,7 (default: all)',
       parsedBy((text) => parseRanks(text, limits.stacksPerRequest)),
     )
+    .addOption(stepOption())
     .option('--full', 'show every thread, and the frames inside MPI')
     .action(async (id: string, options: StacksOptions) => (await load()).showStacks(id, options));
   onRun('export', "save a run's recording, a report for a bug tracker, or a trace")

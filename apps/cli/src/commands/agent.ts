@@ -1,10 +1,10 @@
 import { createAgent, dialHub, standBy } from '@rankwatch/agent';
 import { RankwatchError } from '@rankwatch/core';
 import { locateHub, type HubChoice } from '../hubs/discovery.ts';
-import { absoluteCommand, nativeFolder, version } from '../installation.ts';
-import { keepHeapSmall } from '../memory.ts';
-import { say, sayOnChange } from '../output/say.ts';
-import { untilInterrupted } from '../signals.ts';
+import { absoluteCommand, nativeFolder, version } from '../runtime/installation.ts';
+import { keepHeapSmall } from '../runtime/memory.ts';
+import { createLogger } from '../runtime/logger.ts';
+import { untilInterrupted } from '../runtime/signals.ts';
 
 export interface AgentOptions extends HubChoice {
   name?: string;
@@ -18,26 +18,33 @@ export async function agent(options: AgentOptions): Promise<void> {
   if (!address) throw new RankwatchError('usage', 'no hub runs on this host; give --hub');
   // Nothing that the agent starts may have its token.
   delete process.env['RANKWATCH_TOKEN'];
-  const tell = sayOnChange();
+  const log = createLogger(true);
+  let isAway = false;
   const own = createAgent({ version, nativeFolder, host: options.name, isStanding: true });
   let stop: (refusal?: string) => void;
   const stopped = new Promise<string | void>((resolve) => (stop = resolve));
   const service = standBy(own, {
-    onRefused: (reason) => stop(reason),
-    jobs: { rankwatch: absoluteCommand, allowsCommands: options.allowCommands ?? false },
-    fleet: { log: say },
+    onRefused: (reason, run) => (run === undefined ? stop(reason) : log.warn({ run }, `the hub refused run ${run}: ${reason}`)),
+    launches: { rankwatch: absoluteCommand, allowsCommands: options.allowCommands ?? false },
+    fleet: { onProblem: (run, problem) => log.warn({ run }, `run ${run}: ${problem}`) },
   });
-  const hangUp = dialHub({
+  const disconnect = dialHub({
     locate: () => address,
     endpoint: service.uplink.endpoint,
-    onConnected: ({ url }) => tell(`the agent of ${own.host} is connected to ${url}`),
-    onProblem: ({ url }, { text, isRefusal }) =>
-      isRefusal ? stop(text) : tell(`cannot reach the hub at ${url} (${text}), and will keep trying`),
+    onConnected({ url }) {
+ isAway = false;
+ log.info({ url }, `the agent of ${own.host} is connected to ${url}`);
+ },
+    onProblem({ url }, { text, isRefusal }) {
+ if (isRefusal) stop(text);
+ else if (!isAway) log.warn({ url }, `cannot reach the hub at ${url} (${text}), and will keep trying`);
+ isAway = true;
+ },
   });
 
   const refusal = await Promise.race([stopped, untilInterrupted()]);
-  await service.endBenchmarks('signal');
-  hangUp();
+  await service.endBenchmarks();
+  disconnect();
   service.close();
   own.close();
   if (refusal !== undefined)

@@ -84,11 +84,11 @@ function surveyLines(survey: Survey, problems: string[], isOnlyHere: boolean): s
   const whereElse = isOnlyHere ? 'ended, or on other hosts (give --hosts or --job)' : 'ended, or not started';
   const rows = groups
     .slice(0, MAX_GROUPS)
-    .map((camp) => [
-      formatRanks(camp.ranks),
-      camp.hosts,
-      String(ranks.find(({ rank }) => rank === camp.ranks[0])?.pid),
-      camp.doing,
+    .map((group) => [
+      formatRanks(group.ranks),
+      group.hosts,
+      String(ranks.find(({ rank }) => rank === group.ranks[0])?.pid),
+      group.doing,
     ]);
   return [
     summary,

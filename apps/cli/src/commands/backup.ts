@@ -1,6 +1,6 @@
 import { backUpStore } from '@rankwatch/hub';
 import { RankwatchError } from '@rankwatch/core';
-import { dataFolder } from '../hubs/local-user.ts';
+import { dataFolder } from '../runtime/local-user.ts';
 import { isSpecial, requireWritable } from '../output/files.ts';
 import { say } from '../output/say.ts';
 

@@ -1,16 +1,15 @@
 import type { HubAddress } from '@rankwatch/agent';
-import { completeJob, completeSpec, RankwatchError, type BenchRequest } from '@rankwatch/core';
-import { followBenchmark, type BenchSession } from '../bench/follow.ts';
+import { completeLaunch, completeSpec, RankwatchError, type BenchRequest } from '@rankwatch/core';
+import { showBenchmark, type BenchSession } from '../bench/show-progress.ts';
 import { launchHere } from '../bench/own-session.ts';
-import type { SlurmFlags } from '../command-line/options.ts';
 import { connectTo } from '../hubs/client.ts';
 import { locateHub } from '../hubs/discovery.ts';
-import { launchOnHub, type LaunchedRun } from '../hubs/launched-run.ts';
-import { slurmOptionsOf } from '../hubs/slurm-flags.ts';
+import { launchOnHub, type LaunchedRun } from '../launch/hub-launch.ts';
+import { slurmOptionsOf, type SlurmFlags } from '../hubs/slurm-flags.ts';
 import { isOwnHost } from '../nodes/allocation.ts';
 import { isInAllocation } from '../nodes/remote-agents.ts';
 import { requireWritable } from '../output/files.ts';
-import { joinSharedHub } from '../own-run/shared-hub.ts';
+import { mirrorToHub } from '../own-run/hub-sink.ts';
 
 type Renamed = 'benchmark' | 'timeoutMs' | 'stallAfterMs' | 'maxLatencyUs' | 'minBandwidthMBps';
 
@@ -29,7 +28,7 @@ export interface BenchOptions extends Omit<BenchRequest, Renamed>, SlurmFlags {
 
 /** Resolves to the exit status. */
 export function bench(benchmark: string, options: BenchOptions): Promise<number> {
-  return followBenchmark(() => startSession(benchmark, options), options.json ?? false);
+  return showBenchmark(() => startSession(benchmark, options), options.json ?? false);
 }
 
 function requestOf(benchmark: string, options: BenchOptions): object {
@@ -65,12 +64,12 @@ function requestOf(benchmark: string, options: BenchOptions): object {
 async function startSession(benchmark: string, options: BenchOptions): Promise<BenchSession> {
   const { save, rsh } = options;
   const request = requestOf(benchmark, options);
-  const job = options.slurm ? completeJob({ benchmark: request, slurm: slurmOptionsOf(options) }) : undefined;
+  const job = options.slurm ? completeLaunch({ benchmark: request, slurm: slurmOptionsOf(options) }) : undefined;
   const spec = job?.benchmark ?? completeSpec(request);
   const address = locateHub(options);
   if (!job && !(address && (await isForHub(address, options)))) {
     if (save !== undefined) requireWritable('--save', save);
-    return await launchHere(spec, { rsh, save, findAudience: (...run) => joinSharedHub(...run, options) });
+    return await launchHere(spec, { rsh, save, openSink: (...run) => mirrorToHub(...run, options) });
   }
   if (save !== undefined)
     throw new RankwatchError('usage', 'a hub keeps this run; save it with `rankwatch runs export`');

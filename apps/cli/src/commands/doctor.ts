@@ -1,9 +1,10 @@
 import { hostname } from 'node:os';
 import { checkHost, type Check } from '@rankwatch/agent';
-import { messageOf, principalSchema, PROTOCOL_VERSION } from '@rankwatch/core';
+import { messageOf, principalSchema, PROTOCOL, codeOf } from '@rankwatch/core';
 import * as z from 'zod';
+import { requestHub, type HubAnswer } from '../hubs/request.ts';
 import { locateHub, type HubChoice } from '../hubs/discovery.ts';
-import { nativeFolder } from '../installation.ts';
+import { nativeFolder } from '../runtime/installation.ts';
 import { print, printJson } from '../output/say.ts';
 
 const HUB_TIMEOUT_MS = 5000;
@@ -42,11 +43,7 @@ async function checkHub(choice: HubChoice, host: string): Promise<Omit<Check, 'n
   if (!address)
     return { status: 'ok', found: 'none is named or runs here; `watch` and `bench` need none', fix: null };
   const { url, token } = address;
-  const get = (route: string): Promise<Response> =>
-    fetch(url + route, {
-      headers: { authorization: `Bearer ${token}` },
-      signal: AbortSignal.timeout(HUB_TIMEOUT_MS),
-    });
+  const get = (route: string): Promise<HubAnswer> => requestHub(url + route, token, HUB_TIMEOUT_MS);
   try {
     const answer = await get('/whoami');
     if (answer.status === 401) return problem(`${url} does not accept the token`, newToken);
@@ -56,17 +53,17 @@ async function checkHub(choice: HubChoice, host: string): Promise<Omit<Check, 'n
         'Start the hub with --allow-host or --public-url.',
       );
     const who = principalSchema
-      .extend({ protocol: z.number() })
+      .extend({ protocol: z.number(), oldestProtocol: z.number().optional() })
       .safeParse(await answer.json().catch(() => null)).data;
     if (!who)
       return problem(
         `${url} answers ${answer.status}, and not as a hub`,
         'Check the port, and the base path.',
       );
-    if (who.protocol !== PROTOCOL_VERSION)
+    if (who.protocol < PROTOCOL.oldest || (who.oldestProtocol ?? who.protocol) > PROTOCOL.newest)
       return problem(
-        `${url} speaks protocol ${who.protocol}, and this host ${PROTOCOL_VERSION}`,
-        `Upgrade ${who.protocol > PROTOCOL_VERSION ? 'this host' : 'the hub'}.`,
+        `${url} speaks protocol ${who.protocol}, and this host ${PROTOCOL.newest}`,
+        `Upgrade ${who.protocol > PROTOCOL.newest ? 'this host' : 'the hub'}.`,
       );
     if (who.role === 'agent' && who.person !== host)
       return problem(`the token is that of ${who.person}, not ${host}`, newToken);
@@ -78,7 +75,7 @@ async function checkHub(choice: HubChoice, host: string): Promise<Omit<Check, 'n
     return { status: 'ok', found: `${url} accepts ${who.person} as ${who.role}`, fix: null };
   } catch (error) {
     const cause = messageOf(error instanceof Error && error.cause ? error.cause : error);
-    const fix = /certificate/.test(cause)
+    const fix = /CERT|UNABLE_TO_VERIFY/.test(String(codeOf(error)))
       ? "Name the certificate's authority in NODE_EXTRA_CA_CERTS, and use a name that it was issued for."
       : 'Start the hub with --listen, and open its port to this host.';
     return problem(`cannot reach ${url}: ${cause}`, fix);

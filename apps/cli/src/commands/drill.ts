@@ -4,25 +4,23 @@ import {
   drillRequest,
   drills,
   type DrillName,
-  type Finding,
-  type JobSpec,
+  
+  type LaunchSpec,
 } from '@rankwatch/core';
 import { launchHere, type OwnSession } from '../bench/own-session.ts';
 import { locateHub } from '../hubs/discovery.ts';
 import { requireWritable } from '../output/files.ts';
 import { say } from '../output/say.ts';
-import { createAbortRule } from '../own-run/abort-rule.ts';
-import { keepForReplay } from '../own-run/kept-recordings.ts';
-import { createNarrator } from '../own-run/narrator.ts';
-import type { ResultFiles } from '../own-run/results.ts';
-import { joinSharedHub } from '../own-run/shared-hub.ts';
-import { INTERRUPTED_STATUS, stopOnInterrupt } from '../signals.ts';
+import { createNarrator, type Narrator } from '../output/narrator.ts';
+import type { ResultFiles } from '../own-run/run-files.ts';
+import { mirrorToHub } from '../own-run/hub-sink.ts';
+import { INTERRUPTED_STATUS, stopOnInterrupt } from '../runtime/signals.ts';
 
 const LOOK_EVERY_MS = 100;
 
 export interface DrillOptions extends ResultFiles {
   stallAfter: number;
-  abortOn: JobSpec['abortOn'];
+  abortOn: LaunchSpec['abortOn'];
   fault: boolean;
   hub?: string;
 }
@@ -35,47 +33,38 @@ export async function drill(name: DrillName, options: DrillOptions): Promise<num
   const spec = completeSpec(
     drillRequest(name, { hasFault: options.fault, stallAfterMs: options.stallAfter }),
   );
-  const hasHub = locateHub(options) !== undefined;
+  const servesDashboard = locateHub(options) === undefined;
+  const narrator = createNarrator();
+  const onAbort = (): void => {
+    narrate(session, narrator);
+    say(`ending the drill: --abort-on ${options.abortOn}`);
+  };
+  say(`${spec.benchmark} on ${spec.np} ranks${options.fault ? `: ${drills[name].symptom}` : ', with no fault'}`);
   const { started: session, wasInterrupted } = await stopOnInterrupt(() =>
-    launchHere(spec, { report, save, findAudience: (...run) => joinSharedHub(...run, options) }),
+    launchHere(spec, { ...options, servesDashboard, onAbort, openSink: (...run) => mirrorToHub(...run, options) }),
   );
+  const { run } = session.own;
   try {
-    say(
-      `${spec.benchmark} on ${spec.np} ranks${options.fault ? `: ${drills[name].symptom}` : ', with no fault'}`,
-    );
-    if (!hasHub) await session.own.serve('SSH_CONNECTION' in process.env);
-    const status = await follow(session, options);
-    return wasInterrupted() ? INTERRUPTED_STATUS : status;
+    for (let hasToldHowToEnd = options.abortOn === 'any'; !run.end; await pause(LOOK_EVERY_MS)) {
+      if (!narrate(session, narrator) || hasToldHowToEnd) continue;
+      say('the ranks stay stuck for you to look at; Ctrl-C ends the drill');
+      hasToldHowToEnd = true;
+    }
+    narrate(session, narrator);
+    session.files.keepForReplay();
+    narrator.tellEnd(run);
+    return wasInterrupted() ? INTERRUPTED_STATUS : run.end.exitCode;
   } finally {
     await session.close();
   }
 }
 
-async function follow(session: OwnSession, { abortOn, save }: DrillOptions): Promise<number> {
-  const { own } = session;
-  const narrator = createNarrator();
-  let isEnding = false;
-  const hear = createAbortRule(abortOn, (reason) => {
-    if (own.state) narrator.tellStacks(own.state);
-    if (!isEnding) say(`ending the drill: ${reason}`);
-    isEnding = true;
-    void session.stop('abort-on');
-  });
-  const isNews = (finding: Finding): boolean => narrator.tellFinding(finding);
-  for (let hasToldHowToEnd = abortOn === 'any'; own.state; await pause(LOOK_EVERY_MS)) {
-    const { state } = own;
-    const hasNews = state.findings.filter(isNews).length > 0;
-    for (const finding of state.findings) hear(finding, own);
-    const hasStacks = !own.live?.stacks.isPending && narrator.tellStacks(state);
-    if (state.end) {
-      if (save === undefined) keepForReplay(own);
-      narrator.tellEnd(state);
-      return state.end.exitCode;
-    }
-    if (hasNews || hasStacks) session.save();
-    if (hasStacks && !hasToldHowToEnd) say('the ranks stay stuck for you to look at; Ctrl-C ends the drill');
-    hasToldHowToEnd ||= hasStacks;
-    narrator.tellWarnings(state);
-  }
-  return 1;
+/** Returns whether it told any stacks. */
+function narrate(session: OwnSession, narrator: Narrator): boolean {
+  const { run, coordinator } = session.own;
+  const hasChanged = run.findings.filter((finding) => narrator.tellFinding(finding)).length > 0;
+  const hasStacks = !coordinator.stacks.isPending && narrator.tellStacks(run);
+  if (hasChanged || hasStacks) session.save();
+  narrator.tellWarnings(run);
+  return hasStacks;
 }

@@ -3,7 +3,7 @@ import { isatty } from 'node:tty';
 import { USUAL_PORT } from '../hubs/dashboard.ts';
 import { startStandingHub, type HubOptions } from '../hubs/standing-hub.ts';
 import { print } from '../output/say.ts';
-import { untilInterrupted } from '../signals.ts';
+import { untilInterrupted } from '../runtime/signals.ts';
 
 export async function hub(options: HubOptions): Promise<void> {
   const interrupted = untilInterrupted();

@@ -1,25 +1,24 @@
 import path from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import {
-  completeJob,
+  completeLaunch,
   formatCount,
   isLive,
   printableLines,
   RankwatchError,
-  type JobSpec,
+  type LaunchSpec,
   type Output,
 } from '@rankwatch/core';
-import type { SlurmFlags } from '../command-line/options.ts';
 import { locateHub } from '../hubs/discovery.ts';
-import { launchOnHub, type LaunchedRun } from '../hubs/launched-run.ts';
-import { slurmOptionsOf } from '../hubs/slurm-flags.ts';
+import { launchOnHub, type LaunchedRun } from '../launch/hub-launch.ts';
+import { slurmOptionsOf, type SlurmFlags } from '../hubs/slurm-flags.ts';
 import { print, printJson, say } from '../output/say.ts';
-import { createNarrator } from '../own-run/narrator.ts';
-import { INTERRUPTED_STATUS, stopOnInterrupt } from '../signals.ts';
+import { createNarrator } from '../output/narrator.ts';
+import { INTERRUPTED_STATUS, stopOnInterrupt } from '../runtime/signals.ts';
 
 const LOOK_EVERY_MS = 250;
 
-export interface LaunchOptions extends SlurmFlags, Pick<JobSpec, 'abortOn'> {
+export interface LaunchOptions extends SlurmFlags, Pick<LaunchSpec, 'abortOn'> {
   hosts?: string[];
   np?: number;
   name?: string;
@@ -37,7 +36,7 @@ export async function launch(command: string[], options: LaunchOptions): Promise
   if (options.np !== undefined && !options.slurm)
     throw new RankwatchError('usage', '--np is for --slurm; otherwise the command says how many ranks');
   const directory = path.resolve(options.directory ?? '.');
-  const spec = completeJob({
+  const spec = completeLaunch({
     command,
     hosts,
     name,
@@ -59,7 +58,7 @@ export async function launch(command: string[], options: LaunchOptions): Promise
   );
   try {
     if (!detach)
-      return await follow(started, json).then((status) => (wasInterrupted() ? INTERRUPTED_STATUS : status));
+      return await showToEnd(started, json).then((status) => (wasInterrupted() ? INTERRUPTED_STATUS : status));
     if (json) printJson({ id: started.id });
     else print(started.id);
     return 0;
@@ -68,7 +67,7 @@ export async function launch(command: string[], options: LaunchOptions): Promise
   }
 }
 
-async function follow(launched: LaunchedRun, json: boolean): Promise<number> {
+async function showToEnd(launched: LaunchedRun, json: boolean): Promise<number> {
   const { id } = launched;
   const narrator = createNarrator();
   const tellOutput = createOutputTeller(json ? process.stderr : process.stdout);

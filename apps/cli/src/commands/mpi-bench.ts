@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mpiCommand } from '@rankwatch/agent';
 import { completeSpec } from '@rankwatch/core';
-import { nativeFolder } from '../installation.ts';
+import { nativeFolder } from '../runtime/installation.ts';
 
 export interface MpiBenchOptions {
   hosts: string;

@@ -1,6 +1,7 @@
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import {
   CUT_OFF,
+  leadingStep,
   limits,
   markdownReport,
   messageOf,
@@ -9,12 +10,12 @@ import {
   traceOf,
   type RunState,
 } from '@rankwatch/core';
-import { createHub, RECORDING_START_BYTES, requireRecordingStart, unpackRecording } from '@rankwatch/hub';
-import { openInBrowser, serveDashboard } from '../hubs/dashboard.ts';
-import { hubLog } from '../hubs/hub-log.ts';
-import { localPrincipal } from '../hubs/local-user.ts';
+import { RECORDING_START_BYTES, requireRecordingStart, unpackRecording } from '@rankwatch/hub';
+import { openInBrowser } from '../hubs/dashboard.ts';
+import { startTemporaryHub } from '../hubs/temporary-hub.ts';
+import { localPrincipal } from '../runtime/local-user.ts';
 import { print, printJson, say } from '../output/say.ts';
-import { untilInterrupted } from '../signals.ts';
+import { untilInterrupted } from '../runtime/signals.ts';
 
 export interface OpenOptions {
   port?: number;
@@ -29,19 +30,17 @@ export async function open(file: string, options: OpenOptions): Promise<void> {
   if (run.warnings[0]?.text === CUT_OFF) say(`warning: ${CUT_OFF}`);
   if (options.json) return printJson(reportOf(run));
   if (options.markdown) return void process.stdout.write(markdownReport(run));
-  if (options.trace) return void process.stdout.write(traceOf(run));
+  if (options.trace) return void process.stdout.write(traceOf(leadingStep(run)));
   const interrupted = untilInterrupted();
-  const hub = await createHub({ dataFolder: null, log: hubLog() });
+  const { hub, server, close } = await startTemporaryHub(options.port);
   try {
-    await hub.runs.adopt(run);
-    const server = await serveDashboard(hub, options.port ?? 0);
+    hub.runs.show(run);
     const link = `${server.url}/runs/${run.meta.id}#token=${await hub.store.tokens.create(localPrincipal('viewer'))}`;
     print(link);
     if (options.open) openInBrowser(link);
     await interrupted;
-    await server.close();
   } finally {
-    await hub.close();
+    await close();
   }
 }
 

@@ -1,5 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import {
+  describeJob,
+  describeOrder,
   formatCommand,
   formatDuration,
   formatHostlist,
@@ -24,10 +26,14 @@ export interface RunsOptions extends HubChoice {
   json?: boolean;
 }
 
-function formatCoverage({ watchedRanks, worldSize, status }: RunListing): string {
+function formatCoverage({ watchedRanks, worldSize, status }: Pick<RunListing, 'watchedRanks' | 'worldSize' | 'status'>): string {
   if (status === 'pending') return '-';
   if (watchedRanks === 0) return 'unwatched';
   return watchedRanks === worldSize ? String(worldSize) : `${watchedRanks} of ${worldSize}`;
+}
+
+export interface StepOptions extends RunsOptions {
+  step?: string;
 }
 
 export interface ListOptions extends RunsOptions {
@@ -41,26 +47,30 @@ export async function listRuns(options: ListOptions): Promise<void> {
   if (options.json) return printJson(runs);
   if (runs.length === 0 && search) return print('No run has all of those words.');
   if (runs.length === 0) return print('No runs yet. Start one with: rankwatch watch -- mpirun -np 4 ./app');
+  const hasJobs = runs.some(({ job }) => job);
   const rows = runs.map((run) => [
     run.id,
     formatTime(run.startedAt),
     run.owner,
+    ...(hasJobs ? [run.job?.id ?? '-'] : []),
     run.status,
     formatCoverage(run),
     run.findingKind ?? '-',
     truncate(formatCommand(run.command), 60),
   ]);
-  print(...tableLines([['ID', 'STARTED', 'OWNER', 'STATUS', 'RANKS', 'FINDING', 'COMMAND'], ...rows]));
+  print(...tableLines([['ID', 'STARTED', 'OWNER', ...(hasJobs ? ['JOB'] : []), 'STATUS', 'RANKS', 'FINDING', 'COMMAND'], ...rows]));
 }
 
-export async function showRun(id: string, options: RunsOptions): Promise<void> {
+export async function showRun(id: string, options: StepOptions): Promise<void> {
   const [run, report] = await withHub(options, (hub) =>
-    Promise.all([hub.runs.get.query({ id }), hub.runs.report.query({ id })]),
+    Promise.all([hub.runs.get.query({ id, step: options.step }), hub.runs.report.query({ id })]),
   );
   if (options.json)
     return printJson({
       ...report,
       ...run,
+      ...(options.step === undefined && { worldSize: report.worldSize, watchedRanks: report.watchedRanks }),
+      steps: report.steps.map((each) => ({ ...each, ...run.steps.find(({ id }) => id === each.id) })),
       outcome: run.endedAt === null ? null : report.outcome,
       states: undefined,
       waits: undefined,
@@ -73,6 +83,7 @@ export async function showRun(id: string, options: RunsOptions): Promise<void> {
     ...run.differences.map(({ text }) => `note: ${text}`),
     ...run.notes.map(({ person, at, text }) => `${person}, ${formatTime(at)}: ${text.replace(/\s+/g, ' ')}`),
     ...tableLines(factRows(run)),
+    ...(run.steps.length > 1 ? ['', ...tableLines(stepRows(run))] : []),
     ...(run.groups.length > 0 ? ['', ...tableLines(groupRows(run))] : []),
   );
 }
@@ -85,11 +96,25 @@ function factRows(run: RunView): string[][] {
   return [
     ['command', formatCommand(run.command)],
     ['status', run.status + ending],
+    ...(run.job ? [['job', describeJob(run.job)]] : []),
+    ...run.orders.filter(({ state }) => state !== 'done').map((order) => [order.kind, describeOrder(order)]),
     ...(run.slurm ? [['Slurm', `job ${run.slurm.jobId}, ${run.slurm.state}`]] : []),
     ['hosts', formatHostlist(run.hosts.map(({ name }) => name))],
     ['started', `${formatTime(run.startedAt)} by ${run.owner}`],
     ['ranks', formatCoverage(run)],
     ['library', run.library || 'unknown'],
+  ];
+}
+
+function stepRows({ steps, step: shown }: RunView): string[][] {
+  return [
+    ['STEP', 'OUTCOME', 'RANKS', 'COMMAND'],
+    ...steps.map((step) => [
+      step.id + (step.id === shown ? ' (below)' : ''),
+      step.outcome ?? 'running',
+      formatCoverage({ ...step, status: 'running' }),
+      truncate(formatCommand(step.command), 60),
+    ]),
   ];
 }
 
@@ -112,17 +137,17 @@ export async function stopRun(id: string, options: RunsOptions): Promise<void> {
   else print(`Stopping run ${id}.`);
 }
 
-export interface StacksOptions extends RunsOptions {
+export interface StacksOptions extends StepOptions {
   ranks?: number[];
   full?: boolean;
 }
 
 export async function showStacks(id: string, options: StacksOptions): Promise<void> {
-  const { ranks, full } = options;
+  const { step, ranks, full } = options;
   const stacks = await withHub(options, async (hub) => {
-    if (isLive(await hub.runs.get.query({ id }))) await hub.stacks.take.mutate({ id, ranks });
+    if (isLive(await hub.runs.get.query({ id }))) await hub.stacks.take.mutate({ id, step, ranks });
     for (;;) {
-      const view = await hub.stacks.get.query({ id, ranks, isWhole: full });
+      const view = await hub.stacks.get.query({ id, step, ranks, isWhole: full });
       if (!view.isPending) return view;
       await pause(LOOK_EVERY_MS);
     }

@@ -16,7 +16,7 @@ import { startLocalAgent } from '../hubs/local-agent.ts';
 import { startStandingHub } from '../hubs/standing-hub.ts';
 import { requireWritable, writeAtomically } from '../output/files.ts';
 import { print, printJson, say, sayOnChange } from '../output/say.ts';
-import { INTERRUPTED_STATUS, stopOnInterrupt } from '../signals.ts';
+import { INTERRUPTED_STATUS, stopOnInterrupt } from '../runtime/signals.ts';
 import { readDefinition } from '../sweep/definition.ts';
 import { resultLines } from '../sweep/result-lines.ts';
 import type { RunsOptions } from './runs.ts';

@@ -13,6 +13,7 @@ export interface TokenOptions extends HubChoice {
 export interface CreateOptions extends TokenOptions {
   role: Principal['role'];
   file?: string;
+  expiresIn?: number;
 }
 
 export async function createToken(person: string, options: CreateOptions): Promise<void> {
@@ -22,7 +23,7 @@ export async function createToken(person: string, options: CreateOptions): Promi
     if (statSync(file, { throwIfNoEntry: false })?.size)
       return json ? printJson({ file, kept: true }) : say(`kept the token that is in ${file}`);
   }
-  const { token, ...record } = await withHub(options, (hub) => hub.tokens.create.mutate({ person, role }));
+  const { token, ...record } = await withHub(options, (hub) => hub.tokens.create.mutate({ person, role, expiresInMs: options.expiresIn }));
   if (file !== undefined) writeAtomically(file, `${token}\n`, 0o600);
   if (json) return printJson({ ...record, ...(file === undefined ? { token } : { file }) });
   say(
@@ -34,14 +35,15 @@ export async function createToken(person: string, options: CreateOptions): Promi
 export async function listTokens(options: TokenOptions): Promise<void> {
   const tokens = await withHub(options, (hub) => hub.tokens.list.query());
   if (options.json) return printJson(tokens);
-  const rows = tokens.map(({ id, person, role, createdAt, revokedAt }) => [
+  const rows = tokens.map(({ id, person, role, createdAt, revokedAt, expiresAt }) => [
     String(id),
     person,
     role,
     formatTime(createdAt),
     revokedAt === null ? '-' : formatTime(revokedAt),
+    expiresAt === null ? '-' : formatTime(expiresAt),
   ]);
-  print(...tableLines([['ID', 'NAME', 'ROLE', 'CREATED', 'REVOKED'], ...rows]));
+  print(...tableLines([['ID', 'NAME', 'ROLE', 'CREATED', 'REVOKED', 'EXPIRES'], ...rows]));
 }
 
 export async function revokeTokens(which: string, options: TokenOptions): Promise<void> {

@@ -2,9 +2,9 @@ import { formatCommand } from '@rankwatch/core';
 import { openInBrowser } from '../hubs/dashboard.ts';
 import { startLocalAgent } from '../hubs/local-agent.ts';
 import { startStandingHub, type HubOptions } from '../hubs/standing-hub.ts';
-import { canRunRanks, ownCommand } from '../installation.ts';
+import { canRunRanks, ownCommand } from '../runtime/installation.ts';
 import { print } from '../output/say.ts';
-import { untilInterrupted } from '../signals.ts';
+import { untilInterrupted } from '../runtime/signals.ts';
 
 export interface UpOptions extends HubOptions {
   open: boolean;

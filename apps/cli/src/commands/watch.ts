@@ -5,8 +5,8 @@ import { locateHub } from '../hubs/discovery.ts';
 import { findAllocation } from '../nodes/allocation.ts';
 import { isSpecial, requireWritable } from '../output/files.ts';
 import { say } from '../output/say.ts';
-import type { ResultFiles } from '../own-run/results.ts';
-import { joinSharedHub } from '../own-run/shared-hub.ts';
+import type { ResultFiles } from '../own-run/run-files.ts';
+import { mirrorToHub } from '../own-run/hub-sink.ts';
 import { CapturedOutput } from '../watch/captured-output.ts';
 import { describeRun } from '../watch/run-meta.ts';
 import { Watch, type WatchPlan } from '../watch/watch.ts';
@@ -47,7 +47,7 @@ export function watch(command: string[], options: WatchOptions): Promise<number>
     output: options.captureOutput ? new CapturedOutput(true) : undefined,
     takesStacks: options.stacks,
     servesDashboard: !hasHub(options),
-    findAudience: (agent, own, relay) => joinSharedHub(agent, own, relay, options),
+    openSink: (agent, own) => mirrorToHub(agent, own, options),
   }).toEnd();
 }
 

@@ -43,8 +43,6 @@ export class Front {
     this.stderr = stderr;
     this.#jobStreams = jobStreams;
     for (const signal of JOB_SIGNALS) process.on(signal, () => {});
-    // A SIGUSR1 that came while Node was starting has opened its debugger.
-    if (process.features.inspector) process.getBuiltinModule('node:inspector').close();
   }
 
   send(name: Request, value: string | number | Buffer = ''): void {

@@ -2,8 +2,9 @@ import type { HubAddress } from '@rankwatch/agent';
 import { RankwatchError } from '@rankwatch/core';
 import type { AppRouter } from '@rankwatch/hub';
 import { createTRPCClient, httpLink, isTRPCClientError, type TRPCClient } from '@trpc/client';
+import { requestHub } from './request.ts';
 import { locateHub, type HubChoice } from './discovery.ts';
-import { dataFolder } from './local-user.ts';
+import { dataFolder } from '../runtime/local-user.ts';
 import { operatorToken } from './operator-token.ts';
 
 const REQUEST_TIMEOUT_MS = 15_000;
@@ -18,17 +19,13 @@ export async function withHub<Result>(
   const running = locateHub(choice);
   if (running) return await connectTo(running)(use);
 
-  const { createHub, serveHub } = await import('@rankwatch/hub');
-  const { hubLog } = await import('./hub-log.ts');
+  const { startTemporaryHub } = await import('./temporary-hub.ts');
   const folder = dataFolder(choice.dataDir);
-  const hub = await createHub({ dataFolder: folder, log: hubLog() });
+  const { hub, server, close } = await startTemporaryHub(0, folder);
   try {
-    const server = await serveHub(hub, { port: 0 });
-    return await connectTo({ url: server.url, token: await operatorToken(hub, folder) })(use).finally(() =>
-      server.close(),
-    );
+    return await connectTo({ url: server.url, token: await operatorToken(hub, folder) })(use);
   } finally {
-    await hub.close();
+    await close();
   }
 }
 
@@ -39,8 +36,7 @@ export function connectTo(
 ): <Result>(use: (client: HubClient) => Promise<Result>) => Promise<Result> {
   const link = httpLink({
     url: `${url}/trpc`,
-    headers: { authorization: `Bearer ${token}` },
-    fetch: (target, options) => fetch(target, { ...options, signal: AbortSignal.timeout(timeoutMs) }),
+    fetch: (target, options) => requestHub(typeof target === 'string' ? target : '', token, timeoutMs, typeof options?.body === 'string' ? options.body : undefined),
   });
   const client = createTRPCClient<AppRouter>({ links: [link] });
   return async (use) => {

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { RankwatchError } from '@rankwatch/core';
 import { serveHub, type Hub, type HubServer, type ServeOptions } from '@rankwatch/hub';
-import { webFolder } from '../installation.ts';
+import { webFolder } from '../runtime/installation.ts';
 
 export const USUAL_PORT = 7420;
 

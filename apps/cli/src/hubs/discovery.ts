@@ -6,7 +6,7 @@ import { identify, openUserFolder, statusOf, type HubAddress, type ProcessId } f
 import { messageOf, RankwatchError } from '@rankwatch/core';
 import * as z from 'zod';
 import { writeAtomically } from '../output/files.ts';
-import { dataFolder, namedDataFolder } from './local-user.ts';
+import { dataFolder, namedDataFolder } from '../runtime/local-user.ts';
 
 const NOTICE = 'hub.json';
 

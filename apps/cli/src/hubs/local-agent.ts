@@ -1,21 +1,20 @@
 import { createAgent, standBy } from '@rankwatch/agent';
 import { connectInProcess } from '@rankwatch/core';
 import type { Hub } from '@rankwatch/hub';
-import { absoluteCommand, nativeFolder, version } from '../installation.ts';
-import { say } from '../output/say.ts';
-import { localPrincipal } from './local-user.ts';
+import { absoluteCommand, nativeFolder, version } from '../runtime/installation.ts';
+import { localPrincipal } from '../runtime/local-user.ts';
 
 /** Returns a function that stops it. */
 export function startLocalAgent(hub: Hub): () => Promise<void> {
   const agent = createAgent({ version, nativeFolder, isStanding: true });
   const service = standBy(agent, {
-    onRefused: say,
-    jobs: { rankwatch: absoluteCommand, allowsCommands: true },
-    fleet: { log: say },
+    onRefused: (reason, run) => hub.log.warn({ run }, `the hub refused its own agent: ${reason}`),
+    launches: { rankwatch: absoluteCommand, allowsCommands: true },
+    fleet: { onProblem: (run, problem) => hub.log.warn({ run }, `run ${run}: ${problem}`) },
   });
   connectInProcess(service.uplink.endpoint, hub.agentEndpoint(localPrincipal('operator')));
   return async () => {
-    await service.endBenchmarks('signal');
+    await service.endBenchmarks();
     service.close();
     agent.close();
   };

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Hub } from '@rankwatch/hub';
 import { writeAtomically } from '../output/files.ts';
-import { localPrincipal } from './local-user.ts';
+import { localPrincipal } from '../runtime/local-user.ts';
 
 /** The token of whoever owns the data folder. It is kept there, so that a browser stays signed in across restarts. */
 export async function operatorToken(hub: Hub, folder: string): Promise<string> {

@@ -2,13 +2,12 @@ import { readFileSync } from 'node:fs';
 import { createSecureContext } from 'node:tls';
 import { messageOf, RankwatchError } from '@rankwatch/core';
 import { createHub, serveHub, type Hub, type HubServer, type ServeOptions } from '@rankwatch/hub';
-import { examplesFolder, webFolder } from '../installation.ts';
-import { keepHeapSmall } from '../memory.ts';
-import { say } from '../output/say.ts';
+import { examplesFolder, webFolder } from '../runtime/installation.ts';
+import { keepHeapSmall } from '../runtime/memory.ts';
+import { createLogger } from '../runtime/logger.ts';
 import { serveDashboard } from './dashboard.ts';
 import { announceHub } from './discovery.ts';
-import { hubLog } from './hub-log.ts';
-import { dataFolder } from './local-user.ts';
+import { dataFolder } from '../runtime/local-user.ts';
 import { operatorToken } from './operator-token.ts';
 
 export interface HubOptions {
@@ -43,12 +42,7 @@ export async function startStandingHub(options: HubOptions, isBrief = false): Pr
   const webhook = readWebhook(options);
   const folder = dataFolder(options.dataDir);
   const { keepRuns: runs, keepSize: bytes } = options;
-  const hub = await createHub({
-    dataFolder: folder,
-    log: hubLog(),
-    examplesFolder,
-    retention: { runs, bytes },
-  });
+  const hub = await createHub({ dataFolder: folder, log: createLogger(!isBrief), examplesFolder, retention: { runs, bytes } });
   const servers: HubServer[] = [];
   let takeDown: (() => void) | undefined;
   async function close(): Promise<void> {
@@ -67,7 +61,7 @@ export async function startStandingHub(options: HubOptions, isBrief = false): Pr
     const local = isOnLoopback ? main.url.replace(/\/\/[^/]+:/, '//127.0.0.1:') : (servers[1] ?? main).url;
     takeDown = announceHub(folder, { url: local, token });
     if (!tls && !/^(127\.|localhost$|::1$)/.test(address ?? '127.'))
-      say('warning: without --tls-cert, tokens cross the network in the clear');
+      hub.log.warn('without --tls-cert, tokens cross the network in the clear');
     if (webhook) hub.webhook.start(webhook, publicUrl ?? main.url);
     if (!isBrief) hub.keepSchedules();
     return { hub, folder, url: publicUrl ?? main.url, token, close };

@@ -1,9 +1,14 @@
 import { hostname } from 'node:os';
-import { parseHostlist } from '@rankwatch/core';
+import { queryJob } from '@rankwatch/agent';
+import { limits, parseHostlist, truncate, type Job } from '@rankwatch/core';
+
+const SQUEUE_TIMEOUT_MS = 3000;
 
 /** The Slurm job that this command runs in. */
 export interface Allocation {
+  /** The number that Slurm's commands take, which a task of an array has besides `job.id`. */
   jobId: string;
+  job: Job;
   nodes: string[];
   /** Slurm's name for this host, if it is one of them. */
   ownNode: string | undefined;
@@ -25,12 +30,33 @@ export function findAllocation(env = process.env): Allocation | undefined {
   const names = [env['SLURMD_NODENAME'], hostname(), hostname().replace(/\..*/, '')];
   return {
     jobId,
+    job: describeJob(jobId, env),
     nodes,
     ownNode: names.find((name) => name !== undefined && nodes.includes(name)),
     submitFolder: env['SLURM_SUBMIT_DIR'] ?? process.cwd(),
     submitHost: env['SLURM_SUBMIT_HOST'],
     isOneOfMany: Number(env['SLURM_STEP_NUM_TASKS']) > 1 && env['SLURM_PTY_PORT'] === undefined,
   };
+}
+
+function describeJob(jobId: string, env: NodeJS.ProcessEnv): Job {
+  const named = (name: string): string | null => truncate(env[`SLURM_JOB_${name}`] ?? '', limits.nameLength) || null;
+  const [task, index] = /^\d+_(\d+)$/.exec(`${env['SLURM_ARRAY_JOB_ID']}_${env['SLURM_ARRAY_TASK_ID']}`) ?? [];
+  return {
+    scheduler: 'slurm',
+    id: task ?? jobId,
+    arrayIndex: index === undefined ? null : Number(index),
+    name: named('NAME'),
+    user: named('USER'),
+    account: named('ACCOUNT'),
+    partition: named('PARTITION'),
+  };
+}
+
+/** Whether Slurm is ending the job, as after scancel or at its time limit. With no answer, it is taken not to be. */
+export async function isBeingCancelled(allocation: Allocation | undefined): Promise<boolean> {
+  const rows = allocation ? await queryJob(allocation.jobId, '%A|%T', [], SQUEUE_TIMEOUT_MS).catch(() => []) : [];
+  return rows.some(([id, state = '']) => id === allocation?.jobId && /^(COMPLETING|CANCELLED|TIMEOUT|PREEMPTED|DEADLINE)$/.test(state));
 }
 
 /** What this host goes by: in an allocation, what Slurm calls it. */

@@ -3,16 +3,16 @@ import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { waitUntil } from '@rankwatch/agent';
 import { truncate } from '@rankwatch/core';
-import { absoluteCommand } from '../installation.ts';
+import { absoluteCommand } from '../runtime/installation.ts';
 import { findAllocation } from './allocation.ts';
-import { ERRAND_VARIABLE, type Errand } from './errand.ts';
+import { SETUP_VARIABLE, type AgentSetup } from './agent-setup.ts';
 import { hasFreeOverlap, throughRsh, throughSlurm, type Starter } from './starters.ts';
 
-const GOODBYE_MS = 1500;
+const EXIT_TIMEOUT_MS = 1500;
 
 /** An agent that a signal has killed is started again, and picks up its ranks. On one line, for a login shell that is csh. */
-const SUPERVISOR = `read -r ${ERRAND_VARIABLE}; export ${ERRAND_VARIABLE}; for try in 1 2 3 4 5; do "$@"; s=$?; [ $s -gt 128 ] || break; done; exit $s`;
-const AGENT = ['/bin/sh', '-c', SUPERVISOR, 'rankwatch-agent', ...absoluteCommand, 'visit'];
+const SUPERVISOR = `read -r ${SETUP_VARIABLE}; export ${SETUP_VARIABLE}; for try in 1 2 3 4 5; do "$@"; s=$?; [ $s -gt 128 ] || break; done; exit $s`;
+const AGENT = ['/bin/sh', '-c', SUPERVISOR, 'rankwatch-agent', ...absoluteCommand, 'temporary-agent'];
 
 export interface RemoteChoice {
   hosts: string[];
@@ -40,7 +40,7 @@ function startersFor(choice: RemoteChoice): Starter[] {
 
 export function startRemoteAgents(
   choice: RemoteChoice,
-  errand: Omit<Errand, 'host'>,
+  setup: Omit<AgentSetup, 'host'>,
   onProblem: (hosts: string[], problem: string) => void,
 ): RemoteAgents {
   const running = new Map<ChildProcessWithoutNullStreams, string[]>();
@@ -75,7 +75,7 @@ export function startRemoteAgents(
         fail(truncate(said || `${program} exited with status ${status}`, 500) + hint);
     });
     // The agent leaves when its stdin ends, and so also when this process is killed.
-    child.stdin.on('error', () => {}).write(`${JSON.stringify({ ...errand, host })}\n`);
+    child.stdin.on('error', () => {}).write(`${JSON.stringify({ ...setup, host })}\n`);
   }
 
   startersFor(choice).forEach(start);
@@ -86,7 +86,7 @@ export function startRemoteAgents(
       isClosing = true;
       for (const child of running.keys()) child.stdin.end();
       for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
-        if (await waitUntil(() => running.size === 0, GOODBYE_MS)) return;
+        if (await waitUntil(() => running.size === 0, EXIT_TIMEOUT_MS)) return;
         for (const child of running.keys()) endGroup(child, signal);
       }
     },

@@ -7,7 +7,7 @@ export function findingLines(finding: Finding): string[] {
     return [`withdrawn: ${kind} of ${formatRanks(culprits)} (finding ${finding.id}) no longer holds`];
   }
   return [
-    `${kind.toUpperCase()}, ${certainty}, layer ${layer} (finding ${finding.id})`,
+    `${kind.toUpperCase()}, ${certainty}, layer ${layer} (finding ${finding.id}${finding.step === '0' ? '' : `, step ${finding.step}`})`,
     `  ${summary}`,
     `  culprits: ${formatRanks(culprits)}${waiting.length > 0 ? `   waiting: ${formatRanks(waiting)}` : ''}`,
     ...evidence.map(({ text }) => `  - ${text}`),

@@ -1,29 +1,27 @@
-import { randomBytes } from 'node:crypto';
 import path from 'node:path';
-import { folderTagOf, waitUntil, type WatchedRun } from '@rankwatch/agent';
-import { formatHostlist, hostOf, limits, messageOf, truncate } from '@rankwatch/core';
-import { version } from '../installation.ts';
+import { waitUntil, type WatchedRun } from '@rankwatch/agent';
+import { formatHostlist, messageOf, truncate } from '@rankwatch/core';
 import { findAllocation, isOwnHost } from '../nodes/allocation.ts';
 import { startRemoteAgents, type RemoteAgents, type RemoteChoice } from '../nodes/remote-agents.ts';
-import type { OwnHub } from '../own-run/own-hub.ts';
+import type { OwnRun } from '../own-run/own-run.ts';
+import { version } from '../runtime/installation.ts';
 
 /** The job never waits for its agents, so one that ends at once may end before they have come. */
 const STARTED_AGENTS_TIMEOUT_MS = 10_000;
-const INVITED_AGENTS_TIMEOUT_MS = 1500;
+const JOINING_AGENTS_TIMEOUT_MS = 1500;
 const LEAVING_TIMEOUT_MS = 6000;
-const GATHER_TIMEOUT_MS = 1000;
+const LAST_LOOK_TIMEOUT_MS = 1000;
 
-/** The agents that watch a job's ranks on other hosts: those that `watch` starts, and standing ones that it invites. */
+/** The agents that watch ranks on other hosts: those that `watch` starts, and standing ones that join. */
 export class OtherHosts {
-  readonly #secret = randomBytes(32).toString('hex');
-  readonly tag = folderTagOf(this.#secret);
+  readonly #own: OwnRun;
   readonly #choice: RemoteChoice;
   #started: RemoteAgents | undefined;
-  #isReleased = false;
 
-  constructor({ hosts, rsh }: Partial<RemoteChoice>) {
+  constructor(own: OwnRun, { hosts, rsh }: Partial<RemoteChoice>) {
     const allocation = findAllocation();
     const wanted = hosts ?? (allocation?.isOneOfMany ? [] : allocation?.nodes) ?? [];
+    this.#own = own;
     this.#choice = { hosts: wanted.filter((host) => !isOwnHost(host)), rsh };
   }
 
@@ -31,50 +29,37 @@ export class OtherHosts {
     return this.#choice.hosts.length > 0;
   }
 
-  async start(own: OwnHub, run: WatchedRun): Promise<void> {
-    if (!this.startsAgents || run.folder === undefined) return;
+  async start({ folder, report }: WatchedRun): Promise<void> {
+    const { run } = this.#own;
+    if (!this.startsAgents || folder === undefined) return;
     const warn = (hosts: string[], problem: string): void => {
-      const text = `Ranks on ${truncate(formatHostlist(hosts), 200)} may go unwatched: ${problem.replace(/\.$/, '')}.`;
-      if (own.state?.endedBy === null)
-        run.report({ type: 'warning', warning: { rank: null, text: truncate(text, limits.textLength) } });
+      if (run.endedBy === null)
+        report.warn(`Ranks on ${truncate(formatHostlist(hosts), 200)} may go unwatched: ${problem.replace(/\.$/, '')}.`);
     };
     try {
-      const ticket = await own.admitAgents(this.#secret);
-      const errand = { version, ticket, meta: run.feed.meta, segmentFolder: path.dirname(run.folder) };
-      this.#started = startRemoteAgents(this.#choice, errand, warn);
+      const setup = { version, key: await this.#own.listen(), meta: run.meta, segmentFolder: path.dirname(folder) };
+      this.#started = startRemoteAgents(this.#choice, setup, warn);
     } catch (error) {
       warn(this.#choice.hosts, messageOf(error));
     }
   }
 
-  /** The relay takes the ticket to the hub, and the hub to its standing agents. */
-  async invite(own: OwnHub): Promise<void> {
-    if (own.relay && !this.#isReleased) own.relay.feed.ticket = await own.admitAgents(this.#secret);
-  }
-
   /** Once the run is being ended, waits for every host's last look at the ranks. */
-  async gather(own: OwnHub): Promise<void> {
-    await waitUntil(
-      () => !own.live || (own.live.state.endedBy !== null && own.live.diagnoser.isRoundAnswered),
-      GATHER_TIMEOUT_MS,
-    );
+  async awaitLastLook(): Promise<void> {
+    const { coordinator } = this.#own;
+    await waitUntil(() => coordinator.isFrozen && coordinator.isRoundAnswered, LAST_LOOK_TIMEOUT_MS);
   }
 
-  /** Takes every host's last word, and leaves nothing running there. */
-  async release(own: OwnHub, endsRanks: boolean): Promise<void> {
-    const { live, relay } = own;
-    this.#isReleased = true;
-    live?.release(endsRanks);
-    const isInvited = relay?.feed.ticket !== undefined;
-    if (!live || (!this.#started && !isInvited)) return;
-    const { state, links } = live;
+  /** Once the agents have been released, waits for them to leave, and leaves nothing running there. */
+  async awaitLastWord(): Promise<void> {
+    const { run, coordinator, hasPeers } = this.#own;
     const hasAllRanks = (): boolean =>
-      state.ranks.size > 0 &&
-      Array.from({ length: state.ranks.size }, (_, rank) => hostOf(state, rank)).every(Boolean);
-    await waitUntil(() => hasAllRanks() || !this.#started?.isUnderWay(), STARTED_AGENTS_TIMEOUT_MS);
-    if (isInvited) await waitUntil(hasAllRanks, INVITED_AGENTS_TIMEOUT_MS);
-    const isStaying = (host: string): boolean => state.hostsByName.get(host)?.silent === false;
-    await waitUntil(() => links.hosts.filter(isStaying).length <= 1, LEAVING_TIMEOUT_MS);
+      run.steps.size > 0 && [...run.steps.values()].every(({ ranks }) => ranks.reported.length === ranks.size);
+    const isStaying = ({ host }: { host: string }): boolean => run.hostsByName.get(host)?.silent !== true;
+    const haveAllCome = (): boolean => this.#choice.hosts.every((host) => run.hostsByName.has(host) || !this.#started?.isUnderWay(host));
+    await waitUntil(() => hasAllRanks() || haveAllCome(), STARTED_AGENTS_TIMEOUT_MS);
+    if (hasPeers) await waitUntil(hasAllRanks, JOINING_AGENTS_TIMEOUT_MS);
+    await waitUntil(() => coordinator.reporters.all.filter(isStaying).length <= 1, LEAVING_TIMEOUT_MS);
     await this.#started?.close();
   }
 }

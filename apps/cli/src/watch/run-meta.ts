@@ -1,18 +1,11 @@
-import { randomInt } from 'node:crypto';
 import { statSync } from 'node:fs';
 import path from 'node:path';
-import { createRunId, isLauncher, limits, truncate, type RunMeta } from '@rankwatch/core';
+import { describeNewRun } from '@rankwatch/coordinator';
+import { isLauncher, limits, type RunMeta } from '@rankwatch/core';
 
 export function describeRun(command: string[], stallAfterMs: number): RunMeta {
-  const words = command.slice(0, limits.commandWords);
-  return {
-    id: createRunId(randomInt),
-    name: truncate(programName(words), limits.nameLength),
-    command: words.map((word) => truncate(word, limits.textLength)),
-    directory: truncate(process.cwd(), limits.textLength),
-    startedAt: Date.now(),
-    stallAfterMs,
-  };
+  const name = programName(command.slice(0, limits.commandWords));
+  return describeNewRun({ name, command, directory: process.cwd(), stallAfterMs });
 }
 
 /** A guess at the program behind the launchers, for lists: `app` in `mpirun -np 4 --hostfile hosts ./app in.dat`. */

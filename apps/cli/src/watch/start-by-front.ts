@@ -1,9 +1,9 @@
 import { readOwnBytes } from '@rankwatch/agent/exec';
 import type { Front } from '../front/connection.ts';
-import type { JobListeners, JobOrder } from './job-order.ts';
+import type { CommandListeners, CommandOrder } from './command-order.ts';
 
 /** The front has the user's own arguments and variables, byte for byte, so it is told only what differs from them. */
-export function startByFront(front: Front, order: JobOrder, listeners: JobListeners): void {
+export function startByFront(front: Front, order: CommandOrder, listeners: CommandListeners): void {
   const { command, environment, output } = order;
   const isOwnCommandLine = command.every((word, index) => word === process.argv.at(index - command.length));
   if (isOwnCommandLine) front.send('last-arguments', command.length);

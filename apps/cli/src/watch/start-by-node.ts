@@ -2,14 +2,14 @@ import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
 import { isInTerminalForeground } from '@rankwatch/agent';
 import { say } from '../output/say.ts';
-import type { JobListeners, JobOrder } from './job-order.ts';
+import type { CommandListeners, CommandOrder } from './command-order.ts';
 
 const CANCELLING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 /** Batch systems announce the time limit with these, and jobs checkpoint on them. */
 const PASSING_SIGNALS = ['SIGUSR1', 'SIGUSR2', 'SIGALRM', 'SIGXCPU'] as const;
 
 /** For an installation with no native parts, where the job still runs and has a report, but no rank can be watched. */
-export function startByNode({ command, environment, output }: JobOrder, listeners: JobListeners): void {
+export function startByNode({ command, environment, output }: CommandOrder, listeners: CommandListeners): void {
   const [program = '', ...words] = command;
   if (output) say('warning: the output is not captured, since the native parts of rankwatch are missing');
   // Node makes a pipe non-blocking when it first touches it, for the job too. Spawning undoes that, so touch it now.

@@ -1,38 +1,36 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { createAgent, type Agent, type Relay, type RunOrder, type WatchedRun } from '@rankwatch/agent';
+import { createAgent, type Agent, type WatchedRun } from '@rankwatch/agent';
+import { Coordinator } from '@rankwatch/coordinator';
 import {
   ABORTED_STATUS,
+  createRunState,
   messageOf,
   type EndedBy,
-  type JobSpec,
-  type RunEnd,
+  type LaunchSpec,
   type RunEvent,
   type RunMeta,
 } from '@rankwatch/core';
 import { front } from '../front/connection.ts';
-import { nativeFolder, version } from '../installation.ts';
-import { keepHeapSmall } from '../memory.ts';
-import { findAllocation, ownHost } from '../nodes/allocation.ts';
+import { findAllocation, isBeingCancelled, ownHost } from '../nodes/allocation.ts';
+import { createNarrator } from '../output/narrator.ts';
 import { say } from '../output/say.ts';
-import { createAbortRule } from '../own-run/abort-rule.ts';
-import type { Audience } from '../own-run/audience.ts';
-import { keepForReplay } from '../own-run/kept-recordings.ts';
-import { createNarrator } from '../own-run/narrator.ts';
-import type { OwnHub } from '../own-run/own-hub.ts';
-import { writeResults, type ResultFiles } from '../own-run/results.ts';
+import { offerDashboard } from '../own-run/own-dashboard.ts';
+import { createRunSecret, OwnRun, type LogSink } from '../own-run/own-run.ts';
+import { RunFiles, type ResultFiles } from '../own-run/run-files.ts';
+import { nativeFolder, version } from '../runtime/installation.ts';
+import { localPrincipal } from '../runtime/local-user.ts';
+import { keepHeapSmall } from '../runtime/memory.ts';
 import type { CapturedOutput } from './captured-output.ts';
-import { startJob, type Job } from './job.ts';
 import { OtherHosts } from './other-hosts.ts';
-import { keepInSubmitFolder } from './submit-folder.ts';
+import { startCommand, type WatchedCommand } from './watched-command.ts';
 
-const LOOK_EVERY_MS = 250;
 /** In an allocation, which may end with SIGKILL. */
 const SAVE_EVERY_MS = 30_000;
 
 export interface WatchPlan {
   meta: RunMeta;
   command: string[];
-  abortOn: JobSpec['abortOn'];
+  abortOn: LaunchSpec['abortOn'];
   /** Where to start agents, if not on the allocation's nodes. */
   hosts?: string[] | undefined;
   rsh?: string[] | undefined;
@@ -41,48 +39,50 @@ export interface WatchPlan {
   servesDashboard: boolean;
   /** Whether a finding has its ranks' stacks taken. */
   takesStacks: boolean;
-  findAudience: (agent: Agent, own: OwnHub, relay: Relay) => Audience;
-  /** An agent started it. Nobody is there to send a second signal, and no hub to say that there are standing agents. */
-  launched?: { invitesAgents: boolean };
+  openSink: (agent: Agent, own: OwnRun) => LogSink | Promise<LogSink>;
+  /** An agent started it, and nobody is there to send a second signal. */
+  isLaunched?: boolean;
 }
 
-/** One watched job, which starts at once. From then on, nothing that fails in here may end it. */
+/** One watched command, which starts at once. From then on, nothing that fails in here may end it. */
 export class Watch {
   readonly #plan: WatchPlan;
   readonly #agent = createAgent({ version, nativeFolder, host: ownHost() });
   readonly #narrator = createNarrator();
   readonly #allocation = findAllocation();
-  readonly #keep = this.#allocation && keepInSubmitFolder(this.#allocation);
+  readonly #own: OwnRun;
   readonly #others: OtherHosts;
-  readonly #run: WatchedRun;
-  readonly #job: Job;
-  readonly #abortOn: ReturnType<typeof createAbortRule>;
-  #own: OwnHub | undefined;
-  #audience: Audience | undefined;
-  #endedBy: EndedBy | undefined;
+  readonly #ranks: WatchedRun;
+  readonly #command: WatchedCommand;
+  readonly #files: RunFiles;
+  #sink: LogSink | undefined;
   #isEnding = false;
-  #savedWorld = 0;
-  #lastFailure: unknown;
+  #isSaveDue = false;
 
   constructor(plan: WatchPlan) {
-    this.#plan = plan;
-    this.#abortOn = createAbortRule(
-      plan.abortOn,
-      (reason) => void (this.#endedBy ?? this.#endJob('abort-on', reason)),
-    );
-    this.#others = new OtherHosts(plan);
-    this.#run = this.#agent.watch({
-      meta: plan.meta,
-      place: { tag: this.#others.tag, isAdoptable: false },
-      onOrder: (order) => this.#obey(order),
+    const { meta, abortOn, takesStacks } = plan;
+    const { secret, tag } = createRunSecret();
+    const coordinator = new Coordinator({
+      run: createRunState(meta, localPrincipal('user').person),
+      takesStacks,
+      abortOn,
+      onEvent: (event) => this.#hear(event),
+      onAbort: () => this.#endCommand('abort-on', `--abort-on ${abortOn}`),
+      isCancelled: () => isBeingCancelled(this.#allocation),
     });
-    process.on('uncaughtException', (error) => this.#tellFailure('internal error; the job goes on', error));
-    this.#job = startJob(plan.command, {
-      environment: {
-        ...this.#run.environment,
-        RANKWATCH_AGENTS: this.#others.startsAgents ? 'coming' : undefined,
-      },
-      ranks: () => this.#run.processes(),
+    this.#plan = plan;
+    this.#own = new OwnRun({ coordinator, secret, onStop: (person) => this.#endCommand('stop', `${person} asked to stop it`) });
+    this.#others = new OtherHosts(this.#own, plan);
+    this.#files = new RunFiles(coordinator.run, plan.files, this.#allocation);
+    this.#ranks = this.#agent.watch({
+      meta,
+      place: { tag, isAdoptable: false },
+      onMessage: ({ type }) => type === 'freeze' && this.#ranks.freeze(),
+    });
+    process.on('uncaughtException', (error) => say(`internal error; the job goes on: ${messageOf(error)}`));
+    this.#command = startCommand(plan.command, {
+      environment: { ...this.#ranks.environment, RANKWATCH_AGENTS: this.#others.startsAgents ? 'coming' : undefined },
+      ranks: () => this.#ranks.processes(),
       output: plan.output,
       onCancel: (signal) => this.#cancel(signal),
     });
@@ -90,129 +90,103 @@ export class Watch {
 
   /** Resolves to the exit status. */
   async toEnd(): Promise<number> {
-    await this.#startDiagnosis().catch((error: unknown) =>
-      this.#tellFailure('the job goes on unwatched', error),
-    );
+    const [own, ranks] = [this.#own, this.#ranks];
+    const { coordinator, run } = own;
+    const closeDashboard = await this.#start().catch((error: unknown) => say(`internal error; the job goes on: ${messageOf(error)}`));
     keepHeapSmall(this.#others.startsAgents ? 'hub' : 'agent');
-    const timers = [setInterval(() => this.#look(), LOOK_EVERY_MS)];
-    if (this.#keep) timers.push(setInterval(() => this.#save(), SAVE_EVERY_MS));
-    const { status, failure, wasKilled } = await this.#job.exited;
-    const [run, own, endedBy] = [this.#run, this.#own, this.#endedBy];
-    // A job that handled a signal and ended well has left behind only what it meant to.
-    const endsLeftovers = endedBy !== undefined && (this.#isEnding || status !== 0);
+    const timer = this.#allocation && setInterval(() => this.#save(), SAVE_EVERY_MS);
+
+    const { status, failure, wasKilled } = await this.#command.exited;
+    // A command that handled a signal and ended well has left behind only what it meant to.
+    const endsLeftovers = run.endedBy !== null && (this.#isEnding || status !== 0);
     this.#isEnding = true;
-    if (failure !== undefined)
-      run.report({ type: 'warning', warning: { rank: null, text: `rankwatch ${failure}.` } });
+    if (failure !== undefined) ranks.report.warn(`rankwatch ${failure}.`);
     // Ranks that lose their launcher die of that, and none of them is to blame.
-    if (wasKilled) run.freeze(null);
-    run.sample('final');
+    if (wasKilled) ranks.freeze();
+    ranks.sample('final');
+    ranks.flush();
+    await nextTurn();
+    coordinator.release(endsLeftovers);
+    await Promise.all([endsLeftovers && this.#command.endLeftovers(), this.#others.awaitLastWord(), ranks.finish()]);
+    if (status !== 0 && run.endedBy === null && (await isBeingCancelled(this.#allocation))) coordinator.freeze('signal');
+    await nextTurn();
+
     this.#look();
-    this.#agent.flush();
-    await nextTurn();
-    await Promise.all([
-      endsLeftovers && this.#job.endLeftovers(),
-      own && this.#others.release(own, endsLeftovers),
-    ]);
-    const end = describeEnd(status, endedBy);
-    await run.finish({ type: 'ended', end });
-    await nextTurn();
-    timers.forEach(clearInterval);
-
-    this.#save((await this.#audience?.close()) ?? false);
-    if (own && !this.#keep && !this.#plan.launched && this.#plan.files.save === undefined) keepForReplay(own);
-    if (own?.state) this.#narrator.tellEnd(own.state);
+    const exitCode = run.endedBy === 'abort-on' ? ABORTED_STATUS : status;
+    const outcome = run.endedBy === null ? (status === 0 ? 'finished' : 'failed') : 'aborted';
+    coordinator.end({ outcome, exitCode, endedAt: Date.now() });
+    clearInterval(timer);
+    await own.close();
+    this.#files.update((await this.#sink?.close()) ?? false);
+    if (!this.#plan.isLaunched) this.#files.keepForReplay();
+    this.#narrator.tellEnd(run);
     this.#agent.close();
-    await own?.close();
-    return end.exitCode;
+    await closeDashboard?.();
+    return exitCode;
   }
 
-  async #startDiagnosis(): Promise<void> {
-    // Loaded only now, so that the job does not wait for it.
-    const { OwnHub } = await import('../own-run/own-hub.ts');
-    const { findAudience, servesDashboard, launched } = this.#plan;
-    const uplink = this.#agent.addUplink({
-      onRefused: (reason) => say(`the job is no longer watched: ${reason}`),
-    });
-    uplink.add(this.#run);
-    const own = await new OwnHub().start({
-      uplink,
-      onEvent: (event) => this.#hear(event),
-      onOrder: (order) => this.#obey(order),
-    });
-    this.#own = own;
+  /** Resolves to what closes the dashboard. */
+  async #start(): Promise<(() => Promise<void>) | undefined> {
+    const [agent, own, allocation] = [this.#agent, this.#own, this.#allocation];
+    const uplink = agent.addUplink({ onRefused: (reason) => say(`the job is no longer watched: ${reason}`) });
+    uplink.add(this.#ranks);
+    own.connect(uplink);
+    own.start(() => this.#look());
+    if (allocation) own.coordinator.apply({ type: 'job', job: allocation.job });
     await nextTurn();
-    if (own.live) own.live.stacks.isAutomatic = this.#plan.takesStacks;
-    if (launched?.invitesAgents) await this.#others.invite(own);
-    this.#audience = own.relay && findAudience(this.#agent, own, own.relay);
-    await this.#others.start(own, this.#run);
-    const isRemote =
-      this.#allocation !== undefined || this.#others.startsAgents || 'SSH_CONNECTION' in process.env;
-    if (servesDashboard) await own.serve(isRemote);
-  }
-
-  /** Node reports a module that fails to load twice: to its importer, and as uncaught. */
-  #tellFailure(consequence: string, error: unknown): void {
-    if (error !== this.#lastFailure) say(`${consequence}: ${messageOf(error)}`);
-    this.#lastFailure = error;
+    this.#sink = await this.#plan.openSink(agent, own);
+    await this.#others.start(this.#ranks);
+    const isRemote = allocation !== undefined || this.#others.startsAgents || 'SSH_CONNECTION' in process.env;
+    return this.#plan.servesDashboard ? await offerDashboard(agent, own, isRemote) : undefined;
   }
 
   #look(): void {
-    if (this.#plan.output) this.#run.feed.putOutput(this.#plan.output.read());
-    const { state, live } = this.#own ?? {};
-    if (state) this.#narrator.tellWarnings(state);
-    if (state && !live?.stacks.isPending && this.#narrator.tellStacks(state))
-      setImmediate(() => this.#save());
+    const { coordinator, run } = this.#own;
+    const output = this.#plan.output?.read();
+    if (output && output.end !== run.output?.end) coordinator.apply({ type: 'output', output });
+    this.#narrator.tellWarnings(run);
+    if (!coordinator.stacks.isPending && this.#narrator.tellStacks(run)) this.#saveSoon();
   }
 
-  #save(isKeptElsewhere = this.#audience?.isConnected ?? false): void {
-    if (!this.#own) return;
-    this.#keep?.(this.#own);
-    this.#audience?.flush();
-    writeResults(this.#own, this.#plan.files, isKeptElsewhere);
+  #save(): void {
+    this.#isSaveDue = false;
+    if (this.#own.run.end) return;
+    this.#sink?.flush();
+    this.#files.update(this.#sink?.isConnected ?? false);
   }
 
-  #obey(order: RunOrder): void {
-    if (order.type === 'stop') this.#endJob('stop', `${order.person} asked to stop it`);
-    else if (order.type === 'peers' && this.#own)
-      void this.#others.invite(this.#own).then(() => this.#audience?.flush());
+  #saveSoon(): void {
+    if (!this.#isSaveDue) setImmediate(() => this.#save());
+    this.#isSaveDue = true;
   }
 
   #hear(event: RunEvent): void {
-    const isFirstOfStep =
-      event.type === 'world' && event.index > this.#savedWorld && this.#keep !== undefined;
-    if (isFirstOfStep) this.#savedWorld = event.index;
-    const isNews = event.type === 'finding' && this.#narrator.tellFinding(event.finding);
-    if (isNews || isFirstOfStep) setImmediate(() => this.#save());
-    if (event.type === 'finding' && this.#own) this.#abortOn(event.finding, this.#own);
+    const finding = event.type === 'finding' && this.#own.run.findings.find(({ id }) => id === event.finding.id);
+    const isWorthSaving = finding ? this.#narrator.tellFinding(finding) : event.type === 'ending' || (event.type === 'step' && this.#allocation);
+    if (isWorthSaving) this.#saveSoon();
   }
 
-  /** Returns whether the job is to get the signal. */
+  /** Returns whether the command is to get the signal. */
   #cancel(signal: string): boolean {
-    if (this.#plan.launched) this.#endJob('signal', `it was sent ${signal}`);
+    if (this.#plan.isLaunched) this.#endCommand('signal', `it was sent ${signal}`);
     else this.#freeze('signal');
-    return !this.#plan.launched;
+    return !this.#plan.isLaunched;
   }
 
+  /** This host's last look is taken at once, before the ranks die of what comes next. */
   #freeze(by: EndedBy): void {
-    this.#endedBy ??= by;
-    this.#job.noteProcesses();
+    this.#command.noteProcesses();
     this.#look();
-    this.#run.freeze(by);
-    setImmediate(() => this.#save());
+    this.#ranks.freeze();
+    queueMicrotask(() => this.#own.coordinator.freeze(by));
   }
 
-  #endJob(by: EndedBy, reason: string): void {
+  #endCommand(by: EndedBy, reason: string): void {
     if (this.#isEnding) return;
     this.#isEnding = true;
-    this.#look();
-    say(`ending the job: ${reason}`);
     this.#freeze(by);
+    say(`ending the job: ${reason}`);
     if (by === 'abort-on') front?.setExitStatus(ABORTED_STATUS);
-    void Promise.resolve(this.#own && this.#others.gather(this.#own)).then(() => this.#job.end());
+    void this.#others.awaitLastLook().then(() => this.#command.end());
   }
-}
-
-function describeEnd(status: number, endedBy: EndedBy | undefined): RunEnd {
-  const outcome = endedBy === undefined ? (status === 0 ? 'finished' : 'failed') : 'aborted';
-  return { outcome, exitCode: endedBy === 'abort-on' ? ABORTED_STATUS : status, endedAt: Date.now() };
 }

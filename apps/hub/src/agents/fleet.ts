@@ -1,23 +1,10 @@
-import {
-  decodeAgentMessage,
-  encodeMessage,
-  messageOf,
-  PROTOCOL_VERSION,
-  RankwatchError,
-  truncate,
-  type AgentMessage,
-  type Connection,
-  type Receiver,
-} from '@rankwatch/core';
 import type { Logger } from 'pino';
-import { mayReportFor, type Principal } from '../auth/principal.ts';
-import { createQueue } from '../queue.ts';
-import type { AgentLink } from '../runs/agent-link.ts';
+import { AgentSession, type LiveRun, type SessionHost } from '@rankwatch/coordinator';
+import { createRunState, RankwatchError, type FromAgent, type HubEndpoint } from '@rankwatch/core';
+import { mayReportFor, ownerFor, type Principal } from '../auth/principal.ts';
+import { isLaunched, type Orders } from '../runs/orders.ts';
 import type { Registry } from '../runs/registry.ts';
-import type { HostStore } from '../store/host-store.ts';
-import { Conversation } from './conversation.ts';
-import { Hosts } from './hosts.ts';
-import { Invitations } from './invitations.ts';
+import type { Hosts } from './hosts.ts';
 
 export interface ConnectedAgent {
   host: string;
@@ -26,86 +13,93 @@ export interface ConnectedAgent {
   connectedAt: number;
 }
 
-/** The hub's agents. */
-export interface Fleet {
-  /** Serves one agent. Whatever it gets wrong ends its own connection, and nothing else. */
-  accept(connection: Connection, principal: Principal): Receiver;
-  /** Every connection, also those of `watch` commands. */
-  agents(): ConnectedAgent[];
+export interface FleetOptions {
+  runs: Registry;
+  orders: Orders;
+  hosts: Hosts;
+  log: Logger;
+}
+
+/** The hub's agents, and what each of them may say. */
+export class Fleet {
   readonly hosts: Hosts;
-  /** How many connections have been ended for what they said. */
-  readonly refusals: number;
-}
+  /** How many runs and connections have been refused for what they said. */
+  refusals = 0;
+  readonly #options: FleetOptions;
+  readonly #connected = new Map<AgentSession, ConnectedAgent>();
 
-type Hello = Extract<AgentMessage, { type: 'hello' }>;
+  constructor(options: FleetOptions) {
+    this.#options = options;
+    this.hosts = options.hosts;
+  }
 
-export async function createFleet(registry: Registry, store: HostStore, log: Logger): Promise<Fleet> {
-  const connected = new Set<ConnectedAgent>();
-  const hosts = new Hosts(store, await store.all());
-  const invitations = new Invitations(() => hosts.agents().values());
-  let refusals = 0;
+  /** Every connection, also those of `watch` commands. */
+  agents(): ConnectedAgent[] {
+    return [...this.#connected.values()];
+  }
 
-  function accept(connection: Connection, principal: Principal): Receiver {
-    const link: AgentLink = (message) => connection.send(encodeMessage(message));
-    let greeted: { agent: ConnectedAgent; conversation: Conversation } | undefined;
-    let isRefused = false;
-    const inOrder = createQueue();
-
-    function handle(message: AgentMessage): void | Promise<void> {
-      if (message.type !== 'hello') {
-        if (!greeted) throw new RankwatchError('malformed', 'the first message must be hello');
-        return greeted.conversation.hear(message);
-      }
-      if (greeted) throw new RankwatchError('malformed', 'the agent said hello twice');
-      const agent = greet(message, principal);
-      greeted = {
-        agent,
-        conversation: new Conversation({ hello: message, principal, link, registry, hosts, invitations }),
-      };
-      connected.add(agent);
-    }
-
-    return {
-      receive: (frame) =>
-        void inOrder(async () => {
-          if (isRefused) return;
-          try {
-            await handle(decodeAgentMessage(frame));
-          } catch (error) {
-            isRefused = true;
-            refusals++;
-            const host = greeted?.agent.host ?? principal.person;
-            log.warn({ host, err: error }, `refused the agent of ${host}`);
-            link({ type: 'refused', reason: truncate(messageOf(error), 1000) });
-            connection.close();
-          }
-        }),
-      closed: () =>
-        void inOrder(() => {
-          if (greeted) connected.delete(greeted.agent);
-          greeted?.conversation.end();
-        }),
+  /** The hub's end of a connection to an agent that speaks for `principal`. */
+  endpointFor(principal: Principal): HubEndpoint {
+    const { runs, hosts, log } = this.#options;
+    const sessionHost: SessionHost = {
+      greet: (session) => {
+        const { host, version } = session;
+        if (!mayReportFor(principal, host))
+          throw new RankwatchError('forbidden', `this ${principal.role} token may not report for ${host}`);
+        this.#connected.set(session, { host, version, person: principal.person, connectedAt: Date.now() });
+      },
+      open: (session, message) => this.#open(session, principal, message),
+      onOpened: (live) => this.#options.orders.resendStops(live),
+      onTaken(session, live, { awaitedSeq }) {
+        hosts.hear(session);
+        if (awaitedSeq !== undefined) void runs.save(live);
+      },
+      hear: (session, message) => this.#hear(session, principal, message),
+      onRefused: ({ host }, err, run) => {
+        this.refusals++;
+        log.warn({ host, run, err }, `refused ${run === undefined ? '' : `run ${run} of `}the agent of ${host || principal.person}`);
+      },
+      onClosed: (session) => {
+        this.#connected.delete(session);
+        hosts.leave(session);
+      },
     };
+    return (connection) => new AgentSession(connection, sessionHost);
   }
 
-  return {
-    accept,
-    hosts,
-    agents: () => [...connected],
-    get refusals() {
-      return refusals;
-    },
-  };
-}
+  /** A log speaks only for its sender's own run, and a launched run is open only to the agents that it was launched on. */
+  async #open(session: AgentSession, principal: Principal, { meta, isLog, uid }: FromAgent<'open'>): Promise<LiveRun> {
+    const { runs, hosts } = this.#options;
+    const stored = await runs.find(meta.id);
+    const run = runs.live(meta.id)?.run ?? stored ?? createRunState(meta, ownerFor(principal), isLog);
+    const isAllowed = isLaunched(run)
+      ? session.offer !== undefined && isLaunched(run, session.host)
+      : run.owner === ownerFor(principal) && (isLog || principal.role === 'operator');
+    if (!isAllowed || run.isMirror !== isLog || run.isRecording)
+      throw new RankwatchError('forbidden', `run ${meta.id} is not this ${principal.role} token's to report on`);
+    const live = runs.open(run);
+    if (isLog && uid !== undefined && hosts.hasAgentOf(uid, session.host)) session.send({ type: 'peers', run: meta.id });
+    return live;
+  }
 
-function greet({ protocol, host, version }: Hello, principal: Principal): ConnectedAgent {
-  if (protocol !== PROTOCOL_VERSION) {
-    const older = protocol < PROTOCOL_VERSION ? 'agent' : 'hub';
-    const versions = `the agent speaks protocol ${protocol} and the hub ${PROTOCOL_VERSION}`;
-    throw new RankwatchError('unavailable', `${versions}; upgrade the ${older}`);
+  #hear(session: AgentSession, principal: Principal, message: Parameters<Required<SessionHost>['hear']>[1]): void {
+    const { runs, orders, hosts } = this.#options;
+    const reject = (error: unknown): void => session.reject(error, 'run' in message ? message.run : undefined);
+    hosts.hear(session, message.type === 'inventory' ? message.inventory : undefined);
+    if (message.type === 'offer' && !session.offer) {
+      // Anybody may watch their own job, but a host's results are trusted by whoever launches on it.
+      if (principal.role === 'user') throw new RankwatchError('forbidden', 'a user token cannot run benchmarks');
+      hosts.arrive(session, message);
+      orders.resendLaunches(session).then(() => session.send({ type: 'synced' }), reject);
+    } else if (message.type === 'answer') {
+      orders.hear(session, message).catch(reject);
+    } else if (message.type === 'join' && session.offer) {
+      // The run's own coordinator decides, by the tag. The key that it answers with is good for this host alone.
+      const live = runs.live(message.run);
+      if (live?.run.isMirror) live.reporters.broadcast({ ...message, host: session.host });
+    } else if (message.type === 'key') {
+      const run = session.liveRun(message.run)?.run;
+      if (run?.isMirror) hosts.agents().get(message.host)?.send({ type: 'key', meta: run.meta, key: message.key });
+    }
   }
-  if (!mayReportFor(principal, host)) {
-    throw new RankwatchError('forbidden', `this ${principal.role} token may not report for ${host}`);
-  }
-  return { host, version, person: principal.person, connectedAt: Date.now() };
 }

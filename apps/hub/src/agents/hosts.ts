@@ -4,11 +4,12 @@ import {
   RankwatchError,
   sortHosts,
   type FleetHost,
+  type FromAgent,
   type Inventory,
   type KnownHost,
 } from '@rankwatch/core';
 import type { HostStore } from '../store/host-store.ts';
-import type { StandingAgent } from './standing-agent.ts';
+import type { AgentSession } from '@rankwatch/coordinator';
 
 /** After a crash of the hub, a host's "last heard" is at most this far behind. */
 const SAVE_EVERY_MS = 60_000;
@@ -16,7 +17,7 @@ const SAVE_EVERY_MS = 60_000;
 const UNHEARD_AFTER_MS = 12_000;
 
 interface Presence {
-  agent: StandingAgent;
+  agent: AgentSession;
   connectedAt: number;
   savedAt: number;
   unheardMs: number;
@@ -28,7 +29,7 @@ export class Hosts {
   /** Here `since` is always when the host was last heard. */
   readonly #known: Map<string, KnownHost>;
   /** Newest last. */
-  readonly #present = new Map<StandingAgent, Presence>();
+  readonly #present = new Map<AgentSession, Presence>();
 
   constructor(store: HostStore, known: KnownHost[]) {
     this.#store = store;
@@ -36,22 +37,27 @@ export class Hosts {
   }
 
   /** By name. Where a host has several, the newest. */
-  agents(): Map<string, StandingAgent> {
+  agents(): Map<string, AgentSession> {
     return new Map([...this.#heard()].map(([name, { agent }]) => [name, agent]));
   }
 
-  arrive(agent: StandingAgent, version: string): void {
-    const { name, offer } = agent;
+  /** Whether an agent of that user stands by on another host. */
+ hasAgentOf(uid: number, besides: string): boolean {
+ return [...this.#present.keys()].some(({ offer, host }) => offer?.uid === uid && host !== besides);
+ }
+
+ arrive(agent: AgentSession, { allowsCommands, hasSlurm }: FromAgent<'offer'>): void {
+ const { host: name, version } = agent;
     if (!this.#known.has(name) && this.#known.size >= limits.fleetHosts)
       throw new RankwatchError('unavailable', `the hub is at its limit of ${limits.fleetHosts} hosts`);
-    const { allowsCommands = false, hasSlurm = false } = offer;
+    
     const inventory = this.#known.get(name)?.inventory ?? null;
     this.#known.set(name, { name, version, allowsCommands, hasSlurm, inventory, since: Date.now() });
     this.#present.set(agent, { agent, connectedAt: Date.now(), savedAt: 0, unheardMs: 0 });
   }
 
-  hear(agent: StandingAgent, inventory?: Inventory): void {
-    const [presence, host] = [this.#present.get(agent), this.#known.get(agent.name)];
+  hear(agent: AgentSession, inventory?: Inventory): void {
+    const [presence, host] = [this.#present.get(agent), this.#known.get(agent.host)];
     if (!presence || !host) return;
     if (presence.unheardMs >= UNHEARD_AFTER_MS) presence.connectedAt = Date.now();
     presence.unheardMs = 0;
@@ -63,23 +69,23 @@ export class Hosts {
     this.#save(host);
   }
 
-  leave(agent: StandingAgent): void {
-    const host = this.#known.get(agent.name);
+  leave(agent: AgentSession): void {
+    const host = this.#known.get(agent.host);
     if (this.#present.get(agent)?.savedAt && host) this.#save(host);
     this.#present.delete(agent);
   }
 
   tick(elapsedMs: number): void {
-    // Only an agent that tells of its host has a pulse.
+    // Only an agent that tells of its host is heard from regularly.
     for (const presence of this.#present.values()) {
       if (presence.savedAt > 0) presence.unheardMs += elapsedMs;
-      if (presence.unheardMs >= UNHEARD_AFTER_MS) presence.agent.disconnected();
+      if (presence.unheardMs >= UNHEARD_AFTER_MS) presence.agent.giveUpQuestions();
     }
   }
 
   async forget(name: string): Promise<void> {
     if (!this.#known.has(name)) throw new RankwatchError('not-found', `the hub knows no host ${name}`);
-    if ([...this.#present.keys()].some((agent) => agent.name === name))
+    if ([...this.#present.keys()].some((agent) => agent.host === name))
       throw new RankwatchError('unavailable', `the agent on ${name} is still connected; stop it first`);
     await this.#store.forget(name);
     if (!this.agents().has(name)) this.#known.delete(name);
@@ -99,7 +105,7 @@ export class Hosts {
 
   #heard(): Map<string, Presence> {
     const heard = [...this.#present.values()].filter(({ unheardMs }) => unheardMs < UNHEARD_AFTER_MS);
-    return new Map(heard.map((presence) => [presence.agent.name, presence]));
+    return new Map(heard.map((presence) => [presence.agent.host, presence]));
   }
 
   #save(host: KnownHost): void {

@@ -1,4 +1,4 @@
-import { isOpen, type Finding, type RunState } from '@rankwatch/core';
+import { benchOf, describeJob, isOpen, type Finding, type RunState } from '@rankwatch/core';
 import type { Alert } from './webhook.ts';
 
 type Send = (key: string, alert: Alert) => void;
@@ -33,19 +33,22 @@ export class StallAlerts {
   }
 
   #tell(
-    { meta, owner, bench }: RunState,
-    { kind, certainty, layer, culprits, summary, nextStep }: Finding,
+    run: RunState,
+    { step, kind, certainty, layer, culprits, summary, nextStep }: Finding,
   ): void {
-    if (this.#isQuiet(meta.id) || bench?.spec.drill) return;
+    const { meta, owner, job } = run;
+    const subject = job ? `Job ${describeJob(job)}: ${meta.name}` : meta.name;
+    if (this.#isQuiet(meta.id) || benchOf(run)?.spec.drill) return;
     this.#send(`stall ${meta.id} ${kind}`, {
       event: 'stall',
-      lines: [`${meta.name} (${owner}) is stuck: ${summary}`, `Next step: ${nextStep}`],
+      lines: [`${subject} (${owner}) is stuck: ${summary}`, `Next step: ${nextStep}`],
       path: `/runs/${meta.id}`,
       details: {
         run: meta.id,
         name: meta.name,
         owner,
-        finding: { kind, certainty, layer, culprits: culprits.slice(0, 256), summary },
+        job,
+        finding: { step, kind, certainty, layer, culprits: culprits.slice(0, 256), summary },
       },
     });
   }

@@ -13,3 +13,8 @@ export function maySee(principal: Principal, owner: string): boolean {
 export function mayReportFor({ role, person }: Principal, host: string): boolean {
   return role === 'agent' ? person === host : role !== 'viewer';
 }
+
+/** A host is no person, so what is reported with its token belongs to a name that no person can have. */
+export function ownerFor({ role, person }: Principal): string {
+  return role === 'agent' ? `agent:${person}` : person;
+}

@@ -1,4 +1,4 @@
-import { benchResult, type BenchRequest, type BenchResult } from '@rankwatch/core';
+import { benchOf, benchResult, type BenchRequest, type BenchResult } from '@rankwatch/core';
 import { TRPCError } from '@trpc/server';
 import * as z from 'zod';
 import { follow } from './follow.ts';
@@ -6,8 +6,9 @@ import { findMoment, momentInput, type Session } from './session.ts';
 import { operatorOnly, router, signedIn } from './trpc.ts';
 
 async function findResult(session: Session, input: z.infer<typeof momentInput>): Promise<BenchResult> {
-  const run = await findMoment(session, input);
-  if (run.bench) return benchResult(run, run.bench);
+  const { run } = await findMoment(session, input);
+  const bench = benchOf(run);
+  if (bench) return benchResult(run, bench);
   throw new TRPCError({ code: 'NOT_FOUND', message: `Run ${input.id} is not a benchmark.` });
 }
 

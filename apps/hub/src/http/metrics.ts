@@ -22,7 +22,7 @@ export function collectMetrics(hub: Hub): Registry {
   const ports = hosts.flatMap(({ name: host, connected, inventory }) =>
     connected ? (inventory?.ports ?? []).map((port) => ({ host, port })) : [],
   );
-  const states = hub.runs.liveStates().filter(({ end }) => end === null);
+  const states = hub.runs.liveRuns.map(({ run }) => run).filter(({ end }) => end === null);
   const runs = states.map(runListing);
   const open = states.flatMap(({ findings }) => findings.filter(isOpen));
   const { user, system } = process.cpuUsage();
@@ -30,7 +30,7 @@ export function collectMetrics(hub: Hub): Registry {
   add(Gauge, 'rankwatch_agents_connected', 'Connections of agents, watch commands included.', [
     [{}, hub.fleet.agents().length],
   ]);
-  add(Counter, 'rankwatch_agents_refused_total', 'Connections ended for what they said.', [
+  add(Counter, 'rankwatch_agents_refused_total', 'Runs and connections refused for what they said.', [
     [{}, hub.fleet.refusals],
   ]);
   add(

@@ -1,4 +1,4 @@
-import type { JobRequest } from '@rankwatch/core';
+import { launchOf, type LaunchRequest } from '@rankwatch/core';
 import * as z from 'zod';
 import { maySee } from '../auth/principal.ts';
 import { benchRouter } from './bench-router.ts';
@@ -27,9 +27,9 @@ export const appRouter = router({
   stacks: stacksRouter,
   jobs: router({
     launch: operatorOnly('launch jobs')
-      .input(z.custom<JobRequest>())
-      .mutation(async ({ ctx, input }) => ({ id: await ctx.hub.launchJob(input, ctx.principal.person) })),
-    get: signedIn.input(runInput).query(async ({ ctx, input }) => (await findRun(ctx, input.id)).job),
+      .input(z.custom<LaunchRequest>())
+      .mutation(async ({ ctx, input }) => ({ id: await ctx.hub.launchCommand(input, ctx.principal.person) })),
+    get: signedIn.input(runInput).query(async ({ ctx, input }) => launchOf(await findRun(ctx, input.id))),
   }),
   runs: runsRouter,
   views: viewsRouter,

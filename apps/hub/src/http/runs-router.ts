@@ -14,14 +14,16 @@ import {
   traceOf,
   type RankView,
   type RunListing,
+  type StepState,
 } from '@rankwatch/core';
 import { TRPCError } from '@trpc/server';
 import * as z from 'zod';
 import { seesEveryRun } from '../auth/principal.ts';
+import { isLaunched } from '../runs/orders.ts';
 import { packRecording } from '../store/recording-file.ts';
 import { followRank } from './follow-rank.ts';
 import { follow } from './follow.ts';
-import { audit, findMoment, findRun, momentInput, runInput, type Session } from './session.ts';
+import { audit, findMoment, findRun, momentInput, runInput, stepInput, type Session } from './session.ts';
 import { router, signedIn } from './trpc.ts';
 
 const rankInput = momentInput.extend({ rank: rankSchema });
@@ -37,10 +39,10 @@ const listInput = z
   .prefault({});
 const noteInput = runInput.extend({ text: textSchema.trim().min(1, 'a note needs some text') });
 
-async function findRank(session: Session, { id, atMs, rank }: z.infer<typeof rankInput>): Promise<RankView> {
-  const view = rankView(await findMoment(session, { id, atMs }), rank);
+function requireRankView(step: StepState, rank: number): RankView {
+  const view = rankView(step, rank);
   if (view) return view;
-  throw new TRPCError({ code: 'NOT_FOUND', message: `Run ${id} has no rank ${rank}.` });
+  throw new TRPCError({ code: 'NOT_FOUND', message: `Run ${step.run.meta.id} has no rank ${rank}.` });
 }
 
 function listRuns(
@@ -61,13 +63,10 @@ async function stopRun(session: Session, id: string): Promise<void> {
     throw new TRPCError({ code: 'FORBIDDEN', message: `A ${principal.role} cannot stop this run.` });
   }
   if (run.end) throw new TRPCError({ code: 'CONFLICT', message: `Run ${id} has already ended.` });
-  await audit(session, 'stop', id);
-  if (!hub.runs.live(id)?.requestStop(principal.person)) {
-    throw new TRPCError({
-      code: 'CONFLICT',
-      message: `No agent of run ${id} is connected, so nothing can stop it.`,
-    });
-  }
+  // The agent of a launched run asks for its orders when it comes back. A `watch` that has gone will not.
+  if (!isLaunched(run) && !hub.runs.live(id)?.reporters.all.length)
+    throw new TRPCError({ code: 'CONFLICT', message: `No agent of run ${id} is connected, so nothing can stop it.` });
+  await Promise.all([hub.orders.stop(run, principal.person), audit(session, 'stop', id)]);
 }
 
 /** Whoever may act on a run may say what they found. */
@@ -87,15 +86,15 @@ export const runsRouter = router({
   markdown: signedIn
     .input(runInput)
     .query(async ({ ctx, input }) => markdownReport(await findRun(ctx, input.id))),
-  trace: signedIn.input(runInput).query(async ({ ctx, input }) => traceOf(await findRun(ctx, input.id))),
+  trace: signedIn.input(stepInput).query(async ({ ctx, input }) => traceOf(await findMoment(ctx, input))),
   ranks: signedIn
     .input(ranksInput)
     .query(async ({ ctx, input }) => rankRows(await findMoment(ctx, input), input.ranks)),
-  rank: signedIn.input(rankInput).query(({ ctx, input }) => findRank(ctx, input)),
+  rank: signedIn.input(rankInput).query(async ({ ctx, input }) => requireRankView(await findMoment(ctx, input), input.rank)),
   recording: signedIn.input(runInput).query(async ({ ctx, input }) => ({
     base64: packRecording(await findRun(ctx, input.id)).toString('base64'),
   })),
-  output: signedIn.input(momentInput).query(async ({ ctx, input }) => (await findMoment(ctx, input)).output),
+  output: signedIn.input(momentInput).query(async ({ ctx, input }) => (await findMoment(ctx, input)).run.output),
   examples: signedIn.query(({ ctx }) => ctx.hub.examples.names()),
   note: signedIn.input(noteInput).mutation(({ ctx, input }) => addNote(ctx, input)),
   stop: signedIn.input(runInput).mutation(({ ctx, input }) => stopRun(ctx, input.id)),
@@ -111,7 +110,7 @@ export const runsRouter = router({
   followOutput: signedIn
     .input(momentInput)
     .subscription(({ ctx, input, signal }) =>
-      follow(ctx, signal, async () => (await findMoment(ctx, input)).output),
+      follow(ctx, signal, async () => (await findMoment(ctx, input)).run.output),
     ),
   followRanks: signedIn
     .input(ranksInput)
@@ -120,5 +119,5 @@ export const runsRouter = router({
     ),
   followRank: signedIn
     .input(rankInput)
-    .subscription(({ ctx, input, signal }) => followRank(ctx, input, signal, () => findRank(ctx, input))),
+    .subscription(({ ctx, input, signal }) => followRank(ctx, input, signal, (step) => requireRankView(step, input.rank))),
 });

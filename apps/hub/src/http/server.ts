@@ -1,7 +1,7 @@
 import { createServer as createHttpServer } from 'node:http';
 import { createServer as createHttpsServer } from 'node:https';
 import { hostname } from 'node:os';
-import { limits, messageOf, PROTOCOL_VERSION, RankwatchError } from '@rankwatch/core';
+import { limits, messageOf, PROTOCOL, RankwatchError } from '@rankwatch/core';
 import { fastifyTRPCPlugin, type FastifyTRPCPluginOptions } from '@trpc/server/adapters/fastify';
 import Fastify, { type FastifyInstance } from 'fastify';
 import { seesEveryRun } from '../auth/principal.ts';
@@ -134,7 +134,8 @@ async function serveApi(api: FastifyInstance, hub: Hub, limiter: Limiter): Promi
   // For any role, so that an agent's token can be checked too.
   api.get('/whoami', (request) => ({
     ...hub.store.tokens.verify(request.token),
-    protocol: PROTOCOL_VERSION,
+    protocol: PROTOCOL.newest,
+    oldestProtocol: PROTOCOL.oldest,
   }));
   api.get('/metrics', async (request, reply) => {
     const principal = hub.store.tokens.verify(request.token);

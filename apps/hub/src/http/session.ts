@@ -1,4 +1,4 @@
-import { countSchema, runAt, runIdSchema, type RunState } from '@rankwatch/core';
+import { countSchema, leadingStep, stepAt, stepIdSchema, type StepState, runIdSchema, type RunState } from '@rankwatch/core';
 import { TRPCError } from '@trpc/server';
 import * as z from 'zod';
 import { maySee, type Principal } from '../auth/principal.ts';
@@ -8,8 +8,11 @@ import type { Context } from './trpc.ts';
 export type Session = Context & { principal: Principal };
 
 export const runInput = z.object({ id: runIdSchema });
-/** With `atMs`, a view shows the run as it was at that time of its history. */
-export const momentInput = runInput.extend({ atMs: countSchema.optional() });
+/** With no `step`, a view shows the one in trouble. */
+export const stepInput = runInput.extend({ step: stepIdSchema.optional() });
+
+/** With `atMs`, a view shows the step as it was at that time of its history. */
+export const momentInput = stepInput.extend({ atMs: countSchema.optional() });
 
 /** Somebody else's run looks like no run at all. */
 export async function findRun({ hub, principal }: Session, id: string): Promise<RunState> {
@@ -20,12 +23,11 @@ export async function findRun({ hub, principal }: Session, id: string): Promise<
   throw new TRPCError({ code: 'NOT_FOUND', message: `There is no run ${id}.` });
 }
 
-export async function findMoment(
-  session: Session,
-  { id, atMs }: z.infer<typeof momentInput>,
-): Promise<RunState> {
+export async function findMoment(session: Session, { id, step: stepId, atMs }: z.infer<typeof momentInput>): Promise<StepState> {
   const run = await findRun(session, id);
-  return atMs === undefined ? run : runAt(run, atMs);
+  const step = stepId === undefined ? leadingStep(run) : run.steps.get(stepId);
+  if (!step) throw new TRPCError({ code: 'NOT_FOUND', message: `Run ${id} has no step ${stepId}.` });
+  return atMs === undefined ? step : stepAt(step, atMs);
 }
 
 /** A job that burns an allocation, or a leaked token, must be within reach on a full disk too, so a failure here stops nothing. */

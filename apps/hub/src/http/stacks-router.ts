@@ -2,19 +2,19 @@ import { limits, mayStop, rankSchema, stacksView, type StacksView } from '@rankw
 import { TRPCError } from '@trpc/server';
 import * as z from 'zod';
 import { follow } from './follow.ts';
-import { audit, findMoment, findRun, momentInput, runInput, type Session } from './session.ts';
+import { audit, findMoment, momentInput, stepInput, type Session } from './session.ts';
 import { router, signedIn } from './trpc.ts';
 
-const stacksInput = runInput.extend({
+const stacksInput = stepInput.extend({
   ranks: z.array(rankSchema).min(1).max(limits.stacksPerRequest).optional(),
 });
 const viewInput = stacksInput.extend({ isWhole: z.boolean().optional(), atMs: momentInput.shape.atMs });
 
 async function findStacks(
   session: Session,
-  { id, atMs, ...options }: z.infer<typeof viewInput>,
+  { id, step, atMs, ...options }: z.infer<typeof viewInput>,
 ): Promise<StacksView> {
-  return stacksView(await findMoment(session, { id, atMs }), {
+  return stacksView(await findMoment(session, { id, step, atMs }), {
     ...options,
     isPending: session.hub.runs.live(id)?.stacks.isPending,
   });
@@ -23,16 +23,17 @@ async function findStacks(
 /** Taking a stack stops a rank for a moment, so it takes the right to stop the run. */
 async function takeStacks(
   session: Session,
-  { id, ranks }: z.infer<typeof stacksInput>,
+  { id, step: stepId, ranks }: z.infer<typeof stacksInput>,
 ): Promise<{ ranks: number[] }> {
   const { hub, principal } = session;
-  const run = await findRun(session, id);
+  const step = await findMoment(session, { id, step: stepId });
+  const { run } = step;
   if (!mayStop(principal, run.owner))
     throw new TRPCError({ code: 'FORBIDDEN', message: `A ${principal.role} cannot take this run's stacks.` });
-  const stranger = ranks?.find((rank) => rank >= run.ranks.size);
+  const stranger = ranks?.find((rank) => rank >= step.ranks.size);
   if (stranger !== undefined)
     throw new TRPCError({ code: 'NOT_FOUND', message: `Run ${id} has no rank ${stranger}.` });
-  const asked = hub.runs.live(id)?.stacks.request(ranks) ?? [];
+  const asked = hub.runs.live(id)?.stacks.request(step, ranks) ?? [];
   if (asked.length === 0)
     throw new TRPCError({
       code: 'CONFLICT',

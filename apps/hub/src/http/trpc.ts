@@ -38,6 +38,7 @@ const CODES: Record<ErrorCode, TRPC_ERROR_CODE_KEY> = {
   malformed: 'UNPROCESSABLE_CONTENT',
   forbidden: 'FORBIDDEN',
   'not-found': 'NOT_FOUND',
+  busy: 'CONFLICT',
   unavailable: 'CONFLICT',
 };
 

@@ -1,203 +1,246 @@
+import type { Logger } from 'pino';
+import { BenchCoordinator, Coordinator, type LiveRun } from '@rankwatch/coordinator';
 import {
   applyEvent,
+  benchOf,
   categoriesOf,
   createRunState,
+  isHubEvent,
+  isLive,
+  isLost,
+  launchedOn,
+  limits,
+  RankwatchError,
+  readLog,
+  runListing,
   searchTextOf,
   type Note,
-  messageOf,
-  RankwatchError,
-  runListing,
-  isLive,
-  launchedOn,
+  type RunEvent,
   type RunListing,
-  type RunMeta,
   type RunState,
 } from '@rankwatch/core';
-import type { Logger } from 'pino';
-import { createQueue } from '../queue.ts';
-import { packRecording, unpackRecording } from '../store/recording-file.ts';
+import { unpackRecording } from '../store/recording-file.ts';
 import { withShortCommand, type RunQuery, type RunStore } from '../store/run-store.ts';
-import { LiveRun, type LiveRunOptions } from './live-run.ts';
+import { Mirror } from './mirror.ts';
+import { entryOf, RunWriter } from './run-writer.ts';
 
-const MAX_LIVE_RUNS = 4096;
 /** Stored runs kept unpacked, for the pages that have them open. */
 const CACHED_RUNS = 8;
+
+/** Samples alone are saved this often, or less on a hub with so many runs that it would do little else. */
+const SAVE_SAMPLES_EVERY_MS = { atLeast: 5000, forEachRun: 100 };
+
+/** A later one of these soon replaces a lost one. Any other event is saved at the next tick. */
+const PASSING_EVENTS: ReadonlySet<RunEvent['type']> = new Set(['host', 'samples', 'history', 'output', 'checkpoint']);
+
 /** After a restart, the runs that were live stay unpacked this long, for their agents to resume. */
 const RESUME_WITHIN_MS = 30_000;
+
+interface Held {
+  live: LiveRun;
+  /** Until it is next saved. */
+  savesInMs: number;
+  /** Until it may leave memory with nobody reporting on it. */
+  staysForMs: number;
+}
 
 export interface RegistryOptions {
   store: RunStore;
   log: Logger;
-  onEvent?: LiveRunOptions['onEvent'] | undefined;
+  onEvent: (event: RunEvent, run: RunState) => void;
 }
 
 /** Every run of a hub: the live ones from memory, the others from the store. */
-export interface Registry {
-  /** Starts a run, or brings back a stored one that its agent resumes. It is open to the agents that it was launched on. */
-  open(meta: RunMeta, owner: string, standingHost?: string): Promise<LiveRun>;
-  live(id: string): LiveRun | undefined;
-  /** The id of the benchmark that the host is running. */
-  benchmarkOn(host: string): string | undefined;
-  find(id: string): Promise<RunState | undefined>;
-  liveStates(): RunState[];
-  /** The runs that the host's agent was asked for, and has not ended. */
-  launchedOn(host: string): Promise<RunState[]>;
-  /** Why the last attempt to store a run failed, until one succeeds. */
-  readonly storeProblem: string | undefined;
-  /** Newest first. The first page also has every running run, so that newer ones cannot hide a stuck job. */
-  list(query: RunQuery): Promise<RunListing[]>;
-  /** Stores a recording, unless the hub knows more of that run already. */
-  adopt(recorded: RunState): Promise<void>;
-  /** A note that the store refuses is not kept, so that its writer knows. */
-  addNote(run: RunState, note: Note): Promise<void>;
-  tick(elapsedMs: number): void;
-  close(): Promise<void>;
-}
+export class Registry {
+  readonly #options: RegistryOptions;
+  readonly #writer: RunWriter;
+  readonly #held = new Map<string, Held>();
+  readonly #cache = new Map<string, RunState>();
+  readonly #recordings = new Map<string, RunState>();
 
-export async function createRegistry({ store, log, onEvent = () => {} }: RegistryOptions): Promise<Registry> {
-  const live = new Map<string, LiveRun>();
-  const cache = new Map<string, RunState>();
-  let lastFailure: string | undefined;
-  const interrupted = await store.runningIds();
-  let upMs = 0;
-
-  const inOrder = createQueue();
-
-  function write(state: RunState): Promise<void> {
-    const listing = withShortCommand(runListing(state));
-    const entry = { listing, searchText: searchTextOf(state, listing), chunk: packRecording(state) };
-    return inOrder(async () => {
-      await store.write([{ ...entry, steps: [], findings: [], replaces: true }]);
-      if (!isLive(listing)) await store.prune();
-    });
+  constructor(options: RegistryOptions) {
+    this.#options = options;
+    this.#writer = new RunWriter(options.store, options.log);
   }
 
-  async function load(id: string): Promise<RunState | undefined> {
-    const bytes = await inOrder(() => store.read(id));
+  /** Why the last attempt to store a run failed, until one succeeds. */
+  get storeProblem(): string | undefined {
+    return this.#writer.problem;
+  }
+
+  get liveRuns(): LiveRun[] {
+    return [...this.#held.values()].map(({ live }) => live);
+  }
+
+  /** Runs that were live when the last hub stopped are not running until somebody says so. */
+  async takeUpInterrupted(): Promise<void> {
+    for (const id of await this.#options.store.runningIds()) {
+      const run = await this.find(id);
+      if (run) this.#hold(run).staysForMs = RESUME_WITHIN_MS;
+    }
+  }
+
+  live(id: string): LiveRun | undefined {
+    return this.#held.get(id)?.live;
+  }
+
+  async find(id: string): Promise<RunState | undefined> {
+    const inMemory = (): RunState | undefined => this.live(id)?.run ?? this.#recordings.get(id) ?? this.#cache.get(id);
+    const loaded = inMemory() ?? (await this.#load(id));
+    const run = inMemory() ?? loaded;
+    if (run && !this.#held.has(id)) this.#remember(run);
+    return run;
+  }
+
+  /** Makes a new run live, or one that `find` has just given. */
+  open(run: RunState): LiveRun {
+    const known = this.live(run.meta.id);
+    if (known) return known;
+    const ofOwner = this.liveRuns.filter((live) => live.run.owner === run.owner && live.run.end === null).length;
+    if (ofOwner >= limits.liveRunsPerOwner)
+      throw new RankwatchError('unavailable', `${run.owner} is at the limit of ${limits.liveRunsPerOwner} live runs`);
+    if (this.#held.size >= limits.liveRuns)
+      throw new RankwatchError('unavailable', `the hub is at its limit of ${limits.liveRuns} live runs`);
+    return this.#hold(run).live;
+  }
+
+  /** Resolves to whether it is on the disk. If not, it is tried again for as long as the hub runs. */
+  save(live: LiveRun): Promise<boolean> {
+    return this.#writer.save(live);
+  }
+
+  /** For a run that turned out never to have begun. */
+  async remove(id: string): Promise<void> {
+    this.#held.delete(id);
+    await this.#writer.idle();
+    await this.#options.store.remove(id);
+  }
+
+  /** Shows a recording as it is, and does not store it. */
+  show(run: RunState): void {
+    this.#recordings.set(run.meta.id, Object.assign(run, { isRecording: true }));
+  }
+
+  /** Takes in the log of a run that had no hub, unless this one holds more of it already. */
+  async takeIn(recorded: RunState): Promise<void> {
+    const known = await this.find(recorded.meta.id);
+    const isReported = (this.live(recorded.meta.id)?.reporters.all.length ?? 0) > 0;
+    const isNews = !known || (known.isMirror && !known.end && (recorded.end || (!isReported && recorded.checkpoint > known.checkpoint)));
+    const live = this.live(recorded.meta.id) ?? this.#hold(known ?? createRunState(recorded.meta, recorded.owner, true)).live;
+    if (isNews) {
+      for (const event of readLog(recorded, 0)) if (!isHubEvent(event) || (event.type === 'note' && !known)) live.apply(event);
+      live.apply({ type: 'checkpoint', seq: recorded.checkpoint });
+      live.apply({ type: 'contact', isLost: recorded.end === null });
+    }
+    if (!(await this.save(live))) throw new Error(this.storeProblem);
+  }
+
+  /** A note that the store refuses is not kept, so that its writer knows. */
+  async addNote(run: RunState, note: Note): Promise<void> {
+    if (run.notes.length >= limits.notesPerRun) throw new RankwatchError('usage', `a run can have at most ${limits.notesPerRun} notes`);
+    const live = this.live(run.meta.id) ?? this.#hold(run).live;
+    live.apply({ type: 'note', note });
+    if (await this.save(live)) return;
+    run.notes = run.notes.filter((each) => each !== note);
+    throw new RankwatchError('unavailable', `the hub cannot store the note: ${this.storeProblem}`);
+  }
+
+  /** The runs that the host's agent was asked for, and has not ended. */
+  async launchedOn(host: string): Promise<RunState[]> {
+    const stored = await Promise.all((await this.#options.store.idsLaunchedOn(host)).map((id) => this.find(id)));
+    const runs = new Map([...stored.flatMap((run) => run ?? []), ...this.liveRuns.map(({ run }) => run)].map((run) => [run.meta.id, run]));
+    return [...runs.values()].filter((run) => launchedOn(run).includes(host));
+  }
+
+  /** Newest first. The first page also has every running run, so that newer ones cannot hide a stuck job. */
+  async list(query: RunQuery): Promise<RunListing[]> {
+    const { owner, before = Infinity, limit, words = [], category } = query;
+    const stored = await this.#options.store.list(query);
+    const current = [...this.liveRuns.map(({ run }) => run), ...this.#recordings.values()]
+      .filter((run) => (owner === null || run.owner === owner) && run.meta.startedAt < before)
+      .flatMap((run) => {
+        const listing = withShortCommand(runListing(run));
+        const text = words.length > 0 ? searchTextOf(run, listing) : '';
+        const isOfCategory = !category || categoriesOf(listing).includes(category);
+        return isOfCategory && words.every((word) => text.includes(word)) ? listing : [];
+      });
+    return [...current, ...stored.filter(({ id }) => !this.#held.has(id))]
+      .toSorted((a, b) => b.startedAt - a.startedAt)
+      .filter((run, index) => index < limit || (before === Infinity && isLive(run)));
+  }
+
+  /** Gives a run that an earlier release stored its rows of steps and findings. Its log stays as it is. */
+  async fillRows(id: string): Promise<void> {
+    const run = this.#held.has(id) ? undefined : await this.#load(id);
+    if (run && !this.#held.has(id)) await this.#options.store.write([entryOf(run, 0, Buffer.alloc(0))]);
+  }
+
+  tick(elapsedMs: number): void {
+    const { atLeast, forEachRun } = SAVE_SAMPLES_EVERY_MS;
+    for (const [id, held] of this.#held) {
+      const { live } = held;
+      const { run, reporters } = live;
+      try {
+        live.tick(elapsedMs);
+      } catch (err) {
+        this.#options.log.error({ run: id, err }, `run ${id} is no longer diagnosed`);
+        this.#held.delete(id);
+      }
+      [held.savesInMs, held.staysForMs] = [held.savesInMs - elapsedMs, held.staysForMs - elapsedMs];
+      const isDormant = reporters.all.length === 0 && (run.end !== null || isLost(run));
+      if (this.#writer.isSaved(run)) {
+        if (isDormant && held.staysForMs <= 0 && this.#held.delete(id)) this.#remember(run);
+      } else if (held.savesInMs <= 0 || isDormant || this.storeProblem !== undefined) {
+        held.savesInMs = Math.max(atLeast, forEachRun * this.#held.size);
+        void this.save(live);
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.liveRuns.map((live) => this.save(live)), this.#writer.idle()]);
+  }
+
+  #hold(run: RunState): Held {
+    const onEvent = (event: RunEvent): void => {
+      if (!PASSING_EVENTS.has(event.type)) held.savesInMs = 0;
+      this.#options.onEvent(event, run);
+    };
+    const Kind = benchOf(run) ? BenchCoordinator : Coordinator;
+    const held = { savesInMs: 0, staysForMs: 0 };
+    const live = run.isMirror ? new Mirror(run, onEvent) : new Kind({ run, onEvent });
+    this.#cache.delete(run.meta.id);
+    const entry = Object.assign(held, { live });
+    this.#held.set(run.meta.id, entry);
+    return entry;
+  }
+
+  #remember(run: RunState): void {
+    this.#cache.delete(run.meta.id);
+    const [oldest = ''] = this.#cache.set(run.meta.id, run).keys();
+    if (this.#cache.size > CACHED_RUNS) this.#cache.delete(oldest);
+  }
+
+  /** A damaged run is set aside, so that it stops no other. */
+  async #load(id: string): Promise<RunState | undefined> {
+    const { store } = this.#options;
+    const bytes = await store.read(id);
     try {
-      return bytes && unpackRecording(bytes);
+      const run = bytes && unpackRecording(bytes);
+      if (run) this.#writer.noteLoaded(run);
+      if (run && !run.end && !run.isLost) markLost(run);
+      return run;
     } catch (error) {
       if (!(error instanceof RankwatchError)) throw error;
       await store.setAside(id, error.message);
       return undefined;
     }
   }
+}
 
-  async function save(state: RunState): Promise<boolean> {
-    try {
-      await write(state);
-      if (lastFailure !== undefined) log.info('runs are stored again');
-      lastFailure = undefined;
-    } catch (error) {
-      if (lastFailure !== messageOf(error))
-        log.error(
-          { run: state.meta.id, err: error },
-          'cannot store runs, and will keep trying; nothing is lost while the hub runs',
-        );
-      lastFailure = messageOf(error);
-    }
-    return lastFailure === undefined;
-  }
-
-  async function stored(id: string): Promise<RunState | undefined> {
-    const loaded = cache.get(id) ?? (await load(id));
-    const state = cache.get(id) ?? loaded;
-    cache.delete(id);
-    if (state) cache.set(id, state);
-    trimCache();
-    return state;
-  }
-
-  function trimCache(): void {
-    const room = CACHED_RUNS + (upMs < RESUME_WITHIN_MS ? interrupted.length : 0);
-    for (const id of cache.keys()) if (cache.size > room) cache.delete(id);
-  }
-
-  const find = async (id: string): Promise<RunState | undefined> => live.get(id)?.state ?? stored(id);
-
-  /** A recording without an end is news only if it has facts that the hub lacks, and no agent is there to send them. */
-  async function isNews({ meta, end, hosts }: RunState): Promise<boolean> {
-    if (end !== null) return true;
-    if (live.get(meta.id)?.hasAgent) return false;
-    const held = (await find(meta.id))?.hostsByName;
-    return hosts.some(({ name, seq }) => seq > (held?.get(name)?.seq ?? 0));
-  }
-
-  // Saved again as loaded, with their hosts silent: they are not running until an agent says so.
-  for (const id of interrupted) {
-    const state = await stored(id);
-    if (state) await save(state);
-  }
-
-  return {
-    async open(meta, owner, standingHost) {
-      const found = await find(meta.id);
-      const state = live.get(meta.id)?.state ?? found ?? createRunState(meta, owner);
-      const asked = state.job ? [state.job] : (state.bench?.shares ?? []);
-      if (state.owner !== owner && !(state.isLaunched && asked.some(({ host }) => host === standingHost)))
-        throw new RankwatchError('forbidden', `run ${meta.id} belongs to somebody else`);
-      if (!live.has(meta.id) && live.size >= MAX_LIVE_RUNS) {
-        throw new RankwatchError('unavailable', `the hub is at its limit of ${MAX_LIVE_RUNS} live runs`);
-      }
-      const run = live.get(meta.id) ?? new LiveRun({ state, save, onEvent });
-      live.set(meta.id, run);
-      cache.delete(meta.id);
-      return run;
-    },
-    live: (id) => live.get(id),
-    benchmarkOn: (host) => [...live.values()].find((run) => run.occupies(host))?.state.meta.id,
-    find,
-    liveStates: () => [...live.values()].map(({ state }) => state),
-    async launchedOn(host) {
-      const ids = new Set([...live.keys(), ...(await store.idsLaunchedOn(host))]);
-      return (await Promise.all([...ids].map(find)))
-        .flatMap((run) => run ?? [])
-        .filter((run) => launchedOn(run).includes(host));
-    },
-    get storeProblem() {
-      return lastFailure;
-    },
-    async list(query) {
-      const listed = await store.list(query);
-      const { owner, before = Infinity, limit, words = [], category } = query;
-      const current = [...live.values()]
-        .filter(({ state }) => (owner === null || state.owner === owner) && state.meta.startedAt < before)
-        .flatMap(({ state }) => {
-          const listing = withShortCommand(runListing(state));
-          const text = words.length > 0 ? searchTextOf(state, listing) : '';
-          const isOfCategory = !category || categoriesOf(listing).includes(category);
-          return isOfCategory && words.every((word) => text.includes(word)) ? listing : [];
-        });
-      const past = listed.filter(({ id }) => !live.has(id));
-      return [...current, ...past]
-        .toSorted((a, b) => b.startedAt - a.startedAt)
-        .filter((run, index) => index < limit || (before === Infinity && isLive(run)));
-    },
-    async adopt(recorded) {
-      const { id } = recorded.meta;
-      const known = await inOrder(() => store.listing(id));
-      if (known && (known.endedAt !== null || !(await isNews(recorded)))) return;
-      const notes = known ? ((await find(id))?.notes ?? []) : recorded.notes;
-      await write({ ...recorded, isLaunched: false, owner: known?.owner ?? recorded.owner, notes });
-      live.delete(id);
-      cache.delete(id);
-    },
-    async addNote(run, note) {
-      const noted = { ...run };
-      applyEvent(noted, { type: 'note', note });
-      await write(noted);
-      applyEvent(run, { type: 'note', note });
-    },
-    tick(elapsedMs) {
-      upMs += elapsedMs;
-      trimCache();
-      for (const [id, run] of live) {
-        run.tick(elapsedMs, live.size);
-        if (run.isDormant) live.delete(id);
-      }
-    },
-    async close() {
-      await Promise.all([...live.values()].map((run) => save(run.state)));
-    },
-  };
+/** Nobody reports on a run that comes from the store. A coordinator must also trust none of its hosts until they are back. */
+function markLost(run: RunState): void {
+  applyEvent(run, { type: 'contact', isLost: true });
+  for (const { name: host, clockMs } of run.isMirror ? [] : run.hosts)
+    applyEvent(run, { type: 'host', host, clockMs, silent: true, machine: null });
 }

@@ -5,7 +5,7 @@
  */
 import { isUnderWay } from '@rankwatch/core/sweeps';
 import type { Logger } from 'pino';
-import type { Registry } from '../runs/registry.ts';
+import type { Launchers } from './trial.ts';
 import type { SweepStore } from '../store/sweep-store.ts';
 import type { Catalog } from './catalog.ts';
 import type { Sweeps } from './sweeps.ts';
@@ -39,7 +39,7 @@ export async function noteInterruptions(
 /** Returns its tick. `orphans` are trials that nobody follows any more, and that would hold their hosts if they hung. */
 export function createScheduler(
   sweeps: Sweeps,
-  runs: Registry,
+  { runs, orders }: Pick<Launchers, 'runs' | 'orders'>,
   orphans: Set<string>,
 ): (elapsedMs: number) => Promise<void> {
   const startedAt = Date.now();
@@ -47,7 +47,10 @@ export function createScheduler(
 
   return async (elapsedMs) => {
     ageMs += elapsedMs;
-    for (const id of orphans) if (runs.live(id)?.requestStop('the hub')) orphans.delete(id);
+    for (const id of orphans) {
+ const run = orphans.delete(id) && (await runs.find(id));
+ if (run && !run.end) await orders.stop(run, 'the hub');
+ }
     for (const { name, dueAt } of sweeps.catalog.all()) {
       if (dueAt === null || dueAt > Date.now() || (dueAt < startedAt && ageMs < GRACE_MS)) continue;
       await sweeps.runDue(name, dueAt, dueAt < startedAt ? 'make-up' : 'schedule');

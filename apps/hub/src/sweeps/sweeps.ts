@@ -8,7 +8,7 @@ import type { StoredSweep, SweepStore } from '../store/sweep-store.ts';
 import { readDefinition, type Catalog, type Definition } from './catalog.ts';
 import { Execution } from './execution.ts';
 import { judge } from './judge.ts';
-import { isSameRegression, tellOfRun } from './news.ts';
+import { isSameRegression, tellOfRun } from './alerts.ts';
 import type { Launchers } from './trial.ts';
 
 export interface SweepsOptions extends Launchers {

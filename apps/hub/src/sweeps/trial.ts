@@ -1,5 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import {
+  benchOf,
+  codeOf,
   capitalize,
   formatDuration,
   isLost,
@@ -18,18 +20,20 @@ import {
   type Values,
 } from '@rankwatch/core/sweeps';
 import type { BenchLauncher } from '../launch/bench-launcher.ts';
-import type { JobLauncher } from '../launch/job-launcher.ts';
+import type { CommandLauncher } from '../launch/command-launcher.ts';
+import type { Orders } from '../runs/orders.ts';
 import type { Registry } from '../runs/registry.ts';
 
 const LOOK_EVERY_MS = 50;
 const BUSY_RETRY_MS = 1000;
 /** For an agent to come back, or for a run that was told to stop. */
-const PATIENCE_MS = 60_000;
+const TROUBLE_TIMEOUT_MS = 60_000;
 
 export interface Launchers {
   runs: Registry;
+  orders: Orders;
   launchBenchmark: BenchLauncher;
-  launchJob: JobLauncher;
+  launchCommand: CommandLauncher;
 }
 
 export interface TrialRequest {
@@ -73,7 +77,7 @@ export async function runTrial(
     await pause(LOOK_EVERY_MS, undefined, { signal: signals.close });
     const [run, live] = [await launchers.runs.find(id), launchers.runs.live(id)];
     if (!run) return undefined;
-    if (run.end || troubledMs >= PATIENCE_MS) {
+    if (run.end || troubledMs >= TROUBLE_TIMEOUT_MS) {
       if (signals.cancel.aborted) return undefined;
       const outcome = outcomeOf(run, sweep.benchmark, values);
       const overdue = stopping === 'timeout' && {
@@ -84,9 +88,9 @@ export async function runTrial(
     }
     if (!isPending(run)) runningMs += LOOK_EVERY_MS;
     troubledMs = isLost(run) || stopping ? troubledMs + LOOK_EVERY_MS : 0;
-    // A job's own `watch` ends it on a finding. A benchmark is ended from here, once it has its stacks.
+    // A command's own `watch` ends it on a finding. A benchmark is ended from here, once it has its stacks.
     const isHung =
-      run.bench !== null &&
+      benchOf(run) !== null &&
       !live?.stacks.isPending &&
       run.findings.some((finding) => isOpen(finding) && finding.kind !== 'host-silent');
     stopping ??= signals.cancel.aborted
@@ -96,13 +100,14 @@ export async function runTrial(
         : runningMs >= sweep.timeoutMs
           ? 'timeout'
           : undefined;
-    if (stopping && !wasTold) wasTold = live?.requestStop(request.person) ?? false;
+    if (stopping && !wasTold) await launchers.orders.stop(run, request.person);
+    wasTold = stopping !== undefined;
   }
 }
 
 /** Somebody else's benchmark is waited out, for as long as a trial may take. */
 async function launchWhenFree(
-  { launchBenchmark, launchJob }: Launchers,
+  { launchBenchmark, launchCommand }: Launchers,
   plan: Plan,
   { sweep, name, person, signals }: TrialRequest,
 ): Promise<string | undefined> {
@@ -110,9 +115,9 @@ async function launchWhenFree(
     try {
       return await ('bench' in plan
         ? launchBenchmark(plan.bench, person, { name })
-        : launchJob(plan.job, person));
+        : launchCommand(plan.job, person));
     } catch (error) {
-      if (!messageOf(error).includes('--share-hosts') || waitedMs >= sweep.timeoutMs) throw error;
+      if (codeOf(error) !== 'busy' || waitedMs >= sweep.timeoutMs) throw error;
       await pause(BUSY_RETRY_MS, undefined, { signal: signals.close });
     }
   }

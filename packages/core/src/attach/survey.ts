@@ -13,7 +13,7 @@ import type { InspectedRank } from './inspection.ts';
 
 const MAX_NOTES = 12;
 
-export interface RankCamp {
+export interface SurveyGroup {
   ranks: number[];
   hosts: string;
   /** `in MPI_Recv from main (app.c:17)`. */
@@ -31,7 +31,7 @@ export interface Survey {
   /** Ranks that have ended, or are on hosts that were not asked. */
   unseenRanks: number[];
   /** The oddest first. */
-  groups: RankCamp[];
+  groups: SurveyGroup[];
   notes: string[];
   stacks: MergedStacks;
   ranks: InspectedRank[];
@@ -43,7 +43,7 @@ export function surveyJob(all: readonly InspectedRank[], isWhole = false): Surve
     .toSorted((a, b) => b.length - a.length);
   const worldSize = Math.min(ranks[0]?.size ?? 0, limits.ranks);
   const seen = new Set(ranks.map(({ rank }) => rank));
-  const groups = campsOf(ranks);
+  const groups = groupsOf(ranks);
   const odd = oddAmong(groups);
   const notes = [
     ...ranks.flatMap(socketNotes).slice(0, MAX_NOTES),
@@ -56,7 +56,7 @@ export function surveyJob(all: readonly InspectedRank[], isWhole = false): Surve
     schemaVersion: 1,
     summary: summarize(groups, odd),
     worldSize,
-    oddRanks: sortRanks(odd.flatMap((camp) => camp.ranks)),
+    oddRanks: sortRanks(odd.flatMap((group) => group.ranks)),
     unseenRanks: Array.from({ length: worldSize }, (_, rank) => rank).filter((rank) => !seen.has(rank)),
     groups,
     notes,
@@ -65,7 +65,7 @@ export function surveyJob(all: readonly InspectedRank[], isWhole = false): Surve
   };
 }
 
-function campsOf(ranks: InspectedRank[]): RankCamp[] {
+function groupsOf(ranks: InspectedRank[]): SurveyGroup[] {
   const rankOn = (host: string) => (pid: number) =>
     ranks.find((each) => each.host === host && each.pid === pid)?.rank;
   const described = ranks.map((rank) => ({ ...rank, ...describe(rank, rankOn(rank.host)) }));
@@ -86,7 +86,7 @@ function campsOf(ranks: InspectedRank[]): RankCamp[] {
 function describe(
   rank: InspectedRank,
   rankOf: (pid: number) => number | undefined,
-): Pick<RankCamp, 'doing' | 'isInsideMpi'> & { likeness: string } {
+): Pick<SurveyGroup, 'doing' | 'isInsideMpi'> & { likeness: string } {
   const { state, systemCall } = rank;
   const paths = programThreads(rank).map(({ frames }) => pathOf(frames));
   const [main = []] = paths;
@@ -120,23 +120,23 @@ function describe(
 }
 
 /** A few ranks outside MPI are what the rest wait for. Otherwise it is whoever is not with the majority. */
-function oddAmong(camps: RankCamp[]): RankCamp[] {
-  const count = (some: RankCamp[]): number => some.reduce((sum, { ranks }) => sum + ranks.length, 0);
-  const outside = camps.filter(({ isInsideMpi }) => isInsideMpi === false);
-  if (outside.length > 0 && 2 * count(outside) <= count(camps)) return outside;
-  const [largest, next] = camps.toSorted((a, b) => b.ranks.length - a.ranks.length);
+function oddAmong(groups: SurveyGroup[]): SurveyGroup[] {
+  const count = (some: SurveyGroup[]): number => some.reduce((sum, { ranks }) => sum + ranks.length, 0);
+  const outside = groups.filter(({ isInsideMpi }) => isInsideMpi === false);
+  if (outside.length > 0 && 2 * count(outside) <= count(groups)) return outside;
+  const [largest, next] = groups.toSorted((a, b) => b.ranks.length - a.ranks.length);
   if (!next) return [];
-  if (largest?.ranks.length !== next.ranks.length) return camps.filter((camp) => camp !== largest);
-  const pointToPoint = camps.filter(
+  if (largest?.ranks.length !== next.ranks.length) return groups.filter((group) => group !== largest);
+  const pointToPoint = groups.filter(
     ({ doing }) => !/^in MPI_(Barrier|Finalize|All|Bcast|Reduce|Gather|Scatter)/.test(doing),
   );
-  return pointToPoint.length > 0 ? pointToPoint : camps;
+  return pointToPoint.length > 0 ? pointToPoint : groups;
 }
 
-function summarize(camps: RankCamp[], odd: RankCamp[]): string {
-  const tell = ({ ranks, hosts, doing }: RankCamp): string =>
+function summarize(groups: SurveyGroup[], odd: SurveyGroup[]): string {
+  const tell = ({ ranks, hosts, doing }: SurveyGroup): string =>
     `${nameRanks(ranks)} on ${hosts} ${ranks.length === 1 ? 'is' : 'are'} ${doing}`;
-  const [first] = odd.length > 0 ? odd : camps;
+  const [first] = odd.length > 0 ? odd : groups;
   if (!first) return 'No rank was found.';
   if (odd.length === 0) return `No rank stands out: ${tell(first)}.`;
   const rest = odd.slice(1).flatMap(({ ranks }) => ranks);

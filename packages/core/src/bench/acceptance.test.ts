@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { findHostProblems } from './acceptance.ts';
-import { noNews, type Pair } from './news.ts';
+import { emptyBatch, type Pair } from './results.ts';
 import { completeSpec } from './spec.ts';
-import { applyNews, createBenchState } from './state.ts';
+import { applyBatch, createBenchState } from './state.ts';
 
 const hosts = ['n0', 'n1', 'n2', 'n3', 'n4'];
 
@@ -12,7 +12,7 @@ function judge(odd: (from: number, to: number) => Partial<Pair> | false, limits 
   const pairs = hosts.flatMap((_, to) =>
     Array.from({ length: to }, (__, from) => ({ from, to, ...good, ...odd(from, to) })),
   );
-  applyNews(bench, { ...noNews(), pairs });
+  applyBatch(bench, { ...emptyBatch(), pairs });
   for (const host of hosts) bench.endedHosts.set(host, 0);
   return findHostProblems(bench).map(({ host, kind }) => `${host} ${kind}`);
 }
@@ -50,7 +50,7 @@ test('a pair past a limit blames nobody while it may still be measured again', (
   const two = hosts.slice(0, 2);
   const bench = createBenchState(completeSpec({ benchmark: 'pairs', hosts: two, maxLatencyUs: 5 }), two);
   const pair = { from: 0, to: 1, reachable: true, latencyUs: 352, bandwidthMBps: 900, error: null };
-  applyNews(bench, { ...noNews(), pairs: [{ ...pair, measurements: 1 }] });
+  applyBatch(bench, { ...emptyBatch(), pairs: [{ ...pair, measurements: 1 }] });
   expect(findHostProblems(bench)).toEqual([]);
 
   for (const host of two) bench.endedHosts.set(host, 0);

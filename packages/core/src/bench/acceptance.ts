@@ -3,7 +3,7 @@ import { groupBy } from '../collections/memo.ts';
 import { sortHosts } from '../formats/hostlist.ts';
 import { countOf, formatFigure } from '../formats/units.ts';
 import { percentile } from '../statistics/summary.ts';
-import type { Pair } from './news.ts';
+import type { Pair } from './results.ts';
 import type { BenchSpec } from './spec.ts';
 import type { BenchState } from './state.ts';
 
@@ -46,8 +46,8 @@ export function slownessOf(
 const outliersOfEnded = new WeakMap<BenchState, HostProblem[]>();
 
 export function findHostProblems(bench: BenchState): HostProblem[] {
-  const { spec, shares } = bench;
-  const hostsByRank = shares.flatMap(({ host, rankCount }) => Array.from({ length: rankCount }, () => host));
+  const { spec, placement } = bench;
+  const hostsByRank = placement.flatMap(({ host, rankCount }) => Array.from({ length: rankCount }, () => host));
   const linksWhere = (isWanted: (pair: Pair) => unknown): Link[] =>
     [...bench.pairs.values()]
       .filter(isWanted)
@@ -57,7 +57,7 @@ export function findHostProblems(bench: BenchState): HostProblem[] {
         ends: [...new Set([pair.from, pair.to].map((rank) => hostsByRank[rank] ?? ''))],
       }));
   // Until then a slow pair is only a suspect, which the ranks will measure again.
-  const hasEnded = bench.endedHosts.size === shares.length;
+  const hasEnded = bench.endedHosts.size === placement.length;
   if (hasEnded && !outliersOfEnded.has(bench)) {
     const across = linksWhere(
       ({ from, to, error }) => error === null && hostsByRank[from] !== hostsByRank[to],

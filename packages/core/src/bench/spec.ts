@@ -189,14 +189,14 @@ function engineProblem(spec: BenchSpec): string | undefined {
 }
 
 /** The ranks that one host runs. */
-export interface Share {
+export interface HostRanks {
   host: string;
   firstRank: number;
   rankCount: number;
 }
 
 /** In blocks that differ by at most one rank. */
-export function placeRanks(np: number, hosts: readonly string[]): Share[] {
+export function placeRanks(np: number, hosts: readonly string[]): HostRanks[] {
   const startOf = (index: number): number => Math.ceil((index * np) / hosts.length);
   return hosts.map((host, index) => ({
     host,

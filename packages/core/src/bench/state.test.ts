@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readRecording, writeRecording } from '../formats/recording.ts';
+import { readRecording, writeRecording } from '../log/recording.ts';
 import { applyEvent } from '../state/reducer.ts';
 import { createRunState } from '../state/run-state.ts';
 import { benchResult } from '../views/bench-result.ts';
@@ -22,7 +22,7 @@ function start(request: object) {
   const meta = { id: 'run001', name: '', command: [], directory: '', startedAt: 0, stallAfterMs: 1 };
   const run = createRunState(meta, 'operator');
   applyEvent(run, { type: 'bench', spec: completeSpec({ sizes: [8], ...request }), hosts: ['a', 'b'] });
-  const tell = (news: object) =>
+  const tell = (batch: object) =>
     applyEvent(run, {
       type: 'bench-news',
       rows: [],
@@ -30,7 +30,7 @@ function start(request: object) {
       ranks: [],
       failures: [],
       hostFaults: [],
-      ...news,
+      ...batch,
     });
   const end = (host: string) => applyEvent(run, { type: 'share-ended', host, endedAt: 5 });
   return { run, tell, end };

@@ -1,49 +1,77 @@
-import { RankwatchError } from '../model/error.ts';
+import * as z from 'zod';
 import { limits } from '../model/limits.ts';
-import type { BenchFailure, BenchNews, BenchRank, BenchRow, HostFault, Pair } from './news.ts';
-import { placeRanks, type BenchSpec, type Share } from './spec.ts';
+import { listOf, nameSchema } from '../model/scalars.ts';
+import type { RunState } from '../state/run-state.ts';
+import { resultBatchSchema, type BenchFailure, type BenchRank, type BenchRow, type HostFault, type Pair, type ResultBatch } from './results.ts';
+import { benchSpecSchema, placeRanks, type BenchSpec, type HostRanks } from './spec.ts';
 
 /** What a run that is a benchmark has besides. */
 export interface BenchState {
   readonly spec: BenchSpec;
-  readonly shares: Share[];
+  readonly placement: HostRanks[];
   readonly rows: Map<number, BenchRow>;
   readonly pairs: Map<number, Pair>;
   readonly ranks: Map<number, BenchRank>;
   /** Deaths first, and otherwise as they were reported. */
   failures: BenchFailure[];
   readonly hostFaults: Map<string, HostFault>;
-  /** The hosts whose ranks have all ended, and when. */
-  readonly endedHosts: Map<string, number>;
+  /** The hosts whose ranks have all ended. */
+  readonly endedHosts: Set<string>;
 }
 
+/** The kinds of attachment that make a run a benchmark: its plan, batches of results, and the end of a host's ranks. */
+export const BENCH_PLAN = 'bench-plan';
+export const BENCH_RESULTS = 'bench-results';
+export const BENCH_ENDED = 'bench-ended';
+
+/** The hosts are the spec's, or else the one that the hub chose. */
+export const benchPlanSchema = z.object({ spec: benchSpecSchema, hosts: listOf(nameSchema, limits.hostsPerRun) });
+export type BenchPlan = z.infer<typeof benchPlanSchema>;
+
 export function createBenchState(spec: BenchSpec, hosts: readonly string[]): BenchState {
-  const shares = placeRanks(spec.np, hosts);
   return {
     spec,
-    shares,
+    placement: placeRanks(spec.np, hosts),
     rows: new Map(),
     pairs: new Map(),
     ranks: new Map(),
     failures: [],
     hostFaults: new Map(),
-    endedHosts: new Map(),
+    endedHosts: new Set(),
   };
 }
 
-export function hostOfRank({ shares }: BenchState, rank: number): string | undefined {
-  return shares.find(({ firstRank, rankCount }) => rank < firstRank + rankCount)?.host;
+const read = new WeakMap<RunState, { bench: BenchState | null; count: number }>();
+
+/** Null for a run that is no benchmark. Each attachment is read once, and one that does not fit the plan is passed over. */
+export function benchOf(run: RunState): BenchState | null {
+  const known = read.get(run) ?? { bench: null, count: 0 };
+  read.set(run, known);
+  if (known.count === run.attachments.size) return known.bench;
+  for (const { kind, host, value } of [...run.attachments.values()].slice(known.count)) {
+    const plan = kind === BENCH_PLAN && host === null ? benchPlanSchema.safeParse(value).data : undefined;
+    const batch = kind === BENCH_RESULTS ? resultBatchSchema.safeParse(value).data : undefined;
+    if (plan?.hosts.length) known.bench ??= createBenchState(plan.spec, plan.hosts);
+    if (batch && known.bench) applyBatch(known.bench, batch);
+    if (kind === BENCH_ENDED && host !== null && known.bench?.placement.some((each) => each.host === host))
+      known.bench.endedHosts.add(host);
+  }
+  known.count = run.attachments.size;
+  return known.bench;
 }
 
-export function applyNews(bench: BenchState, news: BenchNews): void {
-  const { rows, pairs, ranks, failures, hostFaults } = news;
+export function hostOfRank({ placement }: BenchState, rank: number): string | undefined {
+  return placement.find(({ firstRank, rankCount }) => rank < firstRank + rankCount)?.host;
+}
+
+export function applyBatch(bench: BenchState, batch: ResultBatch): void {
+  const { rows, pairs, ranks, failures, hostFaults } = batch;
   const { np, sizes, benchmark } = bench.spec;
   const isForeign =
     rows.some(({ sizeBytes }) => !sizes.includes(sizeBytes)) ||
     pairs.some(({ from, to }) => benchmark !== 'pairs' || from >= to || to >= np) ||
     ranks.some(({ rank }) => rank >= np);
-  if (isForeign)
-    throw new RankwatchError('malformed', 'a result names a size or a rank that the run does not have');
+  if (isForeign) return;
 
   for (const row of rows) bench.rows.set(row.sizeBytes, row);
   for (const rank of ranks) bench.ranks.set(rank.rank, rank);
@@ -74,7 +102,7 @@ function mergePair(earlier: Pair, later: Pair): Pair {
   };
 }
 
-export function newsOf({ rows, pairs, ranks, failures, hostFaults }: BenchState): BenchNews {
+export function resultsOf({ rows, pairs, ranks, failures, hostFaults }: BenchState): ResultBatch {
   return {
     rows: [...rows.values()].toSorted((a, b) => a.sizeBytes - b.sizeBytes),
     pairs: [...pairs.values()].toSorted((a, b) => a.from - b.from || a.to - b.to),

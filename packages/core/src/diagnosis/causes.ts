@@ -1,5 +1,5 @@
 /** Finds where the chains of waits end. Each such place is one cause, and gives one finding. */
-import type { Neglect } from './below/neglect.ts';
+import type { MissingProgress } from './below/missing-progress.ts';
 import type { Trouble } from './below/troubles.ts';
 import type { Collective } from './collectives.ts';
 import { Graph, listNodes, type NodeSet } from './graph.ts';
@@ -15,7 +15,7 @@ export type Cause =
   | { type: 'busy' | 'stopped' | 'died'; ranks: number[]; waits: Wait[] }
   | { type: 'teardown'; ranks: number[]; waits: Wait[] }
   | { type: 'conflict' | 'bad-address' | 'unreachable' | 'lossy'; troubles: Trouble[]; waits: Wait[] }
-  | { type: 'neglect'; neglects: Neglect[]; waits: Wait[] };
+  | { type: 'missing-progress'; unpolled: MissingProgress[]; waits: Wait[] };
 
 export interface Analysis {
   causes: Cause[];
@@ -23,12 +23,12 @@ export interface Analysis {
   stuckRanks: NodeSet;
 }
 
-export function findCauses({ graph, stances, waitAt, stalls, disagreements }: WaitGraph): Analysis {
+export function findCauses({ graph, nodeStates, waitAt, stalls, disagreements }: WaitGraph): Analysis {
   const stuck = graph.findStuck();
-  const stuckRanks = stuck.subarray(0, stances.length);
-  if (!stances.includes('waiting') || !stuck.includes(1)) return { causes: [], stuckRanks };
+  const stuckRanks = stuck.subarray(0, nodeStates.length);
+  if (!nodeStates.includes('waiting') || !stuck.includes(1)) return { causes: [], stuckRanks };
   const waiting = stuck.slice();
-  stances.forEach((stance, rank) => isDeadEnd(stance) && (waiting[rank] = 0));
+  nodeStates.forEach((nodeState, rank) => isDeadEnd(nodeState) && (waiting[rank] = 0));
   for (const node of [...stalls, ...disagreements.keys()]) waiting[node] = 0;
   const waitsOf = (nodes: number[]): Wait[] => nodes.map(waitAt).filter((wait) => wait !== undefined);
 
@@ -66,8 +66,8 @@ export function findCauses({ graph, stances, waitAt, stalls, disagreements }: Wa
   }
 
   const deadEnds = groupBy(
-    listNodes(stuckRanks).filter((rank) => isDeadEnd(stances[rank]) && stances[rank] !== 'explained'),
-    (rank) => stances[rank],
+    listNodes(stuckRanks).filter((rank) => isDeadEnd(nodeStates[rank]) && nodeStates[rank] !== 'explained'),
+    (rank) => nodeStates[rank],
   );
   const causes: Cause[] = [];
   for (const type of ['died', 'stopped', 'busy'] as const) {
@@ -90,17 +90,17 @@ export function findCauses({ graph, stances, waitAt, stalls, disagreements }: Wa
  */
 export function findFinalizeCauses(
   observation: Observation,
-  { stances }: WaitGraph,
+  { nodeStates }: WaitGraph,
   known: Cause[],
 ): Cause[] {
-  const { run } = observation;
-  const finalizing = observation.ranks().filter((rank) => run.ranks.state(rank) === 'finalizing');
-  if (finalizing.every((rank) => stances[rank] === 'free')) return [];
-  if (stances.every((stance, rank) => stance !== 'free' && observation.hasFinalized(rank))) {
+  const { step } = observation;
+  const finalizing = observation.ranks().filter((rank) => step.ranks.state(rank) === 'finalizing');
+  if (finalizing.every((rank) => nodeStates[rank] === 'free')) return [];
+  if (nodeStates.every((nodeState, rank) => nodeState !== 'free' && observation.hasFinalized(rank))) {
     return [{ type: 'teardown', ranks: finalizing, waits: [] }];
   }
-  const byStance = groupBy(stances.keys(), (rank) => stances[rank]);
+  const byState = groupBy(nodeStates.keys(), (rank) => nodeStates[rank]);
   return (['died', 'stopped', 'busy'] as const)
-    .filter((type) => byStance.has(type) && !known.some((cause) => cause.type === type))
-    .map((type) => ({ type, ranks: byStance.get(type) ?? [], waits: [] }));
+    .filter((type) => byState.has(type) && !known.some((cause) => cause.type === type))
+    .map((type) => ({ type, ranks: byState.get(type) ?? [], waits: [] }));
 }

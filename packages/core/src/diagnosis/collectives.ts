@@ -1,6 +1,6 @@
 import type { Communicator } from '../model/detail.ts';
 import type { Operation } from '../model/operation.ts';
-import { hostOf, stateOf } from '../state/run-state.ts';
+import { hostOf, stateOf } from '../state/step-state.ts';
 import { remember } from '../collections/memo.ts';
 import { isFullyTracked } from './gaps.ts';
 import type { Members } from './members.ts';
@@ -8,7 +8,7 @@ import type { Observation } from './observation.ts';
 import type { RankTables } from './tables.ts';
 
 /** Members that made the same call with the same root. */
-export interface Camp {
+export interface CallGroup {
   call: string;
   root: number | null;
   ranks: number[];
@@ -25,7 +25,7 @@ export interface Collective {
   /** The absent members whose own tables say so, and can have missed no call. */
   surelyAbsent: Set<number>;
   /** Largest first. More than one is a mismatch. */
-  camps: Camp[];
+  callGroups: CallGroup[];
 }
 
 /** How many members, known or not, may not have entered it. */
@@ -75,8 +75,8 @@ function surveyCollective(
   const { sequence } = operation;
   const absent = new Set<number>();
   const surelyAbsent = new Set<number>();
-  const camps = new Map<string, Camp>();
-  let camp: Camp | undefined;
+  const callGroups = new Map<string, CallGroup>();
+  let callGroup: CallGroup | undefined;
   for (const rank of members.known) {
     const tables = observation.tables(rank);
     const own = tables?.communicator(operation.comm);
@@ -89,13 +89,13 @@ function surveyCollective(
       const entry = own.history[own.history.length - 1 - (own.sequence - sequence)];
       if (!entry) continue;
       const { call, root } = entry;
-      if (camp?.call !== call || camp.root !== root)
-        camp = remember(camps, `${call} ${root}`, () => ({ call, root, ranks: [] }));
-      camp.ranks.push(rank);
+      if (callGroup?.call !== call || callGroup.root !== root)
+        callGroup = remember(callGroups, `${call} ${root}`, () => ({ call, root, ranks: [] }));
+      callGroup.ranks.push(rank);
     }
   }
-  const largestFirst = [...camps.values()].toSorted((a, b) => b.ranks.length - a.ranks.length);
-  return { communicator, sequence, members, absent, surelyAbsent, camps: largestFirst };
+  const largestFirst = [...callGroups.values()].toSorted((a, b) => b.ranks.length - a.ranks.length);
+  return { communicator, sequence, members, absent, surelyAbsent, callGroups: largestFirst };
 }
 
 function hasNotStarted(member: RankTables, awaited: Operation): boolean {
@@ -112,15 +112,15 @@ function hasNotStarted(member: RankTables, awaited: Operation): boolean {
 }
 
 function surveyInit(observation: Observation): Collective {
-  const { run } = observation;
+  const { step } = observation;
   const members = { known: observation.ranks(), unknownCount: 0 };
-  const absent = members.known.filter((rank) => stateOf(run, rank) === 'starting' || !hostOf(run, rank));
+  const absent = members.known.filter((rank) => stateOf(step, rank) === 'starting' || !hostOf(step, rank));
   return {
     communicator: null,
     sequence: 0,
     members,
     absent: new Set(absent),
     surelyAbsent: new Set(),
-    camps: [],
+    callGroups: [],
   };
 }

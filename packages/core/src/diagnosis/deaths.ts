@@ -3,7 +3,7 @@ import { groupBy } from '../collections/memo.ts';
 import { isCrash } from '../formats/outside.ts';
 import type { RankDetail } from '../model/detail.ts';
 import type { Death } from '../model/outside.ts';
-import { hostOf, type RunState } from '../state/run-state.ts';
+import { hostOf, type StepState } from '../state/step-state.ts';
 
 /** A launcher learns of a crash when the rank's sockets close, and its victims may be gone before a large rank is. */
 const OVERTAKEN_WITHIN_US = 100_000;
@@ -22,11 +22,11 @@ export interface FirstDeaths {
   isCertain: boolean;
 }
 
-export function deadRanks(run: RunState): Dead[] {
+export function deadRanks(step: StepState): Dead[] {
   const dead: Dead[] = [];
-  for (let rank = 0; rank < run.ranks.size; rank++) {
-    const detail = run.details.get(rank)?.detail;
-    const death = detail?.death ?? (run.ranks.state(rank) === 'died' ? UNKNOWN : undefined);
+  for (let rank = 0; rank < step.ranks.size; rank++) {
+    const detail = step.details.get(rank)?.detail;
+    const death = detail?.death ?? (step.ranks.state(rank) === 'died' ? UNKNOWN : undefined);
     if (death) dead.push({ rank, death, detail });
   }
   return dead;
@@ -49,14 +49,14 @@ function mayBeConsequence({ death, detail }: Dead): boolean {
   );
 }
 
-export function findFirstDeaths(run: RunState, dead: Dead[]): FirstDeaths {
-  const leaders = [...groupBy(dead, ({ rank }) => hostOf(run, rank)).values()].flatMap(firstOnHost);
+export function findFirstDeaths(step: StepState, dead: Dead[]): FirstDeaths {
+  const leaders = [...groupBy(dead, ({ rank }) => hostOf(step, rank)).values()].flatMap(firstOnHost);
   const own = leaders.filter(isOwnDoing);
   const killed = leaders.filter(({ death }) => death.how === 'unknown' || death.signal === 'SIGKILL');
-  const awaited = new Set(own.map(({ rank }) => run.ranks.get(rank).peer));
+  const awaited = new Set(own.map(({ rank }) => step.ranks.get(rank).peer));
   // A cancelled job's ranks all get the same request to end.
   const isAlone = ({ death }: Dead): boolean =>
-    run.ranks.size > 1 && dead.filter((each) => each.death.signal === death.signal).length === 1;
+    step.ranks.size > 1 && dead.filter((each) => each.death.signal === death.signal).length === 1;
   const tiers = [
     own.filter((each) => !mayBeConsequence(each)),
     own.length > 0 ? [...own, ...killed.filter(({ rank }) => awaited.has(rank))] : [],

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { findingSchema } from '../model/finding.ts';
-import { Job, jobOf } from '../testing/job.ts';
+import { ScriptedStep, scriptOf } from '../testing/scripted-step.ts';
 
 describe('one cause gives one finding', () => {
   test('however many ranks wait behind it', () => {
-    const job = jobOf(
+    const job = scriptOf(
       (r) => r.barrier(),
       (r) => r.recv(2),
       (r) => r.recv(1),
@@ -16,7 +16,7 @@ describe('one cause gives one finding', () => {
   });
 
   test('whatever calls wait for a rank that finalized early', () => {
-    const job = jobOf(
+    const job = scriptOf(
       (r) => r.recv(1),
       (r) => r.finalize(),
       (r) => r.barrier(),
@@ -28,7 +28,7 @@ describe('one cause gives one finding', () => {
   });
 
   test('when one rank waits for several that finalized', () => {
-    const job = jobOf(
+    const job = scriptOf(
       (r) => r.irecv(1, { site: 'a.c:1' }).irecv(2, { site: 'a.c:2' }).waitall(),
       (r) => r.finalize(),
       (r) => r.finalize(),
@@ -37,7 +37,7 @@ describe('one cause gives one finding', () => {
   });
 
   test('when one bug strikes separate groups', () => {
-    const job = new Job(6);
+    const job = new ScriptedStep(6);
     job.ranks.forEach((script, rank) => script.recv(rank ^ 1));
     expect(job.stall().headlines()).toEqual(['proven deadlock 0,1,2,3,4,5']);
   });
@@ -45,7 +45,7 @@ describe('one cause gives one finding', () => {
 
 describe('separate causes give separate findings', () => {
   test('a proof and a suspicion', () => {
-    const job = jobOf(
+    const job = scriptOf(
       (r) => r.recv(1),
       (r) => r.recv(0),
       (r) => r.recv(3),
@@ -55,7 +55,7 @@ describe('separate causes give separate findings', () => {
   });
 
   test('a cycle that would outlast the one it also waits for', () => {
-    const job = jobOf(
+    const job = scriptOf(
       (r) => r.barrier(),
       (r) => r.recv(2),
       (r) => r.recv(1),
@@ -65,7 +65,7 @@ describe('separate causes give separate findings', () => {
   });
 
   test('a wrong tag and a message that was never sent', () => {
-    const job = jobOf(
+    const job = scriptOf(
       (r) => r.recv(1),
       (r) => r.sent(0, { tag: 4 }).finalize(),
       (r) => r.recv(3),
@@ -77,7 +77,7 @@ describe('separate causes give separate findings', () => {
 
 describe('precedence', () => {
   test('a death comes before the message that it left unsent', () => {
-    const job = jobOf(
+    const job = scriptOf(
       (r) => r.recv(1),
       (r) => r.sent(0, { tag: 4 }).is('died'),
     );
@@ -85,7 +85,7 @@ describe('precedence', () => {
   });
 
   test('a wrong tag comes before the collective that it holds up', () => {
-    const job = jobOf(
+    const job = scriptOf(
       (r) => r.recv(1),
       (r) => r.sent(0, { tag: 4 }).barrier(),
       (r) => r.barrier(),
@@ -94,7 +94,7 @@ describe('precedence', () => {
   });
 
   test('a chain that ends outside MPI is a busy rank, even with a wrong tag on the way', () => {
-    const job = jobOf(
+    const job = scriptOf(
       (r) => r.recv(1),
       (r) => r.sent(0, { tag: 4 }),
     );
@@ -103,13 +103,13 @@ describe('precedence', () => {
 });
 
 test('ranks that all compute are no finding', () => {
-  expect(new Job(4).stall().headlines()).toEqual([]);
+  expect(new ScriptedStep(4).stall().headlines()).toEqual([]);
 });
 
 test('the finding of a large job is short, and can be stored', () => {
-  const job = new Job(2000);
+  const job = new ScriptedStep(2000);
   job.ranks.forEach((script, rank) => script.recv((rank + 1) % 2000));
-  const [finding] = job.confirm().reconcile().run.findings;
+  const [finding] = job.confirm().reconcile().step.findings;
   expect(findingSchema.parse(finding).culprits).toHaveLength(2000);
   expect(finding?.summary).toBe('Ranks 0-1999 on n0 wait for one another in a cycle, all in MPI_Recv.');
   expect(finding?.evidence).toHaveLength(7);

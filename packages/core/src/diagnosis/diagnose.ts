@@ -1,6 +1,6 @@
 /** From a run's state to what is wrong with it. Pure, and linear in ranks. docs/findings.md gives the rules in words. */
 import type { Conclusion } from '../model/finding.ts';
-import type { RunState } from '../state/run-state.ts';
+import type { StepState } from '../state/step-state.ts';
 import { findFaults, type Faults } from './below/faults.ts';
 import { findCauses, findFinalizeCauses, type Analysis, type Cause } from './causes.ts';
 import { explainAll } from './explain.ts';
@@ -8,7 +8,7 @@ import { listNodes, type NodeSet } from './graph.ts';
 import { Observation } from './observation.ts';
 import { prove } from './proof.ts';
 import { hostSilent } from './rules/host-silent.ts';
-import { apparentStance, suspectStances, type Stance } from './stances.ts';
+import { apparentNodeState, suspectNodeStates, type NodeState } from './node-states.ts';
 import { buildWaitGraph, type WaitGraph } from './wait-graph.ts';
 import { WaitFinder, type Wait } from './waits.ts';
 
@@ -18,14 +18,14 @@ export interface Diagnosis {
   wantsObservation: boolean;
 }
 
-type Build = (stanceOf: (rank: number) => Stance) => WaitGraph;
+type Build = (nodeStateOf: (rank: number) => NodeState) => WaitGraph;
 
-export function diagnose(run: RunState): Diagnosis {
-  const observation = new Observation(run);
+export function diagnose(step: StepState): Diagnosis {
+  const observation = new Observation(step);
   const silence = [hostSilent(observation) ?? []].flat();
   if (isCalm(observation)) return { conclusions: silence, wantsObservation: false };
   const finder = new WaitFinder(observation);
-  const build: Build = (stanceOf) => buildWaitGraph({ observation, finder, stanceOf, certainOnly: false });
+  const build: Build = (nodeStateOf) => buildWaitGraph({ observation, finder, nodeStateOf, certainOnly: false });
 
   const { wantsObservation, ...proof } = prove(observation, finder);
   const suspicions = suspect(observation, build, proof, findFaults(observation, finder));
@@ -46,16 +46,16 @@ export function diagnose(run: RunState): Diagnosis {
 
 /** A proof needs some rank's tables, and a suspicion some rank that is overdue. Most runs have neither, most of the time. */
 function isCalm(observation: Observation): boolean {
-  for (let rank = 0; rank < observation.run.ranks.size; rank++)
+  for (let rank = 0; rank < observation.step.ranks.size; rank++)
     if (observation.isOverdue(rank) || observation.tables(rank)) return false;
   return true;
 }
 
 function suspect(observation: Observation, build: Build, proof: Analysis, faults: Faults): Cause[] {
-  const stanceOf = suspectStances(observation);
+  const nodeStateOf = suspectNodeStates(observation);
   const isExplained = (rank: number): boolean =>
     faults.explained.has(rank) || (proof.stuckRanks[rank] === 1 && !observation.hasFinalized(rank));
-  const graph = build((rank) => (isExplained(rank) ? 'explained' : stanceOf(rank)));
+  const graph = build((rank) => (isExplained(rank) ? 'explained' : nodeStateOf(rank)));
   const { causes } = findCauses(graph);
   const atEnd = faults.explained.size > 0 ? [] : findFinalizeCauses(observation, graph, causes);
   return [...faults.causes, ...causes, ...atEnd];
@@ -66,13 +66,13 @@ function createWaiterSearch(
   observation: Observation,
   build: Build,
 ): (culprits: number[], involved: Wait[][]) => number[] {
-  const { ranks } = observation.run;
+  const { ranks } = observation.step;
   let apparent: (WaitGraph & { stuck: NodeSet }) | undefined;
   function search(starts: number[]): NodeSet {
-    const built = apparent ?? build((rank) => apparentStance(observation, rank));
-    const { graph, stances, stuck } = (apparent ??= { ...built, stuck: built.graph.findStuck() });
+    const built = apparent ?? build((rank) => apparentNodeState(observation, rank));
+    const { graph, nodeStates, stuck } = (apparent ??= { ...built, stuck: built.graph.findStuck() });
     return graph.findBehind(
-      starts.filter((rank) => (stances[rank] ?? 'free') !== 'free'),
+      starts.filter((rank) => (nodeStates[rank] ?? 'free') !== 'free'),
       stuck,
     );
   }

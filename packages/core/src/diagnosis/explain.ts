@@ -4,7 +4,7 @@ import { nameRanks, sortRanks } from '../formats/ranks.ts';
 import { truncate } from '../formats/text.ts';
 import { limits } from '../model/limits.ts';
 import type { Operation } from '../model/operation.ts';
-import { setupDifferences } from '../views/setup-differences.ts';
+import { setupDifferences } from './setup-differences.ts';
 import type { Cause } from './causes.ts';
 import type { Observation } from './observation.ts';
 import { citeFailedCalls, citeGaps, citeOutput } from './outside-evidence.ts';
@@ -77,7 +77,7 @@ function complete(observation: Observation, explanation: Explanation): Explanati
   const all = [
     ...evidence,
     ...citeFailedCalls(observation, culprits),
-    ...(layer === 'application' ? [] : setupDifferences(observation.run)),
+    ...(layer === 'application' ? [] : setupDifferences(observation.step)),
     ...(kind === 'rank-died' || layer !== 'application' ? citeOutput(observation) : []),
   ];
   return {

@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { communicatorSchema, membersOf } from '../model/detail.ts';
 import { ANY } from '../model/operation.ts';
-import { Job, jobOf } from '../testing/job.ts';
+import { ScriptedStep, scriptOf } from '../testing/scripted-step.ts';
 import type { RankScript } from '../testing/rank-script.ts';
 import { rankView } from '../views/rank-view.ts';
 import { joinedMembers } from './members.ts';
@@ -15,14 +15,14 @@ const computes: Script = () => {};
 const unseen: Script = (r) => r.is('unknown');
 
 /** Every rank is a member, in reverse order. */
-function reversedJobOf(...scripts: Script[]): Job {
+function reversedJobOf(...scripts: Script[]): ScriptedStep {
   const { length } = scripts;
-  return jobOf(
+  return scriptOf(
     ...scripts.map((script, rank) => (r: RankScript) => script(r.joinsAt(comm, length - 1 - rank, length))),
   );
 }
-const entryOf = (job: Job, rank: number) => job.rank(rank).detail.communicators.at(-1)!;
-const joined = (job: Job) => joinedMembers(job.run, entryOf(job, 0));
+const entryOf = (job: ScriptedStep, rank: number) => job.rank(rank).detail.communicators.at(-1)!;
+const joined = (job: ScriptedStep) => joinedMembers(job.step, entryOf(job, 0));
 
 describe('the join', () => {
   test('gives world ranks in the order of their indexes', () => {
@@ -32,7 +32,7 @@ describe('the join', () => {
   test('counts out-of-date tables, and freed entries', () => {
     const job = reversedJobOf(computes, computes);
     entryOf(job, 1).freed = true;
-    job.report().run.ranks.set(job.rank(1).movesOn().summary, 0);
+    job.report().step.ranks.set(job.rank(1).movesOn().summary, 0);
     expect(joined(job)).toEqual([1, 0]);
   });
 
@@ -49,7 +49,7 @@ describe('the join', () => {
     ['an index past the size', (r) => r.joinsAt(comm, 3, 3)],
   ])('is not trusted at all if a rank has %s', (_, third) => {
     const job = (last: Script) =>
-      jobOf(
+      scriptOf(
         (r) => r.joinsAt(comm, 0, 3).barrier(comm),
         (r) => r.joinsAt(comm, 1, 3).finalize(),
         last,
@@ -59,11 +59,11 @@ describe('the join', () => {
   });
 
   test('is not trusted if one rank has two indexes', () => {
-    expect(joined(jobOf((r) => r.joinsAt(comm, 0, 2).joinsAt(comm, 1, 2)).report())).toBeNull();
+    expect(joined(scriptOf((r) => r.joinsAt(comm, 0, 2).joinsAt(comm, 1, 2)).report())).toBeNull();
   });
 
   test('an entry that was stored without an index still parses', () => {
-    const { index: _, ...stored } = entryOf(new Job(2), 0);
+    const { index: _, ...stored } = entryOf(new ScriptedStep(2), 0);
     expect(communicatorSchema.parse(stored)).toEqual({ ...stored, index: null });
   });
 });
@@ -113,14 +113,14 @@ describe('a member that is not known', () => {
 });
 
 test('a rank’s view has the members only once all are known', () => {
-  const shown = (job: Job) => rankView(job.report().run, 0)!.detail!.communicators.at(-1)!;
+  const shown = (job: ScriptedStep) => rankView(job.report().step, 0)!.detail!.communicators.at(-1)!;
   expect(shown(reversedJobOf(computes, computes, computes)).members).toEqual([
     { first: 2, count: 3, stride: -1 },
   ]);
   expect(shown(reversedJobOf(computes, computes, unseen))).toMatchObject({ size: 3, members: null });
 
   const order = [3, 0, 1, 2, 4];
-  const scattered = new Job(order.length);
+  const scattered = new ScriptedStep(order.length);
   order.forEach((rank, index) => scattered.rank(rank).joinsAt(comm, index, order.length));
   expect(membersOf(shown(scattered))).toEqual(order);
 });

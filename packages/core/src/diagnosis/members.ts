@@ -5,7 +5,7 @@
 import { countUp } from '../collections/lists.ts';
 import { remember } from '../collections/memo.ts';
 import { membersOf, type Communicator } from '../model/detail.ts';
-import type { RunState } from '../state/run-state.ts';
+import type { StepState } from '../state/step-state.ts';
 
 export interface Members {
   /** World ranks. They are in communicator order if none is unknown. */
@@ -22,13 +22,13 @@ interface Listing {
 
 /** Reads all tables once, and only if some communicator needs it. Valid until the run changes. */
 export class MemberIndex {
-  readonly #run: RunState;
+  readonly #step: StepState;
   readonly #published = new Map<string, Members>();
   readonly #joined = new Map<string, Members>();
   #listings: Map<string, Listing> | undefined;
 
-  constructor(run: RunState) {
-    this.#run = run;
+  constructor(step: StepState) {
+    this.#step = step;
   }
 
   /** Nothing where the rank could publish neither the members nor its index. */
@@ -37,20 +37,20 @@ export class MemberIndex {
     if (members)
       return remember(this.#published, id, () => ({ known: membersOf(communicator) ?? [], unknownCount: 0 }));
     if (index === null) return undefined;
-    return remember(this.#joined, id, () => join((this.#listings ??= listEntries(this.#run)).get(id), size));
+    return remember(this.#joined, id, () => join((this.#listings ??= listEntries(this.#step)).get(id), size));
   }
 }
 
 /** A communicator's world ranks in its own order, or null unless all of them are known. */
-export function joinedMembers(run: RunState, communicator: Communicator): number[] | null {
-  const members = new MemberIndex(run).of(communicator);
+export function joinedMembers(step: StepState, communicator: Communicator): number[] | null {
+  const members = new MemberIndex(step).of(communicator);
   return members?.unknownCount === 0 ? members.known : null;
 }
 
 /** Membership never changes, so out-of-date tables count. One that was read during a write may mix two entries. */
-function listEntries(run: RunState): Map<string, Listing> {
+function listEntries(step: StepState): Map<string, Listing> {
   const listings = new Map<string, Listing>();
-  for (const [rank, { detail }] of run.details) {
+  for (const [rank, { detail }] of step.details) {
     if (!detail.stable) continue;
     for (const entry of detail.communicators) {
       const listing = remember(listings, entry.id, () => ({ ranks: [], entries: [] }));

@@ -1,4 +1,4 @@
-import { currentDetail, quietMs, stateOf, type RunState } from '../state/run-state.ts';
+import { currentDetail, quietMs, stateOf, type StepState } from '../state/step-state.ts';
 import { blankList, countUp } from '../collections/lists.ts';
 import { remember } from '../collections/memo.ts';
 import { Peers } from './below/peers.ts';
@@ -7,38 +7,38 @@ import { RankTables } from './tables.ts';
 
 /** A run at one moment, with indexes built as they are first needed. Valid until the run changes. */
 export class Observation {
-  readonly run: RunState;
+  readonly step: StepState;
   readonly members: MemberIndex;
   readonly #tables: (RankTables | null | undefined)[];
   #senders: Map<number, number[]> | undefined;
   #peers: Peers | undefined;
   #ranks: number[] | undefined;
 
-  constructor(run: RunState) {
-    this.run = run;
-    this.members = new MemberIndex(run);
-    this.#tables = blankList(run.ranks.size);
+  constructor(step: StepState) {
+    this.step = step;
+    this.members = new MemberIndex(step);
+    this.#tables = blankList(step.ranks.size);
   }
 
   get peers(): Peers {
-    return (this.#peers ??= new Peers(this.run));
+    return (this.#peers ??= new Peers(this.step));
   }
 
   /** The rank's tables, if they are current and its host still reports. */
   tables(rank: number): RankTables | null {
     const known = this.#tables[rank];
     if (known !== undefined) return known;
-    const detail = stateOf(this.run, rank) === 'unknown' ? undefined : currentDetail(this.run, rank);
+    const detail = stateOf(this.step, rank) === 'unknown' ? undefined : currentDetail(this.step, rank);
     return detail ? (this.#tables[rank] = new RankTables(detail)) : null;
   }
 
   /** The rank has completed no operation for as long as the user allows. */
   isOverdue(rank: number): boolean {
-    return quietMs(this.run, rank) >= this.run.meta.stallAfterMs;
+    return quietMs(this.step, rank) >= this.step.run.meta.stallAfterMs;
   }
 
   hasFinalized(rank: number): boolean {
-    const state = stateOf(this.run, rank);
+    const state = stateOf(this.step, rank);
     return state === 'finalizing' || state === 'finished';
   }
 
@@ -49,12 +49,12 @@ export class Observation {
   }
 
   ranks(): number[] {
-    return (this.#ranks ??= countUp(this.run.ranks.size));
+    return (this.#ranks ??= countUp(this.step.ranks.size));
   }
 
   #indexSenders(): Map<number, number[]> {
     const senders = new Map<number, number[]>();
-    for (const sender of this.run.details.keys()) {
+    for (const sender of this.step.details.keys()) {
       for (const peer of this.tables(sender)?.destinations() ?? [])
         remember(senders, peer, () => []).push(sender);
     }

@@ -5,7 +5,7 @@ import { nameRanks, sortRanks } from '../formats/ranks.ts';
 import { capitalize, printableLines, truncate } from '../formats/text.ts';
 import { shownIn, type Evidence } from '../model/finding.ts';
 import { frameLabel, pathOf, programThreads } from '../stacks/frames.ts';
-import { currentStack, hostOf } from '../state/run-state.ts';
+import { currentStack, hostOf } from '../state/step-state.ts';
 import { whyUnprovable } from './gaps.ts';
 import type { Observation } from './observation.ts';
 import { callAt } from './phrases.ts';
@@ -28,15 +28,15 @@ function fold(ranks: readonly number[], sentencesOf: (rank: number) => string[])
 }
 
 export function citeSystemCalls(observation: Observation, ranks: readonly number[]): Evidence[] {
-  const { run } = observation;
-  const nameOf = (rank: number, pid: number): string => `${hostOf(run, rank)?.index} ${pid}`;
+  const { step } = observation;
+  const nameOf = (rank: number, pid: number): string => `${hostOf(step, rank)?.index} ${pid}`;
   let processes: Map<string, number> | undefined;
   return fold(ranks, (rank) => {
     const detail = observation.tables(rank)?.detail;
     const idlers = new Set(detail?.outsideThreads?.filter(({ usesMpi }) => !usesMpi).map(({ tid }) => tid));
     const rankOf = (pid: number): number | undefined => {
       processes ??= new Map(
-        observation.ranks().map((other) => [nameOf(other, run.ranks.get(other).pid), other]),
+        observation.ranks().map((other) => [nameOf(other, step.ranks.get(other).pid), other]),
       );
       return processes.get(nameOf(rank, pid));
     };
@@ -46,9 +46,9 @@ export function citeSystemCalls(observation: Observation, ranks: readonly number
   });
 }
 
-export function citeStacks({ run }: Observation, ranks: readonly number[]): Evidence[] {
+export function citeStacks({ step }: Observation, ranks: readonly number[]): Evidence[] {
   const cited = fold(ranks, (rank) => {
-    const stack = currentStack(run, rank);
+    const stack = currentStack(step, rank);
     if (stack?.problem) return [`no stack, since ${stack.problem}`];
     const paths = (stack ? programThreads(stack) : []).map(({ frames }) => pathOf(frames));
     return paths
@@ -61,7 +61,7 @@ export function citeStacks({ run }: Observation, ranks: readonly number[]): Evid
 /** An error path that leaves the others waiting starts with one of these. */
 export function citeFailedCalls(observation: Observation, ranks: readonly number[]): Evidence[] {
   return fold(ranks, (rank) => {
-    const failure = (observation.tables(rank) ?? observation.run.details.get(rank))?.detail.failure;
+    const failure = (observation.tables(rank) ?? observation.step.details.get(rank))?.detail.failure;
     return failure
       ? [`${callAt(failure.operation)} failed with ${failure.text || `error ${failure.code}`}`]
       : [];
@@ -69,9 +69,9 @@ export function citeFailedCalls(observation: Observation, ranks: readonly number
 }
 
 /** One line, for the first reason that any of these ranks has. A gap never closes, so old tables count. */
-export function citeGaps({ run }: Observation, ranks: readonly number[]): Evidence[] {
+export function citeGaps({ step }: Observation, ranks: readonly number[]): Evidence[] {
   const reasonOf = (rank: number): string | undefined => {
-    const detail = run.details.get(rank)?.detail;
+    const detail = step.details.get(rank)?.detail;
     return detail && whyUnprovable(detail);
   };
   const unprovable = sortRanks(ranks.filter((rank) => reasonOf(rank) !== undefined));
@@ -81,8 +81,8 @@ export function citeGaps({ run }: Observation, ranks: readonly number[]): Eviden
   return [{ text: `No proof can rest on ${nameRanks(alike)}: ${reason}.`, ranks: alike }];
 }
 
-export function citeOutput({ run }: Observation): Evidence[] {
-  const lines = printableLines(run.output?.text.slice(-2000) ?? '')
+export function citeOutput({ step }: Observation): Evidence[] {
+  const lines = printableLines(step.run.output?.text.slice(-2000) ?? '')
     .split('\n')
     .map((line) => line.trim())
     .filter((line) => /\w/.test(line))

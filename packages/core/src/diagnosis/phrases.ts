@@ -5,7 +5,7 @@ import { capitalize } from '../formats/text.ts';
 import { formatBytes, formatDuration } from '../formats/units.ts';
 import { shownIn, type Evidence } from '../model/finding.ts';
 import { ANY, isSend, type Operation } from '../model/operation.ts';
-import { stateOf } from '../state/run-state.ts';
+import { stateOf } from '../state/step-state.ts';
 import type { Observation } from './observation.ts';
 import type { Wait } from './waits.ts';
 
@@ -19,9 +19,9 @@ export function agree(ranks: readonly number[], one: string, several: string): s
 }
 
 /** `Rank 1 on n02`, `Ranks 0-7 on n[01-02]`. Hosts are left out where one is not known, or their list is long. */
-export function subject({ run }: Observation, ranks: readonly number[]): string {
-  const hosts = [...new Set(ranks.map((rank) => run.ranks.hostIndex(rank)))].map(
-    (index) => run.hosts[index]?.name,
+export function subject({ step }: Observation, ranks: readonly number[]): string {
+  const hosts = [...new Set(ranks.map((rank) => step.ranks.hostIndex(rank)))].map(
+    (index) => step.run.hosts[index]?.name,
   );
   const isKnown = hosts.length <= MAX_HOSTS_NAMED && hosts.every((host) => host !== undefined);
   const list = isKnown ? formatHostlist(hosts) : '';
@@ -43,8 +43,8 @@ export function waitVerb({ thread }: Wait): string {
   return thread.state === 'polling' ? 'polls' : 'waits';
 }
 
-export function stallLimit({ run }: Observation): string {
-  return formatDuration(run.meta.stallAfterMs);
+export function stallLimit({ step }: Observation): string {
+  return formatDuration(step.run.meta.stallAfterMs);
 }
 
 export function commName(observation: Observation, rank: number, comm: string | null): string {
@@ -64,8 +64,8 @@ function peerName(peer: number | null): string {
 }
 
 /** `is in MPI_Barrier (halo.c:20)`, or `has finalized`. */
-export function whereabouts({ run }: Observation, rank: number): string {
-  return stateOf(run, rank) === 'finished' ? 'has finalized' : `is in ${callAt(run.ranks.get(rank))}`;
+export function whereabouts({ step }: Observation, rank: number): string {
+  return stateOf(step, rank) === 'finished' ? 'has finalized' : `is in ${callAt(step.ranks.get(rank))}`;
 }
 
 function purposeOf(observation: Observation, { rank, operation, thread }: Wait): string {

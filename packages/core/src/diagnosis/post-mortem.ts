@@ -1,6 +1,6 @@
-/** What is to be said of a run that has failed, from the tables that outlived its ranks. */
+/** What is to be said of a step that has failed, from the tables that outlived its ranks. */
 import type { Conclusion } from '../model/finding.ts';
-import type { RunState } from '../state/run-state.ts';
+import type { StepState } from '../state/step-state.ts';
 import { hasHeard, troubleCauses } from './below/faults.ts';
 import { troublesOf, type Trouble } from './below/troubles.ts';
 import type { Cause } from './causes.ts';
@@ -10,15 +10,15 @@ import { Observation } from './observation.ts';
 import { subject } from './phrases.ts';
 import { story } from './rules/rank-died.ts';
 
-/** A rank that died of a fault below MPI gets that fault's finding, and any other first death is `rank-died`. */
-export function postMortem(run: RunState): Conclusion[] {
-  if (run.end?.outcome !== 'failed') return [];
-  const observation = new Observation(run);
-  const { first, isCertain } = findFirstDeaths(run, deadRanks(run));
-  const [fault] = troubleCauses(fatalTroubles(observation, first), () => []);
-  // A benchmark's ranks say themselves why they fail, and its agents see how they die.
+/** A rank that died of a fault below MPI gets that fault's finding, and any other first death is `rank-died`.
+ * With `reportsOwnDeaths`, as in a benchmark, the run says by itself how its ranks died. */
+export function postMortem(step: StepState, reportsOwnDeaths = false): Conclusion[] {
+  if (step.outcome !== 'failed') return [];
+  const observation = new Observation(step);
+  const { first, isCertain } = findFirstDeaths(step, deadRanks(step));
+  const [fault] = troubleCauses(fatalTroubles(observation, first, reportsOwnDeaths), () => []);
   const cause: Cause | undefined =
-    fault ?? (first.length > 0 && !run.bench ? { type: 'died', ranks: [], waits: [] } : undefined);
+    fault ?? (first.length > 0 && !reportsOwnDeaths ? { type: 'died', ranks: [], waits: [] } : undefined);
   const deaths = (fault ? first.filter(isOwnDoing) : []).slice(0, 1).map((dead) => ({
     text: `${subject(observation, [dead.rank])} then ${story(observation, dead)}.`,
     ranks: [dead.rank],
@@ -32,9 +32,9 @@ export function postMortem(run: RunState): Conclusion[] {
   }));
 }
 
-function fatalTroubles(observation: Observation, first: Dead[]): Trouble[] {
-  const { run } = observation;
-  const all = [...run.details.values()].flatMap(({ detail }) => troublesOf(observation, detail));
+function fatalTroubles(observation: Observation, first: Dead[], reportsOwnDeaths: boolean): Trouble[] {
+  const { step } = observation;
+  const all = [...step.details.values()].flatMap(({ detail }) => troublesOf(observation, detail));
   const unsolved = all.filter((trouble) => trouble.event && !hasHeard(observation, trouble));
   const troubled = new Set(unsolved.map(({ rank }) => rank));
   // Nobody can reach a rank that is dead.
@@ -42,12 +42,12 @@ function fatalTroubles(observation: Observation, first: Dead[]): Trouble[] {
     first.filter((dead) => !troubled.has(dead.rank) || !isOwnDoing(dead)).map(({ rank }) => rank),
   );
   const troubles = unsolved.filter(({ peer }) => peer.rank === undefined || !causeless.has(peer.rank));
-  if (run.bench) return causeless.size > 0 ? [] : troubles;
+  if (reportsOwnDeaths) return causeless.size > 0 ? [] : troubles;
 
   const victims = new Map(first.filter(diedOfMpi).map((dead) => [dead.rank, dead]));
   const fatal = troubles.filter(({ rank, peer, event }) => {
     const detail = victims.get(rank)?.detail;
-    const awaited = run.ranks.get(rank).peer ?? -1;
+    const awaited = step.ranks.get(rank).peer ?? -1;
     // Libraries look up keys that a peer need not have, so a missing one counts only as the last thing that happened.
     if (event?.layer === 'pmix')
       return detail?.connections?.at(-1)?.peer === peer.rank && (awaited < 0 || awaited === peer.rank);

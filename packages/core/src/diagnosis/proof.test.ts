@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import type { FoldedPeer, Gap } from '../model/detail.ts';
 import { ANY } from '../model/operation.ts';
-import { jobOf, spreadJobOf, type Job } from '../testing/job.ts';
+import { scriptOf, spreadScriptOf, type ScriptedStep } from '../testing/scripted-step.ts';
 import type { RankScript } from '../testing/rank-script.ts';
 import { diagnose } from './diagnose.ts';
 
@@ -12,18 +12,18 @@ const PROVEN = ['proven deadlock 0,1'];
 const SUSPECTED = ['suspected deadlock 0,1'];
 
 const receivePair = (change = same, hosts = 1) =>
-  spreadJobOf(
+  spreadScriptOf(
     hosts,
     (r) => r.recv(1),
     (r) => change(r.recv(0)),
   );
 const sendPair = (change = same, hosts = 1) =>
-  spreadJobOf(
+  spreadScriptOf(
     hosts,
     (r) => r.send(1),
     (r) => change(r.send(0)),
   );
-const proofs = (job: Job) =>
+const proofs = (job: ScriptedStep) =>
   job
     .stall()
     .headlines()
@@ -32,31 +32,31 @@ const proofs = (job: Job) =>
 describe('two observations', () => {
   test('one is not enough, and asks for another', () => {
     const job = receivePair().report();
-    expect(diagnose(job.run)).toEqual({ conclusions: [], wantsObservation: true });
+    expect(diagnose(job.step)).toEqual({ conclusions: [], wantsObservation: true });
     expect(job.confirm().headlines()).toEqual(PROVEN);
-    expect(diagnose(job.run).wantsObservation).toBe(false);
+    expect(diagnose(job.step).wantsObservation).toBe(false);
   });
 
   test('every host must have answered the round', () => {
-    const job = receivePair(same, 2).report().apply({ type: 'round' });
+    const job = receivePair(same, 2).report().askForLook();
     expect(job.report(['n0']).headlines()).toEqual([]);
     expect(job.report(['n1']).headlines()).toEqual(PROVEN);
   });
 
   test('a round that was requested before the tables arrived confirms nothing', () => {
-    const job = receivePair(same, 2).report(['n0']).apply({ type: 'round' });
+    const job = receivePair(same, 2).report(['n0']).askForLook();
     expect(job.report().report().headlines()).toEqual([]);
   });
 
   test('an answer to a round that was never requested confirms nothing', () => {
-    const job = receivePair().report().apply({ type: 'round' });
+    const job = receivePair().report().askForLook();
     expect(job.apply(job.samplesOf('n0', 7)).headlines()).toEqual([]);
   });
 
   test('a rank that moved between the rounds needs another', () => {
-    const job = receivePair().report().apply({ type: 'round' });
+    const job = receivePair().report().askForLook();
     job.rank(1).movesOn().recv(0);
-    expect(diagnose(job.report().run)).toEqual({ conclusions: [], wantsObservation: true });
+    expect(diagnose(job.report().step)).toEqual({ conclusions: [], wantsObservation: true });
   });
 
   test('tables that were read in the middle of a write are not used', () => {
@@ -71,17 +71,17 @@ describe('two observations', () => {
 describe('ranks that cannot be vouched for', () => {
   test('a rank on a silent host', () => {
     const job = receivePair(same, 2).stall();
-    expect(job.apply({ type: 'host-silent', host: 'n1' }).headlines()).toEqual(['suspected host-silent 1']);
+    expect(job.silence('n1').headlines()).toEqual(['suspected host-silent 1']);
   });
 
   test('a silent host does not hold up a proof among others', () => {
-    const job = spreadJobOf(
+    const job = spreadScriptOf(
       3,
       (r) => r.recv(1),
       (r) => r.recv(0),
       same,
     ).report();
-    expect(job.apply({ type: 'host-silent', host: 'n2' }).confirm(['n0', 'n1']).headlines()).toEqual([
+    expect(job.silence('n2').confirm(['n0', 'n1']).headlines()).toEqual([
       ...PROVEN,
       'suspected host-silent 2',
     ]);
@@ -97,7 +97,7 @@ describe('ranks that cannot be vouched for', () => {
 
   test('a polling rank', () => {
     expect(
-      jobOf(
+      scriptOf(
         (r) => r.recv(1),
         (r) => r.irecv(0).testall(),
       )
@@ -159,7 +159,7 @@ describe('threads', () => {
 
   test('every thread of the rank must be stuck', () => {
     const job = (third: Change) =>
-      jobOf(
+      scriptOf(
         (r) => r.recv(1),
         (r) => r.recv(0).newThread().recv(2),
         third,
@@ -174,14 +174,14 @@ describe('a standard send', () => {
     expect(sendPair().confirm().headlines()).toEqual(PROVEN);
   });
 
-  test.each<[string, Job]>([
+  test.each<[string, ScriptedStep]>([
     ['before its thread has run for a second', sendPair((r) => r.withThread({ settled: false }))],
     ['while sockets are busy', sendPair((r) => r.with({ socketsQuiet: false }))],
     ['where sockets cannot be seen', sendPair((r) => r.with({ socketsQuiet: null }))],
     ['across hosts', sendPair(same, 2)],
     [
       'inside MPI_Waitall',
-      jobOf(
+      scriptOf(
         (r) => r.send(1),
         (r) => r.isend(0).waitall(),
       ),
@@ -189,7 +189,7 @@ describe('a standard send', () => {
   ])('may still return %s', (_, job) => expect(job.stall().headlines()).toEqual(SUSPECTED));
 
   test('unlike a synchronous one', () => {
-    const job = spreadJobOf(
+    const job = spreadScriptOf(
       2,
       (r) => r.ssend(1).withThread({ settled: false }),
       (r) => r.ssend(0),
@@ -200,7 +200,7 @@ describe('a standard send', () => {
   test.each([0, ANY])('is not blocked if a receive from %i is posted', (source) => {
     expect(
       proofs(
-        jobOf(
+        scriptOf(
           (r) => r.send(1),
           (r) => r.irecv(source).recv(0, { tag: 5 }),
         ),
@@ -213,7 +213,7 @@ describe('collectives', () => {
   test('one that may return early proves nothing', () => {
     const reduce: Change = (r) => r.collective('MPI_Reduce', { peer: 1, needs: 'nobody' });
     expect(
-      jobOf(reduce, (r) => r.recv(0))
+      scriptOf(reduce, (r) => r.recv(0))
         .stall()
         .headlines(),
     ).toEqual(['suspected message-missing 0']);
@@ -222,14 +222,14 @@ describe('collectives', () => {
   test('a broadcast needs its root and nobody else', () => {
     const from = (root: number) => (r: RankScript) =>
       r.collective('MPI_Bcast', { peer: root, needs: 'root' });
-    expect(proofs(jobOf(from(1), (r) => r.recv(0)))).toEqual(['proven message-missing 0']);
-    expect(proofs(jobOf(from(2), (r) => r.recv(0), same))).toEqual([]);
+    expect(proofs(scriptOf(from(1), (r) => r.recv(0)))).toEqual(['proven message-missing 0']);
+    expect(proofs(scriptOf(from(2), (r) => r.recv(0), same))).toEqual([]);
   });
 
   test('a member that has entered is not waited for', () => {
     expect(
       proofs(
-        jobOf(
+        scriptOf(
           (r) => r.ibarrier().wait(),
           (r) => r.ibarrier().recv(0),
         ),
@@ -238,7 +238,7 @@ describe('collectives', () => {
   });
 
   test('calls are compared at equal sequence numbers', () => {
-    const job = jobOf(
+    const job = scriptOf(
       (r) => r.passed('MPI_Bcast').barrier(),
       (r) => r.collective('MPI_Bcast'),
     );
@@ -246,7 +246,7 @@ describe('collectives', () => {
   });
 
   test('calls that disagree get time to take one another’s messages', () => {
-    const job = jobOf(
+    const job = scriptOf(
       (r) => r.barrier(),
       (r) => r.collective('MPI_Allreduce').withThread({ settled: false }),
     );
@@ -255,7 +255,7 @@ describe('collectives', () => {
 
   test('one that disagrees may be long done inside MPI_Waitall', () => {
     const part = [{ first: 0, count: 2, stride: 1 }];
-    const job = jobOf(
+    const job = scriptOf(
       (r) => r.joins('part', part).ibarrier('part').irecv(2).waitall(),
       (r) => r.joins('part', part).passed('MPI_Allreduce', { comm: 'part' }).recv(0),
       same,
@@ -264,7 +264,7 @@ describe('collectives', () => {
   });
 
   test('a member that may have entered unseen is not blamed with one that surely has not', () => {
-    const job = jobOf(
+    const job = scriptOf(
       (r) => r.barrier(),
       (r) => r.finalize(),
       (r) => r.finalize().with({ gaps: ['untracked-call'] }),
@@ -275,7 +275,7 @@ describe('collectives', () => {
   test('a rank whose finalize callbacks still run may yet send', () => {
     expect(
       proofs(
-        jobOf(
+        scriptOf(
           (r) => r.recv(1),
           (r) => r.finalize().is('waiting'),
         ),
@@ -283,7 +283,7 @@ describe('collectives', () => {
     ).toEqual([]);
     expect(
       proofs(
-        jobOf(
+        scriptOf(
           (r) => r.recv(1),
           (r) => r.finalize(),
         ),
@@ -322,35 +322,35 @@ describe('receives', () => {
   const sentOne: Change = (r) => r.sent(0).recv(0);
 
   test('a message that is on its way is no deadlock', () => {
-    expect(proofs(jobOf((r) => r.recv(1), sentOne))).toEqual([]);
-    expect(proofs(jobOf((r) => r.received(1).recv(1), sentOne))).toEqual(PROVEN);
+    expect(proofs(scriptOf((r) => r.recv(1), sentOne))).toEqual([]);
+    expect(proofs(scriptOf((r) => r.received(1).recv(1), sentOne))).toEqual(PROVEN);
   });
 
   test('of two on one channel, the first gets the only message', () => {
-    expect(proofs(jobOf((r) => r.irecv(1).irecv(1).wait(0), sentOne))).toEqual([]);
-    expect(proofs(jobOf((r) => r.irecv(1).irecv(1).wait(1), sentOne))).toEqual(PROVEN);
+    expect(proofs(scriptOf((r) => r.irecv(1).irecv(1).wait(0), sentOne))).toEqual([]);
+    expect(proofs(scriptOf((r) => r.irecv(1).irecv(1).wait(1), sentOne))).toEqual(PROVEN);
   });
 
   test('two threads’ receives have no order', () => {
-    expect(proofs(jobOf((r) => r.irecv(1).newThread().irecv(1).wait(1), sentOne))).toEqual([]);
+    expect(proofs(scriptOf((r) => r.irecv(1).newThread().irecv(1).wait(1), sentOne))).toEqual([]);
   });
 
   test('a cancelled one may return, and may leave its message to the next', () => {
     const cancelled = (r: RankScript) => r.irecv(1, {}, { cancelled: true });
     expect(
       proofs(
-        jobOf(
+        scriptOf(
           (r) => cancelled(r).wait(),
           (r) => r.recv(0),
         ),
       ),
     ).toEqual([]);
-    expect(proofs(jobOf((r) => cancelled(r).recv(1), sentOne))).toEqual([]);
+    expect(proofs(scriptOf((r) => cancelled(r).recv(1), sentOne))).toEqual([]);
   });
 
   test('MPI_Waitany needs every request to be stuck, and MPI_Waitall one', () => {
     const job = (wait: 'waitany' | 'waitall') =>
-      jobOf(
+      scriptOf(
         (r) => r.irecv(1).irecv(2)[wait](),
         (r) => r.recv(0),
         same,
@@ -360,7 +360,7 @@ describe('receives', () => {
   });
 
   test.each(['waitany', 'waitall'] as const)('an unknown request in a %s may end it, or send', (wait) => {
-    const job = jobOf(
+    const job = scriptOf(
       (r) => r.irecv(1)[wait]().withThread({ unknownRequests: 1 }),
       (r) => r.recv(0),
     );
@@ -370,7 +370,7 @@ describe('receives', () => {
 
 describe('a wildcard', () => {
   const job = (third: Change) =>
-    jobOf(
+    scriptOf(
       (r) => r.recv(ANY),
       (r) => r.recv(0),
       third,
@@ -382,7 +382,7 @@ describe('a wildcard', () => {
 
   test('is not blamed on the message of a rank outside its communicator', () => {
     const part = [{ first: 0, count: 2, stride: 1 }];
-    const outsider = jobOf(
+    const outsider = scriptOf(
       (r) => r.joins('part', part).recv(ANY, { comm: 'part' }),
       (r) => r.joins('part', part).finalize(),
       (r) => r.sent(0),

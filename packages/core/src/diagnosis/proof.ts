@@ -2,7 +2,7 @@
 import { findCauses, type Analysis } from './causes.ts';
 import { listNodes } from './graph.ts';
 import type { Observation } from './observation.ts';
-import { confirmedRanks, provableStance } from './stances.ts';
+import { confirmedRanks, provableNodeState } from './node-states.ts';
 import { buildWaitGraph } from './wait-graph.ts';
 import type { WaitFinder } from './waits.ts';
 
@@ -17,11 +17,11 @@ export function prove(observation: Observation, finder: WaitFinder): Proof {
       buildWaitGraph({
         observation,
         finder,
-        stanceOf: (rank) => (isAdmitted(rank) ? provableStance(observation, rank) : 'free'),
+        nodeStateOf: (rank) => (isAdmitted(rank) ? provableNodeState(observation, rank) : 'free'),
         certainOnly: true,
       }),
     );
-  const isConfirmed = confirmedRanks(observation.run);
+  const isConfirmed = confirmedRanks(observation.step);
   const candidate = analyze(() => true);
   if (candidate.causes.length === 0 || listNodes(candidate.stuckRanks).every(isConfirmed))
     return { ...candidate, wantsObservation: false };

@@ -1,5 +1,5 @@
 import { isOpen, type Conclusion, type Finding, type FindingKind } from '../model/finding.ts';
-import { currentDetail, hostOf, quietMs, stateOf, type RunState } from '../state/run-state.ts';
+import { currentDetail, hostOf, quietMs, stateOf, type StepState } from '../state/step-state.ts';
 
 /** These tell of a culprit what no earlier finding has. */
 const ALWAYS_NEWS: ReadonlySet<FindingKind> = new Set(['rank-died', 'host-silent', 'peer-unreachable']);
@@ -8,14 +8,14 @@ const ALWAYS_NEWS: ReadonlySet<FindingKind> = new Set(['rank-died', 'host-silent
  * Holds the latest conclusions against the run's open findings, and returns the findings that open, change or
  * are withdrawn. A finding keeps its id while its kind stays and its culprits overlap.
  */
-export function reconcileFindings(run: RunState, conclusions: Conclusion[], now: number): Finding[] {
+export function reconcileFindings(step: StepState, conclusions: Conclusion[], now: number): Finding[] {
   const unmatched = new Set(conclusions);
   const changed: Finding[] = [];
-  for (const finding of run.findings.filter(isOpen)) {
+  for (const finding of step.findings.filter(isOpen)) {
     const culprits = new Set(finding.culprits);
     const related = [...unmatched].filter((each) => each.culprits.some((rank) => culprits.has(rank)));
     const successor = related.find((each) => each.kind === finding.kind);
-    if (stillStands(run, finding, related)) {
+    if (stillStands(step, finding, related)) {
       for (const weaker of related.filter((each) => each === successor || !ALWAYS_NEWS.has(each.kind)))
         unmatched.delete(weaker);
     } else if (successor) {
@@ -27,17 +27,17 @@ export function reconcileFindings(run: RunState, conclusions: Conclusion[], now:
     }
   }
 
-  let id = run.findings.at(-1)?.id ?? 0;
+  let id = step.run.findings.at(-1)?.id ?? 0;
   for (const conclusion of unmatched) {
-    changed.push({ id: ++id, status: 'open', ...conclusion, openedAt: now, withdrawnAt: null });
+    changed.push({ id: ++id, step: step.id, status: 'open', ...conclusion, openedAt: now, withdrawnAt: null });
   }
   return changed;
 }
 
 /** Only movement withdraws a finding. Ranks that are killed or fall silent have not moved on. */
-function stillStands(run: RunState, finding: Finding, related: Conclusion[]): boolean {
-  if (run.end?.outcome === 'finished' || finding.kind === 'host-silent') return false;
-  const isGone = (rank: number): boolean => isOutOfSight(run, rank);
+function stillStands(step: StepState, finding: Finding, related: Conclusion[]): boolean {
+  if (step.outcome === 'finished' || finding.kind === 'host-silent') return false;
+  const isGone = (rank: number): boolean => isOutOfSight(step, rank);
   if (finding.kind !== 'rank-died' && finding.culprits.some(isGone)) return true;
 
   const hasLostWaiter = finding.waiting.some(isGone);
@@ -45,23 +45,23 @@ function stillStands(run: RunState, finding: Finding, related: Conclusion[]): bo
   // A proof does not lapse because one of its conditions can no longer be seen.
   if (finding.certainty === 'proven') {
     return (
-      hasLostWaiter || (!isProvenNow && finding.culprits.every((rank) => isUnmovedSinceProof(run, rank)))
+      hasLostWaiter || (!isProvenNow && finding.culprits.every((rank) => isUnmovedSinceProof(step, rank)))
     );
   }
   const isQuiet = (rank: number): boolean =>
-    isGone(rank) || !hostOf(run, rank) || quietMs(run, rank) >= run.meta.stallAfterMs;
+    isGone(rank) || !hostOf(step, rank) || quietMs(step, rank) >= step.run.meta.stallAfterMs;
   return !isProvenNow && hasLostWaiter && finding.culprits.some(isQuiet);
 }
 
-function isOutOfSight(run: RunState, rank: number): boolean {
-  const state = stateOf(run, rank);
+function isOutOfSight(step: StepState, rank: number): boolean {
+  const state = stateOf(step, rank);
   return (
-    state === 'died' || state === 'unwatched' || (state === 'unknown' && hostOf(run, rank) !== undefined)
+    state === 'died' || state === 'unwatched' || (state === 'unknown' && hostOf(step, rank) !== undefined)
   );
 }
 
 /** A run that was stored and resumed counts its rounds from 0 again, and its proofs are older than them all. */
-function isUnmovedSinceProof(run: RunState, rank: number): boolean {
-  const round = run.details.get(rank)?.round ?? Infinity;
-  return currentDetail(run, rank) !== undefined && round < Math.max(run.round, 1);
+function isUnmovedSinceProof(step: StepState, rank: number): boolean {
+  const round = step.details.get(rank)?.round ?? Infinity;
+  return currentDetail(step, rank) !== undefined && round < Math.max(step.run.round, 1);
 }

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import type { RunEvent } from '../model/run.ts';
 import { Executor } from '../testing/executor.ts';
 import { seededRandom } from '../testing/histories.ts';
-import { Job } from '../testing/job.ts';
+import { ScriptedStep } from '../testing/scripted-step.ts';
 import { randomProgram } from '../testing/random-programs.ts';
 import { listNodes } from './graph.ts';
 import { Observation } from './observation.ts';
@@ -32,14 +32,14 @@ const FEATURES = [
 
 /** Hosts whose clocks disagree sample a job, and the diagnosis notes each rank that it proves stuck. */
 class Watcher {
-  readonly job: Job;
+  readonly job: ScriptedStep;
   /** What each such rank had done by the first proof: by its tables, and in truth. */
   readonly proven = new Map<number, { ops: number; moves: number }>();
   readonly #executor: Executor;
   readonly #roll: (sides: number) => number;
   readonly #hosts: { name: string; answered: number; frames: RunEvent[] }[];
 
-  constructor(executor: Executor, job: Job, roll: (sides: number) => number) {
+  constructor(executor: Executor, job: ScriptedStep, roll: (sides: number) => number) {
     this.job = job;
     this.#executor = executor;
     this.#roll = roll;
@@ -60,7 +60,7 @@ class Watcher {
       this.#judge();
     } else {
       this.look();
-      if (this.#roll(3) > 0) host.answered = this.job.run.round;
+      if (this.#roll(3) > 0) host.answered = this.job.step.run.round;
       host.frames.push(this.#sample(host.name, host.answered));
     }
   }
@@ -69,10 +69,10 @@ class Watcher {
   catchUp(): void {
     const { job } = this;
     this.look();
-    const frames = job.hosts.map((name) => this.#sample(name, job.run.round));
+    const frames = job.hosts.map((name) => this.#sample(name, job.step.run.round));
     for (const frame of frames) job.apply(frame);
-    job.apply({ type: 'round' });
-    for (const frame of frames) job.apply({ ...frame, answered: job.run.round });
+    job.askForLook();
+    for (const frame of frames) job.apply({ ...frame, answered: job.step.run.round });
     this.#judge();
   }
 
@@ -84,14 +84,14 @@ class Watcher {
   }
 
   #judge(): void {
-    const { run } = this.job;
-    const observation = new Observation(run);
+    const { step } = this.job;
+    const observation = new Observation(step);
     const { causes, stuckRanks, wantsObservation } = prove(observation, new WaitFinder(observation));
     for (const rank of causes.length > 0 ? listNodes(stuckRanks) : [])
       if (!this.proven.has(rank))
-        this.proven.set(rank, { ops: run.ranks.ops(rank), moves: this.#executor.movesOf(rank) });
-    if (wantsObservation && run.hosts.every(({ answered }) => answered === run.round))
-      this.job.apply({ type: 'round' });
+        this.proven.set(rank, { ops: step.ranks.ops(rank), moves: this.#executor.movesOf(rank) });
+    if (wantsObservation && step.run.hosts.every(({ answered }) => answered === step.run.round))
+      this.job.askForLook();
   }
 }
 
@@ -101,7 +101,7 @@ function play(seed: number, isPlain: boolean) {
   const roll = (sides: number) => Math.floor(random() * sides);
   const program = randomProgram(random, isPlain);
   const executor = new Executor(program);
-  const watcher = new Watcher(executor, new Job(program.ranks.length, program.hostCount), roll);
+  const watcher = new Watcher(executor, new ScriptedStep(program.ranks.length, program.hostCount), roll);
   const isLagging = program.hostCount > 1 && roll(3) === 0;
   // A false proof shows when all others have come to rest before one rank moves.
   const slowRank = roll(program.ranks.length);
@@ -118,7 +118,7 @@ function play(seed: number, isPlain: boolean) {
 }
 
 /** Where the tables are inexact, a standstill may pass for a stall below MPI. Where they have gaps, it may be missed. */
-function isFound(layers: string[], job: Job, features: Set<string>): boolean {
+function isFound(layers: string[], job: ScriptedStep, features: Set<string>): boolean {
   if (job.ranks.some(({ detail }) => detail.gaps.length > 0)) return true;
   const isInexact =
     features.has('lost history') || job.ranks.some(({ detail }) => detail.foldedPeers.length > 0);

@@ -4,13 +4,13 @@ import { remember } from '../collections/memo.ts';
 import type { Collective } from './collectives.ts';
 import { Graph } from './graph.ts';
 import type { Observation } from './observation.ts';
-import type { DeadEnd, Stance } from './stances.ts';
+import type { DeadEnd, NodeState } from './node-states.ts';
 import type { Target, ThreadWaits, Wait, WaitFinder } from './waits.ts';
 
 /** The first nodes are the ranks, by their numbers. */
 export interface WaitGraph {
   graph: Graph;
-  stances: Stance[];
+  nodeStates: NodeState[];
   /** Of a node that is one wait. Its edge leads to what it waits for. */
   waitAt: (node: number) => Wait | undefined;
   /** Nodes that stand for the library. */
@@ -22,25 +22,25 @@ export interface WaitGraph {
 export interface GraphOptions {
   observation: Observation;
   finder: WaitFinder;
-  stanceOf: (rank: number) => Stance;
+  nodeStateOf: (rank: number) => NodeState;
   /** Leaves out every edge that a proof may not rest on. */
   certainOnly: boolean;
 }
 
-export const isDeadEnd = (stance: Stance | undefined): stance is DeadEnd =>
-  stance !== undefined && stance !== 'free' && stance !== 'waiting';
+export const isDeadEnd = (nodeState: NodeState | undefined): nodeState is DeadEnd =>
+  nodeState !== undefined && nodeState !== 'free' && nodeState !== 'waiting';
 
-export function buildWaitGraph({ observation, finder, stanceOf, certainOnly }: GraphOptions): WaitGraph {
-  const stances = observation.ranks().map(stanceOf);
-  const graph = new Graph(stances.length);
+export function buildWaitGraph({ observation, finder, nodeStateOf, certainOnly }: GraphOptions): WaitGraph {
+  const nodeStates = observation.ranks().map(nodeStateOf);
+  const graph = new Graph(nodeStates.length);
   const free = graph.add('all', []);
-  const waits = blankList<Wait>(stances.length + 16);
+  const waits = blankList<Wait>(nodeStates.length + 16);
   const stalls = new Set<number>();
   const disagreements = new Map<number, Collective>();
   const shared = new Map<unknown, number>();
 
   /** A damaged table can name a rank that the job does not have. */
-  const rankNode = (rank: number): number => ((stances[rank] ?? 'free') === 'free' ? free : rank);
+  const rankNode = (rank: number): number => ((nodeStates[rank] ?? 'free') === 'free' ? free : rank);
 
   function waitNode(wait: Wait): number {
     if (certainOnly && !wait.isCertain) return free;
@@ -65,7 +65,7 @@ export function buildWaitGraph({ observation, finder, stanceOf, certainOnly }: G
         : free;
     }
     const { collective } = on;
-    const root = operation.needs === 'root' && collective.camps.length <= 1 ? operation.peer : null;
+    const root = operation.needs === 'root' && collective.callGroups.length <= 1 ? operation.peer : null;
     // A root whose tables do not list the communicator is a member all the same.
     if (
       root !== null &&
@@ -88,12 +88,12 @@ export function buildWaitGraph({ observation, finder, stanceOf, certainOnly }: G
     );
     return graph.add(
       'any',
-      senders.filter((sender) => stances[sender] !== 'finalized'),
+      senders.filter((sender) => nodeStates[sender] !== 'finalized'),
     );
   }
 
   function collectiveNode(collective: Collective): number {
-    if (collective.camps.length <= 1)
+    if (collective.callGroups.length <= 1)
       return graph.add('all', [...(certainOnly ? collective.surelyAbsent : collective.absent)].map(rankNode));
     // For a proof, no member may be able to move: what it sent next could end any of these calls.
     if (certainOnly && collective.members.unknownCount > 0) return free;
@@ -106,20 +106,20 @@ export function buildWaitGraph({ observation, finder, stanceOf, certainOnly }: G
   function libraryNode(partners: number[]): number {
     const elsewhere = partners
       .map(rankNode)
-      .filter((node) => stances[node] !== 'waiting' && stances[node] !== 'finalized');
+      .filter((node) => nodeStates[node] !== 'waiting' && nodeStates[node] !== 'finalized');
     const node = graph.add('any', elsewhere);
     if (elsewhere.length === 0) stalls.add(node);
     return node;
   }
 
-  stances.forEach((stance, rank) => {
-    if (isDeadEnd(stance)) graph.set(rank, 'any', []);
-    const threads = stance === 'waiting' ? finder.of(rank) : undefined;
+  nodeStates.forEach((nodeState, rank) => {
+    if (isDeadEnd(nodeState)) graph.set(rank, 'any', []);
+    const threads = nodeState === 'waiting' ? finder.of(rank) : undefined;
     if (threads?.length) graph.set(rank, 'any', threads.map(threadNode));
   });
   return {
     graph,
-    stances,
+    nodeStates,
     waitAt: (node) => (node > free ? waits[node - free] : undefined),
     stalls,
     disagreements,

@@ -1,8 +1,8 @@
 /** Turns each waiting thread into what it waits for, and says which of those waits a proof may rest on. */
 import type { Communicator, Request, Thread } from '../model/detail.ts';
 import { ANY, isSend, type Operation } from '../model/operation.ts';
-import { hostOf, stateOf } from '../state/run-state.ts';
-import { lacksCallback } from './below/neglect.ts';
+import { hostOf, stateOf } from '../state/step-state.ts';
+import { lacksCallback } from './below/missing-progress.ts';
 import { Collectives, countMissing, type Collective } from './collectives.ts';
 import { blankList, keep } from '../collections/lists.ts';
 import type { Members } from './members.ts';
@@ -35,7 +35,7 @@ export interface ThreadWaits {
 
 type Awaited = Pick<Request, 'operation' | 'postedBy' | 'order' | 'cancelled'>;
 
-interface Outlook {
+interface WaitTarget {
   on: Target;
   /** What shows that the operation is not complete: the tables, or that the library has run for a while without returning. */
   shownBy: 'tables' | 'time' | 'nothing';
@@ -51,7 +51,7 @@ const PROVABLE_KINDS: ReadonlySet<Operation['kind']> = new Set([
   'persistent-collective',
 ]);
 
-const upToLibrary = (partners: number[] = []): Outlook => ({
+const upToLibrary = (partners: number[] = []): WaitTarget => ({
   on: { type: 'library', partners },
   shownBy: 'nothing',
 });
@@ -64,7 +64,7 @@ export class WaitFinder {
 
   constructor(observation: Observation) {
     this.#observation = observation;
-    this.#waits = blankList(observation.run.ranks.size);
+    this.#waits = blankList(observation.step.ranks.size);
     this.#survey = new Collectives(observation);
     this.#windows = new WindowWaits(observation);
   }
@@ -88,7 +88,7 @@ export class WaitFinder {
     const timeCounts = thread.settled && !hidesCompletions;
     const waits = awaited.map((each): Wait => {
       const { operation } = each;
-      const { on, shownBy } = thread.state === 'local' ? upToLibrary() : this.#outlook(tables, each);
+      const { on, shownBy } = thread.state === 'local' ? upToLibrary() : this.#waitTarget(tables, each);
       const isShown = shownBy === 'tables' || (shownBy === 'time' && timeCounts);
       const isCertain = isHeld && isShown && PROVABLE_KINDS.has(operation.kind);
       return { rank: tables.detail.rank, thread, operation, on, isCertain };
@@ -96,24 +96,24 @@ export class WaitFinder {
     return { until: thread.until, waits: thread.until === 'all' ? likeliestToBlock(waits) : waits };
   }
 
-  #outlook(tables: RankTables, awaited: Awaited): Outlook {
+  #waitTarget(tables: RankTables, awaited: Awaited): WaitTarget {
     const { operation } = awaited;
     const pattern = patternOf(operation);
     if (awaited.cancelled) return upToLibrary();
     if (operation.kind === 'collective' || operation.kind === 'persistent-collective') {
-      return this.#collectiveOutlook(tables, operation);
+      return this.#collectiveTarget(tables, operation);
     }
     if (operation.kind === 'one-sided' || operation.kind === 'exposure')
-      return this.#windowOutlook(tables, operation);
+      return this.#windowTarget(tables, operation);
     if (pattern && (operation.kind === 'receive' || operation.kind === 'probe')) {
-      return this.#receiveOutlook(tables, pattern, awaited);
+      return this.#receiveTarget(tables, pattern, awaited);
     }
-    if (pattern && isSend(operation)) return this.#sendOutlook(tables, { ...operation, ...pattern });
+    if (pattern && isSend(operation)) return this.#sendTarget(tables, { ...operation, ...pattern });
     return upToLibrary();
   }
 
   /** A library may take a lock lazily, so who holds one is never certain. */
-  #windowOutlook(tables: RankTables, operation: Operation): Outlook {
+  #windowTarget(tables: RankTables, operation: Operation): WaitTarget {
     const obstacles = this.#windows.obstaclesTo(tables, operation);
     const obstacle = obstacles.find(({ rank }) => this.#observation.isOverdue(rank)) ?? obstacles[0];
     if (obstacle) return { on: { type: 'rank', rank: obstacle.rank, obstacle }, shownBy: 'nothing' };
@@ -129,7 +129,7 @@ export class WaitFinder {
     return { on: { type: 'library', partners: members.known, hasUnknownPartners }, shownBy: 'nothing' };
   }
 
-  #receiveOutlook(tables: RankTables, pattern: Pattern, { postedBy, order }: Awaited): Outlook {
+  #receiveTarget(tables: RankTables, pattern: Pattern, { postedBy, order }: Awaited): WaitTarget {
     const observation = this.#observation;
     const match = matchReceive(observation, tables, { pattern, postedBy, order });
     if (pattern.peer !== ANY) {
@@ -151,7 +151,7 @@ export class WaitFinder {
     };
   }
 
-  #sendOutlook(tables: RankTables, send: Operation & Pattern): Outlook {
+  #sendTarget(tables: RankTables, send: Operation & Pattern): WaitTarget {
     const match = send.kind === 'buffered-send' ? 'matched' : matchSend(this.#observation, tables, send);
     if (match === 'matched') return upToLibrary([send.peer]);
     const on: Target = { type: 'rank', rank: send.peer };
@@ -162,22 +162,22 @@ export class WaitFinder {
 
   /** A standard send may return unreceived. It will not once both ends have run for a while with nothing moving. */
   #isPastBuffering(sender: RankTables, peer: number): boolean {
-    const { run } = this.#observation;
+    const { step } = this.#observation;
     const receiver = this.#observation.tables(peer)?.detail;
     const hasDrained =
-      stateOf(run, peer) === 'finished' ||
+      stateOf(step, peer) === 'finished' ||
       (receiver?.socketsQuiet && receiver.threads.some((each) => each.settled));
-    const isSameHost = hostOf(run, peer) === hostOf(run, sender.detail.rank);
+    const isSameHost = hostOf(step, peer) === hostOf(step, sender.detail.rank);
     const isDriven = !lacksCallback(sender.detail) && !(receiver && lacksCallback(receiver));
     return isSameHost && isDriven && sender.detail.socketsQuiet === true && hasDrained === true;
   }
 
-  #collectiveOutlook(tables: RankTables, operation: Operation): Outlook {
+  #collectiveTarget(tables: RankTables, operation: Operation): WaitTarget {
     const collective = this.#survey.of(tables, operation);
     if (!collective) return upToLibrary();
     const on: Target = { type: 'collective', collective };
     // Calls that disagree can still take each other's messages, so they get time to do it.
-    if (collective.camps.length > 1)
+    if (collective.callGroups.length > 1)
       return { on, shownBy: operation.needs === 'nobody' ? 'nothing' : 'time' };
     if (countMissing(collective) === 0) return upToLibrary(collective.members.known);
     const lacksRoot =

@@ -1,7 +1,7 @@
 /** What an agent tells of its host. */
 import * as z from 'zod';
 import { limits } from '../model/limits.ts';
-import { countSchema, nameSchema } from '../model/scalars.ts';
+import { countSchema, nameSchema , listOf } from '../model/scalars.ts';
 
 /** Null is "not observable", and a counter that the port lacks is left out. */
 export const portSchema = z.object({
@@ -21,10 +21,10 @@ export const inventorySchema = z.object({
   memoryBytes: countSchema,
   kernel: nameSchema,
   /** Those whose launcher is on the agent's PATH. */
-  mpiLibraries: z.array(nameSchema).max(64),
+  mpiLibraries: listOf(nameSchema, 64),
   /** Null without libfabric. */
-  providers: z.array(nameSchema).max(64).nullable(),
-  ports: z.array(portSchema).max(limits.portsPerHost),
+  providers: listOf(nameSchema, 64).nullable(),
+  ports: listOf(portSchema, limits.portsPerHost),
 });
 export type Inventory = z.infer<typeof inventorySchema>;
 

@@ -5,6 +5,7 @@ const MS_PER_UNIT = new Map([
   ['s', 1000],
   ['m', 60_000],
   ['h', 3_600_000],
+  ['d', 86_400_000],
 ]);
 
 /** Reads `500ms`, `30s`, `1.5m` or `2h` as milliseconds. A bare number is refused: its unit would be a guess. */

@@ -1,31 +1,31 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readRecording, writeRecording } from '../formats/recording.ts';
+import { readRecording, writeRecording } from '../log/recording.ts';
 import { limits } from '../model/limits.ts';
 import { applyEvent } from '../state/reducer.ts';
-import type { RunState } from '../state/run-state.ts';
+import type { StepState } from '../state/step-state.ts';
 import { eventOf } from '../testing/fabric.ts';
-import { Job } from '../testing/job.ts';
+import { ScriptedStep } from '../testing/scripted-entry.ts';
 import { rankRows, rankView } from '../views/rank-view.ts';
 import { runView } from '../views/run-view.ts';
 import { timelineView } from '../views/timeline-view.ts';
 import { waitView } from '../views/waits/wait-view.ts';
 import { HistoryRecorder } from './recorder.ts';
-import { runAt } from './replay.ts';
+import { stepAt } from './replay.ts';
 
 /** What a page shows of a moment. A running rank's call is not kept. */
-function shownOf(run: RunState) {
-  const rows = rankRows(run, [...Array(run.ranks.size).keys()]).map(({ rank, host, state, ...rest }) =>
+function shownOf(step: StepState) {
+  const rows = rankRows(step, [...Array(step.ranks.size).keys()]).map(({ rank, host, state, ...rest }) =>
     state === 'running' || state === 'unknown'
       ? { rank, host, state }
       : { rank, host, state, ...rest, completedCalls: null },
   );
-  return { rows, findings: run.findings, verdict: runView(run).verdict, states: runView(run).states };
+  return { rows, findings: step.findings, verdict: runView(step).verdict, states: runView(step).states };
 }
 
-const moveAll = (job: Job) => job.ranks.forEach((rank) => rank.movesOn(job.clockMs + 1000));
+const moveAll = (job: ScriptedStep) => job.ranks.forEach((rank) => rank.movesOn(job.clockMs + 1000));
 
-const moves: ((job: Job, value: number) => unknown)[] = [
+const moves: ((job: ScriptedStep, value: number) => unknown)[] = [
   (job, value) =>
     job
       .rank(value % 4)
@@ -37,7 +37,7 @@ const moves: ((job: Job, value: number) => unknown)[] = [
   () => {},
 ];
 
-test('every step that is kept shows what the run showed then, also from a recording', () => {
+test('every entry that is kept shows what the run showed then, also from a recording', () => {
   const script = fc.array(fc.tuple(fc.constantFrom(...moves), fc.nat(99)), {
     minLength: 300,
     maxLength: 400,
@@ -45,67 +45,67 @@ test('every step that is kept shows what the run showed then, also from a record
   });
   fc.assert(
     fc.property(script, (turns) => {
-      const job = new Job(4, 2);
+      const job = new ScriptedStep(4, 2);
       const shown = new Map<number, unknown>();
       for (const [move, value] of turns) {
         move(job, value);
-        if (value % 17 === 0 && job.run.hosts.length > 0)
-          job.apply({ type: 'host-silent', host: 'n1' }).step(1000, ['n0']);
-        else job.step();
-        shown.set(job.clockMs, shownOf(job.run));
+        if (value % 17 === 0 && job.step.run.hosts.length > 0)
+          job.silence('n1').entry(1000, ['n0']);
+        else job.entry();
+        shown.set(job.clockMs, shownOf(job.step));
       }
-      const recorded = readRecording(writeRecording(job.run));
-      expect(recorded.history.length).toBeLessThanOrEqual(limits.historySteps);
+      const recorded = readRecording(writeRecording(job.step));
+      expect(recorded.history.length).toBeLessThanOrEqual(limits.historyEntries);
       for (const { atMs } of recorded.history)
-        expect(shownOf(runAt(recorded, atMs + 999))).toEqual(shown.get(atMs));
+        expect(shownOf(stepAt(recorded, atMs + 999))).toEqual(shown.get(atMs));
     }),
     { seed: 1, numRuns: 5, endOnFailure: true },
   );
 });
 
 test('a long run keeps its start, the moment that it stuck, and its last minute', () => {
-  const job = new Job(2);
+  const job = new ScriptedStep(2);
   for (let second = 1; second <= 3000; second++) {
     if (second < 500) moveAll(job);
     if (second === 500) {
       job.ranks.forEach((script, rank) => script.recv(1 - rank));
       job.confirm().reconcile();
     }
-    job.step();
+    job.entry();
   }
-  const times = job.run.history.map(({ atMs }) => atMs);
-  expect([times.length, times[0]]).toEqual([limits.historySteps, 1000]);
+  const times = job.step.history.map(({ atMs }) => atMs);
+  expect([times.length, times[0]]).toEqual([limits.historyEntries, 1000]);
   expect(times.filter((ms) => ms > 2_940_000).length).toBeGreaterThan(25);
-  expect(timelineView(job.run).findings).toMatchObject([
+  expect(timelineView(job.step).findings).toMatchObject([
     { kind: 'deadlock', fromMs: 500_000, untilMs: null },
   ]);
-  expect(runView(runAt(job.run, 499_999)).verdict.tone).toBe('healthy');
-  expect(waitView(runAt(job.run, 600_000))).toEqual(waitView(job.run));
+  expect(runView(stepAt(job.step, 499_999)).verdict.tone).toBe('healthy');
+  expect(waitView(stepAt(job.step, 600_000))).toEqual(waitView(job.step));
 });
 
 test('a busy job costs the same at any size, and one that changes all the time stays within the limit', () => {
-  const busy = new Job(1024, 16);
+  const busy = new ScriptedStep(1024, 16);
   for (let second = 0; second < 3; second++) {
     moveAll(busy);
-    busy.step();
+    busy.entry();
   }
-  expect(JSON.stringify(busy.run.history.at(-1)).length).toBeLessThan(300);
+  expect(JSON.stringify(busy.step.history.at(-1)).length).toBeLessThan(300);
 
-  const restless = new Job(16);
+  const restless = new ScriptedStep(16);
   for (let second = 0; second < 100; second++) {
     for (const rank of restless.ranks)
       rank
         .movesOn(restless.clockMs)
         .recv(0)
         .with({ settings: ['x'.repeat(4000)] });
-    restless.step();
+    restless.entry();
   }
-  expect(JSON.stringify(restless.run.history).length).toBeLessThan(limits.historyLength + 1000);
-  expect(restless.run.history.length).toBeGreaterThan(40);
+  expect(JSON.stringify(restless.step.history).length).toBeLessThan(limits.historyLength + 1000);
+  expect(restless.step.history.length).toBeGreaterThan(40);
 });
 
 test('a connection event is in the history once, when it was first seen, and not in an earlier moment', () => {
-  const job = new Job(2);
+  const job = new ScriptedStep(2);
   const ring = (...tids: number[]) =>
     job.rank(0).with({ connections: tids.map((tid) => eventOf('connected', { tid, peer: 1 })) });
   for (const tids of [
@@ -114,48 +114,48 @@ test('a connection event is in the history once, when it was first seen, and not
     [2, 3, 4],
   ]) {
     ring(...tids);
-    job.step();
+    job.entry();
   }
-  expect(job.run.history.map(({ events }) => events.map(({ tid }) => tid))).toEqual([[1, 2], [], [3, 4]]);
-  expect(rankView(runAt(job.run, 2000), 0)?.detail?.connections).toHaveLength(2);
+  expect(job.step.history.map(({ events }) => events.map(({ tid }) => tid))).toEqual([[1, 2], [], [3, 4]]);
+  expect(rankView(stepAt(job.step, 2000), 0)?.detail?.connections).toHaveLength(2);
 });
 
 test('output, and the ranks of an earlier job, are as they were', () => {
-  const job = new Job(2).apply({ type: 'output', end: 4, text: 'one\n' }).step();
+  const job = new ScriptedStep(2).apply({ type: 'output', end: 4, text: 'one\n' }).entry();
   job
     .apply({ type: 'output', end: 8, text: 'one\ntwo\n' })
     .apply({ type: 'world', index: 2, size: 5, library: '' })
-    .step();
-  expect(runAt(job.run, 1000)).toMatchObject({ output: { text: 'one\n' }, ranks: { size: 2 } });
-  expect(runView(runAt(job.run, 2000)).groups).toMatchObject([{ state: 'unknown', count: 5 }]);
+    .entry();
+  expect(stepAt(job.step, 1000)).toMatchObject({ output: { text: 'one\n' }, ranks: { size: 2 } });
+  expect(runView(stepAt(job.step, 2000)).groups).toMatchObject([{ state: 'unknown', count: 5 }]);
 });
 
 test('the time in which no hub listened shows as unknown', () => {
-  const job = new Job(2).step().step();
-  job.run = readRecording(writeRecording(job.run));
-  const recorder = new HistoryRecorder(job.run);
-  applyEvent(job.run, { type: 'step', step: recorder.next(0)! });
+  const job = new ScriptedStep(2).entry().entry();
+  job.step = readRecording(writeRecording(job.step));
+  const recorder = new HistoryRecorder(job.step);
+  applyEvent(job.step, { type: 'entry', entry: recorder.next(0)! });
   job.clockMs = 60_000;
-  applyEvent(job.report().run, { type: 'step', step: recorder.next(250)! });
-  expect(timelineView(job.run).steps.slice(2)).toMatchObject([
+  applyEvent(job.report().step, { type: 'entry', entry: recorder.next(250)! });
+  expect(timelineView(job.step).entries.slice(2)).toMatchObject([
     { atMs: 2001, counts: { unknown: 2 } },
     { atMs: 60_000, counts: { computing: 2 } },
   ]);
 });
 
 test('a recording whose history is out of order, too long or of other ranks is refused', () => {
-  const job = new Job(2).step();
-  const [step] = job.run.history;
+  const job = new ScriptedStep(2).entry();
+  const [entry] = job.step.history;
   const having =
-    (...steps: object[]) =>
+    (...entries: object[]) =>
     () =>
       readRecording(
-        writeRecording(job.run) +
-          steps.map((more) => `${JSON.stringify({ type: 'step', step: { ...step, ...more } })}\n`).join(''),
+        writeRecording(job.step) +
+          entries.map((more) => `${JSON.stringify({ type: 'entry', entry: { ...entry, ...more } })}\n`).join(''),
       );
   expect(having({ atMs: 5 })).toThrow('not in the order');
   expect(having({ atMs: 2000, size: 1 })).toThrow('outside its world');
   expect(having(...Array.from({ length: 240 }, (_, index) => ({ atMs: 2000 + index })))).toThrow(
-    'more than 240 steps',
+    'more than 240 entries',
   );
 });

@@ -1,9 +1,9 @@
 import { groupBy } from '../collections/memo.ts';
-import type { HistoryStep } from '../model/history.ts';
+import type { HistoryEntry } from '../model/history.ts';
 import { packRanks } from '../model/rank-runs.ts';
 import { shownStates } from '../model/summary.ts';
-import { hostOf, quietMs, shownStateOf, type RunState } from '../state/run-state.ts';
-import { packSpells, type Spell } from './changes.ts';
+import { hostOf, quietMs, shownStateOf, type StepState } from '../state/step-state.ts';
+import { packSpells, type Spell } from '../state/history-changes.ts';
 
 /** Ranks that stopped within one sample of each other share a change. */
 const SINCE_STEP_MS = 250;
@@ -11,16 +11,16 @@ const NO_CALL = { call: null, site: null, peer: null, tag: null, bytes: null };
 
 /** What a history last said of each rank of one world. */
 export class RankLog {
-  readonly #run: RunState;
+  readonly #step: StepState;
   readonly #state: Int8Array;
   readonly #ops: Float64Array;
   readonly #sinceMs: Float64Array;
   readonly #isPlaced: Uint8Array;
   readonly #site: (string | null)[];
 
-  constructor(run: RunState) {
-    const { size } = run.ranks;
-    this.#run = run;
+  constructor(step: StepState) {
+    const { size } = step.ranks;
+    this.#step = step;
     this.#state = new Int8Array(size).fill(-1);
     this.#ops = new Float64Array(size);
     this.#sinceMs = new Float64Array(size);
@@ -35,22 +35,22 @@ export class RankLog {
     return isStill ? (this.#sinceMs[rank] ?? null) : null;
   }
 
-  news(atMs: number): Pick<HistoryStep, 'changes' | 'placed'> {
-    const run = this.#run;
+  changes(atMs: number): Pick<HistoryEntry, 'changes' | 'placed'> {
+    const step = this.#step;
     const spells: Spell[] = [];
     const newHosts = new Set<number>();
-    for (let rank = 0; rank < run.ranks.size; rank++) {
+    for (let rank = 0; rank < step.ranks.size; rank++) {
       const spell = this.#newSpell(rank, atMs);
       if (spell) spells.push(spell);
-      if (this.#isPlaced[rank] || run.ranks.hostIndex(rank) === -1) continue;
+      if (this.#isPlaced[rank] || step.ranks.hostIndex(rank) === -1) continue;
       this.#isPlaced[rank] = 1;
-      newHosts.add(run.ranks.hostIndex(rank));
+      newHosts.add(step.ranks.hostIndex(rank));
     }
     const moved =
       newHosts.size === 0
         ? []
-        : [...this.#isPlaced.keys()].filter((rank) => newHosts.has(run.ranks.hostIndex(rank)));
-    const placed = [...groupBy(moved, (rank) => hostOf(run, rank)?.name ?? '')];
+        : [...this.#isPlaced.keys()].filter((rank) => newHosts.has(step.ranks.hostIndex(rank)));
+    const placed = [...groupBy(moved, (rank) => hostOf(step, rank)?.name ?? '')];
     return {
       changes: packSpells(spells),
       placed: placed.map(([host, ranks]) => ({ host, ranks: packRanks(ranks) })),
@@ -58,8 +58,8 @@ export class RankLog {
   }
 
   #newSpell(rank: number, atMs: number): Spell | undefined {
-    const { ranks } = this.#run;
-    const state = shownStateOf(this.#run, rank);
+    const { ranks } = this.#step;
+    const state = shownStateOf(this.#step, rank);
     const isSameState = shownStates[this.#state[rank] ?? 0] === state;
     const hasCall = state !== 'running' && state !== 'unknown';
     const isSameSpell = isSameState && this.#ops[rank] === ranks.ops(rank);
@@ -68,7 +68,7 @@ export class RankLog {
 
     const beganMs = Math.max(
       0,
-      Math.floor((atMs - quietMs(this.#run, rank)) / SINCE_STEP_MS) * SINCE_STEP_MS,
+      Math.floor((atMs - quietMs(this.#step, rank)) / SINCE_STEP_MS) * SINCE_STEP_MS,
     );
     const sinceMs = isSameSpell ? (this.#sinceMs[rank] ?? 0) : hasCall ? beganMs : atMs;
     const { call, site, peer, tag, bytes } = hasCall ? ranks.get(rank) : NO_CALL;

@@ -1,7 +1,6 @@
-import { progressOf } from '../bench/state.ts';
-import type { Finding } from '../model/finding.ts';
-import type { HistoryStep } from '../model/history.ts';
-import type { RunState } from '../state/run-state.ts';
+import { packFinding, type Finding } from '../model/finding.ts';
+import type { HistoryEntry } from '../model/history.ts';
+import type { StepState } from '../state/step-state.ts';
 import { RankLog } from './rank-log.ts';
 import { TableLog } from './table-log.ts';
 
@@ -9,62 +8,55 @@ import { TableLog } from './table-log.ts';
 const RATE_OVER_MS = 750;
 
 /**
- * Makes the steps of a live run's history. Its clock goes by the caller's, and never lags a host's, so that the time in
+ * Makes the entries of a live step's history. Its clock goes by the caller's, and never lags a host's, so that the time in
  * which no hub listened has its length too. No decision reads it.
  */
 export class HistoryRecorder {
-  readonly #run: RunState;
+  readonly #step: StepState;
   readonly #findings = new Set<Finding>();
-  #logs: { world: number; ranks: RankLog; tables: TableLog } | undefined;
+  readonly #ranks: RankLog;
+  readonly #tables: TableLog;
   #calls: { atMs: number; count: number; perSecond: number | null } | undefined;
 
-  constructor(run: RunState) {
-    this.#run = run;
-    if (run.history.length === 0) return;
-    this.#startWorld(true);
+  constructor(step: StepState) {
+    this.#step = step;
+    this.#ranks = new RankLog(step);
+    this.#tables = new TableLog(step, this.#ranks, step.history.length > 0);
     const told = new Map(
-      run.history.flatMap(({ findings }) => findings).map((each) => [each.id, each.status]),
+      step.history.flatMap(({ findings }) => findings).map((each) => [each.id, each.status]),
     );
-    for (const finding of run.findings)
+    for (const finding of step.findings)
       if (told.get(finding.id) === finding.status) this.#findings.add(finding);
   }
 
-  /** `focused` are the ranks on somebody's screen. A run with no ranks yet has no history. */
-  next(elapsedMs: number, focused: readonly number[] = []): HistoryStep | undefined {
-    const run = this.#run;
-    if (run.ranks.size === 0) return undefined;
-    const last = run.history.at(-1);
+  /** `focused` are the ranks on somebody's screen. */
+  next(elapsedMs: number, focused: readonly number[] = []): HistoryEntry {
+    const step = this.#step;
+    
+    const last = step.history.at(-1);
     const ownMs = last ? last.atMs + Math.max(1, Math.round(elapsedMs)) : 0;
-    const atMs = run.hosts.reduce((latest, { clockMs }) => Math.max(latest, clockMs), ownMs);
-    const { ranks, tables } = this.#logs?.world === run.world ? this.#logs : this.#startWorld(false);
-    const findings = run.findings.filter((finding) => !this.#findings.has(finding));
+    const atMs = step.run.hosts.reduce((latest, { clockMs }) => Math.max(latest, clockMs), ownMs);
+    
+    const findings = step.findings.filter((finding) => !this.#findings.has(finding));
     this.#findings.clear();
-    for (const finding of run.findings) this.#findings.add(finding);
+    for (const finding of step.findings) this.#findings.add(finding);
     return {
       atMs,
-      world: run.world,
-      size: run.ranks.size,
+      
       callsPerSecond: this.#callRate(atMs),
-      ...ranks.news(atMs),
-      ...tables.news(focused),
-      findings,
-      endedBy: run.endedBy,
-      warningCount: run.warnings.length,
-      resultCount: run.bench ? progressOf(run.bench).done : 0,
-      outputEnd: run.output?.end ?? null,
+      ...this.#ranks.changes(atMs),
+      ...this.#tables.changes(focused),
+      findings: findings.map(packFinding),
+      endedBy: step.run.endedBy,
+      warningCount: step.run.warnings.length,
+      attachmentCount: step.run.attachments.size,
+      outputEnd: step.run.output?.end ?? null,
     };
-  }
-
-  #startWorld(isResumed: boolean): { ranks: RankLog; tables: TableLog } {
-    const ranks = new RankLog(this.#run);
-    this.#calls = undefined;
-    this.#logs = { world: this.#run.world, ranks, tables: new TableLog(this.#run, ranks, isResumed) };
-    return this.#logs;
   }
 
   /** Null until there are two counts, and while a host is silent. */
   #callRate(atMs: number): number | null {
-    const { ranks, hosts } = this.#run;
+    const { ranks, run: { hosts } } = this.#step;
     const before = this.#calls;
     if (hosts.some(({ silent }) => silent)) {
       this.#calls = undefined;
@@ -72,7 +64,7 @@ export class HistoryRecorder {
     }
     if (before && atMs - before.atMs < RATE_OVER_MS) return before.perSecond;
     let count = 0;
-    for (let rank = 0; rank < ranks.size; rank++) count += ranks.completed(rank);
+    for (const rank of ranks.reported) count += ranks.completed(rank);
     const perSecond = before
       ? Math.round((Math.max(0, count - before.count) * 1000) / (atMs - before.atMs))
       : null;

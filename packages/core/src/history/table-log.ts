@@ -2,22 +2,22 @@ import { Peers } from '../diagnosis/below/peers.ts';
 import type { RankDetail } from '../model/detail.ts';
 import { isUnanswered, type ConnectionEvent } from '../model/fabric.ts';
 import { isOpen } from '../model/finding.ts';
-import type { HistoryStep, SeenEvent } from '../model/history.ts';
+import type { HistoryEntry, SeenEvent } from '../model/history.ts';
 import type { Stack } from '../model/outside.ts';
-import type { RunState } from '../state/run-state.ts';
+import type { StepState } from '../state/step-state.ts';
 import type { RankLog } from './rank-log.ts';
-import { firstEvents } from './thinning.ts';
+import { firstEvents } from '../state/history-thinning.ts';
 
-/** Ranks whose tables and counters one step holds. */
+/** Ranks whose tables and counters one entry holds. */
 export const FOLLOWED_RANKS = 16;
 const OF_EACH_KIND = 6;
 const RECENT_OPERATIONS = 4;
 
-type News = Pick<HistoryStep, 'tables' | 'counters' | 'stacks' | 'events' | 'eventCount'>;
+type Changes = Pick<HistoryEntry, 'tables' | 'counters' | 'stacks' | 'events' | 'eventCount'>;
 
 /** What a history last said of the tables and stacks of one world's ranks. */
 export class TableLog {
-  readonly #run: RunState;
+  readonly #step: StepState;
   readonly #ranks: RankLog;
   readonly #tables = new Map<number, string>();
   readonly #counters = new Map<number, string>();
@@ -25,44 +25,44 @@ export class TableLog {
   readonly #events = new Map<number, readonly ConnectionEvent[]>();
 
   /** `isResumed`: the events and stacks that the run has are in its history already. */
-  constructor(run: RunState, ranks: RankLog, isResumed: boolean) {
-    this.#run = run;
+  constructor(step: StepState, ranks: RankLog, isResumed: boolean) {
+    this.#step = step;
     this.#ranks = ranks;
-    this.#stacks = new Map(isResumed ? run.stacks : []);
+    this.#stacks = new Map(isResumed ? step.stacks : []);
     if (isResumed) this.#newEvents();
   }
 
-  news(focused: readonly number[]): News {
-    const news: Pick<News, 'tables' | 'counters'> = { tables: [], counters: [] };
-    for (const rank of followedRanks(this.#run, focused)) {
-      const observed = this.#run.details.get(rank);
+  changes(focused: readonly number[]): Changes {
+    const changes: Pick<Changes, 'tables' | 'counters'> = { tables: [], counters: [] };
+    for (const rank of followedRanks(this.#step, focused)) {
+      const observed = this.#step.details.get(rank);
       if (!observed) continue;
       const { detail, clockMs } = observed;
       const { queues, callbacks } = detail;
       const sinceMs = this.#ranks.sinceMs(rank, detail.ops);
-      if (isNews(this.#tables, rank, [sinceMs, outlineOf(detail)]))
-        news.tables.push({ rank, sinceMs, detail: shortened(detail) });
-      if ((queues ?? callbacks) && isNews(this.#counters, rank, [sinceMs, queues, callbacks]))
-        news.counters.push({ rank, sinceMs, clockMs, queues, callbacks });
+      if (hasChanged(this.#tables, rank, [sinceMs, outlineOf(detail)]))
+        changes.tables.push({ rank, sinceMs, detail: shortened(detail) });
+      if ((queues ?? callbacks) && hasChanged(this.#counters, rank, [sinceMs, queues, callbacks]))
+        changes.counters.push({ rank, sinceMs, clockMs, queues, callbacks });
     }
     const events = this.#newEvents();
     return {
-      ...news,
+      ...changes,
       stacks: this.#newStacks(),
       events: this.#withPeers(firstEvents(events)),
       eventCount: events.length,
     };
   }
 
-  #newStacks(): News['stacks'] {
-    const taken = [...this.#run.stacks.values()].filter((stack) => this.#stacks.get(stack.rank) !== stack);
+  #newStacks(): Changes['stacks'] {
+    const taken = [...this.#step.stacks.values()].filter((stack) => this.#stacks.get(stack.rank) !== stack);
     for (const stack of taken) this.#stacks.set(stack.rank, stack);
     return taken.map(({ rank, ops }) => ({ rank, sinceMs: this.#ranks.sinceMs(rank, ops) }));
   }
 
   #newEvents(): SeenEvent[] {
     const events: SeenEvent[] = [];
-    for (const [rank, { detail }] of this.#run.details) {
+    for (const [rank, { detail }] of this.#step.details) {
       const [before, ring] = [this.#events.get(rank), detail.connections];
       if (!ring || ring === before) continue;
       this.#events.set(rank, ring);
@@ -73,13 +73,13 @@ export class TableLog {
 
   #withPeers(events: SeenEvent[]): SeenEvent[] {
     if (events.every(({ peer }) => peer !== null)) return events;
-    const peers = new Peers(this.#run);
+    const peers = new Peers(this.#step);
     return events.map((event) => ({ ...event, peer: peers.of(event.rank, event).rank ?? null }));
   }
 }
 
 /** All of a small job. Of a large one, those that findings name and those on screen. */
-function followedRanks({ ranks, findings }: RunState, focused: readonly number[]): number[] {
+function followedRanks({ ranks, findings }: StepState, focused: readonly number[]): number[] {
   const open = findings.filter(isOpen);
   const chosen = new Set([
     ...open.flatMap(({ culprits }) => culprits.slice(0, OF_EACH_KIND)).slice(0, OF_EACH_KIND),
@@ -90,7 +90,7 @@ function followedRanks({ ranks, findings }: RunState, focused: readonly number[]
   return [...chosen].slice(0, FOLLOWED_RANKS);
 }
 
-function isNews(said: Map<number, string>, rank: number, value: unknown): boolean {
+function hasChanged(said: Map<number, string>, rank: number, value: unknown): boolean {
   const text = JSON.stringify(value);
   const before = said.get(rank);
   said.set(rank, text);

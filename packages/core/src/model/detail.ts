@@ -3,7 +3,7 @@ import { callbackSchema, completionQueueSchema, connectionEventSchema, socketSch
 import { limits } from './limits.ts';
 import { operationSchema, peerSchema } from './operation.ts';
 import { deathSchema, outsideThreadSchema, systemCallSchema } from './outside.ts';
-import { countSchema, nameSchema, rankSchema, tableOf, textSchema } from './scalars.ts';
+import { countSchema, nameSchema, rankSchema, listOf, textSchema } from './scalars.ts';
 
 export const threadSchema = z.object({
   tid: z.uint32(),
@@ -12,13 +12,13 @@ export const threadSchema = z.object({
   /** Whether the call returns when all of its operations complete, or any one. */
   until: z.enum(['all', 'any']),
   /** The current call, or else the last. A send-receive has two. */
-  operations: z.array(operationSchema).max(2),
+  operations: listOf(operationSchema, 2),
   /** Requests in the current wait that the probe has no entry for. */
   unknownRequests: countSchema,
   /** The library's own progress loop has been seen running in this thread, in this call, for a second. */
   settled: z.boolean(),
   /** Completed operations, oldest first. */
-  recent: tableOf(operationSchema),
+  recent: listOf(operationSchema),
 });
 export type Thread = z.infer<typeof threadSchema>;
 
@@ -50,14 +50,14 @@ export const communicatorSchema = z.object({
   /** This rank's place among them, from 0. Both groups of an intercommunicator share one numbering. Kept once freed. */
   index: rankSchema.nullable().default(null),
   /** World ranks in communicator order. Null where the rank does not publish them: they are then joined by `index`. */
-  members: tableOf(memberRangeSchema)
+  members: listOf(memberRangeSchema)
     .refine((ranges) => ranges.reduce((sum, range) => sum + range.count, 0) <= limits.ranks)
     .nullable(),
   freed: z.boolean(),
   /** How many collectives this rank has entered on it. */
   sequence: countSchema,
   /** The last few of them, ending at `sequence`. */
-  history: tableOf(z.object({ call: nameSchema, root: rankSchema.nullable() })),
+  history: listOf(z.object({ call: nameSchema, root: rankSchema.nullable() })),
 });
 export type Communicator = z.infer<typeof communicatorSchema>;
 
@@ -87,7 +87,7 @@ const foldedPeerSchema = z.object({
 });
 export type FoldedPeer = z.infer<typeof foldedPeerSchema>;
 
-/** Ways in which the tables are incomplete. */
+/** Ways in which the tables are incomplete. One that a later release adds forbids proofs. */
 const gapSchema = z.enum([
   'threads-overflow',
   'requests-overflow',
@@ -100,7 +100,7 @@ const gapSchema = z.enum([
   'epochs-overflow',
   /** Nothing shows for certain that this process and the other ranks are one MPI job. */
   'unknown-job',
-]);
+]).catch('untracked-call');
 export type Gap = z.infer<typeof gapSchema>;
 
 /** A lock, or the epochs of `MPI_Win_start` or `MPI_Win_post` with one peer. It is open while `opened` is ahead. */
@@ -133,27 +133,27 @@ export const rankDetailSchema = z.object({
   program: nameSchema,
   library: nameSchema,
   threadLevel: z.enum(['single', 'funneled', 'serialized', 'multiple']).nullable(),
-  settings: tableOf(textSchema),
-  gaps: tableOf(gapSchema),
+  settings: listOf(textSchema),
+  gaps: listOf(gapSchema),
   /** The first MPI function, or other cause, that set the gap `untracked-call`. */
   untrackedCall: nameSchema.nullable().default(null),
-  threads: tableOf(threadSchema),
-  requests: tableOf(requestSchema),
-  communicators: tableOf(communicatorSchema),
-  channels: tableOf(channelSchema),
-  foldedPeers: tableOf(foldedPeerSchema),
-  epochs: tableOf(epochSchema).default([]),
+  threads: listOf(threadSchema),
+  requests: listOf(requestSchema),
+  communicators: listOf(communicatorSchema),
+  channels: listOf(channelSchema),
+  foldedPeers: listOf(foldedPeerSchema),
+  epochs: listOf(epochSchema).default([]),
   failure: failureSchema.nullable().default(null),
-  queues: tableOf(completionQueueSchema).nullable(),
-  callbacks: tableOf(callbackSchema).nullable(),
-  connections: tableOf(connectionEventSchema).nullable(),
+  queues: listOf(completionQueueSchema).nullable(),
+  callbacks: listOf(callbackSchema).nullable(),
+  connections: listOf(connectionEventSchema).nullable(),
   /** What other ranks know this one's endpoints by. */
-  addresses: tableOf(nameSchema).default([]),
-  sockets: tableOf(socketSchema).nullable().default(null),
-  systemCalls: tableOf(systemCallSchema).nullable().default(null),
+  addresses: listOf(nameSchema).default([]),
+  sockets: listOf(socketSchema).nullable().default(null),
+  systemCalls: listOf(systemCallSchema).nullable().default(null),
   /** Null while it lives, and if it finalized and exited. */
   death: deathSchema.nullable().default(null),
-  outsideThreads: tableOf(outsideThreadSchema).nullable(),
+  outsideThreads: listOf(outsideThreadSchema).nullable(),
   /** None of the rank's TCP sockets is connecting or holds unsent or unread bytes. */
   socketsQuiet: z.boolean().nullable(),
 });

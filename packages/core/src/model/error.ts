@@ -1,14 +1,18 @@
 import type * as z from 'zod';
 
-export type ErrorCode =
+export const errorCodes = [
   /** The command line or an input is wrong; the message says how. */
-  | 'usage'
+  'usage',
   /** A frame, segment or file is not what it claims to be. */
-  | 'malformed'
-  | 'forbidden'
-  | 'not-found'
-  /** Something that rankwatch needs is missing, busy or full. */
-  | 'unavailable';
+  'malformed',
+  'forbidden',
+  'not-found',
+  /** A host runs another benchmark, and may be free later. */
+  'busy',
+  /** Something that rankwatch needs is missing or full. */
+  'unavailable',
+] as const;
+export type ErrorCode = (typeof errorCodes)[number];
 
 /** An error whose message is written for the user. Any other error is a bug. */
 export class RankwatchError extends Error {
@@ -23,6 +27,11 @@ export class RankwatchError extends Error {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** The `ENOENT` of a system call, and the like. */
+export function codeOf(error: unknown): unknown {
+  return error instanceof Error && 'code' in error ? error.code : undefined;
 }
 
 /** Validates untrusted data, naming the first field that is wrong. */

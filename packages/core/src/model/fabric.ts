@@ -47,7 +47,7 @@ export const connectionEventSchema = z.object({
       'dropped',
       'conflict',
     ])
-    .default('note'),
+    .catch('note'),
   detail: nameSchema.default(''),
   tid: z.uint32(),
   /** Null where the layer knows only an address. */

@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { limits } from './limits.ts';
-import { rankSchema, textSchema, wallTimeSchema } from './scalars.ts';
+import { RankwatchError } from './error.ts';
+import { countRanks, packRanks, rankRunsSchema, unpackRanks } from './rank-runs.ts';
+import { listOf, stepIdSchema, textSchema, wallTimeSchema } from './scalars.ts';
 
 /** In order of precedence: where several findings are open, the first is the likeliest root cause. */
 export const findingKinds = [
@@ -21,43 +23,72 @@ export const findingKinds = [
 ] as const;
 export type FindingKind = (typeof findingKinds)[number];
 
-const ranksSchema = z.array(rankSchema).max(limits.ranks);
+const evidenceViews = ['waits', 'timeline', 'queues', 'callbacks', 'connections', 'stacks', 'output', 'settings'] as const;
 
 const evidenceSchema = z.object({
   text: textSchema,
-  ranks: ranksSchema,
+  ranks: rankRunsSchema,
   /** The dashboard's view that shows it. Without one, it is in the ranks' own tables. */
-  view: z
-    .enum(['waits', 'timeline', 'queues', 'callbacks', 'connections', 'stacks', 'output', 'settings'])
-    .optional(),
+  view: z.enum(evidenceViews).optional().catch(undefined),
   /** It quotes the job's output, which may hold anything, and so stays out of a report for others. */
   quotesOutput: z.boolean().optional(),
 });
-export type Evidence = z.infer<typeof evidenceSchema>;
+export type Evidence = Omit<z.infer<typeof evidenceSchema>, 'ranks'> & { ranks: number[] };
 
-export const findingSchema = z.object({
+/** A finding as the log holds it, with its ranks as ranges. What a later release adds to it reads as the weakest claim. */
+export const packedFindingSchema = z.object({
   /** Counts from 1 within a run. */
   id: z.int().min(1),
-  kind: z.enum(findingKinds),
-  layer: z.enum(['application', 'library', 'network', 'host', 'unknown']),
-  certainty: z.enum(['proven', 'suspected']),
+  step: stepIdSchema,
+  /** One of `findingKinds`, or of a later release's. */
+  kind: z.string().regex(/^[a-z][a-z0-9-]{0,63}$/),
+  layer: z.enum(['application', 'library', 'network', 'host', 'unknown']).catch('unknown'),
+  certainty: z.enum(['proven', 'suspected']).catch('suspected'),
   status: z.enum(['open', 'withdrawn']),
-  culprits: ranksSchema,
-  waiting: ranksSchema,
+  culprits: rankRunsSchema,
+  waiting: rankRunsSchema,
   summary: textSchema,
-  evidence: z.array(evidenceSchema).max(limits.evidence),
+  evidence: listOf(evidenceSchema, limits.evidence),
   nextStep: textSchema,
-  /** It tells why a run failed, and was made after its end. */
+  /** It tells why a step failed, and was made after its end. */
   isPostMortem: z.boolean().optional(),
   openedAt: wallTimeSchema,
   withdrawnAt: wallTimeSchema.nullable(),
 });
-export type Finding = z.infer<typeof findingSchema>;
+export type PackedFinding = z.infer<typeof packedFindingSchema>;
+
+export interface Finding extends Omit<PackedFinding, 'culprits' | 'waiting' | 'evidence'> {
+  culprits: number[];
+  waiting: number[];
+  evidence: Evidence[];
+}
 
 /** What the diagnosis says of one moment, before it is matched with what it said earlier. */
-export type Conclusion = Omit<Finding, 'id' | 'status' | 'openedAt' | 'withdrawnAt'>;
+export type Conclusion = Omit<Finding, 'id' | 'step' | 'status' | 'openedAt' | 'withdrawnAt'> & { kind: FindingKind };
 
-export function isOpen(finding: Finding): boolean {
+export function packFinding(finding: Finding): PackedFinding {
+  const evidence = finding.evidence.map((each) => ({ ...each, ranks: packRanks(each.ranks) }));
+  return { ...finding, culprits: packRanks(finding.culprits), waiting: packRanks(finding.waiting), evidence };
+}
+
+/** A few bytes can name millions of ranks, so it refuses to unpack more than `room` of them. */
+export function unpackFinding(packed: PackedFinding, room: number = limits.ranksInFindings): Finding {
+  const { culprits, waiting, evidence } = packed;
+  if (countRanks([culprits, waiting, ...evidence.map(({ ranks }) => ranks)].flat()) > room)
+    throw new RankwatchError('malformed', `the findings of a run can name at most ${limits.ranksInFindings} ranks in all`);
+  return {
+    ...packed,
+    culprits: unpackRanks(culprits),
+    waiting: unpackRanks(waiting),
+    evidence: evidence.map((each) => ({ ...each, ranks: unpackRanks(each.ranks) })),
+  };
+}
+
+export function countNamedRanks({ culprits, waiting, evidence }: Finding): number {
+  return evidence.reduce((sum, { ranks }) => sum + ranks.length, culprits.length + waiting.length);
+}
+
+export function isOpen(finding: Pick<Finding, 'status'>): boolean {
   return finding.status === 'open';
 }
 

@@ -2,9 +2,18 @@
 export const limits = {
   ranks: 1_048_576,
   hostsPerRun: 16_384,
+  /** The oldest that ended well make room for new ones. */
+  stepsPerRun: 10_000,
+  /** Steps that have ended keep their ranks if they are among this many last ones, or as many first ones in trouble. */
+  detailedSteps: 8,
+  /** Over all of a run's findings and their evidence. */
+  ranksInFindings: 8 * 1_048_576,
+  attachmentsPerRun: 131_072,
   frameBytes: 16 * 1024 * 1024,
   requestBytes: 64 * 1024,
   listedRuns: 1000,
+  liveRuns: 16_384,
+  liveRunsPerOwner: 1024,
   /** A recording, after decompression. */
   recordingBytes: 256 * 1024 * 1024,
   nameLength: 256,
@@ -16,7 +25,7 @@ export const limits = {
   /** Lines of one finding. */
   evidence: 64,
   /** Past either, a run's history gets coarser. The length is that of its JSON. */
-  historySteps: 240,
+  historyEntries: 240,
   historyLength: 4 * 1024 * 1024,
   notesPerRun: 100,
   /** Ranks whose tables a stored run keeps, culprits first. */

@@ -1,7 +1,7 @@
 /** What the agent sees of a rank and its host from outside. */
 import * as z from 'zod';
 import { limits } from './limits.ts';
-import { countSchema, nameSchema, rankSchema, textSchema } from './scalars.ts';
+import { countSchema, nameSchema, rankSchema, textSchema , listOf } from './scalars.ts';
 
 /** An application thread that is in no MPI call, as the kernel sees it. */
 export const outsideThreadSchema = z.object({
@@ -49,9 +49,7 @@ export const stackSchema = z.object({
   ops: countSchema,
   clockMs: countSchema,
   /** The main thread first, and in each the innermost frame first. */
-  threads: z
-    .array(z.object({ tid: z.uint32(), frames: z.array(frameSchema).max(limits.stackFrames) }))
-    .max(limits.stackThreads),
+  threads: listOf(z.object({ tid: z.uint32(), frames: listOf(frameSchema, limits.stackFrames) }), limits.stackThreads),
   /** Why there are none, as a clause. */
   problem: textSchema.nullable(),
 });
@@ -67,8 +65,8 @@ export const machineSchema = z.object({
   drivers: textSchema.default(''),
   firmware: textSchema.default(''),
   /** Its IP addresses, by which connections are joined to it. */
-  addresses: z.array(nameSchema).max(limits.addressesPerHost),
+  addresses: listOf(nameSchema, limits.addressesPerHost),
   /** What has changed on its ports since its ranks began their current waits, as clauses. */
-  portChanges: z.array(nameSchema).max(limits.portChanges),
+  portChanges: listOf(nameSchema, limits.portChanges),
 });
 export type Machine = z.infer<typeof machineSchema>;

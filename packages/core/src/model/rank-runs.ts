@@ -1,19 +1,20 @@
 /** A set of ranks as strided runs, so that ranks dealt to hosts in blocks or in turn are equally small. */
 import * as z from 'zod';
 import { limits } from './limits.ts';
-import { rankSchema } from './scalars.ts';
+import { rankSchema , listOf } from './scalars.ts';
 
 const lengthSchema = z.int().min(1).max(limits.ranks);
 
 /** Each is `[first, count, stride]`. */
-export const rankRunsSchema = z.array(z.tuple([rankSchema, lengthSchema, lengthSchema])).max(limits.ranks);
+export const rankRunsSchema = listOf(z.tuple([rankSchema, lengthSchema, lengthSchema]), limits.ranks);
 export type RankRuns = z.infer<typeof rankRunsSchema>;
 
-export function packRanks(ascending: readonly number[]): RankRuns {
+/** It keeps their order, and is smallest where they ascend. */
+export function packRanks(ranks: readonly number[]): RankRuns {
   const runs: RankRuns = [];
-  for (const rank of ascending) {
+  for (const rank of ranks) {
     const run = runs.at(-1);
-    if (run?.[1] === 1) run[2] = rank - run[0];
+    if (run?.[1] === 1 && rank > run[0]) run[2] = rank - run[0];
     if (run && rank === run[0] + run[1] * run[2]) run[1]++;
     else runs.push([rank, 1, 1]);
   }
@@ -32,7 +33,7 @@ export function unpackRanks(runs: RankRuns): number[] {
 export function fitsWorld(runs: RankRuns, size: number): boolean {
   return (
     runs.every(([first, count, stride]) => first + (count - 1) * stride < size) &&
-    runs.reduce((sum, [, count]) => sum + count, 0) <= size
+    countRanks(runs) <= size
   );
 }
 
@@ -41,4 +42,8 @@ export function hasRank(runs: RankRuns, rank: number): boolean {
     ([first, count, stride]) =>
       rank >= first && rank < first + count * stride && (rank - first) % stride === 0,
   );
+}
+
+export function countRanks(runs: RankRuns): number {
+  return runs.reduce((sum, [, count]) => sum + count, 0);
 }

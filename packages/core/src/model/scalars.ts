@@ -27,4 +27,26 @@ export const runIdSchema = z.string().regex(/^[a-z0-9]{6,32}$/, 'a run id is 6 t
 
 /** Far above the segment's own tables. The frame limit is the tighter bound. */
 const MAX_ROWS = 65_536;
-export const tableOf = <Row extends z.ZodType>(row: Row): z.ZodArray<Row> => z.array(row).max(MAX_ROWS);
+/** As `z.array`, but it stops at the first bad item: zod would describe them all, in gigabytes for one large frame. */
+export function listOf<Item>(item: z.ZodType<Item>, maxLength: number = MAX_ROWS): z.ZodType<Item[]> {
+  return z.unknown().transform((list, context) => {
+    if (!Array.isArray(list) || list.length > maxLength) {
+      context.addIssue({ code: 'custom', message: `it must be a list of at most ${maxLength} items` });
+      return z.NEVER;
+    }
+    const items: Item[] = [];
+    for (const each of list) {
+      const { data, error } = item.safeParse(each);
+      if (error) {
+        const { message, path = [] } = error.issues[0] ?? {};
+        context.addIssue({ code: 'custom', message, path: [items.length, ...path] });
+        return z.NEVER;
+      }
+      items.push(data);
+    }
+    return items;
+  });
+}
+
+/** Counts from 0 within a run. */
+export const stepIdSchema = z.string().regex(/^\d{1,10}$/, 'a step is a number, such as 0');

@@ -1,34 +1,34 @@
-/** One end of an ordered stream of frames: a websocket, or a pipe inside one process. */
-export interface Connection {
-  send(frame: Uint8Array): void;
+/** One end of an ordered stream of messages: a websocket, or a pipe inside one process. */
+export interface Connection<Sent> {
+  send(message: Sent): void;
   /** Bytes accepted by `send` that have not left yet. */
   backlogBytes(): number;
   close(): void;
 }
 
-/** What a connection calls as frames arrive. */
-export interface Receiver {
-  receive(frame: Uint8Array): void;
+/** What a connection calls as messages arrive. */
+export interface Receiver<Received> {
+  receive(message: Received): void;
+  /** A frame could not be read. `run` is the one that it named, if any. */
+  reject(error: unknown, run: string | undefined): void;
   closed(): void;
 }
 
 /** Takes over one end of a connection. */
-export type Endpoint = (connection: Connection) => Receiver;
+export type Endpoint<Sent, Received> = (connection: Connection<Sent>) => Receiver<Received>;
 
-/** Joins two endpoints in one process. Like a socket, it never delivers a frame from inside `send`. */
-export function connectInProcess(first: Endpoint, second: Endpoint): void {
-  const receivers: Receiver[] = [];
-  let open = true;
-  const later = (action: () => void): void => void Promise.resolve().then(action);
-  const towards = (index: number): Connection => ({
-    send(frame) {
-      if (open) later(() => receivers[index]?.receive(frame));
-    },
+/** Joins two endpoints in one process, with nothing serialised. Like a socket, it never delivers from inside `send`. */
+export function connectInProcess<Up, Down>(first: Endpoint<Up, Down>, second: Endpoint<Down, Up>): void {
+  let isOpen = true;
+  const later = (action: () => void): void => void (isOpen && Promise.resolve().then(action));
+  const towards = <Message>(receiver: () => Receiver<Message>): Connection<Message> => ({
+    send: (message) => later(() => receiver().receive(message)),
     backlogBytes: () => 0,
     close() {
-      if (open) later(() => receivers.forEach((receiver) => receiver.closed()));
-      open = false;
+      later(() => [ofFirst, ofSecond].forEach((each) => each.closed()));
+      isOpen = false;
     },
   });
-  receivers.push(first(towards(1)), second(towards(0)));
+  const ofFirst: Receiver<Down> = first(towards(() => ofSecond));
+  const ofSecond: Receiver<Up> = second(towards(() => ofFirst));
 }

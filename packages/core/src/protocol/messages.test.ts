@@ -3,8 +3,8 @@ import { describe, expect, test } from 'vitest';
 import { RankwatchError } from '../model/error.ts';
 import { limits } from '../model/limits.ts';
 import { samplesSchema } from '../model/run.ts';
-import { META } from '../testing/job.ts';
-import { deadlockedJob, findingOf } from '../testing/sample-jobs.ts';
+import { META } from '../testing/scripted-step.ts';
+import { deadlockedStep, findingOf } from '../testing/sample-steps.ts';
 import {
   decodeAgentMessage,
   decodeHubMessage,
@@ -15,7 +15,7 @@ import {
 
 const encode = (value: unknown) => Buffer.from(JSON.stringify(value));
 const run = META.id;
-const samples = samplesSchema.parse(deadlockedJob().samplesOf('n0'));
+const samples = samplesSchema.parse(deadlockedStep().samplesOf('n0'));
 const malformed = (part: string) =>
   expect.objectContaining({ code: 'malformed', message: expect.stringContaining(part) });
 

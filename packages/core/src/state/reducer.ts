@@ -1,172 +1,192 @@
-import { findHostProblems } from '../bench/acceptance.ts';
-import { applyNews, createBenchState, progressOf, type BenchState } from '../bench/state.ts';
-import { withStep } from '../history/thinning.ts';
 import { RankwatchError } from '../model/error.ts';
-import { isOpen, type Finding } from '../model/finding.ts';
+import type { EventOf, RunEvent } from '../model/events.ts';
+import { countNamedRanks, isOpen, unpackFinding, type PackedFinding } from '../model/finding.ts';
 import { limits } from '../model/limits.ts';
-import { ABORTED_STATUS, type RunEnd } from '../model/ending.ts';
-import { type Note, type RunEvent, type Samples, type Warning } from '../model/run.ts';
+import { fitsWorld } from '../model/rank-runs.ts';
+import type { Attachment, Note, StepInfo, Warning } from '../model/run.ts';
+import { withEntry } from './history-thinning.ts';
 import { RankColumns } from './rank-columns.ts';
-import type { HostState, RunState } from './run-state.ts';
+import { createStepState, type HostState, type RunState, type StepState } from './run-state.ts';
+import { isInTrouble } from './step-state.ts';
 
-/** Folds one event into a run, in place. */
+/** Folds one event into a run, in place, and notes its number on what it changes. */
 export function applyEvent(run: RunState, event: RunEvent): void {
+  run.seq++;
   switch (event.type) {
-    case 'world':
-      if (event.index < run.world) break;
-      if (event.index > run.world) {
-        run.world = event.index;
-        run.ranks = new RankColumns(event.size);
-        run.details.clear();
-        run.stacks.clear();
-      }
-      run.library = event.library;
-      run.worldKey = event.key;
-      break;
-    case 'samples':
-      applySamples(run, hostNamed(run, event.host), event);
-      break;
-    case 'host-silent':
-      hostNamed(run, event.host).silent = true;
-      break;
-    case 'cursor':
-      hostNamed(run, event.host).seq = event.seq;
-      break;
-    case 'round':
-      run.round++;
-      break;
-    case 'warning':
-      addWarning(run, event.warning);
-      break;
-    case 'finding':
-      putFinding(run, event.finding);
-      break;
-    case 'note':
-      addNote(run, event.note);
-      break;
+    case 'host':
+      return putHost(run, event);
     case 'step':
-      run.history = withStep(run.history, event.step);
+      return putStep(run, event.step);
+    case 'samples':
+      return putSamples(run, event);
+    case 'history':
+      return addHistory(run, event);
+    case 'finding':
+      return putFinding(run, event.finding);
+    case 'warning':
+      return addWarning(run, event.warning);
+    case 'note':
+      return addNote(run, event.note);
+    case 'attachment':
+      return addAttachment(run, event.attachment);
+    case 'order':
+      run.orders.set(event.order.id, numbered(run, event.order));
+      return;
+    case 'job':
+      run.job = event.job;
+      break;
+    case 'queue':
+      run.queue = event.queue;
+      break;
+    case 'output':
+      run.output = event.output;
       break;
     case 'ending':
       run.endedBy ??= event.by;
       break;
     case 'ended':
-      run.end = event.end;
+      run.end ??= event.end;
       break;
-    case 'bench':
-      run.bench ??= createBenchState(event.spec, event.hosts);
+    case 'checkpoint':
+      run.checkpoint = event.seq;
       break;
-    case 'bench-news':
-      applyNews(benchOf(run), event);
-      break;
-    case 'share-ended':
-      endShare(run, event.host, event.endedAt);
-      break;
-    case 'launched':
-      run.isLaunched = true;
-      break;
-    case 'job':
-      run.job ??= { spec: event.spec, host: event.host };
-      break;
-    case 'queue':
-      run.queue = { jobId: event.jobId, state: event.state, reason: event.reason };
-      break;
-    case 'output':
-      run.output = { end: event.end, text: event.text };
+    case 'contact':
+      run.isLost = event.isLost;
       break;
   }
+  run.seqOf.names.set(event.type, run.seq);
 }
 
-function benchOf({ bench, meta }: RunState): BenchState {
-  if (!bench) throw new RankwatchError('malformed', `run ${meta.id} is not a benchmark`);
-  return bench;
+function numbered<Part extends object>(run: RunState, part: Part): Part {
+  run.seqOf.objects.set(part, run.seq);
+  return part;
 }
 
-function endShare(run: RunState, host: string, endedAt: number): void {
-  const bench = benchOf(run);
-  if (bench.shares.some((share) => share.host === host)) bench.endedHosts.set(host, endedAt);
-  if (bench.endedHosts.size < bench.shares.length) return;
-  const { done, total } = progressOf(bench);
-  const hasFailingHost = bench.spec.benchmark === 'pairs' && findHostProblems(bench).length > 0;
-  const hasFailed = bench.failures.length > 0 || hasFailingHost || done < total;
-  const outcome: RunEnd['outcome'] = run.endedBy ? 'aborted' : hasFailed ? 'failed' : 'finished';
-  const exitCode = outcome === 'finished' ? 0 : run.endedBy === 'abort-on' ? ABORTED_STATUS : 1;
-  run.end ??= { outcome, exitCode, endedAt };
+function requireRoom(count: number, limit: number, what: string): void {
+  if (count >= limit) throw new RankwatchError('malformed', `a run can have at most ${limit} ${what}`);
 }
 
 function hostNamed(run: RunState, name: string): HostState {
   const known = run.hostsByName.get(name);
   if (known) return known;
-  if (run.hosts.length >= limits.hostsPerRun) {
-    throw new RankwatchError('malformed', `a run can have at most ${limits.hostsPerRun} hosts`);
-  }
-  const host = {
-    name,
-    index: run.hosts.length,
-    clockMs: 0,
-    answered: 0,
-    silent: false,
-    seq: 0,
-    machine: null,
-  };
-  run.hosts.push(host);
+  requireRoom(run.hosts.length, limits.hostsPerRun, 'hosts');
+  const host = { name, index: run.hosts.length, clockMs: 0, answered: 0, silent: false, machine: null };
+  run.hosts.push(numbered(run, host));
   run.hostsByName.set(name, host);
   return host;
 }
 
-function applySamples(run: RunState, host: HostState, samples: Samples): void {
-  host.clockMs = samples.clockMs;
-  host.silent = false;
-  host.machine = samples.machine ?? host.machine;
-  // An answer to a round that this hub never asked for confirms nothing.
-  host.answered = samples.answered <= run.round ? samples.answered : 0;
-  if (samples.world !== run.world) return;
+function putHost(run: RunState, { host: name, clockMs, silent, machine }: EventOf<'host'>): void {
+  const host = Object.assign(numbered(run, hostNamed(run, name)), { clockMs, silent });
+  if (machine) host.machine = numbered(run, machine);
+}
 
-  for (const summary of samples.summaries) {
-    requireRankOf(run, host, summary.rank);
-    run.ranks.set(summary, host.index);
+function putStep(run: RunState, info: StepInfo): void {
+  const known = run.steps.get(info.id);
+  if (known && known.size !== info.size)
+    throw new RankwatchError('malformed', `step ${info.id} has ${known.size} ranks, and not ${info.size}`);
+  if (!known && run.steps.size >= limits.stepsPerRun) {
+    for (const step of run.steps.values())
+      if (step.outcome !== null && step.findings.length === 0 && run.steps.delete(step.id)) break;
+    requireRoom(run.steps.size, limits.stepsPerRun, 'steps');
   }
-  for (const stack of samples.stacks) {
-    requireRankOf(run, host, stack.rank);
-    run.stacks.set(stack.rank, stack);
-  }
-  for (const detail of samples.details) {
-    requireRankOf(run, host, detail.rank);
-    const earlier = run.details.get(detail.rank);
-    const hasNotMoved = earlier?.detail.stable && earlier.detail.ops === detail.ops;
-    run.details.set(detail.rank, {
-      detail,
-      round: hasNotMoved ? earlier.round : run.round,
-      clockMs: host.clockMs,
-    });
+  const step = known ? Object.assign(known, info) : createStepState(run, info);
+  run.steps.set(info.id, numbered(run, step));
+  if (info.outcome !== null) reduceOldSteps(run);
+}
+
+/** A script may run thousands of steps, and a run's memory must not grow with their ranks. */
+function reduceOldSteps({ steps }: RunState): void {
+  const older = [...steps.values()]
+    .filter(({ outcome, ranks }) => outcome !== null && ranks.size > 0)
+    .slice(0, -limits.detailedSteps);
+  const kept = older.filter(isTroubleToKeep).slice(0, limits.detailedSteps);
+  for (const step of older.filter((each) => !kept.includes(each))) {
+    Object.assign(step, { ranks: new RankColumns(0), history: [] });
+    step.details.clear();
+    step.stacks.clear();
   }
 }
 
-function requireRankOf(run: RunState, host: HostState, rank: number): void {
-  if (rank >= run.ranks.size) {
-    throw new RankwatchError('malformed', `rank ${rank} is outside a world of ${run.ranks.size}`);
+/** In a copy of the run, a step's findings and ranks may come later than its end. */
+const isTroubleToKeep = (step: StepState): boolean =>
+  step.outcome !== 'finished' || (step.ranks.reported.length > 0 && isInTrouble(step));
+
+/** Nothing for a step that has been reduced to its totals, or dropped. */
+function detailedStep({ steps }: RunState, id: string): StepState | undefined {
+  const step = steps.get(id);
+  return step && step.ranks.size > 0 ? step : undefined;
+}
+
+function putSamples(run: RunState, samples: EventOf<'samples'>): void {
+  const step = detailedStep(run, samples.step);
+  if (!step) return;
+  const host = hostNamed(run, samples.host);
+  for (const summary of samples.summaries) {
+    requireRankOf(step, host, summary.rank);
+    step.ranks.set(summary, host.index, run.seq);
   }
-  const owner = run.ranks.hostIndex(rank);
-  if (owner !== -1 && owner !== host.index) {
+  for (const stack of samples.stacks) {
+    requireRankOf(step, host, stack.rank);
+    step.stacks.set(stack.rank, numbered(run, stack));
+  }
+  for (const detail of samples.details) {
+    requireRankOf(step, host, detail.rank);
+    const earlier = step.details.get(detail.rank);
+    const round = earlier?.detail.stable && earlier.detail.ops === detail.ops ? earlier.round : run.round;
+    step.details.set(detail.rank, { detail: numbered(run, detail), round, clockMs: host.clockMs });
+  }
+  numbered(run, step.ranks);
+}
+
+function requireRankOf({ ranks }: StepState, host: HostState, rank: number): void {
+  if (rank >= ranks.size) throw new RankwatchError('malformed', `rank ${rank} is outside a world of ${ranks.size}`);
+  const owner = ranks.hostIndex(rank);
+  if (owner !== -1 && owner !== host.index)
     throw new RankwatchError('forbidden', `rank ${rank} does not run on ${host.name}`);
+}
+
+function addHistory(run: RunState, { step: id, entry }: EventOf<'history'>): void {
+  const step = detailedStep(run, id);
+  if (!step || entry.atMs <= (step.history.at(-1)?.atMs ?? -1)) return;
+  for (const list of [entry.placed, entry.changes])
+    if (!fitsWorld(list.flatMap(({ ranks }) => ranks), step.size))
+      throw new RankwatchError('malformed', `the history of step ${id} names ranks outside its world`);
+  step.history = withEntry(step.history, { ...entry, seq: run.seq });
+}
+
+/** The oldest withdrawn findings make room for it. */
+function putFinding(run: RunState, packed: PackedFinding): void {
+  const others = run.findings.filter(({ id }) => id !== packed.id);
+  const roomBeside = (some: typeof others): number =>
+    some.reduce<number>((room, each) => room - countNamedRanks(each), limits.ranksInFindings);
+  const finding = numbered(run, unpackFinding(packed, roomBeside(others.filter(isOpen))));
+  const changed = new Set([finding.step]);
+  while (others.length >= limits.findingsPerRun || roomBeside(others) < countNamedRanks(finding)) {
+    const [spare] = others.splice(Math.max(0, others.findIndex((each) => !isOpen(each))), 1);
+    changed.add(spare?.step ?? '');
+  }
+  run.findings = [...others, finding].toSorted((a, b) => a.id - b.id);
+  for (const id of changed) {
+    const step = run.steps.get(id);
+    if (step) step.findings = run.findings.filter((each) => each.step === id);
   }
 }
 
 function addWarning(run: RunState, warning: Warning): void {
-  const isRepeat = run.warnings.some(({ rank, text }) => rank === warning.rank && text === warning.text);
-  if (!isRepeat && run.warnings.length < limits.warningsPerRun) run.warnings.push(warning);
-}
-
-function putFinding(run: RunState, finding: Finding): void {
-  const findings = [...run.findings.filter(({ id }) => id !== finding.id), finding].toSorted(
-    (a, b) => a.id - b.id,
-  );
-  const spare = findings.length > limits.findingsPerRun && (findings.find((f) => !isOpen(f)) ?? findings[0]);
-  run.findings = findings.filter((each) => each !== spare);
+  const isRepeat = run.warnings.some(({ step, rank, text }) => step === warning.step && rank === warning.rank && text === warning.text);
+  if (!isRepeat && run.warnings.length < limits.warningsPerRun) run.warnings.push(numbered(run, warning));
 }
 
 function addNote(run: RunState, note: Note): void {
-  if (run.notes.length >= limits.notesPerRun)
-    throw new RankwatchError('usage', `a run can have at most ${limits.notesPerRun} notes`);
-  run.notes = [...run.notes, note];
+  if (run.notes.some(({ person, at, text }) => person === note.person && at === note.at && text === note.text)) return;
+  requireRoom(run.notes.length, limits.notesPerRun, 'notes');
+  run.notes = [...run.notes, numbered(run, note)];
+}
+
+function addAttachment(run: RunState, attachment: Attachment): void {
+  if (run.attachments.has(attachment.id)) return;
+  requireRoom(run.attachments.size, limits.attachmentsPerRun, 'attachments');
+  run.attachments.set(attachment.id, numbered(run, attachment));
+  run.seqOf.names.set('attachment', run.seq);
 }

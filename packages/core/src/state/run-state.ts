@@ -1,26 +1,19 @@
-import type { BenchState } from '../bench/state.ts';
-import type { JobPlan, Output } from '../jobs/job.ts';
-import type { Queue } from '../jobs/slurm.ts';
 import type { RankDetail } from '../model/detail.ts';
-import { isOpen, type Finding } from '../model/finding.ts';
-import type { HistoryStep } from '../model/history.ts';
-import type { Machine, Stack } from '../model/outside.ts';
 import type { EndedBy, RunEnd } from '../model/ending.ts';
-import type { Note, RunMeta, Warning } from '../model/run.ts';
-import type { RankState, ShownState } from '../model/summary.ts';
+import type { Finding } from '../model/finding.ts';
+import type { HistoryEntry } from '../model/history.ts';
+import type { Job, Queue } from '../model/job.ts';
+import type { Machine, Stack } from '../model/outside.ts';
+import type { Attachment, Note, Order, Output, RunMeta, StepInfo, Warning } from '../model/run.ts';
 import { RankColumns } from './rank-columns.ts';
-
-/** A rank that entered or left a call this recently is shown as running, wherever the sample caught it. */
-const RUNNING_WITHIN_MS = 1000;
 
 export interface HostState {
   readonly name: string;
   readonly index: number;
   clockMs: number;
+  /** The latest observation round that it has answered in full. */
   answered: number;
   silent: boolean;
-  /** The last fact taken from this host. */
-  seq: number;
   machine: Machine | null;
 }
 
@@ -32,108 +25,90 @@ export interface ObservedDetail {
   readonly clockMs: number;
 }
 
-/** All that is known of a run. Only `applyEvent` changes it. */
-export interface RunState {
-  readonly meta: RunMeta;
-  readonly owner: string;
-  world: number;
-  /** The launcher's name for that world. */
-  worldKey: string | undefined;
-  library: string;
+/** One MPI world, which is what the diagnosis and the views look at. */
+export interface StepState extends StepInfo {
+  readonly run: RunState;
+  /** Of size 0 once the step has been reduced to its totals. */
   ranks: RankColumns;
   readonly details: Map<number, ObservedDetail>;
   readonly stacks: Map<number, Stack>;
+  findings: Finding[];
+  history: readonly (HistoryEntry & { seq: number })[];
+  /** Null, unless this is an earlier moment of the step, made from its history. */
+  pastMs: number | null;
+}
+
+/** All that is known of a run. Only the reducer changes it. */
+export interface RunState {
+  readonly meta: RunMeta;
+  readonly owner: string;
+  /** Its coordinator is elsewhere, and this is a copy that follows the log. */
+  readonly isMirror: boolean;
+  /** Counts the events that changed something. */
+  seq: number;
+  /** The number of the event that last changed each part. A part that is no object goes by its name. */
+  readonly seqOf: { objects: WeakMap<object, number>; names: Map<string, number> };
+  /** How far a mirror holds its coordinator's log. */
+  checkpoint: number;
+  /** In the order in which they began. */
+  readonly steps: Map<string, StepState>;
   readonly hosts: HostState[];
   readonly hostsByName: Map<string, HostState>;
+  /** How often every host has been asked for a fresh observation. It means something only to the coordinator that asked. */
   round: number;
   findings: Finding[];
   readonly warnings: Warning[];
   notes: Note[];
-  history: readonly HistoryStep[];
-  /** Null, unless this is an earlier moment of the run, made from its history. */
-  pastMs: number | null;
-  endedBy: EndedBy | null;
-  end: RunEnd | null;
-  bench: BenchState | null;
-  isLaunched: boolean;
-  job: JobPlan | null;
+  readonly orders: Map<string, Order>;
+  readonly attachments: Map<string, Attachment>;
+  job: Job | null;
   queue: Queue | null;
   /** Null where it is not captured. */
   output: Output | null;
+  endedBy: EndedBy | null;
+  end: RunEnd | null;
+  isLost: boolean;
+  /** It is shown from a file, as it was when that was written. */
+  isRecording: boolean;
 }
 
-export function createRunState(meta: RunMeta, owner: string): RunState {
+export function createRunState(meta: RunMeta, owner: string, isMirror = false): RunState {
   return {
     meta,
     owner,
-    world: 0,
-    worldKey: undefined,
-    library: '',
-    ranks: new RankColumns(0),
-    details: new Map(),
-    stacks: new Map(),
+    isMirror,
+    seq: 0,
+    seqOf: { objects: new WeakMap(), names: new Map() },
+    checkpoint: 0,
+    steps: new Map(),
     hosts: [],
     hostsByName: new Map(),
     round: 0,
     findings: [],
     warnings: [],
     notes: [],
-    history: [],
-    pastMs: null,
-    endedBy: null,
-    end: null,
-    bench: null,
-    isLaunched: false,
+    orders: new Map(),
+    attachments: new Map(),
     job: null,
     queue: null,
     output: null,
+    endedBy: null,
+    end: null,
+    isLost: false,
+    isRecording: false,
   };
 }
 
-export function hostOf(run: RunState, rank: number): HostState | undefined {
-  return run.hosts[run.ranks.hostIndex(rank)];
+export function createStepState(run: RunState, info: StepInfo): StepState {
+  const ranks = new RankColumns(info.size);
+  return { ...info, run, ranks, details: new Map(), stacks: new Map(), findings: [], history: [], pastMs: null };
 }
 
-/** The rank's state as far as it can be vouched for: the ranks of a silent host are unknown. */
-export function stateOf(run: RunState, rank: number): RankState {
-  return run.end === null && hostOf(run, rank)?.silent ? 'unknown' : run.ranks.state(rank);
+export function infoOf({ id, key, size, library, command, outcome, watchedRanks }: StepInfo): StepInfo {
+  return { id, key, size, library, command, outcome, watchedRanks };
 }
 
-export function shownStateOf(run: RunState, rank: number): ShownState {
-  const state = stateOf(run, rank);
-  const isActive = state === 'computing' || state === 'waiting' || state === 'polling';
-  const isLive = run.end === null && run.endedBy === null;
-  return isLive && isActive && quietMs(run, rank) < RUNNING_WITHIN_MS ? 'running' : state;
-}
-
-/** How long the rank has gone without entering or leaving a call, by its own host's clock. */
-export function quietMs(run: RunState, rank: number): number {
-  const host = hostOf(run, rank);
-  return host ? Math.max(0, host.clockMs - run.ranks.sinceMs(rank)) : 0;
-}
-
-/** The rank's tables, if they describe it as it is now. */
-export function currentDetail(run: RunState, rank: number): RankDetail | undefined {
-  const detail = run.details.get(rank)?.detail;
-  return detail?.stable && detail.ops === run.ranks.ops(rank) ? detail : undefined;
-}
-
-export function countWatchedRanks(run: RunState): number {
-  let watched = 0;
-  for (let rank = 0; rank < run.ranks.size; rank++) {
-    const state = run.ranks.state(rank);
-    if (state !== 'unknown' && state !== 'unwatched') watched++;
-  }
-  return watched;
-}
-
-/** The rank's stack, if it has entered or left no call since. */
-export function currentStack(run: RunState, rank: number): Stack | undefined {
-  const stack = run.stacks.get(rank);
-  return stack?.ops === run.ranks.ops(rank) ? stack : undefined;
-}
-
-/** The culprits of the open findings, each once. */
-export function culpritsOf({ findings }: Pick<RunState, 'findings'>): Set<number> {
-  return new Set(findings.filter(isOpen).flatMap(({ culprits }) => culprits));
+/** It never reported an end, and nobody reports on it now. */
+export function isLost({ end, isLost: hasNoContact, hosts }: RunState): boolean {
+  return end === null && (hasNoContact || (hosts.length > 0 && hosts.every(({ silent }) => silent)));
 }

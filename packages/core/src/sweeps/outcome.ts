@@ -1,6 +1,6 @@
 /** What an ended run comes to, as a trial of a sweep. */
 import * as z from 'zod';
-import { benchRowSchema } from '../bench/news.ts';
+import { benchRowSchema } from '../bench/results.ts';
 import { groupBy } from '../collections/memo.ts';
 import { formatHostlist } from '../formats/hostlist.ts';
 import { formatBytes } from '../formats/units.ts';
@@ -11,7 +11,9 @@ import type { RunState } from '../state/run-state.ts';
 import { percentile } from '../statistics/summary.ts';
 import { benchmarks, type BenchmarkName } from '../bench/benchmarks.ts';
 import { benchResult } from '../views/bench-result.ts';
-import { setupsOf } from '../views/setup-differences.ts';
+import { setupsOf } from '../diagnosis/setup-differences.ts';
+import { benchOf } from '../bench/state.ts';
+import { leadingStep } from '../views/steps.ts';
 import { rankFindings, verdictOf } from '../views/verdict.ts';
 import type { Context, Series, Trial } from './results.ts';
 import type { Values } from './sweep.ts';
@@ -34,9 +36,9 @@ export function outcomeOf(run: RunState, benchmark: BenchmarkName | null, values
   const finding = rankFindings(run.findings).find(isOpen);
   const [wrongSize] = tables.flatMap(({ wrongSizes = [] }) => wrongSizes);
   const isHang = finding !== undefined && !finding.isPostMortem && finding.kind !== 'rank-died';
-  const isClean = run.end?.outcome === 'finished';
+  const isClean = run.end?.outcome === 'finished' && leadingStep(run).outcome !== 'failed';
   const lastWords =
-    run.world === 0 && !isClean ? run.output?.text.trim().split('\n').at(-1)?.slice(0, 300) : undefined;
+    run.steps.size === 0 && !isClean ? run.output?.text.trim().split('\n').at(-1)?.slice(0, 300) : undefined;
   const sentence = lastWords
     ? `The job failed with exit status ${run.end?.exitCode}: ${lastWords}`
     : verdictOf(run).sentence;
@@ -55,8 +57,8 @@ export function outcomeOf(run: RunState, benchmark: BenchmarkName | null, values
 }
 
 function tablesOf(run: RunState, benchmark: BenchmarkName | null): Measured[] {
-  if (run.bench)
-    return [benchResult(run, run.bench)].map(({ benchmark: name, unit, rows }) => ({
+  const bench = benchOf(run);
+  if (bench) return [benchResult(run, bench)].map(({ benchmark: name, unit, rows }) => ({
       benchmark: name,
       unit,
       rows,
@@ -79,17 +81,18 @@ function contextOf(run: RunState, values: Values): Context | null {
   const ofHosts = (read: (machine: Machine) => string): string =>
     distinct(hosts.flatMap(({ machine }) => (machine ? read(machine) : [])));
   if (hosts.length === 0) return null;
+  const step = leadingStep(run);
   return {
     hardware: `${hosts.length} × ${ofHosts(({ hardware }) => hardware)}`,
     hosts: formatHostlist(hosts.map(({ name }) => name)),
     library:
-      run.bench?.spec.engine === 'core' ? `${run.library} ${ofHosts(({ version }) => version)}` : run.library,
+      benchOf(run)?.spec.engine === 'core' ? `${step.library} ${ofHosts(({ version }) => version)}` : step.library,
     kernel: ofHosts(({ kernel }) => kernel),
     drivers: ofHosts(({ drivers }) => drivers),
     firmware: ofHosts(({ firmware }) => firmware),
     settings: distinct([
       ...Object.entries(values).map(([name, value]) => `${name.replace(/^env\./, '')}=${value}`),
-      ...(setupsOf(run)[0]?.settings ?? []),
+      ...(setupsOf(step)[0]?.settings ?? []),
     ]),
   };
 }

@@ -5,13 +5,13 @@ import { completeSpec, isSafeSetting, type BenchSpec } from '../bench/spec.ts';
 import { parseHostlist } from '../formats/hostlist.ts';
 import { parseSize } from '../formats/sizes.ts';
 import { truncate } from '../formats/text.ts';
-import { jobCommand, OWN_COMMAND } from '../jobs/command.ts';
-import { completeJob, type JobSpec } from '../jobs/job.ts';
+import { launchCommand, OWN_COMMAND } from '../launch/command.ts';
+import { completeLaunch, type LaunchSpec } from '../launch/spec.ts';
 import { RankwatchError } from '../model/error.ts';
 import type { Sweep, Values } from './sweep.ts';
 import { benchValues, ENV, parseInstallation, parseWhole } from './values.ts';
 
-export type Plan = { bench: BenchSpec } | { job: JobSpec };
+export type Plan = { bench: BenchSpec } | { job: LaunchSpec };
 
 const PLACEHOLDER = /(?<!\$)\{([A-Za-z][\w.]*)\}/g;
 
@@ -32,7 +32,7 @@ export function planOf(sweep: Sweep, values: Values, name: string | null = null)
   const hosts = values['hosts'] === undefined ? [] : parseHostlist(values['hosts']);
   const title = name && truncate(name.replace(/\p{Cc}/gu, ' '), 200);
   const watched = (command: string[], np: number | null): Plan => ({
-    job: completeJob({
+    job: completeLaunch({
       command: inInstallation(command, values['mpi']),
       name: title,
       hosts,
@@ -81,7 +81,7 @@ export function planOf(sweep: Sweep, values: Values, name: string | null = null)
     );
   }
   const onAgents = { ...request, environment };
-  if (slurm) return { job: completeJob({ benchmark: onAgents, name: title, slurm }) };
+  if (slurm) return { job: completeLaunch({ benchmark: onAgents, name: title, slurm }) };
   return { bench: completeSpec(onAgents) };
 }
 
@@ -109,5 +109,5 @@ function inInstallation(command: string[], text: string | undefined): string[] {
 
 /** The one command that runs this trial again. */
 export function commandOf(plan: Plan): string[] {
-  return 'bench' in plan ? benchCommand(plan.bench) : jobCommand({ ...plan.job, name: null });
+  return 'bench' in plan ? benchCommand(plan.bench) : launchCommand({ ...plan.job, name: null });
 }

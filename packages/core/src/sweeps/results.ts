@@ -1,6 +1,5 @@
 /** What sweeps find. The store keeps these as JSON, and `sweep run --json` writes them, so a new field needs a default. */
 import * as z from 'zod';
-import { findingKinds } from '../model/finding.ts';
 import { limits } from '../model/limits.ts';
 import { countSchema, nameSchema, textSchema, wallTimeSchema } from '../model/scalars.ts';
 
@@ -17,7 +16,7 @@ const trialSchema = z.object({
   run: z.string().nullable(),
   outcome: z.enum(['passed', 'hung', 'failed', 'refused']),
   sentence: z.string(),
-  kind: z.enum(findingKinds).nullable(),
+  kind: z.string().nullable(),
   layer: z.string().nullable(),
   durationMs: countSchema,
 });

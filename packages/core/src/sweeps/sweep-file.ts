@@ -4,7 +4,7 @@ import { benchmarkNames, drillNames } from '../bench/benchmarks.ts';
 import { engines, transportChoices } from '../bench/spec.ts';
 import { splitCommand } from '../formats/text.ts';
 import { formatCount, parseDuration } from '../formats/units.ts';
-import { parseTimeLimit, slurmOptionsSchema, type SlurmOptions } from '../jobs/slurm.ts';
+import { parseTimeLimit, slurmOptionsSchema, type SlurmOptions } from '../launch/slurm.ts';
 import { messageOf, RankwatchError } from '../model/error.ts';
 import { limits } from '../model/limits.ts';
 import { Field } from './file-fields.ts';

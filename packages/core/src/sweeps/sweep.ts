@@ -1,5 +1,5 @@
 import type { BenchmarkName } from '../bench/benchmarks.ts';
-import type { SlurmOptions } from '../jobs/slurm.ts';
+import type { SlurmOptions } from '../launch/slurm.ts';
 import type { Schedule } from './schedule.ts';
 
 /** Values by name, as they were written: `np`, `sizes`, `env.UCX_TLS`. */

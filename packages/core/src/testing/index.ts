@@ -1,5 +1,5 @@
 export * from './histories.ts';
-export * from './job.ts';
+export * from './scripted-step.ts';
 export * from './rank-script.ts';
-export * from './sample-jobs.ts';
+export * from './sample-steps.ts';
 export * from './damage.ts';

@@ -1,13 +1,14 @@
 import { findHostProblems, type HostProblem } from '../bench/acceptance.ts';
 import { benchmarks, type BenchmarkName, type BenchUnit } from '../bench/benchmarks.ts';
-import type { BenchFailure, BenchRank, BenchRow, Pair, Route } from '../bench/news.ts';
-import type { BenchSpec, Share } from '../bench/spec.ts';
-import { newsOf, progressOf, type BenchState } from '../bench/state.ts';
+import type { BenchFailure, BenchRank, BenchRow, Pair, Route } from '../bench/results.ts';
+import type { BenchSpec, HostRanks } from '../bench/spec.ts';
+import { resultsOf, progressOf, type BenchState } from '../bench/state.ts';
 import { formatHostlist } from '../formats/hostlist.ts';
 import type { Finding } from '../model/finding.ts';
 import type { RunEnd } from '../model/ending.ts';
 import type { RunState } from '../state/run-state.ts';
 import { mean, percentile } from '../statistics/summary.ts';
+import { leadingStep } from './steps.ts';
 import { benchFailureSentence } from './bench-verdict.ts';
 
 /** `pairs` measures its latency at this size. */
@@ -31,7 +32,7 @@ export interface BenchResult {
   transport: string | null;
   device: string | null;
   provider: string | null;
-  hosts: Share[];
+  hosts: HostRanks[];
   ranks: BenchRank[];
   pairs: Pair[];
   /** Why it failed, in a sentence, and what each rank said. */
@@ -46,8 +47,8 @@ export interface BenchResult {
 
 export function benchResult(run: RunState, bench: BenchState): BenchResult {
   const { spec } = bench;
-  const { rows, pairs, ranks, failures } = newsOf(bench);
-  const routes = usedRoutes(ranks, bench.shares);
+  const { rows, pairs, ranks, failures } = resultsOf(bench);
+  const routes = usedRoutes(ranks, bench.placement);
   const hostProblems = run.endedBy === null ? findHostProblems(bench) : [];
   const named = (field: 'transport' | 'device' | 'provider'): string | null =>
     [...new Set(routes.flatMap((route) => route[field] ?? []))].join('+') || null;
@@ -60,12 +61,12 @@ export function benchResult(run: RunState, bench: BenchState): BenchResult {
     outcome: run.end?.outcome ?? null,
     progress: progressOf(bench),
     engine: spec.engine,
-    library: run.library,
+    library: leadingStep(run).library,
     np: spec.np,
     transport: named('transport'),
     device: named('device'),
     provider: named('provider'),
-    hosts: bench.shares,
+    hosts: bench.placement,
     ranks,
     pairs,
     failure: benchFailureSentence(run) ?? null,
@@ -78,8 +79,8 @@ export function benchResult(run: RunState, bench: BenchState): BenchResult {
 }
 
 /** Until ranks have counted their peers, every transport that they opened may be in use. */
-function usedRoutes(ranks: BenchRank[], shares: Share[]): Route[] {
-  const hasNeighbours = shares.some(({ rankCount }) => rankCount > 1);
+function usedRoutes(ranks: BenchRank[], placement: HostRanks[]): Route[] {
+  const hasNeighbours = placement.some(({ rankCount }) => rankCount > 1);
   const opened = ranks
     .flatMap(({ routes }) => routes)
     .filter(({ transport }) => hasNeighbours || transport !== 'shm');
@@ -112,9 +113,9 @@ export function describeRoute({ transport, device, provider }: BenchResult): str
 
 /** A rank goes by its host's name where it is alone there. */
 export function nameOfRank({ hosts }: BenchResult, rank: number): string {
-  const share = hosts.find(({ firstRank, rankCount }) => rank < firstRank + rankCount);
-  if (!share || hosts.length === 1) return String(rank);
-  return share.rankCount === 1 ? share.host : `${share.host}:${rank}`;
+  const hostRanks = hosts.find(({ firstRank, rankCount }) => rank < firstRank + rankCount);
+  if (!hostRanks || hosts.length === 1) return String(rank);
+  return hostRanks.rankCount === 1 ? hostRanks.host : `${hostRanks.host}:${rank}`;
 }
 
 /** The same run again, also on the hosts that `pairs` had to leave out. */

@@ -1,12 +1,13 @@
 import { findHostProblems } from '../bench/acceptance.ts';
-import { failedPairs, hostOfRank, progressOf, type BenchState } from '../bench/state.ts';
+import { benchOf, failedPairs, hostOfRank, progressOf, type BenchState } from '../bench/state.ts';
 import { formatHostlist } from '../formats/hostlist.ts';
 import { countOf, formatCount } from '../formats/units.ts';
 import type { RunState } from '../state/run-state.ts';
 
 /** Why the benchmark has failed, if it has. Once it is being stopped, ranks fail only because their peers go. */
-export function benchFailureSentence({ bench, endedBy }: RunState): string | undefined {
-  if (!bench || endedBy !== null) return undefined;
+export function benchFailureSentence(run: RunState): string | undefined {
+  const bench = benchOf(run);
+  if (!bench || run.endedBy !== null) return undefined;
   const [failure] = bench.failures;
   if (failure) {
     const message = failure.message.replace(/\.$/, '');

@@ -2,7 +2,7 @@ import { groupBy } from '../collections/memo.ts';
 import { formatRanks } from '../formats/ranks.ts';
 import type { Callback } from '../model/fabric.ts';
 import { isOpen } from '../model/finding.ts';
-import type { RunState } from '../state/run-state.ts';
+import type { StepState } from '../state/step-state.ts';
 
 /** Up to this many ranks have a row each. */
 const RANKS_APART = 8;
@@ -37,13 +37,13 @@ export interface CallbacksView {
   hasTables: boolean;
 }
 
-export function callbacksView(run: RunState, selected?: number): CallbacksView {
+export function callbacksView(step: StepState, selected?: number): CallbacksView {
   const blamed = new Set(
-    run.findings
+    step.findings
       .filter((each) => isOpen(each) && each.kind === 'progress-missing')
       .flatMap(({ culprits }) => culprits),
   );
-  const ranks = [...run.details.values()]
+  const ranks = [...step.details.values()]
     .flatMap(({ detail: { rank, callbacks } }) => (callbacks?.length ? { rank, callbacks } : []))
     .toSorted((a, b) => a.rank - b.rank);
   // A callback that never registered has only its transport's word for its name.
@@ -97,7 +97,7 @@ export function callbacksView(run: RunState, selected?: number): CallbacksView {
     columns,
     rows: rows.toSorted((a, b) => misses(b) - misses(a) || a.count - b.count).slice(0, MAX_ROWS),
     rankCount: ranks.length,
-    hasTables: run.details.size > 0,
+    hasTables: step.details.size > 0,
   };
 }
 

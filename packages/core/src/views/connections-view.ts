@@ -2,7 +2,7 @@
 import { Peers } from '../diagnosis/below/peers.ts';
 import type { RankDetail } from '../model/detail.ts';
 import { isFailure, isUnanswered, type ConnectionEvent, type Socket } from '../model/fabric.ts';
-import { culpritsOf, type RunState } from '../state/run-state.ts';
+import { culpritsOf, type StepState } from '../state/step-state.ts';
 
 const MIN_AXIS = 8;
 const MAX_AXIS = 24;
@@ -39,17 +39,17 @@ export interface ConnectionsView {
 }
 
 export function connectionsView(
-  run: RunState,
+  step: StepState,
   options: { by?: MatrixAxis | undefined; rank?: number | undefined },
 ): ConnectionsView {
-  const { by = run.hosts.length > 1 && run.ranks.size > MAX_AXIS ? 'host' : 'rank', rank: selected } =
+  const { by = step.run.hosts.length > 1 && step.ranks.size > MAX_AXIS ? 'host' : 'rank', rank: selected } =
     options;
-  const placeOf = (rank: number): number => (by === 'host' ? run.ranks.hostIndex(rank) : rank);
-  const total = by === 'host' ? run.hosts.length : run.ranks.size;
-  const peers = new Peers(run);
+  const placeOf = (rank: number): number => (by === 'host' ? step.ranks.hostIndex(rank) : rank);
+  const total = by === 'host' ? step.run.hosts.length : step.ranks.size;
+  const peers = new Peers(step);
   const worst = new Map<number, Link & { from: number; to: number }>();
-  for (const [rank, { detail }] of run.details) {
-    for (const { hostIndex, ...link } of linksOf(run, peers, detail)) {
+  for (const [rank, { detail }] of step.details) {
+    for (const { hostIndex, ...link } of linksOf(step, peers, detail)) {
       const [from, to] = [placeOf(rank), by === 'host' ? hostIndex : (link.peer ?? -1)];
       const known = worst.get(from * total + to);
       if (to >= 0 && to < total && (!known || isWorse(link.state, known.state)))
@@ -58,8 +58,8 @@ export function connectionsView(
   }
 
   const links = [...worst.values()];
-  const culprits = new Set([...culpritsOf(run)].map(placeOf));
-  const own = selected === undefined || selected >= run.ranks.size ? -1 : placeOf(selected);
+  const culprits = new Set([...culpritsOf(step)].map(placeOf));
+  const own = selected === undefined || selected >= step.ranks.size ? -1 : placeOf(selected);
   const ends = (some: typeof links): number[] => some.flatMap(({ from, to }) => [from, to]);
   const wanted = new Set([
     own,
@@ -70,12 +70,12 @@ export function connectionsView(
   // Where not all fit, the first ones would only bury those that matter.
   const size = Math.min(total, total > MAX_AXIS && wanted.size > 2 ? MIN_AXIS : MAX_AXIS);
   for (let place = 0; wanted.size - Number(own === -1) < size; place++) wanted.add(place);
-  const labelOf = (place: number): string => (by === 'host' ? (run.hosts[place]?.name ?? '') : String(place));
+  const labelOf = (place: number): string => (by === 'host' ? (step.run.hosts[place]?.name ?? '') : String(place));
   const places = [...wanted]
     .filter((place) => place >= 0)
     .slice(0, MAX_AXIS)
     .toSorted((a, b) => labelOf(a).localeCompare(labelOf(b), 'en', { numeric: true }));
-  const told = new Set([...run.details.keys()].map(placeOf));
+  const told = new Set([...step.details.keys()].map(placeOf));
   return {
     by,
     total,
@@ -106,7 +106,7 @@ const MEANINGS: Partial<Record<ConnectionEvent['meaning'], LinkState>> = {
 
 /** Events come in order, and a link that has failed stays so until it connects. A conflict is never made good. */
 function linksOf(
-  run: RunState,
+  step: StepState,
   peers: Peers,
   { rank, channels, connections, sockets }: RankDetail,
 ): (Link & { hostIndex: number })[] {
@@ -125,7 +125,7 @@ function linksOf(
     if (isConflict) conflicts.add(key);
   };
   for (const { peer, sent, received } of channels)
-    if (sent + received > 0) put(peer, run.ranks.hostIndex(peer), 'messages');
+    if (sent + received > 0) put(peer, step.ranks.hostIndex(peer), 'messages');
   for (const event of connections ?? []) {
     const { rank: peer = null, host } = peers.of(rank, event);
     put(

@@ -1,6 +1,6 @@
 import { Peers } from '../diagnosis/below/peers.ts';
 import { isFailure, isUnanswered, type ConnectionEvent, type Socket } from '../model/fabric.ts';
-import { hostOf, type RunState } from '../state/run-state.ts';
+import { hostOf, type StepState } from '../state/step-state.ts';
 
 /** What one rank knows of its connection to another. Null is "not observable". */
 export interface HandshakeEnd {
@@ -14,22 +14,22 @@ export interface HandshakeEnd {
   received: number;
 }
 
-export function handshakeView(run: RunState, pair: readonly [number, number]): HandshakeEnd[] {
-  const peers = new Peers(run);
+export function handshakeView(step: StepState, pair: readonly [number, number]): HandshakeEnd[] {
+  const peers = new Peers(step);
   return pair.map((rank, index) => {
     const other = pair[1 - index] ?? rank;
-    const detail = run.details.get(rank)?.detail;
+    const detail = step.details.get(rank)?.detail;
     const concernsOther = (ends: ConnectionEvent | Socket): boolean => {
       const peer = peers.of(rank, ends);
       const isTrouble = 'meaning' in ends ? isFailure(ends) : isUnanswered(ends);
-      return peer.rank === undefined ? isTrouble && peer.host === hostOf(run, other) : peer.rank === other;
+      return peer.rank === undefined ? isTrouble && peer.host === hostOf(step, other) : peer.rank === other;
     };
     const counts = [...(detail?.channels ?? []), ...(detail?.foldedPeers ?? [])].filter(
       ({ peer }) => peer === other,
     );
     return {
       rank,
-      host: hostOf(run, rank)?.name ?? null,
+      host: hostOf(step, rank)?.name ?? null,
       hasTables: detail !== undefined,
       events: detail?.connections?.filter(concernsOther) ?? null,
       sockets:

@@ -1,8 +1,8 @@
 import { groupBy } from '../collections/memo.ts';
 import type { CompletionQueue } from '../model/fabric.ts';
-import type { Counters, HistoryStep } from '../model/history.ts';
+import type { Counters, HistoryEntry } from '../model/history.ts';
 import { hasRank } from '../model/rank-runs.ts';
-import { culpritsOf, type RunState } from '../state/run-state.ts';
+import { culpritsOf, type StepState } from '../state/step-state.ts';
 
 const MAX_RANKS = 4;
 const MAX_SERIES = 10;
@@ -34,10 +34,10 @@ export interface QueuesView {
   hasTables: boolean;
 }
 
-export function queuesView(run: RunState, selected?: number): QueuesView {
-  const steps = run.history.filter(({ world }) => world === run.world);
-  const culprits = culpritsOf(run);
-  const all = steps.flatMap(({ counters }) => counters);
+export function queuesView(step: StepState, selected?: number): QueuesView {
+  const entries = step.history;
+  const culprits = culpritsOf(step);
+  const all = entries.flatMap(({ counters }) => counters);
   const read = [...new Set(all.filter((each) => gaugesOf(each).length > 0).map(({ rank }) => rank))].toSorted(
     (a, b) => a - b,
   );
@@ -51,7 +51,7 @@ export function queuesView(run: RunState, selected?: number): QueuesView {
   const series = [...new Set(wanted)]
     .slice(0, MAX_RANKS)
     .flatMap((rank) =>
-      seriesOf(steps, rank).map((each) => ({ ...each, rank, isCulprit: culprits.has(rank) })),
+      seriesOf(entries, rank).map((each) => ({ ...each, rank, isCulprit: culprits.has(rank) })),
     );
   const byName = [...groupBy(series, ({ name }) => name).values()].map((alike) => ({
     alike,
@@ -59,9 +59,9 @@ export function queuesView(run: RunState, selected?: number): QueuesView {
   }));
   const telling = byName.filter(({ interest }) => interest > 0).toSorted((a, b) => b.interest - a.interest);
   return {
-    times: steps.map(({ atMs }) => atMs),
+    times: entries.map(({ atMs }) => atMs),
     series: (telling.length > 0 ? telling : byName).flatMap(({ alike }) => alike).slice(0, MAX_SERIES),
-    hasTables: run.details.size > 0,
+    hasTables: step.details.size > 0,
   };
 }
 
@@ -129,10 +129,10 @@ interface Reading {
   gauges: Map<string, Gauge>;
 }
 
-function seriesOf(steps: HistoryStep[], rank: number): Omit<QueueSeries, 'rank' | 'isCulprit'>[] {
+function seriesOf(entries: readonly HistoryEntry[], rank: number): Omit<QueueSeries, 'rank' | 'isCulprit'>[] {
   let last: Reading | undefined;
   let sinceMs: number | undefined;
-  const readings = steps.map(({ atMs, counters: all, changes }) => {
+  const readings = entries.map(({ atMs, counters: all, changes }) => {
     const counters = all.find((each) => each.rank === rank);
     sinceMs = changes.find(({ ranks }) => hasRank(ranks, rank))?.sinceMs ?? sinceMs;
     if (counters) last = readingOf(counters, atMs, last);

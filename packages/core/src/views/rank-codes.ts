@@ -1,6 +1,6 @@
 /** One character a rank, which is how a page gets something of every rank of a large run. */
 import { isInsideMpi, shownStates, type ShownState } from '../model/summary.ts';
-import { quietMs, type RunState } from '../state/run-state.ts';
+import { quietMs, type StepState } from '../state/step-state.ts';
 
 const FIRST_STATE_CODE = 'a'.charCodeAt(0);
 
@@ -41,8 +41,8 @@ export interface WaitLevels {
   longestMs: number;
 }
 
-export function waitLevels(run: RunState, states: readonly ShownState[]): WaitLevels {
-  const waits = states.map((state, rank) => (isInsideMpi(state) ? quietMs(run, rank) : -1));
+export function waitLevels(step: StepState, states: readonly ShownState[]): WaitLevels {
+  const waits = states.map((state, rank) => (isInsideMpi(state) ? quietMs(step, rank) : -1));
   const longestMs = waits.reduce((longest, ms) => Math.max(longest, ms), 0);
   const levelOf = (ms: number): number =>
     ms < 0 ? 0 : Math.max(1, Math.ceil((WAIT_LEVELS * ms) / (longestMs || 1)));

@@ -4,7 +4,7 @@ import { MemberIndex } from '../diagnosis/members.ts';
 import { memberRanges, type Communicator, type RankDetail } from '../model/detail.ts';
 import type { ShownState } from '../model/summary.ts';
 import { mergeStacks, type MergedStacks } from '../stacks/tree.ts';
-import { currentStack, hostOf, quietMs, shownStateOf, type RunState } from '../state/run-state.ts';
+import { currentStack, hostOf, quietMs, shownStateOf, type StepState } from '../state/step-state.ts';
 
 /** One line of the rank table. The call is the current one, or else the last. */
 export interface RankRow {
@@ -22,19 +22,19 @@ export interface RankRow {
   completedCalls: number | null;
 }
 
-export function rankRows(run: RunState, ranks: readonly number[]): RankRow[] {
-  const blocked = blockedOperations(run);
+export function rankRows(step: StepState, ranks: readonly number[]): RankRow[] {
+  const blocked = blockedOperations(step);
   return ranks
-    .filter((rank) => rank < run.ranks.size)
+    .filter((rank) => rank < step.ranks.size)
     .map((rank) => {
-      const summary = run.ranks.get(rank);
-      const state = shownStateOf(run, rank);
+      const summary = step.ranks.get(rank);
+      const state = shownStateOf(step, rank);
       const isKnown = state !== 'unknown' && state !== 'unwatched';
       // A wait on many requests has no one peer, so show the request that holds it up.
       const { peer, tag, bytes } = (summary.peer === null && blocked(rank)) || summary;
       return {
         rank,
-        host: hostOf(run, rank)?.name ?? null,
+        host: hostOf(step, rank)?.name ?? null,
         pid: summary.pid || null,
         state,
         call: summary.call,
@@ -42,8 +42,8 @@ export function rankRows(run: RunState, ranks: readonly number[]): RankRow[] {
         tag,
         bytes,
         site: summary.site,
-        quietMs: isKnown && state !== 'finished' ? quietMs(run, rank) : null,
-        completedCalls: isKnown && run.pastMs === null ? summary.completed : null,
+        quietMs: isKnown && state !== 'finished' ? quietMs(step, rank) : null,
+        completedCalls: isKnown && step.pastMs === null ? summary.completed : null,
       };
     });
 }
@@ -61,8 +61,8 @@ export interface RankView {
 }
 
 /** A list with members missing would pass for the whole, so it stays null. */
-function withJoinedMembers(run: RunState, { communicators }: RankDetail): Communicator[] {
-  const index = new MemberIndex(run);
+function withJoinedMembers(step: StepState, { communicators }: RankDetail): Communicator[] {
+  const index = new MemberIndex(step);
   return communicators.map((communicator) => {
     const joined = communicator.members || communicator.freed ? undefined : index.of(communicator);
     return joined?.unknownCount === 0
@@ -71,12 +71,12 @@ function withJoinedMembers(run: RunState, { communicators }: RankDetail): Commun
   });
 }
 
-export function rankView(run: RunState, rank: number): RankView | undefined {
-  const [row] = rankRows(run, [rank]);
-  const detail = run.details.get(rank)?.detail ?? null;
-  const stack = run.stacks.get(rank);
+export function rankView(step: StepState, rank: number): RankView | undefined {
+  const [row] = rankRows(step, [rank]);
+  const detail = step.details.get(rank)?.detail ?? null;
+  const stack = step.stacks.get(rank);
   if (!row) return undefined;
-  const peers = new Peers(run);
+  const peers = new Peers(step);
   const connections = detail?.connections?.map((event) => ({
     ...event,
     peer: peers.of(rank, event).rank ?? null,
@@ -85,10 +85,10 @@ export function rankView(run: RunState, rank: number): RankView | undefined {
     row,
     detail: detail && {
       ...detail,
-      communicators: withJoinedMembers(run, detail),
+      communicators: withJoinedMembers(step, detail),
       connections: connections ?? null,
     },
-    detailIsCurrent: detail?.ops === run.ranks.ops(rank),
+    detailIsCurrent: detail?.ops === step.ranks.ops(rank),
     socketPeers:
       detail?.sockets?.map((socket) =>
         socket.state === 'listening' ? null : (peers.of(rank, socket).rank ?? null),
@@ -96,7 +96,7 @@ export function rankView(run: RunState, rank: number): RankView | undefined {
     stack: stack
       ? {
           ...mergeStacks([stack], true),
-          isCurrent: currentStack(run, rank) !== undefined,
+          isCurrent: currentStack(step, rank) !== undefined,
           clockMs: stack.clockMs,
         }
       : null,

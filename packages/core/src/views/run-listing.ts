@@ -1,14 +1,17 @@
 import * as z from 'zod';
 import { benchmarkNames } from '../bench/benchmarks.ts';
+import { benchOf } from '../bench/state.ts';
 import { formatHostlist } from '../formats/hostlist.ts';
 import { truncate } from '../formats/text.ts';
-import { limits } from '../model/limits.ts';
-import { queueSchema } from '../jobs/slurm.ts';
-import { findingKinds, isOpen } from '../model/finding.ts';
 import { runEndSchema } from '../model/ending.ts';
+import { isOpen } from '../model/finding.ts';
+import { jobSchema, queueSchema } from '../model/job.ts';
+import { limits } from '../model/limits.ts';
 import { runMetaSchema } from '../model/run.ts';
-import { countWatchedRanks, type RunState } from '../state/run-state.ts';
-import { isLost, isPending, rankFindings, verdictOf, verdictSchema } from './verdict.ts';
+import { isLost, type RunState } from '../state/run-state.ts';
+import { countWatchedRanks } from '../state/step-state.ts';
+import { leadingStep, reportedStep } from './steps.ts';
+import { isPending, rankFindings, verdictOf, verdictSchema } from './verdict.ts';
 
 /** One line of the run list. The store keeps it as JSON, so a new field needs a default. */
 export const runListingSchema = runMetaSchema.extend({
@@ -21,11 +24,13 @@ export const runListingSchema = runMetaSchema.extend({
   watchedRanks: z.number(),
   verdict: verdictSchema,
   /** The kind of the finding that the verdict quotes. */
-  findingKind: z.enum(findingKinds).nullable(),
+  findingKind: z.string().nullable(),
   benchmark: z.enum(benchmarkNames).nullable().default(null),
   /** The hosts whose agents the hub has asked to run it, until it ends. */
   launchedOn: z.array(z.string()).default([]),
   slurm: queueSchema.nullable().default(null),
+  job: jobSchema.nullable().default(null),
+  stepCount: z.number().default(1),
   hasOutput: z.boolean().default(false),
   /** Its hosts, cut short where the list is long. */
   hostlist: z.string().default(''),
@@ -34,19 +39,22 @@ export const runListingSchema = runMetaSchema.extend({
 export type RunListing = z.infer<typeof runListingSchema>;
 
 export function runListing(run: RunState): RunListing {
+  const step = reportedStep(run);
   return {
     ...run.meta,
     owner: run.owner,
     status: run.end?.outcome ?? (isLost(run) ? 'lost' : isPending(run) ? 'pending' : 'running'),
     exitCode: run.end?.exitCode ?? null,
     endedAt: run.end?.endedAt ?? null,
-    worldSize: run.ranks.size,
-    watchedRanks: countWatchedRanks(run),
+    worldSize: step.size,
+    watchedRanks: countWatchedRanks(step),
     verdict: verdictOf(run),
-    findingKind: rankFindings(run.findings).find(isOpen)?.kind ?? null,
-    benchmark: run.bench?.spec.benchmark ?? null,
+    findingKind: rankFindings(leadingStep(run).findings).find(isOpen)?.kind ?? null,
+    benchmark: benchOf(run)?.spec.benchmark ?? null,
     launchedOn: launchedOn(run),
     slurm: run.queue,
+    job: run.job,
+    stepCount: run.steps.size,
     hasOutput: run.output !== null,
     hostlist: truncate(formatHostlist(run.hosts.map(({ name }) => name)), limits.nameLength),
     noteCount: run.notes.length,
@@ -57,8 +65,8 @@ export function isLive({ status }: Pick<RunListing, 'status'>): boolean {
   return status === 'running' || status === 'pending';
 }
 
-export function launchedOn({ end, isLaunched, job, bench }: RunState): string[] {
-  if (end || !isLaunched) return [];
-  if (job) return [job.host];
-  return bench?.shares.map(({ host }) => host).filter((host) => !bench.endedHosts.has(host)) ?? [];
+export function launchedOn(run: RunState): string[] {
+  const ended = benchOf(run)?.endedHosts;
+  const orders = run.end ? [] : [...run.orders.values()];
+  return orders.flatMap(({ kind, host }) => (kind === 'launch' && host !== null && (run.isMirror || !ended?.has(host)) ? host : []));
 }

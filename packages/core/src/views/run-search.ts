@@ -11,7 +11,7 @@ export function categoriesOf(run: RunListing): RunCategory[] {
   const holds: Record<RunCategory, boolean> = {
     live: isLive(run),
     finding: run.findingKind !== null,
-    failed: run.status === 'failed',
+    failed: run.status === 'failed' || run.verdict.tone === 'failed',
     healthy: run.verdict.tone === 'healthy',
     benchmark: run.benchmark !== null,
   };
@@ -19,8 +19,8 @@ export function categoriesOf(run: RunListing): RunCategory[] {
 }
 
 export function searchTextOf({ hosts, notes }: RunState, run: RunListing): string {
-  const { id, name, command, owner, findingKind, verdict, slurm } = run;
-  return [id, name, ...command, owner, findingKind, verdict.sentence, slurm?.jobId]
+  const { id, name, command, owner, findingKind, verdict, slurm, job } = run;
+  return [id, name, ...command, owner, findingKind, verdict.sentence, slurm?.jobId, job?.id, job?.name, job?.account, job?.partition]
     .concat(
       hosts.map((host) => host.name),
       notes.map(({ text }) => text),

@@ -1,18 +1,28 @@
 import { countUp } from '../collections/lists.ts';
 import { groupBy } from '../collections/memo.ts';
-import { formatRanks } from '../formats/ranks.ts';
+import { launchOf } from '../launch/spec.ts';
+import { formatRanks, sortRanks } from '../formats/ranks.ts';
 import type { Evidence, Finding } from '../model/finding.ts';
 import type { EndedBy } from '../model/ending.ts';
 import { packRanks, type RankRuns } from '../model/rank-runs.ts';
-import type { Note, Warning } from '../model/run.ts';
+import type { Note, Order, Warning } from '../model/run.ts';
 import type { ShownState } from '../model/summary.ts';
-import { quietMs, shownStateOf, type RunState } from '../state/run-state.ts';
+import { countWatchedRanks, isInTrouble, quietMs, shownStateOf, type StepState } from '../state/step-state.ts';
 import { encodeStates, waitLevels, type WaitLevels } from './rank-codes.ts';
 import { runListing, type RunListing } from './run-listing.ts';
-import { setupDifferences } from './setup-differences.ts';
-import { rankFindings } from './verdict.ts';
+import { setupDifferences } from '../diagnosis/setup-differences.ts';
+import { stepSummary, type StepSummary } from './steps.ts';
+import { rankFindings, stepVerdict, type Verdict } from './verdict.ts';
 
 const MAX_GROUPS = 24;
+const MAX_STEPS = 100;
+const MAX_ORDERS = 20;
+
+export interface StepRow extends StepSummary {
+  verdict: Verdict;
+  /** False once it has been reduced to its totals. */
+  hasRanks: boolean;
+}
 
 /** Ranks in the same state at the same call. Running and finished ranks each fold into one group. */
 export interface RankGroup {
@@ -28,11 +38,20 @@ export interface RankGroup {
 
 /** What the run page always shows. It holds two characters a rank, and no rank's tables. */
 export interface RunView extends RunListing {
+  /** The step whose ranks it shows, and whose `worldSize` it gives. Null where the run has none. */
+  step: string | null;
+  /** Of a run with many: this one, the first in trouble, and the last. */
+  steps: StepRow[];
+  /** Those that are not done first. */
+  orders: Order[];
   library: string;
   endedBy: EndedBy | null;
   /** `jobs.get` has what was asked for. */
   isJob: boolean;
+  /** Of all steps. */
   findings: Finding[];
+  /** It is shown from a file, so it stays as it is, though it may not have ended. */
+  isRecording: boolean;
   warnings: Warning[];
   /** The ranks whose library or transport settings differ from the rest. */
   differences: Evidence[];
@@ -50,40 +69,55 @@ export interface RunView extends RunListing {
   omittedGroups: number;
 }
 
-export function runView(run: RunState): RunView {
-  const states = countUp(run.ranks.size).map((rank) => shownStateOf(run, rank));
-  const groups = groupRanks(run, states);
-  const ranksByHost = groupBy(states.keys(), (rank) => run.ranks.hostIndex(rank));
+export function runView(step: StepState): RunView {
+  const { run } = step;
+  const states = countUp(step.ranks.size).map((rank) => shownStateOf(step, rank));
+  const groups = groupRanks(step, states);
+  const ranksByHost = groupBy(step.ranks.reported, (rank) => step.ranks.hostIndex(rank));
   return {
     ...runListing(run),
-    library: run.library,
+    step: step.size > 0 ? step.id : null,
+    steps: stepRows(step),
+    worldSize: step.ranks.size,
+    watchedRanks: Math.min(countWatchedRanks(step), step.ranks.size),
+    library: step.library,
     endedBy: run.endedBy,
-    isJob: run.job !== null,
+    isJob: launchOf(run) !== null,
+    orders: [...run.orders.values()].toSorted((a, b) => Number(a.state === 'done') - Number(b.state === 'done')).slice(0, MAX_ORDERS),
     findings: rankFindings(run.findings),
     warnings: run.warnings,
-    differences: setupDifferences(run),
-    hosts: run.hosts.map(({ name, silent }) => ({ name, silent: silent && run.end === null })),
-    placement: run.hosts.map(({ index }) => packRanks(ranksByHost.get(index) ?? [])),
+    differences: setupDifferences(step),
+    hosts: run.hosts.map(({ name, silent }) => ({ name, silent: (silent || run.isLost) && run.end === null })),
+    placement: run.hosts.map(({ index }) => packRanks(sortRanks(ranksByHost.get(index) ?? []))),
     notes: run.notes,
-    pastMs: run.pastMs,
+    isRecording: run.isRecording,
+    pastMs: step.pastMs,
     states: encodeStates(states),
-    waits: waitLevels(run, states),
+    waits: waitLevels(step, states),
     groups: groups.slice(0, MAX_GROUPS),
     omittedGroups: Math.max(0, groups.length - MAX_GROUPS),
   };
 }
 
-function groupRanks(run: RunState, states: ShownState[]): RankGroup[] {
+function stepRows(shown: StepState): StepRow[] {
+  const all = [...shown.run.steps.values()];
+  const listed = new Set([shown, ...all.filter(isInTrouble).slice(0, MAX_STEPS / 2), ...all.slice(-MAX_STEPS / 2)]);
+  return all
+    .filter((step) => listed.has(step))
+    .map((step) => ({ ...stepSummary(step), verdict: stepVerdict(step), hasRanks: step.ranks.size > 0 }));
+}
+
+function groupRanks(step: StepState, states: ShownState[]): RankGroup[] {
   const groups = new Map<string, Omit<RankGroup, 'count' | 'ranks'> & { members: number[] }>();
   states.forEach((state, rank) => {
     const folds = state === 'running' || state === 'finished' || state === 'unknown';
-    const call = folds ? null : run.ranks.call(rank);
-    const site = folds ? null : run.ranks.site(rank);
+    const call = folds ? null : step.ranks.call(rank);
+    const site = folds ? null : step.ranks.site(rank);
     const key = `${state} ${call} ${site}`;
     const group = groups.get(key) ?? { state, call, site, firstRank: rank, longestQuietMs: 0, members: [] };
     groups.set(key, group);
     group.members.push(rank);
-    if (!folds) group.longestQuietMs = Math.max(group.longestQuietMs, quietMs(run, rank));
+    if (!folds) group.longestQuietMs = Math.max(group.longestQuietMs, quietMs(step, rank));
   });
   return [...groups.values()]
     .map(({ members, ...group }) => ({ ...group, count: members.length, ranks: formatRanks(members) }))

@@ -1,7 +1,7 @@
 import { groupBy } from '../collections/memo.ts';
 import { formatRanks, sortRanks } from '../formats/ranks.ts';
-import type { RunState } from '../state/run-state.ts';
-import { LIBRARY, setupsOf, traitsOf } from './setup-differences.ts';
+import type { StepState } from '../state/step-state.ts';
+import { LIBRARY, setupsOf, traitsOf } from '../diagnosis/setup-differences.ts';
 
 const MAX_VALUES = 8;
 
@@ -13,8 +13,8 @@ export interface SettingRow {
 }
 
 /** The library and every transport setting, those that differ between ranks first. */
-export function settingsView(run: RunState, selected?: number): SettingRow[] {
-  const setups = setupsOf(run).map((setup) => ({ ranks: setup.ranks, traits: traitsOf(setup) }));
+export function settingsView(step: StepState, selected?: number): SettingRow[] {
+  const setups = setupsOf(step).map((setup) => ({ ranks: setup.ranks, traits: traitsOf(setup) }));
   const names = new Set(setups.flatMap(({ traits }) => [...traits.keys()]));
   const rows = [...names].map((name): SettingRow => {
     const values = [...groupBy(setups, ({ traits }) => traits.get(name))]

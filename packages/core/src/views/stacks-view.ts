@@ -1,6 +1,6 @@
 import { formatRanks } from '../formats/ranks.ts';
 import { mergeStacks, type MergedStacks } from '../stacks/tree.ts';
-import { currentStack, type RunState } from '../state/run-state.ts';
+import { currentStack, type StepState } from '../state/step-state.ts';
 
 export interface StacksView extends MergedStacks {
   /** The ranks that have entered or left a call since theirs was taken, as ranges. */
@@ -11,7 +11,7 @@ export interface StacksView extends MergedStacks {
 
 /** The latest stack of each rank that has one, or of those among `ranks`. */
 export function stacksView(
-  run: RunState,
+  step: StepState,
   options: {
     ranks?: readonly number[] | undefined;
     isWhole?: boolean | undefined;
@@ -19,11 +19,11 @@ export function stacksView(
   } = {},
 ): StacksView {
   const stacks = options.ranks
-    ? options.ranks.flatMap((rank) => run.stacks.get(rank) ?? [])
-    : [...run.stacks.values()];
+    ? options.ranks.flatMap((rank) => step.stacks.get(rank) ?? [])
+    : [...step.stacks.values()];
   return {
     ...mergeStacks(stacks, options.isWhole),
-    movedOn: formatRanks(stacks.filter(({ rank }) => !currentStack(run, rank)).map(({ rank }) => rank)),
+    movedOn: formatRanks(stacks.filter(({ rank }) => !currentStack(step, rank)).map(({ rank }) => rank)),
     isPending: options.isPending ?? false,
   };
 }

@@ -1,10 +1,10 @@
 import { sortRanks } from '../formats/ranks.ts';
 import { isFailure } from '../model/fabric.ts';
 import { isOpen, type Finding } from '../model/finding.ts';
-import type { HistoryStep, SeenEvent } from '../model/history.ts';
+import type { HistoryEntry, SeenEvent } from '../model/history.ts';
 import { unpackRanks } from '../model/rank-runs.ts';
 import { shownStates, type ShownState } from '../model/summary.ts';
-import { culpritsOf, type RunState } from '../state/run-state.ts';
+import { culpritsOf, type StepState } from '../state/step-state.ts';
 import { encodeStates, severityOf } from './rank-codes.ts';
 
 const MAX_LANES = 16;
@@ -19,7 +19,7 @@ export interface Lane {
   isCulprit: boolean;
 }
 
-export interface TimelineStep {
+export interface TimelineEntry {
   atMs: number;
   /** The worst state in each lane. Read it with `stateAt`. */
   lanes: string;
@@ -38,14 +38,15 @@ export interface FindingSpan extends Pick<Finding, 'id' | 'kind' | 'certainty'> 
 
 export interface TimelineView {
   lanes: Lane[];
-  steps: TimelineStep[];
+  /** The entries of the history. */
+  steps: TimelineEntry[];
   findings: FindingSpan[];
 }
 
 /** Culprits and the `selected` rank get lanes of their own. */
-export function timelineView(run: RunState, selected?: number): TimelineView {
-  const size = run.history.reduce((largest, step) => Math.max(largest, step.size), 0);
-  const culprits = culpritsOf(run);
+export function timelineView(step: StepState, selected?: number): TimelineView {
+  const size = step.history.length > 0 ? step.size : 0;
+  const culprits = culpritsOf(step);
   const members = dealLanes(size, [
     ...[...culprits].slice(0, LANES_OF_THEIR_OWN),
     ...(selected === undefined ? [] : [selected]),
@@ -56,7 +57,7 @@ export function timelineView(run: RunState, selected?: number): TimelineView {
     count: ranks.length,
     isCulprit: ranks.some((rank) => culprits.has(rank)),
   }));
-  return { lanes, steps: replaySteps(run.history, members, size), findings: findingSpans(run.history) };
+  return { lanes, steps: replayEntries(step.history, members, size), findings: findingSpans(step.history) };
 }
 
 function dealLanes(size: number, wanted: number[]): number[][] {
@@ -70,18 +71,14 @@ function dealLanes(size: number, wanted: number[]): number[][] {
   return [...sortRanks(apart).map((rank) => [rank]), ...rest];
 }
 
-function replaySteps(history: readonly HistoryStep[], lanes: number[][], size: number): TimelineStep[] {
+function replayEntries(history: readonly HistoryEntry[], lanes: number[][], size: number): TimelineEntry[] {
   const laneOf = new Uint8Array(size);
   lanes.forEach((ranks, lane) => ranks.forEach((rank) => (laneOf[rank] = lane)));
-  const states = new Int8Array(size);
-  let tallies: number[][] = [];
+  const states = new Int8Array(size).fill(-1);
+  const tallies = lanes.map(() => shownStates.map(() => 0));
 
-  return history.map((step, index) => {
-    if (step.world !== history[index - 1]?.world) {
-      states.fill(-1);
-      tallies = lanes.map(() => shownStates.map(() => 0));
-    }
-    for (const { ranks, state } of step.changes) {
+  return history.map((entry) => {
+    for (const { ranks, state } of entry.changes) {
       const code = shownStates.indexOf(state);
       for (const rank of unpackRanks(ranks)) {
         const [tally = [], before = -1] = [tallies[laneOf[rank] ?? 0], states[rank]];
@@ -94,13 +91,13 @@ function replaySteps(history: readonly HistoryStep[], lanes: number[][], size: n
       (state, code) => [state, tallies.reduce((sum, tally) => sum + (tally[code] ?? 0), 0)] as const,
     );
     return {
-      atMs: step.atMs,
+      atMs: entry.atMs,
       lanes: encodeStates(tallies.map(worstOf)),
       counts: Object.fromEntries(totals.filter(([, count]) => count > 0)),
-      callsPerSecond: step.callsPerSecond,
-      eventCount: step.eventCount,
-      hasFailure: step.events.some(isFailure),
-      events: step.events
+      callsPerSecond: entry.callsPerSecond,
+      eventCount: entry.eventCount,
+      hasFailure: entry.events.some(isFailure),
+      events: entry.events
         .slice(0, EVENTS_TOLD)
         .map(({ rank, peer, layer, event }) => ({ rank, peer, layer, event })),
     };
@@ -112,7 +109,7 @@ function worstOf(tally: number[]): ShownState {
   return present.toSorted((a, b) => severityOf(b) - severityOf(a))[0] ?? 'unknown';
 }
 
-export function findingSpans(history: readonly HistoryStep[]): FindingSpan[] {
+export function findingSpans(history: readonly HistoryEntry[]): FindingSpan[] {
   const spans = new Map<number, FindingSpan>();
   for (const { atMs, findings } of history) {
     for (const finding of findings) {

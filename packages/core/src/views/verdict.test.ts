@@ -1,17 +1,17 @@
 import { describe, expect, test } from 'vitest';
 import type { RankState } from '../model/summary.ts';
 import { createRunState } from '../state/run-state.ts';
-import { Job, META } from '../testing/job.ts';
-import { deadlockedJob, findingOf } from '../testing/sample-jobs.ts';
+import { ScriptedStep, META } from '../testing/scripted-step.ts';
+import { deadlockedStep, findingOf } from '../testing/sample-steps.ts';
 import { rankFindings, verdictOf } from './verdict.ts';
 
-function jobIn(...states: RankState[]): Job {
-  const job = new Job(states.length, 2);
+function jobIn(...states: RankState[]): ScriptedStep {
+  const job = new ScriptedStep(states.length, 2);
   states.forEach((state, rank) => job.rank(rank).is(state));
   return job.report();
 }
 
-function verdict({ run }: Pick<Job, 'run'>): string {
+function verdict({ run }: Pick<ScriptedStep, 'run'>): string {
   const { tone, sentence } = verdictOf(run);
   return `${tone}: ${sentence}`;
 }
@@ -28,7 +28,7 @@ test('findings rank by being open, then proven, then by root cause, then by age'
 });
 
 test('an open finding is the verdict, also after the job was ended', () => {
-  expect(verdict(deadlockedJob().end('aborted', 124))).toMatch(
+  expect(verdict(deadlockedStep().end('aborted', 124))).toMatch(
     /^stuck: Ranks 0 and 1 on n0 wait for each other/,
   );
   expect(verdict(jobIn('computing').apply({ type: 'finding', finding: findingOf(1) }))).toBe(
@@ -58,9 +58,9 @@ describe('what cannot be seen is never healthy', () => {
   });
 
   test('one silent host, and then all', () => {
-    const job = jobIn('computing', 'computing').apply({ type: 'host-silent', host: 'n1' });
+    const job = jobIn('computing', 'computing').silence('n1');
     expect(verdict(job)).toBe('unknown: No news of rank 1.');
-    expect(verdict(job.apply({ type: 'host-silent', host: 'n0' }))).toMatch(
+    expect(verdict(job.silence('n0'))).toMatch(
       /^unknown: The agent stopped reporting/,
     );
   });

@@ -1,15 +1,18 @@
+/** A run in one sentence. Only `healthy` says that all is well, and only a run whose every rank is watched gets it. */
 import * as z from 'zod';
-import type { BenchState } from '../bench/state.ts';
+import { benchOf, type BenchState } from '../bench/state.ts';
 import { nameRanks } from '../formats/ranks.ts';
 import { capitalize } from '../formats/text.ts';
 import { countOf, formatCount } from '../formats/units.ts';
-import { isQueued } from '../jobs/slurm.ts';
+import { launchOf } from '../launch/spec.ts';
 import { findingKinds, isOpen, type Finding } from '../model/finding.ts';
+import { isQueued } from '../model/job.ts';
 import type { ShownState } from '../model/summary.ts';
-import { countWatchedRanks, shownStateOf, type RunState } from '../state/run-state.ts';
+import { isLost, type RunState, type StepState } from '../state/run-state.ts';
+import { countWatchedRanks, shownStateOf } from '../state/step-state.ts';
 import { benchFailureSentence, benchProgressSentence } from './bench-verdict.ts';
+import { leadingStep } from './steps.ts';
 
-/** A run in one sentence. Only `healthy` says that all is well, and only a run whose every rank is watched gets it. */
 export const verdictSchema = z.object({
   tone: z.enum(['stuck', 'suspect', 'failed', 'unwatched', 'unknown', 'neutral', 'healthy']),
   sentence: z.string(),
@@ -23,129 +26,153 @@ export function rankFindings(findings: readonly Finding[]): Finding[] {
     (a, b) =>
       Number(isOpen(b)) - Number(isOpen(a)) ||
       Number(b.certainty === 'proven') - Number(a.certainty === 'proven') ||
-      findingKinds.indexOf(a.kind) - findingKinds.indexOf(b.kind) ||
+      precedenceOf(a) - precedenceOf(b) ||
       a.id - b.id,
   );
 }
 
-export function isLost(run: RunState): boolean {
-  return run.end === null && run.hosts.length > 0 && run.hosts.every((host) => host.silent);
+/** A kind that a later release has added comes last. */
+function precedenceOf({ kind }: Finding): number {
+  const index = findingKinds.findIndex((each) => each === kind);
+  return index === -1 ? findingKinds.length : index;
 }
 
-export function isPending({ end, job, queue, world }: RunState): boolean {
-  return end === null && world === 0 && !!job?.spec.slurm && (queue === null || isQueued(queue));
+export function isPending(run: RunState): boolean {
+  const { end, queue, steps } = run;
+  return end === null && steps.size === 0 && !!launchOf(run)?.spec.slurm && (queue === null || isQueued(queue));
 }
 
+/** That of the step in trouble, which it names if there are several. */
 export function verdictOf(run: RunState): Verdict {
-  const [finding] = rankFindings(run.findings).filter(isOpen);
-  if (finding) {
-    return {
-      tone: finding.isPostMortem ? 'failed' : finding.certainty === 'proven' ? 'stuck' : 'suspect',
-      sentence: finding.summary,
-    };
+  const step = leadingStep(run);
+  const bench = benchOf(run);
+  const failure = benchFailureSentence(run);
+  if (!step.findings.some(isOpen)) {
+    if (failure) return { tone: 'failed', sentence: failure };
+    const unlaunched = launchOrderVerdict(run);
+    if (unlaunched) return unlaunched;
+    if (isLost(run)) return { tone: 'unknown', sentence: 'The agent stopped reporting, so the state of this job is unknown.' };
+    const unstarted = run.steps.size === 0 && !bench ? launchVerdict(run) : undefined;
+    if (unstarted) return unstarted;
+    if (bench) return benchVerdict(run, bench, wholeVerdict(step));
   }
-  const benchFailure = benchFailureSentence(run);
-  if (benchFailure) return { tone: 'failed', sentence: benchFailure };
-  if (isLost(run)) {
-    return { tone: 'unknown', sentence: 'The agent stopped reporting, so the state of this job is unknown.' };
-  }
-  const unstarted = run.world === 0 && !run.bench ? queueVerdict(run) : undefined;
-  if (unstarted) return unstarted;
-  const verdict = jobVerdict(run);
-  return run.bench ? benchVerdict(run, run.bench, verdict) : verdict;
+  return wholeVerdict(step);
 }
 
-/** A job that has not got as far as its ranks is not unwatched. */
-function queueVerdict(run: RunState): Verdict | undefined {
-  const { queue, job, end } = run;
+/** A step that ended well says nothing of the command around it. */
+function wholeVerdict(step: StepState): Verdict {
+  const { end, endedBy, steps } = step.run;
+  const own = stepVerdict(step);
+  const isNamed = steps.size > 1 && own.tone !== 'healthy';
+  const sentence = isNamed ? `Step ${step.id}: ${own.sentence}` : own.sentence;
+  if (step.findings.some(isOpen)) return { ...own, sentence };
+  if (end?.outcome === 'failed') {
+    const cause = own.tone === 'unwatched' || (isNamed && own.tone === 'failed') ? sentence : earlyExits(step);
+    return { tone: 'failed', sentence: `The job failed with exit status ${end.exitCode}. ${cause}`.trim() };
+  }
+  if (own.tone === 'unwatched' || own.tone === 'failed') return { ...own, sentence };
+  if (end?.outcome === 'finished') {
+    if (own.tone !== 'healthy') return { ...own, sentence: `The job exited with status 0. ${sentence}` };
+    return steps.size > 1 ? { ...own, sentence: `Finished with no finding; ${countOf(steps.size, 'step')} watched.` } : own;
+  }
+  if (end || endedBy) return { tone: 'neutral', sentence: 'The job was cancelled with no finding open.' };
+  if (step.outcome === null) return { ...own, sentence };
+  return { tone: 'neutral', sentence: `No step is running. ${own.tone === 'healthy' ? 'There is no finding.' : sentence}` };
+}
+
+export function stepVerdict(step: StepState): Verdict {
+  const [finding] = rankFindings(step.findings).filter(isOpen);
+  if (finding) {
+    const tone = finding.isPostMortem ? 'failed' : finding.certainty === 'proven' ? 'stuck' : 'suspect';
+    return { tone, sentence: finding.summary };
+  }
+  const [unwatched, exits] = [unwatchedSentence(step), earlyExits(step)];
+  if (unwatched) return { tone: 'unwatched', sentence: unwatched };
+  switch (step.outcome) {
+    case 'failed':
+      return { tone: 'failed', sentence: exits || 'It failed.' };
+    case 'aborted':
+      return { tone: 'neutral', sentence: 'It was ended from outside, with no finding open.' };
+    case 'finished':
+      return exits ? { tone: 'neutral', sentence: exits } : { tone: 'healthy', sentence: `Finished with no finding; ${countOf(step.size, 'rank')} watched.` };
+    default:
+      if (isLost(step.run)) return { tone: 'unknown', sentence: 'Its state is unknown.' };
+      return exits ? { tone: 'failed', sentence: exits } : liveVerdict(step);
+  }
+}
+
+/** Of a launch that its agent has not confirmed, and of which nothing else has been heard. */
+function launchOrderVerdict({ orders, hosts, queue }: RunState): Verdict | undefined {
+  const order = [...orders.values()].find(({ kind, state }) => kind === 'launch' && state !== 'done');
+  if (!order || hosts.length > 0 || queue) return undefined;
+  if (order.state === 'asked') return { tone: 'neutral', sentence: `The agent on ${order.host} has been asked to start it.` };
+  return order.state === 'failed'
+    ? { tone: 'failed', sentence: `${order.host} did not start it: ${order.problem}.` }
+    : { tone: 'unknown', sentence: `Whether ${order.host} has started it is unknown: ${order.problem}.` };
+}
+
+/** A launch that has not got as far as its ranks is not unwatched. */
+function launchVerdict(run: RunState): Verdict | undefined {
+  const { queue, end } = run;
   const name = queue ? `Slurm job ${queue.jobId}` : 'The job';
   if (isPending(run))
     return { tone: 'neutral', sentence: `${name} is pending${queue?.reason ? ` (${queue.reason})` : ''}.` };
   if (queue?.state === 'CANCELLED' && run.output === null)
     return { tone: 'neutral', sentence: `${name} was cancelled before it ran.` };
-  if (!job?.spec.benchmark) return undefined;
-  if (end)
-    return {
-      tone: 'failed',
-      sentence: run.warnings.at(-1)?.text ?? `${name} ended before its ranks started.`,
-    };
+  if (!launchOf(run)?.spec.benchmark) return undefined;
+  if (end) return { tone: 'failed', sentence: run.warnings.at(-1)?.text ?? `${name} ended before its ranks started.` };
   return { tone: 'neutral', sentence: 'The ranks are starting.' };
 }
 
-/** A benchmark tells how far it has got, where a job can only say that nothing is wrong. */
-function benchVerdict(run: RunState, bench: BenchState, asJob: Verdict): Verdict {
+/** A benchmark tells how far it has got, where a program can only say that nothing is wrong. */
+function benchVerdict(run: RunState, bench: BenchState, asProgram: Verdict): Verdict {
   if (run.endedBy !== null) return { tone: 'neutral', sentence: benchProgressSentence(run, bench) };
-  if (asJob.tone === 'healthy') return { tone: 'healthy', sentence: benchProgressSentence(run, bench) };
-  const isStarting =
-    run.end === null && run.warnings.length === 0 && bench.rows.size + bench.pairs.size === 0;
-  return asJob.tone === 'unwatched' && isStarting
-    ? { tone: 'neutral', sentence: 'The ranks are starting.' }
-    : asJob;
-}
-
-function jobVerdict(run: RunState): Verdict {
-  const unwatched = unwatchedSentence(run);
-  if (run.end?.outcome === 'failed') {
-    const failure = `The job failed with exit status ${run.end.exitCode}.`;
-    return { tone: 'failed', sentence: `${failure} ${unwatched ?? earlyExits(run)}`.trim() };
-  }
-  if (unwatched) return { tone: 'unwatched', sentence: unwatched };
-  if (run.end?.outcome === 'finished') return finishedVerdict(run);
-  if (run.end || run.endedBy)
-    return { tone: 'neutral', sentence: 'The job was cancelled with no finding open.' };
-  return liveVerdict(run);
+  if (asProgram.tone === 'healthy') return { tone: 'healthy', sentence: benchProgressSentence(run, bench) };
+  const isStarting = run.end === null && run.warnings.length === 0 && bench.rows.size + bench.pairs.size === 0;
+  return asProgram.tone === 'unwatched' && isStarting ? { tone: 'neutral', sentence: 'The ranks are starting.' } : asProgram;
 }
 
 const REMEDY =
   'Give --hosts if they run on hosts with no agent, and in a container, bind /dev/shm and the folder of rankwatch, and pass LD_PRELOAD and RANKWATCH_* in. A static program cannot be watched.';
 
 /** Says so if any rank is not watched, and why. */
-export function unwatchedSentence(run: RunState): string | undefined {
-  const watched = countWatchedRanks(run);
-  const { size } = run.ranks;
+export function unwatchedSentence(step: StepState): string | undefined {
+  const { size, run } = step;
+  const watched = countWatchedRanks(step);
   if (size > 0 && watched === size) return undefined;
-  const reason = run.warnings[0]?.text;
+
+  const reason = (run.warnings.find((each) => each.step === step.id) ?? run.warnings.find((each) => each.step === undefined))?.text;
   if (size > 0) {
     const coverage = `${formatCount(watched)} of ${countOf(size, 'rank')}`;
     const lead = watched === 0 ? `Unwatched: the probe sees ${coverage}.` : `Watched ${coverage}.`;
-    return `${lead} ${reason ?? `The probe has not reached the others. ${REMEDY}`}`;
+    const others = step.outcome === null ? 'The others have not started yet, or the probe has not reached them.' : 'The probe has not reached the others.';
+    return `${lead} ${reason ?? `${others} ${REMEDY}`}`;
   }
   if (reason) return `Unwatched. ${reason}`;
+  const submitter = /(?:^|\/)(sbatch|qsub|bsub)$/.exec(run.meta.command[0] ?? '')?.[1];
+  if (submitter)
+    return `Unwatched: ${submitter} only submits the job. Put \`rankwatch watch --\` inside the script, in front of its srun or mpirun.`;
   return run.end
     ? 'Unwatched: no process used MPI with the probe loaded. The program is not an MPI program, is linked statically, or ran in a container or on hosts with no agent (see --hosts).'
     : 'Unwatched so far: no process has loaded MPI with the probe.';
 }
 
-function ranksIn(run: RunState, ...states: ShownState[]): number[] {
-  const ranks: number[] = [];
-  for (let rank = 0; rank < run.ranks.size; rank++) {
-    if (states.includes(shownStateOf(run, rank))) ranks.push(rank);
-  }
-  return ranks;
+function ranksIn(step: StepState, ...states: ShownState[]): number[] {
+  return step.ranks.reported.filter((rank) => states.includes(shownStateOf(step, rank)));
 }
 
-function earlyExits(run: RunState): string {
-  const died = ranksIn(run, 'died');
+function earlyExits(step: StepState): string {
+  const died = step.ranks.count('died') > 0 ? ranksIn(step, 'died') : [];
   return died.length > 0 ? `${capitalize(nameRanks(died))} ended without finishing MPI_Finalize.` : '';
 }
 
-function finishedVerdict(run: RunState): Verdict {
-  const exits = earlyExits(run);
-  return exits
-    ? { tone: 'neutral', sentence: `The job exited with status 0. ${exits}` }
-    : { tone: 'healthy', sentence: `Finished with no finding; ${countOf(run.ranks.size, 'rank')} watched.` };
-}
-
-function liveVerdict(run: RunState): Verdict {
-  const states = new Set<ShownState>();
-  for (let rank = 0; rank < run.ranks.size; rank++) states.add(shownStateOf(run, rank));
-  if (states.has('died')) return { tone: 'failed', sentence: earlyExits(run) };
-  if (states.has('unknown'))
-    return { tone: 'unknown', sentence: `No news of ${nameRanks(ranksIn(run, 'unknown'))}.` };
+function liveVerdict(step: StepState): Verdict {
+  const states = new Set(step.ranks.reported.map((rank) => shownStateOf(step, rank)));
+  if (states.has('unknown')) return { tone: 'unknown', sentence: `No news of ${nameRanks(ranksIn(step, 'unknown'))}.` };
   if (states.has('stopped'))
-    return { tone: 'neutral', sentence: `A signal has suspended ${nameRanks(ranksIn(run, 'stopped'))}.` };
+    return { tone: 'neutral', sentence: `A signal has suspended ${nameRanks(ranksIn(step, 'stopped'))}.` };
   if (states.has('running')) return { tone: 'healthy', sentence: 'Running, with no finding.' };
-  const waiting = ranksIn(run, 'waiting', 'polling', 'finalizing');
+  const waiting = ranksIn(step, 'waiting', 'polling', 'finalizing');
   return waiting.length > 0
     ? { tone: 'neutral', sentence: `No finding so far; waiting in MPI: ${nameRanks(waiting)}.` }
     : { tone: 'neutral', sentence: 'No finding: every rank is outside MPI.' };

@@ -5,7 +5,7 @@ import { nameRanks, sortRanks } from '../../formats/ranks.ts';
 import { capitalize, truncate } from '../../formats/text.ts';
 import type { ConnectionEvent } from '../../model/fabric.ts';
 import { shownIn, type Evidence } from '../../model/finding.ts';
-import { hostOf, type HostState } from '../../state/run-state.ts';
+import { hostOf, type HostState } from '../../state/step-state.ts';
 import type { Observation } from '../observation.ts';
 import type { Trouble } from './troubles.ts';
 
@@ -20,9 +20,9 @@ export interface Blame {
 
 /** Both ends of each pair; or the one host, or rank, that several pairs have in common. */
 export function blameFor(observation: Observation, troubles: Trouble[]): Blame {
-  const { run } = observation;
-  const host = commonEnd(troubles.map(({ rank, peer }) => [hostOf(run, rank), peer.host]));
-  if (host) return { host, culprits: observation.ranks().filter((rank) => hostOf(run, rank) === host) };
+  const { step } = observation;
+  const host = commonEnd(troubles.map(({ rank, peer }) => [hostOf(step, rank), peer.host]));
+  if (host) return { host, culprits: observation.ranks().filter((rank) => hostOf(step, rank) === host) };
   const rank = commonEnd(troubles.map((trouble) => [trouble.rank, trouble.peer.rank]));
   if (rank !== undefined) return { rank, culprits: [rank] };
   return {
@@ -37,8 +37,8 @@ function commonEnd<End>(all: [End | undefined, End | undefined][]): End | undefi
   return shared.length === 1 && others.size > 1 ? shared[0] : undefined;
 }
 
-export function hostsOf({ run }: Observation, troubles: Trouble[], except?: HostState): string {
-  const hosts = new Set(troubles.flatMap(({ rank, peer }) => [hostOf(run, rank), peer.host]));
+export function hostsOf({ step }: Observation, troubles: Trouble[], except?: HostState): string {
+  const hosts = new Set(troubles.flatMap(({ rank, peer }) => [hostOf(step, rank), peer.host]));
   return truncate(
     formatHostlist([...hosts].flatMap((host) => (host && host !== except ? host.name : []))),
     200,
@@ -78,8 +78,8 @@ function describe(trouble: Trouble): string {
 }
 
 /** What has changed on the ports of these ranks' hosts while they waited. */
-export function citePorts({ run }: Observation, ranks: readonly number[]): Evidence[] {
-  const hosts = new Set(ranks.flatMap((rank) => hostOf(run, rank) ?? []));
+export function citePorts({ step }: Observation, ranks: readonly number[]): Evidence[] {
+  const hosts = new Set(ranks.flatMap((rank) => hostOf(step, rank) ?? []));
   return [...hosts]
     .filter(({ machine }) => machine?.portChanges.length)
     .slice(0, MAX_CITED)

@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
 import { callbackOf, eventOf, socketTo } from '../../testing/fabric.ts';
-import { jobOf, spreadJobOf } from '../../testing/job.ts';
+import { scriptOf, spreadScriptOf } from '../../testing/scripted-step.ts';
 import type { RankScript } from '../../testing/rank-script.ts';
 
 const listens = (rank: RankScript) => rank.with({ addresses: ['0.0.0.0:1024'] });
 
 /** Rank 0's message to rank 1, on another host, does not arrive. */
 const undelivered = (sender: Parameters<RankScript['with']>[0], receiver = sender.callbacks ? sender : {}) =>
-  spreadJobOf(
+  spreadScriptOf(
     2,
     (r) => r.sent(1).recv(1).with(sender),
     (r) => listens(r).recv(0).with(receiver),
@@ -26,7 +26,7 @@ test.for([
     is: ['suspected peer-unreachable 0,1'],
   },
   {
-    what: 'many bytes, before the knock is over',
+    what: 'many bytes, before the reachability check is over',
     socket: { unacknowledgedBytes: 9000, knock: 'pending' },
     is: [],
   },
@@ -94,8 +94,8 @@ test('the host that failing pairs share is blamed, also when its agent is cut of
       .sent(2)
       .recv(2)
       .with({ sockets: [socketTo(2)] });
-  const job = spreadJobOf(3, sendsInVain, sendsInVain, (r) => listens(r).recv(0)).report();
-  job.apply({ type: 'host-silent', host: 'n2' }).stall(['n0', 'n1']);
+  const job = spreadScriptOf(3, sendsInVain, sendsInVain, (r) => listens(r).recv(0)).report();
+  job.silence('n2').stall(['n0', 'n1']);
   expect(job.conclusions()[0]).toMatchObject({
     kind: 'peer-unreachable',
     culprits: [2],
@@ -104,7 +104,7 @@ test('the host that failing pairs share is blamed, also when its agent is cut of
 });
 
 test('two sends that wait for a connection are no deadlock', () => {
-  const job = spreadJobOf(
+  const job = spreadScriptOf(
     2,
     (r) => r.send(1).with({ connections: [eventOf('unreachable')] }),
     (r) => listens(r).send(0),
@@ -113,7 +113,7 @@ test('two sends that wait for a connection are no deadlock', () => {
 });
 
 test('a true cycle of receives stays the program, whatever once went wrong below', () => {
-  const job = jobOf(
+  const job = scriptOf(
     (r) => r.recv(1).with({ connections: [eventOf('bad-address', { peer: 1 })] }),
     (r) => r.recv(0),
   );
@@ -136,7 +136,7 @@ test('a request to an address that both hosts have', () => {
 
 test('a message from the same host is not called lost while its wait is also for one from afar', () => {
   const waitsFor = (...senders: number[]) =>
-    spreadJobOf(
+    spreadScriptOf(
       2,
       (r) =>
         senders

@@ -5,12 +5,12 @@
 import { groupBy, remember } from '../../collections/memo.ts';
 import { isSend } from '../../model/operation.ts';
 import { isInsideMpi } from '../../model/summary.ts';
-import { hostOf, stateOf } from '../../state/run-state.ts';
+import { hostOf, stateOf } from '../../state/step-state.ts';
 import type { Cause } from '../causes.ts';
 import type { Observation } from '../observation.ts';
-import { apparentStance } from '../stances.ts';
+import { apparentNodeState } from '../node-states.ts';
 import type { Wait, WaitFinder } from '../waits.ts';
-import { lacksCallback, neglectOf } from './neglect.ts';
+import { lacksCallback, missingProgressOf } from './missing-progress.ts';
 import { troublesOf, type Trouble } from './troubles.ts';
 
 /** One fault leaves traces of the kinds after it. */
@@ -23,13 +23,13 @@ export interface Faults {
 }
 
 export function findFaults(observation: Observation, finder: WaitFinder): Faults {
-  const { run } = observation;
+  const { step } = observation;
   const details = observation
     .ranks()
     .map((rank) => observation.tables(rank)?.detail)
     .filter((each) => each !== undefined);
   const isStuck = (rank: number | undefined): rank is number =>
-    rank !== undefined && isInsideMpi(stateOf(run, rank)) && observation.isOverdue(rank);
+    rank !== undefined && isInsideMpi(stateOf(step, rank)) && observation.isOverdue(rank);
   if (!details.some(({ rank }) => isStuck(rank))) return { causes: [], explained: new Set() };
 
   const transfers = new Map<number, Wait[]>();
@@ -48,10 +48,10 @@ export function findFaults(observation: Observation, finder: WaitFinder): Faults
     .map((trouble) => withOnlyPartner(observation, trouble, transfersOf(trouble.rank)))
     .filter((trouble) => {
       const { rank, peer, socket } = trouble;
-      const peerStance = peer.rank === undefined ? 'free' : apparentStance(observation, peer.rank);
-      if (peerStance === 'died' || peerStance === 'stopped' || stateOf(run, rank) === 'died') return false;
+      const peerState = peer.rank === undefined ? 'free' : apparentNodeState(observation, peer.rank);
+      if (peerState === 'died' || peerState === 'stopped' || stateOf(step, rank) === 'died') return false;
       if (socket) return isStuck(rank) || isStuck(peer.rank);
-      return peerStance !== 'busy' && !hasHeard(observation, trouble) && waitsBetween(trouble).length > 0;
+      return peerState !== 'busy' && !hasHeard(observation, trouble) && waitsBetween(trouble).length > 0;
     });
   const causes = troubleCauses(troubles, waitsBetween);
   const explained = new Set(troubles.flatMap(({ rank, peer }) => [rank, peer.rank ?? rank]));
@@ -60,16 +60,16 @@ export function findFaults(observation: Observation, finder: WaitFinder): Faults
     (detail) => lacksCallback(detail) || detail.queues?.some(({ isPolled }) => isPolled === false),
   );
   const partners = partnersInStalls(idle.length > 0 ? details.flatMap(({ rank }) => transfersOf(rank)) : []);
-  const neglects = idle
+  const unpolled = idle
     .filter(
       ({ rank }) =>
-        isStuck(rank) && stateOf(run, rank) !== 'finalizing' && !explained.has(rank) && partners.has(rank),
+        isStuck(rank) && stateOf(step, rank) !== 'finalizing' && !explained.has(rank) && partners.has(rank),
     )
-    .flatMap((detail) => neglectOf(observation, detail, partners.get(detail.rank)?.ranks ?? []) ?? []);
-  if (neglects.length > 0) {
-    const waits = [...new Set(neglects.flatMap(({ rank }) => partners.get(rank)?.waits ?? []))];
-    causes.push({ type: 'neglect', neglects, waits });
-    for (const { rank } of [...neglects, ...waits]) explained.add(rank);
+    .flatMap((detail) => missingProgressOf(observation, detail, partners.get(detail.rank)?.ranks ?? []) ?? []);
+  if (unpolled.length > 0) {
+    const waits = [...new Set(unpolled.flatMap(({ rank }) => partners.get(rank)?.waits ?? []))];
+    causes.push({ type: 'missing-progress', unpolled, waits });
+    for (const { rank } of [...unpolled, ...waits]) explained.add(rank);
   }
   return { causes, explained };
 }
@@ -101,11 +101,11 @@ function concerns(wait: Wait, peer: number | undefined): boolean {
 }
 
 /** A failed completion names no peer, but the rank may be waiting for only one. */
-function withOnlyPartner({ run }: Observation, trouble: Trouble, waits: Wait[]): Trouble {
+function withOnlyPartner({ step }: Observation, trouble: Trouble, waits: Wait[]): Trouble {
   const [rank, other] = new Set(
     trouble.peer.rank === undefined ? waits.flatMap((wait) => partnersOf(wait).slice(0, 2)) : [],
   );
-  const host = rank === undefined ? undefined : hostOf(run, rank);
+  const host = rank === undefined ? undefined : hostOf(step, rank);
   return host && other === undefined && (trouble.peer.host ?? host) === host
     ? { ...trouble, peer: { rank, host } }
     : trouble;

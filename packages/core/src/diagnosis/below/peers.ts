@@ -1,7 +1,7 @@
 /** Joins addresses to ranks and hosts. No layer knows both, so each rank publishes its own, and the join is made here. */
 import { remember } from '../../collections/memo.ts';
 import { isLoopback, splitAddress } from '../../model/fabric.ts';
-import { hostOf, type HostState, type RunState } from '../../state/run-state.ts';
+import { hostOf, type HostState, type StepState } from '../../state/step-state.ts';
 
 const ANY_IP = new Set(['0.0.0.0', '::']);
 
@@ -20,18 +20,18 @@ export interface Ends {
 export class Peers {
   /** Every rank has told its own addresses. */
   readonly isComplete: boolean;
-  readonly #run: RunState;
+  readonly #step: StepState;
   readonly #hostsByIp = new Map<string, Set<HostState>>();
   /** By an address that names an endpoint, by a host's listening port, and by a connection's two ends. */
   readonly #ranks = new Map<string, Set<number>>();
 
-  constructor(run: RunState) {
-    this.#run = run;
+  constructor(step: StepState) {
+    this.#step = step;
     this.isComplete =
-      [...run.details.values()].filter(({ detail }) => detail.addresses.length > 0).length === run.ranks.size;
-    for (const host of run.hosts) for (const ip of host.machine?.addresses ?? []) this.#addIp(ip, host);
-    for (const [rank, { detail }] of run.details) {
-      const host = hostOf(run, rank);
+      [...step.details.values()].filter(({ detail }) => detail.addresses.length > 0).length === step.ranks.size;
+    for (const host of step.run.hosts) for (const ip of host.machine?.addresses ?? []) this.#addIp(ip, host);
+    for (const [rank, { detail }] of step.details) {
+      const host = hostOf(step, rank);
       if (!host) continue;
       for (const address of detail.addresses) this.#addEndpoint(address, rank, host);
       for (const socket of detail.sockets ?? []) {
@@ -44,15 +44,15 @@ export class Peers {
 
   /** Who is at the other end of one of this rank's sockets or events. */
   of(own: number, { localAddress, remoteAddress, peer }: Ends): Peer {
-    const run = this.#run;
-    if (typeof peer === 'number') return { rank: peer, host: hostOf(run, peer) };
+    const step = this.#step;
+    if (typeof peer === 'number') return { rank: peer, host: hostOf(step, peer) };
     const remote = splitAddress(remoteAddress);
     const host = remote && this.#hostOf(remote.ip, own);
     const keys = remote
       ? [`${host?.index} ${remoteAddress} ${localAddress}`, `${host?.index} ${remote.port}`, remoteAddress]
       : [remoteAddress];
     const rank = keys.map((key) => only(this.#ranks.get(key))).find((each) => each !== undefined);
-    return { rank, host: rank === undefined ? host : hostOf(run, rank) };
+    return { rank, host: rank === undefined ? host : hostOf(step, rank) };
   }
 
   /** The hosts that have this address's IP. A bridge for containers has the same on every host. */
@@ -67,7 +67,7 @@ export class Peers {
 
   /** A packet for an IP that the rank's own host has goes nowhere else. */
   #hostOf(ip: string, own: number): HostState | undefined {
-    const ownHost = hostOf(this.#run, own);
+    const ownHost = hostOf(this.#step, own);
     const hosts = this.#hostsByIp.get(ip);
     return isLoopback(ip) || (ownHost && hosts?.has(ownHost)) ? ownHost : only(hosts);
   }

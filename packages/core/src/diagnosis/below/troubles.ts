@@ -1,7 +1,7 @@
 /** What one rank's sockets and connection events say is wrong between it and its peers, and has not been put right since. */
 import type { RankDetail } from '../../model/detail.ts';
 import { isUnanswered, type ConnectionEvent, type Socket } from '../../model/fabric.ts';
-import { hostOf } from '../../state/run-state.ts';
+import { hostOf } from '../../state/step-state.ts';
 import type { Observation } from '../observation.ts';
 import type { Peer } from './peers.ts';
 import { sizesBetween } from './sizes.ts';
@@ -28,7 +28,7 @@ export function troublesOf(observation: Observation, detail: RankDetail): Troubl
 function socketTroubles(observation: Observation, { rank, sockets }: RankDetail): Trouble[] {
   return (sockets ?? []).filter(isUnanswered).flatMap((socket) => {
     const peer = observation.peers.of(rank, socket);
-    const isOwnHost = peer.host === hostOf(observation.run, rank);
+    const isOwnHost = peer.host === hostOf(observation.step, rank);
     return peer.rank !== undefined || (peer.host && !isOwnHost)
       ? { kind: kindOfLoss(observation, rank, peer, socket), rank, peer, socket }
       : [];
@@ -44,7 +44,7 @@ function kindOfLoss(
   if (state === 'connecting' || unacknowledgedBytes <= SMALL_BYTES || knock === 'unanswered')
     return 'unreachable';
   if (knock !== null) return knock === 'pending' ? 'unsettled' : 'lossy';
-  // Beyond a router the agent does not knock. Size is then suspect only if nothing so large has passed before.
+  // Beyond a router the agent does not check reachability. Size is then suspect only if nothing so large has passed before.
   const sizes = peer.rank === undefined ? undefined : sizesBetween(observation, rank, peer.rank);
   return sizes?.passed !== undefined && sizes.passed < sizes.stalled ? 'lossy' : 'unreachable';
 }
@@ -111,8 +111,8 @@ function asDialledHome(
   detail: RankDetail,
   event: ConnectionEvent,
 ): ConnectionEvent | undefined {
-  const { run, peers } = observation;
-  const home = hostOf(run, detail.rank);
+  const { step, peers } = observation;
+  const home = hostOf(step, detail.rank);
   const hosts = peers.hostsWith(event.remoteAddress);
   if (!home || hosts.length < 2 || !hosts.includes(home)) return undefined;
   const reached = peers.listenerOn(home, event.remoteAddress);
@@ -139,13 +139,13 @@ function asDialledHome(
 }
 
 /** A peer seems unreachable because its requests end up at a third rank, which turns them away. */
-function asMisdelivery({ run, peers }: Observation, trouble: Trouble): Trouble | undefined {
+function asMisdelivery({ step, peers }: Observation, trouble: Trouble): Trouble | undefined {
   const { kind, rank, event } = trouble;
   const reached = kind === 'unreachable' && event ? peers.of(rank, { ...event, peer: null }).rank : undefined;
   const events =
     reached === undefined || reached === trouble.peer.rank
       ? []
-      : run.details.get(reached)?.detail.connections;
+      : step.details.get(reached)?.detail.connections;
   if (!event || !events?.some(({ meaning, peer }) => meaning === 'dropped' && peer === rank))
     return undefined;
   return {

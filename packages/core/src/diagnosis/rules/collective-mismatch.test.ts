@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { Job, jobOf } from '../../testing/job.ts';
+import { ScriptedStep, scriptOf } from '../../testing/scripted-step.ts';
 import type { RankScript } from '../../testing/rank-script.ts';
 
 const barrier = (r: RankScript) => r.barrier();
 const finalize = (r: RankScript) => r.finalize();
 
 test('another call blames the minority', () => {
-  const job = jobOf(barrier, (r) => r.collective('MPI_Allreduce', { site: 'sum.c:4' }), barrier);
+  const job = scriptOf(barrier, (r) => r.collective('MPI_Allreduce', { site: 'sum.c:4' }), barrier);
   expect(job.confirm().conclusions()).toMatchObject([
     {
       kind: 'collective-mismatch',
@@ -21,23 +21,23 @@ test('another call blames the minority', () => {
 
 test('another root, with no majority, blames all', () => {
   const from = (peer: number) => (r: RankScript) => r.collective('MPI_Bcast', { peer, needs: 'root' });
-  expect(jobOf(from(1), from(0)).confirm().conclusions()).toMatchObject([
+  expect(scriptOf(from(1), from(0)).confirm().conclusions()).toMatchObject([
     { culprits: [0, 1], nextStep: 'Give MPI_Bcast the same root on every member.' },
   ]);
 });
 
 test('a wrong call that has already returned', () => {
-  const job = jobOf(barrier, barrier, (r) => r.passed('MPI_Bcast').finalize());
+  const job = scriptOf(barrier, barrier, (r) => r.passed('MPI_Bcast').finalize());
   expect(job.confirm().headlines()).toEqual(['proven collective-mismatch 2']);
 });
 
 test('against MPI_Finalize too, the minority is blamed', () => {
-  expect(jobOf(barrier, barrier, finalize).confirm().headlines()).toEqual(['proven collective-mismatch 2']);
-  expect(jobOf(barrier, finalize, finalize).confirm().headlines()).toEqual(['proven collective-mismatch 0']);
+  expect(scriptOf(barrier, barrier, finalize).confirm().headlines()).toEqual(['proven collective-mismatch 2']);
+  expect(scriptOf(barrier, finalize, finalize).confirm().headlines()).toEqual(['proven collective-mismatch 0']);
 });
 
 test('across communicators, the smallest absent set is blamed', () => {
-  const job = new Job(6);
+  const job = new ScriptedStep(6);
   for (const rank of [0, 2, 4]) job.rank(rank).joins('even', [{ first: 0, count: 3, stride: 2 }]);
   job.ranks.forEach((script, rank) => (rank === 0 || rank === 2 ? script.barrier('even') : script.barrier()));
   expect(job.confirm().conclusions()).toMatchObject([

@@ -2,7 +2,7 @@ import { nameRanks, sortRanks } from '../../formats/ranks.ts';
 import { capitalize } from '../../formats/text.ts';
 import { formatCount } from '../../formats/units.ts';
 import type { Evidence } from '../../model/finding.ts';
-import { countMissing, type Camp, type Collective } from '../collectives.ts';
+import { countMissing, type CallGroup, type Collective } from '../collectives.ts';
 import { Graph } from '../graph.ts';
 import { groupBy } from '../../collections/memo.ts';
 import type { Observation } from '../observation.ts';
@@ -10,7 +10,7 @@ import { agree, callAt, citeWaits, subject, whereabouts } from '../phrases.ts';
 import type { Wait } from '../waits.ts';
 import type { Explanation, Rule } from './rule.ts';
 
-const MAX_CAMPS_CITED = 6;
+const MAX_GROUPS_CITED = 6;
 
 export const collectiveMismatch: Rule = (cause, observation) => {
   if (cause.type === 'disagreement') return explainDisagreement(observation, cause.collective, cause.waits);
@@ -42,24 +42,24 @@ function explainDisagreement(
   collective: Collective,
   waits: Wait[],
 ): Explanation | undefined {
-  const [largest, ...others] = collective.camps;
+  const [largest, ...others] = collective.callGroups;
   const odd = others.at(-1);
   if (!largest || !odd) return undefined;
   // Members that are not known could be on either side.
   const isTie = (others[0]?.ranks.length ?? 0) + collective.members.unknownCount >= largest.ranks.length;
   const showsRoots = odd.call === largest.call;
-  const describe = ({ call, root, ranks }: Camp): string => {
+  const describe = ({ call, root, ranks }: CallGroup): string => {
     const members = new Set(ranks);
     const site = waits.find((wait) => members.has(wait.rank))?.operation.site ?? null;
     return callAt({ call, site }) + (showsRoots && root !== null ? ` with root ${root}` : '');
   };
   return {
     ...base,
-    culprits: (isTie ? collective.camps : others).flatMap((camp) => camp.ranks),
+    culprits: (isTie ? collective.callGroups : others).flatMap((callGroup) => callGroup.ranks),
     summary: `${subject(observation, odd.ranks)} called ${describe(odd)} where ${nameRanks(largest.ranks)} called ${describe(largest)}, as ${placeOf(collective)}.`,
-    evidence: collective.camps.slice(0, MAX_CAMPS_CITED).map((camp) => ({
-      text: `${capitalize(nameRanks(camp.ranks))} called ${describe(camp)} as ${placeOf(collective)}.`,
-      ranks: sortRanks(camp.ranks),
+    evidence: collective.callGroups.slice(0, MAX_GROUPS_CITED).map((callGroup) => ({
+      text: `${capitalize(nameRanks(callGroup.ranks))} called ${describe(callGroup)} as ${placeOf(collective)}.`,
+      ranks: sortRanks(callGroup.ranks),
       view: 'waits',
     })),
     nextStep: showsRoots

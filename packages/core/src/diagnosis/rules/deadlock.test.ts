@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
 import { ANY } from '../../model/operation.ts';
-import { jobOf } from '../../testing/job.ts';
+import { scriptOf } from '../../testing/scripted-step.ts';
 import type { RankScript } from '../../testing/rank-script.ts';
 
 test('two large sends, with the size that still passed', () => {
   const exchange = (peer: number) => (r: RankScript) =>
     r.sent(peer, { bytes: 4096 }).received(peer).send(peer, { bytes: 8192, site: 'ring.c:9' });
-  const [finding] = jobOf(exchange(1), exchange(0)).confirm().conclusions();
+  const [finding] = scriptOf(exchange(1), exchange(0)).confirm().conclusions();
   expect(finding).toMatchObject({
     kind: 'deadlock',
     layer: 'application',
@@ -18,7 +18,7 @@ test('two large sends, with the size that still passed', () => {
 });
 
 test('a ring blames its members, not the rank behind it', () => {
-  const job = jobOf(
+  const job = scriptOf(
     (r) => r.recv(1),
     (r) => r.recv(2),
     (r) => r.recv(0),
@@ -31,14 +31,14 @@ test('a ring blames its members, not the rank behind it', () => {
 
 test('a rank that waits for itself', () => {
   expect(
-    jobOf((r) => r.ssend(0))
+    scriptOf((r) => r.ssend(0))
       .confirm()
       .conclusions()[0]?.summary,
   ).toBe('Rank 0 on n0 waits for itself in MPI_Ssend to send 8 B.');
 });
 
 test('a send to a rank that went on blames both ends', () => {
-  const job = jobOf(
+  const job = scriptOf(
     (r) => r.ssend(1),
     (r) => r.barrier(),
     (r) => r.barrier(),
@@ -48,7 +48,7 @@ test('a send to a rank that went on blames both ends', () => {
 
 test('a starved wildcard names the sender that fell short', () => {
   const sender = (r: RankScript) => r.sent(0).barrier();
-  const job = jobOf(
+  const job = scriptOf(
     (r) => r.received(1).received(3).recv(ANY),
     sender,
     (r) => r.barrier(),
@@ -60,7 +60,7 @@ test('a starved wildcard names the sender that fell short', () => {
 });
 
 test('a blocked send and a receive of another tag may only be in the wrong order', () => {
-  const [finding] = jobOf(
+  const [finding] = scriptOf(
     (r) => r.ssend(1, { tag: 1 }),
     (r) => r.recv(0, { tag: 2 }),
   )
@@ -72,6 +72,6 @@ test('a blocked send and a receive of another tag may only be in the wrong order
 
 test('one bug in two pairs is one finding, also while only one pair has its source line', () => {
   const sites = ['app.c:21', 'app.c:21', 'app+0x133f', 'app+0x133f'];
-  const job = jobOf(...sites.map((site, rank) => (r: RankScript) => r.ssend(rank ^ 1, { site })));
+  const job = scriptOf(...sites.map((site, rank) => (r: RankScript) => r.ssend(rank ^ 1, { site })));
   expect(job.confirm().headlines()).toEqual(['proven deadlock 0,1,2,3']);
 });

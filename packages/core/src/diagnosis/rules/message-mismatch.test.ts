@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { jobOf } from '../../testing/job.ts';
+import { scriptOf } from '../../testing/scripted-step.ts';
 
 test('another tag', () => {
-  const job = jobOf(
+  const job = scriptOf(
     (r) => r.sent(1, { tag: 7 }).finalize(),
     (r) => r.recv(0, { tag: 8, site: 'halo.c:17' }),
   );
@@ -18,7 +18,7 @@ test('another tag', () => {
 
 test('another communicator', () => {
   const both = [{ first: 0, count: 2, stride: 1 }];
-  const job = jobOf(
+  const job = scriptOf(
     (r) => r.joins('copy', both).sent(1, { comm: 'copy' }).barrier(),
     (r) => r.joins('copy', both).recv(0),
   );
@@ -29,15 +29,15 @@ test('another communicator', () => {
 
 test('not a message that was received, that a posted receive takes, or that would not fit', () => {
   const jobs = [
-    jobOf(
+    scriptOf(
       (r) => r.sent(1, { tag: 7 }).finalize(),
       (r) => r.received(0, { tag: 7 }).recv(0),
     ),
-    jobOf(
+    scriptOf(
       (r) => r.sent(1, { tag: 7 }).finalize(),
       (r) => r.irecv(0, { tag: 7 }).recv(0),
     ),
-    jobOf(
+    scriptOf(
       (r) => r.sent(1, { tag: 7, bytes: 64 }).finalize(),
       (r) => r.recv(0),
     ),

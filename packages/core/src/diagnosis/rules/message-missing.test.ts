@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { jobOf } from '../../testing/job.ts';
+import { scriptOf } from '../../testing/scripted-step.ts';
 
 test('the sender finalized one message short', () => {
-  const [finding] = jobOf(
+  const [finding] = scriptOf(
     (r) => r.received(1).recv(1),
     (r) => r.sent(0).finalize(),
   )
@@ -20,7 +20,7 @@ test('the sender finalized one message short', () => {
 });
 
 test('of many requests, only the unsent one is blamed', () => {
-  const job = jobOf(
+  const job = scriptOf(
     (r) => r.irecv(1).irecv(2).waitall(),
     (r) => r.sent(0).barrier(),
     (r) => r.barrier(),
@@ -29,7 +29,7 @@ test('of many requests, only the unsent one is blamed', () => {
 });
 
 test('a rank that itself waits for a message is only a link', () => {
-  const job = jobOf(
+  const job = scriptOf(
     (r) => r.recv(1),
     (r) => r.recv(2),
     (r) => r.barrier(),
@@ -38,7 +38,7 @@ test('a rank that itself waits for a message is only a link', () => {
 });
 
 test('polling for it is suspected, after the stall limit', () => {
-  const job = jobOf(
+  const job = scriptOf(
     (r) => r.irecv(1).testall(),
     (r) => r.finalize(),
   );

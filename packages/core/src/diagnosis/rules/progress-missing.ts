@@ -2,16 +2,16 @@ import { nameRanks, sortRanks } from '../../formats/ranks.ts';
 import { capitalize } from '../../formats/text.ts';
 import { countOf } from '../../formats/units.ts';
 import type { Evidence } from '../../model/finding.ts';
-import type { Neglect } from '../below/neglect.ts';
+import type { MissingProgress } from '../below/missing-progress.ts';
 import type { Observation } from '../observation.ts';
 import { agree, citeWaits, subject } from '../phrases.ts';
 import type { Rule } from './rule.ts';
 
 export const progressMissing: Rule = (cause, observation) => {
-  if (cause.type !== 'neglect') return undefined;
-  const [first] = cause.neglects.toSorted((a, b) => a.rank - b.rank);
+  if (cause.type !== 'missing-progress') return undefined;
+  const [first] = cause.unpolled.toSorted((a, b) => a.rank - b.rank);
   if (!first) return undefined;
-  const culprits = sortRanks(cause.neglects.map(({ rank }) => rank));
+  const culprits = sortRanks(cause.unpolled.map(({ rank }) => rank));
   const lead = `${subject(observation, culprits)} never ${agree(culprits, 'polls', 'poll')} the transport that carries ${agree(culprits, 'its', 'their')} messages`;
   const why =
     'callback' in first
@@ -22,16 +22,16 @@ export const progressMissing: Rule = (cause, observation) => {
     layer: 'library',
     culprits,
     summary: `${lead}: ${why}.`,
-    evidence: [...citeNeglect(observation, first), ...citeWaits(observation, cause.waits)],
+    evidence: [...citeMissingProgress(observation, first), ...citeWaits(observation, cause.waits)],
     nextStep:
       "Work around it with another transport, or with peers set up eagerly (in Open MPI, a large `--mca mpi_add_procs_cutoff`). The program is not at fault: send the library's makers this run's Markdown report.",
   };
 };
 
-function citeNeglect(observation: Observation, neglect: Neglect): Evidence[] {
-  const { rank } = neglect;
-  if ('queue' in neglect) {
-    const { name, posted } = neglect.queue;
+function citeMissingProgress(observation: Observation, missing: MissingProgress): Evidence[] {
+  const { rank } = missing;
+  if ('queue' in missing) {
+    const { name, posted } = missing.queue;
     return [
       {
         text: `Rank ${rank} has posted ${countOf(posted ?? 0, 'operation')} to ${name}, and spins in MPI without polling it.`,
@@ -40,9 +40,9 @@ function citeNeglect(observation: Observation, neglect: Neglect): Evidence[] {
       },
     ];
   }
-  const { name, transport } = neglect.callback;
+  const { name, transport } = missing.callback;
   const registered = observation.tables(rank)?.detail.callbacks?.filter((each) => each.registered) ?? [];
-  const others = [...observation.run.details]
+  const others = [...observation.step.details]
     .filter(([, { detail }]) =>
       detail.callbacks?.some((each) => each.transport === transport && each.registered),
     )

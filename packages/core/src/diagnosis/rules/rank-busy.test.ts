@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { jobOf, STALL_MS } from '../../testing/job.ts';
+import { scriptOf, STALL_MS } from '../../testing/scripted-step.ts';
 
 test('a rank outside MPI is blamed at the stall limit, and not before', () => {
-  const job = jobOf(
+  const job = scriptOf(
     (r) => r.barrier(),
     (r) => r.with({ outsideThreads: [{ tid: 1, activity: 'io', usesMpi: true }] }),
   );
@@ -15,7 +15,7 @@ test('a rank outside MPI is blamed at the stall limit, and not before', () => {
 });
 
 test('a long wait for a rank that keeps completing calls is no finding', () => {
-  const job = jobOf(
+  const job = scriptOf(
     (r) => r.recv(1),
     (r) => r.movesOn(STALL_MS - 100),
   );
@@ -24,7 +24,7 @@ test('a long wait for a rank that keeps completing calls is no finding', () => {
 
 test('a working thread makes its rank busy', () => {
   const outsideThreads = [{ tid: 2, activity: 'running', usesMpi: false } as const];
-  const job = jobOf(
+  const job = scriptOf(
     (r) => r.recv(1),
     (r) => r.recv(0).with({ threadLevel: 'multiple', outsideThreads }),
   );
@@ -32,7 +32,7 @@ test('a working thread makes its rank busy', () => {
 });
 
 test('a rank that has not reached MPI_Init', () => {
-  const job = jobOf(
+  const job = scriptOf(
     (r) => r.barrier(),
     (r) => r.is('starting'),
   );
@@ -41,7 +41,7 @@ test('a rank that has not reached MPI_Init', () => {
 
 test('a rank that only MPI_Finalize waits for', () => {
   expect(
-    jobOf(
+    scriptOf(
       (r) => r.finalize(),
       () => {},
     )

@@ -1,7 +1,7 @@
 import { nameRanks, sortRanks } from '../../formats/ranks.ts';
 import { capitalize } from '../../formats/text.ts';
 import type { OutsideThread } from '../../model/outside.ts';
-import { hostOf, stateOf } from '../../state/run-state.ts';
+import { hostOf, stateOf } from '../../state/step-state.ts';
 import { groupBy } from '../../collections/memo.ts';
 import type { Observation } from '../observation.ts';
 import { citeStacks, citeSystemCalls } from '../outside-evidence.ts';
@@ -19,14 +19,14 @@ const ACTIVITIES: [OutsideThread['activity'], string][] = [
 
 export const rankBusy: Rule = (cause, observation) => {
   if (cause.type !== 'busy') return undefined;
-  const { run } = observation;
+  const { step } = observation;
   const culprits = sortRanks(cause.ranks);
   const [first = 0] = culprits;
-  const isBeforeInit = culprits.every((rank) => stateOf(run, rank) === 'starting' || !hostOf(run, rank));
+  const isBeforeInit = culprits.every((rank) => stateOf(step, rank) === 'starting' || !hostOf(step, rank));
   const has = agree(culprits, 'has', 'have');
   const doing = isBeforeInit ? `${has} not reached MPI_Init after` : `${has} been outside MPI for over`;
   const activities = [...groupBy(culprits, (rank) => describeActivity(observation, rank))];
-  const pid = run.ranks.get(first).pid;
+  const pid = step.ranks.get(first).pid;
   return {
     kind: 'rank-busy',
     layer: 'application',
@@ -42,18 +42,18 @@ export const rankBusy: Rule = (cause, observation) => {
       ...citeWaits(observation, cause.waits),
     ],
     nextStep: pid
-      ? `See in its stack what rank ${first} is doing, or look closer with \`gdb -p ${pid}\` on ${hostOf(run, first)?.name}. If steps this long are normal, raise --stall-after.`
+      ? `See in its stack what rank ${first} is doing, or look closer with \`gdb -p ${pid}\` on ${hostOf(step, first)?.name}. If steps this long are normal, raise --stall-after.`
       : `Check that the launcher started rank ${first}, and that it gets as far as loading MPI.`,
   };
 };
 
 function describeActivity(observation: Observation, rank: number): string {
-  const { run } = observation;
-  if (!hostOf(run, rank)) return 'never seen, so either it has not loaded MPI or the probe did not reach it';
+  const { step } = observation;
+  if (!hostOf(step, rank)) return 'never seen, so either it has not loaded MPI or the probe did not reach it';
   const threads = observation.tables(rank)?.detail.outsideThreads ?? [];
   const [, activity = 'outside MPI'] =
     ACTIVITIES.find(([kind]) => threads.some((each) => each.activity === kind)) ?? [];
-  const summary = run.ranks.get(rank);
+  const summary = step.ranks.get(rank);
   if (summary.call === null) return activity;
   return `${activity}; ${summary.state === 'computing' ? 'the last MPI call was' : 'another thread is in'} ${callAt(summary)}`;
 }

@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
 import type { Death } from '../../model/outside.ts';
-import { jobOf, spreadJobOf } from '../../testing/job.ts';
+import { scriptOf, spreadScriptOf } from '../../testing/scripted-step.ts';
 import type { RankScript } from '../../testing/rank-script.ts';
 import { postMortem } from '../post-mortem.ts';
 
 test('a death that leaves others waiting', () => {
   expect(
-    jobOf(
+    scriptOf(
       (r) => r.barrier(),
       (r) => r.is('died'),
     )
@@ -58,8 +58,8 @@ test.for([
     is: [],
   },
 ])('a failed run blames $what', ({ hosts, ranks, is }) => {
-  const { run } = spreadJobOf(hosts, ...ranks)
+  const { step } = spreadScriptOf(hosts, ...ranks)
     .report()
     .end('failed', 1);
-  expect(postMortem(run).map(({ certainty, culprits }) => `${certainty} ${culprits.join()}`)).toEqual(is);
+  expect(postMortem(step).map(({ certainty, culprits }) => `${certainty} ${culprits.join()}`)).toEqual(is);
 });

@@ -3,7 +3,7 @@ import { describeDeath, isCrash } from '../../formats/outside.ts';
 import { nameRanks, sortRanks } from '../../formats/ranks.ts';
 import { capitalize } from '../../formats/text.ts';
 import type { Evidence, Finding } from '../../model/finding.ts';
-import { hostOf } from '../../state/run-state.ts';
+import { hostOf } from '../../state/step-state.ts';
 import { deadRanks, findFirstDeaths, type Dead } from '../deaths.ts';
 import type { Observation } from '../observation.ts';
 import { callAt, citeWaits, subject, waitersClause } from '../phrases.ts';
@@ -31,15 +31,15 @@ const MPICH_CLASS_MASK = 0x7f;
 /** The first death, and not the launcher's clean-up. While the job runs, it is one that the survivors hang on. */
 export const rankDied: Rule = (cause, observation) => {
   if (cause.type !== 'died') return undefined;
-  const { run } = observation;
-  const dead = deadRanks(run);
-  const { first, later } = findFirstDeaths(run, dead);
+  const { step } = observation;
+  const dead = deadRanks(step);
+  const { first, later } = findFirstDeaths(step, dead);
   const awaited = new Set(cause.ranks);
   const blamed = first.length > 0 ? first : dead.filter(({ rank }) => awaited.has(rank));
   const [lead] = blamed;
   if (!lead) return undefined;
   const culprits = sortRanks(blamed.map(({ rank }) => rank));
-  const waiters = run.end === null ? ` ${waitersClause(cause.waits)}` : '';
+  const waiters = step.outcome === null ? ` ${waitersClause(cause.waits)}` : '';
   const isAlike = blamed.every((each) => story(observation, each) === story(observation, lead));
   return {
     kind: 'rank-died',
@@ -56,7 +56,7 @@ export const rankDied: Rule = (cause, observation) => {
       ...citeDeaths(observation, first.length > 0 ? later : [], 'Afterwards, '),
       ...citeWaits(observation, cause.waits),
     ],
-    nextStep: nextStepFor(lead, hostOf(run, lead.rank)?.name),
+    nextStep: nextStepFor(lead, hostOf(step, lead.rank)?.name),
   };
 };
 
@@ -72,9 +72,9 @@ function errorClassOf({ death, detail }: Dead): string | undefined {
 }
 
 /** `crashed with SIGSEGV after MPI_Barrier (app.c:9)`. */
-export function story({ run }: Observation, dead: Dead): string {
+export function story({ step }: Observation, dead: Dead): string {
   const { death, rank } = dead;
-  const summary = run.ranks.get(rank);
+  const summary = step.ranks.get(rank);
   const errorClass = errorClassOf(dead);
   const what = describeDeath(death) + (errorClass ? `, ${errorClass},` : '');
   if (death.how === 'unknown') return what;

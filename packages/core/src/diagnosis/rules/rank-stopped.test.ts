@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { jobOf } from '../../testing/job.ts';
+import { scriptOf } from '../../testing/scripted-step.ts';
 
 test('a stopped rank is no deadlock, and the next step resumes it', () => {
-  const findings = jobOf(
+  const findings = scriptOf(
     (r) => r.recv(1),
     (r) => r.recv(0).is('stopped'),
   )

@@ -1,11 +1,11 @@
 import { sortRanks } from '../../formats/ranks.ts';
-import { hostOf } from '../../state/run-state.ts';
+import { hostOf } from '../../state/step-state.ts';
 import { agree, citeWaits, subject, waitersClause } from '../phrases.ts';
 import type { Rule } from './rule.ts';
 
 export const rankStopped: Rule = (cause, observation) => {
   if (cause.type !== 'stopped') return undefined;
-  const { run } = observation;
+  const { step } = observation;
   const culprits = sortRanks(cause.ranks);
   const [first = 0] = culprits;
   return {
@@ -14,6 +14,6 @@ export const rankStopped: Rule = (cause, observation) => {
     culprits,
     summary: `${subject(observation, culprits)} ${agree(culprits, 'is', 'are')} stopped by a signal or a debugger ${waitersClause(cause.waits)}.`,
     evidence: citeWaits(observation, cause.waits),
-    nextStep: `Detach the debugger, or resume rank ${first} with \`kill -CONT ${run.ranks.get(first).pid}\` on ${hostOf(run, first)?.name}.`,
+    nextStep: `Detach the debugger, or resume rank ${first} with \`kill -CONT ${step.ranks.get(first).pid}\` on ${hostOf(step, first)?.name}.`,
   };
 };

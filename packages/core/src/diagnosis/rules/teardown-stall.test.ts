@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { jobOf } from '../../testing/job.ts';
+import { scriptOf } from '../../testing/scripted-step.ts';
 
 test('MPI_Finalize that does not return blames the ranks still in it', () => {
-  const job = jobOf(
+  const job = scriptOf(
     (r) => r.finalize().is('finished'),
     (r) => r.finalize(),
   );
@@ -12,7 +12,7 @@ test('MPI_Finalize that does not return blames the ranks still in it', () => {
 
 test('ranks that have all finished are no finding', () => {
   expect(
-    jobOf((r) => r.finalize().is('finished'))
+    scriptOf((r) => r.finalize().is('finished'))
       .stall()
       .headlines(),
   ).toEqual([]);

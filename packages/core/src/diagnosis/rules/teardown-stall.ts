@@ -9,7 +9,7 @@ import type { Rule } from './rule.ts';
 export const teardownStall: Rule = (cause, observation) => {
   if (cause.type !== 'teardown') return undefined;
   const { ranks } = cause;
-  const call = observation.run.ranks.call(ranks[0] ?? 0) ?? 'MPI_Finalize';
+  const call = observation.step.ranks.call(ranks[0] ?? 0) ?? 'MPI_Finalize';
   const cite = (
     holds: (detail: RankDetail) => boolean | undefined,
     one: string,

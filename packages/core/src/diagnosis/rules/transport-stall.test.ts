@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { ANY } from '../../model/operation.ts';
-import { jobOf } from '../../testing/job.ts';
+import { scriptOf } from '../../testing/scripted-step.ts';
 import { unusedChannel, WORLD } from '../../testing/rank-script.ts';
 
 test('both halves are posted, which is never proven', () => {
-  const job = jobOf(
+  const job = scriptOf(
     (r) => r.send(1),
     (r) => r.recv(0),
   );
@@ -16,7 +16,7 @@ test('both halves are posted, which is never proven', () => {
 
 test('a partner outside MPI is busy instead', () => {
   expect(
-    jobOf(
+    scriptOf(
       (r) => r.send(1),
       (r) => r.irecv(0),
     )
@@ -26,7 +26,7 @@ test('a partner outside MPI is busy instead', () => {
 });
 
 test('a collective that every member has entered', () => {
-  const [finding] = jobOf(
+  const [finding] = scriptOf(
     (r) => r.barrier(),
     (r) => r.barrier(),
   )
@@ -37,14 +37,14 @@ test('a collective that every member has entered', () => {
 
 test('a file call points at the host', () => {
   expect(
-    jobOf((r) => r.collective('MPI_File_write_all'))
+    scriptOf((r) => r.collective('MPI_File_write_all'))
       .stall()
       .conclusions()[0]?.layer,
   ).toBe('host');
 });
 
 test('not a send whose only receive may have gone to another tag', () => {
-  const job = jobOf(
+  const job = scriptOf(
     (r) => r.sent(1, { tag: 4 }).ssend(1),
     (r) => r.irecv(0, { tag: ANY }).barrier(),
   );
@@ -52,7 +52,7 @@ test('not a send whose only receive may have gone to another tag', () => {
 });
 
 test('not a send whose only receive was cancelled', () => {
-  const job = jobOf(
+  const job = scriptOf(
     (r) => r.ssend(1),
     (r) => r.irecv(0, {}, { cancelled: true }).barrier(),
   );
@@ -60,7 +60,7 @@ test('not a send whose only receive was cancelled', () => {
 });
 
 test('not a send whose receive went to a thread that has since exited', () => {
-  const job = jobOf(
+  const job = scriptOf(
     (r) => r.ssend(1).detail.channels.push({ ...unusedChannel(WORLD, 1, 0), sent: 1 }),
     (r) => r.received(0).barrier(),
   );

@@ -2,7 +2,7 @@ import { sortRanks } from '../../formats/ranks.ts';
 import { formatBytes, formatCount } from '../../formats/units.ts';
 import type { Evidence, Finding } from '../../model/finding.ts';
 import { isSend } from '../../model/operation.ts';
-import { hostOf } from '../../state/run-state.ts';
+import { hostOf } from '../../state/step-state.ts';
 import { blameFor, citePorts, citeTroubles, hostsOf, peerOf } from '../below/blame.ts';
 import { sizesBetween, sizesOf, type Sizes } from '../below/sizes.ts';
 import type { Trouble } from '../below/troubles.ts';
@@ -37,7 +37,7 @@ function explainLoss(observation: Observation, troubles: Trouble[], waits: Wait[
     (collective && sizesOf(observation, collective));
   const { culprits } = blameFor(observation, troubles);
   const hosts = hostsOf(observation, troubles);
-  const knock =
+  const reachability =
     first.socket?.knock === 'answered'
       ? [{ text: `A small packet to ${first.peer.host?.name} is answered, so the path is up.`, ranks: [] }]
       : [];
@@ -48,7 +48,7 @@ function explainLoss(observation: Observation, troubles: Trouble[], waits: Wait[
     summary: `${subject(observation, [first.rank])} sends to ${peerOf(first)}, and the network loses it${sizeClause(sizes)}.`,
     evidence: [
       ...citeTroubles(troubles),
-      ...knock,
+      ...reachability,
       ...citeSizes(sizes),
       ...citePorts(observation, culprits),
       ...citeWaits(observation, waits),
@@ -107,8 +107,8 @@ function explainStall(observation: Observation, waits: Wait[]): Explanation | un
   };
 }
 
-const spansHosts = ({ run }: Observation, ranks: number[]): boolean =>
-  new Set(ranks.map((rank) => hostOf(run, rank))).size > 1;
+const spansHosts = ({ step }: Observation, ranks: number[]): boolean =>
+  new Set(ranks.map((rank) => hostOf(step, rank))).size > 1;
 
 /** No network lies between the two, and nothing is on its way, so only the library can have the message. */
 function isLostInLibrary(observation: Observation, sizes: Sizes | undefined): boolean {

@@ -4,7 +4,7 @@ import { Observation } from '../../diagnosis/observation.ts';
 import { WaitFinder, type Wait } from '../../diagnosis/waits.ts';
 import { ANY, isSend, type Operation } from '../../model/operation.ts';
 import { isInsideMpi } from '../../model/summary.ts';
-import { shownStateOf, stateOf, type RunState } from '../../state/run-state.ts';
+import { shownStateOf, stateOf, type StepState } from '../../state/step-state.ts';
 
 /** Of a wait on many requests. */
 const MAX_ARROWS = 6;
@@ -21,8 +21,8 @@ export interface Arrow extends Pick<Operation, 'call' | 'tag' | 'bytes'> {
 }
 
 /** Returns each rank's arrows, or nothing for one that waits and has no tables to say for what. */
-export function findArrows(run: RunState): (rank: number) => Arrow[] | undefined {
-  const observation = new Observation(run);
+export function findArrows(step: StepState): (rank: number) => Arrow[] | undefined {
+  const observation = new Observation(step);
   const finder = new WaitFinder(observation);
   const holdouts = createHoldouts(observation);
   let unfinalized: number[] | undefined;
@@ -38,11 +38,11 @@ export function findArrows(run: RunState): (rank: number) => Arrow[] | undefined
   }
 
   return (rank) => {
-    const state = shownStateOf(run, rank);
+    const state = shownStateOf(step, rank);
     if (state === 'finalizing') {
       unfinalized ??= observation.ranks().filter((other) => !observation.hasFinalized(other));
       const isTransfer = unfinalized.length === 0;
-      const call = run.ranks.call(rank) ?? 'MPI_Finalize';
+      const call = step.ranks.call(rank) ?? 'MPI_Finalize';
       return [{ call, tag: null, bytes: null, to: isTransfer ? 'library' : unfinalized, isTransfer }];
     }
     if (!isInsideMpi(state)) return [];
@@ -52,14 +52,14 @@ export function findArrows(run: RunState): (rank: number) => Arrow[] | undefined
         .flatMap(({ waits }) => waits)
         .slice(0, MAX_ARROWS)
         .map(arrowOf);
-    const { call, peer, tag, bytes } = run.ranks.get(rank);
+    const { call, peer, tag, bytes } = step.ranks.get(rank);
     if (call === null || peer === null || !NAMES_ITS_PEER.test(call)) return undefined;
     return [{ call, tag, bytes, to: peer === ANY ? 'any-rank' : [peer], isTransfer: false }];
   };
 }
 
 /** The members that a collective lacks, or that made another call. One without tables may well be in it. */
-function createHoldouts({ run }: Observation): (collective: Collective, own: Operation) => readonly number[] {
+function createHoldouts({ step }: Observation): (collective: Collective, own: Operation) => readonly number[] {
   const known = new Map<Collective, Map<string, number[]>>();
   return (collective, { call, peer }) => {
     const ofCollective = known.get(collective) ?? new Map<string, number[]>();
@@ -69,10 +69,10 @@ function createHoldouts({ run }: Observation): (collective: Collective, own: Ope
       ...[...collective.absent].filter(
         (rank) =>
           collective.surelyAbsent.has(rank) ||
-          !isInsideMpi(stateOf(run, rank)) ||
-          run.ranks.call(rank) !== call,
+          !isInsideMpi(stateOf(step, rank)) ||
+          step.ranks.call(rank) !== call,
       ),
-      ...collective.camps.flatMap((camp) => (camp.call === call && camp.root === peer ? [] : camp.ranks)),
+      ...collective.callGroups.flatMap((callGroup) => (callGroup.call === call && callGroup.root === peer ? [] : callGroup.ranks)),
     ];
     ofCollective.set(key, ranks);
     return ranks;

@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
-import { readRecording, writeRecording } from '../../formats/recording.ts';
+import { readRecording, writeRecording } from '../../log/recording.ts';
 import { ANY } from '../../model/operation.ts';
-import type { RunState } from '../../state/run-state.ts';
-import { Job, jobOf } from '../../testing/job.ts';
+import type { StepState } from '../../state/step-state.ts';
+import { ScriptedStep, scriptOf } from '../../testing/scripted-step.ts';
 import { waitView } from './wait-view.ts';
 
 /** Each edge as `0-3 MPI_Recv > 4`, with `=>` in a cycle and `~>` for a transfer. */
-function edgesOf(run: RunState): string[] {
-  const { groups, edges } = waitView(run);
+function edgesOf(step: StepState): string[] {
+  const { groups, edges } = waitView(step);
   const nameOf = (id: number | string) => groups.find((group) => group.id === id)?.ranks ?? id;
   return edges
     .map(
@@ -17,8 +17,8 @@ function edgesOf(run: RunState): string[] {
     .toSorted();
 }
 
-function largeDeadlock(): Job {
-  const job = new Job(2048, 32);
+function largeDeadlock(): ScriptedStep {
+  const job = new ScriptedStep(2048, 32);
   job.ranks.forEach((script, rank) => {
     if (rank === 100 || rank === 2000) script.ssend(2100 - rank, { tag: 5, bytes: 4096 });
     else if (rank > 100 && rank < 110) script.recv(rank - 1, { tag: rank });
@@ -38,31 +38,31 @@ const LARGE_EDGES = [
 ];
 
 test('thousands of ranks fold around the cycle, and a chain behind it is no cycle', () => {
-  const { run } = largeDeadlock();
-  expect(edgesOf(run)).toEqual(LARGE_EDGES);
-  const { edges, groups } = waitView(run, 105);
+  const { step } = largeDeadlock();
+  expect(edgesOf(step)).toEqual(LARGE_EDGES);
+  const { edges, groups } = waitView(step, 105);
   expect(edges.find(({ from }) => from === 100)).toMatchObject({ tag: 5, bytes: 4096 });
   expect(edges.find(({ from, to }) => from === to)).toMatchObject({ tag: 'several', bytes: 8 });
   expect(groups.filter(({ isSelected }) => isSelected)).toMatchObject([{ ranks: '102-109' }]);
 });
 
 test('a recording, which has only some of the tables, draws the same and says so', () => {
-  const recorded = readRecording(writeRecording(largeDeadlock().end('aborted').run));
+  const recorded = readRecording(writeRecording(largeDeadlock().end('aborted').step));
   expect(edgesOf(recorded)).toEqual(LARGE_EDGES);
   expect(waitView(recorded).ranksWithoutTables).toBeGreaterThan(900);
 });
 
 test('a ring of many is one group that waits for itself', () => {
-  const job = new Job(64);
+  const job = new ScriptedStep(64);
   job.ranks.forEach((script, rank) => script.recv((rank + 1) % 64));
-  expect(edgesOf(job.stall().run)).toEqual(['0-63 MPI_Recv > 0-63']);
-  expect(edgesOf(job.reconcile().run)).toEqual(['0-63 MPI_Recv => 0-63']);
+  expect(edgesOf(job.stall().step)).toEqual(['0-63 MPI_Recv > 0-63']);
+  expect(edgesOf(job.reconcile().step)).toEqual(['0-63 MPI_Recv => 0-63']);
 });
 
 test.for([
   {
     what: 'one busy rank and one that went on',
-    job: jobOf(
+    job: scriptOf(
       (r) => r,
       (r) => r.barrier(),
       (r) => r.finalize(),
@@ -71,7 +71,7 @@ test.for([
   },
   {
     what: 'a wildcard',
-    job: jobOf(
+    job: scriptOf(
       (r) => r.recv(ANY),
       (r) => r,
     ),
@@ -79,7 +79,7 @@ test.for([
   },
   {
     what: 'a lost message',
-    job: jobOf(
+    job: scriptOf(
       (r) => r.sent(1).recv(1),
       (r) => r.recv(0),
     ),
@@ -87,7 +87,7 @@ test.for([
   },
   {
     what: 'a collective that all are in',
-    job: jobOf(
+    job: scriptOf(
       (r) => r.barrier(),
       (r) => r.barrier(),
     ),
@@ -95,24 +95,24 @@ test.for([
   },
   {
     what: 'calls that differ',
-    job: jobOf(
+    job: scriptOf(
       (r) => r.barrier(),
       (r) => r.collective('MPI_Allreduce'),
     ),
     edges: ['0 MPI_Barrier => 1', '1 MPI_Allreduce => 0'],
   },
 ])('$what', ({ job, edges }) => {
-  expect(edgesOf(job.stall().reconcile().run)).toEqual(edges);
+  expect(edgesOf(job.stall().reconcile().step)).toEqual(edges);
 });
 
 test('a cycle through a collective takes in the folded ranks that close it, and not those behind', () => {
   const odd = [{ first: 1, count: 3, stride: 2 }];
-  const job = new Job(6);
+  const job = new ScriptedStep(6);
   job.ranks.forEach((script, rank) => (rank % 2 === 1 ? script.joins('odd', odd) : script));
   job.ranks.forEach((script, rank) =>
     rank === 3 || rank === 5 ? script.collective('MPI_Allreduce', { comm: 'odd' }) : script.barrier(),
   );
-  expect(edgesOf(job.stall().reconcile().run)).toEqual([
+  expect(edgesOf(job.stall().reconcile().step)).toEqual([
     '0,2,4 MPI_Barrier > 3,5',
     '1 MPI_Barrier => 3,5',
     '3,5 MPI_Allreduce => 1',

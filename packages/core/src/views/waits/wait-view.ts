@@ -4,7 +4,7 @@ import { formatHostlist } from '../../formats/hostlist.ts';
 import { formatRanks } from '../../formats/ranks.ts';
 import { truncate } from '../../formats/text.ts';
 import type { ShownState } from '../../model/summary.ts';
-import { culpritsOf, hostOf, shownStateOf, type RunState } from '../../state/run-state.ts';
+import { culpritsOf, hostOf, shownStateOf, type StepState } from '../../state/step-state.ts';
 import { findArrows, type Arrow, type WaitEnd } from './arrows.ts';
 import { findCycles } from './cycles.ts';
 
@@ -48,33 +48,33 @@ export interface WaitView {
 
 type Groups = Map<number, number[]>;
 
-export function waitView(run: RunState, selected?: number): WaitView {
-  const arrowsOf = findArrows(run);
-  const arrows = Array.from({ length: run.ranks.size }, (_, rank) => arrowsOf(rank));
-  const culprits = culpritsOf(run);
-  const all = foldRanks(run, arrows, culprits);
+export function waitView(step: StepState, selected?: number): WaitView {
+  const arrowsOf = findArrows(step);
+  const arrows = Array.from({ length: step.ranks.size }, (_, rank) => arrowsOf(rank));
+  const culprits = culpritsOf(step);
+  const all = foldRanks(step, arrows, culprits);
   const allEdges = joinGroups(all, arrows, culprits);
   const shown = nearestFirst(all, allEdges, culprits).slice(0, MAX_NODES);
   const edges = allEdges
     .filter(({ from, to }) => shown.includes(from) && (typeof to === 'string' || shown.includes(to)))
     .toSorted((a, b) => shown.indexOf(a.from) - shown.indexOf(b.from))
     .slice(0, MAX_EDGES);
-  const groups = shown.map((id) => describeGroup(run, all.get(id) ?? [], culprits, selected));
+  const groups = shown.map((id) => describeGroup(step, all.get(id) ?? [], culprits, selected));
   return {
     groups,
     edges,
-    omittedRanks: run.ranks.size - groups.reduce((sum, { count }) => sum + count, 0),
+    omittedRanks: step.ranks.size - groups.reduce((sum, { count }) => sum + count, 0),
     ranksWithoutTables: arrows.filter((each) => each === undefined).length,
   };
 }
 
 /** Ranks are alike in one state at one call. Those that wait on a culprit itself are told from those further back. */
-function foldRanks(run: RunState, arrows: (Arrow[] | undefined)[], culprits: Set<number>): Groups {
+function foldRanks(step: StepState, arrows: (Arrow[] | undefined)[], culprits: Set<number>): Groups {
   const isApart = culprits.size <= CULPRITS_APART;
   const blameOf = (rank: number): string => (culprits.has(rank) ? `culprit ${isApart ? rank : ''}` : '');
   const groups = groupBy(arrows.keys(), (rank) => {
-    const state = shownStateOf(run, rank);
-    const place = hasCall(state) ? `${run.ranks.call(rank)} ${run.ranks.site(rank)}` : '';
+    const state = shownStateOf(step, rank);
+    const place = hasCall(state) ? `${step.ranks.call(rank)} ${step.ranks.site(rank)}` : '';
     const [peer] = (arrows[rank] ?? []).flatMap(({ to, call }) =>
       typeof to !== 'string' && to.length === 1 && /send|recv/i.test(call) && culprits.has(to[0] ?? -1)
         ? to
@@ -141,17 +141,17 @@ function nearestFirst(groups: Groups, edges: WaitEdge[], culprits: Set<number>):
   return [...new Set([...near, ...bySize])];
 }
 
-function describeGroup(run: RunState, ranks: number[], culprits: Set<number>, selected?: number): WaitGroup {
+function describeGroup(step: StepState, ranks: number[], culprits: Set<number>, selected?: number): WaitGroup {
   const [id = 0] = ranks;
-  const state = shownStateOf(run, id);
+  const state = shownStateOf(step, id);
   return {
     id,
     ranks: formatRanks(ranks, 4),
     count: ranks.length,
-    hosts: truncate(formatHostlist([...new Set(ranks.flatMap((rank) => hostOf(run, rank)?.name ?? []))]), 80),
+    hosts: truncate(formatHostlist([...new Set(ranks.flatMap((rank) => hostOf(step, rank)?.name ?? []))]), 80),
     state,
-    call: hasCall(state) ? run.ranks.call(id) : null,
-    site: hasCall(state) ? run.ranks.site(id) : null,
+    call: hasCall(state) ? step.ranks.call(id) : null,
+    site: hasCall(state) ? step.ranks.site(id) : null,
     isCulprit: culprits.has(id),
     isSelected: selected !== undefined && ranks.includes(selected),
   };

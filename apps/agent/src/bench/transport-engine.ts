@@ -1,0 +1,74 @@
+import { drills, optionWords, RankwatchError, transportsOf, type BenchSpec } from '@rankwatch/core';
+import { nativePath } from '@rankwatch/native';
+import { FABRIC_SETTINGS } from '../host/tools.ts';
+import { startChild } from './child.ts';
+import { commonWords, isOversubscribed, settingsOf, type Engine } from './engine.ts';
+import type { RankLine } from './rank-lines.ts';
+
+/** `pairs` is there to find what does not answer, so it does not wait long. */
+const PAIRS_TIMEOUT_MS = 10_000;
+const TRIAL_TIMEOUT_MS = 60_000;
+
+/** Runs ranks of the transport core, each a child of the agent. */
+export function createTransportEngine(nativeFolder: string, outlivesAgent: boolean): Engine {
+  return async (run, spec, hostRanks) => {
+    const program = nativePath(nativeFolder, 'rankwatch-bench');
+    const options = [...transportWords(spec), '--run', run, '--host', hostRanks.host, '--size', String(spec.np)];
+    const device = await findDevice([program, spec.benchmark, ...options, '--check']);
+    const words = [program, ...commonWords(spec, hostRanks, device), ...options];
+    if (isOversubscribed(hostRanks) || spec.shareHosts) words.push('--yield');
+    if (outlivesAgent) words.push('--outlive-agent');
+    const commands = Array.from({ length: hostRanks.rankCount }, (_, index) => {
+      const rank = hostRanks.firstRank + index;
+      const fault =
+        spec.drill !== null && drills[spec.drill].faultyRanks.includes(rank)
+          ? optionWords({ '--fault': spec.drill, '--fault-above': spec.drillAbove })
+          : [];
+      return {
+        rank,
+        words: [...words, ...fault, '--rank', String(rank), '--local-rank', String(index)],
+        settings: { ...FABRIC_SETTINGS, ...settingsFor(device), ...settingsOf(spec) },
+      };
+    });
+    return { commands, routes: [] };
+  };
+}
+
+/** On soft-iWARP, libfabric 1.17 crashes in its completion queue when sends follow reads that are still in flight. */
+function settingsFor(device: string | null): NodeJS.ProcessEnv {
+  return device?.startsWith('siw')
+    ? { FI_OFI_RXM_USE_RNDV_WRITE: process.env['FI_OFI_RXM_USE_RNDV_WRITE'] ?? '1' }
+    : {};
+}
+
+function transportWords(spec: BenchSpec): string[] {
+  const { inside, between } = transportsOf(spec);
+  const timeoutMs = spec.timeoutMs ?? (spec.benchmark === 'pairs' ? PAIRS_TIMEOUT_MS : null);
+  return optionWords({
+    '--inside': inside,
+    '--between': between,
+    '--device': spec.device,
+    '--provider': spec.provider,
+    '--eager-limit': spec.eagerLimit,
+    '--rendezvous-above': spec.rendezvousAbove,
+    '--preconnect': spec.preconnect,
+    '--thread-safe': spec.threadSafe,
+    '--no-single-copy': !spec.singleCopy,
+    '--timeout-ms': timeoutMs,
+    '--connect-timeout-ms': timeoutMs,
+  });
+}
+
+/** Has one rank open the transports, which shows that they work, and on which device. */
+async function findDevice(words: string[]): Promise<string | null> {
+  const lines: RankLine[] = [];
+  const { failure, output } = await startChild(
+    { words, settings: FABRIC_SETTINGS, timeoutMs: TRIAL_TIMEOUT_MS },
+    process.env,
+    (line) => lines.push(line),
+  ).ended;
+  const error = lines.find((line) => line.type === 'error');
+  if (error) throw new RankwatchError('unavailable', error.message);
+  if (failure !== null) throw new RankwatchError('unavailable', `a trial rank ${failure}. ${output}`.trim());
+  return lines.findLast((line) => line.type === 'route')?.device ?? null;
+}

@@ -1,0 +1,81 @@
+import {
+  applyEvent,
+  createRunState,
+  limits,
+  truncate,
+  type EventOf,
+  type Machine,
+  type RankSummary,
+  type RunMeta,
+  type RunState,
+  type StepInfo,
+  type Warning,
+} from '@rankwatch/core';
+
+type Samples = Partial<Pick<EventOf<'samples'>, 'summaries' | 'details' | 'stacks'>>;
+
+/** What an agent has to tell of one run: the run as far as its own host shows it. What has not changed makes no event. */
+export class HostReport {
+  readonly run: RunState;
+  readonly #host: string;
+  #clockMs = 0;
+
+  constructor(meta: RunMeta, host: string) {
+    this.run = createRunState(meta, '');
+    this.#host = host;
+    this.putHost(0);
+  }
+
+  get clockMs(): number {
+    return this.#clockMs;
+  }
+
+  putHost(clockMs: number, machine: Machine | null = null): void {
+    const isNew = machine !== null && JSON.stringify(machine) !== JSON.stringify(this.run.hosts[0]?.machine);
+    this.#clockMs = clockMs;
+    applyEvent(this.run, { type: 'host', host: this.#host, clockMs, silent: false, machine: isNew ? machine : null });
+  }
+
+  putStep(step: StepInfo): void {
+    applyEvent(this.run, { type: 'step', step });
+  }
+
+  putSamples(id: string, samples: Samples): void {
+    const step = this.run.steps.get(id);
+    if (!step) return;
+    const summaries = (samples.summaries ?? []).filter(
+      (summary) => step.ranks.hostIndex(summary.rank) === -1 || !isSame(summary, step.ranks.get(summary.rank)),
+    );
+    const details = (samples.details ?? []).filter((detail) => {
+      const known = step.details.get(detail.rank)?.detail;
+      return known?.ops !== detail.ops || JSON.stringify(known) !== JSON.stringify(detail);
+    });
+    const { stacks = [] } = samples;
+    if (summaries.length + details.length + stacks.length > 0)
+      applyEvent(this.run, { type: 'samples', step: id, host: this.#host, summaries, details, stacks });
+  }
+
+  warn(text: string, about: Partial<Warning> = {}): void {
+    applyEvent(this.run, { type: 'warning', warning: { rank: null, ...about, text: truncate(text, limits.textLength) } });
+  }
+
+  attach(kind: string, id: string, value: unknown): void {
+    applyEvent(this.run, { type: 'attachment', attachment: { id, kind, host: this.#host, value } });
+  }
+
+  /** The latest of every rank that has been seen, by step. */
+  summaries(): [string, RankSummary[]][] {
+    return [...this.run.steps].map(([id, { ranks }]) => [id, ranks.reported.map((rank) => ranks.get(rank))]);
+  }
+
+  /** The agent can no longer see the ranks, and what it last said of them must not pass for the present. */
+  forgetRanks(): void {
+    for (const [id, summaries] of this.summaries())
+      if (this.run.steps.get(id)?.outcome === null)
+        this.putSamples(id, { summaries: summaries.map((summary) => ({ ...summary, state: 'unwatched', ops: 0 })) });
+  }
+}
+
+function isSame(summary: RankSummary, known: Record<string, unknown>): boolean {
+  return summary.ops === known['ops'] && Object.entries(summary).every(([field, value]) => known[field] === value);
+}

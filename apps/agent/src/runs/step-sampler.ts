@@ -1,0 +1,110 @@
+import { countWatchedRanks, limits, truncate, type RankDetail, type StepInfo } from '@rankwatch/core';
+import type { SegmentSummary } from '@rankwatch/native';
+import { readProcFile } from '../host/proc.ts';
+import type { Moment } from '../ranks/outside-view.ts';
+import type { RankTracker } from '../ranks/rank-tracker.ts';
+import { isGone, type LocalStep } from '../ranks/roster.ts';
+import { nameCalls } from '../stacks/name-calls.ts';
+import { takeStack } from '../stacks/take-stack.ts';
+import type { HostReport } from './host-report.ts';
+import type { SamplePace } from './sample-pace.ts';
+import { TableSchedule, type Depth } from './table-schedule.ts';
+
+/** After its last rank has gone, for the source lines of their last calls. */
+const LAST_LOOK_AFTER_MS = 500;
+
+const COMMAND_WORDS = 64;
+const MPMD_PROGRAMS = 4;
+
+/** Reports on this host's ranks of one step: a summary of every rank, and tables only where they matter. */
+export class StepSampler {
+  readonly step: LocalStep;
+  readonly #report: HostReport;
+  readonly #schedule: TableSchedule;
+  readonly #stacksUnderWay = new Set<RankTracker>();
+  readonly #commands = new Map<string, string[]>();
+  #announced = '';
+  #goneAtMs: number | undefined;
+
+  constructor(step: LocalStep, report: HostReport, pace: SamplePace) {
+    this.step = step;
+    this.#report = report;
+    this.#schedule = new TableSchedule(report.run.meta.stallAfterMs, pace);
+  }
+
+  /** Returns whether it has ended, and has told so. */
+  sample(moment: Moment, asked: Depth, focus: ReadonlySet<number>, resting: ReadonlySet<RankTracker>): boolean {
+    const { clockMs } = moment;
+    const { id, members } = this.step;
+    this.#goneAtMs = isGone(this.step) ? (this.#goneAtMs ?? clockMs) : undefined;
+    const depth = this.#goneAtMs === undefined ? asked : 'final';
+    this.#announce(null);
+
+    const details: RankDetail[] = [];
+    const summaries = [...members]
+      .filter(([, tracker]) => !resting.has(tracker))
+      .map(([rank, tracker]) => {
+        const summary = tracker.summary(rank);
+        if (!this.#schedule.isDue(tracker, summary, clockMs, depth, focus.has(rank))) return summary;
+        const detail = tracker.detail(moment, depth === 'final' || focus.has(rank));
+        if (detail?.rank === rank) details.push(detail);
+        this.#schedule.noteLook(tracker, clockMs, detail);
+        return tracker.summary(rank);
+      });
+    this.#report.putSamples(id, { summaries, details });
+
+    if (clockMs - (this.#goneAtMs ?? clockMs) < LAST_LOOK_AFTER_MS) return false;
+    this.#announce(summaries.every(({ state }) => state === 'finished') ? 'finished' : 'failed');
+    return true;
+  }
+
+  /** Of those ranks that are on this host. `onTaken` is called as each is put into the report. */
+  takeStacks(ranks: readonly number[], onTaken: () => void): void {
+    for (const rank of ranks) {
+      const tracker = this.step.members.get(rank);
+      if (tracker && tracker.status !== 'gone' && !this.#stacksUnderWay.has(tracker)) void this.#takeStack(rank, tracker).then(onTaken);
+    }
+  }
+
+  async #takeStack(rank: number, tracker: RankTracker): Promise<void> {
+    const { process } = tracker;
+    let { ops } = tracker;
+    let before: SegmentSummary | undefined;
+    this.#stacksUnderWay.add(tracker);
+    const taken = process
+      ? await takeStack(process, () => {
+          tracker.isHeld = true;
+          ({ ops } = tracker);
+          before = tracker.file.summary();
+        })
+      : { threads: [], problem: 'the agent cannot see its process' };
+    tracker.isHeld = false;
+    this.#stacksUnderWay.delete(tracker);
+    if (this.step.members.get(rank) !== tracker) return;
+    const threads = nameCalls(taken.threads, before, tracker.file.summary());
+    const stack = { rank, ops: Math.max(0, ops), clockMs: this.#report.clockMs, ...taken, threads };
+    this.#report.putSamples(this.step.id, { stacks: [stack] });
+  }
+
+  #announce(outcome: StepInfo['outcome']): void {
+    const { id, key, size, members } = this.step;
+    let library = '';
+    for (const { segment, process } of members.values()) {
+      library ||= segment?.library ?? '';
+      if (segment && !this.#commands.has(segment.program) && this.#commands.size < MPMD_PROGRAMS)
+        this.#commands.set(segment.program, commandOf(process?.pid, segment.program));
+    }
+    const gist = `${key} ${library} ${this.#commands.size} ${outcome}`;
+    if (gist === this.#announced) return;
+    this.#announced = gist;
+    const command = [...this.#commands.values()].flatMap((words, index) => (index === 0 ? words : [':', ...words]));
+    const known = this.#report.run.steps.get(id);
+    this.#report.putStep({ id, key, size, library, command, outcome, watchedRanks: known ? countWatchedRanks(known) : 0 });
+  }
+}
+
+/** Of a process that has ended, only the program's name is left. */
+function commandOf(pid: number | undefined, program: string): string[] {
+  const words = readProcFile(`${pid}/cmdline`)?.split('\0').slice(0, -1) ?? [];
+  return words.length > 0 ? words.slice(0, COMMAND_WORDS).map((word) => truncate(word, limits.nameLength)) : [program];
+}

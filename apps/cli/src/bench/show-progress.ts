@@ -1,0 +1,59 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import { isLive, type BenchResult, type RunView } from '@rankwatch/core';
+import { print, printJson, say } from '../output/say.ts';
+import { createNarrator } from '../output/narrator.ts';
+import { INTERRUPTED_STATUS, stopOnInterrupt } from '../runtime/signals.ts';
+import { hostLines, matrixLines } from './matrix.ts';
+import { showProgress } from './progress-line.ts';
+import { createTable } from './table.ts';
+
+const LOOK_EVERY_MS = 200;
+
+/** A benchmark under way: in this process, on the hosts of a hub, or in Slurm. */
+export interface BenchSession {
+  /** A job in Slurm has no result until it runs. */
+  look(): Promise<{ result: BenchResult | undefined; run: RunView }>;
+  stop(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Resolves to the exit status. */
+export async function showBenchmark(start: () => Promise<BenchSession>, json: boolean): Promise<number> {
+  const { started: session, wasInterrupted } = await stopOnInterrupt(start);
+  try {
+    return (await showToEnd(session, json)) ? 0 : wasInterrupted() ? INTERRUPTED_STATUS : 1;
+  } finally {
+    await session.close();
+  }
+}
+
+/** Resolves to whether the run finished. One that did not still gives the rows that it has. */
+async function showToEnd(session: BenchSession, json: boolean): Promise<boolean> {
+  const narrator = createNarrator();
+  const newLines = createTable();
+  const startedMs = performance.now();
+  for (;;) {
+    const { result, run } = await session.look();
+    showProgress(null);
+    if (result && !json) print(...newLines(result));
+    for (const finding of run.findings) narrator.tellFinding(finding);
+    narrator.tellNewWarnings(run.warnings);
+    if (!isLive(run)) {
+      if (result) tellEnd(result, json);
+      say(`run ${run.id}: ${result?.failure ?? run.verdict.sentence}`);
+      return run.status === 'finished';
+    }
+    showProgress(result ?? null, performance.now() - startedMs);
+    await pause(LOOK_EVERY_MS);
+  }
+}
+
+function tellEnd(result: BenchResult, json: boolean): void {
+  if (json) printJson(result);
+  if (result.benchmark !== 'pairs') {
+    const errors = result.hostProblems.filter(({ kind }) => kind === 'errors');
+    return say(...errors.map(({ host, text }) => `warning: on ${host}, ${text}`));
+  }
+  if (json) say(...hostLines(result));
+  else print('', ...matrixLines(result), '', ...hostLines(result));
+}

@@ -1,0 +1,106 @@
+import {
+  currentStack,
+  isOpen,
+  setupDifferences,
+  stackLines,
+  stacksView,
+  unwatchedSentence,
+  verdictOf,
+  type Finding,
+  leadingStep,
+  type RunState,
+  type StepState,
+  type Warning,
+} from '@rankwatch/core';
+import { findingLines } from './finding-lines.ts';
+import { say } from './say.ts';
+
+const MAX_STACK_LINES = 40;
+
+/** Tells the terminal what the dashboard shows, each thing once. */
+export interface Narrator {
+  /** Returns whether the change was worth telling: a new list of ranks that merely wait is not. */
+  tellFinding(finding: Finding): boolean;
+  tellNewWarnings(warnings: Warning[]): void;
+  /** Also says so, once, if the job has gone unwatched for its stall limit, and takes that back if its ranks come. */
+  tellWarnings(run: RunState): void;
+  /** Once for each open finding whose ranks have them. Returns whether it told any. */
+  tellStacks(run: RunState): boolean;
+  tellEnd(run: RunState): void;
+}
+
+export function createNarrator(): Narrator {
+  const toldFindings = new Map<number, string>();
+  const toldStacks = new Set<number>();
+  const toldDifferences = new Set<string>();
+  const comparedSteps = new WeakSet<StepState>();
+  let toldWarnings = 0;
+  let hasToldUnwatched = false;
+
+  function tellNewWarnings(warnings: Warning[]): void {
+    for (const { text } of warnings.slice(toldWarnings)) say(`warning: ${text}`);
+    toldWarnings = warnings.length;
+  }
+
+  /** Only once every rank has told its own, so that the rest is known. */
+  function tellDifferences(step: StepState): void {
+    const { size, reported } = step.ranks;
+    if (step.outcome === null && (reported.length < size || reported.some((rank) => step.ranks.setup(rank) === 0))) return;
+    comparedSteps.add(step);
+    for (const { text } of setupDifferences(step)) {
+      if (!toldDifferences.has(text)) say(`note: ${text}`);
+      toldDifferences.add(text);
+    }
+  }
+
+  function tellWarnings(run: RunState): void {
+    tellNewWarnings(run.warnings);
+    for (const step of run.steps.values()) if (!comparedSteps.has(step)) tellDifferences(step);
+    // A job that hangs unwatched never reaches its closing line, and silence would pass for health.
+    const step = leadingStep(run);
+    const sinceMs = (step.history[0]?.atMs ?? 0) + run.meta.stallAfterMs;
+    if ((run.hosts[0]?.clockMs ?? 0) < sinceMs && !hasToldUnwatched) return;
+    const isUnwatched = unwatchedSentence(step) !== undefined;
+    if (hasToldUnwatched && !isUnwatched) say('the ranks have started, and all are watched');
+    const isDue = isUnwatched && !hasToldUnwatched && toldWarnings === 0 && !run.end && verdictOf(run).tone === 'unwatched';
+    if (isDue) say(verdictOf(run).sentence);
+    hasToldUnwatched = isUnwatched && (hasToldUnwatched || isDue);
+  }
+
+  return {
+    tellNewWarnings,
+    tellWarnings,
+    tellFinding(finding) {
+      const gist = JSON.stringify([finding.status, finding.certainty, finding.culprits, finding.summary]);
+      if (toldFindings.get(finding.id) === gist) return false;
+      toldFindings.set(finding.id, gist);
+      say(...findingLines(finding));
+      return true;
+    },
+    tellStacks(run) {
+      const hasStack = ({ step }: Finding) => (rank: number): boolean => {
+        const own = run.steps.get(step);
+        return own !== undefined && currentStack(own, rank) !== undefined;
+      };
+      const finding = run.findings.find((each) => isOpen(each) && !toldStacks.has(each.id) && each.culprits.some(hasStack(each)));
+      const step = run.steps.get(finding?.step ?? '');
+      if (!finding || !step) return false;
+      toldStacks.add(finding.id);
+      const lines = stackLines(stacksView(step, { ranks: [...finding.culprits, ...finding.waiting].filter(hasStack(finding)) }));
+      const rest = lines.length > MAX_STACK_LINES ? ['…'] : [];
+      say(
+        `stacks, with the ranks in each (finding ${finding.id}):`,
+        ...[...lines.slice(0, MAX_STACK_LINES), ...rest].map((line) => `  ${line}`),
+      );
+      return true;
+    },
+    tellEnd(run) {
+      tellWarnings(run);
+      const coverage = unwatchedSentence(leadingStep(run)) ?? '';
+      const kinds = [...new Set(run.findings.filter(isOpen).map(({ kind }) => kind))];
+      say(
+        `run ${run.meta.id}: ${kinds.length > 0 ? `${run.end?.outcome}, with ${kinds.join(' and ')} open. ${coverage}`.trim() : verdictOf(run).sentence}`,
+      );
+    },
+  };
+}

@@ -1,0 +1,228 @@
+import {
+  applyEvent,
+  isLost,
+  outcomeOfStep,
+  RankwatchError,
+  type EndedBy,
+  type Finding,
+  type FromAgent,
+  type HubMessage,
+  type LaunchSpec,
+  type Order,
+  type RunEnd,
+  type RunEvent,
+  type RunState,
+  type StepState,
+} from '@rankwatch/core';
+import { AbortPolicy } from './abort-policy.ts';
+import type { LiveRun } from './live-run.ts';
+import { Reporters, type Reporter } from './reporters.ts';
+import { Silence, SILENT_AFTER_MS } from './silence.ts';
+import { StackRequests } from './stack-requests.ts';
+import { StepDiagnoser } from './step-diagnoser.ts';
+import { StepJoiner } from './step-joiner.ts';
+
+export interface CoordinatorOptions {
+  run: RunState;
+  /** Called with each event once the run has taken it. */
+  onEvent?: (event: RunEvent) => void;
+  /** Whether a finding has its ranks' stacks taken. */
+  takesStacks?: boolean;
+  abortOn?: LaunchSpec['abortOn'];
+  /** Called once, after the run has been frozen. Its host ends the command. */
+  onAbort?: () => void;
+  /** Asks the scheduler whether it is ending the job. */
+  isCancelled?: () => Promise<boolean>;
+}
+
+/** The one place where a run's reports meet and are diagnosed. What it concludes is the run's log. */
+export class Coordinator implements LiveRun {
+  readonly run: RunState;
+  readonly reporters: Reporters;
+  readonly stacks: StackRequests;
+  protected readonly silence: Silence;
+  readonly #options: CoordinatorOptions;
+  readonly #joiner: StepJoiner;
+  readonly #abortPolicy: AbortPolicy;
+  readonly #diagnosers = new Map<StepState, StepDiagnoser>();
+  #isFrozen: boolean;
+  #release: HubMessage | undefined;
+  #isHistoryDue = false;
+
+  constructor(options: CoordinatorOptions) {
+    const { run, abortOn = 'never' } = options;
+    this.#options = options;
+    this.run = run;
+    this.reporters = new Reporters(run.meta.id);
+    this.stacks = new StackRequests(this.reporters);
+    this.silence = new Silence(run);
+    this.#joiner = new StepJoiner(run);
+    this.#abortPolicy = new AbortPolicy(abortOn);
+    this.#isFrozen = run.endedBy !== null || run.end !== null;
+    // A run that comes back from the store went unseen from its last entry until now.
+    for (const step of run.steps.values()) if (step.outcome === null) this.#diagnoserOf(step).tick(0, true);
+  }
+
+  /** It is being ended. What its ranks do from here on is only the consequence. */
+  get isFrozen(): boolean {
+    return this.#isFrozen;
+  }
+
+  /** Every host that still reports has answered the last request for a look. */
+  get isRoundAnswered(): boolean {
+    return this.run.hosts.every((host) => host.silent || host.answered === this.run.round);
+  }
+
+  attach(reporter: Reporter): void {
+    const { meta, round } = this.run;
+    this.reporters.add(reporter);
+    this.silence.heard(reporter.host);
+    if (this.#isFrozen) reporter.send({ type: 'freeze', run: meta.id });
+    if (round > 0) reporter.send({ type: 'observe', run: meta.id, round });
+    if (this.#release) reporter.send(this.#release);
+  }
+
+  take(reporter: Reporter, message: FromAgent<'events' | 'extension'>): void {
+    if (message.type !== 'events') return;
+    this.silence.heard(reporter.host);
+    if (this.run.isLost) this.apply({ type: 'contact', isLost: false });
+    for (const event of message.events) this.#takeEvent(reporter, event);
+    const host = this.run.hostsByName.get(reporter.host);
+    if (!host || !message.end) return;
+    // An answer to a round that was never asked for confirms nothing.
+    const [before, { answered }] = [host.answered, message.end];
+    host.answered = answered <= this.run.round ? answered : 0;
+    // A proof is reported at once, so the answer that completes it does not wait for the next tick.
+    if (host.answered !== before && this.isRoundAnswered) this.#diagnose(true);
+    this.#applyAbortPolicy(0);
+  }
+
+  readonly apply = (event: RunEvent): void => {
+    applyEvent(this.run, event);
+    this.#isHistoryDue ||= ['warning', 'attachment', 'ending'].includes(event.type) || (event.type === 'host' && event.silent);
+    this.#options.onEvent?.(event);
+  };
+
+  stop({ id, person }: Pick<Order, 'id' | 'person'>): void {
+    this.reporters.broadcast({ type: 'stop', run: this.run.meta.id, order: id, person });
+  }
+
+  tick(elapsedMs: number): void {
+    if (this.run.end) return;
+    for (const { name, clockMs } of this.silence.tick(elapsedMs)) {
+      this.apply({ type: 'host', host: name, clockMs, silent: true, machine: null });
+      for (const diagnoser of this.#diagnosers.values()) diagnoser.isStale = true;
+    }
+    if (!this.run.isLost && isLost(this.run)) this.apply({ type: 'contact', isLost: true });
+    this.#diagnose(false);
+    const { focused } = this.reporters;
+    for (const [step, diagnoser] of this.#diagnosers) {
+      diagnoser.tick(elapsedMs, this.#isHistoryDue, focused.get(step.id));
+      diagnoser.overMs = this.#joiner.isOver(step) ? diagnoser.overMs + elapsedMs : 0;
+      // Ranks that nobody has reported may be on a host whose agent is late.
+      const waitMs = step.ranks.reported.length < step.size ? SILENT_AFTER_MS : 0;
+      if (diagnoser.overMs > waitMs && diagnoser.mayBlame && !this.#isFrozen && !this.endsStepsWithRun) this.#endStep(step, null);
+    }
+    this.#isHistoryDue = false;
+    this.#applyAbortPolicy(elapsedMs);
+  }
+
+  /** Keeps the findings as they are, and has every host take its last look. `by` is null where the run has failed by itself. */
+  freeze(by: EndedBy | null): void {
+    const wasFrozen = this.#isFrozen;
+    this.#diagnose(true);
+    this.#isFrozen = true;
+    if (by !== null && this.run.endedBy === null && this.run.end === null) this.apply({ type: 'ending', by });
+    if (wasFrozen) return;
+    this.reporters.broadcast({ type: 'freeze', run: this.run.meta.id });
+    this.#askForLook();
+  }
+
+  /** The command has ended. Lets the agents go, also those that have yet to come. */
+  release(endsRanks: boolean): void {
+    this.#release = { type: 'release', run: this.run.meta.id, endsRanks };
+    this.reporters.broadcast(this.#release);
+  }
+
+  end(end: RunEnd): void {
+    const last = [...this.run.steps.values()].at(-1);
+    for (const step of this.#diagnosers.keys()) if (step !== last) this.#endStep(step, end.outcome === 'aborted' ? 'aborted' : null);
+    const hasFailedStep = [...this.run.steps.values()].some(({ outcome }) => outcome === 'failed');
+    // Ranks that only left without finalizing, or whose end nobody saw, are known to have failed from the command's status.
+    const isExplanation = end.outcome === 'failed' && !hasFailedStep;
+    if (last && (last.outcome === null || isExplanation))
+      this.#endStep(last, isExplanation || end.outcome !== 'failed' ? end.outcome : null);
+    this.apply({ type: 'ended', end });
+  }
+
+  /** Set for a kind of run that has one step, and tells by itself how that ended and why its ranks died. */
+  protected get endsStepsWithRun(): boolean {
+    return false;
+  }
+
+  /** An agent speaks only for its own host, and can state no finding and no end. */
+  #takeEvent(reporter: Reporter, event: RunEvent): void {
+    const { host } = reporter;
+    switch (event.type) {
+      case 'host':
+        for (const diagnoser of this.#diagnosers.values()) diagnoser.isStale = true;
+        return this.apply({ ...event, host, silent: false });
+      case 'step': {
+        const isNew = !this.#joiner.stepOf(reporter, event.step.id);
+        this.#joiner.join(reporter, event.step, this.apply);
+        const step = this.#joiner.stepOf(reporter, event.step.id);
+        if (step?.outcome === null) this.#diagnoserOf(step);
+        return void (isNew && this.reporters.focused.size > 0 && this.reporters.sendFocus(reporter));
+      }
+      case 'samples': {
+        const step = this.#joiner.stepOf(reporter, event.step);
+        return step && this.apply({ ...event, host, step: step.id });
+      }
+      case 'warning': {
+        const { step: localId = '', ...warning } = event.warning;
+        const step = this.#joiner.stepOf(reporter, localId)?.id;
+        return this.apply({ type: 'warning', warning: step === undefined ? warning : { step, ...warning } });
+      }
+      case 'attachment':
+        return this.apply({ type: 'attachment', attachment: { ...event.attachment, id: `${host} ${event.attachment.id}`, host } });
+      default:
+        throw new RankwatchError('forbidden', `an agent cannot state the event "${event.type}"`);
+    }
+  }
+
+  #diagnose(isUrgent: boolean): void {
+    if (this.#isFrozen || this.#release || this.run.end || !this.silence.isSettled) return;
+    const due = [...this.#diagnosers].filter(([step, { isStale }]) => (isStale || isUrgent) && !this.#joiner.isOver(step));
+    const wanted = due.filter(([, diagnoser]) => diagnoser.diagnose(isUrgent));
+    if (wanted.length > 0 && this.isRoundAnswered) this.#askForLook();
+  }
+
+  #askForLook(): void {
+    this.reporters.broadcast({ type: 'observe', run: this.run.meta.id, round: ++this.run.round });
+  }
+
+  #endStep(step: StepState, ofRun: RunEnd['outcome'] | null): void {
+    const outcome = (this.endsStepsWithRun && ofRun) || outcomeOfStep(step, ofRun);
+    if (outcome !== step.outcome) this.#diagnoserOf(step).end(outcome, this.endsStepsWithRun);
+    this.#diagnosers.delete(step);
+  }
+
+  #applyAbortPolicy(elapsedMs: number): void {
+    if (this.#isFrozen || this.#release || !this.#abortPolicy.isDue(this.run, elapsedMs, () => this.stacks.isPending)) return;
+    this.freeze('abort-on');
+    this.#options.onAbort?.();
+  }
+
+  #diagnoserOf(step: StepState): StepDiagnoser {
+    const { takesStacks = true, isCancelled } = this.#options;
+    const diagnoser =
+      this.#diagnosers.get(step) ??
+      new StepDiagnoser(step, {
+        apply: this.apply,
+        onFinding: (own: StepState, finding: Finding) => takesStacks && this.stacks.requestFor(own, finding),
+        ruleOutCancellation: async () => void ((await isCancelled?.()) && this.freeze('signal')),
+      });
+    this.#diagnosers.set(step, diagnoser);
+    return diagnoser;
+  }
+}

@@ -1,0 +1,93 @@
+import {
+  countWatchedRanks,
+  diagnose,
+  infoOf,
+  isOpen,
+  packFinding,
+  postMortem,
+  reconcileFindings,
+  type Conclusion,
+  type Finding,
+  type RunEnd,
+  type RunEvent,
+  type StepState,
+} from '@rankwatch/core';
+import { HistoryWriter } from './history-writer.ts';
+import { Pace } from './pace.ts';
+
+/** A scheduler that cancels a job signals its ranks and its `watch` at about the same time, in no fixed order. */
+const DEATH_SETTLES_MS = 750;
+
+export interface StepDiagnoserOptions {
+  apply: (event: RunEvent) => void;
+  onFinding: (step: StepState, finding: Finding) => void;
+  /** Resolves once it is known whether the job is being cancelled, and the run has been frozen if so. */
+  ruleOutCancellation: () => Promise<void>;
+}
+
+/** Keeps one live step's findings and history up to date. */
+export class StepDiagnoser {
+  /** Something has come since the last diagnosis. */
+  isStale = true;
+  /** For how long its hosts have all said that it is over. */
+  overMs = 0;
+  readonly #step: StepState;
+  readonly #options: StepDiagnoserOptions;
+  readonly #pace = new Pace();
+  readonly #history: HistoryWriter;
+  #hasNewFinding = false;
+  #sinceDeathMs = 0;
+  #cancellation: 'unasked' | 'asked' | 'ruled-out' = 'unasked';
+
+  constructor(step: StepState, options: StepDiagnoserOptions) {
+    this.#step = step;
+    this.#options = options;
+    this.#history = new HistoryWriter(step);
+  }
+
+  /** Nobody is blamed for a death until it is known not to be part of a cancellation. */
+  get mayBlame(): boolean {
+    return this.#step.ranks.count('died') === 0 || this.#cancellation === 'ruled-out';
+  }
+
+  /** Returns whether a proof lacks only its second observation. */
+  diagnose(isUrgent: boolean): boolean {
+    let wantsObservation = false;
+    const work = (): void => {
+      const diagnosis = diagnose(this.#step);
+      this.isStale = false;
+      this.#publish(diagnosis.conclusions);
+      ({ wantsObservation } = diagnosis);
+    };
+    if (this.mayBlame) this.#pace.attempt(isUrgent ? 0 : this.#step.size, work);
+    return wantsObservation;
+  }
+
+  /** `isDue`: something has happened in the run that its history should show. */
+  tick(elapsedMs: number, isDue: boolean, focused?: readonly number[]): void {
+    this.#history.tick(elapsedMs, isDue || this.#hasNewFinding, focused).forEach(this.#options.apply);
+    this.#hasNewFinding = false;
+    if (this.mayBlame || this.#cancellation === 'asked') return;
+    this.#sinceDeathMs += elapsedMs;
+    if (this.#sinceDeathMs < DEATH_SETTLES_MS) return;
+    this.#cancellation = 'asked';
+    void this.#options.ruleOutCancellation().finally(() => (this.#cancellation = 'ruled-out'));
+  }
+
+  /** A clean finish withdraws everything. A failure withdraws nothing, and may have a finding of its own. */
+  end(outcome: RunEnd['outcome'], reportsOwnDeaths: boolean): void {
+    const step = this.#step;
+    this.#options.apply({ type: 'step', step: { ...infoOf(step), outcome, watchedRanks: countWatchedRanks(step) } });
+    if (outcome === 'finished') this.#publish([]);
+    else this.#publish(postMortem(step, reportsOwnDeaths), isOpen);
+    this.#history.tick(0, true).forEach(this.#options.apply);
+  }
+
+  #publish(conclusions: Conclusion[], isWanted: (finding: Finding) => boolean = () => true): void {
+    for (const finding of reconcileFindings(this.#step, conclusions, Date.now()).filter(isWanted)) {
+      this.#hasNewFinding = true;
+      this.#options.apply({ type: 'finding', finding: packFinding(finding) });
+      this.#options.onFinding(this.#step, finding);
+    }
+  }
+}

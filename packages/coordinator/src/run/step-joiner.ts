@@ -1,0 +1,81 @@
+import { infoOf, type RunEvent, type RunState, type StepInfo, type StepState } from '@rankwatch/core';
+import type { Reporter } from './reporters.ts';
+
+/**
+ * Joins the steps that each host reports into the run's. Mixing up two of them could prove a deadlock that does not exist, so
+ * they must have the same size and the same name from their launcher. A name that is used again in turn is matched in order.
+ */
+export class StepJoiner {
+  readonly #run: RunState;
+  readonly #byLocalId = new WeakMap<Reporter, Map<string, string>>();
+  /** For each step, whether each of its hosts has said that its own ranks are gone. */
+  readonly #hasEnded = new WeakMap<StepState, Map<string, boolean>>();
+  #nextId: number;
+
+  constructor(run: RunState) {
+    this.#run = run;
+    this.#nextId = [...run.steps.keys()].reduce((next, id) => Math.max(next, Number(id) + 1), 0);
+  }
+
+  stepOf(reporter: Reporter, localId: string): StepState | undefined {
+    return this.#run.steps.get(this.#byLocalId.get(reporter)?.get(localId) ?? '');
+  }
+
+  /** Takes a host's word of one of its steps, and has `apply` bring the run's up to date. */
+  join(reporter: Reporter, local: StepInfo, apply: (event: RunEvent) => void): void {
+    const known = this.stepOf(reporter, local.id) ?? this.#match(reporter, local);
+    const hasEndedHere = known && this.#hostsOf(known).get(reporter.host);
+    const goesOn = hasEndedHere === undefined || (hasEndedHere && local.outcome === null);
+    const info: StepInfo = known
+      ? {
+          ...infoOf(known),
+          key: known.key ?? local.key,
+          library: known.library || local.library,
+          command: known.command.length > 0 ? known.command : local.command,
+          outcome: goesOn && this.#run.end === null ? null : known.outcome,
+        }
+      : { ...local, id: String(this.#nextId++), outcome: null, watchedRanks: 0 };
+    if (!known || JSON.stringify(info) !== JSON.stringify(infoOf(known))) apply({ type: 'step', step: info });
+
+    const ids = this.#byLocalId.get(reporter) ?? new Map<string, string>();
+    this.#byLocalId.set(reporter, ids.set(local.id, info.id));
+    reporter.stepIds?.set(info.id, local.id);
+    const step = this.#run.steps.get(info.id);
+    if (step) this.#hostsOf(step).set(reporter.host, local.outcome !== null);
+  }
+
+  /** Every host that has reported on it says that its ranks are gone. */
+  isOver(step: StepState): boolean {
+    const hosts = [...this.#hostsOf(step).values()];
+    return hosts.length > 0 && hosts.every(Boolean);
+  }
+
+  #match({ host, stepIds }: Reporter, { key, size, outcome }: StepInfo): StepState | undefined {
+    return [...this.#run.steps.values()].find((step) => {
+      if (step.size !== size) return false;
+      // Segments that cannot be read name no step. Their ranks are unwatched, so no proof can rest on this guess.
+      if (key === null || step.key === null ? step.outcome !== null && key !== step.key : key !== step.key) return false;
+      const hasEndedHere = this.#hostsOf(step).get(host);
+      // A host that comes late has ranks that the step lacks. One that has reconnected repeats the steps that it has ended.
+      if (hasEndedHere === undefined) return step.ranks.reported.length < step.ranks.size;
+      if (hasEndedHere && ranOnlyTools(step, host)) return true;
+      return !stepIds?.has(step.id) && (!hasEndedHere || outcome !== null);
+    });
+  }
+
+  /** Of a run that comes back from the store, the ranks tell. */
+  #hostsOf(step: StepState): Map<string, boolean> {
+    const { ranks, run, outcome } = step;
+    const hosts =
+      this.#hasEnded.get(step) ??
+      new Map(ranks.reported.map((rank) => [run.hosts[ranks.hostIndex(rank)]?.name ?? '', outcome !== null]));
+    this.#hasEnded.set(step, hosts);
+    return hosts;
+  }
+}
+
+/** A wrapper script may run a tool that links MPI before its program. Other hosts may not have seen theirs, and the step is the same. */
+function ranOnlyTools({ ranks, run, outcome }: StepState, host: string): boolean {
+  const own = ranks.reported.filter((rank) => run.hosts[ranks.hostIndex(rank)]?.name === host);
+  return outcome !== 'failed' && own.length > 0 && own.every((rank) => ranks.state(rank) === 'died' && ranks.call(rank) === null);
+}

@@ -1,0 +1,72 @@
+/** Finds a rank that waits in MPI, and does not drive the transport that would bring its messages. */
+import type { RankDetail } from '../../model/detail.ts';
+import type { Callback, CompletionQueue } from '../../model/fabric.ts';
+import { hostOf } from '../../state/step-state.ts';
+import type { Observation } from '../observation.ts';
+
+export type MissingProgress = { rank: number } & ({ callback: Callback } | { queue: CompletionQueue });
+
+export const lacksCallback = ({ callbacks }: RankDetail): boolean =>
+  callbacks?.some(({ serves, registered }) => serves !== null && !registered) ?? false;
+
+/** `partners` are the ranks that it has a transfer under way with. */
+export function missingProgressOf(
+  observation: Observation,
+  detail: RankDetail,
+  partners: Iterable<number>,
+): MissingProgress | undefined {
+  const { rank } = detail;
+  const callback = detail.callbacks?.find(
+    (each) => !each.registered && isNeeded(observation, detail, each, partners),
+  );
+  if (callback) return { rank, callback };
+  const used = detail.queues?.filter(({ posted, polls }) => polls > 0 || (posted ?? 0) > 0) ?? [];
+  const queue = used.find(({ posted, completed }) => (posted ?? 0) > (completed ?? 0));
+  // A thread that sleeps may be waiting for the queue's descriptor, and one in a call that sets up a connection polls nothing.
+  const isSpinning =
+    detail.threads.some(({ settled }) => settled) &&
+    !detail.connections?.some(({ meaning }) => meaning === 'pending');
+  const hasOtherWay =
+    detail.callbacks?.some(({ serves, registered }) => serves !== null && registered) ?? false;
+  return queue && isSpinning && !hasOtherWay && used.every(({ isPolled }) => isPolled === false)
+    ? { rank, queue }
+    : undefined;
+}
+
+/** Open MPI readies every transport that it might need, and rightly registers only those that it has used. */
+function isNeeded(
+  observation: Observation,
+  detail: RankDetail,
+  { serves, transport }: Callback,
+  partners: Iterable<number>,
+): boolean {
+  if (serves === null || serves === 'peers') return serves === 'peers';
+  const { step } = observation;
+  for (const partner of partners) {
+    if (partner === detail.rank) continue;
+    const reach = hostOf(step, partner) === hostOf(step, detail.rank) ? 'same-host' : 'other-hosts';
+    const theirs = observation.tables(partner)?.detail.callbacks ?? [];
+    const hasLocalWay = reach === 'same-host' && detail.callbacks?.some((each) => each.serves === reach);
+    if (serves === 'same-host' ? reach !== serves : hasLocalWay) continue;
+    if (theirs.some((each) => each.transport === transport && each.registered)) return true;
+    const hasRival = [...theirs, ...(detail.callbacks ?? [])].some(
+      (each) => each.serves === serves && each.registered,
+    );
+    if (
+      theirs.some((each) => each.transport === transport) &&
+      !hasRival &&
+      !dials(observation, detail, partner)
+    )
+      return true;
+  }
+  return false;
+}
+
+/** The tcp BTL has no callback, and shows only in its connections. */
+function dials({ peers }: Observation, { rank, sockets, connections }: RankDetail, partner: number): boolean {
+  const ends = [
+    ...(sockets ?? []).filter(({ state }) => state !== 'listening'),
+    ...(connections ?? []).filter(({ layer }) => layer === 'tcp'),
+  ];
+  return ends.some((each) => peers.of(rank, each).rank === partner);
+}

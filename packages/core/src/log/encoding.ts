@@ -1,0 +1,21 @@
+/** Events as JSON, the same in a frame and in a file. */
+import * as z from 'zod';
+import { parseAs } from '../model/error.ts';
+import { runEventSchema, type RunEvent } from '../model/events.ts';
+import { rowOf } from '../model/summary-rows.ts';
+
+const typedSchema = z.object({ type: z.string() });
+
+/** Returns a parser that gives nothing for a `type` that a later release has added. */
+export function createDecoder<Value>(
+  schema: z.ZodType<Value> & { options: readonly { shape: { type: { value: string } } }[] },
+): (value: unknown, what: string) => Value | undefined {
+  const types = new Set(schema.options.map(({ shape }) => shape.type.value));
+  return (value, what) => (types.has(parseAs(typedSchema, value, what).type) ? parseAs(schema, value, what) : undefined);
+}
+
+export const decodeEvent = createDecoder(runEventSchema);
+
+export function encodeEvent(event: RunEvent): unknown {
+  return event.type === 'samples' ? { ...event, summaries: event.summaries.map(rowOf) } : event;
+}

@@ -1,0 +1,90 @@
+/**
+ * A run's log is its numbered events. A later event about the same rank, finding or host replaces an earlier one, so the
+ * run's state holds the whole log, and a reader that looks rarely gets fewer events and the same run.
+ */
+import { groupBy } from '../collections/memo.ts';
+import type { RankDetail } from '../model/detail.ts';
+import type { RunEvent } from '../model/events.ts';
+import { packFinding } from '../model/finding.ts';
+import { limits } from '../model/limits.ts';
+import { infoOf, type RunState, type StepState } from '../state/run-state.ts';
+
+/** These keep one event far below the limit of a frame, even when every table is full. */
+const SUMMARIES_PER_EVENT = 8192;
+const TABLES_PER_EVENT = 2;
+
+/** Table rows of one step that are stored at most, which keeps a recording well inside its size limit. */
+const STORED_ROWS = 500_000;
+
+type IsNew = (part: object | string | null) => boolean;
+
+/**
+ * The events that bring a reader who has the log up to `seq` to its end. Findings come early, for a file that is cut off, and
+ * the end last, so that a run which has ended is whole. `isForStorage` leaves out the tables of most ranks of a large step.
+ */
+export function readLog(run: RunState, seq: number, isForStorage = false): RunEvent[] {
+  const { objects, names } = run.seqOf;
+  const isNew: IsNew = (part) =>
+    part !== null && ((typeof part === 'string' ? names.get(part) : objects.get(part)) ?? 0) > seq;
+  const events: RunEvent[] = [];
+  const steps = [...run.steps.values()];
+
+  for (const { name, clockMs, silent, machine } of run.hosts.filter(isNew))
+    events.push({ type: 'host', host: name, clockMs, silent, machine: isNew(machine) ? machine : null });
+  if (run.job && isNew('job')) events.push({ type: 'job', job: run.job });
+  for (const step of steps.filter(isNew)) events.push({ type: 'step', step: infoOf(step) });
+  for (const finding of run.findings.filter(isNew)) events.push({ type: 'finding', finding: packFinding(finding) });
+  for (const warning of run.warnings.filter(isNew)) events.push({ type: 'warning', warning });
+  for (const note of run.notes.filter(isNew)) events.push({ type: 'note', note });
+  for (const order of run.orders.values()) if (isNew(order)) events.push({ type: 'order', order });
+  for (const attachment of isNew('attachment') ? run.attachments.values() : [])
+    if (isNew(attachment)) events.push({ type: 'attachment', attachment });
+  if (run.queue && isNew('queue')) events.push({ type: 'queue', queue: run.queue });
+  if (run.output && isNew('output')) events.push({ type: 'output', output: run.output });
+  for (const step of steps) {
+    if (isNew(step.ranks) || step.findings.some(isNew))
+      for (const event of samplesOf(step, seq, isNew, isForStorage)) events.push(event);
+    for (const { seq: _, ...entry } of step.history.filter((each) => each.seq > seq)) events.push({ type: 'history', step: step.id, entry });
+  }
+  if (isNew('contact')) events.push({ type: 'contact', isLost: run.isLost });
+  if (run.endedBy && isNew('ending')) events.push({ type: 'ending', by: run.endedBy });
+  if (run.end && isNew('ended')) events.push({ type: 'ended', end: run.end });
+  return events;
+}
+
+function* samplesOf(step: StepState, seq: number, isNew: IsNew, isForStorage: boolean): Generator<RunEvent> {
+  const { id, run, ranks } = step;
+  // An earlier reading may have left out the tables of a rank that has since become a culprit.
+  const culprits = new Set(isForStorage ? step.findings.flatMap((each) => each.culprits.slice(0, limits.storedDetails)) : []);
+  const isBlamedAnew = step.findings.some(isNew);
+  const due = <Part extends { rank: number }>(parts: Part[]): Part[] =>
+    parts
+      .filter((part) => isNew(part) || (isBlamedAnew && culprits.has(part.rank)))
+      .toSorted((a, b) => Number(culprits.has(b.rank)) - Number(culprits.has(a.rank)))
+      .slice(0, isForStorage ? limits.storedDetails : Infinity);
+  const details = due([...step.details.values()].map(({ detail }) => detail));
+  const summaries = ranks.reported.filter((rank) => ranks.seq(rank) > seq).map((rank) => ranks.get(rank));
+
+  function* byHost<Part extends { rank: number }>(parts: Part[], size: number): Generator<[string, Part[]]> {
+    for (const [index, own] of groupBy(parts, ({ rank }) => ranks.hostIndex(rank))) {
+      const host = run.hosts[index]?.name;
+      for (let start = 0; host !== undefined && start < own.length; start += size)
+        yield [host, own.slice(start, start + size)];
+    }
+  }
+  const blank = { type: 'samples' as const, step: id, summaries: [], details: [], stacks: [] };
+  for (const [host, some] of byHost(summaries, SUMMARIES_PER_EVENT)) yield { ...blank, host, summaries: some };
+  for (const [host, some] of byHost(isForStorage ? withinRowLimit(details) : details, TABLES_PER_EVENT))
+    yield { ...blank, host, details: some };
+  for (const [host, some] of byHost(due([...step.stacks.values()]), TABLES_PER_EVENT))
+    yield { ...blank, host, stacks: some };
+}
+
+function withinRowLimit(details: RankDetail[]): RankDetail[] {
+  let rows = 0;
+  return details.filter((detail) => {
+    const tables = [...Object.values(detail), ...detail.threads.map(({ recent }) => recent)];
+    rows += tables.reduce<number>((sum, table) => sum + (Array.isArray(table) ? table.length : 0), 0);
+    return rows <= STORED_ROWS;
+  });
+}

@@ -1,0 +1,17 @@
+import { expect, test } from 'vitest';
+import { rankSummarySchema, type RankSummary } from './summary.ts';
+import { Damage } from '../testing/damage.ts';
+import { RankScript } from '../testing/rank-script.ts';
+import { rowOf, summaryOf } from './summary-rows.ts';
+
+test("a row is taken exactly when the summary's schema takes it", () => {
+  const { summary } = new RankScript(1, 4).recv(2, { site: 'app.c:9' });
+  const verdicts = Array.from({ length: 3000 }, (_, seed) => {
+    const damaged = new Damage(seed).value(summary) as RankSummary;
+    const { success } = rankSummarySchema.safeParse(damaged);
+    if (success) expect(summaryOf(rowOf(damaged), 0)).toEqual(damaged);
+    else expect(() => summaryOf(rowOf(damaged), 0), JSON.stringify(damaged)).toThrow('malformed');
+    return success;
+  });
+  expect(new Set(verdicts).size).toBe(2);
+});

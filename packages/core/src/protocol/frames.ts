@@ -1,0 +1,65 @@
+/** Messages as the frames of a socket. A frame is JSON, which the engine reads faster than a library reads any binary form. */
+import * as z from 'zod';
+import { createDecoder, encodeEvent } from '../log/encoding.ts';
+import { messageOf, RankwatchError } from '../model/error.ts';
+import type { RunEvent } from '../model/events.ts';
+import { limits } from '../model/limits.ts';
+import { runIdSchema } from '../model/scalars.ts';
+import { truncate } from '../formats/text.ts';
+import type { Receiver } from './connection.ts';
+import { agentMessageSchema, hubMessageSchema, type AgentMessage, type FromAgent, type HubMessage, type Refusal } from './messages.ts';
+
+const EVENTS_PER_FRAME = 128;
+
+export function encodeMessage(message: AgentMessage | HubMessage): string {
+  return JSON.stringify(message.type === 'events' ? { ...message, events: message.events.map(encodeEvent) } : message);
+}
+
+/** Both give nothing for a message of a later release. */
+export const decodeAgentMessage = createDecoder(agentMessageSchema);
+export const decodeHubMessage = createDecoder(hubMessageSchema);
+
+const namesRunSchema = z.union([
+  z.object({ run: runIdSchema }).transform(({ run }) => run),
+  z.object({ meta: z.object({ id: runIdSchema }) }).transform(({ meta }) => meta.id),
+]);
+
+/** Gives the receiver the frame's message, or why it has none. */
+export function receiveFrame<Message>(
+  receiver: Receiver<Message>,
+  decode: (value: unknown, what: string) => Message | undefined,
+  frame: string,
+): void {
+  let value: unknown;
+  let message: Message | undefined;
+  try {
+    value = JSON.parse(frame);
+    message = decode(value, 'the message');
+  } catch (error) {
+    const cause = error instanceof RankwatchError ? error : new RankwatchError('malformed', `the frame is not JSON: ${messageOf(error)}`);
+    return receiver.reject(cause, namesRunSchema.safeParse(value).data);
+  }
+  if (message !== undefined) receiver.receive(message);
+}
+
+export function refusalOf(error: unknown): Refusal {
+  const code = error instanceof RankwatchError ? error.code : 'unavailable';
+  return { code, reason: truncate(messageOf(error), limits.textLength) };
+}
+
+/** A batch of events as messages. A frame holds at most one event that can be large. */
+export function batchOf(run: string, events: RunEvent[], end: FromAgent<'events'>['end']): FromAgent<'events'>[] {
+  const frames: RunEvent[][] = [[]];
+  let isFull = false;
+  for (const event of events) {
+    if (isFull) frames.push([]);
+    const length = frames.at(-1)?.push(event) ?? 0;
+    isFull = length >= EVENTS_PER_FRAME || canBeLarge(event);
+  }
+  return frames.map((some, index) => ({ type: 'events', run, events: some, end: index === frames.length - 1 ? end : null }));
+}
+
+function canBeLarge(event: RunEvent): boolean {
+  if (event.type === 'samples') return event.details.length + event.stacks.length > 0 || event.summaries.length > EVENTS_PER_FRAME;
+  return event.type === 'step' ? event.step.command.length > 0 : ['finding', 'history', 'attachment'].includes(event.type);
+}

@@ -1,0 +1,65 @@
+/** Keeps a history within its limits by folding entries into the next. Every entry that stays is still exact. */
+import { isFailure } from '../model/fabric.ts';
+import type { HistoryEntry, SeenEvent } from '../model/history.ts';
+import { limits } from '../model/limits.ts';
+import { joinChanges } from './history-changes.ts';
+
+const EVENTS_PER_ENTRY = 32;
+/** Entries this recent are all equally worth keeping. Older ones are spaced in proportion to their age. */
+const RECENT_MS = 60_000;
+
+const lengths = new WeakMap<HistoryEntry, number>();
+
+export function withEntry<Entry extends HistoryEntry>(history: readonly Entry[], entry: Entry): Entry[] {
+  const entries = [...history, entry];
+  for (;;) {
+    const isTooLong = entries.reduce((sum, each) => sum + lengthOf(each), 0) > limits.historyLength;
+    if (entries.length <= (isTooLong ? 2 : limits.historyEntries)) return entries;
+    const index = leastMissed(entries, isTooLong);
+    const [earlier, later] = [entries[index], entries[index + 1]];
+    if (earlier && later) entries.splice(index, 2, fold(earlier, later));
+  }
+}
+
+export function firstEvents(events: readonly SeenEvent[]): SeenEvent[] {
+  return events.toSorted((a, b) => Number(isFailure(b)) - Number(isFailure(a))).slice(0, EVENTS_PER_ENTRY);
+}
+
+function lengthOf(entry: HistoryEntry): number {
+  const length = lengths.get(entry) ?? JSON.stringify(entry).length;
+  lengths.set(entry, length);
+  return length;
+}
+
+/** Never the first or the last, so that the history spans the run. */
+function leastMissed(entries: readonly HistoryEntry[], isTooLong: boolean): number {
+  const nowMs = entries.at(-1)?.atMs ?? 0;
+  const losses = entries.map((entry, index) => {
+    const [before, after] = [entries[index - 1], entries[index + 1]];
+    if (!before || !after) return Infinity;
+    const isLandmark = entry.findings.length > 0 || entry.events.some(isFailure);
+    const worth = isLandmark ? 64 : entry.changes.length > 0 ? 4 : 1;
+    const loss = (worth * (after.atMs - before.atMs)) / (nowMs - entry.atMs + RECENT_MS);
+    return isTooLong ? loss / lengthOf(entry) : loss;
+  });
+  return losses.indexOf(Math.min(...losses));
+}
+
+function fold<Entry extends HistoryEntry>(earlier: Entry, later: Entry): Entry {
+  const byRank = ({ rank }: { rank: number }): number => rank;
+  return {
+    ...later,
+    events: firstEvents([...earlier.events, ...later.events]),
+    eventCount: earlier.eventCount + later.eventCount,
+    findings: latest(earlier.findings, later.findings, ({ id }) => id).slice(-limits.findingsPerRun),
+    placed: latest(earlier.placed, later.placed, ({ host }) => host),
+    changes: joinChanges(earlier.changes, later.changes),
+    tables: latest(earlier.tables, later.tables, byRank),
+    counters: latest(earlier.counters, later.counters, byRank),
+    stacks: latest(earlier.stacks, later.stacks, byRank),
+  };
+}
+
+function latest<Item>(earlier: Item[], later: Item[], keyOf: (item: Item) => unknown): Item[] {
+  return [...new Map([...earlier, ...later].map((item) => [keyOf(item), item])).values()];
+}

@@ -1,0 +1,61 @@
+/** What a step's state says of its ranks. */
+import type { RankDetail } from '../model/detail.ts';
+import { isOpen } from '../model/finding.ts';
+import type { Stack } from '../model/outside.ts';
+import type { RankState, ShownState } from '../model/summary.ts';
+import type { HostState, StepState } from './run-state.ts';
+
+export type { HostState, ObservedDetail, StepState } from './run-state.ts';
+
+/** A rank that entered or left a call this recently is shown as running, wherever the sample caught it. */
+const RUNNING_WITHIN_MS = 1000;
+
+export function hostOf({ run, ranks }: StepState, rank: number): HostState | undefined {
+  return run.hosts[ranks.hostIndex(rank)];
+}
+
+/** The rank's state as far as it can be vouched for: the ranks of a silent host are unknown. */
+export function stateOf(step: StepState, rank: number): RankState {
+  return step.outcome === null && hostOf(step, rank)?.silent ? 'unknown' : step.ranks.state(rank);
+}
+
+/** Of a run that is lost it is the last known state, and never `running`. */
+export function shownStateOf(step: StepState, rank: number): ShownState {
+  if (step.run.isLost) return step.ranks.state(rank);
+  const state = stateOf(step, rank);
+  const isActive = state === 'computing' || state === 'waiting' || state === 'polling';
+  const isLive = step.outcome === null && step.run.endedBy === null;
+  return isLive && isActive && quietMs(step, rank) < RUNNING_WITHIN_MS ? 'running' : state;
+}
+
+/** How long the rank has gone without entering or leaving a call, by its own host's clock. */
+export function quietMs(step: StepState, rank: number): number {
+  const host = hostOf(step, rank);
+  return host ? Math.max(0, host.clockMs - step.ranks.sinceMs(rank)) : 0;
+}
+
+/** The rank's tables, if they describe it as it is now. */
+export function currentDetail(step: StepState, rank: number): RankDetail | undefined {
+  const detail = step.details.get(rank)?.detail;
+  return detail?.stable && detail.ops === step.ranks.ops(rank) ? detail : undefined;
+}
+
+/** The rank's stack, if it has entered or left no call since. */
+export function currentStack(step: StepState, rank: number): Stack | undefined {
+  const stack = step.stacks.get(rank);
+  return stack?.ops === step.ranks.ops(rank) ? stack : undefined;
+}
+
+export function countWatchedRanks({ ranks, watchedRanks }: StepState): number {
+  return ranks.size === 0 ? watchedRanks : ranks.size - ranks.count('unknown', 'unwatched');
+}
+
+/** The culprits of the open findings, each once. */
+export function culpritsOf({ findings }: Pick<StepState, 'findings'>): Set<number> {
+  return new Set(findings.filter(isOpen).flatMap(({ culprits }) => culprits));
+}
+
+/** It has failed, has an open finding, or has ranks that nobody watched. */
+export function isInTrouble(step: StepState): boolean {
+  return step.outcome === 'failed' || step.findings.some(isOpen) || countWatchedRanks(step) < step.size;
+}
