@@ -9,7 +9,7 @@ export default defineConfig({
     outDir: '../../dist/web',
     // The folder is outside this package, where Vite would otherwise leave old chunks behind.
     emptyOutDir: true,
-    // The first script is about 150 KB once gzipped.
-    chunkSizeWarningLimit: 600,
+    // The first script is about 190 KB once gzipped.
+    chunkSizeWarningLimit: 650,
   },
 });

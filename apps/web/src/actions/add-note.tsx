@@ -1,27 +1,36 @@
 import { limits } from '@rankwatch/core';
+import { useMutation } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
+import { problemOf } from '../hub/hub-client.ts';
 import { useKeys } from '../keys/use-key.ts';
+import { useSignedIn } from '../session/session-store.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Problem } from '../ui/problem.tsx';
-import { useAction } from './use-action.ts';
 import './actions.css';
 
 /** The draft outlives the dialog, so that Escape or a refusal costs nobody their words. */
 export function AddNote({ id }: { id: string }): ReactNode {
   const [isOpen, setOpen] = useState(false);
   const [text, setText] = useState('');
-  const { perform, isBusy, problem } = useAction();
+  const { trpc } = useSignedIn();
+  const { mutate, isPending, error } = useMutation(
+    trpc.runs.note.mutationOptions({
+      onSuccess() {
+        setText('');
+        setOpen(false);
+      },
+    }),
+  );
   useKeys({ n: () => setOpen(true) });
 
-  const add = (): void =>
-    perform(async (api) => {
-      await api.runs.note.mutate({ id, text });
-      setText('');
-      setOpen(false);
-    });
   const submit = (
-    <button type="button" className="button solid" disabled={isBusy || text.trim() === ''} onClick={add}>
+    <button
+      type="button"
+      className="button solid"
+      disabled={isPending || text.trim() === ''}
+      onClick={() => mutate({ id, text })}
+    >
       Add note
     </button>
   );
@@ -44,7 +53,7 @@ export function AddNote({ id }: { id: string }): ReactNode {
           <p className="small">
             Whoever sees this run or its recording can read it. It cannot be changed afterwards.
           </p>
-          <Problem text={problem} />
+          <Problem text={problemOf(error)} />
         </Dialog>
       )}
     </>

@@ -1,15 +1,17 @@
+import { useMutation } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
-import type { HubApi } from '../hub/hub-client.ts';
+import { problemOf } from '../hub/hub-client.ts';
+import { useSignedIn } from '../session/session-store.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Problem } from '../ui/problem.tsx';
 import { runFiles, saveFile } from './run-files.ts';
-import { useAction } from './use-action.ts';
 
 export function CopyReport({ id }: { id: string }): ReactNode {
-  const { perform, problem } = useAction();
+  const { api } = useSignedIn();
+  const { mutate, error } = useMutation({ mutationFn: copy });
   const [outcome, setOutcome] = useState<string | null>(null);
 
-  async function copy(api: HubApi): Promise<void> {
+  async function copy(): Promise<void> {
     const report = await runFiles.markdown.fetch(api, id);
     try {
       await navigator.clipboard.writeText(report);
@@ -23,12 +25,12 @@ export function CopyReport({ id }: { id: string }): ReactNode {
 
   return (
     <>
-      <Problem text={problem} />
+      <Problem text={problemOf(error)} />
       <button
         type="button"
         className="button"
         title="As Markdown, for a bug tracker"
-        onClick={() => perform(copy)}
+        onClick={() => mutate()}
         onBlur={() => setOutcome(null)}
       >
         <Icon name={outcome ? 'check' : 'copy'} />

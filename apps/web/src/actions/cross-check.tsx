@@ -10,8 +10,8 @@ import {
   type BenchRequest,
   type RunView,
 } from '@rankwatch/core';
+import { useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
-import { useAnswer } from '../hub/use-answer.ts';
 import { useLaunch } from '../launch/use-launch.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { CopyableCommand } from '../ui/copyable-command.tsx';
@@ -45,9 +45,9 @@ export function CrossCheck({ run }: { run: RunView }): ReactNode {
 }
 
 function Question({ request, onClose }: { request: BenchRequest; onClose: () => void }): ReactNode {
-  const { principal } = useSignedIn();
+  const { trpc, principal } = useSignedIn();
   const { launch, isLaunching, problem } = useLaunch();
-  const agents = useAnswer((api) => api.bench.hosts.query());
+  const { data: agents } = useQuery(trpc.bench.hosts.queryOptions());
   const { hosts = [] } = request;
   const absent = hosts.filter((host) => agents && !agents.includes(host));
   const start = mayLaunch(principal) && absent.length === 0 && (

@@ -1,9 +1,11 @@
 import type { RunView } from '@rankwatch/core';
+import { useMutation } from '@tanstack/react-query';
 import { useId, useRef, type MouseEvent, type ReactNode } from 'react';
+import { problemOf } from '../hub/hub-client.ts';
+import { useSignedIn } from '../session/session-store.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Problem } from '../ui/problem.tsx';
 import { runFiles, saveFile, type RunFile } from './run-files.ts';
-import { useAction } from './use-action.ts';
 import './actions.css';
 
 export function Downloads({ run: { id, benchmark } }: { run: RunView }): ReactNode {
@@ -15,7 +17,10 @@ export function Downloads({ run: { id, benchmark } }: { run: RunView }): ReactNo
 export function DownloadMenu({ stem, files }: { stem: string; files: RunFile[] }): ReactNode {
   const menuId = useId();
   const menu = useRef<HTMLDivElement>(null);
-  const { perform, problem } = useAction();
+  const { api } = useSignedIn();
+  const { mutate, error } = useMutation({
+    mutationFn: async ({ ending, fetch }: RunFile) => saveFile(stem + ending, await fetch(api, stem)),
+  });
 
   function placeMenu({ currentTarget }: MouseEvent): void {
     const { bottom, left } = currentTarget.getBoundingClientRect();
@@ -23,14 +28,14 @@ export function DownloadMenu({ stem, files }: { stem: string; files: RunFile[] }
     menu.current?.style.setProperty('--left', `${left}px`);
   }
 
-  function download({ ending, fetch }: RunFile): void {
+  function download(file: RunFile): void {
     menu.current?.hidePopover();
-    perform(async (api) => saveFile(stem + ending, await fetch(api, stem)));
+    mutate(file);
   }
 
   return (
     <>
-      <Problem text={problem && `The download failed. ${problem}`} />
+      <Problem text={error && `The download failed. ${problemOf(error)}`} />
       <button type="button" className="button" popoverTarget={menuId} onClick={placeMenu}>
         <Icon name="download" />
         Download

@@ -1,9 +1,11 @@
 import { formatCommand, printable, type RunView } from '@rankwatch/core';
+import { useMutation } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
+import { problemOf } from '../hub/hub-client.ts';
+import { useSignedIn } from '../session/session-store.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Problem } from '../ui/problem.tsx';
-import { useAction } from './use-action.ts';
 
 export function StopRun({ run }: { run: RunView }): ReactNode {
   const [isAsking, setAsking] = useState(false);
@@ -19,14 +21,15 @@ export function StopRun({ run }: { run: RunView }): ReactNode {
 }
 
 function Question({ run, onClose }: { run: RunView; onClose: () => void }): ReactNode {
-  const { perform, isBusy, problem } = useAction();
+  const { trpc } = useSignedIn();
+  const { mutate, isPending, error } = useMutation(trpc.runs.stop.mutationOptions({ onSuccess: onClose }));
   const stop = (
     <button
       type="button"
       className="button solid"
       data-hue="red"
-      disabled={isBusy}
-      onClick={() => perform((api) => api.runs.stop.mutate({ id: run.id }).then(onClose))}
+      disabled={isPending}
+      onClick={() => mutate({ id: run.id })}
     >
       Stop run
     </button>
@@ -35,7 +38,7 @@ function Question({ run, onClose }: { run: RunView; onClose: () => void }): Reac
     <Dialog title="Stop this run?" onClose={onClose} actions={stop}>
       <code>{printable(formatCommand(run.command))}</code>
       <p>{consequenceOf(run)}</p>
-      <Problem text={problem} />
+      <Problem text={problemOf(error)} />
     </Dialog>
   );
 }

@@ -2,21 +2,22 @@ import { printable, type RunListing } from '@rankwatch/core';
 import { useNavigate } from '@tanstack/react-router';
 import { useEffect, useEffectEvent, useRef, useState, type ReactNode } from 'react';
 import { readSetting, writeSetting } from '../app/settings.ts';
-import { createLiveView } from '../hub/live-view.ts';
+import { useLiveView } from '../hub/use-live-view.ts';
+import { useSignedIn } from '../session/session-store.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { verdictLook } from '../verdict/verdict-look.ts';
 import { newFindings, noteUnseen } from './alert-store.ts';
 
-const useRunsWithFinding = createLiveView<null, RunListing[]>((api, _, observer) =>
-  api.runs.followList.subscribe({ category: 'finding', limit: 20 }, observer),
-);
-
 const isAllowed = (): boolean => 'Notification' in window && Notification.permission === 'granted';
 
 /** Watches for new findings on every page, and is the switch for being notified of them. */
 export function Alerts(): ReactNode {
-  const { view: runs } = useRunsWithFinding(null);
+  const { trpc } = useSignedIn();
+  const { view: runs } = useLiveView(
+    trpc.runs.followList.subscriptionOptions({ category: 'finding', limit: 20 }),
+    { cacheName: 'alerts' },
+  );
   const navigate = useNavigate();
   const known = useRef<RunListing[]>(undefined);
   const [isOn, setOn] = useState(() => readSetting('notify') === 'on' && isAllowed());

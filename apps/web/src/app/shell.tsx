@@ -1,4 +1,5 @@
 import { mayLaunch } from '@rankwatch/core';
+import { QueryClientProvider } from '@tanstack/react-query';
 import { Link, Outlet, useNavigate } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { Alerts } from '../alerts/alerts.tsx';
@@ -7,7 +8,7 @@ import { useConnection } from '../hub/hub-client.ts';
 import { KeyHelp } from '../keys/key-help.tsx';
 import { useKeys } from '../keys/use-key.ts';
 import { AccountMenu } from '../session/account-menu.tsx';
-import { SignedInContext, useSession, useSignedIn } from '../session/session-store.ts';
+import { SignedInContext, useSession, useSignedIn, type SignedIn } from '../session/session-store.ts';
 import { SignInPage } from '../session/sign-in-page.tsx';
 import { ThemeSwitch } from '../theme/theme-switch.tsx';
 import { Loading } from '../ui/loading.tsx';
@@ -26,10 +27,10 @@ export function Shell(): ReactNode {
             <span>rankwatch</span>
           </Link>
           {session.status === 'signed-in' ? (
-            <SignedInContext value={session}>
+            <SessionProvider session={session}>
               <Pages />
               <Alerts />
-            </SignedInContext>
+            </SessionProvider>
           ) : (
             <span className="top-bar-space" />
           )}
@@ -43,12 +44,20 @@ export function Shell(): ReactNode {
         {session.status === 'signed-out' && <SignInPage problem={session.problem} />}
         {session.status === 'checking' && <Loading what="your session" />}
         {session.status === 'signed-in' && (
-          <SignedInContext value={session}>
+          <SessionProvider session={session}>
             <Outlet />
-          </SignedInContext>
+          </SessionProvider>
         )}
       </main>
     </div>
+  );
+}
+
+function SessionProvider({ session, children }: { session: SignedIn; children: ReactNode }): ReactNode {
+  return (
+    <SignedInContext value={session}>
+      <QueryClientProvider client={session.queryClient}>{children}</QueryClientProvider>
+    </SignedInContext>
   );
 }
 

@@ -1,10 +1,11 @@
 import { describeRoute, formatCount, printable, type BenchResult } from '@rankwatch/core';
 import { lazy, type ReactNode } from 'react';
+import { useLiveView } from '../hub/use-live-view.ts';
 import { useMoment } from '../run/selection.ts';
+import { useSignedIn } from '../session/session-store.ts';
 import { LazyChart } from '../ui/lazy-chart.tsx';
 import { Awaited, ViewBar } from '../views/view-parts.tsx';
 import { HostProblems } from './host-problems.tsx';
-import { useBenchResult } from './live-result.ts';
 import { PairMatrix } from './pair-matrix.tsx';
 import { RowTable } from './row-table.tsx';
 import './bench.css';
@@ -12,7 +13,8 @@ import './bench.css';
 const Curve = lazy(async () => ({ default: (await import('./curve.tsx')).Curve }));
 
 export function ResultsView(): ReactNode {
-  const { latest: result, failure } = useBenchResult(useMoment());
+  const { trpc } = useSignedIn();
+  const { latest: result, failure } = useLiveView(trpc.bench.follow.subscriptionOptions(useMoment()));
   if (!result) return <Awaited failure={failure} />;
   return (
     <>

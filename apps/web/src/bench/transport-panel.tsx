@@ -1,19 +1,19 @@
-import type { RankView, RunView } from '@rankwatch/core';
+import type { RunView } from '@rankwatch/core';
 import { useState, type ReactNode } from 'react';
-import { createRunView } from '../hub/live-view.ts';
+import { useLiveView } from '../hub/use-live-view.ts';
 import { TransportSections } from '../rank-drawer/transport-sections.tsx';
-import { useMoment, type MomentInput } from '../run/selection.ts';
+import { useMoment } from '../run/selection.ts';
+import { useSignedIn } from '../session/session-store.ts';
 import { Panel } from '../ui/panel.tsx';
 import './bench.css';
 
-const useRank = createRunView<MomentInput & { rank: number }, RankView>((api, input, observer) =>
-  api.runs.followRank.subscribe(input, observer),
-);
-
 /** One rank at a time, since the agent reads the tables of every rank on screen, and that takes from the benchmark. */
 export function TransportPanel({ run }: { run: RunView }): ReactNode {
+  const { trpc } = useSignedIn();
   const [rank, setRank] = useState(0);
-  const { view } = useRank({ ...useMoment(), rank });
+  const { view } = useLiveView(trpc.runs.followRank.subscriptionOptions({ ...useMoment(), rank }), {
+    cacheName: 'transport',
+  });
   const chooser = (
     <label className="bench-rank">
       Rank

@@ -3,25 +3,21 @@ import {
   formatCount,
   printable,
   type CallbackCell,
-  type CallbacksView,
   type Registration,
   type RunView,
 } from '@rankwatch/core';
 import type { ReactNode } from 'react';
-import { createRunView } from '../hub/live-view.ts';
+import { useLiveView } from '../hub/use-live-view.ts';
 import { nameGroup } from '../ranks/name-group.ts';
 import { RankLink } from '../ranks/rank-link.tsx';
-import { useViewInput, type ViewInput } from '../run/selection.ts';
+import { useViewInput } from '../run/selection.ts';
+import { useSignedIn } from '../session/session-store.ts';
 import type { Look } from '../ui/badge.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { roughly } from '../ui/roughly.ts';
 import { Unobserved } from '../views/unobserved.tsx';
 import { Awaited, ViewBar } from '../views/view-parts.tsx';
 import './callbacks.css';
-
-const useCallbacks = createRunView<ViewInput, CallbacksView>((api, input, observer) =>
-  api.views.callbacks.subscribe(input, observer),
-);
 
 const LOOKS: Record<Registration, Look> = {
   registered: { hue: 'green', icon: 'check', label: 'Registered' },
@@ -30,7 +26,8 @@ const LOOKS: Record<Registration, Look> = {
 };
 
 export function Callbacks({ run }: { run: RunView }): ReactNode {
-  const { latest: view, failure } = useCallbacks(useViewInput());
+  const { trpc } = useSignedIn();
+  const { latest: view, failure } = useLiveView(trpc.views.callbacks.subscriptionOptions(useViewInput()));
   if (!view) return <Awaited failure={failure} />;
   if (view.rows.length === 0)
     return (

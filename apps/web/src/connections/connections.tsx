@@ -1,14 +1,8 @@
-import {
-  countOf,
-  linkStates,
-  matrixAxes,
-  type ConnectionsView,
-  type MatrixAxis,
-  type RunView,
-} from '@rankwatch/core';
+import { countOf, linkStates, matrixAxes, type ConnectionsView, type RunView } from '@rankwatch/core';
 import type { ReactNode } from 'react';
-import { createRunView } from '../hub/live-view.ts';
-import { parsePair, useChoose, useRunSearch, useViewInput, type ViewInput } from '../run/selection.ts';
+import { useLiveView } from '../hub/use-live-view.ts';
+import { parsePair, useChoose, useRunSearch, useViewInput } from '../run/selection.ts';
+import { useSignedIn } from '../session/session-store.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Segments } from '../ui/segments.tsx';
 import { Unobserved } from '../views/unobserved.tsx';
@@ -18,14 +12,13 @@ import { linkLooks } from './link-look.ts';
 import { Matrix } from './matrix.tsx';
 import './connections.css';
 
-const useConnections = createRunView<ViewInput & { by: MatrixAxis | undefined }, ConnectionsView>(
-  (api, input, observer) => api.views.connections.subscribe(input, observer),
-);
-
 export function Connections({ run }: { run: RunView }): ReactNode {
+  const { trpc } = useSignedIn();
   const search = useRunSearch();
   const choose = useChoose();
-  const { latest: view, failure } = useConnections({ ...useViewInput(), by: search.by });
+  const { latest: view, failure } = useLiveView(
+    trpc.views.connections.subscriptionOptions({ ...useViewInput(), by: search.by }),
+  );
   if (!view) return <Awaited failure={failure} />;
   if (view.cells.length === 0)
     return (

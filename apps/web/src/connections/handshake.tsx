@@ -9,20 +9,20 @@ import {
   type HandshakeEnd,
 } from '@rankwatch/core';
 import type { ReactNode } from 'react';
-import { createRunView } from '../hub/live-view.ts';
+import { useLiveView } from '../hub/use-live-view.ts';
 import { RankLink } from '../ranks/rank-link.tsx';
-import { useMoment, type MomentInput } from '../run/selection.ts';
+import { useMoment } from '../run/selection.ts';
+import { useSignedIn } from '../session/session-store.ts';
 import { Awaited } from '../views/view-parts.tsx';
 
 const MAX_EVENTS = 12;
 
-const useHandshake = createRunView<MomentInput & { pair: [number, number] }, HandshakeEnd[]>(
-  (api, input, observer) => api.views.handshake.subscribe(input, observer),
-);
-
 /** What each of two ranks saw of the other. They share no clock, so each end has only its own order. */
 export function Handshake({ pair }: { pair: [number, number] }): ReactNode {
-  const { latest: ends, failure } = useHandshake({ ...useMoment(), pair });
+  const { trpc } = useSignedIn();
+  const { latest: ends, failure } = useLiveView(
+    trpc.views.handshake.subscriptionOptions({ ...useMoment(), pair }),
+  );
   if (!ends) return <Awaited failure={failure} />;
   return (
     <section className="handshake" aria-label="Handshake">

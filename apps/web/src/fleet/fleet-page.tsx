@@ -10,8 +10,9 @@ import {
 import { useState, type ReactNode } from 'react';
 import { baseUrl } from '../app/base-url.ts';
 import { usePageTitle } from '../app/page-title.ts';
-import { createLiveView } from '../hub/live-view.ts';
+import { useLiveView } from '../hub/use-live-view.ts';
 import { nameHosts } from '../run/host-names.ts';
+import { useSignedIn } from '../session/session-store.ts';
 import { CopyableCommand } from '../ui/copyable-command.tsx';
 import { Loading } from '../ui/loading.tsx';
 import { Notice } from '../ui/notice.tsx';
@@ -27,12 +28,9 @@ const TITLES: Record<HostCondition, string> = {
   connected: 'Alike',
 };
 
-const useFleet = createLiveView<null, { hosts: FleetHost[]; storeProblem: string | null }>(
-  (api, _input, observer) => api.fleet.follow.subscribe(undefined, observer),
-);
-
 export function FleetPage(): ReactNode {
-  const { view, failure } = useFleet(null);
+  const { trpc } = useSignedIn();
+  const { view, failure } = useLiveView(trpc.fleet.follow.subscriptionOptions());
   const [filter, setFilter] = useState('');
   const awayCount = view?.hosts.filter(({ connected }) => !connected).length ?? 0;
   usePageTitle(awayCount > 0 ? `${awayCount} disconnected · Fleet` : 'Fleet');

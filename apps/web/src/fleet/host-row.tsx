@@ -7,8 +7,9 @@ import {
   type FleetHost,
   type Port,
 } from '@rankwatch/core';
-import { useState, type ReactNode } from 'react';
-import { failureOf } from '../hub/hub-client.ts';
+import { useMutation } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { problemOf } from '../hub/hub-client.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Moment } from '../ui/moment.tsx';
@@ -97,17 +98,16 @@ function PortLine({ port }: { port: Port }): ReactNode {
 }
 
 function Forget({ name }: { name: string }): ReactNode {
-  const { api, principal } = useSignedIn();
-  const [problem, setProblem] = useState<string>();
+  const { trpc, principal } = useSignedIn();
+  const { mutate, error } = useMutation(trpc.fleet.forget.mutationOptions());
   if (!mayLaunch(principal)) return null;
-  const forget = (): void =>
-    void api.fleet.forget.mutate({ name }).catch((error: unknown) => setProblem(failureOf(error).message));
+  const forget = (): void => mutate({ name });
   return (
     <>
       <button type="button" className="button" title="It appears again if its agent returns" onClick={forget}>
         Forget
       </button>
-      {problem && <p role="alert">{problem}</p>}
+      {error && <p role="alert">{problemOf(error)}</p>}
     </>
   );
 }

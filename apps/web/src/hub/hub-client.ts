@@ -1,4 +1,5 @@
 import type { AppRouter } from '@rankwatch/hub';
+import { QueryClient } from '@tanstack/react-query';
 import {
   createTRPCClient,
   createWSClient,
@@ -9,6 +10,7 @@ import {
   type TRPCClient,
 } from '@trpc/client';
 import type { inferRouterOutputs } from '@trpc/server';
+import { createTRPCOptionsProxy, type TRPCOptionsProxy } from '@trpc/tanstack-react-query';
 import { create } from 'zustand';
 import { baseUrl } from '../app/base-url.ts';
 
@@ -21,7 +23,11 @@ export type HubApi = TRPCClient<AppRouter>;
 export type Principal = inferRouterOutputs<AppRouter>['session']['whoami'];
 
 export interface HubClient {
+  /** For work that takes several calls, inside a query or a mutation. */
   api: HubApi;
+  trpc: TRPCOptionsProxy<AppRouter>;
+  /** Each token has its own, so that nothing of one is shown to the next. */
+  queryClient: QueryClient;
   close(): void;
 }
 
@@ -36,9 +42,20 @@ export function connectToHub(token: string): HubClient {
     keepAlive: KEEP_ALIVE,
     retryDelayMs: (attempt) => Math.min(250 * 2 ** attempt, LONGEST_RETRY_MS),
   });
+  // A hub on loopback answers while the browser is offline, and a stop must never be queued and sent later.
+  const networkMode = 'always';
+  const queryClient = new QueryClient({
+    defaultOptions: {
+      // Forms start from a query's first answer, so none is kept for the next mount.
+      queries: { networkMode, gcTime: 0, retry: false, refetchOnWindowFocus: false },
+      mutations: { networkMode },
+    },
+  });
   const watcher = socket.connectionState.subscribe({
     next({ error }) {
-      useConnection.setState(({ lostAt }) => ({ lostAt: error ? (lostAt ?? Date.now()) : null }));
+      const { lostAt } = useConnection.getState();
+      useConnection.setState({ lostAt: error ? (lostAt ?? Date.now()) : null });
+      if (!error && lostAt !== null) void queryClient.refetchQueries();
     },
   });
   const link = splitLink<AppRouter>({
@@ -46,8 +63,11 @@ export function connectToHub(token: string): HubClient {
     true: wsLink({ client: socket }),
     false: httpLink({ url: `${baseUrl}/trpc`, headers: { authorization: `Bearer ${token}` } }),
   });
+  const api = createTRPCClient<AppRouter>({ links: [link] });
   return {
-    api: createTRPCClient<AppRouter>({ links: [link] }),
+    api,
+    trpc: createTRPCOptionsProxy<AppRouter>({ client: api, queryClient }),
+    queryClient,
     close() {
       watcher.unsubscribe();
       void socket.close();
@@ -66,3 +86,6 @@ export function failureOf(error: unknown): Failure {
   const code = isTRPCClientError<AppRouter>(error) ? error.data?.code : undefined;
   return { code, message: code && error instanceof Error ? error.message : 'The hub did not answer.' };
 }
+
+/** What to tell the reader of a query's or a mutation's `error`. */
+export const problemOf = (error: unknown): string | null => (error ? failureOf(error).message : null);

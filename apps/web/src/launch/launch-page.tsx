@@ -6,11 +6,12 @@ import {
   type FleetHost,
   type JobSpec,
 } from '@rankwatch/core';
+import { useQuery } from '@tanstack/react-query';
 import { useSearch } from '@tanstack/react-router';
-import { useEffect, useState, type ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { baseUrl } from '../app/base-url.ts';
 import { usePageTitle } from '../app/page-title.ts';
-import { failureOf, type HubApi } from '../hub/hub-client.ts';
+import { problemOf, type HubApi } from '../hub/hub-client.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { CopyableCommand } from '../ui/copyable-command.tsx';
 import { Loading } from '../ui/loading.tsx';
@@ -37,14 +38,13 @@ async function loadStart(api: HubApi, like: string | undefined): Promise<Start> 
 export function LaunchPage(): ReactNode {
   const { api, principal } = useSignedIn();
   const { like } = useSearch({ from: '/launch' });
-  const [loaded, setLoaded] = useState<Start | { problem: string }>();
+  const { data: loaded, error } = useQuery({
+    queryKey: ['launch-form', like],
+    queryFn: () => loadStart(api, like),
+    // A hub that has just restarted has no agents yet, and that answer would take away the form as it is filled in.
+    staleTime: 'static',
+  });
   usePageTitle('Launch');
-
-  useEffect(() => {
-    loadStart(api, like).then(setLoaded, (error: unknown) =>
-      setLoaded({ problem: failureOf(error).message }),
-    );
-  }, [api, like]);
 
   if (!mayLaunch(principal)) {
     return (
@@ -54,14 +54,14 @@ export function LaunchPage(): ReactNode {
       </PageMessage>
     );
   }
-  if (!loaded) return <Loading what="the hosts" />;
-  if ('problem' in loaded) {
+  if (error) {
     return (
       <PageMessage icon="warning" title="Cannot show the form">
-        <p>{loaded.problem} Reload the page to try again.</p>
+        <p>{problemOf(error)} Reload the page to try again.</p>
       </PageMessage>
     );
   }
+  if (!loaded) return <Loading what="the hosts" />;
   if (loaded.agents.length === 0) {
     return (
       <PageMessage icon="host" title="No host runs benchmarks for this hub">

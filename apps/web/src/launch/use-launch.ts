@@ -1,21 +1,27 @@
+import { useMutation } from '@tanstack/react-query';
 import { useNavigate } from '@tanstack/react-router';
-import { useAction } from '../actions/use-action.ts';
-import type { HubApi } from '../hub/hub-client.ts';
+import { problemOf, type HubApi } from '../hub/hub-client.ts';
+import { useSignedIn } from '../session/session-store.ts';
+
+type LaunchRequest = (api: HubApi) => Promise<{ id: string }>;
 
 interface Launching {
   /** Goes to the new run's page, or else leaves the hub's refusal in `problem`. */
-  launch: (request: (api: HubApi) => Promise<{ id: string }>) => void;
+  launch: (request: LaunchRequest) => void;
   isLaunching: boolean;
   problem: string | null;
 }
 
 export function useLaunch(): Launching {
   const navigate = useNavigate();
-  const { perform, isBusy, problem } = useAction();
+  const { api } = useSignedIn();
+  const { mutate, isPending, error } = useMutation({
+    mutationFn: (request: LaunchRequest) => request(api),
+    onSuccess: ({ id }) => navigate({ to: '/runs/$id', params: { id } }),
+  });
   return {
-    launch: (request) =>
-      perform(async (api) => await navigate({ to: '/runs/$id', params: await request(api) })),
-    isLaunching: isBusy,
-    problem: problem && `Nothing was started: ${problem}`,
+    launch: mutate,
+    isLaunching: isPending,
+    problem: error && `Nothing was started: ${problemOf(error)}`,
   };
 }

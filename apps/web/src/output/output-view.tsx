@@ -1,8 +1,9 @@
-import { formatCount, outputLines, sortRanks, type Output, type RunView } from '@rankwatch/core';
+import { formatCount, outputLines, sortRanks, type RunView } from '@rankwatch/core';
 import { useMemo, type ReactNode } from 'react';
-import { createRunView } from '../hub/live-view.ts';
+import { useLiveView } from '../hub/use-live-view.ts';
 import type { Blame } from '../ranks/blame.ts';
-import { useMoment, useSelectedRank, useSelectRank, type MomentInput } from '../run/selection.ts';
+import { useMoment, useSelectedRank, useSelectRank } from '../run/selection.ts';
+import { useSignedIn } from '../session/session-store.ts';
 import { Empty } from '../ui/empty.tsx';
 import { Awaited, ViewBar } from '../views/view-parts.tsx';
 import './output.css';
@@ -11,12 +12,9 @@ import './output.css';
 const MAX_LINES = 500;
 const MAX_RANKS_OFFERED = 256;
 
-const useOutput = createRunView<MomentInput, Output | null>((api, input, observer) =>
-  api.runs.followOutput.subscribe(input, observer),
-);
-
 export function OutputView({ run, blame }: { run: RunView; blame: Blame }): ReactNode {
-  const { latest: output, failure } = useOutput(useMoment());
+  const { trpc } = useSignedIn();
+  const { latest: output, failure } = useLiveView(trpc.runs.followOutput.subscriptionOptions(useMoment()));
   const selected = useSelectedRank();
   const select = useSelectRank();
   // A job that the probe cannot see has ranks all the same.

@@ -1,13 +1,10 @@
-import { countOf, printable, type FleetHealth, type HostCondition } from '@rankwatch/core';
+import { countOf, printable, type HostCondition } from '@rankwatch/core';
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { conditionLooks } from '../fleet/host-health.ts';
-import { createLiveView } from '../hub/live-view.ts';
+import { useLiveView } from '../hub/use-live-view.ts';
+import { useSignedIn } from '../session/session-store.ts';
 import { Badge } from '../ui/badge.tsx';
-
-const useHealth = createLiveView<null, FleetHealth & { storeProblem: string | null }>((api, _, observer) =>
-  api.fleet.followHealth.subscribe(undefined, observer),
-);
 
 const WORDS: Record<HostCondition, string> = {
   away: 'disconnected',
@@ -16,7 +13,8 @@ const WORDS: Record<HostCondition, string> = {
 };
 
 export function FleetSummary(): ReactNode {
-  const { view } = useHealth(null);
+  const { trpc } = useSignedIn();
+  const { view } = useLiveView(trpc.fleet.followHealth.subscriptionOptions());
   if (!view) return null;
   return (
     <Link to="/fleet" className="fleet-summary">

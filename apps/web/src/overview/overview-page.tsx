@@ -3,7 +3,7 @@ import { Link, useSearch } from '@tanstack/react-router';
 import { Fragment, useState, type ReactNode } from 'react';
 import { useSeen } from '../alerts/alert-store.ts';
 import { usePageTitle } from '../app/page-title.ts';
-import { createLiveView } from '../hub/live-view.ts';
+import { useLiveView } from '../hub/use-live-view.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { FirstSteps } from '../start/first-steps.tsx';
 import { SweepProblems } from '../sweeps/sweep-problems.tsx';
@@ -12,23 +12,28 @@ import { Loading } from '../ui/loading.tsx';
 import { Problem } from '../ui/problem.tsx';
 import { FilterBar } from './filter-bar.tsx';
 import { FleetSummary } from './fleet-summary.tsx';
-import type { RunFilter } from './run-filter.ts';
 import { placeRuns, sectionNames, sectionOf, type Place } from './run-sections.ts';
 import { RunTable } from './run-table.tsx';
 import './overview.css';
 
 const PAGE_RUNS = 100;
 
-const useRuns = createLiveView<RunFilter & { limit: number }, RunListing[]>(
-  (api, { limit, q, show, mine }, observer) =>
-    api.runs.followList.subscribe({ limit, search: q, category: show, isMine: mine }, observer),
-);
-
 export function OverviewPage(): ReactNode {
-  const { principal } = useSignedIn();
+  const { trpc, principal } = useSignedIn();
   const filter = useSearch({ from: '/' });
   const [limit, setLimit] = useState(PAGE_RUNS);
-  const { view, latest: runs, failure } = useRuns({ ...filter, limit });
+  const {
+    view,
+    latest: runs,
+    failure,
+  } = useLiveView(
+    trpc.runs.followList.subscriptionOptions({
+      limit,
+      search: filter.q,
+      category: filter.show,
+      isMine: filter.mine,
+    }),
+  );
   const isFiltered = Object.values(filter).some(Boolean);
   const isFirstUse = view?.length === 0 && !isFiltered;
   const stuckCount = runs?.filter((run) => sectionOf(run) === 'Stuck').length ?? 0;

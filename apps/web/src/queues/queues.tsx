@@ -1,8 +1,9 @@
 import { formatCount, printable, type QueuePoint, type QueueSeries, type QueuesView } from '@rankwatch/core';
 import type { ReactNode } from 'react';
-import { createRunView } from '../hub/live-view.ts';
+import { useLiveView } from '../hub/use-live-view.ts';
 import { RankLink } from '../ranks/rank-link.tsx';
-import { useViewInput } from '../run/selection.ts';
+import { useHistoryInput } from '../run/selection.ts';
+import { useSignedIn } from '../session/session-store.ts';
 import { StepLines, type Series } from '../time/step-lines.tsx';
 import { useTimeCursor } from '../time/time-cursor.ts';
 import { TimeAxis, TimeSurface } from '../time/time-surface.tsx';
@@ -11,10 +12,6 @@ import { roughly } from '../ui/roughly.ts';
 import { Unobserved } from '../views/unobserved.tsx';
 import { Awaited, ViewBar } from '../views/view-parts.tsx';
 import './queues.css';
-
-const useQueues = createRunView<{ id: string; rank: number | undefined }, QueuesView>(
-  (api, input, observer) => api.views.queues.subscribe(input, observer),
-);
 
 type Field = Exclude<keyof QueuePoint, 'isNeglected'>;
 
@@ -54,8 +51,9 @@ const CHARTS: Chart[] = [
 ];
 
 export function Queues(): ReactNode {
-  const { id, rank } = useViewInput();
-  const { latest: view, failure } = useQueues({ id, rank });
+  const { trpc } = useSignedIn();
+  const input = useHistoryInput();
+  const { latest: view, failure } = useLiveView(trpc.views.queues.subscriptionOptions(input));
   if (!view) return <Awaited failure={failure} />;
   if (view.series.length === 0)
     return (
@@ -78,7 +76,7 @@ export function Queues(): ReactNode {
           </thead>
           <tbody>
             {view.series.map((series, index) => (
-              <QueueRow key={index} view={view} series={series} isSelected={series.rank === rank} />
+              <QueueRow key={index} view={view} series={series} isSelected={series.rank === input.rank} />
             ))}
           </tbody>
           <tfoot aria-hidden="true">

@@ -1,10 +1,11 @@
-import { countOf, formatCount, printable, type RankView, type RunView } from '@rankwatch/core';
+import { countOf, formatCount, printable, type RunView } from '@rankwatch/core';
 import { useEffect, useEffectEvent, useRef, type ReactNode } from 'react';
-import { createLiveView } from '../hub/live-view.ts';
+import { useLiveView } from '../hub/use-live-view.ts';
 import { CallName } from '../ranks/call-name.tsx';
 import { describeQuiet } from '../ranks/call-wording.ts';
 import { StateLabel } from '../ranks/state-label.tsx';
-import { useMoment, useSelectRank, type MomentInput } from '../run/selection.ts';
+import { useMoment, useSelectRank } from '../run/selection.ts';
+import { useSignedIn } from '../session/session-store.ts';
 import { StackTree } from '../stacks/stack-tree.tsx';
 import { TakeStacks } from '../stacks/take-stacks.tsx';
 import { Badge } from '../ui/badge.tsx';
@@ -14,11 +15,6 @@ import { Loading } from '../ui/loading.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { RankTables } from './rank-tables.tsx';
 import './rank-drawer.css';
-
-const useRank = createLiveView<MomentInput & { rank: number }, RankView>(
-  (api, input, observer) => api.runs.followRank.subscribe(input, observer),
-  (a, b) => a.id === b.id && a.rank === b.rank,
-);
 
 interface RankDrawerProps {
   run: RunView;
@@ -97,7 +93,11 @@ export function RankDrawer({ run, rank, isCulprit }: RankDrawerProps): ReactNode
 }
 
 function RankDetails({ run, rank }: { run: RunView; rank: number }): ReactNode {
-  const { latest: view, failure } = useRank({ ...useMoment(), rank });
+  const { trpc } = useSignedIn();
+  const { latest: view, failure } = useLiveView(
+    trpc.runs.followRank.subscriptionOptions({ ...useMoment(), rank }),
+    { subjectFields: ['id', 'step', 'rank'] },
+  );
   if (failure) return <Notice hue="red">{failure.message}</Notice>;
   if (!view) return <Loading what="the rank" />;
   const { state, call, site, host, pid, quietMs, completedCalls } = view.row;

@@ -1,8 +1,9 @@
-import { formatCount, sortRanks, type RankRow, type RunView } from '@rankwatch/core';
+import { formatCount, sortRanks, type RunView } from '@rankwatch/core';
 import { useState, type ReactNode } from 'react';
-import { createRunView } from '../hub/live-view.ts';
+import { useLiveView } from '../hub/use-live-view.ts';
 import type { Blame } from '../ranks/blame.ts';
-import { useMoment, type MomentInput } from '../run/selection.ts';
+import { useMoment } from '../run/selection.ts';
+import { useSignedIn } from '../session/session-store.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Problem } from '../ui/problem.tsx';
 import { Segments } from '../ui/segments.tsx';
@@ -16,11 +17,8 @@ const PAGE_RANKS = 16;
 const scopes = ['All', 'Culprits', 'Waiting'] as const;
 type Scope = (typeof scopes)[number];
 
-const useRankRows = createRunView<MomentInput & { ranks: number[] }, RankRow[]>((api, input, observer) =>
-  api.runs.followRanks.subscribe(input, observer),
-);
-
 export function CallsView({ run, blame }: { run: RunView; blame: Blame }): ReactNode {
+  const { trpc } = useSignedIn();
   // Decided once: a finding that opens later must not swap the rows under the reader.
   const [choice, setChoice] = useState<{ scope: Scope; page: number }>({
     scope: run.worldSize > PAGE_RANKS && blame.culprits.size > 0 ? 'Culprits' : 'All',
@@ -31,7 +29,9 @@ export function CallsView({ run, blame }: { run: RunView; blame: Blame }): React
   const total = counts[scope];
   const page = Math.min(choice.page, Math.ceil(total / PAGE_RANKS) - 1);
   const ranks = ranksOnPage(scope, blame, page * PAGE_RANKS, Math.min(total, (page + 1) * PAGE_RANKS));
-  const { latest: rows, failure } = useRankRows({ ...useMoment(), ranks });
+  const { latest: rows, failure } = useLiveView(
+    trpc.runs.followRanks.subscriptionOptions({ ...useMoment(), ranks }),
+  );
 
   const options = scopes.map((value) => ({
     value,

@@ -5,29 +5,33 @@ import { useSeen } from '../alerts/alert-store.ts';
 import { usePageTitle } from '../app/page-title.ts';
 import { TransportPanel } from '../bench/transport-panel.tsx';
 import type { Failure } from '../hub/hub-client.ts';
+import { useLiveView } from '../hub/use-live-view.ts';
 import { RankDrawer } from '../rank-drawer/rank-drawer.tsx';
 import { RankMapPanel } from '../rank-map/rank-map-panel.tsx';
 import { blameOf } from '../ranks/blame.ts';
-import { hasPast, useTimeline } from '../time/live-timeline.ts';
-import { TimeBar } from '../time/time-bar.tsx';
+import { useSignedIn } from '../session/session-store.ts';
+import { hasPast, TimeBar } from '../time/time-bar.tsx';
 import { Loading } from '../ui/loading.tsx';
 import { PageMessage } from '../ui/page-message.tsx';
 import { OtherFindings } from '../verdict/other-findings.tsx';
 import { VerdictCard } from '../verdict/verdict-card.tsx';
 import { verdictLook } from '../verdict/verdict-look.ts';
 import { Views } from '../views/views.tsx';
-import { usePastRun, usePresentRun } from './live-run.ts';
 import { RunFacts } from './run-facts.tsx';
 import { RunHeader } from './run-header.tsx';
 import { RunNotes } from './run-notes.tsx';
 import { RunWarnings } from './run-warnings.tsx';
-import { useMoment, useViewInput } from './selection.ts';
+import { useHistoryInput, useMoment, useStepInput } from './selection.ts';
 import './run.css';
 
 export function RunPage(): ReactNode {
+  const { trpc } = useSignedIn();
   const moment = useMoment();
-  const { view: present, failure } = usePresentRun({ id: moment.id, atMs: undefined });
-  const { latest: past } = usePastRun(moment);
+  const { view: present, failure } = useLiveView(trpc.runs.follow.subscriptionOptions(useStepInput()));
+  const { latest: past } = useLiveView(
+    trpc.runs.follow.subscriptionOptions(moment, { enabled: moment.atMs !== undefined }),
+    { cacheName: 'past' },
+  );
   const run = moment.atMs === undefined ? present : (past ?? present);
   if (failure) return <RunFailure id={moment.id} failure={failure} />;
   return present && run ? <Run run={run} present={present} /> : <Loading what="the run" />;
@@ -35,8 +39,10 @@ export function RunPage(): ReactNode {
 
 /** `run` is the run at the time cursor. The verdict is always of the `present`, so that looking back hides no alarm. */
 function Run({ run, present }: { run: RunView; present: RunView }): ReactNode {
-  const { id, rank } = useViewInput();
-  const { latest: timeline } = useTimeline({ id, rank });
+  const { trpc } = useSignedIn();
+  const input = useHistoryInput();
+  const { id, rank } = input;
+  const { latest: timeline } = useLiveView(trpc.views.timeline.subscriptionOptions(input));
   const blame = useMemo(() => blameOf(run.findings), [run.findings]);
   // The hub sends findings in the order of the verdict: open ones first, the root cause leading.
   const quoted = present.findings.find(({ status }) => status === 'open');

@@ -4,6 +4,8 @@ import { useNavigate, useParams, useSearch } from '@tanstack/react-router';
 import { viewNames, type ViewName } from '../views/view-names.ts';
 
 export interface RunSearch {
+  /** A step's id. Without it, the hub shows the step in trouble. */
+  step?: string | undefined;
   rank?: number | undefined;
   view?: ViewName | undefined;
   /** The time cursor, in ms of the run's history. Without it, the page shows the present. */
@@ -17,13 +19,26 @@ export interface RunSearch {
 const countIn = (value: unknown): number | undefined =>
   typeof value === 'number' && Number.isSafeInteger(value) && value >= 0 ? value : undefined;
 
+/** The router reads `?step=1` as a number. */
+const digitsIn = (value: unknown): string | undefined =>
+  typeof value === 'string' && /^\d+$/.test(value) ? value : countIn(value)?.toString();
+
 export function parsePair(text: unknown): [number, number] | undefined {
   const [, a, b] = /^(\d+)-(\d+)$/.exec(typeof text === 'string' ? text : '') ?? [];
   return Number(a) < limits.ranks && Number(b) < limits.ranks ? [Number(a), Number(b)] : undefined;
 }
 
-export function parseRunSearch({ rank, view, at, color, by, pair }: Record<string, unknown>): RunSearch {
+export function parseRunSearch({
+  step,
+  rank,
+  view,
+  at,
+  color,
+  by,
+  pair,
+}: Record<string, unknown>): RunSearch {
   return {
+    step: digitsIn(step),
     rank: countIn(rank),
     view: viewNames.find((name) => name === view),
     at: countIn(at),
@@ -37,13 +52,19 @@ export function useRunSearch(): RunSearch {
   return useSearch({ from: '/runs/$id' });
 }
 
-/** A drag passes hundreds of moments, and Back should not: only leaving the present is a step of its own. */
+/** Ranks and times belong to one step, and mean nothing in another. */
+export function applyChoice(search: RunSearch, choice: RunSearch): RunSearch {
+  const isOtherStep = 'step' in choice && choice.step !== search.step;
+  return { ...search, ...(isOtherStep && { rank: undefined, at: undefined, pair: undefined }), ...choice };
+}
+
+/** A drag passes hundreds of moments, and Back should not: only leaving the present adds a history entry. */
 export function useChoose(): (choice: RunSearch) => void {
   const navigate = useNavigate({ from: '/runs/$id' });
   const { at } = useRunSearch();
   return (choice) =>
     void navigate({
-      search: (search) => ({ ...search, ...choice }),
+      search: (search) => applyChoice(search, choice),
       resetScroll: false,
       replace: 'at' in choice && at !== undefined,
     });
@@ -58,21 +79,35 @@ export function useSelectRank(): (rank: number | undefined) => void {
   return (rank) => choose({ rank });
 }
 
-export interface MomentInput {
+interface StepInput {
   id: string;
+  step: string | undefined;
+}
+
+export function useStepInput(): StepInput {
+  return { id: useParams({ from: '/runs/$id' }).id, step: useRunSearch().step };
+}
+
+export interface MomentInput extends StepInput {
   atMs: number | undefined;
 }
 
 export function useMoment(): MomentInput {
-  return { id: useParams({ from: '/runs/$id' }).id, atMs: useRunSearch().at };
+  return { ...useStepInput(), atMs: useRunSearch().at };
 }
 
 export interface ViewInput extends MomentInput {
   rank: number | undefined;
 }
 
-/** What every view is asked for: this run, at the time cursor, with the selected rank. */
+/** What every view is asked for: this run and step, at the time cursor, with the selected rank. */
 export function useViewInput(): ViewInput {
   const rank = useSelectedRank();
   return { ...useMoment(), rank: rank !== undefined && rank < limits.ranks ? rank : undefined };
+}
+
+/** For the views that span the whole history, and so stay as they are while the time cursor moves. */
+export function useHistoryInput(): Omit<ViewInput, 'atMs'> {
+  const { id, step, rank } = useViewInput();
+  return { id, step, rank };
 }

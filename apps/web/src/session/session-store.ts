@@ -1,13 +1,12 @@
 import { createContext, use } from 'react';
 import { create } from 'zustand';
 import { onSettingChangedElsewhere, readSetting, writeSetting } from '../app/settings.ts';
-import { connectToHub, failureOf, type HubApi, type HubClient, type Principal } from '../hub/hub-client.ts';
+import { connectToHub, failureOf, type HubClient, type Principal } from '../hub/hub-client.ts';
 
 const ASK_AGAIN_AFTER_MS = 2000;
 
-export interface SignedIn {
+export interface SignedIn extends Omit<HubClient, 'close'> {
   status: 'signed-in';
-  api: HubApi;
   principal: Principal;
 }
 
@@ -52,7 +51,7 @@ async function identify(client: HubClient, token: string): Promise<void> {
     const principal = await client.api.session.whoami.query();
     if (client !== current?.client) return;
     writeSetting('token', token);
-    useSession.setState({ status: 'signed-in', api: client.api, principal }, true);
+    useSession.setState({ ...client, status: 'signed-in', principal }, true);
   } catch (error) {
     if (client !== current?.client) return;
     const { code, message } = failureOf(error);

@@ -1,20 +1,18 @@
 import { countOf, printable, type SettingRow } from '@rankwatch/core';
 import type { ReactNode } from 'react';
-import { createRunView } from '../hub/live-view.ts';
+import { useLiveView } from '../hub/use-live-view.ts';
 import { nameGroup } from '../ranks/name-group.ts';
 import { RankLink } from '../ranks/rank-link.tsx';
-import { useViewInput, type ViewInput } from '../run/selection.ts';
+import { useViewInput } from '../run/selection.ts';
+import { useSignedIn } from '../session/session-store.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Empty } from '../ui/empty.tsx';
 import { Awaited, ViewBar } from '../views/view-parts.tsx';
 import './settings.css';
 
-const useSettings = createRunView<ViewInput, SettingRow[]>((api, input, observer) =>
-  api.views.settings.subscribe(input, observer),
-);
-
 export function Settings(): ReactNode {
-  const { latest: rows, failure } = useSettings(useViewInput());
+  const { trpc } = useSignedIn();
+  const { latest: rows, failure } = useLiveView(trpc.views.settings.subscriptionOptions(useViewInput()));
   if (!rows) return <Awaited failure={failure} />;
   if (rows.length === 0)
     return (

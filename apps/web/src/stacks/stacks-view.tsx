@@ -1,18 +1,16 @@
-import { countOf, formatCount, type RunView, type StacksView } from '@rankwatch/core';
+import { countOf, formatCount, type RunView } from '@rankwatch/core';
 import type { ReactNode } from 'react';
-import { createRunView } from '../hub/live-view.ts';
-import { useMoment, type MomentInput } from '../run/selection.ts';
+import { useLiveView } from '../hub/use-live-view.ts';
+import { useMoment } from '../run/selection.ts';
+import { useSignedIn } from '../session/session-store.ts';
 import { Empty } from '../ui/empty.tsx';
 import { Awaited, ViewBar } from '../views/view-parts.tsx';
 import { StackTree } from './stack-tree.tsx';
 import { TakeStacks } from './take-stacks.tsx';
 
-const useStacks = createRunView<MomentInput, StacksView>((api, input, observer) =>
-  api.stacks.follow.subscribe(input, observer),
-);
-
 export function Stacks({ run }: { run: RunView }): ReactNode {
-  const { latest: view, failure } = useStacks(useMoment());
+  const { trpc } = useSignedIn();
+  const { latest: view, failure } = useLiveView(trpc.stacks.follow.subscriptionOptions(useMoment()));
   if (!view) return <Awaited failure={failure} />;
   const coverage = `The stacks of ${formatCount(view.rankCount)} of ${countOf(run.worldSize, 'rank')}, merged from the outermost frame inwards.`;
   return (

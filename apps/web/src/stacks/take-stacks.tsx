@@ -1,22 +1,25 @@
 import { mayStop, type RunView } from '@rankwatch/core';
+import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { useAction } from '../actions/use-action.ts';
+import { problemOf } from '../hub/hub-client.ts';
+import { useStepInput } from '../run/selection.ts';
 import { useSignedIn } from '../session/session-store.ts';
 
 /** Of one rank, or of them all. */
 export function TakeStacks({ run, rank, label }: { run: RunView; rank?: number; label: string }): ReactNode {
-  const { principal } = useSignedIn();
-  const { perform, problem } = useAction();
+  const { trpc, principal } = useSignedIn();
+  const input = useStepInput();
+  const { mutate, error } = useMutation(trpc.stacks.take.mutationOptions());
   if (run.status !== 'running' || run.pastMs !== null || !mayStop(principal, run.owner)) return null;
   const ranks = rank === undefined ? undefined : [rank];
   return (
     <span>
-      {problem && <span role="alert">{problem} </span>}
+      {error && <span role="alert">{problemOf(error)} </span>}
       <button
         type="button"
         className="button"
         title="Stops each rank for a moment"
-        onClick={() => perform((api) => api.stacks.take.mutate({ id: run.id, ranks }))}
+        onClick={() => mutate({ ...input, ranks })}
       >
         {label}
       </button>

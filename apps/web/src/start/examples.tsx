@@ -1,12 +1,14 @@
 import { capitalize, drills, exampleId } from '@rankwatch/core';
+import { useQuery } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
-import { useAnswer } from '../hub/use-answer.ts';
+import { useSignedIn } from '../session/session-store.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Panel } from '../ui/panel.tsx';
 
 export function Examples(): ReactNode {
-  const names = useAnswer((api) => api.runs.examples.query());
+  const { trpc } = useSignedIn();
+  const { data: names } = useQuery(trpc.runs.examples.queryOptions());
   if (!names?.length) return null;
   return (
     <Panel

@@ -1,6 +1,6 @@
 import { drillRequest, mayLaunch, type BenchRequest } from '@rankwatch/core';
+import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { useAnswer } from '../hub/use-answer.ts';
 import { useLaunch } from '../launch/use-launch.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { CopyableCommand } from '../ui/copyable-command.tsx';
@@ -12,8 +12,8 @@ import './start.css';
 
 /** What there is to do with no run yet. */
 export function FirstSteps(): ReactNode {
-  const { principal } = useSignedIn();
-  const hosts = useAnswer((api) => api.bench.hosts.query());
+  const { trpc, principal } = useSignedIn();
+  const { data: hosts } = useQuery(trpc.bench.hosts.queryOptions());
   const canLaunch = hosts && mayLaunch(principal) && hosts.length > 0;
   return (
     <div className="first-steps">

@@ -1,10 +1,10 @@
 import { limits } from '@rankwatch/core';
+import { skipToken, useMutation, useQuery } from '@tanstack/react-query';
 import { useNavigate, useSearch } from '@tanstack/react-router';
 import { useState, type ReactNode } from 'react';
-import { useAction } from '../actions/use-action.ts';
 import { usePageTitle } from '../app/page-title.ts';
-import { failureOf } from '../hub/hub-client.ts';
-import { useAnswer } from '../hub/use-answer.ts';
+import { problemOf } from '../hub/hub-client.ts';
+import { useSignedIn } from '../session/session-store.ts';
 import { Loading } from '../ui/loading.tsx';
 import { Panel } from '../ui/panel.tsx';
 import { Problem } from '../ui/problem.tsx';
@@ -16,19 +16,16 @@ import './editor.css';
 
 export function EditorPage(): ReactNode {
   const { name } = useSearch({ from: '/edit-sweep' });
-  const first = useAnswer(async (api) =>
-    name === undefined
-      ? FIRST_DRAFT
-      : ((await api.sweeps.file.query({ name }).catch(failureOf)) ?? {
-          message: 'It holds only imported results.',
-        }),
+  const { trpc } = useSignedIn();
+  const { data: file, error } = useQuery(
+    trpc.sweeps.file.queryOptions(name === undefined ? skipToken : { name }),
   );
+  const first = name === undefined ? FIRST_DRAFT : file;
   usePageTitle(name === undefined ? 'New sweep' : 'Edit a sweep');
-  if (first === undefined) return <Loading what="the sweep" />;
-  return typeof first === 'string' ? (
-    <Editor first={first} editing={name} />
-  ) : (
-    <Problem text={`Cannot edit this sweep. ${first.message}`} />
+  if (typeof first === 'string') return <Editor first={first} editing={name} />;
+  if (first === undefined && !error) return <Loading what="the sweep" />;
+  return (
+    <Problem text={`Cannot edit this sweep. ${problemOf(error) ?? 'It holds only imported results.'}`} />
   );
 }
 
@@ -36,25 +33,27 @@ function Editor({ first, editing }: { first: string; editing: string | undefined
   // `revision` counts the changes that did not come from the form.
   const [{ text, revision }, setDraft] = useState({ text: first, revision: 0 });
   const navigate = useNavigate();
-  const { perform, isBusy, problem } = useAction();
+  const { trpc } = useSignedIn();
+  const { mutate, isPending, error } = useMutation(
+    trpc.sweeps.add.mutationOptions({
+      onSuccess: ({ name }) => navigate({ to: '/sweeps/$name', params: { name } }),
+    }),
+  );
   const fields = readDraft(text);
   const replace = (next: string): void => setDraft({ text: next, revision: revision + 1 });
-  const save = (): void =>
-    perform(
-      async (api) =>
-        await navigate({
-          to: '/sweeps/$name',
-          params: { name: (await api.sweeps.add.mutate({ text })).name },
-        }),
-    );
 
   return (
     <div className="page overview">
       <header className="page-header">
         <h1>{editing === undefined ? 'New sweep' : `Edit ${editing}`}</h1>
         <div className="run-actions">
-          <Problem text={problem} />
-          <button type="button" className="button solid" disabled={isBusy} onClick={save}>
+          <Problem text={problemOf(error)} />
+          <button
+            type="button"
+            className="button solid"
+            disabled={isPending}
+            onClick={() => mutate({ text })}
+          >
             Save sweep
           </button>
         </div>

@@ -1,4 +1,5 @@
 import { countOf, printable } from '@rankwatch/core';
+import { useMutation } from '@tanstack/react-query';
 import { useEffect, useState, type ReactNode } from 'react';
 import { failureOf, type HubApi } from '../hub/hub-client.ts';
 import { useSignedIn } from '../session/session-store.ts';
@@ -13,21 +14,19 @@ type Answer = Awaited<ReturnType<HubApi['sweeps']['preview']['mutate']>>;
 
 /** The hub reads the file, since its time zone and its limits are what count. `editing` is the sweep that was opened. */
 export function Preview({ text, editing }: { text: string; editing: string | undefined }): ReactNode {
-  const { api } = useSignedIn();
+  const { trpc } = useSignedIn();
+  const { mutate } = useMutation(trpc.sweeps.preview.mutationOptions());
+  // The mutation forgets its answer as the next one starts, and the preview should not blink.
   const [answer, setAnswer] = useState<Answer | { problem: string }>();
   useEffect(() => {
-    let isLatest = true;
-    const timer = setTimeout(() => {
-      void api.sweeps.preview
-        .mutate({ text })
-        .catch((error: unknown) => ({ problem: failureOf(error).message }))
-        .then((each) => isLatest && setAnswer(each));
-    }, TYPING_MS);
-    return () => {
-      isLatest = false;
-      clearTimeout(timer);
-    };
-  }, [api, text]);
+    const ask = (): void =>
+      mutate(
+        { text },
+        { onSettled: (data, error) => setAnswer(data ?? { problem: failureOf(error).message }) },
+      );
+    const timer = setTimeout(ask, TYPING_MS);
+    return () => clearTimeout(timer);
+  }, [mutate, text]);
 
   return (
     <Panel title="Preview">

@@ -1,9 +1,10 @@
 import { mayLaunch, printable } from '@rankwatch/core';
 import { describeChanges, describeRegression } from '@rankwatch/core/sweeps';
 import type { SweepListing } from '@rankwatch/hub';
+import { useMutation } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
-import { useAction } from '../actions/use-action.ts';
+import { problemOf } from '../hub/hub-client.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Moment } from '../ui/moment.tsx';
@@ -13,11 +14,11 @@ import { SLOWER } from './sweep-look.ts';
 
 /** Those that stand now, whichever run is on show. */
 export function Regressions({ sweep: { name, regressions } }: { sweep: SweepListing }): ReactNode {
-  const { principal } = useSignedIn();
-  const { perform, isBusy, problem } = useAction();
+  const { trpc, principal } = useSignedIn();
+  const { mutate, isPending, error } = useMutation(trpc.sweeps.accept.mutationOptions());
   if (regressions.length === 0) return null;
   return (
-    <Panel title="Regressions" aside={<Problem text={problem} />}>
+    <Panel title="Regressions" aside={<Problem text={problemOf(error)} />}>
       <ul className="sweep-rows">
         {regressions.map((regression) => {
           const { cell, table, sizeBytes, since } = regression;
@@ -42,8 +43,8 @@ export function Regressions({ sweep: { name, regressions } }: { sweep: SweepList
                 <button
                   type="button"
                   className="button"
-                  disabled={isBusy}
-                  onClick={() => perform((api) => api.sweeps.accept.mutate({ name, which: { cell, table } }))}
+                  disabled={isPending}
+                  onClick={() => mutate({ name, which: { cell, table } })}
                 >
                   Accept as baseline
                 </button>

@@ -1,11 +1,12 @@
 import { mayLaunch } from '@rankwatch/core';
 import { isUnderWay, resultFormats } from '@rankwatch/core/sweeps';
 import type { SweepView } from '@rankwatch/hub';
+import { useMutation } from '@tanstack/react-query';
 import { Link, useNavigate } from '@tanstack/react-router';
 import { useState, type ReactNode } from 'react';
 import { DownloadMenu } from '../actions/downloads.tsx';
 import type { RunFile } from '../actions/run-files.ts';
-import { useAction } from '../actions/use-action.ts';
+import { problemOf } from '../hub/hub-client.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { Icon } from '../ui/icon.tsx';
@@ -32,13 +33,14 @@ function filesOf({ subject, run }: SweepView): RunFile[] {
 
 export function SweepActions({ sweep }: { sweep: SweepView }): ReactNode {
   const { name, subject, schedule, isAdded, isPaused, latest } = sweep;
-  const { principal } = useSignedIn();
+  const { api, principal } = useSignedIn();
   const navigate = useNavigate();
-  const { perform, isBusy, problem } = useAction();
+  // One mutation for all the buttons, so that only the last refusal shows.
+  const { mutate, isPending, error } = useMutation({ mutationFn: (act: () => Promise<unknown>) => act() });
   const [isRemoving, setRemoving] = useState(false);
   const isRunning = latest !== null && isUnderWay(latest);
-  const button = (label: ReactNode, act: Parameters<typeof perform>[0], className = 'button'): ReactNode => (
-    <button type="button" className={className} disabled={isBusy} onClick={() => perform(act)}>
+  const button = (label: ReactNode, act: () => Promise<unknown>, className = 'button'): ReactNode => (
+    <button type="button" className={className} disabled={isPending} onClick={() => mutate(act)}>
       {label}
     </button>
   );
@@ -46,7 +48,7 @@ export function SweepActions({ sweep }: { sweep: SweepView }): ReactNode {
 
   return (
     <div className="run-actions">
-      {!isRemoving && <Problem text={problem} />}
+      {!isRemoving && <Problem text={problemOf(error)} />}
       <DownloadMenu stem={name} files={filesOf(sweep)} />
       {mayLaunch(principal) && (
         <>
@@ -62,7 +64,7 @@ export function SweepActions({ sweep }: { sweep: SweepView }): ReactNode {
           )}
           {schedule &&
             isAdded &&
-            button(isPaused ? 'Resume' : 'Pause', (api) =>
+            button(isPaused ? 'Resume' : 'Pause', () =>
               api.sweeps.pause.mutate({ name, isPaused: !isPaused }),
             )}
           {isRunning &&
@@ -71,7 +73,7 @@ export function SweepActions({ sweep }: { sweep: SweepView }): ReactNode {
                 <Icon name="square" />
                 Cancel run
               </>,
-              (api) => api.sweeps.cancel.mutate({ name }),
+              () => api.sweeps.cancel.mutate({ name }),
               'button danger',
             )}
           {!isRunning &&
@@ -81,7 +83,7 @@ export function SweepActions({ sweep }: { sweep: SweepView }): ReactNode {
                 <Icon name="play" />
                 Run now
               </>,
-              (api) => api.sweeps.start.mutate({ name }).then(showLatest),
+              () => api.sweeps.start.mutate({ name }).then(showLatest),
               'button solid',
             )}
         </>
@@ -92,12 +94,12 @@ export function SweepActions({ sweep }: { sweep: SweepView }): ReactNode {
           onClose={() => setRemoving(false)}
           actions={button(
             'Remove',
-            (api) => api.sweeps.remove.mutate({ name }).then(() => navigate({ to: '/sweeps' })),
+            () => api.sweeps.remove.mutate({ name }).then(() => navigate({ to: '/sweeps' })),
             'button danger',
           )}
         >
           <p>Its history goes with it, and cannot be brought back. To keep that, pause it instead.</p>
-          <Problem text={problem} />
+          <Problem text={problemOf(error)} />
         </Dialog>
       )}
     </div>

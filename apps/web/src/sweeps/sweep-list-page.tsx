@@ -3,20 +3,20 @@ import { describeSweepRun } from '@rankwatch/core/sweeps';
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { usePageTitle } from '../app/page-title.ts';
+import { useLiveView } from '../hub/use-live-view.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Empty } from '../ui/empty.tsx';
 import { Loading } from '../ui/loading.tsx';
 import { Moment } from '../ui/moment.tsx';
 import { Problem } from '../ui/problem.tsx';
-import { useSweeps } from './live-sweeps.ts';
 import { NextRun } from './next-run.tsx';
 import { sweepRunLook } from './sweep-look.ts';
 import './sweeps.css';
 
 export function SweepListPage(): ReactNode {
-  const { principal } = useSignedIn();
-  const { view: sweeps, failure } = useSweeps(null);
+  const { trpc, principal } = useSignedIn();
+  const { view: sweeps, failure } = useLiveView(trpc.sweeps.followList.subscriptionOptions());
   usePageTitle('Sweeps');
   return (
     <div className="page overview">

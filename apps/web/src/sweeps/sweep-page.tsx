@@ -4,6 +4,8 @@ import type { SweepView } from '@rankwatch/hub';
 import { Link, useNavigate, useParams, useSearch } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { usePageTitle } from '../app/page-title.ts';
+import { useLiveView } from '../hub/use-live-view.ts';
+import { useSignedIn } from '../session/session-store.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Empty } from '../ui/empty.tsx';
 import { Loading } from '../ui/loading.tsx';
@@ -11,7 +13,6 @@ import { PageMessage } from '../ui/page-message.tsx';
 import { Panel } from '../ui/panel.tsx';
 import { CellFailures } from './cell-failures.tsx';
 import { HeatMap } from './heat-map.tsx';
-import { useSweep } from './live-sweeps.ts';
 import { NextRun } from './next-run.tsx';
 import { Regressions } from './regressions.tsx';
 import { SweepActions } from './sweep-actions.tsx';
@@ -21,9 +22,13 @@ import { TrendPanel } from './trend-panel.tsx';
 import './sweeps.css';
 
 export function SweepPage(): ReactNode {
+  const { trpc } = useSignedIn();
   const { name } = useParams({ from: '/sweeps/$name' });
   const { run, against, page } = useSearch({ from: '/sweeps/$name' });
-  const { latest: sweep, failure } = useSweep({ name, run, against, page });
+  const { latest: sweep, failure } = useLiveView(
+    trpc.sweeps.follow.subscriptionOptions({ name, run, against, page }),
+    { subjectFields: ['name'] },
+  );
   usePageTitle(`${printable(name)} · Sweeps`);
   if (failure) {
     return (

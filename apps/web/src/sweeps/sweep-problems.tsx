@@ -2,16 +2,18 @@ import { printable } from '@rankwatch/core';
 import { describeRegression, describeSweepRun } from '@rankwatch/core/sweeps';
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
+import { useLiveView } from '../hub/use-live-view.ts';
+import { useSignedIn } from '../session/session-store.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Moment } from '../ui/moment.tsx';
 import { Panel } from '../ui/panel.tsx';
-import { useSweeps } from './live-sweeps.ts';
 import { cellLooks, SLOWER } from './sweep-look.ts';
 import './sweeps.css';
 
 /** For the overview: each sweep with a regression that stands, or whose last run had a cell fail. */
 export function SweepProblems(): ReactNode {
-  const { view } = useSweeps(null);
+  const { trpc } = useSignedIn();
+  const { view } = useLiveView(trpc.sweeps.followList.subscriptionOptions());
   const troubled =
     view?.filter(({ regressions, latest }) => regressions.length > 0 || latest?.failingCells) ?? [];
   if (troubled.length === 0) return null;

@@ -2,16 +2,15 @@ import { countOf, formatBytes, printable } from '@rankwatch/core';
 import type { SweepView } from '@rankwatch/hub';
 import { useSearch } from '@tanstack/react-router';
 import { lazy, type ReactNode } from 'react';
+import { useLiveView } from '../hub/use-live-view.ts';
+import { useSignedIn } from '../session/session-store.ts';
 import { LazyChart } from '../ui/lazy-chart.tsx';
 import { Loading } from '../ui/loading.tsx';
 import { Moment } from '../ui/moment.tsx';
 import { Panel } from '../ui/panel.tsx';
-import { useTrend } from './live-sweeps.ts';
 
 const TrendChart = lazy(async () => ({ default: (await import('./trend-chart.tsx')).TrendChart }));
 const CHANGES_SHOWN = 5;
-
-type Choice = Parameters<typeof useTrend>[0];
 
 /** Of the chosen point, or else of the first regression, or else of the first point. */
 export function TrendPanel({ sweep: { name, regressions, cells } }: { sweep: SweepView }): ReactNode {
@@ -30,8 +29,9 @@ export function TrendPanel({ sweep: { name, regressions, cells } }: { sweep: Swe
   return chosen && <Trend name={name} cell={chosen.cell} table={chosen.table} sizeBytes={chosen.sizeBytes} />;
 }
 
-function Trend(choice: Choice): ReactNode {
-  const { view: trend } = useTrend(choice);
+function Trend(choice: { name: string; cell: string; table: string; sizeBytes: number }): ReactNode {
+  const { trpc } = useSignedIn();
+  const { view: trend } = useLiveView(trpc.sweeps.followTrend.subscriptionOptions(choice));
   const changed = trend?.points.filter(({ changes }) => changes.length > 0).slice(-CHANGES_SHOWN) ?? [];
   return (
     <Panel

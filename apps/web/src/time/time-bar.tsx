@@ -33,6 +33,11 @@ interface TimeBarProps {
   isLive: boolean;
 }
 
+/** A run that was over between two samples has nothing to look back on. */
+export function hasPast({ steps }: TimelineView): boolean {
+  return (steps.at(-1)?.atMs ?? 0) - (steps[0]?.atMs ?? 0) >= 250;
+}
+
 /** The one time cursor of the run page, over the share of ranks in each state. It stays at the foot of the window. */
 export function TimeBar({ timeline, run, isLive }: TimeBarProps): ReactNode {
   const times = useMemo(() => timeline.steps.map(({ atMs }) => atMs), [timeline]);

@@ -1,18 +1,16 @@
-import { countOf, type WaitView } from '@rankwatch/core';
+import { countOf } from '@rankwatch/core';
 import type { ReactNode } from 'react';
-import { createRunView } from '../hub/live-view.ts';
-import { useViewInput, type ViewInput } from '../run/selection.ts';
+import { useLiveView } from '../hub/use-live-view.ts';
+import { useViewInput } from '../run/selection.ts';
+import { useSignedIn } from '../session/session-store.ts';
 import { Empty } from '../ui/empty.tsx';
 import { Awaited, ViewBar } from '../views/view-parts.tsx';
 import { WaitGraph } from './wait-graph.tsx';
 import './waits.css';
 
-const useWaits = createRunView<ViewInput, WaitView>((api, input, observer) =>
-  api.views.waits.subscribe(input, observer),
-);
-
 export function Waits(): ReactNode {
-  const { latest: view, failure } = useWaits(useViewInput());
+  const { trpc } = useSignedIn();
+  const { latest: view, failure } = useLiveView(trpc.views.waits.subscriptionOptions(useViewInput()));
   if (!view) return <Awaited failure={failure} />;
   const { edges, groups, omittedRanks, ranksWithoutTables } = view;
   if (edges.length === 0 && ranksWithoutTables === 0 && !groups.some(({ isCulprit }) => isCulprit))
