@@ -11,7 +11,7 @@ const SECONDS = /^[\d.]+ s$/;
 
 test('a real deadlock is explained, and stopped from the page', async ({ page, hub, watchCase }) => {
   await page.goto(hub.link);
-  const job = watchCase('send_send_eager.c', 4);
+  const watch = watchCase('send_send_eager.c', 4);
 
   await test.step('the list and the tab say that a run is stuck', async () => {
     await expect(page).toHaveTitle(/^1 stuck/);
@@ -29,7 +29,7 @@ test('a real deadlock is explained, and stopped from the page', async ({ page, h
     await expect(verdict(page)).toContainText('Layer: application');
     const sentence = await verdict(page).getByRole('heading', { level: 2 }).innerText();
     expect(sentence).toContain('MPI_Send');
-    await expect.poll(() => job.stderr.replace(/\s+/g, ' ')).toContain(sentence);
+    await expect.poll(() => watch.stderr.replace(/\s+/g, ' ')).toContain(sentence);
   });
 
   await test.step('the graph has the cycle, and the others folded behind it', async () => {
@@ -77,7 +77,7 @@ test('a real deadlock is explained, and stopped from the page', async ({ page, h
     await expect(page.getByRole('complementary', { name: 'Rank 2 details' })).toBeVisible();
   });
 
-  await test.step('Escape closes only the question, and confirming ends the job', async () => {
+  await test.step('Escape closes only the question, and confirming ends the run', async () => {
     const question = page.getByRole('dialog', { name: 'Stop this run?' });
     await page.getByRole('button', { name: 'Stop run' }).click();
     await question.press('Escape');
@@ -88,7 +88,7 @@ test('a real deadlock is explained, and stopped from the page', async ({ page, h
     await page.getByRole('button', { name: 'Stop run' }).click();
     await question.getByRole('button', { name: 'Stop run' }).click();
     await expect(outcome(page)).toContainText('Aborted');
-    await job.exited;
+    await watch.exited;
     await expect(culprits(page)).toHaveText(['1', '2']);
     await expect(page.getByRole('button', { name: 'Stop run' })).toBeHidden();
   });

@@ -27,17 +27,17 @@ export const test = base.extend<Fixtures>({
 
   async watchCase({ sandbox }, provide, testInfo) {
     requireTools((reason) => testInfo.skip(true, reason), ...openMpi.tools);
-    const jobs: Command[] = [];
+    const watches: Command[] = [];
     await provide((file, ranks, { watch = [], launcher = [] } = {}) => {
-      const job = sandbox.startWatch(
+      const command = sandbox.startWatch(
         launch(openMpi, ranks, ...launcher, compileCase(openMpi, file, sandbox.folder)),
         watch,
       );
-      jobs.push(job);
-      return job;
+      watches.push(command);
+      return command;
     });
-    // Shown when the test fails: the page cannot say why a job did not start.
-    for (const job of jobs) await testInfo.attach('stderr of watch', { body: job.stderr });
+    // Shown when the test fails: the page cannot say why a run did not start.
+    for (const command of watches) await testInfo.attach('stderr of watch', { body: command.stderr });
   },
 
   // Every test also fails on an uncaught error, on a request to another host, or on anything that the hub's security policy blocks.

@@ -11,12 +11,12 @@ test('the page heals when the hub restarts, and the finding is still there', asy
   let running = hub;
   const banner = page.getByRole('alert').filter({ hasText: 'Disconnected' });
   await page.goto(hub.link);
-  const job = watchCase('send_send_eager.c', 4);
+  const watch = watchCase('send_send_eager.c', 4);
   await openStuckRun(page);
   await openView(page, 'Calls');
   await expect(cellsOfRank(page, 1).last()).toHaveText(/ s$/);
 
-  await test.step('while the job runs', async () => {
+  await test.step('while the run is live', async () => {
     await running.command.kill('SIGTERM');
     await expect(banner).toBeVisible();
     await expect(page).toHaveTitle(/^Disconnected/);
@@ -32,7 +32,7 @@ test('the page heals when the hub restarts, and the finding is still there', asy
   });
 
   await test.step('after it has ended, when only the store knows of it', async () => {
-    await job.kill('SIGINT');
+    await watch.kill('SIGINT');
     await expect(outcome(page)).toContainText('Aborted');
     await running.command.kill('SIGTERM');
     await sandbox.up(port);

@@ -4,7 +4,7 @@ import { expectAccessible } from './accessibility.ts';
 import { expect, test } from './fixtures.ts';
 import { cellsOfRank, culprits, openView, outcome, verdict } from './run-page.ts';
 
-test('a job that finishes cleanly reads as healthy', async ({ page, hub, watchCase }) => {
+test('a run that finishes cleanly reads as healthy', async ({ page, hub, watchCase }) => {
   await page.goto(hub.link);
   watchCase('ok_send_in_finalize.c', 2);
   await page.getByRole('table', { name: 'Recent runs' }).getByRole('link').click();
@@ -13,7 +13,7 @@ test('a job that finishes cleanly reads as healthy', async ({ page, hub, watchCa
   await expect(cellsOfRank(page, 1).nth(1)).toHaveText('Finished');
 });
 
-test('a job that the probe cannot see is unwatched, not healthy', async ({ page, hub, sandbox }) => {
+test('a run that the probe cannot see is unwatched, not healthy', async ({ page, hub, sandbox }) => {
   await page.goto(hub.link);
   await sandbox.watch(['true']);
   const runs = page.getByRole('table', { name: 'Recent runs' });
@@ -41,7 +41,7 @@ test('a crash names the rank that died first', async ({ page, hub, watchCase }) 
   await expect(page.getByRole('complementary', { name: 'Rank 2 details' })).toContainText('Died');
 });
 
-test("markup in a job's name, command and output shows as text", async ({ page, hub, sandbox }) => {
+test("markup in a run's name, command and output shows as text", async ({ page, hub, sandbox }) => {
   const markup = '<img src=x alt=injected><b>bold';
   symlinkSync('/bin/echo', join(sandbox.folder, markup));
   await page.goto(hub.link);
@@ -55,7 +55,7 @@ test("markup in a job's name, command and output shows as text", async ({ page, 
 
 test('runs are searched and filtered, and the address keeps the choice', async ({ page, hub, sandbox }) => {
   const names = page.getByRole('table', { name: 'Recent runs' }).getByRole('link');
-  for (const job of [['true', '4711'], ['false', '4711'], ['false']]) await sandbox.watch(job);
+  for (const command of [['true', '4711'], ['false', '4711'], ['false']]) await sandbox.watch(command);
   await page.goto(hub.link);
   await expect(page.getByRole('link', { name: '1 host connected' })).toBeVisible();
   await expect(names).toHaveCount(3);

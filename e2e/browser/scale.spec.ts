@@ -3,21 +3,21 @@ import { expectAccessible } from './accessibility.ts';
 import { expect, test as base } from './fixtures.ts';
 import { culprits, openView, verdict } from './run-page.ts';
 
-const test = base.extend<{ job: SimulatedJob }>({
-  async job({ hub }, provide) {
-    const job = await new SimulatedJob({ hub, hosts: 64, ranksPerHost: 64 }).start();
-    await provide(job);
-    job.close();
+const test = base.extend<{ run: SimulatedJob }>({
+  async run({ hub }, provide) {
+    const run = await new SimulatedJob({ hub, hosts: 64, ranksPerHost: 64 }).start();
+    await provide(run);
+    run.close();
   },
 });
 
 test('of 4,096 simulated ranks, the first screen says which, where, why and what to do', async ({
   page,
   hub,
-  job,
+  run,
 }) => {
-  job.deadlock(1337, 2900);
-  await page.goto(`${hub.url}/runs/${job.meta.id}#token=${hub.token}`);
+  run.deadlock(1337, 2900);
+  await page.goto(`${hub.url}/runs/${run.meta.id}#token=${hub.token}`);
   const answers = [
     culprits(page).first(),
     ...['n021, n046', 'wait for each other', 'Post the receives'].map((text) =>
@@ -74,7 +74,7 @@ test("a new finding shows in the tab's title and as a notification, on any page"
   page,
   context,
   hub,
-  job,
+  run,
 }) => {
   await context.grantPermissions(['notifications']);
   await page.addInitScript(() => {
@@ -94,7 +94,7 @@ test("a new finding shows in the tab's title and as a notification, on any page"
   await expect(bell).toHaveAttribute('aria-pressed', 'true');
   await expectAccessible(page);
 
-  job.deadlock(1, 2000);
+  run.deadlock(1, 2000);
   await expect(page).toHaveTitle(/^\(1 new\) Fleet/);
   expect(await page.evaluate('shown')).toEqual([
     expect.stringMatching(/^Stuck: simulated solver\nRanks 1 and 2000/),

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from './fixtures.ts';
 import { cellsOfRank, download, openView, outcome, timeCursor, verdict } from './run-page.ts';
 
-test('a job that ran and then stuck is dragged back in time, live and from its recording', async ({
+test('a run that was healthy and then stuck is dragged back in time, live and from its recording', async ({
   page,
   hub,
   sandbox,
@@ -12,7 +12,7 @@ test('a job that ran and then stuck is dragged back in time, live and from its r
   const then = page.getByRole('status', { name: 'Verdict then' });
   const state = cellsOfRank(page, 1).nth(1);
   await page.goto(hub.link);
-  const job = watchCase('ring_when_told.c', 3);
+  const watch = watchCase('ring_when_told.c', 3);
   await page.getByRole('table', { name: 'Live runs' }).getByRole('link').click();
   await expect(state).toHaveText('Running');
   const latestMs = async () => Number(await timeCursor(page).getAttribute('aria-valuemax'));
@@ -36,7 +36,7 @@ test('a job that ran and then stuck is dragged back in time, live and from its r
   });
   const { search } = new URL(page.url());
 
-  await test.step('the keys step through time, and come back', async () => {
+  await test.step('the keys move through time, and come back', async () => {
     const shown = await timeCursor(page).getAttribute('aria-valuenow');
     await page.keyboard.press('[');
     await expect(timeCursor(page)).not.toHaveAttribute('aria-valuenow', shown!);
@@ -48,7 +48,7 @@ test('a job that ran and then stuck is dragged back in time, live and from its r
   });
 
   await test.step('the same address shows the same moment of the recording', async () => {
-    await job.kill('SIGINT');
+    await watch.kill('SIGINT');
     await expect(outcome(page)).toContainText('Aborted');
     writeFileSync(join(sandbox.folder, 'run.rankwatch'), (await download(page, 'Recording')).content);
     const [, address, fragment] = await sandbox

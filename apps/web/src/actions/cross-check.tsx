@@ -39,12 +39,12 @@ export function CrossCheck({ run }: { run: RunView }): ReactNode {
         <Icon name="host" />
         Cross-check
       </button>
-      {request && <Question request={request} onClose={() => setRequest(undefined)} />}
+      {request && <CrossCheckDialog request={request} onClose={() => setRequest(undefined)} />}
     </>
   );
 }
 
-function Question({ request, onClose }: { request: BenchRequest; onClose: () => void }): ReactNode {
+function CrossCheckDialog({ request, onClose }: { request: BenchRequest; onClose: () => void }): ReactNode {
   const { trpc, principal } = useSignedIn();
   const { launch, isLaunching, problem } = useLaunch();
   const { data: agents } = useQuery(trpc.bench.hosts.queryOptions());

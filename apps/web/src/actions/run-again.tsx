@@ -31,7 +31,7 @@ export function RunAgain({ id }: { id: string }): ReactNode {
 }
 
 async function launchAgain(api: HubApi, id: string): Promise<{ id: string }> {
-  const job = await api.jobs.get.query({ id });
-  if (job) return await api.jobs.launch.mutate(job.spec);
+  const earlier = await api.jobs.get.query({ id });
+  if (earlier) return await api.jobs.launch.mutate(earlier.spec);
   return await api.bench.launch.mutate(specAgain(await api.bench.result.query({ id })));
 }

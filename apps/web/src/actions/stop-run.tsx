@@ -15,12 +15,12 @@ export function StopRun({ run }: { run: RunView }): ReactNode {
         <Icon name="square" />
         Stop run
       </button>
-      {isAsking && <Question run={run} onClose={() => setAsking(false)} />}
+      {isAsking && <StopDialog run={run} onClose={() => setAsking(false)} />}
     </>
   );
 }
 
-function Question({ run, onClose }: { run: RunView; onClose: () => void }): ReactNode {
+function StopDialog({ run, onClose }: { run: RunView; onClose: () => void }): ReactNode {
   const { trpc } = useSignedIn();
   const { mutate, isPending, error } = useMutation(trpc.runs.stop.mutationOptions({ onSuccess: onClose }));
   const stop = (

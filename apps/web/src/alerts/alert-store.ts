@@ -5,22 +5,23 @@ import { create } from 'zustand';
 
 export const useUnseenRuns = create<ReadonlySet<string>>(() => new Set());
 
-/** A finding is news once, however often its sentence is reworded. A suspicion that is proven is news again. */
-const newsOf = ({ id, findingKind, verdict }: RunListing): string => `${id} ${findingKind} ${verdict.tone}`;
+/** A finding is new once, however often its sentence is reworded. A suspicion that is proven is new again. */
+const findingKeyOf = ({ id, findingKind, verdict }: RunListing): string =>
+  `${id} ${findingKind} ${verdict.tone}`;
 
 export function newFindings(before: readonly RunListing[], now: readonly RunListing[]): RunListing[] {
-  const known = new Set(before.map(newsOf));
+  const known = new Set(before.map(findingKeyOf));
   // When one leaves a full list, an old one comes into it.
   const oldestMs = Math.min(...before.map(({ startedAt }) => startedAt));
   const isFromThePast = (run: RunListing): boolean =>
     run.endedAt !== null && run.endedAt < oldestMs && before.length > 0;
-  return now.filter((run) => !known.has(newsOf(run)) && !isFromThePast(run));
+  return now.filter((run) => !known.has(findingKeyOf(run)) && !isFromThePast(run));
 }
 
-/** `standing` are all the runs with a finding, so that one which was withdrawn counts no more. */
-export function noteUnseen(news: readonly RunListing[], standing: readonly RunListing[]): void {
-  const unseen = new Set([...useUnseenRuns.getState(), ...news.map(({ id }) => id)]);
-  useUnseenRuns.setState(new Set(standing.map(({ id }) => id).filter((id) => unseen.has(id))), true);
+/** `withFinding` are all the runs with a finding, so that one which was withdrawn counts no more. */
+export function markUnseen(added: readonly RunListing[], withFinding: readonly RunListing[]): void {
+  const unseen = new Set([...useUnseenRuns.getState(), ...added.map(({ id }) => id)]);
+  useUnseenRuns.setState(new Set(withFinding.map(({ id }) => id).filter((id) => unseen.has(id))), true);
 }
 
 /** While the tab is in sight, this page shows that run's finding, or with no id every run's. */

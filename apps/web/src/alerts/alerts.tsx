@@ -7,7 +7,7 @@ import { useSignedIn } from '../session/session-store.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { verdictLook } from '../verdict/verdict-look.ts';
-import { newFindings, noteUnseen } from './alert-store.ts';
+import { newFindings, markUnseen } from './alert-store.ts';
 
 const isAllowed = (): boolean => 'Notification' in window && Notification.permission === 'granted';
 
@@ -34,10 +34,10 @@ export function Alerts(): ReactNode {
   });
   useEffect(() => {
     if (!runs) return;
-    const news = newFindings(known.current ?? runs, runs);
+    const added = newFindings(known.current ?? runs, runs);
     known.current = runs;
-    noteUnseen(news, runs);
-    for (const run of news) notify(run);
+    markUnseen(added, runs);
+    for (const run of added) notify(run);
   }, [runs]);
 
   async function toggle(): Promise<void> {

@@ -6,7 +6,7 @@ import { placeOfSize, sizeTicks, valueTicks } from './log-axis.ts';
 import { unitLabel } from './unit-label.ts';
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 2 });
-const STILL = { type: 'linear', isAnimationActive: false } as const;
+const NO_ANIMATION = { type: 'linear', isAnimationActive: false } as const;
 
 /** The size axis is whole from the start, so the curve grows along it. */
 export const Curve = memo(function Curve({ result }: { result: BenchResult }): ReactNode {
@@ -57,7 +57,7 @@ export const Curve = memo(function Curve({ result }: { result: BenchResult }): R
           labelFormatter={(place: unknown) => formatBytes(Math.floor(Number(place)))}
         />
         <Area
-          {...STILL}
+          {...NO_ANIMATION}
           dataKey="spread"
           name="Median to p99"
           stroke="none"
@@ -66,7 +66,7 @@ export const Curve = memo(function Curve({ result }: { result: BenchResult }): R
           activeDot={false}
         />
         <Line
-          {...STILL}
+          {...NO_ANIMATION}
           dataKey="value"
           name="Mean"
           stroke="var(--blue)"

@@ -20,10 +20,10 @@ export function sizeTicks(sizes: readonly number[]): number[] {
 export function valueTicks(values: readonly number[]): number[] {
   const positive = values.filter((value) => value > 0);
   const [lowest, highest] = positive.length > 0 ? [Math.min(...positive), Math.max(...positive)] : [1, 10];
-  const steps = highest / lowest > 100 ? [1] : [1, 2, 5];
+  const multiples = highest / lowest > 100 ? [1] : [1, 2, 5];
   const firstPower = Math.floor(Math.log10(lowest)) - 1;
   const candidates = Array.from({ length: Math.ceil(Math.log10(highest)) - firstPower + 2 }, (_, index) =>
-    steps.map((step) => Number(`${step}e${firstPower + index}`)),
+    multiples.map((multiple) => Number(`${multiple}e${firstPower + index}`)),
   ).flat();
   return candidates.slice(
     candidates.findLastIndex((tick) => tick < lowest),

@@ -4,7 +4,7 @@ import { useLiveView } from '../hub/use-live-view.ts';
 import { useMoment } from '../run/selection.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { LazyChart } from '../ui/lazy-chart.tsx';
-import { Awaited, ViewBar } from '../views/view-parts.tsx';
+import { ViewPlaceholder, ViewBar } from '../views/view-parts.tsx';
 import { HostProblems } from './host-problems.tsx';
 import { PairMatrix } from './pair-matrix.tsx';
 import { RowTable } from './row-table.tsx';
@@ -15,7 +15,7 @@ const Curve = lazy(async () => ({ default: (await import('./curve.tsx')).Curve }
 export function ResultsView(): ReactNode {
   const { trpc } = useSignedIn();
   const { latest: result, failure } = useLiveView(trpc.bench.follow.subscriptionOptions(useMoment()));
-  if (!result) return <Awaited failure={failure} />;
+  if (!result) return <ViewPlaceholder failure={failure} />;
   return (
     <>
       <ViewBar about={<Summary result={result} />} />

@@ -14,9 +14,9 @@ import { useViewInput } from '../run/selection.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import type { Look } from '../ui/badge.tsx';
 import { Icon } from '../ui/icon.tsx';
-import { roughly } from '../ui/roughly.ts';
+import { formatCompact } from '../ui/format-compact.ts';
 import { Unobserved } from '../views/unobserved.tsx';
-import { Awaited, ViewBar } from '../views/view-parts.tsx';
+import { ViewPlaceholder, ViewBar } from '../views/view-parts.tsx';
 import './callbacks.css';
 
 const LOOKS: Record<Registration, Look> = {
@@ -28,7 +28,7 @@ const LOOKS: Record<Registration, Look> = {
 export function Callbacks({ run }: { run: RunView }): ReactNode {
   const { trpc } = useSignedIn();
   const { latest: view, failure } = useLiveView(trpc.views.callbacks.subscriptionOptions(useViewInput()));
-  if (!view) return <Awaited failure={failure} />;
+  if (!view) return <ViewPlaceholder failure={failure} />;
   if (view.rows.length === 0)
     return (
       <Unobserved what="Progress callbacks" hasTables={view.hasTables}>
@@ -88,7 +88,7 @@ function Cell({ cell: { registration, calls, events } }: { cell: CallbackCell })
   const counts =
     calls === null
       ? 'calls not observable'
-      : `${roughly(calls)} calls${events === null ? '' : ` · ${roughly(events)} events`}`;
+      : `${formatCompact(calls)} calls${events === null ? '' : ` · ${formatCompact(events)} events`}`;
   return (
     <td data-hue={hue} data-registration={registration}>
       <strong>

@@ -6,7 +6,7 @@ import { useSignedIn } from '../session/session-store.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Segments } from '../ui/segments.tsx';
 import { Unobserved } from '../views/unobserved.tsx';
-import { Awaited, ViewBar } from '../views/view-parts.tsx';
+import { ViewPlaceholder, ViewBar } from '../views/view-parts.tsx';
 import { Handshake } from './handshake.tsx';
 import { linkLooks } from './link-look.ts';
 import { Matrix } from './matrix.tsx';
@@ -19,7 +19,7 @@ export function Connections({ run }: { run: RunView }): ReactNode {
   const { latest: view, failure } = useLiveView(
     trpc.views.connections.subscriptionOptions({ ...useViewInput(), by: search.by }),
   );
-  if (!view) return <Awaited failure={failure} />;
+  if (!view) return <ViewPlaceholder failure={failure} />;
   if (view.cells.length === 0)
     return (
       <Unobserved what="Connections" hasTables={view.axis.some(({ hasTables }) => hasTables)}>

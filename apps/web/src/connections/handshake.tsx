@@ -13,7 +13,7 @@ import { useLiveView } from '../hub/use-live-view.ts';
 import { RankLink } from '../ranks/rank-link.tsx';
 import { useMoment } from '../run/selection.ts';
 import { useSignedIn } from '../session/session-store.ts';
-import { Awaited } from '../views/view-parts.tsx';
+import { ViewPlaceholder } from '../views/view-parts.tsx';
 
 const MAX_EVENTS = 12;
 
@@ -23,7 +23,7 @@ export function Handshake({ pair }: { pair: [number, number] }): ReactNode {
   const { latest: ends, failure } = useLiveView(
     trpc.views.handshake.subscriptionOptions({ ...useMoment(), pair }),
   );
-  if (!ends) return <Awaited failure={failure} />;
+  if (!ends) return <ViewPlaceholder failure={failure} />;
   return (
     <section className="handshake" aria-label="Handshake">
       {ends.map((end, index) => (
@@ -43,7 +43,7 @@ export function Handshake({ pair }: { pair: [number, number] }): ReactNode {
   );
 }
 
-/** A step that is tried again and again is one line. */
+/** An event that is tried again and again is one line. */
 function foldRepeats(events: ConnectionEvent[]): { event: ConnectionEvent; count: number }[] {
   const lines: { event: ConnectionEvent; count: number }[] = [];
   for (const event of events) {
@@ -67,7 +67,7 @@ function End({ end: { events, sockets, sent, received } }: { end: HandshakeEnd }
         </p>
       )}
       {lines.length > MAX_EVENTS && (
-        <p className="faint">{countOf(lines.length - MAX_EVENTS, 'earlier step')}, and then:</p>
+        <p className="faint">{countOf(lines.length - MAX_EVENTS, 'earlier event')}, and then:</p>
       )}
       <ol>
         {lines.slice(-MAX_EVENTS).map(({ event, count }, index) => (

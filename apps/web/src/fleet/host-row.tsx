@@ -12,22 +12,22 @@ import type { ReactNode } from 'react';
 import { problemOf } from '../hub/hub-client.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { Badge } from '../ui/badge.tsx';
-import { Moment } from '../ui/moment.tsx';
+import { Timestamp } from '../ui/timestamp.tsx';
 import { isFromBoot, lookOf, risenErrors } from './host-health.ts';
 
 export function HostRow({ host }: { host: FleetHost }): ReactNode {
   const { name, connected, since, version, inventory, differences } = host;
-  const abilities = [host.allowsCommands && 'commands', host.hasSlurm && 'Slurm'].filter(Boolean);
+  const capabilities = [host.allowsCommands && 'commands', host.hasSlurm && 'Slurm'].filter(Boolean);
   return (
     <tr data-away={!connected}>
       <th scope="row">
         {printable(name)}
-        <p className="faint">{[`v${printable(version)}`, ...abilities].join(' · ')}</p>
+        <p className="faint">{[`v${printable(version)}`, ...capabilities].join(' · ')}</p>
       </th>
       <td>
         <Badge look={lookOf(host)} />
         <p className="faint">
-          {connected ? 'connected since' : 'last heard'} <Moment at={since} />
+          {connected ? 'connected since' : 'last heard'} <Timestamp at={since} />
         </p>
         {!connected && <Forget name={name} />}
       </td>

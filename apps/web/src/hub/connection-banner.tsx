@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { Moment } from '../ui/moment.tsx';
+import { Timestamp } from '../ui/timestamp.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { useConnection } from './hub-client.ts';
 
@@ -8,8 +8,8 @@ export function ConnectionBanner(): ReactNode {
   if (lostAt === null) return null;
   return (
     <Notice hue="amber" role="alert">
-      <strong>Disconnected from the hub.</strong> This page shows what was true at <Moment at={lostAt} />, and
-      reconnects by itself. If it does not, check <code>rankwatch up</code> and your ssh tunnel.
+      <strong>Disconnected from the hub.</strong> This page shows what was true at <Timestamp at={lostAt} />,
+      and reconnects by itself. If it does not, check <code>rankwatch up</code> and your ssh tunnel.
     </Notice>
   );
 }

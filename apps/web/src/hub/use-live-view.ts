@@ -1,7 +1,7 @@
 import { hashKey, skipToken, useQuery, useQueryClient, type QueryClient } from '@tanstack/react-query';
 import type { TRPCQueryKey } from '@trpc/tanstack-react-query';
 import { useEffect, useEffectEvent } from 'react';
-import { refuseSession } from '../session/session-store.ts';
+import { signOutAsRefused } from '../session/session-store.ts';
 import { failureOf, type Failure } from './hub-client.ts';
 
 /** A run or a rank that is missing now may be reported in a moment. */
@@ -55,7 +55,7 @@ export function useLiveView<View>(
         onData: (view) => client.setQueryData<Entry>(queryKey, { key, subject, view }),
         onError(error) {
           const failure = failureOf(error);
-          if (failure.code === 'UNAUTHORIZED') return refuseSession(failure.message);
+          if (failure.code === 'UNAUTHORIZED') return signOutAsRefused(failure.message);
           client.setQueryData<Entry>(queryKey, { key, subject, failure });
           retry = setTimeout(() => (active = start()), RETRY_AFTER_MS);
         },

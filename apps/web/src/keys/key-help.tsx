@@ -16,7 +16,7 @@ const KEYS: Record<string, [keys: string[], does: string][]> = {
     [['c'], 'Open the next culprit'],
     [['j', 'k'], 'Open the next rank, or the previous'],
     [['1', '9'], 'Show a view, from the first to the ninth'],
-    [['[', ']'], 'Step back in time, or forward'],
+    [['[', ']'], 'Go back in time, or forward'],
     [['l'], 'Return to the present'],
     [['m'], 'Colour the map by state, or by time waited'],
     [['n'], 'Add a note'],

@@ -14,9 +14,9 @@ import {
 import { useState, type ReactNode } from 'react';
 import { draftOf, requestOf, type Draft } from './draft.ts';
 import { Choice, Switch, Text, type Editing } from './fields.tsx';
-import { launchableJob, LaunchForm, type Launchable } from './launch-form.tsx';
-import { PlaceFields } from './place-fields.tsx';
-import { placeOf, slurmOf, type Place } from './place.ts';
+import { prepareLaunch, LaunchForm, type PreparedLaunch } from './launch-form.tsx';
+import { TargetFields } from './target-fields.tsx';
+import { targetOf, slurmOf, type LaunchTarget } from './launch-target.ts';
 
 const ENGINES: Record<BenchSpec['engine'], string> = { core: 'Transport core', mpi: 'The host’s MPI' };
 const TRANSPORTS: Record<TransportChoice, string> = {
@@ -27,10 +27,10 @@ const TRANSPORTS: Record<TransportChoice, string> = {
   ofi: 'ofi (libfabric) only',
 };
 
-function read(draft: Draft, place: Place): Launchable {
-  if (place.isSlurm)
-    return launchableJob(
-      completeJob({ benchmark: requestOf({ ...draft, hosts: [] }), slurm: slurmOf(place) }),
+function read(draft: Draft, target: LaunchTarget): PreparedLaunch {
+  if (target.isSlurm)
+    return prepareLaunch(
+      completeJob({ benchmark: requestOf({ ...draft, hosts: [] }), slurm: slurmOf(target) }),
     );
   const spec = completeSpec(requestOf(draft));
   return { command: benchCommand(spec), send: (api) => api.bench.launch.mutate(spec) };
@@ -44,12 +44,12 @@ interface BenchFormProps {
 
 export function BenchForm({ start, slurm, agents }: BenchFormProps): ReactNode {
   const [draft, setDraft] = useState(() => draftOf(start));
-  const [place, setPlace] = useState(() => placeOf(slurm));
+  const [target, setTarget] = useState(() => targetOf(slurm));
   const change = (changes: Partial<Draft>): void => setDraft({ ...draft, ...changes });
   const editing = { draft, change };
   const { about, defaultSizes } = benchmarks[draft.benchmark];
   return (
-    <LaunchForm label="Launch a benchmark" read={() => read(draft, place)}>
+    <LaunchForm label="Launch a benchmark" read={() => read(draft, target)}>
       <div className="launch-row">
         <Choice
           label="Benchmark"
@@ -57,15 +57,15 @@ export function BenchForm({ start, slurm, agents }: BenchFormProps): ReactNode {
           values={benchmarkNames}
           onChange={(benchmark) => change({ benchmark })}
         />
-        <Text {...editing} field="sizes" label="Sizes" usual={defaultSizes ?? ''} />
+        <Text {...editing} field="sizes" label="Sizes" placeholder={defaultSizes ?? ''} />
         <Text
           {...editing}
           field="np"
           label="Ranks"
-          usual={place.isSlurm ? 'one a node' : String(Math.max(2, draft.hosts.length))}
+          placeholder={target.isSlurm ? 'one a node' : String(Math.max(2, draft.hosts.length))}
         />
-        <Text {...editing} field="maxLatency" label="Latency at most" usual="such as 3us" />
-        <Text {...editing} field="minBandwidth" label="Bandwidth at least" usual="such as 11GB/s" />
+        <Text {...editing} field="maxLatency" label="Latency at most" placeholder="such as 3us" />
+        <Text {...editing} field="minBandwidth" label="Bandwidth at least" placeholder="such as 11GB/s" />
       </div>
       <p className="faint small">Measures {about}.</p>
       <div className="launch-row">
@@ -83,16 +83,16 @@ export function BenchForm({ start, slurm, agents }: BenchFormProps): ReactNode {
           nameOf={(choice) => TRANSPORTS[choice]}
           onChange={(transport) => change({ transport })}
         />
-        <Text {...editing} field="device" label="Device" usual="the first that works" />
-        <Text {...editing} field="provider" label="Provider" usual="libfabric’s choice" />
+        <Text {...editing} field="device" label="Device" placeholder="the first that works" />
+        <Text {...editing} field="provider" label="Provider" placeholder="libfabric’s choice" />
       </div>
-      <PlaceFields
+      <TargetFields
         agents={agents}
         hosts={draft.hosts}
-        place={place}
+        target={target}
         hasTasks={false}
         onHosts={(hosts) => change({ hosts })}
-        onPlace={setPlace}
+        onTarget={setTarget}
       />
       <Switch {...editing} field="validate" label="Check every byte" />
       <MoreOptions {...editing} />
@@ -105,18 +105,18 @@ function MoreOptions(editing: Editing): ReactNode {
     <details>
       <summary>More options</summary>
       <div className="launch-row">
-        <Text {...editing} field="iterations" label="Iterations" usual="as in OSU" />
-        <Text {...editing} field="warmup" label="Warm-up" usual="as in OSU" />
-        <Text {...editing} field="window" label="Window" usual="64" />
-        <Text {...editing} field="eagerLimit" label="Eager limit" usual="the transport’s" />
-        <Text {...editing} field="rendezvousAbove" label="Rendezvous above" usual="the transport’s" />
+        <Text {...editing} field="iterations" label="Iterations" placeholder="as in OSU" />
+        <Text {...editing} field="warmup" label="Warm-up" placeholder="as in OSU" />
+        <Text {...editing} field="window" label="Window" placeholder="64" />
+        <Text {...editing} field="eagerLimit" label="Eager limit" placeholder="the transport’s" />
+        <Text {...editing} field="rendezvousAbove" label="Rendezvous above" placeholder="the transport’s" />
         <Text
           {...editing}
           field="timeout"
           label="Timeout"
-          usual={editing.draft.benchmark === 'pairs' ? '10s' : '2m'}
+          placeholder={editing.draft.benchmark === 'pairs' ? '10s' : '2m'}
         />
-        <Text {...editing} field="stallAfter" label="Stall after" usual="30s" />
+        <Text {...editing} field="stallAfter" label="Stall after" placeholder="30s" />
       </div>
       <div className="launch-row">
         <Switch {...editing} field="pin" label="Pin the ranks" />

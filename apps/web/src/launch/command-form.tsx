@@ -10,9 +10,9 @@ import {
 import { useState, type ReactNode } from 'react';
 import { Notice } from '../ui/notice.tsx';
 import { Choice, Input } from './fields.tsx';
-import { launchableJob, LaunchForm, type Launchable } from './launch-form.tsx';
-import { PlaceFields } from './place-fields.tsx';
-import { ifTyped, placeOf, slurmOf, type Place } from './place.ts';
+import { prepareLaunch, LaunchForm, type PreparedLaunch } from './launch-form.tsx';
+import { TargetFields } from './target-fields.tsx';
+import { ifTyped, targetOf, slurmOf, type LaunchTarget } from './launch-target.ts';
 
 type TextField = 'command' | 'name' | 'directory' | 'environment' | 'stallAfter';
 type Draft = Record<TextField, string> & Pick<JobSpec, 'hosts' | 'abortOn'>;
@@ -35,9 +35,9 @@ function draftOf(spec: JobSpec | undefined): Draft {
   };
 }
 
-function read(draft: Draft, place: Place): Launchable | null {
+function read(draft: Draft, target: LaunchTarget): PreparedLaunch | null {
   if (draft.command.trim() === '') return null;
-  return launchableJob(
+  return prepareLaunch(
     completeJob({
       command: splitCommand(draft.command),
       name: ifTyped(draft.name, String),
@@ -45,8 +45,8 @@ function read(draft: Draft, place: Place): Launchable | null {
       environment: splitCommand(draft.environment),
       stallAfterMs: ifTyped(draft.stallAfter, parseDuration),
       abortOn: draft.abortOn,
-      hosts: place.isSlurm ? [] : draft.hosts,
-      slurm: slurmOf(place),
+      hosts: target.isSlurm ? [] : draft.hosts,
+      slurm: slurmOf(target),
     }),
   );
 }
@@ -59,35 +59,35 @@ export function CommandForm({
   agents: FleetHost[];
 }): ReactNode {
   const [draft, setDraft] = useState(() => draftOf(start));
-  const [place, setPlace] = useState(() => placeOf(start?.slurm));
-  const willing = agents.filter(({ allowsCommands }) => allowsCommands);
-  const input = (field: TextField, label: string, usual: string): ReactNode => (
+  const [target, setTarget] = useState(() => targetOf(start?.slurm));
+  const commandAgents = agents.filter(({ allowsCommands }) => allowsCommands);
+  const input = (field: TextField, label: string, placeholder: string): ReactNode => (
     <Input
       label={label}
-      usual={usual}
+      placeholder={placeholder}
       value={draft[field]}
       onChange={(value) => setDraft({ ...draft, [field]: value })}
     />
   );
   return (
-    <LaunchForm label="Launch a command" read={() => read(draft, place)}>
-      {willing.length === 0 && (
+    <LaunchForm label="Launch a command" read={() => read(draft, target)}>
+      {commandAgents.length === 0 && (
         <Notice hue="amber">
           No connected agent runs commands. Start one with <code>--allow-commands</code>.
         </Notice>
       )}
-      {input('command', 'Command', place.isSlurm ? 'srun --mpi=pmix ./app' : 'mpirun -H {hosts} ./app')}
+      {input('command', 'Command', target.isSlurm ? 'srun --mpi=pmix ./app' : 'mpirun -H {hosts} ./app')}
       <p className="faint small">
         It runs once, as the agent’s user, and through no shell. <code>{'{hosts}'}</code> becomes the list of
         hosts.
       </p>
-      <PlaceFields
-        agents={willing}
+      <TargetFields
+        agents={commandAgents}
         hosts={draft.hosts}
-        place={place}
+        target={target}
         hasTasks
         onHosts={(hosts) => setDraft({ ...draft, hosts })}
-        onPlace={setPlace}
+        onTarget={setTarget}
       />
       <div className="launch-row">
         {input('directory', 'Directory', 'the agent’s')}

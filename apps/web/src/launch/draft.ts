@@ -32,7 +32,7 @@ export type Draft = Pick<BenchSpec, 'benchmark' | 'engine' | 'transport' | 'host
   Record<TextField, string>;
 
 export function draftOf(spec: BenchSpec): Draft {
-  const usual = completeSpec({ benchmark: spec.benchmark });
+  const defaultText = completeSpec({ benchmark: spec.benchmark });
   const shown = <Value>(
     value: Value | null,
     usually: Value | null,
@@ -54,16 +54,16 @@ export function draftOf(spec: BenchSpec): Draft {
     maxLatency: shown(spec.maxLatencyUs, null, (us) => `${us}us`),
     minBandwidth: shown(spec.minBandwidthMBps, null, (rate) => `${rate}MB/s`),
     np: shown(spec.np, Math.max(2, hosts.length)),
-    sizes: shown(formatSizes(spec.sizes), formatSizes(usual.sizes)),
+    sizes: shown(formatSizes(spec.sizes), formatSizes(defaultText.sizes)),
     device: spec.device ?? '',
     provider: spec.provider ?? '',
     iterations: shown(spec.iterations, null),
     warmup: shown(spec.warmup, null),
-    window: shown(spec.window, usual.window),
+    window: shown(spec.window, defaultText.window),
     eagerLimit: shown(spec.eagerLimit, null, formatSize),
     rendezvousAbove: shown(spec.rendezvousAbove, null, formatSize),
     timeout: shown(spec.timeoutMs, null, inSeconds),
-    stallAfter: shown(spec.stallAfterMs, usual.stallAfterMs, inSeconds),
+    stallAfter: shown(spec.stallAfterMs, defaultText.stallAfterMs, inSeconds),
   };
 }
 

@@ -10,18 +10,18 @@ interface InputProps {
   label: string;
   value: string;
   /** What an empty field means. */
-  usual: string;
+  placeholder: string;
   onChange: (value: string) => void;
 }
 
-export function Input({ label, value, usual, onChange }: InputProps): ReactNode {
+export function Input({ label, value, placeholder, onChange }: InputProps): ReactNode {
   return (
     <label className="launch-field">
       {label}
       <input
         className="field"
         value={value}
-        placeholder={usual}
+        placeholder={placeholder}
         spellCheck={false}
         autoComplete="off"
         onChange={({ target }) => onChange(target.value)}
@@ -35,14 +35,14 @@ export function Text({
   change,
   field,
   label,
-  usual,
-}: Editing & { field: TextField; label: string; usual: string }): ReactNode {
+  placeholder,
+}: Editing & { field: TextField; label: string; placeholder: string }): ReactNode {
   if (!applies(draft, field)) return null;
   return (
     <Input
       label={label}
       value={draft[field]}
-      usual={usual}
+      placeholder={placeholder}
       onChange={(value) => change({ [field]: value })}
     />
   );

@@ -7,7 +7,7 @@ import { Notice } from '../ui/notice.tsx';
 import { useLaunch } from './use-launch.ts';
 import './launch.css';
 
-export interface Launchable {
+export interface PreparedLaunch {
   /** The same launch from a shell. */
   command: string[];
   send: (api: HubApi) => Promise<{ id: string }>;
@@ -16,13 +16,13 @@ export interface Launchable {
 interface LaunchFormProps {
   label: string;
   /** Null while there is nothing to read yet. Throws what is wrong with the fields. */
-  read: () => Launchable | null;
+  read: () => PreparedLaunch | null;
   children: ReactNode;
 }
 
-function attempt(read: LaunchFormProps['read']): { launchable?: Launchable | null; problem?: string } {
+function tryRead(read: LaunchFormProps['read']): { prepared?: PreparedLaunch | null; problem?: string } {
   try {
-    return { launchable: read() };
+    return { prepared: read() };
   } catch (error) {
     return { problem: messageOf(error) };
   }
@@ -30,24 +30,24 @@ function attempt(read: LaunchFormProps['read']): { launchable?: Launchable | nul
 
 export function LaunchForm({ label, read, children }: LaunchFormProps): ReactNode {
   const { launch, isLaunching, problem: refusal } = useLaunch();
-  const { launchable, problem } = attempt(read);
+  const { prepared, problem } = tryRead(read);
   return (
     <form
       className="panel launch-form"
       aria-label={label}
       onSubmit={(event) => {
         event.preventDefault();
-        if (launchable) launch(launchable.send);
+        if (prepared) launch(prepared.send);
       }}
     >
       {children}
-      {launchable && <CopyableCommand command={formatCommand(launchable.command)} />}
+      {prepared && <CopyableCommand command={formatCommand(prepared.command)} />}
       {(problem ?? refusal) && (
         <Notice hue={problem ? 'amber' : 'red'} role="alert">
           {problem ? `Cannot launch this: ${problem}.` : refusal}
         </Notice>
       )}
-      <button type="submit" className="button solid" disabled={!launchable || isLaunching}>
+      <button type="submit" className="button solid" disabled={!prepared || isLaunching}>
         <Icon name="play" />
         {isLaunching ? 'Checking the hosts' : 'Launch'}
       </button>
@@ -55,6 +55,6 @@ export function LaunchForm({ label, read, children }: LaunchFormProps): ReactNod
   );
 }
 
-export function launchableJob(job: JobSpec): Launchable {
-  return { command: jobCommand(job), send: (api) => api.jobs.launch.mutate(job) };
+export function prepareLaunch(spec: JobSpec): PreparedLaunch {
+  return { command: jobCommand(spec), send: (api) => api.jobs.launch.mutate(spec) };
 }

@@ -20,19 +20,19 @@ import { BenchForm } from './bench-form.tsx';
 import { CommandForm } from './command-form.tsx';
 import { DrillList } from './drill-list.tsx';
 
-interface Start {
+interface FormDefaults {
   agents: FleetHost[];
   benchmark: BenchSpec;
-  job: JobSpec | undefined;
+  spec: JobSpec | undefined;
 }
 
-async function loadStart(api: HubApi, like: string | undefined): Promise<Start> {
+async function loadDefaults(api: HubApi, like: string | undefined): Promise<FormDefaults> {
   const { hosts } = await api.fleet.get.query();
-  const job = like === undefined ? undefined : (await api.jobs.get.query({ id: like }))?.spec;
+  const spec = like === undefined ? undefined : (await api.jobs.get.query({ id: like }))?.spec;
   const earlier =
-    like === undefined || job ? undefined : specAgain(await api.bench.result.query({ id: like }));
-  const benchmark = job?.benchmark ?? earlier ?? completeSpec({ benchmark: 'latency' });
-  return { agents: hosts.filter(({ connected }) => connected), benchmark, job };
+    like === undefined || spec ? undefined : specAgain(await api.bench.result.query({ id: like }));
+  const benchmark = spec?.benchmark ?? earlier ?? completeSpec({ benchmark: 'latency' });
+  return { agents: hosts.filter(({ connected }) => connected), benchmark, spec };
 }
 
 export function LaunchPage(): ReactNode {
@@ -40,7 +40,7 @@ export function LaunchPage(): ReactNode {
   const { like } = useSearch({ from: '/launch' });
   const { data: loaded, error } = useQuery({
     queryKey: ['launch-form', like],
-    queryFn: () => loadStart(api, like),
+    queryFn: () => loadDefaults(api, like),
     // A hub that has just restarted has no agents yet, and that answer would take away the form as it is filled in.
     staleTime: 'static',
   });
@@ -73,8 +73,8 @@ export function LaunchPage(): ReactNode {
   return <Forms {...loaded} />;
 }
 
-function Forms({ agents, benchmark, job }: Start): ReactNode {
-  const command = job?.benchmark ? undefined : job;
+function Forms({ agents, benchmark, spec }: FormDefaults): ReactNode {
+  const command = spec?.benchmark ? undefined : spec;
   const [isCommand, setCommand] = useState(command !== undefined);
   return (
     <div className="page launch-page">
@@ -87,7 +87,7 @@ function Forms({ agents, benchmark, job }: Start): ReactNode {
       {isCommand ? (
         <CommandForm start={command} agents={agents} />
       ) : (
-        <BenchForm start={benchmark} slurm={job?.slurm} agents={agents} />
+        <BenchForm start={benchmark} slurm={spec?.slurm} agents={agents} />
       )}
       <DrillList />
     </div>

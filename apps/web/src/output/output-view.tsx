@@ -5,7 +5,7 @@ import type { Blame } from '../ranks/blame.ts';
 import { useMoment, useSelectedRank, useSelectRank } from '../run/selection.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { Empty } from '../ui/empty.tsx';
-import { Awaited, ViewBar } from '../views/view-parts.tsx';
+import { ViewPlaceholder, ViewBar } from '../views/view-parts.tsx';
 import './output.css';
 
 /** A browser lays out every line again as more come. */
@@ -17,12 +17,12 @@ export function OutputView({ run, blame }: { run: RunView; blame: Blame }): Reac
   const { latest: output, failure } = useLiveView(trpc.runs.followOutput.subscriptionOptions(useMoment()));
   const selected = useSelectedRank();
   const select = useSelectRank();
-  // A job that the probe cannot see has ranks all the same.
+  // A run that the probe cannot see has ranks all the same.
   const lines = useMemo(
     () => outputLines(output?.text ?? '', run.worldSize || Infinity),
     [output, run.worldSize],
   );
-  if (output === undefined) return <Awaited failure={failure} />;
+  if (output === undefined) return <ViewPlaceholder failure={failure} />;
   if (output === null) {
     return (
       <Empty title="The output is not captured">

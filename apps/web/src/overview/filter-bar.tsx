@@ -21,7 +21,7 @@ export function FilterBar({ filter }: { filter: RunFilter }): ReactNode {
   const change = (part: RunFilter): void =>
     void navigate({ search: (search) => ({ ...search, ...part }), replace: 'q' in part });
   useKeys({ '/': () => field.current?.focus() });
-  // The address follows the field a moment later, so it sets the field only when it changes from elsewhere.
+  // The address is updated from the field a moment later, so it sets the field only when it changes from elsewhere.
   useEffect(() => {
     if (field.current && field.current !== document.activeElement) field.current.value = filter.q ?? '';
   }, [filter.q]);

@@ -5,14 +5,14 @@ import { useSeen } from '../alerts/alert-store.ts';
 import { usePageTitle } from '../app/page-title.ts';
 import { useLiveView } from '../hub/use-live-view.ts';
 import { useSignedIn } from '../session/session-store.ts';
-import { FirstSteps } from '../start/first-steps.tsx';
+import { GettingStarted } from '../start/getting-started.tsx';
 import { SweepProblems } from '../sweeps/sweep-problems.tsx';
 import { Empty } from '../ui/empty.tsx';
 import { Loading } from '../ui/loading.tsx';
 import { Problem } from '../ui/problem.tsx';
 import { FilterBar } from './filter-bar.tsx';
 import { FleetSummary } from './fleet-summary.tsx';
-import { placeRuns, sectionNames, sectionOf, type Place } from './run-sections.ts';
+import { arrangeRuns, sectionNames, sectionOf, type SectionRow } from './run-sections.ts';
 import { RunTable } from './run-table.tsx';
 import './overview.css';
 
@@ -46,7 +46,7 @@ export function OverviewPage(): ReactNode {
         <h1>Overview</h1>
         <FleetSummary />
       </header>
-      {isFirstUse ? <FirstSteps /> : runs && <FilterBar filter={filter} />}
+      {isFirstUse ? <GettingStarted /> : runs && <FilterBar filter={filter} />}
       <Problem text={failure && `Cannot list the runs, and will keep trying. ${failure.message}`} />
       {!runs && !failure && <Loading what="the runs" />}
       {view?.length === 0 && isFiltered && (
@@ -81,15 +81,19 @@ export function OverviewPage(): ReactNode {
 
 /** `children` come after the stuck runs. */
 function RunSections({ runs, children }: { runs: RunListing[]; children: ReactNode }): ReactNode {
-  const [held, setHeld] = useState<Place[] | null>(null);
-  const places = placeRuns(runs, held);
-  const isBehind = placeRuns(runs, null).some(
-    ({ run, section }, index) => places[index]?.run.id !== run.id || places[index].section !== section,
+  const [frozen, setFrozen] = useState<SectionRow[] | null>(null);
+  const rows = arrangeRuns(runs, frozen);
+  const isBehind = arrangeRuns(runs, null).some(
+    ({ run, section }, index) => rows[index]?.run.id !== run.id || rows[index].section !== section,
   );
   return (
-    <div className="run-sections" onPointerEnter={() => setHeld(places)} onPointerLeave={() => setHeld(null)}>
+    <div
+      className="run-sections"
+      onPointerEnter={() => setFrozen(rows)}
+      onPointerLeave={() => setFrozen(null)}
+    >
       {sectionNames.map((name) => {
-        const members = places.filter(({ section }) => section === name).map(({ run }) => run);
+        const members = rows.filter(({ section }) => section === name).map(({ run }) => run);
         return (
           <Fragment key={name}>
             {members.length > 0 && <RunTable section={name} runs={members} />}
@@ -98,7 +102,7 @@ function RunSections({ runs, children }: { runs: RunListing[]; children: ReactNo
         );
       })}
       {isBehind && (
-        <output className="run-list-held">The list has changed. Move the pointer off it to see.</output>
+        <output className="run-list-frozen">The list has changed. Move the pointer off it to see.</output>
       )}
     </div>
   );

@@ -5,7 +5,7 @@ import { RunDuration } from '../run/run-duration.tsx';
 import { describeCoverage, describeOutcome } from '../run/run-wording.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Icon } from '../ui/icon.tsx';
-import { Moment } from '../ui/moment.tsx';
+import { Timestamp } from '../ui/timestamp.tsx';
 import { Panel } from '../ui/panel.tsx';
 import { Prose } from '../verdict/prose.tsx';
 import { verdictLook } from '../verdict/verdict-look.ts';
@@ -64,7 +64,7 @@ function RunRow({ run }: { run: RunListing }): ReactNode {
       <td title={printable(run.hostlist)}>{printable(run.hostlist)}</td>
       <td className="number run-table-ranks">{describeCoverage(run)}</td>
       <td className="number">
-        <Moment at={run.startedAt} />
+        <Timestamp at={run.startedAt} />
       </td>
       <td className="number">
         <RunDuration run={run} />

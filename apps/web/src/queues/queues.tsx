@@ -4,13 +4,13 @@ import { useLiveView } from '../hub/use-live-view.ts';
 import { RankLink } from '../ranks/rank-link.tsx';
 import { useHistoryInput } from '../run/selection.ts';
 import { useSignedIn } from '../session/session-store.ts';
-import { StepLines, type Series } from '../time/step-lines.tsx';
+import { SeriesChart, type Series } from '../time/series-chart.tsx';
 import { useTimeCursor } from '../time/time-cursor.ts';
 import { TimeAxis, TimeSurface } from '../time/time-surface.tsx';
 import { Badge } from '../ui/badge.tsx';
-import { roughly } from '../ui/roughly.ts';
+import { formatCompact } from '../ui/format-compact.ts';
 import { Unobserved } from '../views/unobserved.tsx';
-import { Awaited, ViewBar } from '../views/view-parts.tsx';
+import { ViewPlaceholder, ViewBar } from '../views/view-parts.tsx';
 import './queues.css';
 
 type Field = Exclude<keyof QueuePoint, 'isNeglected'>;
@@ -31,14 +31,14 @@ const CHARTS: Chart[] = [
       { field: 'completed', look: 'area' },
       { field: 'posted', look: 'dashed' },
     ],
-    format: (count) => (count < 1e6 ? formatCount(count) : roughly(count)),
+    format: (count) => (count < 1e6 ? formatCount(count) : formatCompact(count)),
     isAlarming: () => false,
   },
   { title: 'Depth', lines: [{ field: 'depth', look: 'area' }], format: formatCount, isAlarming: () => false },
   {
     title: 'Polls a second',
     lines: [{ field: 'pollsPerSecond', look: 'area' }],
-    format: roughly,
+    format: formatCompact,
     isCompared: true,
     isAlarming: ({ isNeglected }) => isNeglected,
   },
@@ -54,7 +54,7 @@ export function Queues(): ReactNode {
   const { trpc } = useSignedIn();
   const input = useHistoryInput();
   const { latest: view, failure } = useLiveView(trpc.views.queues.subscriptionOptions(input));
-  if (!view) return <Awaited failure={failure} />;
+  if (!view) return <ViewPlaceholder failure={failure} />;
   if (view.series.length === 0)
     return (
       <Unobserved what="Completion queues" hasTables={view.hasTables}>
@@ -135,7 +135,7 @@ function QueueRow({
             <p className="queue-value">{describe(chart, series, point)}</p>
             {lines.some(({ values }) => values.some((value) => value !== null)) && (
               <TimeSurface times={view.times}>
-                <StepLines
+                <SeriesChart
                   label={`${chart.title} over time`}
                   times={view.times}
                   endMs={endMs}

@@ -1,13 +1,13 @@
 import { formatBytes, formatCount, printable, type RankDetail } from '@rankwatch/core';
 import type { ReactNode } from 'react';
 import { RankLink } from '../ranks/rank-link.tsx';
-import { roughly } from '../ui/roughly.ts';
+import { formatCompact } from '../ui/format-compact.ts';
 import { TableSection } from './table-section.tsx';
 import './rank-drawer.css';
 
-const UNSEEN = <abbr title="not observable">?</abbr>;
-const exact = (count: number | null): ReactNode => (count === null ? UNSEEN : formatCount(count));
-const rough = (count: number | null): ReactNode => (count === null ? UNSEEN : roughly(count));
+const NOT_OBSERVABLE = <abbr title="not observable">?</abbr>;
+const exact = (count: number | null): ReactNode => (count === null ? NOT_OBSERVABLE : formatCount(count));
+const rough = (count: number | null): ReactNode => (count === null ? NOT_OBSERVABLE : formatCompact(count));
 const peerLink = (rank: number | null): ReactNode =>
   rank === null ? '–' : <RankLink rank={rank}>{rank}</RankLink>;
 

@@ -1,6 +1,6 @@
 import { printable, WAIT_LEVELS } from '@rankwatch/core';
 import { stateLooks } from '../ranks/state-look.ts';
-import type { Brush } from '../ui/canvas.tsx';
+import type { DrawContext } from '../ui/canvas.tsx';
 import { iconPaths } from '../ui/icon.tsx';
 import type { Cell } from './map-cells.ts';
 import { LABEL_HEIGHT, MARGIN, type MapLayout } from './map-layout.ts';
@@ -12,15 +12,15 @@ const RINGED_SIDE = 14;
 const MAX_RINGS = 32;
 const MAX_CALLOUTS = 3;
 
-export function drawMap(brush: Brush, layout: MapLayout, cells: Cell[]): void {
+export function drawMap(drawing: DrawContext, layout: MapLayout, cells: Cell[]): void {
   const culprits = cells.filter(({ isCulprit }) => isCulprit);
-  drawCells(brush, layout, cells);
-  if (layout.hasLabels) drawLabels(brush, layout, culprits);
-  if (layout.side < RINGED_SIDE && culprits.length <= MAX_RINGS) drawRings(brush, layout, culprits);
-  if (!layout.hasLabels) drawCallouts(brush, layout, culprits);
+  drawCells(drawing, layout, cells);
+  if (layout.hasLabels) drawLabels(drawing, layout, culprits);
+  if (layout.side < RINGED_SIDE && culprits.length <= MAX_RINGS) drawRings(drawing, layout, culprits);
+  if (!layout.hasLabels) drawCallouts(drawing, layout, culprits);
 }
 
-function colorsOf({ color }: Brush, { state, isCulprit }: Cell): { fill: string; ink: string } {
+function colorsOf({ color }: DrawContext, { state, isCulprit }: Cell): { fill: string; ink: string } {
   const { hue } = stateLooks[state];
   return isCulprit
     ? { fill: color('red'), ink: color('surface') }
@@ -28,28 +28,29 @@ function colorsOf({ color }: Brush, { state, isCulprit }: Cell): { fill: string;
 }
 
 /** Thousands of cells look alike, so each look is drawn once and then stamped. */
-function drawCells(brush: Brush, { side }: MapLayout, cells: Cell[]): void {
-  const { context } = brush;
+function drawCells(drawing: DrawContext, { side }: MapLayout, cells: Cell[]): void {
+  const { context } = drawing;
   const tiles = new Map<string, HTMLCanvasElement>();
   context.textAlign = 'center';
   for (const cell of cells) {
     const key = `${cell.state} ${cell.isCulprit} ${cell.level}`;
-    const tile = tiles.get(key) ?? createTile(brush, cell, side);
+    const tile = tiles.get(key) ?? createTile(drawing, cell, side);
     tiles.set(key, tile);
     const { x, y } = cell.place;
     context.drawImage(tile, x, y, side, side);
     if (side < NUMBERED_SIDE) continue;
-    context.fillStyle = cell.level > 0 && !cell.isCulprit ? brush.color('ink') : colorsOf(brush, cell).ink;
+    context.fillStyle =
+      cell.level > 0 && !cell.isCulprit ? drawing.color('ink') : colorsOf(drawing, cell).ink;
     context.fillText(String(cell.rank), x + side / 2, y + side * 0.74);
   }
 }
 
-function createTile(brush: Brush, cell: Cell, side: number): HTMLCanvasElement {
+function createTile(drawing: DrawContext, cell: Cell, side: number): HTMLCanvasElement {
   const tile = document.createElement('canvas');
   tile.width = tile.height = Math.round(side * devicePixelRatio);
   const context = tile.getContext('2d');
   if (!context) return tile;
-  const { fill, ink } = colorsOf(brush, cell);
+  const { fill, ink } = colorsOf(drawing, cell);
   context.scale(devicePixelRatio, devicePixelRatio);
   context.fillStyle = fill;
   context.roundRect(0, 0, side, side, side / 7);
@@ -77,7 +78,11 @@ function drawGlyph(context: CanvasRenderingContext2D, { state }: Cell, side: num
   context.stroke(new Path2D(iconPaths[stateLooks[state].icon]));
 }
 
-function drawLabels({ context, color }: Brush, { places, blockWidth }: MapLayout, culprits: Cell[]): void {
+function drawLabels(
+  { context, color }: DrawContext,
+  { places, blockWidth }: MapLayout,
+  culprits: Cell[],
+): void {
   const blamed = new Set(culprits.map(({ place }) => place.block));
   context.textAlign = 'left';
   for (const block of new Set(places.map((place) => place.block))) {
@@ -94,7 +99,7 @@ function shortened(context: CanvasRenderingContext2D, name: string, width: numbe
   return text;
 }
 
-function drawRings({ context, color }: Brush, { side }: MapLayout, culprits: Cell[]): void {
+function drawRings({ context, color }: DrawContext, { side }: MapLayout, culprits: Cell[]): void {
   const rings = new Path2D();
   const radius = side / 2 + MARGIN - 2;
   for (const { x, y } of culprits.map(({ place }) => place)) {
@@ -112,7 +117,11 @@ function drawRings({ context, color }: Brush, { side }: MapLayout, culprits: Cel
 }
 
 /** Where there is no room to name every host, the culprits' are named beside them. None covers a culprit or another. */
-function drawCallouts({ context, color, width, height }: Brush, { side }: MapLayout, culprits: Cell[]): void {
+function drawCallouts(
+  { context, color, width, height }: DrawContext,
+  { side }: MapLayout,
+  culprits: Cell[],
+): void {
   const firsts = [...new Map(culprits.toReversed().map(({ place }) => [place.block, place])).values()];
   if (firsts.length > MAX_CALLOUTS) return;
   const taken = culprits.map(({ place: { x, y } }) => ({ x, y, width: side, height: side }));

@@ -66,8 +66,8 @@ interface Grid {
   columns: number;
   blockWidth: number;
   /** From one block to the next. */
-  stepX: number;
-  stepY: number;
+  strideX: number;
+  strideY: number;
   blocksPerRow: number;
   height: number;
 }
@@ -78,25 +78,25 @@ function gridsFor(blocks: number, cells: number, room: number, pitch: number, ha
   for (let power = 1; power < 2 * cells; power *= 2) {
     const columns = Math.min(power, cells);
     const blockWidth = Math.max(columns * pitch, hasLabels ? MIN_LABEL_WIDTH : 0);
-    const stepY = Math.ceil(cells / columns) * pitch + (hasLabels ? LABEL_HEIGHT + 2 : gap);
+    const strideY = Math.ceil(cells / columns) * pitch + (hasLabels ? LABEL_HEIGHT + 2 : gap);
     const blocksPerRow = Math.floor((room + gap) / (blockWidth + gap));
-    const height = Math.ceil(blocks / blocksPerRow) * stepY;
+    const height = Math.ceil(blocks / blocksPerRow) * strideY;
     if (height <= MAX_HEIGHT)
       grids.push({
         pitch,
         hasLabels,
         columns,
         blockWidth,
-        stepX: blockWidth + gap,
-        stepY,
+        strideX: blockWidth + gap,
+        strideY,
         blocksPerRow,
         height,
       });
   }
   // Hosts read as hosts when they are squarish. A lone one may as well be wide.
-  const oddness = (grid: Grid): number =>
-    blocks === 1 ? grid.height : Math.abs(Math.log(grid.stepX / grid.stepY / 1.5));
-  return grids.toSorted((a, b) => oddness(a) - oddness(b));
+  const aspectError = (grid: Grid): number =>
+    blocks === 1 ? grid.height : Math.abs(Math.log(grid.strideX / grid.strideY / 1.5));
+  return grids.toSorted((a, b) => aspectError(a) - aspectError(b));
 }
 
 /** The largest cells that fit, with hosts' names if they do. Failing that, cells stand for several ranks, and then for several hosts. */
@@ -118,12 +118,12 @@ export function layOutMap(hosts: Host[], width: number): MapLayout {
 }
 
 function place(hosts: Host[], grid: Grid, ranksPerCell: number): MapLayout {
-  const { pitch, hasLabels, columns, blockWidth, stepX, stepY, blocksPerRow } = grid;
+  const { pitch, hasLabels, columns, blockWidth, strideX, strideY, blocksPerRow } = grid;
   const places = hosts.flatMap(({ name, ranks: all }, index) => {
     const block = {
       label: name,
-      x: MARGIN + (index % blocksPerRow) * stepX,
-      y: MARGIN + Math.floor(index / blocksPerRow) * stepY,
+      x: MARGIN + (index % blocksPerRow) * strideX,
+      y: MARGIN + Math.floor(index / blocksPerRow) * strideY,
     };
     const top = block.y + (hasLabels ? LABEL_HEIGHT : 0);
     return chunks(all, ranksPerCell).map((ranks, cell) => ({

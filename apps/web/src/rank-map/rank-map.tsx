@@ -11,7 +11,7 @@ import {
 } from 'react';
 import { stateLooks } from '../ranks/state-look.ts';
 import { useSelectedRank, useSelectRank } from '../run/selection.ts';
-import { Canvas, type Brush } from '../ui/canvas.tsx';
+import { Canvas, type DrawContext } from '../ui/canvas.tsx';
 import { useElementWidth } from '../ui/element-width.ts';
 import { drawMap } from './draw-map.ts';
 import { readCells, type Cell } from './map-cells.ts';
@@ -40,7 +40,7 @@ export function RankMap({ run, culprits, showsWaits }: RankMapProps): ReactNode 
     () => readCells(layout, states, levels, culprits),
     [layout, states, levels, culprits],
   );
-  const draw = useCallback((brush: Brush) => drawMap(brush, layout, cells), [layout, cells]);
+  const draw = useCallback((drawing: DrawContext) => drawMap(drawing, layout, cells), [layout, cells]);
   const selectedIndex = useMemo(
     () => (selected === undefined ? -1 : layout.places.findIndex(({ ranks }) => ranks.includes(selected))),
     [layout, selected],

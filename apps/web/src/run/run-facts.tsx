@@ -8,7 +8,7 @@ import {
 } from '@rankwatch/core';
 import type { ReactNode } from 'react';
 import { Fact } from '../ui/fact.tsx';
-import { Moment } from '../ui/moment.tsx';
+import { Timestamp } from '../ui/timestamp.tsx';
 import { Panel } from '../ui/panel.tsx';
 import { nameHosts } from './host-names.ts';
 import { describeCoverage } from './run-wording.ts';
@@ -43,11 +43,11 @@ export function RunFacts({ run }: { run: RunView }): ReactNode {
         </Fact>
         <Fact name="Owner">{printable(run.owner)}</Fact>
         <Fact name="Started">
-          <Moment at={run.startedAt} />
+          <Timestamp at={run.startedAt} />
         </Fact>
         {run.endedAt !== null && (
           <Fact name="Ended">
-            <Moment at={run.endedAt} />
+            <Timestamp at={run.endedAt} />
             {run.endedBy && `, ${ENDED_BY[run.endedBy]}`}
           </Fact>
         )}

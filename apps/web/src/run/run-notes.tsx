@@ -1,7 +1,7 @@
 import { printable, printableLines, type Note } from '@rankwatch/core';
 import type { ReactNode } from 'react';
 import { Icon } from '../ui/icon.tsx';
-import { Moment } from '../ui/moment.tsx';
+import { Timestamp } from '../ui/timestamp.tsx';
 
 export function RunNotes({ notes }: { notes: Note[] }): ReactNode {
   if (notes.length === 0) return null;
@@ -12,7 +12,7 @@ export function RunNotes({ notes }: { notes: Note[] }): ReactNode {
           <Icon name="note" />
           <p>{printableLines(text)}</p>
           <span className="faint small">
-            {printable(person)}, <Moment at={at} />
+            {printable(person)}, <Timestamp at={at} />
           </span>
         </article>
       ))}

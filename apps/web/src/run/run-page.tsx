@@ -45,7 +45,7 @@ function Run({ run, present }: { run: RunView; present: RunView }): ReactNode {
   const { latest: timeline } = useLiveView(trpc.views.timeline.subscriptionOptions(input));
   const blame = useMemo(() => blameOf(run.findings), [run.findings]);
   // The hub sends findings in the order of the verdict: open ones first, the root cause leading.
-  const quoted = present.findings.find(({ status }) => status === 'open');
+  const mainFinding = present.findings.find(({ status }) => status === 'open');
   const isCalm = present.verdict.tone === 'healthy' || present.verdict.tone === 'neutral';
   usePageTitle(`${isCalm ? '' : `${verdictLook(present).label}: `}${printable(run.name)}`);
   useSeen(id);
@@ -54,19 +54,19 @@ function Run({ run, present }: { run: RunView; present: RunView }): ReactNode {
     <>
       <div className="page run-page">
         <RunHeader run={present} />
-        <VerdictCard run={present} finding={quoted} />
+        <VerdictCard run={present} finding={mainFinding} />
         <RunNotes notes={present.notes} />
         <OtherFindings
           run={present}
-          title={quoted ? 'Other findings' : 'Earlier findings'}
-          findings={present.findings.filter((finding) => finding !== quoted)}
+          title={mainFinding ? 'Other findings' : 'Earlier findings'}
+          findings={present.findings.filter((finding) => finding !== mainFinding)}
         />
         <RunWarnings run={present} />
         <div className="run-columns">
           <RankMapPanel run={run} blame={blame} />
           <Views run={run} present={present} blame={blame} timeline={timeline} />
           <div className="run-side">
-            {run.benchmark && run.watchedRanks > 0 && !quoted && <TransportPanel run={run} />}
+            {run.benchmark && run.watchedRanks > 0 && !mainFinding && <TransportPanel run={run} />}
             <RunFacts run={present} />
           </div>
         </div>

@@ -25,7 +25,7 @@ export function useSignedIn(): SignedIn {
 
 let current: { token: string; client: HubClient } | undefined;
 
-function leave(next: Session): void {
+function closeSession(next: Session): void {
   current?.client.close();
   current = undefined;
   useSession.setState(next, true);
@@ -35,12 +35,12 @@ function leave(next: Session): void {
 export function signIn(text: string): void {
   const token = /\brw_[\w-]+/.exec(text.split('#').at(-1) ?? '')?.[0];
   if (token === undefined) {
-    leave({
+    closeSession({
       status: 'signed-out',
       problem: 'That is not a token or a sign-in link. A token starts with rw_.',
     });
   } else if (token !== current?.token) {
-    leave({ status: 'checking' });
+    closeSession({ status: 'checking' });
     current = { token, client: connectToHub(token) };
     void identify(current.client, token);
   }
@@ -55,20 +55,20 @@ async function identify(client: HubClient, token: string): Promise<void> {
   } catch (error) {
     if (client !== current?.client) return;
     const { code, message } = failureOf(error);
-    if (code === 'UNAUTHORIZED' || code === 'FORBIDDEN') refuseSession(message);
+    if (code === 'UNAUTHORIZED' || code === 'FORBIDDEN') signOutAsRefused(message);
     else setTimeout(() => void identify(client, token), ASK_AGAIN_AFTER_MS);
   }
 }
 
 /** A bad link must not cost the reader a good token that is stored. */
-export function refuseSession(reason: string): void {
+export function signOutAsRefused(reason: string): void {
   if (current && readSetting('token') === current.token) writeSetting('token', null);
-  leave({ status: 'signed-out', problem: `The hub refused this sign-in. ${reason}` });
+  closeSession({ status: 'signed-out', problem: `The hub refused this sign-in. ${reason}` });
 }
 
 export function signOut(): void {
   writeSetting('token', null);
-  leave({ status: 'signed-out', problem: null });
+  closeSession({ status: 'signed-out', problem: null });
 }
 
 /** Removes the token from the address, so that it is not copied, bookmarked or shown with the page. */
@@ -87,7 +87,7 @@ export function startSession(): void {
     if (linked !== null) signIn(linked);
   });
   onSettingChangedElsewhere('token', (stored) => {
-    if (stored === null) leave({ status: 'signed-out', problem: null });
+    if (stored === null) closeSession({ status: 'signed-out', problem: null });
     else if (!current) signIn(stored);
   });
 }

@@ -7,13 +7,13 @@ import { useViewInput } from '../run/selection.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Empty } from '../ui/empty.tsx';
-import { Awaited, ViewBar } from '../views/view-parts.tsx';
+import { ViewPlaceholder, ViewBar } from '../views/view-parts.tsx';
 import './settings.css';
 
 export function Settings(): ReactNode {
   const { trpc } = useSignedIn();
   const { latest: rows, failure } = useLiveView(trpc.views.settings.subscriptionOptions(useViewInput()));
-  if (!rows) return <Awaited failure={failure} />;
+  if (!rows) return <ViewPlaceholder failure={failure} />;
   if (rows.length === 0)
     return (
       <Empty title="No settings are known">

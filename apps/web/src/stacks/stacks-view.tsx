@@ -4,14 +4,14 @@ import { useLiveView } from '../hub/use-live-view.ts';
 import { useMoment } from '../run/selection.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { Empty } from '../ui/empty.tsx';
-import { Awaited, ViewBar } from '../views/view-parts.tsx';
+import { ViewPlaceholder, ViewBar } from '../views/view-parts.tsx';
 import { StackTree } from './stack-tree.tsx';
 import { TakeStacks } from './take-stacks.tsx';
 
 export function Stacks({ run }: { run: RunView }): ReactNode {
   const { trpc } = useSignedIn();
   const { latest: view, failure } = useLiveView(trpc.stacks.follow.subscriptionOptions(useMoment()));
-  if (!view) return <Awaited failure={failure} />;
+  if (!view) return <ViewPlaceholder failure={failure} />;
   const coverage = `The stacks of ${formatCount(view.rankCount)} of ${countOf(run.worldSize, 'rank')}, merged from the outermost frame inwards.`;
   return (
     <>

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { usePageTitle } from '../app/page-title.ts';
-import { FirstSteps } from './first-steps.tsx';
+import { GettingStarted } from './getting-started.tsx';
 
 export function StartPage(): ReactNode {
   usePageTitle('Get started');
@@ -9,7 +9,7 @@ export function StartPage(): ReactNode {
       <header className="page-header">
         <h1>Get started</h1>
       </header>
-      <FirstSteps />
+      <GettingStarted />
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import { printable } from '@rankwatch/core';
 import type { SweepListing } from '@rankwatch/hub';
 import type { ReactNode } from 'react';
-import { Moment } from '../ui/moment.tsx';
+import { Timestamp } from '../ui/timestamp.tsx';
 
 export function NextRun({
   sweep: { schedule, isAdded, isPaused, dueAt },
@@ -12,7 +12,7 @@ export function NextRun({
   if (!schedule || !isAdded || dueAt === null) return 'no schedule';
   return (
     <span title={`${printable(schedule.cron)} in ${printable(schedule.timezone)}`}>
-      next at <Moment at={dueAt} />
+      next at <Timestamp at={dueAt} />
     </span>
   );
 }

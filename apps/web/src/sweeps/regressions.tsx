@@ -7,7 +7,7 @@ import type { ReactNode } from 'react';
 import { problemOf } from '../hub/hub-client.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { Badge } from '../ui/badge.tsx';
-import { Moment } from '../ui/moment.tsx';
+import { Timestamp } from '../ui/timestamp.tsx';
 import { Panel } from '../ui/panel.tsx';
 import { Problem } from '../ui/problem.tsx';
 import { SLOWER } from './sweep-look.ts';
@@ -35,7 +35,7 @@ export function Regressions({ sweep: { name, regressions } }: { sweep: SweepList
                   {printable(cell)}
                 </Link>{' '}
                 <span className="faint">
-                  since <Moment at={since.at} />
+                  since <Timestamp at={since.at} />
                 </span>
                 <p>{printable(`${describeRegression(regression)}. ${describeChanges(regression)}`)}</p>
               </div>

@@ -8,7 +8,7 @@ import { useSignedIn } from '../session/session-store.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Empty } from '../ui/empty.tsx';
 import { Loading } from '../ui/loading.tsx';
-import { Moment } from '../ui/moment.tsx';
+import { Timestamp } from '../ui/timestamp.tsx';
 import { Problem } from '../ui/problem.tsx';
 import { NextRun } from './next-run.tsx';
 import { sweepRunLook } from './sweep-look.ts';
@@ -50,7 +50,7 @@ export function SweepListPage(): ReactNode {
                 <code className="faint">{printable(sweep.subject ?? '')}</code>
                 {sweep.latest && (
                   <p>
-                    <Moment at={sweep.latest.startedAt} /> ·{' '}
+                    <Timestamp at={sweep.latest.startedAt} /> ·{' '}
                     {describeSweepRun({ ...sweep.latest, regressions: sweep.regressions })}
                   </p>
                 )}

@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import { useLiveView } from '../hub/use-live-view.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { Badge } from '../ui/badge.tsx';
-import { Moment } from '../ui/moment.tsx';
+import { Timestamp } from '../ui/timestamp.tsx';
 import { Panel } from '../ui/panel.tsx';
 import { cellLooks, SLOWER } from './sweep-look.ts';
 import './sweeps.css';
@@ -37,7 +37,7 @@ export function SweepProblems(): ReactNode {
               </div>
               <span className="faint">
                 {worst && 'since '}
-                <Moment at={worst?.since.at ?? latest?.startedAt ?? 0} />
+                <Timestamp at={worst?.since.at ?? latest?.startedAt ?? 0} />
               </span>
             </li>
           );

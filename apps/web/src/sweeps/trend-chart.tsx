@@ -5,11 +5,11 @@ import { Area, CartesianGrid, ComposedChart, Line, ReferenceLine, Tooltip, XAxis
 import { unitLabel } from '../bench/unit-label.ts';
 import { AXIS, TOOLTIP } from '../ui/chart-style.ts';
 
-const STILL = { isAnimationActive: false, activeDot: false } as const;
+const NO_ANIMATION = { isAnimationActive: false, activeDot: false } as const;
 
 export function TrendChart({ trend: { points, unit } }: { trend: Trend }): ReactNode {
   const data = points.map((point, index) => ({ ...point, index, spread: [point.low, point.high] }));
-  const steps = data.filter(
+  const levelChanges = data.filter(
     ({ level, index }) => index > 0 && level !== null && level !== points[index - 1]?.level,
   );
   const timeOf = (index: unknown): string =>
@@ -45,7 +45,7 @@ export function TrendChart({ trend: { points, unit } }: { trend: Trend }): React
           }
         />
         <Area
-          {...STILL}
+          {...NO_ANIMATION}
           dataKey="spread"
           name="Repeats"
           stroke="none"
@@ -53,7 +53,7 @@ export function TrendChart({ trend: { points, unit } }: { trend: Trend }): React
           fillOpacity={0.14}
         />
         <Line
-          {...STILL}
+          {...NO_ANIMATION}
           dataKey="level"
           name="Level"
           type="stepAfter"
@@ -62,14 +62,14 @@ export function TrendChart({ trend: { points, unit } }: { trend: Trend }): React
           dot={false}
         />
         <Line
-          {...STILL}
+          {...NO_ANIMATION}
           dataKey="value"
           name="Median"
           stroke="var(--blue)"
           strokeWidth={2}
           dot={{ r: 2.5, fill: 'var(--blue)' }}
         />
-        {steps.map(({ index }) => (
+        {levelChanges.map(({ index }) => (
           <ReferenceLine
             key={index}
             x={index}

@@ -6,7 +6,7 @@ import { useLiveView } from '../hub/use-live-view.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { LazyChart } from '../ui/lazy-chart.tsx';
 import { Loading } from '../ui/loading.tsx';
-import { Moment } from '../ui/moment.tsx';
+import { Timestamp } from '../ui/timestamp.tsx';
 import { Panel } from '../ui/panel.tsx';
 
 const TrendChart = lazy(async () => ({ default: (await import('./trend-chart.tsx')).TrendChart }));
@@ -58,7 +58,7 @@ function Trend(choice: { name: string; cell: string; table: string; sizeBytes: n
         )}
         {changed.map(({ run, at, changes }) => (
           <p key={run}>
-            <Moment at={at} />: {printable(changes.join('; '))}
+            <Timestamp at={at} />: {printable(changes.join('; '))}
           </p>
         ))}
       </div>

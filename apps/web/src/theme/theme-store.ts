@@ -23,7 +23,7 @@ export function startTheme(): void {
   systemIsDark.addEventListener('change', showPreferred);
 }
 
-/** Choosing the system's own theme goes back to following the system. */
+/** Choosing the system's own theme goes back to the system setting. */
 export function chooseTheme(theme: Theme): void {
   writeSetting('theme', theme === systemTheme() ? null : theme);
   show(theme);

@@ -1,11 +1,11 @@
 import { formatDuration, severityOf, shownStates, type RunView, type TimelineView } from '@rankwatch/core';
 import { useCallback, useMemo, useRef, type KeyboardEvent, type ReactNode } from 'react';
 import { useKeys } from '../keys/use-key.ts';
-import { Canvas, type Brush } from '../ui/canvas.tsx';
+import { Canvas, type DrawContext } from '../ui/canvas.tsx';
 import { useElementWidth } from '../ui/element-width.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Prose } from '../verdict/prose.tsx';
-import { drawStretches, type Stretch } from './draw-stretches.ts';
+import { drawStateBars, type StateBar } from './draw-state-bars.ts';
 import { FindingSpans } from './finding-spans.tsx';
 import { useTimeCursor } from './time-cursor.ts';
 import { TimeSurface } from './time-surface.tsx';
@@ -15,7 +15,7 @@ const STRIP_HEIGHT = 24;
 /** So that one rank in 100,000 is seen. */
 const THINNEST = 3;
 const WORST_FIRST = shownStates.toSorted((a, b) => severityOf(b) - severityOf(a));
-const KEY_STEPS: Record<string, number> = {
+const KEY_MOVES: Record<string, number> = {
   ArrowLeft: -1,
   ArrowDown: -1,
   ArrowRight: 1,
@@ -34,8 +34,8 @@ interface TimeBarProps {
 }
 
 /** A run that was over between two samples has nothing to look back on. */
-export function hasPast({ steps }: TimelineView): boolean {
-  return (steps.at(-1)?.atMs ?? 0) - (steps[0]?.atMs ?? 0) >= 250;
+export function hasPast({ steps: snapshots }: TimelineView): boolean {
+  return (snapshots.at(-1)?.atMs ?? 0) - (snapshots[0]?.atMs ?? 0) >= 250;
 }
 
 /** The one time cursor of the run page, over the share of ranks in each state. It stays at the foot of the window. */
@@ -45,16 +45,16 @@ export function TimeBar({ timeline, run, isLive }: TimeBarProps): ReactNode {
   const track = useRef<HTMLDivElement>(null);
   const width = useElementWidth(track);
   const draw = useCallback(
-    (brush: Brush) => drawStretches(brush, sharesOf(timeline, endMs, brush.width)),
+    (drawing: DrawContext) => drawStateBars(drawing, sharesOf(timeline, endMs, drawing.width)),
     [timeline, endMs],
   );
   useKeys({ '[': () => moveBy(-1), ']': () => moveBy(1), l: () => moveBy(Infinity) });
 
   function onKeyDown(event: KeyboardEvent): void {
-    const steps = KEY_STEPS[event.key];
-    if (steps === undefined || event.altKey) return;
+    const count = KEY_MOVES[event.key];
+    if (count === undefined || event.altKey) return;
     event.preventDefault();
-    moveBy(steps);
+    moveBy(count);
   }
 
   const [shownMs = 0, lastMs = 0] = [times[index], times.at(-1)];
@@ -102,13 +102,13 @@ export function TimeBar({ timeline, run, isLive }: TimeBarProps): ReactNode {
   );
 }
 
-function sharesOf({ steps }: TimelineView, endMs: number, width: number): Stretch[] {
-  return steps.flatMap(({ atMs, counts }, index) => {
+function sharesOf({ steps: snapshots }: TimelineView, endMs: number, width: number): StateBar[] {
+  return snapshots.flatMap(({ atMs, counts }, index) => {
     const present = WORST_FIRST.filter((state) => counts[state]);
     const total = present.reduce((sum, state) => sum + (counts[state] ?? 0), 0);
     const span = {
       x: (atMs / endMs) * width,
-      width: (((steps[index + 1]?.atMs ?? endMs) - atMs) / endMs) * width,
+      width: (((snapshots[index + 1]?.atMs ?? endMs) - atMs) / endMs) * width,
     };
     let y = 0;
     return present.map((state) => {

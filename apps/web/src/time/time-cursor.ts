@@ -1,22 +1,22 @@
 import { useChoose, useRunSearch } from '../run/selection.ts';
 
-/** The axis runs on past the last step, so that the last state has some width. */
+/** The axis runs on past the last snapshot, so that the last state has some width. */
 const OVERHANG = 1.03;
 
 export interface TimeCursor {
-  /** Of the step on show. */
+  /** Of the snapshot on show. */
   index: number;
   isPresent: boolean;
   /** Where the axis ends. It starts at 0. */
   endMs: number;
   /** From 0 to 1. */
   placeOf: (ms: number) => number;
-  /** To the step that was in force then. The last is the present. */
+  /** To the snapshot that was in force then. The last is the present. */
   moveTo: (ms: number) => void;
-  moveBy: (steps: number) => void;
+  moveBy: (count: number) => void;
 }
 
-/** `times` are those of the history's steps. */
+/** `times` are those of the history's snapshots. */
 export function useTimeCursor(times: readonly number[]): TimeCursor {
   const { at } = useRunSearch();
   const choose = useChoose();
@@ -29,8 +29,8 @@ export function useTimeCursor(times: readonly number[]): TimeCursor {
     );
   const index = indexAt(at ?? Infinity);
 
-  function show(step: number): void {
-    const next = step >= last ? undefined : times[Math.max(0, step)];
+  function show(target: number): void {
+    const next = target >= last ? undefined : times[Math.max(0, target)];
     if (next !== at) choose({ at: next });
   }
   return {
@@ -39,7 +39,7 @@ export function useTimeCursor(times: readonly number[]): TimeCursor {
     endMs,
     placeOf: (ms) => ms / endMs,
     moveTo: (ms) => show(indexAt(ms)),
-    moveBy: (steps) => show(index + steps),
+    moveBy: (count) => show(index + count),
   };
 }
 

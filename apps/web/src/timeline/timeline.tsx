@@ -13,46 +13,46 @@ import { useCallback, useMemo, useRef, type ReactNode } from 'react';
 import { nameGroup } from '../ranks/name-group.ts';
 import { RankLink } from '../ranks/rank-link.tsx';
 import { StateLabel } from '../ranks/state-label.tsx';
-import { drawStretches, type Stretch } from '../time/draw-stretches.ts';
+import { drawStateBars, type StateBar } from '../time/draw-state-bars.ts';
 import { FindingSpans } from '../time/finding-spans.tsx';
-import { StepLines } from '../time/step-lines.tsx';
+import { SeriesChart } from '../time/series-chart.tsx';
 import { percent, useTimeCursor } from '../time/time-cursor.ts';
 import { TimeAxis, TimeSurface } from '../time/time-surface.tsx';
-import { Canvas, type Brush } from '../ui/canvas.tsx';
+import { Canvas, type DrawContext } from '../ui/canvas.tsx';
 import { useElementWidth } from '../ui/element-width.ts';
 import { Empty } from '../ui/empty.tsx';
 import { Icon } from '../ui/icon.tsx';
-import { roughly } from '../ui/roughly.ts';
-import { Awaited, ViewBar } from '../views/view-parts.tsx';
+import { formatCompact } from '../ui/format-compact.ts';
+import { ViewPlaceholder, ViewBar } from '../views/view-parts.tsx';
 import './timeline.css';
 
 /** As in timeline.css. */
 const LANE_HEIGHT = 24;
 
 export function Timeline({ timeline }: { timeline: TimelineView | undefined }): ReactNode {
-  if (!timeline) return <Awaited />;
+  if (!timeline) return <ViewPlaceholder />;
   if (timeline.steps.length === 0)
     return (
       <Empty title="There is no history">
-        The run ended before a step was taken, or its recording is cut off.
+        The run ended before its first sample, or its recording is cut off.
       </Empty>
     );
   return <Rows timeline={timeline} />;
 }
 
 function Rows({ timeline }: { timeline: TimelineView }): ReactNode {
-  const { steps, lanes } = timeline;
-  const times = useMemo(() => steps.map(({ atMs }) => atMs), [steps]);
+  const { steps: snapshots, lanes } = timeline;
+  const times = useMemo(() => snapshots.map(({ atMs }) => atMs), [snapshots]);
   const { index, endMs, placeOf } = useTimeCursor(times);
   const frame = useRef<HTMLDivElement>(null);
   const width = useElementWidth(frame);
   const draw = useCallback(
-    (brush: Brush) => drawStretches(brush, stretchesOf(timeline, endMs, brush.width)),
+    (drawing: DrawContext) => drawStateBars(drawing, barsOf(timeline, endMs, drawing.width)),
     [timeline, endMs],
   );
-  const rates = steps.map(({ callsPerSecond }) => callsPerSecond);
+  const rates = snapshots.map(({ callsPerSecond }) => callsPerSecond);
   const peak = Math.max(0, ...rates.map((rate) => rate ?? 0));
-  const step = steps[index];
+  const snapshot = snapshots[index];
 
   return (
     <>
@@ -64,7 +64,7 @@ function Rows({ timeline }: { timeline: TimelineView }): ReactNode {
           <span>Findings</span>
           <span>Connections</span>
           <span className="timeline-rate">
-            Calls a second <span className="faint">up to {roughly(peak)}</span>
+            Calls a second <span className="faint">up to {formatCompact(peak)}</span>
           </span>
           {lanes.map((lane) => (
             <RankLink
@@ -83,7 +83,7 @@ function Rows({ timeline }: { timeline: TimelineView }): ReactNode {
               <FindingSpans timeline={timeline} endMs={endMs} />
             </div>
             <div className="timeline-row">
-              {steps
+              {snapshots
                 .filter(({ eventCount }) => eventCount > 0)
                 .map((each) => (
                   <span
@@ -98,7 +98,7 @@ function Rows({ timeline }: { timeline: TimelineView }): ReactNode {
                 ))}
             </div>
             <div className="timeline-rate">
-              <StepLines
+              <SeriesChart
                 label="Calls per second over time"
                 times={times}
                 endMs={endMs}
@@ -117,14 +117,16 @@ function Rows({ timeline }: { timeline: TimelineView }): ReactNode {
           <TimeAxis times={times} maxTicks={Math.max(2, width / 90)} />
         </div>
       </div>
-      {step && <Readout step={step} />}
+      {snapshot && <Readout snapshot={snapshot} />}
     </>
   );
 }
 
-function stretchesOf({ steps, lanes }: TimelineView, endMs: number, width: number): Stretch[] {
+function barsOf({ steps: snapshots, lanes }: TimelineView, endMs: number, width: number): StateBar[] {
   return lanes.flatMap((_, lane) => {
-    const starts = steps.filter((step, index) => step.lanes[lane] !== steps[index - 1]?.lanes[lane]);
+    const starts = snapshots.filter(
+      (snapshot, index) => snapshot.lanes[lane] !== snapshots[index - 1]?.lanes[lane],
+    );
     return starts.map(({ atMs, lanes: states }, index) => ({
       state: stateAt(states, lane),
       x: (atMs / endMs) * width,
@@ -136,32 +138,32 @@ function stretchesOf({ steps, lanes }: TimelineView, endMs: number, width: numbe
 }
 
 function describeEvents({ events, eventCount }: TimelineStep): string {
-  const told = events.map(
+  const described = events.map(
     ({ rank, peer, layer, event }) =>
       `rank ${rank} ${layer === 'core' ? '' : `${layer} `}${event}${peer === null ? '' : ` (rank ${peer})`}`,
   );
   return printable(
-    `${countOf(eventCount, 'connection event')} first seen: ${told.join('; ')}${eventCount > told.length ? '; …' : ''}`,
+    `${countOf(eventCount, 'connection event')} first seen: ${described.join('; ')}${eventCount > described.length ? '; …' : ''}`,
   );
 }
 
-/** The step under the cursor in words, which is also the legend. */
-function Readout({ step }: { step: TimelineStep }): ReactNode {
+/** The snapshot under the cursor in words, which is also the legend. */
+function Readout({ snapshot }: { snapshot: TimelineStep }): ReactNode {
   const states = shownStates
-    .filter((state) => step.counts[state])
+    .filter((state) => snapshot.counts[state])
     .toSorted((a, b) => severityOf(b) - severityOf(a));
   return (
     <ul className="legend figures" aria-label="At the cursor">
       <li>
-        <strong>After {formatDuration(step.atMs)}</strong>
+        <strong>After {formatDuration(snapshot.atMs)}</strong>
       </li>
       {states.map((state) => (
         <li key={state}>
-          <StateLabel state={state} /> <strong>{formatCount(step.counts[state] ?? 0)}</strong>
+          <StateLabel state={state} /> <strong>{formatCount(snapshot.counts[state] ?? 0)}</strong>
         </li>
       ))}
-      {step.callsPerSecond !== null && <li>{roughly(step.callsPerSecond)} calls a second</li>}
-      {step.eventCount > 0 && <li>{describeEvents(step)}</li>}
+      {snapshot.callsPerSecond !== null && <li>{formatCompact(snapshot.callsPerSecond)} calls a second</li>}
+      {snapshot.eventCount > 0 && <li>{describeEvents(snapshot)}</li>}
     </ul>
   );
 }

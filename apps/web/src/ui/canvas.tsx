@@ -1,7 +1,7 @@
 import { useEffect, useRef, type CanvasHTMLAttributes, type ReactNode } from 'react';
 import { useTheme } from '../theme/theme-store.ts';
 
-export interface Brush {
+export interface DrawContext {
   context: CanvasRenderingContext2D;
   /** Of a variable in colors.css, such as `red-wash`. */
   color: (variable: string) => string;
@@ -13,7 +13,7 @@ interface CanvasProps extends CanvasHTMLAttributes<HTMLCanvasElement> {
   width: number;
   height: number;
   /** Draws in CSS pixels. It is called again when it, the size, the font or the theme changes. */
-  draw: (brush: Brush) => void;
+  draw: (drawing: DrawContext) => void;
 }
 
 export function Canvas({ width, height, draw, style, ...attributes }: CanvasProps): ReactNode {
@@ -42,7 +42,7 @@ export function Canvas({ width, height, draw, style, ...attributes }: CanvasProp
 }
 
 /** A canvas cannot read `light-dark()`, so the element's own style resolves each variable. */
-function createPalette(element: HTMLElement): Brush['color'] {
+function createPalette(element: HTMLElement): DrawContext['color'] {
   const colors = new Map<string, string>();
   return (variable) => {
     const known = colors.get(variable);

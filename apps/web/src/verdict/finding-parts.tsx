@@ -3,7 +3,7 @@ import { useMemo, type ReactNode } from 'react';
 import { RankChips } from '../ranks/rank-chips.tsx';
 import { nameHosts } from '../run/host-names.ts';
 import { Icon } from '../ui/icon.tsx';
-import { Moment } from '../ui/moment.tsx';
+import { Timestamp } from '../ui/timestamp.tsx';
 import { EvidenceList } from './evidence-list.tsx';
 import { Prose } from './prose.tsx';
 
@@ -27,7 +27,7 @@ export function FindingLabels({ finding }: { finding: Finding }): ReactNode {
       </li>
       <li>Layer: {finding.layer}</li>
       <li>
-        Found <Moment at={finding.openedAt} />
+        Found <Timestamp at={finding.openedAt} />
       </li>
     </ul>
   );
@@ -64,7 +64,7 @@ export function FindingBody({ run, finding }: { run: RunView; finding: Finding }
           </div>
         )}
       </div>
-      <div className="finding-next-step">
+      <div className="finding-advice">
         <h3>
           <Icon name="arrow" />
           Next step

@@ -2,7 +2,7 @@ import type { Finding, RunView } from '@rankwatch/core';
 import { useState, type ReactNode } from 'react';
 import { Badge, type Look } from '../ui/badge.tsx';
 import { Icon } from '../ui/icon.tsx';
-import { Moment } from '../ui/moment.tsx';
+import { Timestamp } from '../ui/timestamp.tsx';
 import { Panel } from '../ui/panel.tsx';
 import { FindingBody, FindingLabels } from './finding-parts.tsx';
 import { Prose } from './prose.tsx';
@@ -44,7 +44,7 @@ export function OtherFindings({
             </span>
             {finding.withdrawnAt !== null && (
               <span className="faint small">
-                withdrawn <Moment at={finding.withdrawnAt} />
+                withdrawn <Timestamp at={finding.withdrawnAt} />
               </span>
             )}
           </summary>

@@ -14,7 +14,7 @@ const LOOKS: Record<Tone, Look> = {
 export function verdictLook({ verdict, status, findingKind }: RunListing): Look {
   if (status === 'pending') return { hue: 'grey', icon: 'dots', label: 'Pending' };
   if (findingKind === 'rank-died') return LOOKS.failed;
-  // Nobody need hurry to a job that has ended or is out of sight.
+  // Nobody need hurry to a run that has ended or is out of sight.
   if (verdict.tone === 'stuck' && status !== 'running') return { ...LOOKS.stuck, label: 'Was stuck' };
   return LOOKS[verdict.tone];
 }

@@ -14,7 +14,7 @@ export function ViewBar({ about, children }: { about: ReactNode; children?: Reac
 }
 
 /** Stands for a view that the hub has not sent. */
-export function Awaited({ failure }: { failure?: Failure | undefined }): ReactNode {
+export function ViewPlaceholder({ failure }: { failure?: Failure | undefined }): ReactNode {
   return failure ? (
     <Problem text={`Cannot show this, and will keep trying. ${failure.message}`} />
   ) : (

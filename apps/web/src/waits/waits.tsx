@@ -4,14 +4,14 @@ import { useLiveView } from '../hub/use-live-view.ts';
 import { useViewInput } from '../run/selection.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { Empty } from '../ui/empty.tsx';
-import { Awaited, ViewBar } from '../views/view-parts.tsx';
+import { ViewPlaceholder, ViewBar } from '../views/view-parts.tsx';
 import { WaitGraph } from './wait-graph.tsx';
 import './waits.css';
 
 export function Waits(): ReactNode {
   const { trpc } = useSignedIn();
   const { latest: view, failure } = useLiveView(trpc.views.waits.subscriptionOptions(useViewInput()));
-  if (!view) return <Awaited failure={failure} />;
+  if (!view) return <ViewPlaceholder failure={failure} />;
   const { edges, groups, omittedRanks, ranksWithoutTables } = view;
   if (edges.length === 0 && ranksWithoutTables === 0 && !groups.some(({ isCulprit }) => isCulprit))
     return (

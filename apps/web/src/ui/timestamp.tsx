@@ -15,7 +15,7 @@ function formatMoment(date: Date): string {
 }
 
 /** A wall-clock time in the reader's zone. Today's date goes without saying. */
-export function Moment({ at }: { at: number }): ReactNode {
+export function Timestamp({ at }: { at: number }): ReactNode {
   const date = new Date(at);
   return (
     <time dateTime={date.toISOString()} title={date.toString()}>

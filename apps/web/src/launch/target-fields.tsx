@@ -1,48 +1,52 @@
 import { formatHostlist, parseHostlist, printable, type FleetHost } from '@rankwatch/core';
 import { useState, type ReactNode } from 'react';
 import { Choice, Input } from './fields.tsx';
-import type { Place } from './place.ts';
+import type { LaunchTarget } from './launch-target.ts';
 
 /** More are quicker named than ticked. */
 const TICKED_HOSTS = 48;
 
-interface PlaceFieldsProps {
+interface TargetFieldsProps {
   /** The connected hosts that could run it. */
   agents: FleetHost[];
   hosts: string[];
-  place: Place;
+  target: LaunchTarget;
   hasTasks: boolean;
   onHosts: (hosts: string[]) => void;
-  onPlace: (place: Place) => void;
+  onTarget: (target: LaunchTarget) => void;
 }
 
-export function PlaceFields({
+export function TargetFields({
   agents,
   hosts,
-  place,
+  target,
   hasTasks,
   onHosts,
-  onPlace,
-}: PlaceFieldsProps): ReactNode {
-  const input = (field: Exclude<keyof Place, 'isSlurm'>, label: string, usual: string): ReactNode => (
+  onTarget,
+}: TargetFieldsProps): ReactNode {
+  const input = (
+    field: Exclude<keyof LaunchTarget, 'isSlurm'>,
+    label: string,
+    placeholder: string,
+  ): ReactNode => (
     <Input
       label={label}
-      usual={usual}
-      value={place[field]}
-      onChange={(value) => onPlace({ ...place, [field]: value })}
+      placeholder={placeholder}
+      value={target[field]}
+      onChange={(value) => onTarget({ ...target, [field]: value })}
     />
   );
   return (
     <>
-      {(place.isSlurm || agents.some(({ hasSlurm }) => hasSlurm)) && (
+      {(target.isSlurm || agents.some(({ hasSlurm }) => hasSlurm)) && (
         <div className="launch-row">
           <Choice
             label="Where"
-            value={place.isSlurm ? 'Through Slurm' : 'On agents'}
+            value={target.isSlurm ? 'Through Slurm' : 'On agents'}
             values={['On agents', 'Through Slurm']}
-            onChange={(choice) => onPlace({ ...place, isSlurm: choice === 'Through Slurm' })}
+            onChange={(choice) => onTarget({ ...target, isSlurm: choice === 'Through Slurm' })}
           />
-          {place.isSlurm && (
+          {target.isSlurm && (
             <>
               {input('partition', 'Partition', 'the default')}
               {input('account', 'Account', 'the default')}
@@ -53,7 +57,7 @@ export function PlaceFields({
           )}
         </div>
       )}
-      {!place.isSlurm && <Hosts all={agents.map(({ name }) => name)} chosen={hosts} onChange={onHosts} />}
+      {!target.isSlurm && <Hosts all={agents.map(({ name }) => name)} chosen={hosts} onChange={onHosts} />}
     </>
   );
 }
@@ -81,7 +85,9 @@ function Hosts({
         onChange([text]);
       }
     };
-    return <Input label="Hosts" usual={formatHostlist(all.slice(0, 4))} value={typed} onChange={type} />;
+    return (
+      <Input label="Hosts" placeholder={formatHostlist(all.slice(0, 4))} value={typed} onChange={type} />
+    );
   }
   return (
     <fieldset className="launch-hosts">

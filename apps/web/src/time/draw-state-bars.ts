@@ -1,7 +1,7 @@
 import { severityOf, type ShownState } from '@rankwatch/core';
 import { stateLooks } from '../ranks/state-look.ts';
 import type { Hue } from '../theme/hue.ts';
-import type { Brush } from '../ui/canvas.tsx';
+import type { DrawContext } from '../ui/canvas.tsx';
 
 const TILE = 6;
 
@@ -13,8 +13,8 @@ const TEXTURES: Partial<Record<Hue, string>> = {
   grey: 'M0 3h6',
 };
 
-/** Returns what to fill a stretch of time in some state with. */
-function createStateFills({ context, color }: Brush): (state: ShownState) => CanvasPattern | string {
+/** Returns what to fill the bar of a state with. */
+function createStateFills({ context, color }: DrawContext): (state: ShownState) => CanvasPattern | string {
   const fills = new Map<Hue, CanvasPattern | string>();
   return (state) => {
     const { hue } = stateLooks[state];
@@ -27,7 +27,7 @@ function createStateFills({ context, color }: Brush): (state: ShownState) => Can
   };
 }
 
-function tileOf(hue: Hue, color: Brush['color']): HTMLCanvasElement {
+function tileOf(hue: Hue, color: DrawContext['color']): HTMLCanvasElement {
   const tile = document.createElement('canvas');
   tile.width = tile.height = TILE;
   const context = tile.getContext('2d');
@@ -42,7 +42,7 @@ function tileOf(hue: Hue, color: Brush['color']): HTMLCanvasElement {
   return tile;
 }
 
-export interface Stretch {
+export interface StateBar {
   state: ShownState;
   x: number;
   y: number;
@@ -51,12 +51,12 @@ export interface Stretch {
 }
 
 /** The worst are drawn last, and at least a pixel wide, so that each pixel shows the worst state under it. */
-export function drawStretches(brush: Brush, stretches: Stretch[]): void {
-  const fillOf = createStateFills(brush);
-  for (const { state, x, y, width, height } of stretches.toSorted(
+export function drawStateBars(drawing: DrawContext, bars: StateBar[]): void {
+  const fillOf = createStateFills(drawing);
+  for (const { state, x, y, width, height } of bars.toSorted(
     (a, b) => severityOf(a.state) - severityOf(b.state),
   )) {
-    brush.context.fillStyle = fillOf(state);
-    brush.context.fillRect(Math.floor(x), y, Math.max(1, Math.ceil(x + width) - Math.floor(x)), height);
+    drawing.context.fillStyle = fillOf(state);
+    drawing.context.fillRect(Math.floor(x), y, Math.max(1, Math.ceil(x + width) - Math.floor(x)), height);
   }
 }

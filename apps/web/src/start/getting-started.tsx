@@ -11,14 +11,14 @@ import { Examples } from './examples.tsx';
 import './start.css';
 
 /** What there is to do with no run yet. */
-export function FirstSteps(): ReactNode {
+export function GettingStarted(): ReactNode {
   const { trpc, principal } = useSignedIn();
   const { data: hosts } = useQuery(trpc.bench.hosts.queryOptions());
   const canLaunch = hosts && mayLaunch(principal) && hosts.length > 0;
   return (
-    <div className="first-steps">
+    <div className="getting-started">
       <Panel title="Watch your first job">
-        <div className="panel-body first-step">
+        <div className="panel-body start-card">
           <p>
             Put <code>rankwatch watch --</code> in front of the command that you already run. There is nothing
             to recompile, and with <code>-g</code> you get source lines.
@@ -26,7 +26,7 @@ export function FirstSteps(): ReactNode {
           <CopyableCommand command="rankwatch watch -- mpirun -np 4 ./app" />
         </div>
       </Panel>
-      <Offer
+      <LaunchCard
         title="Practise on a drill"
         label="Start a drill"
         command="rankwatch drill unregistered-progress"
@@ -34,8 +34,8 @@ export function FirstSteps(): ReactNode {
         canLaunch={canLaunch}
       >
         Real ranks get a fault from a known incident, and you find it. It needs no MPI and no root.
-      </Offer>
-      <Offer
+      </LaunchCard>
+      <LaunchCard
         title="Measure a host"
         label="Run a benchmark"
         command="rankwatch bench latency"
@@ -43,13 +43,13 @@ export function FirstSteps(): ReactNode {
         canLaunch={canLaunch}
       >
         Two ranks of the transport core time messages of every size, with no MPI in the way.
-      </Offer>
+      </LaunchCard>
       <Examples />
     </div>
   );
 }
 
-interface OfferProps {
+interface LaunchCardProps {
   title: string;
   label: string;
   /** For a reader who cannot launch from here. */
@@ -60,11 +60,11 @@ interface OfferProps {
   children: ReactNode;
 }
 
-function Offer({ title, label, command, request, canLaunch, children }: OfferProps): ReactNode {
+function LaunchCard({ title, label, command, request, canLaunch, children }: LaunchCardProps): ReactNode {
   const { launch, isLaunching, problem } = useLaunch();
   return (
     <Panel title={title}>
-      <div className="panel-body first-step">
+      <div className="panel-body start-card">
         <p>{children}</p>
         <Problem text={problem} />
         {canLaunch === false ? (

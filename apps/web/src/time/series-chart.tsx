@@ -10,7 +10,7 @@ export interface Series {
   look: 'area' | 'dashed' | 'alarm';
 }
 
-interface StepLinesProps {
+interface SeriesChartProps {
   label: string;
   times: readonly number[];
   endMs: number;
@@ -20,7 +20,7 @@ interface StepLinesProps {
 }
 
 /** Each value holds until the next, since nothing is known of the time between. */
-export function StepLines({ label, times, endMs, peak, series }: StepLinesProps): ReactNode {
+export function SeriesChart({ label, times, endMs, peak, series }: SeriesChartProps): ReactNode {
   const xOf = (index: number): number => (100 * (times[index] ?? endMs)) / endMs;
   const pathOf = ({ values }: Series, isClosed: boolean): string =>
     values
@@ -33,7 +33,7 @@ export function StepLines({ label, times, endMs, peak, series }: StepLinesProps)
       .join('');
   return (
     <svg
-      className="step-lines"
+      className="series-chart"
       viewBox="0 0 100 100"
       preserveAspectRatio="none"
       role="img"
@@ -41,8 +41,8 @@ export function StepLines({ label, times, endMs, peak, series }: StepLinesProps)
     >
       {series.map((each, index) => (
         <g key={index} data-look={each.look}>
-          {each.look !== 'dashed' && <path className="step-area" d={pathOf(each, true)} />}
-          <path className="step-line" d={pathOf(each, false)} />
+          {each.look !== 'dashed' && <path className="series-area" d={pathOf(each, true)} />}
+          <path className="series-line" d={pathOf(each, false)} />
         </g>
       ))}
     </svg>

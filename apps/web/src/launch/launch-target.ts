@@ -1,7 +1,7 @@
 import { parseTimeLimit, type JobRequest, type SlurmOptions } from '@rankwatch/core';
 
 /** Where a launch should run, as typed. */
-export interface Place {
+export interface LaunchTarget {
   isSlurm: boolean;
   partition: string;
   account: string;
@@ -10,7 +10,7 @@ export interface Place {
   time: string;
 }
 
-export function placeOf(slurm: SlurmOptions | null | undefined): Place {
+export function targetOf(slurm: SlurmOptions | null | undefined): LaunchTarget {
   return {
     isSlurm: !!slurm,
     partition: slurm?.partition ?? '',
@@ -26,7 +26,14 @@ export function ifTyped<Value>(text: string, parse: (text: string) => Value): Va
   return text.trim() === '' ? undefined : parse(text.trim());
 }
 
-export function slurmOf({ isSlurm, partition, account, nodes, tasks, time }: Place): JobRequest['slurm'] {
+export function slurmOf({
+  isSlurm,
+  partition,
+  account,
+  nodes,
+  tasks,
+  time,
+}: LaunchTarget): JobRequest['slurm'] {
   if (!isSlurm) return null;
   return {
     partition: ifTyped(partition, String),
