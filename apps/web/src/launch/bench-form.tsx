@@ -57,15 +57,15 @@ export function BenchForm({ start, slurm, agents }: BenchFormProps): ReactNode {
           values={benchmarkNames}
           onChange={(benchmark) => change({ benchmark })}
         />
-        <Text {...editing} field="sizes" label="Sizes" placeholder={defaultSizes ?? ''} />
+        <Text {...editing} field="sizes" label="Sizes" hint={defaultSizes ?? ''} />
         <Text
           {...editing}
           field="np"
           label="Ranks"
-          placeholder={target.isSlurm ? 'one a node' : String(Math.max(2, draft.hosts.length))}
+          hint={target.isSlurm ? 'one a node' : String(Math.max(2, draft.hosts.length))}
         />
-        <Text {...editing} field="maxLatency" label="Latency at most" placeholder="such as 3us" />
-        <Text {...editing} field="minBandwidth" label="Bandwidth at least" placeholder="such as 11GB/s" />
+        <Text {...editing} field="maxLatency" label="Latency at most" hint="such as 3us" />
+        <Text {...editing} field="minBandwidth" label="Bandwidth at least" hint="such as 11GB/s" />
       </div>
       <p className="faint small">Measures {about}.</p>
       <div className="launch-row">
@@ -83,8 +83,8 @@ export function BenchForm({ start, slurm, agents }: BenchFormProps): ReactNode {
           nameOf={(choice) => TRANSPORTS[choice]}
           onChange={(transport) => change({ transport })}
         />
-        <Text {...editing} field="device" label="Device" placeholder="the first that works" />
-        <Text {...editing} field="provider" label="Provider" placeholder="libfabric’s choice" />
+        <Text {...editing} field="device" label="Device" hint="the first that works" />
+        <Text {...editing} field="provider" label="Provider" hint="libfabric’s choice" />
       </div>
       <TargetFields
         agents={agents}
@@ -105,18 +105,18 @@ function MoreOptions(editing: Editing): ReactNode {
     <details>
       <summary>More options</summary>
       <div className="launch-row">
-        <Text {...editing} field="iterations" label="Iterations" placeholder="as in OSU" />
-        <Text {...editing} field="warmup" label="Warm-up" placeholder="as in OSU" />
-        <Text {...editing} field="window" label="Window" placeholder="64" />
-        <Text {...editing} field="eagerLimit" label="Eager limit" placeholder="the transport’s" />
-        <Text {...editing} field="rendezvousAbove" label="Rendezvous above" placeholder="the transport’s" />
+        <Text {...editing} field="iterations" label="Iterations" hint="as in OSU" />
+        <Text {...editing} field="warmup" label="Warm-up" hint="as in OSU" />
+        <Text {...editing} field="window" label="Window" hint="64" />
+        <Text {...editing} field="eagerLimit" label="Eager limit" hint="the transport’s" />
+        <Text {...editing} field="rendezvousAbove" label="Rendezvous above" hint="the transport’s" />
         <Text
           {...editing}
           field="timeout"
           label="Timeout"
-          placeholder={editing.draft.benchmark === 'pairs' ? '10s' : '2m'}
+          hint={editing.draft.benchmark === 'pairs' ? '10s' : '2m'}
         />
-        <Text {...editing} field="stallAfter" label="Stall after" placeholder="30s" />
+        <Text {...editing} field="stallAfter" label="Stall after" hint="30s" />
       </div>
       <div className="launch-row">
         <Switch {...editing} field="pin" label="Pin the ranks" />

@@ -61,10 +61,10 @@ export function CommandForm({
   const [draft, setDraft] = useState(() => draftOf(start));
   const [target, setTarget] = useState(() => targetOf(start?.slurm));
   const commandAgents = agents.filter(({ allowsCommands }) => allowsCommands);
-  const input = (field: TextField, label: string, placeholder: string): ReactNode => (
+  const input = (field: TextField, label: string, hint: string): ReactNode => (
     <Input
       label={label}
-      placeholder={placeholder}
+      hint={hint}
       value={draft[field]}
       onChange={(value) => setDraft({ ...draft, [field]: value })}
     />

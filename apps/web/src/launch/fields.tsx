@@ -10,18 +10,18 @@ interface InputProps {
   label: string;
   value: string;
   /** What an empty field means. */
-  placeholder: string;
+  hint: string;
   onChange: (value: string) => void;
 }
 
-export function Input({ label, value, placeholder, onChange }: InputProps): ReactNode {
+export function Input({ label, value, hint, onChange }: InputProps): ReactNode {
   return (
     <label className="launch-field">
       {label}
       <input
         className="field"
         value={value}
-        placeholder={placeholder}
+        placeholder={hint}
         spellCheck={false}
         autoComplete="off"
         onChange={({ target }) => onChange(target.value)}
@@ -35,16 +35,11 @@ export function Text({
   change,
   field,
   label,
-  placeholder,
-}: Editing & { field: TextField; label: string; placeholder: string }): ReactNode {
+  hint,
+}: Editing & { field: TextField; label: string; hint: string }): ReactNode {
   if (!applies(draft, field)) return null;
   return (
-    <Input
-      label={label}
-      value={draft[field]}
-      placeholder={placeholder}
-      onChange={(value) => change({ [field]: value })}
-    />
+    <Input label={label} value={draft[field]} hint={hint} onChange={(value) => change({ [field]: value })} />
   );
 }
 

@@ -24,14 +24,10 @@ export function TargetFields({
   onHosts,
   onTarget,
 }: TargetFieldsProps): ReactNode {
-  const input = (
-    field: Exclude<keyof LaunchTarget, 'isSlurm'>,
-    label: string,
-    placeholder: string,
-  ): ReactNode => (
+  const input = (field: Exclude<keyof LaunchTarget, 'isSlurm'>, label: string, hint: string): ReactNode => (
     <Input
       label={label}
-      placeholder={placeholder}
+      hint={hint}
       value={target[field]}
       onChange={(value) => onTarget({ ...target, [field]: value })}
     />
@@ -85,9 +81,7 @@ function Hosts({
         onChange([text]);
       }
     };
-    return (
-      <Input label="Hosts" placeholder={formatHostlist(all.slice(0, 4))} value={typed} onChange={type} />
-    );
+    return <Input label="Hosts" hint={formatHostlist(all.slice(0, 4))} value={typed} onChange={type} />;
   }
   return (
     <fieldset className="launch-hosts">

@@ -9,14 +9,14 @@ export function communicatorName({ communicators }: RankDetail, id: string): str
   return printable(isUnique ? name : `${name} ${id.slice(0, 6)}`);
 }
 
-/** World ranks in communicator order: `0-63`, `1-127 step 2`. Only their number where some are not known. */
+/** World ranks in communicator order: `0-63`, `1-127 stride 2`. Only their number where some are not known. */
 export function describeMembers({ members, freed, size }: Communicator): string {
   if (members === null) return freed ? 'freed' : countOf(size, 'member');
   const ranges = members.slice(0, SHOWN_RANGES).map(({ first, count, stride }) => {
     const last = first + (count - 1) * stride;
     if (count === 1) return `${first}`;
     if (stride === 1) return `${first}-${last}`;
-    return count === 2 ? `${first}, ${last}` : `${first}-${last} step ${stride}`;
+    return count === 2 ? `${first}, ${last}` : `${first}-${last} stride ${stride}`;
   });
   const rest = members.slice(SHOWN_RANGES).reduce((sum, { count }) => sum + count, 0);
   return ranges.join(', ') + (rest > 0 ? ` and ${formatCount(rest)} more` : '');

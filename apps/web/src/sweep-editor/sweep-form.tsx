@@ -24,7 +24,7 @@ interface SweepFormProps {
 export function SweepForm({ text, fields, onChange }: SweepFormProps): ReactNode {
   const isCommand = 'command' in fields;
   const isSlurm = 'slurm' in fields && fields['slurm'] !== 'false';
-  const input = (label: string, placeholder: string, ...path: string[]): ReactNode => {
+  const input = (label: string, hint: string, ...path: string[]): ReactNode => {
     const value = path.reduce<unknown>((parent, name) => fieldsIn(parent)[name], fields);
     const shown =
       path[0] === 'command' && Array.isArray(value) ? formatCommand(wordsIn(value)) : wordsIn(value).join();
@@ -32,7 +32,7 @@ export function SweepForm({ text, fields, onChange }: SweepFormProps): ReactNode
       <Input
         key={label}
         label={label}
-        placeholder={placeholder}
+        hint={hint}
         value={shown}
         onChange={(typed) => onChange(changeDraft(text, path, typed || (path[0] === 'command' ? ' ' : '')))}
       />
