@@ -1,7 +1,7 @@
 /** A job larger than this machine can run: made-up ranks behind the agent's own uplink, one connection a host. */
-import { dialHub, RunFeed, SamplePace, Uplink } from '@rankwatch/agent';
+import { dialHub, HostReport, SamplePace, Uplink, type ReportedRun } from '@rankwatch/agent';
 import type { RankSummary, RunMeta } from '@rankwatch/core';
-import { RankScript } from '@rankwatch/core/testing';
+import { RankScript, stepInfo } from '@rankwatch/core/testing';
 import { until } from './until.ts';
 
 const SAMPLE_EVERY_MS = 250;
@@ -26,7 +26,8 @@ export interface Simulation {
 
 interface Host {
   index: number;
-  feed: RunFeed;
+  report: HostReport;
+  reported: ReportedRun;
   uplink: Uplink;
   pace: SamplePace;
   hangUp: () => void;
@@ -61,7 +62,9 @@ export class SimulatedJob {
 
   /** The hub has stored every fact of every host. */
   get isDelivered(): boolean {
-    return this.#hosts.every(({ uplink, feed }) => uplink.isConnected && uplink.hasDelivered(feed));
+    return this.#hosts.every(
+      ({ uplink, reported }) => uplink.isConnected && uplink.confirm(reported) === 'stored',
+    );
   }
 
   hostName(index: number): string {
@@ -78,8 +81,8 @@ export class SimulatedJob {
 
   /** One from each host. */
   addFacts(): void {
-    for (const { feed } of this.#hosts)
-      feed.addFact({ type: 'world', index: 1, size: this.size, library: LIBRARY, key: 'job' });
+    for (const { report } of this.#hosts)
+      report.putStep(stepInfo(this.size, { library: LIBRARY, command: ['./solver'] }));
   }
 
   /** The two send to each other first. Their neighbours wait for them, and all others in a collective. */
@@ -120,7 +123,7 @@ export class SimulatedJob {
   }
 
   #connect(index: number): Promise<unknown> {
-    const feed = new RunFeed(this.meta);
+    const report = new HostReport(this.meta, this.hostName(index));
     const uplink = new Uplink({
       host: this.hostName(index),
       version: 'simulated',
@@ -128,7 +131,8 @@ export class SimulatedJob {
         throw new Error(reason);
       },
     });
-    uplink.add({ feed, diagnosedBy: 'hub', obey: () => {} });
+    const reported: ReportedRun = { run: report.run, sends: 'report', obey: () => {} };
+    uplink.add(reported);
     return new Promise((onConnected) => {
       const hangUp = dialHub({
         locate: () => this.#simulation.hub,
@@ -139,7 +143,8 @@ export class SimulatedJob {
       const timer = setInterval(() => this.#sample(host), SAMPLE_EVERY_MS);
       const host: Host = {
         index,
-        feed,
+        report,
+        reported,
         uplink,
         pace: new SamplePace(this.meta.stallAfterMs),
         hangUp,
@@ -152,15 +157,15 @@ export class SimulatedJob {
 
   #sample(host: Host): void {
     const { ranksPerHost } = this.#simulation;
-    const [{ own, world }, stall, clockMs] = [host.feed, this.#stall, this.#clockMs];
+    const [{ report }, stall, clockMs] = [host, this.#stall, this.#clockMs];
     const due = stall && clockMs - stall.sinceMs >= TABLES_AFTER_MS ? 'tables' : 'summaries';
-    own.clockMs = clockMs;
+    report.putHost(clockMs);
     host.pace.beginSample(ranksPerHost);
-    if (world > 0 && (stall ? host.told !== due : !host.pace.mayRest(true, 0))) {
+    if (report.run.steps.size > 0 && (stall ? host.told !== due : !host.pace.mayRest(true, 0))) {
       for (let rank = host.index * ranksPerHost; rank < (host.index + 1) * ranksPerHost; rank++) {
         const stuck = stall?.script(this.#pastOf(rank, stall.sinceMs, due === 'tables'), rank);
-        own.putSummary(stuck?.summary ?? this.#busy(rank, clockMs));
-        if (stuck && due === 'tables') own.putDetail(stuck.detail);
+        const details = stuck && due === 'tables' ? [stuck.detail] : [];
+        report.putSamples('0', { summaries: [stuck?.summary ?? this.#busy(rank, clockMs)], details });
       }
       host.told = due;
     }

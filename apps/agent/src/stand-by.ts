@@ -53,7 +53,10 @@ export function standBy(agent: Agent, { onRefused, launches, fleet }: StandByOpt
     if (message.type === 'synced') return benchmarks.endOrphans();
     if (message.kind === 'benchmark') return void benchmarks.handle(message);
     if (message.kind === 'command' && launchService) return void launchService.handle(message);
-    const refusal = { code: 'unavailable', reason: `its agent cannot launch a ${message.kind}; upgrade it` } as const;
+    const refusal = {
+      code: 'unavailable',
+      reason: `its agent cannot launch a ${message.kind}; upgrade it`,
+    } as const;
     uplink.send({ type: 'answer', run: message.meta.id, order: message.order, refusal, isUnknown: false });
   }
 

@@ -63,10 +63,7 @@ export async function createHub(options: HubOptions): Promise<Hub> {
   }
 }
 
-async function startHub(
-  store: Store,
-  { dataFolder, log, examplesFolder }: HubOptions,
-): Promise<Hub> {
+async function startHub(store: Store, { dataFolder, log, examplesFolder }: HubOptions): Promise<Hub> {
   const webhook = new Webhook(store.outbox, log);
   const tell = (key: string, alert: Alert): void =>
     void webhook.tell(key, alert).catch((err: unknown) => log.error({ err }, 'cannot store an alert'));
@@ -118,7 +115,11 @@ async function startHub(
     fleet.hosts.tick(TICK_MS);
     runs.tick(TICK_MS);
     orders.tick();
-    if (webhook.isOn) stalls.tick(runs.liveRuns.map(({ run }) => run), TICK_MS);
+    if (webhook.isOn)
+      stalls.tick(
+        runs.liveRuns.map(({ run }) => run),
+        TICK_MS,
+      );
   });
   every(TICK_MS, 'cannot post alerts', () => webhook.postNext());
   every(CHORES_EVERY_MS, 'cannot store a revocation, and will keep trying', () => store.flush());
@@ -137,11 +138,11 @@ async function startHub(
     webhook,
     keepSchedules() {
       const tick = createScheduler(sweeps, launchers, orphans);
- const unfilled = store.runs.idsWithoutRows();
- every(TICK_MS, 'cannot index the runs of an earlier release', async () => {
- const id = (await unfilled).shift();
- if (id !== undefined) await runs.fillRows(id);
- });
+      const unfilled = store.runs.idsWithoutRows();
+      every(TICK_MS, 'cannot index the runs of an earlier release', async () => {
+        const id = (await unfilled).shift();
+        if (id !== undefined) await runs.fillRows(id);
+      });
       every(TICK_MS, 'cannot run a scheduled sweep', () => tick(TICK_MS));
     },
     agentEndpoint: (principal) => fleet.endpointFor(principal),

@@ -51,7 +51,8 @@ function candidateOf(pid: number): Candidate | undefined {
   const program = readProcFile(`${pid}/comm`)?.trim() ?? '';
   if (!place || !process || statusOf(process) === 'gone' || LAUNCHER.test(program)) return undefined;
   // Slurm starts rankwatch's own helpers as tasks too.
-  if (/\/rankwatch\.js\0(temporary-agent|inspect)\0/.test(readProcFile(`${pid}/cmdline`) ?? '')) return undefined;
+  if (/\/rankwatch\.js\0(temporary-agent|inspect)\0/.test(readProcFile(`${pid}/cmdline`) ?? ''))
+    return undefined;
   const slurmJob = environment.get('SLURM_JOB_ID');
   const step = `slurm ${slurmJob}.${environment.get('SLURM_STEP_ID')}`;
   const named =

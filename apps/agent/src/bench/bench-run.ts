@@ -57,9 +57,9 @@ export class BenchRun {
     this.#unfinalizedCount = hostRanks.rankCount;
     this.addresses = new AddressBook(hostRanks, send);
     this.#batcher = new ResultBatcher(processes.routes, (batch) => {
- run.report.attach(BENCH_RESULTS, randomUUID(), batch);
- run.flush();
- });
+      run.report.attach(BENCH_RESULTS, randomUUID(), batch);
+      run.flush();
+    });
     try {
       for (const member of processes.members) this.#children.push(this.#start(member));
     } catch (error) {

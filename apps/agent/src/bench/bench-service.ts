@@ -1,5 +1,21 @@
 import { createHash } from 'node:crypto';
-import { BENCH_RESULTS, benchMessageSchema, benchOrderSchema, emptyBatch, limits, parseAs, placeRanks, RankwatchError, refusalOf, type BenchMessage, type BenchOrder, type BenchPlan, type FromHub, type HostRanks, type RunMeta } from '@rankwatch/core';
+import {
+  BENCH_RESULTS,
+  benchMessageSchema,
+  benchOrderSchema,
+  emptyBatch,
+  limits,
+  parseAs,
+  placeRanks,
+  RankwatchError,
+  refusalOf,
+  type BenchMessage,
+  type BenchOrder,
+  type BenchPlan,
+  type FromHub,
+  type HostRanks,
+  type RunMeta,
+} from '@rankwatch/core';
 import type { Agent } from '../runs/agent.ts';
 import { listRunFolders } from '../segments/folder.ts';
 import type { ReportedRun, RunMessage, Uplink } from '../uplink/uplink.ts';
@@ -88,7 +104,11 @@ export class BenchService {
     const { spec, ranksBefore, ranksInAll } = order;
     const hostRanks = this.#ranksOf(order);
     requireMemory(spec, hostRanks);
-    const preparation = await this.#engines[spec.engine](run, spec, { ...hostRanks, ranksBefore, ranksInAll });
+    const preparation = await this.#engines[spec.engine](run, spec, {
+      ...hostRanks,
+      ranksBefore,
+      ranksInAll,
+    });
     if (!spec.shareHosts) requireNoOtherBenchmark();
     const [oldest = ''] = this.#checked.set(run, preparation).keys();
     if (this.#checked.size > KEPT_CHECKS) this.#checked.delete(oldest);
@@ -112,7 +132,10 @@ export class BenchService {
     const processes = preparation ? spawnRanks(run, preparation, outlivesAgent) : adoptRanks(run.folder);
     if (!processes) {
       const message = `The ranks on ${agent.host} are gone: its agent was restarted, and found no trace of them`;
-      run.report.attach(BENCH_RESULTS, 'gone', { ...emptyBatch(), failures: [{ rank: null, peer: null, died: false, message }] });
+      run.report.attach(BENCH_RESULTS, 'gone', {
+        ...emptyBatch(),
+        failures: [{ rank: null, peer: null, died: false, message }],
+      });
     }
     const bench = new BenchRun({
       run,

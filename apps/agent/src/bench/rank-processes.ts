@@ -31,7 +31,11 @@ export interface RankProcesses extends Omit<ProcessRecord, 'members'> {
 const stemOf = (folder: string, rank: number | null): string =>
   path.join(folder, `child-${rank ?? 'launcher'}`);
 
-export function spawnRanks(run: WatchedRun, { commands, routes }: Preparation, outlivesAgent: boolean): RankProcesses {
+export function spawnRanks(
+  run: WatchedRun,
+  { commands, routes }: Preparation,
+  outlivesAgent: boolean,
+): RankProcesses {
   const { folder } = run;
   const record: ProcessRecord = { routes, ports: readPorts(), members: [] };
   // The probe is for MPI's ranks. The core's write their segments themselves.

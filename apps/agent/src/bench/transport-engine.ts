@@ -13,7 +13,15 @@ const TRIAL_TIMEOUT_MS = 60_000;
 export function createTransportEngine(nativeFolder: string, outlivesAgent: boolean): Engine {
   return async (run, spec, hostRanks) => {
     const program = nativePath(nativeFolder, 'rankwatch-bench');
-    const options = [...transportWords(spec), '--run', run, '--host', hostRanks.host, '--size', String(spec.np)];
+    const options = [
+      ...transportWords(spec),
+      '--run',
+      run,
+      '--host',
+      hostRanks.host,
+      '--size',
+      String(spec.np),
+    ];
     const device = await findDevice([program, spec.benchmark, ...options, '--check']);
     const words = [program, ...commonWords(spec, hostRanks, device), ...options];
     if (isOversubscribed(hostRanks) || spec.shareHosts) words.push('--yield');

@@ -33,9 +33,10 @@ export async function outputOf(program: string, words: string[], options: ToolOp
       .replace(/^Command failed: .*\n/, '')
       .replace(/\s+/g, ' ')
       .trim();
-    const cause = codeOf(error) === 'ENOENT'
-      ? `${program} was not found${remedy ? `; ${remedy}` : ''}`
-      : `${program} failed: ${truncate(said || 'it said nothing, or took too long', 1000)}`;
+    const cause =
+      codeOf(error) === 'ENOENT'
+        ? `${program} was not found${remedy ? `; ${remedy}` : ''}`
+        : `${program} failed: ${truncate(said || 'it said nothing, or took too long', 1000)}`;
     throw new RankwatchError('unavailable', cause, error);
   }
 }

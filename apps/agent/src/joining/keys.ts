@@ -8,7 +8,10 @@ import { dialHub } from '../uplink/dial.ts';
 const HANDSHAKE_TIMEOUT_MS = 2500;
 
 /** A key's secret is a pre-shared key, with which each end proves itself to the other. */
-export const JOIN_TLS = { ciphers: 'ECDHE-PSK-AES128-CBC-SHA256:ECDHE-PSK-CHACHA20-POLY1305', maxVersion: 'TLSv1.2' } as const;
+export const JOIN_TLS = {
+  ciphers: 'ECDHE-PSK-AES128-CBC-SHA256:ECDHE-PSK-CHACHA20-POLY1305',
+  maxVersion: 'TLSv1.2',
+} as const;
 
 /** Names the run's folder of segments. Only its ranks, and whoever holds the run's own secret, know it. */
 export function folderTagOf(secret: string): string {
@@ -21,8 +24,14 @@ export function secretOfHost(runSecret: string, host: string): string {
 }
 
 /** Nothing unless the host has shown, by the tag, that ranks of the run are on it. */
-export function keyForHost(runKey: JoinKey, host: string, tag = folderTagOf(runKey.secret)): JoinKey | undefined {
-  return tag === folderTagOf(runKey.secret) ? { ...runKey, secret: secretOfHost(runKey.secret, host) } : undefined;
+export function keyForHost(
+  runKey: JoinKey,
+  host: string,
+  tag = folderTagOf(runKey.secret),
+): JoinKey | undefined {
+  return tag === folderTagOf(runKey.secret)
+    ? { ...runKey, secret: secretOfHost(runKey.secret, host) }
+    : undefined;
 }
 
 /** Tries the key's addresses in turn. The secret is the key of the connection, and is itself never sent. */
@@ -32,14 +41,20 @@ export function dialCoordinator(
   endpoint: AgentEndpoint,
   onProblem: (problem: string) => void,
 ): () => void {
-  const tls: Pick<ConnectionOptions, 'pskCallback'> = { pskCallback: () => ({ psk: Buffer.from(secret, 'hex'), identity: host }) };
+  const tls: Pick<ConnectionOptions, 'pskCallback'> = {
+    pskCallback: () => ({ psk: Buffer.from(secret, 'hex'), identity: host }),
+  };
   // There is no certificate whose name could be checked, and with these ciphers a server cannot offer one.
   const socket = { ...JOIN_TLS, ...tls, rejectUnauthorized: false, handshakeTimeout: HANDSHAKE_TIMEOUT_MS };
   let turn = 0;
   return dialHub({
     locate() {
       const address = addresses[turn % addresses.length] ?? '';
-      return { url: `https://${address.includes(':') ? `[${address}]` : address}:${port}`, token: '-', socket };
+      return {
+        url: `https://${address.includes(':') ? `[${address}]` : address}:${port}`,
+        token: '-',
+        socket,
+      };
     },
     endpoint,
     onConnected: () => {},

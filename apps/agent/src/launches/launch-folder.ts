@@ -27,7 +27,10 @@ const FILES = {
   /** What finds the started `watch` again. */
   handle: z.string().regex(/^\d+( \d+|;[\w.-]+)?$/),
   /** What the hub's viewers ask of the run. Stacks are taken once for each `askedAt`. */
-  requests: z.object({ focus: z.array(stepRanksSchema), stacks: stepRanksSchema.extend({ askedAt: z.number() }).nullable() }),
+  requests: z.object({
+    focus: z.array(stepRanksSchema),
+    stacks: stepRanksSchema.extend({ askedAt: z.number() }).nullable(),
+  }),
   /** The run's own key, from which the agent makes those of the hosts that ask to join. */
   key: joinKeySchema,
 };
@@ -86,14 +89,18 @@ export class LaunchFolder {
 
   /** The events that the log has gained. A part that cannot be read yet, as on NFS, is read again next time. */
   async readLog(): Promise<RunEvent[]> {
-    const file = (await this.list()).includes(LOG) ? await open(this.logFile).catch(() => undefined) : undefined;
+    const file = (await this.list()).includes(LOG)
+      ? await open(this.logFile).catch(() => undefined)
+      : undefined;
     if (!file) return [];
     try {
       const { ino: inode, size } = await file.stat();
       const offset = inode === this.#tail.inode && size >= this.#tail.offset ? this.#tail.offset : 0;
       const { buffer, bytesRead } = await file.read(Buffer.alloc(size - offset), 0, size - offset, offset);
       const length = buffer.subarray(0, bytesRead).lastIndexOf('\n') + 1;
-      const events = [...readEvents(buffer.toString('utf8', offset === 0 ? buffer.indexOf('\n') + 1 : 0, length))];
+      const events = [
+        ...readEvents(buffer.toString('utf8', offset === 0 ? buffer.indexOf('\n') + 1 : 0, length)),
+      ];
       this.#tail = { inode, offset: offset + length };
       return events;
     } catch {

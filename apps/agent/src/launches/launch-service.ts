@@ -52,14 +52,21 @@ export class LaunchService {
 
   /** The hub refuses this too, but an agent does not rest on that. */
   #mayRun({ spec }: LaunchOrder): boolean {
-    const isBuiltIn = spec.benchmark !== null && spec.command.length + spec.environment.length === 0 && spec.directory === null;
+    const isBuiltIn =
+      spec.benchmark !== null &&
+      spec.command.length + spec.environment.length === 0 &&
+      spec.directory === null;
     return isBuiltIn || this.#options.allowsCommands;
   }
 
   #check(order: LaunchOrder): void {
-    if (!this.#mayRun(order)) throw new RankwatchError('forbidden', 'its agent was not started with --allow-commands');
+    if (!this.#mayRun(order))
+      throw new RankwatchError('forbidden', 'its agent was not started with --allow-commands');
     if (!statSync(directoryOf(order), { throwIfNoEntry: false })?.isDirectory())
-      throw new RankwatchError('usage', `it has no folder ${directoryOf(order)}; choose another with --directory`);
+      throw new RankwatchError(
+        'usage',
+        `it has no folder ${directoryOf(order)}; choose another with --directory`,
+      );
     const [oldest = ''] = this.#checked.add(order.meta.id);
     if (this.#checked.size > KEPT_CHECKS) this.#checked.delete(oldest);
   }

@@ -59,7 +59,8 @@ export class LaunchedRun implements ReportedRun {
   }
 
   obey(message: RunMessage): void {
-    if (message.type === 'stacks') this.#request({ stacks: { step: message.step, ranks: message.ranks, askedAt: Date.now() } });
+    if (message.type === 'stacks')
+      this.#request({ stacks: { step: message.step, ranks: message.ranks, askedAt: Date.now() } });
     else if (message.type === 'focus') this.#request({ focus: message.focus });
     else if (message.type === 'stop') void this.#cancel(message);
     else if (message.type === 'join') void this.#admit(message);
@@ -132,7 +133,15 @@ export class LaunchedRun implements ReportedRun {
       this.#changedAt = now;
       applyEvent(this.run, { type: 'queue', queue });
       const { account = null, partition = null } = order.spec.slurm ?? {};
-      const job = { scheduler: 'slurm', id: queue.jobId, arrayIndex: null, name: order.meta.name, user: null, account, partition };
+      const job = {
+        scheduler: 'slurm',
+        id: queue.jobId,
+        arrayIndex: null,
+        name: order.meta.name,
+        user: null,
+        account,
+        partition,
+      };
       if (!this.run.job) applyEvent(this.run, { type: 'job', job });
     }
     return isOver;
@@ -144,21 +153,31 @@ export class LaunchedRun implements ReportedRun {
     const { queue, endedBy, steps } = this.run;
     const wasEnded = endedBy !== null || /^(CANCELLED|TIMEOUT|PREEMPTED|DEADLINE)$/.test(queue?.state ?? '');
     if (this.#handle === undefined) {
-      this.#warn(`The agent was restarted and cannot find ${folder.path}, so whether the job was started, and how it ended, is unknown.`);
+      this.#warn(
+        `The agent was restarted and cannot find ${folder.path}, so whether the job was started, and how it ended, is unknown.`,
+      );
     } else if (!wasEnded) {
       const file = runner.errorFileOf(order, this.#handle);
       const cause = await readEnd(file).catch(() => `There is no ${file}; every node must see that folder.`);
-      this.#warn(`The job ended${queue ? ` as ${queue.state}` : ''} with no word from its watch. ${cause}`.trim());
+      this.#warn(
+        `The job ended${queue ? ` as ${queue.state}` : ''} with no word from its watch. ${cause}`.trim(),
+      );
     }
     const outcome = wasEnded ? 'aborted' : 'failed';
     for (const step of steps.values())
       if (step.outcome === null)
-        applyEvent(this.run, { type: 'step', step: { ...infoOf(step), outcome, watchedRanks: countWatchedRanks(step) } });
+        applyEvent(this.run, {
+          type: 'step',
+          step: { ...infoOf(step), outcome, watchedRanks: countWatchedRanks(step) },
+        });
     return { outcome, exitCode: 1, endedAt: Date.now() };
   }
 
   #warn(text: string): void {
-    applyEvent(this.run, { type: 'warning', warning: { rank: null, text: truncate(text, limits.textLength) } });
+    applyEvent(this.run, {
+      type: 'warning',
+      warning: { rank: null, text: truncate(text, limits.textLength) },
+    });
   }
 }
 

@@ -15,5 +15,4 @@ export interface Runner {
   errorFileOf(order: LaunchOrder, handle: string): string;
 }
 
-
 export const directoryOf = ({ spec }: LaunchOrder): string => spec.directory ?? process.cwd();

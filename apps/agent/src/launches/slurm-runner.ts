@@ -53,7 +53,8 @@ export const slurmRunner: Runner = {
     await writeFile(script, `#!/bin/sh\nexec ${formatCommand(words)}\n`);
     const answer = await runSlurm('sbatch', [...sbatchOptions(order), script]);
     const handle = /^\d+(;[\w.-]+)?$/m.exec(answer)?.[0];
-    if (handle === undefined) throw new RankwatchError('unavailable', `sbatch gave no job id: ${truncate(answer, 200)}`);
+    if (handle === undefined)
+      throw new RankwatchError('unavailable', `sbatch gave no job id: ${truncate(answer, 200)}`);
     return handle;
   },
   async look(handle) {
@@ -67,7 +68,7 @@ export const slurmRunner: Runner = {
   },
   lookEveryMs: (unchangedMs) => Math.min(Math.max(SHORTEST_PAUSE_MS, unchangedMs / 4), LONGEST_PAUSE_MS),
   async cancel(handle) {
- const [jobId, cluster] = partsOf(handle);
- await runSlurm('scancel', [...cluster, jobId]);
- },
+    const [jobId, cluster] = partsOf(handle);
+    await runSlurm('scancel', [...cluster, jobId]);
+  },
 };

@@ -28,9 +28,11 @@ export class Roster<Process extends Candidate = RankTracker> {
   /** Takes every known process, oldest first. Returns those that are in no step. */
   update(processes: readonly Process[]): Process[] {
     for (const step of this.steps)
-      for (const [rank, { place }] of step.members) if (place?.rank !== rank || !isPlaceOf(step, place)) step.members.delete(rank);
+      for (const [rank, { place }] of step.members)
+        if (place?.rank !== rank || !isPlaceOf(step, place)) step.members.delete(rank);
     const before = this.#members();
-    for (const process of processes) if (!before.has(process) && process.place) this.#admit(process, process.place);
+    for (const process of processes)
+      if (!before.has(process) && process.place) this.#admit(process, process.place);
     const members = this.#members();
     return processes.filter((process) => !members.has(process));
   }
@@ -46,9 +48,17 @@ export class Roster<Process extends Candidate = RankTracker> {
       step.key ??= place.world;
       return;
     }
-    const isOwnStep = process.hasEnteredInit || process.status !== 'gone' || (!step && (process.hasFailed || this.#count === 0));
+    const isOwnStep =
+      process.hasEnteredInit ||
+      process.status !== 'gone' ||
+      (!step && (process.hasFailed || this.#count === 0));
     if (isOwnStep && (!step || isGone(step)))
-      this.steps.add({ id: String(this.#count++), size: place.size, key: place.world, members: new Map([[place.rank, process]]) });
+      this.steps.add({
+        id: String(this.#count++),
+        size: place.size,
+        key: place.world,
+        members: new Map([[place.rank, process]]),
+      });
   }
 }
 
@@ -59,5 +69,8 @@ function isPlaceOf({ size, key }: LocalStep<Candidate>, place: Place): boolean {
 /** Whoever calls `MPI_Init` is the rank. Until then, the first process that still lives stands for it. */
 function outranks(process: Candidate, holder: Candidate | undefined): boolean {
   if (!holder) return true;
-  return !holder.hasEnteredInit && (process.hasEnteredInit || (holder.status === 'gone' && process.status !== 'gone'));
+  return (
+    !holder.hasEnteredInit &&
+    (process.hasEnteredInit || (holder.status === 'gone' && process.status !== 'gone'))
+  );
 }

@@ -39,8 +39,7 @@ export function createAgent({
   const flush = (): void => uplinks.forEach((uplink) => uplink.flush());
 
   function sampleAll(): void {
-    for (const run of runs)
-      run.sample('routine');
+    for (const run of runs) run.sample('routine');
     flush();
   }
 

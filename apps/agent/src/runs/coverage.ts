@@ -16,13 +16,19 @@ export class Coverage {
 
   /** Once for each rank, and in one warning for the ranks that share a reason. */
   checkStep({ id: step, members }: LocalStep): void {
-    const unwatched = [...members].filter(([, tracker]) => tracker.unwatchedReason !== undefined && this.#isFirstTime(tracker));
+    const unwatched = [...members].filter(
+      ([, tracker]) => tracker.unwatchedReason !== undefined && this.#isFirstTime(tracker),
+    );
     for (const [reason, alike] of groupBy(unwatched, ([, tracker]) => tracker.unwatchedReason ?? '')) {
       const ranks = alike.map(([rank]) => rank);
       const [rank = null] = ranks.length === 1 ? ranks : [];
       // In the same words on every host, so that the run has it once.
       if (reason.startsWith(ALONE)) this.#report.warn(`${capitalize(reason)}.`, { step });
-      else this.#report.warn(`${capitalize(nameRanks(ranks))} ${rank === null ? 'are' : 'is'} not watched: ${reason}.`, { step, rank });
+      else
+        this.#report.warn(
+          `${capitalize(nameRanks(ranks))} ${rank === null ? 'are' : 'is'} not watched: ${reason}.`,
+          { step, rank },
+        );
     }
   }
 
@@ -32,8 +38,11 @@ export class Coverage {
       const { segment, status, place, file, unwatchedReason } = tracker;
       const isSecond = status !== 'gone' && segment?.phase === 'running' && place !== undefined;
       if ((unwatchedReason === undefined && !isSecond) || !this.#isFirstTime(tracker)) continue;
-      const reason = unwatchedReason ?? 'it has the number of a rank that still runs, in a step of the same name';
-      this.#report.warn(`${segment?.program ?? `The process behind ${file.name}`} is not watched: ${reason}.`);
+      const reason =
+        unwatchedReason ?? 'it has the number of a rank that still runs, in a step of the same name';
+      this.#report.warn(
+        `${segment?.program ?? `The process behind ${file.name}`} is not watched: ${reason}.`,
+      );
     }
   }
 

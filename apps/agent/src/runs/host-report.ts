@@ -33,7 +33,13 @@ export class HostReport {
   putHost(clockMs: number, machine: Machine | null = null): void {
     const isNew = machine !== null && JSON.stringify(machine) !== JSON.stringify(this.run.hosts[0]?.machine);
     this.#clockMs = clockMs;
-    applyEvent(this.run, { type: 'host', host: this.#host, clockMs, silent: false, machine: isNew ? machine : null });
+    applyEvent(this.run, {
+      type: 'host',
+      host: this.#host,
+      clockMs,
+      silent: false,
+      machine: isNew ? machine : null,
+    });
   }
 
   putStep(step: StepInfo): void {
@@ -44,7 +50,8 @@ export class HostReport {
     const step = this.run.steps.get(id);
     if (!step) return;
     const summaries = (samples.summaries ?? []).filter(
-      (summary) => step.ranks.hostIndex(summary.rank) === -1 || !isSame(summary, step.ranks.get(summary.rank)),
+      (summary) =>
+        step.ranks.hostIndex(summary.rank) === -1 || !isSame(summary, step.ranks.get(summary.rank)),
     );
     const details = (samples.details ?? []).filter((detail) => {
       const known = step.details.get(detail.rank)?.detail;
@@ -56,7 +63,10 @@ export class HostReport {
   }
 
   warn(text: string, about: Partial<Warning> = {}): void {
-    applyEvent(this.run, { type: 'warning', warning: { rank: null, ...about, text: truncate(text, limits.textLength) } });
+    applyEvent(this.run, {
+      type: 'warning',
+      warning: { rank: null, ...about, text: truncate(text, limits.textLength) },
+    });
   }
 
   attach(kind: string, id: string, value: unknown): void {
@@ -72,10 +82,14 @@ export class HostReport {
   forgetRanks(): void {
     for (const [id, summaries] of this.summaries())
       if (this.run.steps.get(id)?.outcome === null)
-        this.putSamples(id, { summaries: summaries.map((summary) => ({ ...summary, state: 'unwatched', ops: 0 })) });
+        this.putSamples(id, {
+          summaries: summaries.map((summary) => ({ ...summary, state: 'unwatched', ops: 0 })),
+        });
   }
 }
 
 function isSame(summary: RankSummary, known: Record<string, unknown>): boolean {
-  return summary.ops === known['ops'] && Object.entries(summary).every(([field, value]) => known[field] === value);
+  return (
+    summary.ops === known['ops'] && Object.entries(summary).every(([field, value]) => known[field] === value)
+  );
 }

@@ -95,7 +95,11 @@ export class Sampler {
     this.#pace.beginSample(this.#trackers.size);
     for (const { id, members } of mustKnowStatus ? [] : this.#roster.steps)
       for (const [rank, tracker] of members)
-        if (tracker.status !== 'gone' && !focus.get(id)?.has(rank) && this.#pace.mayRest(tracker.hasMoved, tracker.quietMs(clockMs)))
+        if (
+          tracker.status !== 'gone' &&
+          !focus.get(id)?.has(rank) &&
+          this.#pace.mayRest(tracker.hasMoved, tracker.quietMs(clockMs))
+        )
           resting.add(tracker);
     return resting;
   }

@@ -33,7 +33,12 @@ export class StepSampler {
   }
 
   /** Returns whether it has ended, and has told so. */
-  sample(moment: Moment, asked: Depth, focus: ReadonlySet<number>, resting: ReadonlySet<RankTracker>): boolean {
+  sample(
+    moment: Moment,
+    asked: Depth,
+    focus: ReadonlySet<number>,
+    resting: ReadonlySet<RankTracker>,
+  ): boolean {
     const { clockMs } = moment;
     const { id, members } = this.step;
     this.#goneAtMs = isGone(this.step) ? (this.#goneAtMs ?? clockMs) : undefined;
@@ -62,7 +67,8 @@ export class StepSampler {
   takeStacks(ranks: readonly number[], onTaken: () => void): void {
     for (const rank of ranks) {
       const tracker = this.step.members.get(rank);
-      if (tracker && tracker.status !== 'gone' && !this.#stacksUnderWay.has(tracker)) void this.#takeStack(rank, tracker).then(onTaken);
+      if (tracker && tracker.status !== 'gone' && !this.#stacksUnderWay.has(tracker))
+        void this.#takeStack(rank, tracker).then(onTaken);
     }
   }
 
@@ -97,14 +103,26 @@ export class StepSampler {
     const gist = `${key} ${library} ${this.#commands.size} ${outcome}`;
     if (gist === this.#announced) return;
     this.#announced = gist;
-    const command = [...this.#commands.values()].flatMap((words, index) => (index === 0 ? words : [':', ...words]));
+    const command = [...this.#commands.values()].flatMap((words, index) =>
+      index === 0 ? words : [':', ...words],
+    );
     const known = this.#report.run.steps.get(id);
-    this.#report.putStep({ id, key, size, library, command, outcome, watchedRanks: known ? countWatchedRanks(known) : 0 });
+    this.#report.putStep({
+      id,
+      key,
+      size,
+      library,
+      command,
+      outcome,
+      watchedRanks: known ? countWatchedRanks(known) : 0,
+    });
   }
 }
 
 /** Of a process that has ended, only the program's name is left. */
 function commandOf(pid: number | undefined, program: string): string[] {
   const words = readProcFile(`${pid}/cmdline`)?.split('\0').slice(0, -1) ?? [];
-  return words.length > 0 ? words.slice(0, COMMAND_WORDS).map((word) => truncate(word, limits.nameLength)) : [program];
+  return words.length > 0
+    ? words.slice(0, COMMAND_WORDS).map((word) => truncate(word, limits.nameLength))
+    : [program];
 }

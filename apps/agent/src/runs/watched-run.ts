@@ -97,9 +97,11 @@ export class WatchedRun implements ReportedRun {
 
   obey(message: RunMessage): void {
     if (message.type === 'observe') this.sample('round');
-    else if (message.type === 'focus') this.#focus = new Map(message.focus.map(({ step, ranks }) => [step, new Set(unpackRanks(ranks))]));
+    else if (message.type === 'focus')
+      this.#focus = new Map(message.focus.map(({ step, ranks }) => [step, new Set(unpackRanks(ranks))]));
     else if (message.type !== 'stacks') this.#options.onMessage(message);
-    else if (this.#isSampling) this.#sampler?.takeStacks(message.step, unpackRanks(message.ranks), this.flush);
+    else if (this.#isSampling)
+      this.#sampler?.takeStacks(message.step, unpackRanks(message.ranks), this.flush);
   }
 
   /** Gathers every rank's tables, and keeps that as the run's last state: what follows is only the launcher's clean-up. */

@@ -1,4 +1,13 @@
-import { AGENT_PATH, limits, decodeHubMessage, encodeMessage, receiveFrame, type AgentEndpoint, type HubMessage, type Receiver } from '@rankwatch/core';
+import {
+  AGENT_PATH,
+  limits,
+  decodeHubMessage,
+  encodeMessage,
+  receiveFrame,
+  type AgentEndpoint,
+  type HubMessage,
+  type Receiver,
+} from '@rankwatch/core';
 import type { ClientOptions, WebSocket } from 'ws';
 
 const FIRST_RETRY_MS = 250;
@@ -69,7 +78,10 @@ export function dialHub({ locate, endpoint, onConnected, onProblem }: DialOption
       });
       onConnected(address);
     });
-    socket.on('message', (frame: Buffer) => receiver && receiveFrame(receiver, decodeHubMessage, frame.toString()));
+    socket.on(
+      'message',
+      (frame: Buffer) => receiver && receiveFrame(receiver, decodeHubMessage, frame.toString()),
+    );
     let status: number | undefined;
     socket.on('unexpected-response', (_request, response) => {
       status = response.statusCode;

@@ -14,7 +14,9 @@ import {
 /** Past this backlog nothing more is sent, and samples replace each other until the hub catches up. */
 const MAX_BACKLOG_BYTES = 1024 * 1024;
 
-export type RunMessage = FromHub<'observe' | 'focus' | 'stacks' | 'freeze' | 'release' | 'stop' | 'peers' | 'join' | 'extension'>;
+export type RunMessage = FromHub<
+  'observe' | 'focus' | 'stacks' | 'freeze' | 'release' | 'stop' | 'peers' | 'join' | 'extension'
+>;
 export type HostMessage = FromHub<'check' | 'launch' | 'synced' | 'key'>;
 
 /** What an uplink needs of a run. */
@@ -118,7 +120,10 @@ export class Uplink {
       if (!progress) {
         this.#progress.set(id, { sentSeq: undefined, storedSeq: -1, answered: 0 });
         this.send({ type: 'open', meta: run.meta, isLog: sends !== 'report', uid: process.getuid?.() ?? 0 });
-      } else if (progress.sentSeq !== undefined && (this.#connection?.backlogBytes() ?? 0) <= MAX_BACKLOG_BYTES) {
+      } else if (
+        progress.sentSeq !== undefined &&
+        (this.#connection?.backlogBytes() ?? 0) <= MAX_BACKLOG_BYTES
+      ) {
         const wantsStored = this.#awaited.has(reported) && progress.storedSeq < run.seq;
         if (isStale && !wantsStored && progress.sentSeq === run.seq) continue;
         const end = { seq: run.seq, answered: progress.answered, wantsStored };

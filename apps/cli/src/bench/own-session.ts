@@ -1,6 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { createAgent, standBy, waitUntil } from '@rankwatch/agent';
-import { BenchCoordinator, describeBenchmark, describeNewRun, planBenchmark, type CoordinatorOptions } from '@rankwatch/coordinator';
+import {
+  BenchCoordinator,
+  describeBenchmark,
+  describeNewRun,
+  planBenchmark,
+  type CoordinatorOptions,
+} from '@rankwatch/coordinator';
 import {
   benchOf,
   benchResult,
@@ -63,10 +69,13 @@ export async function launchHere(asked: BenchSpec, options: OwnSessionOptions): 
     const absent = others.find((host) => !own.agents.has(host));
     if (absent !== undefined && spec.benchmark !== 'pairs')
       throw new RankwatchError('unavailable', `cannot start an agent on ${absent}: ${whyAbsent(absent)}`);
-    const agents = (spec.hosts.length > 0 ? spec.hosts : [agent.host]).flatMap((host) => own.agents.get(host) ?? []);
+    const agents = (spec.hosts.length > 0 ? spec.hosts : [agent.host]).flatMap(
+      (host) => own.agents.get(host) ?? [],
+    );
     const plan = await planBenchmark(run, spec, agents, whyAbsent);
     own.onAgent = ({ host, send }) => {
-      if (plan.hosts.includes(host) && !benchOf(run)?.endedHosts.has(host)) send({ type: 'launch', order: 'launch', meta: run.meta, kind: 'benchmark', plan });
+      if (plan.hosts.includes(host) && !benchOf(run)?.endedHosts.has(host))
+        send({ type: 'launch', order: 'launch', meta: run.meta, kind: 'benchmark', plan });
     };
     own.agents.forEach(own.onAgent);
   } catch (error) {
@@ -79,14 +88,19 @@ export async function launchHere(asked: BenchSpec, options: OwnSessionOptions): 
   own.start();
   const files = new RunFiles(run, options);
   const sink = await options.openSink(agent, own);
-  const closeDashboard = options.servesDashboard ? await offerDashboard(agent, own, 'SSH_CONNECTION' in process.env) : undefined;
+  const closeDashboard = options.servesDashboard
+    ? await offerDashboard(agent, own, 'SSH_CONNECTION' in process.env)
+    : undefined;
   return {
     own,
     files,
     save: () => files.update(sink.isConnected),
     look() {
       const bench = benchOf(run);
-      return Promise.resolve({ result: bench ? benchResult(run, bench) : undefined, run: runView(leadingStep(run)) });
+      return Promise.resolve({
+        result: bench ? benchResult(run, bench) : undefined,
+        run: runView(leadingStep(run)),
+      });
     },
     async stop() {
       coordinator.freeze('signal');
@@ -103,9 +117,20 @@ export async function launchHere(asked: BenchSpec, options: OwnSessionOptions): 
 }
 
 /** Resolves once each has come, or failed. */
-async function bringAgents(own: OwnRun, choice: { hosts: string[]; rsh: string[] | undefined }): Promise<RemoteAgents> {
-  const setup = { version, key: await own.listen(), meta: null, segmentFolder: process.env['RANKWATCH_DIR'] || null };
+async function bringAgents(
+  own: OwnRun,
+  choice: { hosts: string[]; rsh: string[] | undefined },
+): Promise<RemoteAgents> {
+  const setup = {
+    version,
+    key: await own.listen(),
+    meta: null,
+    segmentFolder: process.env['RANKWATCH_DIR'] || null,
+  };
   const remote = startRemoteAgents(choice, setup, () => {});
-  await waitUntil(() => choice.hosts.every((host) => own.agents.get(host)?.offer ?? !remote.isUnderWay(host)), AGENTS_TIMEOUT_MS);
+  await waitUntil(
+    () => choice.hosts.every((host) => own.agents.get(host)?.offer ?? !remote.isUnderWay(host)),
+    AGENTS_TIMEOUT_MS,
+  );
   return remote;
 }

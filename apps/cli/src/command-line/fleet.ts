@@ -45,7 +45,7 @@ function addServing(command: Command, usualPort: string): Command {
     .option('--allow-host <name>', 'another name to answer to; repeat for more', repeated)
     .option(
       '--keep-runs <count>',
-      'from now on, delete the oldest runs past this many (at first: 10000)',
+      'from now on, delete old runs past this many (at first: 10000)',
       wholeNumber(1, 10_000_000),
     )
     .option('--keep-size <size>', 'or past this much in the data folder (at first: 2G)', folderSize)

@@ -1,7 +1,13 @@
 import { limits, parseRanks } from '@rankwatch/core';
 import { Option, type Command } from 'commander';
 import type { OpenOptions } from '../commands/open.ts';
-import type { ExportOptions, ListOptions, RunsOptions, StacksOptions, StepOptions } from '../commands/runs.ts';
+import type {
+  ExportOptions,
+  ListOptions,
+  RunsOptions,
+  StacksOptions,
+  StepOptions,
+} from '../commands/runs.ts';
 import {
   count,
   dataDirOption,
@@ -16,7 +22,9 @@ import {
 } from './options.ts';
 
 const stepOption = (): Option =>
-  new Option('--step <number>', 'of this step (default: the one in trouble)').argParser((text) => String(count(text)));
+  new Option('--step <number>', 'of this step (default: the one in trouble)').argParser((text) =>
+    String(count(text)),
+  );
 
 export function addRuns(program: Command): void {
   const runs = program
@@ -43,8 +51,9 @@ export function addRuns(program: Command): void {
       '',
     )
     .action(async (options: ListOptions) => (await load()).listRuns(options));
-  onRun('show', "show a run's findings and what its ranks are doing").addOption(stepOption()).action( async (id: string, options: StepOptions) => (await load()).showRun(id, options),
-  );
+  onRun('show', "show a run's findings and what its ranks are doing")
+    .addOption(stepOption())
+    .action(async (id: string, options: StepOptions) => (await load()).showRun(id, options));
   onRun('stop', 'end a running job').action(async (id: string, options: RunsOptions) =>
     (await load()).stopRun(id, options),
   );

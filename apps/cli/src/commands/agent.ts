@@ -24,7 +24,8 @@ export async function agent(options: AgentOptions): Promise<void> {
   let stop: (refusal?: string) => void;
   const stopped = new Promise<string | void>((resolve) => (stop = resolve));
   const service = standBy(own, {
-    onRefused: (reason, run) => (run === undefined ? stop(reason) : log.warn({ run }, `the hub refused run ${run}: ${reason}`)),
+    onRefused: (reason, run) =>
+      run === undefined ? stop(reason) : log.warn({ run }, `the hub refused run ${run}: ${reason}`),
     launches: { rankwatch: absoluteCommand, allowsCommands: options.allowCommands ?? false },
     fleet: { onProblem: (run, problem) => log.warn({ run }, `run ${run}: ${problem}`) },
   });
@@ -32,14 +33,14 @@ export async function agent(options: AgentOptions): Promise<void> {
     locate: () => address,
     endpoint: service.uplink.endpoint,
     onConnected({ url }) {
- isAway = false;
- log.info({ url }, `the agent of ${own.host} is connected to ${url}`);
- },
+      isAway = false;
+      log.info({ url }, `the agent of ${own.host} is connected to ${url}`);
+    },
     onProblem({ url }, { text, isRefusal }) {
- if (isRefusal) stop(text);
- else if (!isAway) log.warn({ url }, `cannot reach the hub at ${url} (${text}), and will keep trying`);
- isAway = true;
- },
+      if (isRefusal) stop(text);
+      else if (!isAway) log.warn({ url }, `cannot reach the hub at ${url} (${text}), and will keep trying`);
+      isAway = true;
+    },
   });
 
   const refusal = await Promise.race([stopped, untilInterrupted()]);

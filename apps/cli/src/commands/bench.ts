@@ -64,7 +64,9 @@ function requestOf(benchmark: string, options: BenchOptions): object {
 async function startSession(benchmark: string, options: BenchOptions): Promise<BenchSession> {
   const { save, rsh } = options;
   const request = requestOf(benchmark, options);
-  const job = options.slurm ? completeLaunch({ benchmark: request, slurm: slurmOptionsOf(options) }) : undefined;
+  const job = options.slurm
+    ? completeLaunch({ benchmark: request, slurm: slurmOptionsOf(options) })
+    : undefined;
   const spec = job?.benchmark ?? completeSpec(request);
   const address = locateHub(options);
   if (!job && !(address && (await isForHub(address, options)))) {

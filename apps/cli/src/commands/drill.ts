@@ -1,12 +1,5 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import {
-  completeSpec,
-  drillRequest,
-  drills,
-  type DrillName,
-  
-  type LaunchSpec,
-} from '@rankwatch/core';
+import { completeSpec, drillRequest, drills, type DrillName, type LaunchSpec } from '@rankwatch/core';
 import { launchHere, type OwnSession } from '../bench/own-session.ts';
 import { locateHub } from '../hubs/discovery.ts';
 import { requireWritable } from '../output/files.ts';
@@ -39,9 +32,16 @@ export async function drill(name: DrillName, options: DrillOptions): Promise<num
     narrate(session, narrator);
     say(`ending the drill: --abort-on ${options.abortOn}`);
   };
-  say(`${spec.benchmark} on ${spec.np} ranks${options.fault ? `: ${drills[name].symptom}` : ', with no fault'}`);
+  say(
+    `${spec.benchmark} on ${spec.np} ranks${options.fault ? `: ${drills[name].symptom}` : ', with no fault'}`,
+  );
   const { started: session, wasInterrupted } = await stopOnInterrupt(() =>
-    launchHere(spec, { ...options, servesDashboard, onAbort, openSink: (...run) => mirrorToHub(...run, options) }),
+    launchHere(spec, {
+      ...options,
+      servesDashboard,
+      onAbort,
+      openSink: (...run) => mirrorToHub(...run, options),
+    }),
   );
   const { run } = session.own;
   try {

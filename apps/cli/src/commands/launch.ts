@@ -58,7 +58,9 @@ export async function launch(command: string[], options: LaunchOptions): Promise
   );
   try {
     if (!detach)
-      return await showToEnd(started, json).then((status) => (wasInterrupted() ? INTERRUPTED_STATUS : status));
+      return await showToEnd(started, json).then((status) =>
+        wasInterrupted() ? INTERRUPTED_STATUS : status,
+      );
     if (json) printJson({ id: started.id });
     else print(started.id);
     return 0;

@@ -26,10 +26,7 @@ export async function launchedWatch(path: string): Promise<number> {
   if (spec.benchmark) {
     const { benchmark } = spec;
     const { launchHere } = await import('../bench/own-session.ts');
-    return await showBenchmark(
-      () => launchHere({ ...benchmark, hosts }, { id: meta.id, openSink }),
-      false,
-    );
+    return await showBenchmark(() => launchHere({ ...benchmark, hosts }, { id: meta.id, openSink }), false);
   }
 
   enterFront();

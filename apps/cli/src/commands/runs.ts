@@ -26,7 +26,11 @@ export interface RunsOptions extends HubChoice {
   json?: boolean;
 }
 
-function formatCoverage({ watchedRanks, worldSize, status }: Pick<RunListing, 'watchedRanks' | 'worldSize' | 'status'>): string {
+function formatCoverage({
+  watchedRanks,
+  worldSize,
+  status,
+}: Pick<RunListing, 'watchedRanks' | 'worldSize' | 'status'>): string {
   if (status === 'pending') return '-';
   if (watchedRanks === 0) return 'unwatched';
   return watchedRanks === worldSize ? String(worldSize) : `${watchedRanks} of ${worldSize}`;
@@ -58,7 +62,12 @@ export async function listRuns(options: ListOptions): Promise<void> {
     run.findingKind ?? '-',
     truncate(formatCommand(run.command), 60),
   ]);
-  print(...tableLines([['ID', 'STARTED', 'OWNER', ...(hasJobs ? ['JOB'] : []), 'STATUS', 'RANKS', 'FINDING', 'COMMAND'], ...rows]));
+  print(
+    ...tableLines([
+      ['ID', 'STARTED', 'OWNER', ...(hasJobs ? ['JOB'] : []), 'STATUS', 'RANKS', 'FINDING', 'COMMAND'],
+      ...rows,
+    ]),
+  );
 }
 
 export async function showRun(id: string, options: StepOptions): Promise<void> {

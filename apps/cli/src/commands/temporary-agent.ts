@@ -1,5 +1,13 @@
 import { hostname } from 'node:os';
-import { createAgent, dialCoordinator, folderTagOf, secretOfHost, standBy, joinRun, type Agent } from '@rankwatch/agent';
+import {
+  createAgent,
+  dialCoordinator,
+  folderTagOf,
+  secretOfHost,
+  standBy,
+  joinRun,
+  type Agent,
+} from '@rankwatch/agent';
 import { parseAs, RankwatchError, type JoinKey } from '@rankwatch/core';
 import { nativeFolder, version } from '../runtime/installation.ts';
 import { keepHeapSmall } from '../runtime/memory.ts';

@@ -23,7 +23,9 @@ export async function createToken(person: string, options: CreateOptions): Promi
     if (statSync(file, { throwIfNoEntry: false })?.size)
       return json ? printJson({ file, kept: true }) : say(`kept the token that is in ${file}`);
   }
-  const { token, ...record } = await withHub(options, (hub) => hub.tokens.create.mutate({ person, role, expiresInMs: options.expiresIn }));
+  const { token, ...record } = await withHub(options, (hub) =>
+    hub.tokens.create.mutate({ person, role, expiresInMs: options.expiresIn }),
+  );
   if (file !== undefined) writeAtomically(file, `${token}\n`, 0o600);
   if (json) return printJson({ ...record, ...(file === undefined ? { token } : { file }) });
   say(

@@ -36,7 +36,13 @@ export function connectTo(
 ): <Result>(use: (client: HubClient) => Promise<Result>) => Promise<Result> {
   const link = httpLink({
     url: `${url}/trpc`,
-    fetch: (target, options) => requestHub(typeof target === 'string' ? target : '', token, timeoutMs, typeof options?.body === 'string' ? options.body : undefined),
+    fetch: (target, options) =>
+      requestHub(
+        typeof target === 'string' ? target : '',
+        token,
+        timeoutMs,
+        typeof options?.body === 'string' ? options.body : undefined,
+      ),
   });
   const client = createTRPCClient<AppRouter>({ links: [link] });
   return async (use) => {

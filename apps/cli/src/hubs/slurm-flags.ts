@@ -12,7 +12,6 @@ export interface SlurmFlags {
   time?: number;
 }
 
-
 export function slurmOptionsOf(
   { slurm, partition, account, constraint, reservation, qos, exclusive, nodes, time }: SlurmFlags,
   tasks?: number,

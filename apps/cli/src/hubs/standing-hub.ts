@@ -42,7 +42,12 @@ export async function startStandingHub(options: HubOptions, isBrief = false): Pr
   const webhook = readWebhook(options);
   const folder = dataFolder(options.dataDir);
   const { keepRuns: runs, keepSize: bytes } = options;
-  const hub = await createHub({ dataFolder: folder, log: createLogger(!isBrief), examplesFolder, retention: { runs, bytes } });
+  const hub = await createHub({
+    dataFolder: folder,
+    log: createLogger(!isBrief),
+    examplesFolder,
+    retention: { runs, bytes },
+  });
   const servers: HubServer[] = [];
   let takeDown: (() => void) | undefined;
   async function close(): Promise<void> {

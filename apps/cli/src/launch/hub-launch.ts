@@ -91,7 +91,10 @@ async function startStandIn(): Promise<{
   const { startTemporaryHub } = await import('../hubs/temporary-hub.ts');
   const { hub, server, close } = await startTemporaryHub();
   const agent = createAgent({ version, nativeFolder });
-  const service = standBy(agent, { onRefused: (reason) => say(reason), launches: { rankwatch: absoluteCommand, allowsCommands: true } });
+  const service = standBy(agent, {
+    onRefused: (reason) => say(reason),
+    launches: { rankwatch: absoluteCommand, allowsCommands: true },
+  });
   connectInProcess(service.uplink.endpoint, hub.agentEndpoint(localPrincipal('operator')));
   await nextTurn();
   return {

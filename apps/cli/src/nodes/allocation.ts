@@ -40,8 +40,10 @@ export function findAllocation(env = process.env): Allocation | undefined {
 }
 
 function describeJob(jobId: string, env: NodeJS.ProcessEnv): Job {
-  const named = (name: string): string | null => truncate(env[`SLURM_JOB_${name}`] ?? '', limits.nameLength) || null;
-  const [task, index] = /^\d+_(\d+)$/.exec(`${env['SLURM_ARRAY_JOB_ID']}_${env['SLURM_ARRAY_TASK_ID']}`) ?? [];
+  const named = (name: string): string | null =>
+    truncate(env[`SLURM_JOB_${name}`] ?? '', limits.nameLength) || null;
+  const [task, index] =
+    /^\d+_(\d+)$/.exec(`${env['SLURM_ARRAY_JOB_ID']}_${env['SLURM_ARRAY_TASK_ID']}`) ?? [];
   return {
     scheduler: 'slurm',
     id: task ?? jobId,
@@ -55,8 +57,13 @@ function describeJob(jobId: string, env: NodeJS.ProcessEnv): Job {
 
 /** Whether Slurm is ending the job, as after scancel or at its time limit. With no answer, it is taken not to be. */
 export async function isBeingCancelled(allocation: Allocation | undefined): Promise<boolean> {
-  const rows = allocation ? await queryJob(allocation.jobId, '%A|%T', [], SQUEUE_TIMEOUT_MS).catch(() => []) : [];
-  return rows.some(([id, state = '']) => id === allocation?.jobId && /^(COMPLETING|CANCELLED|TIMEOUT|PREEMPTED|DEADLINE)$/.test(state));
+  const rows = allocation
+    ? await queryJob(allocation.jobId, '%A|%T', [], SQUEUE_TIMEOUT_MS).catch(() => [])
+    : [];
+  return rows.some(
+    ([id, state = '']) =>
+      id === allocation?.jobId && /^(COMPLETING|CANCELLED|TIMEOUT|PREEMPTED|DEADLINE)$/.test(state),
+  );
 }
 
 /** What this host goes by: in an allocation, what Slurm calls it. */

@@ -45,7 +45,11 @@ export function createNarrator(): Narrator {
   /** Only once every rank has told its own, so that the rest is known. */
   function tellDifferences(step: StepState): void {
     const { size, reported } = step.ranks;
-    if (step.outcome === null && (reported.length < size || reported.some((rank) => step.ranks.setup(rank) === 0))) return;
+    if (
+      step.outcome === null &&
+      (reported.length < size || reported.some((rank) => step.ranks.setup(rank) === 0))
+    )
+      return;
     comparedSteps.add(step);
     for (const { text } of setupDifferences(step)) {
       if (!toldDifferences.has(text)) say(`note: ${text}`);
@@ -62,7 +66,12 @@ export function createNarrator(): Narrator {
     if ((run.hosts[0]?.clockMs ?? 0) < sinceMs && !hasToldUnwatched) return;
     const isUnwatched = unwatchedSentence(step) !== undefined;
     if (hasToldUnwatched && !isUnwatched) say('the ranks have started, and all are watched');
-    const isDue = isUnwatched && !hasToldUnwatched && toldWarnings === 0 && !run.end && verdictOf(run).tone === 'unwatched';
+    const isDue =
+      isUnwatched &&
+      !hasToldUnwatched &&
+      toldWarnings === 0 &&
+      !run.end &&
+      verdictOf(run).tone === 'unwatched';
     if (isDue) say(verdictOf(run).sentence);
     hasToldUnwatched = isUnwatched && (hasToldUnwatched || isDue);
   }
@@ -78,15 +87,21 @@ export function createNarrator(): Narrator {
       return true;
     },
     tellStacks(run) {
-      const hasStack = ({ step }: Finding) => (rank: number): boolean => {
-        const own = run.steps.get(step);
-        return own !== undefined && currentStack(own, rank) !== undefined;
-      };
-      const finding = run.findings.find((each) => isOpen(each) && !toldStacks.has(each.id) && each.culprits.some(hasStack(each)));
+      const hasStack =
+        ({ step }: Finding) =>
+        (rank: number): boolean => {
+          const own = run.steps.get(step);
+          return own !== undefined && currentStack(own, rank) !== undefined;
+        };
+      const finding = run.findings.find(
+        (each) => isOpen(each) && !toldStacks.has(each.id) && each.culprits.some(hasStack(each)),
+      );
       const step = run.steps.get(finding?.step ?? '');
       if (!finding || !step) return false;
       toldStacks.add(finding.id);
-      const lines = stackLines(stacksView(step, { ranks: [...finding.culprits, ...finding.waiting].filter(hasStack(finding)) }));
+      const lines = stackLines(
+        stacksView(step, { ranks: [...finding.culprits, ...finding.waiting].filter(hasStack(finding)) }),
+      );
       const rest = lines.length > MAX_STACK_LINES ? ['…'] : [];
       say(
         `stacks, with the ranks in each (finding ${finding.id}):`,

@@ -3,7 +3,14 @@ import { createServer } from 'node:https';
 import { hostname, networkInterfaces } from 'node:os';
 import { WebSocketServer } from 'ws';
 import { JOIN_TLS, secretOfHost } from '@rankwatch/agent';
-import { decodeAgentMessage, encodeMessage, limits, receiveFrame, type HubEndpoint, type JoinKey } from '@rankwatch/core';
+import {
+  decodeAgentMessage,
+  encodeMessage,
+  limits,
+  receiveFrame,
+  type HubEndpoint,
+  type JoinKey,
+} from '@rankwatch/core';
 import { portOf } from '../runtime/port.ts';
 
 const HANDSHAKE_TIMEOUT_MS = 10_000;
@@ -16,14 +23,19 @@ export interface AgentListener {
 }
 
 /** Without its host's secret, no connection gets past its TLS handshake. It listens on every interface, unless `address` names one. */
-export async function listenForAgents(secret: string, endpointFor: (host: string) => HubEndpoint, address?: string): Promise<AgentListener> {
+export async function listenForAgents(
+  secret: string,
+  endpointFor: (host: string) => HubEndpoint,
+  address?: string,
+): Promise<AgentListener> {
   const hosts = new WeakMap<object, string>();
   const pskCallback = (socket: object, host: string): Buffer => {
     hosts.set(socket, host);
     return Buffer.from(secretOfHost(secret, host), 'hex');
   };
-  const server = createServer({ ...JOIN_TLS, handshakeTimeout: HANDSHAKE_TIMEOUT_MS, pskCallback }, (_request, response) =>
-    response.writeHead(404).end(),
+  const server = createServer(
+    { ...JOIN_TLS, handshakeTimeout: HANDSHAKE_TIMEOUT_MS, pskCallback },
+    (_request, response) => response.writeHead(404).end(),
   );
   await once(server.listen({ host: address, port: 0, backlog: limits.hostsPerRun }), 'listening');
   const agents = new WebSocketServer({ server, maxPayload: limits.frameBytes });

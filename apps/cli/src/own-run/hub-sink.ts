@@ -32,7 +32,6 @@ export function mirrorToHub(agent: Agent, own: OwnRun, choice: HubChoice): LogSi
     onProblem({ url }, { text }) {
       if (!hasFailed) tell(`cannot reach the hub at ${url} (${text}); the job goes on, still watched`);
       hasFailed = true;
-      
     },
   });
 
@@ -42,7 +41,8 @@ export function mirrorToHub(agent: Agent, own: OwnRun, choice: HubChoice): LogSi
     },
     flush: () => uplink.flush(),
     async close() {
-      const isUnreachable = (): boolean => hasFailed || (!uplink.isConnected && tryLocate(choice) === undefined);
+      const isUnreachable = (): boolean =>
+        hasFailed || (!uplink.isConnected && tryLocate(choice) === undefined);
       await waitUntil(() => uplink.confirm(log) !== undefined || isUnreachable(), DELIVERY_TIMEOUT_MS);
       disconnect();
       return uplink.confirm(log) === 'stored';

@@ -29,7 +29,8 @@ export class LogFile {
   /** Appends what is new. A file that a hub has taken away, or that a failed write may have cut, is begun again. */
   update(run: RunState): void {
     const { mode, isTailed = false } = this.#options;
-    const isCompacting = (run.end !== null && !isTailed) || isDueForCompaction(this.#wholeBytes, this.#appendedBytes);
+    const isCompacting =
+      (run.end !== null && !isTailed) || isDueForCompaction(this.#wholeBytes, this.#appendedBytes);
     const from = isCompacting || !existsSync(this.#path) ? 0 : this.#seq;
     if (from === run.seq && from > 0) return;
     const text = writeRecording(run, from, !isTailed);
@@ -37,7 +38,8 @@ export class LogFile {
     this.#seq = 0;
     if (from === 0) writeAtomically(this.#path, bytes, mode);
     else appendToExisting(this.#path, bytes);
-    [this.#wholeBytes, this.#appendedBytes] = from === 0 ? [text.length, 0] : [this.#wholeBytes, this.#appendedBytes + text.length];
+    [this.#wholeBytes, this.#appendedBytes] =
+      from === 0 ? [text.length, 0] : [this.#wholeBytes, this.#appendedBytes + text.length];
     this.#seq = run.seq;
   }
 

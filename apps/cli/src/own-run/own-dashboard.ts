@@ -24,7 +24,11 @@ interface Served {
  * Prints a link to the run, for as long as it lasts. Most links are never opened, so until one is, this only holds the port.
  * Resolves to a function that closes it.
  */
-export async function offerDashboard(agent: Agent, own: OwnRun, isRemote: boolean): Promise<() => Promise<void>> {
+export async function offerDashboard(
+  agent: Agent,
+  own: OwnRun,
+  isRemote: boolean,
+): Promise<() => Promise<void>> {
   const token = `rw_${randomBytes(32).toString('base64url')}`;
   const sockets = new Set<Socket>();
   let served: Promise<Served | undefined> | undefined;

@@ -89,7 +89,10 @@ export class OwnRun {
         if (message.type === 'peers') this.hasPeers = true;
         const step = message.type === 'stacks' && run.steps.get(message.step);
         if (step) coordinator.stacks.request(step, unpackRanks(message.ranks));
-        if (message.type === 'join') void this.#keyFor(message).then((key) => key && send({ type: 'key', run: run.meta.id, host: message.host, key }));
+        if (message.type === 'join')
+          void this.#keyFor(message).then(
+            (key) => key && send({ type: 'key', run: run.meta.id, host: message.host, key }),
+          );
         if (message.type !== 'stop') return;
         this.#options.onStop(message.person);
         send({ type: 'answer', run: run.meta.id, order: message.order, refusal: null, isUnknown: false });
@@ -106,7 +109,10 @@ export class OwnRun {
   async #keyFor({ host, tag }: { host: string; tag: string }): Promise<JoinKey | undefined> {
     if (host === ownHost() || tag !== folderTagOf(this.#options.secret)) return undefined;
     this.hasPeers = true;
-    return await this.listen().then((key) => keyForHost(key, host), () => undefined);
+    return await this.listen().then(
+      (key) => keyForHost(key, host),
+      () => undefined,
+    );
   }
 
   /** `host` is whose key the connection has. */
@@ -114,7 +120,8 @@ export class OwnRun {
     return (connection) =>
       new AgentSession(connection, {
         greet: (session) => {
-          if (session.host !== host) throw new RankwatchError('forbidden', `the key of ${host} is not for ${session.host}`);
+          if (session.host !== host)
+            throw new RankwatchError('forbidden', `the key of ${host} is not for ${session.host}`);
           this.agents.set(host, session);
           this.onAgent?.(session);
         },
@@ -122,7 +129,8 @@ export class OwnRun {
           if (meta.id === this.run.meta.id && !isLog) return this.coordinator;
           throw new RankwatchError('forbidden', `this key is only for reporting on run ${this.run.meta.id}`);
         },
-        onTaken: (_, { reporters }, { awaitedSeq }) => void (awaitedSeq !== undefined && reporters.prepareConfirmation()()),
+        onTaken: (_, { reporters }, { awaitedSeq }) =>
+          void (awaitedSeq !== undefined && reporters.prepareConfirmation()()),
         onClosed: (session) => void (this.agents.get(host) === session && this.agents.delete(host)),
       });
   }

@@ -36,19 +36,31 @@ export class RunFiles {
   update(isOnHub: boolean): void {
     const [run, { report, save }] = [this.#run, this.#files];
     // A stream cannot be rewritten, so it gets only the final version.
-    const isDue = (file: string | undefined): file is string => file !== undefined && (run.end !== null || !isSpecial(file));
-    if (isDue(report)) attempt('the report', () => writeAtomically(report, `${JSON.stringify(reportOf(run), null, 2)}\n`));
+    const isDue = (file: string | undefined): file is string =>
+      file !== undefined && (run.end !== null || !isSpecial(file));
+    if (isDue(report))
+      attempt('the report', () => writeAtomically(report, `${JSON.stringify(reportOf(run), null, 2)}\n`));
     if (isDue(save)) attempt('the recording', () => (this.#saved ??= new LogFile(save)).update(run));
-    attempt('the recording to the submit folder', () => this.#allocation && this.#keepInSubmitFolder(this.#allocation));
+    attempt(
+      'the recording to the submit folder',
+      () => this.#allocation && this.#keepInSubmitFolder(this.#allocation),
+    );
     attempt('the run to the data folder', () =>
-      isOnHub ? this.#forHub?.remove() : (this.#forHub ??= privateLog(inboxFile(dataFolder(), run.meta.id))).update(run),
+      isOnHub
+        ? this.#forHub?.remove()
+        : (this.#forHub ??= privateLog(inboxFile(dataFolder(), run.meta.id))).update(run),
     );
   }
 
   /** Saves a run that has failed or ended with a finding open, though nobody asked, and says how to replay it. */
   keepForReplay(): void {
     const run = this.#run;
-    if (this.#allocation || this.#files.save !== undefined || (run.end?.outcome !== 'failed' && !run.findings.some(isOpen))) return;
+    if (
+      this.#allocation ||
+      this.#files.save !== undefined ||
+      (run.end?.outcome !== 'failed' && !run.findings.some(isOpen))
+    )
+      return;
     attempt('the recording to the data folder', () => {
       const folder = path.join(dataFolder(), 'recordings');
       const log = privateLog(path.join(folder, run.meta.id + RECORDING_EXTENSION));
@@ -56,7 +68,9 @@ export class RunFiles {
       say(`saved the run; replay it with: ${formatCommand([...ownCommand(), 'open', log.path])}`);
 
       const ageOf = (file: string): number => -(statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);
-      const own = readdirSync(folder).filter((name) => name === /^[a-z0-9]{10}/.exec(name)?.[0] + RECORDING_EXTENSION);
+      const own = readdirSync(folder).filter(
+        (name) => name === /^[a-z0-9]{10}/.exec(name)?.[0] + RECORDING_EXTENSION,
+      );
       const newestFirst = own.map((name) => path.join(folder, name)).toSorted((a, b) => ageOf(a) - ageOf(b));
       for (const old of newestFirst.slice(KEPT_FOR_REPLAY)) rmSync(old, { force: true });
     });

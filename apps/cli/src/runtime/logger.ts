@@ -7,7 +7,10 @@ const lineSchema = z.object({ msg: z.string(), err: z.object({ message: z.string
 
 /** A service logs lines of JSON to stderr. On a terminal, and in a command that only passes, they are said as sentences. */
 export function createLogger(isService = false): Logger {
-  const options = { timestamp: stdTimeFunctions.isoTime, formatters: { level: (level: string) => ({ level }) } };
+  const options = {
+    timestamp: stdTimeFunctions.isoTime,
+    formatters: { level: (level: string) => ({ level }) },
+  };
   if (isService && !isatty(2)) return pino(options, destination({ fd: 2, sync: true }));
   return pino(options, {
     write(line) {

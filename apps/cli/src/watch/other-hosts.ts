@@ -34,10 +34,17 @@ export class OtherHosts {
     if (!this.startsAgents || folder === undefined) return;
     const warn = (hosts: string[], problem: string): void => {
       if (run.endedBy === null)
-        report.warn(`Ranks on ${truncate(formatHostlist(hosts), 200)} may go unwatched: ${problem.replace(/\.$/, '')}.`);
+        report.warn(
+          `Ranks on ${truncate(formatHostlist(hosts), 200)} may go unwatched: ${problem.replace(/\.$/, '')}.`,
+        );
     };
     try {
-      const setup = { version, key: await this.#own.listen(), meta: run.meta, segmentFolder: path.dirname(folder) };
+      const setup = {
+        version,
+        key: await this.#own.listen(),
+        meta: run.meta,
+        segmentFolder: path.dirname(folder),
+      };
       this.#started = startRemoteAgents(this.#choice, setup, warn);
     } catch (error) {
       warn(this.#choice.hosts, messageOf(error));
@@ -54,9 +61,11 @@ export class OtherHosts {
   async awaitLastWord(): Promise<void> {
     const { run, coordinator, hasPeers } = this.#own;
     const hasAllRanks = (): boolean =>
-      run.steps.size > 0 && [...run.steps.values()].every(({ ranks }) => ranks.reported.length === ranks.size);
+      run.steps.size > 0 &&
+      [...run.steps.values()].every(({ ranks }) => ranks.reported.length === ranks.size);
     const isStaying = ({ host }: { host: string }): boolean => run.hostsByName.get(host)?.silent !== true;
-    const haveAllCome = (): boolean => this.#choice.hosts.every((host) => run.hostsByName.has(host) || !this.#started?.isUnderWay(host));
+    const haveAllCome = (): boolean =>
+      this.#choice.hosts.every((host) => run.hostsByName.has(host) || !this.#started?.isUnderWay(host));
     await waitUntil(() => hasAllRanks() || haveAllCome(), STARTED_AGENTS_TIMEOUT_MS);
     if (hasPeers) await waitUntil(hasAllRanks, JOINING_AGENTS_TIMEOUT_MS);
     await waitUntil(() => coordinator.reporters.all.filter(isStaying).length <= 1, LEAVING_TIMEOUT_MS);

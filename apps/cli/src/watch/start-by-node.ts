@@ -9,7 +9,10 @@ const CANCELLING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 const PASSING_SIGNALS = ['SIGUSR1', 'SIGUSR2', 'SIGALRM', 'SIGXCPU'] as const;
 
 /** For an installation with no native parts, where the job still runs and has a report, but no rank can be watched. */
-export function startByNode({ command, environment, output }: CommandOrder, listeners: CommandListeners): void {
+export function startByNode(
+  { command, environment, output }: CommandOrder,
+  listeners: CommandListeners,
+): void {
   const [program = '', ...words] = command;
   if (output) say('warning: the output is not captured, since the native parts of rankwatch are missing');
   // Node makes a pipe non-blocking when it first touches it, for the job too. Spawning undoes that, so touch it now.

@@ -71,7 +71,11 @@ export class Watch {
       isCancelled: () => isBeingCancelled(this.#allocation),
     });
     this.#plan = plan;
-    this.#own = new OwnRun({ coordinator, secret, onStop: (person) => this.#endCommand('stop', `${person} asked to stop it`) });
+    this.#own = new OwnRun({
+      coordinator,
+      secret,
+      onStop: (person) => this.#endCommand('stop', `${person} asked to stop it`),
+    });
     this.#others = new OtherHosts(this.#own, plan);
     this.#files = new RunFiles(coordinator.run, plan.files, this.#allocation);
     this.#ranks = this.#agent.watch({
@@ -81,7 +85,10 @@ export class Watch {
     });
     process.on('uncaughtException', (error) => say(`internal error; the job goes on: ${messageOf(error)}`));
     this.#command = startCommand(plan.command, {
-      environment: { ...this.#ranks.environment, RANKWATCH_AGENTS: this.#others.startsAgents ? 'coming' : undefined },
+      environment: {
+        ...this.#ranks.environment,
+        RANKWATCH_AGENTS: this.#others.startsAgents ? 'coming' : undefined,
+      },
       ranks: () => this.#ranks.processes(),
       output: plan.output,
       onCancel: (signal) => this.#cancel(signal),
@@ -92,7 +99,9 @@ export class Watch {
   async toEnd(): Promise<number> {
     const [own, ranks] = [this.#own, this.#ranks];
     const { coordinator, run } = own;
-    const closeDashboard = await this.#start().catch((error: unknown) => say(`internal error; the job goes on: ${messageOf(error)}`));
+    const closeDashboard = await this.#start().catch((error: unknown) =>
+      say(`internal error; the job goes on: ${messageOf(error)}`),
+    );
     keepHeapSmall(this.#others.startsAgents ? 'hub' : 'agent');
     const timer = this.#allocation && setInterval(() => this.#save(), SAVE_EVERY_MS);
 
@@ -107,8 +116,13 @@ export class Watch {
     ranks.flush();
     await nextTurn();
     coordinator.release(endsLeftovers);
-    await Promise.all([endsLeftovers && this.#command.endLeftovers(), this.#others.awaitLastWord(), ranks.finish()]);
-    if (status !== 0 && run.endedBy === null && (await isBeingCancelled(this.#allocation))) coordinator.freeze('signal');
+    await Promise.all([
+      endsLeftovers && this.#command.endLeftovers(),
+      this.#others.awaitLastWord(),
+      ranks.finish(),
+    ]);
+    if (status !== 0 && run.endedBy === null && (await isBeingCancelled(this.#allocation)))
+      coordinator.freeze('signal');
     await nextTurn();
 
     this.#look();
@@ -161,8 +175,11 @@ export class Watch {
   }
 
   #hear(event: RunEvent): void {
-    const finding = event.type === 'finding' && this.#own.run.findings.find(({ id }) => id === event.finding.id);
-    const isWorthSaving = finding ? this.#narrator.tellFinding(finding) : event.type === 'ending' || (event.type === 'step' && this.#allocation);
+    const finding =
+      event.type === 'finding' && this.#own.run.findings.find(({ id }) => id === event.finding.id);
+    const isWorthSaving = finding
+      ? this.#narrator.tellFinding(finding)
+      : event.type === 'ending' || (event.type === 'step' && this.#allocation);
     if (isWorthSaving) this.#saveSoon();
   }
 

@@ -43,7 +43,10 @@ export interface CommandOptions extends Omit<CommandOrder, 'command'> {
   onCancel: (signal: string) => boolean;
 }
 
-export function startCommand(command: string[], { ranks, onCancel, ...order }: CommandOptions): WatchedCommand {
+export function startCommand(
+  command: string[],
+  { ranks, onCancel, ...order }: CommandOptions,
+): WatchedCommand {
   let launcher: ProcessId | undefined;
   let failure: string | undefined;
   const noted: ProcessId[] = [];

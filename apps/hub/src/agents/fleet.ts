@@ -57,7 +57,10 @@ export class Fleet {
       hear: (session, message) => this.#hear(session, principal, message),
       onRefused: ({ host }, err, run) => {
         this.refusals++;
-        log.warn({ host, run, err }, `refused ${run === undefined ? '' : `run ${run} of `}the agent of ${host || principal.person}`);
+        log.warn(
+          { host, run, err },
+          `refused ${run === undefined ? '' : `run ${run} of `}the agent of ${host || principal.person}`,
+        );
       },
       onClosed: (session) => {
         this.#connected.delete(session);
@@ -68,7 +71,11 @@ export class Fleet {
   }
 
   /** A log speaks only for its sender's own run, and a launched run is open only to the agents that it was launched on. */
-  async #open(session: AgentSession, principal: Principal, { meta, isLog, uid }: FromAgent<'open'>): Promise<LiveRun> {
+  async #open(
+    session: AgentSession,
+    principal: Principal,
+    { meta, isLog, uid }: FromAgent<'open'>,
+  ): Promise<LiveRun> {
     const { runs, hosts } = this.#options;
     const stored = await runs.find(meta.id);
     const run = runs.live(meta.id)?.run ?? stored ?? createRunState(meta, ownerFor(principal), isLog);
@@ -76,19 +83,29 @@ export class Fleet {
       ? session.offer !== undefined && isLaunched(run, session.host)
       : run.owner === ownerFor(principal) && (isLog || principal.role === 'operator');
     if (!isAllowed || run.isMirror !== isLog || run.isRecording)
-      throw new RankwatchError('forbidden', `run ${meta.id} is not this ${principal.role} token's to report on`);
+      throw new RankwatchError(
+        'forbidden',
+        `run ${meta.id} is not this ${principal.role} token's to report on`,
+      );
     const live = runs.open(run);
-    if (isLog && uid !== undefined && hosts.hasAgentOf(uid, session.host)) session.send({ type: 'peers', run: meta.id });
+    if (isLog && uid !== undefined && hosts.hasAgentOf(uid, session.host))
+      session.send({ type: 'peers', run: meta.id });
     return live;
   }
 
-  #hear(session: AgentSession, principal: Principal, message: Parameters<Required<SessionHost>['hear']>[1]): void {
+  #hear(
+    session: AgentSession,
+    principal: Principal,
+    message: Parameters<Required<SessionHost>['hear']>[1],
+  ): void {
     const { runs, orders, hosts } = this.#options;
-    const reject = (error: unknown): void => session.reject(error, 'run' in message ? message.run : undefined);
+    const reject = (error: unknown): void =>
+      session.reject(error, 'run' in message ? message.run : undefined);
     hosts.hear(session, message.type === 'inventory' ? message.inventory : undefined);
     if (message.type === 'offer' && !session.offer) {
       // Anybody may watch their own job, but a host's results are trusted by whoever launches on it.
-      if (principal.role === 'user') throw new RankwatchError('forbidden', 'a user token cannot run benchmarks');
+      if (principal.role === 'user')
+        throw new RankwatchError('forbidden', 'a user token cannot run benchmarks');
       hosts.arrive(session, message);
       orders.resendLaunches(session).then(() => session.send({ type: 'synced' }), reject);
     } else if (message.type === 'answer') {
@@ -99,7 +116,8 @@ export class Fleet {
       if (live?.run.isMirror) live.reporters.broadcast({ ...message, host: session.host });
     } else if (message.type === 'key') {
       const run = session.liveRun(message.run)?.run;
-      if (run?.isMirror) hosts.agents().get(message.host)?.send({ type: 'key', meta: run.meta, key: message.key });
+      if (run?.isMirror)
+        hosts.agents().get(message.host)?.send({ type: 'key', meta: run.meta, key: message.key });
     }
   }
 }

@@ -42,15 +42,15 @@ export class Hosts {
   }
 
   /** Whether an agent of that user stands by on another host. */
- hasAgentOf(uid: number, besides: string): boolean {
- return [...this.#present.keys()].some(({ offer, host }) => offer?.uid === uid && host !== besides);
- }
+  hasAgentOf(uid: number, besides: string): boolean {
+    return [...this.#present.keys()].some(({ offer, host }) => offer?.uid === uid && host !== besides);
+  }
 
- arrive(agent: AgentSession, { allowsCommands, hasSlurm }: FromAgent<'offer'>): void {
- const { host: name, version } = agent;
+  arrive(agent: AgentSession, { allowsCommands, hasSlurm }: FromAgent<'offer'>): void {
+    const { host: name, version } = agent;
     if (!this.#known.has(name) && this.#known.size >= limits.fleetHosts)
       throw new RankwatchError('unavailable', `the hub is at its limit of ${limits.fleetHosts} hosts`);
-    
+
     const inventory = this.#known.get(name)?.inventory ?? null;
     this.#known.set(name, { name, version, allowsCommands, hasSlurm, inventory, since: Date.now() });
     this.#present.set(agent, { agent, connectedAt: Date.now(), savedAt: 0, unheardMs: 0 });

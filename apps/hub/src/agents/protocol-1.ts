@@ -36,7 +36,12 @@ const messageSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('close'), run }),
   z.object({ type: z.literal('facts'), run, seq: countSchema, facts: listOf(z.unknown(), 1024) }),
   z.object({ type: z.literal('output'), run, output: z.looseObject({}) }),
-  z.object({ type: z.literal('samples'), run, samples: z.looseObject({}), of: z.object({ host: nameSchema, silent: z.boolean() }).optional() }),
+  z.object({
+    type: z.literal('samples'),
+    run,
+    samples: z.looseObject({}),
+    of: z.object({ host: nameSchema, silent: z.boolean() }).optional(),
+  }),
 ]);
 type Message = z.infer<typeof messageSchema>;
 
@@ -73,7 +78,8 @@ export function adaptProtocol1(endpoint: HubEndpoint, peer: Connection<object>):
       peer.send({ ...message, seq: adapted.sentSeq === undefined ? 0 : message.seq });
       adapted.sentSeq ??= 0;
     }
-    if (message.type === 'focus') peer.send({ type: 'focus', run: id, ranks: message.focus.flatMap(({ ranks }) => unpackRanks(ranks)) });
+    if (message.type === 'focus')
+      peer.send({ type: 'focus', run: id, ranks: message.focus.flatMap(({ ranks }) => unpackRanks(ranks)) });
     if (message.type === 'stacks') peer.send({ type: 'stacks', run: id, ranks: unpackRanks(message.ranks) });
     if (message.type === 'stop' || message.type === 'refused') peer.send(message);
   }
@@ -85,13 +91,19 @@ export function adaptProtocol1(endpoint: HubEndpoint, peer: Connection<object>):
     const step = [...state.steps.values()].at(-1) ?? leadingStep(state);
     const history = histories.get(step) ?? new HistoryWriter(step);
     histories.set(step, history);
-    if (step.ranks.reported.length > 0) for (const event of history.tick(elapsedMs, elapsedMs === 0)) applyEvent(state, event);
+    if (step.ranks.reported.length > 0)
+      for (const event of history.tick(elapsedMs, elapsedMs === 0)) applyEvent(state, event);
     // Of a world that ended before this connection, the hub knows more than these facts say.
     const events = readLog(state, sentSeq).filter(
       (event) => event.type !== 'step' || event.step.id === step.id || event.step.watchedRanks > 0,
     );
     adapted.sentSeq = state.seq;
-    for (const message of batchOf(state.meta.id, events, { seq: factCount, answered: 0, wantsStored: elapsedMs === 0 })) hub.receive(message);
+    for (const message of batchOf(state.meta.id, events, {
+      seq: factCount,
+      answered: 0,
+      wantsStored: elapsedMs === 0,
+    }))
+      hub.receive(message);
   }
 
   function take(message: Message): void {
@@ -100,16 +112,26 @@ export function adaptProtocol1(endpoint: HubEndpoint, peer: Connection<object>):
       return hub.receive({ ...message, protocol: PROTOCOL.oldest });
     }
     if (message.type === 'offer' || (message.type === 'open' && adapted))
-      throw new RankwatchError('unavailable', `the agent speaks protocol 1 and the hub ${PROTOCOL.newest}; upgrade the agent`);
+      throw new RankwatchError(
+        'unavailable',
+        `the agent speaks protocol 1 and the hub ${PROTOCOL.newest}; upgrade the agent`,
+      );
     if (message.type === 'open') {
       const state = createRunState(message.meta, '', true);
-      adapted = { state, reader: new Version1Reader(state), histories: new WeakMap(), sentSeq: undefined, factCount: 0 };
+      adapted = {
+        state,
+        reader: new Version1Reader(state),
+        histories: new WeakMap(),
+        sentSeq: undefined,
+        factCount: 0,
+      };
       return hub.receive({ type: 'open', meta: message.meta, isLog: true });
     }
     if (message.type === 'close' || adapted?.state.meta.id !== message.run) return;
     const { reader } = adapted;
     if (message.type === 'output') return reader.take({ ...message.output, type: 'output' }, 'the output');
-    if (message.type === 'samples') return reader.take({ ...message.samples, host, ...message.of, type: 'samples' }, 'the samples');
+    if (message.type === 'samples')
+      return reader.take({ ...message.samples, host, ...message.of, type: 'samples' }, 'the samples');
     for (const fact of message.facts) reader.take(fact, 'a fact');
     adapted.factCount = message.seq + message.facts.length - 1;
     forward(0);

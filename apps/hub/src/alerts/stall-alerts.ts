@@ -32,10 +32,7 @@ export class StallAlerts {
     }
   }
 
-  #tell(
-    run: RunState,
-    { step, kind, certainty, layer, culprits, summary, nextStep }: Finding,
-  ): void {
+  #tell(run: RunState, { step, kind, certainty, layer, culprits, summary, nextStep }: Finding): void {
     const { meta, owner, job } = run;
     const subject = job ? `Job ${describeJob(job)}: ${meta.name}` : meta.name;
     if (this.#isQuiet(meta.id) || benchOf(run)?.spec.drill) return;

@@ -1,4 +1,11 @@
-import { decodeAgentMessage, encodeMessage, receiveFrame, type Connection, type HubEndpoint, type Receiver } from '@rankwatch/core';
+import {
+  decodeAgentMessage,
+  encodeMessage,
+  receiveFrame,
+  type Connection,
+  type HubEndpoint,
+  type Receiver,
+} from '@rankwatch/core';
 import { adaptProtocol1, decodeProtocol1, isProtocol1 } from '../agents/protocol-1.ts';
 import type { WebSocket } from 'ws';
 
@@ -12,14 +19,20 @@ export function bindAgent(socket: WebSocket, endpoint: HubEndpoint, isStillValid
     backlogBytes: () => socket.bufferedAmount,
     close: () => socket.close(),
   });
-  const listen = <Message>(receiver: Receiver<Message>, decode: (value: unknown, what: string) => Message | undefined, first: string): void => {
-    const receive = (frame: string): void => (isStillValid() ? receiveFrame(receiver, decode, frame) : socket.terminate());
+  const listen = <Message>(
+    receiver: Receiver<Message>,
+    decode: (value: unknown, what: string) => Message | undefined,
+    first: string,
+  ): void => {
+    const receive = (frame: string): void =>
+      isStillValid() ? receiveFrame(receiver, decode, frame) : socket.terminate();
     socket.on('message', (frame: Buffer) => receive(frame.toString())).on('close', () => receiver.closed());
     receive(first);
   };
   socket.once('message', (frame: Buffer) => {
     const hello = frame.toString();
-    if (!isProtocol1(hello)) return listen(endpoint(connectionWith(encodeMessage)), decodeAgentMessage, hello);
+    if (!isProtocol1(hello))
+      return listen(endpoint(connectionWith(encodeMessage)), decodeAgentMessage, hello);
     listen(adaptProtocol1(endpoint, connectionWith<object>(JSON.stringify)), decodeProtocol1, hello);
   });
   let unansweredPings = 0;

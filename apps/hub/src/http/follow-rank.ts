@@ -16,7 +16,9 @@ export async function* followRank<View>(
       const step = await findMoment(session, input);
       const live = session.hub.runs.live(input.id);
       if (step.size > 0 && (live !== viewer.live || step.id !== viewer.step))
-        live?.reporters.focus(Object.assign(viewer, { live, step: step.id }), [{ step: step.id, ranks: [[input.rank, 1, 1]] }]);
+        live?.reporters.focus(Object.assign(viewer, { live, step: step.id }), [
+          { step: step.id, ranks: [[input.rank, 1, 1]] },
+        ]);
       return view(step);
     });
   } finally {

@@ -65,7 +65,10 @@ async function stopRun(session: Session, id: string): Promise<void> {
   if (run.end) throw new TRPCError({ code: 'CONFLICT', message: `Run ${id} has already ended.` });
   // The agent of a launched run asks for its orders when it comes back. A `watch` that has gone will not.
   if (!isLaunched(run) && !hub.runs.live(id)?.reporters.all.length)
-    throw new TRPCError({ code: 'CONFLICT', message: `No agent of run ${id} is connected, so nothing can stop it.` });
+    throw new TRPCError({
+      code: 'CONFLICT',
+      message: `No agent of run ${id} is connected, so nothing can stop it.`,
+    });
   await Promise.all([hub.orders.stop(run, principal.person), audit(session, 'stop', id)]);
 }
 
@@ -90,11 +93,15 @@ export const runsRouter = router({
   ranks: signedIn
     .input(ranksInput)
     .query(async ({ ctx, input }) => rankRows(await findMoment(ctx, input), input.ranks)),
-  rank: signedIn.input(rankInput).query(async ({ ctx, input }) => requireRankView(await findMoment(ctx, input), input.rank)),
+  rank: signedIn
+    .input(rankInput)
+    .query(async ({ ctx, input }) => requireRankView(await findMoment(ctx, input), input.rank)),
   recording: signedIn.input(runInput).query(async ({ ctx, input }) => ({
     base64: packRecording(await findRun(ctx, input.id)).toString('base64'),
   })),
-  output: signedIn.input(momentInput).query(async ({ ctx, input }) => (await findMoment(ctx, input)).run.output),
+  output: signedIn
+    .input(momentInput)
+    .query(async ({ ctx, input }) => (await findMoment(ctx, input)).run.output),
   examples: signedIn.query(({ ctx }) => ctx.hub.examples.names()),
   note: signedIn.input(noteInput).mutation(({ ctx, input }) => addNote(ctx, input)),
   stop: signedIn.input(runInput).mutation(({ ctx, input }) => stopRun(ctx, input.id)),
@@ -119,5 +126,7 @@ export const runsRouter = router({
     ),
   followRank: signedIn
     .input(rankInput)
-    .subscription(({ ctx, input, signal }) => followRank(ctx, input, signal, (step) => requireRankView(step, input.rank))),
+    .subscription(({ ctx, input, signal }) =>
+      followRank(ctx, input, signal, (step) => requireRankView(step, input.rank)),
+    ),
 });

@@ -1,4 +1,12 @@
-import { countSchema, leadingStep, stepAt, stepIdSchema, type StepState, runIdSchema, type RunState } from '@rankwatch/core';
+import {
+  countSchema,
+  leadingStep,
+  stepAt,
+  stepIdSchema,
+  type StepState,
+  runIdSchema,
+  type RunState,
+} from '@rankwatch/core';
 import { TRPCError } from '@trpc/server';
 import * as z from 'zod';
 import { maySee, type Principal } from '../auth/principal.ts';
@@ -23,7 +31,10 @@ export async function findRun({ hub, principal }: Session, id: string): Promise<
   throw new TRPCError({ code: 'NOT_FOUND', message: `There is no run ${id}.` });
 }
 
-export async function findMoment(session: Session, { id, step: stepId, atMs }: z.infer<typeof momentInput>): Promise<StepState> {
+export async function findMoment(
+  session: Session,
+  { id, step: stepId, atMs }: z.infer<typeof momentInput>,
+): Promise<StepState> {
   const run = await findRun(session, id);
   const step = stepId === undefined ? leadingStep(run) : run.steps.get(stepId);
   if (!step) throw new TRPCError({ code: 'NOT_FOUND', message: `Run ${id} has no step ${stepId}.` });

@@ -1,9 +1,19 @@
-import { BenchCoordinator, describeBenchmark, describeNewRun, planBenchmark, type AgentSession } from '@rankwatch/coordinator';
+import {
+  BenchCoordinator,
+  describeBenchmark,
+  describeNewRun,
+  planBenchmark,
+  type AgentSession,
+} from '@rankwatch/coordinator';
 import { completeSpec, createRunState, RankwatchError, type BenchSpec } from '@rankwatch/core';
 import { recordLaunch, requireAgents, usualAgent, type LaunchContext } from './launching.ts';
 
 /** Resolves to the run's id. Where any host cannot do its part, nothing is started and no run is made. */
-export type BenchLauncher = (request: unknown, person: string, options?: { name?: string }) => Promise<string>;
+export type BenchLauncher = (
+  request: unknown,
+  person: string,
+  options?: { name?: string },
+) => Promise<string>;
 
 export function createBenchLauncher(context: LaunchContext): BenchLauncher {
   const { hosts, runs, orders } = context;
@@ -12,7 +22,8 @@ export function createBenchLauncher(context: LaunchContext): BenchLauncher {
 
   function chooseHosts(spec: BenchSpec): AgentSession[] {
     const agents = hosts.agents();
-    if (spec.benchmark === 'pairs' && spec.hosts.length > 0) return spec.hosts.flatMap((name) => agents.get(name) ?? []);
+    if (spec.benchmark === 'pairs' && spec.hosts.length > 0)
+      return spec.hosts.flatMap((name) => agents.get(name) ?? []);
     const usual = usualAgent([...agents.values()]);
     if (!usual) throw new RankwatchError('unavailable', 'no agent that runs benchmarks is connected');
     return spec.hosts.length > 0 ? requireAgents(hosts, spec.hosts, 'benchmarks') : [usual];
@@ -20,7 +31,8 @@ export function createBenchLauncher(context: LaunchContext): BenchLauncher {
 
   /** Two benchmarks on one host would be pinned to the same processors, and measure each other. Only the hub's own are believed. */
   function requireIdle({ host }: AgentSession): void {
-    const other = runs.liveRuns.find((live) => live instanceof BenchCoordinator && live.occupies(host))?.run.meta.id;
+    const other = runs.liveRuns.find((live) => live instanceof BenchCoordinator && live.occupies(host))?.run
+      .meta.id;
     if (other === undefined && !reserved.has(host)) return;
     const what = other === undefined ? 'starting another benchmark' : `running the benchmark ${other}`;
     throw new RankwatchError('busy', `${host} is ${what}; wait for it, stop it, or give --share-hosts`);
@@ -36,7 +48,11 @@ export function createBenchLauncher(context: LaunchContext): BenchLauncher {
     try {
       const plan = await planBenchmark(run, spec, agents, () => 'no agent is connected');
       await recordLaunch(context, person, id);
-      await orders.launch(run, agents.filter(({ host }) => plan.hosts.includes(host)), person);
+      await orders.launch(
+        run,
+        agents.filter(({ host }) => plan.hosts.includes(host)),
+        person,
+      );
       return id;
     } finally {
       for (const { host } of agents) if (reserved.get(host) === id) reserved.delete(host);

@@ -1,6 +1,16 @@
 import path from 'node:path';
 import { describeNewRun, type AgentSession } from '@rankwatch/coordinator';
-import { applyEvent, completeLaunch, createRunState, formatHostlist, isLauncher, LAUNCH_PLAN, launchCommand, RankwatchError, type LaunchSpec } from '@rankwatch/core';
+import {
+  applyEvent,
+  completeLaunch,
+  createRunState,
+  formatHostlist,
+  isLauncher,
+  LAUNCH_PLAN,
+  launchCommand,
+  RankwatchError,
+  type LaunchSpec,
+} from '@rankwatch/core';
 import type { Hosts } from '../agents/hosts.ts';
 import { recordLaunch, requireAgents, usualAgent, type LaunchContext } from './launching.ts';
 
@@ -23,13 +33,20 @@ export function createCommandLauncher(context: LaunchContext): CommandLauncher {
       directory: spec.directory ?? '',
       stallAfterMs: spec.stallAfterMs,
     });
-    const refused = (reason: string): RankwatchError => new RankwatchError('usage', `${agent.host} cannot start this: ${reason}`);
+    const refused = (reason: string): RankwatchError =>
+      new RankwatchError('usage', `${agent.host} cannot start this: ${reason}`);
 
-    const checked = await agent.ask({ type: 'check', order: 'check', meta, kind: 'command', plan }, CHECK_TIMEOUT_MS);
+    const checked = await agent.ask(
+      { type: 'check', order: 'check', meta, kind: 'command', plan },
+      CHECK_TIMEOUT_MS,
+    );
     if (checked?.refusal !== null) throw refused(checked?.refusal.reason ?? 'its agent does not answer');
     await recordLaunch(context, person, meta.id);
     const run = createRunState(meta, person, true);
-    applyEvent(run, { type: 'attachment', attachment: { id: LAUNCH_PLAN, kind: LAUNCH_PLAN, host: null, value: plan } });
+    applyEvent(run, {
+      type: 'attachment',
+      attachment: { id: LAUNCH_PLAN, kind: LAUNCH_PLAN, host: null, value: plan },
+    });
     const [answer] = await context.orders.launch(run, [agent], person);
     if (!answer?.refusal) return meta.id;
     await context.runs.remove(meta.id);

@@ -1,5 +1,19 @@
-import { Reporters, SILENT_AFTER_MS, StackRequests, type LiveRun, type Reporter } from '@rankwatch/coordinator';
-import { applyEvent, isHubEvent, LAUNCH_PLAN, type FromAgent, type Order, type RunEvent, type RunState } from '@rankwatch/core';
+import {
+  Reporters,
+  SILENT_AFTER_MS,
+  StackRequests,
+  type LiveRun,
+  type Reporter,
+} from '@rankwatch/coordinator';
+import {
+  applyEvent,
+  isHubEvent,
+  LAUNCH_PLAN,
+  type FromAgent,
+  type Order,
+  type RunEvent,
+  type RunState,
+} from '@rankwatch/core';
 
 /** A hub's copy of a run whose coordinator is elsewhere. It concludes nothing, and only notices when the log stops coming. */
 export class Mirror implements LiveRun {
@@ -26,10 +40,12 @@ export class Mirror implements LiveRun {
     if (message.type !== 'events') return;
     this.#silentMs = 0;
     for (const event of message.events) {
-      const isHubsOwn = isHubEvent(event) || (event.type === 'attachment' && event.attachment.id === LAUNCH_PLAN);
+      const isHubsOwn =
+        isHubEvent(event) || (event.type === 'attachment' && event.attachment.id === LAUNCH_PLAN);
       // A run that this hub launched has its start by this hub's clock, so its end must be too.
       const isRetimed = event.type === 'ended' && this.run.attachments.has(LAUNCH_PLAN);
-      if (!isHubsOwn) this.apply(isRetimed ? { ...event, end: { ...event.end, endedAt: Date.now() } } : event);
+      if (!isHubsOwn)
+        this.apply(isRetimed ? { ...event, end: { ...event.end, endedAt: Date.now() } } : event);
     }
     if (!message.end) return;
     if (message.end.seq !== this.run.checkpoint) this.apply({ type: 'checkpoint', seq: message.end.seq });
@@ -47,7 +63,9 @@ export class Mirror implements LiveRun {
 
   tick(elapsedMs: number): void {
     const { end, isLost, orders } = this.run;
-    const isLaunching = [...orders.values()].some(({ kind, state }) => kind === 'launch' && state === 'asked');
+    const isLaunching = [...orders.values()].some(
+      ({ kind, state }) => kind === 'launch' && state === 'asked',
+    );
     this.#silentMs = isLaunching ? 0 : this.#silentMs + elapsedMs;
     if (this.#silentMs >= SILENT_AFTER_MS && !isLost && !end) this.apply({ type: 'contact', isLost: true });
   }

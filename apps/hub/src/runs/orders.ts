@@ -19,7 +19,9 @@ const isUnsettled = ({ state }: Order): boolean => state === 'asked' || state ==
 const launchId = (host: string): string => `launch ${host}`;
 
 export function isLaunched({ orders }: RunState, host?: string): boolean {
-  return host === undefined ? [...orders.values()].some(({ kind }) => kind === 'launch') : orders.has(launchId(host));
+  return host === undefined
+    ? [...orders.values()].some(({ kind }) => kind === 'launch')
+    : orders.has(launchId(host));
 }
 
 /** Launches and stops. Each is stored with its run before it is sent, and sent again to every new agent until it is settled. */
@@ -54,13 +56,15 @@ export class Orders {
   async stop(run: RunState, person: string): Promise<void> {
     const live = this.#runs.open(run);
     const earlier = [...run.orders.values()].filter(({ kind }) => kind === 'stop');
-    if (!earlier.some(isUnsettled)) ask(live, { id: `stop ${earlier.length}`, kind: 'stop', host: null, person });
+    if (!earlier.some(isUnsettled))
+      ask(live, { id: `stop ${earlier.length}`, kind: 'stop', host: null, person });
     await this.#runs.save(live);
     this.resendStops(live);
   }
 
   resendStops(live: LiveRun): void {
-    for (const order of live.run.orders.values()) if (order.kind === 'stop' && isUnsettled(order)) live.stop(order);
+    for (const order of live.run.orders.values())
+      if (order.kind === 'stop' && isUnsettled(order)) live.stop(order);
   }
 
   /** The agent may be a new one, which knows nothing of what the last was doing. */
@@ -71,14 +75,25 @@ export class Orders {
   async hear(agent: AgentSession, { run: id, order: orderId, refusal, isUnknown }: Answer): Promise<void> {
     const run = this.#runs.live(id)?.run ?? (await this.#runs.find(id));
     const order = run?.orders.get(orderId);
-    const isItsOrder = order?.host === null ? agent.liveRun(id) !== undefined : order?.host === agent.host && agent.offer;
+    const isItsOrder =
+      order?.host === null ? agent.liveRun(id) !== undefined : order?.host === agent.host && agent.offer;
     if (!run || !order || !isItsOrder || !isUnsettled(order)) return;
     const live = this.#runs.open(run);
     if (refusal) settle(live, orderId, 'failed', refusal.reason);
-    else settle(live, orderId, isUnknown ? 'unknown' : 'done', isUnknown ? 'a later agent found no trace of it' : null);
+    else
+      settle(
+        live,
+        orderId,
+        isUnknown ? 'unknown' : 'done',
+        isUnknown ? 'a later agent found no trace of it' : null,
+      );
     if (!refusal) return;
-    this.#log.warn({ run: id, host: agent.host }, `${agent.host} did not ${order.kind} run ${id}: ${refusal.reason}`);
-    if (order.kind === 'launch' && run.isMirror) live.apply({ type: 'ended', end: { outcome: 'failed', exitCode: 1, endedAt: Date.now() } });
+    this.#log.warn(
+      { run: id, host: agent.host },
+      `${agent.host} did not ${order.kind} run ${id}: ${refusal.reason}`,
+    );
+    if (order.kind === 'launch' && run.isMirror)
+      live.apply({ type: 'ended', end: { outcome: 'failed', exitCode: 1, endedAt: Date.now() } });
   }
 
   /** Settles what the runs themselves have come to show. */
@@ -89,7 +104,8 @@ export class Orders {
         if (kind === 'stop' && endedBy !== null) settle(live, id, 'done', null);
         else if (kind === 'stop' && end) settle(live, id, 'failed', 'the run had ended by itself');
         else if (kind === 'launch' && isMirror && hostsByName.size > 0) settle(live, id, 'done', null);
-        else if (state === 'asked' && isLost(live.run)) settle(live, id, 'unknown', 'its agent has not answered');
+        else if (state === 'asked' && isLost(live.run))
+          settle(live, id, 'unknown', 'its agent has not answered');
       }
     }
   }

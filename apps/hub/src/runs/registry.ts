@@ -31,7 +31,13 @@ const CACHED_RUNS = 8;
 const SAVE_SAMPLES_EVERY_MS = { atLeast: 5000, forEachRun: 100 };
 
 /** A later one of these soon replaces a lost one. Any other event is saved at the next tick. */
-const PASSING_EVENTS: ReadonlySet<RunEvent['type']> = new Set(['host', 'samples', 'history', 'output', 'checkpoint']);
+const PASSING_EVENTS: ReadonlySet<RunEvent['type']> = new Set([
+  'host',
+  'samples',
+  'history',
+  'output',
+  'checkpoint',
+]);
 
 /** After a restart, the runs that were live stay unpacked this long, for their agents to resume. */
 const RESUME_WITHIN_MS = 30_000;
@@ -85,7 +91,8 @@ export class Registry {
   }
 
   async find(id: string): Promise<RunState | undefined> {
-    const inMemory = (): RunState | undefined => this.live(id)?.run ?? this.#recordings.get(id) ?? this.#cache.get(id);
+    const inMemory = (): RunState | undefined =>
+      this.live(id)?.run ?? this.#recordings.get(id) ?? this.#cache.get(id);
     const loaded = inMemory() ?? (await this.#load(id));
     const run = inMemory() ?? loaded;
     if (run && !this.#held.has(id)) this.#remember(run);
@@ -96,9 +103,14 @@ export class Registry {
   open(run: RunState): LiveRun {
     const known = this.live(run.meta.id);
     if (known) return known;
-    const ofOwner = this.liveRuns.filter((live) => live.run.owner === run.owner && live.run.end === null).length;
+    const ofOwner = this.liveRuns.filter(
+      (live) => live.run.owner === run.owner && live.run.end === null,
+    ).length;
     if (ofOwner >= limits.liveRunsPerOwner)
-      throw new RankwatchError('unavailable', `${run.owner} is at the limit of ${limits.liveRunsPerOwner} live runs`);
+      throw new RankwatchError(
+        'unavailable',
+        `${run.owner} is at the limit of ${limits.liveRunsPerOwner} live runs`,
+      );
     if (this.#held.size >= limits.liveRuns)
       throw new RankwatchError('unavailable', `the hub is at its limit of ${limits.liveRuns} live runs`);
     return this.#hold(run).live;
@@ -125,10 +137,17 @@ export class Registry {
   async takeIn(recorded: RunState): Promise<void> {
     const known = await this.find(recorded.meta.id);
     const isReported = (this.live(recorded.meta.id)?.reporters.all.length ?? 0) > 0;
-    const isNews = !known || (known.isMirror && !known.end && (recorded.end || (!isReported && recorded.checkpoint > known.checkpoint)));
-    const live = this.live(recorded.meta.id) ?? this.#hold(known ?? createRunState(recorded.meta, recorded.owner, true)).live;
+    const isNews =
+      !known ||
+      (known.isMirror &&
+        !known.end &&
+        (recorded.end || (!isReported && recorded.checkpoint > known.checkpoint)));
+    const live =
+      this.live(recorded.meta.id) ??
+      this.#hold(known ?? createRunState(recorded.meta, recorded.owner, true)).live;
     if (isNews) {
-      for (const event of readLog(recorded, 0)) if (!isHubEvent(event) || (event.type === 'note' && !known)) live.apply(event);
+      for (const event of readLog(recorded, 0))
+        if (!isHubEvent(event) || (event.type === 'note' && !known)) live.apply(event);
       live.apply({ type: 'checkpoint', seq: recorded.checkpoint });
       live.apply({ type: 'contact', isLost: recorded.end === null });
     }
@@ -137,7 +156,8 @@ export class Registry {
 
   /** A note that the store refuses is not kept, so that its writer knows. */
   async addNote(run: RunState, note: Note): Promise<void> {
-    if (run.notes.length >= limits.notesPerRun) throw new RankwatchError('usage', `a run can have at most ${limits.notesPerRun} notes`);
+    if (run.notes.length >= limits.notesPerRun)
+      throw new RankwatchError('usage', `a run can have at most ${limits.notesPerRun} notes`);
     const live = this.live(run.meta.id) ?? this.#hold(run).live;
     live.apply({ type: 'note', note });
     if (await this.save(live)) return;
@@ -147,8 +167,15 @@ export class Registry {
 
   /** The runs that the host's agent was asked for, and has not ended. */
   async launchedOn(host: string): Promise<RunState[]> {
-    const stored = await Promise.all((await this.#options.store.idsLaunchedOn(host)).map((id) => this.find(id)));
-    const runs = new Map([...stored.flatMap((run) => run ?? []), ...this.liveRuns.map(({ run }) => run)].map((run) => [run.meta.id, run]));
+    const stored = await Promise.all(
+      (await this.#options.store.idsLaunchedOn(host)).map((id) => this.find(id)),
+    );
+    const runs = new Map(
+      [...stored.flatMap((run) => run ?? []), ...this.liveRuns.map(({ run }) => run)].map((run) => [
+        run.meta.id,
+        run,
+      ]),
+    );
     return [...runs.values()].filter((run) => launchedOn(run).includes(host));
   }
 

@@ -78,7 +78,10 @@ export class RunWriter {
       return true;
     } catch (err) {
       if (this.problem !== messageOf(err))
-        this.#log.error({ err }, 'cannot store runs, and will keep trying; nothing is lost while the hub runs');
+        this.#log.error(
+          { err },
+          'cannot store runs, and will keep trying; nothing is lost while the hub runs',
+        );
       this.problem = messageOf(err);
       return false;
     }
@@ -89,8 +92,15 @@ export class RunWriter {
     const { seq, wholeLength, appendedLength } = this.#positions.get(run) ?? UNSTORED;
     const from = run.end || isDueForCompaction(wholeLength, appendedLength) ? 0 : seq;
     const text = writeRecording(run, from);
-    const lengths = from === 0 ? { wholeLength: text.length, appendedLength: 0 } : { wholeLength, appendedLength: appendedLength + text.length };
-    return { run, entry: entryOf(run, from, gzipSync(text, { level: 1 })), position: { seq: run.seq, ...lengths } };
+    const lengths =
+      from === 0
+        ? { wholeLength: text.length, appendedLength: 0 }
+        : { wholeLength, appendedLength: appendedLength + text.length };
+    return {
+      run,
+      entry: entryOf(run, from, gzipSync(text, { level: 1 })),
+      position: { seq: run.seq, ...lengths },
+    };
   }
 }
 
@@ -98,17 +108,37 @@ export class RunWriter {
 export function entryOf(run: RunState, seq: number, chunk: Buffer): RunEntry {
   const listing = withShortCommand(runListing(run));
   const isNew = (part: object): boolean => (run.seqOf.objects.get(part) ?? 0) > seq;
-  const steps = [...run.steps.values()].filter((step) => isNew(step) || step.outcome === null).map(stepSummary);
+  const steps = [...run.steps.values()]
+    .filter((step) => isNew(step) || step.outcome === null)
+    .map(stepSummary);
   return {
     listing,
     jobId: run.job?.id,
     searchText: searchTextOf(run, listing),
-    steps: steps.map(({ id, worldSize, watchedRanks, outcome }) => ({ id, worldSize, watchedRanks, outcome })),
-    findings: run.findings.filter(isNew).map(({ id, step, kind, layer, certainty, status, culprits, summary, openedAt }) => {
-      const own = run.steps.get(step);
-      const hosts = [...new Set(culprits.flatMap((rank) => (own && hostOf(own, rank)?.name) ?? []))];
-      return { id, step, kind, layer, certainty, status, summary, openedAt, hosts, culprits: formatRanks(culprits, CULPRIT_RANGES) };
-    }),
+    steps: steps.map(({ id, worldSize, watchedRanks, outcome }) => ({
+      id,
+      worldSize,
+      watchedRanks,
+      outcome,
+    })),
+    findings: run.findings
+      .filter(isNew)
+      .map(({ id, step, kind, layer, certainty, status, culprits, summary, openedAt }) => {
+        const own = run.steps.get(step);
+        const hosts = [...new Set(culprits.flatMap((rank) => (own && hostOf(own, rank)?.name) ?? []))];
+        return {
+          id,
+          step,
+          kind,
+          layer,
+          certainty,
+          status,
+          summary,
+          openedAt,
+          hosts,
+          culprits: formatRanks(culprits, CULPRIT_RANGES),
+        };
+      }),
     chunk,
     replaces: seq === 0,
   };

@@ -48,9 +48,9 @@ export function createScheduler(
   return async (elapsedMs) => {
     ageMs += elapsedMs;
     for (const id of orphans) {
- const run = orphans.delete(id) && (await runs.find(id));
- if (run && !run.end) await orders.stop(run, 'the hub');
- }
+      const run = orphans.delete(id) && (await runs.find(id));
+      if (run && !run.end) await orders.stop(run, 'the hub');
+    }
     for (const { name, dueAt } of sweeps.catalog.all()) {
       if (dueAt === null || dueAt > Date.now() || (dueAt < startedAt && ageMs < GRACE_MS)) continue;
       await sweeps.runDue(name, dueAt, dueAt < startedAt ? 'make-up' : 'schedule');

@@ -3,7 +3,7 @@ import {
   benchmarkNames,
   benchmarks,
   engines,
-  completeJob,
+  completeLaunch,
   completeSpec,
   transportChoices,
   type BenchSpec,
@@ -30,7 +30,7 @@ const TRANSPORTS: Record<TransportChoice, string> = {
 function read(draft: Draft, target: LaunchTarget): PreparedLaunch {
   if (target.isSlurm)
     return prepareLaunch(
-      completeJob({ benchmark: requestOf({ ...draft, hosts: [] }), slurm: slurmOf(target) }),
+      completeLaunch({ benchmark: requestOf({ ...draft, hosts: [] }), slurm: slurmOf(target) }),
     );
   const spec = completeSpec(requestOf(draft));
   return { command: benchCommand(spec), send: (api) => api.bench.launch.mutate(spec) };
@@ -123,7 +123,7 @@ function MoreOptions(editing: Editing): ReactNode {
         <Switch {...editing} field="singleCopy" label="Single copy" />
         <Switch {...editing} field="preconnect" label="Connect up front" />
         <Switch {...editing} field="threadSafe" label="Thread-safe mode" />
-        <Switch {...editing} field="shareHosts" label="Share busy hosts" />
+        <Switch {...editing} field="shareHosts" label="HostRanks busy hosts" />
       </div>
     </details>
   );

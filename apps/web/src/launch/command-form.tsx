@@ -1,11 +1,11 @@
 import {
   abortChoices,
-  completeJob,
+  completeLaunch,
   formatCommand,
   parseDuration,
   splitCommand,
   type FleetHost,
-  type JobSpec,
+  type LaunchSpec,
 } from '@rankwatch/core';
 import { useState, type ReactNode } from 'react';
 import { Notice } from '../ui/notice.tsx';
@@ -15,15 +15,15 @@ import { TargetFields } from './target-fields.tsx';
 import { ifTyped, targetOf, slurmOf, type LaunchTarget } from './launch-target.ts';
 
 type TextField = 'command' | 'name' | 'directory' | 'environment' | 'stallAfter';
-type Draft = Record<TextField, string> & Pick<JobSpec, 'hosts' | 'abortOn'>;
+type Draft = Record<TextField, string> & Pick<LaunchSpec, 'hosts' | 'abortOn'>;
 
-const ABORTS: Record<JobSpec['abortOn'], string> = {
+const ABORTS: Record<LaunchSpec['abortOn'], string> = {
   never: 'Never',
   proven: 'On a proven finding',
   any: 'On any finding',
 };
 
-function draftOf(spec: JobSpec | undefined): Draft {
+function draftOf(spec: LaunchSpec | undefined): Draft {
   return {
     command: formatCommand(spec?.command ?? []),
     name: spec?.name ?? '',
@@ -38,7 +38,7 @@ function draftOf(spec: JobSpec | undefined): Draft {
 function read(draft: Draft, target: LaunchTarget): PreparedLaunch | null {
   if (draft.command.trim() === '') return null;
   return prepareLaunch(
-    completeJob({
+    completeLaunch({
       command: splitCommand(draft.command),
       name: ifTyped(draft.name, String),
       directory: ifTyped(draft.directory, String),
@@ -55,7 +55,7 @@ export function CommandForm({
   start,
   agents,
 }: {
-  start: JobSpec | undefined;
+  start: LaunchSpec | undefined;
   agents: FleetHost[];
 }): ReactNode {
   const [draft, setDraft] = useState(() => draftOf(start));

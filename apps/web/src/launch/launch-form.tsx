@@ -1,4 +1,4 @@
-import { formatCommand, jobCommand, messageOf, type JobSpec } from '@rankwatch/core';
+import { formatCommand, launchCommand, messageOf, type LaunchSpec } from '@rankwatch/core';
 import type { ReactNode } from 'react';
 import type { HubApi } from '../hub/hub-client.ts';
 import { CopyableCommand } from '../ui/copyable-command.tsx';
@@ -55,6 +55,6 @@ export function LaunchForm({ label, read, children }: LaunchFormProps): ReactNod
   );
 }
 
-export function prepareLaunch(spec: JobSpec): PreparedLaunch {
-  return { command: jobCommand(spec), send: (api) => api.jobs.launch.mutate(spec) };
+export function prepareLaunch(spec: LaunchSpec): PreparedLaunch {
+  return { command: launchCommand(spec), send: (api) => api.jobs.launch.mutate(spec) };
 }

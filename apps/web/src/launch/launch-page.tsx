@@ -4,7 +4,7 @@ import {
   specAgain,
   type BenchSpec,
   type FleetHost,
-  type JobSpec,
+  type LaunchSpec,
 } from '@rankwatch/core';
 import { useQuery } from '@tanstack/react-query';
 import { useSearch } from '@tanstack/react-router';
@@ -23,7 +23,7 @@ import { DrillList } from './drill-list.tsx';
 interface FormDefaults {
   agents: FleetHost[];
   benchmark: BenchSpec;
-  spec: JobSpec | undefined;
+  spec: LaunchSpec | undefined;
 }
 
 async function loadDefaults(api: HubApi, like: string | undefined): Promise<FormDefaults> {

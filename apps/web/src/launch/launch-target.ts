@@ -1,4 +1,4 @@
-import { parseTimeLimit, type JobRequest, type SlurmOptions } from '@rankwatch/core';
+import { parseTimeLimit, type LaunchRequest, type SlurmOptions } from '@rankwatch/core';
 
 /** Where a launch should run, as typed. */
 export interface LaunchTarget {
@@ -33,7 +33,7 @@ export function slurmOf({
   nodes,
   tasks,
   time,
-}: LaunchTarget): JobRequest['slurm'] {
+}: LaunchTarget): LaunchRequest['slurm'] {
   if (!isSlurm) return null;
   return {
     partition: ifTyped(partition, String),

@@ -6,7 +6,7 @@ import {
   severityOf,
   shownStates,
   stateAt,
-  type TimelineStep,
+  type TimelineEntry,
   type TimelineView,
 } from '@rankwatch/core';
 import { useCallback, useMemo, useRef, type ReactNode } from 'react';
@@ -137,7 +137,7 @@ function barsOf({ steps: snapshots, lanes }: TimelineView, endMs: number, width:
   });
 }
 
-function describeEvents({ events, eventCount }: TimelineStep): string {
+function describeEvents({ events, eventCount }: TimelineEntry): string {
   const described = events.map(
     ({ rank, peer, layer, event }) =>
       `rank ${rank} ${layer === 'core' ? '' : `${layer} `}${event}${peer === null ? '' : ` (rank ${peer})`}`,
@@ -148,7 +148,7 @@ function describeEvents({ events, eventCount }: TimelineStep): string {
 }
 
 /** The snapshot under the cursor in words, which is also the legend. */
-function Readout({ snapshot }: { snapshot: TimelineStep }): ReactNode {
+function Readout({ snapshot }: { snapshot: TimelineEntry }): ReactNode {
   const states = shownStates
     .filter((state) => snapshot.counts[state])
     .toSorted((a, b) => severityOf(b) - severityOf(a));

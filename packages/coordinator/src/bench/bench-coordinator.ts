@@ -32,7 +32,8 @@ export class BenchCoordinator extends Coordinator {
   }
 
   override take(reporter: Reporter, message: FromAgent<'events' | 'extension'>): void {
-    if (message.type === 'extension') return this.#takeMessage(reporter, benchMessageSchema.safeParse(message.body).data);
+    if (message.type === 'extension')
+      return this.#takeMessage(reporter, benchMessageSchema.safeParse(message.body).data);
     super.take(reporter, message);
     if (message.end) this.#review();
   }
@@ -45,10 +46,22 @@ export class BenchCoordinator extends Coordinator {
   override tick(elapsedMs: number): void {
     super.tick(elapsedMs);
     for (const host of this.run.end ? [] : this.#timedOutHosts()) {
-      const failures = [{ rank: null, peer: null, died: false, message: `The agent on ${host} stopped reporting` }];
-      const value = { ...emptyBatch(), failures, hostFaults: [{ host, kind: 'absent', text: 'its agent stopped reporting' }] };
-      this.apply({ type: 'attachment', attachment: { id: `timeout ${host}`, kind: BENCH_RESULTS, host, value } });
-      this.apply({ type: 'attachment', attachment: { id: `ended ${host}`, kind: BENCH_ENDED, host, value: null } });
+      const failures = [
+        { rank: null, peer: null, died: false, message: `The agent on ${host} stopped reporting` },
+      ];
+      const value = {
+        ...emptyBatch(),
+        failures,
+        hostFaults: [{ host, kind: 'absent', text: 'its agent stopped reporting' }],
+      };
+      this.apply({
+        type: 'attachment',
+        attachment: { id: `timeout ${host}`, kind: BENCH_RESULTS, host, value },
+      });
+      this.apply({
+        type: 'attachment',
+        attachment: { id: `ended ${host}`, kind: BENCH_ENDED, host, value: null },
+      });
     }
     this.#review();
   }
@@ -72,8 +85,11 @@ export class BenchCoordinator extends Coordinator {
   /** The silent hosts that alone keep it from ending, once it is no use waiting for them. */
   #timedOutHosts(): string[] {
     const { placement, endedHosts } = this.#bench;
-    const timeoutMs = this.isFrozen ? SILENT_AFTER_MS : Math.max(SHORTEST_TIMEOUT_MS, this.run.meta.stallAfterMs);
-    const left = endedHosts.size === 0 ? [] : placement.map(({ host }) => host).filter((host) => !endedHosts.has(host));
+    const timeoutMs = this.isFrozen
+      ? SILENT_AFTER_MS
+      : Math.max(SHORTEST_TIMEOUT_MS, this.run.meta.stallAfterMs);
+    const left =
+      endedHosts.size === 0 ? [] : placement.map(({ host }) => host).filter((host) => !endedHosts.has(host));
     return left.every((host) => this.silence.msOf(host) >= timeoutMs) ? left : [];
   }
 
@@ -83,14 +99,18 @@ export class BenchCoordinator extends Coordinator {
     const { rank } = message;
     const home = hostOfRank(this.#bench, rank);
     if (home === undefined || (message.type === 'address' && home !== reporter.host))
-      throw new RankwatchError('forbidden', `${reporter.host} has no business with rank ${rank} of run ${this.run.meta.id}`);
+      throw new RankwatchError(
+        'forbidden',
+        `${reporter.host} has no business with rank ${rank} of run ${this.run.meta.id}`,
+      );
 
     const waiting = this.#awaitingAddress.get(rank) ?? new Set();
     if (message.type === 'address') this.#addresses.set(rank, message.address);
     else this.#awaitingAddress.set(rank, waiting.add(reporter));
     const address = this.#addresses.get(rank);
     if (address === undefined) return;
-    for (const each of waiting) each.send({ type: 'extension', run: this.run.meta.id, body: { type: 'address', rank, address } });
+    for (const each of waiting)
+      each.send({ type: 'extension', run: this.run.meta.id, body: { type: 'address', rank, address } });
     this.#awaitingAddress.delete(rank);
   }
 }

@@ -44,7 +44,10 @@ export async function planBenchmark(
     .map((host): HostFault => ({ host, kind: 'absent', text: whyAbsent(host) }));
   const [fault] = hostFaults;
   if (fault && agents.length === 0)
-    throw new RankwatchError('unavailable', `no host can take part (${fault.host}: ${fault.text}); failing hosts: ${formatHostlist(spec.hosts)}`);
+    throw new RankwatchError(
+      'unavailable',
+      `no host can take part (${fault.host}: ${fault.text}); failing hosts: ${formatHostlist(spec.hosts)}`,
+    );
 
   const plan = await check(run.meta, spec, agents, hostFaults);
   const attach = (kind: string, value: unknown): void =>
@@ -52,12 +55,18 @@ export async function planBenchmark(
   attach(BENCH_PLAN, plan);
   attach(BENCH_RESULTS, { ...emptyBatch(), hostFaults });
   // A host that never reports on it then goes silent, like any other.
-  for (const host of plan.hosts) applyEvent(run, { type: 'host', host, clockMs: 0, silent: false, machine: null });
+  for (const host of plan.hosts)
+    applyEvent(run, { type: 'host', host, clockMs: 0, silent: false, machine: null });
   return plan;
 }
 
 /** Adds the hosts that `pairs` has to leave out to `faults`. */
-async function check(meta: RunMeta, spec: BenchSpec, agents: AgentSession[], faults: HostFault[]): Promise<BenchPlan> {
+async function check(
+  meta: RunMeta,
+  spec: BenchSpec,
+  agents: AgentSession[],
+  faults: HostFault[],
+): Promise<BenchPlan> {
   const hosts = agents.map(({ host }) => host);
   const np = Math.min(spec.np, Math.max(2, Math.ceil(spec.np / spec.hosts.length) * hosts.length));
   const plan = { spec: faults.length === 0 ? spec : { ...spec, hosts, np }, hosts };
@@ -78,7 +87,12 @@ async function check(meta: RunMeta, spec: BenchSpec, agents: AgentSession[], fau
   if (busy || spec.benchmark !== 'pairs' || refusals.length === agents.length)
     throw new RankwatchError(busy ? 'busy' : 'usage', `${host} cannot run this: ${reason}`);
   for (const each of refusals) faults.push({ host: each.host, kind: 'absent', text: each.reason });
-  return await check(meta, spec, agents.filter((_, index) => answers[index]?.refusal === null), faults);
+  return await check(
+    meta,
+    spec,
+    agents.filter((_, index) => answers[index]?.refusal === null),
+    faults,
+  );
 }
 
 /** Hosts that share processors would otherwise all pin their first rank to the same one. */
@@ -91,5 +105,8 @@ function ordersFor(agents: AgentSession[], plan: BenchPlan): [AgentSession, Benc
     totals.set(processors, ranksBefore + (placement[index]?.rankCount ?? 0));
     return { agent, processors, ranksBefore };
   });
-  return placed.map(({ agent, processors, ranksBefore }) => [agent, { ...plan, ranksBefore, ranksInAll: totals.get(processors) ?? 0 }]);
+  return placed.map(({ agent, processors, ranksBefore }) => [
+    agent,
+    { ...plan, ranksBefore, ranksInAll: totals.get(processors) ?? 0 },
+  ]);
 }

@@ -25,7 +25,8 @@ export class AbortPolicy {
 
   /** A step that has ended holds nothing up. */
   #isFatal({ steps }: RunState, finding: Finding): boolean {
-    const isChosen = this.#abortOn === 'any' || (this.#abortOn === 'proven' && finding.certainty === 'proven');
+    const isChosen =
+      this.#abortOn === 'any' || (this.#abortOn === 'proven' && finding.certainty === 'proven');
     return isChosen && isOpen(finding) && steps.get(finding.step)?.outcome === null;
   }
 }

@@ -125,7 +125,10 @@ export class AgentSession implements Receiver<AgentMessage> {
   #greet({ protocol: newest, oldestProtocol: oldest = newest, host, version }: FromAgent<'hello'>): void {
     if (newest < PROTOCOL.oldest || oldest > PROTOCOL.newest) {
       const older = newest < PROTOCOL.oldest ? 'agent' : 'hub';
-      throw new RankwatchError('unavailable', `the agent speaks protocol ${newest} and the hub ${PROTOCOL.newest}; upgrade the ${older}`);
+      throw new RankwatchError(
+        'unavailable',
+        `the agent speaks protocol ${newest} and the hub ${PROTOCOL.newest}; upgrade the ${older}`,
+      );
     }
     Object.assign(this, { host, version });
     this.#host.greet(this);
@@ -138,7 +141,12 @@ export class AgentSession implements Receiver<AgentMessage> {
     this.#runs.set(id, null);
     const live = await this.#host.open(this, message);
     if (this.#runs.get(id) !== null) return;
-    const reporter = { host: this.host, send: this.send, stepIds: message.isLog ? null : new Map(), awaitedSeq: undefined };
+    const reporter = {
+      host: this.host,
+      send: this.send,
+      stepIds: message.isLog ? null : new Map(),
+      awaitedSeq: undefined,
+    };
     this.#runs.set(id, { live, reporter });
     // An agent's report is small, and it tells all of it again.
     this.send({ type: 'stored', run: id, seq: message.isLog ? live.run.checkpoint : 0 });

@@ -99,7 +99,8 @@ export class Coordinator implements LiveRun {
 
   readonly apply = (event: RunEvent): void => {
     applyEvent(this.run, event);
-    this.#isHistoryDue ||= ['warning', 'attachment', 'ending'].includes(event.type) || (event.type === 'host' && event.silent);
+    this.#isHistoryDue ||=
+      ['warning', 'attachment', 'ending'].includes(event.type) || (event.type === 'host' && event.silent);
     this.#options.onEvent?.(event);
   };
 
@@ -121,7 +122,8 @@ export class Coordinator implements LiveRun {
       diagnoser.overMs = this.#joiner.isOver(step) ? diagnoser.overMs + elapsedMs : 0;
       // Ranks that nobody has reported may be on a host whose agent is late.
       const waitMs = step.ranks.reported.length < step.size ? SILENT_AFTER_MS : 0;
-      if (diagnoser.overMs > waitMs && diagnoser.mayBlame && !this.#isFrozen && !this.endsStepsWithRun) this.#endStep(step, null);
+      if (diagnoser.overMs > waitMs && diagnoser.mayBlame && !this.#isFrozen && !this.endsStepsWithRun)
+        this.#endStep(step, null);
     }
     this.#isHistoryDue = false;
     this.#applyAbortPolicy(elapsedMs);
@@ -146,7 +148,8 @@ export class Coordinator implements LiveRun {
 
   end(end: RunEnd): void {
     const last = [...this.run.steps.values()].at(-1);
-    for (const step of this.#diagnosers.keys()) if (step !== last) this.#endStep(step, end.outcome === 'aborted' ? 'aborted' : null);
+    for (const step of this.#diagnosers.keys())
+      if (step !== last) this.#endStep(step, end.outcome === 'aborted' ? 'aborted' : null);
     const hasFailedStep = [...this.run.steps.values()].some(({ outcome }) => outcome === 'failed');
     // Ranks that only left without finalizing, or whose end nobody saw, are known to have failed from the command's status.
     const isExplanation = end.outcome === 'failed' && !hasFailedStep;
@@ -184,7 +187,10 @@ export class Coordinator implements LiveRun {
         return this.apply({ type: 'warning', warning: step === undefined ? warning : { step, ...warning } });
       }
       case 'attachment':
-        return this.apply({ type: 'attachment', attachment: { ...event.attachment, id: `${host} ${event.attachment.id}`, host } });
+        return this.apply({
+          type: 'attachment',
+          attachment: { ...event.attachment, id: `${host} ${event.attachment.id}`, host },
+        });
       default:
         throw new RankwatchError('forbidden', `an agent cannot state the event "${event.type}"`);
     }
@@ -192,7 +198,9 @@ export class Coordinator implements LiveRun {
 
   #diagnose(isUrgent: boolean): void {
     if (this.#isFrozen || this.#release || this.run.end || !this.silence.isSettled) return;
-    const due = [...this.#diagnosers].filter(([step, { isStale }]) => (isStale || isUrgent) && !this.#joiner.isOver(step));
+    const due = [...this.#diagnosers].filter(
+      ([step, { isStale }]) => (isStale || isUrgent) && !this.#joiner.isOver(step),
+    );
     const wanted = due.filter(([, diagnoser]) => diagnoser.diagnose(isUrgent));
     if (wanted.length > 0 && this.isRoundAnswered) this.#askForLook();
   }
@@ -208,7 +216,12 @@ export class Coordinator implements LiveRun {
   }
 
   #applyAbortPolicy(elapsedMs: number): void {
-    if (this.#isFrozen || this.#release || !this.#abortPolicy.isDue(this.run, elapsedMs, () => this.stacks.isPending)) return;
+    if (
+      this.#isFrozen ||
+      this.#release ||
+      !this.#abortPolicy.isDue(this.run, elapsedMs, () => this.stacks.isPending)
+    )
+      return;
     this.freeze('abort-on');
     this.#options.onAbort?.();
   }

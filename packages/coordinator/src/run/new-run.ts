@@ -2,7 +2,12 @@ import { randomInt } from 'node:crypto';
 import { createRunId, limits, truncate, type RunMeta } from '@rankwatch/core';
 
 /** A run that starts now. What is too long for it is cut. */
-export function describeNewRun({ name, command, directory, stallAfterMs }: Omit<RunMeta, 'id' | 'startedAt'>): RunMeta {
+export function describeNewRun({
+  name,
+  command,
+  directory,
+  stallAfterMs,
+}: Omit<RunMeta, 'id' | 'startedAt'>): RunMeta {
   return {
     id: createRunId(randomInt),
     name: truncate(name, limits.nameLength),

@@ -65,7 +65,9 @@ export class Reporters {
       .flat()
       .flatMap(({ step, ranks }) => unpackRanks(ranks).map((rank) => ({ step, rank })))
       .slice(-limits.focusedRanks);
-    return new Map([...groupBy(all, ({ step }) => step)].map(([step, own]) => [step, own.map(({ rank }) => rank)]));
+    return new Map(
+      [...groupBy(all, ({ step }) => step)].map(([step, own]) => [step, own.map(({ rank }) => rank)]),
+    );
   }
 
   sendFocus(reporter: Reporter): void {

@@ -1,4 +1,12 @@
-import { currentStack, isOpen, limits, stateOf, type Finding, type Stack, type StepState } from '@rankwatch/core';
+import {
+  currentStack,
+  isOpen,
+  limits,
+  stateOf,
+  type Finding,
+  type Stack,
+  type StepState,
+} from '@rankwatch/core';
 import type { Reporters } from './reporters.ts';
 
 /** Of a finding's culprits, and as many again of the ranks that wait. */
@@ -24,7 +32,9 @@ export class StackRequests {
     return [...this.#asked].some(([step, asked]) =>
       [...asked].some(
         ([rank, { earlier, atMs }]) =>
-          step.stacks.get(rank) === earlier && canTake(step, rank) && performance.now() - atMs < GIVE_UP_AFTER_MS,
+          step.stacks.get(rank) === earlier &&
+          canTake(step, rank) &&
+          performance.now() - atMs < GIVE_UP_AFTER_MS,
       ),
     );
   }
@@ -49,13 +59,21 @@ export class StackRequests {
       const isRecent = performance.now() - (asked?.atMs ?? -Infinity) < AUTOMATIC_EVERY_MS;
       return !currentStack(step, rank) && (!isRecent || (isAnswered && finding.certainty === 'proven'));
     };
-    this.request(step, [...finding.culprits.slice(0, SUSPECTS), ...finding.waiting.slice(0, SUSPECTS)].filter(isDue));
+    this.request(
+      step,
+      [...finding.culprits.slice(0, SUSPECTS), ...finding.waiting.slice(0, SUSPECTS)].filter(isDue),
+    );
   }
 }
 
 function canTake(step: StepState, rank: number): boolean {
   const { endedBy, isLost } = step.run;
-  return step.outcome === null && endedBy === null && !isLost && !['unknown', 'died', 'finished'].includes(stateOf(step, rank));
+  return (
+    step.outcome === null &&
+    endedBy === null &&
+    !isLost &&
+    !['unknown', 'died', 'finished'].includes(stateOf(step, rank))
+  );
 }
 
 function spreadOver({ ranks: { size } }: StepState): number[] {

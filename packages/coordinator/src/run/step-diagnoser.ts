@@ -77,7 +77,10 @@ export class StepDiagnoser {
   /** A clean finish withdraws everything. A failure withdraws nothing, and may have a finding of its own. */
   end(outcome: RunEnd['outcome'], reportsOwnDeaths: boolean): void {
     const step = this.#step;
-    this.#options.apply({ type: 'step', step: { ...infoOf(step), outcome, watchedRanks: countWatchedRanks(step) } });
+    this.#options.apply({
+      type: 'step',
+      step: { ...infoOf(step), outcome, watchedRanks: countWatchedRanks(step) },
+    });
     if (outcome === 'finished') this.#publish([]);
     else this.#publish(postMortem(step, reportsOwnDeaths), isOpen);
     this.#history.tick(0, true).forEach(this.#options.apply);

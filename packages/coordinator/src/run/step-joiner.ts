@@ -54,7 +54,8 @@ export class StepJoiner {
     return [...this.#run.steps.values()].find((step) => {
       if (step.size !== size) return false;
       // Segments that cannot be read name no step. Their ranks are unwatched, so no proof can rest on this guess.
-      if (key === null || step.key === null ? step.outcome !== null && key !== step.key : key !== step.key) return false;
+      if (key === null || step.key === null ? step.outcome !== null && key !== step.key : key !== step.key)
+        return false;
       const hasEndedHere = this.#hostsOf(step).get(host);
       // A host that comes late has ranks that the step lacks. One that has reconnected repeats the steps that it has ended.
       if (hasEndedHere === undefined) return step.ranks.reported.length < step.ranks.size;
@@ -77,5 +78,9 @@ export class StepJoiner {
 /** A wrapper script may run a tool that links MPI before its program. Other hosts may not have seen theirs, and the step is the same. */
 function ranOnlyTools({ ranks, run, outcome }: StepState, host: string): boolean {
   const own = ranks.reported.filter((rank) => run.hosts[ranks.hostIndex(rank)]?.name === host);
-  return outcome !== 'failed' && own.length > 0 && own.every((rank) => ranks.state(rank) === 'died' && ranks.call(rank) === null);
+  return (
+    outcome !== 'failed' &&
+    own.length > 0 &&
+    own.every((rank) => ranks.state(rank) === 'died' && ranks.call(rank) === null)
+  );
 }

@@ -47,7 +47,9 @@ const outliersOfEnded = new WeakMap<BenchState, HostProblem[]>();
 
 export function findHostProblems(bench: BenchState): HostProblem[] {
   const { spec, placement } = bench;
-  const hostsByRank = placement.flatMap(({ host, rankCount }) => Array.from({ length: rankCount }, () => host));
+  const hostsByRank = placement.flatMap(({ host, rankCount }) =>
+    Array.from({ length: rankCount }, () => host),
+  );
   const linksWhere = (isWanted: (pair: Pair) => unknown): Link[] =>
     [...bench.pairs.values()]
       .filter(isWanted)

@@ -11,5 +11,9 @@ export function benchEndOf(run: RunState, endedAt: number): RunEnd | undefined {
   const hasFailingHost = bench.spec.benchmark === 'pairs' && findHostProblems(bench).length > 0;
   const hasFailed = bench.failures.length > 0 || hasFailingHost || done < total;
   const outcome = run.endedBy ? 'aborted' : hasFailed ? 'failed' : 'finished';
-  return { outcome, exitCode: outcome === 'finished' ? 0 : run.endedBy === 'abort-on' ? ABORTED_STATUS : 1, endedAt };
+  return {
+    outcome,
+    exitCode: outcome === 'finished' ? 0 : run.endedBy === 'abort-on' ? ABORTED_STATUS : 1,
+    endedAt,
+  };
 }

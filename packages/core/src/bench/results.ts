@@ -1,7 +1,7 @@
 /** What the ranks of a benchmark report. */
 import * as z from 'zod';
 import { limits } from '../model/limits.ts';
-import { countSchema, nameSchema, rankSchema, textSchema , listOf } from '../model/scalars.ts';
+import { countSchema, nameSchema, rankSchema, textSchema, listOf } from '../model/scalars.ts';
 
 /** `value` is the mean. For a rate the percentiles are of slowness: 99% of the iterations reached `p99`. */
 export const benchRowSchema = z.object({
@@ -82,4 +82,10 @@ export const resultBatchSchema = z.object({
 });
 export type ResultBatch = z.infer<typeof resultBatchSchema>;
 
-export const emptyBatch = (): ResultBatch => ({ rows: [], pairs: [], ranks: [], failures: [], hostFaults: [] });
+export const emptyBatch = (): ResultBatch => ({
+  rows: [],
+  pairs: [],
+  ranks: [],
+  failures: [],
+  hostFaults: [],
+});

@@ -2,7 +2,15 @@ import * as z from 'zod';
 import { limits } from '../model/limits.ts';
 import { listOf, nameSchema } from '../model/scalars.ts';
 import type { RunState } from '../state/run-state.ts';
-import { resultBatchSchema, type BenchFailure, type BenchRank, type BenchRow, type HostFault, type Pair, type ResultBatch } from './results.ts';
+import {
+  resultBatchSchema,
+  type BenchFailure,
+  type BenchRank,
+  type BenchRow,
+  type HostFault,
+  type Pair,
+  type ResultBatch,
+} from './results.ts';
 import { benchSpecSchema, placeRanks, type BenchSpec, type HostRanks } from './spec.ts';
 
 /** What a run that is a benchmark has besides. */
@@ -25,7 +33,10 @@ export const BENCH_RESULTS = 'bench-results';
 export const BENCH_ENDED = 'bench-ended';
 
 /** The hosts are the spec's, or else the one that the hub chose. */
-export const benchPlanSchema = z.object({ spec: benchSpecSchema, hosts: listOf(nameSchema, limits.hostsPerRun) });
+export const benchPlanSchema = z.object({
+  spec: benchSpecSchema,
+  hosts: listOf(nameSchema, limits.hostsPerRun),
+});
 export type BenchPlan = z.infer<typeof benchPlanSchema>;
 
 export function createBenchState(spec: BenchSpec, hosts: readonly string[]): BenchState {

@@ -25,7 +25,8 @@ export function diagnose(step: StepState): Diagnosis {
   const silence = [hostSilent(observation) ?? []].flat();
   if (isCalm(observation)) return { conclusions: silence, wantsObservation: false };
   const finder = new WaitFinder(observation);
-  const build: Build = (nodeStateOf) => buildWaitGraph({ observation, finder, nodeStateOf, certainOnly: false });
+  const build: Build = (nodeStateOf) =>
+    buildWaitGraph({ observation, finder, nodeStateOf, certainOnly: false });
 
   const { wantsObservation, ...proof } = prove(observation, finder);
   const suspicions = suspect(observation, build, proof, findFaults(observation, finder));

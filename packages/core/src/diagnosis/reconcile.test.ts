@@ -47,7 +47,9 @@ test.each(['waiting', 'died'] as const)(
 test('movement withdraws a finding, and a later stall is a new one', () => {
   const job = busy();
   job.rank(1).movesOn(job.clockMs);
-  expect(job.report().reconcile().step.findings).toMatchObject([{ status: 'withdrawn', withdrawnAt: 10_000 }]);
+  expect(job.report().reconcile().step.findings).toMatchObject([
+    { status: 'withdrawn', withdrawnAt: 10_000 },
+  ]);
   expect(findingsOf(job.stall())).toEqual(['1 withdrawn suspected rank-busy', '2 open suspected rank-busy']);
 });
 

@@ -29,7 +29,14 @@ export function reconcileFindings(step: StepState, conclusions: Conclusion[], no
 
   let id = step.run.findings.at(-1)?.id ?? 0;
   for (const conclusion of unmatched) {
-    changed.push({ id: ++id, step: step.id, status: 'open', ...conclusion, openedAt: now, withdrawnAt: null });
+    changed.push({
+      id: ++id,
+      step: step.id,
+      status: 'open',
+      ...conclusion,
+      openedAt: now,
+      withdrawnAt: null,
+    });
   }
   return changed;
 }

@@ -12,7 +12,8 @@ type Outcome = RunEnd['outcome'];
 export function outcomeOfStep(step: StepState, ofRun: Outcome | null): Outcome {
   const dead = deadRanks(step);
   const hasSurvivor = step.ranks.reported.some(
-    (rank) => !['finished', 'died', 'unwatched'].includes(step.ranks.state(rank)) && !hostOf(step, rank)?.silent,
+    (rank) =>
+      !['finished', 'died', 'unwatched'].includes(step.ranks.state(rank)) && !hostOf(step, rank)?.silent,
   );
   const hasEndedWell = !hasSurvivor && dead.every(({ death }) => death.how === 'exited' && death.code === 0);
   if (hasEndedWell && dead.length === 0 && step.ranks.count('finished') === step.size) return 'finished';

@@ -1,7 +1,7 @@
 /** What an agent tells of its host. */
 import * as z from 'zod';
 import { limits } from '../model/limits.ts';
-import { countSchema, nameSchema , listOf } from '../model/scalars.ts';
+import { countSchema, nameSchema, listOf } from '../model/scalars.ts';
 
 /** Null is "not observable", and a counter that the port lacks is left out. */
 export const portSchema = z.object({

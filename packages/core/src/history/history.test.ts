@@ -49,8 +49,7 @@ test('every entry that is kept shows what the run showed then, also from a recor
       const shown = new Map<number, unknown>();
       for (const [move, value] of turns) {
         move(job, value);
-        if (value % 17 === 0 && job.step.run.hosts.length > 0)
-          job.silence('n1').entry(1000, ['n0']);
+        if (value % 17 === 0 && job.step.run.hosts.length > 0) job.silence('n1').entry(1000, ['n0']);
         else job.entry();
         shown.set(job.clockMs, shownOf(job.step));
       }
@@ -151,7 +150,9 @@ test('a recording whose history is out of order, too long or of other ranks is r
     () =>
       readRecording(
         writeRecording(job.step) +
-          entries.map((more) => `${JSON.stringify({ type: 'entry', entry: { ...entry, ...more } })}\n`).join(''),
+          entries
+            .map((more) => `${JSON.stringify({ type: 'entry', entry: { ...entry, ...more } })}\n`)
+            .join(''),
       );
   expect(having({ atMs: 5 })).toThrow('not in the order');
   expect(having({ atMs: 2000, size: 1 })).toThrow('outside its world');

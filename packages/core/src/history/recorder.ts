@@ -32,17 +32,17 @@ export class HistoryRecorder {
   /** `focused` are the ranks on somebody's screen. */
   next(elapsedMs: number, focused: readonly number[] = []): HistoryEntry {
     const step = this.#step;
-    
+
     const last = step.history.at(-1);
     const ownMs = last ? last.atMs + Math.max(1, Math.round(elapsedMs)) : 0;
     const atMs = step.run.hosts.reduce((latest, { clockMs }) => Math.max(latest, clockMs), ownMs);
-    
+
     const findings = step.findings.filter((finding) => !this.#findings.has(finding));
     this.#findings.clear();
     for (const finding of step.findings) this.#findings.add(finding);
     return {
       atMs,
-      
+
       callsPerSecond: this.#callRate(atMs),
       ...this.#ranks.changes(atMs),
       ...this.#tables.changes(focused),
@@ -56,7 +56,10 @@ export class HistoryRecorder {
 
   /** Null until there are two counts, and while a host is silent. */
   #callRate(atMs: number): number | null {
-    const { ranks, run: { hosts } } = this.#step;
+    const {
+      ranks,
+      run: { hosts },
+    } = this.#step;
     const before = this.#calls;
     if (hosts.some(({ silent }) => silent)) {
       this.#calls = undefined;

@@ -4,14 +4,24 @@ import { unpackRanks } from '../model/rank-runs.ts';
 import type { Output } from '../model/run.ts';
 import { spellsOf } from '../state/history-changes.ts';
 import { applyEvent } from '../state/reducer.ts';
-import { createRunState, createStepState, infoOf, type HostState, type RunState, type StepState } from '../state/run-state.ts';
+import {
+  createRunState,
+  createStepState,
+  infoOf,
+  type HostState,
+  type RunState,
+  type StepState,
+} from '../state/run-state.ts';
 
 /** A page asks for the same moment once for each of its views, four times a second. */
 const lastMade = new WeakMap<StepState, { entry: HistoryEntry; past: StepState }>();
 
 /** At the last entry that is not later than `atMs`. Only the notes are today's. */
 export function stepAt(step: StepState, atMs: number): StepState {
-  const index = Math.max(0, step.history.findLastIndex((entry) => entry.atMs <= atMs));
+  const index = Math.max(
+    0,
+    step.history.findLastIndex((entry) => entry.atMs <= atMs),
+  );
   const entry = step.history[index];
   const isEnd = step.outcome !== null && step.ranks.reported.length > 0 && index === step.history.length - 1;
   if (!entry || isEnd) return step;
@@ -36,7 +46,9 @@ function rebuild(step: StepState, entries: HistoryEntry[], last: HistoryEntry): 
   };
   const past = { ...createStepState(run, infoOf(step)), outcome: null, pastMs: last.atMs };
   run.steps.set(past.id, past);
-  for (const finding of new Map(entries.flatMap(({ findings }) => findings).map((each) => [each.id, each])).values())
+  for (const finding of new Map(
+    entries.flatMap(({ findings }) => findings).map((each) => [each.id, each]),
+  ).values())
     applyEvent(run, { type: 'finding', finding });
   putRanks(past, step, entries);
   putTables(past, step, entries);

@@ -42,7 +42,9 @@ export const launchSpecSchema = z.object({
 });
 export type LaunchSpec = z.infer<typeof launchSpecSchema>;
 
-const launchRequestSchema = launchSpecSchema.extend({ benchmark: benchRequestSchema.nullable().default(null) }).strict();
+const launchRequestSchema = launchSpecSchema
+  .extend({ benchmark: benchRequestSchema.nullable().default(null) })
+  .strict();
 export type LaunchRequest = z.input<typeof launchRequestSchema>;
 
 /** `host` is the agent that starts the job. */

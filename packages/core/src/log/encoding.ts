@@ -11,7 +11,8 @@ export function createDecoder<Value>(
   schema: z.ZodType<Value> & { options: readonly { shape: { type: { value: string } } }[] },
 ): (value: unknown, what: string) => Value | undefined {
   const types = new Set(schema.options.map(({ shape }) => shape.type.value));
-  return (value, what) => (types.has(parseAs(typedSchema, value, what).type) ? parseAs(schema, value, what) : undefined);
+  return (value, what) =>
+    types.has(parseAs(typedSchema, value, what).type) ? parseAs(schema, value, what) : undefined;
 }
 
 export const decodeEvent = createDecoder(runEventSchema);

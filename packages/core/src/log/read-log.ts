@@ -33,7 +33,8 @@ export function readLog(run: RunState, seq: number, isForStorage = false): RunEv
     events.push({ type: 'host', host: name, clockMs, silent, machine: isNew(machine) ? machine : null });
   if (run.job && isNew('job')) events.push({ type: 'job', job: run.job });
   for (const step of steps.filter(isNew)) events.push({ type: 'step', step: infoOf(step) });
-  for (const finding of run.findings.filter(isNew)) events.push({ type: 'finding', finding: packFinding(finding) });
+  for (const finding of run.findings.filter(isNew))
+    events.push({ type: 'finding', finding: packFinding(finding) });
   for (const warning of run.warnings.filter(isNew)) events.push({ type: 'warning', warning });
   for (const note of run.notes.filter(isNew)) events.push({ type: 'note', note });
   for (const order of run.orders.values()) if (isNew(order)) events.push({ type: 'order', order });
@@ -44,7 +45,8 @@ export function readLog(run: RunState, seq: number, isForStorage = false): RunEv
   for (const step of steps) {
     if (isNew(step.ranks) || step.findings.some(isNew))
       for (const event of samplesOf(step, seq, isNew, isForStorage)) events.push(event);
-    for (const { seq: _, ...entry } of step.history.filter((each) => each.seq > seq)) events.push({ type: 'history', step: step.id, entry });
+    for (const { seq: _, ...entry } of step.history.filter((each) => each.seq > seq))
+      events.push({ type: 'history', step: step.id, entry });
   }
   if (isNew('contact')) events.push({ type: 'contact', isLost: run.isLost });
   if (run.endedBy && isNew('ending')) events.push({ type: 'ending', by: run.endedBy });
@@ -55,7 +57,9 @@ export function readLog(run: RunState, seq: number, isForStorage = false): RunEv
 function* samplesOf(step: StepState, seq: number, isNew: IsNew, isForStorage: boolean): Generator<RunEvent> {
   const { id, run, ranks } = step;
   // An earlier reading may have left out the tables of a rank that has since become a culprit.
-  const culprits = new Set(isForStorage ? step.findings.flatMap((each) => each.culprits.slice(0, limits.storedDetails)) : []);
+  const culprits = new Set(
+    isForStorage ? step.findings.flatMap((each) => each.culprits.slice(0, limits.storedDetails)) : [],
+  );
   const isBlamedAnew = step.findings.some(isNew);
   const due = <Part extends { rank: number }>(parts: Part[]): Part[] =>
     parts
@@ -73,7 +77,8 @@ function* samplesOf(step: StepState, seq: number, isNew: IsNew, isForStorage: bo
     }
   }
   const blank = { type: 'samples' as const, step: id, summaries: [], details: [], stacks: [] };
-  for (const [host, some] of byHost(summaries, SUMMARIES_PER_EVENT)) yield { ...blank, host, summaries: some };
+  for (const [host, some] of byHost(summaries, SUMMARIES_PER_EVENT))
+    yield { ...blank, host, summaries: some };
   for (const [host, some] of byHost(isForStorage ? withinRowLimit(details) : details, TABLES_PER_EVENT))
     yield { ...blank, host, details: some };
   for (const [host, some] of byHost(due([...step.stacks.values()]), TABLES_PER_EVENT))

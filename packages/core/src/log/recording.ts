@@ -15,9 +15,14 @@ const FORMAT = 'rankwatch-recording';
 const VERSION = 2;
 
 const signatureSchema = z.object({ format: z.literal(FORMAT), version: z.int() });
-const headerSchema = z.object({ meta: runMetaSchema, owner: nameSchema, isMirror: z.boolean().default(true) });
+const headerSchema = z.object({
+  meta: runMetaSchema,
+  owner: nameSchema,
+  isMirror: z.boolean().default(true),
+});
 
-export const CUT_OFF = 'This recording is cut off, so ranks, their tables and their history may be missing from it.';
+export const CUT_OFF =
+  'This recording is cut off, so ranks, their tables and their history may be missing from it.';
 
 /** The lines to append to a recording that holds the log up to `seq`. From 0 they are a whole recording. */
 export function writeRecording(run: RunState, seq = 0, isForStorage = true): string {
@@ -42,12 +47,18 @@ export function readRecording(text: string, isCutOff = false): RunState {
   const headerEnd = lastBreak === -1 ? text.length : text.indexOf('\n');
   const header = parseJson(text.slice(0, headerEnd).trim());
   if (lastBreak === -1 && endsInLine && startsLikeRecording(text))
-    throw new RankwatchError('malformed', 'the recording is cut off in its header, so nothing of it can be shown');
+    throw new RankwatchError(
+      'malformed',
+      'the recording is cut off in its header, so nothing of it can be shown',
+    );
 
   const version = signatureSchema.safeParse(header).data?.version;
   if (version === undefined) throw new RankwatchError('malformed', 'this is not a rankwatch recording');
   if (version > VERSION)
-    throw new RankwatchError('malformed', `the recording has version ${version}, and this rankwatch reads up to ${VERSION}; upgrade rankwatch`);
+    throw new RankwatchError(
+      'malformed',
+      `the recording has version ${version}, and this rankwatch reads up to ${VERSION}; upgrade rankwatch`,
+    );
   const { meta, owner, isMirror } = parseAs(headerSchema, header, "the recording's header");
   const body = text.slice(headerEnd + 1, endsInLine ? lastBreak : text.length);
   const run = version < 2 ? readVersion1(meta, owner, linesOf(body)) : createRunState(meta, owner, isMirror);
@@ -89,5 +100,7 @@ function parseJson(line: string): unknown {
 
 /** Samples that later ones have replaced are most of what is appended, so a log is begun again once they outweigh it. */
 export function isDueForCompaction(wholeLength: number, appendedLength: number): boolean {
-  return appendedLength > Math.min(Math.max(2 ** 21, 3 * wholeLength), (limits.recordingBytes - wholeLength) / 2);
+  return (
+    appendedLength > Math.min(Math.max(2 ** 21, 3 * wholeLength), (limits.recordingBytes - wholeLength) / 2)
+  );
 }

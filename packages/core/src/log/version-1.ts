@@ -28,10 +28,19 @@ const findingSchema = z.looseObject({
   evidence: listOf(z.looseObject({ ranks: ranksSchema }), limits.evidence),
 });
 
-const worldSchema = z.int().min(1).max(2 ** 31);
+const worldSchema = z
+  .int()
+  .min(1)
+  .max(2 ** 31);
 
 const eventSchema = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('world'), index: worldSchema, size: z.number(), library: nameSchema, key: nameSchema.optional() }),
+  z.object({
+    type: z.literal('world'),
+    index: worldSchema,
+    size: z.number(),
+    library: nameSchema,
+    key: nameSchema.optional(),
+  }),
   z.object({ type: z.literal('finding'), finding: findingSchema }),
   z.looseObject({ type: z.literal('warning') }),
   z.looseObject({ type: z.literal('note') }),
@@ -42,17 +51,29 @@ const eventSchema = z.discriminatedUnion('type', [
   z.looseObject({
     type: z.literal('samples'),
     world: countSchema,
-    summaries: listOf(z.union([z.custom<unknown[]>(Array.isArray), rankSummarySchema.transform(rowOf)]), limits.ranks),
+    summaries: listOf(
+      z.union([z.custom<unknown[]>(Array.isArray), rankSummarySchema.transform(rowOf)]),
+      limits.ranks,
+    ),
   }),
   z.object({ type: z.literal('cursor'), host: nameSchema, seq: countSchema }),
   z.object({
     type: z.literal('step'),
-    step: z.looseObject({ world: worldSchema, size: z.number(), resultCount: countSchema, findings: listOf(findingSchema, limits.findingsPerRun) }),
+    step: z.looseObject({
+      world: worldSchema,
+      size: z.number(),
+      resultCount: countSchema,
+      findings: listOf(findingSchema, limits.findingsPerRun),
+    }),
   }),
   z.object({ type: z.literal('launched') }),
   z.object({ type: z.literal('job'), spec: z.unknown(), host: nameSchema }),
   z.object({ type: z.literal('bench'), spec: z.unknown(), hosts: listOf(nameSchema, limits.hostsPerRun) }),
-  z.looseObject({ type: z.literal('bench-news'), rows: listOf(z.unknown(), limits.benchSizes), pairs: listOf(z.unknown()) }),
+  z.looseObject({
+    type: z.literal('bench-news'),
+    rows: listOf(z.unknown(), limits.benchSizes),
+    pairs: listOf(z.unknown()),
+  }),
   z.object({ type: z.literal('share-ended'), host: nameSchema, endedAt: z.number() }),
 ]);
 type ReleasedEvent = z.infer<typeof eventSchema>;
@@ -100,7 +121,8 @@ export class Version1Reader {
         return yield { ...event, stacks, step: String(Math.max(0, event.world - 1)) };
       }
       case 'cursor':
-        if (!run.hostsByName.has(event.host)) yield { type: 'host', host: event.host, clockMs: 0, silent: false, machine: null };
+        if (!run.hostsByName.has(event.host))
+          yield { type: 'host', host: event.host, clockMs: 0, silent: false, machine: null };
         return yield { type: 'checkpoint', seq: Math.max(run.checkpoint, event.seq) };
       case 'step': {
         const { world, size, resultCount, findings } = event.step;
@@ -108,7 +130,11 @@ export class Version1Reader {
         const { before, pairs } = this.#results;
         const attachmentCount = before + (pairs > 0 ? Number(resultCount >= pairs) : resultCount);
         if (!run.steps.has(step)) yield stepEvent(world, { key: null, size, library: '', outcome: null });
-        const entry = { ...event.step, attachmentCount, findings: findings.map((each) => ({ ...each, step })) };
+        const entry = {
+          ...event.step,
+          attachmentCount,
+          findings: findings.map((each) => ({ ...each, step })),
+        };
         return yield { type: 'history', step, entry };
       }
       case 'ended':
@@ -129,7 +155,13 @@ export class Version1Reader {
         // One for each size, since the history goes back by attachments.
         const { rows, pairs } = event;
         const batch = (value: object): unknown =>
-          attachment(`results ${run.attachments.size}`, BENCH_RESULTS, null, { rows: [], pairs: [], ranks: [], failures: [], ...value });
+          attachment(`results ${run.attachments.size}`, BENCH_RESULTS, null, {
+            rows: [],
+            pairs: [],
+            ranks: [],
+            failures: [],
+            ...value,
+          });
         yield batch({ ...event, rows: [], pairs: [] });
         this.#results = { before: run.attachments.size, pairs: pairs.length };
         for (const row of rows) yield batch({ rows: [row] });
@@ -137,10 +169,10 @@ export class Version1Reader {
         return;
       }
       case 'share-ended': {
- yield attachment(`ended ${event.host}`, BENCH_ENDED, event.host, null);
- const end = benchEndOf(run, event.endedAt);
- return yield* end ? this.#convert({ type: 'ended', end }) : [];
- }
+        yield attachment(`ended ${event.host}`, BENCH_ENDED, event.host, null);
+        const end = benchEndOf(run, event.endedAt);
+        return yield* end ? this.#convert({ type: 'ended', end }) : [];
+      }
       default:
         return yield event;
     }
@@ -156,7 +188,10 @@ export class Version1Reader {
     for (const step of this.#run.steps.values()) {
       const own = outcome ?? (step.ranks.count('died') > 0 ? 'failed' : 'finished');
       if (step.outcome === null)
-        yield { type: 'step', step: { ...infoOf(step), outcome: own, watchedRanks: countWatchedRanks(step) } };
+        yield {
+          type: 'step',
+          step: { ...infoOf(step), outcome: own, watchedRanks: countWatchedRanks(step) },
+        };
     }
   }
 }
@@ -177,7 +212,8 @@ export function readVersion1(meta: RunMeta, owner: string, lines: Iterable<[unkn
   let count = 0;
   for (const [value, place] of lines) {
     // The release wrote a run's latest state and no more, which bounds its lines.
-    if (++count > 4 * limits.hostsPerRun) throw new RankwatchError('malformed', 'the recording has too many lines');
+    if (++count > 4 * limits.hostsPerRun)
+      throw new RankwatchError('malformed', 'the recording has too many lines');
     reader.take(value, place);
   }
   const steps = [...run.steps.values()].toSorted((a, b) => Number(a.id) - Number(b.id));
@@ -185,7 +221,9 @@ export function readVersion1(meta: RunMeta, owner: string, lines: Iterable<[unkn
   for (const step of steps) run.steps.set(step.id, step);
   // A finding is of the world in whose history it first appears. An earlier world's ranks are known from that alone.
   for (const finding of run.findings) {
-    const first = steps.find(({ history }) => history.some(({ findings }) => findings.some(({ id }) => id === finding.id)));
+    const first = steps.find(({ history }) =>
+      history.some(({ findings }) => findings.some(({ id }) => id === finding.id)),
+    );
     if (first) finding.step = first.id;
   }
   for (const step of steps) {
@@ -197,7 +235,13 @@ export function readVersion1(meta: RunMeta, owner: string, lines: Iterable<[unkn
   const plan = run.attachments.get(LAUNCH_PLAN) ?? run.attachments.get(BENCH_PLAN);
   const { host, hosts = [] } = planSchema.safeParse(plan?.value).data ?? {};
   for (const each of host === undefined ? hosts : [host]) {
-    const order = { id: `launch ${each}`, kind: 'launch', host: each, person: owner, askedAt: meta.startedAt };
+    const order = {
+      id: `launch ${each}`,
+      kind: 'launch',
+      host: each,
+      person: owner,
+      askedAt: meta.startedAt,
+    };
     applyEvent(run, { type: 'order', order: { ...order, state: 'done', problem: null } });
   }
   return Object.assign(run, { isMirror: host !== undefined });
@@ -210,5 +254,8 @@ function restoreRanks(step: StepState): void {
     if (host) step.ranks.set(past.ranks.get(rank), host.index, step.run.seq);
   }
   step.run.seqOf.objects.set(step.ranks, step.run.seq);
-  Object.assign(step, { watchedRanks: countWatchedRanks(step), outcome: step.ranks.count('died') > 0 ? 'failed' : 'finished' });
+  Object.assign(step, {
+    watchedRanks: countWatchedRanks(step),
+    outcome: step.ranks.count('died') > 0 ? 'failed' : 'finished',
+  });
 }

@@ -88,19 +88,21 @@ const foldedPeerSchema = z.object({
 export type FoldedPeer = z.infer<typeof foldedPeerSchema>;
 
 /** Ways in which the tables are incomplete. One that a later release adds forbids proofs. */
-const gapSchema = z.enum([
-  'threads-overflow',
-  'requests-overflow',
-  'peers-overflow',
-  'communicators-overflow',
-  'receives-lost',
-  'dynamic-processes',
-  'untracked-call',
-  'call-failed',
-  'epochs-overflow',
-  /** Nothing shows for certain that this process and the other ranks are one MPI job. */
-  'unknown-job',
-]).catch('untracked-call');
+const gapSchema = z
+  .enum([
+    'threads-overflow',
+    'requests-overflow',
+    'peers-overflow',
+    'communicators-overflow',
+    'receives-lost',
+    'dynamic-processes',
+    'untracked-call',
+    'call-failed',
+    'epochs-overflow',
+    /** Nothing shows for certain that this process and the other ranks are one MPI job. */
+    'unknown-job',
+  ])
+  .catch('untracked-call');
 export type Gap = z.infer<typeof gapSchema>;
 
 /** A lock, or the epochs of `MPI_Win_start` or `MPI_Win_post` with one peer. It is open while `opened` is ahead. */

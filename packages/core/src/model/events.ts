@@ -7,12 +7,21 @@ import { historyEntrySchema } from './history.ts';
 import { jobSchema, queueSchema } from './job.ts';
 import { limits } from './limits.ts';
 import { machineSchema, stackSchema } from './outside.ts';
-import { attachmentSchema, noteSchema, orderSchema, outputSchema, stepInfoSchema, warningSchema } from './run.ts';
+import {
+  attachmentSchema,
+  noteSchema,
+  orderSchema,
+  outputSchema,
+  stepInfoSchema,
+  warningSchema,
+} from './run.ts';
 import { countSchema, listOf, nameSchema, stepIdSchema } from './scalars.ts';
 import { summaryRowsSchema } from './summary-rows.ts';
 
-const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape): z.ZodObject<{ type: z.ZodLiteral<Type> } & Shape> =>
-  z.object({ type: z.literal(type), ...shape });
+const event = <Type extends string, Shape extends z.ZodRawShape>(
+  type: Type,
+  shape: Shape,
+): z.ZodObject<{ type: z.ZodLiteral<Type> } & Shape> => z.object({ type: z.literal(type), ...shape });
 
 export const runEventSchema = z.discriminatedUnion('type', [
   event('host', {

@@ -23,7 +23,16 @@ export const findingKinds = [
 ] as const;
 export type FindingKind = (typeof findingKinds)[number];
 
-const evidenceViews = ['waits', 'timeline', 'queues', 'callbacks', 'connections', 'stacks', 'output', 'settings'] as const;
+const evidenceViews = [
+  'waits',
+  'timeline',
+  'queues',
+  'callbacks',
+  'connections',
+  'stacks',
+  'output',
+  'settings',
+] as const;
 
 const evidenceSchema = z.object({
   text: textSchema,
@@ -64,7 +73,9 @@ export interface Finding extends Omit<PackedFinding, 'culprits' | 'waiting' | 'e
 }
 
 /** What the diagnosis says of one moment, before it is matched with what it said earlier. */
-export type Conclusion = Omit<Finding, 'id' | 'step' | 'status' | 'openedAt' | 'withdrawnAt'> & { kind: FindingKind };
+export type Conclusion = Omit<Finding, 'id' | 'step' | 'status' | 'openedAt' | 'withdrawnAt'> & {
+  kind: FindingKind;
+};
 
 export function packFinding(finding: Finding): PackedFinding {
   const evidence = finding.evidence.map((each) => ({ ...each, ranks: packRanks(each.ranks) }));
@@ -75,7 +86,10 @@ export function packFinding(finding: Finding): PackedFinding {
 export function unpackFinding(packed: PackedFinding, room: number = limits.ranksInFindings): Finding {
   const { culprits, waiting, evidence } = packed;
   if (countRanks([culprits, waiting, ...evidence.map(({ ranks }) => ranks)].flat()) > room)
-    throw new RankwatchError('malformed', `the findings of a run can name at most ${limits.ranksInFindings} ranks in all`);
+    throw new RankwatchError(
+      'malformed',
+      `the findings of a run can name at most ${limits.ranksInFindings} ranks in all`,
+    );
   return {
     ...packed,
     culprits: unpackRanks(culprits),

@@ -34,24 +34,23 @@ export type Counters = z.infer<typeof countersSchema>;
 const seenEventSchema = connectionEventSchema.extend({ rank: rankSchema });
 export type SeenEvent = z.infer<typeof seenEventSchema>;
 
-export const historyEntrySchema = z
-  .object({
-    atMs: countSchema,
-    callsPerSecond: countSchema.nullable(),
-    placed: listOf(z.object({ host: nameSchema, ranks: rankRunsSchema }), limits.hostsPerRun),
-    changes: listOf(changeSchema, limits.ranks),
-    tables: listOf(ofRankSchema.extend({ detail: rankDetailSchema })),
-    counters: listOf(countersSchema),
-    /** Only a rank's latest stack is kept, so this says when it was taken. */
-    stacks: listOf(ofRankSchema, limits.ranks),
-    /** Some of the connection events that were first seen now, failures first, and how many there were. */
-    events: listOf(seenEventSchema),
-    eventCount: countSchema,
-    findings: listOf(packedFindingSchema, limits.findingsPerRun),
-    endedBy: endedBySchema.nullable(),
-    /** How much there was of what only grows. */
-    warningCount: countSchema,
-    attachmentCount: countSchema,
-    outputEnd: countSchema.nullable(),
-  });
+export const historyEntrySchema = z.object({
+  atMs: countSchema,
+  callsPerSecond: countSchema.nullable(),
+  placed: listOf(z.object({ host: nameSchema, ranks: rankRunsSchema }), limits.hostsPerRun),
+  changes: listOf(changeSchema, limits.ranks),
+  tables: listOf(ofRankSchema.extend({ detail: rankDetailSchema })),
+  counters: listOf(countersSchema),
+  /** Only a rank's latest stack is kept, so this says when it was taken. */
+  stacks: listOf(ofRankSchema, limits.ranks),
+  /** Some of the connection events that were first seen now, failures first, and how many there were. */
+  events: listOf(seenEventSchema),
+  eventCount: countSchema,
+  findings: listOf(packedFindingSchema, limits.findingsPerRun),
+  endedBy: endedBySchema.nullable(),
+  /** How much there was of what only grows. */
+  warningCount: countSchema,
+  attachmentCount: countSchema,
+  outputEnd: countSchema.nullable(),
+});
 export type HistoryEntry = z.infer<typeof historyEntrySchema>;

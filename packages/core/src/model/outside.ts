@@ -1,7 +1,7 @@
 /** What the agent sees of a rank and its host from outside. */
 import * as z from 'zod';
 import { limits } from './limits.ts';
-import { countSchema, nameSchema, rankSchema, textSchema , listOf } from './scalars.ts';
+import { countSchema, nameSchema, rankSchema, textSchema, listOf } from './scalars.ts';
 
 /** An application thread that is in no MPI call, as the kernel sees it. */
 export const outsideThreadSchema = z.object({
@@ -49,7 +49,10 @@ export const stackSchema = z.object({
   ops: countSchema,
   clockMs: countSchema,
   /** The main thread first, and in each the innermost frame first. */
-  threads: listOf(z.object({ tid: z.uint32(), frames: listOf(frameSchema, limits.stackFrames) }), limits.stackThreads),
+  threads: listOf(
+    z.object({ tid: z.uint32(), frames: listOf(frameSchema, limits.stackFrames) }),
+    limits.stackThreads,
+  ),
   /** Why there are none, as a clause. */
   problem: textSchema.nullable(),
 });

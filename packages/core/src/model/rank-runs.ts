@@ -1,7 +1,7 @@
 /** A set of ranks as strided runs, so that ranks dealt to hosts in blocks or in turn are equally small. */
 import * as z from 'zod';
 import { limits } from './limits.ts';
-import { rankSchema , listOf } from './scalars.ts';
+import { rankSchema, listOf } from './scalars.ts';
 
 const lengthSchema = z.int().min(1).max(limits.ranks);
 
@@ -32,8 +32,7 @@ export function unpackRanks(runs: RankRuns): number[] {
 /** They are ranks of a world of that size, and no more than it has. */
 export function fitsWorld(runs: RankRuns, size: number): boolean {
   return (
-    runs.every(([first, count, stride]) => first + (count - 1) * stride < size) &&
-    countRanks(runs) <= size
+    runs.every(([first, count, stride]) => first + (count - 1) * stride < size) && countRanks(runs) <= size
   );
 }
 

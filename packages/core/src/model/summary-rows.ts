@@ -56,6 +56,10 @@ export function summaryOf(row: unknown): RankSummary | undefined {
 export const summaryRowsSchema = z.custom<unknown[]>(Array.isArray).transform((rows, context) => {
   const summaries = rows.map(summaryOf);
   if (summaries.every((summary) => summary !== undefined)) return summaries;
-  context.addIssue({ code: 'custom', message: "it is no rank's summary", path: [summaries.indexOf(undefined)] });
+  context.addIssue({
+    code: 'custom',
+    message: "it is no rank's summary",
+    path: [summaries.indexOf(undefined)],
+  });
   return z.NEVER;
 });

@@ -7,12 +7,21 @@ import { limits } from '../model/limits.ts';
 import { runIdSchema } from '../model/scalars.ts';
 import { truncate } from '../formats/text.ts';
 import type { Receiver } from './connection.ts';
-import { agentMessageSchema, hubMessageSchema, type AgentMessage, type FromAgent, type HubMessage, type Refusal } from './messages.ts';
+import {
+  agentMessageSchema,
+  hubMessageSchema,
+  type AgentMessage,
+  type FromAgent,
+  type HubMessage,
+  type Refusal,
+} from './messages.ts';
 
 const EVENTS_PER_FRAME = 128;
 
 export function encodeMessage(message: AgentMessage | HubMessage): string {
-  return JSON.stringify(message.type === 'events' ? { ...message, events: message.events.map(encodeEvent) } : message);
+  return JSON.stringify(
+    message.type === 'events' ? { ...message, events: message.events.map(encodeEvent) } : message,
+  );
 }
 
 /** Both give nothing for a message of a later release. */
@@ -36,7 +45,10 @@ export function receiveFrame<Message>(
     value = JSON.parse(frame);
     message = decode(value, 'the message');
   } catch (error) {
-    const cause = error instanceof RankwatchError ? error : new RankwatchError('malformed', `the frame is not JSON: ${messageOf(error)}`);
+    const cause =
+      error instanceof RankwatchError
+        ? error
+        : new RankwatchError('malformed', `the frame is not JSON: ${messageOf(error)}`);
     return receiver.reject(cause, namesRunSchema.safeParse(value).data);
   }
   if (message !== undefined) receiver.receive(message);
@@ -48,7 +60,11 @@ export function refusalOf(error: unknown): Refusal {
 }
 
 /** A batch of events as messages. A frame holds at most one event that can be large. */
-export function batchOf(run: string, events: RunEvent[], end: FromAgent<'events'>['end']): FromAgent<'events'>[] {
+export function batchOf(
+  run: string,
+  events: RunEvent[],
+  end: FromAgent<'events'>['end'],
+): FromAgent<'events'>[] {
   const frames: RunEvent[][] = [[]];
   let isFull = false;
   for (const event of events) {
@@ -56,10 +72,18 @@ export function batchOf(run: string, events: RunEvent[], end: FromAgent<'events'
     const length = frames.at(-1)?.push(event) ?? 0;
     isFull = length >= EVENTS_PER_FRAME || canBeLarge(event);
   }
-  return frames.map((some, index) => ({ type: 'events', run, events: some, end: index === frames.length - 1 ? end : null }));
+  return frames.map((some, index) => ({
+    type: 'events',
+    run,
+    events: some,
+    end: index === frames.length - 1 ? end : null,
+  }));
 }
 
 function canBeLarge(event: RunEvent): boolean {
-  if (event.type === 'samples') return event.details.length + event.stacks.length > 0 || event.summaries.length > EVENTS_PER_FRAME;
-  return event.type === 'step' ? event.step.command.length > 0 : ['finding', 'history', 'attachment'].includes(event.type);
+  if (event.type === 'samples')
+    return event.details.length + event.stacks.length > 0 || event.summaries.length > EVENTS_PER_FRAME;
+  return event.type === 'step'
+    ? event.step.command.length > 0
+    : ['finding', 'history', 'attachment'].includes(event.type);
 }

@@ -22,8 +22,10 @@ export const joinKeySchema = z.object({
 });
 export type JoinKey = z.infer<typeof joinKeySchema>;
 
-const message = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape): z.ZodObject<{ type: z.ZodLiteral<Type> } & Shape> =>
-  z.object({ type: z.literal(type), ...shape });
+const message = <Type extends string, Shape extends z.ZodRawShape>(
+  type: Type,
+  shape: Shape,
+): z.ZodObject<{ type: z.ZodLiteral<Type> } & Shape> => z.object({ type: z.literal(type), ...shape });
 
 const run = runIdSchema;
 
@@ -47,7 +49,9 @@ export const agentMessageSchema = z.discriminatedUnion('type', [
   message('open', { meta: runMetaSchema, isLog: z.boolean(), uid: z.uint32().optional() }),
   message('events', {
     run,
-    events: listOf(z.unknown()).transform((all) => all.flatMap((each, index) => decodeEvent(each, `event ${index}`) ?? [])),
+    events: listOf(z.unknown()).transform((all) =>
+      all.flatMap((each, index) => decodeEvent(each, `event ${index}`) ?? []),
+    ),
     /** Only the last frame of a batch has these: how far the batch goes, and the observation round that it answers. */
     end: z.object({ seq: countSchema, answered: countSchema, wantsStored: z.boolean() }).nullable(),
   }),
@@ -63,7 +67,12 @@ export const agentMessageSchema = z.discriminatedUnion('type', [
   }),
   message('inventory', { inventory: inventorySchema }),
   /** Answers `check`, `launch` and `stop`. A refusal says that nothing was done, and `isUnknown` that nobody can tell. */
-  message('answer', { run, order: nameSchema, refusal: refusalSchema.nullable(), isUnknown: z.boolean().default(false) }),
+  message('answer', {
+    run,
+    order: nameSchema,
+    refusal: refusalSchema.nullable(),
+    isUnknown: z.boolean().default(false),
+  }),
   /** Ranks of a run have appeared on a standing agent's host, with this tag in the name of their folder. */
   message('join', { run, tag: nameSchema }),
   /** Answers `join`. */

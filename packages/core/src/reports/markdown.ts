@@ -29,7 +29,11 @@ export function markdownReport(run: RunState): string {
   const step = leadingStep(run);
   const findings = [...rankFindings(step.findings), ...run.findings.filter((each) => each.step !== step.id)];
   const culprits = [
-    ...new Set(findings.filter((each) => isOpen(each) && each.step === step.id).flatMap((finding) => finding.culprits.slice(0, MAX_CULPRITS_SHOWN))),
+    ...new Set(
+      findings
+        .filter((each) => isOpen(each) && each.step === step.id)
+        .flatMap((finding) => finding.culprits.slice(0, MAX_CULPRITS_SHOWN)),
+    ),
   ];
   const stacks = stackLines(stacksView(step));
   const blocks = [
@@ -179,7 +183,9 @@ function setupBlocks(step: StepState): string[] {
 }
 
 function hostRows(step: StepState): Cell[][] {
-  const ranks = Array.from({ length: step.ranks.size }, (_, rank) => rank).filter((rank) => hostOf(step, rank));
+  const ranks = Array.from({ length: step.ranks.size }, (_, rank) => rank).filter((rank) =>
+    hostOf(step, rank),
+  );
   return [...groupBy(ranks, (rank) => hostOf(step, rank)?.machine?.kernel ?? null)].map(([kernel, alike]) => [
     formatHostlist(new Set(alike.map((rank) => hostOf(step, rank)?.name ?? ''))),
     kernel,

@@ -42,7 +42,10 @@ export function reportOf(run: RunState): Report {
     exitCode: run.end?.exitCode ?? null,
     endedBy: run.endedBy,
     job: run.job,
-    steps: [...run.steps.values()].map((each) => ({ ...stepSummary(each), outcome: each.outcome ?? 'aborted' })),
+    steps: [...run.steps.values()].map((each) => ({
+      ...stepSummary(each),
+      outcome: each.outcome ?? 'aborted',
+    })),
     worldSize: step.size,
     watchedRanks: countWatchedRanks(step),
     verdict: verdictOf(run),

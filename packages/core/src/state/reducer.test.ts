@@ -48,7 +48,9 @@ describe('samples', () => {
   });
 
   test('a rank outside the world is refused', () => {
-    expect(() => new ScriptedStep(2).apply(new ScriptedStep(3).samplesOf('n0'))).toThrow('rank 2 is outside a world of 2');
+    expect(() => new ScriptedStep(2).apply(new ScriptedStep(3).samplesOf('n0'))).toThrow(
+      'rank 2 is outside a world of 2',
+    );
   });
 
   test('the ranks of a silent host are unknown until it reports again', () => {
@@ -60,7 +62,9 @@ describe('samples', () => {
 
 describe('worlds', () => {
   test('a later one replaces the ranks, and the earlier one is ignored from then on', () => {
-    const job = new ScriptedStep(2).report().apply({ type: 'world', index: 2, size: 5, library: 'Other MPI' });
+    const job = new ScriptedStep(2)
+      .report()
+      .apply({ type: 'world', index: 2, size: 5, library: 'Other MPI' });
     const { run } = job.report().apply({ type: 'world', index: 1, size: 2, library: 'Test MPI' });
     expect([run.ranks.size, run.library, run.details.size, stateOf(run, 0)]).toEqual([
       5,
@@ -71,13 +75,17 @@ describe('worlds', () => {
   });
 
   test('the same one again only names the library', () => {
-    const { run } = new ScriptedStep(2).report().apply({ type: 'world', index: 1, size: 9, library: 'Named MPI' });
+    const { run } = new ScriptedStep(2)
+      .report()
+      .apply({ type: 'world', index: 1, size: 9, library: 'Named MPI' });
     expect([run.ranks.size, run.library, stateOf(run, 0)]).toEqual([2, 'Named MPI', 'computing']);
   });
 });
 
 test('the first to end a job is the one on record', () => {
-  const job = new ScriptedStep(1).apply({ type: 'ending', by: 'abort-on' }).apply({ type: 'ending', by: 'signal' });
+  const job = new ScriptedStep(1)
+    .apply({ type: 'ending', by: 'abort-on' })
+    .apply({ type: 'ending', by: 'signal' });
   expect(job.run.endedBy).toBe('abort-on');
 });
 

@@ -140,7 +140,8 @@ function putSamples(run: RunState, samples: EventOf<'samples'>): void {
 }
 
 function requireRankOf({ ranks }: StepState, host: HostState, rank: number): void {
-  if (rank >= ranks.size) throw new RankwatchError('malformed', `rank ${rank} is outside a world of ${ranks.size}`);
+  if (rank >= ranks.size)
+    throw new RankwatchError('malformed', `rank ${rank} is outside a world of ${ranks.size}`);
   const owner = ranks.hostIndex(rank);
   if (owner !== -1 && owner !== host.index)
     throw new RankwatchError('forbidden', `rank ${rank} does not run on ${host.name}`);
@@ -150,7 +151,12 @@ function addHistory(run: RunState, { step: id, entry }: EventOf<'history'>): voi
   const step = detailedStep(run, id);
   if (!step || entry.atMs <= (step.history.at(-1)?.atMs ?? -1)) return;
   for (const list of [entry.placed, entry.changes])
-    if (!fitsWorld(list.flatMap(({ ranks }) => ranks), step.size))
+    if (
+      !fitsWorld(
+        list.flatMap(({ ranks }) => ranks),
+        step.size,
+      )
+    )
       throw new RankwatchError('malformed', `the history of step ${id} names ranks outside its world`);
   step.history = withEntry(step.history, { ...entry, seq: run.seq });
 }
@@ -163,7 +169,13 @@ function putFinding(run: RunState, packed: PackedFinding): void {
   const finding = numbered(run, unpackFinding(packed, roomBeside(others.filter(isOpen))));
   const changed = new Set([finding.step]);
   while (others.length >= limits.findingsPerRun || roomBeside(others) < countNamedRanks(finding)) {
-    const [spare] = others.splice(Math.max(0, others.findIndex((each) => !isOpen(each))), 1);
+    const [spare] = others.splice(
+      Math.max(
+        0,
+        others.findIndex((each) => !isOpen(each)),
+      ),
+      1,
+    );
     changed.add(spare?.step ?? '');
   }
   run.findings = [...others, finding].toSorted((a, b) => a.id - b.id);
@@ -174,12 +186,17 @@ function putFinding(run: RunState, packed: PackedFinding): void {
 }
 
 function addWarning(run: RunState, warning: Warning): void {
-  const isRepeat = run.warnings.some(({ step, rank, text }) => step === warning.step && rank === warning.rank && text === warning.text);
+  const isRepeat = run.warnings.some(
+    ({ step, rank, text }) => step === warning.step && rank === warning.rank && text === warning.text,
+  );
   if (!isRepeat && run.warnings.length < limits.warningsPerRun) run.warnings.push(numbered(run, warning));
 }
 
 function addNote(run: RunState, note: Note): void {
-  if (run.notes.some(({ person, at, text }) => person === note.person && at === note.at && text === note.text)) return;
+  if (
+    run.notes.some(({ person, at, text }) => person === note.person && at === note.at && text === note.text)
+  )
+    return;
   requireRoom(run.notes.length, limits.notesPerRun, 'notes');
   run.notes = [...run.notes, numbered(run, note)];
 }

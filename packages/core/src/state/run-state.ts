@@ -101,7 +101,16 @@ export function createRunState(meta: RunMeta, owner: string, isMirror = false): 
 
 export function createStepState(run: RunState, info: StepInfo): StepState {
   const ranks = new RankColumns(info.size);
-  return { ...info, run, ranks, details: new Map(), stacks: new Map(), findings: [], history: [], pastMs: null };
+  return {
+    ...info,
+    run,
+    ranks,
+    details: new Map(),
+    stacks: new Map(),
+    findings: [],
+    history: [],
+    pastMs: null,
+  };
 }
 
 export function infoOf({ id, key, size, library, command, outcome, watchedRanks }: StepInfo): StepInfo {

@@ -58,7 +58,8 @@ export function outcomeOf(run: RunState, benchmark: BenchmarkName | null, values
 
 function tablesOf(run: RunState, benchmark: BenchmarkName | null): Measured[] {
   const bench = benchOf(run);
-  if (bench) return [benchResult(run, bench)].map(({ benchmark: name, unit, rows }) => ({
+  if (bench)
+    return [benchResult(run, bench)].map(({ benchmark: name, unit, rows }) => ({
       benchmark: name,
       unit,
       rows,
@@ -86,7 +87,9 @@ function contextOf(run: RunState, values: Values): Context | null {
     hardware: `${hosts.length} × ${ofHosts(({ hardware }) => hardware)}`,
     hosts: formatHostlist(hosts.map(({ name }) => name)),
     library:
-      benchOf(run)?.spec.engine === 'core' ? `${step.library} ${ofHosts(({ version }) => version)}` : step.library,
+      benchOf(run)?.spec.engine === 'core'
+        ? `${step.library} ${ofHosts(({ version }) => version)}`
+        : step.library,
     kernel: ofHosts(({ kernel }) => kernel),
     drivers: ofHosts(({ drivers }) => drivers),
     firmware: ofHosts(({ firmware }) => firmware),

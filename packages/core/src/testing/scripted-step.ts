@@ -25,7 +25,16 @@ export const META: RunMeta = {
 };
 
 export function stepInfo(size: number, changes: Partial<StepInfo> = {}): StepInfo {
-  return { id: '0', key: 'test', size, library: 'Test MPI', command: ['./app'], outcome: null, watchedRanks: 0, ...changes };
+  return {
+    id: '0',
+    key: 'test',
+    size,
+    library: 'Test MPI',
+    command: ['./app'],
+    outcome: null,
+    watchedRanks: 0,
+    ...changes,
+  };
 }
 
 export class ScriptedStep {
@@ -116,7 +125,10 @@ export class ScriptedStep {
   }
 
   end(outcome: RunEnd['outcome'], exitCode = 0): this {
-    this.apply({ type: 'step', step: { ...infoOf(this.step), outcome, watchedRanks: countWatchedRanks(this.step) } });
+    this.apply({
+      type: 'step',
+      step: { ...infoOf(this.step), outcome, watchedRanks: countWatchedRanks(this.step) },
+    });
     return this.apply({ type: 'ended', end: { outcome, exitCode, endedAt: 2000 } });
   }
 
@@ -152,7 +164,10 @@ export function scriptOf(...scripts: ((rank: RankScript) => unknown)[]): Scripte
   return spreadScriptOf(1, ...scripts);
 }
 
-export function spreadScriptOf(hostCount: number, ...scripts: ((rank: RankScript) => unknown)[]): ScriptedStep {
+export function spreadScriptOf(
+  hostCount: number,
+  ...scripts: ((rank: RankScript) => unknown)[]
+): ScriptedStep {
   const job = new ScriptedStep(scripts.length, hostCount);
   scripts.forEach((script, rank) => script(job.rank(rank)));
   return job;

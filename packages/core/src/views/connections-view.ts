@@ -70,7 +70,8 @@ export function connectionsView(
   // Where not all fit, the first ones would only bury those that matter.
   const size = Math.min(total, total > MAX_AXIS && wanted.size > 2 ? MIN_AXIS : MAX_AXIS);
   for (let place = 0; wanted.size - Number(own === -1) < size; place++) wanted.add(place);
-  const labelOf = (place: number): string => (by === 'host' ? (step.run.hosts[place]?.name ?? '') : String(place));
+  const labelOf = (place: number): string =>
+    by === 'host' ? (step.run.hosts[place]?.name ?? '') : String(place);
   const places = [...wanted]
     .filter((place) => place >= 0)
     .slice(0, MAX_AXIS)

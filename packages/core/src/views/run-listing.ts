@@ -68,5 +68,7 @@ export function isLive({ status }: Pick<RunListing, 'status'>): boolean {
 export function launchedOn(run: RunState): string[] {
   const ended = benchOf(run)?.endedHosts;
   const orders = run.end ? [] : [...run.orders.values()];
-  return orders.flatMap(({ kind, host }) => (kind === 'launch' && host !== null && (run.isMirror || !ended?.has(host)) ? host : []));
+  return orders.flatMap(({ kind, host }) =>
+    kind === 'launch' && host !== null && (run.isMirror || !ended?.has(host)) ? host : [],
+  );
 }

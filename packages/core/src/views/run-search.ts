@@ -20,7 +20,19 @@ export function categoriesOf(run: RunListing): RunCategory[] {
 
 export function searchTextOf({ hosts, notes }: RunState, run: RunListing): string {
   const { id, name, command, owner, findingKind, verdict, slurm, job } = run;
-  return [id, name, ...command, owner, findingKind, verdict.sentence, slurm?.jobId, job?.id, job?.name, job?.account, job?.partition]
+  return [
+    id,
+    name,
+    ...command,
+    owner,
+    findingKind,
+    verdict.sentence,
+    slurm?.jobId,
+    job?.id,
+    job?.name,
+    job?.account,
+    job?.partition,
+  ]
     .concat(
       hosts.map((host) => host.name),
       notes.map(({ text }) => text),

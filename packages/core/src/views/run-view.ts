@@ -7,7 +7,13 @@ import type { EndedBy } from '../model/ending.ts';
 import { packRanks, type RankRuns } from '../model/rank-runs.ts';
 import type { Note, Order, Warning } from '../model/run.ts';
 import type { ShownState } from '../model/summary.ts';
-import { countWatchedRanks, isInTrouble, quietMs, shownStateOf, type StepState } from '../state/step-state.ts';
+import {
+  countWatchedRanks,
+  isInTrouble,
+  quietMs,
+  shownStateOf,
+  type StepState,
+} from '../state/step-state.ts';
 import { encodeStates, waitLevels, type WaitLevels } from './rank-codes.ts';
 import { runListing, type RunListing } from './run-listing.ts';
 import { setupDifferences } from '../diagnosis/setup-differences.ts';
@@ -83,11 +89,16 @@ export function runView(step: StepState): RunView {
     library: step.library,
     endedBy: run.endedBy,
     isJob: launchOf(run) !== null,
-    orders: [...run.orders.values()].toSorted((a, b) => Number(a.state === 'done') - Number(b.state === 'done')).slice(0, MAX_ORDERS),
+    orders: [...run.orders.values()]
+      .toSorted((a, b) => Number(a.state === 'done') - Number(b.state === 'done'))
+      .slice(0, MAX_ORDERS),
     findings: rankFindings(run.findings),
     warnings: run.warnings,
     differences: setupDifferences(step),
-    hosts: run.hosts.map(({ name, silent }) => ({ name, silent: (silent || run.isLost) && run.end === null })),
+    hosts: run.hosts.map(({ name, silent }) => ({
+      name,
+      silent: (silent || run.isLost) && run.end === null,
+    })),
     placement: run.hosts.map(({ index }) => packRanks(sortRanks(ranksByHost.get(index) ?? []))),
     notes: run.notes,
     isRecording: run.isRecording,
@@ -101,7 +112,11 @@ export function runView(step: StepState): RunView {
 
 function stepRows(shown: StepState): StepRow[] {
   const all = [...shown.run.steps.values()];
-  const listed = new Set([shown, ...all.filter(isInTrouble).slice(0, MAX_STEPS / 2), ...all.slice(-MAX_STEPS / 2)]);
+  const listed = new Set([
+    shown,
+    ...all.filter(isInTrouble).slice(0, MAX_STEPS / 2),
+    ...all.slice(-MAX_STEPS / 2),
+  ]);
   return all
     .filter((step) => listed.has(step))
     .map((step) => ({ ...stepSummary(step), verdict: stepVerdict(step), hasRanks: step.ranks.size > 0 }));

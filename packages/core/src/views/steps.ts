@@ -9,13 +9,14 @@ function blankStep(run: RunState): StepState {
   return createStepState(run, { ...info, outcome: run.end?.outcome ?? null });
 }
 
-/** The step in trouble, and one that is stuck now before one that failed earlier. With none, the last that runs, or ran. */
+/** The step in trouble, and one that is stuck, or was ended stuck, before one that failed earlier. With none, the last that runs, or ran. */
 export function leadingStep(run: RunState): StepState {
   const steps = [...run.steps.values()];
   const live = steps.filter(({ outcome }) => outcome === null);
   const hasFinding = ({ findings }: StepState): boolean => findings.some(isOpen);
   return (
     live.find(hasFinding) ??
+    steps.findLast((step) => hasFinding(step) && step.outcome === 'aborted') ??
     steps.find(hasFinding) ??
     steps.find(({ outcome }) => outcome === 'failed') ??
     live.find(({ ranks }) => ranks.count('died') > 0) ??

@@ -60,9 +60,7 @@ describe('what cannot be seen is never healthy', () => {
   test('one silent host, and then all', () => {
     const job = jobIn('computing', 'computing').silence('n1');
     expect(verdict(job)).toBe('unknown: No news of rank 1.');
-    expect(verdict(job.silence('n0'))).toMatch(
-      /^unknown: The agent stopped reporting/,
-    );
+    expect(verdict(job.silence('n0'))).toMatch(/^unknown: The agent stopped reporting/);
   });
 });
 

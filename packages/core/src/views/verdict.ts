@@ -39,7 +39,9 @@ function precedenceOf({ kind }: Finding): number {
 
 export function isPending(run: RunState): boolean {
   const { end, queue, steps } = run;
-  return end === null && steps.size === 0 && !!launchOf(run)?.spec.slurm && (queue === null || isQueued(queue));
+  return (
+    end === null && steps.size === 0 && !!launchOf(run)?.spec.slurm && (queue === null || isQueued(queue))
+  );
 }
 
 /** That of the step in trouble, which it names if there are several. */
@@ -51,7 +53,11 @@ export function verdictOf(run: RunState): Verdict {
     if (failure) return { tone: 'failed', sentence: failure };
     const unlaunched = launchOrderVerdict(run);
     if (unlaunched) return unlaunched;
-    if (isLost(run)) return { tone: 'unknown', sentence: 'The agent stopped reporting, so the state of this job is unknown.' };
+    if (isLost(run))
+      return {
+        tone: 'unknown',
+        sentence: 'The agent stopped reporting, so the state of this job is unknown.',
+      };
     const unstarted = run.steps.size === 0 && !bench ? launchVerdict(run) : undefined;
     if (unstarted) return unstarted;
     if (bench) return benchVerdict(run, bench, wholeVerdict(step));
@@ -67,17 +73,23 @@ function wholeVerdict(step: StepState): Verdict {
   const sentence = isNamed ? `Step ${step.id}: ${own.sentence}` : own.sentence;
   if (step.findings.some(isOpen)) return { ...own, sentence };
   if (end?.outcome === 'failed') {
-    const cause = own.tone === 'unwatched' || (isNamed && own.tone === 'failed') ? sentence : earlyExits(step);
+    const cause =
+      own.tone === 'unwatched' || (isNamed && own.tone === 'failed') ? sentence : earlyExits(step);
     return { tone: 'failed', sentence: `The job failed with exit status ${end.exitCode}. ${cause}`.trim() };
   }
   if (own.tone === 'unwatched' || own.tone === 'failed') return { ...own, sentence };
   if (end?.outcome === 'finished') {
     if (own.tone !== 'healthy') return { ...own, sentence: `The job exited with status 0. ${sentence}` };
-    return steps.size > 1 ? { ...own, sentence: `Finished with no finding; ${countOf(steps.size, 'step')} watched.` } : own;
+    return steps.size > 1
+      ? { ...own, sentence: `Finished with no finding; ${countOf(steps.size, 'step')} watched.` }
+      : own;
   }
   if (end || endedBy) return { tone: 'neutral', sentence: 'The job was cancelled with no finding open.' };
   if (step.outcome === null) return { ...own, sentence };
-  return { tone: 'neutral', sentence: `No step is running. ${own.tone === 'healthy' ? 'There is no finding.' : sentence}` };
+  return {
+    tone: 'neutral',
+    sentence: `No step is running. ${own.tone === 'healthy' ? 'There is no finding.' : sentence}`,
+  };
 }
 
 export function stepVerdict(step: StepState): Verdict {
@@ -94,7 +106,9 @@ export function stepVerdict(step: StepState): Verdict {
     case 'aborted':
       return { tone: 'neutral', sentence: 'It was ended from outside, with no finding open.' };
     case 'finished':
-      return exits ? { tone: 'neutral', sentence: exits } : { tone: 'healthy', sentence: `Finished with no finding; ${countOf(step.size, 'rank')} watched.` };
+      return exits
+        ? { tone: 'neutral', sentence: exits }
+        : { tone: 'healthy', sentence: `Finished with no finding; ${countOf(step.size, 'rank')} watched.` };
     default:
       if (isLost(step.run)) return { tone: 'unknown', sentence: 'Its state is unknown.' };
       return exits ? { tone: 'failed', sentence: exits } : liveVerdict(step);
@@ -105,7 +119,8 @@ export function stepVerdict(step: StepState): Verdict {
 function launchOrderVerdict({ orders, hosts, queue }: RunState): Verdict | undefined {
   const order = [...orders.values()].find(({ kind, state }) => kind === 'launch' && state !== 'done');
   if (!order || hosts.length > 0 || queue) return undefined;
-  if (order.state === 'asked') return { tone: 'neutral', sentence: `The agent on ${order.host} has been asked to start it.` };
+  if (order.state === 'asked')
+    return { tone: 'neutral', sentence: `The agent on ${order.host} has been asked to start it.` };
   return order.state === 'failed'
     ? { tone: 'failed', sentence: `${order.host} did not start it: ${order.problem}.` }
     : { tone: 'unknown', sentence: `Whether ${order.host} has started it is unknown: ${order.problem}.` };
@@ -120,7 +135,11 @@ function launchVerdict(run: RunState): Verdict | undefined {
   if (queue?.state === 'CANCELLED' && run.output === null)
     return { tone: 'neutral', sentence: `${name} was cancelled before it ran.` };
   if (!launchOf(run)?.spec.benchmark) return undefined;
-  if (end) return { tone: 'failed', sentence: run.warnings.at(-1)?.text ?? `${name} ended before its ranks started.` };
+  if (end)
+    return {
+      tone: 'failed',
+      sentence: run.warnings.at(-1)?.text ?? `${name} ended before its ranks started.`,
+    };
   return { tone: 'neutral', sentence: 'The ranks are starting.' };
 }
 
@@ -128,8 +147,11 @@ function launchVerdict(run: RunState): Verdict | undefined {
 function benchVerdict(run: RunState, bench: BenchState, asProgram: Verdict): Verdict {
   if (run.endedBy !== null) return { tone: 'neutral', sentence: benchProgressSentence(run, bench) };
   if (asProgram.tone === 'healthy') return { tone: 'healthy', sentence: benchProgressSentence(run, bench) };
-  const isStarting = run.end === null && run.warnings.length === 0 && bench.rows.size + bench.pairs.size === 0;
-  return asProgram.tone === 'unwatched' && isStarting ? { tone: 'neutral', sentence: 'The ranks are starting.' } : asProgram;
+  const isStarting =
+    run.end === null && run.warnings.length === 0 && bench.rows.size + bench.pairs.size === 0;
+  return asProgram.tone === 'unwatched' && isStarting
+    ? { tone: 'neutral', sentence: 'The ranks are starting.' }
+    : asProgram;
 }
 
 const REMEDY =
@@ -141,11 +163,16 @@ export function unwatchedSentence(step: StepState): string | undefined {
   const watched = countWatchedRanks(step);
   if (size > 0 && watched === size) return undefined;
 
-  const reason = (run.warnings.find((each) => each.step === step.id) ?? run.warnings.find((each) => each.step === undefined))?.text;
+  const reason = (
+    run.warnings.find((each) => each.step === step.id) ?? run.warnings.find((each) => each.step === undefined)
+  )?.text;
   if (size > 0) {
     const coverage = `${formatCount(watched)} of ${countOf(size, 'rank')}`;
     const lead = watched === 0 ? `Unwatched: the probe sees ${coverage}.` : `Watched ${coverage}.`;
-    const others = step.outcome === null ? 'The others have not started yet, or the probe has not reached them.' : 'The probe has not reached the others.';
+    const others =
+      step.outcome === null
+        ? 'The others have not started yet, or the probe has not reached them.'
+        : 'The probe has not reached the others.';
     return `${lead} ${reason ?? `${others} ${REMEDY}`}`;
   }
   if (reason) return `Unwatched. ${reason}`;
@@ -168,7 +195,8 @@ function earlyExits(step: StepState): string {
 
 function liveVerdict(step: StepState): Verdict {
   const states = new Set(step.ranks.reported.map((rank) => shownStateOf(step, rank)));
-  if (states.has('unknown')) return { tone: 'unknown', sentence: `No news of ${nameRanks(ranksIn(step, 'unknown'))}.` };
+  if (states.has('unknown'))
+    return { tone: 'unknown', sentence: `No news of ${nameRanks(ranksIn(step, 'unknown'))}.` };
   if (states.has('stopped'))
     return { tone: 'neutral', sentence: `A signal has suspended ${nameRanks(ranksIn(step, 'stopped'))}.` };
   if (states.has('running')) return { tone: 'healthy', sentence: 'Running, with no finding.' };

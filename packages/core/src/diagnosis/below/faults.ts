@@ -65,7 +65,9 @@ export function findFaults(observation: Observation, finder: WaitFinder): Faults
       ({ rank }) =>
         isStuck(rank) && stateOf(step, rank) !== 'finalizing' && !explained.has(rank) && partners.has(rank),
     )
-    .flatMap((detail) => missingProgressOf(observation, detail, partners.get(detail.rank)?.ranks ?? []) ?? []);
+    .flatMap(
+      (detail) => missingProgressOf(observation, detail, partners.get(detail.rank)?.ranks ?? []) ?? [],
+    );
   if (unpolled.length > 0) {
     const waits = [...new Set(unpolled.flatMap(({ rank }) => partners.get(rank)?.waits ?? []))];
     causes.push({ type: 'missing-progress', unpolled, waits });

@@ -28,7 +28,8 @@ export class Peers {
   constructor(step: StepState) {
     this.#step = step;
     this.isComplete =
-      [...step.details.values()].filter(({ detail }) => detail.addresses.length > 0).length === step.ranks.size;
+      [...step.details.values()].filter(({ detail }) => detail.addresses.length > 0).length ===
+      step.ranks.size;
     for (const host of step.run.hosts) for (const ip of host.machine?.addresses ?? []) this.#addIp(ip, host);
     for (const [rank, { detail }] of step.details) {
       const host = hostOf(step, rank);

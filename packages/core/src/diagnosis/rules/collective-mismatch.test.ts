@@ -32,8 +32,12 @@ test('a wrong call that has already returned', () => {
 });
 
 test('against MPI_Finalize too, the minority is blamed', () => {
-  expect(scriptOf(barrier, barrier, finalize).confirm().headlines()).toEqual(['proven collective-mismatch 2']);
-  expect(scriptOf(barrier, finalize, finalize).confirm().headlines()).toEqual(['proven collective-mismatch 0']);
+  expect(scriptOf(barrier, barrier, finalize).confirm().headlines()).toEqual([
+    'proven collective-mismatch 2',
+  ]);
+  expect(scriptOf(barrier, finalize, finalize).confirm().headlines()).toEqual([
+    'proven collective-mismatch 0',
+  ]);
 });
 
 test('across communicators, the smallest absent set is blamed', () => {

@@ -59,7 +59,9 @@ export function findArrows(step: StepState): (rank: number) => Arrow[] | undefin
 }
 
 /** The members that a collective lacks, or that made another call. One without tables may well be in it. */
-function createHoldouts({ step }: Observation): (collective: Collective, own: Operation) => readonly number[] {
+function createHoldouts({
+  step,
+}: Observation): (collective: Collective, own: Operation) => readonly number[] {
   const known = new Map<Collective, Map<string, number[]>>();
   return (collective, { call, peer }) => {
     const ofCollective = known.get(collective) ?? new Map<string, number[]>();
@@ -72,7 +74,9 @@ function createHoldouts({ step }: Observation): (collective: Collective, own: Op
           !isInsideMpi(stateOf(step, rank)) ||
           step.ranks.call(rank) !== call,
       ),
-      ...collective.callGroups.flatMap((callGroup) => (callGroup.call === call && callGroup.root === peer ? [] : callGroup.ranks)),
+      ...collective.callGroups.flatMap((callGroup) =>
+        callGroup.call === call && callGroup.root === peer ? [] : callGroup.ranks,
+      ),
     ];
     ofCollective.set(key, ranks);
     return ranks;

@@ -141,14 +141,22 @@ function nearestFirst(groups: Groups, edges: WaitEdge[], culprits: Set<number>):
   return [...new Set([...near, ...bySize])];
 }
 
-function describeGroup(step: StepState, ranks: number[], culprits: Set<number>, selected?: number): WaitGroup {
+function describeGroup(
+  step: StepState,
+  ranks: number[],
+  culprits: Set<number>,
+  selected?: number,
+): WaitGroup {
   const [id = 0] = ranks;
   const state = shownStateOf(step, id);
   return {
     id,
     ranks: formatRanks(ranks, 4),
     count: ranks.length,
-    hosts: truncate(formatHostlist([...new Set(ranks.flatMap((rank) => hostOf(step, rank)?.name ?? []))]), 80),
+    hosts: truncate(
+      formatHostlist([...new Set(ranks.flatMap((rank) => hostOf(step, rank)?.name ?? []))]),
+      80,
+    ),
     state,
     call: hasCall(state) ? step.ranks.call(id) : null,
     site: hasCall(state) ? step.ranks.site(id) : null,
