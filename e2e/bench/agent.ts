@@ -24,7 +24,7 @@ const watch = sandbox.startWatch(
 );
 await watch.prints(/running/);
 const agent = await until('the agent', () =>
-  sandbox.processes().find((pid) => /^\S*node .*rankwatch.js visit$/.test(commandOf(pid))),
+  sandbox.processes().find((pid) => /^\S*node .*rankwatch.js temporary-agent$/.test(commandOf(pid))),
 );
 
 async function measure(phase: 'Busy' | 'Stuck'): Promise<void> {

@@ -1,6 +1,6 @@
 /** One pass of the diagnosis over simulated ranks, all of which have their tables. */
-import { applyEvent, createRunState, diagnose, type RunState } from '@rankwatch/core';
-import { META, RankScript, STALL_MS } from '@rankwatch/core/testing';
+import { applyEvent, createRunState, diagnose, type StepState } from '@rankwatch/core';
+import { META, RankScript, STALL_MS, stepInfo } from '@rankwatch/core/testing';
 import { medianOf, repeat, tell, timeMs } from './figures.ts';
 
 const SIZES = process.argv.slice(2).map(Number).filter(Number.isInteger);
@@ -32,18 +32,9 @@ const shapes: Record<string, { finds: string; script: Script }> = {
 };
 
 /** Each host has told of its ranks, and has answered a second look. */
-function stalledRun(size: number, script: Script): RunState {
+function stalledStep(size: number, script: Script): StepState {
   const run = createRunState(META, 'bench');
-  applyEvent(run, { type: 'world', index: 1, size, library: 'Simulated MPI' });
-  const nothing = {
-    world: 1,
-    clockMs: STALL_MS,
-    answered: 1,
-    summaries: [],
-    details: [],
-    stacks: [],
-    machine: null,
-  };
+  applyEvent(run, { type: 'step', step: stepInfo(size) });
   for (let first = 0; first < size; first += RANKS_A_HOST) {
     const ranks = repeat(Math.min(RANKS_A_HOST, size - first), (offset) => {
       const rank = first + offset;
@@ -54,18 +45,20 @@ function stalledRun(size: number, script: Script): RunState {
       return r;
     });
     const [summaries, details] = [ranks.map((r) => r.summary), ranks.map((r) => r.detail)];
-    applyEvent(run, { type: 'samples', host: `n${first}`, ...nothing, summaries, details });
+    const host = `n${first}`;
+    applyEvent(run, { type: 'host', host, clockMs: STALL_MS, silent: false, machine: null });
+    applyEvent(run, { type: 'samples', step: '0', host, summaries, details, stacks: [] });
   }
-  applyEvent(run, { type: 'round' });
-  for (const { name } of run.hosts) applyEvent(run, { type: 'samples', host: name, ...nothing });
-  return run;
+  run.round++;
+  for (const host of run.hosts) host.answered = run.round;
+  return run.steps.get('0')!;
 }
 
 for (const size of SIZES.length > 0 ? SIZES : [10_000, 100_000, 1_000_000]) {
   tell(`${size.toLocaleString('en')} simulated ranks`);
   for (const [about, { finds, script }] of Object.entries(shapes)) {
-    const run = stalledRun(size, script);
-    const found = diagnose(run).conclusions.map(({ certainty, kind }) => `${certainty} ${kind}`);
+    const step = stalledStep(size, script);
+    const found = diagnose(step).conclusions.map(({ certainty, kind }) => `${certainty} ${kind}`);
     if (found.join() !== finds) throw new Error(`where ${about}, it found ${found.join() || 'nothing'}`);
     medianOf(
       {
@@ -74,7 +67,7 @@ for (const size of SIZES.length > 0 ? SIZES : [10_000, 100_000, 1_000_000]) {
         unit: 'ms',
         ...(size === 100_000 && { target: { atMost: 250 } }),
       },
-      repeat(size > 100_000 ? 6 : 15, () => timeMs(() => diagnose(run))),
+      repeat(size > 100_000 ? 6 : 15, () => timeMs(() => diagnose(step))),
     );
   }
 }

@@ -92,12 +92,12 @@ test('an agent that is killed comes back for its ranks, and none outlives its wa
   const watch = cluster.rankwatch('head', ['watch', '--hosts', 'n[1-3]', '--', ...job]);
   await watch.prints(/^running/m);
   await until('the agents', () => cluster.asRoot('n2', 'find', '/dev/shm', '-name', 'lease'));
-  cluster.signal('n2', 'visit', 'SIGKILL');
+  cluster.signal('n2', 'temporary-agent', 'SIGKILL');
   cluster.write('hang', '');
   await watch.prints(/DEADLOCK, proven.*\n.*\n.*culprits: 0-2/);
 
   cluster.signal('head', 'watch', 'SIGKILL');
-  await until('the agents to leave', () => cluster.processes(/rankwatch\.js visit/).length === 0);
+  await until('the agents to leave', () => cluster.processes(/rankwatch\.js temporary-agent/).length === 0);
   expect(cluster.processes(/^\S*ring_when_told/)).toHaveLength(3);
 });
 

@@ -1,9 +1,9 @@
 /** Runs the programs of e2e/cases/safety alone and watched, and holds the two runs against each other. */
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
-import { readRecording, type RankDetail, type Report } from '@rankwatch/core';
+import { type RankDetail, type Report } from '@rankwatch/core';
 import { expect } from 'vitest';
+import { savedStep } from './final-tables.ts';
 import { casesFolder, compileCase, type Mpi } from './mpi.ts';
 import type { Sandbox, Watched } from './sandbox.ts';
 
@@ -64,7 +64,7 @@ export async function expectUnchanged(
     stdout: linesOf(alone.stdout),
     stderr: linesOf(alone.stderr),
   });
-  const { details } = readRecording(gunzipSync(read('run.rankwatch')).toString());
+  const { details } = savedStep(sandbox);
   const ranks = [...details.values()].map(({ detail }) => detail).toSorted((a, b) => a.rank - b.rank);
   return { stdout, report, ranks };
 }

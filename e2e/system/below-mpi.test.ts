@@ -2,8 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
-import { rankView, readRecording } from '@rankwatch/core';
+import { rankView } from '@rankwatch/core';
 import { describe, expect } from 'vitest';
 import {
   casesFolder,
@@ -17,6 +16,7 @@ import {
 } from '../support/mpi.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { requireTools } from '../support/tools.ts';
+import { savedStep } from '../support/final-tables.ts';
 import { test } from './fixture.ts';
 
 const OVER_LOOPBACK = { UCX_TLS: 'self,tcp', MPIR_CVAR_NOLOCAL: '1' };
@@ -75,8 +75,8 @@ test.for([
 
     expect(status, stderr).toBe(0);
     expect(report).toMatchObject({ findings: [], differences: [], watchedRanks: 2 });
-    const run = readRecording(gunzipSync(readFileSync(join(sandbox.folder, 'run.rankwatch'))).toString());
-    expect(rankView(run, 0)?.detail).toMatchObject(shows);
+
+    expect(rankView(savedStep(sandbox), 0)?.detail).toMatchObject(shows);
   },
 );
 

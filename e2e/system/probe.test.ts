@@ -13,7 +13,7 @@ const native = join(import.meta.dirname, '../../dist/native');
 describe.for([openMpi, mpich, openMpi5, mpich5, standardAbi])('under $name', (mpi) => {
   test('every call gives its own result, and both ends count alike', async ({ sandbox, skip }) => {
     requireTools(skip, ...mpi.tools);
-    const { run, ranks } = await finalTables(
+    const { step, ranks } = await finalTables(
       sandbox,
       launch(mpi, 4, compileCase(mpi, 'ok_every_call.c', sandbox.folder)),
     );
@@ -29,11 +29,11 @@ describe.for([openMpi, mpich, openMpi5, mpich5, standardAbi])('under $name', (mp
       [`1>2 tag 50 ${world}`]: 1,
     });
 
-    expect(joinedMembers(run, named(1, 'reversed half'))).toEqual([3, 1]);
-    expect(joinedMembers(run, named(2, 'copy of half'))).toEqual([2, 0]);
-    expect(joinedMembers(run, named(0, 'second group'))).toEqual([3, 0, 1]);
-    expect(joinedMembers(run, named(0, 'bridge'))).toEqual([2, 0, 3, 1]);
-    expect(joinedMembers(run, named(3, 'merged'))).toEqual([2, 0, 3, 1]);
+    expect(joinedMembers(step, named(1, 'reversed half'))).toEqual([3, 1]);
+    expect(joinedMembers(step, named(2, 'copy of half'))).toEqual([2, 0]);
+    expect(joinedMembers(step, named(0, 'second group'))).toEqual([3, 0, 1]);
+    expect(joinedMembers(step, named(0, 'bridge'))).toEqual([2, 0, 3, 1]);
+    expect(joinedMembers(step, named(3, 'merged'))).toEqual([2, 0, 3, 1]);
     for (const { communicators } of ranks) {
       expect(new Set(communicators.map(({ id }) => id)).size).toBe(communicators.length);
       for (const { id, sequence, history, size } of communicators) {
@@ -88,13 +88,13 @@ test('the first stage needs no library and exports four names, and the second ne
   skip,
 }) => {
   requireTools(skip, 'readelf', 'nm');
-  const run = (tool: string, ...words: string[]) =>
+  const step = (tool: string, ...words: string[]) =>
     execFileSync(tool, words, { encoding: 'utf8', cwd: native });
-  const needed = (file: string) => run('readelf', '-d', file).match(/(?<=NEEDED.*\[).*(?=\])/g) ?? [];
-  const exported = (file: string) => run('nm', '-D', '--defined-only', '-j', file).trim().split('\n');
+  const needed = (file: string) => step('readelf', '-d', file).match(/(?<=NEEDED.*\[).*(?=\])/g) ?? [];
+  const exported = (file: string) => step('nm', '-D', '--defined-only', '-j', file).trim().split('\n');
 
   expect(needed('librankwatch-probe.so')).toEqual([]);
-  expect(run('nm', '-D', '--undefined-only', 'librankwatch-probe.so')).not.toMatch(/ U |@/);
+  expect(step('nm', '-D', '--undefined-only', 'librankwatch-probe.so')).not.toMatch(/ U |@/);
   expect(exported('librankwatch-probe.so')).toEqual([
     '__asan_default_options',
     '__gmon_start__',

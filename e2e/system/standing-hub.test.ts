@@ -67,6 +67,7 @@ test('each role is refused what it may not do, and the hub keeps serving', async
     role: 'user',
     createdAt: expect.any(Number),
     revokedAt: expect.any(Number),
+    expiresAt: null,
   });
   expect(JSON.stringify(listed) + command.stdout + command.stderr).not.toContain('rw_');
 });

@@ -4,7 +4,7 @@ import { showBenchmark } from '../bench/show-progress.ts';
 import { front } from '../front/connection.ts';
 import { enterFront } from '../front/enter.ts';
 import { absoluteCommand } from '../runtime/installation.ts';
-import { findAllocation } from '../nodes/allocation.ts';
+import { findAllocation, ownHost } from '../nodes/allocation.ts';
 import { reportToFolder } from '../own-run/folder-sink.ts';
 import { CapturedOutput } from '../watch/captured-output.ts';
 import { Watch, type WatchPlan } from '../watch/watch.ts';
@@ -21,7 +21,7 @@ export async function launchedWatch(path: string): Promise<number> {
     if (own.hasPeers) folder.write('key', await own.listen());
     return reportToFolder(own, folder);
   };
-  const hosts = spec.slurm ? findAllocation()?.nodes : spec.hosts;
+  const hosts = spec.slurm ? findAllocation()?.nodes : spec.hosts.length > 0 ? spec.hosts : [ownHost()];
   if (!hosts) throw new RankwatchError('unavailable', 'the job was not started by Slurm');
   if (spec.benchmark) {
     const { benchmark } = spec;

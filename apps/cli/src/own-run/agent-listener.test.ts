@@ -1,29 +1,35 @@
 import { once } from 'node:events';
-import { DOOR_TLS } from '@rankwatch/core';
+import { folderTagOf, JOIN_TLS, keyForHost } from '@rankwatch/agent';
 import { expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { openDoor } from './door.ts';
+import { listenForAgents } from './agent-listener.ts';
 
-test('only the secret opens a door', async () => {
+test("only a host's own key lets it in, and only the run's tag gets it one", async () => {
   const secret = 'ab'.repeat(32);
-  let admitted = 0;
-  const door = await openDoor(() => (admitted++, { receive() {}, closed() {} }), secret, '127.0.0.1');
-  onTestFinished(() => door.close());
-  const knock = (scheme: string, key?: string) => {
-    const psk = key && {
-      ...DOOR_TLS,
-      pskCallback: () => ({ psk: Buffer.from(key, 'hex'), identity: 'agent' }),
-    };
+  const admitted: string[] = [];
+  const listener = await listenForAgents(
+    secret,
+    (host) => () => (admitted.push(host), { receive() {}, reject() {}, closed() {} }),
+    '127.0.0.1',
+  );
+  onTestFinished(() => listener.close());
+  const connect = (scheme: string, identity?: string, key?: string) => {
+    const psk = key && { ...JOIN_TLS, pskCallback: () => ({ psk: Buffer.from(key, 'hex'), identity }) };
     return once(
-      new WebSocket(`${scheme}://127.0.0.1:${door.ticket.port}/agent`, { rejectUnauthorized: false, ...psk }),
+      new WebSocket(`${scheme}://127.0.0.1:${listener.key.port}/agent`, {
+        rejectUnauthorized: false,
+        ...psk,
+      }),
       'open',
     );
   };
+  const ofN1 = keyForHost(listener.key, 'n1', folderTagOf(secret))!.secret;
 
-  await expect(knock('ws')).rejects.toThrow();
-  await expect(knock('wss')).rejects.toThrow();
-  await expect(knock('wss', 'cd'.repeat(32))).rejects.toThrow();
-  expect(admitted).toBe(0);
-  await knock('wss', secret);
-  expect(admitted).toBe(1);
+  expect(keyForHost(listener.key, 'n1', 'guessed')).toBeUndefined();
+  await expect(connect('ws')).rejects.toThrow();
+  await expect(connect('wss')).rejects.toThrow();
+  await expect(connect('wss', 'n1', 'cd'.repeat(32))).rejects.toThrow();
+  await expect(connect('wss', 'n2', ofN1)).rejects.toThrow();
+  await connect('wss', 'n1', ofN1);
+  expect(admitted).toEqual(['n1']);
 });

@@ -13,7 +13,7 @@ function judge(odd: (from: number, to: number) => Partial<Pair> | false, limits 
     Array.from({ length: to }, (__, from) => ({ from, to, ...good, ...odd(from, to) })),
   );
   applyBatch(bench, { ...emptyBatch(), pairs });
-  for (const host of hosts) bench.endedHosts.set(host, 0);
+  for (const host of hosts) bench.endedHosts.add(host);
   return findHostProblems(bench).map(({ host, kind }) => `${host} ${kind}`);
 }
 
@@ -53,6 +53,6 @@ test('a pair past a limit blames nobody while it may still be measured again', (
   applyBatch(bench, { ...emptyBatch(), pairs: [{ ...pair, measurements: 1 }] });
   expect(findHostProblems(bench)).toEqual([]);
 
-  for (const host of two) bench.endedHosts.set(host, 0);
+  for (const host of two) bench.endedHosts.add(host);
   expect(findHostProblems(bench)).toHaveLength(2);
 });

@@ -4,7 +4,10 @@ import { applyEvent } from '../state/reducer.ts';
 import { createRunState } from '../state/run-state.ts';
 import { benchResult } from '../views/bench-result.ts';
 import { verdictOf } from '../views/verdict.ts';
+import { benchEndOf } from './end.ts';
+import { emptyBatch } from './results.ts';
 import { completeSpec } from './spec.ts';
+import { BENCH_ENDED, BENCH_PLAN, BENCH_RESULTS, benchOf } from './state.ts';
 
 const ROW = {
   sizeBytes: 8,
@@ -21,18 +24,15 @@ const ROW = {
 function start(request: object) {
   const meta = { id: 'run001', name: '', command: [], directory: '', startedAt: 0, stallAfterMs: 1 };
   const run = createRunState(meta, 'operator');
-  applyEvent(run, { type: 'bench', spec: completeSpec({ sizes: [8], ...request }), hosts: ['a', 'b'] });
-  const tell = (batch: object) =>
-    applyEvent(run, {
-      type: 'bench-news',
-      rows: [],
-      pairs: [],
-      ranks: [],
-      failures: [],
-      hostFaults: [],
-      ...batch,
-    });
-  const end = (host: string) => applyEvent(run, { type: 'share-ended', host, endedAt: 5 });
+  const attach = (kind: string, host: string | null, value: unknown) =>
+    applyEvent(run, { type: 'attachment', attachment: { id: String(run.seq), kind, host, value } });
+  attach(BENCH_PLAN, null, { spec: completeSpec({ sizes: [8], ...request }), hosts: ['a', 'b'] });
+  const tell = (batch: object) => attach(BENCH_RESULTS, 'a', { ...emptyBatch(), ...batch });
+  function end(host: string) {
+    attach(BENCH_ENDED, host, null);
+    const ended = benchEndOf(run, 5);
+    if (ended) applyEvent(run, { type: 'ended', end: ended });
+  }
   return { run, tell, end };
 }
 
@@ -45,7 +45,7 @@ test('it ends when its last host does, and a recording keeps all of it', () => {
   expect(run.end).toEqual({ outcome: 'finished', exitCode: 0, endedAt: 5 });
 
   const copy = readRecording(writeRecording(run));
-  expect(benchResult(copy, copy.bench!)).toEqual(benchResult(run, run.bench!));
+  expect(benchResult(copy, benchOf(copy)!)).toEqual(benchResult(run, benchOf(run)!));
 });
 
 test('ranks that end with rows missing have not finished', () => {
@@ -70,7 +70,7 @@ test('a pair has failed if either end says so', () => {
       { ...pair, latencyUs: 2, error: null },
     ],
   });
-  expect(benchResult(run, run.bench!)).toMatchObject({
+  expect(benchResult(run, benchOf(run)!)).toMatchObject({
     rows: [],
     pairs: [{ latencyUs: 2, error: 'byte 3 is wrong' }],
   });
@@ -96,14 +96,15 @@ test("a pair's latest figures stand, in whatever order its reports come", () => 
     error: 'byte 3 is wrong',
   };
   tell({ pairs: [first, again, first] });
-  expect(benchResult(run, run.bench!)).toMatchObject({ pairs: [again], rows: [{ value: 11 }] });
+  expect(benchResult(run, benchOf(run)!)).toMatchObject({ pairs: [again], rows: [{ value: 11 }] });
 
   tell({ pairs: [fromReceiver] });
-  expect(benchResult(run, run.bench!).pairs).toEqual([{ ...again, error: 'byte 3 is wrong' }]);
+  expect(benchResult(run, benchOf(run)!).pairs).toEqual([{ ...again, error: 'byte 3 is wrong' }]);
 });
 
-test('results that the run cannot have are refused', () => {
-  expect(() => start({ benchmark: 'latency' }).tell({ rows: [{ ...ROW, sizeBytes: 9 }] })).toThrow(
-    'does not have',
-  );
+test('a result that the run cannot have is passed over, and the benchmark then fails for lack of it', () => {
+  const { run, tell, end } = start({ benchmark: 'latency' });
+  tell({ rows: [{ ...ROW, sizeBytes: 9 }] });
+  ['a', 'b'].forEach(end);
+  expect(benchResult(run, benchOf(run)!)).toMatchObject({ rows: [], outcome: 'failed' });
 });

@@ -48,11 +48,6 @@ describe('two observations', () => {
     expect(job.report().report().headlines()).toEqual([]);
   });
 
-  test('an answer to a round that was never requested confirms nothing', () => {
-    const job = receivePair().report().askForLook();
-    expect(job.apply(job.samplesOf('n0', 7)).headlines()).toEqual([]);
-  });
-
   test('a rank that moved between the rounds needs another', () => {
     const job = receivePair().report().askForLook();
     job.rank(1).movesOn().recv(0);

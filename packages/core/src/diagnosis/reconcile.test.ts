@@ -82,8 +82,8 @@ test('a silent waiter keeps a finding open only until the culprit moves', () => 
 
 test('a proof stays the same finding when its run is stored and resumed', () => {
   const job = deadlocked();
-  job.step = readRecording(writeRecording(job.step));
-  expect(findingsOf(job.apply(job.samplesOf('n0', 0)))).toEqual(['1 open proven deadlock']);
+  job.run = readRecording(writeRecording(job.run));
+  expect(findingsOf(job.report())).toEqual(['1 open proven deadlock']);
   expect(findingsOf(job.confirm())).toEqual(['1 open proven deadlock']);
 });
 

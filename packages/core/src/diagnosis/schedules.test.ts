@@ -1,6 +1,5 @@
 /** Random programs under random schedules. A run is wholly given by its seed, which a failure names. */
 import { expect, test } from 'vitest';
-import type { RunEvent } from '../model/run.ts';
 import { Executor } from '../testing/executor.ts';
 import { seededRandom } from '../testing/histories.ts';
 import { ScriptedStep } from '../testing/scripted-step.ts';
@@ -30,6 +29,11 @@ const FEATURES = [
   'communicators-overflow',
 ];
 
+interface Frame {
+  events: ReturnType<ScriptedStep['eventsOf']>;
+  answered: number;
+}
+
 /** Hosts whose clocks disagree sample a job, and the diagnosis notes each rank that it proves stuck. */
 class Watcher {
   readonly job: ScriptedStep;
@@ -37,7 +41,7 @@ class Watcher {
   readonly proven = new Map<number, { ops: number; moves: number }>();
   readonly #executor: Executor;
   readonly #roll: (sides: number) => number;
-  readonly #hosts: { name: string; answered: number; frames: RunEvent[] }[];
+  readonly #hosts: { name: string; answered: number; frames: Frame[] }[];
 
   constructor(executor: Executor, job: ScriptedStep, roll: (sides: number) => number) {
     this.job = job;
@@ -56,7 +60,7 @@ class Watcher {
     const host = this.#hosts[this.#roll(this.#hosts.length)];
     const frame = this.#roll(3) > 0 && host.frames.shift();
     if (frame) {
-      this.job.apply(frame);
+      this.job.take(frame.events, frame.answered);
       this.#judge();
     } else {
       this.look();
@@ -70,17 +74,17 @@ class Watcher {
     const { job } = this;
     this.look();
     const frames = job.hosts.map((name) => this.#sample(name, job.step.run.round));
-    for (const frame of frames) job.apply(frame);
+    for (const { events } of frames) job.take(events);
     job.askForLook();
-    for (const frame of frames) job.apply({ ...frame, answered: job.step.run.round });
+    for (const { events } of frames) job.take(events);
     this.#judge();
   }
 
   /** A rank that moves sends no tables. */
-  #sample(host: string, answered: number): Extract<RunEvent, { type: 'samples' }> {
-    const frame = this.job.samplesOf(host, answered);
-    const details = frame.details.filter(({ rank }) => this.job.rank(rank).state !== 'computing');
-    return { ...frame, details };
+  #sample(host: string, answered: number): Frame {
+    const [clock, samples] = this.job.eventsOf(host);
+    const details = samples.details.filter(({ rank }) => this.job.rank(rank).state !== 'computing');
+    return { events: [clock, { ...samples, details }], answered };
   }
 
   #judge(): void {

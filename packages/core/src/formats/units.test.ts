@@ -12,7 +12,7 @@ describe('parseDuration', () => {
     [' 2 M ', 120_000],
   ])('reads %j', (text, ms) => expect(parseDuration(text)).toBe(ms));
 
-  test.each(['', '30', 's', '-1s', '1e3s', '1.s', '2d', '1m30s', '1constructor', '1234567890s'])(
+  test.each(['', '30', 's', '-1s', '1e3s', '1.s', '2w', '1m30s', '1constructor', '1234567890s'])(
     'refuses %j, and names it',
     (text) => {
       expect(() => parseDuration(text)).toThrow(

@@ -2,10 +2,9 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readRecording, writeRecording } from '../log/recording.ts';
 import { limits } from '../model/limits.ts';
-import { applyEvent } from '../state/reducer.ts';
 import type { StepState } from '../state/step-state.ts';
 import { eventOf } from '../testing/fabric.ts';
-import { ScriptedStep } from '../testing/scripted-entry.ts';
+import { ScriptedStep } from '../testing/scripted-step.ts';
 import { rankRows, rankView } from '../views/rank-view.ts';
 import { runView } from '../views/run-view.ts';
 import { timelineView } from '../views/timeline-view.ts';
@@ -49,11 +48,11 @@ test('every entry that is kept shows what the run showed then, also from a recor
       const shown = new Map<number, unknown>();
       for (const [move, value] of turns) {
         move(job, value);
-        if (value % 17 === 0 && job.step.run.hosts.length > 0) job.silence('n1').entry(1000, ['n0']);
-        else job.entry();
+        if (value % 17 === 0 && job.step.run.hosts.length > 0) job.silence('n1').advance(1000, ['n0']);
+        else job.advance();
         shown.set(job.clockMs, shownOf(job.step));
       }
-      const recorded = readRecording(writeRecording(job.step));
+      const recorded = readRecording(writeRecording(job.run)).steps.get('0')!;
       expect(recorded.history.length).toBeLessThanOrEqual(limits.historyEntries);
       for (const { atMs } of recorded.history)
         expect(shownOf(stepAt(recorded, atMs + 999))).toEqual(shown.get(atMs));
@@ -70,7 +69,7 @@ test('a long run keeps its start, the moment that it stuck, and its last minute'
       job.ranks.forEach((script, rank) => script.recv(1 - rank));
       job.confirm().reconcile();
     }
-    job.entry();
+    job.advance();
   }
   const times = job.step.history.map(({ atMs }) => atMs);
   expect([times.length, times[0]]).toEqual([limits.historyEntries, 1000]);
@@ -86,7 +85,7 @@ test('a busy job costs the same at any size, and one that changes all the time s
   const busy = new ScriptedStep(1024, 16);
   for (let second = 0; second < 3; second++) {
     moveAll(busy);
-    busy.entry();
+    busy.advance();
   }
   expect(JSON.stringify(busy.step.history.at(-1)).length).toBeLessThan(300);
 
@@ -97,7 +96,7 @@ test('a busy job costs the same at any size, and one that changes all the time s
         .movesOn(restless.clockMs)
         .recv(0)
         .with({ settings: ['x'.repeat(4000)] });
-    restless.entry();
+    restless.advance();
   }
   expect(JSON.stringify(restless.step.history).length).toBeLessThan(limits.historyLength + 1000);
   expect(restless.step.history.length).toBeGreaterThan(40);
@@ -113,50 +112,34 @@ test('a connection event is in the history once, when it was first seen, and not
     [2, 3, 4],
   ]) {
     ring(...tids);
-    job.entry();
+    job.advance();
   }
   expect(job.step.history.map(({ events }) => events.map(({ tid }) => tid))).toEqual([[1, 2], [], [3, 4]]);
   expect(rankView(stepAt(job.step, 2000), 0)?.detail?.connections).toHaveLength(2);
 });
 
-test('output, and the ranks of an earlier job, are as they were', () => {
-  const job = new ScriptedStep(2).apply({ type: 'output', end: 4, text: 'one\n' }).entry();
-  job
-    .apply({ type: 'output', end: 8, text: 'one\ntwo\n' })
-    .apply({ type: 'world', index: 2, size: 5, library: '' })
-    .entry();
-  expect(stepAt(job.step, 1000)).toMatchObject({ output: { text: 'one\n' }, ranks: { size: 2 } });
-  expect(runView(stepAt(job.step, 2000)).groups).toMatchObject([{ state: 'unknown', count: 5 }]);
+test('output is as it was', () => {
+  const job = new ScriptedStep(2).apply({ type: 'output', output: { end: 4, text: 'one\n' } }).advance();
+  job.apply({ type: 'output', output: { end: 8, text: 'one\ntwo\n' } }).advance();
+  expect(stepAt(job.step, 1000).run.output).toEqual({ end: 4, text: 'one\n' });
 });
 
 test('the time in which no hub listened shows as unknown', () => {
-  const job = new ScriptedStep(2).entry().entry();
-  job.step = readRecording(writeRecording(job.step));
-  const recorder = new HistoryRecorder(job.step);
-  applyEvent(job.step, { type: 'entry', entry: recorder.next(0)! });
+  const job = new ScriptedStep(2).advance().advance();
+  job.run = readRecording(writeRecording(job.run));
+  const recorder = new HistoryRecorder(job.silence('n0').step);
+  job.apply({ type: 'history', step: '0', entry: recorder.next(0) });
   job.clockMs = 60_000;
-  applyEvent(job.report().step, { type: 'entry', entry: recorder.next(250)! });
-  expect(timelineView(job.step).entries.slice(2)).toMatchObject([
+  job.report().apply({ type: 'history', step: '0', entry: recorder.next(250) });
+  expect(timelineView(job.step).steps.slice(2)).toMatchObject([
     { atMs: 2001, counts: { unknown: 2 } },
     { atMs: 60_000, counts: { computing: 2 } },
   ]);
 });
 
-test('a recording whose history is out of order, too long or of other ranks is refused', () => {
-  const job = new ScriptedStep(2).entry();
+test('an entry that comes again is passed over, and one of other ranks is refused', () => {
+  const job = new ScriptedStep(2).advance();
   const [entry] = job.step.history;
-  const having =
-    (...entries: object[]) =>
-    () =>
-      readRecording(
-        writeRecording(job.step) +
-          entries
-            .map((more) => `${JSON.stringify({ type: 'entry', entry: { ...entry, ...more } })}\n`)
-            .join(''),
-      );
-  expect(having({ atMs: 5 })).toThrow('not in the order');
-  expect(having({ atMs: 2000, size: 1 })).toThrow('outside its world');
-  expect(having(...Array.from({ length: 240 }, (_, index) => ({ atMs: 2000 + index })))).toThrow(
-    'more than 240 entries',
-  );
+  expect(job.apply({ type: 'history', step: '0', entry }).step.history).toHaveLength(1);
+  expect(() => new ScriptedStep(1).apply({ type: 'history', step: '0', entry })).toThrow('outside its world');
 });

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { isQueued, slurmOptionsSchema } from './slurm.ts';
+import { isQueued } from '../model/job.ts';
+import { slurmOptionsSchema } from './slurm.ts';
 
 test('a job that is held counts as queued, whatever holds it', () => {
   const states = ['PENDING', 'REQUEUE_HOLD', 'RESV_DEL_HOLD', 'SPECIAL_EXIT', 'RUNNING', 'SUSPENDED'];

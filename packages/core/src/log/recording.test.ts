@@ -1,8 +1,9 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { RankwatchError } from '../model/error.ts';
-import { keyframe } from './read-log.ts';
-import { stateOf } from '../state/run-state.ts';
+import { readLog } from './read-log.ts';
+import { leadingStep } from '../views/steps.ts';
+import { waitView } from '../views/waits/wait-view.ts';
 import { deadlockedStep } from '../testing/sample-steps.ts';
 import { runView } from '../views/run-view.ts';
 import { readRecording, writeRecording } from './recording.ts';
@@ -16,16 +17,33 @@ const malformed = (part: string) =>
 test('a run reads back as it was', () => {
   const restored = readRecording(text);
   expect(reportOf(restored)).toEqual(reportOf(run));
-  expect(runView(restored)).toEqual(runView(run));
-  expect(keyframe(restored)).toEqual(keyframe(run));
+  expect(runView(leadingStep(restored))).toEqual(runView(leadingStep(run)));
+  expect(readLog(restored, 0)).toEqual(readLog(run, 0));
 });
 
-test('the ranks of a run that had not ended are unknown', () => {
-  expect(stateOf(readRecording(writeRecording(deadlockedStep().run)), 0)).toBe('unknown');
+test('a run that is still stuck opens as it was', () => {
+  const { run: live, step } = deadlockedStep(2);
+  const restored = leadingStep(readRecording(writeRecording(live)));
+  expect(runView(restored)).toEqual(runView(step));
+  expect(waitView(restored)).toEqual(waitView(step));
+  expect(runView(restored)).toMatchObject({ status: 'running', verdict: { tone: 'stuck' } });
+});
+
+test('what a later release adds is passed over or kept, and claims no more than is understood', () => {
+  const later = text
+    .replace('"kind":"deadlock"', '"kind":"job-blocked","cost":7')
+    .replace('"certainty":"proven"', '"certainty":"measured"')
+    .replace('{"type":"step"', '{"type":"advisory"}\n{"type":"step"');
+  const restored = readRecording(writeRecording(readRecording(later)));
+  expect(reportOf(restored)).toMatchObject({
+    watchedRanks: 3,
+    verdict: { tone: 'suspect' },
+    findings: [{ kind: 'job-blocked', certainty: 'suspected', culprits: [0, 1] }],
+  });
 });
 
 test('line ends from another system do no harm', () => {
-  expect(keyframe(readRecording(text.replaceAll('\n', '\r\n')))).toEqual(keyframe(run));
+  expect(readLog(readRecording(`\uFEFF${text.replaceAll('\n', '\r\n')}\r\n`), 0)).toEqual(readLog(run, 0));
 });
 
 test.each([
@@ -42,7 +60,7 @@ test.each([
 
 test('a newer version asks for an upgrade, whatever else it holds', () => {
   expect(() => readRecording('{"format":"rankwatch-recording","version":99}\nnew')).toThrow(
-    malformed('version 99, and this rankwatch reads up to 1; upgrade rankwatch'),
+    malformed('version 99, and this rankwatch reads up to 2; upgrade rankwatch'),
   );
 });
 
@@ -50,7 +68,7 @@ test('cut anywhere after its header, it opens as far as it goes and says so', ()
   const afterFinding = text.indexOf('\n', text.indexOf('"finding"')) + 1;
   for (let length = text.indexOf('\n') + 1; length < text.length; length += 17) {
     const restored = readRecording(text.slice(0, length), true);
-    expect(runView(restored).warnings[0]?.text).toContain('cut off');
+    expect(runView(leadingStep(restored)).warnings[0]?.text).toContain('cut off');
     expect(restored.findings).toEqual(length >= afterFinding - 1 ? run.findings : []);
   }
   expect(() => readRecording(text.slice(0, 60))).toThrow(malformed('cut off in its header'));
@@ -58,19 +76,19 @@ test('cut anywhere after its header, it opens as far as it goes and says so', ()
 
 test('damage in the middle names the line', () => {
   expect(() => readRecording(text.replace('"finding":{', '"finding"{'))).toThrow(
-    malformed('line 3 of the recording'),
+    malformed('line 5 of the recording'),
   );
 });
 
 test('a cut between lines keeps the findings, and makes up no ranks', () => {
-  const restored = readRecording(text.split('\n').slice(0, 3).join('\n'));
+  const restored = readRecording(text.split('\n').slice(0, 5).join('\n'));
   expect(restored.findings).toEqual(run.findings);
   expect(reportOf(restored).watchedRanks).toBe(0);
 });
 
 test('a wrong field is named', () => {
   expect(() => readRecording(text.replace('"run001"', '"../run"'))).toThrow(malformed('at meta.id'));
-  expect(() => readRecording(text.replace('"size":3', '"size":1e9'))).toThrow(malformed('at size'));
+  expect(() => readRecording(text.replace('"size":3', '"size":1e9'))).toThrow(malformed('at step.size'));
 });
 
 test('a damaged recording can be shown, or is refused in words', () => {
@@ -80,7 +98,7 @@ test('a damaged recording can be shown, or is refused in words', () => {
   fc.assert(
     fc.property(place, fc.constantFrom('', '0', '2', '99', '-1', '"', '\n', 'null'), (index, damage) => {
       try {
-        runView(readRecording(text.slice(0, index) + damage + text.slice(index + 1)));
+        runView(leadingStep(readRecording(text.slice(0, index) + damage + text.slice(index + 1))));
         seen.shown++;
       } catch (error) {
         if (!(error instanceof RankwatchError)) throw error;

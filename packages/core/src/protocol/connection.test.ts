@@ -3,13 +3,14 @@ import { connectInProcess, type Connection, type Endpoint } from './connection.t
 
 function connectedPair() {
   const log: string[] = [];
-  const ends: Connection[] = [];
+  const ends: Connection<number>[] = [];
   const endpoint =
-    (name: string): Endpoint =>
+    (name: string): Endpoint<number, number> =>
     (connection) => {
       ends.push(connection);
       return {
-        receive: (frame) => log.push(`${name} got ${frame[0]}`),
+        receive: (frame) => log.push(`${name} got ${frame}`),
+        reject() {},
         closed: () => log.push(`${name} closed`),
       };
     };
@@ -17,20 +18,20 @@ function connectedPair() {
   return { log, first: ends.at(0)!, second: ends.at(1)! };
 }
 
-test('frames arrive in order, and never from inside send', async () => {
+test('messages arrive in order, and never from inside send', async () => {
   const { log, first, second } = connectedPair();
-  first.send(Uint8Array.of(1));
-  second.send(Uint8Array.of(2));
-  first.send(Uint8Array.of(3));
+  first.send(1);
+  second.send(2);
+  first.send(3);
   expect(log).toEqual([]);
   await expect.poll(() => log).toEqual(['second got 1', 'first got 2', 'second got 3']);
 });
 
 test('closing delivers what was sent before, drops the rest, and tells each end once', async () => {
   const { log, first, second } = connectedPair();
-  first.send(Uint8Array.of(1));
+  first.send(1);
   first.close();
   second.close();
-  second.send(Uint8Array.of(2));
+  second.send(2);
   await expect.poll(() => log).toEqual(['second got 1', 'first closed', 'second closed']);
 });

@@ -53,8 +53,6 @@ test('ranks that are unwatched or were never seen do not count as watched', () =
 });
 
 test('open findings come first', () => {
-  const job = new ScriptedStep(1)
-    .apply({ type: 'finding', finding: findingOf(1, { status: 'withdrawn' }) })
-    .apply({ type: 'finding', finding: findingOf(2) });
+  const job = new ScriptedStep(1).putFinding(findingOf(1, { status: 'withdrawn' })).putFinding(findingOf(2));
   expect(reportOf(job.run).findings.map(({ id }) => id)).toEqual([2, 1]);
 });

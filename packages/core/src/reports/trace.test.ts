@@ -19,7 +19,7 @@ test('each rank has a track under its host, whose slices follow each other', () 
   job.ranks.forEach((script, rank) => script.movesOn(1500).recv(1 - rank, { tag: 4, site: 'a.c:3' }));
   job.advance().advance().confirm().reconcile().advance().advance();
 
-  const { traceEvents } = JSON.parse(traceOf(job.run)) as { traceEvents: Event[] };
+  const { traceEvents } = JSON.parse(traceOf(job.step)) as { traceEvents: Event[] };
   const track = traceEvents.find(({ args }) => args.name === 'rank 1, track')!;
   expect(traceEvents.find(({ name, pid }) => name === 'process_name' && pid === track.pid)?.args).toEqual({
     name: 'n1',

@@ -3,7 +3,7 @@ import { diagnose } from '../diagnosis/diagnose.ts';
 import { reconcileFindings } from '../diagnosis/reconcile.ts';
 import { HistoryRecorder } from '../history/recorder.ts';
 import type { RankDetail } from '../model/detail.ts';
-import { packFinding, type Conclusion } from '../model/finding.ts';
+import { packFinding, type Conclusion, type Finding } from '../model/finding.ts';
 import type { RunEnd } from '../model/ending.ts';
 import type { EventOf, RunEvent } from '../model/events.ts';
 import type { RunMeta, StepInfo } from '../model/run.ts';
@@ -98,6 +98,10 @@ export class ScriptedStep {
     return this;
   }
 
+  putFinding(finding: Finding): this {
+    return this.apply({ type: 'finding', finding: packFinding(finding) });
+  }
+
   askForLook(): this {
     this.run.round++;
     return this;
@@ -135,7 +139,7 @@ export class ScriptedStep {
   /** Brings the run's findings up to date, as a coordinator does. */
   reconcile(): this {
     const changed = reconcileFindings(this.step, this.run.end ? [] : this.conclusions(), this.clockMs);
-    for (const finding of changed) this.apply({ type: 'finding', finding: packFinding(finding) });
+    for (const finding of changed) this.putFinding(finding);
     return this;
   }
 

@@ -6,10 +6,8 @@ import { crossCheckRequest } from './cross-check.ts';
 import { completeSpec } from '../bench/spec.ts';
 
 function hostsFor(job: ScriptedStep, culprits: number[], cited: number[] = []) {
-  job
-    .report()
-    .apply({ type: 'finding', finding: findingOf(1, { culprits, evidence: [{ text: '', ranks: cited }] }) });
-  return completeSpec(crossCheckRequest(runView(job.run))).hosts;
+  job.report().putFinding(findingOf(1, { culprits, evidence: [{ text: '', ranks: cited }] }));
+  return completeSpec(crossCheckRequest(runView(job.step))).hosts;
 }
 
 test("it takes the culprits' hosts, and two more to hold them against, those of the evidence first", () => {
@@ -19,5 +17,5 @@ test("it takes the culprits' hosts, and two more to hold them against, those of 
 });
 
 test('with no finding there is nothing to check', () => {
-  expect(crossCheckRequest(runView(new ScriptedStep(2).report().run))).toBeUndefined();
+  expect(crossCheckRequest(runView(new ScriptedStep(2).report().step))).toBeUndefined();
 });

@@ -59,7 +59,7 @@ test('the one missing registration stands out of a thousand, and a transport tha
     );
   job.report();
   expect(rowsOf()).toEqual(['77 idle idle', '0-76,78-999 registered idle']);
-  job.apply({ type: 'finding', finding: findingOf(1, { kind: 'progress-missing', culprits: [77] }) });
+  job.putFinding(findingOf(1, { kind: 'progress-missing', culprits: [77] }));
   expect(rowsOf()).toEqual(['77 missing idle', '0-76,78-999 registered idle']);
 });
 

@@ -31,13 +31,11 @@ test('an open finding is the verdict, also after the job was ended', () => {
   expect(verdict(deadlockedStep().end('aborted', 124))).toMatch(
     /^stuck: Ranks 0 and 1 on n0 wait for each other/,
   );
-  expect(verdict(jobIn('computing').apply({ type: 'finding', finding: findingOf(1) }))).toBe(
-    'suspect: Finding 1.',
-  );
+  expect(verdict(jobIn('computing').putFinding(findingOf(1)))).toBe('suspect: Finding 1.');
 });
 
 test('a withdrawn finding is not', () => {
-  const job = jobIn('computing').apply({ type: 'finding', finding: findingOf(1, { status: 'withdrawn' }) });
+  const job = jobIn('computing').putFinding(findingOf(1, { status: 'withdrawn' }));
   expect(verdict(job)).toBe('healthy: Running, with no finding.');
 });
 

@@ -47,7 +47,7 @@ test('thousands of ranks fold around the cycle, and a chain behind it is no cycl
 });
 
 test('a recording, which has only some of the tables, draws the same and says so', () => {
-  const recorded = readRecording(writeRecording(largeDeadlock().end('aborted').step));
+  const recorded = readRecording(writeRecording(largeDeadlock().end('aborted').run)).steps.get('0')!;
   expect(edgesOf(recorded)).toEqual(LARGE_EDGES);
   expect(waitView(recorded).ranksWithoutTables).toBeGreaterThan(900);
 });
