@@ -1,4 +1,5 @@
 /** Rebuilds a step as it was at an entry of its history, so that every view of the present also shows the past. */
+import { LAUNCH_PLAN } from '../launch/spec.ts';
 import type { HistoryEntry } from '../model/history.ts';
 import { unpackRanks } from '../model/rank-runs.ts';
 import type { Output } from '../model/run.ts';
@@ -38,7 +39,11 @@ function rebuild(step: StepState, entries: HistoryEntry[], last: HistoryEntry): 
   const run: RunState = {
     ...createRunState(meta, owner),
     warnings: warnings.slice(0, last.warningCount),
-    attachments: new Map([...attachments].slice(0, last.attachmentCount)),
+    // A launch's plan is the hub's own, so the coordinator has not counted it.
+    attachments: new Map([
+      ...[...attachments].filter(([id]) => id !== LAUNCH_PLAN).slice(0, last.attachmentCount),
+      ...[...attachments].filter(([id]) => id === LAUNCH_PLAN),
+    ]),
     endedBy: last.endedBy,
     job,
     queue,
