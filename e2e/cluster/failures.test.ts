@@ -175,7 +175,7 @@ test('a full disk gives a clear error, loses nothing, and leaves a store that op
 
   const watch = cluster.rankwatch('head', ['watch', '--', 'sh', '-c', 'exit 3']);
   expect(await watch.exited).toBe(3);
-  await hub.prints(/cannot store runs.*the disk of \S+ is full/);
+  await hub.prints(/the disk of \S+ is full.*cannot store runs/);
   expect(await curl('/healthz')).toContain('store-failing');
   const refused = cluster.rankwatch('head', ['bench', 'barrier', '--hosts', 'n1']);
   expect(await refused.exited).toBe(1);

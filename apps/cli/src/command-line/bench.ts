@@ -11,7 +11,6 @@ import {
   transportChoices,
 } from '@rankwatch/core';
 import { Argument, Option, type Command } from 'commander';
-import type { BenchOptions } from '../commands/bench.ts';
 import {
   addHostOptions,
   addSlurmOptions,
@@ -23,6 +22,7 @@ import {
   repeated,
   rshOption,
   stallDuration,
+  lazily,
 } from './options.ts';
 
 const LIST = benchmarkNames.map((name) => `  ${name.padEnd(14)}${benchmarks[name].about}`).join('\n');
@@ -90,7 +90,5 @@ export function addBench(program: Command): void {
       'after',
       `\nBenchmarks:\n${LIST}\n${example('rankwatch bench latency --transport tcp --sizes 1:64K --validate', "rankwatch bench pairs --hosts 'n[01-16]' --max-latency 3us --provider verbs")}`,
     )
-    .action(async (name: string, options: BenchOptions) => {
-      process.exitCode = await (await import('../commands/bench.ts')).bench(name, options);
-    });
+    .action(lazily(() => import('../commands/bench.ts'), 'bench'));
 }

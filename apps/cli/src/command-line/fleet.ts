@@ -1,10 +1,5 @@
 import { isHostName, parseDuration, parseSize, principalSchema } from '@rankwatch/core';
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import type { AgentOptions } from '../commands/agent.ts';
-import type { DoctorOptions } from '../commands/doctor.ts';
-import type { CreateOptions, TokenOptions } from '../commands/token.ts';
-import type { UpOptions } from '../commands/up.ts';
-import type { HubOptions } from '../hubs/standing-hub.ts';
 import {
   dataDirOption,
   example,
@@ -16,6 +11,7 @@ import {
   portOption,
   repeated,
   wholeNumber,
+  lazily,
 } from './options.ts';
 
 const tokenFileOption = (): Option =>
@@ -60,14 +56,14 @@ export function addUp(program: Command): void {
     .description('run the hub and a local agent, and print the sign-in link')
     .addOption(noOpenOption())
     .addHelpText('after', example('rankwatch up --port 8080 --no-open'))
-    .action(async (options: UpOptions) => (await import('../commands/up.ts')).up(options));
+    .action(lazily(() => import('../commands/up.ts'), 'up'));
 }
 
 export function addHub(program: Command): void {
   addServing(program.command('hub'), '7420')
     .description('run the hub of a fleet')
     .addHelpText('after', example('rankwatch hub --listen 0.0.0.0 --tls-cert hub.crt --tls-key hub.key'))
-    .action(async (options: HubOptions) => (await import('../commands/hub.ts')).hub(options));
+    .action(lazily(() => import('../commands/hub.ts'), 'hub'));
 }
 
 export function addAgent(program: Command): void {
@@ -79,7 +75,7 @@ export function addAgent(program: Command): void {
     .addOption(nameOption())
     .option('--allow-commands', "let the hub's operators run any command here, as you")
     .addHelpText('after', example('rankwatch agent --hub https://head:7420 --token-file n01.token'))
-    .action(async (options: AgentOptions) => (await import('../commands/agent.ts')).agent(options));
+    .action(lazily(() => import('../commands/agent.ts'), 'agent'));
 }
 
 export function addToken(program: Command): void {
@@ -106,13 +102,11 @@ export function addToken(program: Command): void {
     )
     .option('--expires-in <duration>', 'such as 12h or 90d (default: never)', parsedBy(parseDuration))
     .option('--file <file>', 'write it there, for you alone; a token that is there already is kept')
-    .action(async (name: string, options: CreateOptions) => (await load()).createToken(name, options));
-  subcommand('list', 'list the tokens, without their secrets', '--json').action(
-    async (options: TokenOptions) => (await load()).listTokens(options),
-  );
+    .action(lazily(load, 'createToken'));
+  subcommand('list', 'list the tokens, without their secrets', '--json').action(lazily(load, 'listTokens'));
   subcommand('revoke', 'refuse a token from now on, also where it is in use', '7')
     .argument('<id>', "its number in the list, or a name for all of that name's")
-    .action(async (id: string, options: TokenOptions) => (await load()).revokeTokens(id, options));
+    .action(lazily(load, 'revokeTokens'));
 }
 
 export function addDoctor(program: Command): void {
@@ -124,9 +118,7 @@ export function addDoctor(program: Command): void {
     .addOption(nameOption())
     .addOption(jsonOption())
     .addHelpText('after', example('rankwatch doctor --hub https://head:7420'))
-    .action(async (options: DoctorOptions) => {
-      process.exitCode = await (await import('../commands/doctor.ts')).doctor(options);
-    });
+    .action(lazily(() => import('../commands/doctor.ts'), 'doctor'));
 }
 
 export function addBackup(program: Command): void {
@@ -136,7 +128,5 @@ export function addBackup(program: Command): void {
     .argument('<file>', 'where to; as rankwatch.db in an empty data folder it is a store again')
     .addOption(dataDirOption())
     .addHelpText('after', example('rankwatch backup rankwatch-monday.db'))
-    .action(async (file: string, options: { dataDir?: string }) =>
-      (await import('../commands/backup.ts')).backup(file, options),
-    );
+    .action(lazily(() => import('../commands/backup.ts'), 'backup'));
 }

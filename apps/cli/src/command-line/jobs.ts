@@ -1,7 +1,4 @@
 import type { Command } from 'commander';
-import type { LaunchOptions } from '../commands/launch.ts';
-import type { MpiBenchOptions } from '../commands/mpi-bench.ts';
-import type { WatchOptions } from '../commands/watch.ts';
 import {
   abortOption,
   addHostOptions,
@@ -13,6 +10,7 @@ import {
   repeated,
   rshOption,
   stallOption,
+  lazily,
 } from './options.ts';
 
 const withCommand = (program: Command, name: string, description: string): Command =>
@@ -46,9 +44,7 @@ export function addWatch(program: Command): void {
         'rankwatch watch --hosts hostfile -- mpirun --hostfile hostfile ./app',
       ),
     )
-    .action(async (command: string[], options: WatchOptions) => {
-      process.exitCode = await (await import('../commands/watch.ts')).watch(command, options);
-    });
+    .action(lazily(() => import('../commands/watch.ts'), 'watch'));
 }
 
 export function addLaunch(program: Command): void {
@@ -72,31 +68,25 @@ export function addLaunch(program: Command): void {
         'rankwatch launch --slurm --nodes 4 --time 30m -- srun --mpi=pmix ./app',
       ),
     )
-    .action(async (command: string[], options: LaunchOptions) => {
-      process.exitCode = await (await import('../commands/launch.ts')).launch(command, options);
-    });
+    .action(lazily(() => import('../commands/launch.ts'), 'launch'));
 }
 
 /** rankwatch runs these itself, on other hosts and in batch jobs. */
 export function addInternalCommands(program: Command): void {
   program
     .command('temporary-agent', { hidden: true })
-    .action(async () => (await import('../commands/temporary-agent.ts')).temporaryAgent());
+    .action(lazily(() => import('../commands/temporary-agent.ts'), 'temporaryAgent'));
   program
     .command('inspect', { hidden: true })
-    .action(async () => (await import('../commands/inspect.ts')).inspect());
+    .action(lazily(() => import('../commands/inspect.ts'), 'inspect'));
   program
     .command('mpi-bench', { hidden: true })
     .argument('<spec>')
     .option('--hosts <list>', '', '')
     .option('--pass <name>', '', repeated)
-    .action(async (spec: string, options: MpiBenchOptions) => {
-      process.exitCode = await (await import('../commands/mpi-bench.ts')).mpiBench(spec, options);
-    });
+    .action(lazily(() => import('../commands/mpi-bench.ts'), 'mpiBench'));
   program
     .command('job', { hidden: true })
     .argument('<folder>')
-    .action(async (folder: string) => {
-      process.exitCode = await (await import('../commands/launched-watch.ts')).launchedWatch(folder);
-    });
+    .action(lazily(() => import('../commands/launched-watch.ts'), 'launchedWatch'));
 }

@@ -126,3 +126,14 @@ export function addSlurmOptions(command: Command): Command {
     .addOption(forSlurm('--nodes <number>', 'how many nodes').argParser(count))
     .addOption(forSlurm('--time <limit>', 'such as 30m or 01:30:00').argParser(parsedBy(parseTimeLimit)));
 }
+
+/** An action whose module loads only when it runs. A number that it resolves to is the exit status. */
+export function lazily<Name extends string>(
+  load: () => Promise<Record<NoInfer<Name>, (...words: never[]) => unknown>>,
+  name: Name,
+): (...words: unknown[]) => Promise<void> {
+  return async (...words) => {
+    const status: unknown = await Reflect.apply((await load())[name], undefined, words);
+    if (typeof status === 'number') process.exitCode = status;
+  };
+}

@@ -1,13 +1,5 @@
 import { limits, parseRanks } from '@rankwatch/core';
 import { Option, type Command } from 'commander';
-import type { OpenOptions } from '../commands/open.ts';
-import type {
-  ExportOptions,
-  ListOptions,
-  RunsOptions,
-  StacksOptions,
-  StepOptions,
-} from '../commands/runs.ts';
 import {
   count,
   dataDirOption,
@@ -19,6 +11,7 @@ import {
   portOption,
   runId,
   wholeNumber,
+  lazily,
 } from './options.ts';
 
 const stepOption = (): Option =>
@@ -50,13 +43,11 @@ export function addRuns(program: Command): void {
       'only runs with all these in their name, command, owner, job, hosts, verdict or notes',
       '',
     )
-    .action(async (options: ListOptions) => (await load()).listRuns(options));
+    .action(lazily(load, 'listRuns'));
   onRun('show', "show a run's findings and what its ranks are doing")
     .addOption(stepOption())
-    .action(async (id: string, options: StepOptions) => (await load()).showRun(id, options));
-  onRun('stop', 'end a running job').action(async (id: string, options: RunsOptions) =>
-    (await load()).stopRun(id, options),
-  );
+    .action(lazily(load, 'showRun'));
+  onRun('stop', 'end a running job').action(lazily(load, 'stopRun'));
   onRun('stacks', "take a running job's stacks and show them merged, or show those that an ended run kept")
     .option(
       '--ranks <list>',
@@ -65,12 +56,12 @@ export function addRuns(program: Command): void {
     )
     .addOption(stepOption())
     .option('--full', 'show every thread, and the frames inside MPI')
-    .action(async (id: string, options: StacksOptions) => (await load()).showStacks(id, options));
+    .action(lazily(load, 'showStacks'));
   onRun('export', "save a run's recording, a report for a bug tracker, or a trace")
     .option('-o, --output <file>', 'where to (default: ID.rankwatch, ID.md or ID.trace.json)')
     .addOption(new Option('--trace', "the run's history, for Perfetto").conflicts('markdown'))
     .option('--markdown', 'a report with versions, settings, hosts and evidence (default for a .md file)')
-    .action(async (id: string, options: ExportOptions) => (await load()).exportRun(id, options));
+    .action(lazily(load, 'exportRun'));
 }
 
 export function addOpen(program: Command): void {
@@ -92,7 +83,5 @@ export function addOpen(program: Command): void {
         'rankwatch open k7m2q9x4ab.rankwatch --markdown > report.md',
       ),
     )
-    .action(async (file: string, options: OpenOptions) =>
-      (await import('../commands/open.ts')).open(file, options),
-    );
+    .action(lazily(() => import('../commands/open.ts'), 'open'));
 }

@@ -1,9 +1,6 @@
 import type { Command } from 'commander';
-import type { ImportOptions } from '../commands/import.ts';
-import type { RunsOptions } from '../commands/runs.ts';
-import type { ResultOptions } from '../commands/sweep-run.ts';
 import type { SweepChange } from '../commands/sweep.ts';
-import { dataDirOption, example, hubOption, jsonOption } from './options.ts';
+import { dataDirOption, example, hubOption, jsonOption, lazily } from './options.ts';
 
 const CHANGES: [SweepChange, string][] = [
   ['remove', 'remove a sweep and its history'],
@@ -40,34 +37,28 @@ export function addSweep(program: Command): void {
     ),
   )
     .argument('<file>', 'in YAML or JSON, or the name of a sweep that was added')
-    .action(async (file: string, options: ResultOptions) => {
-      process.exitCode = await (await import('../commands/sweep-run.ts')).runSweep(file, options);
-    });
+    .action(lazily(() => import('../commands/sweep-run.ts'), 'runSweep'));
   subcommand(
     'add',
     'have the hub keep a sweep and its schedule, or replace the one of that name',
     'nightly.yaml',
   )
     .argument('<file>', 'in YAML or JSON')
-    .action(async (file: string, options: RunsOptions) => (await load()).addSweep(file, options));
+    .action(lazily(load, 'addSweep'));
   subcommand('list', 'list the sweeps, with their next and last runs', '--json').action(
-    async (options: RunsOptions) => (await load()).listSweeps(options),
+    lazily(load, 'listSweeps'),
   );
   withResults(subcommand('show', "show a sweep's results", 'nightly --csv results.csv'))
     .argument('<name>')
     .option('--run <id>', 'of this run (default: the latest)')
-    .action(async (name: string, options: ResultOptions & { run?: string }) =>
-      (await import('../commands/sweep-run.ts')).showSweep(name, options),
-    );
+    .action(lazily(() => import('../commands/sweep-run.ts'), 'showSweep'));
   subcommand('export', "print a sweep's file", 'nightly > nightly.yaml')
     .argument('<name>')
-    .action(async (name: string, options: RunsOptions) => (await load()).exportSweep(name, options));
+    .action(lazily(load, 'exportSweep'));
   for (const [change, description] of CHANGES) {
     subcommand(change, description, 'nightly')
       .argument('<name>')
-      .action(async (name: string, options: RunsOptions) =>
-        (await load()).changeSweep(change, name, options),
-      );
+      .action(async (name: string, options: object) => (await load()).changeSweep(change, name, options));
   }
 }
 
@@ -78,7 +69,5 @@ export function addImport(program: Command): void {
     .option('--sweep <name>', 'whose history', 'imported')
     .option('--dry-run', 'only show what is read')
     .addHelpText('after', example('rankwatch import slurm-*.out --sweep acceptance'))
-    .action(async (files: string[], options: ImportOptions) =>
-      (await import('../commands/import.ts')).importFiles(files, options),
-    );
+    .action(lazily(() => import('../commands/import.ts'), 'importFiles'));
 }

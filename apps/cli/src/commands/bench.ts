@@ -1,5 +1,11 @@
 import type { HubAddress } from '@rankwatch/agent';
-import { completeLaunch, completeSpec, RankwatchError, type BenchRequest } from '@rankwatch/core';
+import {
+  benchRequestSchema,
+  completeLaunch,
+  completeSpec,
+  RankwatchError,
+  type BenchRequest,
+} from '@rankwatch/core';
 import { showBenchmark, type BenchSession } from '../bench/show-progress.ts';
 import { launchHere } from '../bench/own-session.ts';
 import { connectTo } from '../hubs/client.ts';
@@ -33,23 +39,7 @@ export function bench(benchmark: string, options: BenchOptions): Promise<number>
 
 function requestOf(benchmark: string, options: BenchOptions): object {
   const { timeout, stallAfter, maxLatency, minBandwidth, env, ...rest } = options;
-  const notOfSpec = [
-    'hostfile',
-    'rsh',
-    'json',
-    'save',
-    'hub',
-    'slurm',
-    'partition',
-    'account',
-    'constraint',
-    'reservation',
-    'qos',
-    'exclusive',
-    'nodes',
-    'time',
-  ];
-  const same = Object.fromEntries(Object.entries(rest).filter(([name]) => !notOfSpec.includes(name)));
+  const same = Object.fromEntries(Object.entries(rest).filter(([name]) => name in benchRequestSchema.shape));
   return {
     benchmark,
     ...same,

@@ -26,6 +26,7 @@ import { startCommand, type WatchedCommand } from './watched-command.ts';
 
 /** In an allocation, which may end with SIGKILL. */
 const SAVE_EVERY_MS = 30_000;
+const SAVE_STEPS_EVERY_MS = 5000;
 
 export interface WatchPlan {
   meta: RunMeta;
@@ -58,6 +59,7 @@ export class Watch {
   #sink: LogSink | undefined;
   #isEnding = false;
   #isSaveDue = false;
+  #savedAt = 0;
 
   constructor(plan: WatchPlan) {
     const { meta, abortOn, takesStacks } = plan;
@@ -163,7 +165,7 @@ export class Watch {
   }
 
   #save(): void {
-    this.#isSaveDue = false;
+    [this.#isSaveDue, this.#savedAt] = [false, performance.now()];
     if (this.#own.run.end) return;
     this.#sink?.flush();
     this.#files.update(this.#sink?.isConnected ?? false);
@@ -175,11 +177,14 @@ export class Watch {
   }
 
   #hear(event: RunEvent): void {
+    const isStepDue =
+      this.#allocation &&
+      (this.#own.run.steps.size === 1 || performance.now() - this.#savedAt > SAVE_STEPS_EVERY_MS);
     const finding =
       event.type === 'finding' && this.#own.run.findings.find(({ id }) => id === event.finding.id);
     const isWorthSaving = finding
       ? this.#narrator.tellFinding(finding)
-      : event.type === 'ending' || (event.type === 'step' && this.#allocation);
+      : event.type === 'ending' || (event.type === 'step' && isStepDue);
     if (isWorthSaving) this.#saveSoon();
   }
 

@@ -104,7 +104,10 @@ export function stepVerdict(step: StepState): Verdict {
     case 'failed':
       return { tone: 'failed', sentence: exits || 'It failed.' };
     case 'aborted':
-      return { tone: 'neutral', sentence: 'It was ended from outside, with no finding open.' };
+      return {
+        tone: 'neutral',
+        sentence: 'Its ranks were ended from outside, or were not seen to end. No finding is open.',
+      };
     case 'finished':
       return exits
         ? { tone: 'neutral', sentence: exits }
