@@ -12,8 +12,8 @@
 #include <unistd.h>
 
 #include "front/descriptors.h"
-#include "front/forward.h"
 #include "front/helper.h"
+#include "front/signal_state.h"
 
 /* Several times what a run keeps, so that what is dropped is never part of that. */
 #define COPY_BYTES (512 * 1024)
@@ -179,7 +179,7 @@ static void flush(const struct rw_helper *relay)
 {
     shutdown(relay->socket, SHUT_WR);
     while (!rw_descriptor_await_input(relay->socket, LOOK_EVERY_MS)) {
-        if (rw_forward_is_cancel_pending())
+        if (rw_signal_is_cancel_pending())
             return;
     }
     /* A container's first process may never reap an orphan. */

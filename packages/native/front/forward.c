@@ -16,20 +16,6 @@ bool rw_forward_was_interrupted(void)
     return was_interrupted;
 }
 
-static bool cancels(int number)
-{
-    return number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM;
-}
-
-bool rw_forward_is_cancel_pending(void)
-{
-    for (int number = 1; number < NSIG; number++) {
-        if (cancels(number) && rw_signal_is_pending(number))
-            return true;
-    }
-    return false;
-}
-
 static bool is_for_front(const struct signalfd_siginfo *received)
 {
     pid_t sender = (pid_t)received->ssi_pid;
@@ -58,12 +44,12 @@ static void forward(const struct signalfd_siginfo *received, pid_t job)
     int number = (int)received->ssi_signo;
     was_interrupted |= number == SIGINT && received->ssi_code == SI_KERNEL;
     /* The watcher takes a last look at the ranks before the signal ends them. */
-    if (cancels(number))
+    if (rw_signal_cancels_job(number))
         rw_watcher_announce_signal(number);
     bool was_for_group = rw_monitor_also_got(number, (pid_t)received->ssi_pid);
     if (was_for_group && !has_taken_over_group(job))
         return;
-    if ((cancels(number) && !rw_watcher_allows_signal()) || is_superseded(number))
+    if ((rw_signal_cancels_job(number) && !rw_watcher_allows_signal()) || is_superseded(number))
         return;
     if (received->ssi_code == SI_QUEUE)
         sigqueue(job, number, (union sigval){.sival_ptr = (void *)(uintptr_t)received->ssi_ptr});

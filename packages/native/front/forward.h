@@ -11,7 +11,4 @@ void rw_forward_signals(int signals, pid_t job);
 /* Whether the user has typed Ctrl-C. */
 bool rw_forward_was_interrupted(void);
 
-/* Whether a signal that cancels a job has come since. */
-bool rw_forward_is_cancel_pending(void);
-
 #endif

@@ -34,6 +34,20 @@ bool rw_signal_is_pending(int number)
     return sigpending(&pending) == 0 && sigismember(&pending, number) == 1;
 }
 
+bool rw_signal_cancels_job(int number)
+{
+    return number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM;
+}
+
+bool rw_signal_is_cancel_pending(void)
+{
+    for (int number = 1; number < NSIG; number++) {
+        if (rw_signal_cancels_job(number) && rw_signal_is_pending(number))
+            return true;
+    }
+    return false;
+}
+
 void rw_signal_take_default_action(int number)
 {
     sigset_t only;

@@ -12,6 +12,10 @@ void rw_signal_state_restore(void);
 int rw_signal_state_block_all(void);
 bool rw_signal_is_pending(int number);
 
+bool rw_signal_cancels_job(int number);
+/* Whether a signal that cancels a job has come, and has not been read. */
+bool rw_signal_is_cancel_pending(void);
+
 /* Stops or ends the front, as the signal does to a process that has no handler. */
 void rw_signal_take_default_action(int number);
 

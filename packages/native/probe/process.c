@@ -1,114 +1,11 @@
 #include "probe/process.h"
 
-#include "probe/farewell.h"
-#include "probe/folder.h"
-#include "probe/stubs.h"
-#include "probe/thread.h"
-
 #include <dirent.h>
-#include <errno.h>
-#include <limits.h>
-#include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
 
 struct rw_segment *rw_process_segment;
 
 struct rw_place rw_process_place;
-
-/* rw_process_segment is in private memory, where no agent sees it. */
-static bool is_stand_in;
-
-static void use_segment(struct rw_segment *segment)
-{
-    static uint32_t ignored_mark;
-    rw_process_segment = segment;
-    rw_stub_mark_target = segment ? &segment->header.untracked_call : &ignored_mark;
-}
-
-/* All that the probe writes before MPI starts. */
-static void copy_early_state(struct rw_segment *to, const struct rw_segment *from)
-{
-    memcpy(to->call_names, from->call_names, sizeof to->call_names);
-    to->header.untracked_call = from->header.untracked_call;
-    to->header.gaps = from->header.gaps;
-}
-
-/*
- * The child of a fork is not the rank, and must not write as if it were. Before MPI has started it may yet
- * become the rank, as under a supervisor. Few do, so until then it gets only a stand-in.
- */
-static void leave_parents_segment(void)
-{
-    const struct rw_segment *parents = rw_process_segment;
-    int saved_errno = errno;
-    void *memory = MAP_FAILED;
-    if (parents && parents->header.phase == RW_PHASE_LOADED)
-        memory = mmap(NULL, sizeof *parents, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    is_stand_in = parents && memory != MAP_FAILED;
-    if (is_stand_in)
-        copy_early_state(memory, parents);
-    use_segment(is_stand_in ? memory : NULL);
-    rw_thread_forget_slot();
-    errno = saved_errno;
-}
-
-static struct rw_segment *create_segment(void)
-{
-    const char *directory = getenv("RANKWATCH_DIR");
-    char run[NAME_MAX];
-    if (!directory || !rw_folder_find(directory, run, sizeof run))
-        return NULL;
-
-    const struct rw_place *place = &rw_process_place;
-    rw_process_place = (struct rw_place){0};
-    rw_place_identify(&rw_process_place);
-    struct rw_segment_options options = {
-        .directory = directory,
-        .run = run,
-        .world = place->world,
-        .rank = place->rank,
-        .size = place->size,
-        .launcher_fd = place->pmi_fd,
-    };
-    struct rw_segment *segment = rw_segment_create(&options);
-    rw_farewell_prepare(place->pmi_fd);
-    rw_folder_admit_agent(directory, run);
-    return segment;
-}
-
-static void attach_first(void)
-{
-    if (pthread_atfork(NULL, NULL, leave_parents_segment) == 0)
-        use_segment(create_segment());
-}
-
-static void replace_stand_in(void)
-{
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    if (is_stand_in) {
-        struct rw_segment *segment = create_segment();
-        if (segment)
-            copy_early_state(segment, rw_process_segment);
-        use_segment(segment);
-        /* A thread that finds this cleared also finds the segment. */
-        __atomic_store_n(&is_stand_in, false, __ATOMIC_RELEASE);
-    }
-    pthread_mutex_unlock(&lock);
-}
-
-struct rw_segment *rw_process_attach(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    int saved_errno = errno;
-    pthread_once(&once, attach_first);
-    if (__atomic_load_n(&is_stand_in, __ATOMIC_ACQUIRE))
-        replace_stand_in();
-    errno = saved_errno;
-    return rw_process_segment;
-}
 
 void rw_process_leave_unwatched(const char *reason)
 {

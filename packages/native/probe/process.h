@@ -14,10 +14,6 @@ RW_INTERNAL struct rw_segment *rw_process_segment;
 /* What the launcher said when the segment was made. */
 extern struct rw_place rw_process_place;
 
-/* Creates the segment on first use, also in a child that was forked before MPI started. Returns NULL if there
- * is none to be had. */
-struct rw_segment *rw_process_attach(void);
-
 /* Says why calls pass through unrecorded. */
 void rw_process_leave_unwatched(const char *reason);
 

@@ -2,10 +2,10 @@
 
 #include "transport/clock.h"
 #include "transport/endpoint.h"
-#include "transport/faults.h"
 #include "transport/outbound.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -242,6 +242,19 @@ static enum rw_verdict judge_reply(struct rw_core *core, const struct rw_hello *
     return RW_VERDICT_CROSSED;
 }
 
+/* RW_FAULT_DUPLICATE_HANDSHAKE, in place of dropping a request that is for another rank. */
+static enum rw_verdict answer_misdelivered(struct rw_core *core, const struct rw_hello *hello,
+                                           const struct rw_ends *ends)
+{
+    char detail[64];
+    snprintf(detail, sizeof detail, "answered a request that was for rank %d", hello->destination);
+    rw_core_note(core,
+                 (struct rw_connection_note){
+                     .event = "misdelivered", RW_MEANS_CONFLICT, hello->source, EPROTO, .detail = detail},
+                 ends);
+    return RW_VERDICT_CROSSED;
+}
+
 enum rw_verdict rw_connect_judge(struct rw_transport *transport, const struct rw_hello *hello,
                                  const struct rw_ends *ends)
 {
@@ -251,7 +264,7 @@ enum rw_verdict rw_connect_judge(struct rw_transport *transport, const struct rw
     if (!rw_hello_is_sound(hello) || hello->run != core->address.run || hello->source >= core->options.size)
         return drop(core, "stranger", RW_NONE, ends);
     if (hello->destination != core->options.rank && core->options.fault == RW_FAULT_DUPLICATE_HANDSHAKE)
-        return rw_fault_answer_misdelivered(core, hello, ends);
+        return answer_misdelivered(core, hello, ends);
     if (hello->destination != core->options.rank || hello->source == core->options.rank)
         return drop(core, "misdelivered", hello->source, ends);
     if (hello->destination_secret != core->address.secret)

@@ -1,5 +1,6 @@
 #include "transport/faults.h"
 
+#include "transport/connect.h"
 #include "transport/endpoint.h"
 #include "transport/socket.h"
 
@@ -52,18 +53,6 @@ bool rw_fault_afflict_socket(const struct rw_core *core, int socket, int family)
         return true;
     return family == AF_INET6 ? setsockopt(socket, IPPROTO_IPV6, IPV6_MINHOPCOUNT, &hops, sizeof hops) == 0
                               : setsockopt(socket, IPPROTO_IP, IP_MINTTL, &hops, sizeof hops) == 0;
-}
-
-enum rw_verdict rw_fault_answer_misdelivered(struct rw_core *core, const struct rw_hello *hello,
-                                             const struct rw_ends *ends)
-{
-    char detail[64];
-    snprintf(detail, sizeof detail, "answered a request that was for rank %d", hello->destination);
-    rw_core_note(core,
-                 (struct rw_connection_note){
-                     .event = "misdelivered", RW_MEANS_CONFLICT, hello->source, EPROTO, .detail = detail},
-                 ends);
-    return RW_VERDICT_CROSSED;
 }
 
 /* Returns whether a whole reply came. */

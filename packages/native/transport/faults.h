@@ -2,17 +2,13 @@
 #ifndef RW_TRANSPORT_FAULTS_H
 #define RW_TRANSPORT_FAULTS_H
 
-#include "transport/connect.h"
+#include "transport/state.h"
 
 /* Once a transport is open. */
 void rw_fault_afflict_transport(struct rw_transport *transport);
 
 /* Each socket on which a rank listens or dials. Returns false, with errno, if the fault cannot be had. */
 bool rw_fault_afflict_socket(const struct rw_core *core, int socket, int family);
-
-/* In place of dropping a request that is for another rank. */
-enum rw_verdict rw_fault_answer_misdelivered(struct rw_core *core, const struct rw_hello *hello,
-                                             const struct rw_ends *ends);
 
 /* Delivers a copy of the request to `peer` to `other` too, over TCP, and aborts if that rank answers it. */
 void rw_fault_duplicate_request(struct rw_core *core, int32_t peer, const struct rw_packed_address *other);

@@ -1,5 +1,7 @@
 #include "probe/mpi/await.h"
 
+#include "probe/mpi/handlers.h"
+
 bool rw_mpi_awaits_any(const struct rw_segment *segment, const uint16_t *entries, size_t count)
 {
     for (size_t index = 0; index < count; index++) {

@@ -1,7 +1,8 @@
-/* A wrapped MPI call: its row in calls.def, one invocation of it, and the handlers that rows can name. */
+/* A wrapped MPI call: its row in calls.def, and one invocation of it. */
 #ifndef RW_PROBE_MPI_CALL_H
 #define RW_PROBE_MPI_CALL_H
 
+#include "probe/mpi/failures.h"
 #include "probe/mpi/names.h"
 #include "probe/mpi/threads.h"
 
@@ -85,21 +86,6 @@ struct rw_mpi_call {
     rw_position group;
 };
 
-rw_mpi_handler rw_mpi_init, rw_mpi_session_init, rw_mpi_finalize, rw_mpi_session_finalize;
-rw_mpi_handler rw_mpi_opaque, rw_mpi_abort;
-rw_mpi_handler rw_mpi_create_error_handler, rw_mpi_note_attributes, rw_mpi_set_hint;
-rw_mpi_handler rw_mpi_add_type, rw_mpi_remove_type, rw_mpi_add_group, rw_mpi_remove_group;
-rw_mpi_handler rw_mpi_access, rw_mpi_lock, rw_mpi_unlock, rw_mpi_open_epoch, rw_mpi_close_epoch;
-rw_mpi_handler rw_mpi_transfer, rw_mpi_post, rw_mpi_probe;
-rw_mpi_handler rw_mpi_start, rw_mpi_cancel, rw_mpi_request_free, rw_mpi_await;
-rw_mpi_handler rw_mpi_collective, rw_mpi_derive, rw_mpi_assemble, rw_mpi_rename, rw_mpi_destroy;
-
-/* The table's initialiser. A file that has a copy of its own lets the compiler read the rows. */
-#define RW_MPI_ROW(Name, argument_count, function, ...) \
-    {.handler = (function), .id = RW_MPI_##Name, .arity = (argument_count), __VA_ARGS__},
-
-extern const struct rw_mpi_call rw_mpi_calls[RW_MPI_CALL_COUNT];
-
 struct rw_mpi_invocation {
     const struct rw_mpi_call *call;
     /* Indexed by position. A handler may replace an argument before it forwards the call. */
@@ -125,48 +111,6 @@ struct rw_mpi_invocation {
     } request;
     size_t plain_count;
 };
-
-/* For the handlers that frequent.c copies. In a copy, all that the call's row does not need falls away. */
-#define RW_SPECIALISED static inline __attribute__((always_inline))
-#define RW_LIKELY(condition) __builtin_expect(!!(condition), true)
-#define RW_UNLIKELY(condition) __builtin_expect(!!(condition), false)
-
-/* Makes the compiler keep an address as it is, where it would work it out anew for each field. */
-#define RW_KEEP(pointer) __asm__("" : "+r"(pointer))
-/* Makes the compiler forget what it knows of memory, so that a common branch keeps nothing for a rare one. */
-#define RW_RELOAD() __atomic_signal_fence(__ATOMIC_SEQ_CST)
-
-/*
- * Reads a word that another thread may be storing, and orders nothing. A compiler can fold a plain read into
- * a comparison, and never does so with an atomic one.
- */
-RW_SPECIALISED uint64_t rw_peek(const uint64_t *word)
-{
-#ifdef __SANITIZE_THREAD__
-    return __atomic_load_n(word, __ATOMIC_RELAXED);
-#else
-    return *word;
-#endif
-}
-
-/*
- * MPICH 5 returns success from a call once the program's error handler has returned, though it has written no
- * output. A handler gets this result then, and the program the success.
- */
-enum {
-    RW_HANDLED_ERROR = INT32_MIN
-};
-
-RW_SPECIALISED int rw_mpi_program_result(int result)
-{
-    return result == RW_HANDLED_ERROR ? 0 : result;
-}
-
-/* Records that the thread's current call has failed. No count can be trusted after that. */
-void rw_mpi_note_failure(const struct rw_thread *thread, int code);
-
-/* The same, and closes the write. Returns the code. */
-int rw_mpi_finish_failed(struct rw_thread *thread, int code);
 
 /* Calls the library. */
 int rw_mpi_forward(const struct rw_mpi_invocation *invocation);

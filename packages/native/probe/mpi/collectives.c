@@ -1,5 +1,7 @@
 #include "probe/mpi/collectives.h"
 
+#include "probe/mpi/handlers.h"
+
 int rw_mpi_run_collective(const struct rw_mpi_invocation *invocation, struct rw_mpi_comm *comm)
 {
     return rw_mpi_enter_collective(invocation, comm);

@@ -1,5 +1,6 @@
 /* Calls that make, name and free communicators. Every member works out the same identity, with no message. */
 #include "probe/mpi/collectives.h"
+#include "probe/mpi/handlers.h"
 #include "probe/mpi/hooks.h"
 #include "probe/mpi/world.h"
 #include "telemetry/epochs.h"

@@ -1,6 +1,6 @@
-/* Calls that fail, and MPI_Abort. */
-#include "probe/farewell.h"
-#include "probe/mpi/call.h"
+#include "probe/mpi/failures.h"
+
+#include "probe/mpi/threads.h"
 
 /* The largest MPI_MAX_ERROR_STRING of the three ABIs. */
 enum {
@@ -41,10 +41,4 @@ int rw_mpi_finish_failed(struct rw_thread *thread, int code)
     rw_mpi_note_failure(thread, code);
     rw_thread_complete(thread);
     return rw_mpi_program_result(code);
-}
-
-int rw_mpi_abort(struct rw_mpi_invocation *invocation)
-{
-    rw_farewell_bid(RW_FAREWELL_ABORT, rw_mpi_int(invocation, 2));
-    return rw_mpi_opaque(invocation);
 }

@@ -6,18 +6,15 @@
 #include "probe/mpi/frequent.h"
 
 #include "probe/mpi/await_plain.h"
+#include "probe/mpi/call_table.h"
 #include "probe/mpi/collectives.h"
 #include "probe/mpi/point_to_point.h"
+#include "probe/mpi/targets.h"
 
 static const struct rw_mpi_call ROWS[RW_MPI_CALL_COUNT] = {
 #define CALL RW_MPI_ROW
 #include "probe/mpi/calls.def"
 };
-
-static struct target {
-    void *function;
-    void *general;
-} targets[RW_MPI_CALL_COUNT];
 
 #define REQUIRE(condition)         \
     if (RW_UNLIKELY(!(condition))) \
@@ -102,32 +99,32 @@ RW_SPECIALISED void leave_site(void *return_address)
         rw_this_thread.outer_site = (uintptr_t)return_address;
 }
 
-#define ENTRY(entry, Name, arity, width, find, handle, otherwise)                                 \
-    __attribute__((noinline)) static int entry(RW_LIST(arity, RW_PARAMETER))                      \
-    {                                                                                             \
-        rw_word arguments[] = {0, RW_LIST(arity, RW_ARGUMENT)};                                   \
-        struct rw_mpi_invocation invocation = {.call = &ROWS[RW_MPI_##Name],                      \
-                                               .arguments = arguments,                            \
-                                               .function = &targets[RW_MPI_##Name].function,      \
-                                               .self = rw_this_thread.mpi,                        \
-                                               .thread = rw_this_thread.shown,                    \
-                                               .handle_bytes = (width),                           \
-                                               .is_frequent = true};                              \
-        if (RW_LIKELY(!rw_thread_is_inside(invocation.thread)) && RW_LIKELY(find(&invocation))) { \
-            invocation.site = take_site(__builtin_return_address(0));                             \
-            return handle(&invocation);                                                           \
-        }                                                                                         \
-        leave_site(__builtin_return_address(0));                                                  \
-        return ((__typeof__(entry) *)(otherwise))(RW_LIST(arity, RW_ARGUMENT));                   \
+#define ENTRY(entry, Name, arity, width, find, handle, otherwise)                                   \
+    __attribute__((noinline)) static int entry(RW_LIST(arity, RW_PARAMETER))                        \
+    {                                                                                               \
+        rw_word arguments[] = {0, RW_LIST(arity, RW_ARGUMENT)};                                     \
+        struct rw_mpi_invocation invocation = {.call = &ROWS[RW_MPI_##Name],                        \
+                                               .arguments = arguments,                              \
+                                               .function = &rw_mpi_targets[RW_MPI_##Name].function, \
+                                               .self = rw_this_thread.mpi,                          \
+                                               .thread = rw_this_thread.shown,                      \
+                                               .handle_bytes = (width),                             \
+                                               .is_frequent = true};                                \
+        if (RW_LIKELY(!rw_thread_is_inside(invocation.thread)) && RW_LIKELY(find(&invocation))) {   \
+            invocation.site = take_site(__builtin_return_address(0));                               \
+            return handle(&invocation);                                                             \
+        }                                                                                           \
+        leave_site(__builtin_return_address(0));                                                    \
+        return ((__typeof__(entry) *)(otherwise))(RW_LIST(arity, RW_ARGUMENT));                     \
     }
 
 #define ONE_COPY(Name, arity, width, find, handle) \
-    ENTRY(Name##_##width, Name, arity, width, find, handle, targets[RW_MPI_##Name].general)
+    ENTRY(Name##_##width, Name, arity, width, find, handle, rw_mpi_targets[RW_MPI_##Name].general)
 
 /* The second takes what the first turns away, so that the first need keep nothing for it. */
 #define TWO_COPIES(Name, arity, width, find, handle, second_find, second_handle)   \
     ENTRY(second_##Name##_##width, Name, arity, width, second_find, second_handle, \
-          targets[RW_MPI_##Name].general)                                          \
+          rw_mpi_targets[RW_MPI_##Name].general)                                   \
     ENTRY(Name##_##width, Name, arity, width, find, handle, second_##Name##_##width)
 
 #define ONLY_SENDS(...) ONE_COPY(__VA_ARGS__, find_message, rw_mpi_transfer_inline)
@@ -161,25 +158,10 @@ void *rw_mpi_frequent_entry(enum rw_mpi_call_id call, void *function, void *gene
 {
 #define ENTRY_POINTS(KIND, Name, arity) [RW_MPI_##Name] = {Name##_4, Name##_8},
     static void *const ENTRIES[RW_MPI_CALL_COUNT][2] = {FREQUENT_CALLS(ENTRY_POINTS)};
-    struct target *target = &targets[call];
+    struct rw_mpi_target *target = &rw_mpi_targets[call];
     /* A library's MPI_ and PMPI_ names are nearly always one function. */
     if (!ENTRIES[call][0] || (target->function && target->function != function))
         return general;
-    *target = (struct target){function, general};
+    *target = (struct rw_mpi_target){function, general, rw_mpi_calls[call].arity};
     return ENTRIES[call][rw_mpi_abi.handle_bytes == 8];
-}
-
-void rw_mpi_frequent_guard(rw_stub_handler *guard)
-{
-    for (size_t call = 0; call < RW_MPI_CALL_COUNT; call++) {
-        void *function = targets[call].function;
-        void *stub = function ? rw_stub_to_handler(function, guard, rw_mpi_calls[call].arity) : NULL;
-        if (stub)
-            __atomic_store_n(&targets[call].function, stub, __ATOMIC_RELEASE);
-    }
-}
-
-void rw_mpi_frequent_reset(void)
-{
-    memset(targets, 0, sizeof targets);
 }

@@ -1,5 +1,6 @@
 #include "probe/mpi/handles.h"
 
+#include "probe/mpi/handlers.h"
 #include "probe/mpi/hooks.h"
 
 enum {

@@ -1,7 +1,8 @@
 #include "probe/mpi/hooks.h"
 
-#include "probe/mpi/frequent.h"
+#include "probe/mpi/handlers.h"
 #include "probe/mpi/requests.h"
+#include "probe/mpi/targets.h"
 #include "probe/stubs.h"
 
 static bool has_comm_attributes;
@@ -111,7 +112,7 @@ int rw_mpi_create_error_handler(struct rw_mpi_invocation *invocation)
         handler && !rw_is_stub(handler) ? rw_stub_to_handler(handler, run_error_handler, 0) : handler;
     if (rw_mpi_abi.family != RW_MPI_OPEN_MPI &&
         !__atomic_exchange_n(&has_error_handlers, true, __ATOMIC_RELAXED))
-        rw_mpi_frequent_guard(call_frequent_guarded);
+        rw_mpi_targets_guard(call_frequent_guarded);
     if (stub)
         invocation->arguments[1] = (rw_word)stub;
     else if (handler)

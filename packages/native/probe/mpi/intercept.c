@@ -1,6 +1,8 @@
 #include "probe/mpi/intercept.h"
 
+#include "probe/attach.h"
 #include "probe/farewell.h"
+#include "probe/mpi/call_table.h"
 #include "probe/mpi/communicators.h"
 #include "probe/mpi/hooks.h"
 #include "probe/stubs.h"

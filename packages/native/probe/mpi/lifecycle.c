@@ -1,4 +1,5 @@
 /* MPI_Init, MPI_Finalize and sessions: where watching starts and ends. */
+#include "probe/mpi/handlers.h"
 #include "probe/mpi/handles.h"
 #include "probe/mpi/requests.h"
 #include "probe/mpi/world.h"

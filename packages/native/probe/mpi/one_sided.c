@@ -1,6 +1,7 @@
 /* One-sided calls. A library may take a lock in any of them, so a lock counts as the rank's from when it is
  * asked for. */
 #include "probe/mpi/communicators.h"
+#include "probe/mpi/handlers.h"
 #include "probe/mpi/handles.h"
 #include "telemetry/epochs.h"
 

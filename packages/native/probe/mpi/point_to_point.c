@@ -1,5 +1,7 @@
 #include "probe/mpi/point_to_point.h"
 
+#include "probe/mpi/handlers.h"
+
 struct rw_mpi_members *rw_mpi_keep_senders(rw_word comm)
 {
     struct rw_mpi_comm *known = rw_mpi_comm_find(comm);

@@ -1,4 +1,5 @@
 /* Starting, cancelling and freeing requests. */
+#include "probe/mpi/handlers.h"
 #include "probe/mpi/requests.h"
 
 static size_t peek(const struct rw_mpi_invocation *invocation, int index)

@@ -1,9 +1,11 @@
 #include "probe/mpi/wrap.h"
 
+#include "probe/attach.h"
 #include "probe/elf/redirect.h"
-#include "probe/mpi/call.h"
+#include "probe/mpi/call_table.h"
 #include "probe/mpi/frequent.h"
 #include "probe/mpi/intercept.h"
+#include "probe/mpi/targets.h"
 #include "probe/stubs.h"
 
 static bool has_library;
@@ -55,7 +57,7 @@ static bool wrap_library(const struct rw_object *object, void *is_starting)
     }
     bool is_whole = can_be_wrapped_whole(object, *(const bool *)is_starting);
     rw_mpi_publish_names(rw_process_segment);
-    rw_mpi_frequent_reset();
+    rw_mpi_targets_reset();
     if (!rw_redirect(object, choose_for_library, &is_whole) || !is_whole)
         rw_mpi_forbid_proofs(RW_CAUSE_UNWRAPPED);
     if (!rw_is_redirected(object, "PMPI_Init"))

@@ -1,5 +1,6 @@
 /* Keeps the probe in a launcher's LD_PRELOAD, which a wrapper script may have overwritten. */
 #include "probe/elf/object.h"
+#include "probe/preload/environment.h"
 #include "probe/preload/preload.h"
 
 #include <sys/syscall.h>

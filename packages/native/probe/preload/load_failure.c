@@ -3,9 +3,12 @@
  * descriptor, is past no limit on the size of files, and succeeds once a host. The agent's coverage.ts is the
  * other side.
  */
-#include "probe/preload/preload.h"
+#include "probe/preload/load_failure.h"
+
+#include "probe/preload/environment.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>

@@ -2,6 +2,8 @@
 #include "probe/preload/preload.h"
 
 #include "probe/elf/object.h"
+#include "probe/preload/environment.h"
+#include "probe/preload/load_failure.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,9 +1,9 @@
-/* Large messages, as tagged transfers between the two ranks' own buffers. */
-#include "transport/ofi/ofi.h"
+#include "transport/ofi/bulk.h"
 
 #ifdef RW_HAS_OFI
 
 #include "transport/completion.h"
+#include "transport/ofi/links.h"
 #include "transport/outbound.h"
 #include "transport/rendezvous.h"
 

@@ -1,9 +1,13 @@
 /* libfabric, for verbs, RoCE, iWARP, EFA, Slingshot and whatever else it has a provider for. */
-#include "transport/ofi/ofi.h"
+#include "transport/ofi/state.h"
 
 #ifdef RW_HAS_OFI
 
 #include "transport/clock.h"
+#include "transport/ofi/bulk.h"
+#include "transport/ofi/hellos.h"
+#include "transport/ofi/packets.h"
+#include "transport/ofi/send.h"
 
 #include <stdlib.h>
 

@@ -1,11 +1,13 @@
-/* Sending packets, and reading the provider's completion queue. */
-#include "transport/ofi/ofi.h"
+#include "transport/ofi/packets.h"
 
 #ifdef RW_HAS_OFI
 
 #include "transport/connect.h"
 #include "transport/endpoint.h"
 #include "transport/inbound.h"
+#include "transport/ofi/bulk.h"
+#include "transport/ofi/hellos.h"
+#include "transport/ofi/links.h"
 
 #include <stdlib.h>
 
@@ -50,36 +52,6 @@ bool rw_ofi_packets_open(struct rw_ofi *ofi)
     ofi->inject_limit = inject_size < INJECTED_BYTES ? inject_size : INJECTED_BYTES;
     repost_spent(ofi);
     return ofi->packets != NULL;
-}
-
-enum rw_status rw_ofi_send_packet(struct rw_ofi_link *link, const void *head, size_t head_bytes,
-                                  const struct iovec *parts, int part_count, size_t payload_bytes,
-                                  bool wants_completion)
-{
-    struct rw_ofi *ofi = rw_ofi_of(link);
-    struct rw_ofi_operation *operation = ofi->free_packets;
-    size_t length = head_bytes + payload_bytes;
-    if (!operation)
-        return RW_AGAIN;
-    unsigned char *bytes = (unsigned char *)operation->packet;
-    memcpy(bytes, head, head_bytes);
-    rw_parts_gather(bytes + head_bytes, parts, part_count);
-
-    if (length <= ofi->inject_limit && !wants_completion) {
-        enum rw_status status =
-            rw_ofi_posted(link, fi_inject(ofi->provider.endpoint, bytes, length, link->address));
-        if (status == RW_OK)
-            rw_queue_leave(ofi->counters);
-        return status;
-    }
-    enum rw_status status =
-        rw_ofi_posted(link, fi_send(ofi->provider.endpoint, bytes, length, NULL, link->address, operation));
-    if (status == RW_OK) {
-        ofi->free_packets = operation->next;
-        ofi->leaving_packets++;
-        operation->link = link;
-    }
-    return status;
 }
 
 /* Returns false if it is not the frame's turn yet. */

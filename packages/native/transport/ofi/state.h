@@ -2,8 +2,8 @@
  * The ofi transport's own records. Frames and hellos travel as untagged packets, through a few buffers that
  * all peers share. A large message is one tagged send, straight from buffer to buffer.
  */
-#ifndef RW_TRANSPORT_OFI_OFI_H
-#define RW_TRANSPORT_OFI_OFI_H
+#ifndef RW_TRANSPORT_OFI_STATE_H
+#define RW_TRANSPORT_OFI_STATE_H
 
 #include "transport/ofi/provider.h"
 #include "transport/state.h"
@@ -84,48 +84,9 @@ struct rw_ofi {
     uint64_t exposed_count;
 };
 
-/* packets.c */
-bool rw_ofi_packets_open(struct rw_ofi *ofi);
-/* Copies the parts behind the packet's first `head_bytes`, and sends it. */
-enum rw_status rw_ofi_send_packet(struct rw_ofi_link *link, const void *head, size_t head_bytes,
-                                  const struct iovec *parts, int part_count, size_t payload_bytes,
-                                  bool wants_completion);
-int rw_ofi_poll(struct rw_transport *transport);
-/* Delivers the early frames whose turn has come, and drops those of links that have closed. */
-void rw_ofi_revisit_early(struct rw_ofi *ofi);
-
-/* links.c */
-void rw_ofi_dial(struct rw_transport *transport, struct rw_endpoint *endpoint, const struct rw_place *place);
-void rw_ofi_abandon(struct rw_transport *transport, struct rw_endpoint *endpoint);
-void rw_ofi_send_hellos(struct rw_ofi *ofi);
-void rw_ofi_take_hello(struct rw_ofi *ofi, const struct rw_packet *packet);
-/* The provider could not deliver something. `code` is a positive libfabric error. */
-enum rw_status rw_ofi_fail_link(struct rw_ofi_link *link, int code);
-
-/* bulk.c */
-uint64_t rw_ofi_expose(struct rw_link *link, struct iovec into, struct rw_transfer *receive);
-enum rw_status rw_ofi_write(struct rw_link *base, uint64_t handle, struct iovec from,
-                            struct rw_transfer *send);
-void rw_ofi_end_bulk(struct rw_ofi_operation *operation, size_t received_bytes, int code);
-void rw_ofi_cancel_bulk(struct rw_ofi_link *link);
-
 static inline struct rw_ofi *rw_ofi_of(const struct rw_ofi_link *link)
 {
     return (struct rw_ofi *)link->base.transport;
-}
-
-/* Counts an attempt to give the provider an operation, and turns its result into a status. */
-static inline enum rw_status rw_ofi_posted(struct rw_ofi_link *link, ssize_t result)
-{
-    struct rw_queue *counters = rw_ofi_of(link)->counters;
-    if (result == 0) {
-        rw_queue_enter(counters);
-        return RW_OK;
-    }
-    if (result != -FI_EAGAIN)
-        return rw_ofi_fail_link(link, (int)-result);
-    counters->retries++;
-    return RW_AGAIN;
 }
 
 #endif

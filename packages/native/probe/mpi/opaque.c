@@ -1,0 +1,22 @@
+/* Calls that are shown, but whose partners are not followed. */
+#include "probe/farewell.h"
+#include "probe/mpi/handlers.h"
+#include "probe/mpi/handles.h"
+
+int rw_mpi_opaque(struct rw_mpi_invocation *invocation)
+{
+    struct rw_operation operation = rw_mpi_operation(invocation, RW_OP_OPAQUE);
+    operation.bytes = rw_mpi_bytes(invocation, RW_RECEIVE);
+    if (rw_mpi_has(invocation, RW_CALL_CONNECTS))
+        rw_segment_note_gap(invocation->self->writer.segment, RW_GAP_DYNAMIC_PROCESSES);
+
+    int result = rw_mpi_run_as(invocation, &operation, RW_THREAD_BLOCKED);
+    rw_writer_remember(&invocation->self->writer, &operation);
+    return rw_mpi_finish(invocation, result);
+}
+
+int rw_mpi_abort(struct rw_mpi_invocation *invocation)
+{
+    rw_farewell_bid(RW_FAREWELL_ABORT, rw_mpi_int(invocation, 2));
+    return rw_mpi_opaque(invocation);
+}

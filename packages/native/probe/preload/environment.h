@@ -1,0 +1,17 @@
+/* Reads an environment without getenv, of which a shell has its own. */
+#ifndef RW_PROBE_PRELOAD_ENVIRONMENT_H
+#define RW_PROBE_PRELOAD_ENVIRONMENT_H
+
+#include <string.h>
+
+/* The index of the entry that starts with `name`, or -1. */
+static inline int rw_find_variable(char *const *environment, const char *name)
+{
+    for (int index = 0; environment && environment[index]; index++) {
+        if (strncmp(environment[index], name, strlen(name)) == 0)
+            return index;
+    }
+    return -1;
+}
+
+#endif
