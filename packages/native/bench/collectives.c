@@ -49,7 +49,7 @@ static void measure(struct bench_trial *trial, struct method method)
     bench_buffer_free(collective.incoming);
     bench_buffer_free(collective.scratch);
     trial->timer_count = engine_world.size;
-    trial->laps = 1;
+    trial->units_per_iteration = 1;
 }
 
 void bench_barrier(struct bench_trial *trial)
@@ -62,7 +62,7 @@ void bench_barrier(struct bench_trial *trial)
         bench_trial_record(trial, iteration, started_ns);
     }
     trial->timer_count = engine_world.size;
-    trial->laps = 1;
+    trial->units_per_iteration = 1;
 }
 
 static struct bench_pattern pattern_of(const struct collective *collective, int source, int destination)

@@ -46,7 +46,7 @@ static const struct benchmark *find_benchmark(const char *name)
     return NULL;
 }
 
-static void pin_and_introduce(const struct bench_options *options)
+static void pin_and_report(const struct bench_options *options)
 {
     double pinned = NAN;
     if (options->cpu_count > 0) {
@@ -122,7 +122,7 @@ int main(int count, char **words)
     if (!benchmark)
         return report_failure(2);
 
-    pin_and_introduce(&options);
+    pin_and_report(&options);
     engine_open(&options);
     if (!options.only_checks && !bench_failure.has_failed)
         run(benchmark, &options);

@@ -76,12 +76,12 @@ static void exchange(int peer, const void *own, void *theirs, size_t bytes)
     engine_wait_all();
 }
 
-static bool meet(const struct survey *survey, int peer)
+static bool synchronize(const struct survey *survey, int peer)
 {
     /* The partner may have had to sit out a timeout in each round so far, but only once for each peer. */
     int timeouts = survey->rounds_begun < engine_world.size ? survey->rounds_begun : engine_world.size;
-    uint64_t patience_ms = (uint64_t)survey->options->timeout_ms * (uint64_t)(timeouts + 1);
-    engine_set_timeout(patience_ms < INT32_MAX ? (uint32_t)patience_ms : INT32_MAX);
+    uint64_t timeout_ms = (uint64_t)survey->options->timeout_ms * (uint64_t)(timeouts + 1);
+    engine_set_timeout(timeout_ms < INT32_MAX ? (uint32_t)timeout_ms : INT32_MAX);
     bench_meet(peer);
     engine_set_timeout(survey->options->timeout_ms);
     return !bench_failure.has_failed;
@@ -148,7 +148,7 @@ static void measure_first(struct survey *survey, int peer)
 {
     struct pair *pair = &survey->pairs[peer];
     *pair = (struct pair){.median = {NAN, NAN}, .mean = {NAN, NAN}};
-    bool is_reachable = meet(survey, peer);
+    bool is_reachable = synchronize(survey, peer);
     measure(survey, peer, PAIR_LATENCY);
     measure(survey, peer, PAIR_BANDWIDTH);
     pair->measurements = 1;
@@ -162,7 +162,7 @@ static void share_pair(struct survey *survey, int peer)
     struct shared_pair own = {{pair->median[PAIR_LATENCY], pair->median[PAIR_BANDWIDTH]},
                               engine_world.rank - engine_world.local_rank};
     struct shared_pair theirs;
-    meet(survey, peer);
+    synchronize(survey, peer);
     exchange(peer, &own, &theirs, sizeof own);
     if (bench_failure.has_failed)
         return;
@@ -176,7 +176,7 @@ static void share_pair(struct survey *survey, int peer)
 static void share_best(struct survey *survey, int peer)
 {
     double theirs[PAIR_FIGURE_COUNT];
-    meet(survey, peer);
+    synchronize(survey, peer);
     exchange(peer, survey->own_best, theirs, sizeof theirs);
     for (int figure = 0; !bench_failure.has_failed && figure < PAIR_FIGURE_COUNT; figure++)
         keep_better(figure, &survey->overall_best[figure], theirs[figure]);
@@ -242,13 +242,13 @@ static void measure_suspects(struct survey *survey, int peer)
 {
     struct pair *pair = &survey->pairs[peer];
     uint32_t own = find_suspects(survey, pair);
-    meet(survey, peer);
+    synchronize(survey, peer);
     uint32_t suspects = combine(peer, own);
     if (suspects == 0)
         return;
     if (own != 0 && survey->repeats_in_pass == 0)
         poll(NULL, 0, PAUSE_MS);
-    meet(survey, peer);
+    synchronize(survey, peer);
     repeat(survey, peer, suspects);
     survey->repeats_in_pass += own != 0;
     report(pair, peer, true);

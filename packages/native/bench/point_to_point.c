@@ -46,7 +46,7 @@ void bench_latency_with(struct bench_trial *trial, int peer)
     bench_buffer_free(outgoing);
     bench_buffer_free(incoming);
     trial->timer_count = 1;
-    trial->laps = 2;
+    trial->units_per_iteration = 2;
 }
 
 void bench_latency(struct bench_trial *trial)

@@ -58,7 +58,7 @@ static int compare_times(const void *left, const void *right)
 static double value_of(const struct bench_trial *trial, double summed_ns)
 {
     double ns = summed_ns / trial->timer_count;
-    return trial->laps > 0 ? ns / trial->laps / 1e3 : trial->work / (ns / 1e9);
+    return trial->units_per_iteration > 0 ? ns / trial->units_per_iteration / 1e3 : trial->work / (ns / 1e9);
 }
 
 /* By nearest rank, so each is a time that was measured. */

@@ -34,7 +34,7 @@ struct bench_trial {
     /* Set by the benchmark: the ranks that time, and one of the following. */
     int timer_count;
     /* For a time: how many of what is reported one iteration holds. */
-    double laps;
+    double units_per_iteration;
     /* For a rate: what all ranks together do in one iteration, in the rate's unit. */
     double work;
 };

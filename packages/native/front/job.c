@@ -75,7 +75,7 @@ static void check_watcher(void)
         rw_say("the job goes on unwatched: %s", problem);
 }
 
-static void await_news(int signals)
+static void await_event(int signals)
 {
     struct pollfd sources[] = {{.fd = signals, .events = POLLIN},
                                {.fd = rw_watcher_socket(), .events = POLLIN}};
@@ -91,7 +91,7 @@ int rw_job_follow(pid_t job, int signals)
         siginfo_t change = {0};
         waitid(P_PID, (id_t)job, &change, WEXITED | WSTOPPED | WNOHANG | WNOWAIT);
         if (change.si_pid == 0)
-            await_news(signals);
+            await_event(signals);
         else if (change.si_code != CLD_STOPPED)
             break;
         else if (waitid(P_PID, (id_t)job, &change, WSTOPPED | WNOHANG) == 0 && change.si_pid != 0)

@@ -1,6 +1,6 @@
 #include "probe/attach.h"
 
-#include "probe/farewell.h"
+#include "probe/exit_reason.h"
 #include "probe/folder.h"
 #include "probe/stubs.h"
 #include "probe/thread.h"
@@ -13,7 +13,7 @@
 #include <sys/mman.h>
 
 /* rw_process_segment is in private memory, where no agent sees it. */
-static bool is_stand_in;
+static bool is_placeholder;
 
 static void use_segment(struct rw_segment *segment)
 {
@@ -32,7 +32,7 @@ static void copy_early_state(struct rw_segment *to, const struct rw_segment *fro
 
 /*
  * The child of a fork is not the rank, and must not write as if it were. Before MPI has started it may yet
- * become the rank, as under a supervisor. Few do, so until then it gets only a stand-in.
+ * become the rank, as under a supervisor. Few do, so until then it gets only a placeholder.
  */
 static void leave_parents_segment(void)
 {
@@ -41,10 +41,10 @@ static void leave_parents_segment(void)
     void *memory = MAP_FAILED;
     if (parents && parents->header.phase == RW_PHASE_LOADED)
         memory = mmap(NULL, sizeof *parents, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    is_stand_in = parents && memory != MAP_FAILED;
-    if (is_stand_in)
+    is_placeholder = parents && memory != MAP_FAILED;
+    if (is_placeholder)
         copy_early_state(memory, parents);
-    use_segment(is_stand_in ? memory : NULL);
+    use_segment(is_placeholder ? memory : NULL);
     rw_thread_forget_slot();
     errno = saved_errno;
 }
@@ -56,20 +56,20 @@ static struct rw_segment *create_segment(void)
     if (!directory || !rw_folder_find(directory, run, sizeof run))
         return NULL;
 
-    const struct rw_place *place = &rw_process_place;
-    rw_process_place = (struct rw_place){0};
-    rw_place_identify(&rw_process_place);
+    const struct rw_launch_info *launch = &rw_process_launch_info;
+    rw_process_launch_info = (struct rw_launch_info){0};
+    rw_launch_info_read(&rw_process_launch_info);
     struct rw_segment_options options = {
         .directory = directory,
         .run = run,
-        .world = place->world,
-        .rank = place->rank,
-        .size = place->size,
-        .launcher_fd = place->pmi_fd,
+        .world = launch->world,
+        .rank = launch->rank,
+        .size = launch->size,
+        .launcher_fd = launch->pmi_fd,
     };
     struct rw_segment *segment = rw_segment_create(&options);
-    rw_farewell_prepare(place->pmi_fd);
-    rw_folder_admit_agent(directory, run);
+    rw_exit_reason_install_hooks(launch->pmi_fd);
+    rw_folder_allow_ptrace(directory, run);
     return segment;
 }
 
@@ -79,17 +79,17 @@ static void attach_first(void)
         use_segment(create_segment());
 }
 
-static void replace_stand_in(void)
+static void replace_placeholder(void)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
-    if (is_stand_in) {
+    if (is_placeholder) {
         struct rw_segment *segment = create_segment();
         if (segment)
             copy_early_state(segment, rw_process_segment);
         use_segment(segment);
         /* A thread that finds this cleared also finds the segment. */
-        __atomic_store_n(&is_stand_in, false, __ATOMIC_RELEASE);
+        __atomic_store_n(&is_placeholder, false, __ATOMIC_RELEASE);
     }
     pthread_mutex_unlock(&lock);
 }
@@ -99,8 +99,8 @@ struct rw_segment *rw_process_attach(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     int saved_errno = errno;
     pthread_once(&once, attach_first);
-    if (__atomic_load_n(&is_stand_in, __ATOMIC_ACQUIRE))
-        replace_stand_in();
+    if (__atomic_load_n(&is_placeholder, __ATOMIC_ACQUIRE))
+        replace_placeholder();
     errno = saved_errno;
     return rw_process_segment;
 }

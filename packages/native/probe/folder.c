@@ -44,7 +44,7 @@ bool rw_folder_find(const char *directory, char *name, size_t name_bytes)
 }
 
 /* The lease starts with the agent's PID namespace and its pid. */
-void rw_folder_admit_agent(const char *directory, const char *name)
+void rw_folder_allow_ptrace(const char *directory, const char *name)
 {
     char path[PATH_MAX];
     char lease[64] = "";

@@ -9,6 +9,6 @@
 bool rw_folder_find(const char *directory, char *name, size_t name_bytes);
 
 /* Where Yama allows only ancestors to trace, lets the folder's agent take this process's stacks. */
-void rw_folder_admit_agent(const char *directory, const char *name);
+void rw_folder_allow_ptrace(const char *directory, const char *name);
 
 #endif

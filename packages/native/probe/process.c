@@ -5,7 +5,7 @@
 
 struct rw_segment *rw_process_segment;
 
-struct rw_place rw_process_place;
+struct rw_launch_info rw_process_launch_info;
 
 void rw_process_leave_unwatched(const char *reason)
 {

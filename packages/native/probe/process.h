@@ -2,7 +2,7 @@
 #ifndef RW_PROBE_PROCESS_H
 #define RW_PROBE_PROCESS_H
 
-#include "probe/place.h"
+#include "probe/launch_info.h"
 #include "telemetry/segment.h"
 
 /* Declares a variable that frequent calls read, so that they need not load its address first. */
@@ -12,7 +12,7 @@
 RW_INTERNAL struct rw_segment *rw_process_segment;
 
 /* What the launcher said when the segment was made. */
-extern struct rw_place rw_process_place;
+extern struct rw_launch_info rw_process_launch_info;
 
 /* Says why calls pass through unrecorded. */
 void rw_process_leave_unwatched(const char *reason);

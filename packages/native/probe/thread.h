@@ -14,9 +14,9 @@ struct rw_mpi_thread;
 extern RW_PER_THREAD struct rw_this_thread {
     /* Where the program called a Fortran binding or a profiling tool. The C call that follows takes it. */
     uint64_t outer_site;
-    /* Until the thread has a slot, a stand-in that reads as inside a call, and is never written. */
+    /* Until the thread has a slot, a placeholder that reads as inside a call, and is never written. */
     struct rw_thread *shown;
-    /* Set by the thread's first MPI call, and NULL whenever `shown` is the stand-in. */
+    /* Set by the thread's first MPI call, and NULL whenever `shown` is the placeholder. */
     struct rw_mpi_thread *mpi;
 } rw_this_thread;
 

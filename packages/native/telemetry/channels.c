@@ -66,7 +66,7 @@ struct rw_channel *rw_channel_find(const struct rw_writer *writer, const struct 
     uint64_t key = operation->comm + ((uint64_t)operation->peer << 32) + (uint64_t)operation->tag +
                    ((uint64_t)owner << 52);
     uint32_t home = rw_hash_index(key, RW_MAX_CHANNELS);
-    struct rw_channel *stalest = NULL;
+    struct rw_channel *least_recent = NULL;
 
     for (uint32_t step = 0; step < CHANNEL_WINDOW; step++) {
         struct rw_channel *channel = &writer->segment->channels[(home + step) % RW_MAX_CHANNELS];
@@ -78,13 +78,13 @@ struct rw_channel *rw_channel_find(const struct rw_writer *writer, const struct 
         if (rw_channel_is_for(channel, operation))
             return channel;
         bool is_expected_on = channel->expected != (uint32_t)channel->received;
-        if (!is_expected_on && (!stalest || now - channel->last_use > now - stalest->last_use))
-            stalest = channel;
+        if (!is_expected_on && (!least_recent || now - channel->last_use > now - least_recent->last_use))
+            least_recent = channel;
     }
-    if (!stalest)
+    if (!least_recent)
         return NULL;
-    fold(writer->segment, stalest);
-    return reset(stalest, operation);
+    fold(writer->segment, least_recent);
+    return reset(least_recent, operation);
 }
 
 void rw_channel_count_unplaced(struct rw_segment *segment, const struct rw_operation *operation)
@@ -95,7 +95,7 @@ void rw_channel_count_unplaced(struct rw_segment *segment, const struct rw_opera
              .peer = operation->peer, .tag = operation->tag, .sent = !is_receive, .received = is_receive});
 }
 
-void rw_channel_doubt(const struct rw_writer *writer, const struct rw_operation *operation)
+void rw_channel_mark_doubtful(const struct rw_writer *writer, const struct rw_operation *operation)
 {
     if (operation->peer < 0) {
         rw_segment_note_gap(writer->segment, RW_GAP_RECEIVES);

@@ -48,6 +48,6 @@ static inline void rw_channel_add_receive(struct rw_channel *channel, const stru
 }
 
 /* Says that the operation's channels may have fewer messages pending than their counts show. */
-void rw_channel_doubt(const struct rw_writer *writer, const struct rw_operation *operation);
+void rw_channel_mark_doubtful(const struct rw_writer *writer, const struct rw_operation *operation);
 
 #endif

@@ -162,17 +162,17 @@ struct rw_failure {
     char text[64];
 };
 
-enum rw_farewell_kind {
-    RW_FAREWELL_NONE,
-    RW_FAREWELL_EXIT,
+enum rw_exit_reason_kind {
+    RW_EXIT_REASON_NONE,
+    RW_EXIT_REASON_EXIT,
     /* The program called MPI_Abort. */
-    RW_FAREWELL_ABORT,
+    RW_EXIT_REASON_ABORT,
     /* The library asked the launcher to end the job. */
-    RW_FAREWELL_FATAL_ERROR,
+    RW_EXIT_REASON_FATAL_ERROR,
 };
 
 /* A rank that aborts is killed with all the others, so only it can tell that it was first. */
-struct rw_farewell {
+struct rw_exit_reason {
     /* CLOCK_MONOTONIC. */
     uint64_t microseconds;
     int32_t code;
@@ -219,7 +219,7 @@ struct rw_header {
     /* Also counts the events that were amended. */
     uint64_t connection_changes;
     struct rw_failure failure;
-    struct rw_farewell farewell;
+    struct rw_exit_reason exit_reason;
     /* Threads that the library started for itself. Unused entries are 0. */
     int32_t library_threads[RW_MAX_LIBRARY_THREADS];
     char library[96];

@@ -122,14 +122,14 @@ static void doubt_covers_only_what_the_receive_could_have_taken(void)
 {
     scratch_segment_open(&scratch, PEERS);
     struct rw_operation from_one = message(2, 9);
-    rw_channel_doubt(&scratch.writer, &from_one);
+    rw_channel_mark_doubtful(&scratch.writer, &from_one);
     const char *json = scratch_segment_read(&scratch, RW_READ_TABLES);
     CHECK_CONTAINS(
         json, "{\"peer\":2,\"sent\":0,\"received\":0,\"lowestTag\":9,\"highestTag\":9,\"doubtful\":true}");
     CHECK_CONTAINS(json, "\"gaps\":[]");
 
     struct rw_operation from_anyone = message(RW_ANY, 9);
-    rw_channel_doubt(&scratch.writer, &from_anyone);
+    rw_channel_mark_doubtful(&scratch.writer, &from_anyone);
     CHECK_CONTAINS(scratch_segment_read(&scratch, RW_READ_SUMMARY), "\"gaps\":[\"receives-lost\"]");
     scratch_segment_close(&scratch);
 }

@@ -83,7 +83,7 @@ static void *close_rank(void *argument)
     struct cluster_rank *rank = argument;
     struct rw_error error;
     if (rank->core)
-        CHECK_EQUAL(rw_core_close(rank->core, CLUSTER_PATIENCE_MS, &error), RW_OK);
+        CHECK_EQUAL(rw_core_close(rank->core, CLUSTER_TIMEOUT_MS, &error), RW_OK);
     rw_segment_unmap(rank->segment);
     return NULL;
 }

@@ -9,7 +9,7 @@ enum {
     CLUSTER_MAX_RANKS = 5,
     CLUSTER_CQ_CAPACITY = 1024,
     /* Only so that a hang becomes a failure. */
-    CLUSTER_PATIENCE_MS = 60000,
+    CLUSTER_TIMEOUT_MS = 60000,
 };
 
 struct cluster_rank {

@@ -40,7 +40,7 @@ static void *exchange_with_all(void *argument)
     if (worker->tag == THREADS / 2)
         __atomic_store_n(&cluster[worker->rank].hides_address, false, __ATOMIC_RELAXED);
 
-    rw_cq_wait(cq, NULL, 2 * (RANKS - 1), CLUSTER_PATIENCE_MS, &error);
+    rw_cq_wait(cq, NULL, 2 * (RANKS - 1), CLUSTER_TIMEOUT_MS, &error);
     CHECK_EQUAL(error.status, RW_OK);
     for (int peer = 0; peer < RANKS; peer++) {
         if (peer != worker->rank)

@@ -22,11 +22,11 @@ static struct rw_address address_of(int rank)
 
 static int call(void)
 {
-    struct rw_place place = address_of(0).inside;
+    struct rw_listen_address listen_address = address_of(0).inside;
     struct sockaddr_storage address;
-    memcpy(&address, place.bytes, place.length);
+    memcpy(&address, listen_address.bytes, listen_address.length);
     int fd = socket(address.ss_family, SOCK_STREAM, 0);
-    REQUIRE(connect(fd, (struct sockaddr *)&address, place.length) == 0);
+    REQUIRE(connect(fd, (struct sockaddr *)&address, listen_address.length) == 0);
     return fd;
 }
 

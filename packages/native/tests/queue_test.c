@@ -66,7 +66,7 @@ static void a_wait_ends_at_its_deadline_and_names_the_peer(void)
 static void *wait_for_one(void *cq)
 {
     struct rw_error own_error;
-    CHECK_EQUAL(rw_cq_wait(cq, NULL, 1, CLUSTER_PATIENCE_MS, &own_error), 1);
+    CHECK_EQUAL(rw_cq_wait(cq, NULL, 1, CLUSTER_TIMEOUT_MS, &own_error), 1);
     return NULL;
 }
 

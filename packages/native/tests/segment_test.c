@@ -56,9 +56,9 @@ static void settings_keep_transport_choices_and_no_secrets(void)
 static void tables_that_nothing_feeds_are_not_observable(void)
 {
     scratch_segment_open(&scratch, 2);
-    const char *unfed = scratch_segment_read(&scratch, RW_READ_TABLES);
-    CHECK_CONTAINS(unfed, "\"queues\":null,\"callbacks\":null");
-    CHECK_CONTAINS(unfed, "\"connections\":null");
+    const char *unwritten = scratch_segment_read(&scratch, RW_READ_TABLES);
+    CHECK_CONTAINS(unwritten, "\"queues\":null,\"callbacks\":null");
+    CHECK_CONTAINS(unwritten, "\"connections\":null");
 
     rw_queue_add(scratch.segment, "sends")->posted = 3;
     rw_callback_add(scratch.segment, "poll", "shm")->registered = true;

@@ -47,7 +47,7 @@ const char *rw_address_unpack(const struct rw_packed_address *packed, struct rw_
     if (seal.checksum != checksum_of(address))
         return "fails its checksum";
     if (address->rank < 0 || address->host[RW_HOST_BYTES - 1] != '\0' ||
-        address->inside.length > RW_PLACE_BYTES || address->between.length > RW_PLACE_BYTES)
+        address->inside.length > RW_LISTEN_ADDRESS_BYTES || address->between.length > RW_LISTEN_ADDRESS_BYTES)
         return "has a field that is out of range";
     return NULL;
 }

@@ -6,14 +6,14 @@
 #include "transport/core.h"
 
 enum {
-    RW_PLACE_BYTES = 124
+    RW_LISTEN_ADDRESS_BYTES = 124
 };
 
 /* Where one transport listens, in that transport's own terms. */
-struct rw_place {
+struct rw_listen_address {
     uint16_t kind;
     uint16_t length;
-    unsigned char bytes[RW_PLACE_BYTES];
+    unsigned char bytes[RW_LISTEN_ADDRESS_BYTES];
 };
 
 struct rw_address {
@@ -21,8 +21,8 @@ struct rw_address {
     uint64_t secret;
     int32_t rank;
     char host[RW_HOST_BYTES];
-    struct rw_place inside;
-    struct rw_place between;
+    struct rw_listen_address inside;
+    struct rw_listen_address between;
 };
 
 void rw_address_pack(const struct rw_address *address, struct rw_packed_address *packed);

@@ -63,18 +63,19 @@ void rw_connect_failed(struct rw_endpoint *endpoint, const struct rw_ends *ends,
 
 /* Returns NULL, or what is wrong with the address. */
 static const char *choose_route(struct rw_endpoint *endpoint, const struct rw_address *address,
-                                const struct rw_place **place)
+                                const struct rw_listen_address **listen_address)
 {
     struct rw_core *core = endpoint->core;
     if (address->run != core->address.run || address->rank != endpoint->peer)
         return "is that of another rank or run";
     memcpy(endpoint->host, address->host, sizeof endpoint->host);
     bool is_inside = strcmp(address->host, core->address.host) == 0;
-    const struct rw_place *own = is_inside ? &core->address.inside : &core->address.between;
-    *place = is_inside ? &address->inside : &address->between;
-    if (own->kind == RW_TRANSPORT_NONE || own->kind != (*place)->kind)
+    const struct rw_listen_address *own = is_inside ? &core->address.inside : &core->address.between;
+    *listen_address = is_inside ? &address->inside : &address->between;
+    if (own->kind == RW_TRANSPORT_NONE || own->kind != (*listen_address)->kind)
         return "names no transport that leads there from this rank";
-    endpoint->dial.transport = core->transports[core->transports[0]->place.kind == own->kind ? 0 : 1];
+    endpoint->dial.transport =
+        core->transports[core->transports[0]->listen_address.kind == own->kind ? 0 : 1];
     endpoint->dial.peer_secret = address->secret;
     return NULL;
 }
@@ -94,10 +95,10 @@ static void attempt(struct rw_endpoint *endpoint, uint64_t now_us)
     endpoint->dial.attempt++;
 
     struct rw_address address;
-    const struct rw_place *place = NULL;
+    const struct rw_listen_address *listen_address = NULL;
     const char *fault = rw_address_unpack(&packed, &address);
     if (!fault)
-        fault = choose_route(endpoint, &address, &place);
+        fault = choose_route(endpoint, &address, &listen_address);
     if (fault) {
         rw_fail(&endpoint->error, RW_BAD_ADDRESS, endpoint->peer, "its address %s", fault);
         rw_core_note(core,
@@ -115,7 +116,7 @@ static void attempt(struct rw_endpoint *endpoint, uint64_t now_us)
     }
     endpoint->state = RW_ENDPOINT_DIALING;
     endpoint->dial.due_us = now_us + ((uint64_t)FIRST_DIAL_TIMEOUT_US / 2 << endpoint->dial.attempt);
-    endpoint->dial.transport->ops->dial(endpoint->dial.transport, endpoint, place);
+    endpoint->dial.transport->ops->dial(endpoint->dial.transport, endpoint, listen_address);
 }
 
 struct rw_endpoint *rw_connect_start(struct rw_core *core, int32_t peer)
@@ -127,7 +128,7 @@ struct rw_endpoint *rw_connect_start(struct rw_core *core, int32_t peer)
 }
 
 /* An attempt whose request has left is never timed out alone: the peer may have accepted it already. */
-void rw_connect_tend(struct rw_core *core, uint64_t now_us)
+void rw_connect_check_deadlines(struct rw_core *core, uint64_t now_us)
 {
     for (struct rw_endpoint *endpoint = core->first_endpoint; endpoint && core->connecting_count > 0;
          endpoint = endpoint->next) {
@@ -169,10 +170,10 @@ struct rw_hello rw_connect_request(const struct rw_endpoint *endpoint)
 }
 
 struct rw_hello rw_connect_reply(const struct rw_core *core, const struct rw_hello *request,
-                                 enum rw_verdict verdict)
+                                 enum rw_decision decision)
 {
     struct rw_hello reply = hello_to(core, request->source, request->source_secret, request->attempt);
-    reply.kind = verdict == RW_VERDICT_ACCEPT ? RW_HELLO_ACCEPT : RW_HELLO_CROSSED;
+    reply.kind = decision == RW_DECISION_ACCEPT ? RW_HELLO_ACCEPT : RW_HELLO_CROSSED;
     return reply;
 }
 
@@ -184,12 +185,12 @@ void rw_connect_asked(struct rw_endpoint *endpoint, const struct rw_ends *ends)
                  ends);
 }
 
-static enum rw_verdict drop(struct rw_core *core, const char *why, int32_t peer, const struct rw_ends *ends)
+static enum rw_decision drop(struct rw_core *core, const char *why, int32_t peer, const struct rw_ends *ends)
 {
     if (++core->trace.handshakes->errors <= MAX_NOTED_DROPS)
         rw_core_note(
             core, (struct rw_connection_note){.event = why, RW_MEANS_DROPPED, peer, .status = EPROTO}, ends);
-    return RW_VERDICT_DROP;
+    return RW_DECISION_DROP;
 }
 
 void rw_connect_refuse_stranger(struct rw_core *core, const struct rw_ends *ends)
@@ -199,14 +200,14 @@ void rw_connect_refuse_stranger(struct rw_core *core, const struct rw_ends *ends
     drop(core, "stranger", RW_NONE, ends);
 }
 
-static enum rw_verdict judge_request(struct rw_core *core, const struct rw_hello *hello,
-                                     const struct rw_ends *ends)
+static enum rw_decision check_request(struct rw_core *core, const struct rw_hello *hello,
+                                      const struct rw_ends *ends)
 {
     struct rw_endpoint *endpoint = core->endpoints[hello->source];
     if (!endpoint && !core->is_closing)
         endpoint = rw_endpoint_create(core, hello->source);
     if (!endpoint || endpoint->state == RW_ENDPOINT_ENDED)
-        return RW_VERDICT_DROP;
+        return RW_DECISION_DROP;
     if (hello->attempt <= endpoint->dial.peer_attempt)
         return drop(core, hello->attempt == endpoint->dial.peer_attempt ? "duplicate" : "stale",
                     hello->source, ends);
@@ -217,34 +218,34 @@ static enum rw_verdict judge_request(struct rw_core *core, const struct rw_hello
         return drop(core, "duplicate", hello->source, ends);
     if (is_connected || (endpoint->state == RW_ENDPOINT_ASKED && core->options.rank < hello->source)) {
         rw_core_note(core, (struct rw_connection_note){.event = "crossed", .peer = hello->source}, ends);
-        return RW_VERDICT_CROSSED;
+        return RW_DECISION_CROSSED;
     }
     if (endpoint->state != RW_ENDPOINT_WAITING)
         endpoint->dial.transport->ops->abandon(endpoint->dial.transport, endpoint);
     /* In case the transport cannot make the link after all. */
     wait_for_next_attempt(endpoint);
-    return RW_VERDICT_ACCEPT;
+    return RW_DECISION_ACCEPT;
 }
 
-static enum rw_verdict judge_reply(struct rw_core *core, const struct rw_hello *hello,
-                                   const struct rw_ends *ends)
+static enum rw_decision check_reply(struct rw_core *core, const struct rw_hello *hello,
+                                    const struct rw_ends *ends)
 {
     struct rw_endpoint *endpoint = core->endpoints[hello->source];
     bool is_awaited = endpoint && endpoint->state == RW_ENDPOINT_ASKED &&
                       hello->attempt == endpoint->dial.attempt &&
                       hello->source_secret == endpoint->dial.peer_secret;
     if (hello->kind == RW_HELLO_ACCEPT)
-        return is_awaited ? RW_VERDICT_ACCEPT : drop(core, "stale", hello->source, ends);
+        return is_awaited ? RW_DECISION_ACCEPT : drop(core, "stale", hello->source, ends);
     /* The peer's own request may have settled the matter first. */
     if (!is_awaited)
-        return RW_VERDICT_DROP;
+        return RW_DECISION_DROP;
     wait_for_next_attempt(endpoint);
-    return RW_VERDICT_CROSSED;
+    return RW_DECISION_CROSSED;
 }
 
 /* RW_FAULT_DUPLICATE_HANDSHAKE, in place of dropping a request that is for another rank. */
-static enum rw_verdict answer_misdelivered(struct rw_core *core, const struct rw_hello *hello,
-                                           const struct rw_ends *ends)
+static enum rw_decision answer_misdelivered(struct rw_core *core, const struct rw_hello *hello,
+                                            const struct rw_ends *ends)
 {
     char detail[64];
     snprintf(detail, sizeof detail, "answered a request that was for rank %d", hello->destination);
@@ -252,16 +253,16 @@ static enum rw_verdict answer_misdelivered(struct rw_core *core, const struct rw
                  (struct rw_connection_note){
                      .event = "misdelivered", RW_MEANS_CONFLICT, hello->source, EPROTO, .detail = detail},
                  ends);
-    return RW_VERDICT_CROSSED;
+    return RW_DECISION_CROSSED;
 }
 
-enum rw_verdict rw_connect_judge(struct rw_transport *transport, const struct rw_hello *hello,
-                                 const struct rw_ends *ends)
+enum rw_decision rw_connect_check_hello(struct rw_transport *transport, const struct rw_hello *hello,
+                                        const struct rw_ends *ends)
 {
     struct rw_core *core = transport->core;
     core->trace.handshakes->posted++;
     core->trace.handshakes->completed++;
-    if (!rw_hello_is_sound(hello) || hello->run != core->address.run || hello->source >= core->options.size)
+    if (!rw_hello_is_valid(hello) || hello->run != core->address.run || hello->source >= core->options.size)
         return drop(core, "stranger", RW_NONE, ends);
     if (hello->destination != core->options.rank && core->options.fault == RW_FAULT_DUPLICATE_HANDSHAKE)
         return answer_misdelivered(core, hello, ends);
@@ -269,8 +270,8 @@ enum rw_verdict rw_connect_judge(struct rw_transport *transport, const struct rw
         return drop(core, "misdelivered", hello->source, ends);
     if (hello->destination_secret != core->address.secret)
         return drop(core, "stranger", RW_NONE, ends);
-    return hello->kind == RW_HELLO_REQUEST ? judge_request(core, hello, ends)
-                                           : judge_reply(core, hello, ends);
+    return hello->kind == RW_HELLO_REQUEST ? check_request(core, hello, ends)
+                                           : check_reply(core, hello, ends);
 }
 
 static void register_callback(struct rw_transport *transport)

@@ -145,7 +145,7 @@ uint32_t rw_cq_wait(struct rw_cq *cq, struct rw_completion *completions, uint32_
 /* Moves what can move, and answers peers that connect. Never blocks. */
 void rw_core_progress(struct rw_core *core);
 
-/* Abandons open transfers, and waits for each peer to take its leave. The core is freed whatever it returns.
+/* Abandons open transfers, and waits for each peer to disconnect. The core is freed whatever it returns.
  */
 enum rw_status rw_core_close(struct rw_core *core, uint32_t timeout_ms, struct rw_error *error);
 

@@ -86,7 +86,7 @@ static void fail_transfers(struct rw_endpoint *endpoint)
     }
 }
 
-static void let_go(struct rw_endpoint *endpoint)
+static void release_offer(struct rw_endpoint *endpoint)
 {
     struct rw_core *core = endpoint->core;
     if (endpoint->link) {
@@ -100,7 +100,7 @@ static void let_go(struct rw_endpoint *endpoint)
         endpoint->dial.transport->ops->abandon(endpoint->dial.transport, endpoint);
 }
 
-/* Where attempts have failed, each has said why. Giving up is news only if the peer never answered, or gave
+/* Where attempts have failed, each has said why. Giving up is noted only if the peer never answered, or gave
  * no address. */
 static void note_end(const struct rw_endpoint *endpoint, enum rw_status status, const char *cause)
 {
@@ -136,7 +136,7 @@ enum rw_status rw_endpoint_fail(struct rw_endpoint *endpoint, enum rw_status sta
     if (!is_orderly)
         rw_segment_note_gap(core->trace.writer.segment, RW_GAP_CALL_FAILED);
 
-    let_go(endpoint);
+    release_offer(endpoint);
     endpoint->state = RW_ENDPOINT_ENDED;
     empty_lists(endpoint);
     fail_transfers(endpoint);

@@ -15,7 +15,7 @@ enum {
     REPLY_TIMEOUT_S = 30,
 };
 
-static const struct rw_transport_ops *sound_ops;
+static const struct rw_transport_ops *real_ops;
 static uint32_t largest_delivered = LARGEST_DELIVERED_BYTES;
 
 /* The send succeeds, as far as its sender can tell. */
@@ -26,18 +26,18 @@ static enum rw_status lose_large_messages(struct rw_link *link, const struct rw_
     uint32_t message_bytes = begins_message ? frame->extent : 0;
     if (frame->type == RW_FRAME_MORE)
         message_bytes = link->endpoint->outbox.first->message_bytes;
-    return message_bytes > largest_delivered ? RW_OK : sound_ops->send(link, frame, parts, part_count);
+    return message_bytes > largest_delivered ? RW_OK : real_ops->send(link, frame, parts, part_count);
 }
 
-void rw_fault_afflict_transport(struct rw_transport *transport)
+void rw_fault_inject_into_transport(struct rw_transport *transport)
 {
     static struct rw_transport_ops faulty_ops;
-    if (transport->core->options.fault != RW_FAULT_SIZE_BOUNDARY || sound_ops)
+    if (transport->core->options.fault != RW_FAULT_SIZE_BOUNDARY || real_ops)
         return;
     if (transport->core->options.fault_above > 0)
         largest_delivered = transport->core->options.fault_above;
-    sound_ops = transport->ops;
-    faulty_ops = *sound_ops;
+    real_ops = transport->ops;
+    faulty_ops = *real_ops;
     faulty_ops.send = lose_large_messages;
     transport->ops = &faulty_ops;
 }
@@ -46,7 +46,7 @@ void rw_fault_afflict_transport(struct rw_transport *transport)
  * The socket takes only packets that were sent with the highest hop limit, which none is. Its peers then
  * retransmit as they would to a dead link. Unlike a socket filter, this needs no rights on any kernel.
  */
-bool rw_fault_afflict_socket(const struct rw_core *core, int socket, int family)
+bool rw_fault_inject_into_socket(const struct rw_core *core, int socket, int family)
 {
     int hops = UINT8_MAX;
     if (core->options.fault != RW_FAULT_UNREACHABLE_PEER)
@@ -56,19 +56,19 @@ bool rw_fault_afflict_socket(const struct rw_core *core, int socket, int family)
 }
 
 /* Returns whether a whole reply came. */
-static bool ask(const struct rw_place *place, struct rw_hello *hello, struct rw_ends *ends)
+static bool ask(const struct rw_listen_address *listen_address, struct rw_hello *hello, struct rw_ends *ends)
 {
     struct sockaddr_storage remote = {0};
-    memcpy(&remote, place->bytes, place->length);
+    memcpy(&remote, listen_address->bytes, listen_address->length);
     int fd = socket(remote.ss_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (fd < 0)
         return false;
     setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_sec = REPLY_TIMEOUT_S},
                sizeof(struct timeval));
-    bool is_answered = connect(fd, (struct sockaddr *)&remote, place->length) == 0 &&
+    bool is_answered = connect(fd, (struct sockaddr *)&remote, listen_address->length) == 0 &&
                        rw_socket_send(fd, hello, sizeof *hello, -1) &&
                        recv(fd, hello, sizeof *hello, MSG_WAITALL) == sizeof *hello;
-    *ends = rw_socket_ends(fd, &remote, place->length);
+    *ends = rw_socket_ends(fd, &remote, listen_address->length);
     rw_close(&fd);
     return is_answered;
 }

@@ -56,7 +56,7 @@ static unsigned char *begin_message(struct rw_endpoint *endpoint, const struct r
 
 unsigned char *rw_inbound_begin(struct rw_endpoint *endpoint, const struct rw_frame *frame)
 {
-    if (RW_UNLIKELY(!rw_frame_is_sound(frame)))
+    if (RW_UNLIKELY(!rw_frame_is_valid(frame)))
         return reject(endpoint, frame, "is malformed");
     rw_credit_note_received(&endpoint->credit, frame);
     if (frame->type == RW_FRAME_MESSAGE)
@@ -87,7 +87,7 @@ static void end_piece(struct rw_endpoint *endpoint, const struct rw_frame *frame
     } else {
         rw_matching_arrive(endpoint, arrival);
     }
-    if (rw_credit_has_news(endpoint))
+    if (rw_credit_needs_update(endpoint))
         rw_outbound_flush(endpoint);
 }
 
@@ -144,7 +144,7 @@ static inline bool deliver_expected(struct rw_endpoint *endpoint, const struct r
     endpoint->credit.granted -= cost;
     endpoint->credit.owed += cost;
     rw_transfer_complete(receive, RW_OK);
-    if (RW_UNLIKELY(rw_credit_has_news(endpoint)))
+    if (RW_UNLIKELY(rw_credit_needs_update(endpoint)))
         rw_outbound_flush(endpoint);
     return true;
 }

@@ -47,27 +47,27 @@ static enum rw_status check_options(const struct rw_core_options *options, struc
     return RW_OK;
 }
 
-static bool open_transport(struct rw_core *core, enum rw_transport_kind kind, struct rw_place *place,
-                           struct rw_error *error)
+static bool open_transport(struct rw_core *core, enum rw_transport_kind kind,
+                           struct rw_listen_address *listen_address, struct rw_error *error)
 {
-    if (core->transport_count == 0 || core->transports[0]->place.kind != kind) {
+    if (core->transport_count == 0 || core->transports[0]->listen_address.kind != kind) {
         const struct rw_transport_ops *ops = TRANSPORTS[kind];
         struct rw_transport *transport = ops->open(core, error);
         if (!transport)
             return false;
         char name[RW_NAME_BYTES];
         snprintf(name, sizeof name, "%s progress", ops->name);
-        transport->place.kind = (uint16_t)kind;
+        transport->listen_address.kind = (uint16_t)kind;
         transport->callback = rw_callback_add(core->trace.writer.segment, name, ops->name);
         core->transports[core->transport_count++] = transport;
-        rw_fault_afflict_transport(transport);
+        rw_fault_inject_into_transport(transport);
 
         uint32_t above =
             core->options.rendezvous_above ? core->options.rendezvous_above : ops->rendezvous_above;
         if (core->window < 2 * rw_credit_cost(above))
             core->window = 2 * rw_credit_cost(above);
     }
-    *place = core->transports[core->transport_count - 1]->place;
+    *listen_address = core->transports[core->transport_count - 1]->listen_address;
     return true;
 }
 
@@ -177,7 +177,7 @@ void rw_core_drop(struct rw_core *core, int32_t peer)
     rw_core_unlock(core);
 }
 
-static void say_goodbye(struct rw_core *core, uint32_t timeout_ms, struct rw_error *error)
+static void disconnect_all(struct rw_core *core, uint32_t timeout_ms, struct rw_error *error)
 {
     for (struct rw_endpoint *endpoint = core->first_endpoint; endpoint; endpoint = endpoint->next) {
         if (endpoint->state == RW_ENDPOINT_CONNECTED)
@@ -185,9 +185,10 @@ static void say_goodbye(struct rw_core *core, uint32_t timeout_ms, struct rw_err
         else
             rw_endpoint_fail(endpoint, RW_PEER_CLOSED, "was not connected when this rank closed");
     }
-    bool misses_goodbyes = core->options.fault == RW_FAULT_STUCK_TEARDOWN;
-    struct rw_waiter waiter = {.timeout_ms = misses_goodbyes ? core->options.connect_timeout_ms : timeout_ms};
-    while ((core->connected_count > 0 || misses_goodbyes) && rw_waiter_turn(core, &waiter))
+    bool misses_disconnects = core->options.fault == RW_FAULT_STUCK_TEARDOWN;
+    struct rw_waiter waiter = {.timeout_ms =
+                                   misses_disconnects ? core->options.connect_timeout_ms : timeout_ms};
+    while ((core->connected_count > 0 || misses_disconnects) && rw_waiter_turn(core, &waiter))
         continue;
     for (struct rw_endpoint *endpoint = core->first_endpoint; endpoint; endpoint = endpoint->next) {
         if (endpoint->state == RW_ENDPOINT_ENDED)
@@ -205,7 +206,7 @@ enum rw_status rw_core_close(struct rw_core *core, uint32_t timeout_ms, struct r
     core->is_closing = true;
     header->phase = RW_PHASE_FINALIZING;
     rw_trace_block(&core->trace, RW_CALL_CLOSE);
-    say_goodbye(core, timeout_ms, error);
+    disconnect_all(core, timeout_ms, error);
     header->phase = RW_PHASE_FINALIZED;
     rw_trace_unblock(&core->trace);
     rw_core_unlock(core);

@@ -48,7 +48,7 @@ static struct rw_arrival *take_arrival(struct rw_endpoint *endpoint, uint32_t ta
     if (!*link)
         endpoint->arrivals_end = link;
     endpoint->arrival_count--;
-    endpoint->credit.hoarded -= credit_held_by(arrival);
+    endpoint->credit.unreceived -= credit_held_by(arrival);
     rw_queue_leave(endpoint->core->trace.unexpected);
     return arrival;
 }
@@ -79,7 +79,7 @@ void rw_matching_arrive(struct rw_endpoint *endpoint, struct rw_arrival *arrival
     arrival->next = NULL;
     *endpoint->arrivals_end = arrival;
     endpoint->arrivals_end = &arrival->next;
-    endpoint->credit.hoarded += credit_held_by(arrival);
+    endpoint->credit.unreceived += credit_held_by(arrival);
     rw_queue_enter(endpoint->core->trace.unexpected);
     if (++endpoint->arrival_count > MAX_ARRIVALS)
         rw_endpoint_fail(endpoint, RW_PEER_MISBEHAVED, "sent over %d messages that nobody has received",

@@ -85,7 +85,7 @@ static bool start(struct rw_transfer *send)
     if (send->message_bytes > endpoint->rendezvous_above)
         return offer(send);
     if (rw_credit_cost(send->message_bytes) > endpoint->credit.available)
-        return endpoint->credit.peer_is_hoarding && offer(send);
+        return endpoint->credit.peer_is_congested && offer(send);
     struct rw_frame frame = {.type = RW_FRAME_MESSAGE, .label = send->tag, .extent = send->message_bytes};
     return send_piece(send, frame, endpoint->eager_limit);
 }
@@ -132,7 +132,7 @@ static bool advance(struct rw_transfer *send)
     if (send->peer_handle)
         return write_directly(send);
     struct rw_frame frame = {.type = RW_FRAME_DATA,
-                             .flags = send->is_on_offer ? RW_FLAG_ON_LOAN : 0,
+                             .flags = send->is_on_offer ? RW_FLAG_ZERO_COPY : 0,
                              .label = send->peer_id,
                              .extent = send->offset};
     return send_piece(send, frame, endpoint->link->transport->ops->data_limit);
@@ -152,14 +152,14 @@ static bool step(struct rw_endpoint *endpoint)
     }
     if (endpoint->outbox.first && advance(endpoint->outbox.first))
         return true;
-    return endpoint->state == RW_ENDPOINT_CONNECTED && rw_credit_has_news(endpoint) &&
+    return endpoint->state == RW_ENDPOINT_CONNECTED && rw_credit_needs_update(endpoint) &&
            transmit_control(endpoint, &(struct rw_frame){.type = RW_FRAME_CREDIT}, NULL);
 }
 
 static bool has_work(const struct rw_endpoint *endpoint)
 {
     return endpoint->state == RW_ENDPOINT_CONNECTED &&
-           (endpoint->controls || endpoint->outbox.first || rw_credit_has_news(endpoint));
+           (endpoint->controls || endpoint->outbox.first || rw_credit_needs_update(endpoint));
 }
 
 static int flush(struct rw_endpoint *endpoint)

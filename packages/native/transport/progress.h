@@ -21,7 +21,7 @@ struct rw_waiter {
 };
 
 /* Looks after handshakes and hang-ups, which no progress callback does. */
-void rw_progress_tend(struct rw_core *core, uint64_t now_us);
+void rw_progress_poll_connections(struct rw_core *core, uint64_t now_us);
 
 /* Returns false once the time is up. It lets go of the lock for a moment. */
 bool rw_waiter_tick(struct rw_core *core, struct rw_waiter *waiter, bool found_nothing);

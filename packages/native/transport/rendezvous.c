@@ -14,15 +14,16 @@ static struct iovec range_of(const struct rw_transfer *receive, uint32_t offset,
     return (struct iovec){(char *)receive->buffer.iov_base + offset, end - offset};
 }
 
-static bool is_on_loan(const struct rw_transfer *receive)
+static bool is_zero_copy(const struct rw_transfer *receive)
 {
     const struct rw_endpoint *endpoint = receive->endpoint;
-    uint32_t loan_from = endpoint->link->transport->ops->loan_from;
-    return loan_from > 0 && receive->end >= loan_from && !endpoint->core->options.avoids_single_copy;
+    uint32_t zero_copy_from = endpoint->link->transport->ops->zero_copy_from;
+    return zero_copy_from > 0 && receive->end >= zero_copy_from &&
+           !endpoint->core->options.avoids_single_copy;
 }
 
 /* Both return false if the endpoint has ended, and the receive with it. */
-static bool let_go(const struct rw_transfer *receive)
+static bool release_offer(const struct rw_transfer *receive)
 {
     struct rw_endpoint *endpoint = receive->endpoint;
     rw_outbound_control(endpoint, (struct rw_frame){.type = RW_FRAME_RELEASE, .label = receive->peer_id},
@@ -41,20 +42,20 @@ static bool request(struct rw_transfer *receive, uint32_t offset, uint32_t end, 
         body.handle = ops->expose(endpoint->link, range_of(receive, offset, end), receive);
 
     struct rw_frame frame = {.type = RW_FRAME_REQUEST,
-                             .flags = offset == 0 && !is_on_loan(receive) ? RW_FLAG_LAST : 0,
+                             .flags = offset == 0 && !is_zero_copy(receive) ? RW_FLAG_LAST : 0,
                              .label = receive->peer_id,
                              .extent = end};
     rw_outbound_control(endpoint, frame, &body);
     return endpoint->state == RW_ENDPOINT_CONNECTED;
 }
 
-void rw_rendezvous_landed(struct rw_transfer *receive)
+void rw_rendezvous_received(struct rw_transfer *receive)
 {
     uint32_t unread_bytes = receive->unread_bytes;
     receive->unread_bytes = 0;
     if (unread_bytes > 0)
         request(receive, 0, unread_bytes, false);
-    else if (!is_on_loan(receive) || let_go(receive))
+    else if (!is_zero_copy(receive) || release_offer(receive))
         rw_receive_complete(receive);
 }
 
@@ -80,11 +81,11 @@ void rw_rendezvous_accept(struct rw_transfer *receive, const struct rw_frame *of
     }
 
     if (own_share == 0 || link->transport->ops->read(link, body->handle, range_of(receive, 0, own_share)))
-        let_go(receive);
+        release_offer(receive);
     else
         receive->unread_bytes = own_share;
     if (own_share == wanted && endpoint->state == RW_ENDPOINT_CONNECTED)
-        rw_rendezvous_landed(receive);
+        rw_rendezvous_received(receive);
 }
 
 unsigned char *rw_rendezvous_place(struct rw_endpoint *endpoint, const struct rw_frame *data)
@@ -135,6 +136,6 @@ bool rw_rendezvous_handle(struct rw_endpoint *endpoint, const struct rw_frame *f
         return false;
     transfer->offset = frame->type == RW_FRAME_WRITTEN ? transfer->end : transfer->offset + frame->bytes;
     if (transfer->offset == transfer->end)
-        rw_rendezvous_landed(transfer);
+        rw_rendezvous_received(transfer);
     return true;
 }

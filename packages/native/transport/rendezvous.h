@@ -19,6 +19,6 @@ unsigned char *rw_rendezvous_place(struct rw_endpoint *endpoint, const struct rw
 bool rw_rendezvous_handle(struct rw_endpoint *endpoint, const struct rw_frame *frame);
 
 /* All the bytes that the receive asked for are in its buffer. */
-void rw_rendezvous_landed(struct rw_transfer *receive);
+void rw_rendezvous_received(struct rw_transfer *receive);
 
 #endif

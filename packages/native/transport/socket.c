@@ -16,15 +16,16 @@ void rw_close(int *descriptor)
     errno = saved_errno;
 }
 
-bool rw_socket_bind(int socket, const void *address, socklen_t length, struct rw_place *place)
+bool rw_socket_bind(int socket, const void *address, socklen_t length,
+                    struct rw_listen_address *listen_address)
 {
     struct sockaddr_storage bound;
     socklen_t bound_length = sizeof bound;
     if (bind(socket, address, length) != 0 ||
         getsockname(socket, (struct sockaddr *)&bound, &bound_length) != 0)
         return false;
-    place->length = (uint16_t)bound_length;
-    memcpy(place->bytes, &bound, bound_length);
+    listen_address->length = (uint16_t)bound_length;
+    memcpy(listen_address->bytes, &bound, bound_length);
     return true;
 }
 

@@ -9,8 +9,9 @@
 /* Does nothing with -1, sets the descriptor to it, and leaves errno alone. */
 void rw_close(int *descriptor);
 
-/* Binds the socket, and fills in the place with the address that it got. */
-bool rw_socket_bind(int socket, const void *address, socklen_t length, struct rw_place *place);
+/* Binds the socket, and fills in the address that it got. */
+bool rw_socket_bind(int socket, const void *address, socklen_t length,
+                    struct rw_listen_address *listen_address);
 
 void rw_socket_describe(const struct sockaddr_storage *address, socklen_t length, char *text,
                         size_t text_bytes);

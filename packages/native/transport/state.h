@@ -90,12 +90,12 @@ struct rw_credit {
     /* Sending. */
     uint32_t available;
     uint32_t peer_window;
-    bool peer_is_hoarding;
+    bool peer_is_congested;
     /* Receiving: what the peer may still spend, what is to be returned, and what unreceived messages hold. */
     uint32_t granted;
     uint32_t owed;
-    uint32_t hoarded;
-    bool has_told_of_hoard;
+    uint32_t unreceived;
+    bool has_reported_congestion;
 };
 
 /* Everything about one peer. There is never a second one. */
@@ -132,7 +132,7 @@ struct rw_endpoint {
     struct {
         struct rw_transport *transport;
         /* The transport's own record of the attempt. */
-        void *call;
+        void *handshake;
         uint64_t peer_secret;
         uint32_t attempt;
         uint32_t peer_attempt;
@@ -187,7 +187,7 @@ struct rw_core {
     struct rw_transport *polled[2];
     int polled_count;
     uint32_t polls_since_tick;
-    uint64_t tended_us;
+    uint64_t connections_polled_us;
 
     struct rw_cq *cqs[RW_MAX_CQS];
     uint32_t cq_count;

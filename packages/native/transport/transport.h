@@ -36,16 +36,17 @@ struct rw_transport_ops {
     uint32_t data_limit;
     /* From this size on, it sends faster if the receiver releases the offer only once all has arrived. Or 0.
      */
-    uint32_t loan_from;
+    uint32_t zero_copy_from;
 
     struct rw_transport *(*open)(struct rw_core *core, struct rw_error *error);
     void (*close)(struct rw_transport *transport);
 
-    /* Starts to carry a request to the place, and gives that up. */
-    void (*dial)(struct rw_transport *transport, struct rw_endpoint *endpoint, const struct rw_place *place);
+    /* Starts to carry a request to the address, and gives that up. */
+    void (*dial)(struct rw_transport *transport, struct rw_endpoint *endpoint,
+                 const struct rw_listen_address *listen_address);
     void (*abandon)(struct rw_transport *transport, struct rw_endpoint *endpoint);
     /* Called now and then from the start, for handshakes and hang-ups. */
-    void (*tend)(struct rw_transport *transport);
+    void (*poll_connections)(struct rw_transport *transport);
     /* The progress callback. Returns how many things happened. */
     int (*poll)(struct rw_transport *transport);
 
@@ -61,7 +62,7 @@ struct rw_transport_ops {
     uint64_t (*expose)(struct rw_link *link, struct iovec into, struct rw_transfer *receive);
     /*
      * With RW_OK the core tells the peer. With RW_PENDING the transport tells both ends, through
-     * rw_outbound_settle and rw_rendezvous_landed. With RW_UNAVAILABLE the core sends DATA frames instead.
+     * rw_outbound_settle and rw_rendezvous_received. With RW_UNAVAILABLE the core sends DATA frames instead.
      */
     enum rw_status (*write)(struct rw_link *link, uint64_t handle, struct iovec from,
                             struct rw_transfer *send);
@@ -71,7 +72,7 @@ struct rw_transport_ops {
 struct rw_transport {
     const struct rw_transport_ops *ops;
     struct rw_core *core;
-    struct rw_place place;
+    struct rw_listen_address listen_address;
     char device[RW_NAME_BYTES];
     char provider[RW_NAME_BYTES];
     /* Set by the core. */

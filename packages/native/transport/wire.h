@@ -61,14 +61,14 @@ enum rw_frame_type {
 
 enum rw_frame_flag {
     /* The frame's sender holds many unreceived messages, so credit may not come back soon. */
-    RW_FLAG_HOARDING = 1 << 0,
+    RW_FLAG_CONGESTED = 1 << 0,
     /* On an offer: the message is in one piece. */
     RW_FLAG_CONTIGUOUS = 1 << 1,
     /* On a request: it also releases the offer. */
     RW_FLAG_LAST = 1 << 2,
     /* On data: the offer is not released yet, so the transport may go on reading the buffer after it has
      * taken it. */
-    RW_FLAG_ON_LOAN = 1 << 3,
+    RW_FLAG_ZERO_COPY = 1 << 3,
 };
 
 struct rw_frame {
@@ -96,7 +96,7 @@ static inline uint32_t rw_credit_cost(uint32_t bytes)
 }
 
 /* Whether the frame makes sense by itself, whatever came before it. */
-static inline bool rw_frame_is_sound(const struct rw_frame *frame)
+static inline bool rw_frame_is_valid(const struct rw_frame *frame)
 {
     if (frame->extent > RW_MAX_MESSAGE_BYTES)
         return false;
@@ -120,7 +120,7 @@ static inline bool rw_frame_is_sound(const struct rw_frame *frame)
     }
 }
 
-static inline bool rw_hello_is_sound(const struct rw_hello *hello)
+static inline bool rw_hello_is_valid(const struct rw_hello *hello)
 {
     return hello->magic == RW_HELLO_MAGIC && hello->version == RW_WIRE_VERSION &&
            hello->kind >= RW_HELLO_REQUEST && hello->kind <= RW_HELLO_CROSSED && hello->source >= 0 &&

@@ -57,8 +57,8 @@ void engine_allreduce(const void *own, void *sum, void *scratch, size_t bytes)
 
     /* The first addend is received into the sum itself, which saves copying this rank's own there. */
     const void *partial = own;
-    bool has_guest = rank + doubling < engine_world.size;
-    if (has_guest) {
+    bool has_extra_rank = rank + doubling < engine_world.size;
+    if (has_extra_rank) {
         engine_receive(rank + doubling, TAG_ALLREDUCE, sum, bytes);
         bench_add(sum, own, bytes);
         partial = sum;
@@ -69,7 +69,7 @@ void engine_allreduce(const void *own, void *sum, void *scratch, size_t bytes)
         engine_wait_all();
         bench_add(sum, partial == own ? own : scratch, bytes);
     }
-    if (has_guest)
+    if (has_extra_rank)
         engine_send(rank + doubling, TAG_ALLREDUCE, sum, bytes);
 }
 

@@ -19,7 +19,7 @@ static const char *const NAMES[] = {
 };
 
 static enum rw_fault fault;
-static _Thread_local bool is_latecomer;
+static _Thread_local bool is_late_thread;
 
 /* The first thread asks for the address and waits. The second takes its place in the table for filled. */
 static bool look_up_without_waiting(void *context, int32_t peer, struct rw_packed_address *address)
@@ -27,7 +27,7 @@ static bool look_up_without_waiting(void *context, int32_t peer, struct rw_packe
     (void)context;
     (void)peer;
     address->length = 0;
-    return is_latecomer;
+    return is_late_thread;
 }
 
 void drill_choose(const char *name, struct rw_core_options *options)
@@ -47,7 +47,7 @@ void drill_choose(const char *name, struct rw_core_options *options)
 
 static void *come_late(void *core)
 {
-    is_latecomer = true;
+    is_late_thread = true;
     rw_core_progress(core);
     return NULL;
 }

@@ -61,7 +61,7 @@ static rw_word read_output(const struct rw_mpi_invocation *invocation, int resul
 }
 
 /* Asks the library about a new communicator. Only an intercommunicator needs any member's world rank. */
-static struct rw_mpi_new_comm survey(rw_word handle, rw_word world)
+static struct rw_mpi_new_comm inspect(rw_word handle, rw_word world)
 {
     const struct rw_mpi_library *library = &rw_mpi_abi.library;
     struct rw_mpi_new_comm made = {0};
@@ -121,7 +121,7 @@ static struct rw_mpi_new_comm derive(const struct rw_mpi_invocation *invocation,
     const struct rw_mpi_call *call = invocation->call;
     if (rw_mpi_has(invocation, RW_CALL_KEEPS_MEMBERS))
         return inherit(invocation, parent);
-    struct rw_mpi_new_comm made = survey(handle, parent->members->world);
+    struct rw_mpi_new_comm made = inspect(handle, parent->members->world);
     if (!made.members)
         return made;
     /* A topology that may not reorder has the parent's first ranks. */
@@ -186,7 +186,7 @@ int rw_mpi_assemble(struct rw_mpi_invocation *invocation)
 
     struct rw_mpi_new_comm made = {0};
     if (has_parent ? parent != NULL : !rw_mpi_world.has_several_sessions)
-        made = survey(handle, parent ? parent->members->world : rw_mpi_world.group);
+        made = inspect(handle, parent ? parent->members->world : rw_mpi_world.group);
     if (made.members) {
         uint64_t key =
             rw_hash_add(hash_label(invocation, parent) + (uint64_t)made.size, identify_group(handle, &made));

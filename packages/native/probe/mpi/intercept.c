@@ -1,7 +1,7 @@
 #include "probe/mpi/intercept.h"
 
 #include "probe/attach.h"
-#include "probe/farewell.h"
+#include "probe/exit_reason.h"
 #include "probe/mpi/call_table.h"
 #include "probe/mpi/communicators.h"
 #include "probe/mpi/hooks.h"
@@ -101,7 +101,7 @@ static int intercept_nested(struct rw_mpi_invocation *invocation)
     if (self->outer && self->outer->flags & RW_CALL_RUNS_CALLBACKS)
         return record_from_callback(invocation);
     if (invocation->call->id == RW_MPI_Abort)
-        rw_farewell_bid(RW_FAREWELL_ABORT, rw_mpi_int(invocation, 2));
+        rw_exit_reason_record(RW_EXIT_REASON_ABORT, rw_mpi_int(invocation, 2));
     if (rw_mpi_is_watching && !is_library_at_work(invocation))
         rw_mpi_forbid_proofs(RW_CAUSE_NESTED_CALL);
     return rw_mpi_forward(invocation);

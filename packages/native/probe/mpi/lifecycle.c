@@ -88,12 +88,12 @@ static void set_markers(void)
 }
 
 /* The launcher's name for the job holds only if the launcher and MPI mean the same ranks. */
-static void publish_place(struct rw_segment *segment, int rank, int size)
+static void publish_rank(struct rw_segment *segment, int rank, int size)
 {
     struct rw_header *header = &segment->header;
-    const struct rw_place *place = &rw_process_place;
-    bool agrees = place->size == 0 || (place->rank == rank && place->size == size);
-    if (size > 1 && !(place->is_world_unique && agrees))
+    const struct rw_launch_info *launch = &rw_process_launch_info;
+    bool agrees = launch->size == 0 || (launch->rank == rank && launch->size == size);
+    if (size > 1 && !(launch->is_world_unique && agrees))
         rw_segment_note_gap(segment, RW_GAP_UNKNOWN_JOB);
     /* A reader must never see a rank past the size. */
     __atomic_store_n(&header->rank, rank < header->size ? rank : 0, __ATOMIC_RELEASE);
@@ -121,9 +121,9 @@ static bool start_watching(struct rw_segment *segment, int rank, int size)
         rw_mpi_requests_start(segment);
         rw_segment_record_settings(segment, environ);
     }
-    publish_place(segment, rank, size);
+    publish_rank(segment, rank, size);
     rw_mpi_add_predefined_types();
-    rw_opal_survey_transports();
+    rw_opal_publish_transports();
     rw_mpi_is_watching = true;
     return true;
 }

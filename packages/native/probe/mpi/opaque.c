@@ -1,5 +1,5 @@
 /* Calls that are shown, but whose partners are not followed. */
-#include "probe/farewell.h"
+#include "probe/exit_reason.h"
 #include "probe/mpi/handlers.h"
 #include "probe/mpi/handles.h"
 
@@ -17,6 +17,6 @@ int rw_mpi_opaque(struct rw_mpi_invocation *invocation)
 
 int rw_mpi_abort(struct rw_mpi_invocation *invocation)
 {
-    rw_farewell_bid(RW_FAREWELL_ABORT, rw_mpi_int(invocation, 2));
+    rw_exit_reason_record(RW_EXIT_REASON_ABORT, rw_mpi_int(invocation, 2));
     return rw_mpi_opaque(invocation);
 }

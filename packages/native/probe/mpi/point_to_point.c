@@ -17,7 +17,7 @@ void rw_mpi_count_own_receipt(struct rw_mpi_thread *self, rw_word comm, const vo
     if (RW_UNLIKELY(!rw_mpi_route_matches(route, comm, envelope.source, envelope.tag)))
         route = rw_mpi_route_find(self, comm, envelope.source, envelope.tag);
     if (RW_UNLIKELY(!rw_mpi_is_exact(route->address.peer, route->address.tag))) {
-        rw_channel_doubt(&self->writer, receive);
+        rw_channel_mark_doubtful(&self->writer, receive);
         return;
     }
     memcpy(receive, &route->address, sizeof route->address);

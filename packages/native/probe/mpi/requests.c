@@ -104,7 +104,7 @@ static bool is_active(const struct rw_request *request)
 static void give_up(struct rw_mpi_thread *self, const struct rw_operation *operation)
 {
     if (operation->kind == RW_OP_RECEIVE && operation->peer != RW_NONE)
-        rw_channel_doubt(&self->writer, operation);
+        rw_channel_mark_doubtful(&self->writer, operation);
 }
 
 void rw_mpi_request_abandon(struct rw_mpi_thread *self, size_t entry)
@@ -222,7 +222,7 @@ void rw_mpi_request_cancel(struct rw_mpi_thread *self, size_t entry)
         return;
     make_special(self->writer.segment, entry);
     if (is_send(&request->operation) && request->operation.peer >= 0)
-        rw_channel_doubt(&self->writer, &request->operation);
+        rw_channel_mark_doubtful(&self->writer, &request->operation);
     __atomic_store_n(&request->state, RW_REQUEST_CANCELLED, __ATOMIC_RELAXED);
 }
 

@@ -90,7 +90,7 @@ void rw_mpi_count_receipt(struct rw_mpi_thread *self, struct rw_operation *recei
         }
     }
     if (rw_mpi_is_wildcard(receive->peer, receive->tag))
-        rw_channel_doubt(&self->writer, receive);
+        rw_channel_mark_doubtful(&self->writer, receive);
     else
         rw_mpi_count_receive(self, receive);
 }

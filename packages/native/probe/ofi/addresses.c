@@ -7,7 +7,7 @@ enum {
     FORMAT_SOCKET_6 = 3,
     FORMAT_TEXT = 9,
     VECTOR_INSERT = 1,
-    /* Of one call. A job may insert all of its ranks at once, and then only failures are news. */
+    /* Of one call. A job may insert all of its ranks at once, and then only failures are noted. */
     MAX_NOTED = 16,
 };
 

@@ -28,7 +28,7 @@ struct rw_ofi_object {
 struct rw_ofi_origin {
     char provider[32];
     /* rxm and rxd open a fabric of their own, whose traffic is the outer one's again. Only its connections
-     * are news. */
+     * are noted. */
     bool is_inner;
     uint32_t address_format;
 };

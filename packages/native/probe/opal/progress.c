@@ -1,4 +1,4 @@
-/* A callback takes no argument, so each is registered as one of a pool of stand-ins that count for it. */
+/* A callback takes no argument, so each is registered as one of a pool of trampolines that count for it. */
 #include "probe/opal/progress.h"
 
 #include "probe/events.h"
@@ -36,14 +36,14 @@ static inline int run(const struct slot *slot)
 #define EACH_SLOT(each) \
     EACH_OF_EIGHT(each, 0) EACH_OF_EIGHT(each, 1) EACH_OF_EIGHT(each, 2) EACH_OF_EIGHT(each, 3)
 #define DEFINITION(high, low)               \
-    static int stand_in_##high##low(void)   \
+    static int trampoline_##high##low(void) \
     {                                       \
         return run(&slots[8 * high + low]); \
     }
-#define NAME(high, low) stand_in_##high##low,
+#define NAME(high, low) trampoline_##high##low,
 
 EACH_SLOT(DEFINITION)
-static rw_opal_callback *const STAND_INS[POOL_SIZE] = {EACH_SLOT(NAME)};
+static rw_opal_callback *const TRAMPOLINES[POOL_SIZE] = {EACH_SLOT(NAME)};
 
 /* The function's slot, or else the first that is free, or NULL. */
 static struct slot *find_slot(rw_opal_callback *function)
@@ -74,10 +74,10 @@ static struct slot *take_slot(rw_opal_callback *function)
     return slot && slot->function ? slot : NULL;
 }
 
-static int enrol(int (*next)(rw_opal_callback *), rw_opal_callback *function)
+static int register_callback(int (*next)(rw_opal_callback *), rw_opal_callback *function)
 {
     struct slot *slot = take_slot(function);
-    int result = next(slot ? STAND_INS[slot - slots] : function);
+    int result = next(slot ? TRAMPOLINES[slot - slots] : function);
     if (slot && result == 0)
         slot->entry->registered = true;
     return result;
@@ -85,12 +85,12 @@ static int enrol(int (*next)(rw_opal_callback *), rw_opal_callback *function)
 
 RW_WRAPPER(int, opal_progress_register, rw_opal_callback *function)
 {
-    return enrol(next_opal_progress_register, function);
+    return register_callback(next_opal_progress_register, function);
 }
 
 RW_WRAPPER(int, opal_progress_register_lp, rw_opal_callback *function)
 {
-    return enrol(next_opal_progress_register_lp, function);
+    return register_callback(next_opal_progress_register_lp, function);
 }
 
 RW_WRAPPER(int, opal_progress_unregister, rw_opal_callback *function)
@@ -99,10 +99,10 @@ RW_WRAPPER(int, opal_progress_unregister, rw_opal_callback *function)
     if (!slot || !slot->function || !slot->entry->registered)
         return next_opal_progress_unregister(function);
     slot->entry->registered = false;
-    return next_opal_progress_unregister(STAND_INS[slot - slots]);
+    return next_opal_progress_unregister(TRAMPOLINES[slot - slots]);
 }
 
-void rw_opal_survey_transports(void)
+void rw_opal_publish_transports(void)
 {
     struct rw_opal_transport transports[RW_OPAL_MAX_TRANSPORTS];
     bool carry_messages = rw_opal_uses_transports();

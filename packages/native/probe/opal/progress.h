@@ -3,6 +3,6 @@
 #define RW_PROBE_OPAL_PROGRESS_H
 
 /* After MPI_Init: names the callbacks of the transports in use, and lists those that are not registered. */
-void rw_opal_survey_transports(void);
+void rw_opal_publish_transports(void);
 
 #endif

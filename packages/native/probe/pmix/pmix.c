@@ -1,7 +1,7 @@
 /* PMIx: fences, look-ups of other ranks' addresses, and the request to end the job. */
 #include "probe/arity.h"
 #include "probe/events.h"
-#include "probe/farewell.h"
+#include "probe/exit_reason.h"
 #include "probe/layer.h"
 #include "probe/process.h"
 
@@ -93,7 +93,7 @@ RW_WRAPPER(int, PMIx_Fence_nb, rw_word processes, size_t count, rw_word info, si
 
 RW_WRAPPER(int, PMIx_Abort, int code, const char *message, rw_word processes, size_t count)
 {
-    rw_farewell_bid(RW_FAREWELL_FATAL_ERROR, code);
+    rw_exit_reason_record(RW_EXIT_REASON_FATAL_ERROR, code);
     return next_PMIx_Abort(code, message, processes, count);
 }
 

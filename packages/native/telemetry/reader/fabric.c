@@ -101,7 +101,7 @@ void rw_snapshot_write_progress(struct rw_snapshot *snapshot)
     write_callbacks(snapshot);
 }
 
-void rw_snapshot_write_wiring(struct rw_snapshot *snapshot)
+void rw_snapshot_write_connections(struct rw_snapshot *snapshot)
 {
     struct rw_json *json = &snapshot->json;
     uint32_t count = snapshot->copy->header.address_count;

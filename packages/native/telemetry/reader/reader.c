@@ -74,7 +74,7 @@ static bool read_snapshot(struct rw_snapshot *snapshot, enum rw_read_scope scope
     if (scope == RW_READ_TABLES) {
         rw_json_bool(json, "stable", *is_stable);
         rw_snapshot_write_tables(snapshot);
-        rw_snapshot_write_wiring(snapshot);
+        rw_snapshot_write_connections(snapshot);
     }
     rw_json_close(json, '}');
 

@@ -30,7 +30,7 @@ void rw_snapshot_write_summary(struct rw_snapshot *snapshot);
 void rw_snapshot_write_tables(struct rw_snapshot *snapshot);
 void rw_snapshot_write_collectives(struct rw_snapshot *snapshot);
 void rw_snapshot_write_progress(struct rw_snapshot *snapshot);
-void rw_snapshot_write_wiring(struct rw_snapshot *snapshot);
+void rw_snapshot_write_connections(struct rw_snapshot *snapshot);
 
 void rw_snapshot_write_call(struct rw_snapshot *snapshot, const char *key, uint32_t call);
 void rw_snapshot_write_operation(struct rw_snapshot *snapshot, const char *key,

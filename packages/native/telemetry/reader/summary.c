@@ -15,7 +15,7 @@ static const char *const NEEDS[] = {"nobody", "root", "all"};
 static const char *const KINDS[] = {"opaque",   "send",      "synchronous-send", "buffered-send",
                                     "receive",  "probe",     "collective",       "persistent-collective",
                                     "requests", "one-sided", "exposure"};
-static const char *const FAREWELLS[] = {NULL, "exited", "aborted", "fatal-error"};
+static const char *const EXIT_REASONS[] = {NULL, "exited", "aborted", "fatal-error"};
 static const char *const GAPS[] = {
     "threads-overflow",  "requests-overflow", "peers-overflow", "communicators-overflow", "receives-lost",
     "dynamic-processes", "untracked-call",    "call-failed",    "epochs-overflow",        "unknown-job"};
@@ -188,16 +188,16 @@ static void write_identity(struct rw_json *json, const struct rw_identity *ident
     rw_json_text(json, "program", identity->program, sizeof identity->program);
 }
 
-static void write_farewell(struct rw_json *json, const struct rw_farewell *farewell)
+static void write_exit_reason(struct rw_json *json, const struct rw_exit_reason *exit_reason)
 {
-    if (farewell->kind == RW_FAREWELL_NONE) {
+    if (exit_reason->kind == RW_EXIT_REASON_NONE) {
         rw_json_null(json, "farewell");
         return;
     }
     rw_json_open(json, "farewell", '{');
-    rw_json_choice(json, "how", farewell->kind, FAREWELLS, RW_COUNT_OF(FAREWELLS));
-    rw_json_integer(json, "code", farewell->code, INT32_MIN, INT32_MAX);
-    rw_json_count(json, "atUs", farewell->microseconds);
+    rw_json_choice(json, "how", exit_reason->kind, EXIT_REASONS, RW_COUNT_OF(EXIT_REASONS));
+    rw_json_integer(json, "code", exit_reason->code, INT32_MIN, INT32_MAX);
+    rw_json_count(json, "atUs", exit_reason->microseconds);
     rw_json_close(json, '}');
 }
 
@@ -215,7 +215,7 @@ void rw_snapshot_write_summary(struct rw_snapshot *snapshot)
     rw_json_count(json, "pythonVersion", header->python_version);
     rw_json_count(json, "setup", header->setup_hash);
     rw_json_count(json, "connectionChanges", header->connection_changes);
-    write_farewell(json, &header->farewell);
+    write_exit_reason(json, &header->exit_reason);
     write_gaps(snapshot);
 
     rw_json_open(json, "libraryThreads", '[');

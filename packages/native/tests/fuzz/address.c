@@ -20,8 +20,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct rw_packed_address again;
     rw_address_pack(&address, &again);
     if (again.length != packed.length || memcmp(again.bytes, packed.bytes, packed.length) != 0 ||
-        strlen(address.host) >= RW_HOST_BYTES || address.inside.length > RW_PLACE_BYTES ||
-        address.between.length > RW_PLACE_BYTES)
+        strlen(address.host) >= RW_HOST_BYTES || address.inside.length > RW_LISTEN_ADDRESS_BYTES ||
+        address.between.length > RW_LISTEN_ADDRESS_BYTES)
         abort();
     return 0;
 }

@@ -15,7 +15,7 @@ enum {
 static const size_t SIZES[TRANSFERS] = {0, 8, 100, 300, 0, 8, 100, 300};
 static uint8_t refusals;
 
-static bool know_nobody(void *context, int32_t peer, struct rw_packed_address *address)
+static bool find_no_address(void *context, int32_t peer, struct rw_packed_address *address)
 {
     (void)context;
     (void)peer;
@@ -24,7 +24,7 @@ static bool know_nobody(void *context, int32_t peer, struct rw_packed_address *a
 }
 
 /* Reads the payload, so that the sanitizer sees any that lies outside a buffer. */
-static enum rw_status swallow(struct rw_link *link, const struct rw_frame *frame, const struct iovec *parts,
+static enum rw_status discard(struct rw_link *link, const struct rw_frame *frame, const struct iovec *parts,
                               int count)
 {
     static unsigned char sink[1024];
@@ -40,14 +40,14 @@ static void ignore(struct rw_link *link)
     (void)link;
 }
 
-static void judge_hello(struct rw_core *core, const uint8_t *data, size_t size)
+static void check_hello(struct rw_core *core, const uint8_t *data, size_t size)
 {
     struct rw_hello hello = {0};
     memcpy(&hello, data, size < sizeof hello ? size : sizeof hello);
     /* The secrets cannot be guessed, which is what they are for. */
     hello.run ^= core->address.run;
     hello.destination_secret ^= core->address.secret;
-    rw_connect_judge(core->transports[0], &hello, NULL);
+    rw_connect_check_hello(core->transports[0], &hello, NULL);
 }
 
 static void feed(struct rw_core *core, struct rw_stream *stream, const uint8_t *data, size_t size,
@@ -65,7 +65,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const struct rw_transport_ops OPS = {
-        .name = "fuzz", .data_limit = 64, .loan_from = 200, .send = swallow, .hang_up = ignore};
+        .name = "fuzz", .data_limit = 64, .zero_copy_from = 200, .send = discard, .hang_up = ignore};
     static struct rw_stream stream;
     struct rw_error error;
     struct rw_core_options options = {.run = "",
@@ -74,11 +74,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                       .inside = RW_TRANSPORT_SHM,
                                       .eager_limit = 16,
                                       .rendezvous_above = 99,
-                                      .lookup = know_nobody};
+                                      .lookup = find_no_address};
     struct rw_core *core = size > 0 ? rw_core_open(&options, &error) : NULL;
     if (!core)
         return 0;
-    judge_hello(core, data, size);
+    check_hello(core, data, size);
 
     struct rw_cq *cq = rw_cq_open(core, "fuzz", 2 * TRANSFERS, &error);
     void *buffers[TRANSFERS];

@@ -84,7 +84,7 @@ void rw_ofi_end_bulk(struct rw_ofi_operation *operation, size_t received_bytes, 
     if (code || (ended.role == RW_OFI_BULK_IN && received_bytes != ended.length))
         rw_ofi_fail_link(ended.link, code ? code : FI_ETRUNC);
     else if (ended.role == RW_OFI_BULK_IN)
-        rw_rendezvous_landed(ended.transfer);
+        rw_rendezvous_received(ended.transfer);
     else
         rw_outbound_settle(ended.transfer);
 }

@@ -16,13 +16,14 @@ static void describe(const struct rw_ofi *ofi, const unsigned char *name, char *
     rw_copy_text(text, text_bytes, after_scheme ? after_scheme + 3 : whole);
 }
 
-struct rw_ofi_link *rw_ofi_link_to(struct rw_ofi *ofi, int32_t peer, const struct rw_place *place)
+struct rw_ofi_link *rw_ofi_link_to(struct rw_ofi *ofi, int32_t peer,
+                                   const struct rw_listen_address *listen_address)
 {
     if (ofi->links[peer])
         return ofi->links[peer];
     /* The provider reads as far as its format says, and a name that is text must end. */
-    _Alignas(8) unsigned char name[2 * RW_PLACE_BYTES + 8] = {0};
-    memcpy(name, place->bytes, RW_PLACE_BYTES);
+    _Alignas(8) unsigned char name[2 * RW_LISTEN_ADDRESS_BYTES + 8] = {0};
+    memcpy(name, listen_address->bytes, RW_LISTEN_ADDRESS_BYTES);
     struct rw_ofi_link *link = calloc(1, sizeof *link);
     if (!link || fi_av_insert(ofi->provider.addresses, name, 1, &link->address, 0, NULL) != 1) {
         free(link);
@@ -30,7 +31,7 @@ struct rw_ofi_link *rw_ofi_link_to(struct rw_ofi *ofi, int32_t peer, const struc
     }
     link->base.transport = &ofi->base;
     link->base.endpoint = ofi->base.core->endpoints[peer];
-    describe(ofi, ofi->base.place.bytes, link->base.ends.local, sizeof link->base.ends.local);
+    describe(ofi, ofi->base.listen_address.bytes, link->base.ends.local, sizeof link->base.ends.local);
     describe(ofi, name, link->base.ends.remote, sizeof link->base.ends.remote);
     link->next = ofi->first_link;
     ofi->first_link = link;

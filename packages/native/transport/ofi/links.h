@@ -7,7 +7,8 @@
 #ifdef RW_HAS_OFI
 
 /* A peer keeps one link through all attempts. Returns NULL if the provider does not take the address. */
-struct rw_ofi_link *rw_ofi_link_to(struct rw_ofi *ofi, int32_t peer, const struct rw_place *place);
+struct rw_ofi_link *rw_ofi_link_to(struct rw_ofi *ofi, int32_t peer,
+                                   const struct rw_listen_address *listen_address);
 
 /* The provider could not deliver something. `code` is a positive libfabric error. */
 enum rw_status rw_ofi_fail_link(struct rw_ofi_link *link, int code);

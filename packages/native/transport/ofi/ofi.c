@@ -12,7 +12,7 @@
 #include <stdlib.h>
 
 enum {
-    /* How long closing waits for the last goodbyes to leave. */
+    /* How long closing waits for the last BYE frames to leave. */
     LINGER_US = 100000
 };
 
@@ -46,14 +46,14 @@ static bool start(struct rw_ofi *ofi, struct rw_error *error)
     rw_copy_text(ofi->base.device, sizeof ofi->base.device, info->domain_attr->name);
     rw_copy_text(ofi->base.provider, sizeof ofi->base.provider, info->fabric_attr->prov_name);
 
-    size_t length = RW_PLACE_BYTES;
-    int result = fi_getname(&ofi->provider.endpoint->fid, ofi->base.place.bytes, &length);
+    size_t length = RW_LISTEN_ADDRESS_BYTES;
+    int result = fi_getname(&ofi->provider.endpoint->fid, ofi->base.listen_address.bytes, &length);
     if (result != 0) {
         rw_fail(error, RW_UNAVAILABLE, -1, "libfabric's provider %s gives no address of up to %d bytes: %s",
-                ofi->base.provider, RW_PLACE_BYTES, ofi->provider.strerror(-result));
+                ofi->base.provider, RW_LISTEN_ADDRESS_BYTES, ofi->provider.strerror(-result));
         return false;
     }
-    ofi->base.place.length = (uint16_t)length;
+    ofi->base.listen_address.length = (uint16_t)length;
     ofi->counters = rw_trace_add_queue(&core->trace, "ofi completions");
     ofi->links = calloc((size_t)core->options.size, sizeof(struct rw_ofi_link *));
     return ofi->links && rw_ofi_packets_open(ofi);
@@ -73,7 +73,7 @@ static struct rw_transport *ofi_open(struct rw_core *core, struct rw_error *erro
 }
 
 /* Hellos come through the same queue as frames, so it is read here until the progress callback takes over. */
-static void ofi_tend(struct rw_transport *transport)
+static void ofi_poll_connections(struct rw_transport *transport)
 {
     struct rw_ofi *ofi = (struct rw_ofi *)transport;
     if (!transport->is_polled)
@@ -113,7 +113,7 @@ const struct rw_transport_ops rw_ofi_transport = {
     .close = ofi_close,
     .dial = rw_ofi_dial,
     .abandon = rw_ofi_abandon,
-    .tend = ofi_tend,
+    .poll_connections = ofi_poll_connections,
     .poll = rw_ofi_poll,
     .send = ofi_send,
     .hang_up = ofi_hang_up,

@@ -16,7 +16,7 @@ enum {
     PACKETS = 32,
     PACKET_STRIDE = (sizeof(struct rw_ofi_operation) + sizeof(struct rw_packet) + 63) / 64 * 64,
     FRAME_HEAD_BYTES = offsetof(struct rw_packet, payload),
-    HELLO_BYTES = offsetof(struct rw_packet, place) + sizeof(struct rw_place),
+    HELLO_BYTES = offsetof(struct rw_packet, listen_address) + sizeof(struct rw_listen_address),
     INJECTED_BYTES = 256,
     COMPLETIONS_AT_ONCE = 16,
 };

@@ -39,7 +39,7 @@ struct rw_packet {
         };
         struct {
             struct rw_hello hello;
-            struct rw_place place;
+            struct rw_listen_address listen_address;
         };
     };
 };

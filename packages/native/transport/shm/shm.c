@@ -2,12 +2,12 @@
  * Shared memory. Each pair of ranks shares one sealed memfd, passed over a Unix socket with no name in the
  * file system, so nothing is left behind. The socket stays open, and its hang-up tells of the peer's death.
  */
+#include "transport/connection_manager.h"
 #include "transport/endpoint.h"
 #include "transport/inbound.h"
 #include "transport/shm/ring.h"
 #include "transport/shm/single_copy.h"
 #include "transport/socket.h"
-#include "transport/switchboard.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -37,7 +37,7 @@ struct shm_link {
 struct shm {
     struct rw_transport base;
     struct shm_link *links;
-    struct rw_switchboard board;
+    struct rw_connection_manager manager;
     int hang_ups;
 };
 
@@ -106,7 +106,7 @@ static void shm_close(struct rw_transport *transport)
         munmap(link->rings, SHARED_BYTES);
         free(link);
     }
-    rw_switchboard_close(&shm->board);
+    rw_connection_manager_close(&shm->manager);
     rw_close(&shm->hang_ups);
     free(shm);
 }
@@ -125,15 +125,15 @@ static struct rw_transport *shm_start(struct rw_core *core, struct rw_error *err
     }
     *shm = (struct shm){
         .base = {.ops = &rw_shm_transport, .core = core, .device = "memory"},
-        .board = {.transport = &shm->base, .adopt = adopt},
+        .manager = {.transport = &shm->base, .adopt = adopt},
         .hang_ups = epoll_create1(EPOLL_CLOEXEC),
     };
     /* An address with no name makes the kernel choose an abstract one. */
     int listener = open_socket();
     if (listener >= 0 &&
-        !rw_socket_bind(listener, &(sa_family_t){AF_UNIX}, sizeof(sa_family_t), &shm->base.place))
+        !rw_socket_bind(listener, &(sa_family_t){AF_UNIX}, sizeof(sa_family_t), &shm->base.listen_address))
         rw_close(&listener);
-    if (rw_switchboard_listen(&shm->board, listener) && shm->hang_ups >= 0)
+    if (rw_connection_manager_listen(&shm->manager, listener) && shm->hang_ups >= 0)
         return &shm->base;
     rw_fail(error, RW_UNAVAILABLE, -1, "shm cannot listen on a Unix socket: %s", strerror(errno));
     shm_close(&shm->base);
@@ -141,16 +141,16 @@ static struct rw_transport *shm_start(struct rw_core *core, struct rw_error *err
 }
 
 static void shm_dial(struct rw_transport *transport, struct rw_endpoint *endpoint,
-                     const struct rw_place *place)
+                     const struct rw_listen_address *listen_address)
 {
     int memory = create_memory();
-    rw_switchboard_dial(&((struct shm *)transport)->board, endpoint, memory < 0 ? -1 : open_socket(), memory,
-                        place);
+    rw_connection_manager_dial(&((struct shm *)transport)->manager, endpoint, memory < 0 ? -1 : open_socket(),
+                               memory, listen_address);
 }
 
 static void shm_abandon(struct rw_transport *transport, struct rw_endpoint *endpoint)
 {
-    rw_switchboard_abandon(&((struct shm *)transport)->board, endpoint);
+    rw_connection_manager_abandon(&((struct shm *)transport)->manager, endpoint);
 }
 
 /* At most one ring's worth, so that a busy peer cannot keep the others waiting. */
@@ -180,11 +180,11 @@ static int shm_poll(struct rw_transport *transport)
     return count;
 }
 
-static void shm_tend(struct rw_transport *transport)
+static void shm_poll_connections(struct rw_transport *transport)
 {
     struct shm *shm = (struct shm *)transport;
     struct epoll_event events[HANG_UPS_AT_ONCE];
-    rw_switchboard_tend(&shm->board);
+    rw_connection_manager_poll(&shm->manager);
     int count = shm->links ? epoll_wait(shm->hang_ups, events, HANG_UPS_AT_ONCE, 0) : 0;
     for (int index = 0; index < count; index++) {
         struct shm_link *link = events[index].data.ptr;
@@ -238,7 +238,7 @@ const struct rw_transport_ops rw_shm_transport = {
     .close = shm_close,
     .dial = shm_dial,
     .abandon = shm_abandon,
-    .tend = shm_tend,
+    .poll_connections = shm_poll_connections,
     .poll = shm_poll,
     .send = shm_send,
     .hang_up = shm_hang_up,

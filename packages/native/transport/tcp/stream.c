@@ -20,12 +20,12 @@ static enum rw_status push(struct rw_stream *stream)
 {
     struct iovec *unsent = stream->unsent;
     ssize_t sent;
-    /* The header is not on loan: the next frame's will take its place. */
+    /* The header is copied: the next frame's will take its place. */
     bool is_at_header = (uintptr_t)unsent->iov_base - (uintptr_t)stream->output < sizeof stream->output;
-    if (stream->is_on_loan && is_at_header)
+    if (stream->is_zero_copy && is_at_header)
         sent = send(stream->socket, unsent->iov_base, unsent->iov_len, MSG_NOSIGNAL | MSG_MORE);
-    else if (stream->is_on_loan)
-        sent = rw_lender_send(stream->lender, stream->socket, unsent, stream->unsent_count);
+    else if (stream->is_zero_copy)
+        sent = rw_zero_copy_send(stream->zero_copy, stream->socket, unsent, stream->unsent_count);
     else if (stream->unsent_count == 1)
         sent = send(stream->socket, unsent->iov_base, unsent->iov_len, MSG_NOSIGNAL);
     else
@@ -46,7 +46,7 @@ enum rw_status rw_stream_send(struct rw_stream *stream, const struct rw_frame *f
     memcpy(stream->output, frame, sizeof *frame);
     stream->unsent[0] = (struct iovec){stream->output, sizeof *frame};
     stream->unsent_count = 1;
-    stream->is_on_loan = frame->flags & RW_FLAG_ON_LOAN && frame->bytes > RW_STREAM_JOINED_BYTES;
+    stream->is_zero_copy = frame->flags & RW_FLAG_ZERO_COPY && frame->bytes > RW_STREAM_JOINED_BYTES;
     if (frame->bytes <= RW_STREAM_JOINED_BYTES) {
         rw_parts_gather(stream->output + sizeof *frame, parts, part_count);
         stream->unsent[0].iov_len += frame->bytes;

@@ -2,7 +2,7 @@
 #ifndef RW_TRANSPORT_TCP_STREAM_H
 #define RW_TRANSPORT_TCP_STREAM_H
 
-#include "transport/tcp/lender.h"
+#include "transport/tcp/zero_copy.h"
 #include "transport/transport.h"
 
 enum {
@@ -15,11 +15,11 @@ struct rw_stream {
     struct rw_link link;
     struct rw_stream *next;
     int socket;
-    struct rw_lender *lender;
+    struct rw_zero_copy *zero_copy;
 
     /* What is left of a frame that the kernel took only in part. It may point into `output`. */
     int unsent_count;
-    bool is_on_loan;
+    bool is_zero_copy;
     struct iovec unsent[RW_MAX_PARTS + 1];
     unsigned char output[sizeof(struct rw_frame) + RW_STREAM_JOINED_BYTES];
 

@@ -1,9 +1,9 @@
 /* TCP, over one interface. */
 #include "telemetry/segment.h"
+#include "transport/connection_manager.h"
 #include "transport/faults.h"
 #include "transport/socket.h"
 #include "transport/state.h"
-#include "transport/switchboard.h"
 #include "transport/tcp/interface.h"
 #include "transport/tcp/stream.h"
 
@@ -27,9 +27,9 @@ struct tcp {
     /* Some stream may have a frame half sent. */
     bool has_unsent;
     int epoll;
-    struct rw_switchboard board;
+    struct rw_connection_manager manager;
     struct rw_interface interface;
-    struct rw_lender lender;
+    struct rw_zero_copy zero_copy;
 };
 
 /*
@@ -44,7 +44,7 @@ static int open_socket(const struct tcp *tcp)
     setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     if (tcp->base.core->options.device)
         setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, tcp->interface.name, sizeof tcp->interface.name);
-    if (!rw_fault_afflict_socket(tcp->base.core, fd, tcp->interface.address.ss_family))
+    if (!rw_fault_inject_into_socket(tcp->base.core, fd, tcp->interface.address.ss_family))
         rw_close(&fd);
     return fd;
 }
@@ -72,7 +72,7 @@ static struct rw_link *adopt(struct rw_transport *transport, int socket, int att
         return NULL;
     stream->link.transport = transport;
     stream->socket = socket;
-    stream->lender = &tcp->lender;
+    stream->zero_copy = &tcp->zero_copy;
     stream->next = tcp->streams;
     if (tcp->stream_count >= POLLED_DIRECTLY && !start_watching(tcp, stream)) {
         free(stream);
@@ -92,8 +92,8 @@ static void tcp_close(struct rw_transport *transport)
         rw_close(&stream->socket);
         free(stream);
     }
-    rw_switchboard_close(&tcp->board);
-    rw_lender_close(&tcp->lender);
+    rw_connection_manager_close(&tcp->manager);
+    rw_zero_copy_close(&tcp->zero_copy);
     rw_close(&tcp->epoll);
     free(tcp);
 }
@@ -112,16 +112,16 @@ static struct rw_transport *tcp_open(struct rw_core *core, struct rw_error *erro
     *tcp = (struct tcp){
         .base = {.ops = &rw_tcp_transport, .core = core},
         .epoll = epoll_create1(EPOLL_CLOEXEC),
-        .board = {.transport = &tcp->base, .adopt = adopt},
+        .manager = {.transport = &tcp->base, .adopt = adopt},
         .interface = interface,
-        .lender.pipe = {-1, -1},
+        .zero_copy.pipe = {-1, -1},
     };
     rw_copy_text(tcp->base.device, sizeof tcp->base.device, interface.name);
     int listener = open_socket(tcp);
     if (listener >= 0 &&
-        !rw_socket_bind(listener, &interface.address, interface.address_length, &tcp->base.place))
+        !rw_socket_bind(listener, &interface.address, interface.address_length, &tcp->base.listen_address))
         rw_close(&listener);
-    if (rw_switchboard_listen(&tcp->board, listener) && tcp->epoll >= 0)
+    if (rw_connection_manager_listen(&tcp->manager, listener) && tcp->epoll >= 0)
         return &tcp->base;
     rw_fail(error, RW_UNAVAILABLE, -1, "tcp cannot listen on %s: %s", interface.name, strerror(errno));
     tcp_close(&tcp->base);
@@ -129,7 +129,7 @@ static struct rw_transport *tcp_open(struct rw_core *core, struct rw_error *erro
 }
 
 static void tcp_dial(struct rw_transport *transport, struct rw_endpoint *endpoint,
-                     const struct rw_place *place)
+                     const struct rw_listen_address *listen_address)
 {
     struct tcp *tcp = (struct tcp *)transport;
     int fd = open_socket(tcp);
@@ -139,17 +139,17 @@ static void tcp_dial(struct rw_transport *transport, struct rw_endpoint *endpoin
         if (bind(fd, (const struct sockaddr *)&tcp->interface.address, tcp->interface.address_length) != 0)
             rw_close(&fd);
     }
-    rw_switchboard_dial(&tcp->board, endpoint, fd, -1, place);
+    rw_connection_manager_dial(&tcp->manager, endpoint, fd, -1, listen_address);
 }
 
 static void tcp_abandon(struct rw_transport *transport, struct rw_endpoint *endpoint)
 {
-    rw_switchboard_abandon(&((struct tcp *)transport)->board, endpoint);
+    rw_connection_manager_abandon(&((struct tcp *)transport)->manager, endpoint);
 }
 
-static void tcp_tend(struct rw_transport *transport)
+static void tcp_poll_connections(struct rw_transport *transport)
 {
-    rw_switchboard_tend(&((struct tcp *)transport)->board);
+    rw_connection_manager_poll(&((struct tcp *)transport)->manager);
 }
 
 static int send_rests(struct tcp *tcp)
@@ -194,7 +194,7 @@ static void tcp_hang_up(struct rw_link *link)
 {
     struct rw_stream *stream = (struct rw_stream *)link;
     epoll_ctl(((struct tcp *)link->transport)->epoll, EPOLL_CTL_DEL, stream->socket, NULL);
-    rw_lender_forget(stream->lender, stream->socket);
+    rw_zero_copy_forget(stream->zero_copy, stream->socket);
     rw_close(&stream->socket);
 }
 
@@ -203,12 +203,12 @@ const struct rw_transport_ops rw_tcp_transport = {
     .eager_limit = 16 << 10,
     .rendezvous_above = 32 << 10,
     .data_limit = 1 << 20,
-    .loan_from = 128 << 10,
+    .zero_copy_from = 128 << 10,
     .open = tcp_open,
     .close = tcp_close,
     .dial = tcp_dial,
     .abandon = tcp_abandon,
-    .tend = tcp_tend,
+    .poll_connections = tcp_poll_connections,
     .poll = tcp_poll,
     .send = tcp_send,
     .hang_up = tcp_hang_up,

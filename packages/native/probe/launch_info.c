@@ -1,4 +1,4 @@
-#include "probe/place.h"
+#include "probe/launch_info.h"
 
 #include "telemetry/hash.h"
 #include "telemetry/layout.h"
@@ -90,33 +90,33 @@ static int find_starter(const char *rank_variable)
 }
 
 /* A launcher inside a step passes the step's variables on, but not with numbers that agree with its own. */
-static bool is_slurm_task(const struct rw_place *place)
+static bool is_slurm_task(const struct rw_launch_info *launch)
 {
     return getenv("SLURM_STEP_ID") && !getenv("MPI_LOCALRANKID") && !getenv("OMPI_COMM_WORLD_RANK") &&
-           read_number("SLURM_PROCID") == place->rank && read_number("SLURM_STEP_NUM_TASKS") == place->size;
+           read_number("SLURM_PROCID") == launch->rank && read_number("SLURM_STEP_NUM_TASKS") == launch->size;
 }
 
 /* Inner launchers first. Returns false for one that gives its jobs no name that is known to hold across
  * hosts. */
-static bool name_by_launcher(struct rw_place *place)
+static bool name_by_launcher(struct rw_launch_info *launch)
 {
     /* Open MPI 4 has only 16 bits to name a job, but it also gives each a random key. */
     const char *key = text_of("OMPI_MCA_orte_precondition_transports");
     if (getenv("OMPI_COMM_WORLD_RANK") && getenv("PMIX_NAMESPACE"))
-        snprintf(place->world, sizeof place->world, "pmix %.80s %08" PRIx32, text_of("PMIX_NAMESPACE"),
+        snprintf(launch->world, sizeof launch->world, "pmix %.80s %08" PRIx32, text_of("PMIX_NAMESPACE"),
                  (uint32_t)rw_hash_bytes(0, key, strlen(key)));
     else if (getenv("MPI_LOCALRANKID") && getenv("RANKWATCH_LAUNCH") && read_number("PMI_SPAWNED") <= 0)
-        snprintf(place->world, sizeof place->world, "hydra %.64s", text_of("RANKWATCH_LAUNCH"));
+        snprintf(launch->world, sizeof launch->world, "hydra %.64s", text_of("RANKWATCH_LAUNCH"));
     else if (getenv("PALS_APID"))
-        snprintf(place->world, sizeof place->world, "pals %.64s", text_of("PALS_APID"));
-    else if (is_slurm_task(place))
-        snprintf(place->world, sizeof place->world, "slurm %.16s.%.16s", text_of("SLURM_JOB_ID"),
+        snprintf(launch->world, sizeof launch->world, "pals %.64s", text_of("PALS_APID"));
+    else if (is_slurm_task(launch))
+        snprintf(launch->world, sizeof launch->world, "slurm %.16s.%.16s", text_of("SLURM_JOB_ID"),
                  text_of("SLURM_STEP_ID"));
-    return place->world[0] != '\0';
+    return launch->world[0] != '\0';
 }
 
 /* Each host's ranks then pass for a job of their own. Returns whether they share a process manager's job. */
-static bool name_by_host(struct rw_place *place, const char *rank_variable)
+static bool name_by_host(struct rw_launch_info *launch, const char *rank_variable)
 {
     char host[HOST_NAME_MAX + 1] = "";
     int server = find_pmi_server();
@@ -125,21 +125,21 @@ static bool name_by_host(struct rw_place *place, const char *rank_variable)
     uint64_t names = rw_hash_bytes(0, text_of("PMI_PORT"), strlen(text_of("PMI_PORT")));
     names = rw_hash_bytes(names, text_of("PMIX_NAMESPACE"), strlen(text_of("PMIX_NAMESPACE")));
     gethostname(host, sizeof host - 1);
-    snprintf(place->world, sizeof place->world, "host %.56s %d %" PRIx64, host, starter, names);
+    snprintf(launch->world, sizeof launch->world, "host %.56s %d %" PRIx64, host, starter, names);
     return is_unique;
 }
 
-void rw_place_identify(struct rw_place *place)
+void rw_launch_info_read(struct rw_launch_info *launch)
 {
     const char *rank_variable = NULL;
     for (size_t index = 0; !rank_variable && index < sizeof NUMBERINGS / sizeof *NUMBERINGS; index++) {
         int32_t rank = read_number(NUMBERINGS[index].rank);
         int32_t size = read_number(NUMBERINGS[index].size);
         if (rank >= 0 && rank < size) {
-            *place = (struct rw_place){.rank = rank, .size = size};
+            *launch = (struct rw_launch_info){.rank = rank, .size = size};
             rank_variable = NUMBERINGS[index].rank;
         }
     }
-    place->pmi_fd = read_number("PMI_FD") > 0 ? read_number("PMI_FD") : 0;
-    place->is_world_unique = name_by_launcher(place) || name_by_host(place, rank_variable);
+    launch->pmi_fd = read_number("PMI_FD") > 0 ? read_number("PMI_FD") : 0;
+    launch->is_world_unique = name_by_launcher(launch) || name_by_host(launch, rank_variable);
 }

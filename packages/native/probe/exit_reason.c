@@ -1,4 +1,4 @@
-#include "probe/farewell.h"
+#include "probe/exit_reason.h"
 
 #include "probe/layer.h"
 #include "probe/process.h"
@@ -11,26 +11,26 @@
 /* MPICH's connection to its launcher, or a number that no descriptor has. */
 static int pmi_fd = INT32_MIN;
 
-void rw_farewell_bid(enum rw_farewell_kind kind, int code)
+void rw_exit_reason_record(enum rw_exit_reason_kind kind, int code)
 {
-    struct rw_farewell *farewell = rw_process_segment ? &rw_process_segment->header.farewell : NULL;
+    struct rw_exit_reason *exit_reason = rw_process_segment ? &rw_process_segment->header.exit_reason : NULL;
     struct timespec now;
-    if (!farewell || farewell->kind != RW_FAREWELL_NONE)
+    if (!exit_reason || exit_reason->kind != RW_EXIT_REASON_NONE)
         return;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    farewell->microseconds = (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
-    farewell->code = code;
+    exit_reason->microseconds = (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+    exit_reason->code = code;
     /* A reader that sees the kind also sees the rest. */
-    __atomic_store_n(&farewell->kind, kind, __ATOMIC_RELEASE);
+    __atomic_store_n(&exit_reason->kind, kind, __ATOMIC_RELEASE);
 }
 
 static void note_exit(int status, void *unused)
 {
     (void)unused;
-    rw_farewell_bid(RW_FAREWELL_EXIT, status & 0xff);
+    rw_exit_reason_record(RW_EXIT_REASON_EXIT, status & 0xff);
 }
 
-void rw_farewell_prepare(int launcher_fd)
+void rw_exit_reason_install_hooks(int launcher_fd)
 {
     if (launcher_fd > 0)
         pmi_fd = launcher_fd;
@@ -47,8 +47,8 @@ __attribute__((cold, noinline)) static void read_command(const void *bytes, size
     const char *name = strstr(command, "cmd=");
     const char *code = strstr(command, "exitcode=");
     if (name && strncmp(name, "cmd=abort", strlen("cmd=abort")) == 0)
-        rw_farewell_bid(RW_FAREWELL_FATAL_ERROR,
-                        code ? (int)strtol(code + strlen("exitcode="), NULL, 10) : 0);
+        rw_exit_reason_record(RW_EXIT_REASON_FATAL_ERROR,
+                              code ? (int)strtol(code + strlen("exitcode="), NULL, 10) : 0);
 }
 
 /* MPICH has no function to stand in front of: its request to end the job is the only sign of a fatal error.

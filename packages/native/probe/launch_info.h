@@ -1,11 +1,11 @@
 /* What the launcher's environment says of this process, before MPI can be asked. */
-#ifndef RW_PROBE_PLACE_H
-#define RW_PROBE_PLACE_H
+#ifndef RW_PROBE_LAUNCH_INFO_H
+#define RW_PROBE_LAUNCH_INFO_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-struct rw_place {
+struct rw_launch_info {
     int32_t rank;
     /* 0 for a process that no known launcher started. */
     int32_t size;
@@ -17,6 +17,6 @@ struct rw_place {
     int pmi_fd;
 };
 
-void rw_place_identify(struct rw_place *place);
+void rw_launch_info_read(struct rw_launch_info *launch);
 
 #endif
