@@ -38,7 +38,7 @@ export const segmentSummarySchema = rankDetailSchema
     setup: z.number(),
     connectionChanges: z.number(),
     /** How the rank itself says that it ends. */
-    farewell: z
+    exitReason: z
       .object({ how: z.enum(['exited', 'aborted', 'fatal-error']), code: z.number(), atUs: z.number() })
       .nullable(),
     libraryThreads: z.array(z.number()),

@@ -3,7 +3,7 @@ import { groupBy, type JobQuery } from '@rankwatch/core';
 import { listProcFolder, readProcFile, readProcLink, readTaskStat } from '../host/proc.ts';
 import { descendantsOf, identify, statusOf, type ProcessId } from '../host/processes.ts';
 
-/** As in packages/native/probe/place.c: inner launchers first. */
+/** As in packages/native/probe/launch_info.c: inner launchers first. */
 const PLACES = [
   ['OMPI_COMM_WORLD_RANK', 'OMPI_COMM_WORLD_SIZE'],
   ['PMI_RANK', 'PMI_SIZE'],

@@ -5,10 +5,10 @@ import type { SeenDeath, SegmentSummary } from '@rankwatch/native';
 const SIGNAL_BITS = 0x7f;
 
 /** A rank's own word comes first: one that aborts is then killed with all the others. `seen` is nothing while it lives. */
-export function deathOf({ farewell, phase }: SegmentSummary, seen: SeenDeath | undefined): Death | null {
+export function deathOf({ exitReason, phase }: SegmentSummary, seen: SeenDeath | undefined): Death | null {
   const hasFinalized = phase === 'finalized';
-  if (farewell)
-    return hasFinalized || (farewell.how === 'exited' && !seen) ? null : { ...farewell, signal: null };
+  if (exitReason)
+    return hasFinalized || (exitReason.how === 'exited' && !seen) ? null : { ...exitReason, signal: null };
   if (!seen) return null;
   const { atUs, status } = seen;
   const number = (status ?? 0) & SIGNAL_BITS;

@@ -191,10 +191,10 @@ static void write_identity(struct rw_json *json, const struct rw_identity *ident
 static void write_exit_reason(struct rw_json *json, const struct rw_exit_reason *exit_reason)
 {
     if (exit_reason->kind == RW_EXIT_REASON_NONE) {
-        rw_json_null(json, "farewell");
+        rw_json_null(json, "exitReason");
         return;
     }
-    rw_json_open(json, "farewell", '{');
+    rw_json_open(json, "exitReason", '{');
     rw_json_choice(json, "how", exit_reason->kind, EXIT_REASONS, RW_COUNT_OF(EXIT_REASONS));
     rw_json_integer(json, "code", exit_reason->code, INT32_MIN, INT32_MAX);
     rw_json_count(json, "atUs", exit_reason->microseconds);
