@@ -12,7 +12,7 @@ void bench_message_rate(struct bench_trial *trial);
 void bench_latency_with(struct bench_trial *trial, int peer);
 void bench_bandwidth_with(struct bench_trial *trial, int peer);
 /* Returns once the peer has called it too. */
-void bench_meet(int peer);
+void bench_synchronize(int peer);
 
 /* collectives.c */
 void bench_barrier(struct bench_trial *trial);

@@ -6,6 +6,7 @@
 #define RW_BENCH_ENGINE_H
 
 #include "bench/options.h"
+#include "bench/world.h"
 
 #include <stddef.h>
 
@@ -14,16 +15,6 @@ enum {
     /* Tags from here on are the engine's own. */
     ENGINE_FIRST_OWN_TAG = 1000,
 };
-
-struct engine_world {
-    int rank;
-    int size;
-    /* The rank's number among those of its host. */
-    int local_rank;
-    char library[128];
-};
-
-extern struct engine_world engine_world;
 
 /* First the rank learns who it is, and is pinned; then it opens its transports, on the right memory node. */
 void engine_identify(const struct bench_options *options);

@@ -27,8 +27,6 @@ static const struct benchmark {
     {"connect", bench_connect, TWO_OR_MORE, false},        {"pairs", NULL, TWO_OR_MORE, true},
 };
 
-struct engine_world engine_world;
-
 static const struct benchmark *find_benchmark(const char *name)
 {
     int size = engine_world.size;

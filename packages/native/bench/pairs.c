@@ -82,7 +82,7 @@ static bool synchronize(const struct survey *survey, int peer)
     int timeouts = survey->rounds_begun < engine_world.size ? survey->rounds_begun : engine_world.size;
     uint64_t timeout_ms = (uint64_t)survey->options->timeout_ms * (uint64_t)(timeouts + 1);
     engine_set_timeout(timeout_ms < INT32_MAX ? (uint32_t)timeout_ms : INT32_MAX);
-    bench_meet(peer);
+    bench_synchronize(peer);
     engine_set_timeout(survey->options->timeout_ms);
     return !bench_failure.has_failed;
 }

@@ -9,7 +9,7 @@ enum {
 static const struct bench_counts PING_PONG_COUNTS = {10000, 100, 1000, 10};
 static const struct bench_counts WINDOW_COUNTS = {100, 10, 20, 2};
 
-void bench_meet(int peer)
+void bench_synchronize(int peer)
 {
     engine_post_receive(peer, TAG_MEET, NULL, 0);
     engine_post_send(peer, TAG_MEET, NULL, 0);
@@ -23,11 +23,11 @@ void bench_latency_with(struct bench_trial *trial, int peer)
     bench_trial_plan(trial, PING_PONG_COUNTS, 2 * bytes);
     struct bench_buffer outgoing = bench_buffer_create(bytes);
     struct bench_buffer incoming = bench_buffer_create(bytes);
-    bench_meet(peer);
+    bench_synchronize(peer);
     for (uint32_t iteration = 0; bench_trial_has(trial, iteration); iteration++) {
         if (validates) {
             bench_fill(outgoing.bytes, bytes, (struct bench_pattern){engine_world.rank, iteration, 0});
-            bench_meet(peer);
+            bench_synchronize(peer);
         }
         if (engine_world.rank < peer) {
             uint64_t started_ns = bench_now_ns();
@@ -39,7 +39,7 @@ void bench_latency_with(struct bench_trial *trial, int peer)
             engine_send(peer, TAG_DATA, outgoing.bytes, bytes);
         }
         if (validates) {
-            bench_meet(peer);
+            bench_synchronize(peer);
             bench_check(incoming.bytes, bytes, (struct bench_pattern){peer, iteration, 0});
         }
     }
@@ -89,12 +89,12 @@ static void fill_window(const struct window *window, uint32_t iteration)
     for (uint32_t slot = 0; window->sends && slot < window->count; slot++)
         bench_fill(window->outgoing.bytes + slot * window->stride, window->bytes,
                    (struct bench_pattern){engine_world.rank, iteration, slot});
-    bench_meet(window->peer);
+    bench_synchronize(window->peer);
 }
 
 static void check_window(const struct window *window, uint32_t iteration)
 {
-    bench_meet(window->peer);
+    bench_synchronize(window->peer);
     for (uint32_t slot = 0; window->receives && slot < window->count; slot++)
         bench_check(window->incoming.bytes + slot * window->stride, window->bytes,
                     (struct bench_pattern){window->peer, iteration, slot});
@@ -118,7 +118,7 @@ static uint32_t stream(struct bench_trial *trial, int peer, bool is_both_ways)
     window.outgoing = bench_buffer_create(window.sends ? length : 0);
     window.incoming = bench_buffer_create(window.receives ? length : 0);
 
-    bench_meet(peer);
+    bench_synchronize(peer);
     for (uint32_t iteration = 0; bench_trial_has(trial, iteration); iteration++) {
         if (validates)
             fill_window(&window, iteration);

@@ -1,0 +1,3 @@
+#include "bench/world.h"
+
+struct engine_world engine_world;
