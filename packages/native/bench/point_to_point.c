@@ -11,8 +11,8 @@ static const struct bench_counts WINDOW_COUNTS = {100, 10, 20, 2};
 
 void bench_synchronize(int peer)
 {
-    engine_post_receive(peer, TAG_MEET, NULL, 0);
-    engine_post_send(peer, TAG_MEET, NULL, 0);
+    engine_post_receive(peer, TAG_SYNCHRONIZE, NULL, 0);
+    engine_post_send(peer, TAG_SYNCHRONIZE, NULL, 0);
     engine_wait_all();
 }
 

@@ -11,7 +11,7 @@
 enum bench_tag {
     TAG_DATA,
     TAG_ACKNOWLEDGE,
-    TAG_MEET,
+    TAG_SYNCHRONIZE,
     TAG_TIMES,
     TAG_COMPARE,
 };

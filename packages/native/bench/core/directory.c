@@ -1,7 +1,7 @@
 #include "bench/core/directory.h"
 
-#include "bench/engine.h"
 #include "bench/report.h"
+#include "bench/world.h"
 
 #include <poll.h>
 #include <stdio.h>
@@ -90,4 +90,21 @@ bool directory_take(void *context, int32_t peer, struct rw_packed_address *addre
     free(entries[peer].answer);
     entries[peer] = (struct entry){0};
     return true;
+}
+
+void directory_await_all(uint32_t timeout_ms)
+{
+    for (int peer = 0; peer < engine_world.size; peer++) {
+        if (peer != engine_world.rank)
+            directory_has(peer);
+    }
+    for (int peer = 0; peer < engine_world.size && !bench_failure.has_failed; peer++) {
+        /* The answers may come in a file, which poll always finds ready. */
+        for (uint32_t waited_ms = 0;
+             peer != engine_world.rank && !directory_has(peer) && !bench_failure.has_failed; waited_ms++) {
+            if (waited_ms >= timeout_ms)
+                bench_fail(peer, "rank %d has given no address within %u ms", peer, timeout_ms);
+            poll(NULL, 0, 1);
+        }
+    }
 }

@@ -11,6 +11,9 @@ void directory_close(void);
 /* Asks, unless it has already, and returns whether the answer is there. */
 bool directory_has(int32_t peer);
 
+/* Returns once every peer has given its address, or one has taken longer than this. */
+void directory_await_all(uint32_t timeout_ms);
+
 /* An answer serves once, so that the core gets a fresh one for each attempt. */
 rw_lookup directory_take;
 

@@ -1,8 +1,8 @@
 #include "bench/core/drills.h"
 
 #include "bench/core/directory.h"
-#include "bench/engine.h"
 #include "bench/report.h"
+#include "bench/world.h"
 #include "transport/faults.h"
 
 #include <pthread.h>
@@ -67,13 +67,14 @@ void drill_play_unannounced(struct rw_core *core, struct rw_cq *cq)
 }
 
 /* Rank 0's request to rank 1 also reaches rank 2. */
-void drill_play_announced(struct rw_core *core)
+void drill_play_announced(struct rw_core *core, uint32_t timeout_ms)
 {
+    struct rw_error error;
     struct rw_packed_address address;
     if (fault != RW_FAULT_DUPLICATE_HANDSHAKE || engine_world.rank != 0 || engine_world.size < 3)
         return;
-    engine_connect_all();
-    engine_await_peers();
+    rw_core_connect_all(core, &error);
+    directory_await_all(timeout_ms);
     /* The crash is meant, so it leaves no core and troubles no crash reporter. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){1, 1});
     if (directory_take(NULL, 2, &address))

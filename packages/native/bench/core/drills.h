@@ -9,6 +9,6 @@ void drill_choose(const char *name, struct rw_core_options *options);
 
 /* Before the rank has told its address, and after. */
 void drill_play_unannounced(struct rw_core *core, struct rw_cq *cq);
-void drill_play_announced(struct rw_core *core);
+void drill_play_announced(struct rw_core *core, uint32_t timeout_ms);
 
 #endif

@@ -6,7 +6,6 @@
 #include "bench/core/process.h"
 #include "bench/report.h"
 
-#include <poll.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -102,7 +101,7 @@ void engine_open(const struct bench_options *options)
     if (bench_failure.has_failed)
         return;
     directory_open(&address);
-    drill_play_announced(core);
+    drill_play_announced(core, timeout_ms);
     if (options->preconnects && !options->only_checks && rw_core_connect_all(core, &error) != RW_OK)
         note_error();
 }
@@ -122,19 +121,7 @@ void engine_close(void)
 
 void engine_await_peers(void)
 {
-    for (int peer = 0; peer < engine_world.size; peer++) {
-        if (peer != engine_world.rank)
-            directory_has(peer);
-    }
-    for (int peer = 0; peer < engine_world.size && !bench_failure.has_failed; peer++) {
-        /* The answers may come in a file, which poll always finds ready. */
-        for (uint32_t waited_ms = 0;
-             peer != engine_world.rank && !directory_has(peer) && !bench_failure.has_failed; waited_ms++) {
-            if (waited_ms >= timeout_ms)
-                bench_fail(peer, "rank %d has given no address within %u ms", peer, timeout_ms);
-            poll(NULL, 0, 1);
-        }
-    }
+    directory_await_all(timeout_ms);
 }
 
 void engine_connect_all(void)
