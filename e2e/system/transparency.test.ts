@@ -1,5 +1,5 @@
 /** A job starts and ends under `watch` as it does alone. In each script, "$@" is `rankwatch watch --` or nothing. */
-import { chmodSync, cpSync, existsSync, readFileSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { frontCommand, nodeCommand, runScript, watchWith, type Outcome } from '../support/front.ts';
@@ -264,6 +264,21 @@ test.concurrent('with no token for --hub, the job is watched and a warning says 
 
   expect(said[0]).toMatch(/warning: .* set RANKWATCH_TOKEN/);
   expect(sandbox.report()).toMatchObject({ exitCode: 7 });
+});
+
+test.concurrent('a debugger that SIGUSR1 opens while Node starts tells nobody its URL', async ({
+  sandbox,
+}) => {
+  const holdStart = `process.kill(process.pid, 'SIGUSR1');
+    while (!require('node:inspector').url());
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);`;
+  writeFileSync(join(sandbox.folder, 'hold-start.cjs'), holdStart);
+  const command = sandbox.rankwatch(['--version'], {
+    NODE_OPTIONS: '--inspect-port=0 --require ./hold-start.cjs',
+  });
+  const [address] = await command.prints(/(?<=ws:\/\/)127\.0\.0\.1:\d+(?=\/)/);
+
+  expect((await fetch(`http://${address}/json/list`)).status).toBe(404);
 });
 
 test.concurrent('with no native parts, the job still runs and has a report', async ({ sandbox }) => {

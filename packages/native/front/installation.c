@@ -12,6 +12,12 @@
 
 /* Set by apps/cli/src/front/enter.ts. */
 #define NODE_VARIABLE "RANKWATCH_FRONT_NODE"
+/*
+ * Until the script has a handler, SIGUSR1 opens Node's debugger, even if it was blocked or ignored. Node 20
+ * cannot turn that off. With this option the debugger no longer gives its secret URL to whoever asks on the
+ * port.
+ */
+#define KEEP_DEBUGGER_SECRET "--inspect-publish-uid=stderr"
 #define NOT_FOUND_STATUS 127
 
 static char script[PATH_MAX + sizeof "/bin/rankwatch.js"];
@@ -64,11 +70,12 @@ void rw_installation_exec_node(char **arguments)
     size_t count = 0;
     while (arguments[count])
         count++;
-    char **words = calloc(count + 3, sizeof *words);
+    char **words = calloc(count + 4, sizeof *words);
     if (words) {
         words[0] = node;
-        words[1] = script;
-        memcpy(words + 2, arguments, count * sizeof *words);
+        words[1] = KEEP_DEBUGGER_SECRET;
+        words[2] = script;
+        memcpy(words + 3, arguments, count * sizeof *words);
         execvp(node, words);
     }
     rw_say("needs Node 20.19 or newer, but cannot run %s: %s", node, strerror(errno));
