@@ -7,3 +7,9 @@ packages:
 allowBuilds:
   esbuild: false
   koffi: false
+
+# It needs a parser with a JavaScript API, which TypeScript 7 lacks. swc reads neither TSX nor `import type` for it.
+packageExtensions:
+  dependency-cruiser:
+    dependencies:
+      typescript: ^6.0.0

@@ -23,6 +23,7 @@ PROBE := $(filter-out probe/preload/%,$(wildcard probe/*.c probe/*/*.c))
 TRANSPORT := $(wildcard transport/*.c transport/*/*.c)
 BENCH := $(wildcard bench/*.c)
 CORE_ENGINE := $(wildcard bench/core/*.c)
+FRONT := $(wildcard front/*.c)
 MPI_ENGINE := $(wildcard bench/mpi/*.c)
 TESTS := $(patsubst tests/%.c,build/tests/%,$(wildcard tests/*_test.c))
 THREAD_TESTS := $(patsubst tests/%.c,build/threads/%,$(wildcard tests/*threads_test.c))
@@ -169,6 +170,12 @@ fuzz: $(FUZZERS)
 			{ tail -n 60 $$fuzzer.log; exit 1; }; \
 		echo "$$fuzzer: $$runs inputs, no fault"; done
 
+# Which file defines and uses which name, for the check that no files use each other in a cycle.
+LINKED := $(patsubst %.c,%.o,$(WRITER) $(READER) $(HOST) $(PROBE) $(FRONT) $(TRANSPORT) $(BENCH) $(CORE_ENGINE) \
+	$(addprefix first/,$(wildcard probe/preload/*.c)))
+build/symbols: $(addprefix $(OBJECTS)/,$(LINKED))
+	cd $(OBJECTS) && nm --extern-only --portability --print-file-name $(LINKED) >../symbols
+
 tidy: $(patsubst %,tidy/%,$(WRITER) $(READER) $(HOST) $(PROBE) $(wildcard probe/preload/*.c) $(TRANSPORT) $(wildcard bench/*.c bench/*/*.c tests/*.c tests/*/*.c))
 
 tidy/bench/mpi/%: LANGUAGE += $(patsubst -I%,-isystem%,$(filter -I%,$(shell mpicc.mpich -show)))
@@ -177,7 +184,7 @@ tidy/probe/mpi/frequent.c: TIDY := --checks=-clang-analyzer-*
 tidy/%:
 	@clang-tidy --quiet $(TIDY) $* -- $(LANGUAGE) -fno-caret-diagnostics
 
-.PHONY: all test probes fuzz tidy
+.PHONY: all test probes fuzz tidy build/symbols
 .SECONDARY:
 -include $(shell find build -name '*.d' 2>/dev/null)
 include front/front.mk

@@ -1,5 +1,4 @@
 # The `rankwatch` command itself, which the build also copies to bin/.
-FRONT := $(wildcard front/*.c)
 # Static where the system has the archives: then neither an older libc nor the user's LD_PRELOAD can keep it from starting.
 FRONT_LINK ?= $(shell echo 'int main(void) { return 0; }' | $(CC) -static -x c - -o /dev/null 2>/dev/null && echo -static)
 

@@ -1,10 +1,12 @@
 /** The checks that run no test. Each throws a ScriptError when it finds something. */
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { packageCommand, root } from '../checkout.js';
 import { outputOf, run } from '../commands.js';
-import { make } from '../make.js';
+import { make, nativePackage } from '../make.js';
 import { say, ScriptError } from '../script.js';
+import { compiler } from '../setup/system-packages.js';
+import { layerProblems } from './c-layers.js';
 import { sourceFiles } from './source-files.js';
 
 /** @typedef {import('./steps.js').Step} Step */
@@ -20,6 +22,7 @@ export function lintSteps() {
       run: () => run(packageCommand('tsc'), ['--project', project]),
     })),
     { name: 'imports', run: checkImports },
+    { name: 'layers', tools: ['make', compiler(), 'nm'], run: checkCLayers },
     { name: 'lockfile', run: checkLockfile },
     { name: 'clang-format', tools: ['clang-format'], run: checkCLayout },
     {
@@ -32,15 +35,24 @@ export function lintSteps() {
 }
 
 async function checkImports() {
-  // Loaded late, because its parser is among the packages that scripts/test first has to install.
-  const { readImports } = await import('./import-graph.js');
-  const { importProblems } = await import('./import-rules.js');
-  const files = sourceFiles(/^(apps|packages)\/([^/]+\/src\/.*\.tsx?|.*\.(c|h|def|inc))$/);
-  const sources = new Map(files.map((file) => [file, readFileSync(join(root, file), 'utf8')]));
-  const problems = importProblems(readImports(sources));
+  // Loaded late, because dependency-cruiser is among the packages that scripts/test first has to install.
+  const { importProblems } = await import('./imports.js');
+  const problems = await importProblems(root, sourceFiles(/^(apps|packages)\/[^/]+\/src\/.*\.tsx?$/));
+  for (const { severity, text } of problems) say(`${severity} ${text}`);
+  if (problems.some(({ severity }) => severity === 'error'))
+    throw new ScriptError('imports run the wrong way');
+}
+
+function checkCLayers() {
+  make('STRICT=1', 'build/symbols');
+  const read = (/** @type {string} */ file) => readFileSync(join(nativePackage, file), 'utf8');
+  const files = sourceFiles(/^packages\/native\/.*\.(c|h|def)$/).map((file) =>
+    relative('packages/native', file),
+  );
+  const problems = layerProblems(new Map(files.map((file) => [file, read(file)])), read('build/symbols'));
   if (problems.length === 0) return;
   say(...problems);
-  throw new ScriptError('imports run the wrong way');
+  throw new ScriptError('C files use each other the wrong way');
 }
 
 /** An address there would tie every install to the registry of whoever last added a package. */

@@ -27,7 +27,8 @@ const C_TOOLS = ['make', compiler()];
 export const STAGES = [
   {
     name: 'lint',
-    about: 'format, oxlint, types, imports, lockfile, clang-format, clang-tidy; arguments choose among them',
+    about:
+      'format, oxlint, types, imports, layers, lockfile, clang-format, clang-tidy; arguments choose among them',
     group: 'compute',
     parts: [],
     steps: (args) =>
