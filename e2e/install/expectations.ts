@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { runScript } from '../support/front.ts';
-import { compileCase, launch, openMpi } from '../support/mpi.ts';
+import { compileCase, endsAtOnce, launch, openMpi } from '../support/mpi.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 
 export async function temporaryFolder() {
@@ -17,7 +17,11 @@ export async function temporaryFolder() {
 export async function expectDeadlockFound(sandbox: Sandbox) {
   const job = launch(openMpi, 4, compileCase(openMpi, 'send_send_eager.c', sandbox.folder));
   // `any`, so that a missed proof fails the test instead of leaving the ranks to spin.
-  const { status, report, stderr } = await sandbox.watch(job, ['--abort-on', 'any', '--stall-after', '30s']);
+  const { status, report, stderr } = await sandbox.watch(
+    job,
+    ['--abort-on', 'any', '--stall-after', '30s'],
+    endsAtOnce,
+  );
   expect(status, stderr).toBe(124);
   expect(report).toMatchObject({
     outcome: 'aborted',

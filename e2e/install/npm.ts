@@ -18,8 +18,9 @@ async function npm(cwd: string, args: string[], env = process.env): Promise<void
   await execute('npm', args, { cwd, env: { ...env, npm_config_allow_git: 'all' } });
 }
 
+/** With the objects of the tests' own build. An install from git shows that a user's build works from nothing. */
 export async function packTarball(folder: string): Promise<string> {
-  await npm(checkout, ['pack', '--pack-destination', folder]);
+  await npm(checkout, ['pack', '--pack-destination', folder], { ...process.env, STRICT: '1' });
   return join(folder, readdirSync(folder)[0]!);
 }
 

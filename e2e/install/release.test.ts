@@ -30,6 +30,7 @@ test('the archive runs from a read-only folder, by its modulefile, offline, and 
   const [out, shared, modules] = [await temporaryFolder(), await temporaryFolder(), await temporaryFolder()];
   const archive = execFileSync(join(import.meta.dirname, '../../scripts/release'), [out], {
     encoding: 'utf8',
+    env: { ...process.env, RANKWATCH_GZIP_LEVEL: '1' },
   }).trim();
   execFileSync('tar', ['-xf', archive, '-C', shared]);
   const home = join(shared, readdirSync(shared)[0]!);

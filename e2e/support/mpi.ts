@@ -44,6 +44,9 @@ export const mpiEnvironment = {
   OMPI_FC: 'gfortran',
 };
 
+/** For a test that is not about how a job ends. Open MPI's launcher otherwise lets the ranks spin for a second more. */
+export const endsAtOnce = { OMPI_MCA_odls_base_sigkill_timeout: '0' };
+
 /** What makes either library use that stack between its ranks. */
 export const stacks = {
   tcp: { OMPI_MCA_btl: 'self,tcp' },

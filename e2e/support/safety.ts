@@ -1,10 +1,10 @@
 /** Runs the programs of e2e/cases/safety alone and watched, and holds the two runs against each other. */
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type RankDetail, type Report } from '@rankwatch/core';
+import type { RankDetail, Report } from '@rankwatch/core';
 import { expect } from 'vitest';
 import { savedStep } from './final-tables.ts';
-import { casesFolder, compileCase, type Mpi } from './mpi.ts';
+import { casesFolder, compileCase, endsAtOnce, type Mpi } from './mpi.ts';
 import type { Sandbox, Watched } from './sandbox.ts';
 
 /** Longer than any proof takes, on the agent's clock, which does not run while the agent is starved. */
@@ -87,6 +87,7 @@ export async function expectProvenDeadlock(
 ): Promise<string> {
   const { status, report, stderr } = await sandbox.watch(job, ['--abort-on', 'any', '--stall-after', '20s'], {
     HANG: '1',
+    ...endsAtOnce,
     ...env,
   });
 

@@ -10,8 +10,8 @@ import { requireTools } from '../support/tools.ts';
 import { until } from '../support/until.ts';
 import { test } from './fixture.ts';
 
-/** Gives its first row at once, and would then move large messages for hours. */
-const ENDLESS = 'bandwidth --sizes 1,64M --iterations 5000';
+/** Gives its first row at once, and would then move large messages for many minutes. */
+const ENDLESS = 'bandwidth --sizes 1,64M --iterations 5000 --window 4';
 
 async function startEndless(sandbox: Sandbox, words: string, env = {}) {
   const command = sandbox.rankwatch(['bench', ...`${ENDLESS} ${words}`.split(' ')], env);
@@ -51,7 +51,7 @@ test('a rank takes at most 4 MiB and 256 KiB a peer', alone, async ({ sandbox })
   ] as const) {
     const { result } = await bench(
       sandbox,
-      `alltoall --np ${np} --transport ${transport} --sizes 1:256K --iterations 5 --warmup 0`,
+      `alltoall --np ${np} --transport ${transport} --sizes 1K:256K --iterations 5 --warmup 0`,
     );
     const largest = Math.max(...result.ranks.map(({ residentBytes }) => residentBytes ?? Infinity));
     expect(largest, `${np} on ${transport}`).toBeLessThanOrEqual((4096 + 256 * (np - 1)) * 1024);

@@ -52,12 +52,15 @@ describe('the core', alone, () => {
 
     test(`point-to-point on ${transport}`, async ({ sharedHub }) => {
       for (const benchmark of POINT_TO_POINT) {
-        const result = await expectValidated(sharedHub, { benchmark, ...route }, [...sizes, LARGE]);
+        // The other two run the same loop as bibandwidth, in one direction.
+        const large = benchmark === 'latency' || benchmark === 'bibandwidth' ? [LARGE] : [];
+        const result = await expectValidated(sharedHub, { benchmark, ...route }, [...sizes, ...large]);
         expect(result).toMatchObject({ transport, device, outcome: 'finished' });
       }
     });
 
-    for (const np of [2, 3, 5, 16]) {
+    // The algorithms know nothing of the transport, so one transport serves for the sizes at which they differ.
+    for (const np of transport === 'shm' ? [2, 3, 5, 16] : [3]) {
       test(`collectives, connect and pairs on ${transport}, with ${np} ranks`, async ({ sharedHub }) => {
         for (const benchmark of ['barrier', 'bcast', 'allreduce', 'alltoall', 'connect'] as const) {
           const result = await expectValidated(sharedHub, { benchmark, np, ...route }, sizes);
@@ -75,6 +78,13 @@ describe('the core', alone, () => {
         expect(result.pairs.filter(({ reachable, error }) => reachable && error === null)).toHaveLength(
           (np * (np - 1)) / 2,
         );
+      });
+    }
+
+    if (transport !== 'shm') {
+      test(`16 ranks all send to each other at once on ${transport}`, async ({ sharedHub }) => {
+        const result = await expectValidated(sharedHub, { benchmark: 'alltoall', np: 16, ...route }, sizes);
+        expect(result).toMatchObject({ transport, np: 16 });
       });
     }
 

@@ -3,6 +3,7 @@ import { describe, expect } from 'vitest';
 import {
   casesFolder,
   compileCase,
+  endsAtOnce,
   launch,
   mpich,
   mpich5,
@@ -31,7 +32,7 @@ describe.for([openMpi, mpich])('Fortran under $name', (mpi) => {
   ])('$binding gets a proof with the source line', async ({ number }, { sandbox, skip }) => {
     requireTools(skip, ...mpi.tools, mpi.mpifort);
     const program = compileCase(mpi, 'fortran_receive_pair.F90', sandbox.folder, [`-DBINDING=${number}`]);
-    const { report } = await sandbox.watch(launch(mpi, 2, program), ['--abort-on', 'proven']);
+    const { report } = await sandbox.watch(launch(mpi, 2, program), ['--abort-on', 'proven'], endsAtOnce);
 
     expect(report.findings).toMatchObject(provenPair(/both in MPI_Recv \(fortran_receive_pair\.F90:26\)/));
   });
@@ -45,7 +46,7 @@ test.for([
   async ({ mpi, python, module }, { sandbox, skip }) => {
     requireTools(skip, mpi.mpirun, python, module);
     const job = launch(mpi, 2, python, join(casesFolder, 'python_receive_pair.py'));
-    const { report } = await sandbox.watch(job, ['--abort-on', 'proven']);
+    const { report } = await sandbox.watch(job, ['--abort-on', 'proven'], endsAtOnce);
 
     expect(report.findings).toMatchObject(provenPair(/both in MPI_Recv \(python_receive_pair\.py:9\)/));
   },
@@ -56,7 +57,7 @@ test.for([openMpi5, mpich5, standardAbi])(
   async (mpi, { sandbox, skip }) => {
     requireTools(skip, ...mpi.tools);
     const job = launch(mpi, 4, compileCase(mpi, 'tag_mismatch.c', sandbox.folder));
-    const { report } = await sandbox.watch(job, ['--abort-on', 'proven']);
+    const { report } = await sandbox.watch(job, ['--abort-on', 'proven'], endsAtOnce);
 
     expect(report.findings).toMatchObject([
       { kind: 'message-mismatch', certainty: 'proven', culprits: [1, 2] },
@@ -69,7 +70,7 @@ test.for([['-no-pie'], ['-O2'], ['-fsanitize=address']])(
   async (flags, { sandbox, skip }) => {
     requireTools(skip, ...openMpi.tools);
     const job = launch(openMpi, 4, compileCase(openMpi, 'tag_mismatch.c', sandbox.folder, flags));
-    const { report } = await sandbox.watch(job, ['--abort-on', 'proven']);
+    const { report } = await sandbox.watch(job, ['--abort-on', 'proven'], endsAtOnce);
 
     expect(report.findings[0]?.summary).toContain('MPI_Recv (tag_mismatch.c:16)');
   },
@@ -78,7 +79,7 @@ test.for([['-no-pie'], ['-O2'], ['-fsanitize=address']])(
 test('a program without debug information is placed by function and offset', async ({ sandbox, skip }) => {
   requireTools(skip, ...openMpi.tools);
   const job = launch(openMpi, 4, compileCase(openMpi, 'tag_mismatch.c', sandbox.folder, ['-g0']));
-  const { report } = await sandbox.watch(job, ['--abort-on', 'proven']);
+  const { report } = await sandbox.watch(job, ['--abort-on', 'proven'], endsAtOnce);
 
   expect(report.findings[0]?.summary).toMatch(/MPI_Recv \(main, tag_mismatch\+0x[\da-f]+\)/);
 });

@@ -10,7 +10,8 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Werror
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I.
 COMPILE := $(LANGUAGE) -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -pthread -MMD -MP
-SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+# A report needs only lines, and describing variables takes much of the time to compile.
+SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 # Installing libfabric's headers changes no file that make knows of, so it changes the folder instead.
 OFI := $(shell $(CC) -E -include rdma/fabric.h -x c /dev/null >/dev/null 2>&1 && echo -ofi)
 OBJECTS := build/$(if $(STRICT),strict,release)$(OFI)
@@ -120,7 +121,7 @@ build/tests/%: build/sanitized/tests/%.o build/sanitized/libnative.a
 # The fences that ThreadSanitizer warns of order the segment for the agent, which is another process.
 build/threads/%: tests/%.c $(HARNESS) $(TRANSPORT) $(WRITER) $(READER) $(wildcard */*.h transport/*/*.h)
 	@mkdir -p $(@D)
-	$(CC) $(LANGUAGE) -O1 -g -fsanitize=thread -w $(filter %.c,$^) -pthread -ldl -o $@
+	$(CC) $(LANGUAGE) -O1 -g1 -fsanitize=thread -w $(filter %.c,$^) -pthread -ldl -o $@
 
 # Apart from the tests' objects, since both may be built at once.
 build/asan/%.o: %.c Makefile
@@ -128,12 +129,12 @@ build/asan/%.o: %.c Makefile
 	$(CC) $(COMPILE) $(SANITIZE) -w -c $< -o $@
 
 # Checks of the call's own variables keep them in memory, and the copies then take a minute to compile.
-build/asan/probe/mpi/frequent.o: SANITIZE += -O2 -g1 -fno-sanitize=null,alignment,object-size,pointer-overflow \
+build/asan/probe/mpi/frequent.o: SANITIZE += -O2 -fno-sanitize=null,alignment,object-size,pointer-overflow \
 	-fno-sanitize-address-use-after-scope
 
 build/tsan/%.o: %.c Makefile
 	@mkdir -p $(@D)
-	$(CC) $(COMPILE) -O1 -g -fsanitize=thread -w -c $< -o $@
+	$(CC) $(COMPILE) -O1 -g1 -fsanitize=thread -w -c $< -o $@
 
 # The program brings the sanitizer's runtime. The first stage runs before that is ready, and so stays as it is.
 build/%/librankwatch-probe.so: $(OUT)/librankwatch-probe.so
@@ -181,8 +182,12 @@ tidy: $(patsubst %,tidy/%,$(WRITER) $(READER) $(HOST) $(PROBE) $(wildcard probe/
 tidy/bench/mpi/%: LANGUAGE += $(patsubst -I%,-isystem%,$(filter -I%,$(shell mpicc.mpich -show)))
 # The analyser cannot read the table of calls, and so follows every row through every copy.
 tidy/probe/mpi/frequent.c: TIDY := --checks=-clang-analyzer-*
+# The analyser visits new blocks first, and spends the rest of its budget for a function on other ways to reach them.
+# Its own default is 225000, which takes four times as long.
+TIDY_NODES ?= 25000
 tidy/%:
-	@clang-tidy --quiet $(TIDY) $* -- $(LANGUAGE) -fno-caret-diagnostics
+	@clang-tidy --quiet $(TIDY) $* -- $(LANGUAGE) -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES)
 
 .PHONY: all test probes fuzz tidy build/symbols
 .SECONDARY:

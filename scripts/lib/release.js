@@ -18,7 +18,7 @@ const HELP = `Usage: scripts/release [FOLDER]
 
 Makes one archive with Node, the built libraries and a modulefile, in FOLDER or else in build/, and prints its path.
 Unpacked anywhere, it runs on Linux with glibc ${OLDEST_GLIBC} or newer, and needs no network and no compiler.
-Its tools come from conda-forge, with micromamba.
+Its tools come from conda-forge, with micromamba. RANKWATCH_GZIP_LEVEL=1 makes a larger archive sooner.
 
 Example: tar -xf "$(scripts/release)" -C /shared/apps`;
 
@@ -51,7 +51,16 @@ await runScript(async ([folder = scratch, ...rest]) => {
   const forEverybody = ['--owner=0', '--group=0', '--numeric-owner', '--mode=u+w,go+rX,go-w'];
   run(
     'tar',
-    ['--create', '--gzip', '--file', archive, ...forEverybody, '--directory', staging, name],
+    [
+      '--create',
+      `--use-compress-program=gzip -${process.env.RANKWATCH_GZIP_LEVEL ?? 6}`,
+      '--file',
+      archive,
+      ...forEverybody,
+      '--directory',
+      staging,
+      name,
+    ],
     AS_PROGRESS,
   );
   rmSync(staging, { recursive: true });

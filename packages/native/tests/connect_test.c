@@ -12,6 +12,14 @@ static void close_rank(int rank)
     cluster[rank].core = NULL;
 }
 
+/* For a transfer that only rank 0's own attempts can end. Unlike cluster_complete, it sleeps between them. */
+static struct rw_completion await_failure(void)
+{
+    struct rw_completion completion = {0};
+    CHECK_EQUAL(rw_cq_wait(cluster[0].cq, &completion, 1, CLUSTER_TIMEOUT_MS, &error), 1);
+    return completion;
+}
+
 /* The unreachable-peer incident. */
 static void an_unreachable_peer_fails_its_own_transfers_by_name_and_no_others(void)
 {
@@ -25,7 +33,7 @@ static void an_unreachable_peer_fails_its_own_transfers_by_name_and_no_others(vo
         rw_send(cluster[0].cq, 2, 0, NULL, 0, NULL);
         rw_receive(cluster[0].cq, 2, 0, NULL, 0, NULL);
         for (int count = 0; count < 2; count++) {
-            CHECK_EQUAL(cluster_complete(0, &error).status, RW_UNREACHABLE);
+            CHECK_EQUAL(await_failure().status, RW_UNREACHABLE);
             CHECK_EQUAL(error.peer, 2);
             CHECK_CONTAINS(error.text, "rank 2 on na cannot be reached");
         }
@@ -106,7 +114,7 @@ static void an_address_that_stays_bad_is_named_with_its_fault(void)
     for (int peer = 1; peer <= 4; peer++)
         rw_send(cluster[0].cq, peer, 0, NULL, 0, NULL);
     for (int count = 0; count < 4; count++) {
-        struct rw_completion completion = cluster_complete(0, &error);
+        struct rw_completion completion = await_failure();
         CHECK_EQUAL(completion.status, RW_BAD_ADDRESS);
         CHECK_CONTAINS(error.text, FAULTS[completion.peer - 1]);
     }
