@@ -15,6 +15,8 @@ export default defineConfig({
           name: 'unit',
           include: ['{apps,packages}/*/src/**/*.test.{ts,tsx}', 'scripts/**/*.test.ts'],
           maxWorkers: '100%',
+          // Loading core and the hub anew for each file would take about as long as all the tests.
+          isolate: false,
           testTimeout: 20_000,
         },
       },
