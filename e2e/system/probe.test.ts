@@ -42,10 +42,7 @@ describe.for([openMpi, mpich, openMpi5, mpich5, standardAbi])('under $name', (mp
       }
     }
   });
-});
 
-// One library of each ABI.
-describe.for([openMpi, mpich5, standardAbi])('under $name', (mpi) => {
   test('threads that come and go, and share requests, lose no count', async ({ sandbox, skip }) => {
     requireTools(skip, ...mpi.tools);
     const { ranks } = await finalTables(
