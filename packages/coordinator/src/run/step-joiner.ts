@@ -24,6 +24,8 @@ export class StepJoiner {
   /** Takes a host's word of one of its steps, and has `apply` bring the run's up to date. */
   join(reporter: Reporter, local: StepInfo, apply: (event: RunEvent) => void): void {
     const known = this.stepOf(reporter, local.id) ?? this.#match(reporter, local);
+    // The agent repeats such a step, so it joins once another host has reported ranks of it.
+    if (!known && local.isTentative) return;
     const hasEndedHere = known && this.#hostsOf(known).get(reporter.host);
     const goesOn = hasEndedHere === undefined || (hasEndedHere && local.outcome === null);
     const info: StepInfo = known
@@ -34,7 +36,7 @@ export class StepJoiner {
           command: known.command.length > 0 ? known.command : local.command,
           outcome: goesOn && this.#run.end === null ? null : known.outcome,
         }
-      : { ...local, id: String(this.#nextId++), outcome: null, watchedRanks: 0 };
+      : { ...infoOf(local), id: String(this.#nextId++), outcome: null, watchedRanks: 0 };
     if (!known || JSON.stringify(info) !== JSON.stringify(infoOf(known))) apply({ type: 'step', step: info });
 
     const ids = this.#byLocalId.get(reporter) ?? new Map<string, string>();
@@ -50,9 +52,9 @@ export class StepJoiner {
     return hosts.length > 0 && hosts.every(Boolean);
   }
 
-  #match({ host, stepIds }: Reporter, { key, size, outcome }: StepInfo): StepState | undefined {
+  #match({ host, stepIds }: Reporter, { key, size, outcome, isTentative }: StepInfo): StepState | undefined {
     return [...this.#run.steps.values()].find((step) => {
-      if (step.size !== size) return false;
+      if (step.size !== size || (isTentative && step.key !== key)) return false;
       // Segments that cannot be read name no step. Their ranks are unwatched, so no proof can rest on this guess.
       if (key === null || step.key === null ? step.outcome !== null && key !== step.key : key !== step.key)
         return false;

@@ -39,6 +39,8 @@ export const stepInfoSchema = z.object({
   outcome: runEndSchema.shape.outcome.nullable(),
   /** At its end, since only some steps keep their ranks. */
   watchedRanks: countSchema,
+  /** Only in an agent's report: its host has a launcher's tasks and no MPI, so they are ranks only if another host has the step. */
+  isTentative: z.boolean().optional(),
 });
 export type StepInfo = z.infer<typeof stepInfoSchema>;
 

@@ -113,8 +113,17 @@ export function createStepState(run: RunState, info: StepInfo): StepState {
   };
 }
 
-export function infoOf({ id, key, size, library, command, outcome, watchedRanks }: StepInfo): StepInfo {
-  return { id, key, size, library, command, outcome, watchedRanks };
+export function infoOf({
+  id,
+  key,
+  size,
+  library,
+  command,
+  outcome,
+  watchedRanks,
+  isTentative,
+}: StepInfo): StepInfo {
+  return { id, key, size, library, command, outcome, watchedRanks, ...(isTentative && { isTentative }) };
 }
 
 /** It never reported an end, and nobody reports on it now. */
