@@ -1,8 +1,8 @@
 /** Real packet loss between hosts, under every stack. Only MPI's packets are dropped, as where control has a network of its own. */
-import { isOpen, type Finding, type Report, type Survey } from '@rankwatch/core';
+import { isOpen, type Finding, type Job, type Report, type Survey } from '@rankwatch/core';
 import { describe, expect } from 'vitest';
 import { nodes, type Cluster } from '../support/cluster.ts';
-import { mpich, mpich5, openMpi, stacks, type Mpi } from '../support/mpi.ts';
+import { intelMpi, mpich, mpich5, openMpi, stacks, type Mpi } from '../support/mpi.ts';
 import { builtCommand } from '../support/sandbox.ts';
 import { requireTools } from '../support/tools.ts';
 import { until } from '../support/until.ts';
@@ -136,27 +136,55 @@ test('attach looks at a Slurm job from the login node, and root does so as its o
   expect(stranger.stderr).toContain("needs ada's rights");
 });
 
-test.for([openMpi, mpich])(
-  'attach follows the launcher of $name to other hosts',
-  async (mpi, { cluster, skip }) => {
-    requireTools(skip, ...mpi.tools, 'eu-stack');
-    const job = cluster.start('head', [
-      'sh',
-      '-c',
-      'echo $$; exec "$@"',
-      'sh',
-      mpi.mpirun,
-      '-np',
-      '4',
-      '-host',
-      'n1:2,n2:2',
-      cluster.compile(mpi, 'app_spin.c'),
-    ]);
-    const [pid] = await job.prints(/^\d+/);
-    const survey = await until('the job to stick', async () => {
-      const found = await cluster.json<Survey>(['attach', pid, '--hosts', 'n1,n2']).catch(() => undefined);
-      return found?.summary.includes('relax') && found.ranks.length === 4 ? found : undefined;
-    });
-    expect(survey).toMatchObject({ oddRanks: [2], summary: expect.stringContaining('Rank 2 on n2') });
-  },
-);
+test("attach shows every step of an array's task, or one of them, whatever the user's squeue filters", async ({
+  slurm,
+  skip,
+}) => {
+  requireTools(skip, ...mpich.tools, 'eu-stack');
+  const step = `srun --overlap --mpi=pmi2 ${slurm.compile(mpich, 'ok_until_told.c')}`;
+  const batch = ['--parsable', '--array=1', '--job-name=melt', '--nodes=2', '--ntasks=2'];
+  const script = `${step} & ${step} & srun --overlap sleep 100 & wait`;
+  const id = `${(await slurm.run('head', ['sbatch', ...batch, '--wrap', script])).trim()}_1`;
+  const filters = { SQUEUE_PARTITION: 'closed', SQUEUE_USERS: 'root', SQUEUE_STATES: 'PENDING' };
+  const attach = (job: string) =>
+    slurm.json<Survey & { job: Job; otherSteps: Survey[] }>(
+      ['attach', '--job', job, '--save', 'look'],
+      filters,
+    );
+  const all = await until('both steps', async () => {
+    const found = await attach(id).catch(() => undefined);
+    return found?.otherSteps[0]?.ranks.length === 2 ? found : undefined;
+  });
+  expect(all.otherSteps).toHaveLength(1);
+  const { launcherName } = all.otherSteps[0]!;
+  expect(await attach(`${id}.${launcherName.split('.')[1]}`)).toMatchObject({ launcherName, otherSteps: [] });
+  expect(await slurm.json<Report>(['open', 'look'])).toMatchObject({
+    job: { scheduler: 'slurm', id, arrayIndex: 1, name: 'melt', user: 'ada', partition: 'main' },
+    steps: [{ launcherName, worldSize: 2 }],
+  });
+});
+
+test.for([
+  { ...openMpi, places: ['-host', 'n1:2,n2:2'] },
+  { ...mpich, places: ['-host', 'n1:2,n2:2'] },
+  { ...intelMpi, places: ['-iface', 'eth0', '-genv', 'I_MPI_PIN', 'off', '-hosts', 'n1,n2', '-ppn', '2'] },
+])('attach follows the launcher of $name to other hosts', async (mpi, { cluster, skip }) => {
+  requireTools(skip, ...mpi.tools, 'eu-stack');
+  const job = cluster.start('head', [
+    'sh',
+    '-c',
+    'echo $$; exec "$@"',
+    'sh',
+    mpi.mpirun,
+    ...mpi.places,
+    '-np',
+    '4',
+    cluster.compile(mpi, 'app_spin.c'),
+  ]);
+  const [pid] = await job.prints(/^\d+/);
+  const survey = await until('the job to stick', async () => {
+    const found = await cluster.json<Survey>(['attach', pid, '--hosts', 'n1,n2']).catch(() => undefined);
+    return found?.summary.includes('relax') && found.ranks.length === 4 ? found : undefined;
+  });
+  expect(survey).toMatchObject({ oddRanks: [2], summary: expect.stringContaining('Rank 2 on n2') });
+});

@@ -46,6 +46,7 @@ export class Cluster {
     const conda = [
       process.env['RANKWATCH_TEST_MPICH5'],
       process.env['RANKWATCH_TEST_OPENMPI5'],
+      process.env['RANKWATCH_TEST_INTEL_MPI'],
       process.env['RANKWATCH_TEST_DEPLOY'],
     ];
     const shared = [

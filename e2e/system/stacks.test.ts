@@ -1,6 +1,6 @@
-import { mkdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { RunListing, StacksView, Survey } from '@rankwatch/core';
+import type { Report, RunListing, RunView, StacksView, Survey } from '@rankwatch/core';
 import { expect } from 'vitest';
 import { compileCase, launch, mpich, openMpi } from '../support/mpi.ts';
 import type { Sandbox } from '../support/sandbox.ts';
@@ -8,16 +8,18 @@ import { requireTools } from '../support/tools.ts';
 import { until } from '../support/until.ts';
 import { test } from './fixture.ts';
 
+type Attached = Survey & { run: string; otherSteps: Survey[] };
+
 async function attach(
   sandbox: Sandbox,
   pid: number | undefined,
   env: NodeJS.ProcessEnv = {},
-): Promise<Survey | undefined> {
+): Promise<Attached | undefined> {
   const command = sandbox.rankwatch(['attach', String(pid), '--json'], env);
-  return (await command.exited) === 0 ? (JSON.parse(command.stdout) as Survey) : undefined;
+  return (await command.exited) === 0 ? (JSON.parse(command.stdout) as Attached) : undefined;
 }
 
-function untilStuck(sandbox: Sandbox, pid: number | undefined, says: RegExp): Promise<Survey> {
+function untilStuck(sandbox: Sandbox, pid: number | undefined, says: RegExp): Promise<Attached> {
   return until(`attach to say ${says}`, async () => {
     const survey = await attach(sandbox, pid);
     return survey?.groups.length === 2 && survey.oddRanks.length === 1 && says.test(survey.summary)
@@ -62,6 +64,75 @@ test('attach falls back to gdb, and goes on without any tool', async ({ sandbox,
   expect((await attach(sandbox, job.child.pid, { PATH }))?.summary).toMatch(
     /^Rank 3 .* in locked_file \(more_faults.c:\d+\)/,
   );
+});
+
+test('attach makes a run with a step for each world, which a hub shows and a recording holds', async ({
+  sandbox,
+  skip,
+}) => {
+  requireTools(skip, ...openMpi.tools, ...mpich.tools, 'eu-stack');
+  mkdirSync(join(sandbox.folder, 'other'));
+  const first = launch(mpich, 4, compileCase(mpich, 'app_spin.c', sandbox.folder));
+  const second = launch(openMpi, 2, compileCase(openMpi, 'ok_until_told.c', join(sandbox.folder, 'other')));
+  const noMpi = launch(mpich, 2, 'sleep', '100');
+  const job = sandbox.start([
+    'sh',
+    '-c',
+    `${[first, second, noMpi].map((words) => words.join(' ')).join(' & ')} & wait`,
+  ]);
+  await job.prints(/running/);
+  const pid = String(job.child.pid);
+  // No hub runs yet, so this one is left in the data folder.
+  const early = await untilStuck(sandbox, job.child.pid, /^Rank 2 .* in relax/);
+  await sandbox.up();
+  const survey = await sandbox.json<Attached>('attach', pid, '--save', 'look.rankwatch');
+  expect(survey).toMatchObject({ step: '0', worldSize: 4, otherSteps: [{ step: '1', worldSize: 2 }] });
+
+  const verdict = {
+    tone: 'unwatched',
+    sentence: expect.stringMatching(/^One look, without the probe\. Step 0: Rank 2 .* in relax .* Step 1: /),
+  };
+  const whole = { verdict, findings: [], steps: [{ worldSize: 4 }, { worldSize: 2 }] };
+  expect(await sandbox.json<Report>('open', 'look.rankwatch')).toMatchObject({ ...whole, run: survey.run });
+  expect(await sandbox.json<RunView>('runs', 'show', survey.run, '--step', '0')).toMatchObject({
+    ...whole,
+    groups: [
+      { ranks: '2', state: 'computing', call: null },
+      {
+        ranks: '0-1,3',
+        state: 'waiting',
+        call: 'MPI_Allreduce',
+        site: expect.stringMatching(/^app_spin.c:/),
+      },
+    ],
+  });
+  const stacks = await sandbox.json<StacksView>('runs', 'stacks', survey.run, '--step', '0');
+  expect(stacks.rows).toEqual(survey.stacks.rows);
+  await until('the earlier run', async () =>
+    (await sandbox.json<RunListing[]>('runs', 'list')).find(({ id }) => id === early.run),
+  );
+});
+
+test("a tool that has a rank's variables, and reads its MPI library, is no rank", async ({
+  sandbox,
+  skip,
+}) => {
+  requireTools(skip, ...mpich.tools, 'eu-stack', 'python3');
+  const program = compileCase(mpich, 'stuck_before_init.c', sandbox.folder);
+  // It maps the library as eu-stack does, and is older than the rank.
+  const tool = `import mmap, os, sys, time
+file = open(sys.argv[1], 'rb')
+kept = mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ)
+print(flush=True)
+time.sleep(100)`;
+  writeFileSync(join(sandbox.folder, 'tool.py'), tool);
+  const library = `$(ldd ${program} | awk '/libmpi/ { print $3; exit }')`;
+  const wrapper = `python3 tool.py ${library} | { read ready; [ $PMI_RANK = 2 ] && read never; ${program}; }`;
+  const job = sandbox.start(launch(mpich, 4, 'sh', '-c', wrapper));
+  const { ranks } = await untilStuck(sandbox, job.child.pid, /^Rank 2 /);
+
+  const rank = 'stuck_before_in';
+  expect(ranks.map((each) => each.program)).toEqual([rank, rank, 'sh', rank]);
 });
 
 test('the stacks of a healthy job are taken on request, and it goes on', async ({ sandbox, skip }) => {

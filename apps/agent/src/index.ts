@@ -1,5 +1,6 @@
 export { createAgent, type Agent } from './runs/agent.ts';
-export { jobsOf, launcherIdsOf } from './attach/find-ranks.ts';
+export { launchesOf } from './attach/find-ranks.ts';
+export { readEnvironment } from './ranks/launched.ts';
 export { inspectRanks } from './attach/inspect.ts';
 export { mpiCommand } from './bench/mpi-command.ts';
 export { checkHost, type Check } from './doctor/checks.ts';

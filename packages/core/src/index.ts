@@ -1,5 +1,6 @@
 export * from './attach/inspection.ts';
 export * from './attach/survey.ts';
+export * from './attach/survey-run.ts';
 export * from './bench/acceptance.ts';
 export * from './bench/benchmarks.ts';
 export * from './bench/command.ts';

@@ -23,7 +23,12 @@ const ENVIRONMENTS = [
     specs: ['openmpi=5', 'mpi4py=4.1'],
     wantedFor: ['system', 'cluster', 'bench'],
   },
-  { variable: 'RANKWATCH_TEST_INTEL_MPI', folder: 'intel-mpi', specs: ['impi_rt'], wantedFor: ['system'] },
+  {
+    variable: 'RANKWATCH_TEST_INTEL_MPI',
+    folder: 'intel-mpi',
+    specs: ['impi_rt'],
+    wantedFor: ['system', 'cluster'],
+  },
   {
     variable: 'RANKWATCH_TEST_OLD_GLIBC',
     folder: 'old-glibc',

@@ -1,6 +1,6 @@
 /** The outside view of this host's ranks of a job that has no probe. */
 import { setTimeout as pause } from 'node:timers/promises';
-import { isUnanswered, limits, truncate, type InspectedRank, type JobQuery } from '@rankwatch/core';
+import { isUnanswered, type InspectedRank, type JobQuery } from '@rankwatch/core';
 import { statusOf } from '../host/processes.ts';
 import { areAtRest, createSocketSurvey } from '../host/sockets.ts';
 import { readSystemCall } from '../host/system-calls.ts';
@@ -19,7 +19,7 @@ export async function inspectRanks(query: JobQuery, host: string): Promise<Inspe
   const survey = createSocketSurvey();
   // All of this comes before the stacks, since taking one disturbs it.
   const seen = ranks.map(({ listThreads, ...process }) => {
-    const { pid, rank, size, job, program } = process;
+    const { pid, rank, size, world: job, program, hasMpi } = process;
     const activity = listThreads(WATCH_MS)?.find(({ tid }) => tid === pid)?.activity ?? 'sleeping';
     const sockets = survey({ pid })?.filter((socket) => !areAtRest([socket])) ?? [];
     return {
@@ -27,10 +27,11 @@ export async function inspectRanks(query: JobQuery, host: string): Promise<Inspe
       view: {
         rank,
         size,
-        job: truncate(job, limits.nameLength),
+        job,
         host,
         pid,
         program,
+        hasMpi,
         state: statusOf(process) === 'stopped' ? ('stopped' as const) : activity,
         systemCall: readSystemCall(pid, pid) ?? null,
         sockets: sockets

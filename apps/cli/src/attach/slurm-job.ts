@@ -1,14 +1,29 @@
 import { queryJob } from '@rankwatch/agent';
-import { parseHostlist, RankwatchError } from '@rankwatch/core';
+import { limits, parseHostlist, RankwatchError, truncate, type Job } from '@rankwatch/core';
 import { throughSlurm } from '../nodes/starters.ts';
 import { askHosts, INSPECT, type Answers } from './ask-hosts.ts';
 
 const SQUEUE_TIMEOUT_MS = 30_000;
 
 /** Looks at a Slurm job's ranks from a step of its own on each node, which only its owner may start. Root acts as the owner. */
-export async function inspectSlurmJob(id: string): Promise<Answers> {
-  const { jobId, uid, gid, owner, state, nodes } = await lookUp(id);
-  const isOwn = uid === process.getuid?.();
+export async function inspectSlurmJob(jobAndStep: string): Promise<Answers & { job: Job }> {
+  const [id = '', step = null] = jobAndStep.split('.');
+  const rows = await queryJob(id, '%A|%i|%K|%U|%G|%u|%T|%N|%a|%P|%j', [], SQUEUE_TIMEOUT_MS);
+  const [
+    jobId,
+    shownId = id,
+    index = '',
+    uid,
+    gid,
+    owner = '',
+    state,
+    nodes = '',
+    account = null,
+    partition = null,
+    ...name
+  ] = rows.find(([own]) => own === id) ?? rows[0] ?? [];
+  if (jobId === undefined) throw new RankwatchError('not-found', `Slurm knows no job ${id}`);
+  const isOwn = Number(uid) === process.getuid?.();
   if (!isOwn && process.getuid?.() !== 0)
     throw new RankwatchError(
       'forbidden',
@@ -23,19 +38,18 @@ export async function inspectSlurmJob(id: string): Promise<Answers> {
   const { PATH, SLURM_CONF, SLURM_CONF_SERVER } = process.env;
   const base = isOwn ? process.env : { PATH, SLURM_CONF, SLURM_CONF_SERVER, USER: owner, LOGNAME: owner };
   const starter = throughSlurm(parseHostlist(nodes), INSPECT, { ...base, SLURM_JOB_ID: jobId });
-  return await askHosts(
-    starter,
-    { jobs: [], launcherIds: [], slurmJob: jobId },
-    isOwn ? undefined : { uid, gid },
-  );
-}
-
-async function lookUp(
-  id: string,
-): Promise<{ jobId: string; uid: number; gid: number; owner: string; state: string; nodes: string }> {
-  const rows = await queryJob(id, '%A|%U|%G|%u|%T|%N', [], SQUEUE_TIMEOUT_MS);
-  const [jobId, uid, gid, owner = '', state = '', nodes = ''] =
-    rows.find(([own]) => own === id) ?? rows[0] ?? [];
-  if (jobId === undefined) throw new RankwatchError('not-found', `Slurm knows no job ${id}`);
-  return { jobId, uid: Number(uid), gid: Number(gid), owner, state, nodes };
+  const query = { launches: [], slurm: { job: jobId, step } };
+  const job = {
+    scheduler: 'slurm',
+    id: shownId,
+    arrayIndex: /^\d+$/.test(index) ? Number(index) : null,
+    name: truncate(name.join('|'), limits.nameLength),
+    user: owner,
+    account: account === '(null)' ? null : account,
+    partition,
+  };
+  return {
+    ...(await askHosts(starter, query, isOwn ? undefined : { uid: Number(uid), gid: Number(gid) })),
+    job,
+  };
 }

@@ -16,8 +16,8 @@ import {
 const MAX_PID = 4_194_304;
 
 function slurmJob(text: string): string {
-  if (/^\d+([_+]\d+)?$/.test(text)) return text;
-  throw new InvalidArgumentError('It must be the id of a Slurm job, as squeue shows it.');
+  if (/^\d+([_+]\d+)?(\.(\d+|batch))?$/.test(text)) return text;
+  throw new InvalidArgumentError('It must be the id of a Slurm job or step, as squeue shows it.');
 }
 
 export function addAttach(program: Command): void {
@@ -25,10 +25,12 @@ export function addAttach(program: Command): void {
     .command('attach')
     .description('look at a job that is stuck already and has no probe: merged stacks, and the odd ranks out')
     .argument('[pid]', 'its launcher, its script or any of its ranks', wholeNumber(1, MAX_PID))
-    .option('--job <id>', 'a Slurm job, on all of its nodes', slurmJob);
+    .option('--job <id>', 'a Slurm job, on all of its nodes, or one step of it as ID.STEP', slurmJob);
   addHostOptions(attach, "also look for the pid's ranks on")
     .addOption(rshOption())
     .option('--full', 'show every thread, and the frames inside MPI')
+    .option('--save <file>', 'write a recording, for `rankwatch open`')
+    .addOption(hubOption())
     .addOption(jsonOption())
     .addHelpText('after', example('rankwatch attach $(pgrep -n mpirun)', 'rankwatch attach --job 48213'))
     .action(async (pid: number | undefined, options: AttachOptions) =>

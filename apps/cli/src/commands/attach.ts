@@ -1,18 +1,22 @@
 import { readFileSync } from 'node:fs';
-import { identify, inspectRanks, jobsOf, launcherIdsOf, outputOf } from '@rankwatch/agent';
+import { identify, inspectRanks, launchesOf, outputOf, readEnvironment } from '@rankwatch/agent';
 import {
   formatCount,
   formatRanks,
   nameRanks,
   RankwatchError,
   stackLines,
-  surveyJob,
+  surveySteps,
+  type Job,
   type Survey,
 } from '@rankwatch/core';
 import { askHosts, INSPECT, type Answers } from '../attach/ask-hosts.ts';
+import { keepRun } from '../attach/keep-run.ts';
 import { inspectSlurmJob } from '../attach/slurm-job.ts';
-import { isOwnHost, ownHost } from '../nodes/allocation.ts';
+import { locateHub } from '../hubs/discovery.ts';
+import { findAllocation, isOwnHost, ownHost } from '../nodes/allocation.ts';
 import { throughRsh } from '../nodes/starters.ts';
+import { requireWritable } from '../output/files.ts';
 import { print, printJson, say } from '../output/say.ts';
 import { tableLines } from '../output/table.ts';
 
@@ -24,6 +28,8 @@ export interface AttachOptions {
   rsh?: string[];
   full?: boolean;
   json?: boolean;
+  save?: string;
+  hub?: string;
 }
 
 export async function attach(pid: number | undefined, options: AttachOptions): Promise<void> {
@@ -33,8 +39,14 @@ export async function attach(pid: number | undefined, options: AttachOptions): P
   if (job !== undefined && (hosts || rsh))
     throw new RankwatchError('usage', "--job finds the job's nodes itself, and takes no --hosts or --rsh");
   if (rsh && !hosts) throw new RankwatchError('usage', '--rsh needs --hosts');
-  const { ranks, problems } =
-    pid === undefined ? await inspectSlurmJob(job ?? '') : await inspectProcess(pid, options);
+  if (options.save !== undefined) requireWritable('--save', options.save);
+  // A hub that is named must have its token, and that is better said before the look than after.
+  if (options.hub !== undefined) locateHub(options);
+  const {
+    ranks,
+    problems,
+    job: slurmJob,
+  } = pid === undefined ? await inspectSlurmJob(job ?? '') : await inspectProcess(pid, options);
   if (ranks.length === 0) {
     const hint =
       pid === undefined
@@ -45,18 +57,27 @@ export async function attach(pid: number | undefined, options: AttachOptions): P
       `found no MPI rank of ${pid === undefined ? `job ${job}` : `pid ${pid}`}: ${problems.join(' ') || hint}`,
     );
   }
-  const survey = surveyJob(ranks, options.full);
-  if (options.json) return printJson({ ...survey, notes: [...problems, ...survey.notes] });
-  print(...surveyLines(survey, problems, pid !== undefined && !hosts));
-  const caution = survey.oddRanks.length > 0 ? 'the odd ranks may be victims; ' : '';
-  say(`${caution}under \`rankwatch watch\` the job would show who waits for whom`);
+  const surveys = surveySteps(ranks, options.full);
+  if (!options.json) printSurveys(surveys, problems, pid !== undefined && !hosts);
+  const run = await keepRun({ surveys, problems, job: slurmJob }, options);
+  if (options.json) {
+    const [largest] = surveys.toSorted((a, b) => b.ranks.length - a.ranks.length);
+    const notes = [...problems, ...(largest?.notes ?? [])];
+    const otherSteps = surveys.filter((survey) => survey !== largest);
+    return printJson({ ...largest, notes, run, job: slurmJob ?? null, otherSteps });
+  }
+  const caution = surveys.some(({ oddRanks }) => oddRanks.length > 0) ? 'the odd ranks may be victims; ' : '';
+  say(`run ${run}: ${caution}under \`rankwatch watch\` the job would show who waits for whom`);
 }
 
-async function inspectProcess(pid: number, { hosts = [], rsh }: AttachOptions): Promise<Answers> {
+async function inspectProcess(
+  pid: number,
+  { hosts = [], rsh }: AttachOptions,
+): Promise<Answers & { job: Job | undefined }> {
   const root = identify(pid);
   if (!root) throw new RankwatchError('not-found', `there is no process ${pid}`);
   await requireRights(pid);
-  const query = { jobs: jobsOf(root), launcherIds: launcherIdsOf(root), slurmJob: null };
+  const query = { launches: launchesOf(root), slurm: null };
   const remote = hosts
     .filter((host) => !isOwnHost(host))
     .map((host) => askHosts(throughRsh(host, INSPECT, rsh), query));
@@ -64,6 +85,7 @@ async function inspectProcess(pid: number, { hosts = [], rsh }: AttachOptions): 
   return {
     ranks: [...own, ...answers.flatMap(({ ranks }) => ranks)],
     problems: answers.flatMap(({ problems }) => problems),
+    job: findAllocation(readEnvironment(pid))?.job,
   };
 }
 
@@ -77,6 +99,15 @@ async function requireRights(pid: number): Promise<void> {
     'forbidden',
     `pid ${pid} belongs to ${owner}; looking at it needs ${owner}'s rights${uid === 0 ? '' : ", or root's"}`,
   );
+}
+
+function printSurveys(surveys: Survey[], problems: string[], isOnlyHere: boolean): void {
+  for (const [index, survey] of surveys.entries()) {
+    if (index > 0) print('');
+    if (surveys.length > 1)
+      print(`Step ${survey.step} (${survey.launcherName}), ${survey.ranks[0]?.program}:`);
+    print(...surveyLines(survey, index === 0 ? problems : [], isOnlyHere));
+  }
 }
 
 function surveyLines(survey: Survey, problems: string[], isOnlyHere: boolean): string[] {

@@ -4,11 +4,10 @@ import { socketSchema } from '../model/fabric.ts';
 import { stackSchema, systemCallSchema } from '../model/outside.ts';
 import { countSchema, nameSchema } from '../model/scalars.ts';
 
-/** A process is wanted if any of these names its job. */
+/** The ranks of these launches, or those of a Slurm job: of one of its steps, or of all. */
 export const jobQuerySchema = z.object({
-  jobs: z.array(nameSchema),
-  launcherIds: z.array(nameSchema),
-  slurmJob: nameSchema.nullable(),
+  launches: z.array(nameSchema),
+  slurm: z.object({ job: nameSchema, step: nameSchema.nullable() }).nullable(),
 });
 export type JobQuery = z.infer<typeof jobQuerySchema>;
 
@@ -18,6 +17,8 @@ export const inspectedRankSchema = stackSchema.pick({ rank: true, threads: true,
   host: nameSchema,
   pid: z.uint32(),
   program: nameSchema,
+  /** False for a launcher's task that has not loaded MPI, such as a wrapper script. */
+  hasMpi: z.boolean(),
   /** These two are of its main thread. */
   state: z.enum(['running', 'locked', 'io', 'sleeping', 'stopped']),
   systemCall: systemCallSchema.nullable(),

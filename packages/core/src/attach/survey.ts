@@ -4,7 +4,7 @@ import { formatHostlist } from '../formats/hostlist.ts';
 import { describeRetransmits, describeSystemCall } from '../formats/outside.ts';
 import { nameRanks, sortRanks } from '../formats/ranks.ts';
 import { capitalize } from '../formats/text.ts';
-import { countOf, formatBytes } from '../formats/units.ts';
+import { formatBytes } from '../formats/units.ts';
 import { isUnanswered } from '../model/fabric.ts';
 import { limits } from '../model/limits.ts';
 import { callInPath, frameLabel, pathOf, programThreads } from '../stacks/frames.ts';
@@ -22,9 +22,12 @@ export interface SurveyGroup {
   isInsideMpi: boolean | null;
 }
 
-/** What `attach --json` writes. Scripts depend on it: add fields, never rename one. */
+/** What `attach --json` writes of one step. Scripts depend on it: add fields, never rename one. */
 export interface Survey {
   schemaVersion: 1;
+  /** Its id in the run, and the launcher's name for it. */
+  step: string;
+  launcherName: string;
   summary: string;
   worldSize: number;
   oddRanks: number[];
@@ -37,29 +40,34 @@ export interface Survey {
   ranks: InspectedRank[];
 }
 
-export function surveyJob(all: readonly InspectedRank[], isWhole = false): Survey {
-  const [ranks = [], ...others] = [...groupBy(all, ({ job }) => job).values()]
-    .map((job) => job.toSorted((a, b) => a.rank - b.rank))
-    .toSorted((a, b) => b.length - a.length);
+/** One for each MPI world. Steps with no MPI, such as an interactive shell, count only where there is no other. */
+export function surveySteps(all: readonly InspectedRank[], isWhole = false): Survey[] {
+  const names = new Intl.Collator('en', { numeric: true });
+  const byName = all.toSorted((a, b) => names.compare(a.job, b.job) || a.rank - b.rank);
+  const worlds = [...groupBy(byName, ({ job, size }) => `${job} ${size}`).values()];
+  const withMpi = worlds.filter((ranks) => ranks.some(({ hasMpi }) => hasMpi));
+  return (withMpi.length > 0 ? withMpi : worlds).map((ranks, index) =>
+    surveyStep(ranks, String(index), isWhole),
+  );
+}
+
+function surveyStep(found: InspectedRank[], step: string, isWhole: boolean): Survey {
+  // A host that was given under two names answers twice.
+  const ranks = found.filter(({ rank }, index) => rank !== found[index - 1]?.rank);
   const worldSize = Math.min(ranks[0]?.size ?? 0, limits.ranks);
   const seen = new Set(ranks.map(({ rank }) => rank));
   const groups = groupsOf(ranks);
   const odd = oddAmong(groups);
-  const notes = [
-    ...ranks.flatMap(socketNotes).slice(0, MAX_NOTES),
-    ...others.map(
-      (job) =>
-        `Another job runs here too, and is not shown: ${countOf(job.length, 'rank')} of ${job[0]?.program}, from pid ${job[0]?.pid} on ${job[0]?.host}.`,
-    ),
-  ];
   return {
     schemaVersion: 1,
+    step,
+    launcherName: ranks[0]?.job ?? '',
     summary: summarize(groups, odd),
     worldSize,
     oddRanks: sortRanks(odd.flatMap((group) => group.ranks)),
     unseenRanks: Array.from({ length: worldSize }, (_, rank) => rank).filter((rank) => !seen.has(rank)),
     groups,
-    notes,
+    notes: ranks.flatMap(socketNotes).slice(0, MAX_NOTES),
     stacks: mergeStacks(ranks, isWhole),
     ranks,
   };

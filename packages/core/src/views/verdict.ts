@@ -1,5 +1,6 @@
 /** A run in one sentence. Only `healthy` says that all is well, and only a run whose every rank is watched gets it. */
 import * as z from 'zod';
+import { surveySummaryOf } from '../attach/survey-run.ts';
 import { benchOf, type BenchState } from '../bench/state.ts';
 import { nameRanks } from '../formats/ranks.ts';
 import { capitalize } from '../formats/text.ts';
@@ -12,6 +13,8 @@ import { isLost, type RunState, type StepState } from '../state/run-state.ts';
 import { countWatchedRanks, shownStateOf } from '../state/step-state.ts';
 import { benchFailureSentence, benchProgressSentence } from './bench-verdict.ts';
 import { leadingStep } from './steps.ts';
+
+const SURVEYS_TOLD = 3;
 
 export const verdictSchema = z.object({
   tone: z.enum(['stuck', 'suspect', 'failed', 'unwatched', 'unknown', 'neutral', 'healthy']),
@@ -47,6 +50,7 @@ export function isPending(run: RunState): boolean {
 /** That of the step in trouble, which it names if there are several. */
 export function verdictOf(run: RunState): Verdict {
   const step = leadingStep(run);
+  if (surveySummaryOf(step) !== undefined) return surveyVerdict([...run.steps.values()]);
   const bench = benchOf(run);
   const failure = benchFailureSentence(run);
   if (!step.findings.some(isOpen)) {
@@ -92,7 +96,17 @@ function wholeVerdict(step: StepState): Verdict {
   };
 }
 
+/** `attach` has no counts, so what it sees is neither health nor a finding. */
+function surveyVerdict(steps: StepState[]): Verdict {
+  const told = steps
+    .slice(0, SURVEYS_TOLD)
+    .map((step) => `${steps.length > 1 ? `Step ${step.id}: ` : ''}${surveySummaryOf(step)}`);
+  const rest = steps.length > told.length ? ` It saw ${countOf(steps.length, 'step')} in all.` : '';
+  return { tone: 'unwatched', sentence: `One look, without the probe. ${told.join(' ')}${rest}` };
+}
+
 export function stepVerdict(step: StepState): Verdict {
+  if (surveySummaryOf(step) !== undefined) return surveyVerdict([step]);
   const [finding] = rankFindings(step.findings).filter(isOpen);
   if (finding) {
     const tone = finding.isPostMortem ? 'failed' : finding.certainty === 'proven' ? 'stuck' : 'suspect';
