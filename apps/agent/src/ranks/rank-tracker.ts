@@ -17,10 +17,11 @@ const PID_NAMESPACE = ownPidNamespace();
 
 export const ALONE = 'each process is an MPI job of one rank';
 
-const NO_CALL = { completed: 0, setup: 0, call: null, peer: null, tag: null, bytes: null, site: null };
+export const NO_CALL = { completed: 0, setup: 0, call: null, peer: null, tag: null, bytes: null, site: null };
 
 /** Tracks one process through its segment and /proc, and keeps the time that the probe does not. */
 export class RankTracker {
+  readonly isUnreached = false;
   readonly file: SegmentFile;
   /** The last header that could be read. */
   segment: SegmentSummary | undefined;

@@ -1,10 +1,15 @@
 import type { Place } from '../segments/segment-file.ts';
 import type { RankTracker } from './rank-tracker.ts';
+import type { UnreachedRank } from './unreached-rank.ts';
 
-type Candidate = Pick<RankTracker, 'place' | 'status' | 'hasEnteredInit' | 'hasFailed'>;
+export type Member = RankTracker | UnreachedRank;
+
+type Candidate = Pick<RankTracker, 'place' | 'status' | 'hasEnteredInit' | 'hasFailed'> & {
+  isUnreached?: boolean;
+};
 
 /** This host's ranks of one step. */
-export interface LocalStep<Process = RankTracker> {
+export interface LocalStep<Process = Member> {
   readonly id: string;
   readonly size: number;
   /** The launcher's name for the step. */
@@ -21,7 +26,7 @@ export function isGone({ members }: LocalStep<Candidate>): boolean {
  * tools that link MPI and inherit its number. Mixing them up could prove a deadlock that does not exist, so a name stands for one
  * step until that step's processes have all ended.
  */
-export class Roster<Process extends Candidate = RankTracker> {
+export class Roster<Process extends Candidate = Member> {
   readonly steps = new Set<LocalStep<Process>>();
   #count = 0;
 
@@ -66,9 +71,10 @@ function isPlaceOf({ size, key }: LocalStep<Candidate>, place: Place): boolean {
   return place.size === size && (place.world === null || key === null || place.world === key);
 }
 
-/** Whoever calls `MPI_Init` is the rank. Until then, the first process that still lives stands for it. */
+/** Whoever calls `MPI_Init` is the rank. Until then, the first process that still lives stands for it, and one with a segment before one without. */
 function outranks(process: Candidate, holder: Candidate | undefined): boolean {
   if (!holder) return true;
+  if (process.isUnreached || holder.isUnreached) return !process.isUnreached;
   return (
     !holder.hasEnteredInit &&
     (process.hasEnteredInit || (holder.status === 'gone' && process.status !== 'gone'))

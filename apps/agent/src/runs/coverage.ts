@@ -1,13 +1,13 @@
 import { capitalize, groupBy, nameRanks } from '@rankwatch/core';
 import { ALONE, type RankTracker } from '../ranks/rank-tracker.ts';
 import { readLoadFailure } from '../segments/segment-file.ts';
-import type { LocalStep } from '../ranks/roster.ts';
+import type { LocalStep, Member } from '../ranks/roster.ts';
 import type { HostReport } from './host-report.ts';
 
 /** Warns of the processes that are not watched, and says why. */
 export class Coverage {
   readonly #report: HostReport;
-  readonly #warnedOf = new WeakSet<RankTracker>();
+  readonly #warnedOf = new WeakSet<Member>();
   #hasWarnedOfLoadFailure = false;
 
   constructor(report: HostReport) {
@@ -56,7 +56,7 @@ export class Coverage {
     );
   }
 
-  #isFirstTime(tracker: RankTracker): boolean {
+  #isFirstTime(tracker: Member): boolean {
     return !this.#warnedOf.has(tracker) && Boolean(this.#warnedOf.add(tracker));
   }
 }

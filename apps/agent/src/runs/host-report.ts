@@ -46,12 +46,15 @@ export class HostReport {
     applyEvent(this.run, { type: 'step', step });
   }
 
-  putSamples(id: string, samples: Samples): void {
+  /** With `isRepeat`, also the summaries that have not changed. */
+  putSamples(id: string, samples: Samples, isRepeat = false): void {
     const step = this.run.steps.get(id);
     if (!step) return;
     const summaries = (samples.summaries ?? []).filter(
       (summary) =>
-        step.ranks.hostIndex(summary.rank) === -1 || !isSame(summary, step.ranks.get(summary.rank)),
+        isRepeat ||
+        step.ranks.hostIndex(summary.rank) === -1 ||
+        !isSame(summary, step.ranks.get(summary.rank)),
     );
     const details = (samples.details ?? []).filter((detail) => {
       const known = step.details.get(detail.rank)?.detail;

@@ -1,6 +1,8 @@
 import { existsSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 
+export const runVariableOf = (runFolder: string): string => path.basename(runFolder).replace(/@.*/, '');
+
 /** The job's environment with the probe added. What the user preloads stays in front of it. */
 export function withProbe(base: NodeJS.ProcessEnv, probe: string, runFolder: string): NodeJS.ProcessEnv {
   const join = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join(':');
@@ -8,7 +10,7 @@ export function withProbe(base: NodeJS.ProcessEnv, probe: string, runFolder: str
     ...base,
     LD_PRELOAD: join(base['LD_PRELOAD'], preloadEntry(probe, runFolder)),
     RANKWATCH_DIR: path.dirname(runFolder),
-    RANKWATCH_RUN: path.basename(runFolder).replace(/@.*/, ''),
+    RANKWATCH_RUN: runVariableOf(runFolder),
     // A program built with AddressSanitizer refuses to start behind any preloaded library.
     ASAN_OPTIONS: join('verify_asan_link_order=0', base['ASAN_OPTIONS']),
   };

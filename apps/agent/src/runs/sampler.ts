@@ -4,7 +4,7 @@ import type { ProcessId } from '../host/processes.ts';
 import { ReachabilityChecks } from '../host/reachability.ts';
 import { createSocketSurvey } from '../host/sockets.ts';
 import { RankTracker } from '../ranks/rank-tracker.ts';
-import { Roster } from '../ranks/roster.ts';
+import { Roster, type Member } from '../ranks/roster.ts';
 import { listSegmentFiles, SegmentFile } from '../segments/segment-file.ts';
 import type { SourceLines } from '../sites/source-lines.ts';
 import { Coverage } from './coverage.ts';
@@ -12,6 +12,7 @@ import type { HostReport } from './host-report.ts';
 import { SamplePace } from './sample-pace.ts';
 import { StepSampler } from './step-sampler.ts';
 import type { Depth } from './table-schedule.ts';
+import { UnreachedSearch } from './unreached-search.ts';
 
 export interface SamplerOptions {
   version: string;
@@ -20,6 +21,10 @@ export interface SamplerOptions {
   lines: SourceLines;
   deaths: DeathWatch;
   report: HostReport;
+  /** The agent was there before the run's first process. */
+  isFirst: boolean;
+  /** Makes the folder again if somebody has removed it, and returns whether it had to. */
+  restoreFolder: () => boolean;
 }
 
 /** The ranks on somebody's screen, by step. */
@@ -37,12 +42,18 @@ export class Sampler {
   readonly #watchMachine: ReturnType<typeof createMachineWatch>;
   readonly #pace: SamplePace;
   readonly #coverage: Coverage;
+  readonly #unreached: UnreachedSearch;
 
   constructor(options: SamplerOptions) {
     this.#options = options;
     this.#pace = new SamplePace(options.report.run.meta.stallAfterMs);
     this.#watchMachine = createMachineWatch(options.version);
     this.#coverage = new Coverage(options.report);
+    this.#unreached = new UnreachedSearch(
+      options.folder,
+      options.report.run.meta.stallAfterMs,
+      options.isFirst,
+    );
   }
 
   processes(): ProcessId[] {
@@ -53,6 +64,7 @@ export class Sampler {
   sample(depth: Depth, focus: Focus): void {
     const { report, folder } = this.#options;
     const { clockMs } = report;
+    if (this.#options.restoreFolder()) this.#unreached.noteFolderLost(clockMs);
     // A newcomer may start the next step of its name, which it can only if the last one's ranks are known to have ended.
     const mustKnowStatus = this.#discover() || depth !== 'routine';
     const resting = this.#resting(mustKnowStatus, focus);
@@ -61,7 +73,9 @@ export class Sampler {
       if (!resting.has(tracker)) tracker.sample(clockMs, mustKnowStatus);
       if (tracker.isInsideMpi) longestWaitMs = Math.max(longestWaitMs, tracker.quietMs(clockMs));
     }
-    const others = this.#roster.update([...this.#trackers.values()]);
+    const trackers = [...this.#trackers.values()];
+    const unplaced = this.#roster.update([...trackers, ...this.#unreached.sample(clockMs, trackers)]);
+    const others = unplaced.filter((member) => !member.isUnreached);
 
     const moment = { clockMs, survey: createSocketSurvey(), reachability: this.#reachability };
     for (const step of this.#roster.steps) {
@@ -78,7 +92,7 @@ export class Sampler {
     if (machine) report.putHost(clockMs, machine);
     this.#coverage.checkOthers(others);
     this.#coverage.checkLoading(folder);
-    this.#forget(others.filter(({ status }) => status === 'gone'));
+    this.#forget(unplaced.filter(({ status, isUnreached }) => isUnreached || status === 'gone'));
   }
 
   takeStacks(step: string, ranks: readonly number[], onTaken: () => void): void {
@@ -96,6 +110,7 @@ export class Sampler {
     for (const { id, members } of mustKnowStatus ? [] : this.#roster.steps)
       for (const [rank, tracker] of members)
         if (
+          !tracker.isUnreached &&
           tracker.status !== 'gone' &&
           !focus.get(id)?.has(rank) &&
           this.#pace.mayRest(tracker.hasMoved, tracker.quietMs(clockMs))
@@ -116,10 +131,11 @@ export class Sampler {
     return names.length > 0;
   }
 
-  #forget(trackers: RankTracker[]): void {
-    for (const { file } of trackers) {
-      file.remove();
-      this.#trackers.delete(file.name);
+  #forget(members: Member[]): void {
+    for (const member of members) {
+      member.file?.remove();
+      if (member.isUnreached) this.#unreached.forget(member);
+      else this.#trackers.delete(member.file.name);
     }
   }
 }

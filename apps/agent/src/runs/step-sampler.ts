@@ -2,8 +2,7 @@ import { countWatchedRanks, limits, truncate, type RankDetail, type StepInfo } f
 import type { SegmentSummary } from '@rankwatch/native';
 import { readProcFile } from '../host/proc.ts';
 import type { Moment } from '../ranks/outside-view.ts';
-import type { RankTracker } from '../ranks/rank-tracker.ts';
-import { isGone, type LocalStep } from '../ranks/roster.ts';
+import { isGone, type LocalStep, type Member } from '../ranks/roster.ts';
 import { nameCalls } from '../stacks/name-calls.ts';
 import { takeStack } from '../stacks/take-stack.ts';
 import type { HostReport } from './host-report.ts';
@@ -13,6 +12,9 @@ import { TableSchedule, type Depth } from './table-schedule.ts';
 /** After its last rank has gone, for the source lines of their last calls. */
 const LAST_LOOK_AFTER_MS = 500;
 
+/** The coordinator drops a tentative step until another host has reported ranks of it. */
+const REPEAT_TENTATIVE_MS = 1000;
+
 const COMMAND_WORDS = 64;
 const MPMD_PROGRAMS = 4;
 
@@ -21,9 +23,10 @@ export class StepSampler {
   readonly step: LocalStep;
   readonly #report: HostReport;
   readonly #schedule: TableSchedule;
-  readonly #stacksUnderWay = new Set<RankTracker>();
+  readonly #stacksUnderWay = new Set<Member>();
   readonly #commands = new Map<string, string[]>();
   #announced = '';
+  #isTentative = true;
   #goneAtMs: number | undefined;
 
   constructor(step: LocalStep, report: HostReport, pace: SamplePace) {
@@ -33,30 +36,27 @@ export class StepSampler {
   }
 
   /** Returns whether it has ended, and has told so. */
-  sample(
-    moment: Moment,
-    asked: Depth,
-    focus: ReadonlySet<number>,
-    resting: ReadonlySet<RankTracker>,
-  ): boolean {
+  sample(moment: Moment, asked: Depth, focus: ReadonlySet<number>, resting: ReadonlySet<Member>): boolean {
     const { clockMs } = moment;
     const { id, members } = this.step;
     this.#goneAtMs = isGone(this.step) ? (this.#goneAtMs ?? clockMs) : undefined;
     const depth = this.#goneAtMs === undefined ? asked : 'final';
-    this.#announce(null);
+    const wasTentative = this.#isTentative;
+    const isRepeat = this.#announce(null) && wasTentative;
 
     const details: RankDetail[] = [];
     const summaries = [...members]
       .filter(([, tracker]) => !resting.has(tracker))
       .map(([rank, tracker]) => {
         const summary = tracker.summary(rank);
-        if (!this.#schedule.isDue(tracker, summary, clockMs, depth, focus.has(rank))) return summary;
+        if (tracker.isUnreached || !this.#schedule.isDue(tracker, summary, clockMs, depth, focus.has(rank)))
+          return summary;
         const detail = tracker.detail(moment, depth === 'final' || focus.has(rank));
         if (detail?.rank === rank) details.push(detail);
         this.#schedule.noteLook(tracker, clockMs, detail);
         return tracker.summary(rank);
       });
-    this.#report.putSamples(id, { summaries, details });
+    this.#report.putSamples(id, { summaries, details }, isRepeat);
 
     if (clockMs - (this.#goneAtMs ?? clockMs) < LAST_LOOK_AFTER_MS) return false;
     this.#announce(summaries.every(({ state }) => state === 'finished') ? 'finished' : 'failed');
@@ -72,7 +72,7 @@ export class StepSampler {
     }
   }
 
-  async #takeStack(rank: number, tracker: RankTracker): Promise<void> {
+  async #takeStack(rank: number, tracker: Member): Promise<void> {
     const { process } = tracker;
     let { ops } = tracker;
     let before: SegmentSummary | undefined;
@@ -81,27 +81,33 @@ export class StepSampler {
       ? await takeStack(process, () => {
           tracker.isHeld = true;
           ({ ops } = tracker);
-          before = tracker.file.summary();
+          before = tracker.file?.summary();
         })
       : { threads: [], problem: 'the agent cannot see its process' };
     tracker.isHeld = false;
     this.#stacksUnderWay.delete(tracker);
     if (this.step.members.get(rank) !== tracker) return;
-    const threads = nameCalls(taken.threads, before, tracker.file.summary());
+    const threads = nameCalls(taken.threads, before, tracker.file?.summary());
     const stack = { rank, ops: Math.max(0, ops), clockMs: this.#report.clockMs, ...taken, threads };
     this.#report.putSamples(this.step.id, { stacks: [stack] });
   }
 
-  #announce(outcome: StepInfo['outcome']): void {
+  /** Returns whether it had anything to tell. */
+  #announce(outcome: StepInfo['outcome']): boolean {
     const { id, key, size, members } = this.step;
     let library = '';
-    for (const { segment, process } of members.values()) {
-      library ||= segment?.library ?? '';
-      if (segment && !this.#commands.has(segment.program) && this.#commands.size < MPMD_PROGRAMS)
-        this.#commands.set(segment.program, commandOf(process?.pid, segment.program));
+    for (const member of members.values()) {
+      const program = member.isUnreached ? member.unwatchedProgram : member.segment?.program;
+      if (!member.isUnreached) library ||= member.segment?.library ?? '';
+      this.#isTentative &&= member.isUnreached && program === undefined;
+      // The kernel cuts a program's name short, so it would not match the one in a segment.
+      const room = member.isUnreached ? 1 : MPMD_PROGRAMS;
+      if (program !== undefined && !this.#commands.has(program) && this.#commands.size < room)
+        this.#commands.set(program, commandOf(member.process?.pid, program));
     }
-    const gist = `${key} ${library} ${this.#commands.size} ${outcome}`;
-    if (gist === this.#announced) return;
+    const turn = this.#isTentative && Math.floor(this.#report.clockMs / REPEAT_TENTATIVE_MS);
+    const gist = `${key} ${library} ${this.#commands.size} ${outcome} ${turn}`;
+    if (gist === this.#announced) return false;
     this.#announced = gist;
     const command = [...this.#commands.values()].flatMap((words, index) =>
       index === 0 ? words : [':', ...words],
@@ -115,7 +121,9 @@ export class StepSampler {
       command,
       outcome,
       watchedRanks: known ? countWatchedRanks(known) : 0,
+      isTentative: this.#isTentative,
     });
+    return true;
   }
 }
 

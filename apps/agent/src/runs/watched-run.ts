@@ -3,7 +3,13 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { messageOf, unpackRanks, type RunMeta, type RunState } from '@rankwatch/core';
 import { loadSegmentReader, nativePath, openDeathWatch, type DeathWatch } from '@rankwatch/native';
 import { statusOf, type ProcessId } from '../host/processes.ts';
-import { claimRunFolder, openUserFolder, removeRunFolder, type RunPlace } from '../segments/folder.ts';
+import {
+  claimRunFolder,
+  openUserFolder,
+  removeRunFolder,
+  restoreRunFolder,
+  type RunPlace,
+} from '../segments/folder.ts';
 import { createSourceLines } from '../sites/source-lines.ts';
 import { HostReport } from './host-report.ts';
 import type { ReportedRun, RunMessage } from '../uplink/uplink.ts';
@@ -59,19 +65,22 @@ export class WatchedRun implements ReportedRun {
     try {
       const probe = nativePath(nativeFolder, 'librankwatch-probe.so');
       const reader = loadSegmentReader(nativeFolder);
-      this.folder = claimRunFolder(openUserFolder(), { runId: meta.id, ...place });
-      this.isDuplicate = this.folder === undefined;
-      if (this.folder === undefined) return;
-      this.#deaths = openDeathWatch(nativeFolder, this.folder);
+      const folder = claimRunFolder(openUserFolder(), { runId: meta.id, ...place });
+      this.folder = folder;
+      this.isDuplicate = folder === undefined;
+      if (folder === undefined) return;
+      this.#deaths = openDeathWatch(nativeFolder, folder);
       this.#sampler = new Sampler({
         version,
-        folder: this.folder,
+        folder,
         reader,
         lines: this.#lines,
         deaths: this.#deaths,
         report: this.report,
+        isFirst: !place.isAdoptable,
+        restoreFolder: () => restoreRunFolder({ runId: meta.id, ...place }, folder),
       });
-      this.environment = withProbe(process.env, probe, this.folder);
+      this.environment = withProbe(process.env, probe, folder);
     } catch (error) {
       this.report.warn(`The job runs without the probe on ${hostname()}: ${messageOf(error)}.`);
     }

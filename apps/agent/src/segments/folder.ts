@@ -87,6 +87,17 @@ export function claimRunFolder(userFolder: string, place: RunPlace): string | un
   return folder;
 }
 
+/** A script may clean /dev/shm between two steps, and so does systemd at a logout. Returns whether the folder had gone. */
+export function restoreRunFolder(place: RunPlace, folder: string): boolean {
+  if (existsSync(path.join(folder, LEASE))) return false;
+  try {
+    claimRunFolder(openUserFolder(), place);
+  } catch {
+    // The ranks that start without it are reported as unwatched, and the segments that are open can still be read.
+  }
+  return true;
+}
+
 /** A rank that still runs keeps its mapping, and never notices. */
 export function removeRunFolder(folder: string): void {
   rmSync(folder, { recursive: true, force: true, maxRetries: 3, retryDelay: 0 });
