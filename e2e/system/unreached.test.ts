@@ -67,6 +67,27 @@ describe.for([openMpi, mpich])('$name', (mpi) => {
     expect(sandbox.report().verdict.tone).toBe('unwatched');
   });
 
+  test('a late rank that then runs without the probe is unwatched, and no longer suspected', async ({
+    sandbox,
+    skip,
+  }) => {
+    requireTools(skip, ...mpi.tools);
+    const program = compileCase(mpi, 'ok_until_told.c', sandbox.folder);
+    const wrapper = `[ ${RANK} = 1 ] && unset LD_PRELOAD && until [ -e go ]; do sleep 0.05; done; exec ${program}`;
+    const watch = sandbox.startWatch(launch(mpi, 2, 'sh', '-c', wrapper), ['--stall-after', '2s']);
+    await watch.prints(/gdb -p/);
+    writeFileSync(join(sandbox.folder, 'go'), '');
+    await watch.prints(/warning: Rank 1 is not watched: the probe is not in LD_PRELOAD/);
+    stop(sandbox);
+
+    expect(await watch.exited).toBe(0);
+    expect(sandbox.report()).toMatchObject({
+      steps: [{ worldSize: 2, watchedRanks: 1 }],
+      findings: [{ certainty: 'suspected', status: 'withdrawn' }],
+      verdict: { tone: 'unwatched' },
+    });
+  });
+
   test('a rank that hangs in its wrapper has a host, a pid and a stack', async ({ sandbox, skip }) => {
     requireTools(skip, ...mpi.tools, 'eu-stack');
     const program = compileCase(mpi, 'ok_says_settings.c', sandbox.folder);
