@@ -1,4 +1,4 @@
-/** Tells a rank from outside, by what its launcher put into its environment. packages/native/probe/place.c does so from inside. */
+/** Tells a rank from outside, by what its launcher put into its environment. packages/native/probe/launch_info.c does so from inside. */
 import { readFileSync, statSync } from 'node:fs';
 import { limits, remember, truncate } from '@rankwatch/core';
 import { readProcFile, readProcLink, readTaskStat } from '../host/proc.ts';
