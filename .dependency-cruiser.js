@@ -16,10 +16,9 @@ export const TEST_FILE = String.raw`\.test\.tsx?$|/tests?/`;
 
 /**
  * scripts/lib/check/imports.js applies this one. dependency-cruiser's own rule for folders names no import.
- * @type {{ severity: 'warn' | 'error', path: string }}
  */
 export const NO_FOLDER_CYCLES = {
-  severity: 'warn',
+  severity: 'error',
   path: '^(packages/(core|coordinator)|apps/(cli|hub|agent))/src/',
 };
 

@@ -139,7 +139,7 @@ export class Cluster {
 
   /** To the one process on that host that rankwatch runs as this subcommand. */
   signal(host: string, subcommand: string, signal: NodeJS.Signals): void {
-    const found = this.processes(new RegExp(`^\\S*node \\S*rankwatch\\.js ${subcommand}\\b`), host);
+    const found = this.processes(new RegExp(`^\\S*node (--\\S+ )?\\S*rankwatch\\.js ${subcommand}\\b`), host);
     if (found.length !== 1) throw new Error(`${found.length} processes on ${host} run ${subcommand}`);
     process.kill(found[0]!, signal);
   }

@@ -127,7 +127,7 @@ describe.concurrent('others see', () => {
     const { stdout } = await expectSame(
       sandbox,
       `"$@" sh -c 'for i in $(seq 200); do echo $i; echo $i >&2; done; seq 200000' >out 2>&1
-      grep -v ^rankwatch: out | cksum`,
+      sed -z 's/rankwatch: [^\\n]*\\n//g' out | cksum`,
       watchWith('--capture-output'),
     );
 

@@ -101,7 +101,7 @@ test('a rank that the probe did not reach is counted, and never blamed with a pr
     `[ $OMPI_COMM_WORLD_RANK = 2 ] && unset LD_PRELOAD; exec ${program}`,
   );
   const watch = sandbox.startWatch(job, ['--stall-after', '3s', '--abort-on', 'proven']);
-  await watch.prints(/Watched 3 of 4 ranks/);
+  await watch.prints(/Rank 2 is not watched/);
   await watch.kill('SIGTERM');
 
   expect(sandbox.report()).toMatchObject({ endedBy: 'signal', worldSize: 4, watchedRanks: 3 });

@@ -14,7 +14,7 @@ import {
   type HostRanks,
 } from '@rankwatch/core';
 import { readPorts } from '../host/ports.ts';
-import { descendantsOf } from '../host/processes.ts';
+import { descendantsOf, statusOf, type ProcessId } from '../host/processes.ts';
 import { endProcesses } from '../host/end-processes.ts';
 import type { WatchedRun } from '../runs/watched-run.ts';
 import { AddressBook } from './address-book.ts';
@@ -50,6 +50,7 @@ export class BenchRun {
   #failureTimer: NodeJS.Timeout | undefined;
   #finalizeTimer: NodeJS.Timeout | undefined;
   #ending: Promise<void> | undefined;
+  #endedByAgent = new Set<ProcessId | undefined>();
   #isOver = false;
 
   constructor({ run, hostRanks, processes, send }: BenchRunOptions) {
@@ -78,6 +79,7 @@ export class BenchRun {
     this.#batcher.flush();
     this.#run.freeze();
     const children = this.#children.flatMap((child) => child.process ?? []);
+    this.#endedByAgent = new Set(children.filter((each) => statusOf(each) !== 'gone'));
     // Only a launcher has descendants, and finding them takes a walk through /proc.
     const others = children.length === 1 ? children.flatMap(descendantsOf) : [];
     this.#ending = endProcesses([...children, ...others], GRACE_MS);
@@ -106,7 +108,9 @@ export class BenchRun {
       }
     };
     const child = member.start(onLine);
-    void child.ended.then((end) => hasExplained || this.#noteSilentEnd(rank, end));
+    void child.ended.then(
+      (end) => hasExplained || this.#endedByAgent.has(child.process) || this.#noteSilentEnd(rank, end),
+    );
     return child;
   }
 
@@ -129,7 +133,7 @@ export class BenchRun {
   /** MPI's ranks are not the agent's children, and their launcher may take seconds to tell of a death. */
   #noteLoneDeath(): void {
     const [dead, ...others] = this.#ranks().filter(({ state }) => state === 'died');
-    if (!dead || others.length > 0 || this.#failureCount > 0) return;
+    if (!dead || others.length > 0 || this.#ending || this.#failureCount > 0) return;
     this.#fail({ rank: dead.rank, peer: null, died: true, message: 'ended without finalizing' });
   }
 
@@ -138,7 +142,7 @@ export class BenchRun {
   }
 
   #fail(failure: BenchFailure): void {
-    if (this.#ending || (++this.#failureCount > limits.benchFailures && !failure.died)) return;
+    if ((this.#ending ?? ++this.#failureCount > limits.benchFailures) && !failure.died) return;
     this.#batcher.fail(failure);
     this.endSoon();
   }

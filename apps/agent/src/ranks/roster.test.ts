@@ -56,3 +56,12 @@ test('a tool that came and went between two looks is no step, but a crash before
   roster.update([processOf(0), early('tool', false), early('crash', true)]);
   expect(placesOf(roster)).toEqual(['0 a 0', '1 crash 0']);
 });
+
+test('a parent that outlives the rank which it forked is no further step', () => {
+  const roster = createRoster();
+  const [parent, child] = [processOf(0, { hasEnteredInit: false }), processOf(0)];
+  roster.update([parent, child]);
+  child.status = 'gone';
+  expect(roster.update([parent, child])).toEqual([parent]);
+  expect(placesOf(roster)).toEqual(['0 a 0']);
+});

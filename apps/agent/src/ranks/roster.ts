@@ -28,6 +28,8 @@ export function isGone({ members }: LocalStep<Candidate>): boolean {
  */
 export class Roster<Process extends Candidate = Member> {
   readonly steps = new Set<LocalStep<Process>>();
+  /** They have had a rank's number without being the rank, as a parent that forks it has, and may outlive its step. */
+  readonly #wrappers = new WeakSet<Process>();
   #count = 0;
 
   /** Takes every known process, oldest first. Returns those that are in no step. */
@@ -39,7 +41,9 @@ export class Roster<Process extends Candidate = Member> {
     for (const process of processes)
       if (!before.has(process) && process.place) this.#admit(process, process.place);
     const members = this.#members();
-    return processes.filter((process) => !members.has(process));
+    const others = processes.filter((process) => !members.has(process));
+    for (const process of others) if (process.place) this.#wrappers.add(process);
+    return others;
   }
 
   #members(): Set<Process> {
@@ -55,8 +59,8 @@ export class Roster<Process extends Candidate = Member> {
     }
     const isOwnStep =
       process.hasEnteredInit ||
-      process.status !== 'gone' ||
-      (!step && (process.hasFailed || this.#count === 0));
+      (process.status !== 'gone' && !this.#wrappers.has(process)) ||
+      (!step && !this.#wrappers.has(process) && (process.hasFailed || this.#count === 0));
     if (isOwnStep && (!step || isGone(step)))
       this.steps.add({
         id: String(this.#count++),

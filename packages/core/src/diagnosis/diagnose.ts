@@ -1,7 +1,7 @@
 /** From a run's state to what is wrong with it. Pure, and linear in ranks. docs/findings.md gives the rules in words. */
 import type { Conclusion } from '../model/finding.ts';
 import type { StepState } from '../state/step-state.ts';
-import { findFaults, type Faults } from './below/faults.ts';
+import { findFaults, type Faults } from './faults.ts';
 import { findCauses, findFinalizeCauses, type Analysis, type Cause } from './causes.ts';
 import { explainAll } from './explain.ts';
 import { listNodes, type NodeSet } from './graph.ts';

@@ -1,7 +1,7 @@
 import { currentDetail, quietMs, stateOf, type StepState } from '../state/step-state.ts';
 import { blankList, countUp } from '../collections/lists.ts';
 import { remember } from '../collections/memo.ts';
-import { Peers } from './below/peers.ts';
+import { Peers } from './peers.ts';
 import { MemberIndex } from './members.ts';
 import { RankTables } from './tables.ts';
 

@@ -1,7 +1,7 @@
 /** What is to be said of a step that has failed, from the tables that outlived its ranks. */
 import type { Conclusion } from '../model/finding.ts';
 import type { StepState } from '../state/step-state.ts';
-import { hasHeard, troubleCauses } from './below/faults.ts';
+import { hasHeard, troubleCauses } from './faults.ts';
 import { troublesOf, type Trouble } from './below/troubles.ts';
 import type { Cause } from './causes.ts';
 import { deadRanks, findFirstDeaths, isOwnDoing, type Dead } from './deaths.ts';

@@ -1,4 +1,4 @@
-import { Peers } from '../diagnosis/below/peers.ts';
+import { Peers } from '../diagnosis/peers.ts';
 import type { RankDetail } from '../model/detail.ts';
 import { isUnanswered, type ConnectionEvent } from '../model/fabric.ts';
 import { isOpen } from '../model/finding.ts';

@@ -1,11 +1,12 @@
 /** A run as a report for a bug tracker. It is for strangers, so it leaves out the job's output, its arguments and its owner. */
 import { groupBy } from '../collections/memo.ts';
-import { Peers } from '../diagnosis/below/peers.ts';
+import { Peers } from '../diagnosis/peers.ts';
 import type { RankDetail } from '../model/detail.ts';
 import { isOpen, type Finding } from '../model/finding.ts';
 import { stackLines } from '../stacks/tree.ts';
 import { countWatchedRanks, hostOf, type StepState } from '../state/step-state.ts';
 import type { RunState } from '../state/run-state.ts';
+import { surveySummaryOf } from '../attach/survey-run.ts';
 import { benchOf } from '../bench/state.ts';
 import { leadingStep } from '../views/steps.ts';
 import { runView } from '../views/run-view.ts';
@@ -37,7 +38,7 @@ export function markdownReport(run: RunState): string {
   ];
   const stacks = stackLines(stacksView(step));
   const blocks = [
-    `# ${text(findings.find(isOpen)?.kind ?? 'No finding')}: ${text(run.meta.name)}`,
+    `# ${text(findings.find(isOpen)?.kind ?? (surveySummaryOf(step) === undefined ? 'No finding' : 'Without the probe'))}: ${text(run.meta.name)}`,
     text(verdictOf(run).sentence),
     table(['', ''], facts(step)),
     ...findings.slice(0, MAX_ROWS).flatMap(findingBlocks),

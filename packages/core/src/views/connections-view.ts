@@ -1,5 +1,5 @@
 /** Who is connected to whom, as each rank tells it. The two ends of a pair can disagree, which is the point. */
-import { Peers } from '../diagnosis/below/peers.ts';
+import { Peers } from '../diagnosis/peers.ts';
 import type { RankDetail } from '../model/detail.ts';
 import { isFailure, isUnanswered, type ConnectionEvent, type Socket } from '../model/fabric.ts';
 import { culpritsOf, type StepState } from '../state/step-state.ts';

@@ -1,4 +1,4 @@
-import { Peers } from '../diagnosis/below/peers.ts';
+import { Peers } from '../diagnosis/peers.ts';
 import { isFailure, isUnanswered, type ConnectionEvent, type Socket } from '../model/fabric.ts';
 import { hostOf, type StepState } from '../state/step-state.ts';
 

@@ -1,4 +1,4 @@
-import { Peers } from '../diagnosis/below/peers.ts';
+import { Peers } from '../diagnosis/peers.ts';
 import { blockedOperations } from '../diagnosis/blocked-operations.ts';
 import { MemberIndex } from '../diagnosis/members.ts';
 import { memberRanges, type Communicator, type RankDetail } from '../model/detail.ts';

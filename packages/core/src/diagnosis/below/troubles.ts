@@ -3,8 +3,8 @@ import type { RankDetail } from '../../model/detail.ts';
 import { isUnanswered, type ConnectionEvent, type Socket } from '../../model/fabric.ts';
 import { hostOf } from '../../state/step-state.ts';
 import type { Observation } from '../observation.ts';
-import type { Peer } from './peers.ts';
-import { sizesBetween } from './sizes.ts';
+import type { Peer } from '../peers.ts';
+import { sizesBetween } from '../message-sizes.ts';
 
 /** So few bytes fit one packet on any link, so their size is not why they are lost. */
 const SMALL_BYTES = 512;

@@ -4,7 +4,7 @@ import type { Evidence, Finding } from '../../model/finding.ts';
 import { isSend } from '../../model/operation.ts';
 import { hostOf } from '../../state/step-state.ts';
 import { blameFor, citePorts, citeTroubles, hostsOf, peerOf } from '../below/blame.ts';
-import { sizesBetween, sizesOf, type Sizes } from '../below/sizes.ts';
+import { sizesBetween, sizesOf, type Sizes } from '../message-sizes.ts';
 import type { Trouble } from '../below/troubles.ts';
 import { citeSystemCalls } from '../outside-evidence.ts';
 import type { Observation } from '../observation.ts';

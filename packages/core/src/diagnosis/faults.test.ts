@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { callbackOf, eventOf, socketTo } from '../../testing/fabric.ts';
-import { scriptOf, spreadScriptOf } from '../../testing/scripted-step.ts';
-import type { RankScript } from '../../testing/rank-script.ts';
+import { callbackOf, eventOf, socketTo } from '../testing/fabric.ts';
+import { scriptOf, spreadScriptOf } from '../testing/scripted-step.ts';
+import type { RankScript } from '../testing/rank-script.ts';
 
 const listens = (rank: RankScript) => rank.with({ addresses: ['0.0.0.0:1024'] });
 

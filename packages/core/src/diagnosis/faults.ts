@@ -2,16 +2,16 @@
  * Finds the faults below MPI. They need no chain of waits to lead to them, since a fault can hide the very ranks that the
  * chain would pass through. But each must be holding up an overdue rank, or it is only something that once went wrong.
  */
-import { groupBy, remember } from '../../collections/memo.ts';
-import { isSend } from '../../model/operation.ts';
-import { isInsideMpi } from '../../model/summary.ts';
-import { hostOf, stateOf } from '../../state/step-state.ts';
-import type { Cause } from '../causes.ts';
-import type { Observation } from '../observation.ts';
-import { apparentNodeState } from '../node-states.ts';
-import type { Wait, WaitFinder } from '../waits.ts';
-import { lacksCallback, missingProgressOf } from './missing-progress.ts';
-import { troublesOf, type Trouble } from './troubles.ts';
+import { groupBy, remember } from '../collections/memo.ts';
+import { isSend } from '../model/operation.ts';
+import { isInsideMpi } from '../model/summary.ts';
+import { hostOf, stateOf } from '../state/step-state.ts';
+import type { Cause } from './causes.ts';
+import type { Observation } from './observation.ts';
+import { apparentNodeState } from './node-states.ts';
+import type { Wait, WaitFinder } from './waits.ts';
+import { lacksCallback, missingProgressOf } from './below/missing-progress.ts';
+import { troublesOf, type Trouble } from './below/troubles.ts';
 
 /** One fault leaves traces of the kinds after it. */
 const PRECEDENCE = ['conflict', 'bad-address', 'unreachable', 'lossy'] as const;

@@ -1,9 +1,9 @@
 /** The size at which a transfer stalled, and the last that passed. Only the sender knows a message's true size. */
-import { isSend, type Operation } from '../../model/operation.ts';
-import type { Observation } from '../observation.ts';
-import { isCollective } from '../phrases.ts';
-import type { RankTables } from '../tables.ts';
-import type { Wait } from '../waits.ts';
+import { isSend, type Operation } from '../model/operation.ts';
+import type { Observation } from './observation.ts';
+import { isCollective } from './phrases.ts';
+import type { RankTables } from './tables.ts';
+import type { Wait } from './waits.ts';
 
 export interface Sizes {
   stalled: number;

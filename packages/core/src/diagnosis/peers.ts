@@ -1,7 +1,7 @@
 /** Joins addresses to ranks and hosts. No layer knows both, so each rank publishes its own, and the join is made here. */
-import { remember } from '../../collections/memo.ts';
-import { isLoopback, splitAddress } from '../../model/fabric.ts';
-import { hostOf, type HostState, type StepState } from '../../state/step-state.ts';
+import { remember } from '../collections/memo.ts';
+import { isLoopback, splitAddress } from '../model/fabric.ts';
+import { hostOf, type HostState, type StepState } from '../state/step-state.ts';
 
 const ANY_IP = new Set(['0.0.0.0', '::']);
 
