@@ -17,10 +17,7 @@ export const TEST_FILE = String.raw`\.test\.tsx?$|/tests?/`;
 /**
  * scripts/lib/check/imports.js applies this one. dependency-cruiser's own rule for folders names no import.
  */
-export const NO_FOLDER_CYCLES = {
-  severity: 'error',
-  path: '^(packages/(core|coordinator)|apps/(cli|hub|agent))/src/',
-};
+export const NO_FOLDER_CYCLES = '^(packages/(core|coordinator)|apps/(cli|hub|agent))/src/';
 
 const inPackages = (/** @type {string[]} */ ...names) => `^(apps|packages)/(${names.join('|')})/`;
 const sourceOf = (/** @type {string[]} */ ...names) => ({ path: inPackages(...names), pathNot: TEST_FILE });

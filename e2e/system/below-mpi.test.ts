@@ -1,6 +1,5 @@
 /** What the probe sees of the layers below MPI, in stock libraries. */
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { rankView } from '@rankwatch/core';
 import { describe, expect } from 'vitest';

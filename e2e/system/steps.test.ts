@@ -20,17 +20,17 @@ const findingsOf = ({ findings }: Report) =>
     .toSorted();
 
 test.for([
-  { mpi: openMpi, then: 'a good step', script: 'CRASH; GOOD', status: 0, outcomes: ['failed', 'finished'] },
-  { mpi: mpich, then: 'an echo', script: 'CRASH; echo ended', status: 0, outcomes: ['failed'] },
+  { mpi: openMpi, next: 'a good step', script: 'CRASH; GOOD', status: 0, outcomes: ['failed', 'finished'] },
+  { mpi: mpich, next: 'an echo', script: 'CRASH; echo ended', status: 0, outcomes: ['failed'] },
   {
     mpi: mpich,
-    then: 'a good step and its own status',
+    next: 'a good step and its own status',
     script: 'CRASH; rc=$?; GOOD; exit $((rc > 0))',
     status: 1,
     outcomes: ['failed', 'finished'],
   },
 ])(
-  'a crash under $mpi.name keeps its culprit after $then',
+  'a crash under $mpi.name keeps its culprit after $next',
   async ({ mpi, script, status, outcomes }, { sandbox }) => {
     const words = script
       .replace('CRASH', step(sandbox, mpi, 3, 'segfault.c'))

@@ -6,7 +6,7 @@ import { cyclesAmong, describeCycle } from './cycles.js';
 /**
  * @param {string} baseDir
  * @param {string[]} files relative to it
- * @returns {Promise<{ severity: string, text: string }[]>}
+ * @returns {Promise<string[]>}
  */
 export async function importProblems(baseDir, files) {
   const { forbidden = [], options } = configuration;
@@ -17,14 +17,11 @@ export async function importProblems(baseDir, files) {
   );
   if (typeof output === 'string') throw new Error(`dependency-cruiser gave a report, not a graph: ${output}`);
   return [
-    ...output.summary.violations.map(({ rule, from, to, cycle }) => ({
-      severity: rule.severity,
-      text: `${rule.name}: ${[from, ...(cycle?.map(({ name }) => name) ?? [to])].join(' -> ')}`,
-    })),
-    ...folderCycles(output.modules).map((cycle) => ({
-      severity: NO_FOLDER_CYCLES.severity,
-      text: `no-folder-cycles: ${describeCycle(cycle)}`,
-    })),
+    ...output.summary.violations.map(
+      ({ rule, from, to, cycle }) =>
+        `${rule.name}: ${[from, ...(cycle?.map(({ name }) => name) ?? [to])].join(' -> ')}`,
+    ),
+    ...folderCycles(output.modules).map((cycle) => `no-folder-cycles: ${describeCycle(cycle)}`),
   ];
 }
 
@@ -33,7 +30,7 @@ export async function importProblems(baseDir, files) {
  * @param {import('dependency-cruiser').IModule[]} modules
  */
 function folderCycles(modules) {
-  const [included, excluded] = [new RegExp(NO_FOLDER_CYCLES.path), new RegExp(`${TEST_FILE}|/testing/`)];
+  const [included, excluded] = [new RegExp(NO_FOLDER_CYCLES), new RegExp(`${TEST_FILE}|/testing/`)];
   const edges = modules
     .flatMap(({ source, dependencies }) => dependencies.map(({ resolved }) => [source, resolved]))
     .filter((files) => files.every((file) => included.test(file) && !excluded.test(file)))

@@ -22,7 +22,7 @@ async function problemsIn(files: Record<string, string>): Promise<string[]> {
     symlinkSync(join(root, folder), join(root, 'node_modules/@rankwatch', basename(folder)));
   }
   for (const [file, text] of Object.entries(files)) write(file, text);
-  return (await importProblems(root, Object.keys(files))).map(({ text }) => text);
+  return await importProblems(root, Object.keys(files));
 }
 
 test.each([

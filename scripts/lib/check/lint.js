@@ -38,9 +38,8 @@ async function checkImports() {
   // Loaded late, because dependency-cruiser is among the packages that scripts/test first has to install.
   const { importProblems } = await import('./imports.js');
   const problems = await importProblems(root, sourceFiles(/^(apps|packages)\/[^/]+\/src\/.*\.tsx?$/));
-  for (const { severity, text } of problems) say(`${severity} ${text}`);
-  if (problems.some(({ severity }) => severity === 'error'))
-    throw new ScriptError('imports run the wrong way');
+  for (const problem of problems) say(problem);
+  if (problems.length > 0) throw new ScriptError('imports run the wrong way');
 }
 
 function checkCLayers() {

@@ -79,7 +79,7 @@ export async function showRun(id: string, options: StepOptions): Promise<void> {
       ...report,
       ...run,
       ...(options.step === undefined && { worldSize: report.worldSize, watchedRanks: report.watchedRanks }),
-      steps: report.steps.map((each) => ({ ...each, ...run.steps.find(({ id }) => id === each.id) })),
+      steps: report.steps.map((each) => ({ ...each, ...run.steps.find((step) => step.id === each.id) })),
       outcome: run.endedAt === null ? null : report.outcome,
       states: undefined,
       waits: undefined,

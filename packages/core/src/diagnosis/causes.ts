@@ -1,5 +1,5 @@
 /** Finds where the chains of waits end. Each such place is one cause, and gives one finding. */
-import type { MissingProgress } from './below/missing-progress.ts';
+import type { MissingProgress } from './missing-progress.ts';
 import type { Trouble } from './below/troubles.ts';
 import type { Collective } from './collectives.ts';
 import { Graph, listNodes, type NodeSet } from './graph.ts';

@@ -10,7 +10,7 @@ import type { Cause } from './causes.ts';
 import type { Observation } from './observation.ts';
 import { apparentNodeState } from './node-states.ts';
 import type { Wait, WaitFinder } from './waits.ts';
-import { lacksCallback, missingProgressOf } from './below/missing-progress.ts';
+import { lacksCallback, missingProgressOf } from './missing-progress.ts';
 import { troublesOf, type Trouble } from './below/troubles.ts';
 
 /** One fault leaves traces of the kinds after it. */

@@ -2,7 +2,7 @@
 import type { Communicator, Request, Thread } from '../model/detail.ts';
 import { ANY, isSend, type Operation } from '../model/operation.ts';
 import { hostOf, stateOf } from '../state/step-state.ts';
-import { lacksCallback } from './below/missing-progress.ts';
+import { lacksCallback } from './missing-progress.ts';
 import { Collectives, countMissing, type Collective } from './collectives.ts';
 import { blankList, keep } from '../collections/lists.ts';
 import type { Members } from './members.ts';

@@ -2,7 +2,7 @@ import { nameRanks, sortRanks } from '../../formats/ranks.ts';
 import { capitalize } from '../../formats/text.ts';
 import { countOf } from '../../formats/units.ts';
 import type { Evidence } from '../../model/finding.ts';
-import type { MissingProgress } from '../below/missing-progress.ts';
+import type { MissingProgress } from '../missing-progress.ts';
 import type { Observation } from '../observation.ts';
 import { agree, citeWaits, subject } from '../phrases.ts';
 import type { Rule } from './rule.ts';

@@ -1,8 +1,8 @@
 /** Finds a rank that waits in MPI, and does not drive the transport that would bring its messages. */
-import type { RankDetail } from '../../model/detail.ts';
-import type { Callback, CompletionQueue } from '../../model/fabric.ts';
-import { hostOf } from '../../state/step-state.ts';
-import type { Observation } from '../observation.ts';
+import type { RankDetail } from '../model/detail.ts';
+import type { Callback, CompletionQueue } from '../model/fabric.ts';
+import { hostOf } from '../state/step-state.ts';
+import type { Observation } from './observation.ts';
 
 export type MissingProgress = { rank: number } & ({ callback: Callback } | { queue: CompletionQueue });
 
