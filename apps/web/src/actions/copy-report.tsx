@@ -1,24 +1,25 @@
+import type { RunView } from '@rankwatch/core';
 import { useMutation } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { problemOf } from '../hub/hub-client.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Problem } from '../ui/problem.tsx';
-import { runFiles, saveFile } from './run-files.ts';
+import { fileStemOf, runFiles, saveFile } from './run-files.ts';
 
-export function CopyReport({ id }: { id: string }): ReactNode {
+export function CopyReport({ run }: { run: RunView }): ReactNode {
   const { api } = useSignedIn();
   const { mutate, error } = useMutation({ mutationFn: copy });
   const [outcome, setOutcome] = useState<string | null>(null);
 
   async function copy(): Promise<void> {
-    const report = await runFiles.markdown.fetch(api, id);
+    const report = await runFiles.markdown.fetch(api, run.id);
     try {
       await navigator.clipboard.writeText(report);
       setOutcome('Copied');
     } catch {
       // Browsers withhold the clipboard from a page on plain http.
-      saveFile(id + runFiles.markdown.ending, report);
+      saveFile(fileStemOf(run) + runFiles.markdown.ending, report);
       setOutcome('Downloaded instead');
     }
   }

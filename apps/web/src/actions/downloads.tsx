@@ -2,24 +2,35 @@ import type { RunView } from '@rankwatch/core';
 import { useMutation } from '@tanstack/react-query';
 import { useId, useRef, type MouseEvent, type ReactNode } from 'react';
 import { problemOf } from '../hub/hub-client.ts';
+import { useStepInput } from '../run/selection.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Problem } from '../ui/problem.tsx';
-import { runFiles, saveFile, type RunFile } from './run-files.ts';
+import { fileStemOf, runFiles, saveFile, traceFile, type RunFile } from './run-files.ts';
 import './actions.css';
 
-export function Downloads({ run: { id, benchmark } }: { run: RunView }): ReactNode {
-  const { results, ...ofEveryRun } = runFiles;
-  return <DownloadMenu stem={id} files={[...Object.values(ofEveryRun), ...(benchmark ? [results] : [])]} />;
+export function Downloads({ run }: { run: RunView }): ReactNode {
+  const { recording, markdown, report, results } = runFiles;
+  const trace = traceFile(useStepInput().step, run.stepCount);
+  const files = [recording, markdown, trace, report, ...(run.benchmark ? [results] : [])];
+  return <DownloadMenu id={run.id} stem={fileStemOf(run)} files={files} />;
 }
 
-/** `stem` names what the files are of, and starts their names. */
-export function DownloadMenu({ stem, files }: { stem: string; files: RunFile[] }): ReactNode {
+/** `id` names what the files are of, and `stem` starts their names. */
+export function DownloadMenu({
+  id,
+  stem = id,
+  files,
+}: {
+  id: string;
+  stem?: string;
+  files: RunFile[];
+}): ReactNode {
   const menuId = useId();
   const menu = useRef<HTMLDivElement>(null);
   const { api } = useSignedIn();
   const { mutate, error } = useMutation({
-    mutationFn: async ({ ending, fetch }: RunFile) => saveFile(stem + ending, await fetch(api, stem)),
+    mutationFn: async ({ ending, fetch }: RunFile) => saveFile(stem + ending, await fetch(api, id)),
   });
 
   function placeMenu({ currentTarget }: MouseEvent): void {

@@ -1,4 +1,6 @@
+import type { RunListing } from '@rankwatch/core';
 import type { HubApi } from '../hub/hub-client.ts';
+import { jobIdOf } from '../run/run-wording.ts';
 
 /** Some browsers read the file only once the reader has chosen where to put it. */
 const KEEP_FILE_MS = 60_000;
@@ -6,7 +8,7 @@ const KEEP_FILE_MS = 60_000;
 export interface RunFile {
   name: string;
   about: string;
-  /** After the run's id. */
+  /** After the stem of its name. */
   ending: string;
   fetch: (api: HubApi, id: string) => Promise<BlobPart>;
 }
@@ -29,12 +31,6 @@ export const runFiles = {
     ending: '.md',
     fetch: (api, id) => api.runs.markdown.query({ id }),
   },
-  trace: {
-    name: 'Trace',
-    about: 'The timeline, for Perfetto',
-    ending: '.trace.json',
-    fetch: (api, id) => api.runs.trace.query({ id }),
-  },
   report: {
     name: 'Report',
     about: 'The findings, as JSON',
@@ -48,6 +44,22 @@ export const runFiles = {
     fetch: async (api, id) => asJson(await api.bench.result.query({ id })),
   },
 } satisfies Record<string, RunFile>;
+
+/** A trace is of one step. */
+export function traceFile(step: string | undefined, stepCount: number): RunFile {
+  return {
+    name: 'Trace',
+    about: `The timeline${stepCount > 1 ? ` of step ${step}` : ''}, for Perfetto`,
+    ending: `${stepCount > 1 ? `.step-${step}` : ''}.trace.json`,
+    fetch: (api, id) => api.runs.trace.query({ id, step }),
+  };
+}
+
+/** One job may have several runs, so the run's id stays in the name. */
+export function fileStemOf(run: RunListing): string {
+  const jobId = jobIdOf(run);
+  return jobId ? `job-${jobId.replaceAll(/[^\w-]/g, '_')}-${run.id}` : run.id;
+}
 
 /** A plain link to the hub could not carry the token. */
 export function saveFile(name: string, content: BlobPart): void {

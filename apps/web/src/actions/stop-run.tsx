@@ -44,6 +44,8 @@ function StopDialog({ run, onClose }: { run: RunView; onClose: () => void }): Re
 }
 
 function consequenceOf({ status, benchmark, owner }: RunView): string {
+  if (status === 'lost')
+    return 'Its agent is out of contact. The hub keeps this order, and sends it when the agent is back.';
   if (status === 'pending') return 'This takes the job out of Slurm’s queue.';
   return benchmark
     ? 'This ends every rank of the benchmark. The rows that it has measured are kept.'

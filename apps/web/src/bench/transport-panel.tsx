@@ -4,6 +4,7 @@ import { useLiveView } from '../hub/use-live-view.ts';
 import { TransportSections } from '../rank-drawer/transport-sections.tsx';
 import { useMoment } from '../run/selection.ts';
 import { useSignedIn } from '../session/session-store.ts';
+import { isReporting } from '../steps/shown-step.ts';
 import { Panel } from '../ui/panel.tsx';
 import './bench.css';
 
@@ -36,7 +37,7 @@ export function TransportPanel({ run }: { run: RunView }): ReactNode {
           <TransportSections detail={view.detail} socketPeers={view.socketPeers} />
         ) : (
           <p className="chart-empty">
-            {run.status === 'running' ? 'Its tables are on their way.' : 'Its tables were not kept.'}
+            {isReporting(run) ? 'Its tables are on their way.' : 'Its tables were not kept.'}
           </p>
         )}
       </div>

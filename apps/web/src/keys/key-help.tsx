@@ -13,6 +13,8 @@ const KEYS: Record<string, [keys: string[], does: string][]> = {
     [['?'], 'List the keys'],
   ],
   'On a run': [
+    [[',', '.'], 'Show the previous step, or the next'],
+    [['s'], 'Follow the step in trouble'],
     [['c'], 'Open the next culprit'],
     [['j', 'k'], 'Open the next rank, or the previous'],
     [['1', '9'], 'Show a view, from the first to the ninth'],

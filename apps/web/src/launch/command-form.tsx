@@ -78,8 +78,10 @@ export function CommandForm({
       )}
       {input('command', 'Command', target.isSlurm ? 'srun --mpi=pmix ./app' : 'mpirun -H {hosts} ./app')}
       <p className="faint small">
-        It runs once, as the agent’s user, and through no shell. <code>{'{hosts}'}</code> becomes the list of
-        hosts.
+        It runs once, as the agent’s user, and through no shell. <code>{'{hosts}'}</code> becomes{' '}
+        {target.isSlurm
+          ? 'the job’s nodes, separated by commas.'
+          : 'the chosen hosts, separated by commas, or with none chosen the host that runs the command.'}
       </p>
       <TargetFields
         agents={commandAgents}

@@ -1,8 +1,15 @@
-import { countOf, formatCommand, formatCount, printable, type RunListing } from '@rankwatch/core';
+import {
+  countOf,
+  describeJob,
+  formatCommand,
+  formatCount,
+  printable,
+  type RunListing,
+} from '@rankwatch/core';
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { RunDuration } from '../run/run-duration.tsx';
-import { describeCoverage, describeOutcome } from '../run/run-wording.ts';
+import { describeCoverage, describeOutcome, jobIdOf } from '../run/run-wording.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Timestamp } from '../ui/timestamp.tsx';
@@ -38,6 +45,7 @@ export function RunTable({ section, runs }: { section: SectionName; runs: RunLis
 }
 
 function RunRow({ run }: { run: RunListing }): ReactNode {
+  const job = run.job ? describeJob(run.job) : jobIdOf(run);
   return (
     <tr>
       <td className="run-table-verdict">
@@ -48,6 +56,7 @@ function RunRow({ run }: { run: RunListing }): ReactNode {
           <Link to="/runs/$id" params={{ id: run.id }}>
             {printable(run.name) || run.id}
           </Link>
+          {job && <span className="run-table-job small">Job {printable(job)}</span>}
           {run.noteCount > 0 && (
             <span className="run-table-notes faint small">
               <Icon name="note" />

@@ -104,7 +104,7 @@ function QueueRow({
   series: QueueSeries;
   isSelected: boolean;
 }): ReactNode {
-  const { index, endMs } = useTimeCursor(view.times);
+  const { index } = useTimeCursor(view.times);
   const point = series.points[index];
   const wasEverPolled = series.points.some((each) => each?.pollsPerSecond);
   return (
@@ -138,7 +138,6 @@ function QueueRow({
                 <SeriesChart
                   label={`${chart.title} over time`}
                   times={view.times}
-                  endMs={endMs}
                   peak={Math.max(...all.map((value) => value ?? 0))}
                   series={lines}
                 />

@@ -1,5 +1,7 @@
 import { countOf, formatCount, printable, type RunView } from '@rankwatch/core';
 import { useEffect, useEffectEvent, useRef, type ReactNode } from 'react';
+import { createPortal } from 'react-dom';
+import { isReporting, shownStepOf } from '../steps/shown-step.ts';
 import { useLiveView } from '../hub/use-live-view.ts';
 import { CallName } from '../ranks/call-name.tsx';
 import { describeQuiet } from '../ranks/call-wording.ts';
@@ -17,13 +19,15 @@ import { RankTables } from './rank-tables.tsx';
 import './rank-drawer.css';
 
 interface RankDrawerProps {
+  /** At the time cursor. */
   run: RunView;
+  present: RunView;
   rank: number;
   isCulprit: boolean;
 }
 
 /** It is not modal: the map and the table stay usable, and choose what it shows. */
-export function RankDrawer({ run, rank, isCulprit }: RankDrawerProps): ReactNode {
+export function RankDrawer({ run, present, rank, isCulprit }: RankDrawerProps): ReactNode {
   const select = useSelectRank();
   const drawer = useRef<HTMLElement>(null);
   const exists = rank < run.worldSize;
@@ -44,10 +48,12 @@ export function RankDrawer({ run, rank, isCulprit }: RankDrawerProps): ReactNode
     };
   }, []);
 
-  return (
+  // The page is a CSS container, which some browsers would fix the drawer to.
+  return createPortal(
     <aside ref={drawer} className="drawer" aria-label={`Rank ${rank} details`} tabIndex={-1}>
       <header>
         <h2>Rank {rank}</h2>
+        {present.stepCount > 1 && <span className="faint">of step {present.step}</span>}
         {isCulprit && <Badge look={{ hue: 'red', icon: 'target', label: 'Culprit' }} />}
         <div className="drawer-buttons">
           <button
@@ -84,11 +90,14 @@ export function RankDrawer({ run, rank, isCulprit }: RankDrawerProps): ReactNode
           <RankDetails run={run} rank={rank} />
         ) : (
           <Notice hue="grey">
-            There is no rank {rank}: this run has {countOf(run.worldSize, 'rank')}.
+            {shownStepOf(run)?.hasRanks === false
+              ? 'Only the totals of this step are kept.'
+              : `There is no rank ${rank}: this ${present.stepCount > 1 ? 'step' : 'run'} has ${countOf(run.worldSize, 'rank')}.`}
           </Notice>
         )}
       </div>
-    </aside>
+    </aside>,
+    document.querySelector('main') ?? document.body,
   );
 }
 
@@ -105,7 +114,7 @@ function RankDetails({ run, rank }: { run: RunView; rank: number }): ReactNode {
   return (
     <>
       <dl className="facts">
-        <Fact name="State">
+        <Fact name={run.status === 'lost' ? 'Last known' : 'State'}>
           <StateLabel state={state} />
           {quiet && ` for ${quiet}`}
         </Fact>
@@ -140,7 +149,7 @@ function RankDetails({ run, rank }: { run: RunView; rank: number }): ReactNode {
           <p className="faint">The rank has moved on since this was taken.</p>
         )}
       </section>
-      <RankTables view={view} isLive={run.status === 'running' && run.pastMs === null} />
+      <RankTables view={view} isLive={isReporting(run)} />
     </>
   );
 }

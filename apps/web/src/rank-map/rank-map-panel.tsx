@@ -4,6 +4,7 @@ import { useKeys } from '../keys/use-key.ts';
 import type { Blame } from '../ranks/blame.ts';
 import { NoRanks } from '../run/no-ranks.tsx';
 import { useChoose, useRunSearch, type RunSearch } from '../run/selection.ts';
+import { shownStepOf } from '../steps/shown-step.ts';
 import { Panel } from '../ui/panel.tsx';
 import { Segments } from '../ui/segments.tsx';
 import { GoToRank } from './go-to-rank.tsx';
@@ -17,7 +18,15 @@ const COLORS: { value: RunSearch['color']; label: string }[] = [
   { value: 'waited', label: 'Time waited' },
 ];
 
-export function RankMapPanel({ run, blame }: { run: RunView; blame: Blame }): ReactNode {
+export function RankMapPanel({
+  run,
+  present,
+  blame,
+}: {
+  run: RunView;
+  present: RunView;
+  blame: Blame;
+}): ReactNode {
   const { color, rank = -1 } = useRunSearch();
   const choose = useChoose();
   const open = (next: number | undefined): void => {
@@ -35,7 +44,7 @@ export function RankMapPanel({ run, blame }: { run: RunView; blame: Blame }): Re
 
   if (run.worldSize === 0) {
     return (
-      <Panel title="Ranks">
+      <Panel title={subjectOf(present)}>
         <div className="panel-body">
           <NoRanks run={run} />
         </div>
@@ -54,7 +63,7 @@ export function RankMapPanel({ run, blame }: { run: RunView; blame: Blame }): Re
     </div>
   );
   return (
-    <Panel title={titleOf(run)} aside={tools}>
+    <Panel title={titleOf(present, run.pastMs)} aside={tools}>
       <RankMap run={run} culprits={blame.culprits} showsWaits={color === 'waited'} />
       <MapLegend run={run} culpritCount={blame.culprits.size} showsWaits={color === 'waited'} />
       <RankGroups groups={run.groups} omitted={run.omittedGroups} />
@@ -62,7 +71,13 @@ export function RankMapPanel({ run, blame }: { run: RunView; blame: Blame }): Re
   );
 }
 
-function titleOf({ pastMs, endedAt }: RunView): string {
-  if (pastMs !== null) return `Ranks after ${formatDuration(pastMs)}`;
-  return endedAt === null ? 'Ranks' : 'Ranks, as last seen';
+const subjectOf = ({ step, stepCount }: RunView): string =>
+  stepCount > 1 ? `Ranks of step ${step}` : 'Ranks';
+
+function titleOf(present: RunView, pastMs: number | null): string {
+  const subject = subjectOf(present);
+  if (pastMs !== null) return `${subject} after ${formatDuration(pastMs)}`;
+  if (present.endedAt !== null || shownStepOf(present)?.outcome) return `${subject}, as last seen`;
+  if (present.status === 'lost') return `${subject}, as last known`;
+  return present.isRecording ? `${subject}, as recorded` : subject;
 }

@@ -1,5 +1,6 @@
 import { Link } from '@tanstack/react-router';
-import type { ReactNode } from 'react';
+import { use, type ReactNode } from 'react';
+import { applyChoice, StepContext } from '../run/selection.ts';
 import './ranks.css';
 
 interface RankLinkProps {
@@ -11,11 +12,12 @@ interface RankLinkProps {
 
 /** Opens a rank's drawer. */
 export function RankLink({ rank, className = 'rank-link', label, children }: RankLinkProps): ReactNode {
+  const step = use(StepContext);
   return (
     <Link
       from="/runs/$id"
       to="."
-      search={(search) => ({ ...search, rank })}
+      search={(search) => applyChoice(search, { rank }, step)}
       resetScroll={false}
       className={className}
       aria-label={label}

@@ -1,8 +1,19 @@
-import type { RunView } from '@rankwatch/core';
+import { countOf, formatCount, type RunView } from '@rankwatch/core';
 import type { ReactNode } from 'react';
+import { shownStepOf } from '../steps/shown-step.ts';
 import { Empty } from '../ui/empty.tsx';
 
-export function NoRanks({ run: { status, benchmark } }: { run: RunView }): ReactNode {
+export function NoRanks({ run }: { run: RunView }): ReactNode {
+  const { status, benchmark, isRecording } = run;
+  const step = shownStepOf(run);
+  if (step?.hasRanks === false) {
+    return (
+      <Empty title="Only this step’s totals are kept">
+        {formatCount(step.watchedRanks)} of its {countOf(step.worldSize, 'rank')} were watched. A run with
+        many steps keeps the ranks and the history of only some.
+      </Empty>
+    );
+  }
   if (status === 'pending') {
     return (
       <Empty title="The job has not started">
@@ -10,7 +21,7 @@ export function NoRanks({ run: { status, benchmark } }: { run: RunView }): React
       </Empty>
     );
   }
-  const title = status === 'running' ? 'No rank has been seen yet' : 'No rank was seen';
+  const title = status === 'running' && !isRecording ? 'No rank has been seen yet' : 'No rank was seen';
   if (benchmark) return <Empty title={title}>The benchmark’s ranks appear here as they start.</Empty>;
   return (
     <Empty title={title}>

@@ -1,4 +1,6 @@
 import {
+  capitalize,
+  describeJob,
   formatCommand,
   formatCount,
   formatDuration,
@@ -11,6 +13,8 @@ import { Fact } from '../ui/fact.tsx';
 import { Timestamp } from '../ui/timestamp.tsx';
 import { Panel } from '../ui/panel.tsx';
 import { nameHosts } from './host-names.ts';
+import { describeOrders } from './orders.ts';
+import { shownStepOf } from '../steps/shown-step.ts';
 import { describeCoverage } from './run-wording.ts';
 
 const ENDED_BY: Record<EndedBy, string> = {
@@ -20,6 +24,7 @@ const ENDED_BY: Record<EndedBy, string> = {
 };
 
 export function RunFacts({ run }: { run: RunView }): ReactNode {
+  const ofStep = run.stepCount > 1 ? `, in step ${run.step}` : '';
   return (
     <Panel title="About this run">
       <dl className="panel-body facts">
@@ -31,17 +36,31 @@ export function RunFacts({ run }: { run: RunView }): ReactNode {
             <code>{printable(run.directory)}</code>
           </Fact>
         )}
+        {run.job && (
+          <Fact name="Job">
+            {printable(describeJob(run.job))}
+            {run.job.arrayIndex !== null && `, array index ${run.job.arrayIndex}`}
+          </Fact>
+        )}
         {run.slurm && (
           <Fact name="Slurm">
             job {printable(run.slurm.jobId)}, {printable(run.slurm.state.toLowerCase())}
           </Fact>
         )}
         <Fact name="Library">{printable(run.library) || 'not seen'}</Fact>
-        <Fact name="Ranks">{describeCoverage(run)}</Fact>
+        <Fact name="Ranks">
+          {describeCoverage(shownStepOf(run) ?? run)}
+          {ofStep}
+        </Fact>
         <Fact name={run.hosts.length > 1 ? `${formatCount(run.hosts.length)} hosts` : 'Host'}>
           {nameHosts(run.hosts) || 'none has reported'}
         </Fact>
         <Fact name="Owner">{printable(run.owner)}</Fact>
+        {describeOrders(run.orders).map(({ id, kind, text }) => (
+          <Fact key={id} name={printable(capitalize(kind))}>
+            {printable(text)}
+          </Fact>
+        ))}
         <Fact name="Started">
           <Timestamp at={run.startedAt} />
         </Fact>

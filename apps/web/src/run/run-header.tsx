@@ -8,13 +8,14 @@ import { RunAgain } from '../actions/run-again.tsx';
 import { StopRun } from '../actions/stop-run.tsx';
 import { useSignedIn } from '../session/session-store.ts';
 import { Badge } from '../ui/badge.tsx';
+import { mayBeStopped } from './orders.ts';
 import { RunDuration } from './run-duration.tsx';
-import { describeOutcome } from './run-wording.ts';
+import { describeOutcome, jobIdOf } from './run-wording.ts';
 
-/** Always of the present, wherever the time cursor is. */
-export function RunHeader({ run }: { run: RunView }): ReactNode {
+/** Always of the present, wherever the time cursor is. `shown` is the step on show, once the hub has sent it. */
+export function RunHeader({ run, shown }: { run: RunView; shown: RunView | undefined }): ReactNode {
   const { principal } = useSignedIn();
-  const isEnding = isLive(run) && run.endedBy !== null;
+  const jobId = jobIdOf(run);
   const isReal = !isExample(run.id);
   const mayAct = isReal && mayStop(principal, run.owner);
   return (
@@ -23,25 +24,32 @@ export function RunHeader({ run }: { run: RunView }): ReactNode {
         <h1>{printable(run.name) || run.id}</h1>
         {!isReal && <Badge look={{ hue: 'grey', icon: 'clock', label: 'Recorded example' }} />}
         <p className="faint figures">
-          <output aria-label="Outcome">{isEnding ? 'Stopping' : describeOutcome(run)}</output>
-          {run.status !== 'lost' && (
+          {jobId && `Job ${printable(jobId)} · `}
+          <output aria-label="Outcome">{outcomeOf(run)}</output>
+          {run.status !== 'lost' && (run.endedAt !== null || !run.isRecording) && (
             <>
               {' · '}
               <RunDuration run={run} />
             </>
           )}
-          {run.worldSize > 0 &&
-            ` · ${countOf(run.worldSize, 'rank')} on ${countOf(run.hosts.length, 'host')}`}
+          {run.stepCount > 0 &&
+            ` · ${run.stepCount > 1 ? countOf(run.stepCount, 'step') : countOf(run.worldSize, 'rank')} on ${countOf(run.hosts.length, 'host')}`}
         </p>
       </div>
       <div className="run-actions">
-        {isReal && <CrossCheck run={run} />}
+        {isReal && shown && <CrossCheck run={shown} />}
         {mayAct && <AddNote id={run.id} />}
-        <CopyReport id={run.id} />
+        <CopyReport run={run} />
         <Downloads run={run} />
         {isReal && (run.benchmark !== null || run.isJob) && !isLive(run) && <RunAgain id={run.id} />}
-        {mayAct && isLive(run) && !isEnding && <StopRun run={run} />}
+        {mayAct && mayBeStopped(run) && <StopRun run={run} />}
       </div>
     </header>
   );
+}
+
+function outcomeOf(run: RunView): string {
+  if (!isLive(run)) return describeOutcome(run);
+  if (run.isRecording) return 'Had not ended';
+  return run.endedBy === null ? describeOutcome(run) : 'Stopping';
 }

@@ -1,5 +1,5 @@
-import { printable, type RunView } from '@rankwatch/core';
-import { Link } from '@tanstack/react-router';
+import { isOpen, printable, type RunView } from '@rankwatch/core';
+import { Link, Navigate, useParams } from '@tanstack/react-router';
 import { useMemo, type ReactNode } from 'react';
 import { useSeen } from '../alerts/alert-store.ts';
 import { usePageTitle } from '../app/page-title.ts';
@@ -11,6 +11,8 @@ import { RankMapPanel } from '../rank-map/rank-map-panel.tsx';
 import { blameOf } from '../ranks/blame.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { hasPast, TimeBar } from '../time/time-bar.tsx';
+import { StepList } from '../steps/step-list.tsx';
+import { Notice } from '../ui/notice.tsx';
 import { Loading } from '../ui/loading.tsx';
 import { PageMessage } from '../ui/page-message.tsx';
 import { OtherFindings } from '../verdict/other-findings.tsx';
@@ -19,62 +21,103 @@ import { verdictLook } from '../verdict/verdict-look.ts';
 import { Views } from '../views/views.tsx';
 import { RunFacts } from './run-facts.tsx';
 import { RunHeader } from './run-header.tsx';
+import { RunNotices } from './run-notices.tsx';
 import { RunNotes } from './run-notes.tsx';
 import { RunWarnings } from './run-warnings.tsx';
-import { useHistoryInput, useMoment, useStepInput } from './selection.ts';
+import { namesPartOfStep, StepContext, useHistoryInput, useMoment, useRunSearch } from './selection.ts';
 import './run.css';
 
+/** `leading` is the run with its step in trouble. It is always followed, so that looking at another step hides no alarm. */
 export function RunPage(): ReactNode {
   const { trpc } = useSignedIn();
-  const moment = useMoment();
-  const { view: present, failure } = useLiveView(trpc.runs.follow.subscriptionOptions(useStepInput()));
-  const { latest: past } = useLiveView(
-    trpc.runs.follow.subscriptionOptions(moment, { enabled: moment.atMs !== undefined }),
-    { cacheName: 'past' },
-  );
-  const run = moment.atMs === undefined ? present : (past ?? present);
-  if (failure) return <RunFailure id={moment.id} failure={failure} />;
-  return present && run ? <Run run={run} present={present} /> : <Loading what="the run" />;
+  const { id } = useParams({ from: '/runs/$id' });
+  const { view: leading, failure } = useLiveView(trpc.runs.follow.subscriptionOptions({ id }));
+  if (failure) return <RunFailure id={id} failure={failure} />;
+  return leading ? <Run leading={leading} /> : <Loading what="the run" />;
 }
 
-/** `run` is the run at the time cursor. The verdict is always of the `present`, so that looking back hides no alarm. */
-function Run({ run, present }: { run: RunView; present: RunView }): ReactNode {
+function Run({ leading }: { leading: RunView }): ReactNode {
   const { trpc } = useSignedIn();
-  const input = useHistoryInput();
-  const { id, rank } = input;
-  const { latest: timeline } = useLiveView(trpc.views.timeline.subscriptionOptions(input));
-  const blame = useMemo(() => blameOf(run.findings), [run.findings]);
+  const { id } = leading;
+  const search = useRunSearch();
+  const step = search.step?.toString() ?? leading.step;
+  const isOther = step !== leading.step;
+  const other = useLiveView(
+    trpc.runs.follow.subscriptionOptions({ id, step: step ?? undefined }, { enabled: isOther }),
+    { cacheName: 'other step' },
+  );
+  const shown = isOther ? other.view : leading;
+  const present = useMemo(() => shown && withOwnFindings(shown), [shown]);
   // The hub sends findings in the order of the verdict: open ones first, the root cause leading.
-  const mainFinding = present.findings.find(({ status }) => status === 'open');
-  const isCalm = present.verdict.tone === 'healthy' || present.verdict.tone === 'neutral';
-  usePageTitle(`${isCalm ? '' : `${verdictLook(present).label}: `}${printable(run.name)}`);
+  const quoted = withOwnFindings(leading).findings.find(isOpen);
+  const isCalm = leading.verdict.tone === 'healthy' || leading.verdict.tone === 'neutral';
+  usePageTitle(`${isCalm ? '' : `${verdictLook(leading).label}: `}${printable(leading.name)}`);
   useSeen(id);
 
   return (
-    <>
+    <StepContext value={step}>
+      {search.step === undefined && step !== null && namesPartOfStep(search) && (
+        <Navigate from="/runs/$id" to="." search={{ ...search, step: Number(step) }} replace />
+      )}
       <div className="page run-page">
-        <RunHeader run={present} />
-        <VerdictCard run={present} finding={mainFinding} />
-        <RunNotes notes={present.notes} />
-        <OtherFindings
-          run={present}
-          title={mainFinding ? 'Other findings' : 'Earlier findings'}
-          findings={present.findings.filter((finding) => finding !== mainFinding)}
-        />
-        <RunWarnings run={present} />
-        <div className="run-columns">
-          <RankMapPanel run={run} blame={blame} />
-          <Views run={run} present={present} blame={blame} timeline={timeline} />
-          <div className="run-side">
-            {run.benchmark && run.watchedRanks > 0 && !mainFinding && <TransportPanel run={run} />}
-            <RunFacts run={present} />
-          </div>
-        </div>
-        {timeline && hasPast(timeline) && (
-          <TimeBar timeline={timeline} run={run} isLive={present.status === 'running'} />
+        <RunHeader run={leading} shown={present} />
+        <RunNotices run={leading} />
+        <VerdictCard run={leading} finding={quoted} />
+        <RunNotes notes={leading.notes} />
+        <StepList run={shown ?? leading} />
+        <OtherFindings run={shown ?? leading} quoted={quoted} />
+        {present ? (
+          <Step present={present} />
+        ) : other.failure ? (
+          <Notice hue="grey" role="alert">
+            {other.failure.message}{' '}
+            <Link from="/runs/$id" to="." className="rank-link">
+              Back to the run
+            </Link>
+          </Notice>
+        ) : (
+          <Loading what="the step" />
         )}
       </div>
-      {rank !== undefined && <RankDrawer run={run} rank={rank} isCulprit={blame.culprits.has(rank)} />}
+    </StepContext>
+  );
+}
+
+/** The hub sends the findings of all steps, and another step's ranks are not these. */
+function withOwnFindings(view: RunView): RunView {
+  return { ...view, findings: view.findings.filter(({ step }) => step === view.step) };
+}
+
+/** The step on show. `run` is that step at the time cursor. */
+function Step({ present }: { present: RunView }): ReactNode {
+  const { trpc } = useSignedIn();
+  const moment = useMoment();
+  const input = useHistoryInput();
+  const { rank } = input;
+  const isPast = moment.atMs !== undefined;
+  const { latest: past } = useLiveView(trpc.runs.follow.subscriptionOptions(moment, { enabled: isPast }), {
+    cacheName: 'past',
+  });
+  const run = useMemo(() => (isPast && past ? withOwnFindings(past) : present), [isPast, past, present]);
+  const { latest: timeline } = useLiveView(trpc.views.timeline.subscriptionOptions(input));
+  const blame = useMemo(() => blameOf(run.findings), [run.findings]);
+  const showsTransport = run.benchmark && run.watchedRanks > 0 && !present.findings.some(isOpen);
+
+  return (
+    <>
+      <RunWarnings run={present} />
+      <div className="run-columns">
+        <RankMapPanel run={run} present={present} blame={blame} />
+        <Views run={run} present={present} blame={blame} timeline={timeline} />
+        <div className="run-side">
+          {showsTransport && <TransportPanel run={run} />}
+          <RunFacts run={present} />
+        </div>
+      </div>
+      {timeline && hasPast(timeline) && <TimeBar timeline={timeline} run={run} present={present} />}
+      {rank !== undefined && (
+        <RankDrawer run={run} present={present} rank={rank} isCulprit={blame.culprits.has(rank)} />
+      )}
     </>
   );
 }

@@ -17,9 +17,10 @@ function foldWarnings(warnings: readonly Warning[]): string[] {
 
 export function RunWarnings({ run }: { run: RunView }): ReactNode {
   const silent = run.hosts.filter((host) => host.silent);
-  const lines = [...foldWarnings(run.warnings), ...run.differences.map(({ text }) => text)];
+  const warnings = run.warnings.filter(({ step }) => step === undefined || step === run.step);
+  const lines = [...foldWarnings(warnings), ...run.differences.map(({ text }) => text)];
   const isReported = run.findings.some(({ kind, status }) => kind === 'host-silent' && status === 'open');
-  if (silent.length > 0 && !isReported)
+  if (silent.length > 0 && !isReported && run.status !== 'lost')
     lines.unshift(`No reports come from ${nameHosts(silent)}. The ranks there are unknown, not dead.`);
   if (lines.length === 0) return null;
   return (

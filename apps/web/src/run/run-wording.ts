@@ -1,6 +1,14 @@
 import { formatCount, type RunListing } from '@rankwatch/core';
 
-export function describeCoverage({ watchedRanks, worldSize }: RunListing): string {
+/** A job that is still in the queue has an id, but has not told the rest. */
+export function jobIdOf({ job, slurm }: RunListing): string | undefined {
+  return job?.id ?? slurm?.jobId;
+}
+
+export function describeCoverage({
+  watchedRanks,
+  worldSize,
+}: Pick<RunListing, 'watchedRanks' | 'worldSize'>): string {
   if (worldSize === 0) return 'none seen';
   if (watchedRanks === worldSize) return formatCount(worldSize);
   return `watched ${formatCount(watchedRanks)} of ${formatCount(worldSize)}`;
@@ -15,6 +23,6 @@ const OUTCOMES: Record<RunListing['status'], string> = {
   aborted: 'Aborted',
 };
 
-export function describeOutcome({ status, exitCode }: RunListing): string {
+export function describeOutcome({ status, exitCode }: Pick<RunListing, 'status' | 'exitCode'>): string {
   return exitCode ? `${OUTCOMES[status]}, exit ${exitCode}` : OUTCOMES[status];
 }

@@ -1,11 +1,12 @@
 /** All that the reader has chosen on the run page lives in the address. Each field is read alone, so a bad one costs only itself. */
 import { limits, matrixAxes, type MatrixAxis } from '@rankwatch/core';
 import { useNavigate, useParams, useSearch } from '@tanstack/react-router';
+import { createContext, use } from 'react';
 import { viewNames, type ViewName } from '../views/view-names.ts';
 
 export interface RunSearch {
-  /** A step's id. Without it, the hub shows the step in trouble. */
-  step?: string | undefined;
+  /** A step's id, as a number, since the router would quote a string of digits. Without it, the page follows the step in trouble. */
+  step?: number | undefined;
   rank?: number | undefined;
   view?: ViewName | undefined;
   /** The time cursor, in ms of the run's history. Without it, the page shows the present. */
@@ -18,10 +19,6 @@ export interface RunSearch {
 
 const countIn = (value: unknown): number | undefined =>
   typeof value === 'number' && Number.isSafeInteger(value) && value >= 0 ? value : undefined;
-
-/** The router reads `?step=1` as a number. */
-const digitsIn = (value: unknown): string | undefined =>
-  typeof value === 'string' && /^\d+$/.test(value) ? value : countIn(value)?.toString();
 
 export function parsePair(text: unknown): [number, number] | undefined {
   const [, a, b] = /^(\d+)-(\d+)$/.exec(typeof text === 'string' ? text : '') ?? [];
@@ -38,7 +35,7 @@ export function parseRunSearch({
   pair,
 }: Record<string, unknown>): RunSearch {
   return {
-    step: digitsIn(step),
+    step: countIn(step),
     rank: countIn(rank),
     view: viewNames.find((name) => name === view),
     at: countIn(at),
@@ -52,19 +49,28 @@ export function useRunSearch(): RunSearch {
   return useSearch({ from: '/runs/$id' });
 }
 
-/** Ranks and times belong to one step, and mean nothing in another. */
-export function applyChoice(search: RunSearch, choice: RunSearch): RunSearch {
-  const isOtherStep = 'step' in choice && choice.step !== search.step;
-  return { ...search, ...(isOtherStep && { rank: undefined, at: undefined, pair: undefined }), ...choice };
+/** The id of the step that the ranks and times inside belong to: the one on show, or a finding's own. */
+export const StepContext = createContext<string | null>(null);
+
+/** Ranks and times belong to one step, and mean nothing in another. So choosing one pins `step`, the one that it is of. */
+export function applyChoice(search: RunSearch, choice: RunSearch, step: string | null): RunSearch {
+  const pinned = step !== null && namesPartOfStep(choice) ? { step: Number(step), ...choice } : choice;
+  const isOtherStep = 'step' in pinned && pinned.step !== search.step;
+  return { ...search, ...(isOtherStep && { rank: undefined, at: undefined, pair: undefined }), ...pinned };
+}
+
+export function namesPartOfStep({ rank, at, pair }: RunSearch): boolean {
+  return (rank ?? at ?? pair) !== undefined;
 }
 
 /** A drag passes hundreds of moments, and Back should not: only leaving the present adds a history entry. */
 export function useChoose(): (choice: RunSearch) => void {
   const navigate = useNavigate({ from: '/runs/$id' });
   const { at } = useRunSearch();
+  const step = use(StepContext);
   return (choice) =>
     void navigate({
-      search: (search) => applyChoice(search, choice),
+      search: (search) => applyChoice(search, choice, step),
       resetScroll: false,
       replace: 'at' in choice && at !== undefined,
     });
@@ -84,8 +90,9 @@ interface StepInput {
   step: string | undefined;
 }
 
+/** It always names the step, so that no view follows the hub to another before the rest of the page does. */
 export function useStepInput(): StepInput {
-  return { id: useParams({ from: '/runs/$id' }).id, step: useRunSearch().step };
+  return { id: useParams({ from: '/runs/$id' }).id, step: use(StepContext) ?? undefined };
 }
 
 export interface MomentInput extends StepInput {

@@ -4,13 +4,14 @@ import type { ReactNode } from 'react';
 import { problemOf } from '../hub/hub-client.ts';
 import { useStepInput } from '../run/selection.ts';
 import { useSignedIn } from '../session/session-store.ts';
+import { isReporting } from '../steps/shown-step.ts';
 
 /** Of one rank, or of them all. */
 export function TakeStacks({ run, rank, label }: { run: RunView; rank?: number; label: string }): ReactNode {
   const { trpc, principal } = useSignedIn();
   const input = useStepInput();
   const { mutate, error } = useMutation(trpc.stacks.take.mutationOptions());
-  if (run.status !== 'running' || run.pastMs !== null || !mayStop(principal, run.owner)) return null;
+  if (!isReporting(run) || !mayStop(principal, run.owner)) return null;
   const ranks = rank === undefined ? undefined : [rank];
   return (
     <span>

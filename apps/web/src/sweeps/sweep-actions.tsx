@@ -49,7 +49,7 @@ export function SweepActions({ sweep }: { sweep: SweepView }): ReactNode {
   return (
     <div className="run-actions">
       {!isRemoving && <Problem text={problemOf(error)} />}
-      <DownloadMenu stem={name} files={filesOf(sweep)} />
+      <DownloadMenu id={name} files={filesOf(sweep)} />
       {mayLaunch(principal) && (
         <>
           {!isRunning && (

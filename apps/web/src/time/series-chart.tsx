@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { placeOf } from './time-cursor.ts';
 import './time.css';
 
 /** Of 100. A level line at the very top would read as a border. */
@@ -13,15 +14,14 @@ export interface Series {
 interface SeriesChartProps {
   label: string;
   times: readonly number[];
-  endMs: number;
   /** The highest value. The bottom is always 0. */
   peak: number;
   series: Series[];
 }
 
 /** Each value holds until the next, since nothing is known of the time between. */
-export function SeriesChart({ label, times, endMs, peak, series }: SeriesChartProps): ReactNode {
-  const xOf = (index: number): number => (100 * (times[index] ?? endMs)) / endMs;
+export function SeriesChart({ label, times, peak, series }: SeriesChartProps): ReactNode {
+  const xOf = (index: number): number => 100 * placeOf(times, times[index]);
   const pathOf = ({ values }: Series, isClosed: boolean): string =>
     values
       .map((value, index) => {

@@ -1,13 +1,14 @@
 import { formatDuration, severityOf, shownStates, type RunView, type TimelineView } from '@rankwatch/core';
 import { useCallback, useMemo, useRef, type KeyboardEvent, type ReactNode } from 'react';
 import { useKeys } from '../keys/use-key.ts';
+import { isReporting, shownStepOf } from '../steps/shown-step.ts';
 import { Canvas, type DrawContext } from '../ui/canvas.tsx';
 import { useElementWidth } from '../ui/element-width.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Prose } from '../verdict/prose.tsx';
 import { drawStateBars, type StateBar } from './draw-state-bars.ts';
 import { FindingSpans } from './finding-spans.tsx';
-import { useTimeCursor } from './time-cursor.ts';
+import { placeOf, useTimeCursor } from './time-cursor.ts';
 import { TimeSurface } from './time-surface.tsx';
 import './time.css';
 
@@ -30,7 +31,7 @@ interface TimeBarProps {
   timeline: TimelineView;
   /** At the time cursor. */
   run: RunView;
-  isLive: boolean;
+  present: RunView;
 }
 
 /** A run that was over between two samples has nothing to look back on. */
@@ -39,14 +40,14 @@ export function hasPast({ steps: snapshots }: TimelineView): boolean {
 }
 
 /** The one time cursor of the run page, over the share of ranks in each state. It stays at the foot of the window. */
-export function TimeBar({ timeline, run, isLive }: TimeBarProps): ReactNode {
+export function TimeBar({ timeline, run, present }: TimeBarProps): ReactNode {
   const times = useMemo(() => timeline.steps.map(({ atMs }) => atMs), [timeline]);
-  const { index, isPresent, endMs, moveBy } = useTimeCursor(times);
+  const { index, isPresent, moveBy } = useTimeCursor(times);
   const track = useRef<HTMLDivElement>(null);
   const width = useElementWidth(track);
   const draw = useCallback(
-    (drawing: DrawContext) => drawStateBars(drawing, sharesOf(timeline, endMs, drawing.width)),
-    [timeline, endMs],
+    (drawing: DrawContext) => drawStateBars(drawing, sharesOf(timeline, times, drawing.width)),
+    [timeline, times],
   );
   useKeys({ '[': () => moveBy(-1), ']': () => moveBy(1), l: () => moveBy(Infinity) });
 
@@ -58,7 +59,9 @@ export function TimeBar({ timeline, run, isLive }: TimeBarProps): ReactNode {
   }
 
   const [shownMs = 0, lastMs = 0] = [times[index], times.at(-1)];
-  const present = isLive ? 'Live' : 'The end';
+  const isLive = isReporting(present);
+  const hasEnded = present.endedAt !== null || !!shownStepOf(present)?.outcome;
+  const latest = isLive ? 'Live' : hasEnded ? 'The end' : 'Last known';
   return (
     <section className="panel time-bar" aria-label="Time" data-present={isPresent}>
       {run.pastMs !== null && (
@@ -67,7 +70,7 @@ export function TimeBar({ timeline, run, isLive }: TimeBarProps): ReactNode {
         </output>
       )}
       <p className="time-bar-label figures">
-        <strong>{isPresent ? present : formatDuration(shownMs)}</strong>
+        <strong>{isPresent ? latest : formatDuration(shownMs)}</strong>
         <span className="faint small">
           {isPresent ? 'Drag to look back' : `of ${formatDuration(lastMs)}`}
         </span>
@@ -78,14 +81,14 @@ export function TimeBar({ timeline, run, isLive }: TimeBarProps): ReactNode {
         role="slider"
         tabIndex={0}
         aria-label="Time cursor"
-        aria-valuemin={0}
+        aria-valuemin={times[0]}
         aria-valuemax={lastMs}
         aria-valuenow={shownMs}
-        aria-valuetext={isPresent ? present : `after ${formatDuration(shownMs)}`}
+        aria-valuetext={isPresent ? latest : `after ${formatDuration(shownMs)}`}
         onKeyDown={onKeyDown}
       >
         <TimeSurface times={times}>
-          <FindingSpans timeline={timeline} endMs={endMs} />
+          <FindingSpans timeline={timeline} times={times} />
           <Canvas width={width} height={STRIP_HEIGHT} draw={draw} />
         </TimeSurface>
       </div>
@@ -102,14 +105,12 @@ export function TimeBar({ timeline, run, isLive }: TimeBarProps): ReactNode {
   );
 }
 
-function sharesOf({ steps: snapshots }: TimelineView, endMs: number, width: number): StateBar[] {
+function sharesOf({ steps: snapshots }: TimelineView, times: number[], width: number): StateBar[] {
   return snapshots.flatMap(({ atMs, counts }, index) => {
     const present = WORST_FIRST.filter((state) => counts[state]);
     const total = present.reduce((sum, state) => sum + (counts[state] ?? 0), 0);
-    const span = {
-      x: (atMs / endMs) * width,
-      width: (((snapshots[index + 1]?.atMs ?? endMs) - atMs) / endMs) * width,
-    };
+    const x = placeOf(times, atMs) * width;
+    const span = { x, width: placeOf(times, times[index + 1]) * width - x };
     let y = 0;
     return present.map((state) => {
       const height = THINNEST + ((STRIP_HEIGHT - THINNEST * present.length) * (counts[state] ?? 0)) / total;

@@ -3,16 +3,24 @@ import { useChoose, useRunSearch } from '../run/selection.ts';
 /** The axis runs on past the last snapshot, so that the last state has some width. */
 const OVERHANG = 1.03;
 
+/** The axis starts with the step, which may be late on the run's clock. */
+function axisOf(times: readonly number[]): { startMs: number; spanMs: number } {
+  const startMs = times[0] ?? 0;
+  return { startMs, spanMs: Math.max(1, ((times.at(-1) ?? 0) - startMs) * OVERHANG) };
+}
+
+/** From 0 to 1. With no time, the end of the axis. */
+export function placeOf(times: readonly number[], ms: number | null | undefined): number {
+  const { startMs, spanMs } = axisOf(times);
+  return typeof ms === 'number' ? (ms - startMs) / spanMs : 1;
+}
+
 export interface TimeCursor {
   /** Of the snapshot on show. */
   index: number;
   isPresent: boolean;
-  /** Where the axis ends. It starts at 0. */
-  endMs: number;
-  /** From 0 to 1. */
-  placeOf: (ms: number) => number;
-  /** To the snapshot that was in force then. The last is the present. */
-  moveTo: (ms: number) => void;
+  /** To the snapshot that was in force at that place of the axis. The last is the present. */
+  moveTo: (place: number) => void;
   moveBy: (count: number) => void;
 }
 
@@ -21,7 +29,7 @@ export function useTimeCursor(times: readonly number[]): TimeCursor {
   const { at } = useRunSearch();
   const choose = useChoose();
   const last = times.length - 1;
-  const endMs = Math.max(1, (times[last] ?? 0) * OVERHANG);
+  const { startMs, spanMs } = axisOf(times);
   const indexAt = (ms: number): number =>
     Math.max(
       0,
@@ -36,9 +44,7 @@ export function useTimeCursor(times: readonly number[]): TimeCursor {
   return {
     index,
     isPresent: at === undefined,
-    endMs,
-    placeOf: (ms) => ms / endMs,
-    moveTo: (ms) => show(indexAt(ms)),
+    moveTo: (place) => show(indexAt(startMs + place * spanMs)),
     moveBy: (count) => show(index + count),
   };
 }

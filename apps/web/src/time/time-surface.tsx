@@ -1,6 +1,6 @@
 import { formatDuration } from '@rankwatch/core';
 import type { PointerEvent, ReactNode } from 'react';
-import { percent, useTimeCursor } from './time-cursor.ts';
+import { percent, placeOf, useTimeCursor } from './time-cursor.ts';
 import { timeTicks } from './time-ticks.ts';
 import './time.css';
 
@@ -12,13 +12,13 @@ export function TimeSurface({
   times: readonly number[];
   children: ReactNode;
 }): ReactNode {
-  const { index, isPresent, endMs, placeOf, moveTo } = useTimeCursor(times);
+  const { index, isPresent, moveTo } = useTimeCursor(times);
 
   function drag({ currentTarget, clientX, pointerId, type, button }: PointerEvent): void {
     if (type === 'pointerdown' && button === 0) currentTarget.setPointerCapture(pointerId);
     if (!currentTarget.hasPointerCapture(pointerId)) return;
     const { left, width } = currentTarget.getBoundingClientRect();
-    moveTo(((clientX - left) / width) * endMs);
+    moveTo((clientX - left) / width);
   }
 
   return (
@@ -27,18 +27,17 @@ export function TimeSurface({
       <span
         className="time-cursor"
         data-present={isPresent}
-        style={{ left: isPresent ? '100%' : percent(placeOf(times[index] ?? 0)) }}
+        style={{ left: isPresent ? '100%' : percent(placeOf(times, times[index])) }}
       />
     </div>
   );
 }
 
 export function TimeAxis({ times, maxTicks }: { times: readonly number[]; maxTicks: number }): ReactNode {
-  const { placeOf } = useTimeCursor(times);
   return (
     <div className="time-axis figures" aria-hidden="true">
-      {timeTicks(times.at(-1) ?? 0, maxTicks).map((ms) => (
-        <span key={ms} style={{ left: percent(placeOf(ms)) }}>
+      {timeTicks(times[0] ?? 0, times.at(-1) ?? 0, maxTicks).map((ms) => (
+        <span key={ms} style={{ left: percent(placeOf(times, ms)) }}>
           {ms === 0 ? '0' : formatDuration(ms)}
         </span>
       ))}

@@ -16,7 +16,7 @@ import { StateLabel } from '../ranks/state-label.tsx';
 import { drawStateBars, type StateBar } from '../time/draw-state-bars.ts';
 import { FindingSpans } from '../time/finding-spans.tsx';
 import { SeriesChart } from '../time/series-chart.tsx';
-import { percent, useTimeCursor } from '../time/time-cursor.ts';
+import { percent, placeOf, useTimeCursor } from '../time/time-cursor.ts';
 import { TimeAxis, TimeSurface } from '../time/time-surface.tsx';
 import { Canvas, type DrawContext } from '../ui/canvas.tsx';
 import { useElementWidth } from '../ui/element-width.ts';
@@ -34,7 +34,8 @@ export function Timeline({ timeline }: { timeline: TimelineView | undefined }): 
   if (timeline.steps.length === 0)
     return (
       <Empty title="There is no history">
-        The run ended before its first sample, or its recording is cut off.
+        The step ended before its first sample, its history was dropped to make room, or its recording is cut
+        off.
       </Empty>
     );
   return <Rows timeline={timeline} />;
@@ -43,12 +44,12 @@ export function Timeline({ timeline }: { timeline: TimelineView | undefined }): 
 function Rows({ timeline }: { timeline: TimelineView }): ReactNode {
   const { steps: snapshots, lanes } = timeline;
   const times = useMemo(() => snapshots.map(({ atMs }) => atMs), [snapshots]);
-  const { index, endMs, placeOf } = useTimeCursor(times);
+  const { index } = useTimeCursor(times);
   const frame = useRef<HTMLDivElement>(null);
   const width = useElementWidth(frame);
   const draw = useCallback(
-    (drawing: DrawContext) => drawStateBars(drawing, barsOf(timeline, endMs, drawing.width)),
-    [timeline, endMs],
+    (drawing: DrawContext) => drawStateBars(drawing, barsOf(timeline, times, drawing.width)),
+    [timeline, times],
   );
   const rates = snapshots.map(({ callsPerSecond }) => callsPerSecond);
   const peak = Math.max(0, ...rates.map((rate) => rate ?? 0));
@@ -80,7 +81,7 @@ function Rows({ timeline }: { timeline: TimelineView }): ReactNode {
         <div ref={frame}>
           <TimeSurface times={times}>
             <div className="timeline-row">
-              <FindingSpans timeline={timeline} endMs={endMs} />
+              <FindingSpans timeline={timeline} times={times} />
             </div>
             <div className="timeline-row">
               {snapshots
@@ -91,7 +92,7 @@ function Rows({ timeline }: { timeline: TimelineView }): ReactNode {
                     className="timeline-event"
                     data-failure={each.hasFailure}
                     title={describeEvents(each)}
-                    style={{ left: percent(placeOf(each.atMs)) }}
+                    style={{ left: percent(placeOf(times, each.atMs)) }}
                   >
                     {each.hasFailure && <Icon name="cross" />}
                   </span>
@@ -101,7 +102,6 @@ function Rows({ timeline }: { timeline: TimelineView }): ReactNode {
               <SeriesChart
                 label="Calls per second over time"
                 times={times}
-                endMs={endMs}
                 peak={peak}
                 series={[{ values: rates, look: 'area' }]}
               />
@@ -122,15 +122,15 @@ function Rows({ timeline }: { timeline: TimelineView }): ReactNode {
   );
 }
 
-function barsOf({ steps: snapshots, lanes }: TimelineView, endMs: number, width: number): StateBar[] {
+function barsOf({ steps: snapshots, lanes }: TimelineView, times: number[], width: number): StateBar[] {
   return lanes.flatMap((_, lane) => {
     const starts = snapshots.filter(
       (snapshot, index) => snapshot.lanes[lane] !== snapshots[index - 1]?.lanes[lane],
     );
     return starts.map(({ atMs, lanes: states }, index) => ({
       state: stateAt(states, lane),
-      x: (atMs / endMs) * width,
-      width: (((starts[index + 1]?.atMs ?? endMs) - atMs) / endMs) * width,
+      x: placeOf(times, atMs) * width,
+      width: (placeOf(times, starts[index + 1]?.atMs) - placeOf(times, atMs)) * width,
       y: lane * LANE_HEIGHT + 2,
       height: LANE_HEIGHT - 4,
     }));

@@ -1,7 +1,8 @@
 import type { Evidence } from '@rankwatch/core';
 import { Link } from '@tanstack/react-router';
-import { useState, type ReactNode } from 'react';
+import { use, useState, type ReactNode } from 'react';
 import { RankChips } from '../ranks/rank-chips.tsx';
+import { applyChoice, StepContext } from '../run/selection.ts';
 import { Icon } from '../ui/icon.tsx';
 import { viewTitles, VIEWS_ID } from '../views/view-names.ts';
 import { Prose } from './prose.tsx';
@@ -40,13 +41,14 @@ export function EvidenceList({ evidence }: { evidence: Evidence[] }): ReactNode 
 
 /** Leads to where it can be seen: a view, or else its ranks' own tables. */
 function Source({ evidence: { view, ranks } }: { evidence: Evidence }): ReactNode {
+  const step = use(StepContext);
   if (!view) return <RankChips label="Ranks in this evidence" ranks={ranks} maxChips={2} />;
   const pair = view === 'connections' && ranks.length === 2 ? ranks.join('-') : undefined;
   return (
     <Link
       from="/runs/$id"
       to="."
-      search={(search) => ({ ...search, view, pair })}
+      search={(search) => applyChoice(search, { step: Number(step), view, pair }, step)}
       resetScroll={false}
       className="rank-chip evidence-link"
       onClick={() => document.querySelector(`#${VIEWS_ID}`)?.scrollIntoView({ block: 'nearest' })}

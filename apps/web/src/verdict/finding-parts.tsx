@@ -2,6 +2,7 @@ import { capitalize, countOf, hostsOfRanks, type Finding, type RunView } from '@
 import { useMemo, type ReactNode } from 'react';
 import { RankChips } from '../ranks/rank-chips.tsx';
 import { nameHosts } from '../run/host-names.ts';
+import { StepContext } from '../run/selection.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Timestamp } from '../ui/timestamp.tsx';
 import { EvidenceList } from './evidence-list.tsx';
@@ -33,47 +34,51 @@ export function FindingLabels({ finding }: { finding: Finding }): ReactNode {
   );
 }
 
+/** Its links lead to its own step. It names hosts only if `run` is of that step, since another's ranks lie elsewhere. */
 export function FindingBody({ run, finding }: { run: RunView; finding: Finding }): ReactNode {
   const { culprits, waiting, evidence, nextStep } = finding;
   const { hosts, placement } = run;
+  const isPlaced = run.step === finding.step;
   const blamedHosts = useMemo(
-    () => hostsOfRanks({ hosts, placement }, culprits),
-    [hosts, placement, culprits],
+    () => (isPlaced ? hostsOfRanks({ hosts, placement }, culprits) : []),
+    [isPlaced, hosts, placement, culprits],
   );
   return (
-    <div className="finding-body">
-      <div className="finding-ranks">
-        <div>
-          <h3>{culprits.length === 1 ? 'Culprit' : 'Culprits'}</h3>
-          {culprits.length > 0 ? (
-            <RankChips label="Culprits" ranks={culprits} areCulprits={finding.status === 'open'} />
-          ) : (
-            <p className="faint">No rank stands out.</p>
+    <StepContext value={finding.step}>
+      <div className="finding-body">
+        <div className="finding-ranks">
+          <div>
+            <h3>{culprits.length === 1 ? 'Culprit' : 'Culprits'}</h3>
+            {culprits.length > 0 ? (
+              <RankChips label="Culprits" ranks={culprits} areCulprits={finding.status === 'open'} />
+            ) : (
+              <p className="faint">No rank stands out.</p>
+            )}
+          </div>
+          {blamedHosts.length > 0 && (
+            <div>
+              <h3>{blamedHosts.length === 1 ? 'Host' : 'Hosts'}</h3>
+              <p className="finding-hosts">{nameHosts(blamedHosts.map((name) => ({ name })))}</p>
+            </div>
+          )}
+          {waiting.length > 0 && (
+            <div className="finding-waiting">
+              <h3>{countOf(waiting.length, 'rank')} waiting</h3>
+              <RankChips label="Waiting ranks" ranks={waiting} maxChips={3} />
+            </div>
           )}
         </div>
-        {blamedHosts.length > 0 && (
-          <div>
-            <h3>{blamedHosts.length === 1 ? 'Host' : 'Hosts'}</h3>
-            <p className="finding-hosts">{nameHosts(blamedHosts.map((name) => ({ name })))}</p>
-          </div>
-        )}
-        {waiting.length > 0 && (
-          <div className="finding-waiting">
-            <h3>{countOf(waiting.length, 'rank')} waiting</h3>
-            <RankChips label="Waiting ranks" ranks={waiting} maxChips={3} />
-          </div>
-        )}
+        <div className="finding-advice">
+          <h3>
+            <Icon name="arrow" />
+            Next step
+          </h3>
+          <p>
+            <Prose text={nextStep} />
+          </p>
+        </div>
+        <EvidenceList evidence={evidence} />
       </div>
-      <div className="finding-advice">
-        <h3>
-          <Icon name="arrow" />
-          Next step
-        </h3>
-        <p>
-          <Prose text={nextStep} />
-        </p>
-      </div>
-      <EvidenceList evidence={evidence} />
-    </div>
+    </StepContext>
   );
 }

@@ -1,4 +1,4 @@
-import type { Finding, RunView } from '@rankwatch/core';
+import { isOpen, type Finding, type RunView } from '@rankwatch/core';
 import { useState, type ReactNode } from 'react';
 import { Badge, type Look } from '../ui/badge.tsx';
 import { Icon } from '../ui/icon.tsx';
@@ -16,15 +16,14 @@ function lookOf({ status, certainty }: Finding): Look {
     : { hue: 'amber', icon: 'warning', label: 'Open' };
 }
 
-export function OtherFindings({
-  run,
-  title,
-  findings,
-}: {
-  run: RunView;
-  title: string;
-  findings: Finding[];
-}): ReactNode {
+/** All but the one that the verdict quotes, those of the step on show first. */
+export function OtherFindings({ run, quoted }: { run: RunView; quoted: Finding | undefined }): ReactNode {
+  const isOwn = ({ step }: Finding): boolean => step === run.step;
+  const findings = run.findings
+    .filter(({ id }) => id !== quoted?.id)
+    .toSorted((a, b) => Number(isOwn(b)) - Number(isOwn(a)));
+  // The verdict explains another step, so this one's cause is spelled out here.
+  const expanded = quoted && isOwn(quoted) ? undefined : findings.find((each) => isOwn(each) && isOpen(each));
   const [showsAll, setShowsAll] = useState(false);
   if (findings.length === 0) return null;
   const toggle = findings.length > SHOWN_AT_FIRST && (
@@ -33,13 +32,19 @@ export function OtherFindings({
     </button>
   );
   return (
-    <Panel title={title} aside={toggle}>
+    <Panel title={quoted ? 'Other findings' : 'Earlier findings'} aside={toggle}>
       {(showsAll ? findings : findings.slice(0, SHOWN_AT_FIRST)).map((finding) => (
-        <details key={finding.id} className="other-finding" data-status={finding.status}>
+        <details
+          key={finding.id}
+          className="other-finding"
+          data-status={finding.status}
+          open={finding === expanded}
+        >
           <summary>
             <Icon name="right" />
             <Badge look={lookOf(finding)} />
             <span className="other-finding-sentence">
+              {run.stepCount > 1 && `Step ${finding.step}: `}
               <Prose text={finding.summary} />
             </span>
             {finding.withdrawnAt !== null && (

@@ -11,10 +11,13 @@ const LOOKS: Record<Tone, Look> = {
   healthy: { hue: 'green', icon: 'passed', label: 'Healthy' },
 };
 
-export function verdictLook({ verdict, status, findingKind }: RunListing): Look {
+type Judged = Pick<RunListing, 'verdict' | 'status' | 'findingKind'> & { isRecording?: boolean };
+
+export function verdictLook({ verdict, status, findingKind, isRecording }: Judged): Look {
   if (status === 'pending') return { hue: 'grey', icon: 'dots', label: 'Pending' };
   if (findingKind === 'rank-died') return LOOKS.failed;
   // Nobody need hurry to a run that has ended or is out of sight.
-  if (verdict.tone === 'stuck' && status !== 'running') return { ...LOOKS.stuck, label: 'Was stuck' };
+  if (verdict.tone === 'stuck' && (status !== 'running' || isRecording))
+    return { ...LOOKS.stuck, label: 'Was stuck' };
   return LOOKS[verdict.tone];
 }

@@ -1,4 +1,4 @@
-import type { RunView } from '@rankwatch/core';
+import { isOpen, type RunView } from '@rankwatch/core';
 import { viewNames, type ViewName } from './view-names.ts';
 
 export function viewsOf({ benchmark, worldSize, hasOutput }: RunView): ViewName[] {
@@ -8,9 +8,9 @@ export function viewsOf({ benchmark, worldSize, hasOutput }: RunView): ViewName[
   });
 }
 
-/** Those that the verdict's evidence points to, the root cause's first. */
+/** Those that the step's evidence points to, the root cause's first. */
 export function citedViews({ findings }: RunView): ViewName[] {
-  const evidence = findings.find(({ status }) => status === 'open')?.evidence ?? [];
+  const evidence = findings.find(isOpen)?.evidence ?? [];
   return evidence.flatMap(({ view }) => view ?? []);
 }
 
@@ -19,7 +19,7 @@ export function fittingView(run: RunView): ViewName {
   const offered = viewsOf(run);
   const wanted: ViewName[] = [
     ...citedViews(run),
-    ...(run.findingKind ? ['waits' as const] : []),
+    ...(run.findings.some(isOpen) ? ['waits' as const] : []),
     'results',
     'calls',
   ];

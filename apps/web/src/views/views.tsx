@@ -65,7 +65,7 @@ export function Views({ present, ...props }: ViewProps & { present: RunView }): 
             search={(search) => ({ ...search, view: name })}
             resetScroll={false}
             aria-current={name === shown ? 'page' : undefined}
-            title={cited.includes(name) ? 'The verdict’s evidence is here' : undefined}
+            title={cited.includes(name) ? 'The finding’s evidence is here' : undefined}
           >
             {viewTitles[name]}
             {cited.includes(name) && <span className="views-mark" />}
