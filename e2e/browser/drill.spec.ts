@@ -6,7 +6,7 @@ import { culprits, openView, outcome, stopRun, verdict } from './run-page.ts';
 const handshake = (page: Page) => page.getByRole('region', { name: 'Handshake' });
 const waits = (page: Page) => page.getByRole('region', { name: 'Wait-for' });
 
-/** `shows` is what the page opens on, with no click. */
+/** `shows` is what the page opens on, with no click. The newcomer below starts unregistered-progress. */
 const DRILLS = [
   {
     name: 'unreachable-peer',
@@ -14,13 +14,6 @@ const DRILLS = [
     blamed: ['2'],
     where: handshake,
     shows: /connect-failed.*Rank 2 on.*connect-failed/,
-  },
-  {
-    name: 'unregistered-progress',
-    kind: 'Progress missing',
-    blamed: ['1'],
-    where: (page: Page) => page.getByRole('table', { name: /^Callbacks/ }),
-    shows: /Rank 1Missing.*Rank 0Registered/,
   },
   {
     name: 'stuck-teardown',
@@ -71,7 +64,11 @@ test('a newcomer starts a drill, follows its evidence, cross-checks it and stops
   await expect(page.getByRole('button', { name: 'Start a drill' })).toBeEnabled();
   await expectAccessible(page);
   await page.getByRole('button', { name: 'Start a drill' }).click();
-  await expect(verdict(page)).toContainText('Layer: library');
+  await expect(verdict(page)).toContainText(/Progress missing.*Layer: library/);
+  await expect(culprits(page)).toHaveText(['1']);
+  await expect(page.getByRole('table', { name: /^Callbacks/ })).toContainText(
+    /Rank 1Missing.*Rank 0Registered/,
+  );
 
   await verdict(page).getByRole('link', { name: 'Wait-for' }).first().click();
   await expect(waits(page)).toContainText('rw_receive');

@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { compileCase, launch, openMpi } from '../support/mpi.ts';
 import { freePort, makeCertificate, proxyTools, startProxy } from '../support/proxy.ts';
 import { requireTools } from '../support/tools.ts';
 import { expect, test } from './fixtures.ts';
-import { outcome, stopRun, verdict } from './run-page.ts';
+import { cellsOfRank, facts, openView, outcome, stopRun, verdict } from './run-page.ts';
 
 test('the fleet shows its hosts, one that has gone, and forgets it', async ({ page, hub, sandbox }) => {
   const agent = sandbox.rankwatch(['agent', '--name', 'n07']);
@@ -37,8 +38,42 @@ test('a command is launched from the form, shows its output as text, is stopped 
   await expect(page.getByRole('region', { name: 'Output' })).toContainText('<b>bold</b> $(id)');
   await stopRun(page);
   await expect(outcome(page)).toContainText('Aborted');
+  await expect(facts(page)).toContainText(/Launchdone, asked of \S+ by .*Stopdone, asked by /);
   await page.getByRole('link', { name: 'Change and run' }).click();
   await expect(command).toHaveValue(`sh -c 'echo "$WORD"; exec sleep 600'`);
+});
+
+test('a launched run that loses contact shows its last known ranks, and a stop waits for its agent', async ({
+  page,
+  hub,
+  sandbox,
+}, testInfo) => {
+  requireTools((reason) => testInfo.skip(true, reason), ...openMpi.tools);
+  const ownProcesses = new Set(sandbox.processes());
+  sandbox.rankwatch(['agent', '--name', 'n07', '--allow-commands']);
+  const job = launch(openMpi, 2, compileCase(openMpi, 'ok_until_told.c', sandbox.folder));
+  await page.goto(`${hub.url}/launch#token=${hub.token}`);
+  await page.getByRole('button', { name: 'A command instead' }).click();
+  await page.getByRole('textbox', { name: 'Command' }).fill(job.join(' '));
+  await page.getByRole('checkbox', { name: 'n07' }).check();
+  await page.getByRole('button', { name: 'Launch' }).click();
+  await expect(verdict(page)).toContainText('Healthy');
+
+  const frozen = sandbox.processes().filter((pid) => !ownProcesses.has(pid));
+  for (const pid of frozen) process.kill(pid, 'SIGSTOP');
+  await expect(outcome(page)).toHaveText('Contact lost');
+  await expect(verdict(page)).toContainText('Unknown');
+  await expect(page.getByRole('region', { name: 'Ranks, as last known' })).toBeVisible();
+  await openView(page, 'Calls');
+  await expect(cellsOfRank(page, 1).nth(1)).toHaveText(/Computing|Waiting/);
+
+  await stopRun(page);
+  await expect(page.getByRole('alert')).toContainText(/Stop: .*asked by /);
+  await expect(page.getByRole('button', { name: 'Stop run' })).toBeHidden();
+  for (const pid of frozen) process.kill(pid, 'SIGCONT');
+  await expect(outcome(page)).toContainText('Aborted');
+  await expect(facts(page)).toContainText('Stopdone');
+  await expect(page.getByRole('alert')).toBeHidden();
 });
 
 test.describe('behind a proxy with TLS', () => {

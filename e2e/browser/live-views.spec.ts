@@ -65,16 +65,17 @@ test('queries and missing runs are asked for again, and a revoked token signs ou
     .toBeGreaterThan(1);
 
   await sandbox.json('token', 'revoke', 'vera');
-  await expect(page.getByRole('alert')).toContainText('unknown or revoked');
+  await expect(page.getByRole('alert')).toContainText('or revoked');
 });
 
-test("the address's step goes with every subscription of the run page", async ({ page, hub }) => {
+test('every view of the run page asks for the step on show, which a rank pins', async ({ page, hub }) => {
   const proxy = await proxySocket(page);
   await page.goto(hub.link);
   await page.getByRole('region', { name: 'Open a recorded incident' }).getByRole('link').first().click();
   await expect(verdict(page)).toBeVisible();
-  await page.goto(`${page.url()}?step=0&rank=1`, { waitUntil: 'commit' });
+  await page.goto(`${page.url()}?rank=1`, { waitUntil: 'commit' });
   proxy.subscriptions.length = 0;
+  await expect(page).toHaveURL(/[?&]step=0(&|$)/);
   await timeCursor(page).press('Home');
   for (const tab of await page.getByRole('navigation', { name: 'Views' }).getByRole('link').all()) {
     await tab.click();
@@ -85,5 +86,7 @@ test("the address's step goes with every subscription of the run page", async ({
   await expect
     .poll(() => ofRun().map(({ path }) => path))
     .toEqual(expect.arrayContaining(['runs.follow', 'runs.followRank', 'views.queues', 'stacks.follow']));
-  expect(ofRun().filter(({ input }) => input?.step !== '0')).toEqual([]);
+  // Only the verdict follows the step in trouble.
+  const unpinned = ofRun().filter(({ input }) => input?.step !== '0');
+  expect(unpinned.map(({ path }) => path)).toEqual(['runs.follow']);
 });

@@ -13,6 +13,10 @@ export function outcome(page: Page): Locator {
   return page.getByRole('status', { name: 'Outcome' });
 }
 
+export function facts(page: Page): Locator {
+  return page.getByRole('region', { name: 'About this run' });
+}
+
 /** Host, state, call, peer, tag, size, source and time waited. */
 export function cellsOfRank(page: Page, rank: number): Locator {
   return page

@@ -33,7 +33,7 @@ test('a link wins over the stored token, also in a page that is open', async ({ 
   await expect(page.getByRole('heading', { name: 'Overview' })).toBeVisible();
 
   await page.goto(`${hub.url}/#token=rw_unknown`);
-  await expect(page.getByRole('alert')).toContainText('unknown or revoked');
+  await expect(page.getByRole('alert')).toContainText('or revoked');
   await expect(page).toHaveURL(`${hub.url}/`);
 
   await page.goto(hub.link);

@@ -17,7 +17,7 @@ test('a run that was healthy and then stuck is dragged back in time, live and fr
   await expect(state).toHaveText('Running');
   const latestMs = async () => Number(await timeCursor(page).getAttribute('aria-valuemax'));
   const runningFromMs = await latestMs();
-  await expect.poll(latestMs).toBeGreaterThan(runningFromMs + 4000);
+  await expect.poll(latestMs).toBeGreaterThan(runningFromMs + 2500);
   writeFileSync(join(sandbox.folder, 'hang'), '');
   await expect(verdict(page)).toContainText('Proven');
 
@@ -28,7 +28,9 @@ test('a run that was healthy and then stuck is dragged back in time, live and fr
     const { x, y, width, height } = (await timeCursor(page).boundingBox())!;
     await page.mouse.move(x + width - 2, y + height / 2);
     await page.mouse.down();
-    await page.mouse.move(x + (width * (runningFromMs + 3500)) / (await latestMs()), y, { steps: 5 });
+    const firstMs = Number(await timeCursor(page).getAttribute('aria-valuemin'));
+    const share = (runningFromMs + 2000 - firstMs) / ((await latestMs()) - firstMs);
+    await page.mouse.move(x + width * share, y, { steps: 5 });
     await page.mouse.up();
     await expect(then).toContainText('Running, with no finding');
     await expect(state).toHaveText('Running');
@@ -47,10 +49,9 @@ test('a run that was healthy and then stuck is dragged back in time, live and fr
     await expect(state).toHaveText('Waiting');
   });
 
-  await test.step('the same address shows the same moment of the recording', async () => {
-    await watch.kill('SIGINT');
-    await expect(outcome(page)).toContainText('Aborted');
+  await test.step('a recording made meanwhile shows the run as it was, and the same moment at the same address', async () => {
     writeFileSync(join(sandbox.folder, 'run.rankwatch'), (await download(page, 'Recording')).content);
+    await watch.kill('SIGINT');
     const [, address, fragment] = await sandbox
       .rankwatch(['open', 'run.rankwatch', '--no-open'])
       .prints(/(http:\S+)(#\S+)/);
@@ -59,5 +60,10 @@ test('a run that was healthy and then stuck is dragged back in time, live and fr
     await expect(state).toHaveText('Running');
     await page.getByRole('button', { name: 'To the end' }).click();
     await expect(state).toHaveText('Waiting');
+    await expect(page.getByText('a recording of a run that had not ended')).toBeVisible();
+    await expect(outcome(page).locator('..')).toHaveText('Had not ended · 3 ranks on 1 host');
+    await expect(verdict(page)).toContainText('Was stuck');
+    await expect(await openView(page, 'Wait-for')).toContainText('in the cycle');
+    await expect(page.getByRole('button', { name: 'Stop run' })).toBeHidden();
   });
 });

@@ -33,7 +33,7 @@ export function FilterBar({ filter }: { filter: RunFilter }): ReactNode {
         className="field"
         type="search"
         aria-label="Search runs"
-        placeholder="Search by name, command, owner, host, note, job id, account or partition"
+        placeholder="Name, command, owner, host, note, job id, account, partition"
         maxLength={limits.nameLength}
         onChange={({ target }) => change({ q: target.value || undefined })}
       />

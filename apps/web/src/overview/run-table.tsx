@@ -56,7 +56,6 @@ function RunRow({ run }: { run: RunListing }): ReactNode {
           <Link to="/runs/$id" params={{ id: run.id }}>
             {printable(run.name) || run.id}
           </Link>
-          {job && <span className="run-table-job small">Job {printable(job)}</span>}
           {run.noteCount > 0 && (
             <span className="run-table-notes faint small">
               <Icon name="note" />
@@ -68,6 +67,7 @@ function RunRow({ run }: { run: RunListing }): ReactNode {
         <p className="run-table-sentence">
           <Prose text={run.verdict.sentence} />
         </p>
+        {job && <p className="run-table-job small">Job {printable(job)}</p>}
       </th>
       <td>{printable(run.owner)}</td>
       <td title={printable(run.hostlist)}>{printable(run.hostlist)}</td>

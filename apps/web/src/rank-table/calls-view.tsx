@@ -4,6 +4,7 @@ import { useLiveView } from '../hub/use-live-view.ts';
 import type { Blame } from '../ranks/blame.ts';
 import { useMoment } from '../run/selection.ts';
 import { useSignedIn } from '../session/session-store.ts';
+import { isReporting } from '../steps/shown-step.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Problem } from '../ui/problem.tsx';
 import { Segments } from '../ui/segments.tsx';
@@ -40,7 +41,7 @@ export function CallsView({ run, blame }: { run: RunView; blame: Blame }): React
   }));
   return (
     <>
-      <ViewBar about="What each rank is doing. Source lines need -g.">
+      <ViewBar about={`What each rank ${isReporting(run) ? 'is' : 'was'} doing. Source lines need -g.`}>
         {blame.culprits.size + blame.waiting.size > 0 && (
           <Segments
             label="Ranks to list"

@@ -9,8 +9,8 @@ export function NoRanks({ run }: { run: RunView }): ReactNode {
   if (step?.hasRanks === false) {
     return (
       <Empty title="Only this step’s totals are kept">
-        {formatCount(step.watchedRanks)} of its {countOf(step.worldSize, 'rank')} were watched. A run with
-        many steps keeps the ranks and the history of only some.
+        Watched: {formatCount(step.watchedRanks)} of {countOf(step.worldSize, 'rank')}. A run with many steps
+        keeps the ranks and the history of only some.
       </Empty>
     );
   }

@@ -15,6 +15,7 @@ import { describeOutcome, jobIdOf } from './run-wording.ts';
 /** Always of the present, wherever the time cursor is. `shown` is the step on show, once the hub has sent it. */
 export function RunHeader({ run, shown }: { run: RunView; shown: RunView | undefined }): ReactNode {
   const { principal } = useSignedIn();
+  const isEnding = isLive(run) && run.endedBy !== null && !run.isRecording;
   const jobId = jobIdOf(run);
   const isReal = !isExample(run.id);
   const mayAct = isReal && mayStop(principal, run.owner);
@@ -25,7 +26,7 @@ export function RunHeader({ run, shown }: { run: RunView; shown: RunView | undef
         {!isReal && <Badge look={{ hue: 'grey', icon: 'clock', label: 'Recorded example' }} />}
         <p className="faint figures">
           {jobId && `Job ${printable(jobId)} · `}
-          <output aria-label="Outcome">{outcomeOf(run)}</output>
+          <output aria-label="Outcome">{isEnding ? 'Stopping' : describeOutcome(run)}</output>
           {run.status !== 'lost' && (run.endedAt !== null || !run.isRecording) && (
             <>
               {' · '}
@@ -46,10 +47,4 @@ export function RunHeader({ run, shown }: { run: RunView; shown: RunView | undef
       </div>
     </header>
   );
-}
-
-function outcomeOf(run: RunView): string {
-  if (!isLive(run)) return describeOutcome(run);
-  if (run.isRecording) return 'Had not ended';
-  return run.endedBy === null ? describeOutcome(run) : 'Stopping';
 }

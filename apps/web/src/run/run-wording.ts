@@ -1,4 +1,4 @@
-import { formatCount, type RunListing } from '@rankwatch/core';
+import { formatCount, isLive, type RunListing } from '@rankwatch/core';
 
 /** A job that is still in the queue has an id, but has not told the rest. */
 export function jobIdOf({ job, slurm }: RunListing): string | undefined {
@@ -23,6 +23,9 @@ const OUTCOMES: Record<RunListing['status'], string> = {
   aborted: 'Aborted',
 };
 
-export function describeOutcome({ status, exitCode }: Pick<RunListing, 'status' | 'exitCode'>): string {
+type Ending = Pick<RunListing, 'status' | 'exitCode'> & { isRecording?: boolean };
+
+export function describeOutcome({ status, exitCode, isRecording }: Ending): string {
+  if (isRecording && isLive({ status })) return 'Had not ended';
   return exitCode ? `${OUTCOMES[status]}, exit ${exitCode}` : OUTCOMES[status];
 }

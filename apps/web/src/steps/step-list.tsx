@@ -101,7 +101,6 @@ function tally(steps: StepRow[], run: RunView): string {
 function Row({ run, step, isShown }: { run: RunView; step: StepRow; isShown: boolean }): ReactNode {
   const { id, watchedRanks, worldSize, outcome, verdict, hasRanks } = step;
   const command = printable(formatCommand(step.command));
-  const isCutShort = outcome === null && run.isRecording;
   return (
     <tr data-selected={isShown}>
       <th scope="row">
@@ -125,7 +124,7 @@ function Row({ run, step, isShown }: { run: RunView; step: StepRow; isShown: boo
         {formatCount(watchedRanks)} of {formatCount(worldSize)}
       </td>
       <td>
-        {isCutShort ? 'Had not ended' : describeOutcome({ status: outcome ?? run.status, exitCode: null })}
+        {describeOutcome({ status: outcome ?? run.status, exitCode: null, isRecording: run.isRecording })}
       </td>
       <td>
         <Badge look={lookOf(step, run)} /> {!hasRanks && 'Only its totals are kept. '}
