@@ -83,6 +83,17 @@ test('a stop for a frozen agent is carried out by the agent that replaces it', a
   expect(readFileSync(join(sandbox.folder, 'starts'), 'utf8')).toBe('started\n');
 });
 
+test('a stop ends a job that has been suspended with its watch', async ({ sandbox }) => {
+  await startFleet(sandbox);
+  const launch = sandbox.rankwatch(['launch', '--detach', '--', 'sh', '-c', 'kill -STOP 0; exec sleep 600']);
+  await launch.exited;
+  const id = launch.stdout.trim();
+  await awaitRun(sandbox, id, ({ hosts }) => hosts.length > 0);
+  await sandbox.json('runs', 'stop', id);
+
+  expect(await awaitRun(sandbox, id, ({ endedAt }) => endedAt)).toMatchObject({ status: 'aborted' });
+});
+
 test('services log JSON with times and levels, and take SIGUSR1 and SIGUSR2 for nothing', async ({
   sandbox,
 }) => {

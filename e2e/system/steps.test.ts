@@ -1,5 +1,5 @@
 /** Scripts that start several MPI worlds, in turn and at once. */
-import { copyFileSync } from 'node:fs';
+import { copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { formatCommand, type Report } from '@rankwatch/core';
 import { beforeEach, expect } from 'vitest';
@@ -106,6 +106,16 @@ test('many short steps are all listed, and leave nothing behind as they go', asy
     verdict: { tone: 'healthy', sentence: 'Finished with no finding; 12 steps watched.' },
     steps: Array.from({ length: 12 }, (_, id) => ({ id: String(id), outcome: 'finished', watchedRanks: 2 })),
   });
+});
+
+test('programs that run at once with no launcher are a step each', async ({ sandbox }) => {
+  const program = compileCase(mpich, 'ok_until_told.c', sandbox.folder);
+  const watch = sandbox.startWatch(['sh', '-c', '"$0" & "$0" & wait', program]);
+  await watch.prints(/running[^]*running/);
+  writeFileSync(join(sandbox.folder, 'stop'), '');
+
+  expect(await watch.exited).toBe(0);
+  expect(sandbox.report()).toMatchObject({ warnings: [], steps: [{ watchedRanks: 1 }, { watchedRanks: 1 }] });
 });
 
 test('a watch around sbatch says to put it inside the script', async ({ sandbox }) => {

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
 import path from 'node:path';
-import { identify, signalProcess, statusOf, type ProcessId } from '../host/processes.ts';
+import { descendantsOf, identify, signalProcess, statusOf, type ProcessId } from '../host/processes.ts';
 import { openUserFolder } from '../segments/folder.ts';
 import { withoutToken } from '../host/slurm.ts';
 import { directoryOf, type Runner } from './runner.ts';
@@ -28,5 +28,12 @@ export const localRunner: Runner = {
   },
   look: (handle) => Promise.resolve({ isOver: statusOf(processOf(handle)) === 'gone' }),
   lookEveryMs: () => 0,
-  cancel: (handle) => Promise.resolve(signalProcess(processOf(handle), 'SIGTERM')),
+  cancel(handle) {
+    const watch = processOf(handle);
+    signalProcess(watch, 'SIGTERM');
+    // A job that has been suspended as a whole acts on no signal until it is continued.
+    if (statusOf(watch) === 'stopped')
+      for (const each of [watch, ...descendantsOf(watch)]) signalProcess(each, 'SIGCONT');
+    return Promise.resolve();
+  },
 };

@@ -56,6 +56,9 @@ export class RankTracker {
   get place(): Place | undefined {
     const { segment } = this;
     if (segment && this.#launchedAmong) return { ...this.#launchedAmong, world: segment.world };
+    // No launcher has started it, so its name for its world is that of every other such process.
+    if (segment?.size === 1 && !this.file.named)
+      return { world: `${segment.world} ${segment.pid}`, rank: 0, size: 1 };
     return segment?.size
       ? { world: segment.world, rank: segment.rank, size: segment.size }
       : this.file.named?.place;

@@ -21,7 +21,7 @@ export function createExamples(folder: string | undefined): Examples {
       const name = drillNames.find((each) => exampleId(each) === id);
       if (name && !opened.has(id) && names().includes(name)) {
         const run = unpackRecording(readFileSync(fileOf(name)));
-        opened.set(id, { ...run, meta: { ...run.meta, id } });
+        opened.set(id, Object.assign(run, { meta: { ...run.meta, id } }));
       }
       return opened.get(id);
     },

@@ -2,7 +2,7 @@ import { formatDuration, type RunListing } from '@rankwatch/core';
 import { useEffect, useState, type ReactNode } from 'react';
 import { useConnection } from '../hub/hub-client.ts';
 
-export function RunDuration({ run }: { run: RunListing & { isRecording?: boolean } }): ReactNode {
+export function RunDuration({ run }: { run: RunListing }): ReactNode {
   if (run.endedAt !== null) return formatDuration(Math.max(0, run.endedAt - run.startedAt));
   return run.status === 'lost' || run.isRecording ? 'unknown' : <TimeSince start={run.startedAt} />;
 }

@@ -23,7 +23,7 @@ const OUTCOMES: Record<RunListing['status'], string> = {
   aborted: 'Aborted',
 };
 
-type Ending = Pick<RunListing, 'status' | 'exitCode'> & { isRecording?: boolean };
+type Ending = Pick<RunListing, 'status' | 'exitCode' | 'isRecording'>;
 
 export function describeOutcome({ status, exitCode, isRecording }: Ending): string {
   if (isRecording && isLive({ status })) return 'Had not ended';

@@ -11,7 +11,7 @@ const LOOKS: Record<Tone, Look> = {
   healthy: { hue: 'green', icon: 'passed', label: 'Healthy' },
 };
 
-type Judged = Pick<RunListing, 'verdict' | 'status' | 'findingKind'> & { isRecording?: boolean };
+type Judged = Pick<RunListing, 'verdict' | 'status' | 'findingKind' | 'isRecording'>;
 
 export function verdictLook({ verdict, status, findingKind, isRecording }: Judged): Look {
   if (status === 'pending') return { hue: 'grey', icon: 'dots', label: 'Pending' };

@@ -30,7 +30,10 @@ export const runListingSchema = runMetaSchema.extend({
   launchedOn: z.array(z.string()).default([]),
   slurm: queueSchema.nullable().default(null),
   job: jobSchema.nullable().default(null),
+  /** Of those that the run still lists. */
   stepCount: z.number().default(1),
+  /** It is shown from a file, so it stays as it is, though it may not have ended. */
+  isRecording: z.boolean().default(false),
   hasOutput: z.boolean().default(false),
   /** Its hosts, cut short where the list is long. */
   hostlist: z.string().default(''),
@@ -55,6 +58,7 @@ export function runListing(run: RunState): RunListing {
     slurm: run.queue,
     job: run.job,
     stepCount: run.steps.size,
+    isRecording: run.isRecording,
     hasOutput: run.output !== null,
     hostlist: truncate(formatHostlist(run.hosts.map(({ name }) => name)), limits.nameLength),
     noteCount: run.notes.length,

@@ -56,8 +56,6 @@ export interface RunView extends RunListing {
   isJob: boolean;
   /** Of all steps. */
   findings: Finding[];
-  /** It is shown from a file, so it stays as it is, though it may not have ended. */
-  isRecording: boolean;
   warnings: Warning[];
   /** The ranks whose library or transport settings differ from the rest. */
   differences: Evidence[];
@@ -101,7 +99,6 @@ export function runView(step: StepState): RunView {
     })),
     placement: run.hosts.map(({ index }) => packRanks(sortRanks(ranksByHost.get(index) ?? []))),
     notes: run.notes,
-    isRecording: run.isRecording,
     pastMs: step.pastMs,
     states: encodeStates(states),
     waits: waitLevels(step, states),
