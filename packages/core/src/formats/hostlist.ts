@@ -28,25 +28,42 @@ export function parseHostlist(text: string): string[] {
 /** The first word of each line is a host or a list. What follows, such as `slots=4` or `:4`, is for the launcher. */
 export function parseHostfile(text: string): string[] {
   const hosts = new Set<string>();
-  text.split(/\r\n?|\n/).forEach((line, index) => {
+  let [previous, named] = ['', 0];
+  for (const { 0: line, index } of text.matchAll(/\S[^\r\n]*/g)) {
+    if (line === previous || line.startsWith('#')) continue;
+    previous = line;
     const entry = line
       .replace(/#.*/s, '')
       .replace(/[\s:][\w-]+\s*=.*/s, '')
-      .replace(/^\s*[\w.-]+@/, '');
+      .replace(/^[\w.-]+@/, '');
     try {
-      if (entry.trimStart().startsWith('^'))
-        for (const host of parseHostlist(entry.trim().slice(1))) hosts.delete(host);
-      else addHosts(hosts, entry);
+      const excluded = entry.startsWith('^') ? parseHostlist(entry.trim().slice(1)) : undefined;
+      for (const host of excluded ?? []) hosts.delete(host);
+      named += excluded?.length ?? addHosts(hosts, entry);
+      if (named > limits.inputLines)
+        refuse(
+          entry,
+          `brings the file to more than ${formatCount(limits.inputLines)} names, repeats included`,
+        );
     } catch (error) {
       if (!(error instanceof RankwatchError)) throw error;
-      throw new RankwatchError('usage', `line ${index + 1}: ${error.message}`);
+      throw new RankwatchError('usage', `line ${1 + countLineBreaks(text, 0, index)}: ${error.message}`);
     }
-  });
+  }
   if (hosts.size === 0) throw new RankwatchError('usage', 'it names no host');
   return [...hosts];
 }
 
-function addHosts(hosts: Set<string>, text: string): void {
+/** Between two offsets. It splits nothing, since a file can have millions of blank lines. */
+export function countLineBreaks(text: string, from: number, to: number): number {
+  let count = 0;
+  for (let at = from; at < to; at++)
+    if (text[at] === '\n' || (text[at] === '\r' && text[at + 1] !== '\n')) count++;
+  return count;
+}
+
+/** Returns how many it names. */
+function addHosts(hosts: Set<string>, text: string): number {
   // Repeats count, or a short text could ask for the same hosts without end.
   let count = 0;
   for (const [entry] of text.matchAll(/(?:\[[^[\]]*\]|[^,\s])+/g)) {
@@ -58,6 +75,7 @@ function addHosts(hosts: Set<string>, text: string): void {
     }
     requireRoom(hosts.size, text);
   }
+  return count;
 }
 
 function expand(entry: string): string[] {

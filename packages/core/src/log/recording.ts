@@ -7,6 +7,7 @@ import { runMetaSchema } from '../model/run.ts';
 import { nameSchema } from '../model/scalars.ts';
 import { applyEvent } from '../state/reducer.ts';
 import { createRunState, type RunState } from '../state/run-state.ts';
+import { createBudget } from './budget.ts';
 import { decodeEvent, encodeEvent } from './encoding.ts';
 import { readLog } from './read-log.ts';
 import { readVersion1 } from './version-1.ts';
@@ -61,8 +62,13 @@ export function readRecording(text: string, isCutOff = false): RunState {
     );
   const { meta, owner, isMirror } = parseAs(headerSchema, header, "the recording's header");
   const body = text.slice(headerEnd + 1, endsInLine ? lastBreak : text.length);
-  const run = version < 2 ? readVersion1(meta, owner, linesOf(body)) : createRunState(meta, owner, isMirror);
-  for (const event of version < 2 ? [] : readEvents(body)) applyEvent(run, event);
+  const spend = createBudget(limits.ranksPerRecording, 'the recording');
+  const run =
+    version < 2 ? readVersion1(meta, owner, linesOf(body), spend) : createRunState(meta, owner, isMirror);
+  for (const event of version < 2 ? [] : readEvents(body)) {
+    spend(event);
+    applyEvent(run, event);
+  }
 
   if (isCutOff || endsInLine) {
     applyEvent(run, { type: 'warning', warning: { rank: null, text: CUT_OFF } });
@@ -86,6 +92,7 @@ function* linesOf(text: string): Generator<[unknown, string]> {
   for (const [line] of text.matchAll(/\S[^\n]*/g)) {
     const [value, place] = [parseJson(line), `line ${++number} of the recording`];
     if (value === undefined) throw new RankwatchError('malformed', `${place} is not JSON`);
+    if (number > limits.inputLines) throw new RankwatchError('malformed', 'the recording has too many lines');
     yield [value, place];
   }
 }

@@ -16,6 +16,7 @@ import { rankSummarySchema } from '../model/summary.ts';
 import { applyEvent } from '../state/reducer.ts';
 import { createRunState, infoOf, type RunState, type StepState } from '../state/run-state.ts';
 import { countWatchedRanks, hostOf } from '../state/step-state.ts';
+import type { Budget } from './budget.ts';
 import { createDecoder, decodeEvent } from './encoding.ts';
 
 const ranksSchema = listOf(rankSchema, limits.ranks).transform(packRanks);
@@ -91,11 +92,14 @@ export class Version1Reader {
     this.#run = run;
   }
 
-  take(value: unknown, place: string): void {
+  /** `admit` sees each event before it is applied, and may throw. */
+  take(value: unknown, place: string, admit: Budget = () => {}): void {
     const event = decode(value, place);
     for (const converted of event ? this.#convert(event) : []) {
       const checked = decodeEvent(converted, place);
-      if (checked) applyEvent(this.#run, checked);
+      if (!checked) continue;
+      admit(checked);
+      applyEvent(this.#run, checked);
     }
   }
 
@@ -206,7 +210,12 @@ function attachment(id: string, kind: string, host: string | null, value: unknow
 
 const planSchema = z.object({ host: nameSchema.optional(), hosts: z.array(nameSchema).optional() });
 
-export function readVersion1(meta: RunMeta, owner: string, lines: Iterable<[unknown, string]>): RunState {
+export function readVersion1(
+  meta: RunMeta,
+  owner: string,
+  lines: Iterable<[unknown, string]>,
+  spend: Budget,
+): RunState {
   const run = createRunState(meta, owner, true);
   const reader = new Version1Reader(run);
   let count = 0;
@@ -214,7 +223,7 @@ export function readVersion1(meta: RunMeta, owner: string, lines: Iterable<[unkn
     // The release wrote a run's latest state and no more, which bounds its lines.
     if (++count > 4 * limits.hostsPerRun)
       throw new RankwatchError('malformed', 'the recording has too many lines');
-    reader.take(value, place);
+    reader.take(value, place, spend);
   }
   const steps = [...run.steps.values()].toSorted((a, b) => Number(a.id) - Number(b.id));
   run.steps.clear();

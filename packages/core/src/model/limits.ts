@@ -1,6 +1,8 @@
 /** Every limit on what a hub accepts. docs/limits.md repeats them for users. */
 export const limits = {
   ranks: 1_048_576,
+  /** Over the steps that keep their ranks. Those that have ended give theirs up to make room. */
+  ranksPerRun: 2 * 1_048_576,
   hostsPerRun: 16_384,
   /** The oldest that ended well make room for new ones. */
   stepsPerRun: 10_000,
@@ -10,10 +12,37 @@ export const limits = {
   ranksInFindings: 8 * 1_048_576,
   attachmentsPerRun: 131_072,
   frameBytes: 16 * 1024 * 1024,
+  /** JSON objects and arrays, each of which takes many times its few bytes once it is read. */
+  objectsPerFrame: 1_048_576,
+  /** Ranks that the events of one frame, or of one recording, name in all. Each event counts as some too. */
+  ranksPerFrame: 16 * 1_048_576,
+  ranksPerRecording: 128 * 1_048_576,
   requestBytes: 64 * 1024,
   listedRuns: 1000,
   liveRuns: 16_384,
-  liveRunsPerOwner: 1024,
+  /** What one user, or one agent's token, may take of a hub. */
+  quota: {
+    liveRuns: 1024,
+    /** That the steps of those runs claim, reported or not. */
+    ranks: 4 * 1_048_576,
+    heldBytes: 256 * 1024 * 1024,
+    /** Agents' connections and subscriptions. */
+    connections: 2048,
+    /** Frames that have come, whole or in part, and wait to be handled. */
+    unreadBytes: 64 * 1024 * 1024,
+    /** Past either of these two, the owner waits. The share of the hub's time is for frames, and again for views. */
+    bytesPerSecond: 32 * 1024 * 1024,
+    timeShare: 1 / 3,
+  },
+  operatorQuota: {
+    liveRuns: 8192,
+    ranks: 16 * 1_048_576,
+    heldBytes: 2048 * 1024 * 1024,
+    connections: 32_768,
+    unreadBytes: 512 * 1024 * 1024,
+    bytesPerSecond: 256 * 1024 * 1024,
+    timeShare: 1,
+  },
   /** A recording, after decompression. */
   recordingBytes: 256 * 1024 * 1024,
   nameLength: 256,
@@ -24,7 +53,7 @@ export const limits = {
   warningsPerRun: 200,
   /** Lines of one finding. */
   evidence: 64,
-  /** Past either, a run's history gets coarser. The length is that of its JSON. */
+  /** Past either, a run's history gets coarser. The length is that of its JSON, or a quarter of the ranks that it names. */
   historyEntries: 240,
   historyLength: 4 * 1024 * 1024,
   notesPerRun: 100,
@@ -61,4 +90,6 @@ export const limits = {
   /** Sizes of all of a cell's tables together. */
   pointsPerCell: 2048,
   importBytes: 64 * 1024 * 1024,
+  /** Of an imported file, those with a digit or a `#`. Of a hostfile, the hosts that its lines name, repeats included. */
+  inputLines: 2 * 1_048_576,
 } as const;

@@ -1,5 +1,6 @@
 /** Messages as the frames of a socket. A frame is JSON, which the engine reads faster than a library reads any binary form. */
 import * as z from 'zod';
+import { createBudget, type Budget } from '../log/budget.ts';
 import { createDecoder, encodeEvent } from '../log/encoding.ts';
 import { messageOf, RankwatchError } from '../model/error.ts';
 import type { RunEvent } from '../model/events.ts';
@@ -16,7 +17,11 @@ import {
   type Refusal,
 } from './messages.ts';
 
+export { countFindingRanks } from '../state/history-changes.ts';
+
 const EVENTS_PER_FRAME = 128;
+
+export const createFrameBudget = (): Budget => createBudget(limits.ranksPerFrame, 'the frame');
 
 export function encodeMessage(message: AgentMessage | HubMessage): string {
   return JSON.stringify(
@@ -42,6 +47,7 @@ export function receiveFrame<Message>(
   let value: unknown;
   let message: Message | undefined;
   try {
+    requireFewObjects(frame);
     value = JSON.parse(frame);
     message = decode(value, 'the message');
   } catch (error) {
@@ -52,6 +58,18 @@ export function receiveFrame<Message>(
     return receiver.reject(cause, namesRunSchema.safeParse(value).data);
   }
   if (message !== undefined) receiver.receive(message);
+}
+
+/** Brackets within strings count too, which is quicker than telling them apart. */
+function requireFewObjects(frame: string): void {
+  let count = 0;
+  for (const bracket of frame.length > limits.objectsPerFrame ? '{[' : '')
+    for (let at = frame.indexOf(bracket); at !== -1; at = frame.indexOf(bracket, at + 1))
+      if (++count > limits.objectsPerFrame)
+        throw new RankwatchError(
+          'malformed',
+          `a frame can have at most ${limits.objectsPerFrame} objects and lists`,
+        );
 }
 
 export function refusalOf(error: unknown): Refusal {
@@ -84,6 +102,6 @@ function canBeLarge(event: RunEvent): boolean {
   if (event.type === 'samples')
     return event.details.length + event.stacks.length > 0 || event.summaries.length > EVENTS_PER_FRAME;
   return event.type === 'step'
-    ? event.step.command.length > 0
+    ? event.step.command.length > 0 || event.step.size > limits.ranks / EVENTS_PER_FRAME
     : ['finding', 'history', 'attachment'].includes(event.type);
 }

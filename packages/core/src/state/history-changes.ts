@@ -1,7 +1,8 @@
 /** Packs what ranks did into changes, and takes it out again. */
 import { groupBy } from '../collections/memo.ts';
-import type { RankChange } from '../model/history.ts';
-import { packRanks, unpackRanks } from '../model/rank-runs.ts';
+import type { PackedFinding } from '../model/finding.ts';
+import type { HistoryEntry, RankChange } from '../model/history.ts';
+import { countRanks, packRanks, unpackRanks, type RankRuns } from '../model/rank-runs.ts';
 
 /** What one rank did from `sinceMs` on. */
 export interface Spell extends Omit<RankChange, 'ranks' | 'peers'> {
@@ -34,9 +35,41 @@ export function spellsOf({ ranks, peers, state, call, site, tag, bytes, sinceMs 
 /** The changes that take ranks to where `earlier` and then `later` would. */
 export function joinChanges(earlier: RankChange[], later: RankChange[]): RankChange[] {
   if (earlier.length === 0 || later.length === 0) return [...earlier, ...later];
-  const replaced = new Set(later.flatMap(({ ranks }) => unpackRanks(ranks)));
-  const kept = earlier.flatMap((change) =>
-    packSpells(spellsOf(change).filter(({ rank }) => !replaced.has(rank))),
+  const runs = later.flatMap(({ ranks }) => ranks);
+  const isReplaced = new Uint8Array(
+    runs.reduce((size, [first, count, stride]) => Math.max(size, first + (count - 1) * stride + 1), 0),
   );
+  forEachRank(runs, (rank) => (isReplaced[rank] = 1));
+  const kept = earlier.flatMap((change) => {
+    const [ranks, peers]: [RankRuns, RankChange['peers']] = [[], []];
+    forEachRank(change.ranks, (rank, index) => {
+      if (isReplaced[rank]) return;
+      const run = ranks.at(-1);
+      if (run?.[1] === 1 && rank > run[0]) run[2] = rank - run[0];
+      if (run && rank === run[0] + run[1] * run[2]) run[1]++;
+      else ranks.push([rank, 1, 1]);
+      if (change.peers.length > 1) peers.push(change.peers[index] ?? null);
+    });
+    return ranks.length > 0 ? { ...change, ranks, peers: peers.length > 0 ? peers : change.peers } : [];
+  });
   return [...kept, ...later];
+}
+
+/** It makes no list, since there can be a million. */
+function forEachRank(runs: RankRuns, visit: (rank: number, index: number) => void): void {
+  let index = 0;
+  for (const [first, count, stride] of runs)
+    for (let step = 0; step < count; step++) visit(first + step * stride, index++);
+}
+
+export function countFindingRanks({ culprits, waiting, evidence }: PackedFinding): number {
+  return evidence.reduce(
+    (sum, { ranks }) => sum + countRanks(ranks),
+    countRanks(culprits) + countRanks(waiting),
+  );
+}
+
+export function countEntryRanks({ placed, changes, findings }: HistoryEntry): number {
+  const ofFindings = findings.reduce((sum, finding) => sum + countFindingRanks(finding), 0);
+  return [...placed, ...changes].reduce((sum, { ranks }) => sum + countRanks(ranks), ofFindings);
 }

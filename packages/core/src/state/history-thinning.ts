@@ -2,11 +2,14 @@
 import { isFailure } from '../model/fabric.ts';
 import type { HistoryEntry, SeenEvent } from '../model/history.ts';
 import { limits } from '../model/limits.ts';
-import { joinChanges } from './history-changes.ts';
+import { countEntryRanks, countFindingRanks, joinChanges } from './history-changes.ts';
 
 const EVENTS_PER_ENTRY = 32;
 /** Entries this recent are all equally worth keeping. Older ones are spaced in proportion to their age. */
 const RECENT_MS = 60_000;
+
+/** Showing a history unpacks every rank that it names, however short the ranges are. */
+const RANKS_PER_CHARACTER = 4;
 
 const lengths = new WeakMap<HistoryEntry, number>();
 
@@ -26,7 +29,9 @@ export function firstEvents(events: readonly SeenEvent[]): SeenEvent[] {
 }
 
 function lengthOf(entry: HistoryEntry): number {
-  const length = lengths.get(entry) ?? JSON.stringify(entry).length;
+  const length =
+    lengths.get(entry) ??
+    Math.max(JSON.stringify(entry).length, countEntryRanks(entry) / RANKS_PER_CHARACTER);
   lengths.set(entry, length);
   return length;
 }
@@ -47,11 +52,13 @@ function leastMissed(entries: readonly HistoryEntry[], isTooLong: boolean): numb
 
 function fold<Entry extends HistoryEntry>(earlier: Entry, later: Entry): Entry {
   const byRank = ({ rank }: { rank: number }): number => rank;
+  const findings = latest(earlier.findings, later.findings, ({ id }) => id).slice(-limits.findingsPerRun);
+  let room = limits.ranksInFindings;
   return {
     ...later,
     events: firstEvents([...earlier.events, ...later.events]),
     eventCount: earlier.eventCount + later.eventCount,
-    findings: latest(earlier.findings, later.findings, ({ id }) => id).slice(-limits.findingsPerRun),
+    findings: findings.slice(findings.findLastIndex((each) => (room -= countFindingRanks(each)) < 0) + 1),
     placed: latest(earlier.placed, later.placed, ({ host }) => host),
     changes: joinChanges(earlier.changes, later.changes),
     tables: latest(earlier.tables, later.tables, byRank),

@@ -90,6 +90,7 @@ function putStep(run: RunState, info: StepInfo): void {
       if (step.outcome !== null && step.findings.length === 0 && run.steps.delete(step.id)) break;
     requireRoom(run.steps.size, limits.stepsPerRun, 'steps');
   }
+  if (!known) makeRoomForRanks(run, info.size);
   const step = known ? Object.assign(known, info) : createStepState(run, info);
   run.steps.set(info.id, numbered(run, step));
   if (info.outcome !== null) reduceOldSteps(run);
@@ -101,11 +102,25 @@ function reduceOldSteps({ steps }: RunState): void {
     .filter(({ outcome, ranks }) => outcome !== null && ranks.size > 0)
     .slice(0, -limits.detailedSteps);
   const kept = older.filter(isTroubleToKeep).slice(0, limits.detailedSteps);
-  for (const step of older.filter((each) => !kept.includes(each))) {
-    Object.assign(step, { ranks: new RankColumns(0), history: [] });
-    step.details.clear();
-    step.stacks.clear();
-  }
+  older.filter((each) => !kept.includes(each)).forEach(reduceToTotals);
+}
+
+/** Steps that ended well give up their ranks first, oldest first. */
+function makeRoomForRanks({ steps }: RunState, size: number): void {
+  const detailed = [...steps.values()].filter(({ ranks }) => ranks.size > 0);
+  const excessWith = (some: StepState[]): number =>
+    some.reduce((sum, { ranks }) => sum + ranks.size, size - limits.ranksPerRun);
+  if (excessWith(detailed.filter(({ outcome }) => outcome === null)) > 0)
+    throw new RankwatchError('malformed', `a run can have at most ${limits.ranksPerRun} ranks at once`);
+  const ended = detailed.filter(({ outcome }) => outcome !== null);
+  for (const step of ended.toSorted((a, b) => Number(isTroubleToKeep(a)) - Number(isTroubleToKeep(b))))
+    if (excessWith(detailed) > 0) reduceToTotals(step);
+}
+
+function reduceToTotals(step: StepState): void {
+  Object.assign(step, { ranks: new RankColumns(0), history: [] });
+  step.details.clear();
+  step.stacks.clear();
 }
 
 /** In a copy of the run, a step's findings and ranks may come later than its end. */

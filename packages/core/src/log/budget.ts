@@ -1,0 +1,31 @@
+/** A few bytes of an event can name a million ranks, so a frame or a file is limited by those as well as by its length. */
+import { formatCount } from '../formats/units.ts';
+import { RankwatchError } from '../model/error.ts';
+import type { RunEvent } from '../model/events.ts';
+import { countEntryRanks, countFindingRanks } from '../state/history-changes.ts';
+
+/** What an event costs by itself, in ranks. The larger is for those that search a run's steps, findings or history. */
+const EVENT = { plain: 128, searching: 4096 };
+/** A step's columns are only reserved, which is far quicker than unpacking as many ranks. */
+const RESERVED_PER_RANK = 4;
+
+function costOf(event: RunEvent): number {
+  if (event.type === 'step') return EVENT.searching + event.step.size / RESERVED_PER_RANK;
+  if (event.type === 'finding') return EVENT.searching + countFindingRanks(event.finding);
+  return event.type === 'history' ? EVENT.searching + countEntryRanks(event.entry) : EVENT.plain;
+}
+
+export type Budget = (event: RunEvent) => void;
+
+/** Call the result with each event before that is applied. It throws once they pass the limit. */
+export function createBudget(limit: number, what: string): Budget {
+  let spent = 0;
+  return (event) => {
+    spent += costOf(event);
+    if (spent > limit)
+      throw new RankwatchError(
+        'malformed',
+        `${what} has too many events, or they name more than ${formatCount(limit)} ranks in all`,
+      );
+  };
+}
