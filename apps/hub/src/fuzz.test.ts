@@ -12,33 +12,31 @@ import { logTo } from './testing/log.ts';
 
 const ROUNDS = 150 * Number(process.env['RANKWATCH_FUZZ'] ?? 1);
 const folder = join(import.meta.dirname, '../../../examples');
-const recordings = readdirSync(folder).map((name) =>
-  gunzipSync(readFileSync(join(folder, name)))
-    .toString()
+const linesOf = (text: string) =>
+  text
     .trimEnd()
     .split('\n')
-    .map((line) => JSON.parse(line)),
-);
+    .map((line) => JSON.parse(line));
+const bundled = readdirSync(folder).map((name) => gunzipSync(readFileSync(join(folder, name))).toString());
+const rewritten = bundled.map((text) => linesOf(core.writeRecording(core.readRecording(text))));
+const recordings = [...bundled.map(linesOf), ...rewritten];
 
 /** Everything that a page or a command makes of a run. */
 function show(run: core.RunState): void {
-  const atMs = run.history[run.history.length >> 1]?.atMs ?? 0;
-  for (const moment of [run, core.runAt(run, atMs)]) {
-    for (const view of [core.runView, core.waitView, core.callbacksView, core.settingsView]) view(moment);
-    core.connectionsView(moment, {});
-    core.handshakeView(moment, [0, 1]);
-    core.stacksView(moment, {});
-    core.rankView(moment, 1);
+  for (const step of new Set([core.leadingStep(run), ...run.steps.values()])) {
+    const atMs = step.history[step.history.length >> 1]?.atMs ?? 0;
+    for (const moment of [step, core.stepAt(step, atMs)]) {
+      for (const view of [core.runView, core.waitView, core.callbacksView, core.settingsView]) view(moment);
+      core.connectionsView(moment, {});
+      core.handshakeView(moment, [0, 1]);
+      core.stacksView(moment, {});
+      core.rankView(moment, 1);
+    }
+    for (const view of [core.timelineView, core.queuesView, core.traceOf]) view(step);
+    core.postMortem(step, false);
   }
-  for (const view of [
-    core.timelineView,
-    core.queuesView,
-    core.reportOf,
-    core.markdownReport,
-    core.traceOf,
-    core.postMortem,
-  ])
-    view(run);
+  core.reportOf(run);
+  core.markdownReport(run);
 }
 
 async function withSeed(seed: number, work: () => unknown): Promise<void> {
@@ -69,21 +67,18 @@ test('a damaged recording is refused in words, or every view shows it', async ()
   expect(shown).toBeGreaterThan(ROUNDS / 10);
 }, 0);
 
-/** What agents would have said of a recorded run, as one sender for all its hosts. */
-function conversationOf([{ meta }, ...events]: (typeof recordings)[number]): unknown[] {
-  const run = meta.id;
-  const facts = events.filter(({ type }) => ['world', 'bench', 'bench-news', 'warning'].includes(type));
-  const samples = events
-    .filter(({ type }) => type === 'samples')
-    .map((each) =>
-      JSON.parse(Buffer.from(core.encodeMessage({ type: 'samples', run, samples: each })).toString()),
+/** What would have been said of a recorded run: by the sender of its log, or by one agent for all its hosts. */
+function conversationOf([{ meta }, ...all]: (typeof recordings)[number], isLog: boolean): unknown[][] {
+  const events = all
+    .filter(({ type }) => isLog || ['host', 'step', 'samples', 'warning'].includes(type))
+    .map((event) =>
+      event.type === 'step' && !isLog ? { ...event, step: { ...event.step, outcome: null } } : event,
     );
-  const hello = { type: 'hello', protocol: core.PROTOCOL_VERSION, host: 'n1', version: '' };
+  const hello = { type: 'hello', protocol: core.PROTOCOL.newest, host: 'n1', version: '' };
+  const end = { seq: 1, answered: 0, wantsStored: true };
   return [
-    hello,
-    { type: 'open', meta, diagnosedBy: 'hub' },
-    { type: 'facts', run, seq: 1, facts },
-    ...samples,
+    [hello, { type: 'open', meta, isLog }],
+    events.map((event) => ({ type: 'events', run: meta.id, events: [event], end })),
   ];
 }
 
@@ -100,19 +95,22 @@ test('a damaged agent is refused in words, or its run is diagnosed, shown, and r
       backlogBytes: () => 0,
     });
     await withSeed(seed, async () => {
-      for (const message of damage.value(conversationOf(damage.pick(recordings)!)) as unknown[])
-        agent.receive(Buffer.from(JSON.stringify(message)));
-      await nextTurn();
+      const [opening, batches] = conversationOf(damage.pick(rewritten)!, seed % 3 === 0);
+      for (const messages of [opening!, damage.value(batches) as unknown[]]) {
+        for (const message of messages)
+          core.receiveFrame(agent, core.decodeAgentMessage, JSON.stringify(message));
+        await nextTurn();
+      }
       hub.runs.tick(250);
       await hub.runs.close();
-      for (const run of hub.runs.liveStates()) {
+      for (const { run } of hub.runs.liveRuns) {
         show(run);
         show(unpackRecording((await hub.store.runs.read(run.meta.id))!));
-        diagnosed += Math.sign(run.findings.length);
+        diagnosed += run.isMirror ? 0 : Math.sign(run.findings.length);
       }
     });
     expect(log.join(), `seed ${seed}`).not.toMatch(
-      /cannot store|hub error|Cannot read|is not (a function|iterable)|Invalid \w+ length/,
+      /cannot store|hub error|no longer diagnosed|Cannot read|is not (a function|iterable)|Invalid \w+ length/,
     );
   }
   expect(diagnosed).toBeGreaterThan(ROUNDS / 20);

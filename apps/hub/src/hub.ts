@@ -7,6 +7,7 @@ import { Webhook, type Alert } from './alerts/webhook.ts';
 import type { Principal } from './auth/principal.ts';
 import { createBenchLauncher, type BenchLauncher } from './launch/bench-launcher.ts';
 import { createCommandLauncher, type CommandLauncher } from './launch/command-launcher.ts';
+import { createQuotas, type Quota, type QuotaLimits } from './quotas/quota.ts';
 import { createExamples, type Examples } from './runs/examples.ts';
 import { Orders } from './runs/orders.ts';
 import { Registry } from './runs/registry.ts';
@@ -25,6 +26,8 @@ export interface HubOptions {
   dataFolder: string | null;
   log: Logger;
   retention?: Retention;
+  /** Of each owner who is no operator. */
+  quota?: QuotaLimits | undefined;
   /** Holds the bundled recordings. */
   examplesFolder?: string | undefined;
 }
@@ -41,6 +44,7 @@ export interface Hub {
   readonly launchCommand: CommandLauncher;
   readonly sweeps: Sweeps;
   readonly webhook: Webhook;
+  quotaOf(principal: Principal): Quota;
   /** Only a hub that stays does this, and not one that a command opens for a moment. */
   keepSchedules(): void;
   /** The hub's end of a connection to an agent that speaks for `principal`. */
@@ -63,7 +67,7 @@ export async function createHub(options: HubOptions): Promise<Hub> {
   }
 }
 
-async function startHub(store: Store, { dataFolder, log, examplesFolder }: HubOptions): Promise<Hub> {
+async function startHub(store: Store, { dataFolder, log, examplesFolder, quota }: HubOptions): Promise<Hub> {
   const webhook = new Webhook(store.outbox, log);
   const tell = (key: string, alert: Alert): void =>
     void webhook.tell(key, alert).catch((err: unknown) => log.error({ err }, 'cannot store an alert'));
@@ -79,7 +83,8 @@ async function startHub(store: Store, { dataFolder, log, examplesFolder }: HubOp
   await runs.takeUpInterrupted();
   const orders = new Orders(runs, log);
   const hosts = new Hosts(store.hosts, await store.hosts.all());
-  const fleet = new Fleet({ runs, orders, hosts, log });
+  const quotaOf = createQuotas((id) => runs.live(id)?.run, quota);
+  const fleet = new Fleet({ runs, orders, hosts, quotaOf, log });
   const launching = { hosts, runs, orders, store };
   const launchers = {
     runs,
@@ -136,6 +141,7 @@ async function startHub(store: Store, { dataFolder, log, examplesFolder }: HubOp
     fleet,
     sweeps,
     webhook,
+    quotaOf,
     keepSchedules() {
       const tick = createScheduler(sweeps, launchers, orphans);
       const unfilled = store.runs.idsWithoutRows();

@@ -1,31 +1,44 @@
-import { completeSpec, encodeMessage, limits, PROTOCOL_VERSION, type AgentMessage } from '@rankwatch/core';
+import { encodeMessage, limits, PROTOCOL, type AgentMessage, type RunEvent } from '@rankwatch/core';
 import { describe, expect, test } from 'vitest';
-import { computing, finding, metaOf, RUN, warning, WORLD } from '../testing/samples.ts';
+import { unpackRecording } from '../store/recording-file.ts';
+import { computing, ENDED, finding, metaOf, RUN, samples, step, STEP, warning } from '../testing/samples.ts';
 import { startHub } from '../testing/served-hub.ts';
 import { PATIENCE } from '../testing/sockets.ts';
 
-const hello = (protocol = PROTOCOL_VERSION): Uint8Array =>
-  encodeMessage({ type: 'hello', protocol, host: 'n02', version: '1.0.0' });
-const OPEN: AgentMessage = { type: 'open', meta: metaOf('run002'), diagnosedBy: 'hub' };
+const id = RUN;
+const hello = (protocol: number = PROTOCOL.newest, oldestProtocol = protocol): string =>
+  encodeMessage({ type: 'hello', protocol, oldestProtocol, host: 'n02', version: '1.0.0' });
+const OPEN: AgentMessage = { type: 'open', meta: metaOf('run002'), isLog: true };
+const END = { seq: 1, answered: 0, wantsStored: true };
+const FORBIDDEN = { code: 'forbidden' };
+const NOTE: RunEvent = { type: 'note', note: { person: 'root', at: 1, text: 'forged' } };
+const ORDER: RunEvent = {
+  type: 'order',
+  order: {
+    id: 'launch n02',
+    kind: 'launch',
+    host: 'n02',
+    person: 'root',
+    askedAt: 1,
+    state: 'asked',
+    problem: null,
+  },
+};
 
 describe('bad frames', () => {
   test.for([
     { what: 'bytes that are not JSON', frames: [Buffer.of(0xc1)], says: 'not JSON' },
     { what: 'an empty frame', frames: [Buffer.of()], says: 'not JSON' },
-    { what: 'a frame cut short', frames: [hello().subarray(0, 9)], says: 'not JSON' },
+    { what: 'a frame cut short', frames: [hello().slice(0, 9)], says: 'not JSON' },
     { what: 'a run before hello', frames: [encodeMessage(OPEN)], says: 'must be hello' },
-    { what: 'a second hello', frames: [hello(), hello()], says: 'hello twice' },
-    { what: 'a newer protocol', frames: [hello(PROTOCOL_VERSION + 1)], says: 'upgrade the hub' },
+    { what: 'a second hello', frames: [hello(), hello()], says: 'must be hello' },
+    { what: 'only newer protocols', frames: [hello(PROTOCOL.newest + 1)], says: 'upgrade the hub' },
     { what: 'an older protocol', frames: [hello(0)], says: 'upgrade the agent' },
+    { what: 'a million lists', frames: [hello(), `[${'[],'.repeat(2 ** 20)}0]`], says: 'objects and lists' },
     {
       what: 'a run id that is a path',
       frames: [hello(), encodeMessage({ ...OPEN, meta: { ...OPEN.meta, id: '../run002' } })],
       says: 'malformed at meta.id',
-    },
-    {
-      what: "facts for another connection's run",
-      frames: [hello(), encodeMessage({ type: 'facts', run: RUN, seq: 1, facts: [warning('stray')] })],
-      says: 'was not opened on this connection',
     },
   ])('$what: the connection ends with the reason, and no other does', async ({ frames, says }) => {
     const served = await startHub();
@@ -36,9 +49,8 @@ describe('bad frames', () => {
 
     expect(await bad.refusal()).toContain(says);
     expect(served.log).toEqual([expect.stringContaining(says)]);
-    expect(await good.report(1, [WORLD])).toBe(1);
-    expect(await served.client().runs.list.query()).toMatchObject([{ id: RUN }]);
-    expect((await served.hub.runs.find(RUN))?.warnings).toEqual([]);
+    expect(await good.report([STEP])).toBe(1);
+    expect(await served.client().runs.list.query()).toMatchObject([{ id }]);
   });
 
   test('a frame over the limit ends its connection', async () => {
@@ -50,57 +62,87 @@ describe('bad frames', () => {
     expect(await (await served.agent()).hello().open()).toBe(0);
   });
 
+  const nested: unknown = JSON.parse('['.repeat(100) + ']'.repeat(100));
+  test.for([
+    { event: { type: 'warning', warning: 7 }, says: 'malformed at warning' },
+    { event: step({ size: 3 }), says: 'has 2 ranks, and not 3' },
+    {
+      event: { type: 'attachment', attachment: { id: '', kind: '', host: null, value: nested } },
+      says: 'nested',
+    },
+  ])('a bad message fails its run, and not its connection: $says', async ({ event, says }) => {
+    const served = await startHub();
+    const agent = (await served.agent()).hello();
+    await agent.open();
+    await agent.open(metaOf('run002'));
+    const json = { type: 'events', run: id, events: [STEP, event], end: END };
+
+    await expect(agent.storedAfter({ json })).rejects.toMatchObject({
+      run: id,
+      reason: expect.stringContaining(says),
+    });
+    expect(await agent.report([STEP], 'run002')).toBe(1);
+  });
+
   test.for([
     { rank: 2, says: 'rank 2 is outside a world of 2' },
     { rank: 0, says: 'rank 0 does not run on n02' },
-  ])('a sample is refused where $says', async ({ rank, says }) => {
+  ])('a sample is refused where $says, whichever host it names', async ({ rank, says }) => {
     const served = await startHub();
-    const first = (await served.agent()).hello('n01');
-    await first.open();
-    await first.report(1, [WORLD]);
-    first.sample([computing(0)]);
-    await expect
-      .poll(async () => (await served.hub.runs.find(RUN))?.ranks.state(0), PATIENCE)
-      .toBe('computing');
-    const second = (await served.agent()).hello('n02');
-    await second.open();
-    second.sample([{ ...computing(rank), state: 'died' }]);
+    const [first, second] = [(await served.agent()).hello('n01'), (await served.agent()).hello('n02')];
+    for (const agent of [first, second]) await agent.open(metaOf(id), false);
+    await first.report([STEP, samples([computing(0)])]);
 
-    expect(await second.refusal()).toBe(says);
-    expect((await served.hub.runs.find(RUN))?.ranks.state(0)).toBe('computing');
+    await expect(
+      second.report([STEP, samples([{ ...computing(rank), state: 'died' }], 'n01')]),
+    ).rejects.toThrow(says);
+    expect(served.hub.runs.live(id)?.run.steps.get('0')?.ranks.state(0)).toBe('computing');
+  });
+});
+
+describe('a later release', () => {
+  test('is answered in the newest version that both speak', async () => {
+    const agent = await (await startHub()).agent();
+    agent.socket.send(hello(PROTOCOL.newest + 5, PROTOCOL.oldest));
+
+    expect(await agent.next('welcome')).toEqual({ type: 'welcome', protocol: PROTOCOL.newest });
+    expect(await agent.open()).toBe(0);
+  });
+
+  test('has its messages, events and fields skipped, and its kinds of finding kept in the store and an export', async () => {
+    const first = await startHub();
+    const agent = (await first.agent()).hello();
+    await agent.open();
+    agent.socket.send(JSON.stringify({ type: 'gossip', run: id }));
+    const novel = { ...finding({ kind: 'cosmic-ray' }).finding, layer: 'sky', certainty: 'sure', flux: 3 };
+    const events = [
+      { type: 'weather' },
+      { ...STEP, colour: 'red' },
+      { type: 'finding', finding: novel },
+      ENDED,
+    ];
+    await agent.storedAfter({ json: { type: 'events', run: id, events, end: END, priority: 1 } });
+    await first.stop();
+
+    const { runs } = (await startHub(first.folder)).client();
+    const findings = [{ kind: 'cosmic-ray', layer: 'unknown', certainty: 'suspected', culprits: [0, 1] }];
+    const exported = unpackRecording(Buffer.from((await runs.recording.query({ id })).base64, 'base64'));
+    expect(await runs.list.query()).toMatchObject([{ findingKind: 'cosmic-ray', worldSize: 2 }]);
+    expect(await runs.report.query({ id })).toMatchObject({ findings });
+    expect(exported.findings).toMatchObject(findings);
+    expect(first.log).toEqual([]);
   });
 });
 
 describe('who may report', () => {
-  test("an agent's token, for its own host only", async () => {
+  test("an agent's token, for its own host only, and under a name that no person has", async () => {
     const served = await startHub();
     const token = served.token('agent', 'n01');
 
     expect(await (await served.agent(token)).hello('n01').open()).toBe(0);
     expect(await (await served.agent(token)).hello('n02').refusal()).toContain('may not report for n02');
-  });
-
-  test("an agent's token, not for other hosts of its own run", async () => {
-    const served = await startHub();
-    const agent = (await served.agent(served.token('agent', 'n01'))).hello('n01');
-    await agent.open();
-    const samples = { world: 0, clockMs: 0, answered: 0, summaries: [], details: [] };
-    agent.send({ type: 'samples', run: RUN, samples, of: { host: 'n02', silent: false } });
-
-    expect(await agent.refusal()).toBe('n01 may not report for n02');
-  });
-
-  test('a standing agent, not on a benchmark that the hub is only shown', async () => {
-    const served = await startHub();
-    const bench = (await served.agent(served.token('user', 'ada'))).hello('n01');
-    await bench.open();
-    await bench.report(1, [{ type: 'bench', spec: completeSpec({ benchmark: 'latency' }), hosts: ['n01'] }]);
-    const standing = (await served.agent(served.token('agent', 'n01'))).hello('n01');
-    standing.send({ type: 'offer' });
-    standing.send({ ...OPEN, meta: metaOf(RUN) });
-
-    expect(await standing.refusal()).toContain('belongs to somebody else');
-    expect(standing.received.map(({ type }) => type)).toEqual(['briefed', 'refused']);
+    expect(await served.client().runs.list.query()).toMatchObject([{ owner: 'agent:n01' }]);
+    expect(await served.client(served.token('user', 'n01')).runs.list.query()).toEqual([]);
   });
 
   test('no viewer', async () => {
@@ -110,21 +152,86 @@ describe('who may report', () => {
     expect(await agent.refusal()).toContain('viewer token may not report');
   });
 
-  test("nobody on somebody else's run", async () => {
+  test.for(['user', 'agent'] as const)("no %s on somebody else's run, opened or not", async (role) => {
     const served = await startHub();
     await (await served.agent(served.token('user', 'ada'))).hello().open();
-    const other = (await served.agent(served.token('user', 'bob'))).hello();
-    other.send({ ...OPEN, meta: metaOf(RUN) });
+    const other = (await served.agent(served.token(role, 'n01'))).hello();
+    for (const isLog of [true, false])
+      await expect(other.open(metaOf(id), isLog)).rejects.toMatchObject(FORBIDDEN);
+    other.send({ type: 'events', run: id, events: [STEP, finding(), ENDED], end: END });
+    await other.open(metaOf('run002'));
 
-    expect(await other.refusal()).toContain('belongs to somebody else');
+    expect(await served.client().runs.get.query({ id })).toMatchObject({
+      owner: 'ada',
+      findings: [],
+      endedAt: null,
+    });
   });
 
-  test('a finding is not taken from an agent whose run the hub diagnoses', async () => {
+  test.for(['user', 'agent'] as const)('no %s can have the hub coordinate a run of its own', async (role) => {
     const served = await startHub();
-    const agent = (await served.agent()).hello();
-    await agent.open(metaOf(RUN), 'hub');
+    const agent = (await served.agent(served.token(role, 'n01'))).hello();
 
-    expect(await agent.report(1, [WORLD, finding()])).toBe(2);
-    expect((await served.hub.runs.find(RUN))?.findings).toEqual([]);
+    await expect(agent.open(metaOf(id), false)).rejects.toMatchObject(FORBIDDEN);
+    expect(await served.client().runs.list.query()).toEqual([]);
   });
+
+  test('an agent states no finding, end, note or order in a run that the hub coordinates, nor sends its log', async () => {
+    const served = await startHub();
+    const agent = await served.standingAgent('n01');
+    const launching = served.client().bench.launch.mutate({ benchmark: 'latency' });
+    await Promise.all([agent.answer('check'), agent.answer('launch'), launching]);
+    const { meta } = await agent.next('launch');
+    for (const event of [finding(), ENDED, { type: 'ending', by: 'stop' } as const, NOTE, ORDER]) {
+      await agent.open(meta, false);
+      await expect(agent.report([event], meta.id)).rejects.toThrow(`cannot state the event "${event.type}"`);
+    }
+
+    await expect(agent.open(meta, true)).rejects.toMatchObject(FORBIDDEN);
+    await expect((await served.standingAgent('n02')).open(meta, false)).rejects.toMatchObject(FORBIDDEN);
+    expect(await served.client().runs.get.query({ id: meta.id })).toMatchObject({
+      findings: [],
+      notes: [],
+      orders: [{ host: 'n01' }],
+      endedAt: null,
+      endedBy: null,
+    });
+  });
+
+  test('the sender of a log adds no note and no order', async () => {
+    const served = await startHub();
+    const agent = await served.standingAgent('n01');
+    await agent.open();
+    await agent.report([NOTE, ORDER, warning('own')]);
+    const other = await served.standingAgent('n02');
+
+    expect(await served.client().runs.get.query({ id })).toMatchObject({
+      notes: [],
+      orders: [],
+      warnings: [{ text: 'own' }],
+    });
+    expect(other.received.map(({ type }) => type)).toEqual(['welcome', 'synced']);
+  });
+});
+
+test("declaring a uid gets no key: only the run's sender gives one, to the host that the hub vouches for", async () => {
+  const served = await startHub();
+  const [peer, stranger] = [await served.standingAgent('n02'), await served.standingAgent('n03')];
+  const watch = (await served.agent(served.token('user', 'ada'))).hello();
+  const key = { addresses: ['127.0.0.1'], port: 1, secret: 'a'.repeat(64) };
+  await watch.open();
+  await watch.next('peers');
+  stranger.send({ type: 'key', run: id, host: 'n02', key: { ...key, secret: 'b'.repeat(64) } });
+  stranger.socket.send(JSON.stringify({ type: 'join', run: id, tag: 'guess', host: 'n02' }));
+
+  expect(await watch.next('join')).toMatchObject({ host: 'n03', tag: 'guess' });
+  watch.send({ type: 'key', run: id, host: 'n02', key });
+  expect(await peer.next('key')).toMatchObject({ meta: { id }, key });
+  await stranger.open(metaOf('run002'));
+  expect(stranger.received.map(({ type }) => type)).not.toContain('key');
+  await watch.report([STEP]);
+  await expect.poll(() => served.hub.store.runs.read(id), PATIENCE).toBeDefined();
+  expect(JSON.stringify(await served.client().runs.get.query({ id })) + served.log.join()).not.toContain(
+    key.secret,
+  );
 });

@@ -1,7 +1,14 @@
 import type { Logger } from 'pino';
 import { AgentSession, type LiveRun, type SessionHost } from '@rankwatch/coordinator';
-import { createRunState, RankwatchError, type FromAgent, type HubEndpoint } from '@rankwatch/core';
+import {
+  createFrameBudget,
+  createRunState,
+  RankwatchError,
+  type FromAgent,
+  type HubEndpoint,
+} from '@rankwatch/core';
 import { mayReportFor, ownerFor, type Principal } from '../auth/principal.ts';
+import type { Quota } from '../quotas/quota.ts';
 import { isLaunched, type Orders } from '../runs/orders.ts';
 import type { Registry } from '../runs/registry.ts';
 import type { Hosts } from './hosts.ts';
@@ -17,6 +24,7 @@ export interface FleetOptions {
   runs: Registry;
   orders: Orders;
   hosts: Hosts;
+  quotaOf: (principal: Principal) => Quota;
   log: Logger;
 }
 
@@ -41,6 +49,7 @@ export class Fleet {
   /** The hub's end of a connection to an agent that speaks for `principal`. */
   endpointFor(principal: Principal): HubEndpoint {
     const { runs, hosts, log } = this.#options;
+    const quota = this.#options.quotaOf(principal);
     const sessionHost: SessionHost = {
       greet: (session) => {
         const { host, version } = session;
@@ -52,7 +61,7 @@ export class Fleet {
       onOpened: (live) => this.#options.orders.resendStops(live),
       onTaken(session, live, { awaitedSeq }) {
         hosts.hear(session);
-        if (awaitedSeq !== undefined) void runs.save(live);
+        if (awaitedSeq !== undefined) runs.saveSoon(live);
       },
       hear: (session, message) => this.#hear(session, principal, message),
       onRefused: ({ host }, err, run) => {
@@ -67,7 +76,23 @@ export class Fleet {
         hosts.leave(session);
       },
     };
-    return (connection) => new AgentSession(connection, sessionHost);
+    return (connection) => {
+      const session = new AgentSession(connection, sessionHost);
+      return {
+        receive(message) {
+          const run = message.type === 'events' && session.liveRun(message.run)?.run;
+          try {
+            if (run) message.events.forEach(createFrameBudget());
+            if (run) quota.admitEvents(run, message.events);
+          } catch (error) {
+            return session.reject(error, run ? run.meta.id : undefined);
+          }
+          session.receive(message);
+        },
+        reject: (error, run) => session.reject(error, run),
+        closed: () => session.closed(),
+      };
+    };
   }
 
   /** A log speaks only for its sender's own run, and a launched run is open only to the agents that it was launched on. */
@@ -87,6 +112,7 @@ export class Fleet {
         'forbidden',
         `run ${meta.id} is not this ${principal.role} token's to report on`,
       );
+    this.#options.quotaOf(principal).admitRun(run);
     const live = runs.open(run);
     if (isLog && uid !== undefined && hosts.hasAgentOf(uid, session.host))
       session.send({ type: 'peers', run: meta.id });

@@ -5,6 +5,7 @@ import {
   batchOf,
   countSchema,
   createDecoder,
+  createFrameBudget,
   createRunState,
   helloSchema,
   leadingStep,
@@ -22,11 +23,16 @@ import {
   type HubEndpoint,
   type HubMessage,
   type Receiver,
+  type RunEvent,
   type RunState,
   type StepState,
 } from '@rankwatch/core';
+import type { Quota } from '../quotas/quota.ts';
 
 const TICK_MS = 250;
+/** An entry of the history costs by a step's size, so a large step gets none while few of its ranks have been reported. */
+const HISTORY_UP_TO = { ranks: 4096, perReportedRank: 16 };
+const LONGEST_HELLO = 4096;
 
 const run = runIdSchema;
 const messageSchema = z.discriminatedUnion('type', [
@@ -49,7 +55,7 @@ export const decodeProtocol1 = createDecoder(messageSchema);
 
 export function isProtocol1(firstFrame: string): boolean {
   try {
-    return helloSchema.parse(JSON.parse(firstFrame)).protocol === 1;
+    return firstFrame.length <= LONGEST_HELLO && helloSchema.parse(JSON.parse(firstFrame)).protocol === 1;
   } catch {
     return false;
   }
@@ -65,11 +71,31 @@ interface Adapted {
   factCount: number;
 }
 
-export function adaptProtocol1(endpoint: HubEndpoint, peer: Connection<object>): Receiver<Message> {
+export function adaptProtocol1(
+  endpoint: HubEndpoint,
+  peer: Connection<object>,
+  quota: Quota,
+): Receiver<Message> {
   let host = '';
   let adapted: Adapted | undefined;
   const hub = endpoint({ ...peer, send: answer });
-  const timer = setInterval(() => forward(TICK_MS), TICK_MS);
+  const timer = setInterval(() => guarded(() => forward(TICK_MS)), TICK_MS);
+  let isOver = false;
+
+  function guarded(work: () => void): void {
+    try {
+      if (!isOver) work();
+    } catch (error) {
+      hub.reject(error, undefined);
+    }
+  }
+
+  function end(): void {
+    isOver = true;
+    clearInterval(timer);
+    if (adapted) quota.copies.delete(adapted.state);
+    adapted = undefined;
+  }
 
   function answer(message: HubMessage): void {
     const id = adapted?.state.meta.id;
@@ -82,6 +108,10 @@ export function adaptProtocol1(endpoint: HubEndpoint, peer: Connection<object>):
       peer.send({ type: 'focus', run: id, ranks: message.focus.flatMap(({ ranks }) => unpackRanks(ranks)) });
     if (message.type === 'stacks') peer.send({ type: 'stacks', run: id, ranks: unpackRanks(message.ranks) });
     if (message.type === 'stop' || message.type === 'refused') peer.send(message);
+    // The release has one run on a connection, and takes any refusal as the end of both.
+    if (message.type !== 'refused') return;
+    end();
+    peer.close();
   }
 
   /** With no time passed, it is for facts, which the sender waits to hear are stored. */
@@ -89,10 +119,12 @@ export function adaptProtocol1(endpoint: HubEndpoint, peer: Connection<object>):
     if (adapted?.sentSeq === undefined || adapted.sentSeq === adapted.state.seq) return;
     const { state, histories, sentSeq, factCount } = adapted;
     const step = [...state.steps.values()].at(-1) ?? leadingStep(state);
-    const history = histories.get(step) ?? new HistoryWriter(step);
-    histories.set(step, history);
-    if (step.ranks.reported.length > 0)
+    const { length } = step.ranks.reported;
+    if (length > 0 && step.size <= HISTORY_UP_TO.ranks + length * HISTORY_UP_TO.perReportedRank) {
+      const history = histories.get(step) ?? new HistoryWriter(step);
+      histories.set(step, history);
       for (const event of history.tick(elapsedMs, elapsedMs === 0)) applyEvent(state, event);
+    }
     // Of a world that ended before this connection, the hub knows more than these facts say.
     const events = readLog(state, sentSeq).filter(
       (event) => event.type !== 'step' || event.step.id === step.id || event.step.watchedRanks > 0,
@@ -118,6 +150,7 @@ export function adaptProtocol1(endpoint: HubEndpoint, peer: Connection<object>):
       );
     if (message.type === 'open') {
       const state = createRunState(message.meta, '', true);
+      quota.copies.add(state);
       adapted = {
         state,
         reader: new Version1Reader(state),
@@ -128,26 +161,25 @@ export function adaptProtocol1(endpoint: HubEndpoint, peer: Connection<object>):
       return hub.receive({ type: 'open', meta: message.meta, isLog: true });
     }
     if (message.type === 'close' || adapted?.state.meta.id !== message.run) return;
-    const { reader } = adapted;
-    if (message.type === 'output') return reader.take({ ...message.output, type: 'output' }, 'the output');
+    const [{ reader, state }, spend] = [adapted, createFrameBudget()];
+    const admit = (event: RunEvent): void => {
+      spend(event);
+      quota.admitEvents(state, [event]);
+    };
+    if (message.type === 'output')
+      return reader.take({ ...message.output, type: 'output' }, 'the output', admit);
     if (message.type === 'samples')
-      return reader.take({ ...message.samples, host, ...message.of, type: 'samples' }, 'the samples');
-    for (const fact of message.facts) reader.take(fact, 'a fact');
+      return reader.take({ ...message.samples, host, ...message.of, type: 'samples' }, 'the samples', admit);
+    for (const fact of message.facts) reader.take(fact, 'a fact', admit);
     adapted.factCount = message.seq + message.facts.length - 1;
     forward(0);
   }
 
   return {
-    receive(message) {
-      try {
-        take(message);
-      } catch (error) {
-        hub.reject(error, undefined);
-      }
-    },
+    receive: (message) => guarded(() => take(message)),
     reject: (error) => hub.reject(error, undefined),
     closed() {
-      clearInterval(timer);
+      end();
       hub.closed();
     },
   };

@@ -1,6 +1,9 @@
-import type { Finding, RunState } from '@rankwatch/core';
+import { applyEvent } from '@rankwatch/core';
 import { expect, test } from 'vitest';
+import { finding, metaOf, RUN, runOf, STEP } from '../testing/samples.ts';
 import { StallAlerts } from './stall-alerts.ts';
+
+const SUSPICION = { kind: 'rank-busy', certainty: 'suspected' } as const;
 
 function suspect() {
   const told: string[] = [];
@@ -8,21 +11,10 @@ function suspect() {
     (key) => void told.push(key),
     () => false,
   );
-  const finding = {
-    id: 1,
-    kind: 'rank-busy',
-    certainty: 'suspected',
-    status: 'open',
-    culprits: [0],
-  } as Finding;
-  const run = {
-    meta: { id: 'r', stallAfterMs: 3000 },
-    end: null,
-    findings: [finding],
-  } as unknown as RunState;
+  const run = runOf({ ...metaOf(RUN), stallAfterMs: 3000 }, STEP, finding(SUSPICION));
   const pass = (seconds: number) => Array.from({ length: seconds }, () => alerts.tick([run], 1000));
-  alerts.hear(run, finding);
-  return { told, finding, pass };
+  alerts.hear(run, run.findings[0]!);
+  return { told, run, pass };
 }
 
 test('a suspected stall is told once it has lasted as long again', () => {
@@ -30,13 +22,13 @@ test('a suspected stall is told once it has lasted as long again', () => {
   pass(3);
   expect(told).toEqual([]);
   pass(9);
-  expect(told).toEqual(['stall r rank-busy']);
+  expect(told).toEqual([`stall ${RUN} rank-busy`]);
 });
 
 test('one that is withdrawn before then is not told', () => {
-  const { told, finding, pass } = suspect();
+  const { told, run, pass } = suspect();
   pass(2);
-  finding.status = 'withdrawn';
+  applyEvent(run, finding({ ...SUSPICION, status: 'withdrawn' }));
   pass(9);
   expect(told).toEqual([]);
 });

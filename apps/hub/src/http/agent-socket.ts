@@ -1,40 +1,100 @@
+import type { Readable } from 'node:stream';
 import {
   decodeAgentMessage,
   encodeMessage,
+  limits,
   receiveFrame,
+  refusalOf,
   type Connection,
   type HubEndpoint,
   type Receiver,
 } from '@rankwatch/core';
-import { adaptProtocol1, decodeProtocol1, isProtocol1 } from '../agents/protocol-1.ts';
 import type { WebSocket } from 'ws';
+import { adaptProtocol1, decodeProtocol1, isProtocol1 } from '../agents/protocol-1.ts';
+import { createQueue } from '../queue.ts';
+import type { Quota } from '../quotas/quota.ts';
 
 export const PING_EVERY_MS = 10_000;
 export const PONG_WITHIN_MS = 30_000;
 
+export interface AgentBinding {
+  /** What the websocket reads from. */
+  stream: Readable;
+  endpoint: HubEndpoint;
+  quota: Quota;
+  isStillValid: () => boolean;
+}
+
+interface FrameReader {
+  read(frame: string): void;
+  closed(): void;
+}
+
+const readerOf = <Message>(
+  receiver: Receiver<Message>,
+  decode: (value: unknown, what: string) => Message | undefined,
+): FrameReader => ({
+  read: (frame) => receiveFrame(receiver, decode, frame),
+  closed: () => receiver.closed(),
+});
+
 /** Joins an agent's websocket to the hub, for as long as it answers and may speak. */
-export function bindAgent(socket: WebSocket, endpoint: HubEndpoint, isStillValid: () => boolean): void {
+export function bindAgent(socket: WebSocket, { stream, endpoint, quota, isStillValid }: AgentBinding): void {
+  // ws closes the socket itself after an error, with a code that names it.
+  socket.on('error', () => {});
   const connectionWith = <Sent>(encode: (message: Sent) => string): Connection<Sent> => ({
-    send: (message) => (isStillValid() ? socket.send(encode(message)) : socket.terminate()),
+    send: (message) =>
+      isStillValid() && socket.bufferedAmount <= limits.frameBytes
+        ? socket.send(encode(message))
+        : socket.terminate(),
     backlogBytes: () => socket.bufferedAmount,
     close: () => socket.close(),
   });
-  const listen = <Message>(
-    receiver: Receiver<Message>,
-    decode: (value: unknown, what: string) => Message | undefined,
-    first: string,
-  ): void => {
-    const receive = (frame: string): void =>
-      isStillValid() ? receiveFrame(receiver, decode, frame) : socket.terminate();
-    socket.on('message', (frame: Buffer) => receive(frame.toString())).on('close', () => receiver.closed());
-    receive(first);
-  };
-  socket.once('message', (frame: Buffer) => {
-    const hello = frame.toString();
-    if (!isProtocol1(hello))
-      return listen(endpoint(connectionWith(encodeMessage)), decodeAgentMessage, hello);
-    listen(adaptProtocol1(endpoint, connectionWith<object>(JSON.stringify)), decodeProtocol1, hello);
+  const refuse = (error: unknown): void =>
+    socket.send(encodeMessage({ type: 'refused', ...refusalOf(error) }));
+  try {
+    socket.on('close', quota.connect());
+  } catch (error) {
+    refuse(error);
+    return socket.close();
+  }
+
+  const inOrder = createQueue();
+  let reader: FrameReader | undefined;
+  let [waitingFrames, partialBytes] = [0, 0];
+  function read(frame: string): void {
+    reader ??= isProtocol1(frame)
+      ? readerOf(adaptProtocol1(endpoint, connectionWith<object>(JSON.stringify), quota), decodeProtocol1)
+      : readerOf(endpoint(connectionWith(encodeMessage)), decodeAgentMessage);
+    reader.read(frame);
+  }
+  stream.prependListener('data', ({ length }: Buffer) => {
+    if (socket.readyState !== socket.OPEN) return;
+    partialBytes += length;
+    try {
+      quota.addUnread(length);
+    } catch (error) {
+      refuse(error);
+      socket.terminate();
+    }
   });
+  // While frames wait for their owner's turn, the socket is not read, and so the sender is slowed.
+  socket.on('message', (frame: Buffer) => {
+    const bytes = partialBytes;
+    partialBytes = 0;
+    if (++waitingFrames > 1) socket.pause();
+    void inOrder(async () => {
+      await quota.turnFor(frame.length);
+      quota.addUnread(-bytes);
+      if (--waitingFrames === 0) socket.resume();
+      return isStillValid() ? read(frame.toString()) : socket.terminate();
+    });
+  });
+  socket.on('close', () => {
+    quota.addUnread(-partialBytes);
+    void inOrder(() => reader?.closed());
+  });
+
   let unansweredPings = 0;
   const keepAlive = setInterval(() => {
     if (++unansweredPings * PING_EVERY_MS > PONG_WITHIN_MS || !isStillValid()) socket.terminate();
@@ -43,7 +103,5 @@ export function bindAgent(socket: WebSocket, endpoint: HubEndpoint, isStillValid
 
   socket.on('pong', () => (unansweredPings = 0));
   socket.on('ping', () => isStillValid() || socket.terminate());
-  // ws closes the socket itself after an error, with a code that names it.
-  socket.on('error', () => {});
   socket.on('close', () => clearInterval(keepAlive));
 }

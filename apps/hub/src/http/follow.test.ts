@@ -1,7 +1,7 @@
 import { limits } from '@rankwatch/core';
 import { expect, test } from 'vitest';
 import * as z from 'zod';
-import { finding, RUN, warning, WORLD } from '../testing/samples.ts';
+import { finding, RUN, warning, STEP } from '../testing/samples.ts';
 import { startHub } from '../testing/served-hub.ts';
 import { PATIENCE, subscribe, type Subscription } from '../testing/sockets.ts';
 
@@ -21,9 +21,9 @@ test('a subscriber that stops reading holds nobody up, and then gets the latest 
   // 6 MiB a view, so that the kernel's buffers cannot hide the backlog.
   const evidence = Array.from({ length: 64 }, () => ({ text: 'x'.repeat(limits.textLength), ranks: [] }));
   const findings = Array.from({ length: 24 }, (_, index) => finding({ id: index + 1, evidence }));
-  let seq = await agent.report(1, [WORLD, ...findings]);
+  await agent.report([STEP, ...findings]);
   for (let count = 1; count <= 8; count++) {
-    seq = await agent.report(seq + 1, [warning(`number ${count}`)]);
+    await agent.report([warning(`number ${count}`)]);
     await expect.poll(() => warningCounts(fast).at(-1), PATIENCE).toBe(count);
   }
   slow.socket.resume();

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { setTimeout as pause } from 'node:timers/promises';
 import { principalOf, withCodes, type Context } from './trpc.ts';
 
@@ -15,19 +16,28 @@ export async function* follow<View>(
   look: () => View | Promise<View>,
   everyMs = LOOK_EVERY_MS,
 ): AsyncGenerator<View, void> {
+  const quota = context.hub.quotaOf(principalOf(context));
+  const disconnect = await withCodes(() => quota.connect());
   let sent: string | undefined;
-  for (;;) {
-    if (signal?.aborted) return;
-    let workMs = 0;
-    if (context.backlogBytes() === 0) {
-      const startedAt = performance.now();
-      principalOf(context);
-      const view = await withCodes(look);
-      const text = JSON.stringify(view);
-      workMs = performance.now() - startedAt;
-      if (text !== sent) yield view;
-      sent = text;
+  try {
+    while (!signal?.aborted) {
+      let workMs = 0;
+      if (context.backlogBytes() === 0) {
+        await quota.views.turn();
+        if (signal?.aborted) return;
+        const startedAt = performance.now();
+        principalOf(context);
+        const view = await withCodes(look);
+        const digest = createHash('sha256')
+          .update(JSON.stringify([view]))
+          .digest('hex');
+        workMs = performance.now() - startedAt;
+        if (digest !== sent) yield view;
+        sent = digest;
+      }
+      await pause(Math.max(everyMs, REST_PER_WORK * workMs), undefined, { ref: false });
     }
-    await pause(Math.max(everyMs, REST_PER_WORK * workMs), undefined, { ref: false });
+  } finally {
+    disconnect();
   }
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { computing, ENDED, finding, metaOf, RUN, runOf, WORLD } from '../testing/samples.ts';
+import { computing, ENDED, finding, metaOf, RUN, runOf, samples, STEP } from '../testing/samples.ts';
 import { startHub, type ServedHub } from '../testing/served-hub.ts';
 import { PATIENCE, subscribe, type AgentSocket } from '../testing/sockets.ts';
 import { databaseIn } from '../testing/stores.ts';
@@ -12,8 +12,7 @@ async function hubWithRunOfAda(): Promise<{ served: ServedHub; agent: AgentSocke
   const served = await startHub();
   const agent = (await served.agent(served.token('user', 'ada'))).hello();
   await agent.open();
-  await agent.report(1, [WORLD]);
-  agent.sample([computing(0), computing(1)]);
+  await agent.report([STEP, samples([computing(0), computing(1)])]);
   return { served, agent };
 }
 
@@ -61,7 +60,7 @@ test("to a user, somebody else's run is no run at all", async () => {
 
 test('a stored run keeps its owner', async () => {
   const { served, agent } = await hubWithRunOfAda();
-  await agent.report(2, [ENDED]);
+  await agent.report([ENDED]);
   await served.stop();
   const restarted = await startHub(served.folder);
   const listOf = (person: string) => restarted.client(restarted.token('user', person)).runs.list.query();
@@ -85,7 +84,9 @@ test.for([
   const { served, agent } = await hubWithRunOfAda();
   await served.client(served.token(role, person)).runs.stop.mutate({ id });
 
-  await expect.poll(() => agent.received, PATIENCE).toContainEqual({ type: 'stop', run: id, person });
+  await expect
+    .poll(() => agent.received, PATIENCE)
+    .toContainEqual({ type: 'stop', run: id, order: 'stop 0', person });
   const entries = await databaseIn(served.folder)
     .selectFrom('auditLog')
     .select(['person', 'action', 'run'])
@@ -105,7 +106,7 @@ test('a run that has ended, or has no agent, cannot be stopped', async () => {
   const { served, agent } = await hubWithRunOfAda();
   const { runs } = served.client();
   await agent.open(metaOf('run002'));
-  await agent.report(1, [ENDED], 'run002');
+  await agent.report([ENDED], 'run002');
   agent.socket.close();
   await expect.poll(() => served.hub.fleet.agents(), PATIENCE).toEqual([]);
 
@@ -117,7 +118,7 @@ test('the list is paged, and its first page keeps a running run that newer ones 
   const { served, agent } = await hubWithRunOfAda();
   for (const number of [2, 3, 4]) {
     await agent.open(metaOf(`run00${number}`, 1000 * number));
-    await agent.report(1, [ENDED], `run00${number}`);
+    await agent.report([ENDED], `run00${number}`);
   }
   const { list } = served.client().runs;
 
@@ -127,10 +128,10 @@ test('the list is paged, and its first page keeps a running run that newer ones 
 
 test('a rank is in focus only while somebody follows it', async () => {
   const { served, agent } = await hubWithRunOfAda();
-  const focus = () => agent.received.findLast((message) => message.type === 'focus')?.ranks;
+  const focus = () => agent.received.findLast((message) => message.type === 'focus')?.focus;
   const following = await subscribe(served.url, served.token(), 'runs.followRank', { id, rank: 1 });
 
-  await expect.poll(focus, PATIENCE).toEqual([1]);
+  await expect.poll(focus, PATIENCE).toEqual([{ step: '0', ranks: [[1, 1, 1]] }]);
   following.socket.close();
   await expect.poll(focus, PATIENCE).toEqual([]);
 });
@@ -152,7 +153,7 @@ test('a note is added by who may act on the run, and outlives the hub and a late
   await noteBy(served.token('user', 'ada'), 'while it ran');
   await expect(noteBy(served.token('viewer', 'bob'), 'no')).rejects.toMatchObject(failure('FORBIDDEN'));
   await expect(noteBy(served.token(), ' ')).rejects.toThrow('a note needs some text');
-  await served.hub.runs.adopt(runOf(metaOf(id), WORLD, ENDED));
+  await served.hub.runs.takeIn(runOf(metaOf(id), STEP, ENDED));
   await noteBy(served.token('operator', 'bob'), 'afterwards');
   await served.stop();
 
@@ -168,8 +169,8 @@ test('a note is added by who may act on the run, and outlives the hub and a late
 
 test('live and stored runs are searched and filtered alike, and a search is only text', async () => {
   const { served } = await hubWithRunOfAda();
-  await served.hub.runs.adopt(
-    runOf({ ...metaOf('run002', 500), name: "Übung 100%_'" }, WORLD, finding(), ENDED),
+  await served.hub.runs.takeIn(
+    runOf({ ...metaOf('run002', 500), name: "Übung 100%_'" }, STEP, finding(), ENDED),
   );
   const { runs } = served.client(served.token('operator', 'bob'));
   const found = async (input: Parameters<typeof runs.list.query>[0]) => idsOf(await runs.list.query(input));

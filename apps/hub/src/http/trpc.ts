@@ -53,9 +53,10 @@ export async function withCodes<Result>(work: () => Result | Promise<Result>): P
   }
 }
 
-export const signedIn = trpc.procedure.use(async ({ ctx, next }) => {
+export const signedIn = trpc.procedure.use(async ({ ctx, type, next }) => {
   const excess = await ctx.countCall?.();
   if (excess) throw new TRPCError({ code: 'TOO_MANY_REQUESTS', message: excess });
+  if (type === 'query') await ctx.hub.quotaOf(principalOf(ctx)).views.turn();
   const result = await next({ ctx: { principal: principalOf(ctx) } });
   const cause = result.ok ? undefined : result.error.cause;
   if (cause instanceof RankwatchError)

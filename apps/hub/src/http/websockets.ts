@@ -28,10 +28,15 @@ export async function enableWebsockets(app: FastifyInstance): Promise<void> {
 }
 
 export function serveAgents(api: FastifyInstance, hub: Hub): void {
-  api.get(AGENT_PATH, { websocket: true }, (socket, { token }) => {
+  api.get(AGENT_PATH, { websocket: true }, (socket, { token, raw }) => {
     const principal = hub.store.tokens.verify(token);
     if (!principal) return socket.terminate();
-    bindAgent(socket, hub.agentEndpoint(principal), () => hub.store.tokens.verify(token) !== undefined);
+    bindAgent(socket, {
+      stream: raw.socket,
+      endpoint: hub.agentEndpoint(principal),
+      quota: hub.quotaOf(principal),
+      isStillValid: () => hub.store.tokens.verify(token) !== undefined,
+    });
   });
 }
 

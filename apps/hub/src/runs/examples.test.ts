@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { drillNames, exampleId, runView, timelineView } from '@rankwatch/core';
+import { drillNames, exampleId, leadingStep, runView, timelineView } from '@rankwatch/core';
 import { expect, test } from 'vitest';
 import { createExamples } from './examples.ts';
 
@@ -8,10 +8,10 @@ const examples = createExamples(path.join(import.meta.dirname, '../../../../exam
 test('every drill has a bundled recording, with its finding on its timeline', () => {
   expect(examples.names()).toEqual(drillNames);
   const kinds = drillNames.map((name) => {
-    const run = examples.find(exampleId(name))!;
-    const { id, findingKind } = runView(run);
+    const step = leadingStep(examples.find(exampleId(name))!);
+    const { id, findingKind } = runView(step);
     expect(id).toBe(exampleId(name));
-    expect(timelineView(run).findings).toMatchObject([{ kind: findingKind }]);
+    expect(timelineView(step).findings).toMatchObject([{ kind: findingKind }]);
     return findingKind;
   });
   expect(new Set(kinds).size).toBe(drillNames.length);

@@ -19,13 +19,14 @@ import {
   type RunListing,
   type RunState,
 } from '@rankwatch/core';
+import { bytesOfRun, ranksOfRun, sumOf } from '../quotas/held-bytes.ts';
 import { unpackRecording } from '../store/recording-file.ts';
 import { withShortCommand, type RunQuery, type RunStore } from '../store/run-store.ts';
 import { Mirror } from './mirror.ts';
 import { entryOf, RunWriter } from './run-writer.ts';
 
-/** Stored runs kept unpacked, for the pages that have them open. */
-const CACHED_RUNS = 8;
+/** Stored runs kept unpacked, for the pages that have them open. The last is kept whatever its size. */
+const CACHE = { runs: 8, bytes: 64 * 2 ** 20, ranks: limits.ranksPerRun };
 
 /** Samples alone are saved this often, or less on a hub with so many runs that it would do little else. */
 const SAVE_SAMPLES_EVERY_MS = { atLeast: 5000, forEachRun: 100 };
@@ -103,14 +104,6 @@ export class Registry {
   open(run: RunState): LiveRun {
     const known = this.live(run.meta.id);
     if (known) return known;
-    const ofOwner = this.liveRuns.filter(
-      (live) => live.run.owner === run.owner && live.run.end === null,
-    ).length;
-    if (ofOwner >= limits.liveRunsPerOwner)
-      throw new RankwatchError(
-        'unavailable',
-        `${run.owner} is at the limit of ${limits.liveRunsPerOwner} live runs`,
-      );
     if (this.#held.size >= limits.liveRuns)
       throw new RankwatchError('unavailable', `the hub is at its limit of ${limits.liveRuns} live runs`);
     return this.#hold(run).live;
@@ -119,6 +112,11 @@ export class Registry {
   /** Resolves to whether it is on the disk. If not, it is tried again for as long as the hub runs. */
   save(live: LiveRun): Promise<boolean> {
     return this.#writer.save(live);
+  }
+
+  /** For a reporter that waits. A large run that was saved a moment ago is left to a later tick. */
+  saveSoon(live: LiveRun): void {
+    if (!this.#writer.isResting(live.run)) void this.save(live);
   }
 
   /** For a run that turned out never to have begun. */
@@ -199,7 +197,7 @@ export class Registry {
   /** Gives a run that an earlier release stored its rows of steps and findings. Its log stays as it is. */
   async fillRows(id: string): Promise<void> {
     const run = this.#held.has(id) ? undefined : await this.#load(id);
-    if (run && !this.#held.has(id)) await this.#options.store.write([entryOf(run, 0, Buffer.alloc(0))]);
+    if (run && !this.#held.has(id)) await this.#options.store.write([entryOf(run, 0)]);
   }
 
   tick(elapsedMs: number): void {
@@ -215,9 +213,11 @@ export class Registry {
       }
       [held.savesInMs, held.staysForMs] = [held.savesInMs - elapsedMs, held.staysForMs - elapsedMs];
       const isDormant = reporters.all.length === 0 && (run.end !== null || isLost(run));
-      if (this.#writer.isSaved(run)) {
+      const isAwaited = reporters.all.some(({ awaitedSeq }) => awaitedSeq !== undefined);
+      const isDue = held.savesInMs <= 0 || isDormant || isAwaited || this.storeProblem !== undefined;
+      if (this.#writer.isSaved(run) && !isAwaited) {
         if (isDormant && held.staysForMs <= 0 && this.#held.delete(id)) this.#remember(run);
-      } else if (held.savesInMs <= 0 || isDormant || this.storeProblem !== undefined) {
+      } else if (isDue && !this.#writer.isResting(run)) {
         held.savesInMs = Math.max(atLeast, forEachRun * this.#held.size);
         void this.save(live);
       }
@@ -243,9 +243,14 @@ export class Registry {
   }
 
   #remember(run: RunState): void {
-    this.#cache.delete(run.meta.id);
-    const [oldest = ''] = this.#cache.set(run.meta.id, run).keys();
-    if (this.#cache.size > CACHED_RUNS) this.#cache.delete(oldest);
+    const wasCached = this.#cache.delete(run.meta.id);
+    this.#cache.set(run.meta.id, run);
+    const isFull = (): boolean =>
+      this.#cache.size > CACHE.runs ||
+      sumOf(this.#cache.values(), ranksOfRun) > CACHE.ranks ||
+      sumOf(this.#cache.values(), bytesOfRun) > CACHE.bytes;
+    for (const id of wasCached ? [] : this.#cache.keys())
+      if (id !== run.meta.id && isFull()) this.#cache.delete(id);
   }
 
   /** A damaged run is set aside, so that it stops no other. */

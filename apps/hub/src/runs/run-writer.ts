@@ -1,10 +1,11 @@
-import { gzipSync } from 'node:zlib';
+import { promisify } from 'node:util';
+import { gzip, gzipSync } from 'node:zlib';
 import type { Logger } from 'pino';
 import type { LiveRun } from '@rankwatch/coordinator';
 import {
   formatRanks,
-  hostOf,
   isDueForCompaction,
+  isOpen,
   messageOf,
   runListing,
   searchTextOf,
@@ -15,12 +16,23 @@ import {
 import { withShortCommand, type RunEntry, type RunStore } from '../store/run-store.ts';
 
 const CULPRIT_RANGES = 64;
+/** A longer one is compressed on another thread, while the hub goes on. */
+const LONG_TEXT = 256 * 1024;
+
+/** Saving a run takes at most a fifth of the hub's time, unless it is over in a moment. */
+const REST = { perWork: 4, aboveMs: 5 };
 
 /** How far the store holds a run's log, and how long that was when it was last written whole, and has grown since. */
 interface Position {
   seq: number;
   wholeLength: number;
   appendedLength: number;
+}
+
+interface Write {
+  run: RunState;
+  entry: RunEntry;
+  position: Position;
 }
 
 const UNSTORED: Position = { seq: 0, wholeLength: 0, appendedLength: 0 };
@@ -32,6 +44,7 @@ export class RunWriter {
   readonly #store: RunStore;
   readonly #log: Logger;
   readonly #positions = new WeakMap<RunState, Position>();
+  readonly #restsUntil = new WeakMap<RunState, number>();
   #due = new Set<LiveRun>();
   #next: Promise<boolean> | undefined;
   #last: Promise<unknown> = Promise.resolve();
@@ -48,6 +61,10 @@ export class RunWriter {
 
   isSaved(run: RunState): boolean {
     return this.#positions.get(run)?.seq === run.seq;
+  }
+
+  isResting(run: RunState): boolean {
+    return performance.now() < (this.#restsUntil.get(run) ?? 0);
   }
 
   /** Resolves to whether it is on the disk as it is now. Its reporters are then told so. */
@@ -67,8 +84,11 @@ export class RunWriter {
     const due = [...this.#due];
     [this.#due, this.#next] = [new Set(), undefined];
     try {
-      const confirmations = due.map(({ reporters }) => reporters.prepareConfirmation());
-      const writes = due.flatMap(({ run }) => this.#prepare(run) ?? []);
+      const [confirmations, writes]: [(() => void)[], Write[]] = [[], []];
+      for (const { run, reporters } of due) {
+        confirmations.push(reporters.prepareConfirmation());
+        if (!this.isSaved(run)) writes.push(await this.#prepare(run));
+      }
       if (writes.length > 0) await this.#store.write(writes.map(({ entry }) => entry));
       for (const { run, position } of writes) this.#positions.set(run, position);
       for (const confirm of confirmations) confirm();
@@ -87,8 +107,9 @@ export class RunWriter {
     }
   }
 
-  #prepare(run: RunState): { run: RunState; entry: RunEntry; position: Position } | undefined {
-    if (this.isSaved(run)) return undefined;
+  /** It reads the run before it first waits, so the entry is of one moment. */
+  async #prepare(run: RunState): Promise<Write> {
+    const startedAt = performance.now();
     const { seq, wholeLength, appendedLength } = this.#positions.get(run) ?? UNSTORED;
     const from = run.end || isDueForCompaction(wholeLength, appendedLength) ? 0 : seq;
     const text = writeRecording(run, from);
@@ -96,16 +117,17 @@ export class RunWriter {
       from === 0
         ? { wholeLength: text.length, appendedLength: 0 }
         : { wholeLength, appendedLength: appendedLength + text.length };
-    return {
-      run,
-      entry: entryOf(run, from, gzipSync(text, { level: 1 })),
-      position: { seq: run.seq, ...lengths },
-    };
+    const [entry, position] = [entryOf(run, from), { seq: run.seq, ...lengths }];
+    const workMs = performance.now() - startedAt;
+    if (workMs > REST.aboveMs) this.#restsUntil.set(run, performance.now() + REST.perWork * workMs);
+    const chunk =
+      text.length > LONG_TEXT ? await promisify(gzip)(text, { level: 1 }) : gzipSync(text, { level: 1 });
+    return { run, entry: { ...entry, chunk }, position };
   }
 }
 
-/** With the rows that have changed since `seq`. */
-export function entryOf(run: RunState, seq: number, chunk: Buffer): RunEntry {
+/** With the rows that have changed since `seq`, and nothing for the log. */
+export function entryOf(run: RunState, seq: number): RunEntry {
   const listing = withShortCommand(runListing(run));
   const isNew = (part: object): boolean => (run.seqOf.objects.get(part) ?? 0) > seq;
   const steps = [...run.steps.values()]
@@ -121,11 +143,16 @@ export function entryOf(run: RunState, seq: number, chunk: Buffer): RunEntry {
       watchedRanks,
       outcome,
     })),
+    // A finding comes before its ranks in a log, so the hosts that it blames may be known only later.
     findings: run.findings
-      .filter(isNew)
+      .filter(
+        (finding) => isNew(finding) || (isOpen(finding) && isNew(run.steps.get(finding.step)?.ranks ?? {})),
+      )
       .map(({ id, step, kind, layer, certainty, status, culprits, summary, openedAt }) => {
         const own = run.steps.get(step);
-        const hosts = [...new Set(culprits.flatMap((rank) => (own && hostOf(own, rank)?.name) ?? []))];
+        const indexes = new Set<number>();
+        for (const rank of culprits) indexes.add(own?.ranks.hostIndex(rank) ?? -1);
+        const hosts = [...indexes].flatMap((index) => run.hosts[index]?.name ?? []);
         return {
           id,
           step,
@@ -139,7 +166,7 @@ export function entryOf(run: RunState, seq: number, chunk: Buffer): RunEntry {
           culprits: formatRanks(culprits, CULPRIT_RANGES),
         };
       }),
-    chunk,
+    chunk: Buffer.alloc(0),
     replaces: seq === 0,
   };
 }

@@ -6,18 +6,20 @@ import {
   applyEvent,
   createRunState,
   runMetaSchema,
-  type Fact,
-  type Finding,
+  packRanks,
+  type EventOf,
+  type PackedFinding,
   type RankSummary,
   type RunEvent,
   type RunMeta,
   type RunState,
+  type StepInfo,
 } from '@rankwatch/core';
 import { onTestFinished } from 'vitest';
 
 export const RUN = 'run001';
-export const WORLD: Fact = { type: 'world', index: 1, size: 2, library: 'MPICH' };
-export const ENDED: Fact = { type: 'ended', end: { outcome: 'finished', exitCode: 0, endedAt: 9000 } };
+export const STEP = step();
+export const ENDED: RunEvent = { type: 'ended', end: { outcome: 'finished', exitCode: 0, endedAt: 9000 } };
 
 export function temporaryFolder(): string {
   const folder = mkdtempSync(path.join(tmpdir(), 'rankwatch-hub-'));
@@ -30,20 +32,38 @@ export function metaOf(id: string, startedAt = 1000): RunMeta {
   return runMetaSchema.parse(meta);
 }
 
-export function warning(text: string): Fact {
+export function warning(text: string): RunEvent {
   return { type: 'warning', warning: { rank: null, text } };
 }
 
-export function finding(changes: Partial<Finding> = {}): Fact {
+export function step(changes: Partial<StepInfo> = {}): EventOf<'step'> {
+  const info = {
+    id: '0',
+    key: 'world',
+    size: 2,
+    library: 'MPICH',
+    command: [],
+    outcome: null,
+    watchedRanks: 0,
+  };
+  return { type: 'step', step: { ...info, ...changes } };
+}
+
+export function samples(summaries: RankSummary[], host = 'n01'): EventOf<'samples'> {
+  return { type: 'samples', step: '0', host, summaries, details: [], stacks: [] };
+}
+
+export function finding(changes: Partial<PackedFinding> = {}): EventOf<'finding'> {
   return {
     type: 'finding',
     finding: {
       id: 1,
+      step: '0',
       kind: 'deadlock',
       layer: 'application',
       certainty: 'proven',
       status: 'open',
-      culprits: [0, 1],
+      culprits: packRanks([0, 1]),
       waiting: [],
       summary: 'Ranks 0 and 1 wait for each other.',
       evidence: [],
@@ -61,7 +81,7 @@ export function computing(rank: number): RankSummary {
 }
 
 export function runOf(meta: RunMeta, ...events: RunEvent[]): RunState {
-  const run = createRunState(meta, 'ada');
+  const run = createRunState(meta, 'ada', true);
   for (const event of events) applyEvent(run, event);
   return run;
 }

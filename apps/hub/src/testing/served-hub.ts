@@ -1,9 +1,10 @@
-import type { Principal } from '@rankwatch/core';
+import { limits, type Principal } from '@rankwatch/core';
 import { createTRPCClient, httpLink, type TRPCClient } from '@trpc/client';
 import { onTestFinished } from 'vitest';
 import type { AppRouter } from '../http/router.ts';
 import { serveHub, type ServeOptions } from '../http/server.ts';
 import { createHub, type Hub } from '../hub.ts';
+import type { QuotaLimits } from '../quotas/quota.ts';
 import { createSecret } from '../store/token-store.ts';
 import { logTo } from './log.ts';
 import { temporaryFolder } from './samples.ts';
@@ -18,15 +19,17 @@ export interface ServedHub {
   token(role?: Principal['role'], person?: string): string;
   client(token?: string): TRPCClient<AppRouter>;
   agent(token?: string): Promise<AgentSocket>;
+  /** An agent that stands by on the host, with that host's token. */
+  standingAgent(host: string): Promise<AgentSocket>;
   stop(): Promise<void>;
 }
 
 export async function startHub(
   folder = temporaryFolder(),
-  options: Partial<ServeOptions> = {},
+  { quota, ...options }: Partial<ServeOptions> & { quota?: Partial<QuotaLimits> } = {},
 ): Promise<ServedHub> {
   const log: string[] = [];
-  const hub = await createHub({ dataFolder: folder, log: logTo(log) });
+  const hub = await createHub({ dataFolder: folder, log: logTo(log), quota: { ...limits.quota, ...quota } });
   const server = await serveHub(hub, { port: 0, ...options });
   const { url } = server;
   let stopping: Promise<void> | undefined;
@@ -49,5 +52,11 @@ export async function startHub(
     client: (own = token()) =>
       createTRPCClient<AppRouter>({ links: [httpLink({ url: `${url}/trpc`, headers: bearer(own) })] }),
     agent: (own = token()) => AgentSocket.connect(url, own),
+    async standingAgent(host) {
+      const agent = (await AgentSocket.connect(url, token('agent', host))).hello(host);
+      agent.send({ type: 'offer', uid: 1000, allowsCommands: true, hasSlurm: false });
+      await agent.next('synced');
+      return agent;
+    },
   };
 }

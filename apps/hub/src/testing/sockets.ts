@@ -2,13 +2,13 @@
 import { once } from 'node:events';
 import {
   AGENT_PATH,
-  decodeHubMessage,
   encodeMessage,
-  PROTOCOL_VERSION,
+  PROTOCOL,
   type AgentMessage,
-  type Fact,
+  type FromHub,
   type HubMessage,
-  type RankSummary,
+  type Refusal,
+  type RunEvent,
   type RunMeta,
 } from '@rankwatch/core';
 import { onTestFinished, vi } from 'vitest';
@@ -16,13 +16,15 @@ import { WebSocket } from 'ws';
 import { metaOf, RUN } from './samples.ts';
 
 /** Generous, since the machine may be busy. No test waits this long unless it fails. */
-export const PATIENCE = { timeout: 15_000, interval: 10 };
+export const PATIENCE = { timeout: 15_000, interval: 5 };
 
 export const bearer = (token: string): Record<string, string> => ({ authorization: `Bearer ${token}` });
 
 /** Rejects with the HTTP status if the hub refuses the upgrade. */
-export async function openSocket(url: string, headers: Record<string, string>): Promise<WebSocket> {
-  const socket = new WebSocket(url.replace(/^http/, 'ws'), { headers });
+export const openSocket = (url: string, headers: Record<string, string>): Promise<WebSocket> =>
+  opened(new WebSocket(url.replace(/^http/, 'ws'), { headers }));
+
+async function opened(socket: WebSocket): Promise<WebSocket> {
   onTestFinished(() => socket.terminate());
   await once(socket, 'open');
   // A hub that drops a connection may reset it.
@@ -35,12 +37,19 @@ export class AgentSocket {
   /** Resolves to the close code. */
   readonly closed: Promise<number>;
 
+  #seq = 0;
+
   static async connect(url: string, token: string): Promise<AgentSocket> {
-    return new AgentSocket(await openSocket(url + AGENT_PATH, bearer(token)));
+    // It listens from the start, since a refusal can come in one packet with the handshake.
+    const agent = new AgentSocket(
+      new WebSocket(url.replace(/^http/, 'ws') + AGENT_PATH, { headers: bearer(token) }),
+    );
+    await opened(agent.socket);
+    return agent;
   }
 
   constructor(socket: WebSocket) {
-    this.socket = socket.on('message', (frame: Buffer) => this.received.push(decodeHubMessage(frame)));
+    this.socket = socket.on('message', (frame: Buffer) => this.received.push(JSON.parse(frame.toString())));
     this.closed = new Promise((resolve) => socket.on('close', resolve));
   }
 
@@ -49,42 +58,51 @@ export class AgentSocket {
   }
 
   hello(host = 'n01'): this {
-    this.send({ type: 'hello', protocol: PROTOCOL_VERSION, host, version: '1.0.0' });
+    this.send({ type: 'hello', protocol: PROTOCOL.newest, host, version: '1.0.0' });
     return this;
   }
 
-  /** Resolves to the number of the last fact that the hub holds. */
-  open(meta: RunMeta = metaOf(RUN), diagnosedBy: 'hub' | 'sender' = 'sender'): Promise<number> {
-    return this.#storedAfter({ type: 'open', meta, diagnosedBy });
+  /** Resolves to how far the hub holds the log, and rejects with its reason if it refuses. */
+  open(meta: RunMeta = metaOf(RUN), isLog = true): Promise<number> {
+    return this.storedAfter({ type: 'open', meta, isLog, uid: 1000 });
   }
 
-  /** Resolves to the number of the last fact that the hub holds. */
-  report(seq: number, facts: Fact[], run = RUN): Promise<number> {
-    return this.#storedAfter({ type: 'facts', run, seq, facts });
+  /** Sends a batch, whose end is numbered by all the events so far unless `seq` is given. It settles as `open` does. */
+  report(events: RunEvent[], run = RUN, seq = this.#seq + events.length): Promise<number> {
+    this.#seq = seq;
+    return this.storedAfter({ type: 'events', run, events, end: { seq, answered: 0, wantsStored: true } });
   }
 
-  sample(summaries: RankSummary[]): void {
-    this.send({
-      type: 'samples',
-      run: RUN,
-      samples: { stacks: [], machine: null, world: 1, clockMs: 0, answered: 0, summaries, details: [] },
-    });
+  /** Any JSON can be sent, so that a test can speak another release's protocol. */
+  async storedAfter(message: AgentMessage | { json: unknown }): Promise<number> {
+    const from = this.received.length;
+    this.socket.send('json' in message ? JSON.stringify(message.json) : encodeMessage(message));
+    const answer = await vi.waitUntil(
+      () => this.received.slice(from).find((each) => each.type === 'stored' || each.type === 'refused'),
+      PATIENCE,
+    );
+    if (answer.type === 'refused') throw Object.assign(new Error(answer.reason), answer);
+    return answer.seq;
+  }
+
+  /** The first of that type, whenever it came or comes. */
+  next<Type extends HubMessage['type']>(type: Type): Promise<FromHub<Type>> {
+    const isOfType = (message: HubMessage): message is FromHub<Type> => message.type === type;
+    return vi.waitUntil(() => this.received.find(isOfType), PATIENCE);
+  }
+
+  /** Answers the first order of that type, and resolves to its run's id. */
+  async answer(type: 'check' | 'launch' | 'stop', refusal: Refusal | null = null): Promise<string> {
+    const order = await this.next(type);
+    const run = order.type === 'stop' ? order.run : order.meta.id;
+    this.send({ type: 'answer', run, order: order.order, refusal, isUnknown: false });
+    return run;
   }
 
   /** Resolves to the hub's reason, once it has also closed the connection. */
   async refusal(): Promise<string | undefined> {
     await this.closed;
     return this.received.find((message) => message.type === 'refused')?.reason;
-  }
-
-  #storedAfter(message: AgentMessage): Promise<number> {
-    const from = this.received.length;
-    this.send(message);
-    return vi.waitFor(() => {
-      const answer = this.received.slice(from).find((each) => each.type === 'stored');
-      if (!answer) throw new Error(`nothing was stored; the hub said ${JSON.stringify(this.received)}`);
-      return answer.seq;
-    }, PATIENCE);
   }
 }
 

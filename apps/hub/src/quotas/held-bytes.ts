@@ -1,0 +1,70 @@
+/** Estimates of the memory that runs and events take. */
+import { countFindingRanks, RankwatchError, type RunEvent, type RunState } from '@rankwatch/core';
+
+const BYTES = { slot: 8, string: 16, object: 32, rank: 96, host: 512, step: 4096 };
+/** An attachment can hold any JSON, and one that is nested without end could never be written out again. */
+const DEEPEST = 32;
+
+const known = new WeakMap<object, number>();
+
+function bytesOf(value: unknown, depth = 0): number {
+  if (typeof value === 'string') return BYTES.string + value.length;
+  if (typeof value !== 'object' || value === null) return 0;
+  if (depth > DEEPEST) throw new RankwatchError('malformed', `a value is nested more than ${DEEPEST} deep`);
+  let bytes = BYTES.object;
+  for (const each of Array.isArray(value) ? value : Object.values(value))
+    bytes += BYTES.slot + bytesOf(each, depth + 1);
+  return bytes;
+}
+
+/** The keys of an attachment's value are its sender's own, so they count too. */
+function bytesOfPart(part: object): number {
+  const bytes = known.get(part) ?? bytesOf(part) + ('value' in part ? JSON.stringify(part).length : 0);
+  known.set(part, bytes);
+  return bytes;
+}
+
+export function sumOf<Item>(items: Iterable<Item>, countOf: (item: Item) => number): number {
+  let sum = 0;
+  for (const item of items) sum += countOf(item);
+  return sum;
+}
+
+const bytesOfRank = (call: string | null, site: string | null): number =>
+  BYTES.rank + (call?.length ?? 0) + (site?.length ?? 0);
+
+/** The most that it can add to a run. */
+export function bytesOfEvent(event: RunEvent): number {
+  if (event.type === 'attachment') return bytesOfPart(event.attachment);
+  if (event.type === 'finding') return bytesOf(event) + BYTES.slot * countFindingRanks(event.finding);
+  if (event.type !== 'samples') return bytesOf(event) + (event.type === 'step' ? BYTES.step : BYTES.host);
+  const summaries = sumOf(event.summaries, ({ call, site }) => bytesOfRank(call, site));
+  return BYTES.host + summaries + sumOf([...event.details, ...event.stacks], bytesOfPart);
+}
+
+export function bytesOfRun({
+  meta,
+  output,
+  findings,
+  warnings,
+  attachments,
+  hosts,
+  steps,
+}: RunState): number {
+  const ofSteps = sumOf(steps.values(), ({ command, history, details, stacks, ranks }) => {
+    const parts = [
+      command,
+      ...history,
+      ...stacks.values(),
+      ...[...details.values()].map(({ detail }) => detail),
+    ];
+    const summaries = sumOf(ranks.reported, (rank) => bytesOfRank(ranks.call(rank), ranks.site(rank)));
+    return BYTES.step + summaries + sumOf(parts, bytesOfPart);
+  });
+  const parts = [meta, ...findings, ...warnings, ...attachments.values()];
+  const ofHosts = sumOf(hosts, ({ machine }) => BYTES.host + (machine ? bytesOfPart(machine) : 0));
+  return ofSteps + ofHosts + sumOf(parts, bytesOfPart) + bytesOf(output);
+}
+
+/** The ranks that it has room for, whether or not they were reported. */
+export const ranksOfRun = ({ steps }: RunState): number => sumOf(steps.values(), ({ ranks }) => ranks.size);
