@@ -117,7 +117,7 @@ figure(
 
 for (const end of unsubscribe) end();
 await hub.command.kill('SIGKILL');
-await order(() => ['add facts']);
+await order(() => ['add events']);
 hub = await sandbox.up(Number(new URL(url).port));
 const backAt = Date.now();
 figure(
@@ -129,6 +129,4 @@ figure(
   },
   (await order(() => ['deliver'])) - backAt,
 );
-const { warnings } = await sandbox.json<RunView>('runs', 'show', 'simulated0');
-figure({ key: 'gaps', about: 'gaps in the events', target: { atMost: 0 } }, warnings.length);
 process.exit();

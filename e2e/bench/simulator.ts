@@ -16,7 +16,7 @@ export type Order =
   | ['start', HostRanks]
   | ['straggle', run: number, rank: number]
   | ['resume', run: number]
-  | ['add facts']
+  | ['add events']
   | ['deliver'];
 
 /** A hub at its limit takes long, and that is a figure too. */
@@ -37,10 +37,10 @@ for await (const line of createInterface(process.stdin)) {
   if (order[0] === 'start') await start(order[1]);
   else if (order[0] === 'straggle') jobs[order[1]]!.straggle(order[2]);
   else if (order[0] === 'resume') jobs[order[1]]!.resume();
-  else if (order[0] === 'add facts') for (const job of jobs) job.addFacts();
+  else if (order[0] === 'add events') for (const job of jobs) job.addFacts();
   else
     await until(
-      'the hub to store every fact',
+      'the hub to store every event',
       () => jobs.every((job) => job.isDelivered),
       DELIVERY_PATIENCE_MS,
     );

@@ -1,11 +1,11 @@
 /** The pages' queries on a full store, its retention, and a recording of a whole day. The runs and results are simulated. */
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { formatCount, type RunState } from '@rankwatch/core';
+import { applyEvent, formatCount, type RunState } from '@rankwatch/core';
 import type { CellResult, SweepRun } from '@rankwatch/core/sweeps';
-import { deadlockedJob, Job, seededRandom } from '@rankwatch/core/testing';
-import { createHub, packRecording } from '@rankwatch/hub';
-import { hubLog } from '../../apps/cli/src/hubs/hub-log.ts';
+import { deadlockedStep, ScriptedStep, seededRandom } from '@rankwatch/core/testing';
+import { createHub, packRecording, type Hub } from '@rankwatch/hub';
+import { createLogger } from '../../apps/cli/src/runtime/logger.ts';
 import { figure, medianOf, repeat, tell } from './figures.ts';
 import { sandbox } from './sandbox.ts';
 import { subscribe } from './subscribe.ts';
@@ -14,14 +14,14 @@ const RUNS = 10_000;
 const SWEEP = { runs: 200, cells: 218, sizes: 23 };
 const MIB = 2 ** 20;
 const random = seededRandom(1);
-const log = hubLog();
+const log = createLogger();
 
 /** Each second, each rank has moved on, and waits somewhere else. */
-function live(job: Job, seconds: number): RunState {
+function live(job: ScriptedStep, seconds: number): RunState {
   for (let second = 0; second < seconds; second++) {
     for (const r of job.ranks)
       if (random() < 0.3) r.movesOn(job.clockMs).recv(0, { site: `app.c:${Math.ceil(99 * random())}` });
-    job.step();
+    job.advance();
   }
   return job.run;
 }
@@ -32,6 +32,12 @@ const numbered = (run: RunState, index: number): RunState => ({
   meta: { ...run.meta, id: `stored${index}`, name: `job ${index}`, startedAt: index * 60_000 },
   end: { outcome: 'finished', exitCode: 0, endedAt: index * 60_000 + 1 },
 });
+
+async function store(hub: Hub, run: RunState): Promise<void> {
+  await hub.runs.takeIn(run);
+  // It leaves memory at a tick, and this loop gives the hub's timer no turn.
+  hub.runs.tick(0);
+}
 
 function sweepRun(index: number): [SweepRun, CellResult[]] {
   const at = index * 86_400_000;
@@ -67,9 +73,11 @@ function sweepRun(index: number): [SweepRun, CellResult[]] {
 }
 
 const filling = await createHub({ dataFolder: sandbox.dataFolder, log });
-const [small, large] = [deadlockedJob().run, live(new Job(1024, 8), 60)];
+const [small, large] = [deadlockedStep().run, live(new ScriptedStep(1024, 8), 60)];
+for (const run of [small, large])
+  applyEvent(run, { type: 'ended', end: { outcome: 'finished', exitCode: 0, endedAt: 1 } });
 for (let index = 0; index < RUNS; index++)
-  await filling.runs.adopt(numbered(index % 1000 === 0 ? large : small, index));
+  await store(filling, numbered(index % 1000 === 0 ? large : small, index));
 await filling.sweeps.catalog.ensure('nightly', 'bench');
 for (let index = 0; index < SWEEP.runs; index++) await filling.store.sweeps.saveRun(...sweepRun(index));
 tell(
@@ -124,7 +132,7 @@ const limited = await createHub({
 });
 let peakBytes = 0;
 for (let index = 0, count = (3 * LIMIT_MIB * MIB) / packRecording(large).length; index < count; index++) {
-  await limited.runs.adopt(numbered(large, index));
+  await store(limited, numbered(large, index));
   peakBytes = Math.max(
     peakBytes,
     readdirSync(folder).reduce((sum, name) => sum + statSync(join(folder, name)).size, 0),
@@ -140,7 +148,7 @@ figure(
   peakBytes / MIB,
 );
 
-const day = new Job(64, 4);
+const day = new ScriptedStep(64, 4);
 for (const [hours, more] of [
   [1, 1],
   [6, 5],

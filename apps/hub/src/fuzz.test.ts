@@ -96,7 +96,7 @@ test('a damaged agent is refused in words, or its run is diagnosed, shown, and r
     });
     await withSeed(seed, async () => {
       const [opening, batches] = conversationOf(damage.pick(rewritten)!, seed % 3 === 0);
-      for (const messages of [opening!, damage.value(batches) as unknown[]]) {
+      for (const messages of [opening, damage.value(batches) as unknown[]]) {
         for (const message of messages)
           core.receiveFrame(agent, core.decodeAgentMessage, JSON.stringify(message));
         await nextTurn();

@@ -102,6 +102,8 @@ export class Fleet {
     { meta, isLog, uid }: FromAgent<'open'>,
   ): Promise<LiveRun> {
     const { runs, hosts } = this.#options;
+    const quota = this.#options.quotaOf(principal);
+    quota.requireRoomFor(meta.id);
     const stored = await runs.find(meta.id);
     const run = runs.live(meta.id)?.run ?? stored ?? createRunState(meta, ownerFor(principal), isLog);
     const isAllowed = isLaunched(run)
@@ -112,7 +114,7 @@ export class Fleet {
         'forbidden',
         `run ${meta.id} is not this ${principal.role} token's to report on`,
       );
-    this.#options.quotaOf(principal).admitRun(run);
+    quota.admitRun(run);
     const live = runs.open(run);
     if (isLog && uid !== undefined && hosts.hasAgentOf(uid, session.host))
       session.send({ type: 'peers', run: meta.id });

@@ -13,7 +13,7 @@ function suspect() {
   );
   const run = runOf({ ...metaOf(RUN), stallAfterMs: 3000 }, STEP, finding(SUSPICION));
   const pass = (seconds: number) => Array.from({ length: seconds }, () => alerts.tick([run], 1000));
-  alerts.hear(run, run.findings[0]!);
+  alerts.hear(run, run.findings[0]);
   return { told, run, pass };
 }
 

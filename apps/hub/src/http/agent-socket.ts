@@ -16,6 +16,7 @@ import type { Quota } from '../quotas/quota.ts';
 
 export const PING_EVERY_MS = 10_000;
 export const PONG_WITHIN_MS = 30_000;
+const PONG_EVERY_MS = 1000;
 
 export interface AgentBinding {
   /** What the websocket reads from. */
@@ -61,7 +62,7 @@ export function bindAgent(socket: WebSocket, { stream, endpoint, quota, isStillV
 
   const inOrder = createQueue();
   let reader: FrameReader | undefined;
-  let [waitingFrames, partialBytes] = [0, 0];
+  let [waitingFrames, partialBytes, unansweredPings, pongedAt] = [0, 0, 0, 0];
   function read(frame: string): void {
     reader ??= isProtocol1(frame)
       ? readerOf(adaptProtocol1(endpoint, connectionWith<object>(JSON.stringify), quota), decodeProtocol1)
@@ -87,6 +88,12 @@ export function bindAgent(socket: WebSocket, { stream, endpoint, quota, isStillV
       await quota.turnFor(frame.length);
       quota.addUnread(-bytes);
       if (--waitingFrames === 0) socket.resume();
+      // Pings and pongs wait behind the frames, and neither end must take the other for gone.
+      unansweredPings = 0;
+      if (socket.isPaused && performance.now() - pongedAt > PONG_EVERY_MS) {
+        pongedAt = performance.now();
+        socket.pong();
+      }
       return isStillValid() ? read(frame.toString()) : socket.terminate();
     });
   });
@@ -95,7 +102,6 @@ export function bindAgent(socket: WebSocket, { stream, endpoint, quota, isStillV
     void inOrder(() => reader?.closed());
   });
 
-  let unansweredPings = 0;
   const keepAlive = setInterval(() => {
     if (++unansweredPings * PING_EVERY_MS > PONG_WITHIN_MS || !isStillValid()) socket.terminate();
     else socket.ping();

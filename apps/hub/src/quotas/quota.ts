@@ -57,12 +57,19 @@ export class Quota {
     return this.#frames.turn((1000 * frameBytes) / this.#limits.bytesPerSecond);
   }
 
+  /** Throws if the owner has as many other runs as they may. It needs no run, so a refusal costs no look into the store. */
+  requireRoomFor(id: string): void {
+    const { liveRuns } = this.#limits;
+    if (this.#ids.size >= liveRuns) this.#forgetGoneRuns();
+    if (this.#ids.size >= liveRuns && !this.#ids.has(id)) this.#refuse(`${formatCount(liveRuns)} live runs`);
+  }
+
   /** Throws if the run does not fit. */
   admitRun(run: RunState): void {
-    const [others, { liveRuns }] = [this.#runs().filter((each) => each !== run), this.#limits];
-    if (this.#ids.has(run.meta.id)) return;
-    if (this.#ids.size >= liveRuns) this.#refuse(`${formatCount(liveRuns)} live runs`);
-    this.#admitRanks(others, ranksOfRun(run));
+    if (this.#ids.has(run.meta.id) && this.#liveRun(run.meta.id)) return;
+    this.#ids.delete(run.meta.id);
+    this.requireRoomFor(run.meta.id);
+    this.#admitRanks(run, ranksOfRun(run));
     this.#admitBytes(undefined, bytesOfRun(run));
     this.#ids.add(run.meta.id);
   }
@@ -72,16 +79,13 @@ export class Quota {
     const claimed = sumOf(events, (event) =>
       event.type === 'step' && !run.steps.has(event.step.id) ? event.step.size : 0,
     );
-    if (claimed > 0) {
-      const others = this.#runs().filter((each) => each !== run);
-      this.#admitRanks(others, Math.min(limits.ranksPerRun, ranksOfRun(run) + claimed));
-    }
+    if (claimed > 0) this.#admitRanks(run, Math.min(limits.ranksPerRun, ranksOfRun(run) + claimed));
     this.#admitBytes(run, sumOf(events, bytesOfEvent));
   }
 
-  #admitRanks(others: RunState[], count: number): void {
+  #admitRanks(run: RunState, count: number): void {
     const { ranks } = this.#limits;
-    if (count > 0 && sumOf(others, ranksOfRun) + count > ranks)
+    if (count > 0 && sumOf(this.#runs(), (each) => (each === run ? 0 : ranksOfRun(each))) + count > ranks)
       this.#refuse(`${formatCount(ranks)} ranks in live runs`);
   }
 
@@ -99,8 +103,12 @@ export class Quota {
     this.#mostBytes += bytes;
   }
 
-  #runs(): RunState[] {
+  #forgetGoneRuns(): void {
     for (const id of this.#ids) if (!this.#liveRun(id)) this.#ids.delete(id);
+  }
+
+  #runs(): RunState[] {
+    this.#forgetGoneRuns();
     return [...[...this.#ids].flatMap((id) => this.#liveRun(id) ?? []), ...this.copies];
   }
 

@@ -150,7 +150,7 @@ test("one changed byte in a running run's log sets that run aside by name, and t
   await agent.report([STEP], 'run002');
   const content = (await served.hub.store.runs.read(id))!;
   await served.stop();
-  content[content.length >> 1]! ^= 0x10;
+  content[content.length >> 1] ^= 0x10;
   const database = databaseIn(served.folder);
   await database.deleteFrom('runChunks').where('run', '=', id).execute();
   await database.insertInto('runChunks').values({ run: id, position: 0, content }).execute();
@@ -201,7 +201,7 @@ test("the first release's runs get their rows too, and keep their logs", async (
   writeFileSync(path.join(folder, 'rankwatch.db'), gunzipSync(readFileSync(released)), { mode: 0o600 });
   const { hub } = await startHub(folder);
   const ids = await hub.store.runs.idsWithoutRows();
-  const log = await hub.store.runs.read(ids[0]!);
+  const log = await hub.store.runs.read(ids[0]);
   for (const each of ids.slice(1)) await hub.runs.fillRows(each);
   hub.keepSchedules();
   await expect.poll(() => hub.store.runs.idsWithoutRows(), PATIENCE).toEqual([]);
@@ -215,5 +215,5 @@ test("the first release's runs get their rows too, and keep their logs", async (
   for (const { id: run, findingKind: kind } of stuck)
     expect(findings).toContainEqual(expect.objectContaining({ run, kind }));
   expect(hosts.length).toBeGreaterThan(0);
-  expect(await hub.store.runs.read(ids[0]!)).toEqual(log);
+  expect(await hub.store.runs.read(ids[0])).toEqual(log);
 });

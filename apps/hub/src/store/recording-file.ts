@@ -1,5 +1,6 @@
 import { constants, gunzipSync, gzipSync } from 'node:zlib';
 import {
+  codeOf,
   limits,
   messageOf,
   RankwatchError,
@@ -49,9 +50,6 @@ export function requireRecordingStart(bytes: Buffer): void {
 }
 
 const isGzip = (bytes: Buffer): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
-
-const codeOf = (error: unknown): unknown =>
-  error instanceof Error && 'code' in error ? error.code : undefined;
 
 function unzip(packed: Buffer, finishFlush: number): string {
   try {

@@ -1,6 +1,6 @@
 import { closeSync, openSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { messageOf, RankwatchError } from '@rankwatch/core';
+import { codeOf, messageOf, RankwatchError } from '@rankwatch/core';
 import { sql } from 'kysely';
 import type { Logger } from 'pino';
 import { DATABASE_FILE, prepareDataFolder } from './data-folder.ts';
@@ -115,7 +115,7 @@ function createPrivately(file: string): string {
   try {
     closeSync(openSync(file, 'wx', 0o600));
   } catch (error) {
-    if (!(error instanceof Error && 'code' in error && error.code === 'EEXIST'))
+    if (codeOf(error) !== 'EEXIST')
       throw new RankwatchError('unavailable', `cannot write to the data folder: ${messageOf(error)}`, error);
   }
   return file;

@@ -39,11 +39,11 @@ export function parseHostfile(text: string): string[] {
     try {
       const excluded = entry.startsWith('^') ? parseHostlist(entry.trim().slice(1)) : undefined;
       for (const host of excluded ?? []) hosts.delete(host);
-      named += excluded?.length ?? addHosts(hosts, entry);
-      if (named > limits.inputLines)
+      named += (excluded?.length ?? addHosts(hosts, entry)) - 1;
+      if (named > limits.hostfileNames)
         refuse(
           entry,
-          `brings the file to more than ${formatCount(limits.inputLines)} names, repeats included`,
+          `brings the file to more than ${formatCount(limits.hostfileNames)} names, repeats included`,
         );
     } catch (error) {
       if (!(error instanceof RankwatchError)) throw error;

@@ -6,8 +6,8 @@ import { countEntryRanks, countFindingRanks } from '../state/history-changes.ts'
 
 /** What an event costs by itself, in ranks. The larger is for those that search a run's steps, findings or history. */
 const EVENT = { plain: 128, searching: 4096 };
-/** A step's columns are only reserved, which is far quicker than unpacking as many ranks. */
-const RESERVED_PER_RANK = 4;
+/** A step's columns are only reserved, which is quicker than unpacking as many ranks. */
+const RESERVED_PER_RANK = 2;
 
 function costOf(event: RunEvent): number {
   if (event.type === 'step') return EVENT.searching + event.step.size / RESERVED_PER_RANK;

@@ -14,6 +14,8 @@ import { readVersion1 } from './version-1.ts';
 
 const FORMAT = 'rankwatch-recording';
 const VERSION = 2;
+/** Events are charged this far ahead of being applied, so that a recording far over its budget is refused before the work. */
+const CHARGED_AHEAD = 512;
 
 const signatureSchema = z.object({ format: z.literal(FORMAT), version: z.int() });
 const headerSchema = z.object({
@@ -65,10 +67,12 @@ export function readRecording(text: string, isCutOff = false): RunState {
   const spend = createBudget(limits.ranksPerRecording, 'the recording');
   const run =
     version < 2 ? readVersion1(meta, owner, linesOf(body), spend) : createRunState(meta, owner, isMirror);
+  const charged: RunEvent[] = [];
   for (const event of version < 2 ? [] : readEvents(body)) {
     spend(event);
-    applyEvent(run, event);
+    if (charged.push(event) >= CHARGED_AHEAD) for (const each of charged.splice(0)) applyEvent(run, each);
   }
+  for (const each of charged) applyEvent(run, each);
 
   if (isCutOff || endsInLine) {
     applyEvent(run, { type: 'warning', warning: { rank: null, text: CUT_OFF } });

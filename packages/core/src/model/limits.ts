@@ -90,6 +90,8 @@ export const limits = {
   /** Sizes of all of a cell's tables together. */
   pointsPerCell: 2048,
   importBytes: 64 * 1024 * 1024,
-  /** Of an imported file, those with a digit or a `#`. Of a hostfile, the hosts that its lines name, repeats included. */
+  /** That the lists and ranges of a hostfile add to the one host a line, repeats included. */
+  hostfileNames: 262_144,
+  /** Of a recording, and of an imported file those with a digit or a `#`. */
   inputLines: 2 * 1_048_576,
 } as const;
