@@ -20,6 +20,7 @@ const HELP = `Usage: scripts/bench NAME [ARGUMENTS] [--json]
   diagnosis [RANKS...]              one pass over simulated ranks
   proof                             how soon a real deadlock is proven
   store                             the pages' queries on a full store, retention, and a day-long recording
+  small-inputs                      a hub's answers and memory, while one user sends what is short but costly
   sweeps                            how well regressions are found, on simulated series
   soak [--minutes N]                real programs for 20 minutes: findings, results and memory
   web [--minutes N]                 the dashboard on 16,384 simulated ranks, for 10 minutes
@@ -39,6 +40,7 @@ const PROGRAMS = new Map(
     soak: true,
     diagnosis: false,
     store: false,
+    'small-inputs': false,
     sweeps: false,
   }),
 );

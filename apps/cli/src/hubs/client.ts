@@ -1,6 +1,7 @@
 import type { HubAddress } from '@rankwatch/agent';
 import { RankwatchError } from '@rankwatch/core';
 import type { AppRouter } from '@rankwatch/hub';
+import { tolerateSmallAddressSpace } from '@rankwatch/hub/address-space';
 import { createTRPCClient, httpLink, isTRPCClientError, type TRPCClient } from '@trpc/client';
 import { requestHub } from './request.ts';
 import { locateHub, type HubChoice } from './discovery.ts';
@@ -34,6 +35,7 @@ export function connectTo(
   { url, token }: HubAddress,
   timeoutMs = REQUEST_TIMEOUT_MS,
 ): <Result>(use: (client: HubClient) => Promise<Result>) => Promise<Result> {
+  tolerateSmallAddressSpace();
   const link = httpLink({
     url: `${url}/trpc`,
     fetch: (target, options) =>

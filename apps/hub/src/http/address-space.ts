@@ -1,8 +1,8 @@
 declare const WebAssembly: { Memory: new (size: { initial: number }) => object };
 
 /**
- * tRPC answers with the global `Response`. In Node 20, its first use also starts the WebAssembly parser of `fetch`, which
- * reserves 10 GB of addresses. Under `ulimit -v` that is a rejection which nothing handles. The hub never calls `fetch`.
+ * tRPC uses the globals `Response` and `FormData`. In Node 20, that also starts the WebAssembly parser of `fetch`, which
+ * reserves 10 GB of addresses. Under `ulimit -v` that is a rejection which nothing handles. rankwatch never calls `fetch`.
  */
 export function tolerateSmallAddressSpace(): void {
   try {

@@ -1,6 +1,5 @@
-import { countUp } from '../collections/lists.ts';
 import { groupBy } from '../collections/memo.ts';
-import { nameRanks } from '../formats/ranks.ts';
+import { nameRanks, sortRanks } from '../formats/ranks.ts';
 import { capitalize, truncate } from '../formats/text.ts';
 import type { RankDetail } from '../model/detail.ts';
 import type { Evidence } from '../model/finding.ts';
@@ -19,7 +18,7 @@ export interface Setup extends Pick<RankDetail, 'library' | 'settings'> {
 
 /** Largest first. Each agent sends the tables of one rank of each. */
 export function setupsOf(step: StepState): Setup[] {
-  const ranks = countUp(step.ranks.size);
+  const ranks = sortRanks(step.ranks.reported);
   return [...groupBy(ranks, (rank) => step.ranks.setup(rank))]
     .flatMap(([hash, alike]) => {
       const known = hash === 0 ? undefined : alike.find((rank) => step.details.get(rank)?.detail.library);

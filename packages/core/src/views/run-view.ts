@@ -1,4 +1,3 @@
-import { countUp } from '../collections/lists.ts';
 import { groupBy } from '../collections/memo.ts';
 import { launchOf } from '../launch/spec.ts';
 import { formatRanks, sortRanks } from '../formats/ranks.ts';
@@ -7,14 +6,8 @@ import type { EndedBy } from '../model/ending.ts';
 import { packRanks, type RankRuns } from '../model/rank-runs.ts';
 import type { Note, Order, Warning } from '../model/run.ts';
 import type { ShownState } from '../model/summary.ts';
-import {
-  countWatchedRanks,
-  isInTrouble,
-  quietMs,
-  shownStateOf,
-  type StepState,
-} from '../state/step-state.ts';
-import { encodeStates, waitLevels, type WaitLevels } from './rank-codes.ts';
+import { countWatchedRanks, isInTrouble, quietMs, type StepState } from '../state/step-state.ts';
+import { stateAt, statesOf, waitLevels, type WaitLevels } from './rank-codes.ts';
 import { runListing, type RunListing } from './run-listing.ts';
 import { setupDifferences } from '../diagnosis/setup-differences.ts';
 import { stepSummary, type StepSummary } from './steps.ts';
@@ -75,7 +68,7 @@ export interface RunView extends RunListing {
 
 export function runView(step: StepState): RunView {
   const { run } = step;
-  const states = countUp(step.ranks.size).map((rank) => shownStateOf(step, rank));
+  const states = statesOf(step);
   const groups = groupRanks(step, states);
   const ranksByHost = groupBy(step.ranks.reported, (rank) => step.ranks.hostIndex(rank));
   return {
@@ -100,7 +93,7 @@ export function runView(step: StepState): RunView {
     placement: run.hosts.map(({ index }) => packRanks(sortRanks(ranksByHost.get(index) ?? []))),
     notes: run.notes,
     pastMs: step.pastMs,
-    states: encodeStates(states),
+    states,
     waits: waitLevels(step, states),
     groups: groups.slice(0, MAX_GROUPS),
     omittedGroups: Math.max(0, groups.length - MAX_GROUPS),
@@ -119,18 +112,18 @@ function stepRows(shown: StepState): StepRow[] {
     .map((step) => ({ ...stepSummary(step), verdict: stepVerdict(step), hasRanks: step.ranks.size > 0 }));
 }
 
-function groupRanks(step: StepState, states: ShownState[]): RankGroup[] {
+function groupRanks(step: StepState, states: string): RankGroup[] {
   const groups = new Map<string, Omit<RankGroup, 'count' | 'ranks'> & { members: number[] }>();
-  states.forEach((state, rank) => {
+  for (let rank = 0; rank < states.length; rank++) {
+    const state = stateAt(states, rank);
     const folds = state === 'running' || state === 'finished' || state === 'unknown';
     const call = folds ? null : step.ranks.call(rank);
     const site = folds ? null : step.ranks.site(rank);
-    const key = `${state} ${call} ${site}`;
+    const key = folds ? state : `${state} ${call} ${site}`;
     const group = groups.get(key) ?? { state, call, site, firstRank: rank, longestQuietMs: 0, members: [] };
-    groups.set(key, group);
-    group.members.push(rank);
+    if (group.members.push(rank) === 1) groups.set(key, group);
     if (!folds) group.longestQuietMs = Math.max(group.longestQuietMs, quietMs(step, rank));
-  });
+  }
   return [...groups.values()]
     .map(({ members, ...group }) => ({ ...group, count: members.length, ranks: formatRanks(members) }))
     .toSorted((a, b) => a.count - b.count || a.firstRank - b.firstRank);
