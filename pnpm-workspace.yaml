@@ -3,9 +3,8 @@ packages:
   - packages/*
   - e2e
 
-# Both ship their binaries in platform packages, so their install scripts have nothing to do.
+# It ships its binaries in platform packages, so its install script has nothing to do.
 allowBuilds:
-  esbuild: false
   koffi: false
 
 # It needs a parser with a JavaScript API, which TypeScript 7 lacks. swc reads neither TSX nor `import type` for it.

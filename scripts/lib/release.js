@@ -1,6 +1,7 @@
 /** scripts/release */
 import { cpSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { writeCodeCaches } from './assemble/cli.js';
 import { placeCommand } from './assemble/command.js';
 import { buildParts } from './assemble/parts.js';
 import { dist, root, scratch } from './checkout.js';
@@ -73,8 +74,9 @@ await runScript(async ([folder = scratch, ...rest]) => {
  */
 function assemble(tools, target) {
   for (const name of COPIED) cpSync(join(root, name), join(target, name), { recursive: true });
-  cpSync(dist, join(target, 'dist'), { recursive: true, filter: (path) => path !== join(dist, 'native') });
+  cpSync(dist, join(target, 'dist'), { recursive: true, filter: (path) => path !== join(dist, 'native') && !path.endsWith('.cache') });
   copyNode(tools, join(target, 'node'));
+  writeCodeCaches(join(target, 'node/bin/node'), join(target, 'dist'));
 
   const native = join(target, 'dist/native');
   const compiler = readdirSync(join(tools, 'bin')).find((name) => name.endsWith('-linux-gnu-gcc')) ?? 'gcc';

@@ -1,45 +1,67 @@
 /** Bundles the command, with the hub and the agent, into dist/main.js and its chunks. */
+import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { dist, root } from '../checkout.js';
+import { run } from '../commands.js';
 import { ScriptError } from '../script.js';
 import { ADDON_OWNERS, copyAddons } from './addons.js';
 import { publish } from './publish.js';
 
-/** Bundled CommonJS packages call `require` for Node's own modules, and an ES module has none. */
-const PROVIDE_REQUIRE = `import { createRequire as createBundleRequire } from 'node:module';
-const require = createBundleRequire(import.meta.url);`;
+/** A larger chunk is the hub's, which starts seldom and uses little of it. */
+const CACHED_UP_TO_BYTES = 512 * 1024;
 
 /** @type {import('./parts.js').BuildPart} */
 export async function buildCli(staging) {
-  const bundled = await bundleForNode(['apps/cli/src/main.ts'], staging);
+  const bundled = [
+    ...(await bundleForNode(['apps/cli/src/main.ts'], staging)),
+    ...(await bundleForNode(['apps/cli/src/runtime/chunks.ts'], staging)),
+    ...(await bundleForNode(['apps/cli/src/command.ts'], staging, 'cjs')),
+  ];
+  writeCodeCaches(process.execPath, staging);
   const copied = copyAddons(join(staging, 'node_modules'));
-  publish(staging, dist, (name) => name.endsWith('.js'));
+  publish(staging, dist, (name) => /\.(c?js|cache)$/.test(name));
   return [...bundled, ...copied];
 }
 
 /**
- * @param {string[]} entryPoints
- * @param {string} outdir
+ * @param {string} node the only binary that will use them
+ * @param {string} folder
  */
-export async function bundleForNode(entryPoints, outdir) {
-  const { build } = await import('esbuild');
-  const { metafile } = await build({
-    absWorkingDir: root,
-    entryPoints,
-    outdir,
-    // Flat, because any chunk finds native/, web/ and package.json relative to itself.
-    chunkNames: '[name]-[hash]',
-    bundle: true,
-    splitting: true,
-    format: 'esm',
+export function writeCodeCaches(node, folder) {
+  const chunks = readdirSync(folder)
+    .filter((name) => /-.+\.cjs$/.test(name))
+    .map((name) => join(folder, name))
+    .filter((file) => statSync(file).size <= CACHED_UP_TO_BYTES);
+  const script = 'import(process.argv[1]).then((all) => process.argv.slice(2).forEach(all.writeCodeCache))';
+  run(node, ['--eval', script, join(folder, 'chunks.js'), ...chunks]);
+}
+
+/**
+ * @param {string[]} input
+ * @param {string} dir flat, because any chunk finds native/, web/ and package.json relative to itself
+ * @param {'esm' | 'cjs'} format
+ * @returns {Promise<string[]>} the files that went into it
+ */
+export async function bundleForNode(input, dir, format = 'esm') {
+  const { build } = await import('rolldown');
+  const ending = format === 'cjs' ? 'cjs' : 'js';
+  const { output } = await build({
+    cwd: root,
+    input,
     platform: 'node',
-    target: 'node20.19',
     external: Object.keys(ADDON_OWNERS),
-    banner: { js: PROVIDE_REQUIRE },
-    metafile: true,
-    logLevel: 'warning',
-  }).catch(() => {
-    throw new ScriptError(`${entryPoints[0]} did not bundle; esbuild says why above`);
+    transform: { target: 'node20.19' },
+    output: {
+      dir,
+      format,
+      entryFileNames: `[name].${ending}`,
+      chunkFileNames: `[name]-[hash].${ending}`,
+      dynamicImportInCjs: false,
+      strict: true,
+      comments: false,
+    },
+  }).catch((/** @type {unknown} */ error) => {
+    throw new ScriptError(`${input[0]} did not bundle: ${String(error)}`);
   });
-  return Object.keys(metafile.inputs).map((file) => join(root, file));
+  return output.flatMap((file) => (file.type === 'chunk' ? file.moduleIds : []));
 }

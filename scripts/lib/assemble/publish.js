@@ -6,7 +6,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, s
 import { join } from 'node:path';
 
 /** These name the other files, so they must not appear before them. */
-const ENTRY_FILES = new Set(['main.js', 'index.html']);
+const ENTRY_FILES = new Set(['main.js', 'command.cjs', 'index.html']);
 
 /**
  * Makes `target` hold what `staged` holds.
