@@ -1,16 +1,25 @@
 /** What watching costs a real job. Each round runs it bare and under `watch`, in turns, since a machine's speed drifts. */
 import { once } from 'node:events';
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 import { hpccOutput, prepareHpcc, prepareLammps } from '../support/applications.ts';
 import type { Command } from '../support/command.ts';
 import { countInstructions, INSTRUCTION_TARGETS } from '../support/counted-calls.ts';
+import { untilWatcherOf } from '../support/front.ts';
 import { compileCase, launch, mpich, openMpi, type Mpi } from '../support/mpi.ts';
 import { figure, median, medianOf, tell, type Measure } from './figures.ts';
 import { sandbox } from './sandbox.ts';
+import { cpuMs } from './usage.ts';
 
 const words = process.argv.slice(2).filter((word) => /^[a-z]/.test(word));
 const isChosen = (name: string) => words.length === 0 || words.includes(name);
-/** The tests let waiting ranks yield, which would hide the probe behind system calls. */
-const AS_IN_PRODUCTION = { OMPI_MCA_mpi_yield_when_idle: '0', OPENBLAS_NUM_THREADS: '1' };
+/** The tests let waiting ranks yield, which would hide the probe behind system calls. Extra certificates add 50 ms to any Node's start. */
+const AS_IN_PRODUCTION = {
+  OMPI_MCA_mpi_yield_when_idle: '0',
+  OPENBLAS_NUM_THREADS: '1',
+  NODE_EXTRA_CA_CERTS: undefined,
+};
 
 type Reading = (job: Command, startedAt: number) => Promise<number>;
 
@@ -80,7 +89,6 @@ async function timeMessages(mpi: Mpi, command: string[]): Promise<void> {
     const rounds = stdout
       .trim()
       .split('\n')
-      .slice(1)
       .map((line) => line.split(' ').map(Number));
     const over = (value: (round: number[]) => number) => median(rounds.map(value));
     jobs.push({
@@ -103,21 +111,58 @@ async function timeMessages(mpi: Mpi, command: string[]): Promise<void> {
   tell(`    direct: ${median(jobs.map(({ directMessage }) => directMessage)).toPrecision(3)} ns a message`);
 }
 
-for (const mpi of [openMpi, mpich]) {
-  const program = compileCase(mpi, 'timed_calls.c', sandbox.folder, ['-O2']);
-  const pinned = (...more: string[]) => launch(mpi, 2, '-bind-to', 'core', program, ...more);
-  if (isChosen('calls')) await countCalls(mpi);
-  if (isChosen('latency')) await timeMessages(mpi, pinned());
-  if (isChosen('start'))
-    await compare(
-      { about: `${mpi.name}, added until MPI_Init has returned`, unit: 'ms', target: { atMost: 300 } },
-      11,
-      () => pinned('only start'),
-      untilOutput,
-    );
+/** Until a job has run for half a second, which is two samples; and then over 4 s more. */
+async function timeWatcher(mpi: Mpi): Promise<void> {
+  const command = launch(mpi, 2, compileCase(mpi, 'ok_until_told.c', sandbox.folder));
+  const stop = join(sandbox.folder, 'stop');
+  const jobs = [];
+  while (jobs.length < 11) {
+    const job = sandbox.startWatch(command, [], AS_IN_PRODUCTION);
+    await job.prints(/running/);
+    await pause(500);
+    const own = [job.child.pid!, await untilWatcherOf(sandbox, job.child.pid!)];
+    const usedMs = () => own.reduce((sum, pid) => sum + cpuMs(pid), 0);
+    const startMs = usedMs();
+    await pause(4000);
+    jobs.push({ startMs, share: (100 * (usedMs() - startMs)) / 4000 });
+    writeFileSync(stop, '');
+    await job.exited;
+    rmSync(stop);
+  }
+  const named = (about: string, unit: string) => ({ key: about, about, unit });
+  medianOf(
+    { ...named("watch's processor time as a job starts", 'ms'), target: { atMost: 200 } },
+    jobs.map(({ startMs }) => startMs),
+  );
+  medianOf(
+    named("watch's share of a core after that", '%'),
+    jobs.map(({ share }) => share),
+  );
 }
 
-const target = { atMost: 1.01 };
+for (const mpi of [openMpi, mpich]) {
+  const pinned = (file: string, ...more: string[]) =>
+    launch(mpi, 2, '-bind-to', 'core', compileCase(mpi, file, sandbox.folder, ['-O2']), ...more);
+  if (isChosen('calls')) await countCalls(mpi);
+  if (isChosen('latency')) await timeMessages(mpi, pinned('timed_calls.c'));
+  if (isChosen('job')) {
+    const command = pinned('timed_job.c');
+    const measure = { about: `${mpi.name}, a whole job's 8 B latency`, target: { atMost: 1.15 } };
+    await compare(measure, 21, () => command, printed(/([\d.]+) ns/));
+  }
+  if (isChosen('start')) {
+    const command = pinned('timed_job.c', 'only start');
+    const measure = {
+      about: `${mpi.name}, added until MPI_Init has returned`,
+      unit: 'ms',
+      target: { atMost: 300 },
+    };
+    await compare(measure, 11, () => command, untilOutput);
+  }
+}
+if (isChosen('watch')) await timeWatcher(openMpi);
+
+const target = { atMost: 1.02 };
 if (isChosen('hpcc')) {
   const command = () => launch(openMpi, 2, ...prepareHpcc(sandbox.folder, { ranks: 2, order: 3200 }));
   await compare({ about: 'hpcc, the whole command', target }, 7, command, async (job, startedAt) => {

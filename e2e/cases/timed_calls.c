@@ -1,6 +1,6 @@
 /*
  * Times 8-byte messages between two ranks, through the probe and past it by turns. Each round prints both
- * latencies and then both times for one message of a stream, in nanoseconds. With an argument it only starts.
+ * latencies and then both times for one message of a stream, in nanoseconds.
  */
 #define _GNU_SOURCE
 #include "direct_calls.h"
@@ -72,11 +72,6 @@ int main(int count, char **words)
 {
     MPI_Init(&count, &words);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    if (rank == 0) {
-        puts("started");
-        fflush(stdout);
-    }
-    if (count == 1)
-        time_rounds();
+    time_rounds();
     return MPI_Finalize();
 }

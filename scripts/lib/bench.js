@@ -13,7 +13,7 @@ import { installNodePackages } from './setup/node-packages.js';
 
 const HELP = `Usage: scripts/bench NAME [ARGUMENTS] [--json]
 
-  probe [WORD...]                   what watching costs a real job; words choose among calls, latency, start, hpcc, lammps
+  probe [WORD...]                   what watching costs a real job; words choose among calls, latency, job, start, watch, hpcc, lammps
   agent                             one agent's load, with 128 real ranks
   fleet [--agents N] [--ranks N] [--runs N] [--stalls N]
                                     one hub, under 256 simulated agents with 16,384 ranks

@@ -74,7 +74,10 @@ await runScript(async ([folder = scratch, ...rest]) => {
  */
 function assemble(tools, target) {
   for (const name of COPIED) cpSync(join(root, name), join(target, name), { recursive: true });
-  cpSync(dist, join(target, 'dist'), { recursive: true, filter: (path) => path !== join(dist, 'native') && !path.endsWith('.cache') });
+  cpSync(dist, join(target, 'dist'), {
+    recursive: true,
+    filter: (path) => path !== join(dist, 'native') && !path.endsWith('.cache'),
+  });
   copyNode(tools, join(target, 'node'));
   writeCodeCaches(join(target, 'node/bin/node'), join(target, 'dist'));
 
