@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 // Kept to syntax that Node 12 parses, so that a distribution's old Node prints the advice and not a SyntaxError.
-import { existsSync } from 'node:fs';
-
 const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
 const entry = new URL('../dist/main.js', import.meta.url);
+
+const existsSync = (/** @type {URL} */ file) => process.getBuiltinModule('node:fs').existsSync(file);
 
 /** @param {string} message */
 function refuse(message) {

@@ -39,8 +39,7 @@ export class TableSchedule {
     const look = this.#looks.get(tracker);
     const sinceLookMs = clockMs - (look?.clockMs ?? -Infinity);
     const isHeld = isInsideMpi(state) || state === 'finished' || state === 'died';
-    if (depth === 'final' || (depth === 'round' && isHeld) || (setup !== 0 && !this.#setups.has(setup)))
-      return true;
+    if (depth === 'final' || (depth === 'round' && isHeld)) return true;
     if (isOnScreen && sinceLookMs >= FOCUS_EVERY_MS) return true;
     // In a job small enough to be on screen, each rank's connections are joined to the others' even while they all run.
     const { size = Infinity, phase, connectionChanges } = tracker.segment ?? {};
@@ -48,7 +47,12 @@ export class TableSchedule {
       size <= limits.focusedRanks && phase === 'running' && connectionChanges !== look?.connectionChanges;
     // The history has room for all of a small job's queues, and a stall reads best beside how they ran before it.
     const isCharted = size <= FOLLOWED_RANKS && look?.hasQueues;
-    if ((hasNewPeers || isCharted) && sinceLookMs >= SLOW_WATCH_EVERY_MS && clockMs >= SLOW_WATCH_EVERY_MS)
+    const hasNewSetup = setup !== 0 && !this.#setups.has(setup);
+    // Not while the job starts, when the processors are busiest and its connections are still being made.
+    if (
+      (hasNewSetup || ((hasNewPeers || isCharted) && sinceLookMs >= SLOW_WATCH_EVERY_MS)) &&
+      clockMs >= SLOW_WATCH_EVERY_MS
+    )
       return true;
     if (quietMs < (isHeld ? TABLES_AFTER_MS : this.#stallAfterMs / 2)) return false;
     const everyMs =

@@ -2,10 +2,11 @@
  * Loads the bundle's chunks with V8's code cache, which Node 20 does not do for modules. Compiling them takes more processor
  * time than all else that `watch` does as a job starts.
  */
-import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import path from 'node:path';
-import { Script } from 'node:vm';
+
+// An import would touch each of their lazy members, and so load more of Node.
+const { existsSync, readFileSync, statSync, writeFileSync } = process.getBuiltinModule('node:fs');
+const { createRequire } = process.getBuiltinModule('node:module');
+const vm = process.getBuiltinModule('node:vm');
 
 type Exports = Record<string, unknown>;
 
@@ -15,10 +16,10 @@ const loaded = new Map<string, Exports>();
 /** V8 takes a cache from another build of its version, and may crash on it. A chunk's own name stands for its text. */
 const CACHE_ENDING = `.${process.version}-${process.arch}-${statSync(process.execPath).size}.cache`;
 
-function compile(file: string): Script {
+function compile(file: string): InstanceType<typeof vm.Script> {
   const cachedData = existsSync(file + CACHE_ENDING) ? readFileSync(file + CACHE_ENDING) : undefined;
   const source = `(function (exports, require, module, __filename, __dirname) {${readFileSync(file, 'utf8')}\n})`;
-  return new Script(source, { filename: file, cachedData });
+  return new vm.Script(source, { filename: file, cachedData });
 }
 
 export function requireChunk(name: string): Exports {
@@ -26,7 +27,7 @@ export function requireChunk(name: string): Exports {
   const exports = loaded.get(name) ?? {};
   if (loaded.has(name)) return exports;
   loaded.set(name, exports);
-  const file = path.join(import.meta.dirname, name);
+  const file = import.meta.dirname + name.slice(1);
   compile(file).runInThisContext()(exports, requireChunk, { exports }, file, import.meta.dirname);
   return exports;
 }
