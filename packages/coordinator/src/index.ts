@@ -4,7 +4,5 @@ export { AgentSession, type Answer, type SessionHost } from './run/agent-session
 export { Coordinator, type CoordinatorOptions } from './run/coordinator.ts';
 export { HistoryWriter } from './run/history-writer.ts';
 export type { LiveRun } from './run/live-run.ts';
-export { Reporters, type Reporter } from './run/reporters.ts';
-export { SILENT_AFTER_MS } from './run/silence.ts';
-export { StackRequests } from './run/stack-requests.ts';
+export { Mirror } from './run/mirror.ts';
 export { describeNewRun } from './run/new-run.ts';

@@ -1,11 +1,16 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { isLive, type BenchResult, type RunView } from '@rankwatch/core';
+import {
+  createNarrator,
+  createBenchTable,
+  hostLines,
+  isLive,
+  matrixLines,
+  type BenchResult,
+  type RunView,
+} from '@rankwatch/core';
 import { print, printJson, say } from '../output/say.ts';
-import { createNarrator } from '../output/narrator.ts';
 import { INTERRUPTED_STATUS, stopOnInterrupt } from '../runtime/signals.ts';
-import { hostLines, matrixLines } from './matrix.ts';
 import { showProgress } from './progress-line.ts';
-import { createTable } from './table.ts';
 
 const LOOK_EVERY_MS = 200;
 
@@ -29,8 +34,8 @@ export async function showBenchmark(start: () => Promise<BenchSession>, json: bo
 
 /** Resolves to whether the run finished. One that did not still gives the rows that it has. */
 async function showToEnd(session: BenchSession, json: boolean): Promise<boolean> {
-  const narrator = createNarrator();
-  const newLines = createTable();
+  const narrator = createNarrator(say);
+  const newLines = createBenchTable();
   const startedMs = performance.now();
   for (;;) {
     const { result, run } = await session.look();

@@ -1,15 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { identify, inspectRanks, launchesOf, outputOf, readEnvironment } from '@rankwatch/agent';
-import {
-  formatCount,
-  formatRanks,
-  nameRanks,
-  RankwatchError,
-  stackLines,
-  surveySteps,
-  type Job,
-  type Survey,
-} from '@rankwatch/core';
+import { RankwatchError, surveyLines, surveySteps, type Job } from '@rankwatch/core';
 import { askHosts, INSPECT, type Answers } from '../attach/ask-hosts.ts';
 import { keepRun } from '../attach/keep-run.ts';
 import { inspectSlurmJob } from '../attach/slurm-job.ts';
@@ -18,9 +9,6 @@ import { findAllocation, isOwnHost, ownHost } from '../nodes/allocation.ts';
 import { throughRsh } from '../nodes/starters.ts';
 import { requireWritable } from '../output/files.ts';
 import { print, printJson, say } from '../output/say.ts';
-import { tableLines } from '../output/table.ts';
-
-const MAX_GROUPS = 24;
 
 export interface AttachOptions {
   job?: string;
@@ -58,7 +46,7 @@ export async function attach(pid: number | undefined, options: AttachOptions): P
     );
   }
   const surveys = surveySteps(ranks, options.full);
-  if (!options.json) printSurveys(surveys, problems, pid !== undefined && !hosts);
+  if (!options.json) print(...surveyLines(surveys, problems, pid !== undefined && !hosts));
   const run = await keepRun({ surveys, problems, job: slurmJob }, options);
   if (options.json) {
     const [largest] = surveys.toSorted((a, b) => b.ranks.length - a.ranks.length);
@@ -99,37 +87,4 @@ async function requireRights(pid: number): Promise<void> {
     'forbidden',
     `pid ${pid} belongs to ${owner}; looking at it needs ${owner}'s rights${uid === 0 ? '' : ", or root's"}`,
   );
-}
-
-function printSurveys(surveys: Survey[], problems: string[], isOnlyHere: boolean): void {
-  for (const [index, survey] of surveys.entries()) {
-    if (index > 0) print('');
-    if (surveys.length > 1)
-      print(`Step ${survey.step} (${survey.launcherName}), ${survey.ranks[0]?.program}:`);
-    print(...surveyLines(survey, index === 0 ? problems : [], isOnlyHere));
-  }
-}
-
-function surveyLines(survey: Survey, problems: string[], isOnlyHere: boolean): string[] {
-  const { summary, groups, oddRanks, unseenRanks, worldSize, notes, stacks, ranks } = survey;
-  const whereElse = isOnlyHere ? 'ended, or on other hosts (give --hosts or --job)' : 'ended, or not started';
-  const rows = groups
-    .slice(0, MAX_GROUPS)
-    .map((group) => [
-      formatRanks(group.ranks),
-      group.hosts,
-      String(ranks.find(({ rank }) => rank === group.ranks[0])?.pid),
-      group.doing,
-    ]);
-  return [
-    summary,
-    `Odd ranks: ${formatRanks(oddRanks) || 'none'}. Seen: ${formatCount(ranks.length)} of ${formatCount(worldSize)}.`,
-    ...(unseenRanks.length > 0 ? [`Not seen: ${nameRanks(unseenRanks)}, ${whereElse}.`] : []),
-    ...problems,
-    ...notes,
-    '',
-    ...tableLines([['RANKS', 'HOSTS', 'FIRST PID', 'DOING'], ...rows]),
-    '',
-    ...stackLines(stacks),
-  ];
 }

@@ -1,10 +1,17 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { completeSpec, drillRequest, drills, type DrillName, type LaunchSpec } from '@rankwatch/core';
+import {
+  completeSpec,
+  createNarrator,
+  drillRequest,
+  drills,
+  type DrillName,
+  type LaunchSpec,
+  type Narrator,
+} from '@rankwatch/core';
 import { launchHere, type OwnSession } from '../bench/own-session.ts';
 import { locateHub } from '../hubs/discovery.ts';
 import { requireWritable } from '../output/files.ts';
 import { say } from '../output/say.ts';
-import { createNarrator, type Narrator } from '../output/narrator.ts';
 import type { ResultFiles } from '../own-run/run-files.ts';
 import { mirrorToHub } from '../own-run/hub-sink.ts';
 import { INTERRUPTED_STATUS, stopOnInterrupt } from '../runtime/signals.ts';
@@ -27,7 +34,7 @@ export async function drill(name: DrillName, options: DrillOptions): Promise<num
     drillRequest(name, { hasFault: options.fault, stallAfterMs: options.stallAfter }),
   );
   const servesDashboard = locateHub(options) === undefined;
-  const narrator = createNarrator();
+  const narrator = createNarrator(say);
   const onAbort = (): void => {
     narrate(session, narrator);
     say(`ending the drill: --abort-on ${options.abortOn}`);

@@ -1,11 +1,16 @@
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
-import { countOf, formatBytes, limits, RankwatchError } from '@rankwatch/core';
-import { nameTable, readTables, seriesOf, type Regression, type Table } from '@rankwatch/core/sweeps';
+import { countOf, formatBytes, limits, RankwatchError, tableLines } from '@rankwatch/core';
+import {
+  nameTable,
+  readTables,
+  regressionLines,
+  seriesOf,
+  type Regression,
+  type Table,
+} from '@rankwatch/core/sweeps';
 import { withHub, type HubClient } from '../hubs/client.ts';
 import { print, printJson, say } from '../output/say.ts';
-import { tableLines } from '../output/table.ts';
-import { regressionLines } from '../sweep/result-lines.ts';
 import { readTextFile } from '../sweep/text-file.ts';
 import type { RunsOptions } from './runs.ts';
 

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import {
   completeLaunch,
+  createNarrator,
   formatCount,
   isLive,
   printableLines,
@@ -13,7 +14,6 @@ import { locateHub } from '../hubs/discovery.ts';
 import { launchOnHub, type LaunchedRun } from '../launch/hub-launch.ts';
 import { slurmOptionsOf, type SlurmFlags } from '../hubs/slurm-flags.ts';
 import { print, printJson, say } from '../output/say.ts';
-import { createNarrator } from '../output/narrator.ts';
 import { INTERRUPTED_STATUS, stopOnInterrupt } from '../runtime/signals.ts';
 
 const LOOK_EVERY_MS = 250;
@@ -71,7 +71,7 @@ export async function launch(command: string[], options: LaunchOptions): Promise
 
 async function showToEnd(launched: LaunchedRun, json: boolean): Promise<number> {
   const { id } = launched;
-  const narrator = createNarrator();
+  const narrator = createNarrator(say);
   const tellOutput = createOutputTeller(json ? process.stderr : process.stdout);
   for (;;) {
     const [run, output] = await launched.look((hub) => hub.runs.output.query({ id }));

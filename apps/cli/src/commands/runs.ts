@@ -1,39 +1,22 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import {
-  describeJob,
-  describeOrder,
   formatCommand,
-  formatDuration,
-  formatHostlist,
   isLive,
   messageOf,
   RankwatchError,
+  runLines,
+  runListLines,
   stackLines,
-  truncate,
-  type RunListing,
-  type RunView,
 } from '@rankwatch/core';
-import { withHub } from '../hubs/client.ts';
+import { withHub, type HubClient } from '../hubs/client.ts';
 import type { HubChoice } from '../hubs/discovery.ts';
 import { requireWritable, writeAtomically } from '../output/files.ts';
-import { findingLines } from '../output/finding-lines.ts';
 import { print, printJson, say } from '../output/say.ts';
-import { formatTime, tableLines } from '../output/table.ts';
 
 const LOOK_EVERY_MS = 100;
 
 export interface RunsOptions extends HubChoice {
   json?: boolean;
-}
-
-function formatCoverage({
-  watchedRanks,
-  worldSize,
-  status,
-}: Pick<RunListing, 'watchedRanks' | 'worldSize' | 'status'>): string {
-  if (status === 'pending') return '-';
-  if (watchedRanks === 0) return 'unwatched';
-  return watchedRanks === worldSize ? String(worldSize) : `${watchedRanks} of ${worldSize}`;
 }
 
 export interface StepOptions extends RunsOptions {
@@ -51,23 +34,7 @@ export async function listRuns(options: ListOptions): Promise<void> {
   if (options.json) return printJson(runs);
   if (runs.length === 0 && search) return print('No run has all of those words.');
   if (runs.length === 0) return print('No runs yet. Start one with: rankwatch watch -- mpirun -np 4 ./app');
-  const hasJobs = runs.some(({ job }) => job);
-  const rows = runs.map((run) => [
-    run.id,
-    formatTime(run.startedAt),
-    run.owner,
-    ...(hasJobs ? [run.job?.id ?? '-'] : []),
-    run.status,
-    formatCoverage(run),
-    run.findingKind ?? '-',
-    truncate(formatCommand(run.command), 60),
-  ]);
-  print(
-    ...tableLines([
-      ['ID', 'STARTED', 'OWNER', ...(hasJobs ? ['JOB'] : []), 'STATUS', 'RANKS', 'FINDING', 'COMMAND'],
-      ...rows,
-    ]),
-  );
+  print(...runListLines(runs));
 }
 
 export async function showRun(id: string, options: StepOptions): Promise<void> {
@@ -85,59 +52,7 @@ export async function showRun(id: string, options: StepOptions): Promise<void> {
       waits: undefined,
       pastMs: undefined,
     });
-  print(
-    ...(run.findingKind ? [] : [run.verdict.sentence, '']),
-    ...run.findings.flatMap((finding) => [...findingLines(finding), '']),
-    ...run.warnings.map(({ text }) => `warning: ${text}`),
-    ...run.differences.map(({ text }) => `note: ${text}`),
-    ...run.notes.map(({ person, at, text }) => `${person}, ${formatTime(at)}: ${text.replace(/\s+/g, ' ')}`),
-    ...tableLines(factRows(run)),
-    ...(run.steps.length > 1 ? ['', ...tableLines(stepRows(run))] : []),
-    ...(run.groups.length > 0 ? ['', ...tableLines(groupRows(run))] : []),
-  );
-}
-
-function factRows(run: RunView): string[][] {
-  const ending =
-    run.endedAt === null
-      ? ''
-      : ` with exit status ${run.exitCode} after ${formatDuration(Math.max(0, run.endedAt - run.startedAt))}`;
-  return [
-    ['command', formatCommand(run.command)],
-    ['status', run.status + ending],
-    ...(run.job ? [['job', describeJob(run.job)]] : []),
-    ...run.orders.filter(({ state }) => state !== 'done').map((order) => [order.kind, describeOrder(order)]),
-    ...(run.slurm ? [['Slurm', `job ${run.slurm.jobId}, ${run.slurm.state}`]] : []),
-    ['hosts', formatHostlist(run.hosts.map(({ name }) => name))],
-    ['started', `${formatTime(run.startedAt)} by ${run.owner}`],
-    ['ranks', formatCoverage(run)],
-    ['library', run.library || 'unknown'],
-  ];
-}
-
-function stepRows({ steps, step: shown }: RunView): string[][] {
-  return [
-    ['STEP', 'OUTCOME', 'RANKS', 'COMMAND'],
-    ...steps.map((step) => [
-      step.id + (step.id === shown ? ' (below)' : ''),
-      step.outcome ?? 'running',
-      formatCoverage({ ...step, status: 'running' }),
-      truncate(formatCommand(step.command), 60),
-    ]),
-  ];
-}
-
-function groupRows({ groups }: RunView): string[][] {
-  return [
-    ['RANKS', 'STATE', 'CALL', 'AT', 'FOR'],
-    ...groups.map(({ ranks, state, call, site, longestQuietMs }) => [
-      ranks,
-      state,
-      call ?? '-',
-      site ?? '-',
-      longestQuietMs > 0 ? formatDuration(longestQuietMs) : '-',
-    ]),
-  ];
+  print(...runLines(run));
 }
 
 export async function stopRun(id: string, options: RunsOptions): Promise<void> {
@@ -174,7 +89,7 @@ export interface ExportOptions extends RunsOptions {
 
 interface ExportFormat {
   extension: string;
-  fetch: (hub: Parameters<Parameters<typeof withHub>[1]>[0], id: string) => Promise<string | Buffer>;
+  fetch: (hub: HubClient, id: string) => Promise<string | Buffer>;
   advice: (file: string) => string;
 }
 

@@ -6,6 +6,7 @@ import {
   describeSweepRun,
   isUnderWay,
   resultFormats,
+  resultLines,
   sweepNameSchema,
   type SweepResult,
   type SweepRun,
@@ -18,7 +19,6 @@ import { requireWritable, writeAtomically } from '../output/files.ts';
 import { print, printJson, say, sayOnChange } from '../output/say.ts';
 import { INTERRUPTED_STATUS, stopOnInterrupt } from '../runtime/signals.ts';
 import { readDefinition } from '../sweep/definition.ts';
-import { resultLines } from '../sweep/result-lines.ts';
 import type { RunsOptions } from './runs.ts';
 
 const LOOK_EVERY_MS = 200;

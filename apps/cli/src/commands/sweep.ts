@@ -1,9 +1,8 @@
-import { countOf, RankwatchError } from '@rankwatch/core';
+import { countOf, formatTime, RankwatchError, tableLines } from '@rankwatch/core';
 import { describeSweepRun, sweepAsJson } from '@rankwatch/core/sweeps';
 import { withHub, type HubClient } from '../hubs/client.ts';
 import { locateHub } from '../hubs/discovery.ts';
 import { print, printJson, say } from '../output/say.ts';
-import { formatTime, tableLines } from '../output/table.ts';
 import { readDefinition } from '../sweep/definition.ts';
 import type { RunsOptions } from './runs.ts';
 

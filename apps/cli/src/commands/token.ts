@@ -1,10 +1,9 @@
 import { statSync } from 'node:fs';
-import { RankwatchError, type Principal } from '@rankwatch/core';
+import { formatTime, RankwatchError, tableLines, type Principal } from '@rankwatch/core';
 import { withHub } from '../hubs/client.ts';
 import type { HubChoice } from '../hubs/discovery.ts';
 import { requireWritable, writeAtomically } from '../output/files.ts';
 import { print, printJson, say } from '../output/say.ts';
-import { formatTime, tableLines } from '../output/table.ts';
 
 export interface TokenOptions extends HubChoice {
   json?: boolean;

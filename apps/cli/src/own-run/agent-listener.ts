@@ -7,11 +7,11 @@ import {
   decodeAgentMessage,
   encodeMessage,
   limits,
+  portOf,
   receiveFrame,
   type HubEndpoint,
   type JoinKey,
 } from '@rankwatch/core';
-import { portOf } from '../runtime/port.ts';
 
 const HANDSHAKE_TIMEOUT_MS = 10_000;
 

@@ -5,12 +5,11 @@ import { hostname } from 'node:os';
 import { pipeline } from 'node:stream';
 import { isatty } from 'node:tty';
 import { waitUntil, type Agent } from '@rankwatch/agent';
-import { connectInProcess, messageOf } from '@rankwatch/core';
+import { connectInProcess, messageOf, portOf } from '@rankwatch/core';
 import { stderrDescriptor } from '../front/connection.ts';
 import { findAllocation } from '../nodes/allocation.ts';
 import { say } from '../output/say.ts';
 import { localPrincipal } from '../runtime/local-user.ts';
-import { portOf } from '../runtime/port.ts';
 import type { OwnRun } from './own-run.ts';
 
 const MIRRORED_WITHIN_MS = 2000;

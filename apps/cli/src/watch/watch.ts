@@ -3,6 +3,7 @@ import { createAgent, type Agent, type WatchedRun } from '@rankwatch/agent';
 import { Coordinator } from '@rankwatch/coordinator';
 import {
   ABORTED_STATUS,
+  createNarrator,
   createRunState,
   messageOf,
   type EndedBy,
@@ -12,7 +13,6 @@ import {
 } from '@rankwatch/core';
 import { front } from '../front/connection.ts';
 import { findAllocation, isBeingCancelled, ownHost } from '../nodes/allocation.ts';
-import { createNarrator } from '../output/narrator.ts';
 import { say } from '../output/say.ts';
 import { offerDashboard } from '../own-run/own-dashboard.ts';
 import { createRunSecret, OwnRun, type LogSink } from '../own-run/own-run.ts';
@@ -49,7 +49,7 @@ export interface WatchPlan {
 export class Watch {
   readonly #plan: WatchPlan;
   readonly #agent = createAgent({ version, nativeFolder, host: ownHost() });
-  readonly #narrator = createNarrator();
+  readonly #narrator = createNarrator(say);
   readonly #allocation = findAllocation();
   readonly #own: OwnRun;
   readonly #others: OtherHosts;

@@ -1,9 +1,8 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { jobSchema } from '@rankwatch/core';
+import { jobSchema, portOf } from '@rankwatch/core';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { portOf } from '../http/port.ts';
 import { logTo } from '../testing/log.ts';
 import { finding, RUN, STEP, temporaryFolder } from '../testing/samples.ts';
 import { startHub } from '../testing/served-hub.ts';

@@ -1,5 +1,4 @@
-import { benchOf, benchResult, type BenchRequest, type BenchResult } from '@rankwatch/core';
-import { TRPCError } from '@trpc/server';
+import { benchOf, benchResult, RankwatchError, type BenchRequest, type BenchResult } from '@rankwatch/core';
 import * as z from 'zod';
 import { follow } from './follow.ts';
 import { findMoment, momentInput, type Session } from './session.ts';
@@ -9,7 +8,7 @@ async function findResult(session: Session, input: z.infer<typeof momentInput>):
   const { run } = await findMoment(session, input);
   const bench = benchOf(run);
   if (bench) return benchResult(run, bench);
-  throw new TRPCError({ code: 'NOT_FOUND', message: `Run ${input.id} is not a benchmark.` });
+  throw new RankwatchError('not-found', `Run ${input.id} is not a benchmark.`);
 }
 
 export const benchRouter = router({

@@ -6,6 +6,7 @@ import {
   rankRows,
   rankSchema,
   rankView,
+  RankwatchError,
   reportOf,
   runCategories,
   runView,
@@ -16,7 +17,6 @@ import {
   type RunListing,
   type StepState,
 } from '@rankwatch/core';
-import { TRPCError } from '@trpc/server';
 import * as z from 'zod';
 import { seesEveryRun } from '../auth/principal.ts';
 import { isLaunched } from '../runs/orders.ts';
@@ -42,7 +42,7 @@ const noteInput = runInput.extend({ text: textSchema.trim().min(1, 'a note needs
 function requireRankView(step: StepState, rank: number): RankView {
   const view = rankView(step, rank);
   if (view) return view;
-  throw new TRPCError({ code: 'NOT_FOUND', message: `Run ${step.run.meta.id} has no rank ${rank}.` });
+  throw new RankwatchError('not-found', `Run ${step.run.meta.id} has no rank ${rank}.`);
 }
 
 function listRuns(
@@ -60,15 +60,12 @@ async function stopRun(session: Session, id: string): Promise<void> {
   const { hub, principal } = session;
   const run = await findRun(session, id);
   if (!mayStop(principal, run.owner)) {
-    throw new TRPCError({ code: 'FORBIDDEN', message: `A ${principal.role} cannot stop this run.` });
+    throw new RankwatchError('forbidden', `A ${principal.role} cannot stop this run.`);
   }
-  if (run.end) throw new TRPCError({ code: 'CONFLICT', message: `Run ${id} has already ended.` });
+  if (run.end) throw new RankwatchError('unavailable', `Run ${id} has already ended.`);
   // The agent of a launched run asks for its orders when it comes back. A `watch` that has gone will not.
   if (!isLaunched(run) && !hub.runs.live(id)?.reporters.all.length)
-    throw new TRPCError({
-      code: 'CONFLICT',
-      message: `No agent of run ${id} is connected, so nothing can stop it.`,
-    });
+    throw new RankwatchError('unavailable', `No agent of run ${id} is connected, so nothing can stop it.`);
   await Promise.all([hub.orders.stop(run, principal.person), audit(session, 'stop', id)]);
 }
 
@@ -76,9 +73,9 @@ async function stopRun(session: Session, id: string): Promise<void> {
 async function addNote(session: Session, { id, text }: z.infer<typeof noteInput>): Promise<void> {
   const { hub, principal } = session;
   const run = await findRun(session, id);
-  if (isExample(id)) throw new TRPCError({ code: 'FORBIDDEN', message: 'An example takes no notes.' });
+  if (isExample(id)) throw new RankwatchError('forbidden', 'An example takes no notes.');
   if (!mayStop(principal, run.owner))
-    throw new TRPCError({ code: 'FORBIDDEN', message: `A ${principal.role} cannot add a note to this run.` });
+    throw new RankwatchError('forbidden', `A ${principal.role} cannot add a note to this run.`);
   await hub.runs.addNote(run, { person: principal.person, at: Date.now(), text });
 }
 

@@ -1,7 +1,7 @@
 import { createServer as createHttpServer } from 'node:http';
 import { createServer as createHttpsServer } from 'node:https';
 import { hostname } from 'node:os';
-import { limits, messageOf, PROTOCOL, RankwatchError } from '@rankwatch/core';
+import { limits, messageOf, portOf, PROTOCOL, RankwatchError } from '@rankwatch/core';
 import { fastifyTRPCPlugin, type FastifyTRPCPluginOptions } from '@trpc/server/adapters/fastify';
 import Fastify, { type FastifyInstance } from 'fastify';
 import { seesEveryRun } from '../auth/principal.ts';
@@ -9,7 +9,6 @@ import type { Hub } from '../hub.ts';
 import { createLimiter, requireToken, type Limiter, type RATE_LIMITS } from './access.ts';
 import { tolerateSmallAddressSpace } from './address-space.ts';
 import { serveDashboard } from './dashboard-files.ts';
-import { portOf } from './port.ts';
 import { bearerToken, foreignReason, withoutBasePath, type Site } from './request-checks.ts';
 import { appRouter, type AppRouter } from './router.ts';
 import { enableWebsockets, serveAgents, serveSubscriptions } from './websockets.ts';

@@ -1,13 +1,13 @@
 import {
   countSchema,
   leadingStep,
+  RankwatchError,
+  runIdSchema,
   stepAt,
   stepIdSchema,
-  type StepState,
-  runIdSchema,
   type RunState,
+  type StepState,
 } from '@rankwatch/core';
-import { TRPCError } from '@trpc/server';
 import * as z from 'zod';
 import { maySee, type Principal } from '../auth/principal.ts';
 import type { AuditedAction } from '../store/store.ts';
@@ -28,7 +28,7 @@ export async function findRun({ hub, principal }: Session, id: string): Promise<
   if (run && maySee(principal, run.owner)) return run;
   const example = hub.examples.find(id);
   if (example) return example;
-  throw new TRPCError({ code: 'NOT_FOUND', message: `There is no run ${id}.` });
+  throw new RankwatchError('not-found', `There is no run ${id}.`);
 }
 
 export async function findMoment(
@@ -37,7 +37,7 @@ export async function findMoment(
 ): Promise<StepState> {
   const run = await findRun(session, id);
   const step = stepId === undefined ? leadingStep(run) : run.steps.get(stepId);
-  if (!step) throw new TRPCError({ code: 'NOT_FOUND', message: `Run ${id} has no step ${stepId}.` });
+  if (!step) throw new RankwatchError('not-found', `Run ${id} has no step ${stepId}.`);
   return atMs === undefined ? step : stepAt(step, atMs);
 }
 

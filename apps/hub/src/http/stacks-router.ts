@@ -1,5 +1,4 @@
-import { limits, mayStop, rankSchema, stacksView, type StacksView } from '@rankwatch/core';
-import { TRPCError } from '@trpc/server';
+import { limits, mayStop, rankSchema, RankwatchError, stacksView, type StacksView } from '@rankwatch/core';
 import * as z from 'zod';
 import { follow } from './follow.ts';
 import { audit, findMoment, momentInput, stepInput, type Session } from './session.ts';
@@ -29,16 +28,15 @@ async function takeStacks(
   const step = await findMoment(session, { id, step: stepId });
   const { run } = step;
   if (!mayStop(principal, run.owner))
-    throw new TRPCError({ code: 'FORBIDDEN', message: `A ${principal.role} cannot take this run's stacks.` });
+    throw new RankwatchError('forbidden', `A ${principal.role} cannot take this run's stacks.`);
   const stranger = ranks?.find((rank) => rank >= step.ranks.size);
-  if (stranger !== undefined)
-    throw new TRPCError({ code: 'NOT_FOUND', message: `Run ${id} has no rank ${stranger}.` });
+  if (stranger !== undefined) throw new RankwatchError('not-found', `Run ${id} has no rank ${stranger}.`);
   const asked = hub.runs.live(id)?.stacks.request(step, ranks) ?? [];
   if (asked.length === 0)
-    throw new TRPCError({
-      code: 'CONFLICT',
-      message: run.end ? `Run ${id} has ended.` : 'None of these ranks is known to be alive.',
-    });
+    throw new RankwatchError(
+      'unavailable',
+      run.end ? `Run ${id} has ended.` : 'None of these ranks is known to be alive.',
+    );
   await audit(session, 'stacks', id);
   return { ranks: asked };
 }

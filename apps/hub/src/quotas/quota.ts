@@ -1,14 +1,17 @@
 import {
+  bytesOfEvent,
+  bytesOfRun,
   formatBytes,
   formatCount,
   limits,
+  ranksOfRun,
   RankwatchError,
   remember,
+  sumOf,
   type RunEvent,
   type RunState,
 } from '@rankwatch/core';
 import { ownerFor, type Principal } from '../auth/principal.ts';
-import { bytesOfEvent, bytesOfRun, ranksOfRun, sumOf } from './held-bytes.ts';
 import { Meter } from './meter.ts';
 
 export type QuotaLimits = Record<keyof typeof limits.quota, number>;

@@ -1,28 +1,30 @@
 import type { Logger } from 'pino';
-import { BenchCoordinator, Coordinator, type LiveRun } from '@rankwatch/coordinator';
+import { BenchCoordinator, Coordinator, Mirror, type LiveRun } from '@rankwatch/coordinator';
 import {
   applyEvent,
   benchOf,
+  bytesOfRun,
   categoriesOf,
   createRunState,
+  fromHostTime,
   isHubEvent,
   isLive,
   isLost,
   launchedOn,
   limits,
+  ranksOfRun,
   RankwatchError,
   readLog,
   runListing,
   searchTextOf,
+  sumOf,
   type Note,
   type RunEvent,
   type RunListing,
   type RunState,
 } from '@rankwatch/core';
-import { bytesOfRun, ranksOfRun, sumOf } from '../quotas/held-bytes.ts';
 import { unpackRecording } from '../store/recording-file.ts';
 import { withShortCommand, type RunQuery, type RunStore } from '../store/run-store.ts';
-import { Mirror } from './mirror.ts';
 import { entryOf, RunWriter } from './run-writer.ts';
 
 /** Stored runs kept unpacked, for the pages that have them open. The last is kept whatever its size. */
@@ -274,5 +276,5 @@ export class Registry {
 function markLost(run: RunState): void {
   applyEvent(run, { type: 'contact', isLost: true });
   for (const { name: host, clockMs } of run.isMirror ? [] : run.hosts)
-    applyEvent(run, { type: 'host', host, clockMs, silent: true, machine: null });
+    applyEvent(run, { type: 'host', host, clockMs: fromHostTime(clockMs), silent: true, machine: null });
 }

@@ -1,5 +1,6 @@
 import {
   applyEvent,
+  fromHostTime,
   isLost,
   outcomeOfStep,
   RankwatchError,
@@ -111,7 +112,7 @@ export class Coordinator implements LiveRun {
   tick(elapsedMs: number): void {
     if (this.run.end) return;
     for (const { name, clockMs } of this.silence.tick(elapsedMs)) {
-      this.apply({ type: 'host', host: name, clockMs, silent: true, machine: null });
+      this.apply({ type: 'host', host: name, clockMs: fromHostTime(clockMs), silent: true, machine: null });
       for (const diagnoser of this.#diagnosers.values()) diagnoser.isStale = true;
     }
     if (!this.run.isLost && isLost(this.run)) this.apply({ type: 'contact', isLost: true });

@@ -1,5 +1,6 @@
 import { packFinding, type Finding } from '../model/finding.ts';
 import type { HistoryEntry } from '../model/history.ts';
+import { fromHostTime } from '../model/host-time.ts';
 import type { StepState } from '../state/step-state.ts';
 import { RankLog } from './rank-log.ts';
 import { TableLog } from './table-log.ts';
@@ -35,7 +36,11 @@ export class HistoryRecorder {
 
     const last = step.history.at(-1);
     const ownMs = last ? last.atMs + Math.max(1, Math.round(elapsedMs)) : 0;
-    const atMs = step.run.hosts.reduce((latest, { clockMs }) => Math.max(latest, clockMs), ownMs);
+    // A host's clock starts when it joins the run, so the run is at least as old as any of them says.
+    const atMs = step.run.hosts.reduce(
+      (latest, { clockMs }) => Math.max(latest, fromHostTime(clockMs)),
+      ownMs,
+    );
 
     const findings = step.findings.filter((finding) => !this.#findings.has(finding));
     this.#findings.clear();

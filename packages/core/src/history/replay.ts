@@ -1,6 +1,7 @@
 /** Rebuilds a step as it was at an entry of its history, so that every view of the present also shows the past. */
 import { LAUNCH_PLAN } from '../launch/spec.ts';
 import type { HistoryEntry } from '../model/history.ts';
+import { toHostTime } from '../model/host-time.ts';
 import { unpackRanks } from '../model/rank-runs.ts';
 import type { Output } from '../model/run.ts';
 import { spellsOf } from '../state/history-changes.ts';
@@ -70,7 +71,14 @@ function putRanks(past: StepState, step: StepState, entries: HistoryEntry[]): vo
     entries.flatMap(({ placed }) => placed).map((each) => [each.host, each.ranks]),
   )) {
     const machine = step.run.hostsByName.get(name)?.machine ?? null;
-    const host = { name, index: past.run.hosts.length, clockMs, answered: 0, silent: true, machine };
+    const host = {
+      name,
+      index: past.run.hosts.length,
+      clockMs: toHostTime(clockMs),
+      answered: 0,
+      silent: true,
+      machine,
+    };
     past.run.hosts.push(host);
     past.run.hostsByName.set(name, host);
     for (const rank of unpackRanks(ranks)) hosts.set(rank, host);

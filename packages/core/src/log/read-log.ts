@@ -6,6 +6,7 @@ import { groupBy } from '../collections/memo.ts';
 import type { RankDetail } from '../model/detail.ts';
 import type { RunEvent } from '../model/events.ts';
 import { packFinding } from '../model/finding.ts';
+import { fromHostTime } from '../model/host-time.ts';
 import { limits } from '../model/limits.ts';
 import { infoOf, type RunState, type StepState } from '../state/run-state.ts';
 
@@ -30,7 +31,13 @@ export function readLog(run: RunState, seq: number, isForStorage = false): RunEv
   const steps = [...run.steps.values()];
 
   for (const { name, clockMs, silent, machine } of run.hosts.filter(isNew))
-    events.push({ type: 'host', host: name, clockMs, silent, machine: isNew(machine) ? machine : null });
+    events.push({
+      type: 'host',
+      host: name,
+      clockMs: fromHostTime(clockMs),
+      silent,
+      machine: isNew(machine) ? machine : null,
+    });
   if (run.job && isNew('job')) events.push({ type: 'job', job: run.job });
   for (const step of steps.filter(isNew)) events.push({ type: 'step', step: infoOf(step) });
   for (const finding of run.findings.filter(isNew))

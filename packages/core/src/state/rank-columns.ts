@@ -1,3 +1,4 @@
+import { toHostTime, type HostTime } from '../model/host-time.ts';
 import { rankStates, type RankState, type RankSummary } from '../model/summary.ts';
 
 /** A column starts as zeroes, which take no memory until they are written. So 0 stands for null, and the rest is shifted. */
@@ -79,7 +80,7 @@ export class RankColumns {
       state: this.state(rank),
       ops: this.ops(rank),
       completed: this.completed(rank),
-      sinceMs: this.sinceMs(rank),
+      sinceMs: this.#sinceMs[rank] ?? 0,
       call: this.call(rank),
       peer: unshifted(this.#peer[rank]),
       tag: unshifted(this.#tag[rank]),
@@ -110,8 +111,8 @@ export class RankColumns {
     return this.#completed[rank] ?? 0;
   }
 
-  sinceMs(rank: number): number {
-    return this.#sinceMs[rank] ?? 0;
+  sinceMs(rank: number): HostTime {
+    return toHostTime(this.#sinceMs[rank] ?? 0);
   }
 
   call(rank: number): string | null {

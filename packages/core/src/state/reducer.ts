@@ -1,6 +1,7 @@
 import { RankwatchError } from '../model/error.ts';
 import type { EventOf, RunEvent } from '../model/events.ts';
 import { countNamedRanks, isOpen, unpackFinding, type PackedFinding } from '../model/finding.ts';
+import { fromHostTime, toHostTime } from '../model/host-time.ts';
 import { limits } from '../model/limits.ts';
 import { fitsWorld } from '../model/rank-runs.ts';
 import type { Attachment, Note, StepInfo, Warning } from '../model/run.ts';
@@ -70,14 +71,21 @@ function hostNamed(run: RunState, name: string): HostState {
   const known = run.hostsByName.get(name);
   if (known) return known;
   requireRoom(run.hosts.length, limits.hostsPerRun, 'hosts');
-  const host = { name, index: run.hosts.length, clockMs: 0, answered: 0, silent: false, machine: null };
+  const host = {
+    name,
+    index: run.hosts.length,
+    clockMs: toHostTime(0),
+    answered: 0,
+    silent: false,
+    machine: null,
+  };
   run.hosts.push(numbered(run, host));
   run.hostsByName.set(name, host);
   return host;
 }
 
 function putHost(run: RunState, { host: name, clockMs, silent, machine }: EventOf<'host'>): void {
-  const host = Object.assign(numbered(run, hostNamed(run, name)), { clockMs, silent });
+  const host = Object.assign(numbered(run, hostNamed(run, name)), { clockMs: toHostTime(clockMs), silent });
   if (machine) host.machine = numbered(run, machine);
 }
 
@@ -149,7 +157,11 @@ function putSamples(run: RunState, samples: EventOf<'samples'>): void {
     requireRankOf(step, host, detail.rank);
     const earlier = step.details.get(detail.rank);
     const round = earlier?.detail.stable && earlier.detail.ops === detail.ops ? earlier.round : run.round;
-    step.details.set(detail.rank, { detail: numbered(run, detail), round, clockMs: host.clockMs });
+    step.details.set(detail.rank, {
+      detail: numbered(run, detail),
+      round,
+      clockMs: fromHostTime(host.clockMs),
+    });
   }
   numbered(run, step.ranks);
 }

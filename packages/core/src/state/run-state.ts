@@ -2,6 +2,7 @@ import type { RankDetail } from '../model/detail.ts';
 import type { EndedBy, RunEnd } from '../model/ending.ts';
 import type { Finding } from '../model/finding.ts';
 import type { HistoryEntry } from '../model/history.ts';
+import type { HostTime } from '../model/host-time.ts';
 import type { Job, Queue } from '../model/job.ts';
 import type { Machine, Stack } from '../model/outside.ts';
 import type { Attachment, Note, Order, Output, RunMeta, StepInfo, Warning } from '../model/run.ts';
@@ -10,7 +11,7 @@ import { RankColumns } from './rank-columns.ts';
 export interface HostState {
   readonly name: string;
   readonly index: number;
-  clockMs: number;
+  clockMs: HostTime;
   /** The latest observation round that it has answered in full. */
   answered: number;
   silent: boolean;

@@ -1,6 +1,7 @@
 /** What a step's state says of its ranks. */
 import type { RankDetail } from '../model/detail.ts';
 import { isOpen } from '../model/finding.ts';
+import { fromHostTime } from '../model/host-time.ts';
 import type { Stack } from '../model/outside.ts';
 import type { RankState, ShownState } from '../model/summary.ts';
 import type { HostState, StepState } from './run-state.ts';
@@ -31,7 +32,7 @@ export function shownStateOf(step: StepState, rank: number): ShownState {
 /** How long the rank has gone without entering or leaving a call, by its own host's clock. */
 export function quietMs(step: StepState, rank: number): number {
   const host = hostOf(step, rank);
-  return host ? Math.max(0, host.clockMs - step.ranks.sinceMs(rank)) : 0;
+  return host ? Math.max(0, fromHostTime(host.clockMs) - fromHostTime(step.ranks.sinceMs(rank))) : 0;
 }
 
 /** The rank's tables, if they describe it as it is now. */

@@ -6,6 +6,7 @@ import type { RankDetail } from '../model/detail.ts';
 import { packFinding, type Conclusion, type Finding } from '../model/finding.ts';
 import type { RunEnd } from '../model/ending.ts';
 import type { EventOf, RunEvent } from '../model/events.ts';
+import { fromHostTime, toHostTime } from '../model/host-time.ts';
 import type { RunMeta, StepInfo } from '../model/run.ts';
 import { applyEvent } from '../state/reducer.ts';
 import { createRunState, infoOf, type RunState, type StepState } from '../state/run-state.ts';
@@ -108,7 +109,7 @@ export class ScriptedStep {
   }
 
   silence(host: string): this {
-    const clockMs = this.run.hostsByName.get(host)?.clockMs ?? 0;
+    const clockMs = fromHostTime(this.run.hostsByName.get(host)?.clockMs ?? toHostTime(0));
     return this.apply({ type: 'host', host, clockMs, silent: true, machine: null });
   }
 

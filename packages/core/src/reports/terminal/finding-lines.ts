@@ -1,4 +1,5 @@
-import { formatRanks, type Finding } from '@rankwatch/core';
+import { formatRanks } from '../../formats/ranks.ts';
+import type { Finding } from '../../model/finding.ts';
 
 /** A finding for a terminal, in the words that the dashboard shows. */
 export function findingLines(finding: Finding): string[] {

@@ -1,11 +1,4 @@
 import {
-  Reporters,
-  SILENT_AFTER_MS,
-  StackRequests,
-  type LiveRun,
-  type Reporter,
-} from '@rankwatch/coordinator';
-import {
   applyEvent,
   isHubEvent,
   LAUNCH_PLAN,
@@ -14,6 +7,10 @@ import {
   type RunEvent,
   type RunState,
 } from '@rankwatch/core';
+import type { LiveRun } from './live-run.ts';
+import { Reporters, type Reporter } from './reporters.ts';
+import { SILENT_AFTER_MS } from './silence.ts';
+import { StackRequests } from './stack-requests.ts';
 
 /** A hub's copy of a run whose coordinator is elsewhere. It concludes nothing, and only notices when the log stops coming. */
 export class Mirror implements LiveRun {

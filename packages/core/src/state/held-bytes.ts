@@ -1,5 +1,8 @@
 /** Estimates of the memory that runs and events take. */
-import { countFindingRanks, RankwatchError, type RunEvent, type RunState } from '@rankwatch/core';
+import { RankwatchError } from '../model/error.ts';
+import type { RunEvent } from '../model/events.ts';
+import { countFindingRanks } from './history-changes.ts';
+import type { RunState } from './run-state.ts';
 
 const BYTES = { slot: 8, string: 16, object: 32, rank: 96, host: 512, step: 4096 };
 /** An attachment can hold any JSON, and one that is nested without end could never be written out again. */

@@ -1,13 +1,6 @@
-import {
-  describeRoute,
-  formatBytes,
-  formatCount,
-  formatFigure,
-  nameOfRank,
-  type BenchResult,
-  type BenchRow,
-  type Pair,
-} from '@rankwatch/core';
+import type { BenchRow, Pair } from '../../bench/results.ts';
+import { formatBytes, formatCount, formatFigure } from '../../formats/units.ts';
+import { describeRoute, nameOfRank, type BenchResult } from '../../views/bench-result.ts';
 
 const COLUMN_WIDTH = 13;
 
@@ -16,7 +9,7 @@ const figure = (value: number | null): string =>
   value === null ? '-' : formatFigure(value).replaceAll(',', '');
 
 /** Returns a function that gives the lines of a growing result that it has not given before. */
-export function createTable(): (result: BenchResult) => string[] {
+export function createBenchTable(): (result: BenchResult) => string[] {
   const shown = new Set<string>();
   return (result) => {
     const isPairs = result.benchmark === 'pairs';

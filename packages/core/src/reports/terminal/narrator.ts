@@ -1,19 +1,14 @@
-import {
-  currentStack,
-  isOpen,
-  setupDifferences,
-  stackLines,
-  stacksView,
-  unwatchedSentence,
-  verdictOf,
-  type Finding,
-  leadingStep,
-  type RunState,
-  type StepState,
-  type Warning,
-} from '@rankwatch/core';
+import { setupDifferences } from '../../diagnosis/setup-differences.ts';
+import { isOpen, type Finding } from '../../model/finding.ts';
+import { fromHostTime } from '../../model/host-time.ts';
+import type { Warning } from '../../model/run.ts';
+import { stackLines } from '../../stacks/tree.ts';
+import type { RunState, StepState } from '../../state/run-state.ts';
+import { currentStack } from '../../state/step-state.ts';
+import { stacksView } from '../../views/stacks-view.ts';
+import { leadingStep } from '../../views/steps.ts';
+import { unwatchedSentence, verdictOf } from '../../views/verdict.ts';
 import { findingLines } from './finding-lines.ts';
-import { say } from './say.ts';
 
 const MAX_STACK_LINES = 40;
 
@@ -29,7 +24,7 @@ export interface Narrator {
   tellEnd(run: RunState): void;
 }
 
-export function createNarrator(): Narrator {
+export function createNarrator(say: (...lines: string[]) => void): Narrator {
   const toldFindings = new Map<number, string>();
   const toldStacks = new Set<number>();
   const toldDifferences = new Set<string>();
@@ -63,7 +58,8 @@ export function createNarrator(): Narrator {
     // A job that hangs unwatched never reaches its closing line, and silence would pass for health.
     const step = leadingStep(run);
     const sinceMs = (step.history[0]?.atMs ?? 0) + run.meta.stallAfterMs;
-    if ((run.hosts[0]?.clockMs ?? 0) < sinceMs && !hasToldUnwatched) return;
+    const [own] = run.hosts;
+    if ((own ? fromHostTime(own.clockMs) : 0) < sinceMs && !hasToldUnwatched) return;
     const isUnwatched = unwatchedSentence(step) !== undefined;
     if (hasToldUnwatched && !isUnwatched) say('the ranks have started, and all are watched');
     const isDue =

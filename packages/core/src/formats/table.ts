@@ -1,4 +1,4 @@
-import { printable } from '@rankwatch/core';
+import { printable } from './text.ts';
 
 /** Pads every column to its widest cell. */
 export function tableLines(rows: string[][]): string[] {

@@ -1,7 +1,5 @@
-import type { Server } from 'node:net';
-
 /** Of a server that listens. */
-export function portOf(server: Server): number {
+export function portOf(server: { address(): { port: number } | string | null }): number {
   const address = server.address();
   return typeof address === 'object' && address ? address.port : 0;
 }

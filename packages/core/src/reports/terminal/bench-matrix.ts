@@ -1,6 +1,9 @@
 /** The end of `pairs` in a terminal. */
-import { formatFigure, nameOfRank, slownessOf, type BenchResult, type Pair } from '@rankwatch/core';
-import { tableLines } from '../output/table.ts';
+import { slownessOf } from '../../bench/acceptance.ts';
+import type { Pair } from '../../bench/results.ts';
+import { tableLines } from '../../formats/table.ts';
+import { formatFigure } from '../../formats/units.ts';
+import { nameOfRank, type BenchResult } from '../../views/bench-result.ts';
 
 /** More figures than this do not fit a terminal, so each pair gets one character. */
 const RANKS_WITH_FIGURES = 10;

@@ -1,15 +1,13 @@
-import { formatBytes, formatFigure } from '@rankwatch/core';
+import { formatTime, tableLines } from '../formats/table.ts';
+import { formatBytes, formatFigure } from '../formats/units.ts';
+import type { CellResult, Regression, SweepResult } from './results.ts';
 import {
   describeChanges,
   describeFailures,
   describeRegression,
   describeSweepRun,
   stateOfCell,
-  type CellResult,
-  type Regression,
-  type SweepResult,
-} from '@rankwatch/core/sweeps';
-import { formatTime, tableLines } from '../output/table.ts';
+} from './wording.ts';
 
 export function resultLines(result: SweepResult): string[] {
   const rows = result.cells.map((cell) => [

@@ -1,0 +1,92 @@
+import { formatHostlist } from '../../formats/hostlist.ts';
+import { describeJob, describeOrder } from '../../formats/job.ts';
+import { formatTime, tableLines } from '../../formats/table.ts';
+import { formatCommand, truncate } from '../../formats/text.ts';
+import { formatDuration } from '../../formats/units.ts';
+import type { RunListing } from '../../views/run-listing.ts';
+import type { RunView } from '../../views/run-view.ts';
+import { findingLines } from './finding-lines.ts';
+
+export function runListLines(runs: RunListing[]): string[] {
+  const hasJobs = runs.some(({ job }) => job);
+  const rows = runs.map((run) => [
+    run.id,
+    formatTime(run.startedAt),
+    run.owner,
+    ...(hasJobs ? [run.job?.id ?? '-'] : []),
+    run.status,
+    formatCoverage(run),
+    run.findingKind ?? '-',
+    truncate(formatCommand(run.command), 60),
+  ]);
+  return tableLines([
+    ['ID', 'STARTED', 'OWNER', ...(hasJobs ? ['JOB'] : []), 'STATUS', 'RANKS', 'FINDING', 'COMMAND'],
+    ...rows,
+  ]);
+}
+
+export function runLines(run: RunView): string[] {
+  return [
+    ...(run.findingKind ? [] : [run.verdict.sentence, '']),
+    ...run.findings.flatMap((finding) => [...findingLines(finding), '']),
+    ...run.warnings.map(({ text }) => `warning: ${text}`),
+    ...run.differences.map(({ text }) => `note: ${text}`),
+    ...run.notes.map(({ person, at, text }) => `${person}, ${formatTime(at)}: ${text.replace(/\s+/g, ' ')}`),
+    ...tableLines(factRows(run)),
+    ...(run.steps.length > 1 ? ['', ...tableLines(stepRows(run))] : []),
+    ...(run.groups.length > 0 ? ['', ...tableLines(groupRows(run))] : []),
+  ];
+}
+
+function formatCoverage({
+  watchedRanks,
+  worldSize,
+  status,
+}: Pick<RunListing, 'watchedRanks' | 'worldSize' | 'status'>): string {
+  if (status === 'pending') return '-';
+  if (watchedRanks === 0) return 'unwatched';
+  return watchedRanks === worldSize ? String(worldSize) : `${watchedRanks} of ${worldSize}`;
+}
+
+function factRows(run: RunView): string[][] {
+  const ending =
+    run.endedAt === null
+      ? ''
+      : ` with exit status ${run.exitCode} after ${formatDuration(Math.max(0, run.endedAt - run.startedAt))}`;
+  return [
+    ['command', formatCommand(run.command)],
+    ['status', run.status + ending],
+    ...(run.job ? [['job', describeJob(run.job)]] : []),
+    ...run.orders.filter(({ state }) => state !== 'done').map((order) => [order.kind, describeOrder(order)]),
+    ...(run.slurm ? [['Slurm', `job ${run.slurm.jobId}, ${run.slurm.state}`]] : []),
+    ['hosts', formatHostlist(run.hosts.map(({ name }) => name))],
+    ['started', `${formatTime(run.startedAt)} by ${run.owner}`],
+    ['ranks', formatCoverage(run)],
+    ['library', run.library || 'unknown'],
+  ];
+}
+
+function stepRows({ steps, step: shown }: RunView): string[][] {
+  return [
+    ['STEP', 'OUTCOME', 'RANKS', 'COMMAND'],
+    ...steps.map((step) => [
+      step.id + (step.id === shown ? ' (below)' : ''),
+      step.outcome ?? 'running',
+      formatCoverage({ ...step, status: 'running' }),
+      truncate(formatCommand(step.command), 60),
+    ]),
+  ];
+}
+
+function groupRows({ groups }: RunView): string[][] {
+  return [
+    ['RANKS', 'STATE', 'CALL', 'AT', 'FOR'],
+    ...groups.map(({ ranks, state, call, site, longestQuietMs }) => [
+      ranks,
+      state,
+      call ?? '-',
+      site ?? '-',
+      longestQuietMs > 0 ? formatDuration(longestQuietMs) : '-',
+    ]),
+  ];
+}
