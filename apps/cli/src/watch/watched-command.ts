@@ -43,6 +43,7 @@ export interface CommandOptions extends Omit<CommandOrder, 'command'> {
   onCancel: (signal: string) => boolean;
 }
 
+/** It throws if the command has not been started, which leaves that to the front. */
 export function startCommand(
   command: string[],
   { ranks, onCancel, ...order }: CommandOptions,
@@ -51,23 +52,23 @@ export function startCommand(
   let failure: string | undefined;
   const noted: ProcessId[] = [];
 
-  const exited = new Promise<CommandExit>((resolve) => {
-    const { SIGKILL, SIGTERM } = constants.signals;
-    const listeners: CommandListeners = {
-      onStarted: (pid) => void (launcher = identify(pid)),
-      onCannotRun: (errno) => void (failure = `cannot run ${command[0]}: ${causeOf(errno)}`),
-      onCancel(signal) {
-        // As under nohup. A job that ignores SIGTERM is still being cancelled: SIGKILL comes next.
-        const isHarmless = signal !== SIGTERM && launcher !== undefined && ignoresSignal(launcher, signal);
-        return isHarmless || onCancel(nameOf(signal));
-      },
-      onExited: (status) => resolve({ status, failure }),
-      onKilled: (signal) =>
-        resolve({ status: 128 + signal, wasKilled: signal === SIGKILL || signal === SIGTERM }),
-    };
-    if (front) startByFront(front, { command, ...order }, listeners);
-    else startByNode({ command, ...order }, listeners);
-  });
+  let resolve: (exit: CommandExit) => void;
+  const exited = new Promise<CommandExit>((settle) => (resolve = settle));
+  const { SIGKILL, SIGTERM } = constants.signals;
+  const listeners: CommandListeners = {
+    onStarted: (pid) => void (launcher = identify(pid)),
+    onCannotRun: (errno) => void (failure = `cannot run ${command[0]}: ${causeOf(errno)}`),
+    onCancel(signal) {
+      // As under nohup. A job that ignores SIGTERM is still being cancelled: SIGKILL comes next.
+      const isHarmless = signal !== SIGTERM && launcher !== undefined && ignoresSignal(launcher, signal);
+      return isHarmless || onCancel(nameOf(signal));
+    },
+    onExited: (status) => resolve({ status, failure }),
+    onKilled: (signal) =>
+      resolve({ status: 128 + signal, wasKilled: signal === SIGKILL || signal === SIGTERM }),
+  };
+  if (front) startByFront(front, { command, ...order }, listeners);
+  else startByNode({ command, ...order }, listeners);
 
   const noteProcesses = (): void => void noted.push(...(launcher ? descendantsOf(launcher) : []));
 
