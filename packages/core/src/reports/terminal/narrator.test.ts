@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { createRunState } from '../../state/run-state.ts';
 import { applyEvent } from '../../state/reducer.ts';
 import { deadlockedStep, findingOf } from '../../testing/sample-steps.ts';
+import { ScriptedStep } from '../../testing/scripted-step.ts';
 import { createNarrator } from './narrator.ts';
 
 function listen() {
@@ -36,6 +37,19 @@ test('a job with no rank in sight is said to be unwatched at its stall limit, on
   expect(toldAt(run.meta.stallAfterMs - 1)).toEqual([]);
   expect(toldAt(run.meta.stallAfterMs)).toEqual([expect.stringMatching(/^Unwatched/)]);
   expect(toldAt(2 * run.meta.stallAfterMs)).toEqual([]);
+});
+
+test('a setting that differs is told once it has come, however much later than its rank', () => {
+  const { narrator, heard } = listen();
+  const job = new ScriptedStep(3);
+  job.rank(2).setup = 2;
+  job.rank(2).detail.settings = ['UCX_TLS=tcp'];
+  const [host, samples] = job.eventsOf('n0');
+
+  narrator.tellWarnings(job.take([host, { ...samples, details: [] }]).run);
+  narrator.tellWarnings(job.report().run);
+  narrator.tellWarnings(job.report().run);
+  expect(heard()).toEqual(['note: Rank 2 sets UCX_TLS=tcp, where ranks 0 and 1 leave UCX_TLS unset.']);
 });
 
 test('the closing line names the open findings, after any warning that is still untold', () => {

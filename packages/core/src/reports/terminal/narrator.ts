@@ -1,8 +1,9 @@
-import { setupDifferences } from '../../diagnosis/setup-differences.ts';
+import { setupDifferences, setupsOf } from '../../diagnosis/setup-differences.ts';
 import { isOpen, type Finding } from '../../model/finding.ts';
 import { fromHostTime } from '../../model/host-time.ts';
 import type { Warning } from '../../model/run.ts';
 import { stackLines } from '../../stacks/tree.ts';
+import { sumOf } from '../../state/held-bytes.ts';
 import type { RunState, StepState } from '../../state/run-state.ts';
 import { currentStack } from '../../state/step-state.ts';
 import { stacksView } from '../../views/stacks-view.ts';
@@ -37,14 +38,11 @@ export function createNarrator(say: (...lines: string[]) => void): Narrator {
     toldWarnings = warnings.length;
   }
 
-  /** Only once every rank has told its own, so that the rest is known. */
+  /** Only once every rank's library and settings have come, so that the rest is known. */
   function tellDifferences(step: StepState): void {
     const { size, reported } = step.ranks;
-    if (
-      step.outcome === null &&
-      (reported.length < size || reported.some((rank) => step.ranks.setup(rank) === 0))
-    )
-      return;
+    const isKnown = reported.length >= size && sumOf(setupsOf(step), ({ ranks }) => ranks.length) >= size;
+    if (step.outcome === null && !isKnown) return;
     comparedSteps.add(step);
     for (const { text } of setupDifferences(step)) {
       if (!toldDifferences.has(text)) say(`note: ${text}`);
