@@ -1,6 +1,6 @@
 /*
- * Prints the mean 8-byte latency of two ranks, in nanoseconds. Unlike a median, it holds the time that a rank loses to other
- * processes. With an argument it only starts.
+ * Prints the mean 8-byte latency of two ranks, in nanoseconds. Unlike a median, it holds the time that a rank
+ * loses to other processes. With an argument it only starts.
  */
 #include <mpi.h>
 #include <stdio.h>

@@ -49,7 +49,7 @@ test('the archive runs from a read-only folder, by its modulefile, offline, and 
   const onBareNode = `mount --bind -o ro ${shared} ${shared} && ip link set lo up && PATH=${out}:$PATH &&
     . /etc/profile.d/modules.sh && module use ${modules} && module load rankwatch && exec rankwatch "$@"`;
   await expectDeadlockFound(
-    sandboxOf(['unshare', '--map-root-user', '--mount', '--net', 'bash', '-c', onBareNode, 'bash']),
+    sandboxOf(['unshare', '--map-root-user', '--mount', '--net', 'bash', '--norc', '-c', onBareNode, 'bash']),
   );
 
   // The old system's own loader and libraries, which the tools have for linking against.

@@ -21,9 +21,9 @@ export interface Outcome {
   said: string[];
 }
 
-/** Runs a bash script in which "$@" stands before the job. */
+/** Runs a bash script in which "$@" stands before the job. With a socket for stdin, bash would read the user's .bashrc. */
 export async function runScript(sandbox: Sandbox, script: string, before: string[]): Promise<Outcome> {
-  const command = sandbox.start(['bash', '-c', script, 'bash', ...before]);
+  const command = sandbox.start(['bash', '--norc', '-c', script, 'bash', ...before]);
   command.child.stdin!.end();
   const status = await command.exited;
   const ownLine = /^rankwatch: .*\n/gm;

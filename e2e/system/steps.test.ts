@@ -97,7 +97,7 @@ test('a spawned world is a step of its own', async ({ sandbox }) => {
 test('many short steps are all listed, and leave nothing behind as they go', async ({ sandbox }) => {
   const script = `for i in $(seq 12); do ${step(sandbox, mpich, 2, 'ok_says_settings.c')}; done; echo ran; read -r line`;
   const watch = sandbox.startWatch(['sh', '-c', script]);
-  await watch.prints(/^ran/m);
+  await watch.prints(/^ran$/m);
   await until('the segments to go', () => sandbox.segments().length === 0);
   watch.child.stdin!.end('\n');
 
