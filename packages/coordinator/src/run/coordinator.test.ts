@@ -185,6 +185,22 @@ describe('steps', () => {
   });
 });
 
+test.each([
+  { next: 'fails', script: dies({ how: 'exited', code: 1, signal: null, atUs: 1 }), status: 'open' },
+  { next: 'goes on', script: (rank: RankScript) => rank.movesOn(STALL_MS + 1000), status: 'withdrawn' },
+])('when the only waiting rank gives up and $next, the finding is $status', async ({ script, status }) => {
+  const { connect, pass, findings } = start();
+  const n1 = connect('n1');
+  const report = (first: Script) => n1.report('0', 'a', { 0: first, 1: (rank) => rank.is('stopped') });
+  report(receives(1));
+  await pass(STALL_MS + 1000);
+  report((rank) => rank.movesOn(STALL_MS + 1000));
+  await pass(1000);
+  report(script);
+  await pass(2000);
+  expect(findings()).toEqual([`step 0: ${status} suspected rank-stopped 1`]);
+});
+
 describe('cancellation', () => {
   test('ranks that the scheduler kills are not blamed, though they die before the signal comes', async () => {
     const { connect, pass, run, findings } = start({ isCancelled: () => Promise.resolve(true) });

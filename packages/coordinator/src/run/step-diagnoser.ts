@@ -5,6 +5,7 @@ import {
   isOpen,
   packFinding,
   postMortem,
+  quietMs,
   reconcileFindings,
   type Conclusion,
   type Finding,
@@ -17,6 +18,8 @@ import { Pace } from './pace.ts';
 
 /** A scheduler that cancels a job signals its ranks and its `watch` at about the same time, in no fixed order. */
 const DEATH_SETTLES_MS = 750;
+/** A rank that leaves its wait may have given up, at a timeout of its own, and be about to fail. */
+const GIVING_UP_MS = 2000;
 
 export interface StepDiagnoserOptions {
   apply: (event: RunEvent) => void;
@@ -37,6 +40,8 @@ export class StepDiagnoser {
   readonly #history: HistoryWriter;
   #hasNewFinding = false;
   #sinceDeathMs = 0;
+  /** Set while a finding is held only because its waiting ranks may be giving up. */
+  #heldMs: number | undefined;
   #cancellation: 'unasked' | 'asked' | 'ruled-out' = 'unasked';
 
   constructor(step: StepState, options: StepDiagnoserOptions) {
@@ -55,8 +60,13 @@ export class StepDiagnoser {
     let wantsObservation = false;
     const work = (): void => {
       const diagnosis = diagnose(this.#step);
+      const held = diagnosis.conclusions.length > 0 ? [] : leftByWaiters(this.#step);
       this.isStale = false;
-      this.#publish(diagnosis.conclusions);
+      this.#heldMs = held.length > 0 ? (this.#heldMs ?? 0) : undefined;
+      this.#publish(
+        diagnosis.conclusions,
+        ({ id }) => !held.includes(id) || (this.#heldMs ?? 0) >= GIVING_UP_MS,
+      );
       ({ wantsObservation } = diagnosis);
     };
     if (this.mayBlame) this.#pace.attempt(isUrgent ? 0 : this.#step.size, work);
@@ -67,6 +77,7 @@ export class StepDiagnoser {
   tick(elapsedMs: number, isDue: boolean, focused?: readonly number[]): void {
     this.#history.tick(elapsedMs, isDue || this.#hasNewFinding, focused).forEach(this.#options.apply);
     this.#hasNewFinding = false;
+    if (this.#heldMs !== undefined) this.#heldMs += elapsedMs;
     if (this.mayBlame || this.#cancellation === 'asked') return;
     this.#sinceDeathMs += elapsedMs;
     if (this.#sinceDeathMs < DEATH_SETTLES_MS) return;
@@ -93,4 +104,12 @@ export class StepDiagnoser {
       this.#options.onFinding(this.#step, finding);
     }
   }
+}
+
+/** The ids of the open findings of which a waiting rank has moved, and no culprit has. */
+function leftByWaiters(step: StepState): number[] {
+  const hasMoved = (rank: number): boolean => quietMs(step, rank) < step.run.meta.stallAfterMs;
+  return step.findings
+    .filter((each) => isOpen(each) && each.waiting.some(hasMoved) && !each.culprits.some(hasMoved))
+    .map(({ id }) => id);
 }
