@@ -33,8 +33,14 @@ export interface Moment {
   reachability: ReachabilityChecks;
 }
 
-/** `quietSinceMs`: since when no thread of the rank has moved. */
-export type OutsideViewer = (segment: SegmentSummary, moment: Moment, quietSinceMs: number) => OutsideView;
+interface Movement {
+  /** Since when no thread of the rank has moved. */
+  quietSinceMs: number;
+  /** It has just moved, and nobody is looking at it. */
+  isRoutine: boolean;
+}
+
+export type OutsideViewer = (segment: SegmentSummary, moment: Moment, movement: Movement) => OutsideView;
 
 export function createOutsideViewer(pid: number, progress: ProgressWatch): OutsideViewer {
   const listThreads = createThreadLister(pid);
@@ -43,8 +49,13 @@ export function createOutsideViewer(pid: number, progress: ProgressWatch): Outsi
   let baselines = new Map<string, { sinceMs: number; cpuMs: number }>();
   let sockets: Socket[] = [];
   let calls: SystemCall[] = [];
+  /** The rank's count of connection changes, when its sockets were last seen at rest. */
+  let atRestAfter: number | undefined;
 
-  return (segment, { clockMs, survey, reachability }, quietSinceMs) => {
+  return (segment, { clockMs, survey, reachability }, { quietSinceMs, isRoutine }) => {
+    // To list sockets, the kernel walks a table that grows with the host's memory: 12 ms with 24 GB.
+    if (isRoutine && atRestAfter === segment.connectionChanges)
+      return { ...NO_OUTSIDE_VIEW, sockets: worthTelling(sockets) };
     const living = listThreads(clockMs);
     if (!living) return NO_OUTSIDE_VIEW;
     const known = new Map(segment.threads.map((thread) => [thread.tid, thread]));
@@ -81,6 +92,7 @@ export function createOutsideViewer(pid: number, progress: ProgressWatch): Outsi
       });
     const seen = survey(owner);
     sockets = reachability.judge(pid, seen ?? [], sockets);
+    atRestAfter = seen && areAtRest(seen) ? segment.connectionChanges : undefined;
     return {
       settledThreads,
       outsideThreads: living

@@ -146,8 +146,9 @@ export class RankTracker {
       return undefined;
     const { sites, view } = this.#toolsFor(before);
     const ops = this.#ops;
+    const movement = { quietSinceMs: this.#sinceMs, isRoutine: this.hasMoved && !isUrgent };
     // Threads are listed before the segment is read: one that sent and then exited must show in one or the other.
-    const outside = this.status === 'gone' ? NO_OUTSIDE_VIEW : view(before, moment, this.#sinceMs);
+    const outside = this.status === 'gone' ? NO_OUTSIDE_VIEW : view(before, moment, movement);
     const { queues = null, callbacks = null } = this.file.progress() ?? {};
     const progress = gistOf({ queues: this.#watchQueues(queues, ops, clockMs), callbacks });
     const death = deathOf(before, this.#seenDeath);
