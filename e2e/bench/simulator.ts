@@ -37,7 +37,7 @@ for await (const line of createInterface(process.stdin)) {
   if (order[0] === 'start') await start(order[1]);
   else if (order[0] === 'straggle') jobs[order[1]]!.straggle(order[2]);
   else if (order[0] === 'resume') jobs[order[1]]!.resume();
-  else if (order[0] === 'add events') for (const job of jobs) job.addFacts();
+  else if (order[0] === 'add events') for (const job of jobs) job.tellStep();
   else
     await until(
       'the hub to store every event',

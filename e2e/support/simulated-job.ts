@@ -32,6 +32,7 @@ interface Host {
   pace: SamplePace;
   hangUp: () => void;
   timer: NodeJS.Timeout;
+  stepSeq: number;
   /** What it has told of the present stall. */
   told: 'nothing' | 'summaries' | 'tables';
 }
@@ -60,11 +61,11 @@ export class SimulatedJob {
     this.meta = { id, name, command, directory: '/scratch/solver', startedAt: Date.now(), stallAfterMs };
   }
 
-  /** The hub has stored every fact of every host. */
+  /** The hub has stored what each host had when it last told of its step. */
   get isDelivered(): boolean {
-    return this.#hosts.every(
-      ({ uplink, reported }) => uplink.isConnected && uplink.confirm(reported) === 'stored',
-    );
+    return this.#hosts
+      .map(({ uplink, reported, stepSeq }) => uplink.isConnected && uplink.confirm(reported, stepSeq))
+      .every((answer) => answer === 'stored');
   }
 
   hostName(index: number): string {
@@ -74,15 +75,17 @@ export class SimulatedJob {
   async start(): Promise<this> {
     const { hosts, plays = () => true } = this.#simulation;
     for (let index = 0; index < hosts; index++) if (plays(index)) await this.#connect(index);
-    this.addFacts();
+    this.tellStep();
     await until('the hub to store the simulated job', () => this.isDelivered);
     return this;
   }
 
-  /** One from each host. */
-  addFacts(): void {
-    for (const { report } of this.#hosts)
-      report.putStep(stepInfo(this.size, { library: LIBRARY, command: ['./solver'] }));
+  /** An event from each host. */
+  tellStep(): void {
+    for (const host of this.#hosts) {
+      host.report.putStep(stepInfo(this.size, { library: LIBRARY, command: ['./solver'] }));
+      host.stepSeq = host.report.run.seq;
+    }
   }
 
   /** The two send to each other first. Their neighbours wait for them, and all others in a collective. */
@@ -149,6 +152,7 @@ export class SimulatedJob {
         pace: new SamplePace(this.meta.stallAfterMs),
         hangUp,
         timer,
+        stepSeq: 0,
         told: 'nothing',
       };
       this.#hosts.push(host);

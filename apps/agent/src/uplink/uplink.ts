@@ -55,7 +55,7 @@ export class Uplink {
   readonly runs = new Map<string, ReportedRun>();
   readonly #options: UplinkOptions;
   readonly #progress = new Map<string, Progress>();
-  readonly #awaited = new WeakSet<ReportedRun>();
+  readonly #awaited = new WeakMap<ReportedRun, number>();
   #connection: Connection<AgentMessage> | undefined;
 
   constructor(options: UplinkOptions) {
@@ -105,11 +105,11 @@ export class Uplink {
     if (this.#progress.delete(run.meta.id)) this.send({ type: 'close', run: run.meta.id });
   }
 
-  /** Asks to be told when all of the run so far is stored, and returns whether it is. A run that was refused never will be. */
-  confirm(reported: ReportedRun): 'stored' | 'refused' | undefined {
-    if (!this.#awaited.has(reported) && this.#awaited.add(reported)) this.flush();
+  /** Asks to be told when the run is stored up to `seq`, and returns whether it is. A run that was refused never will be. */
+  confirm(reported: ReportedRun, seq = reported.run.seq): 'stored' | 'refused' | undefined {
+    if (this.#awaited.get(reported) !== seq && this.#awaited.set(reported, seq)) this.flush();
     const { storedSeq = -1 } = this.#progress.get(reported.run.meta.id) ?? {};
-    return storedSeq === Infinity ? 'refused' : storedSeq >= reported.run.seq ? 'stored' : undefined;
+    return storedSeq === Infinity ? 'refused' : storedSeq >= seq ? 'stored' : undefined;
   }
 
   /** Also the heartbeat. */
@@ -124,7 +124,7 @@ export class Uplink {
         progress.sentSeq !== undefined &&
         (this.#connection?.backlogBytes() ?? 0) <= MAX_BACKLOG_BYTES
       ) {
-        const wantsStored = this.#awaited.has(reported) && progress.storedSeq < run.seq;
+        const wantsStored = progress.storedSeq < (this.#awaited.get(reported) ?? -1);
         if (isStale && !wantsStored && progress.sentSeq === run.seq) continue;
         const end = { seq: run.seq, answered: progress.answered, wantsStored };
         for (const message of batchOf(id, readLog(run, progress.sentSeq), end)) this.send(message);
