@@ -63,7 +63,9 @@ export function bindAgent(socket: WebSocket, { stream, endpoint, quota, isStillV
   const inOrder = createQueue();
   let reader: FrameReader | undefined;
   let [waitingFrames, partialBytes, unansweredPings, pongedAt] = [0, 0, 0, 0];
-  function read(frame: string): void {
+  function read(bytes: Buffer): void {
+    if (!isStillValid()) return socket.terminate();
+    const frame = bytes.toString();
     reader ??= isProtocol1(frame)
       ? readerOf(adaptProtocol1(endpoint, connectionWith<object>(JSON.stringify), quota), decodeProtocol1)
       : readerOf(endpoint(connectionWith(encodeMessage)), decodeAgentMessage);
@@ -81,11 +83,15 @@ export function bindAgent(socket: WebSocket, { stream, endpoint, quota, isStillV
   });
   // While frames wait for their owner's turn, the socket is not read, and so the sender is slowed.
   socket.on('message', (frame: Buffer) => {
-    const bytes = partialBytes;
+    const [bytes, leastMs] = [partialBytes, quota.leastMsFor(frame.length)];
     partialBytes = 0;
+    if (waitingFrames === 0 && quota.frames.tryTurn(leastMs)) {
+      quota.addUnread(-bytes);
+      return read(frame);
+    }
     if (++waitingFrames > 1) socket.pause();
     void inOrder(async () => {
-      await quota.turnFor(frame.length);
+      await quota.frames.turn(leastMs);
       quota.addUnread(-bytes);
       if (--waitingFrames === 0) socket.resume();
       // Pings and pongs wait behind the frames, and neither end must take the other for gone.
@@ -94,7 +100,7 @@ export function bindAgent(socket: WebSocket, { stream, endpoint, quota, isStillV
         pongedAt = performance.now();
         socket.pong();
       }
-      return isStillValid() ? read(frame.toString()) : socket.terminate();
+      return read(frame);
     });
   });
   socket.on('close', () => {

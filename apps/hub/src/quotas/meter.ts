@@ -1,3 +1,5 @@
+import { setImmediate as nextTurn, setTimeout as pause } from 'node:timers/promises';
+
 /** How far ahead of its rate a meter may get before it makes anybody wait. */
 const BURST_MS = 500;
 
@@ -5,29 +7,31 @@ const BURST_MS = 500;
 export class Meter {
   readonly #share: number;
   #paidAt = 0;
+  #isTiming = false;
 
   constructor(share: number) {
     this.#share = share;
   }
 
-  /** Resolves when the caller may go on. All that it then does before it waits for I/O is charged, and at least `leastMs`. */
-  turn(leastMs = 0): Promise<void> {
-    return new Promise((start) => this.#attempt(start, leastMs));
+  /** Returns whether the caller may go on now. All that it then does before it waits for I/O is charged, and at least `leastMs`. */
+  tryTurn(leastMs: number): boolean {
+    const startedAt = performance.now();
+    if (this.#isTiming || this.#paidAt - BURST_MS > startedAt) return false;
+    this.#isTiming = true;
+    const charge = (): void => {
+      const costMs = Math.max(leastMs, (performance.now() - startedAt) / this.#share);
+      [this.#paidAt, this.#isTiming] = [Math.max(this.#paidAt, startedAt) + costMs, false];
+    };
+    // Node runs a tick that a microtask asks for once no microtask is left.
+    queueMicrotask(() => process.nextTick(charge));
+    return true;
   }
 
-  /** Node runs the promises that the first callback settles, and nothing else, before the second. */
-  #attempt(start: () => void, leastMs: number): void {
-    let startedAt: number | undefined;
-    setImmediate(() => {
+  /** Resolves when the caller may go on. */
+  async turn(leastMs = 0): Promise<void> {
+    do {
       const waitMs = this.#paidAt - BURST_MS - performance.now();
-      if (waitMs > 0) return void setTimeout(() => this.#attempt(start, leastMs), waitMs).unref();
-      startedAt = performance.now();
-      start();
-    });
-    setImmediate(() => {
-      if (startedAt === undefined) return;
-      const costMs = Math.max(leastMs, (performance.now() - startedAt) / this.#share);
-      this.#paidAt = Math.max(this.#paidAt, startedAt) + costMs;
-    });
+      await (waitMs > 0 ? pause(waitMs, undefined, { ref: false }) : nextTurn());
+    } while (!this.tryTurn(leastMs));
   }
 }

@@ -21,10 +21,10 @@ const RECOUNT_PAST = 1 / 16;
 
 /** What one owner may take of a hub. A run counts against whoever reports on it, for as long as it is in memory. */
 export class Quota {
+  readonly frames: Meter;
   readonly views: Meter;
   /** Runs that an adapter keeps beside the hub's own. */
   readonly copies = new Set<RunState>();
-  readonly #frames: Meter;
   readonly #owner: string;
   readonly #limits: QuotaLimits;
   readonly #liveRun: (id: string) => RunState | undefined;
@@ -36,7 +36,7 @@ export class Quota {
 
   constructor(owner: string, own: QuotaLimits, liveRun: (id: string) => RunState | undefined) {
     [this.#owner, this.#limits, this.#liveRun] = [owner, own, liveRun];
-    [this.#frames, this.views] = [new Meter(own.timeShare), new Meter(own.timeShare)];
+    [this.frames, this.views] = [new Meter(own.timeShare), new Meter(own.timeShare)];
   }
 
   /** For an agent's connection or a subscription. Returns the function that ends it. */
@@ -55,9 +55,9 @@ export class Quota {
       this.#refuse(`${formatBytes(unreadBytes)} of unread frames`);
   }
 
-  /** Resolves when a frame of that length may be handled. */
-  turnFor(frameBytes: number): Promise<void> {
-    return this.#frames.turn((1000 * frameBytes) / this.#limits.bytesPerSecond);
+  /** The least that `frames` is to charge for a frame of that length. */
+  leastMsFor(frameBytes: number): number {
+    return (1000 * frameBytes) / this.#limits.bytesPerSecond;
   }
 
   /** Throws if the owner has as many other runs as they may. It needs no run, so a refusal costs no look into the store. */

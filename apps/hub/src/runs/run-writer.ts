@@ -1,3 +1,4 @@
+import { setTimeout as pause } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { gzip, gzipSync } from 'node:zlib';
 import type { Logger } from 'pino';
@@ -21,6 +22,8 @@ const LONG_TEXT = 256 * 1024;
 
 /** Saving a run takes at most a fifth of the hub's time, unless it is over in a moment. */
 const REST = { perWork: 4, aboveMs: 5 };
+/** Transactions rest likewise, while the next one's runs gather, but no longer than this. */
+const LONGEST_GATHER_MS = 500;
 
 /** How far the store holds a run's log, and how long that was when it was last written whole, and has grown since. */
 interface Position {
@@ -46,6 +49,7 @@ export class RunWriter {
   readonly #positions = new WeakMap<RunState, Position>();
   readonly #restsUntil = new WeakMap<RunState, number>();
   #due = new Set<LiveRun>();
+  #gathersUntil = 0;
   #next: Promise<boolean> | undefined;
   #last: Promise<unknown> = Promise.resolve();
 
@@ -81,7 +85,8 @@ export class RunWriter {
   }
 
   async #writeDue(): Promise<boolean> {
-    const due = [...this.#due];
+    if (performance.now() < this.#gathersUntil) await pause(this.#gathersUntil - performance.now());
+    const [due, startedAt] = [[...this.#due], performance.now()];
     [this.#due, this.#next] = [new Set(), undefined];
     try {
       const [confirmations, writes]: [(() => void)[], Write[]] = [[], []];
@@ -104,6 +109,9 @@ export class RunWriter {
         );
       this.problem = messageOf(err);
       return false;
+    } finally {
+      const now = performance.now();
+      this.#gathersUntil = now + Math.min(LONGEST_GATHER_MS, REST.perWork * (now - startedAt));
     }
   }
 

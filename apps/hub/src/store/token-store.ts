@@ -18,6 +18,7 @@ export interface TokenStore {
     options?: { expiresInMs?: number | undefined; secret?: string },
   ): Promise<string>;
   verify(token: string): Principal | undefined;
+  /** It stays up to date, so a connection can ask `isValid` of it for every frame without hashing again. */
   recordOf(token: string): TokenRecord | undefined;
   list(): TokenRecord[];
   /** Takes effect at once, in memory. `saveRevocations` stores it. */
@@ -25,6 +26,9 @@ export interface TokenStore {
   /** What it cannot store is kept for its next call. */
   saveRevocations(): Promise<void>;
 }
+
+export const isValid = ({ revokedAt, expiresAt }: TokenRecord): boolean =>
+  revokedAt === null && Date.now() < (expiresAt ?? Infinity);
 
 export const createSecret = (): string => `rw_${randomBytes(32).toString('base64url')}`;
 
@@ -54,8 +58,7 @@ export async function openTokenStore(database: Database): Promise<TokenStore> {
     },
     verify(token) {
       const record = records.get(hashOf(token));
-      const isValid = record?.revokedAt === null && Date.now() < (record.expiresAt ?? Infinity);
-      return isValid ? { person: record.person, role: record.role } : undefined;
+      return record && isValid(record) ? { person: record.person, role: record.role } : undefined;
     },
     recordOf: (token) => records.get(hashOf(token)),
     list: () => [...records.values()],
