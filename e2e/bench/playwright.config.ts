@@ -5,6 +5,7 @@ export default defineConfig(tests, {
   testDir: '.',
   testMatch: '*.bench.ts',
   outputDir: '../test-results',
+  reporter: 'list',
   timeout: 0,
   expect: { timeout: 120_000 },
 });

@@ -165,12 +165,17 @@ if (isChosen('watch')) await timeWatcher(openMpi);
 const target = { atMost: 1.02 };
 if (isChosen('hpcc')) {
   const command = () => launch(openMpi, 2, ...prepareHpcc(sandbox.folder, { ranks: 2, order: 3200 }));
-  await compare({ about: 'hpcc, the whole command', target }, 7, command, async (job, startedAt) => {
+  await compare({ about: 'hpcc, the whole command', target }, 11, command, async (job, startedAt) => {
     await job.exited;
     return hpccOutput(sandbox.folder).includes('Success=1') ? (performance.now() - startedAt) / 1000 : NaN;
   });
 }
 if (isChosen('lammps')) {
   const command = () => launch(openMpi, 2, ...prepareLammps(sandbox.folder, 4000));
-  await compare({ about: 'LAMMPS, its own loop time', target }, 9, command, printed(/Loop time of ([\d.]+)/));
+  await compare(
+    { about: 'LAMMPS, its own loop time', target },
+    21,
+    command,
+    printed(/Loop time of ([\d.]+)/),
+  );
 }
