@@ -1,9 +1,9 @@
 import { messageOf, RankwatchError, type HubEndpoint } from '@rankwatch/core';
+import { readHubConfig, type HubConfig } from '@rankwatch/core/config';
 import { stdSerializers, type Logger } from 'pino';
 import { Fleet } from './agents/fleet.ts';
 import { Hosts } from './agents/hosts.ts';
-import { StallAlerts } from './alerts/stall-alerts.ts';
-import { Webhook, type Alert } from './alerts/webhook.ts';
+import { createAlerts, type Alerts } from './alerts/alerts.ts';
 import type { Principal } from './auth/principal.ts';
 import { createBenchLauncher, type BenchLauncher } from './launch/bench-launcher.ts';
 import { createCommandLauncher, type CommandLauncher } from './launch/command-launcher.ts';
@@ -17,6 +17,7 @@ import { openStore, type Store } from './store/store.ts';
 import { Catalog } from './sweeps/catalog.ts';
 import { createScheduler, noteInterruptions } from './sweeps/scheduler.ts';
 import { Sweeps } from './sweeps/sweeps.ts';
+import { createUsage, type Usage } from './usage/usage.ts';
 
 const TICK_MS = 250;
 const CHORES_EVERY_MS = 2000;
@@ -26,6 +27,8 @@ export interface HubOptions {
   dataFolder: string | null;
   log: Logger;
   retention?: Retention;
+  /** Asked whenever a setting is needed, so that a change takes effect at once. */
+  config?: (() => HubConfig) | undefined;
   /** Of each owner who is no operator. */
   quota?: QuotaLimits | undefined;
   /** Holds the bundled recordings. */
@@ -43,7 +46,9 @@ export interface Hub {
   readonly launchBenchmark: BenchLauncher;
   readonly launchCommand: CommandLauncher;
   readonly sweeps: Sweeps;
-  readonly webhook: Webhook;
+  readonly alerts: Alerts;
+  readonly usage: Usage;
+  readonly config: () => HubConfig;
   quotaOf(principal: Principal): Quota;
   /** Only a hub that stays does this, and not one that a command opens for a moment. */
   keepSchedules(): void;
@@ -67,17 +72,17 @@ export async function createHub(options: HubOptions): Promise<Hub> {
   }
 }
 
-async function startHub(store: Store, { dataFolder, log, examplesFolder, quota }: HubOptions): Promise<Hub> {
-  const webhook = new Webhook(store.outbox, log);
-  const tell = (key: string, alert: Alert): void =>
-    void webhook.tell(key, alert).catch((err: unknown) => log.error({ err }, 'cannot store an alert'));
-  const stalls = new StallAlerts(tell, (run) => !webhook.isOn || sweeps.isTrial(run));
+async function startHub(store: Store, options: HubOptions): Promise<Hub> {
+  const defaults = readHubConfig();
+  const { dataFolder, log, examplesFolder, quota, config = () => defaults } = options;
+  const alerts = createAlerts({ outbox: store.outbox, config, log, isTrial: (run) => sweeps.isTrial(run) });
+  const usage = await createUsage(store.usage, log);
   const runs = new Registry({
     store: store.runs,
     log,
     onEvent(event, run) {
       const finding = event.type === 'finding' && run.findings.find(({ id }) => id === event.finding.id);
-      if (finding) stalls.hear(run, finding);
+      if (finding) alerts.hear(run, finding);
     },
   });
   await runs.takeUpInterrupted();
@@ -93,7 +98,13 @@ async function startHub(store: Store, { dataFolder, log, examplesFolder, quota }
     launchCommand: createCommandLauncher(launching),
   };
   const catalog = new Catalog(store.sweeps, await store.sweeps.all());
-  const sweeps: Sweeps = new Sweeps({ ...launchers, catalog, store: store.sweeps, webhook, log });
+  const sweeps: Sweeps = new Sweeps({
+    ...launchers,
+    catalog,
+    store: store.sweeps,
+    webhook: alerts.webhook,
+    log,
+  });
   const orphans = await noteInterruptions(catalog, store.sweeps, log);
 
   const timers: NodeJS.Timeout[] = [];
@@ -120,13 +131,12 @@ async function startHub(store: Store, { dataFolder, log, examplesFolder, quota }
     fleet.hosts.tick(TICK_MS);
     runs.tick(TICK_MS);
     orders.tick();
-    if (webhook.isOn)
-      stalls.tick(
-        runs.liveRuns.map(({ run }) => run),
-        TICK_MS,
-      );
+    const held = runs.liveRuns.map(({ run }) => run);
+    alerts.tick(held, TICK_MS);
+    usage.tick(held, TICK_MS);
   });
-  every(TICK_MS, 'cannot post alerts', () => webhook.postNext());
+  every(TICK_MS, 'cannot post alerts', () => alerts.deliver());
+  every(CHORES_EVERY_MS, 'cannot store usage, and will keep trying', () => usage.save());
   every(CHORES_EVERY_MS, 'cannot store a revocation, and will keep trying', () => store.flush());
   if (dataFolder !== null)
     await every(CHORES_EVERY_MS, 'cannot read the inbox', () =>
@@ -140,7 +150,9 @@ async function startHub(store: Store, { dataFolder, log, examplesFolder, quota }
     examples: createExamples(examplesFolder),
     fleet,
     sweeps,
-    webhook,
+    alerts,
+    usage,
+    config,
     quotaOf,
     keepSchedules() {
       const tick = createScheduler(sweeps, launchers, orphans);
@@ -154,8 +166,9 @@ async function startHub(store: Store, { dataFolder, log, examplesFolder, quota }
     agentEndpoint: (principal) => fleet.endpointFor(principal),
     async close() {
       timers.forEach(clearInterval);
-      webhook.close();
+      alerts.close();
       await Promise.all([sweeps.close(), runs.close()]);
+      await usage.save().catch((err: unknown) => log.error({ err }, 'cannot store usage'));
       await store.close();
     },
   };

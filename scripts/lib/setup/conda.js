@@ -39,9 +39,10 @@ const ENVIRONMENTS = [
   {
     variable: 'RANKWATCH_TEST_DEPLOY',
     folder: 'deploy',
-    specs: ['docker-compose', 'nginx'],
+    specs: ['docker-compose', 'nginx', 'oauth2-proxy'],
     wantedFor: ['cluster', 'browser'],
   },
+  { variable: 'RANKWATCH_TEST_APPTAINER', folder: 'apptainer', specs: ['apptainer'], wantedFor: ['cluster'] },
   {
     variable: 'RANKWATCH_RELEASE_TOOLS',
     folder: 'release',

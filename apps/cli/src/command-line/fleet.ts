@@ -1,4 +1,4 @@
-import { isHostName, parseDuration, parseSize, principalSchema } from '@rankwatch/core';
+import { isHostName, parseSize } from '@rankwatch/core';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import {
   dataDirOption,
@@ -10,6 +10,7 @@ import {
   parsedBy,
   portOption,
   repeated,
+  stallDuration,
   wholeNumber,
   lazily,
 } from './options.ts';
@@ -46,6 +47,15 @@ function addServing(command: Command, usualPort: string): Command {
     )
     .option('--keep-size <size>', 'or past this much in the data folder (at first: 2G)', folderSize)
     .option(
+      '--config <file>',
+      "the site's policy, sign-in and mail (default: yours, then /etc/rankwatch/config.yaml)",
+    )
+    .option(
+      '--stall-after <duration>',
+      "for the jobs of site agents (default: the file's, or 60s)",
+      stallDuration,
+    )
+    .option(
       '--webhook <url>',
       'post stalls and regressions there; RANKWATCH_WEBHOOK keeps it from other users',
     );
@@ -76,37 +86,6 @@ export function addAgent(program: Command): void {
     .option('--allow-commands', "let the hub's operators run any command here, as you")
     .addHelpText('after', example('rankwatch agent --hub https://head:7420 --token-file n01.token'))
     .action(lazily(() => import('../commands/agent.ts'), 'agent'));
-}
-
-export function addToken(program: Command): void {
-  const token = program
-    .command('token')
-    .description("create, list or revoke a hub's tokens")
-    .addHelpText('after', example('rankwatch token create n01 --role agent'));
-  const load = (): Promise<typeof import('../commands/token.ts')> => import('../commands/token.ts');
-  const subcommand = (name: string, description: string, sample: string): Command =>
-    token
-      .command(name)
-      .description(description)
-      .addOption(jsonOption())
-      .addOption(hubOption())
-      .addOption(dataDirOption())
-      .addHelpText('after', example(`rankwatch token ${name} ${sample}`));
-
-  subcommand('create', 'print a new token, which cannot be shown again', 'n01 --role agent --file n01.token')
-    .argument('<name>', 'the person, or for an agent its host')
-    .addOption(
-      new Option('--role <role>', 'what it may do')
-        .choices(principalSchema.shape.role.options)
-        .default('user'),
-    )
-    .option('--expires-in <duration>', 'such as 12h or 90d (default: never)', parsedBy(parseDuration))
-    .option('--file <file>', 'write it there, for you alone; a token that is there already is kept')
-    .action(lazily(load, 'createToken'));
-  subcommand('list', 'list the tokens, without their secrets', '--json').action(lazily(load, 'listTokens'));
-  subcommand('revoke', 'refuse a token from now on, also where it is in use', '7')
-    .argument('<id>', "its number in the list, or a name for all of that name's")
-    .action(lazily(load, 'revokeTokens'));
 }
 
 export function addDoctor(program: Command): void {

@@ -3,12 +3,15 @@ import { Command } from 'commander';
 import { version } from '../runtime/installation.ts';
 import { writeToStderr } from '../output/say.ts';
 import { addBench } from './bench.ts';
-import { addAgent, addBackup, addDoctor, addHub, addToken, addUp } from './fleet.ts';
+import { addAgent, addBackup, addDoctor, addHub, addUp } from './fleet.ts';
 import { addInternalCommands, addLaunch, addWatch } from './jobs.ts';
+import { addNotify } from './notify.ts';
 import { example } from './options.ts';
 import { addOpen, addRuns } from './runs.ts';
 import { addImport, addSweep } from './sweeps.ts';
+import { addToken } from './tokens.ts';
 import { addAttach, addDrill } from './triage.ts';
+import { addUsage } from './usage.ts';
 
 export function createProgram(): Command {
   const program = new Command('rankwatch')
@@ -30,6 +33,8 @@ export function createProgram(): Command {
     addImport,
     addRuns,
     addOpen,
+    addUsage,
+    addNotify,
     addHub,
     addAgent,
     addToken,

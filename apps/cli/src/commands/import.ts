@@ -11,7 +11,7 @@ import {
 } from '@rankwatch/core/sweeps';
 import { withHub, type HubClient } from '../hubs/client.ts';
 import { print, printJson, say } from '../output/say.ts';
-import { readTextFile } from '../sweep/text-file.ts';
+import { readTextFile } from '../runtime/text-file.ts';
 import type { RunsOptions } from './runs.ts';
 
 export interface ImportOptions extends RunsOptions {

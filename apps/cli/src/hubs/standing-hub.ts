@@ -7,6 +7,7 @@ import { keepHeapSmall } from '../runtime/memory.ts';
 import { createLogger } from '../runtime/logger.ts';
 import { serveDashboard } from './dashboard.ts';
 import { announceHub } from './discovery.ts';
+import { followHubConfig } from './hub-config.ts';
 import { dataFolder } from '../runtime/local-user.ts';
 import { operatorToken } from './operator-token.ts';
 
@@ -20,6 +21,8 @@ export interface HubOptions {
   basePath?: string;
   allowHost?: string[];
   webhook?: string;
+  config?: string;
+  stallAfter?: number;
   keepRuns?: number;
   keepSize?: number;
 }
@@ -42,9 +45,11 @@ export async function startStandingHub(options: HubOptions, isBrief = false): Pr
   const webhook = readWebhook(options);
   const folder = dataFolder(options.dataDir);
   const { keepRuns: runs, keepSize: bytes } = options;
+  const log = createLogger(!isBrief);
   const hub = await createHub({
     dataFolder: folder,
-    log: createLogger(!isBrief),
+    log,
+    config: isBrief ? undefined : followHubConfig(options, log),
     examplesFolder,
     retention: { runs, bytes },
   });
@@ -67,7 +72,7 @@ export async function startStandingHub(options: HubOptions, isBrief = false): Pr
     takeDown = announceHub(folder, { url: local, token });
     if (!tls && !/^(127\.|localhost$|::1$)/.test(address ?? '127.'))
       hub.log.warn('without --tls-cert, tokens cross the network in the clear');
-    if (webhook) hub.webhook.start(webhook, publicUrl ?? main.url);
+    hub.alerts.start(publicUrl ?? main.url, webhook);
     if (!isBrief) hub.keepSchedules();
     return { hub, folder, url: publicUrl ?? main.url, token, close };
   } catch (error) {

@@ -1,6 +1,6 @@
 import { limits, messageOf, RankwatchError } from '@rankwatch/core';
 import { parseSweep } from '@rankwatch/core/sweeps';
-import { readTextFile } from './text-file.ts';
+import { readTextFile } from '../runtime/text-file.ts';
 
 /** It is checked here too, so that a mistake needs no hub, and comes with its file's name. */
 export function readDefinition(file: string): { text: string; directory: string } {

@@ -39,7 +39,7 @@ test("a stall's alert carries the job and the step", async () => {
   await once(receiver.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void receiver.close());
   const served = await startHub();
-  served.hub.webhook.start(`http://127.0.0.1:${portOf(receiver)}`, served.url);
+  served.hub.alerts.start(served.url, `http://127.0.0.1:${portOf(receiver)}`);
   const job = jobSchema.parse({
     scheduler: 'slurm',
     id: '5_1',

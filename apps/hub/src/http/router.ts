@@ -2,13 +2,16 @@ import { launchOf, type LaunchRequest } from '@rankwatch/core';
 import * as z from 'zod';
 import { maySee } from '../auth/principal.ts';
 import { benchRouter } from './bench-router.ts';
+import { clusterRouter } from './cluster-router.ts';
 import { fleetRouter } from './fleet-router.ts';
+import { notificationsRouter } from './notifications-router.ts';
 import { runsRouter } from './runs-router.ts';
 import { findRun, runInput } from './session.ts';
 import { stacksRouter } from './stacks-router.ts';
 import { sweepsRouter } from './sweeps-router.ts';
 import { tokensRouter } from './tokens-router.ts';
 import { operatorOnly, router, signedIn } from './trpc.ts';
+import { usageRouter } from './usage-router.ts';
 import { viewsRouter } from './views-router.ts';
 
 /** The hub's API. Scripts depend on these names and shapes: add to them, rename nothing. */
@@ -33,6 +36,9 @@ export const appRouter = router({
   }),
   runs: runsRouter,
   views: viewsRouter,
+  cluster: clusterRouter,
+  usage: usageRouter,
+  notifications: notificationsRouter,
   sweeps: sweepsRouter,
 });
 

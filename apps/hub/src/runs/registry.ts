@@ -4,19 +4,15 @@ import {
   applyEvent,
   benchOf,
   bytesOfRun,
-  categoriesOf,
   createRunState,
   fromHostTime,
   isHubEvent,
-  isLive,
   isLost,
   launchedOn,
   limits,
   ranksOfRun,
   RankwatchError,
   readLog,
-  runListing,
-  searchTextOf,
   sumOf,
   type Note,
   type RunEvent,
@@ -24,7 +20,8 @@ import {
   type RunState,
 } from '@rankwatch/core';
 import { unpackRecording } from '../store/recording-file.ts';
-import { withShortCommand, type RunQuery, type RunStore } from '../store/run-store.ts';
+import type { RunQuery, RunStore } from '../store/run-store.ts';
+import { listRuns } from './run-list.ts';
 import { entryOf, RunWriter } from './run-writer.ts';
 
 /** Stored runs kept unpacked, for the pages that have them open. The last is kept whatever its size. */
@@ -179,21 +176,9 @@ export class Registry {
     return [...runs.values()].filter((run) => launchedOn(run).includes(host));
   }
 
-  /** Newest first. The first page also has every running run, so that newer ones cannot hide a stuck job. */
-  async list(query: RunQuery): Promise<RunListing[]> {
-    const { owner, before = Infinity, limit, words = [], category } = query;
-    const stored = await this.#options.store.list(query);
-    const current = [...this.liveRuns.map(({ run }) => run), ...this.#recordings.values()]
-      .filter((run) => (owner === null || run.owner === owner) && run.meta.startedAt < before)
-      .flatMap((run) => {
-        const listing = withShortCommand(runListing(run));
-        const text = words.length > 0 ? searchTextOf(run, listing) : '';
-        const isOfCategory = !category || categoriesOf(listing).includes(category);
-        return isOfCategory && words.every((word) => text.includes(word)) ? listing : [];
-      });
-    return [...current, ...stored.filter(({ id }) => !this.#held.has(id))]
-      .toSorted((a, b) => b.startedAt - a.startedAt)
-      .filter((run, index) => index < limit || (before === Infinity && isLive(run)));
+  list(query: RunQuery): Promise<RunListing[]> {
+    const inMemory = (): RunState[] => [...this.liveRuns.map(({ run }) => run), ...this.#recordings.values()];
+    return listRuns(this.#options.store, inMemory, query);
   }
 
   /** Gives a run that an earlier release stored its rows of steps and findings. Its log stays as it is. */

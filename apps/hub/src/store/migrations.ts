@@ -1,6 +1,9 @@
 import { RankwatchError } from '@rankwatch/core';
 import { sql } from 'kysely';
 import type { Database } from './database.ts';
+import { OUTBOX_MIGRATION } from './outbox-schema.ts';
+import { SESSION_MIGRATION } from './session-schema.ts';
+import { USAGE_MIGRATION } from './usage-schema.ts';
 
 /** A store's version is the number of these it has run. Append only: a released entry never changes. */
 export const migrations: readonly string[] = [
@@ -95,6 +98,7 @@ export const migrations: readonly string[] = [
      FOREIGN KEY (run, step, finding) REFERENCES findings (run, step, id) ON DELETE CASCADE
    ) STRICT, WITHOUT ROWID;
    CREATE INDEX blamed_hosts_by_host ON blamed_hosts (host)`,
+  [SESSION_MIGRATION, OUTBOX_MIGRATION, USAGE_MIGRATION].join(';'),
 ];
 
 /** A few at a time, so that each reuses the pages of the last. An interrupted move goes on at the next opening. */

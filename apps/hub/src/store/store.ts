@@ -20,6 +20,7 @@ import { setRetention, type Retention } from './retention.ts';
 import { createRunStore, type RunStore } from './run-store.ts';
 import { createSweepStore, type SweepStore } from './sweep-store.ts';
 import { openTokenStore, type TokenStore } from './token-store.ts';
+import { createUsageStore, type UsageStore } from './usage-store.ts';
 
 /** Long enough for a `rankwatch runs` command to finish with the folder. */
 const LOCK_WAIT_MS = 2000;
@@ -28,6 +29,10 @@ export type AuditedAction =
   | 'launch'
   | 'stop'
   | 'stacks'
+  | 'sign in'
+  | `enrol ${string}`
+  | `${'set' | 'remove'} webhook`
+  | `${'end' | 'would end' | 'failed to end'} job ${string}`
   | `${'create' | 'revoke'} token ${number}`
   | `${string} sweep ${string}`;
 
@@ -37,6 +42,7 @@ export interface Store {
   readonly hosts: HostStore;
   readonly sweeps: SweepStore;
   readonly outbox: Outbox;
+  readonly usage: UsageStore;
   audit(person: string, action: AuditedAction, run: string | null): Promise<unknown>;
   /** Stores the revocations that are only in memory, out of the reserve if need be, and renews that if there is room. */
   flush(): Promise<void>;
@@ -72,6 +78,7 @@ export async function openStore(
       hosts: createHostStore(database),
       sweeps: createSweepStore(database),
       outbox: createOutbox(database),
+      usage: createUsageStore(database),
       audit: (person, action, run) =>
         database.insertInto('auditLog').values({ at: Date.now(), person, action, run }).execute(),
       flush,

@@ -1,5 +1,6 @@
-import type { Principal } from '@rankwatch/core';
-import type { Generated } from 'kysely';
+import type { OutboxTables } from './outbox-schema.ts';
+import type { SessionTables } from './session-schema.ts';
+import type { UsageTables } from './usage-schema.ts';
 
 export interface StepRow {
   id: string;
@@ -14,13 +15,9 @@ export type FindingRow = Text<'step' | 'kind' | 'layer' | 'certainty' | 'status'
 
 type Text<Column extends string> = Record<Column, string>;
 type Numbers<Column extends string> = Record<Column, number>;
-type Times<Column extends string> = Record<Column, number | null>;
 
 /** What the migrations make, in camel case. No column is a boolean, since binding one aborts libsql. */
-export interface Tables {
-  tokens: Principal & { id: Generated<number>; hash: string; createdAt: number } & Times<
-      'revokedAt' | 'expiresAt'
-    >;
+export interface Tables extends SessionTables, OutboxTables, UsageTables {
   runs: Text<'id' | 'owner' | 'listing' | 'categories' | 'searchText'> &
     Numbers<'startedAt' | 'writtenAt' | 'recordingBytes' | 'isLive' | 'hasRows'> &
     Record<'jobId' | 'launchedOn', string | null>;
@@ -34,5 +31,4 @@ export interface Tables {
   sweeps: Text<'name' | 'record'>;
   sweepRuns: Text<'id' | 'sweep' | 'record'> & { startedAt: number };
   sweepCells: Text<'run' | 'name' | 'record'> & { isFailing: number };
-  webhookPosts: Text<'key' | 'body'> & Numbers<'createdAt' | 'attempts'> & Times<'dueAt'>;
 }

@@ -3,7 +3,7 @@ import { createTRPCClient, httpLink, type TRPCClient } from '@trpc/client';
 import { onTestFinished } from 'vitest';
 import type { AppRouter } from '../http/router.ts';
 import { serveHub, type ServeOptions } from '../http/server.ts';
-import { createHub, type Hub } from '../hub.ts';
+import { createHub, type Hub, type HubOptions } from '../hub.ts';
 import type { QuotaLimits } from '../quotas/quota.ts';
 import { createSecret } from '../store/token-store.ts';
 import { logTo } from './log.ts';
@@ -26,10 +26,19 @@ export interface ServedHub {
 
 export async function startHub(
   folder = temporaryFolder(),
-  { quota, ...options }: Partial<ServeOptions> & { quota?: Partial<QuotaLimits> } = {},
+  {
+    quota,
+    config,
+    ...options
+  }: Partial<ServeOptions> & Pick<HubOptions, 'config'> & { quota?: Partial<QuotaLimits> } = {},
 ): Promise<ServedHub> {
   const log: string[] = [];
-  const hub = await createHub({ dataFolder: folder, log: logTo(log), quota: { ...limits.quota, ...quota } });
+  const hub = await createHub({
+    dataFolder: folder,
+    log: logTo(log),
+    config,
+    quota: { ...limits.quota, ...quota },
+  });
   const server = await serveHub(hub, { port: 0, ...options });
   const { url } = server;
   let stopping: Promise<void> | undefined;

@@ -13,6 +13,9 @@ export const jobSchema = z.object({
   user: optionalName,
   account: optionalName,
   partition: optionalName,
+  /** These two only where a hub has asked the scheduler: the processors that it holds, and how often it was requeued. */
+  cores: z.int().min(0).optional(),
+  restarts: z.int().min(0).optional(),
 });
 export type Job = z.infer<typeof jobSchema>;
 

@@ -81,6 +81,7 @@ export const limits = {
   benchFailures: 16,
   /** `pairs` has a result for every two. */
   pairsRanks: 256,
+  configFileLength: 256 * 1024,
   sweeps: 1000,
   sweepFileLength: 32 * 1024,
   sweepCells: 1000,

@@ -2,6 +2,7 @@
 import { benchmarks } from '../bench/benchmarks.ts';
 import { benchCommand } from '../bench/command.ts';
 import { completeSpec, isSafeSetting, type BenchSpec } from '../bench/spec.ts';
+import { parseWhole } from '../formats/field-values.ts';
 import { parseHostlist } from '../formats/hostlist.ts';
 import { parseSize } from '../formats/sizes.ts';
 import { truncate } from '../formats/text.ts';
@@ -9,7 +10,7 @@ import { launchCommand, OWN_COMMAND } from '../launch/command.ts';
 import { completeLaunch, type LaunchSpec } from '../launch/spec.ts';
 import { RankwatchError } from '../model/error.ts';
 import type { Sweep, Values } from './sweep.ts';
-import { benchValues, ENV, parseInstallation, parseWhole } from './values.ts';
+import { benchValues, ENV, parseInstallation } from './values.ts';
 
 export type Plan = { bench: BenchSpec } | { job: LaunchSpec };
 

@@ -2,17 +2,18 @@
 import { parseDocument } from 'yaml';
 import { benchmarkNames, drillNames } from '../bench/benchmarks.ts';
 import { engines, transportChoices } from '../bench/spec.ts';
+import { fail, oneOf, parseSwitch, parseWhole, within } from '../formats/field-values.ts';
+import { Field } from '../formats/file-fields.ts';
 import { splitCommand } from '../formats/text.ts';
 import { formatCount, parseDuration } from '../formats/units.ts';
 import { parseTimeLimit, slurmOptionsSchema, type SlurmOptions } from '../launch/slurm.ts';
-import { messageOf, RankwatchError } from '../model/error.ts';
+import { messageOf } from '../model/error.ts';
 import { limits } from '../model/limits.ts';
-import { Field } from './file-fields.ts';
 import { placeholdersOf, planOf } from './plan.ts';
 import { sweepNameSchema } from './results.ts';
 import { nextTime, type Schedule } from './schedule.ts';
 import { cellsOf, countCells, nameCell, type Sweep, type Values } from './sweep.ts';
-import { benchValues, ENV, parseInstallation, parseSwitch, parseWhole } from './values.ts';
+import { benchValues, ENV, parseInstallation } from './values.ts';
 
 const OWN_FIELDS = [
   'name',
@@ -41,21 +42,6 @@ const VALUE_READERS = new Map<string, (text: string) => unknown>([
 /** A command gets these without naming them. */
 const PLACING = ['hosts', 'mpi'];
 
-const fail = (problem: string): never => {
-  throw new RankwatchError('usage', problem);
-};
-
-const oneOf =
-  <Value extends string>(choices: readonly Value[]) =>
-  (text: string): Value =>
-    choices.find((each) => each === text) ?? fail(`"${text}" is not one of ${choices.join(', ')}`);
-
-const within =
-  (parse: (text: string) => number, lowest: number, highest: number, range: string) =>
-  (text: string): number => {
-    const value = parse(text);
-    return value >= lowest && value <= highest ? value : fail(`it must be from ${range}`);
-  };
 const duration = within(parseDuration, 100, 86_400_000, '100ms to 24h');
 
 /** Throws a usage error that names the field and the line. `timezone` is for a schedule that names none. */
@@ -63,8 +49,8 @@ export function parseSweep(text: string, timezone = 'UTC'): Sweep {
   if (text.length > limits.sweepFileLength)
     fail(`a sweep file can have at most ${formatCount(limits.sweepFileLength)} characters`);
   if (text.trim() === '') fail('the file is empty');
-  const root = Field.parse(text);
-  const fields = known(root, [...OWN_FIELDS, ...VALUE_READERS.keys()]);
+  const root = Field.parse(text, { holds: 'sweep' });
+  const fields = root.known([...OWN_FIELDS, ...VALUE_READERS.keys()]);
   const [benchmark, command] = [fields.get('benchmark'), fields.get('command')];
   if (!benchmark === !command) (command ?? root).refuse('a sweep needs either a benchmark or a command');
 
@@ -121,21 +107,6 @@ function requireRunnable(sweep: Sweep, cell: Values): void {
       Object.keys(cell).length > 0 ? `in the cell ${nameCell(cell)}, ${messageOf(error)}` : messageOf(error),
     );
   }
-}
-
-function known(field: Field, names: string[]): Map<string, Field> {
-  const fields = field.fields();
-  const plain = (name: string): string => name.toLowerCase().replace(/[^a-z]|s$/g, '');
-  for (const [name, stranger] of fields) {
-    const like = names.find((each) => plain(each) === plain(name));
-    if (!names.includes(name))
-      stranger.refuse(
-        like
-          ? `there is no such field; did you mean ${like}?`
-          : `there is no such field; there are ${names.join(', ')}`,
-      );
-  }
-  return fields;
 }
 
 function settingsIn(field: Field | undefined): (readonly [string, Field])[] {
@@ -221,7 +192,7 @@ const SLURM_READERS: Record<string, (text: string) => unknown> = {
 
 function readSlurm(field: Field | undefined): SlurmOptions | null {
   if (!field || (!field.isMap && !field.as(parseSwitch))) return null;
-  const options = [...(field.isMap ? known(field, Object.keys(SLURM_READERS)) : [])].map(([name, each]) =>
+  const options = [...(field.isMap ? field.known(Object.keys(SLURM_READERS)) : [])].map(([name, each]) =>
     each.as((text) => {
       const option = [name === 'time' ? 'timeLimitMinutes' : name, SLURM_READERS[name]?.(text)];
       const { error } = slurmOptionsSchema.safeParse(Object.fromEntries([option]));
@@ -232,7 +203,7 @@ function readSlurm(field: Field | undefined): SlurmOptions | null {
 }
 
 function readBudget(field: Field | undefined): Sweep['budget'] {
-  const fields = field?.isMap ? known(field, ['trials', 'time']) : undefined;
+  const fields = field?.isMap ? field.known(['trials', 'time']) : undefined;
   const isOn = !field || field.isMap || field.as(parseSwitch);
   return {
     trials: fields?.get('trials')?.as(within(parseWhole, 0, 1000, '0 to 1,000')) ?? (isOn ? 60 : 0),

@@ -1,18 +1,9 @@
 /** What each value of a sweep means. An axis of the matrix and a field of the file have the same name and the same form. */
 import type { BenchRequest } from '../bench/spec.ts';
+import { parseSwitch, parseWhole } from '../formats/field-values.ts';
 import { parseHostlist } from '../formats/hostlist.ts';
 import { parseSize, parseSizes } from '../formats/sizes.ts';
 import { RankwatchError } from '../model/error.ts';
-
-export function parseWhole(text: string): number {
-  if (/^\d{1,12}$/.test(text)) return Number(text);
-  throw new RankwatchError('usage', `"${text}" is not a whole number`);
-}
-
-export function parseSwitch(text: string): boolean {
-  if (/^(true|false|yes|no|on|off)$/i.test(text)) return /^(true|yes|on)$/i.test(text);
-  throw new RankwatchError('usage', `"${text}" is not true or false`);
-}
 
 /** Those that set the field of the same name in a benchmark's request. */
 export const benchValues = {

@@ -9,6 +9,7 @@ const STRAY = /[\0\u001b\u00a0\u200b\u201c\u201d\u2018\u2019]/;
 interface Source {
   document: Document;
   lines: LineCounter;
+  file: string | undefined;
 }
 
 export class Field {
@@ -24,11 +25,12 @@ export class Field {
     this.#offset = offset;
   }
 
-  static parse(text: string): Field {
+  /** `holds` is what a file of this kind has one of, and `file` its name for errors. */
+  static parse(text: string, { holds, file }: { holds: string; file?: string }): Field {
     const lines = new LineCounter();
     const clean = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
     const document = parseDocument(clean, { schema: 'failsafe', lineCounter: lines, prettyErrors: false });
-    const at = (offset: number): Field => new Field({ document, lines }, document.contents, '', offset);
+    const at = (offset: number): Field => new Field({ document, lines, file }, document.contents, '', offset);
     const stray = STRAY.exec(clean.replace(/#.*/g, (comment) => ' '.repeat(comment.length)));
     if (stray)
       at(stray.index).refuse(
@@ -38,17 +40,20 @@ export class Field {
     if (error)
       at(error.pos[0]).refuse(
         error.code === 'MULTIPLE_DOCS'
-          ? 'a file holds one sweep'
+          ? `a file holds one ${holds}`
           : `this is not YAML or JSON: ${error.message}`,
       );
     return at(0);
   }
 
   refuse(problem: string): never {
-    throw new RankwatchError(
-      'usage',
-      `line ${this.#source.lines.linePos(this.#offset).line}${this.#path && `, ${this.#path}`}: ${problem}`,
-    );
+    const { file, lines } = this.#source;
+    const place = [file, `line ${lines.linePos(this.#offset).line}`, this.#path].filter(Boolean).join(', ');
+    throw new RankwatchError('usage', `${place}: ${problem}`);
+  }
+
+  get isEmpty(): boolean {
+    return this.#node === null || (isScalar(this.#node) && !this.#node.source);
   }
 
   get isMap(): boolean {
@@ -73,6 +78,22 @@ export class Field {
           : [[name, this.#child(value, this.#path ? `${this.#path}.${name}` : name, key)]];
       }),
     );
+  }
+
+  /** As `fields`, but it refuses any other than these. */
+  known(names: readonly string[]): Map<string, Field> {
+    const fields = this.fields();
+    const plain = (name: string): string => name.toLowerCase().replace(/[^a-z]|s$/g, '');
+    for (const [name, stranger] of fields) {
+      const like = names.find((each) => plain(each) === plain(name));
+      if (!names.includes(name))
+        stranger.refuse(
+          like
+            ? `there is no such field; did you mean ${like}?`
+            : `there is no such field; there are ${names.join(', ')}`,
+        );
+    }
+    return fields;
   }
 
   /** One value counts as a list of one. */

@@ -1,0 +1,3 @@
+export const USAGE_MIGRATION = '';
+
+export type UsageTables = object;

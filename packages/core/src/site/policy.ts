@@ -1,0 +1,51 @@
+/** What a site watches, and what it does about a hang. docs/site.md describes each setting. */
+import type { Job } from '../model/job.ts';
+
+/** Each does all that the one before it does. */
+export const siteActions = ['observe', 'tell', 'end'] as const;
+
+export interface Policy {
+  stallAfterMs: number;
+  action: (typeof siteActions)[number];
+  /** How long a hang must have been proven before its job is ended. */
+  graceMs: number;
+  /** It only records what it would have ended. */
+  isDryRun: boolean;
+}
+
+/** A rule holds for a job that is in each list that it has. */
+export interface PolicyRule {
+  partitions: string[] | undefined;
+  accounts: string[] | undefined;
+  users: string[] | undefined;
+  policy: Partial<Policy>;
+}
+
+export interface SiteConfig {
+  isEnabled: boolean;
+  /** Empty for all. */
+  partitions: string[];
+  /** Of those partitions' jobs. */
+  percent: number;
+  policy: Policy;
+  rules: PolicyRule[];
+}
+
+export const DEFAULT_SITE: SiteConfig = {
+  isEnabled: true,
+  partitions: [],
+  percent: 100,
+  policy: { stallAfterMs: 60_000, action: 'observe', graceMs: 600_000, isDryRun: false },
+  rules: [],
+};
+
+/** Every rule that holds changes the settings that it names, in the order of the file. */
+export function policyFor({ policy, rules }: SiteConfig, user: string, job: Job | null): Policy {
+  const isIn = (names: string[] | undefined, name?: string | null): boolean =>
+    names?.includes(name ?? '') ?? true;
+  const holding = rules.filter(
+    ({ partitions, accounts, users }) =>
+      isIn(partitions, job?.partition) && isIn(accounts, job?.account) && isIn(users, user),
+  );
+  return holding.reduce((all, rule) => ({ ...all, ...rule.policy }), policy);
+}
