@@ -1,5 +1,5 @@
-import { limits, parseRanks } from '@rankwatch/core';
-import { Option, type Command } from 'commander';
+import { limits, parseRanks, parseSince, verdictChoices } from '@rankwatch/core';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import {
   count,
   dataDirOption,
@@ -19,6 +19,12 @@ const stepOption = (): Option =>
     String(count(text)),
   );
 
+/** An unset variable in a script must not list every run. */
+function wholeName(text: string): string {
+  if (text.length > 0 && text.length <= limits.nameLength) return text;
+  throw new InvalidArgumentError(`It must have 1 to ${limits.nameLength} characters.`);
+}
+
 export function addRuns(program: Command): void {
   const runs = program
     .command('runs')
@@ -36,12 +42,31 @@ export function addRuns(program: Command): void {
   const onRun = (name: string, description: string): Command =>
     subcommand(name, description, 'k7m2q9x4ab').argument('<id>', 'the run', runId);
 
-  subcommand('list', 'list runs, newest first', '--limit 5 --json')
+  subcommand('list', 'list runs, newest first', '--job 48213 --json')
     .option('--limit <number>', 'how many', wholeNumber(1, limits.listedRuns), 50)
     .option(
       '--search <words>',
       'only runs with all these in their name, command, owner, job, hosts, verdict or notes',
       '',
+    )
+    .option(
+      '--job <id>',
+      "only that job's, with the tasks of an array and every start after a requeue",
+      wholeName,
+    )
+    .option('--owner <name>', "only that person's", wholeName)
+    .option('--account <name>', "only that account's jobs", wholeName)
+    .option('--partition <name>', 'only the jobs in that partition', wholeName)
+    .option('--host <name>', 'only runs with ranks on that host', wholeName)
+    .option(
+      '--since <time>',
+      'only runs that were live in the last 12h or 7d, or since 2026-03-01T08:00',
+      parsedBy(parseSince),
+    )
+    .addOption(
+      new Option('--verdict <verdict>', 'only runs with that verdict, or that kind of finding').choices(
+        verdictChoices,
+      ),
     )
     .action(lazily(load, 'listRuns'));
   onRun('show', "show a run's findings and what its ranks are doing")

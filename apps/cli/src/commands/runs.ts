@@ -7,6 +7,8 @@ import {
   runLines,
   runListLines,
   stackLines,
+  type RunFilter,
+  type Since,
 } from '@rankwatch/core';
 import { withHub, type HubClient } from '../hubs/client.ts';
 import type { HubChoice } from '../hubs/discovery.ts';
@@ -23,15 +25,20 @@ export interface StepOptions extends RunsOptions {
   step?: string;
 }
 
-export interface ListOptions extends RunsOptions {
+export interface ListOptions extends RunsOptions, Omit<RunFilter, 'since'> {
+  owner?: string;
+  since?: Since;
   limit: number;
   search: string;
 }
 
 export async function listRuns(options: ListOptions): Promise<void> {
-  const { limit, search } = options;
-  const runs = await withHub(options, (hub) => hub.runs.list.query({ limit, search }));
+  const { limit, search, job, owner, account, partition, host, since, verdict } = options;
+  const filter = { job, owner, account, partition, host, since, verdict };
+  const runs = await withHub(options, (hub) => hub.runs.list.query({ limit, search, ...filter }));
   if (options.json) return printJson(runs);
+  if (runs.length === 0 && Object.values(filter).some((part) => part !== undefined))
+    return print('No run that you may see matches.');
   if (runs.length === 0 && search) return print('No run has all of those words.');
   if (runs.length === 0) return print('No runs yet. Start one with: rankwatch watch -- mpirun -np 4 ./app');
   print(...runListLines(runs));

@@ -3,6 +3,7 @@ import {
   limits,
   markdownReport,
   mayStop,
+  nameSchema,
   rankRows,
   rankSchema,
   rankView,
@@ -11,8 +12,11 @@ import {
   runCategories,
   runView,
   searchWords,
+  sinceSchema,
+  startOf,
   textSchema,
   traceOf,
+  verdictChoices,
   type RankView,
   type RunListing,
   type StepState,
@@ -28,6 +32,7 @@ import { router, signedIn } from './trpc.ts';
 
 const rankInput = momentInput.extend({ rank: rankSchema });
 const ranksInput = momentInput.extend({ ranks: z.array(rankSchema).max(limits.focusedRanks) });
+const nameInput = nameSchema.min(1).optional();
 const listInput = z
   .object({
     limit: z.int().min(1).max(limits.listedRuns).default(100),
@@ -35,6 +40,13 @@ const listInput = z
     search: z.string().max(limits.nameLength).default(''),
     category: z.enum(runCategories).optional(),
     isMine: z.boolean().default(false),
+    job: nameInput,
+    owner: nameInput,
+    account: nameInput,
+    partition: nameInput,
+    host: nameInput,
+    since: sinceSchema.optional(),
+    verdict: z.enum(verdictChoices).optional(),
   })
   .prefault({});
 const noteInput = runInput.extend({ text: textSchema.trim().min(1, 'a note needs some text') });
@@ -45,14 +57,17 @@ function requireRankView(step: StepState, rank: number): RankView {
   throw new RankwatchError('not-found', `Run ${step.run.meta.id} has no rank ${rank}.`);
 }
 
-function listRuns(
+async function listRuns(
   { hub, principal }: Session,
-  { search, isMine, ...page }: z.infer<typeof listInput>,
+  { search, isMine, owner, since, ...page }: z.infer<typeof listInput>,
 ): Promise<RunListing[]> {
-  return hub.runs.list({
+  const only = seesEveryRun(principal) && !isMine ? owner : principal.person;
+  if (owner !== undefined && owner !== only) return [];
+  return await hub.runs.list({
     ...page,
     words: searchWords(search),
-    owner: seesEveryRun(principal) && !isMine ? null : principal.person,
+    owner: only ?? null,
+    since: since === undefined ? undefined : startOf(since, Date.now()),
   });
 }
 

@@ -1,6 +1,8 @@
 import {
   categoriesOf,
+  isListingOf,
   isLive,
+  isRunOf,
   runListing,
   searchTextOf,
   type RunListing,
@@ -20,11 +22,13 @@ export async function listRuns(
   const heldIds = new Set(held.flatMap((run) => (run.isRecording ? [] : run.meta.id)));
   const current = held
     .filter((run) => (owner === null || run.owner === owner) && run.meta.startedAt < before)
+    .filter((run) => isRunOf(run, query))
     .flatMap((run) => {
       const listing = withShortCommand(runListing(run));
       const text = words.length > 0 ? searchTextOf(run, listing) : '';
       const isOfCategory = !category || categoriesOf(listing).includes(category);
-      return isOfCategory && words.every((word) => text.includes(word)) ? listing : [];
+      const isFound = words.every((word) => text.includes(word));
+      return isOfCategory && isFound && isListingOf(listing, query) ? listing : [];
     });
   return [...current, ...stored.filter(({ id }) => !heldIds.has(id))]
     .toSorted((a, b) => b.startedAt - a.startedAt)

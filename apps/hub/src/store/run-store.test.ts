@@ -58,7 +58,7 @@ test('runs are found by job, by being live, and by the host that they were launc
     entryOf('run002', {}, { jobId: '77' }),
   ]);
 
-  expect(await runs.list({ ...ALL, jobId: '77' })).toMatchObject([{ id: 'run002' }]);
+  expect(await runs.list({ ...ALL, job: '77' })).toMatchObject([{ id: 'run002' }]);
   expect(await runs.runningIds()).toEqual([RUN]);
   expect([await runs.idsLaunchedOn('n01'), await runs.idsLaunchedOn('n0')]).toEqual([[RUN], []]);
 });

@@ -3,12 +3,14 @@ import path from 'node:path';
 import {
   categoriesOf,
   isLive,
+  parseHostlist,
   runListingSchema,
   truncate,
   type RunCategory,
+  type RunFilter,
   type RunListing,
 } from '@rankwatch/core';
-import { sql } from 'kysely';
+import { sql, type RawBuilder } from 'kysely';
 import type { Logger } from 'pino';
 import { RECORDING_EXTENSION } from './data-folder.ts';
 import type { Database } from './database.ts';
@@ -17,7 +19,7 @@ import type { FindingRow, StepRow } from './tables.ts';
 
 const LISTED_COMMAND_LENGTH = 1000;
 
-export interface RunQuery {
+export interface RunQuery extends RunFilter {
   /** Null for everybody's runs. */
   owner: string | null;
   /** Only runs that started before this time. */
@@ -26,7 +28,6 @@ export interface RunQuery {
   /** In lower case. */
   words?: string[] | undefined;
   category?: RunCategory | undefined;
-  jobId?: string | undefined;
 }
 
 export interface RunEntry {
@@ -78,6 +79,34 @@ function parseListing({ listing }: { listing: string }): RunListing[] {
     return [withShortCommand(runListingSchema.parse(JSON.parse(listing)))];
   } catch {
     return [];
+  }
+}
+
+/** Null where the listing is damaged, for which SQLite would fail the whole query. */
+const listed = (field: string): RawBuilder<unknown> =>
+  sql`iif(json_valid(listing), listing ->> ${`$.${field}`}, NULL)`;
+
+/** As `isRunOf` and `isListingOf`. They read only what the first release stored too, so its runs need no indexing first. */
+function conditionsOf({ job, account, partition, host, since, verdict }: RunFilter): RawBuilder<boolean>[] {
+  const jobId = sql`coalesce(job_id, ${listed('slurm.jobId')})`;
+  return [
+    job !== undefined &&
+      sql<boolean>`substr(${jobId} || '_', 1, length(${job}) + 1) IN (${`${job}_`}, ${`${job}+`})`,
+    account !== undefined && sql<boolean>`${listed('job.account')} = ${account}`,
+    partition !== undefined && sql<boolean>`${listed('job.partition')} = ${partition}`,
+    host !== undefined && sql<boolean>`instr(search_text || ' ', ${` ${host.toLowerCase()} `})`,
+    since !== undefined && sql<boolean>`(is_live OR coalesce(${listed('endedAt')}, started_at) >= ${since})`,
+    verdict !== undefined &&
+      sql<boolean>`${verdict} IN (${listed('verdict.tone')}, ${listed('findingKind')})`,
+  ].filter((condition) => condition !== false);
+}
+
+/** The search text has every host as a word, but so may a command or a note. A list that was cut short rules out none. */
+function mayHaveRunOn({ hostlist }: RunListing, host: string): boolean {
+  try {
+    return hostlist !== '' && (hostlist.endsWith('…') || parseHostlist(hostlist).includes(host));
+  } catch {
+    return hostlist.split(',').includes(host);
   }
 }
 
@@ -160,14 +189,22 @@ export function createRunStore(database: Database, folder: string | null, log: L
       );
     },
     listing: async (id) => (await listingsOf(runs.where('id', '=', id)))[0],
-    list({ owner, before, limit, words = [], category, jobId }) {
+    async list({ owner, before, limit, words = [], category, ...filter }) {
       let query = runs.orderBy('startedAt', 'desc').limit(limit);
       if (owner !== null) query = query.where('owner', '=', owner);
       if (before !== undefined) query = query.where('startedAt', '<', before);
-      if (jobId !== undefined) query = query.where('jobId', '=', jobId);
       if (category) query = query.where(sql<boolean>`instr(categories, ${category})`);
       for (const word of words) query = query.where(sql<boolean>`instr(search_text, ${word})`);
-      return listingsOf(query);
+      for (const condition of conditionsOf(filter)) query = query.where(condition);
+      const [{ host }, found]: [RunFilter, RunListing[]] = [filter, []];
+      for (let offset = 0; found.length < limit; offset += limit) {
+        const rows = await query.select('listing').offset(offset).execute();
+        found.push(
+          ...rows.flatMap(parseListing).filter((run) => host === undefined || mayHaveRunOn(run, host)),
+        );
+        if (rows.length < limit) break;
+      }
+      return found.slice(0, limit);
     },
     runningIds: () => idsOf(runs.where(sql<boolean>`is_live = 1`)),
     idsLaunchedOn: (host) =>

@@ -8,12 +8,12 @@ import type { RunView } from '../../views/run-view.ts';
 import { findingLines } from './finding-lines.ts';
 
 export function runListLines(runs: RunListing[]): string[] {
-  const hasJobs = runs.some(({ job }) => job);
+  const hasJobs = runs.some(({ job, slurm }) => job ?? slurm);
   const rows = runs.map((run) => [
     run.id,
     formatTime(run.startedAt),
     run.owner,
-    ...(hasJobs ? [run.job?.id ?? '-'] : []),
+    ...(hasJobs ? [run.job?.id ?? run.slurm?.jobId ?? '-'] : []),
     run.status,
     formatCoverage(run),
     run.findingKind ?? '-',
