@@ -24,11 +24,16 @@ export function addToken(program: Command): void {
         .choices(principalSchema.shape.role.options)
         .default('user'),
     )
-    .option('--expires-in <duration>', 'such as 12h or 90d (default: never)', parsedBy(parseDuration))
+    .option(
+      '--expires-in <duration>',
+      'such as 12h or 90d (default: never, or 24h for a join token)',
+      parsedBy(parseDuration),
+    )
+    .option('--no-site', "for an agent: it cannot report other people's jobs, or vouch for users")
     .option('--file <file>', 'write it there, for you alone; a token that is there already is kept')
     .action(lazily(load, 'createToken'));
   subcommand('list', 'list the tokens, without their secrets', '--json').action(lazily(load, 'listTokens'));
   subcommand('revoke', 'refuse a token from now on, also where it is in use', '7')
-    .argument('<id>', "its number in the list, or a name for all of that name's")
+    .argument('<id>', "its number in the list, or a name for all of that name's tokens and sessions")
     .action(lazily(load, 'revokeTokens'));
 }

@@ -11,7 +11,12 @@ export function maySee(principal: Principal, owner: string): boolean {
 }
 
 export function mayReportFor({ role, person }: Principal, host: string): boolean {
-  return role === 'agent' ? person === host : role !== 'viewer';
+  return role === 'agent' ? person === host : role === 'user' || role === 'operator';
+}
+
+/** Site rights: to report other people's jobs, and to vouch for Unix users. */
+export function mayRunSite(principal: Principal): boolean {
+  return principal.role === 'operator' || (principal.role === 'agent' && principal.mayRunSite === true);
 }
 
 /** A host is no person, so what is reported with its token belongs to a name that no person can have. */

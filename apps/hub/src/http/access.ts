@@ -14,6 +14,8 @@ declare module 'fastify' {
 /** In a minute. A command that follows a run makes 600 requests, and an agent one each time it connects. */
 export const RATE_LIMITS = { perToken: 120_000, failuresPerAddress: 600 };
 
+const JOIN_ROUTES = new Set<string | undefined>(['/enrol', '/whoami']);
+
 /** Counts a call, and resolves to a sentence if it is over its limit. */
 export type Limiter = (request: FastifyRequest) => Promise<string | undefined>;
 
@@ -39,7 +41,12 @@ export async function createLimiter(
 export function requireToken(api: FastifyInstance, tokens: TokenStore, limiter: Limiter): void {
   api.addHook('onRequest', async (request, reply) => {
     const excess = await limiter(request);
-    if (!excess && tokens.verify(request.token)) return undefined;
+    const role = excess ? undefined : tokens.verify(request.token)?.role;
+    if (role === 'join' && !JOIN_ROUTES.has(request.routeOptions.url))
+      return reply.code(403).send({
+        error: { message: ONLY_ENROLS, code: -32003, data: { code: 'FORBIDDEN', httpStatus: 403 } },
+      });
+    if (role) return undefined;
     const error = excess
       ? { message: excess, code: -32029, data: { code: 'TOO_MANY_REQUESTS', httpStatus: 429 } }
       : { message: BAD_TOKEN, code: -32001, data: { code: 'UNAUTHORIZED', httpStatus: 401 } };
@@ -49,3 +56,4 @@ export function requireToken(api: FastifyInstance, tokens: TokenStore, limiter: 
 }
 
 export const BAD_TOKEN = 'The token is missing, unknown, expired or revoked.';
+export const ONLY_ENROLS = 'A join token can only enrol a host.';

@@ -4,13 +4,14 @@ import { hostname } from 'node:os';
 import { limits, messageOf, portOf, PROTOCOL, RankwatchError } from '@rankwatch/core';
 import { fastifyTRPCPlugin, type FastifyTRPCPluginOptions } from '@trpc/server/adapters/fastify';
 import Fastify, { type FastifyInstance } from 'fastify';
-import { seesEveryRun } from '../auth/principal.ts';
+import { mayRunSite, seesEveryRun } from '../auth/principal.ts';
 import type { Hub } from '../hub.ts';
 import { createLimiter, requireToken, type Limiter, type RATE_LIMITS } from './access.ts';
 import { tolerateSmallAddressSpace } from './address-space.ts';
 import { serveDashboard } from './dashboard-files.ts';
 import { bearerToken, foreignReason, withoutBasePath, type Site } from './request-checks.ts';
 import { appRouter, type AppRouter } from './router.ts';
+import { serveSiteAccess } from './site-access.ts';
 import { enableWebsockets, serveAgents, serveSubscriptions } from './websockets.ts';
 
 const SECURITY_HEADERS = {
@@ -75,7 +76,7 @@ export async function serveHub(hub: Hub, options: ServeOptions): Promise<HubServ
   );
   const limiter = await createLimiter(app, hub.store.tokens, options.rateLimits);
   serveSubscriptions(app, hub, limiter);
-  await app.register((api) => serveApi(api, hub, limiter));
+  await app.register((api) => serveApi(api, hub, limiter, options.publicUrl));
   if (webFolder !== undefined) await serveDashboard(app, webFolder, site.basePath);
 
   try {
@@ -110,7 +111,9 @@ function describeSite({
   const base = `/${basePath ?? proxy?.pathname ?? ''}`.replace(/\/+/g, '/').replace(/\/$/, '');
   if (
     !/^(\/[\w~-][\w.~-]*)*$/.test(base) ||
-    /^\/(agent|assets|edit-sweep|fleet|healthz|launch|metrics|runs|start|sweeps|trpc)$/.test(base)
+    /^\/(agent|assets|edit-sweep|enrol|fleet|healthz|launch|metrics|runs|sign-in|start|sweeps|trpc|usage|vouch)$/.test(
+      base,
+    )
   )
     throw new RankwatchError(
       'usage',
@@ -127,15 +130,25 @@ function describeSite({
   };
 }
 
-async function serveApi(api: FastifyInstance, hub: Hub, limiter: Limiter): Promise<void> {
+async function serveApi(
+  api: FastifyInstance,
+  hub: Hub,
+  limiter: Limiter,
+  publicUrl: string | undefined,
+): Promise<void> {
   requireToken(api, hub.store.tokens, limiter);
   serveAgents(api, hub);
   // For any role, so that an agent's token can be checked too.
-  api.get('/whoami', (request) => ({
-    ...hub.store.tokens.verify(request.token),
-    protocol: PROTOCOL.newest,
-    oldestProtocol: PROTOCOL.oldest,
-  }));
+  api.get('/whoami', (request) => {
+    const principal = hub.store.tokens.verify(request.token);
+    return {
+      ...principal,
+      mayRunSite: principal !== undefined && mayRunSite(principal),
+      protocol: PROTOCOL.newest,
+      oldestProtocol: PROTOCOL.oldest,
+    };
+  });
+  await api.register((routes) => serveSiteAccess(routes, hub, publicUrl));
   api.get('/metrics', async (request, reply) => {
     const principal = hub.store.tokens.verify(request.token);
     if (!principal || !seesEveryRun(principal))

@@ -1,5 +1,6 @@
 import { isHostName, nameSchema, principalSchema, RankwatchError } from '@rankwatch/core';
 import * as z from 'zod';
+import { mayRunSite } from '../auth/principal.ts';
 import type { TokenRecord } from '../store/token-store.ts';
 import { audit, type Session } from './session.ts';
 import { operatorOnly, router } from './trpc.ts';
@@ -18,7 +19,13 @@ const createInput = principalSchema
   .refine(
     ({ person, role }) => role !== 'agent' || isHostName(person),
     "an agent's token is named after its one host",
+  )
+  .refine(
+    (input) => input.role === 'agent' || input.mayRunSite === undefined,
+    "site rights are a choice only for an agent's token",
   );
+
+const shown = (record: TokenRecord): TokenRecord => ({ ...record, mayRunSite: mayRunSite(record) });
 
 async function create(
   session: Session,
@@ -29,7 +36,7 @@ async function create(
   const record = tokens.recordOf(token);
   if (!record) throw new RankwatchError('unavailable', 'the token was not stored');
   await audit(session, `create token ${record.id}`);
-  return { ...record, token };
+  return { ...shown(record), token };
 }
 
 async function revoke(session: Session, id: number): Promise<TokenRecord> {
@@ -37,13 +44,22 @@ async function revoke(session: Session, id: number): Promise<TokenRecord> {
   // The hub tries again every few seconds, and logs why it cannot.
   await session.hub.store.flush().catch(() => {});
   await audit(session, `revoke token ${id}`);
-  return record;
+  return shown(record);
+}
+
+async function endSessions(session: Session, name: string): Promise<{ ended: number }> {
+  const ended = session.hub.store.tokens.sessions.end(({ person }) => person === name);
+  await session.hub.store.flush().catch(() => {});
+  return { ended };
 }
 
 const managing = operatorOnly('manage tokens');
 
 export const tokensRouter = router({
   create: managing.input(createInput).mutation(({ ctx, input }) => create(ctx, input)),
-  list: managing.query(({ ctx }) => ctx.hub.store.tokens.list()),
+  list: managing.query(({ ctx }) => ctx.hub.store.tokens.list().map(shown)),
+  endSessions: managing
+    .input(z.object({ person: nameSchema }))
+    .mutation(({ ctx, input }) => endSessions(ctx, input.person)),
   revoke: managing.input(z.object({ id: z.int() })).mutation(({ ctx, input }) => revoke(ctx, input.id)),
 });

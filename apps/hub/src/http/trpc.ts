@@ -3,7 +3,7 @@ import { initTRPC, TRPCError, type TRPC_ERROR_CODE_KEY } from '@trpc/server';
 import * as z from 'zod';
 import type { Hub } from '../hub.ts';
 import type { Principal } from '../auth/principal.ts';
-import { BAD_TOKEN } from './access.ts';
+import { BAD_TOKEN, ONLY_ENROLS } from './access.ts';
 
 export interface Context {
   hub: Hub;
@@ -28,6 +28,7 @@ export function principalOf({ hub, token }: Context): Principal {
   if (principal.role === 'agent') {
     throw new TRPCError({ code: 'FORBIDDEN', message: 'An agent token cannot sign in.' });
   }
+  if (principal.role === 'join') throw new TRPCError({ code: 'FORBIDDEN', message: ONLY_ENROLS });
   return principal;
 }
 

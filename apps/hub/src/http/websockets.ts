@@ -5,7 +5,7 @@ import { AGENT_PATH, limits } from '@rankwatch/core';
 import { getWSConnectionHandler } from '@trpc/server/adapters/ws';
 import type { FastifyInstance } from 'fastify';
 import type { Hub } from '../hub.ts';
-import { isValid } from '../store/token-store.ts';
+import { isValid } from '../store/secrets.ts';
 import type { Limiter } from './access.ts';
 import { bindAgent, PING_EVERY_MS, PONG_WITHIN_MS } from './agent-socket.ts';
 import { appRouter } from './router.ts';
@@ -30,13 +30,13 @@ export async function enableWebsockets(app: FastifyInstance): Promise<void> {
 
 export function serveAgents(api: FastifyInstance, hub: Hub): void {
   api.get(AGENT_PATH, { websocket: true }, (socket, { token, raw }) => {
-    const [principal, record] = [hub.store.tokens.verify(token), hub.store.tokens.recordOf(token)];
-    if (!principal || !record) return socket.terminate();
+    const [principal, lifetime] = [hub.store.tokens.verify(token), hub.store.tokens.lifetimeOf(token)];
+    if (!principal || !lifetime) return socket.terminate();
     bindAgent(socket, {
       stream: raw.socket,
       endpoint: hub.agentEndpoint(principal),
       quota: hub.quotaOf(principal),
-      isStillValid: () => isValid(record),
+      isStillValid: () => isValid(lifetime),
     });
   });
 }

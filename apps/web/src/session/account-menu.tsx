@@ -10,6 +10,7 @@ const RIGHTS: Record<Principal['role'], string> = {
   viewer: 'A viewer sees every run, and stops none.',
   operator: 'An operator sees and stops every run.',
   agent: 'An agent only reports for its host.',
+  join: 'A join token only enrols hosts.',
 };
 
 export function AccountMenu({ principal }: { principal: Principal }): ReactNode {

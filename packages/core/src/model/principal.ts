@@ -3,9 +3,14 @@ import * as z from 'zod';
 /** Who a token speaks for. An agent token's `person` is the one host that it may report for. */
 export const principalSchema = z.object({
   person: z.string(),
-  role: z.enum(['user', 'viewer', 'operator', 'agent']),
+  role: z.enum(['user', 'viewer', 'operator', 'agent', 'join']),
+  /** Of an agent's token: it may report other people's jobs, and vouch for Unix users. */
+  mayRunSite: z.boolean().optional(),
 });
 export type Principal = z.infer<typeof principalSchema>;
+
+/** As loose as Unix is, since directories give names such as `LAB\ada` and `ada@lab.example`. */
+export const isUserName = (name: string): boolean => /^(?!\s)[^\p{C}:]{1,256}(?<!\s)$/u.test(name);
 
 /** The hub enforces these two. The dashboard asks too, to hide a button that would be refused. */
 export function mayLaunch({ role }: Principal): boolean {
