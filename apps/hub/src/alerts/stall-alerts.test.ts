@@ -7,10 +7,7 @@ const SUSPICION = { kind: 'rank-busy', certainty: 'suspected' } as const;
 
 function suspect() {
   const told: string[] = [];
-  const alerts = new StallAlerts(
-    (key) => void told.push(key),
-    () => false,
-  );
+  const alerts = new StallAlerts(({ meta }, { kind }) => void told.push(`${meta.id} ${kind}`));
   const run = runOf({ ...metaOf(RUN), stallAfterMs: 3000 }, STEP, finding(SUSPICION));
   const pass = (seconds: number) => Array.from({ length: seconds }, () => alerts.tick([run], 1000));
   alerts.hear(run, run.findings[0]);
@@ -22,7 +19,7 @@ test('a suspected stall is told once it has lasted as long again', () => {
   pass(3);
   expect(told).toEqual([]);
   pass(9);
-  expect(told).toEqual([`stall ${RUN} rank-busy`]);
+  expect(told).toEqual([`${RUN} rank-busy`]);
 });
 
 test('one that is withdrawn before then is not told', () => {

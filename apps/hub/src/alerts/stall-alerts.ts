@@ -1,18 +1,16 @@
-import { benchOf, describeJob, isOpen, type Finding, type RunState } from '@rankwatch/core';
+import { describeJob, isOpen, type Finding, type RunState } from '@rankwatch/core';
 import type { Alert } from './webhook.ts';
 
-type Send = (key: string, alert: Alert) => void;
+type Tell = (run: RunState, finding: Finding) => void;
 
-/** Tells the webhook of each kind of stall in a run once: a proven one at once, and a suspected one if it lasts as long again. */
+/** Decides when a stall is worth telling: a proven one at once, and a suspected one if it lasts as long again. */
 export class StallAlerts {
-  readonly #send: Send;
-  readonly #isQuiet: (run: string) => boolean;
+  readonly #tell: Tell;
   readonly #openMs = new WeakMap<RunState, Map<number, number>>();
 
-  /** `isQuiet`: somebody else tells of that run. */
-  constructor(send: Send, isQuiet: (run: string) => boolean) {
-    this.#send = send;
-    this.#isQuiet = isQuiet;
+  /** `tell` may hear of a finding more than once. */
+  constructor(tell: Tell) {
+    this.#tell = tell;
   }
 
   /** A proof can end its job before the next tick. */
@@ -21,7 +19,7 @@ export class StallAlerts {
   }
 
   tick(runs: RunState[], elapsedMs: number): void {
-    for (const run of runs.filter(({ end }) => end === null)) {
+    for (const run of runs.filter(({ end, findings }) => end === null && findings.length > 0)) {
       const before = this.#openMs.get(run);
       const open = run.findings
         .filter(isStall)
@@ -32,24 +30,30 @@ export class StallAlerts {
     }
   }
 
-  #tell(run: RunState, { step, kind, certainty, layer, culprits, summary, nextStep }: Finding): void {
-    const { meta, owner, job } = run;
-    const subject = job ? `Job ${describeJob(job)}: ${meta.name}` : meta.name;
-    if (this.#isQuiet(meta.id) || benchOf(run)?.spec.drill) return;
-    this.#send(`stall ${meta.id} ${kind}`, {
-      event: 'stall',
-      lines: [`${subject} (${owner}) is stuck: ${summary}`, `Next step: ${nextStep}`],
-      path: `/runs/${meta.id}`,
-      details: {
-        run: meta.id,
-        name: meta.name,
-        owner,
-        job,
-        finding: { step, kind, certainty, layer, culprits: culprits.slice(0, 256), summary },
-      },
-    });
+  /** Those of the run's open findings that are worth telling by now. */
+  lastingOf(run: RunState): Finding[] {
+    const hasLasted = ({ id }: Finding): boolean =>
+      (this.#openMs.get(run)?.get(id) ?? 0) >= run.meta.stallAfterMs;
+    return run.findings.filter((each) => isStall(each) && (each.certainty === 'proven' || hasLasted(each)));
   }
 }
 
 const isStall = (finding: Finding): boolean =>
   isOpen(finding) && !finding.isPostMortem && finding.kind !== 'rank-died';
+
+export function stallAlert({ meta, owner, job }: RunState, finding: Finding): Alert {
+  const { step, kind, certainty, layer, culprits, summary, nextStep } = finding;
+  const subject = job ? `Job ${describeJob(job)}: ${meta.name}` : meta.name;
+  return {
+    event: 'stall',
+    lines: [`${subject} (${owner}) is stuck: ${summary}`, `Next step: ${nextStep}`],
+    path: `/runs/${meta.id}`,
+    details: {
+      run: meta.id,
+      name: meta.name,
+      owner,
+      job,
+      finding: { step, kind, certainty, layer, culprits: culprits.slice(0, 256), summary },
+    },
+  };
+}
