@@ -72,6 +72,10 @@ export async function startStandingHub(options: HubOptions, isBrief = false): Pr
     takeDown = announceHub(folder, { url: local, token });
     if (!tls && !/^(127\.|localhost$|::1$)/.test(address ?? '127.'))
       hub.log.warn('without --tls-cert, tokens cross the network in the clear');
+    const { oidc, portal } = hub.config().signIn;
+    // A user's own hub reads the site's file too, and has nothing to be warned of.
+    if ((oidc ?? portal) && publicUrl === undefined && (address ?? options.config) !== undefined)
+      hub.log.warn('without --public-url, people cannot sign in by OpenID Connect or a portal');
     hub.alerts.start(publicUrl ?? main.url, webhook);
     if (!isBrief) hub.keepSchedules();
     return { hub, folder, url: publicUrl ?? main.url, token, close };

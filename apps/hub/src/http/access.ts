@@ -1,5 +1,5 @@
 /** Who may call the hub, and how often. */
-import rateLimit from '@fastify/rate-limit';
+import rateLimit, { normalizeIP } from '@fastify/rate-limit';
 import { formatCount } from '@rankwatch/core';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { TokenStore } from '../store/token-store.ts';
@@ -12,9 +12,12 @@ declare module 'fastify' {
 }
 
 /** In a minute. A command that follows a run makes 600 requests, and an agent one each time it connects. */
-export const RATE_LIMITS = { perToken: 120_000, failuresPerAddress: 600 };
+export const RATE_LIMITS = { perToken: 120_000, failuresPerAddress: 600, signInsPerCaller: 600 };
 
 const JOIN_ROUTES = new Set<string | undefined>(['/enrol', '/whoami']);
+
+/** A connection to the portal's unix socket has none. */
+export const addressOf = ({ socket }: FastifyRequest): string => normalizeIP(socket.remoteAddress ?? '');
 
 /** Counts a call, and resolves to a sentence if it is over its limit. */
 export type Limiter = (request: FastifyRequest) => Promise<string | undefined>;
@@ -27,7 +30,7 @@ export async function createLimiter(
 ): Promise<Limiter> {
   await app.register(rateLimit, { global: false, timeWindow: 60_000 });
   const byToken = app.createRateLimit({ max: limits.perToken, keyGenerator: ({ token }) => token });
-  const byAddress = app.createRateLimit({ max: limits.failuresPerAddress });
+  const byAddress = app.createRateLimit({ max: limits.failuresPerAddress, keyGenerator: addressOf });
   return async (request) => {
     const isValid = tokens.verify(request.token) !== undefined;
     const count = await (isValid ? byToken : byAddress)(request);

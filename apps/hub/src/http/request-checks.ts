@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { isIP } from 'node:net';
+import { TOKEN_HEADER } from '@rankwatch/core';
 
 /** By which names, and under which path, a hub is reached. */
 export interface Site {
@@ -33,6 +34,11 @@ export function withoutBasePath(url: string, { basePath }: Site): string {
   const rest = url.slice(basePath.length);
   if (basePath === '' || !url.startsWith(basePath) || !/^([/?]|$)/.test(rest)) return url;
   return rest.startsWith('/') ? rest : `/${rest}`;
+}
+
+/** Empty where there is none. */
+export function presentedToken(headers: IncomingHttpHeaders): string {
+  return String(headers[TOKEN_HEADER] ?? bearerToken(headers) ?? '');
 }
 
 export function bearerToken({ authorization = '' }: IncomingHttpHeaders): string | undefined {

@@ -6,11 +6,13 @@ import { fastifyTRPCPlugin, type FastifyTRPCPluginOptions } from '@trpc/server/a
 import Fastify, { type FastifyInstance } from 'fastify';
 import { mayRunSite, seesEveryRun } from '../auth/principal.ts';
 import type { Hub } from '../hub.ts';
-import { createLimiter, requireToken, type Limiter, type RATE_LIMITS } from './access.ts';
+import { createLimiter, RATE_LIMITS, requireToken, type Limiter } from './access.ts';
 import { tolerateSmallAddressSpace } from './address-space.ts';
 import { serveDashboard } from './dashboard-files.ts';
-import { bearerToken, foreignReason, withoutBasePath, type Site } from './request-checks.ts';
+import { foreignReason, presentedToken, withoutBasePath, type Site } from './request-checks.ts';
 import { appRouter, type AppRouter } from './router.ts';
+import { serveSignIn } from './sign-in-routes.ts';
+import { SignIn } from './sign-in.ts';
 import { serveSiteAccess } from './site-access.ts';
 import { enableWebsockets, serveAgents, serveSubscriptions } from './websockets.ts';
 
@@ -36,7 +38,7 @@ export interface ServeOptions {
   publicUrl?: string | undefined;
   basePath?: string | undefined;
   allowedHosts?: string[] | undefined;
-  rateLimits?: typeof RATE_LIMITS | undefined;
+  rateLimits?: Partial<typeof RATE_LIMITS> | undefined;
 }
 
 export interface HubServer {
@@ -61,10 +63,11 @@ export async function serveHub(hub: Hub, options: ServeOptions): Promise<HubServ
         : createHttpServer(serverOptions, handler),
     forceCloseConnections: true,
   });
+  const signIn = new SignIn(hub, app.server, site.publicOrigin && site.publicOrigin + site.basePath);
   await enableWebsockets(app);
   app.decorateRequest('token', '');
   app.addHook('onRequest', async (request, reply) => {
-    request.token = bearerToken(request.headers) ?? '';
+    request.token = signIn.usableToken(presentedToken(request.headers), request.raw);
     const reason = foreignReason(request.headers, site);
     reply.headers(SECURITY_HEADERS);
     return reason ? reply.code(403).send({ error: reason }) : undefined;
@@ -74,8 +77,10 @@ export async function serveHub(hub: Hub, options: ServeOptions): Promise<HubServ
       ? { status: 'ok' }
       : reply.code(503).send({ status: 'store-failing' }),
   );
-  const limiter = await createLimiter(app, hub.store.tokens, options.rateLimits);
-  serveSubscriptions(app, hub, limiter);
+  const rateLimits = { ...RATE_LIMITS, ...options.rateLimits };
+  const limiter = await createLimiter(app, hub.store.tokens, rateLimits);
+  serveSubscriptions(app, hub, limiter, signIn);
+  await app.register((routes) => serveSignIn(routes, hub, signIn, rateLimits.signInsPerCaller));
   await app.register((api) => serveApi(api, hub, limiter, options.publicUrl));
   if (webFolder !== undefined) await serveDashboard(app, webFolder, site.basePath);
 
@@ -85,6 +90,7 @@ export async function serveHub(hub: Hub, options: ServeOptions): Promise<HubServ
     const message = `cannot listen on ${address}, port ${port} (${messageOf(error)}); choose another with --port`;
     throw new RankwatchError('unavailable', message, error);
   }
+  await signIn.start();
   const name = /^(0\.0\.0\.0|::)$/.test(address)
     ? hostname()
     : address.includes(':')
@@ -94,7 +100,7 @@ export async function serveHub(hub: Hub, options: ServeOptions): Promise<HubServ
   return {
     port: bound,
     url: `${site.scheme}://${name}:${bound}${site.basePath}`,
-    close: () => app.close(),
+    close: () => signIn.close().then(() => app.close()),
   };
 }
 
@@ -111,7 +117,7 @@ function describeSite({
   const base = `/${basePath ?? proxy?.pathname ?? ''}`.replace(/\/+/g, '/').replace(/\/$/, '');
   if (
     !/^(\/[\w~-][\w.~-]*)*$/.test(base) ||
-    /^\/(agent|assets|edit-sweep|enrol|fleet|healthz|launch|metrics|runs|sign-in|start|sweeps|trpc|usage|vouch)$/.test(
+    /^\/(agent|assets|edit-sweep|enrol|fleet|healthz|launch|metrics|runs|sign-in|sign-out|start|sweeps|trpc|usage|vouch)$/.test(
       base,
     )
   )

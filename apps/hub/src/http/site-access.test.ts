@@ -46,7 +46,7 @@ describe('a join token', () => {
     const enrol = (secret: string, host = 'n01', token = join) =>
       call(served, '/enrol', token, { host, secret });
     const answers = await Promise.all(secrets.map((secret) => enrol(secret)));
-    const [won, lost] = (answers[0]!.status === 200 ? secrets : secrets.toReversed()) as [string, string];
+    const [won, lost] = (answers[0].status === 200 ? secrets : secrets.toReversed()) as [string, string];
 
     expect(answers).toContainEqual({ status: 409, error: expect.stringContaining('token revoke n01') });
     expect(await enrol(won)).toEqual({ status: 200 });
@@ -86,7 +86,7 @@ describe('vouching', () => {
     expect((await tokens.list.query()).filter((each) => each.mayRunSite).map(({ person }) => person)).toEqual(
       ['ada', 'n02', 'ada'],
     );
-    expect(await call(served, '/vouch', all[3]!, { person: 'agent:n01' })).toMatchObject({ status: 400 });
+    expect(await call(served, '/vouch', all[3], { person: 'agent:n01' })).toMatchObject({ status: 400 });
   });
 
   test("gives a user's session, which outlives the hub and is deleted when it expires", async () => {

@@ -9,6 +9,7 @@ import { isValid } from '../store/secrets.ts';
 import type { Limiter } from './access.ts';
 import { bindAgent, PING_EVERY_MS, PONG_WITHIN_MS } from './agent-socket.ts';
 import { appRouter } from './router.ts';
+import type { SignIn } from './sign-in.ts';
 
 /** Call it before adding hooks: it closes the socket of an upgrade that a later hook refuses. */
 export async function enableWebsockets(app: FastifyInstance): Promise<void> {
@@ -42,14 +43,14 @@ export function serveAgents(api: FastifyInstance, hub: Hub): void {
 }
 
 /** A browser cannot set a header on a websocket, so its token comes in the first message, and each call is counted. */
-export function serveSubscriptions(app: FastifyInstance, hub: Hub, limiter: Limiter): void {
+export function serveSubscriptions(app: FastifyInstance, hub: Hub, limiter: Limiter, signIn: SignIn): void {
   app.get('/trpc', { websocket: true }, (socket, request) =>
     getWSConnectionHandler({
       wss: app.websocketServer,
       router: appRouter,
       keepAlive: { enabled: true, pingMs: PING_EVERY_MS, pongWaitMs: PONG_WITHIN_MS },
       createContext({ info }) {
-        request.token = info.connectionParams?.['token'] ?? request.token;
+        request.token = signIn.usableToken(info.connectionParams?.['token'] ?? request.token, request.raw);
         return {
           hub,
           token: request.token,

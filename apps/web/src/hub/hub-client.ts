@@ -1,3 +1,4 @@
+import { TOKEN_HEADER } from '@rankwatch/core';
 import type { AppRouter } from '@rankwatch/hub';
 import { QueryClient } from '@tanstack/react-query';
 import {
@@ -5,6 +6,7 @@ import {
   createWSClient,
   httpLink,
   isTRPCClientError,
+  retryLink,
   splitLink,
   wsLink,
   type TRPCClient,
@@ -34,8 +36,19 @@ export interface HubClient {
 /** `lostAt` is when the hub was last heard, or null while the page is up to date. */
 export const useConnection = create<{ lostAt: number | null }>(() => ({ lostAt: null }));
 
+/** The hub redirects nothing, and its own refusals are JSON. */
+export function isTurnedAwayByProxy({ type, status, headers }: Response): boolean {
+  return (
+    type === 'opaqueredirect' ||
+    ([401, 403].includes(status) && !headers.get('content-type')?.includes('json'))
+  );
+}
+
 /** Calls go over HTTP. Subscriptions share one websocket, which reconnects and resumes them by itself. */
-export function connectToHub(token: string): HubClient {
+export function connectToHub(
+  token: string,
+  onRefused: (by: 'hub' | 'proxy', reason: string) => void,
+): HubClient {
   const socket = createWSClient({
     url: `${baseUrl.replace(/^http/, 'ws')}/trpc`,
     connectionParams: { token },
@@ -56,14 +69,34 @@ export function connectToHub(token: string): HubClient {
       const { lostAt } = useConnection.getState();
       useConnection.setState({ lostAt: error ? (lostAt ?? Date.now()) : null });
       if (!error && lostAt !== null) void queryClient.refetchQueries();
+      // A browser does not say why a websocket failed. If a portal has signed the reader out, a call shows it.
+      if (error) api.session.whoami.query().catch(() => {});
     },
   });
   const link = splitLink<AppRouter>({
     condition: (operation) => operation.type === 'subscription',
     true: wsLink({ client: socket }),
-    false: httpLink({ url: `${baseUrl}/trpc`, headers: { authorization: `Bearer ${token}` } }),
+    false: httpLink({
+      url: `${baseUrl}/trpc`,
+      headers: { [TOKEN_HEADER]: token },
+      async fetch(url, options) {
+        const response = await fetch(url, {
+          ...options,
+          signal: options?.signal ?? null,
+          redirect: 'manual',
+        });
+        if (isTurnedAwayByProxy(response)) onRefused('proxy', 'A proxy turned the request away.');
+        return response;
+      },
+    }),
   });
-  const api = createTRPCClient<AppRouter>({ links: [link] });
+  const noticeRefusal = retryLink<AppRouter>({
+    retry({ error }) {
+      if (error.data?.code === 'UNAUTHORIZED') onRefused('hub', error.message);
+      return false;
+    },
+  });
+  const api = createTRPCClient<AppRouter>({ links: [noticeRefusal, link] });
   return {
     api,
     trpc: createTRPCOptionsProxy<AppRouter>({ client: api, queryClient }),

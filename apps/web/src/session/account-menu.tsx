@@ -27,7 +27,7 @@ export function AccountMenu({ principal }: { principal: Principal }): ReactNode 
           Signed in as <strong>{person}</strong>
         </p>
         <p className="faint small">{RIGHTS[principal.role]}</p>
-        <button type="button" className="button" onClick={signOut}>
+        <button type="button" className="button" onClick={() => void signOut()}>
           Sign out
         </button>
       </div>

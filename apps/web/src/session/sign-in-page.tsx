@@ -1,11 +1,14 @@
-import { useState, type ReactNode } from 'react';
+import { useEffect, useState, type ReactNode } from 'react';
 import { usePageTitle } from '../app/page-title.ts';
 import { Notice } from '../ui/notice.tsx';
-import { signIn } from './session-store.ts';
+import { loadMethods, signIn, signInBy, useSignInMethods } from './session-store.ts';
 import './session.css';
 
 export function SignInPage({ problem }: { problem: string | null }): ReactNode {
   const [text, setText] = useState('');
+  const { methods } = useSignInMethods();
+  const hasOtherWay = Boolean(methods?.oidc ?? methods?.portal);
+  useEffect(() => void loadMethods(), []);
   usePageTitle('Sign in');
   return (
     <div className="sign-in">
@@ -19,12 +22,34 @@ export function SignInPage({ problem }: { problem: string | null }): ReactNode {
         <img src="logo.svg" alt="" width={32} height={32} />
         <h1>Sign in to rankwatch</h1>
         <p>
-          Open or paste the link from <code>rankwatch up</code>.
+          {hasOtherWay ? (
+            'Use your account at this site.'
+          ) : (
+            <>
+              Open or paste the link from <code>rankwatch up</code>, or on a cluster from{' '}
+              <code>rankwatch login</code>.
+            </>
+          )}
         </p>
         {problem && (
           <Notice hue="red" role="alert">
             {problem}
           </Notice>
+        )}
+        {methods?.portal && (
+          <button type="button" className="button solid" onClick={() => signInBy('portal')}>
+            Continue through the portal
+          </button>
+        )}
+        {methods?.oidc && (
+          <button type="button" className="button solid" onClick={() => signInBy('oidc')}>
+            Continue with {methods.oidc.name}
+          </button>
+        )}
+        {hasOtherWay && (
+          <p className="sign-in-other">
+            Or paste a token, or the link that <code>rankwatch login</code> prints on the cluster.
+          </p>
         )}
         <label>
           Token or sign-in link
@@ -38,13 +63,13 @@ export function SignInPage({ problem }: { problem: string | null }): ReactNode {
             onChange={(event) => setText(event.target.value)}
           />
         </label>
-        <button type="submit" className="button solid">
+        <button type="submit" className={hasOtherWay ? 'button' : 'button solid'}>
           Sign in
         </button>
       </form>
       <p className="faint small">
-        Other people on a cluster can reach this port, so the hub always asks for a token. This browser keeps
-        it until you sign out.
+        Other people on a cluster can reach this port, so the hub always asks who you are. This browser stays
+        signed in until you sign out, or the session expires.
       </p>
     </div>
   );

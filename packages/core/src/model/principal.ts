@@ -20,3 +20,17 @@ export function mayLaunch({ role }: Principal): boolean {
 export function mayStop({ role, person }: Principal, owner: string): boolean {
   return role === 'operator' || (role === 'user' && person === owner);
 }
+
+/** Where the dashboard puts its token, since a portal may replace `Authorization` or need it for itself. */
+export const TOKEN_HEADER = 'x-rankwatch-token';
+
+/** The dashboard's page that an OpenID provider sends people back to. */
+export const SIGN_IN_CALLBACK = '/sign-in/callback';
+
+/** The ways in that a hub offers to one request, besides a token. */
+export const signInMethodsSchema = z.object({
+  oidc: z.object({ name: z.string() }).nullable(),
+  /** Null also where the request names no user of the portal. */
+  portal: z.object({ signOutUrl: z.string().nullable() }).nullable(),
+});
+export type SignInMethods = z.infer<typeof signInMethodsSchema>;
