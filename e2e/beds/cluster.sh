@@ -1,5 +1,5 @@
 #!/bin/bash
-# A throw-away cluster: head and n1..nN on 10.88.0.0/24, with no route out and one ordinary user, `ada`.
+# A throw-away cluster: head and n1..nN on 10.88.0.0/24, with no route out and two ordinary users, `ada` and `bob`.
 # Usage: cluster.sh NODES HOME [PATH...], as root. Each PATH is made readable for ada. All of it ends when stdin does.
 set -eu
 if [ $$ != 1 ]; then
@@ -26,14 +26,20 @@ open_paths() {
   for path; do mkdir -p "$path" && mount --bind "$bed/kept$((++index))" "$path"; done
 }
 
-add_user() {
-  printf 'root:x:0:0::/root:/bin/sh\nada:x:4242:4242::%s:/bin/bash\n' "$home" | replace_file /etc/passwd
-  printf 'root:x:0:\nada:x:4242:\n' | replace_file /etc/group
+add_users() {
+  replace_file /etc/passwd <<END
+root:x:0:0::/root:/bin/sh
+ada:x:4242:4242::$home:/bin/bash
+bob:x:4243:4243::$home/bob:/bin/bash
+nobody:x:65534:65534::/:/bin/false
+END
+  printf 'root:x:0:\nada:x:4242:\nbob:x:4243:\n' | replace_file /etc/group
   mkdir -p "$home/.ssh"
   ssh-keygen -q -t ed25519 -N '' -f "$home/.ssh/id_ed25519"
   cp "$home/.ssh/id_ed25519.pub" "$home/.ssh/authorized_keys"
   printf 'StrictHostKeyChecking no\nUserKnownHostsFile /dev/null\nLogLevel error\n' >"$home/.ssh/config"
   chown -R ada: "$home"
+  install -d -o bob -g bob "$home/bob"
   chmod 755 "$home"
   dropbearkey -t ed25519 -f $bed/host-key >/dev/null 2>&1
 }
@@ -44,6 +50,7 @@ become_host() {
   mount -t sysfs sysfs /sys
   mount -t tmpfs shm /dev/shm
   mount -t tmpfs scratch /run/bed/scratch
+  mount -t tmpfs -o mode=755 site /run/rankwatch
   ip link set lo up
   dropbear -s -r /run/bed/host-key -P "/run/bed/scratch/dropbear.pid"
 }
@@ -60,14 +67,16 @@ add_node() {
 }
 
 mount -t tmpfs -o mode=755 run /run
-mkdir -p $bed/scratch
+mkdir -p $bed/scratch $bed/rankwatch /run/rankwatch
+# Where a site would install it. The checkout may be under /tmp, which a job can have to itself.
+mount --bind "$(dirname "$0")/../.." $bed/rankwatch
 open_paths "$home" "$@"
 {
   printf '127.0.0.1 localhost\n10.88.0.254 head\n'
   for index in $(seq "$nodes"); do echo "10.88.0.$index n$index"; done
 } | replace_file /etc/hosts
 printf '%s: files\n' passwd group hosts | replace_file /etc/nsswitch.conf
-add_user
+add_users
 
 # The switch is head's own interface, so that every host has the same name for it.
 ip link add eth0 address 02:00:00:00:00:fe type bridge

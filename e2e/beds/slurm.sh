@@ -1,7 +1,9 @@
 #!/bin/bash
-# Starts Slurm on the cluster of cluster.sh, with a key that lasts as long as it does. Usage: slurm.sh NODES, on head.
+# Starts Slurm on the cluster of cluster.sh, with a key that lasts as long as it does.
+# Usage: slurm.sh NODES [LINE...], on head. Each LINE is added to slurm.conf.
 set -eu
 nodes=$1 bed=/run/bed
+shift
 cat >$SLURM_CONF <<END
 ClusterName=bed
 SlurmctldHost=head
@@ -22,10 +24,12 @@ SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0
 ReturnToService=2
 KillWait=5
-NodeName=n[1-$nodes] CPUs=4
+NodeName=n[1-$nodes] CPUs=${BED_CPUS:-4}
 PartitionName=main Nodes=ALL Default=YES State=UP
 PartitionName=closed Nodes=ALL State=DOWN
 END
+printf '%s\n' "$@" >>$SLURM_CONF
+printf 'AutoBasePath=true\nBasePath=%s\n' $bed/scratch/jobs >$bed/job_container.conf
 # No cgroup is used. Naming a version skips the search for one.
 echo CgroupPlugin=cgroup/v1 >$bed/cgroup.conf
 

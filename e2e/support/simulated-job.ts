@@ -149,7 +149,7 @@ export class SimulatedJob {
         report,
         reported,
         uplink,
-        pace: new SamplePace(this.meta.stallAfterMs),
+        pace: new SamplePace({ stallAfterMs: this.meta.stallAfterMs }),
         hangUp,
         timer,
         stepSeq: 0,

@@ -19,6 +19,7 @@ OBJECTS := build/$(if $(STRICT),strict,release)$(OFI)
 WRITER := $(wildcard telemetry/*.c)
 READER := $(wildcard telemetry/reader/*.c)
 HOST := $(wildcard host/*.c)
+HELPER := $(wildcard host/helper/*.c)
 FIRST_STAGE := $(wildcard probe/preload/*.c) probe/elf/object.c
 PROBE := $(filter-out probe/preload/%,$(wildcard probe/*.c probe/*/*.c))
 TRANSPORT := $(wildcard transport/*.c transport/*/*.c)
@@ -43,7 +44,8 @@ PLATFORM_COPIES := $(COPIES_64) $(COPIES_32)
 
 # The benchmarks' source goes along, to be built with the site's mpicc when it is first wanted.
 all: $(OUT)/librankwatch-probe.so $(OUT)/librankwatch-probe-stage2.so $(PLATFORM_COPIES) \
-	$(OUT)/librankwatch-reader.so $(OUT)/librankwatch-host.so $(OUT)/rankwatch-bench \
+	$(OUT)/librankwatch-reader.so $(OUT)/librankwatch-host.so $(OUT)/rankwatch-helper $(OUT)/rankwatch-test-job \
+	$(OUT)/rankwatch-bench \
 	$(OUT)/rankwatch-providers $(addprefix $(OUT)/source/,$(BENCH) $(MPI_ENGINE) $(wildcard bench/*.h))
 
 $(OBJECTS)/%.o: %.c Makefile
@@ -87,7 +89,15 @@ $(OUT)/librankwatch-reader.so: $(patsubst %.c,$(OBJECTS)/%.o,$(READER))
 
 $(OUT)/librankwatch-host.so: $(patsubst %.c,$(OBJECTS)/%.o,$(HOST))
 	@mkdir -p $(@D)
-	$(CC) -shared $(LDFLAGS) -Wl,-z,defs,-z,nodelete $^ -pthread -o $@
+	$(CC) -shared $(LDFLAGS) -Wl,-z,defs,-z,nodelete $^ -pthread -lrt -o $@
+
+$(OUT)/rankwatch-helper: $(patsubst %.c,$(OBJECTS)/%.o,$(HELPER) host/channel.c host/deaths.c host/segment_check.c)
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) $^ -pthread -o $@
+
+$(OUT)/rankwatch-test-job: $(OBJECTS)/host/test_job/main.o
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) $^ -o $@
 
 $(OUT)/rankwatch-bench: $(patsubst %.c,$(OBJECTS)/%.o,$(BENCH) $(CORE_ENGINE) $(TRANSPORT) $(WRITER))
 	@mkdir -p $(@D)
@@ -172,12 +182,12 @@ fuzz: $(FUZZERS)
 		echo "$$fuzzer: $$runs inputs, no fault"; done
 
 # Which file defines and uses which name, for the check that no files use each other in a cycle.
-LINKED := $(patsubst %.c,%.o,$(WRITER) $(READER) $(HOST) $(PROBE) $(FRONT) $(TRANSPORT) $(BENCH) $(CORE_ENGINE) \
+LINKED := $(patsubst %.c,%.o,$(WRITER) $(READER) $(HOST) $(HELPER) $(PROBE) $(FRONT) $(TRANSPORT) $(BENCH) $(CORE_ENGINE) \
 	$(addprefix first/,$(wildcard probe/preload/*.c)))
 build/symbols: $(addprefix $(OBJECTS)/,$(LINKED))
 	cd $(OBJECTS) && nm --extern-only --portability --print-file-name $(LINKED) >../symbols
 
-tidy: $(patsubst %,tidy/%,$(WRITER) $(READER) $(HOST) $(PROBE) $(wildcard probe/preload/*.c) $(TRANSPORT) $(wildcard bench/*.c bench/*/*.c tests/*.c tests/*/*.c))
+tidy: $(patsubst %,tidy/%,$(WRITER) $(READER) $(HOST) $(HELPER) $(PROBE) $(wildcard probe/preload/*.c) $(TRANSPORT) $(wildcard host/test_job/*.c bench/*.c bench/*/*.c tests/*.c tests/*/*.c))
 
 tidy/bench/mpi/%: LANGUAGE += $(patsubst -I%,-isystem%,$(filter -I%,$(shell mpicc.mpich -show)))
 # The analyser cannot read the table of calls, and so follows every row through every copy.

@@ -3,7 +3,7 @@ export { launchesOf } from './attach/find-ranks.ts';
 export { readEnvironment } from './ranks/launched.ts';
 export { inspectRanks } from './attach/inspect.ts';
 export { mpiCommand } from './bench/mpi-command.ts';
-export { checkHost, type Check } from './doctor/checks.ts';
+export { checkHost, ok, problem, testJobProgram, warning, type Check } from './doctor/checks.ts';
 export {
   descendantsOf,
   identify,
@@ -18,6 +18,8 @@ export { awaitEnd, endProcesses } from './host/end-processes.ts';
 export { SamplePace } from './runs/sample-pace.ts';
 export type { WatchedRun } from './runs/watched-run.ts';
 export { openUserFolder } from './segments/folder.ts';
+export { startSiteAgent } from './site/site-agent.ts';
+export { askToSignIn, isAgentListening, readRollOut, siteFolder, socketIn } from './site/site-folder.ts';
 export { standBy, type StandingAgent } from './stand-by.ts';
 export { dialHub, type HubAddress } from './uplink/dial.ts';
 export { waitUntil } from './host/waiting.ts';

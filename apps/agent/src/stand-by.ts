@@ -51,6 +51,7 @@ export function standBy(agent: Agent, { onRefused, launches, fleet }: StandByOpt
   function onMessage(message: HostMessage): void {
     if (message.type === 'key') return joinRequests?.take(message);
     if (message.type === 'synced') return benchmarks.endOrphans();
+    if (!('kind' in message)) return;
     if (message.kind === 'benchmark') return void benchmarks.handle(message);
     if (message.kind === 'command' && launchService) return void launchService.handle(message);
     const refusal = {

@@ -11,6 +11,8 @@ import { createQuotas, type Quota, type QuotaLimits } from './quotas/quota.ts';
 import { createExamples, type Examples } from './runs/examples.ts';
 import { Orders } from './runs/orders.ts';
 import { Registry } from './runs/registry.ts';
+import { Site } from './site/site.ts';
+import { slurm, type Scheduler } from './site/slurm.ts';
 import { drainInbox } from './store/inbox.ts';
 import type { Retention } from './store/retention.ts';
 import { openStore, type Store } from './store/store.ts';
@@ -29,6 +31,8 @@ export interface HubOptions {
   retention?: Retention;
   /** Asked whenever a setting is needed, so that a change takes effect at once. */
   config?: (() => HubConfig) | undefined;
+  /** Slurm's own commands, unless given. */
+  scheduler?: Scheduler | undefined;
   /** Of each owner who is no operator. */
   quota?: QuotaLimits | undefined;
   /** Holds the bundled recordings. */
@@ -43,6 +47,7 @@ export interface Hub {
   readonly orders: Orders;
   readonly examples: Examples;
   readonly fleet: Fleet;
+  readonly site: Site;
   readonly launchBenchmark: BenchLauncher;
   readonly launchCommand: CommandLauncher;
   readonly sweeps: Sweeps;
@@ -74,22 +79,32 @@ export async function createHub(options: HubOptions): Promise<Hub> {
 
 async function startHub(store: Store, options: HubOptions): Promise<Hub> {
   const defaults = readHubConfig();
-  const { dataFolder, log, examplesFolder, quota, config = () => defaults } = options;
+  const { dataFolder, log, examplesFolder, quota, scheduler = slurm, config = () => defaults } = options;
   const alerts = createAlerts({ outbox: store.outbox, config, log, isTrial: (run) => sweeps.isTrial(run) });
   const usage = await createUsage(store.usage, log);
-  const runs = new Registry({
+  const runs: Registry = new Registry({
     store: store.runs,
     log,
+    coordinateSiteRun: (own) => site.coordinate(own),
     onEvent(event, run) {
       const finding = event.type === 'finding' && run.findings.find(({ id }) => id === event.finding.id);
       if (finding) alerts.hear(run, finding);
     },
   });
+  const quotaOf = createQuotas((id) => runs.live(id)?.run, quota);
+  const site: Site = new Site({
+    scheduler,
+    runs,
+    store,
+    log,
+    config: () => config().site,
+    admit: (run) => quotaOf({ person: run.owner, role: 'user' }).admitRun(run),
+    onListed: (jobs) => usage.noteJobs(jobs),
+  });
   await runs.takeUpInterrupted();
   const orders = new Orders(runs, log);
   const hosts = new Hosts(store.hosts, await store.hosts.all());
-  const quotaOf = createQuotas((id) => runs.live(id)?.run, quota);
-  const fleet = new Fleet({ runs, orders, hosts, quotaOf, log });
+  const fleet = new Fleet({ runs, orders, hosts, site, quotaOf, log });
   const launching = { hosts, runs, orders, store };
   const launchers = {
     runs,
@@ -130,6 +145,7 @@ async function startHub(store: Store, options: HubOptions): Promise<Hub> {
   every(TICK_MS, 'hub error', () => {
     fleet.hosts.tick(TICK_MS);
     runs.tick(TICK_MS);
+    site.tick(TICK_MS);
     orders.tick();
     const held = runs.liveRuns.map(({ run }) => run);
     alerts.tick(held, TICK_MS);
@@ -149,6 +165,7 @@ async function startHub(store: Store, options: HubOptions): Promise<Hub> {
     ...launchers,
     examples: createExamples(examplesFolder),
     fleet,
+    site,
     sweeps,
     alerts,
     usage,

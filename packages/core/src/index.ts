@@ -21,6 +21,7 @@ export * from './fleet/differences.ts';
 export * from './fleet/fleet-host.ts';
 export * from './fleet/health.ts';
 export * from './fleet/inventory.ts';
+export { parseSwitch } from './formats/field-values.ts';
 export * from './formats/hostlist.ts';
 export * from './formats/job.ts';
 export * from './formats/output-lines.ts';

@@ -1,5 +1,7 @@
 #include "host/deaths.h"
 
+#include "host/thread.h"
+
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
@@ -51,6 +53,8 @@ struct rw_deaths {
     pthread_mutex_t lock;
     int epoll;
     int inotify;
+    /* An epoll of the ranks' connections to a site agent. */
+    int connections;
     int stop;
     struct process *processes;
     double latest_us;
@@ -81,12 +85,13 @@ static void add(struct rw_deaths *deaths, int32_t pid)
     }
 }
 
-/* A zombie has its status in /proc. Once it is reaped, only a recent kernel still tells. */
+/* A zombie has its status in /proc, where other users read 0. Once it is reaped, only a recent kernel still
+ * tells. */
 static int read_status(const struct process *process)
 {
     char text[2048] = "";
     snprintf(text, sizeof text, "/proc/%d/stat", process->pid);
-    int fd = open(text, O_RDONLY | O_CLOEXEC);
+    int fd = kill(process->pid, 0) == 0 ? open(text, O_RDONLY | O_CLOEXEC) : -1;
     ssize_t length = fd < 0 ? -1 : read(fd, text, sizeof text - 1);
     if (fd >= 0)
         close(fd);
@@ -118,6 +123,13 @@ static double first_sign(const struct process *process, double now_us)
     return now_us - process->closed_us < EXIT_TAKES_US ? process->closed_us : now_us;
 }
 
+static void note_closing(struct rw_deaths *deaths, int32_t pid)
+{
+    struct process *process = *find(deaths, pid);
+    if (process)
+        process->closed_us = first_sign(process, next_moment(deaths));
+}
+
 static void note_death(struct rw_deaths *deaths, struct process *process)
 {
     double at_us = first_sign(process, next_moment(deaths));
@@ -138,9 +150,8 @@ static void note_file(struct rw_deaths *deaths, const struct inotify_event *even
     int32_t pid = digits ? (int32_t)strtol(digits + strlen("-pid"), NULL, 10) : 0;
     if (pid > 0 && event->mask & IN_MOVED_TO)
         add(deaths, pid);
-    struct process *process = event->mask & IN_CLOSE_WRITE ? *find(deaths, pid) : NULL;
-    if (process)
-        process->closed_us = first_sign(process, next_moment(deaths));
+    if (event->mask & IN_CLOSE_WRITE)
+        note_closing(deaths, pid);
 }
 
 static void read_files(struct rw_deaths *deaths)
@@ -155,12 +166,19 @@ static void read_files(struct rw_deaths *deaths)
     }
 }
 
-/* Both list what happened in its order, however late this thread gets to run. */
+static void read_connections(struct rw_deaths *deaths)
+{
+    for (struct epoll_event event; epoll_wait(deaths->connections, &event, 1, 0) > 0;)
+        note_closing(deaths, (int32_t)event.data.u32);
+}
+
+/* They list what happened in its order, however late this thread gets to run. */
 static void catch_up(struct rw_deaths *deaths)
 {
     struct epoll_event events[EVENTS_AT_ONCE];
     for (int count; (count = epoll_wait(deaths->epoll, events, EVENTS_AT_ONCE, 0)) > 0;) {
         read_files(deaths);
+        read_connections(deaths);
         for (int index = 0; index < count; index++) {
             if (events[index].data.ptr)
                 note_death(deaths, events[index].data.ptr);
@@ -189,24 +207,12 @@ static void release(struct rw_deaths *deaths)
             close(process->fd);
         free(process);
     }
-    const int descriptors[] = {deaths->epoll, deaths->inotify, deaths->stop};
+    const int descriptors[] = {deaths->epoll, deaths->inotify, deaths->connections, deaths->stop};
     for (size_t index = 0; index < sizeof descriptors / sizeof *descriptors; index++) {
         if (descriptors[index] >= 0)
             close(descriptors[index]);
     }
     free(deaths);
-}
-
-/* Signals are for the agent's own threads. */
-static bool start_thread(struct rw_deaths *deaths)
-{
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool has_started = pthread_create(&deaths->thread, NULL, keep_watch, deaths) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return has_started;
 }
 
 struct rw_deaths *rw_deaths_open(const char *folder)
@@ -217,13 +223,14 @@ struct rw_deaths *rw_deaths_open(const char *folder)
     *deaths = (struct rw_deaths){
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .epoll = epoll_create1(EPOLL_CLOEXEC),
-        .inotify = inotify_init1(IN_CLOEXEC | IN_NONBLOCK),
+        .inotify = folder ? inotify_init1(IN_CLOEXEC | IN_NONBLOCK) : -1,
+        .connections = folder ? -1 : epoll_create1(EPOLL_CLOEXEC),
         .stop = eventfd(0, EFD_CLOEXEC),
     };
-    if (inotify_add_watch(deaths->inotify, folder, IN_MOVED_TO | IN_CLOSE_WRITE) >= 0)
-        epoll_ctl(deaths->epoll, EPOLL_CTL_ADD, deaths->inotify,
+    if (!folder || inotify_add_watch(deaths->inotify, folder, IN_MOVED_TO | IN_CLOSE_WRITE) >= 0)
+        epoll_ctl(deaths->epoll, EPOLL_CTL_ADD, folder ? deaths->inotify : deaths->connections,
                   &(struct epoll_event){EPOLLIN, {.ptr = NULL}});
-    if (deaths->epoll >= 0 && deaths->stop >= 0 && start_thread(deaths))
+    if (deaths->epoll >= 0 && deaths->stop >= 0 && rw_start_thread(&deaths->thread, keep_watch, deaths))
         return deaths;
     release(deaths);
     return NULL;
@@ -240,6 +247,27 @@ void rw_deaths_add(struct rw_deaths *deaths, int32_t pid)
 {
     pthread_mutex_lock(&deaths->lock);
     add(deaths, pid);
+    pthread_mutex_unlock(&deaths->lock);
+}
+
+void rw_deaths_add_connection(struct rw_deaths *deaths, int32_t pid, int connection)
+{
+    epoll_ctl(deaths->connections, EPOLL_CTL_ADD, connection,
+              &(struct epoll_event){EPOLLHUP | EPOLLONESHOT, {.u32 = (uint32_t)pid}});
+}
+
+void rw_deaths_remove(struct rw_deaths *deaths, int32_t pid)
+{
+    pthread_mutex_lock(&deaths->lock);
+    struct process **link = find(deaths, pid);
+    struct process *process = *link;
+    if (process && process->fd >= 0) {
+        epoll_ctl(deaths->epoll, EPOLL_CTL_DEL, process->fd, NULL);
+        close(process->fd);
+    }
+    if (process)
+        *link = process->next;
+    free(process);
     pthread_mutex_unlock(&deaths->lock);
 }
 

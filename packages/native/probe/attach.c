@@ -2,6 +2,7 @@
 
 #include "probe/exit_reason.h"
 #include "probe/folder.h"
+#include "probe/site.h"
 #include "probe/stubs.h"
 #include "probe/thread.h"
 
@@ -46,14 +47,28 @@ static void leave_parents_segment(void)
         copy_early_state(memory, parents);
     use_segment(is_placeholder ? memory : NULL);
     rw_thread_forget_slot();
+    rw_site_leave();
     errno = saved_errno;
+}
+
+/* Under `watch` the segment is a file for that command's agent, which the site's reads too. */
+static struct rw_segment *create_file(const struct rw_segment_options *options, bool is_in_site)
+{
+    int fd = -1;
+    struct rw_segment *segment = rw_segment_create(options, is_in_site ? &fd : NULL);
+    if (fd >= 0)
+        rw_site_hand_over(fd, options->launcher_fd);
+    rw_folder_allow_ptrace(options->directory, options->run);
+    return segment;
 }
 
 static struct rw_segment *create_segment(void)
 {
     const char *directory = getenv("RANKWATCH_DIR");
-    char run[NAME_MAX];
-    if (!directory || !rw_folder_find(directory, run, sizeof run))
+    char run[NAME_MAX] = "";
+    bool has_folder = directory && rw_folder_find(directory, run, sizeof run);
+    bool is_in_site = rw_site_is_watching();
+    if (!has_folder && !is_in_site)
         return NULL;
 
     const struct rw_launch_info *launch = &rw_process_launch_info;
@@ -67,9 +82,10 @@ static struct rw_segment *create_segment(void)
         .size = launch->size,
         .launcher_fd = launch->pmi_fd,
     };
-    struct rw_segment *segment = rw_segment_create(&options);
+    struct rw_segment *segment = has_folder ? create_file(&options, is_in_site) : NULL;
+    if (!segment && is_in_site)
+        segment = rw_site_create_segment(&options);
     rw_exit_reason_install_hooks(launch->pmi_fd);
-    rw_folder_allow_ptrace(directory, run);
     return segment;
 }
 

@@ -17,12 +17,15 @@
 RW_EXPORT void rankwatch_probe_scan(bool is_starting);
 
 /* By the name of the program that the links lead to. */
-#define RW_LAUNCHERS(LAUNCHER)       \
-    LAUNCHER("orterun", open_mpi_4)  \
-    LAUNCHER("prte", open_mpi_5)     \
-    LAUNCHER("prterun", open_mpi_5)  \
-    LAUNCHER("mpiexec.hydra", hydra) \
-    LAUNCHER("srun", srun)
+#define RW_LAUNCHERS(LAUNCHER)           \
+    LAUNCHER("orterun", open_mpi_4)      \
+    LAUNCHER("prte", open_mpi_5)         \
+    LAUNCHER("prterun", open_mpi_5)      \
+    LAUNCHER("mpiexec.hydra", hydra)     \
+    LAUNCHER("srun", srun)               \
+    LAUNCHER("apptainer", apptainer)     \
+    LAUNCHER("singularity", singularity) \
+    LAUNCHER("rankwatch-test-job", test_job)
 
 /* `launcher` counts the rows above. `probe` is the first stage as LD_PRELOAD names it. */
 RW_EXPORT void rankwatch_probe_adapt(unsigned launcher, char **words, const char *probe);

@@ -8,6 +8,8 @@ type Built =
   | 'librankwatch-probe-stage2.so'
   | 'librankwatch-reader.so'
   | 'librankwatch-host.so'
+  | 'rankwatch-helper'
+  | 'rankwatch-test-job'
   | 'rankwatch-bench'
   | 'rankwatch-providers'
   | 'source';

@@ -1,5 +1,6 @@
 #include "telemetry/segment.h"
 
+#include "telemetry/handover.h"
 #include "telemetry/hash.h"
 
 #include <errno.h>
@@ -106,7 +107,7 @@ static void hold_open(const char *path, int above_fd)
     }
 }
 
-struct rw_segment *rw_segment_create(const struct rw_segment_options *options)
+struct rw_segment *rw_segment_create(const struct rw_segment_options *options, int *reader_fd)
 {
     char unnamed[PATH_MAX - 32];
     if (!format_stem(unnamed, sizeof unnamed, options))
@@ -119,7 +120,7 @@ struct rw_segment *rw_segment_create(const struct rw_segment_options *options)
     struct rw_segment *segment = NULL;
     int error = rw_segment_map(fd, options, &segment);
     if (segment)
-        snprintf(named, sizeof named, "%s.segment", unnamed);
+        snprintf(named, sizeof named, "%s" RW_SEGMENT_ENDING, unnamed);
     else
         snprintf(named, sizeof named, "%s.errno%d", unnamed, error);
 
@@ -128,6 +129,8 @@ struct rw_segment *rw_segment_create(const struct rw_segment_options *options)
     close(fd);
     if (is_ready && segment && options->launcher_fd > 0)
         hold_open(named, options->launcher_fd);
+    if (is_ready && segment && reader_fd)
+        *reader_fd = open(named, O_RDONLY | O_CLOEXEC);
     if (is_ready)
         return segment;
     unlink(unnamed);

@@ -25,9 +25,9 @@ int rw_segment_map(int fd, const struct rw_segment_options *options, struct rw_s
 
 /*
  * The same in a new file. Returns NULL on any trouble, having printed nothing. Where it can, a failure leaves
- * an empty file whose name gives the errno.
+ * an empty file whose name gives the errno. `reader_fd`, unless it is NULL, gets the file open for reading.
  */
-struct rw_segment *rw_segment_create(const struct rw_segment_options *options);
+struct rw_segment *rw_segment_create(const struct rw_segment_options *options, int *reader_fd);
 
 /* Leaves the file, which outlives the rank until the agent has read it. */
 void rw_segment_unmap(struct rw_segment *segment);

@@ -27,8 +27,10 @@ void scratch_segment_open(struct scratch_segment *scratch, int32_t size)
     *scratch = (struct scratch_segment){.folder = "/dev/shm/rankwatch-test-XXXXXX"};
     REQUIRE(mkdtemp(scratch->folder));
     REQUIRE(mkdir(in_folder(scratch, SCRATCH_RUN), 0700) == 0);
-    scratch->segment = rw_segment_create(&(struct rw_segment_options){
-        .directory = scratch->folder, .run = SCRATCH_RUN, .world = "job", .size = size});
+    scratch->segment = rw_segment_create(
+        &(struct rw_segment_options){
+            .directory = scratch->folder, .run = SCRATCH_RUN, .world = "job", .size = size},
+        NULL);
     if (scratch->segment)
         rw_writer_attach(&scratch->writer, scratch->segment, 0, SCRATCH_TID);
 

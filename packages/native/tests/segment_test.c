@@ -38,7 +38,8 @@ static void a_file_size_limit_leaves_the_reason_and_spares_the_rank(void)
 static void a_missing_folder_gives_no_segment(void)
 {
     CHECK(!rw_segment_create(
-        &(struct rw_segment_options){.directory = "/nonexistent", .run = "run", .world = "", .size = 1}));
+        &(struct rw_segment_options){.directory = "/nonexistent", .run = "run", .world = "", .size = 1},
+        NULL));
 }
 
 static void settings_keep_transport_choices_and_no_secrets(void)

@@ -3,7 +3,12 @@ import { dirname, join } from 'node:path';
 import { cyclesAmong, describeCycle } from './cycles.js';
 
 /** @type {Record<string, string[]>} Any other folder uses only itself. */
-const MAY_USE = { probe: ['telemetry'], transport: ['telemetry'], bench: ['telemetry', 'transport'] };
+const MAY_USE = {
+  host: ['telemetry'],
+  probe: ['telemetry'],
+  transport: ['telemetry'],
+  bench: ['telemetry', 'transport'],
+};
 
 const moduleOf = (/** @type {string} */ file) => file.replace(/\.[cho]$/, '');
 const layerOf = (/** @type {string} */ file) => file.split('/')[0] ?? '';

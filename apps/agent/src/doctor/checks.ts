@@ -4,7 +4,7 @@ import { statfsSync } from 'node:fs';
 import { formatCount, formatRate, isPortUp, messageOf, type Inventory } from '@rankwatch/core';
 import { loadSegmentReader, nativePath } from '@rankwatch/native';
 import { openUserFolder } from '../segments/folder.ts';
-import { stackTool } from '../stacks/take-stack.ts';
+import { stackTool } from '../stacks/stack-tools.ts';
 import { createInventoryTaker } from '../host/inventory.ts';
 import { readProcFile } from '../host/proc.ts';
 import { isOnPath } from '../host/tools.ts';
@@ -22,9 +22,12 @@ export interface Check {
 
 type Outcome = Omit<Check, 'name'>;
 
-const ok = (found: string): Outcome => ({ status: 'ok', found, fix: null });
-const warning = (found: string, fix: string): Outcome => ({ status: 'warning', found, fix });
-const problem = (found: string, fix: string): Outcome => ({ status: 'problem', found, fix });
+export const ok = (found: string): Outcome => ({ status: 'ok', found, fix: null });
+export const warning = (found: string, fix: string): Outcome => ({ status: 'warning', found, fix });
+export const problem = (found: string, fix: string): Outcome => ({ status: 'problem', found, fix });
+
+export const testJobProgram = (nativeFolder: string): string =>
+  nativePath(nativeFolder, 'rankwatch-test-job');
 
 export async function checkHost(nativeFolder: string): Promise<Check[]> {
   const inventory = await createInventoryTaker(nativeFolder)();

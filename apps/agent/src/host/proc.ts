@@ -1,4 +1,23 @@
 import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from 'node:fs';
+import type { InspectedProcess } from '@rankwatch/native';
+
+/** What the kernel shows only to a process's own user. A read of `cmdline` can block on that user's file system. */
+const PRIVATE = /^(\d+)\/(maps|cmdline|fd|fd\/\d+|fdinfo\/\d+|ns\/net|task\/\d+\/(?:syscall|wchan))$/;
+
+const inspectedByPid = new Map<number, InspectedProcess>();
+
+/** For another user's process, of which the functions here then give all that its own user would see. Returns how to end that. */
+export function readThroughInspector(pid: number, inspected: InspectedProcess): () => void {
+  inspectedByPid.set(pid, inspected);
+  return () => void (inspectedByPid.get(pid) === inspected && inspectedByPid.delete(pid));
+}
+
+export const inspectedProcess = (pid: number): InspectedProcess | undefined => inspectedByPid.get(pid);
+
+function findInspected(file: string): { inspected: InspectedProcess | undefined; name: string } {
+  const [, pid, name = ''] = (inspectedByPid.size > 0 && PRIVATE.exec(file)) || [];
+  return { inspected: inspectedProcess(Number(pid)), name };
+}
 
 /** A process can end at any moment, so whatever /proc cannot give is undefined and never an error. */
 function orUndefined<Value>(read: () => Value): Value | undefined {
@@ -10,15 +29,19 @@ function orUndefined<Value>(read: () => Value): Value | undefined {
 }
 
 export function readProcFile(file: string): string | undefined {
-  return orUndefined(() => readFileSync(`/proc/${file}`, 'utf8'));
+  const { inspected, name } = findInspected(file);
+  return inspected ? inspected.readFile(name) : orUndefined(() => readFileSync(`/proc/${file}`, 'utf8'));
 }
 
 export function readProcLink(file: string): string | undefined {
-  return orUndefined(() => readlinkSync(`/proc/${file}`));
+  const { inspected, name } = findInspected(file);
+  return inspected ? inspected.readLink(name) : orUndefined(() => readlinkSync(`/proc/${file}`));
 }
 
 /** Fewer bytes where the process's memory ends. */
 export function readProcMemory(pid: number, address: bigint, length: number): Buffer | undefined {
+  const inspected = inspectedProcess(pid);
+  if (inspected) return inspected.readMemory(address, length);
   return orUndefined(() => {
     const bytes = Buffer.alloc(length);
     const fd = openSync(`/proc/${pid}/mem`, 'r');
@@ -32,7 +55,15 @@ export function readProcMemory(pid: number, address: bigint, length: number): Bu
 
 /** The numbered entries of a folder: processes, threads or descriptors. */
 export function listProcFolder(folder: string): number[] | undefined {
-  return orUndefined(() => readdirSync(`/proc/${folder}`).map(Number).filter(Number.isInteger));
+  const { inspected, name } = findInspected(folder);
+  const entries = inspected ? inspected.listFolder(name) : orUndefined(() => readdirSync(`/proc/${folder}`));
+  return entries?.map(Number).filter(Number.isInteger);
+}
+
+/** Nothing for a process that has more than one, as a setuid program has. */
+export function userOf(pid: number): number | undefined {
+  const uid = /^Uid:\t(\d+)\t\1\t\1\t/m.exec(readProcFile(`${pid}/status`) ?? '')?.[1];
+  return uid === undefined ? undefined : Number(uid);
 }
 
 export interface TaskStat {

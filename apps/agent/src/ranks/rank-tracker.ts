@@ -1,7 +1,7 @@
 import { isInsideMpi, type RankDetail, type RankSummary } from '@rankwatch/core';
 import type { DeathWatch, SeenDeath, SegmentProgress, SegmentSummary } from '@rankwatch/native';
 import { identify, ownPidNamespace, statusOf, type ProcessId } from '../host/processes.ts';
-import type { Place, SegmentFile } from '../segments/segment-file.ts';
+import type { Place, Segment } from '../segments/segment.ts';
 import { RankSites } from '../sites/rank-sites.ts';
 import type { SourceLines } from '../sites/source-lines.ts';
 import { deathOf } from './death.ts';
@@ -22,7 +22,7 @@ export const NO_CALL = { completed: 0, setup: 0, call: null, peer: null, tag: nu
 /** Tracks one process through its segment and /proc, and keeps the time that the probe does not. */
 export class RankTracker {
   readonly isUnreached = false;
-  readonly file: SegmentFile;
+  readonly file: Segment;
   /** The last header that could be read. */
   segment: SegmentSummary | undefined;
   status: ProcessStatus = 'alive';
@@ -45,7 +45,7 @@ export class RankTracker {
   /** Whatever had the pid in the file's name when the file was found. Good enough to watch, never to signal. */
   readonly #namedProcess: ProcessId | undefined;
 
-  constructor(file: SegmentFile, lines: SourceLines, deaths: DeathWatch) {
+  constructor(file: Segment, lines: SourceLines, deaths: DeathWatch) {
     this.file = file;
     this.#deaths = deaths;
     this.#lines = lines;

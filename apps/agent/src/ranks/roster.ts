@@ -1,4 +1,4 @@
-import type { Place } from '../segments/segment-file.ts';
+import type { Place } from '../segments/segment.ts';
 import type { RankTracker } from './rank-tracker.ts';
 import type { UnreachedRank } from './unreached-rank.ts';
 

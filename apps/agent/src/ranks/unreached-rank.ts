@@ -1,6 +1,6 @@
 import type { RankSummary } from '@rankwatch/core';
 import { statusOf } from '../host/processes.ts';
-import type { Place } from '../segments/segment-file.ts';
+import type { Place } from '../segments/segment.ts';
 import type { ProcessStatus } from './describe.ts';
 import type { Launched } from './launched.ts';
 import { NO_CALL } from './rank-tracker.ts';

@@ -1,9 +1,9 @@
 import { hostname } from 'node:os';
+import { SAMPLE_EVERY_MS } from './sample-pace.ts';
 import { WatchedRun, type WatchedRunOptions } from './watched-run.ts';
 import { openUserFolder, removeStaleRunFolders } from '../segments/folder.ts';
 import { Uplink, type UplinkOptions } from '../uplink/uplink.ts';
 
-const SAMPLE_EVERY_MS = 250;
 const CLEAN_EVERY_MS = 60_000;
 
 export interface AgentOptions {

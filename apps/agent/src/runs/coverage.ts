@@ -1,6 +1,5 @@
 import { capitalize, groupBy, nameRanks } from '@rankwatch/core';
 import { ALONE, type RankTracker } from '../ranks/rank-tracker.ts';
-import { readLoadFailure } from '../segments/segment-file.ts';
 import type { LocalStep, Member } from '../ranks/roster.ts';
 import type { HostReport } from './host-report.ts';
 
@@ -47,8 +46,8 @@ export class Coverage {
   }
 
   /** Such a process has no segment, so nothing tells which rank it is. */
-  checkLoading(runFolder: string): void {
-    const reason = this.#hasWarnedOfLoadFailure ? undefined : readLoadFailure(runFolder);
+  checkLoading(source: { readLoadFailure?(): string | undefined }): void {
+    const reason = this.#hasWarnedOfLoadFailure ? undefined : source.readLoadFailure?.();
     if (reason === undefined) return;
     this.#hasWarnedOfLoadFailure = true;
     this.#report.warn(

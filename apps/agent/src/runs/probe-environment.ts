@@ -8,12 +8,17 @@ export function withProbe(base: NodeJS.ProcessEnv, probe: string, runFolder: str
   const join = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join(':');
   return {
     ...base,
-    LD_PRELOAD: join(base['LD_PRELOAD'], preloadEntry(probe, runFolder)),
+    LD_PRELOAD: join(withoutProbe(base['LD_PRELOAD']), preloadEntry(probe, runFolder)),
     RANKWATCH_DIR: path.dirname(runFolder),
     RANKWATCH_RUN: runVariableOf(runFolder),
     // A program built with AddressSanitizer refuses to start behind any preloaded library.
     ASAN_OPTIONS: join('verify_asan_link_order=0', base['ASAN_OPTIONS']),
   };
+}
+
+/** In a job that the site watches, the site's own is there, and may be of another release. */
+function withoutProbe(preload = ''): string {
+  return preload.replace(/[^\s:]*librankwatch-probe\.so[\s:]*/g, '').replace(/[\s:]+$/, '');
 }
 
 /** The loader expands `$PLATFORM`, which leads a 32-bit program to an empty library instead of an error. */

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { SamplePace } from './sample-pace.ts';
 
 function looksInEight(ranks: number, hasMoved: boolean, quietMs: number, stallAfterMs = 60_000): number {
-  const pace = new SamplePace(stallAfterMs);
+  const pace = new SamplePace({ stallAfterMs });
   return Array.from({ length: 8 }).filter(() => {
     pace.beginSample(ranks);
     return !pace.mayRest(hasMoved, quietMs);

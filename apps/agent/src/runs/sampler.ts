@@ -1,30 +1,38 @@
-import type { DeathWatch, SegmentReader } from '@rankwatch/native';
+import type { DeathWatch } from '@rankwatch/native';
 import { createMachineWatch } from '../host/machine-watch.ts';
 import type { ProcessId } from '../host/processes.ts';
 import { ReachabilityChecks } from '../host/reachability.ts';
 import { createSocketSurvey } from '../host/sockets.ts';
 import { RankTracker } from '../ranks/rank-tracker.ts';
-import { Roster, type Member } from '../ranks/roster.ts';
-import { listSegmentFiles, SegmentFile } from '../segments/segment-file.ts';
+import { isGone, Roster, type Member } from '../ranks/roster.ts';
+import type { Segment } from '../segments/segment.ts';
 import type { SourceLines } from '../sites/source-lines.ts';
 import { Coverage } from './coverage.ts';
 import type { HostReport } from './host-report.ts';
-import { SamplePace } from './sample-pace.ts';
+import { SAMPLE_EVERY_MS, type SamplePace } from './sample-pace.ts';
 import { StepSampler } from './step-sampler.ts';
 import type { Depth } from './table-schedule.ts';
-import { UnreachedSearch } from './unreached-search.ts';
+import type { UnreachedSearch } from './unreached-search.ts';
+
+/** Where a run's segments come from: its folder, or a site agent's socket. */
+export interface RankSource {
+  deaths: DeathWatch;
+  /** Those that are new, oldest first. */
+  discover(isKnown: (name: string) => boolean): Segment[];
+  /** Called before each sample. */
+  prepare?(clockMs: number): void;
+  /** Only an agent of the ranks' own user can look for those that have no segment. */
+  unreached?: UnreachedSearch;
+  /** Why a process could not load the probe. */
+  readLoadFailure?(): string | undefined;
+}
 
 export interface SamplerOptions {
   version: string;
-  folder: string;
-  reader: SegmentReader;
+  source: RankSource;
+  pace: SamplePace;
   lines: SourceLines;
-  deaths: DeathWatch;
   report: HostReport;
-  /** The agent was there before the run's first process. */
-  isFirst: boolean;
-  /** Makes the folder again if somebody has removed it, and returns whether it had to. */
-  restoreFolder: () => boolean;
 }
 
 /** The ranks on somebody's screen, by step. */
@@ -32,7 +40,7 @@ export type Focus = ReadonlyMap<string, ReadonlySet<number>>;
 
 const NO_RANKS: ReadonlySet<number> = new Set();
 
-/** Reads a run's folder of segments into its report, and sorts the processes into steps. */
+/** Reads a run's segments into its report, and sorts the processes into steps. */
 export class Sampler {
   readonly #options: SamplerOptions;
   readonly #trackers = new Map<string, RankTracker>();
@@ -42,18 +50,12 @@ export class Sampler {
   readonly #watchMachine: ReturnType<typeof createMachineWatch>;
   readonly #pace: SamplePace;
   readonly #coverage: Coverage;
-  readonly #unreached: UnreachedSearch;
 
   constructor(options: SamplerOptions) {
     this.#options = options;
-    this.#pace = new SamplePace(options.report.run.meta.stallAfterMs);
+    this.#pace = options.pace;
     this.#watchMachine = createMachineWatch(options.version);
     this.#coverage = new Coverage(options.report);
-    this.#unreached = new UnreachedSearch(
-      options.folder,
-      options.report.run.meta.stallAfterMs,
-      options.isFirst,
-    );
   }
 
   processes(): ProcessId[] {
@@ -61,20 +63,28 @@ export class Sampler {
     return [...this.#trackers.values()].flatMap((tracker) => tracker.process ?? []);
   }
 
-  sample(depth: Depth, focus: Focus): void {
-    const { report, folder } = this.#options;
+  /** Returns how long the next sample can wait. */
+  sample(depth: Depth, focus: Focus): number {
+    const { report, source } = this.#options;
     const { clockMs } = report;
-    if (this.#options.restoreFolder()) this.#unreached.noteFolderLost(clockMs);
+    source.prepare?.(clockMs);
     // A newcomer may start the next step of its name, which it can only if the last one's ranks are known to have ended.
     const mustKnowStatus = this.#discover() || depth !== 'routine';
     const resting = this.#resting(mustKnowStatus, focus);
-    let longestWaitMs = 0;
+    let [longestWaitMs, restMs] = [0, focus.size > 0 ? SAMPLE_EVERY_MS : this.#pace.restMs(0)];
     for (const tracker of this.#trackers.values()) {
       if (!resting.has(tracker)) tracker.sample(clockMs, mustKnowStatus);
-      if (tracker.isInsideMpi) longestWaitMs = Math.max(longestWaitMs, tracker.quietMs(clockMs));
+      const waitMs = tracker.isInsideMpi ? tracker.quietMs(clockMs) : 0;
+      [longestWaitMs, restMs] = [
+        Math.max(longestWaitMs, waitMs),
+        Math.min(restMs, this.#pace.restMs(waitMs)),
+      ];
     }
     const trackers = [...this.#trackers.values()];
-    const unplaced = this.#roster.update([...trackers, ...this.#unreached.sample(clockMs, trackers)]);
+    const unplaced = this.#roster.update([
+      ...trackers,
+      ...(source.unreached?.sample(clockMs, trackers) ?? []),
+    ]);
     const others = unplaced.filter((member) => !member.isUnreached);
 
     const moment = { clockMs, survey: createSocketSurvey(), reachability: this.#reachability };
@@ -91,8 +101,10 @@ export class Sampler {
     const machine = this.#watchMachine(clockMs, longestWaitMs);
     if (machine) report.putHost(clockMs, machine);
     this.#coverage.checkOthers(others);
-    this.#coverage.checkLoading(folder);
+    this.#coverage.checkLoading(source);
     this.#forget(unplaced.filter(({ status, isUnreached }) => isUnreached || status === 'gone'));
+    // A step whose ranks have gone is about to end.
+    return [...this.#roster.steps].some(isGone) ? SAMPLE_EVERY_MS : restMs;
   }
 
   takeStacks(step: string, ranks: readonly number[], onTaken: () => void): void {
@@ -121,20 +133,20 @@ export class Sampler {
 
   /** Returns whether there were new segments. */
   #discover(): boolean {
-    const { folder, reader, lines, deaths, report } = this.#options;
-    const names = listSegmentFiles(folder).filter((name) => !this.#trackers.has(name));
-    for (const name of names) {
-      const tracker = new RankTracker(new SegmentFile(folder, name, reader), lines, deaths);
+    const { source, lines, report } = this.#options;
+    const segments = source.discover((name) => this.#trackers.has(name));
+    for (const segment of segments) {
+      const tracker = new RankTracker(segment, lines, source.deaths);
       tracker.sample(report.clockMs);
-      this.#trackers.set(name, tracker);
+      this.#trackers.set(segment.name, tracker);
     }
-    return names.length > 0;
+    return segments.length > 0;
   }
 
   #forget(members: Member[]): void {
     for (const member of members) {
       member.file?.remove();
-      if (member.isUnreached) this.#unreached.forget(member);
+      if (member.isUnreached) this.#options.source.unreached?.forget(member);
       else this.#trackers.delete(member.file.name);
     }
   }

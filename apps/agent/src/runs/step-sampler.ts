@@ -32,7 +32,7 @@ export class StepSampler {
   constructor(step: LocalStep, report: HostReport, pace: SamplePace) {
     this.step = step;
     this.#report = report;
-    this.#schedule = new TableSchedule(report.run.meta.stallAfterMs, pace);
+    this.#schedule = new TableSchedule(pace);
   }
 
   /** Returns whether it has ended, and has told so. */

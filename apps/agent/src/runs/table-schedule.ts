@@ -2,8 +2,6 @@ import { FOLLOWED_RANKS, isInsideMpi, limits, type RankDetail, type RankSummary 
 import type { RankTracker } from '../ranks/rank-tracker.ts';
 import { CLOSE_WATCH_MS, type SamplePace } from './sample-pace.ts';
 
-/** Waits shorter than this are ordinary, and not worth a rank's tables. */
-const TABLES_AFTER_MS = 500;
 /** After a wait's first seconds, its rank's tables are read only this often. */
 const SLOW_WATCH_EVERY_MS = 2000;
 const SETTLED_EVERY_MS = 10_000;
@@ -14,7 +12,6 @@ export type Depth = 'routine' | 'round' | 'final';
 
 /** Decides whose tables are worth reading now. */
 export class TableSchedule {
-  readonly #stallAfterMs: number;
   readonly #pace: SamplePace;
   readonly #looks = new WeakMap<
     RankTracker,
@@ -23,9 +20,8 @@ export class TableSchedule {
   /** The libraries and settings that some rank's tables have told. */
   readonly #setups = new Set<number>();
 
-  constructor(stallAfterMs: number, pace: SamplePace) {
+  constructor(pace: SamplePace) {
     this.#pace = pace;
-    this.#stallAfterMs = stallAfterMs;
   }
 
   isDue(
@@ -47,14 +43,12 @@ export class TableSchedule {
       size <= limits.focusedRanks && phase === 'running' && connectionChanges !== look?.connectionChanges;
     // The history has room for all of a small job's queues, and a stall reads best beside how they ran before it.
     const isCharted = size <= FOLLOWED_RANKS && look?.hasQueues;
+    const isFollowed = !this.#pace.isThrifty && (hasNewPeers || isCharted);
     const hasNewSetup = setup !== 0 && !this.#setups.has(setup);
     // Not while the job starts, when the processors are busiest and its connections are still being made.
-    if (
-      (hasNewSetup || ((hasNewPeers || isCharted) && sinceLookMs >= SLOW_WATCH_EVERY_MS)) &&
-      clockMs >= SLOW_WATCH_EVERY_MS
-    )
+    if ((hasNewSetup || (isFollowed && sinceLookMs >= SLOW_WATCH_EVERY_MS)) && clockMs >= SLOW_WATCH_EVERY_MS)
       return true;
-    if (quietMs < (isHeld ? TABLES_AFTER_MS : this.#stallAfterMs / 2)) return false;
+    if (quietMs < (isHeld ? this.#pace.tablesAfterMs : this.#pace.stallAfterMs / 2)) return false;
     const everyMs =
       this.#pace.isSettled(quietMs) && state !== 'died' ? SETTLED_EVERY_MS : SLOW_WATCH_EVERY_MS;
     return (isHeld && quietMs < CLOSE_WATCH_MS) || sinceLookMs >= everyMs;

@@ -12,7 +12,7 @@ import {
 } from '../ranks/launched.ts';
 import type { RankTracker } from '../ranks/rank-tracker.ts';
 import { UnreachedRank } from '../ranks/unreached-rank.ts';
-import type { Place } from '../segments/segment-file.ts';
+import type { Place } from '../segments/segment.ts';
 import { runVariableOf } from './probe-environment.ts';
 
 /** More often under a short stall limit, so that a finding has its ranks' hosts from the start. */

@@ -2,7 +2,11 @@ import { readProcFile } from '../host/proc.ts';
 
 /** An address, as the file that is mapped there knows it. */
 export interface ModuleAddress {
+  /** A process that has it mapped. */
+  pid: number;
   file: string;
+  /** A job may build another program of the same name between two steps. */
+  inode: string;
   address: bigint;
   /** Where the file's first page is mapped. */
   base: bigint;
@@ -13,6 +17,7 @@ interface Mapping {
   end: bigint;
   base: bigint;
   file: string;
+  inode: string;
 }
 
 /** Returns a function that finds the file behind an address. What it has seen stays known after the process ends. */
@@ -24,19 +29,19 @@ export function createAddressSpace(pid: number): (address: bigint) => ModuleAddr
     const maps = find(address) ? undefined : readProcFile(`${pid}/maps`);
     if (maps) mappings = parseMappings(maps);
     const mapping = find(address);
-    return mapping && { file: mapping.file, address, base: mapping.base };
+    return mapping && { pid, file: mapping.file, inode: mapping.inode, address, base: mapping.base };
   };
 }
 
 function parseMappings(maps: string): Mapping[] {
   const bases = new Map<string, bigint>();
-  return [...maps.matchAll(/^([\da-f]+)-([\da-f]+) (\S+) ([\da-f]+) \S+ \d+ +(\/.*)$/gm)].flatMap(
-    ([, from, to, permissions = '', offset, file = '']) => {
+  return [...maps.matchAll(/^([\da-f]+)-([\da-f]+) (\S+) ([\da-f]+) \S+ (\d+) +(\/.*)$/gm)].flatMap(
+    ([, from, to, permissions = '', offset, inode = '', file = '']) => {
       const start = BigInt(`0x${from}`);
       if (BigInt(`0x${offset}`) === 0n) bases.set(file, start);
       const base = bases.get(file);
       return base !== undefined && permissions.includes('x')
-        ? [{ start, end: BigInt(`0x${to}`), base, file }]
+        ? [{ start, end: BigInt(`0x${to}`), base, file, inode }]
         : [];
     },
   );

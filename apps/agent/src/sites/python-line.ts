@@ -2,9 +2,9 @@
  * Finds the line that a Python thread is on, by reading the interpreter's structures through /proc/PID/mem.
  * That stops nothing and runs nothing in the rank, so a wrong guess here can cost a label and no more.
  */
-import { closeSync, openSync, readSync } from 'node:fs';
 import path from 'node:path';
 import { truncate } from '@rankwatch/core';
+import { readProcMemory } from '../host/proc.ts';
 import { decodeLinePairs, decodeLnotab, decodeLocations, type LineDecoder } from './python-tables.ts';
 
 /** Byte offsets in a 64-bit release build, as `offsetof` gives them. */
@@ -68,14 +68,10 @@ const MAX_OBJECT_BYTES = 1 << 20;
 export function readPythonLine(pid: number, versionHex: number, threadState: bigint): string | null {
   const layout = versionHex >>> 24 === 3 ? LAYOUTS.get((versionHex >>> 16) & 0xff) : undefined;
   if (!layout) return null;
-  let fd: number | undefined;
   try {
-    fd = openSync(`/proc/${pid}/mem`, 'r');
-    return describeFrame(new Memory(fd), layout, threadState);
+    return describeFrame(new Memory(pid), layout, threadState);
   } catch {
     return null;
-  } finally {
-    if (fd !== undefined) closeSync(fd);
   }
 }
 
@@ -108,16 +104,16 @@ function readString(memory: Memory, { characters }: Layout, string: bigint): str
 
 /** Every method throws where the memory is not what it should be. */
 class Memory {
-  readonly #fd: number;
+  readonly #pid: number;
 
-  constructor(fd: number) {
-    this.#fd = fd;
+  constructor(pid: number) {
+    this.#pid = pid;
   }
 
   read(base: bigint, offset: number, length: number): Buffer {
-    if (length > MAX_OBJECT_BYTES) throw new RangeError('not a Python object');
-    const bytes = Buffer.alloc(length);
-    readSync(this.#fd, bytes, 0, length, base + BigInt(offset));
+    const fits = length >= 0 && length <= MAX_OBJECT_BYTES;
+    const bytes = fits ? readProcMemory(this.#pid, base + BigInt(offset), length) : undefined;
+    if (bytes?.length !== length) throw new RangeError('not a Python object');
     return bytes;
   }
 

@@ -3,6 +3,8 @@ import { open } from 'node:fs/promises';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { truncate } from '@rankwatch/core';
+import { inspectedProcess } from '../host/proc.ts';
+import { readToolPipes } from '../host/tools.ts';
 import type { ModuleAddress } from './address-space.ts';
 
 const LOOKUP_TIMEOUT_MS = 20_000;
@@ -30,9 +32,9 @@ export function createSourceLines(): SourceLines {
     // Lets the rest of this sample's sites join the batch.
     await Promise.resolve();
     for (let first = queue[0]; first; first = queue[0]) {
-      const { file } = first;
-      const batch = queue.filter((site) => site.file === file).slice(0, BATCH);
-      const found = await lookUp(file, batch, abort.signal).catch(() => []);
+      const { file, inode } = first;
+      const batch = queue.filter((site) => site.file === file && site.inode === inode).slice(0, BATCH);
+      const found = await lookUp(first, batch, abort.signal).catch(() => []);
       batch.forEach((site, index) => {
         labels.set(keyOf(site), truncate(found[index] ?? offsetLabel(site), MAX_LABEL));
         queue.splice(queue.indexOf(site), 1);
@@ -57,22 +59,35 @@ export function createSourceLines(): SourceLines {
   };
 }
 
-const keyOf = ({ file, address, base }: ModuleAddress): string => `${address - base} ${file}`;
+const keyOf = ({ file, inode, address, base }: ModuleAddress): string => `${address - base} ${inode} ${file}`;
 const offsetLabel = ({ file, address, base }: ModuleAddress): string =>
   `${path.basename(file)}+0x${(address - base).toString(16)}`;
 
-async function lookUp(file: string, sites: ModuleAddress[], signal: AbortSignal): Promise<string[]> {
-  const isFixed = await isLoadedAtFixedAddress(file);
+/** All sites are in the file of the first. */
+async function runAddr2line(
+  { pid, file, base }: ModuleAddress,
+  sites: ModuleAddress[],
+  signal: AbortSignal,
+): Promise<string> {
+  const offsets = sites.map((site) => site.address - site.base);
+  const inspected = inspectedProcess(pid);
+  if (inspected) {
+    const pipes = inspected.findLines(file, base, offsets);
+    return pipes ? (await readToolPipes(pipes)).output : '';
+  }
+  const start = (await isLoadedAtFixedAddress(file)) ? base : 0n;
   // A return address is the instruction after the call, which can belong to the next line.
-  const addresses = sites.map(
-    ({ address, base }) => `0x${(address - (isFixed ? 0n : base) - 1n).toString(16)}`,
-  );
+  const addresses = offsets.map((offset) => `0x${(start + offset - 1n).toString(16)}`);
   const { stdout } = await promisify(execFile)('addr2line', ['-f', '-C', '-e', file, ...addresses], {
     signal,
     timeout: LOOKUP_TIMEOUT_MS,
     env: { ...process.env, DEBUGINFOD_URLS: '' },
   });
-  const lines = stdout.split('\n');
+  return stdout;
+}
+
+async function lookUp(first: ModuleAddress, sites: ModuleAddress[], signal: AbortSignal): Promise<string[]> {
+  const lines = (await runAddr2line(first, sites, signal)).split('\n');
   return sites.map((site, index) => {
     const name = lines[2 * index] ?? '??';
     const [, source, line] = /^(.+):([1-9]\d*)/.exec(lines[2 * index + 1] ?? '') ?? [];

@@ -6,6 +6,8 @@ import {
   type AgentEndpoint,
   type AgentMessage,
   type Connection,
+  type ErrorCode,
+  type FromAgent,
   type FromHub,
   type HubMessage,
   type RunState,
@@ -15,9 +17,9 @@ import {
 const MAX_BACKLOG_BYTES = 1024 * 1024;
 
 export type RunMessage = FromHub<
-  'observe' | 'focus' | 'stacks' | 'freeze' | 'release' | 'stop' | 'peers' | 'join' | 'extension'
+  'observe' | 'focus' | 'stacks' | 'freeze' | 'release' | 'stop' | 'peers' | 'join' | 'assigned' | 'extension'
 >;
-export type HostMessage = FromHub<'check' | 'launch' | 'synced' | 'key'>;
+export type HostMessage = FromHub<'check' | 'launch' | 'synced' | 'key' | 'roll-out' | 'resume'>;
 
 /** What an uplink needs of a run. */
 export interface ReportedRun {
@@ -26,6 +28,8 @@ export interface ReportedRun {
   readonly sends: 'report' | 'log' | 'copy';
   /** Its source has gone quiet, so an empty batch must not pass for a sign of life. */
   readonly isStale?: boolean;
+  /** What it has to say besides as it is opened. */
+  readonly opening?: Partial<FromAgent<'open'>>;
   /** For `observe`, it looks at every rank afresh before it returns. */
   obey(message: RunMessage): void;
   /** On each new connection, once the other end has the run. */
@@ -36,7 +40,7 @@ export interface UplinkOptions {
   host: string;
   version: string;
   /** With a run, only that is refused, and the connection stays. */
-  onRefused: (reason: string, run: string | undefined) => void;
+  onRefused: (reason: string, run: string | undefined, code?: ErrorCode) => void;
   /** On each new connection, before its runs are opened. */
   onConnected?: () => void;
   onMessage?: (message: HostMessage) => void;
@@ -119,7 +123,13 @@ export class Uplink {
       const progress = this.#progress.get(id);
       if (!progress) {
         this.#progress.set(id, { sentSeq: undefined, storedSeq: -1, answered: 0 });
-        this.send({ type: 'open', meta: run.meta, isLog: sends !== 'report', uid: process.getuid?.() ?? 0 });
+        this.send({
+          type: 'open',
+          meta: run.meta,
+          isLog: sends !== 'report',
+          uid: process.getuid?.() ?? 0,
+          ...reported.opening,
+        });
       } else if (
         progress.sentSeq !== undefined &&
         (this.#connection?.backlogBytes() ?? 0) <= MAX_BACKLOG_BYTES
@@ -140,11 +150,17 @@ export class Uplink {
 
   #handle(message: HubMessage): void {
     if (message.type === 'welcome') return;
-    if (message.type === 'synced' || 'meta' in message) return this.#options.onMessage?.(message);
+    if (
+      'meta' in message ||
+      message.type === 'synced' ||
+      message.type === 'roll-out' ||
+      message.type === 'resume'
+    )
+      return this.#options.onMessage?.(message);
     const [reported, progress] = [this.runs.get(message.run ?? ''), this.#progress.get(message.run ?? '')];
     if (message.type === 'refused') {
       Object.assign(progress ?? {}, { sentSeq: undefined, storedSeq: Infinity });
-      return this.#options.onRefused(message.reason, message.run);
+      return this.#options.onRefused(message.reason, message.run, message.code);
     }
     if (!reported || !progress || progress.storedSeq === Infinity) return;
     if (message.type !== 'stored') {

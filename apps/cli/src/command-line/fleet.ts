@@ -83,8 +83,17 @@ export function addAgent(program: Command): void {
     .addOption(hubOption())
     .addOption(tokenFileOption())
     .addOption(nameOption())
+    .option('--join-token-file <file>', "enrol with this token, and keep the host's own in --token-file")
     .option('--allow-commands', "let the hub's operators run any command here, as you")
-    .addHelpText('after', example('rankwatch agent --hub https://head:7420 --token-file n01.token'))
+    .option('--site', "watch every user's ranks, through /run/rankwatch/agent.sock")
+    .option('--user <name>', 'with --site, whom root goes on as (default: rankwatch-agent, or nobody)')
+    .addHelpText(
+      'after',
+      example(
+        'rankwatch agent --hub https://head:7420 --token-file n01.token',
+        'rankwatch agent --site --hub https://head:7420 --token-file n01.token',
+      ),
+    )
     .action(lazily(() => import('../commands/agent.ts'), 'agent'));
 }
 
@@ -95,8 +104,11 @@ export function addDoctor(program: Command): void {
     .addOption(hubOption())
     .addOption(tokenFileOption())
     .addOption(nameOption())
+    .option('--site', 'check the whole chain from Slurm to the hub instead, with a test job')
+    .option('--partition <name>', 'for the test job (default: the first of the roll-out)')
+    .option('--nodelist <list>', 'for the test job, which then has a task on each')
     .addOption(jsonOption())
-    .addHelpText('after', example('rankwatch doctor --hub https://head:7420'))
+    .addHelpText('after', example('rankwatch doctor --hub https://head:7420', 'rankwatch doctor --site'))
     .action(lazily(() => import('../commands/doctor.ts'), 'doctor'));
 }
 

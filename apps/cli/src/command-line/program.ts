@@ -3,11 +3,13 @@ import { Command } from 'commander';
 import { version } from '../runtime/installation.ts';
 import { writeToStderr } from '../output/say.ts';
 import { addBench } from './bench.ts';
+import { applyDefaults } from './defaults.ts';
 import { addAgent, addBackup, addDoctor, addHub, addUp } from './fleet.ts';
 import { addInternalCommands, addLaunch, addWatch } from './jobs.ts';
 import { addNotify } from './notify.ts';
 import { example } from './options.ts';
 import { addOpen, addRuns } from './runs.ts';
+import { addAudit, addLogin } from './site.ts';
 import { addImport, addSweep } from './sweeps.ts';
 import { addToken } from './tokens.ts';
 import { addAttach, addDrill } from './triage.ts';
@@ -18,6 +20,7 @@ export function createProgram(): Command {
     .description('Tells you why an MPI job is stuck, and which rank is at fault.')
     .version(version)
     .enablePositionalOptions()
+    .hook('preAction', applyDefaults)
     .exitOverride()
     .configureOutput({ writeErr: writeToStderr })
     .showHelpAfterError('Add --help for the options and an example.')
@@ -35,9 +38,11 @@ export function createProgram(): Command {
     addOpen,
     addUsage,
     addNotify,
+    addLogin,
     addHub,
     addAgent,
     addToken,
+    addAudit,
     addDoctor,
     addBackup,
   ];

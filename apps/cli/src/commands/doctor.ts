@@ -1,27 +1,43 @@
 import { hostname } from 'node:os';
-import { checkHost, type Check } from '@rankwatch/agent';
-import { messageOf, principalSchema, PROTOCOL, codeOf } from '@rankwatch/core';
+import { checkHost, isAgentListening, ok, problem, siteFolder, type Check } from '@rankwatch/agent';
+import { messageOf, principalSchema, PROTOCOL, codeOf, RankwatchError } from '@rankwatch/core';
 import * as z from 'zod';
 import { requestHub, type HubAnswer } from '../hubs/request.ts';
+import { checkSite } from '../doctor/site-checks.ts';
+import type { TestJobPlace } from '../doctor/test-job.ts';
 import { locateHub, type HubChoice } from '../hubs/discovery.ts';
 import { nativeFolder } from '../runtime/installation.ts';
 import { print, printJson } from '../output/say.ts';
 
 const HUB_TIMEOUT_MS = 5000;
 
-export interface DoctorOptions extends HubChoice {
+export interface DoctorOptions extends HubChoice, TestJobPlace {
   name?: string;
+  site?: boolean;
   json?: boolean;
 }
 
 /** Resolves to the exit status, which is 1 only for a problem. */
 export async function doctor(options: DoctorOptions): Promise<number> {
   const host = options.name ?? hostname();
-  const checks = [...(await checkHost(nativeFolder)), { name: 'hub', ...(await checkHub(options, host)) }];
-  const ok = checks.every(({ status }) => status !== 'problem');
-  if (options.json) printJson({ schemaVersion: 1, host, ok, checks });
-  else print(...checks.flatMap(linesOf));
-  return ok ? 0 : 1;
+  if (!options.site && (options.partition ?? options.nodelist) !== undefined)
+    throw new RankwatchError('usage', '--partition and --nodelist are for the test job of --site');
+  const checks: Check[] = [];
+  for await (const check of options.site ? checkSite(options) : checkOwnUse(options, host)) {
+    checks.push(check);
+    if (!options.json) print(...linesOf(check));
+    if (options.site && check.status === 'problem') break;
+  }
+  const isWell = checks.every(({ status }) => status !== 'problem');
+  if (options.json) printJson({ schemaVersion: 1, host, ok: isWell, checks });
+  return isWell ? 0 : 1;
+}
+
+async function* checkOwnUse(options: HubChoice, host: string): AsyncGenerator<Check> {
+  yield* await checkHost(nativeFolder);
+  yield { name: 'hub', ...(await checkHub(options, host)) };
+  if (await isAgentListening(siteFolder()))
+    yield { name: 'site agent', ...ok('one listens here; `rankwatch doctor --site` checks the whole chain') };
 }
 
 function linesOf({ name, status, found, fix }: Check): string[] {
@@ -32,7 +48,6 @@ function linesOf({ name, status, found, fix }: Check): string[] {
 }
 
 async function checkHub(choice: HubChoice, host: string): Promise<Omit<Check, 'name'>> {
-  const problem = (found: string, fix: string): Omit<Check, 'name'> => ({ status: 'problem', found, fix });
   const newToken = `On the hub's host: rankwatch token create ${host} --role agent`;
   let address;
   try {
@@ -40,8 +55,7 @@ async function checkHub(choice: HubChoice, host: string): Promise<Omit<Check, 'n
   } catch (error) {
     return problem(messageOf(error), newToken);
   }
-  if (!address)
-    return { status: 'ok', found: 'none is named or runs here; `watch` and `bench` need none', fix: null };
+  if (!address) return ok('none is named or runs here; `watch` and `bench` need none');
   const { url, token } = address;
   const get = (route: string): Promise<HubAnswer> => requestHub(url + route, token, HUB_TIMEOUT_MS);
   try {
@@ -72,7 +86,7 @@ async function checkHub(choice: HubChoice, host: string): Promise<Omit<Check, 'n
         `${url} cannot store runs`,
         "Free some space in its data folder; the hub's log names the cause.",
       );
-    return { status: 'ok', found: `${url} accepts ${who.person} as ${who.role}`, fix: null };
+    return ok(`${url} accepts ${who.person} as ${who.role}`);
   } catch (error) {
     const cause = messageOf(error instanceof Error && error.cause ? error.cause : error);
     const fix = /CERT|UNABLE_TO_VERIFY/.test(String(codeOf(error)))

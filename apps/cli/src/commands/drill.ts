@@ -60,7 +60,7 @@ export async function drill(name: DrillName, options: DrillOptions): Promise<num
     narrate(session, narrator);
     session.files.keepForReplay();
     narrator.tellEnd(run);
-    return wasInterrupted() ? INTERRUPTED_STATUS : run.end.exitCode;
+    return wasInterrupted() ? INTERRUPTED_STATUS : (run.end.exitCode ?? 1);
   } finally {
     await session.close();
   }

@@ -23,6 +23,8 @@ export async function launchedWatch(path: string): Promise<number> {
   };
   const hosts = spec.slurm ? findAllocation()?.nodes : spec.hosts.length > 0 ? spec.hosts : [ownHost()];
   if (!hosts) throw new RankwatchError('unavailable', 'the job was not started by Slurm');
+  // The hub has made this job's run already, so its site agents must not make another.
+  process.env['RANKWATCH'] = 'off';
   if (spec.benchmark) {
     const { benchmark } = spec;
     const { launchHere } = await import('../bench/own-session.ts');

@@ -4,20 +4,39 @@ import type { AppRouter } from '@rankwatch/hub';
 import { tolerateSmallAddressSpace } from '@rankwatch/hub/address-space';
 import { createTRPCClient, httpLink, isTRPCClientError, type TRPCClient } from '@trpc/client';
 import { requestHub } from './request.ts';
-import { locateHub, type HubChoice } from './discovery.ts';
-import { dataFolder } from '../runtime/local-user.ts';
+import { signInThroughAgent } from './site-hub.ts';
+import { givenToken, locateHub, type HubChoice } from './discovery.ts';
+import { dataFolder, namedDataFolder } from '../runtime/local-user.ts';
 import { operatorToken } from './operator-token.ts';
 
 const REQUEST_TIMEOUT_MS = 15_000;
 
 export type HubClient = TRPCClient<AppRouter>;
 
+/** The hub that is named, or the user's own, or else their site's. Its agent's session goes to no other address. */
+export async function findHub(choice: HubChoice): Promise<HubAddress | undefined> {
+  const hasToken = givenToken(choice.tokenFile) !== undefined;
+  if (choice.hub === undefined) {
+    const own = locateHub(choice);
+    if (own || namedDataFolder(choice.dataDir)) return own;
+    const site = await signInThroughAgent();
+    return site && (hasToken ? locateHub({ ...choice, hub: site.url }) : site);
+  }
+  try {
+    return locateHub(choice);
+  } catch (error) {
+    const site = await signInThroughAgent();
+    if (site && [site.url, site.dashboard].includes(choice.hub)) return site;
+    throw error;
+  }
+}
+
 /** Talks to the running hub. With none, it opens the data folder for as long as `use` takes. */
 export async function withHub<Result>(
   choice: HubChoice,
   use: (client: HubClient) => Promise<Result>,
 ): Promise<Result> {
-  const running = locateHub(choice);
+  const running = await findHub(choice);
   if (running) return await connectTo(running)(use);
 
   const { startTemporaryHub } = await import('./temporary-hub.ts');

@@ -81,7 +81,7 @@ export function locateHub({ hub, dataDir, tokenFile }: HubChoice): HubAddress | 
   return { url, token };
 }
 
-function givenToken(file: string | undefined): string | undefined {
+export function givenToken(file: string | undefined): string | undefined {
   let text = process.env['RANKWATCH_TOKEN'];
   try {
     if (file !== undefined) text = readFileSync(file, 'utf8');

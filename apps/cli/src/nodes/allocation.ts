@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
-import { queryJob } from '@rankwatch/agent';
-import { limits, parseHostlist, truncate, type Job } from '@rankwatch/core';
+import { queryJob, readRollOut, siteFolder } from '@rankwatch/agent';
+import { isRolledOut, limits, parseHostlist, truncate, type Job } from '@rankwatch/core';
 
 const SQUEUE_TIMEOUT_MS = 3000;
 
@@ -71,4 +71,13 @@ export const ownHost = (): string => findAllocation()?.ownNode ?? hostname();
 
 export function isOwnHost(host: string): boolean {
   return [ownHost(), hostname(), 'localhost', '127.0.0.1'].includes(host);
+}
+
+/** Whether this host's site agent, or those of the allocation's nodes, will have the ranks that are started from here. */
+export function isInSiteJob(): boolean {
+  const rollOut = process.env['RANKWATCH'] === 'off' ? undefined : readRollOut(siteFolder());
+  const allocation = findAllocation();
+  if (!rollOut || process.env['RANKWATCH_SITE_DIR']) return rollOut !== undefined;
+  // The shell of salloc is no task, and has not been through the prolog.
+  return allocation !== undefined && isRolledOut(rollOut, allocation.jobId, allocation.job.partition);
 }

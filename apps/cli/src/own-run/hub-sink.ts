@@ -1,5 +1,6 @@
 import { dialHub, waitUntil, type Agent, type HubAddress } from '@rankwatch/agent';
 import { locateHub, type HubChoice } from '../hubs/discovery.ts';
+import { isInSiteJob } from '../nodes/allocation.ts';
 import { sayOnChange } from '../output/say.ts';
 import type { LogSink, OwnRun } from './own-run.ts';
 
@@ -13,13 +14,16 @@ export function mirrorToHub(agent: Agent, own: OwnRun, choice: HubChoice): LogSi
   const tell = sayOnChange();
 
   const uplink = agent.addUplink({
-    onRefused(reason) {
+    onRefused(reason, _run, code) {
       hasFailed = true;
-      tell(`the hub refused this run, which goes on without it: ${reason}`);
+      tell(code === 'busy' ? reason : `the hub refused this run, which goes on without it: ${reason}`);
       disconnect();
     },
   });
-  const log = own.logFor((message) => uplink.send(message));
+  const log = Object.assign(
+    own.logFor((message) => uplink.send(message)),
+    { opening: { isInSiteJob: isInSiteJob() } },
+  );
   uplink.add(log);
   const disconnect = dialHub({
     locate: () => tryLocate(choice),
@@ -27,7 +31,7 @@ export function mirrorToHub(agent: Agent, own: OwnRun, choice: HubChoice): LogSi
     onConnected({ url }) {
       hasFailed = false;
       // No token here: a batch job's stderr is often readable by others.
-      tell(`dashboard: ${url}/runs/${id}`);
+      tell(`dashboard: ${url}${log.opening.isInSiteJob ? '' : `/runs/${id}`}`);
     },
     onProblem({ url }, { text }) {
       if (!hasFailed) tell(`cannot reach the hub at ${url} (${text}); the job goes on, still watched`);

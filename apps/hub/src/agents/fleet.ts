@@ -3,14 +3,17 @@ import { AgentSession, type LiveRun, type SessionHost } from '@rankwatch/coordin
 import {
   createFrameBudget,
   createRunState,
+  isSiteRun,
   RankwatchError,
   type FromAgent,
   type HubEndpoint,
 } from '@rankwatch/core';
-import { mayReportFor, ownerFor, type Principal } from '../auth/principal.ts';
+import { mayReportFor, mayRunSite, ownerFor, type Principal } from '../auth/principal.ts';
 import type { Quota } from '../quotas/quota.ts';
 import { isLaunched, type Orders } from '../runs/orders.ts';
 import type { Registry } from '../runs/registry.ts';
+import type { Site } from '../site/site.ts';
+import { isSiteRunId } from '../site/slurm.ts';
 import type { Hosts } from './hosts.ts';
 
 export interface ConnectedAgent {
@@ -24,6 +27,7 @@ export interface FleetOptions {
   runs: Registry;
   orders: Orders;
   hosts: Hosts;
+  site: Site;
   quotaOf: (principal: Principal) => Quota;
   log: Logger;
 }
@@ -48,8 +52,7 @@ export class Fleet {
 
   /** The hub's end of a connection to an agent that speaks for `principal`. */
   endpointFor(principal: Principal): HubEndpoint {
-    const { runs, hosts, log } = this.#options;
-    const quota = this.#options.quotaOf(principal);
+    const { runs, hosts, site, quotaOf, log } = this.#options;
     const sessionHost: SessionHost = {
       greet: (session) => {
         const { host, version } = session;
@@ -74,6 +77,7 @@ export class Fleet {
       onClosed: (session) => {
         this.#connected.delete(session);
         hosts.leave(session);
+        site.leave(session);
       },
     };
     return (connection) => {
@@ -83,9 +87,11 @@ export class Fleet {
           const run = message.type === 'events' && session.liveRun(message.run)?.run;
           try {
             if (run) message.events.forEach(createFrameBudget());
-            if (run) quota.admitEvents(run, message.events);
+            // A site's run counts against its owner, so that one user cannot take a host's share from the others.
+            const payer = run && isSiteRun(run) ? { person: run.owner, role: 'user' as const } : principal;
+            if (run) quotaOf(payer).admitEvents(run, message.events);
           } catch (error) {
-            return session.reject(error, run ? run.meta.id : undefined);
+            return session.reject(error, 'run' in message ? message.run : undefined);
           }
           session.receive(message);
         },
@@ -99,9 +105,14 @@ export class Fleet {
   async #open(
     session: AgentSession,
     principal: Principal,
-    { meta, isLog, uid }: FromAgent<'open'>,
+    { meta, isLog, uid, site: claim, isInSiteJob }: FromAgent<'open'>,
   ): Promise<LiveRun> {
-    const { runs, hosts } = this.#options;
+    const { runs, hosts, site } = this.#options;
+    if (claim && !isLog && session.offer?.isSite) return runs.open(await site.open(session, meta, claim));
+    if (claim || isSiteRunId(meta.id))
+      throw new RankwatchError('forbidden', "only a site agent reports on a site's runs");
+    if (isInSiteJob && site.hosts().has(session.host))
+      throw new RankwatchError('busy', 'the site watches this job, and its run has these steps');
     const quota = this.#options.quotaOf(principal);
     quota.requireRoomFor(meta.id);
     const stored = await runs.find(meta.id);
@@ -126,7 +137,7 @@ export class Fleet {
     principal: Principal,
     message: Parameters<Required<SessionHost>['hear']>[1],
   ): void {
-    const { runs, orders, hosts } = this.#options;
+    const { runs, orders, hosts, site } = this.#options;
     const reject = (error: unknown): void =>
       session.reject(error, 'run' in message ? message.run : undefined);
     hosts.hear(session, message.type === 'inventory' ? message.inventory : undefined);
@@ -134,11 +145,17 @@ export class Fleet {
       // Anybody may watch their own job, but a host's results are trusted by whoever launches on it.
       if (principal.role === 'user')
         throw new RankwatchError('forbidden', 'a user token cannot run benchmarks');
+      if (message.isSite && !mayRunSite(principal))
+        throw new RankwatchError(
+          'forbidden',
+          'this token has no site rights; `rankwatch token create HOST --role agent` makes one that has',
+        );
       hosts.arrive(session, message);
+      if (message.isSite) return site.arrive(session);
       orders.resendLaunches(session).then(() => session.send({ type: 'synced' }), reject);
     } else if (message.type === 'answer') {
       orders.hear(session, message).catch(reject);
-    } else if (message.type === 'join' && session.offer) {
+    } else if (message.type === 'join' && session.offer && !session.offer.isSite) {
       // The run's own coordinator decides, by the tag. The key that it answers with is good for this host alone.
       const live = runs.live(message.run);
       if (live?.run.isMirror) live.reporters.broadcast({ ...message, host: session.host });

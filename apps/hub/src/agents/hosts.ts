@@ -36,9 +36,12 @@ export class Hosts {
     this.#known = new Map(known.map((host) => [host.name, host]));
   }
 
-  /** By name. Where a host has several, the newest. */
+  /** Those that can launch, by name. Where a host has several, the newest. */
   agents(): Map<string, AgentSession> {
-    return new Map([...this.#heard()].map(([name, { agent }]) => [name, agent]));
+    const able = [...this.#present.values()].filter(
+      ({ agent, unheardMs }) => unheardMs < UNHEARD_AFTER_MS && !agent.offer?.isSite,
+    );
+    return new Map(able.map(({ agent }) => [agent.host, agent]));
   }
 
   /** Whether an agent of that user stands by on another host. */
@@ -46,13 +49,15 @@ export class Hosts {
     return [...this.#present.keys()].some(({ offer, host }) => offer?.uid === uid && host !== besides);
   }
 
-  arrive(agent: AgentSession, { allowsCommands, hasSlurm }: FromAgent<'offer'>): void {
+  arrive(agent: AgentSession, { allowsCommands, hasSlurm, isSite }: FromAgent<'offer'>): void {
     const { host: name, version } = agent;
     if (!this.#known.has(name) && this.#known.size >= limits.fleetHosts)
       throw new RankwatchError('unavailable', `the hub is at its limit of ${limits.fleetHosts} hosts`);
 
-    const inventory = this.#known.get(name)?.inventory ?? null;
-    this.#known.set(name, { name, version, allowsCommands, hasSlurm, inventory, since: Date.now() });
+    // A host may have an agent of each kind.
+    const known = this.#known.get(name) ?? { name, allowsCommands, hasSlurm, inventory: null };
+    const abilities = isSite ? { hasSiteAgent: true } : { allowsCommands, hasSlurm };
+    this.#known.set(name, { ...known, ...abilities, version, since: Date.now() });
     this.#present.set(agent, { agent, connectedAt: Date.now(), savedAt: 0, unheardMs: 0 });
   }
 
@@ -88,7 +93,7 @@ export class Hosts {
     if ([...this.#present.keys()].some((agent) => agent.host === name))
       throw new RankwatchError('unavailable', `the agent on ${name} is still connected; stop it first`);
     await this.#store.forget(name);
-    if (!this.agents().has(name)) this.#known.delete(name);
+    if (!this.#heard().has(name)) this.#known.delete(name);
   }
 
   view(): FleetHost[] {

@@ -7,6 +7,7 @@ import { fleetRouter } from './fleet-router.ts';
 import { notificationsRouter } from './notifications-router.ts';
 import { runsRouter } from './runs-router.ts';
 import { findRun, runInput } from './session.ts';
+import { siteRouter } from './site-router.ts';
 import { stacksRouter } from './stacks-router.ts';
 import { sweepsRouter } from './sweeps-router.ts';
 import { tokensRouter } from './tokens-router.ts';
@@ -25,6 +26,7 @@ export const appRouter = router({
     ),
   }),
   fleet: fleetRouter,
+  site: siteRouter,
   tokens: tokensRouter,
   bench: benchRouter,
   stacks: stacksRouter,

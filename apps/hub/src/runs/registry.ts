@@ -1,5 +1,11 @@
 import type { Logger } from 'pino';
-import { BenchCoordinator, Coordinator, Mirror, type LiveRun } from '@rankwatch/coordinator';
+import {
+  BenchCoordinator,
+  Coordinator,
+  Mirror,
+  type CoordinatorOptions,
+  type LiveRun,
+} from '@rankwatch/coordinator';
 import {
   applyEvent,
   benchOf,
@@ -8,6 +14,7 @@ import {
   fromHostTime,
   isHubEvent,
   isLost,
+  isSiteRun,
   launchedOn,
   limits,
   ranksOfRun,
@@ -54,6 +61,7 @@ export interface RegistryOptions {
   store: RunStore;
   log: Logger;
   onEvent: (event: RunEvent, run: RunState) => void;
+  coordinateSiteRun: (options: CoordinatorOptions) => LiveRun;
 }
 
 /** Every run of a hub: the live ones from memory, the others from the store. */
@@ -203,7 +211,9 @@ export class Registry {
       const isAwaited = reporters.all.some(({ awaitedSeq }) => awaitedSeq !== undefined);
       const isDue = held.savesInMs <= 0 || isDormant || isAwaited || this.storeProblem !== undefined;
       if (this.#writer.isSaved(run) && !isAwaited) {
-        if (isDormant && held.staysForMs <= 0 && this.#held.delete(id)) this.#remember(run);
+        // Slurm tells of the end of a site's run, whether or not its agents come back.
+        const mayLeave = isDormant && held.staysForMs <= 0 && (run.end !== null || !isSiteRun(run));
+        if (mayLeave && this.#held.delete(id)) this.#remember(run);
       } else if (isDue && !this.#writer.isResting(run)) {
         held.savesInMs = Math.max(atLeast, forEachRun * this.#held.size);
         void this.save(live);
@@ -222,7 +232,10 @@ export class Registry {
     };
     const Kind = benchOf(run) ? BenchCoordinator : Coordinator;
     const held = { savesInMs: 0, staysForMs: 0 };
-    const live = run.isMirror ? new Mirror(run, onEvent) : new Kind({ run, onEvent });
+    const coordinate = isSiteRun(run)
+      ? this.#options.coordinateSiteRun
+      : (options: CoordinatorOptions) => new Kind(options);
+    const live = run.isMirror ? new Mirror(run, onEvent) : coordinate({ run, onEvent });
     this.#cache.delete(run.meta.id);
     const entry = Object.assign(held, { live });
     this.#held.set(run.meta.id, entry);

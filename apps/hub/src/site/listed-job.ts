@@ -8,8 +8,8 @@ export interface ListedJob {
   /** The numbers that Slurm's commands take: its own, and then those of its other parts. */
   jobIds: string[];
   uid: number;
-  nodes: string[];
-  command: string;
+  /** Of each part, as Slurm writes them. */
+  nodeLists: string[];
   directory: string;
   /** In Slurm's words. */
   state: string;

@@ -19,6 +19,7 @@ import { keepReserve, releaseReserveIfFull } from './reserve.ts';
 import { setRetention, type Retention } from './retention.ts';
 import { createRunStore, type RunStore } from './run-store.ts';
 import { createSweepStore, type SweepStore } from './sweep-store.ts';
+import type { Tables } from './tables.ts';
 import { openTokenStore, type TokenStore } from './token-store.ts';
 import { createUsageStore, type UsageStore } from './usage-store.ts';
 
@@ -44,6 +45,8 @@ export interface Store {
   readonly outbox: Outbox;
   readonly usage: UsageStore;
   audit(person: string, action: AuditedAction, run: string | null): Promise<unknown>;
+  /** Newest first. */
+  readAudit(since: number, limit: number): Promise<Tables['auditLog'][]>;
   /** Stores the revocations that are only in memory, out of the reserve if need be, and renews that if there is room. */
   flush(): Promise<void>;
   close(): Promise<void>;
@@ -81,6 +84,14 @@ export async function openStore(
       usage: createUsageStore(database),
       audit: (person, action, run) =>
         database.insertInto('auditLog').values({ at: Date.now(), person, action, run }).execute(),
+      readAudit: (since, limit) =>
+        database
+          .selectFrom('auditLog')
+          .select(['at', 'person', 'action', 'run'])
+          .where('at', '>=', since)
+          .orderBy(sql`id`, 'desc')
+          .limit(limit)
+          .execute(),
       flush,
       async close() {
         await flush().catch((err: unknown) =>

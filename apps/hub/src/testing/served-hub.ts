@@ -29,14 +29,16 @@ export async function startHub(
   {
     quota,
     config,
+    scheduler,
     ...options
-  }: Partial<ServeOptions> & Pick<HubOptions, 'config'> & { quota?: Partial<QuotaLimits> } = {},
+  }: Partial<ServeOptions> & Pick<HubOptions, 'config' | 'scheduler'> & { quota?: Partial<QuotaLimits> } = {},
 ): Promise<ServedHub> {
   const log: string[] = [];
   const hub = await createHub({
     dataFolder: folder,
     log: logTo(log),
     config,
+    scheduler,
     quota: { ...limits.quota, ...quota },
   });
   const server = await serveHub(hub, { port: 0, ...options });

@@ -21,6 +21,7 @@ const ENDED_BY: Record<EndedBy, string> = {
   'abort-on': 'by --abort-on',
   signal: 'by a signal',
   stop: 'on request',
+  policy: "by the site's policy",
 };
 
 export function RunFacts({ run }: { run: RunView }): ReactNode {

@@ -143,7 +143,8 @@ export class AgentSession implements Receiver<AgentMessage> {
     if (this.#runs.get(id) !== null) return;
     const reporter = {
       host: this.host,
-      send: this.send,
+      // A site agent has its own id for the run.
+      send: (sent: HubMessage) => this.send('run' in sent ? { ...sent, run: id } : sent),
       stepIds: message.isLog ? null : new Map(),
       awaitedSeq: undefined,
     };

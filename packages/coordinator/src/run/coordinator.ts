@@ -2,6 +2,7 @@ import {
   applyEvent,
   fromHostTime,
   isLost,
+  nameRanks,
   outcomeOfStep,
   RankwatchError,
   type EndedBy,
@@ -34,6 +35,10 @@ export interface CoordinatorOptions {
   onAbort?: () => void;
   /** Asks the scheduler whether it is ending the job. */
   isCancelled?: () => Promise<boolean>;
+  /** Ends the job, where its agents cannot. */
+  onStop?: (order: Pick<Order, 'id' | 'person'>) => void;
+  /** A new agent on a host may lack ranks that the last one had, and its first batch tells of all that it has. */
+  mayLoseRanks?: boolean;
 }
 
 /** The one place where a run's reports meet and are diagnosed. What it concludes is the run's log. */
@@ -46,6 +51,8 @@ export class Coordinator implements LiveRun {
   readonly #joiner: StepJoiner;
   readonly #abortPolicy: AbortPolicy;
   readonly #diagnosers = new Map<StepState, StepDiagnoser>();
+  /** How far the log had got when each came, until its first batch. */
+  readonly #newcomers = new WeakMap<Reporter, number>();
   #isFrozen: boolean;
   #release: HubMessage | undefined;
   #isHistoryDue = false;
@@ -77,6 +84,7 @@ export class Coordinator implements LiveRun {
   attach(reporter: Reporter): void {
     const { meta, round } = this.run;
     this.reporters.add(reporter);
+    if (this.#options.mayLoseRanks) this.#newcomers.set(reporter, this.run.seq);
     this.silence.heard(reporter.host);
     if (this.#isFrozen) reporter.send({ type: 'freeze', run: meta.id });
     if (round > 0) reporter.send({ type: 'observe', run: meta.id, round });
@@ -90,6 +98,7 @@ export class Coordinator implements LiveRun {
     for (const event of message.events) this.#takeEvent(reporter, event);
     const host = this.run.hostsByName.get(reporter.host);
     if (!host || !message.end) return;
+    this.#forgetLostRanks(reporter, host.index);
     // An answer to a round that was never asked for confirms nothing.
     const [before, { answered }] = [host.answered, message.end];
     host.answered = answered <= this.run.round ? answered : 0;
@@ -106,6 +115,7 @@ export class Coordinator implements LiveRun {
   };
 
   stop({ id, person }: Pick<Order, 'id' | 'person'>): void {
+    if (this.#options.onStop) return this.#options.onStop({ id, person });
     this.reporters.broadcast({ type: 'stop', run: this.run.meta.id, order: id, person });
   }
 
@@ -194,6 +204,25 @@ export class Coordinator implements LiveRun {
         });
       default:
         throw new RankwatchError('forbidden', `an agent cannot state the event "${event.type}"`);
+    }
+  }
+
+  /** What an earlier agent last said of a rank must not pass for the present. */
+  #forgetLostRanks(reporter: Reporter, hostIndex: number): void {
+    const [{ host }, seq] = [reporter, this.#newcomers.get(reporter)];
+    if (seq === undefined || !this.#newcomers.delete(reporter)) return;
+    for (const step of this.#diagnosers.keys()) {
+      const { id, ranks } = step;
+      const own = ranks.reported.filter((rank) => ranks.hostIndex(rank) === hostIndex);
+      if (own.length > 0) this.#joiner.endUnlessReported(reporter, step);
+      const lost = own.filter(
+        (rank) => ranks.seq(rank) <= seq && !['finished', 'died', 'unwatched'].includes(ranks.state(rank)),
+      );
+      if (lost.length === 0) continue;
+      const summaries = lost.map((rank) => ({ ...ranks.get(rank), state: 'unwatched' as const, ops: 0 }));
+      const text = `The agent on ${host} was restarted, and did not find ${nameRanks(lost)} again. It needs its helper for that, and sees nothing of a rank that ended meanwhile.`;
+      this.apply({ type: 'samples', step: id, host, summaries, details: [], stacks: [] });
+      this.apply({ type: 'warning', warning: { step: id, rank: null, text } });
     }
   }
 

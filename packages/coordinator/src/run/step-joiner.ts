@@ -46,6 +46,11 @@ export class StepJoiner {
     if (step) this.#hostsOf(step).set(reporter.host, local.outcome !== null);
   }
 
+  /** For a host that had ranks of the step. If its new agent knows of none, they have gone. */
+  endUnlessReported({ host, stepIds }: Reporter, step: StepState): void {
+    if (!stepIds?.has(step.id)) this.#hostsOf(step).set(host, true);
+  }
+
   /** Every host that has reported on it says that its ranks are gone. */
   isOver(step: StepState): boolean {
     const hosts = [...this.#hostsOf(step).values()];

@@ -8,6 +8,7 @@ export const knownHostSchema = z.object({
   version: z.string(),
   allowsCommands: z.boolean(),
   hasSlurm: z.boolean(),
+  hasSiteAgent: z.boolean().optional(),
   /** As of its last report. */
   inventory: inventorySchema.nullable(),
   /** When it connected, or when it was last heard, by the hub's clock. */

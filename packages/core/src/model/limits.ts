@@ -81,6 +81,8 @@ export const limits = {
   benchFailures: 16,
   /** `pairs` has a result for every two. */
   pairsRanks: 256,
+  /** What one user may take of a site agent. packages/native/host/listener.h has the limits of its socket. */
+  site: { ranksPerUser: 1024, runsPerUser: 512, signInsAtOnce: 4096 },
   configFileLength: 256 * 1024,
   sweeps: 1000,
   sweepFileLength: 32 * 1024,

@@ -41,6 +41,8 @@ export const stepInfoSchema = z.object({
   watchedRanks: countSchema,
   /** Only in an agent's report: its host has a launcher's tasks and no MPI, so they are ranks only if another host has the step. */
   isTentative: z.boolean().optional(),
+  /** Its ranks and its history are not kept. */
+  isTotalsOnly: z.boolean().optional(),
 });
 export type StepInfo = z.infer<typeof stepInfoSchema>;
 

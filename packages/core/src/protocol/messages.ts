@@ -8,6 +8,8 @@ import { rankRunsSchema } from '../model/rank-runs.ts';
 import { runMetaSchema } from '../model/run.ts';
 import { countSchema, listOf, nameSchema, runIdSchema, stepIdSchema, textSchema } from '../model/scalars.ts';
 import type { Endpoint } from './connection.ts';
+import { rollOutSchema } from '../site/policy.ts';
+import { siteOriginSchema } from '../site/site-run.ts';
 
 /** The versions that this release speaks. The oldest rises only past those of the release before. */
 export const PROTOCOL = { oldest: 2, newest: 2 } as const;
@@ -46,7 +48,15 @@ export const agentMessageSchema = z.discriminatedUnion('type', [
   /** The first message. Its shape is the same in every version, so that a mismatch can be explained. */
   helloSchema,
   /** Starts or resumes a run, and is answered by `stored`. With `isLog` the sender has the run's log, and otherwise its own host's report. */
-  message('open', { meta: runMetaSchema, isLog: z.boolean(), uid: z.uint32().optional() }),
+  message('open', {
+    meta: runMetaSchema,
+    isLog: z.boolean(),
+    uid: z.uint32().optional(),
+    /** From a site agent, whose id for the run is only its own. It has the hub's if it has been told it. */
+    site: siteOriginSchema.extend({ hubRun: run.nullable() }).optional(),
+    /** From a `watch` whose ranks this host's site agent has too. */
+    isInSiteJob: z.boolean().optional(),
+  }),
   message('events', {
     run,
     events: listOf(z.unknown()).transform((all) =>
@@ -62,6 +72,8 @@ export const agentMessageSchema = z.discriminatedUnion('type', [
     uid: z.uint32().optional(),
     allowsCommands: z.boolean(),
     hasSlurm: z.boolean(),
+    /** It launches nothing, and watches every user's ranks. */
+    isSite: z.boolean().optional(),
     /** The same for hosts that run on the same processors, as containers on one machine do. */
     processors: nameSchema.optional(),
   }),
@@ -115,6 +127,12 @@ export const hubMessageSchema = z.discriminatedUnion('type', [
   /** Passes a `join` on to the run's sender, with the name of the host that the hub vouches for. */
   message('join', { run, host: nameSchema, tag: nameSchema }),
   message('key', { meta: runMetaSchema, key: joinKeySchema }),
+  /** To a site agent, after its offer and at every change. */
+  message('roll-out', { rollOut: rollOutSchema }),
+  /** To a site agent, for each live run that has its host. */
+  message('resume', { origin: siteOriginSchema, hubRun: run }),
+  /** Comes before the `stored` that answers a site agent's `open`. */
+  message('assigned', { run, hubRun: run, stallAfterMs: runMetaSchema.shape.stallAfterMs }),
   /** Of that run alone. With no run, the hub closes the connection after this. */
   message('refused', { run: run.optional(), ...refusalSchema.shape }),
   extensionSchema,

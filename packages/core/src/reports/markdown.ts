@@ -102,7 +102,7 @@ function facts(step: StepState): Cell[][] {
     [
       'Outcome',
       end
-        ? `${end.outcome} with status ${end.exitCode}, after ${formatDuration(Math.max(0, end.endedAt - meta.startedAt))}`
+        ? `${end.outcome}${end.exitCode === null ? '' : ` with status ${end.exitCode}`}, after ${formatDuration(Math.max(0, end.endedAt - meta.startedAt))}`
         : 'it had not ended',
     ],
     ['Reported by', `rankwatch ${version}, with a stall limit of ${formatDuration(meta.stallAfterMs)}`],

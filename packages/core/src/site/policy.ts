@@ -1,5 +1,7 @@
 /** What a site watches, and what it does about a hang. docs/site.md describes each setting. */
+import * as z from 'zod';
 import type { Job } from '../model/job.ts';
+import { listOf } from '../model/scalars.ts';
 
 /** Each does all that the one before it does. */
 export const siteActions = ['observe', 'tell', 'end'] as const;
@@ -21,12 +23,17 @@ export interface PolicyRule {
   policy: Partial<Policy>;
 }
 
-export interface SiteConfig {
-  isEnabled: boolean;
+/** Which jobs get the probe. A hub tells its site agents, which tell the task prolog. */
+export const rollOutSchema = z.object({
+  isEnabled: z.boolean(),
   /** Empty for all. */
-  partitions: string[];
+  partitions: listOf(z.string().regex(/^[^\s\p{Cc}]{1,256}$/u)),
   /** Of those partitions' jobs. */
-  percent: number;
+  percent: z.int().min(0).max(100),
+});
+export type RollOut = z.infer<typeof rollOutSchema>;
+
+export interface SiteConfig extends RollOut {
   policy: Policy;
   rules: PolicyRule[];
 }
@@ -48,4 +55,14 @@ export function policyFor({ policy, rules }: SiteConfig, user: string, job: Job 
       isIn(partitions, job?.partition) && isIn(accounts, job?.account) && isIn(users, user),
   );
   return holding.reduce((all, rule) => ({ ...all, ...rule.policy }), policy);
+}
+
+/** As deploy/slurm/task-prolog decides it. */
+export function isRolledOut(
+  { isEnabled, partitions, percent }: RollOut,
+  jobId: string,
+  partition: string | null,
+): boolean {
+  const isInPartition = partitions.length === 0 || partitions.includes(partition ?? '');
+  return isEnabled && isInPartition && (Number(jobId) * 37) % 100 < percent;
 }

@@ -101,7 +101,8 @@ function putStep(run: RunState, info: StepInfo): void {
   if (!known) makeRoomForRanks(run, info.size);
   const step = known ? Object.assign(known, info) : createStepState(run, info);
   run.steps.set(info.id, numbered(run, step));
-  if (info.outcome !== null) reduceOldSteps(run);
+  if (info.isTotalsOnly && info.outcome !== null) reduceToTotals(step);
+  else if (info.outcome !== null) reduceOldSteps(run);
 }
 
 /** A script may run thousands of steps, and a run's memory must not grow with their ranks. */

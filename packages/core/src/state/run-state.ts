@@ -123,8 +123,19 @@ export function infoOf({
   outcome,
   watchedRanks,
   isTentative,
+  isTotalsOnly,
 }: StepInfo): StepInfo {
-  return { id, key, size, library, command, outcome, watchedRanks, ...(isTentative && { isTentative }) };
+  return {
+    id,
+    key,
+    size,
+    library,
+    command,
+    outcome,
+    watchedRanks,
+    ...(isTentative && { isTentative }),
+    ...(isTotalsOnly && { isTotalsOnly }),
+  };
 }
 
 /** It never reported an end, and nobody reports on it now. */

@@ -7,6 +7,7 @@ import { capitalize } from '../formats/text.ts';
 import { countOf, formatCount } from '../formats/units.ts';
 import { launchOf } from '../launch/spec.ts';
 import { findingKinds, isOpen, type Finding } from '../model/finding.ts';
+import { isSiteRun } from '../site/site-run.ts';
 import { isQueued } from '../model/job.ts';
 import type { ShownState } from '../model/summary.ts';
 import { isLost, type RunState, type StepState } from '../state/run-state.ts';
@@ -79,11 +80,16 @@ function wholeVerdict(step: StepState): Verdict {
   if (end?.outcome === 'failed') {
     const cause =
       own.tone === 'unwatched' || (isNamed && own.tone === 'failed') ? sentence : earlyExits(step);
-    return { tone: 'failed', sentence: `The job failed with exit status ${end.exitCode}. ${cause}`.trim() };
+    const status = end.exitCode === null ? '' : ` with exit status ${end.exitCode}`;
+    return { tone: 'failed', sentence: `The job failed${status}. ${cause}`.trim() };
   }
   if (own.tone === 'unwatched' || own.tone === 'failed') return { ...own, sentence };
   if (end?.outcome === 'finished') {
-    if (own.tone !== 'healthy') return { ...own, sentence: `The job exited with status 0. ${sentence}` };
+    if (own.tone !== 'healthy')
+      return {
+        ...own,
+        sentence: `${end.exitCode === null ? '' : 'The job exited with status 0. '}${sentence}`,
+      };
     return steps.size > 1
       ? { ...own, sentence: `Finished with no finding; ${countOf(steps.size, 'step')} watched.` }
       : own;
@@ -174,6 +180,9 @@ function benchVerdict(run: RunState, bench: BenchState, asProgram: Verdict): Ver
 const REMEDY =
   'Give --hosts if they run on hosts with no agent, and in a container, bind /dev/shm and the folder of rankwatch, and pass LD_PRELOAD and RANKWATCH_* in. A static program cannot be watched.';
 
+const SITE_REMEDY =
+  'Their hosts may have no site agent, or a script may have replaced LD_PRELOAD. A static program cannot be watched.';
+
 /** Says so if any rank is not watched, and why. */
 export function unwatchedSentence(step: StepState): string | undefined {
   const { size, run } = step;
@@ -190,7 +199,7 @@ export function unwatchedSentence(step: StepState): string | undefined {
       step.outcome === null
         ? 'The others have not started yet, or the probe has not reached them.'
         : 'The probe has not reached the others.';
-    return `${lead} ${reason ?? `${others} ${REMEDY}`}`;
+    return `${lead} ${reason ?? `${others} ${isSiteRun(run) ? SITE_REMEDY : REMEDY}`}`;
   }
   if (reason) return `Unwatched. ${reason}`;
   const submitter = /(?:^|\/)(sbatch|qsub|bsub)$/.exec(run.meta.command[0] ?? '')?.[1];

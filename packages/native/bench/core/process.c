@@ -26,7 +26,7 @@ struct rw_segment *process_create_segment(int rank, int size)
 {
     struct rw_segment_options options = {
         getenv("RANKWATCH_DIR"), getenv("RANKWATCH_RUN"), "core", rank, size, 0};
-    return options.directory && options.run ? rw_segment_create(&options) : NULL;
+    return options.directory && options.run ? rw_segment_create(&options, NULL) : NULL;
 }
 
 double process_resident_bytes(void)

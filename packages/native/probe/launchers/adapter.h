@@ -6,10 +6,13 @@
 
 #include <stdbool.h>
 
+void rw_adapt_apptainer(char **words);
 void rw_adapt_hydra(char **words);
 void rw_adapt_open_mpi_4(char **words);
 void rw_adapt_open_mpi_5(char **words);
+void rw_adapt_singularity(char **words);
 void rw_adapt_srun(char **words);
+void rw_adapt_test_job(char **words);
 
 /* The options that take values, without their dashes, each between two spaces. */
 struct rw_grammar {

@@ -6,8 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const VARIABLES[] = {"RANKWATCH_DIR", "RANKWATCH_RUN", "RANKWATCH_AGENTS",
-                                        "RANKWATCH_LAUNCH", "ASAN_OPTIONS"};
+static const char *const VARIABLES[] = {"RANKWATCH_DIR",    "RANKWATCH_RUN",      "RANKWATCH_AGENTS",
+                                        "RANKWATCH_LAUNCH", "RANKWATCH_SITE_DIR", "RANKWATCH",
+                                        "ASAN_OPTIONS"};
 
 const char *rw_probe_path = "";
 

@@ -3,6 +3,7 @@
 #define RW_PROBE_PRELOAD_ENVIRONMENT_H
 
 #include <string.h>
+#include <unistd.h>
 
 /* The index of the entry that starts with `name`, or -1. */
 static inline int rw_find_variable(char *const *environment, const char *name)
@@ -12,6 +13,13 @@ static inline int rw_find_variable(char *const *environment, const char *name)
             return index;
     }
     return -1;
+}
+
+/* `prefix` is the name and its equals sign. NULL where this process has no such variable. */
+static inline const char *rw_variable_value(const char *prefix)
+{
+    int index = rw_find_variable(environ, prefix);
+    return index < 0 ? NULL : environ[index] + strlen(prefix);
 }
 
 #endif

@@ -27,6 +27,7 @@ void *__libc_dlopen_mode(const char *path, int mode);
 #pragma weak gnu_get_libc_version
 #pragma weak memcpy
 #pragma weak memset
+#pragma weak putenv
 #pragma weak readlink
 #pragma weak strcmp
 #pragma weak strcspn

@@ -13,18 +13,16 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-static const char *value_of(const char *prefix)
-{
-    int index = rw_find_variable(environ, prefix);
-    return index < 0 ? NULL : environ[index] + strlen(prefix);
-}
-
 void rw_note_load_failure(const char *reason)
 {
     static struct utsname system;
     static char path[PATH_MAX];
-    const char *parts[] = {
-        value_of("RANKWATCH_DIR="), "/", value_of("RANKWATCH_RUN="), "@", system.nodename, "/load-failure"};
+    const char *parts[] = {rw_variable_value("RANKWATCH_DIR="),
+                           "/",
+                           rw_variable_value("RANKWATCH_RUN="),
+                           "@",
+                           system.nodename,
+                           "/load-failure"};
     size_t used = 0;
     if (syscall(SYS_uname, &system) != 0)
         return;

@@ -4,6 +4,7 @@
 #include "probe/elf/object.h"
 #include "probe/preload/environment.h"
 #include "probe/preload/load_failure.h"
+#include "probe/preload/switches.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -20,16 +21,28 @@ static bool has_started;
 /* Paths are built here and not on the stack, which may be a small thread's. */
 static char path[PATH_MAX];
 
+/* A command that the user has wrapped is watched whatever the site's switches say. */
+static enum {
+    BY_NOBODY,
+    BY_OWN_COMMAND,
+    BY_SITE,
+    OPTED_OUT,
+} watcher;
+static struct sockaddr_un site_switch;
+
 /*
  * An object that needs no libc may be initialised before libc has set `environ`. Once the program runs, its
  * other threads may be changing that, so it is not read again.
  */
 static bool is_in_run(void)
 {
-    static bool answer;
-    if (!has_started)
-        answer = gnu_get_libc_version && &environ && rw_find_variable(environ, "RANKWATCH_RUN=") >= 0;
-    return answer;
+    if (!has_started && gnu_get_libc_version && &environ) {
+        if (rw_variable_value("RANKWATCH_RUN="))
+            watcher = BY_OWN_COMMAND;
+        else if (rw_find_site_file(&site_switch, RW_SITE_SWITCH))
+            watcher = rw_has_opted_out() ? OPTED_OUT : BY_SITE;
+    }
+    return watcher == BY_OWN_COMMAND || watcher == BY_SITE;
 }
 
 static bool copy_own_folder(const struct rw_object *object, void *length)
@@ -64,7 +77,8 @@ static void *load_second_stage(const char *function)
     static bool has_tried;
     static bool is_loaded;
     void *(*open_library)(const char *, int) = dlopen ? dlopen : __libc_dlopen_mode;
-    if (!has_tried && open_library && find_second_stage()) {
+    if (!has_tried && open_library && (watcher != BY_SITE || rw_is_site_on(&site_switch)) &&
+        find_second_stage()) {
         is_loaded = open_library(path, RTLD_NOW | RTLD_LOCAL) != NULL;
         /* Reading the error also keeps the program from finding it in its own dlerror. */
         if (!is_loaded)
@@ -115,9 +129,8 @@ const char *__asan_default_options(void)
 
 static void copy_preload_entry(void)
 {
-    int index = rw_find_variable(environ, RW_PRELOAD_VARIABLE);
-    const char *entry = index < 0 ? "" : environ[index] + strlen(RW_PRELOAD_VARIABLE);
-    while (*entry) {
+    const char *entry = rw_variable_value(RW_PRELOAD_VARIABLE);
+    while (entry && *entry) {
         size_t length = strcspn(entry, ": ");
         const char *name = strstr(entry, RW_FIRST_STAGE);
         if (name && name < entry + length && length < sizeof rw_preload_entry) {
@@ -150,6 +163,9 @@ __attribute__((constructor)) static void start(int count, char **words)
 {
     scan();
     has_started = true;
+    /* Under --export=NONE, srun passes only Slurm's own variables to the task prolog. */
+    if (watcher == OPTED_OUT && count > 0 && strcmp(rw_base_name(words[0]), "srun") == 0)
+        putenv((char *)"SLURM_" RW_OPTED_OUT);
     if (!is_in_run())
         return;
     int saved_errno = errno;

@@ -1,0 +1,107 @@
+import { randomInt } from 'node:crypto';
+import { hostname } from 'node:os';
+import { createRunId, DEFAULT_SITE, type FromAgent, type SiteOrigin } from '@rankwatch/core';
+import type { DeathWatch, SegmentReader } from '@rankwatch/native';
+import { statusOf } from '../host/processes.ts';
+import { SAMPLE_EVERY_MS, SamplePace } from '../runs/sample-pace.ts';
+import { SampledRun, type SampledRunOptions } from '../runs/sampled-run.ts';
+import { HandedSegment, type HandedRank } from './handed-segment.ts';
+
+/** A rank that fails as it starts must have had its files' names read by then. */
+const START_MS = 2000;
+/** Reading a user's ranks takes at most a fifth of the agent's time, whatever they have put into their segments. */
+const REST_PER_WORK = 4;
+
+export interface SiteRunOptions extends Omit<SampledRunOptions, 'meta'> {
+  origin: Omit<SiteOrigin, 'user'>;
+  reader: SegmentReader;
+  deaths: DeathWatch;
+}
+
+/** This host's part of one job, or outside Slurm of one step. Its id is the agent's own, and the hub has another. */
+export class SiteRun extends SampledRun {
+  readonly origin: Omit<SiteOrigin, 'user'>;
+  /** Unknown until the system has been asked. */
+  user: string | undefined;
+  /** The hub's id for it, once that has answered. */
+  hubRun: string | null = null;
+  /** By `performance.now()`. */
+  dueAt = 0;
+  readonly #reader: SegmentReader;
+  readonly #ranks = new Set<HandedRank>();
+  #arrivals: HandedSegment[] = [];
+  #arrivedAt = 0;
+
+  constructor(options: SiteRunOptions) {
+    const { stallAfterMs } = DEFAULT_SITE.policy;
+    const meta = {
+      id: createRunId(randomInt),
+      name: '',
+      command: [],
+      directory: '',
+      startedAt: Date.now(),
+      stallAfterMs,
+    };
+    super({ ...options, meta });
+    this.origin = options.origin;
+    this.#reader = options.reader;
+    const discover = (): HandedSegment[] => this.#arrivals.splice(0);
+    this.startSampling({ deaths: options.deaths, discover }, new SamplePace(meta, true));
+  }
+
+  get hasRanks(): boolean {
+    return this.#ranks.size > 0;
+  }
+
+  /** A process that has only loaded MPI is no run yet. */
+  get isWorthReporting(): boolean {
+    return this.user !== undefined && (this.run.steps.size > 0 || this.hubRun !== null);
+  }
+
+  get opening(): Partial<FromAgent<'open'>> {
+    const command = [...this.run.steps.values()][0]?.command ?? [];
+    return {
+      meta: { ...this.run.meta, command },
+      site: { ...this.origin, user: this.user ?? '', hubRun: this.hubRun },
+    };
+  }
+
+  add(rank: HandedRank): void {
+    this.#ranks.add(rank);
+    this.#arrivals.push(
+      new HandedSegment(rank, this.#reader, () => this.#ranks.delete(rank) && rank.close()),
+    );
+    this.#arrivedAt = performance.now();
+    this.dueAt = Math.min(this.dueAt, this.#arrivedAt + SAMPLE_EVERY_MS);
+    if (!rank.inspected && rank.uid !== process.getuid?.())
+      this.report.warn(
+        `The agent on ${hostname()} cannot look into this job's processes, so it has no source lines, stacks or sockets: ${
+          rank.uid === 0 ? "it never inspects root's" : 'it was not started as root, or its helper has failed'
+        }.`,
+      );
+  }
+
+  /** Samples, and settles when it does so next. Returns how long its user should then be left to wait. */
+  takeTurn(): number {
+    const startedAt = performance.now();
+    this.sample('routine');
+    const now = performance.now();
+    const restMs =
+      now - this.#arrivedAt < START_MS ? SAMPLE_EVERY_MS : Math.max(SAMPLE_EVERY_MS, this.restMs);
+    // At whole multiples, so that all runs share the agent's wake-ups.
+    this.dueAt = (Math.floor(startedAt / restMs) + 1) * restMs;
+    return REST_PER_WORK * (now - startedAt);
+  }
+
+  /** Takes its living ranks out, for another run. */
+  takeLivingRanks(): HandedRank[] {
+    const living = [...this.#ranks].filter(({ process }) => statusOf(process) !== 'gone');
+    for (const rank of living) this.#ranks.delete(rank);
+    return living;
+  }
+
+  override close(): void {
+    super.close();
+    for (const segment of this.#arrivals.splice(0)) segment.remove();
+  }
+}

@@ -1,0 +1,56 @@
+/** What an agent asks of its hub besides reporting: to enrol, and to vouch for a user. */
+import type { HubAddress } from '@rankwatch/agent';
+import { messageOf, RankwatchError } from '@rankwatch/core';
+import * as z from 'zod';
+import { requestHub } from './request.ts';
+import type { SiteSession } from './site-hub.ts';
+
+const TIMEOUT_MS = 8000;
+
+const errorSchema = z.object({
+  error: z.string().or(z.object({ message: z.string() }).transform(({ message }) => message)),
+});
+const vouchedSchema = z.object({ token: z.string(), expiresAt: z.number(), url: z.string().nullable() });
+
+/** Throws `forbidden` where trying again would not help. */
+async function post({ url, token }: HubAddress, route: string, body: object): Promise<unknown> {
+  const answer = await requestHub(url + route, token, TIMEOUT_MS, JSON.stringify(body)).catch(
+    (error: unknown) => {
+      throw new RankwatchError('unavailable', `cannot reach the hub at ${url}: ${messageOf(error)}`, error);
+    },
+  );
+  const value = await answer.json().catch(() => null);
+  if (answer.ok) return value;
+  throw new RankwatchError(
+    answer.status < 500 && answer.status !== 429 ? 'forbidden' : 'unavailable',
+    errorSchema.safeParse(value).data?.error ?? `the hub answers ${answer.status}`,
+  );
+}
+
+/** Makes the host's own token one of the hub's. */
+export async function enrol(own: HubAddress, host: string, joinToken: string): Promise<void> {
+  await post({ url: own.url, token: joinToken }, '/enrol', { host, secret: own.token });
+}
+
+/** Returns a function that gives a user's session. One serves all their commands, for half its life or until it is ended. */
+export function createVoucher(own: HubAddress): (person: string) => Promise<SiteSession> {
+  const sessions = new Map<string, SiteSession & { renewsAt: number }>();
+  const underWay = new Map<string, Promise<SiteSession>>();
+
+  async function find(person: string): Promise<SiteSession> {
+    const known = sessions.get(person);
+    const isFresh = known !== undefined && Date.now() < known.renewsAt;
+    if (isFresh && (await requestHub(`${own.url}/whoami`, known.token, TIMEOUT_MS).catch(() => null))?.ok)
+      return known;
+    const { token, expiresAt, url } = vouchedSchema.parse(await post(own, '/vouch', { person }));
+    const session = { url: own.url, token, expiresAt, dashboard: url ?? own.url };
+    sessions.set(person, { ...session, renewsAt: (Date.now() + expiresAt) / 2 });
+    return session;
+  }
+
+  return (person) => {
+    const session = underWay.get(person) ?? find(person).finally(() => underWay.delete(person));
+    underWay.set(person, session);
+    return session;
+  };
+}
