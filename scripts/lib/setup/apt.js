@@ -2,6 +2,7 @@
 import { AS_PROGRESS, isOnPath, outputOf, run } from '../commands.js';
 import { say, ScriptError } from '../script.js';
 import { missingPackages } from './system-packages.js';
+import { isOnlyUnpacked, putUnpackedOnPath, unpack } from './unpacked.js';
 
 /** A machine that has just booted is often still running its own apt. */
 const WAIT_FOR_OTHER_APT = ['-o', 'DPkg::Lock::Timeout=120'];
@@ -12,6 +13,7 @@ const WAIT_FOR_OTHER_APT = ['-o', 'DPkg::Lock::Timeout=120'];
  * @returns {string[]} the packages that are still missing
  */
 export function setUpSystemPackages(purposes) {
+  putUnpackedOnPath();
   const missing = missingPackages(purposes);
   if (missing.length === 0) return [];
   say('These system packages are missing:', ...missing.map(({ name, why }) => `  ${name.padEnd(17)}${why}`));
@@ -21,8 +23,11 @@ export function setUpSystemPackages(purposes) {
     return namesOf(missing);
   }
   const prefix = rootPrefix();
-  if (prefix) install(prefix, namesOf(missing));
-  else say('This user cannot install packages.');
+  const installable = namesOf(missing).filter((name) => !isOnlyUnpacked(name));
+  // One unreachable source fails the update, though the lists at hand may be all that is needed.
+  if (prefix) tryApt(prefix, ['update', '-qq']);
+  if (installable.length > 0) install(prefix, installable);
+  namesOf(missing).filter(isOnlyUnpacked).forEach(unpack);
 
   const remaining = namesOf(missingPackages(purposes));
   if (remaining.length > 0) {
@@ -46,13 +51,12 @@ function rootPrefix() {
 }
 
 /**
- * @param {string[]} prefix
+ * @param {string[] | undefined} prefix
  * @param {string[]} names
  */
 function install(prefix, names) {
+  if (!prefix) return say('This user cannot install packages.');
   say(`Installing them with ${[...prefix, 'apt-get'].join(' ')}.`);
-  // One unreachable source fails the update, though the lists at hand may be all that is needed.
-  tryApt(prefix, ['update', '-qq']);
   tryApt(prefix, ['install', '-qq', '--yes', '--no-install-recommends', ...WAIT_FOR_OTHER_APT, ...names]);
 }
 

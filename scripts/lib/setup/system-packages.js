@@ -121,7 +121,7 @@ const TABLE = [
   ['munge',           MAKES_HOSTS,            command('munged'),          "Slurm's authentication"],
   ['nftables',        ['cluster'],            command('nft'),             'drops packets between the test hosts'],
   ['faketime',        ['cluster'],            command('faketime'),        "sets a test host's clock wrong"],
-  ['prometheus',      ['cluster'],            command('promtool'),        'promtool checks the alert rules'],
+  ['prometheus',      ['system'],             command('promtool'),        'promtool checks the alert rules'],
   ['qemu-system-x86', ['rdma'],               command('qemu-system-x86_64'), 'runs the guest'],
   ['busybox-static',  ['rdma'],               hasStaticBusybox,           "the guest's first process"],
   ['cpio',            ['rdma'],               command('cpio'),            "packs the guest's initrd"],

@@ -20,7 +20,7 @@ const stepOption = (): Option =>
   );
 
 /** An unset variable in a script must not list every run. */
-function wholeName(text: string): string {
+export function wholeName(text: string): string {
   if (text.length > 0 && text.length <= limits.nameLength) return text;
   throw new InvalidArgumentError(`It must have 1 to ${limits.nameLength} characters.`);
 }

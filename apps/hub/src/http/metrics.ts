@@ -1,9 +1,24 @@
-/** The hub's Prometheus metrics. docs/fleet.md lists them; scripts depend on their names. */
-import { findingKinds, isOpen, isPortUp, runListing } from '@rankwatch/core';
+/** The hub's Prometheus metrics. docs/usage.md lists them; scripts depend on their names. */
+import {
+  findingKinds,
+  isLost,
+  isOpen,
+  isPortUp,
+  liveHangs,
+  runListing,
+  sumOf,
+  type RunState,
+} from '@rankwatch/core';
 import { Counter, Gauge, Registry } from 'prom-client';
 import type { Hub } from '../hub.ts';
+import { usageSources, type UsageSource } from '../usage/counters.ts';
+import { isCounted } from '../usage/count-run.ts';
+import { DAY_MS } from '../usage/record.ts';
 
 type Sample = [labels: Record<string, string>, value: number];
+type Add = (kind: typeof Gauge | typeof Counter, name: string, help: string, samples: Sample[]) => void;
+
+const BLAMED_WITHIN_MS = 7 * DAY_MS;
 
 /** Built for each request from the hub's state, so that nothing that has gone keeps its last value. */
 export function collectMetrics(hub: Hub): Registry {
@@ -79,9 +94,89 @@ export function collectMetrics(hub: Hub): Registry {
   add(Gauge, 'rankwatch_store_failing', 'Whether the last attempt to store a run failed.', [
     [{}, Number(hub.runs.storeProblem !== undefined)],
   ]);
+  addUsage(add, hub, states);
+  registry.registerMetric(blamedHostsGauge(hub));
   add(Gauge, 'process_resident_memory_bytes', "The hub's resident memory.", [
     [{}, process.memoryUsage.rss()],
   ]);
   add(Counter, 'process_cpu_seconds_total', "The hub's processor time.", [[{}, (user + system) / 1e6]]);
   return registry;
+}
+
+/** No label is an owner, an account or an application, of which there can be any number. */
+function addUsage(add: Add, { usage: { counters } }: Hub, runs: RunState[]): void {
+  const counted = runs.filter((run) => run.findings.length > 0 && !isLost(run) && isCounted(run));
+  const hangs = {
+    site: counted.filter(({ isMirror }) => !isMirror).flatMap(liveHangs),
+    watch: counted.filter(({ isMirror }) => isMirror).flatMap(liveHangs),
+  };
+  const bySource = (value: (source: UsageSource) => number): Sample[] =>
+    usageSources.map((source) => [{ source }, value(source)]);
+  const byKind = (value: (source: UsageSource, kind: string) => number): Sample[] =>
+    usageSources.flatMap((source) =>
+      [...findingKinds, 'other'].map((kind): Sample => [{ source, kind }, value(source, kind)]),
+    );
+
+  add(
+    Gauge,
+    'rankwatch_stuck_cores',
+    'Cores of the steps that hang now.',
+    byKind((source, kind) =>
+      sumOf(hangs[source], (hang) => (hang.kind === kind && hang.idleMs > 0 ? hang.cores : 0)),
+    ),
+  );
+  add(
+    Gauge,
+    'rankwatch_stuck_steps',
+    'Steps that hang now.',
+    bySource((source) => hangs[source].filter(({ idleMs }) => idleMs > 0).length),
+  );
+  add(
+    Gauge,
+    'rankwatch_stuck_longest_seconds',
+    'How long the oldest of those has stood still.',
+    bySource((source) => hangs[source].reduce((longest, { idleMs }) => Math.max(longest, idleMs), 0) / 1000),
+  );
+  add(
+    Counter,
+    'rankwatch_hangs_total',
+    'Hangs that are over, and were not withdrawn.',
+    byKind((source, kind) => counters.hangs[source].get(kind)?.count ?? 0),
+  );
+  add(
+    Counter,
+    'rankwatch_stuck_core_seconds_total',
+    'What those hangs cost.',
+    byKind((source, kind) => (counters.hangs[source].get(kind)?.coreMs ?? 0) / 1000),
+  );
+  add(
+    Counter,
+    'rankwatch_watched_core_seconds_total',
+    'The time of the cores of watched runs.',
+    bySource((source) => counters.watchedCoreMs[source] / 1000),
+  );
+  add(Counter, 'rankwatch_scheduler_jobs_total', 'Starts of jobs that the scheduler has listed.', [
+    [{}, counters.jobs],
+  ]);
+  add(Counter, 'rankwatch_scheduler_jobs_watched_total', 'Those of which a rank was watched.', [
+    [{}, counters.watchedJobs],
+  ]);
+}
+
+function blamedHostsGauge({ usage, log }: Hub): Gauge {
+  return new Gauge({
+    name: 'rankwatch_host_blamed_jobs',
+    help: 'Unrelated jobs of the last 7 days that blamed a host, for the 100 hosts with the most and at least 2.',
+    labelNames: ['host'],
+    registers: [],
+    async collect() {
+      try {
+        for (const { host, unrelatedJobs } of await usage.repeatedHosts(Date.now() - BLAMED_WITHIN_MS))
+          this.set({ host }, unrelatedJobs);
+      } catch (err) {
+        // The other metrics are what tells that the store is failing.
+        log.warn({ err }, 'cannot read the blamed hosts');
+      }
+    },
+  });
 }

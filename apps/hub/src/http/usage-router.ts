@@ -1,3 +1,20 @@
-import { router } from './trpc.ts';
+import { nameSchema, RankwatchError, sinceSchema, startOf } from '@rankwatch/core';
+import * as z from 'zod';
+import { maySee, seesEveryRun } from '../auth/principal.ts';
+import { router, signedIn } from './trpc.ts';
 
-export const usageRouter = router({});
+const usageInput = z
+  .object({ since: sinceSchema.default('7d'), owner: nameSchema.min(1).optional() })
+  .prefault({});
+
+export const usageRouter = router({
+  get: signedIn.input(usageInput).query(({ ctx: { hub, principal }, input: { since, owner } }) => {
+    if (owner !== undefined && !maySee(principal, owner))
+      throw new RankwatchError('forbidden', `A ${principal.role} sees only their own usage.`);
+    hub.usage.tick(hub.runs.liveRuns.map(({ run }) => run));
+    return hub.usage.report(
+      startOf(since, Date.now()),
+      owner ?? (seesEveryRun(principal) ? null : principal.person),
+    );
+  }),
+});

@@ -25,6 +25,8 @@ export interface RunQuery extends RunFilter {
   /** Only runs that started before this time. */
   before?: number | undefined;
   limit: number;
+  /** How many live runs with no finding the first page has, where newer runs have filled it. By default, all. */
+  liveLimit?: number | undefined;
   /** In lower case. */
   words?: string[] | undefined;
   category?: RunCategory | undefined;

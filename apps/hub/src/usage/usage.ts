@@ -1,17 +1,120 @@
-import type { RunState } from '@rankwatch/core';
+/** Counts the cores that were watched, and those that hangs idled. docs/usage.md gives the method. */
+import { messageOf, type RepeatedHost, type RunState, type UsageReport } from '@rankwatch/core';
 import type { Logger } from 'pino';
+import { createQueue } from '../queue.ts';
 import type { ListedJob } from '../site/listed-job.ts';
 import type { UsageStore } from '../store/usage-store.ts';
+import { Allowances } from './allowance.ts';
+import { countRun, isCounted } from './count-run.ts';
+import { UsageCounters } from './counters.ts';
+import { Ledger } from './ledger.ts';
+import { COUNTED_DAYS, DAY_MS, dayOf } from './record.ts';
+import { readRepeatedHosts, readReport } from './report.ts';
 
 export interface Usage {
-  /** With every run that the hub holds in memory. */
-  tick(runs: RunState[], elapsedMs: number): void;
+  readonly counters: UsageCounters;
+  /** With every run that the hub holds in memory, or with one that may leave it before the next tick. */
+  tick(runs: RunState[], elapsedMs?: number): void;
   /** With every job that runs or has lately ended, watched or not, whenever the scheduler has been asked. */
   noteJobs(jobs: ListedJob[]): void;
   /** Called every two seconds, and as the hub closes. */
   save(): Promise<void>;
+  /** Of one owner, or with null of everybody. */
+  report(since: number, owner: string | null): Promise<UsageReport>;
+  repeatedHosts(since: number): Promise<RepeatedHost[]>;
 }
 
-export function createUsage(_store: UsageStore, _log: Logger): Promise<Usage> {
-  return Promise.resolve({ tick() {}, noteJobs() {}, save: () => Promise.resolve() });
+/** A `watch` chooses its run's id, and must not reach the record of a site run, or of another owner's. */
+const keyOf = ({ isMirror, owner, meta }: RunState): string => (isMirror ? `${meta.id} ${owner}` : meta.id);
+
+const jobKey = (owner: string, id: string | undefined): string => `${id} ${owner}`;
+
+export function createUsage(store: UsageStore, log: Logger): Promise<Usage> {
+  const [ledger, allowances, counters, queue] = [
+    new Ledger(store),
+    new Allowances(),
+    new UsageCounters(),
+    createQueue(),
+  ];
+  /** What has been seen since it was last counted. */
+  const [seenRuns, seenJobs] = [new Map<string, RunState>(), new Map<string, ListedJob>()];
+  /** A run can end and leave the hub's memory between two ticks, so these get one more look. */
+  let unended: [string, RunState][] = [];
+  /** The scheduler's last list, by `jobKey`. */
+  let listed: Map<string, ListedJob> | undefined;
+  let prunedDay = 0;
+
+  const listedJobOf = ({ owner, job }: RunState): ListedJob | undefined =>
+    job ? listed?.get(jobKey(owner, job.id)) : undefined;
+
+  function countRuns(runs: RunState[], now: number): void {
+    for (const run of runs) {
+      const { owner, isMirror } = run;
+      const own = listedJobOf(run);
+      const isOutsideJobs = isMirror && listed !== undefined && !own;
+      const counting = {
+        now,
+        jobCores: isMirror ? undefined : (run.job?.cores ?? own?.job.cores),
+        account: (isOutsideJobs ? null : (own?.job ?? run.job)?.account) ?? '',
+        grant: (coreMs: number) => (isMirror ? allowances.grant(owner, coreMs, isOutsideJobs) : coreMs),
+        admitsName: (name: string) => allowances.admitsName(owner, name),
+      };
+      try {
+        ledger.change(keyOf(run), (record) => countRun(record, run, counting), run.end !== null);
+        if (isMirror && own) ledger.change(own.runId, (record) => void (record.isWatched = true));
+      } catch (err) {
+        log.error({ run: run.meta.id, err }, `cannot count the usage of run ${run.meta.id}`);
+      }
+    }
+  }
+
+  async function count(): Promise<void> {
+    const [seen, jobs] = [[...seenRuns], [...seenJobs.values()]];
+    const counted = [...new Map([...unended, ...seen]).values()].filter(isCounted);
+    unended = seen.filter(([, run]) => !run.end);
+    // A `watch` inside a job that the site watches is a second view of the same cores.
+    const siteJobs = new Set(
+      counted.flatMap(({ isMirror, owner, job }) => (job && !isMirror ? jobKey(owner, job.id) : [])),
+    );
+    const runs = counted.filter(
+      ({ isMirror, owner, job }) => !isMirror || !siteJobs.has(jobKey(owner, job?.id)),
+    );
+    await ledger.load(
+      new Map([
+        ...jobs.map(({ runId, job }) => [runId, { owner: job.user, isSelfReported: false }] as const),
+        ...runs.map((run) => [keyOf(run), { owner: run.owner, isSelfReported: run.isMirror }] as const),
+      ]),
+      ({ owner, isSelfReported }) => !isSelfReported || allowances.admitsWatchRun(owner),
+    );
+
+    const now = Date.now();
+    for (const [key] of seen) seenRuns.delete(key);
+    for (const { runId, startedAt } of jobs) {
+      seenJobs.delete(runId);
+      if (startedAt >= now - COUNTED_DAYS * DAY_MS)
+        ledger.change(runId, (record) => void (record.jobDay ??= dayOf(Math.min(now, startedAt))));
+    }
+    countRuns(runs, now);
+    for (const { before, after } of await ledger.write(now)) counters.add(before, after);
+    if (prunedDay !== dayOf(now)) await store.prune(dayOf(now), dayOf(now) - COUNTED_DAYS - 1);
+    prunedDay = dayOf(now);
+  }
+
+  return Promise.resolve<Usage>({
+    counters,
+    tick(runs) {
+      for (const run of runs) seenRuns.set(keyOf(run), run);
+    },
+    noteJobs(jobs) {
+      listed = new Map(jobs.map((each) => [jobKey(each.job.user, each.job.id), each]));
+      for (const job of jobs) seenJobs.set(job.runId, job);
+    },
+    save: () => queue(count),
+    report: (since, owner) =>
+      queue(async () => {
+        const storeProblem = await count().then(() => null, messageOf);
+        return { ...(await readReport(store, since, owner)), storeProblem };
+      }),
+    repeatedHosts: (since) => readRepeatedHosts(store, since, null),
+  });
 }

@@ -1,0 +1,100 @@
+/** Jobs of a site, as a hub comes to hold them. Their ranks are made up, and their hosts' clocks follow `Date`. */
+import {
+  applyEvent,
+  createRunState,
+  jobSchema,
+  SITE_ORIGIN,
+  type Job,
+  type RunEvent,
+  type RunState,
+  type StepInfo,
+} from '@rankwatch/core';
+import type { ListedJob } from '../site/listed-job.ts';
+import { computing, metaOf, step } from './samples.ts';
+
+export interface JobOptions extends Partial<Job> {
+  owner?: string;
+  program?: string;
+  /** Rank 0 is on the first, and rank 1 on the last. */
+  hosts?: string[];
+  isMirror?: boolean;
+  startedAt?: number;
+}
+
+export class TestJob {
+  readonly run: RunState;
+  readonly #hosts: string[];
+  readonly #program: string;
+
+  constructor(id: string, options: JobOptions = {}) {
+    const {
+      owner = 'ada',
+      program = 'melt',
+      hosts = ['n1'],
+      isMirror,
+      startedAt = Date.now(),
+      ...job
+    } = options;
+    this.run = createRunState({ ...metaOf(id, startedAt), name: program }, owner, isMirror);
+    [this.#hosts, this.#program] = [hosts, program];
+    const value = { uid: 1000, user: owner, jobId: '1', world: null };
+    this.apply(
+      { type: 'attachment', attachment: { id: SITE_ORIGIN, kind: SITE_ORIGIN, host: null, value } },
+      { type: 'job', job: jobSchema.parse({ scheduler: 'slurm', id, user: owner, ...job }) },
+    );
+    this.startStep('0');
+  }
+
+  get listed(): ListedJob {
+    const { meta, owner, job } = this.run;
+    return {
+      runId: meta.id,
+      job: { cores: 2, restarts: 0, ...jobSchema.parse(job), user: owner },
+      jobIds: ['1'],
+      uid: 1000,
+      nodes: this.#hosts,
+      command: '',
+      directory: '/',
+      state: 'RUNNING',
+      startedAt: meta.startedAt,
+      endedAt: null,
+      exitCode: 0,
+    };
+  }
+
+  apply(...events: RunEvent[]): this {
+    for (const event of events) applyEvent(this.run, event);
+    return this;
+  }
+
+  /** Its hosts say that nothing has changed. */
+  report(): this {
+    const clockMs = Date.now() - this.run.meta.startedAt;
+    return this.apply(
+      ...this.#hosts.map((host): RunEvent => ({ type: 'host', host, clockMs, silent: false, machine: null })),
+    );
+  }
+
+  startStep(id: string, changes: Partial<StepInfo> = {}): this {
+    return this.apply(step({ id, command: [`/opt/${this.#program}`, '-v'], ...changes })).move(id);
+  }
+
+  /** Ranks 0 and 1 make a call. */
+  move(id = '0', at = Date.now()): this {
+    const sinceMs = at - this.run.meta.startedAt;
+    for (const [rank, host = ''] of [this.#hosts[0], this.#hosts.at(-1)].entries())
+      this.apply({
+        type: 'samples',
+        step: id,
+        host,
+        summaries: [{ ...computing(rank), sinceMs }],
+        details: [],
+        stacks: [],
+      });
+    return this.report();
+  }
+
+  end(): this {
+    return this.apply({ type: 'ended', end: { outcome: 'aborted', exitCode: 1, endedAt: Date.now() } });
+  }
+}

@@ -1,0 +1,102 @@
+import {
+  drainCommand,
+  formatDay,
+  groupBy,
+  sumOf,
+  type HangCost,
+  type RepeatedHost,
+  type UsageGrouping,
+  type UsageReport,
+  type UsageTotals,
+} from '@rankwatch/core';
+import type { DayRow } from '../store/usage-schema.ts';
+import { USAGE_KEPT, type HangSum, type UsageStore } from '../store/usage-store.ts';
+import { DAY_MS, dayOf } from './record.ts';
+
+const HOUR_MS = 3_600_000;
+const LISTED_NAMES = 20;
+
+/** Day 0 was a Thursday. */
+const mondayOf = ({ day }: { day: number }): number => day - ((day + 3) % 7);
+
+function costOf(rows: HangSum[]): HangCost {
+  return {
+    stuckCoreHours: sumOf(rows, ({ coreMs }) => coreMs) / HOUR_MS,
+    hangs: sumOf(rows, ({ hangs }) => hangs),
+  };
+}
+
+function totalsOf(days: DayRow[], hangs: HangSum[]): UsageTotals {
+  const [jobs, watchedJobs] = [sumOf(days, (day) => day.jobs), sumOf(days, (day) => day.watchedJobs)];
+  const watchedCoreHours = sumOf(days, ({ coreMs }) => coreMs) / HOUR_MS;
+  return {
+    watchedCoreHours,
+    ...costOf(hangs),
+    jobs,
+    watchedJobs,
+    watchedShare: jobs > 0 ? watchedJobs / jobs : null,
+  };
+}
+
+const selfReportedHours = (rows: { selfReportedCoreMs: number }[]): number =>
+  sumOf(rows, ({ selfReportedCoreMs }) => selfReportedCoreMs) / HOUR_MS;
+
+export async function readRepeatedHosts(
+  store: UsageStore,
+  since: number,
+  owner: string | null,
+): Promise<RepeatedHost[]> {
+  return (await store.repeatedHosts(since, owner)).map((host) => ({
+    ...host,
+    drainCommand: drainCommand(host),
+  }));
+}
+
+export async function readReport(
+  store: UsageStore,
+  since: number,
+  owner: string | null,
+): Promise<Omit<UsageReport, 'storeProblem'>> {
+  const today = dayOf(Date.now());
+  const query = { owner, fromDay: Math.max(dayOf(since), today - USAGE_KEPT.days + 1) };
+  const [days, hangs] = [await store.days(query), await store.hangDays(query)];
+  const totals = totalsOf(days, hangs);
+
+  const [daysByWeek, hangsByWeek] = [groupBy(days, mondayOf), groupBy(hangs, mondayOf)];
+  const weeks: UsageReport['weeks'] = [];
+  for (let monday = Math.min(...daysByWeek.keys()); monday <= today; monday += 7)
+    weeks.push({
+      week: formatDay(monday * DAY_MS),
+      ...totalsOf(daysByWeek.get(monday) ?? [], hangsByWeek.get(monday) ?? []),
+    });
+
+  async function by(grouping: UsageGrouping): Promise<UsageReport['by'][UsageGrouping]> {
+    const rows = await store.hangsBy(grouping, query, LISTED_NAMES + 1);
+    const listed = rows.slice(0, LISTED_NAMES);
+    const { stuckCoreHours, hangs: count } = costOf(listed);
+    const others = {
+      name: null,
+      stuckCoreHours: totals.stuckCoreHours - stuckCoreHours,
+      hangs: totals.hangs - count,
+    };
+    return [
+      ...listed.map((row) => ({ name: row.name, ...costOf([row]) })),
+      ...(rows.length > LISTED_NAMES ? [others] : []),
+    ];
+  }
+
+  return {
+    since: query.fromDay * DAY_MS,
+    owner,
+    ...totals,
+    selfReported: { watchedCoreHours: selfReportedHours(days), stuckCoreHours: selfReportedHours(hangs) },
+    weeks,
+    by: {
+      kind: await by('kind'),
+      account: await by('account'),
+      application: await by('application'),
+      owner: await by('owner'),
+    },
+    repeatedHosts: await readRepeatedHosts(store, query.fromDay * DAY_MS, owner),
+  };
+}

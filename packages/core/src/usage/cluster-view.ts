@@ -1,0 +1,111 @@
+/** A cluster at a glance: each host by the worst of its jobs, and what the stuck jobs idle. */
+import { sortHosts } from '../formats/hostlist.ts';
+import { countOf, formatDuration } from '../formats/units.ts';
+import type { Job } from '../model/job.ts';
+import { sumOf } from '../state/held-bytes.ts';
+import { isLost, type RunState } from '../state/run-state.ts';
+import { verdictOf, type Tone } from '../views/verdict.ts';
+import { liveHangs } from './hangs.ts';
+
+/** The worst first. `away`: its agent is. `idle`: it has none of the jobs that are shown. */
+export const hostStates = [
+  'stuck',
+  'suspect',
+  'failed',
+  'away',
+  'unknown',
+  'unwatched',
+  'neutral',
+  'healthy',
+  'idle',
+] as const;
+export type HostMapState = (typeof hostStates)[number];
+
+const MAX_CHOICES = 200;
+
+export interface Idling {
+  cores: number;
+  /** For how long all of those cores have idled. It is 0 while some ranks still make calls. */
+  idleMs: number;
+}
+
+/** A run that has not ended. */
+export interface ClusterRun {
+  id: string;
+  name: string;
+  owner: string;
+  job: Job | null;
+  tone: Tone;
+  hosts: string[];
+  idling: Idling | null;
+}
+
+export function clusterRun(run: RunState): ClusterRun {
+  const { meta, owner, job, hosts } = run;
+  const hangs = isLost(run) ? [] : liveHangs(run);
+  const still = hangs.some(({ idleMs }) => idleMs > 0) ? hangs.filter(({ idleMs }) => idleMs > 0) : hangs;
+  const idling = {
+    cores: Math.max(1, Math.round(sumOf(still, ({ cores }) => cores))),
+    idleMs: Math.floor(Math.min(...still.map(({ idleMs }) => idleMs)) / 1000) * 1000,
+  };
+  return {
+    id: meta.id,
+    name: meta.name,
+    owner,
+    job,
+    tone: isLost(run) ? 'unknown' : verdictOf(run).tone,
+    hosts: hosts.map(({ name }) => name),
+    idling: hangs.length > 0 ? idling : null,
+  };
+}
+
+export interface HostMap {
+  /** In the order of their numbers. */
+  hosts: string[];
+  /** A digit for each host: its state's place in `hostStates`. */
+  states: string;
+}
+
+/**
+ * `fleet` says of each host that has had an agent whether that is connected, and is in the map's order.
+ * Only the `shown` runs colour hosts, but all add theirs, so that a filter moves none.
+ */
+export function hostMap(
+  fleet: ReadonlyMap<string, boolean>,
+  all: readonly ClusterRun[],
+  shown: readonly ClusterRun[],
+): HostMap {
+  const worst = new Map<string, number>();
+  for (const { hosts } of all) for (const name of hosts) worst.set(name, hostStates.indexOf('idle'));
+  for (const [name, isConnected] of fleet) worst.set(name, hostStates.indexOf(isConnected ? 'idle' : 'away'));
+  for (const { tone, hosts } of shown) {
+    const state = hostStates.indexOf(tone);
+    for (const name of hosts) worst.set(name, Math.min(state, worst.get(name) ?? state));
+  }
+  const hosts = worst.size > fleet.size ? sortHosts(worst.keys()) : [...fleet.keys()];
+  return { hosts, states: hosts.map((name) => worst.get(name)).join('') };
+}
+
+export function hostStateAt({ states }: Pick<HostMap, 'states'>, index: number): HostMapState {
+  return hostStates[Number(states[index])] ?? 'unknown';
+}
+
+export type FilterChoices = Record<'owner' | 'account' | 'partition', string[]>;
+
+/** What a filter can suggest. */
+export function filterChoices(runs: readonly Pick<ClusterRun, 'owner' | 'job'>[]): FilterChoices {
+  const names = (nameOf: (run: (typeof runs)[number]) => string | null | undefined): string[] =>
+    [...new Set(runs.flatMap((run) => nameOf(run) || []))].toSorted().slice(0, MAX_CHOICES);
+  return {
+    owner: names(({ owner }) => owner),
+    account: names(({ job }) => job?.account),
+    partition: names(({ job }) => job?.partition),
+  };
+}
+
+/** `512 cores have idled for 4 min`. */
+export function describeIdling({ cores, idleMs }: Idling): string {
+  if (idleMs === 0) return `It holds ${countOf(cores, 'core')}, and some of its ranks still make calls`;
+  const shownMs = idleMs < 120_000 ? idleMs : idleMs - (idleMs % 60_000);
+  return `${countOf(cores, 'core')} ${cores === 1 ? 'has' : 'have'} idled for ${formatDuration(shownMs)}`;
+}
