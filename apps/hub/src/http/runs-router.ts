@@ -36,6 +36,7 @@ const nameInput = nameSchema.min(1).optional();
 const listInput = z
   .object({
     limit: z.int().min(1).max(limits.listedRuns).default(100),
+    liveLimit: z.int().min(0).optional(),
     before: z.number().optional(),
     search: z.string().max(limits.nameLength).default(''),
     category: z.enum(runCategories).optional(),

@@ -2,6 +2,7 @@ import {
   categoriesOf,
   isListingOf,
   isLive,
+  isOpen,
   isRunOf,
   runListing,
   searchTextOf,
@@ -16,21 +17,33 @@ export async function listRuns(
   inMemory: () => RunState[],
   query: RunQuery,
 ): Promise<RunListing[]> {
-  const { owner, before = Infinity, limit, words = [], category } = query;
+  const { owner, before = Infinity, limit, liveLimit = Infinity, words = [], category } = query;
   const stored = await store.list(query);
   const held = inMemory();
   const heldIds = new Set(held.flatMap((run) => (run.isRecording ? [] : run.meta.id)));
-  const current = held
-    .filter((run) => (owner === null || run.owner === owner) && run.meta.startedAt < before)
-    .filter((run) => isRunOf(run, query))
-    .flatMap((run) => {
-      const listing = withShortCommand(runListing(run));
-      const text = words.length > 0 ? searchTextOf(run, listing) : '';
-      const isOfCategory = !category || categoriesOf(listing).includes(category);
-      const isFound = words.every((word) => text.includes(word));
-      return isOfCategory && isFound && isListingOf(listing, query) ? listing : [];
-    });
+  const candidates = held
+    .filter(
+      (run) => (owner === null || run.owner === owner) && run.meta.startedAt < before && isRunOf(run, query),
+    )
+    .toSorted((a, b) => b.meta.startedAt - a.meta.startedAt);
+
+  const current: RunListing[] = [];
+  const pinned = new Set<RunListing>();
+  let liveRoom = liveLimit;
+  for (const run of candidates) {
+    const mayBePinned = before === Infinity && !run.end && (liveRoom > 0 || run.findings.some(isOpen));
+    if (current.length >= limit && !mayBePinned) continue;
+    const listing = withShortCommand(runListing(run));
+    const text = words.length > 0 ? searchTextOf(run, listing) : '';
+    const isOfCategory = !category || categoriesOf(listing).includes(category);
+    if (!isOfCategory || !isListingOf(listing, query) || !words.every((word) => text.includes(word)))
+      continue;
+    current.push(listing);
+    if (!mayBePinned || !isLive(listing)) continue;
+    pinned.add(listing);
+    if (listing.findingKind === null) liveRoom--;
+  }
   return [...current, ...stored.filter(({ id }) => !heldIds.has(id))]
     .toSorted((a, b) => b.startedAt - a.startedAt)
-    .filter((run, index) => index < limit || (before === Infinity && isLive(run)));
+    .filter((run, index) => index < limit || pinned.has(run));
 }

@@ -6,6 +6,7 @@ import { RunPage } from '../run/run-page.tsx';
 import { parseRunSearch } from '../run/selection.ts';
 import { StartPage } from '../start/start-page.tsx';
 import { parseEditorSearch, parseSweepSearch } from '../sweeps/sweep-search.ts';
+import { parseUsageSearch } from '../usage/usage-search.ts';
 import { CrashPage, NotFoundPage } from './fallback-pages.tsx';
 import { Shell } from './shell.tsx';
 
@@ -42,6 +43,13 @@ const fleet = createRoute({
   component: lazyRouteComponent(() => import('../fleet/fleet-page.tsx'), 'FleetPage'),
 });
 
+const usage = createRoute({
+  getParentRoute: () => root,
+  path: '/usage',
+  validateSearch: parseUsageSearch,
+  component: lazyRouteComponent(() => import('../usage/usage-page.tsx'), 'UsagePage'),
+});
+
 const sweeps = createRoute({
   getParentRoute: () => root,
   path: '/sweeps',
@@ -63,7 +71,7 @@ const sweepEditor = createRoute({
   component: lazyRouteComponent(() => import('../sweep-editor/editor-page.tsx'), 'EditorPage'),
 });
 
-const routeTree = root.addChildren([overview, start, run, launch, fleet, sweeps, sweep, sweepEditor]);
+const routeTree = root.addChildren([overview, start, run, launch, fleet, usage, sweeps, sweep, sweepEditor]);
 
 export const router = createRouter({
   routeTree,

@@ -72,6 +72,7 @@ function Pages(): ReactNode {
       </Link>
       {principal.role !== 'user' && <Link to="/sweeps">Sweeps</Link>}
       <Link to="/fleet">Fleet</Link>
+      <Link to="/usage">Usage</Link>
       {mayLaunch(principal) && <Link to="/launch">Launch</Link>}
       <Link to="/start" className="top-bar-extra">
         Get started

@@ -1,10 +1,11 @@
-import { limits, runCategories, type RunCategory } from '@rankwatch/core';
+import { limits, runCategories, type FilterChoices, type RunCategory } from '@rankwatch/core';
 import { useNavigate } from '@tanstack/react-router';
 import { useEffect, useRef, type ReactNode } from 'react';
 import { useKeys } from '../keys/use-key.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { Segments } from '../ui/segments.tsx';
-import type { RunFilter } from './run-filter.ts';
+import { NameFilter } from './name-filter.tsx';
+import { PERIODS, type RunFilter } from './run-filter.ts';
 
 const LABELS: Record<RunCategory, string> = {
   live: 'Live',
@@ -14,7 +15,17 @@ const LABELS: Record<RunCategory, string> = {
   benchmark: 'Benchmarks',
 };
 
-export function FilterBar({ filter }: { filter: RunFilter }): ReactNode {
+/** A list of suggestions that is longer slows the browser down. */
+const SUGGESTED_HOSTS = 200;
+
+interface FilterBarProps {
+  filter: RunFilter;
+  choices: FilterChoices;
+  hosts: string[];
+}
+
+/** A name is asked for only where there is one to choose, so one person with one host sees none. */
+export function FilterBar({ filter, choices, hosts }: FilterBarProps): ReactNode {
   const { principal } = useSignedIn();
   const navigate = useNavigate({ from: '/' });
   const field = useRef<HTMLInputElement>(null);
@@ -25,6 +36,18 @@ export function FilterBar({ filter }: { filter: RunFilter }): ReactNode {
   useEffect(() => {
     if (field.current && field.current !== document.activeElement) field.current.value = filter.q ?? '';
   }, [filter.q]);
+
+  const names = [
+    { name: 'owner', label: 'Owner', options: choices.owner, isUseful: choices.owner.length > 1 },
+    { name: 'account', label: 'Account', options: choices.account, isUseful: choices.account.length > 0 },
+    {
+      name: 'partition',
+      label: 'Partition',
+      options: choices.partition,
+      isUseful: choices.partition.length > 0,
+    },
+    { name: 'host', label: 'Host', options: hosts.slice(0, SUGGESTED_HOSTS), isUseful: hosts.length > 1 },
+  ] as const;
 
   return (
     <search className="filter-bar">
@@ -46,6 +69,19 @@ export function FilterBar({ filter }: { filter: RunFilter }): ReactNode {
           ...runCategories.map((value) => ({ value, label: LABELS[value] })),
         ]}
       />
+      <select
+        className="field"
+        aria-label="Time"
+        value={filter.since ?? ''}
+        onChange={({ target }) => change({ since: target.value || undefined })}
+      >
+        <option value="">Any time</option>
+        {[...new Set([...PERIODS.keys(), filter.since ?? '1h'])].map((since) => (
+          <option key={since} value={since}>
+            {PERIODS.get(since) ?? `Since ${since}`}
+          </option>
+        ))}
+      </select>
       {principal.role !== 'user' && (
         <label className="checkbox">
           <input
@@ -56,6 +92,16 @@ export function FilterBar({ filter }: { filter: RunFilter }): ReactNode {
           Only mine
         </label>
       )}
+      <div className="filter-names">
+        {names.map(({ name, ...props }) => (
+          <NameFilter
+            key={name}
+            {...props}
+            value={filter[name]}
+            onChoose={(value) => change({ [name]: value })}
+          />
+        ))}
+      </div>
     </search>
   );
 }

@@ -1,8 +1,9 @@
-import { formatCount, limits, type RunListing } from '@rankwatch/core';
-import { Link, useSearch } from '@tanstack/react-router';
+import { filterChoices, formatCount, limits, type RunListing } from '@rankwatch/core';
+import { Link, useNavigate, useSearch } from '@tanstack/react-router';
 import { Fragment, useState, type ReactNode } from 'react';
 import { useSeen } from '../alerts/alert-store.ts';
 import { usePageTitle } from '../app/page-title.ts';
+import { HostMapPanel } from '../host-map/host-map-panel.tsx';
 import { useLiveView } from '../hub/use-live-view.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { GettingStarted } from '../start/getting-started.tsx';
@@ -12,7 +13,8 @@ import { Loading } from '../ui/loading.tsx';
 import { Problem } from '../ui/problem.tsx';
 import { FilterBar } from './filter-bar.tsx';
 import { FleetSummary } from './fleet-summary.tsx';
-import { arrangeRuns, sectionNames, sectionOf, type SectionRow } from './run-sections.ts';
+import { mergeChoices } from './run-filter.ts';
+import { arrangeRuns, sectionNames, sectionOf, type IdlingByRun, type SectionRow } from './run-sections.ts';
 import { RunTable } from './run-table.tsx';
 import './overview.css';
 
@@ -21,6 +23,8 @@ const PAGE_RUNS = 100;
 export function OverviewPage(): ReactNode {
   const { trpc, principal } = useSignedIn();
   const filter = useSearch({ from: '/' });
+  const navigate = useNavigate({ from: '/' });
+  const { owner, account, partition, host, since } = filter;
   const [limit, setLimit] = useState(PAGE_RUNS);
   const {
     view,
@@ -32,8 +36,17 @@ export function OverviewPage(): ReactNode {
       search: filter.q,
       category: filter.show,
       isMine: filter.mine,
+      liveLimit: limit,
+      owner,
+      account,
+      partition,
+      host,
+      since,
     }),
   );
+  const jobs = { owner: filter.mine ? principal.person : owner, account, partition };
+  const { latest: map } = useLiveView(trpc.cluster.followMap.subscriptionOptions(jobs));
+  const { view: idling = {} } = useLiveView(trpc.cluster.followIdling.subscriptionOptions());
   const isFiltered = Object.values(filter).some(Boolean);
   const isFirstUse = view?.length === 0 && !isFiltered;
   const stuckCount = runs?.filter((run) => sectionOf(run) === 'Stuck').length ?? 0;
@@ -46,19 +59,39 @@ export function OverviewPage(): ReactNode {
         <h1>Overview</h1>
         <FleetSummary />
       </header>
-      {isFirstUse ? <GettingStarted /> : runs && <FilterBar filter={filter} />}
+      {isFirstUse ? (
+        <GettingStarted />
+      ) : (
+        runs && (
+          <FilterBar
+            filter={filter}
+            choices={mergeChoices(filterChoices(runs), map?.choices)}
+            hosts={map?.hosts ?? []}
+          />
+        )
+      )}
+      {map && map.hosts.length > 1 && (
+        <HostMapPanel
+          map={map}
+          jobs={jobs}
+          chosen={host}
+          onChoose={(name) =>
+            void navigate({ search: (search) => ({ ...search, host: name }), resetScroll: false })
+          }
+        />
+      )}
       <Problem text={failure && `Cannot list the runs, and will keep trying. ${failure.message}`} />
       {!runs && !failure && <Loading what="the runs" />}
       {view?.length === 0 && isFiltered && (
         <Empty title="No run matches">
-          A run must have every word.{' '}
+          A run must have every word, and match every filter.{' '}
           <Link to="/" className="rank-link">
             Show all runs
           </Link>
         </Empty>
       )}
       {runs && (
-        <RunSections key={JSON.stringify(filter)} runs={runs}>
+        <RunSections key={JSON.stringify(filter)} runs={runs} idling={idling} limit={limit}>
           {!isFiltered && principal.role !== 'user' && <SweepProblems />}
         </RunSections>
       )}
@@ -79,11 +112,18 @@ export function OverviewPage(): ReactNode {
   );
 }
 
-/** `children` come after the stuck runs. */
-function RunSections({ runs, children }: { runs: RunListing[]; children: ReactNode }): ReactNode {
+interface RunSectionsProps {
+  runs: RunListing[];
+  idling: IdlingByRun;
+  limit: number;
+  /** They come after the stuck runs. */
+  children: ReactNode;
+}
+
+function RunSections({ runs, idling, limit, children }: RunSectionsProps): ReactNode {
   const [frozen, setFrozen] = useState<SectionRow[] | null>(null);
-  const rows = arrangeRuns(runs, frozen);
-  const isBehind = arrangeRuns(runs, null).some(
+  const rows = arrangeRuns(runs, frozen, idling);
+  const isBehind = arrangeRuns(runs, null, idling).some(
     ({ run, section }, index) => rows[index]?.run.id !== run.id || rows[index].section !== section,
   );
   return (
@@ -96,7 +136,7 @@ function RunSections({ runs, children }: { runs: RunListing[]; children: ReactNo
         const members = rows.filter(({ section }) => section === name).map(({ run }) => run);
         return (
           <Fragment key={name}>
-            {members.length > 0 && <RunTable section={name} runs={members} />}
+            {members.length > 0 && <RunTable section={name} runs={members} idling={idling} limit={limit} />}
             {name === 'Stuck' && children}
           </Fragment>
         );

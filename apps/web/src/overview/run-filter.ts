@@ -1,18 +1,41 @@
-import { limits, runCategories, type RunCategory } from '@rankwatch/core';
+import { runCategories, type FilterChoices, type RunCategory } from '@rankwatch/core';
+import { sinceIn, textIn } from '../app/search-text.ts';
 
 /** The overview's filter, as it lives in the address. */
 export interface RunFilter {
   q?: string | undefined;
   show?: RunCategory | undefined;
   mine?: true | undefined;
+  owner?: string | undefined;
+  account?: string | undefined;
+  partition?: string | undefined;
+  host?: string | undefined;
+  since?: string | undefined;
 }
 
-export function parseRunFilter({ q, show, mine }: Record<string, unknown>): RunFilter {
-  // The router reads `?q=4711`, a Slurm job's id, as a number.
-  const text = typeof q === 'string' || typeof q === 'number' ? String(q).slice(0, limits.nameLength) : '';
+export const PERIODS = new Map([
+  ['1h', 'Last hour'],
+  ['24h', 'Last 24 hours'],
+  ['7d', 'Last 7 days'],
+  ['30d', 'Last 30 days'],
+]);
+
+export function parseRunFilter(search: Record<string, unknown>): RunFilter {
+  const { q, show, mine, owner, account, partition, host, since } = search;
   return {
-    q: text || undefined,
+    q: textIn(q),
     show: runCategories.find((category) => category === show),
     mine: mine === true || undefined,
+    owner: textIn(owner),
+    account: textIn(account),
+    partition: textIn(partition),
+    host: textIn(host),
+    since: sinceIn(since),
   };
+}
+
+export function mergeChoices(listed: FilterChoices, live: FilterChoices = listed): FilterChoices {
+  const merged = (name: keyof FilterChoices): string[] =>
+    [...new Set([...listed[name], ...live[name]])].toSorted();
+  return { owner: merged('owner'), account: merged('account'), partition: merged('partition') };
 }

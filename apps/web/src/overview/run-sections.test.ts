@@ -14,6 +14,16 @@ test('proven runs lead, and an ended run is no longer stuck', () => {
   expect(order(arrangeRuns(runs, null))).toEqual(['Stuck 2', 'Stuck 3', 'Recent 1']);
 });
 
+test('the stuck run that idles the most cores leads, unless its ranks still move', () => {
+  const runs = [run(3, 'running', 'stuck'), run(2, 'running', 'suspect'), run(1, 'running', 'stuck')];
+  const idling = {
+    run3: { cores: 4, idleMs: 9000 },
+    run2: { cores: 64, idleMs: 1000 },
+    run1: { cores: 512, idleMs: 0 },
+  };
+  expect(order(arrangeRuns(runs, null, idling))).toEqual(['Stuck 2', 'Stuck 3', 'Stuck 1']);
+});
+
 test('frozen rows update in place, and only older runs may join them', () => {
   const frozen = arrangeRuns([run(2, 'running')], null);
   const rows = arrangeRuns([run(3, 'running'), run(2, 'finished'), run(1, 'finished')], frozen);

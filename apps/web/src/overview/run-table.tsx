@@ -1,9 +1,11 @@
 import {
   countOf,
+  describeIdling,
   describeJob,
   formatCommand,
   formatCount,
   printable,
+  type Idling,
   type RunListing,
 } from '@rankwatch/core';
 import { Link } from '@tanstack/react-router';
@@ -16,11 +18,28 @@ import { Timestamp } from '../ui/timestamp.tsx';
 import { Panel } from '../ui/panel.tsx';
 import { Prose } from '../verdict/prose.tsx';
 import { verdictLook } from '../verdict/verdict-look.ts';
-import type { SectionName } from './run-sections.ts';
+import type { IdlingByRun, SectionName } from './run-sections.ts';
 
-export function RunTable({ section, runs }: { section: SectionName; runs: RunListing[] }): ReactNode {
+interface RunTableProps {
+  section: SectionName;
+  runs: RunListing[];
+  idling: IdlingByRun;
+  /** How many rows it may have. */
+  limit: number;
+}
+
+export function RunTable({ section, runs, idling, limit }: RunTableProps): ReactNode {
+  // The hub sends every stuck run, and of the other live ones only so many.
+  const mayBeCut = section === 'Live' && runs.length >= limit;
   return (
-    <Panel title={section} aside={<span className="faint figures">{formatCount(runs.length)}</span>}>
+    <Panel
+      title={section}
+      aside={
+        <span className="faint figures">
+          {mayBeCut ? `the newest ${formatCount(limit)}` : formatCount(runs.length)}
+        </span>
+      }
+    >
       <table className="table run-table" aria-label={`${section} runs`}>
         <thead>
           <tr>
@@ -35,16 +54,19 @@ export function RunTable({ section, runs }: { section: SectionName; runs: RunLis
           </tr>
         </thead>
         <tbody>
-          {runs.map((run) => (
-            <RunRow key={run.id} run={run} />
+          {runs.slice(0, limit).map((run) => (
+            <RunRow key={run.id} run={run} idling={section === 'Stuck' ? idling[run.id] : undefined} />
           ))}
         </tbody>
       </table>
+      {section === 'Stuck' && runs.length > limit && (
+        <p className="run-table-more faint small">These {formatCount(limit)} idle the most cores.</p>
+      )}
     </Panel>
   );
 }
 
-function RunRow({ run }: { run: RunListing }): ReactNode {
+function RunRow({ run, idling }: { run: RunListing; idling: Idling | undefined }): ReactNode {
   const job = run.job ? describeJob(run.job) : jobIdOf(run);
   return (
     <tr>
@@ -67,6 +89,7 @@ function RunRow({ run }: { run: RunListing }): ReactNode {
         <p className="run-table-sentence">
           <Prose text={run.verdict.sentence} />
         </p>
+        {idling && <p className="run-table-job run-table-idling">{describeIdling(idling)}.</p>}
         {job && <p className="run-table-job small">Job {printable(job)}</p>}
       </th>
       <td>{printable(run.owner)}</td>

@@ -1,7 +1,7 @@
-import { printable, WAIT_LEVELS } from '@rankwatch/core';
+import { WAIT_LEVELS } from '@rankwatch/core';
 import { stateLooks } from '../ranks/state-look.ts';
+import { drawRings, shortened, strokeIcon } from '../ui/canvas-marks.ts';
 import type { DrawContext } from '../ui/canvas.tsx';
-import { iconPaths } from '../ui/icon.tsx';
 import type { Cell } from './map-cells.ts';
 import { LABEL_HEIGHT, MARGIN, type MapLayout } from './map-layout.ts';
 
@@ -16,7 +16,11 @@ export function drawMap(drawing: DrawContext, layout: MapLayout, cells: Cell[]):
   const culprits = cells.filter(({ isCulprit }) => isCulprit);
   drawCells(drawing, layout, cells);
   if (layout.hasLabels) drawLabels(drawing, layout, culprits);
-  if (layout.side < RINGED_SIDE && culprits.length <= MAX_RINGS) drawRings(drawing, layout, culprits);
+  if (layout.side < RINGED_SIDE && culprits.length <= MAX_RINGS) {
+    const half = layout.side / 2;
+    const centres = culprits.map(({ place }) => ({ x: place.x + half, y: place.y + half }));
+    drawRings(drawing, centres, half + MARGIN - 2, 'red');
+  }
   if (!layout.hasLabels) drawCallouts(drawing, layout, culprits);
 }
 
@@ -70,12 +74,16 @@ function createTile(drawing: DrawContext, cell: Cell, side: number): HTMLCanvasE
 function drawGlyph(context: CanvasRenderingContext2D, { state }: Cell, side: number, ink: string): void {
   const isNumbered = side >= NUMBERED_SIDE;
   const glyphSide = isNumbered ? side * 0.36 : Math.min(side, 6 + side * 0.35);
-  context.translate((side - glyphSide) / 2, isNumbered ? side * 0.16 : (side - glyphSide) / 2);
-  context.scale(glyphSide / 16, glyphSide / 16);
+  const inset = (side - glyphSide) / 2;
   context.strokeStyle = ink;
-  context.lineWidth = side < RINGED_SIDE ? 1.6 : 2;
-  context.lineCap = context.lineJoin = 'round';
-  context.stroke(new Path2D(iconPaths[stateLooks[state].icon]));
+  strokeIcon(
+    context,
+    stateLooks[state].icon,
+    inset,
+    isNumbered ? side * 0.16 : inset,
+    glyphSide,
+    side < RINGED_SIDE ? 1.6 : 2,
+  );
 }
 
 function drawLabels(
@@ -88,31 +96,6 @@ function drawLabels(
   for (const block of new Set(places.map((place) => place.block))) {
     context.fillStyle = color(blamed.has(block) ? 'red' : 'ink-faint');
     context.fillText(shortened(context, block.label, blockWidth), block.x, block.y + LABEL_HEIGHT / 2 - 1);
-  }
-}
-
-/** Hosts differ in the end of their first label, so that is what stays. */
-function shortened(context: CanvasRenderingContext2D, name: string, width: number): string {
-  let text = printable(name);
-  if (context.measureText(text).width > width) text = text.replace(/\..*/, '');
-  while (text.length > 2 && context.measureText(text).width > width) text = `…${text.slice(2)}`;
-  return text;
-}
-
-function drawRings({ context, color }: DrawContext, { side }: MapLayout, culprits: Cell[]): void {
-  const rings = new Path2D();
-  const radius = side / 2 + MARGIN - 2;
-  for (const { x, y } of culprits.map(({ place }) => place)) {
-    rings.moveTo(x + side / 2 + radius, y + side / 2);
-    rings.arc(x + side / 2, y + side / 2, radius, 0, 2 * Math.PI);
-  }
-  for (const [variable, lineWidth] of [
-    ['surface', 5],
-    ['red', 2],
-  ] as const) {
-    context.strokeStyle = color(variable);
-    context.lineWidth = lineWidth;
-    context.stroke(rings);
   }
 }
 

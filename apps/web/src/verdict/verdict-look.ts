@@ -1,7 +1,7 @@
 import type { RunListing, Tone } from '@rankwatch/core';
 import type { Look } from '../ui/badge.tsx';
 
-const LOOKS: Record<Tone, Look> = {
+export const toneLooks: Record<Tone, Look> = {
   stuck: { hue: 'red', icon: 'alert', label: 'Stuck' },
   suspect: { hue: 'amber', icon: 'warning', label: 'Suspect' },
   failed: { hue: 'red', icon: 'failed', label: 'Failed' },
@@ -15,9 +15,9 @@ type Judged = Pick<RunListing, 'verdict' | 'status' | 'findingKind' | 'isRecordi
 
 export function verdictLook({ verdict, status, findingKind, isRecording }: Judged): Look {
   if (status === 'pending') return { hue: 'grey', icon: 'dots', label: 'Pending' };
-  if (findingKind === 'rank-died') return LOOKS.failed;
+  if (findingKind === 'rank-died') return toneLooks.failed;
   // Nobody need hurry to a run that has ended or is out of sight.
   if (verdict.tone === 'stuck' && (status !== 'running' || isRecording))
-    return { ...LOOKS.stuck, label: 'Was stuck' };
-  return LOOKS[verdict.tone];
+    return { ...toneLooks.stuck, label: 'Was stuck' };
+  return toneLooks[verdict.tone];
 }
