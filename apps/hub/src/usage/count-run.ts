@@ -19,7 +19,7 @@ import {
   type RunState,
   type StepState,
 } from '@rankwatch/core';
-import { coreMsOf, COUNTED_DAYS, DAY_MS, extend, type Hang, type UsageRecord } from './record.ts';
+import { coreMsOf, COUNTED_DAYS, DAY_MS, extend, shorten, type Hang, type UsageRecord } from './record.ts';
 
 const NAME_LENGTH = 64;
 const BLAMES_PER_RUN = 16;
@@ -63,8 +63,16 @@ export function countRun(record: UsageRecord, run: RunState, counting: Counting)
   const lengthMs = until - Math.max(horizon, watched.until);
   const cores = jobCores || sumOf(running, ({ size }) => size) || ([...run.steps.values()].at(-1)?.size ?? 0);
   if (lengthMs > 0) extend(watched, horizon, until, grant(cores * lengthMs) / lengthMs);
+  // The scheduler tells of a job's end some seconds late, which would be most of a short job.
+  if (run.end && !run.isMirror && until < watched.until)
+    shorten(watched, until, Math.min(cores * (watched.until - until), unstuckCoreMs(record)));
   if (run.findings.length > 0)
     countHangs(record, run, counting, { from: Math.max(horizon, startedAt), until });
+}
+
+/** It never falls below 0: no more can be stuck than was watched. */
+function unstuckCoreMs({ watched, hangs }: UsageRecord): number {
+  return (watched ? coreMsOf(watched) : 0) - sumOf(hangs, coreMsOf);
 }
 
 /** The clock of a `watch` may be wrong, so only its durations are taken, and the date of a run that has already ended. */
@@ -99,9 +107,8 @@ function countHangs(
     // The hosts' clocks go on after a step has ended, and its history's last entry is of that end.
     const endedAgoMs = hang.isOver ? Math.max(0, ageOf(run) - (step.history.at(-1)?.atMs ?? Infinity)) : 0;
     const [start, end] = [Math.max(from, hang.until, until - stillMs(step)), until - endedAgoMs];
-    const roomMs = (record.watched ? coreMsOf(record.watched) : 0) - sumOf(record.hangs, coreMsOf);
     const cores = coresOfStep(step, sharing, counting.jobCores);
-    if (end > start) extend(hang, start, end, Math.min(cores, roomMs / (end - start)));
+    if (end > start) extend(hang, start, end, Math.min(cores, unstuckCoreMs(record) / (end - start)));
   }
 }
 

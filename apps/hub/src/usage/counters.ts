@@ -1,4 +1,3 @@
-import { sumOf } from '@rankwatch/core';
 import { coreMsOf, type UsageRecord } from './record.ts';
 
 /** Whose word a figure is: that of the site's agents, or of somebody's `watch`. */
@@ -15,6 +14,8 @@ export class UsageCounters {
     site: new Map(),
     watch: new Map(),
   };
+  /** This one falls a little when a job turns out to have ended earlier. */
+  readonly #netCoreMs: Record<UsageSource, number> = { site: 0, watch: 0 };
 
   add(before: UsageRecord, after: UsageRecord): void {
     const source = after.isSelfReported ? 'watch' : 'site';
@@ -22,7 +23,8 @@ export class UsageCounters {
       Number(measure(after)) - Number(measure(before));
     this.jobs += rise(({ jobDay }) => jobDay !== null);
     this.watchedJobs += rise(({ jobDay, isWatched }) => jobDay !== null && isWatched);
-    this.watchedCoreMs[source] += rise(({ watched }) => sumOf(watched ? [watched] : [], coreMsOf));
+    this.#netCoreMs[source] += rise(({ watched }) => (watched ? coreMsOf(watched) : 0));
+    this.watchedCoreMs[source] = Math.max(this.watchedCoreMs[source], this.#netCoreMs[source]);
     for (const hang of after.hangs) {
       const wasOver = before.hangs.some(({ step, isOver }) => isOver && step === hang.step);
       if (!hang.isOver || wasOver || coreMsOf(hang) === 0) continue;

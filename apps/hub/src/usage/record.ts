@@ -63,6 +63,16 @@ export function extend(tally: Tally, from: number, until: number, cores: number)
   tally.until = Math.max(tally.until, until);
 }
 
+/** Takes so many core-milliseconds off its last days, and lets it stand at `until`. */
+export function shorten(tally: Tally, until: number, coreMs: number): void {
+  let left = Math.floor(coreMs);
+  for (const [day, counted] of Object.entries(tally.days).toReversed()) {
+    tally.days[day] = Math.max(0, counted - left);
+    left = Math.max(0, left - counted);
+  }
+  tally.until = until;
+}
+
 /** The record's part of the daily totals. With a `sign` of -1, what takes that part out again. */
 export function rowsOf(record: UsageRecord, sign: 1 | -1): { days: DayRow[]; hangs: HangRow[] } {
   const { owner, isSelfReported, jobDay, isWatched, watched } = record;

@@ -116,6 +116,17 @@ test('steps at once share the cores, and a hang stops costing while its step mov
   expect(await look(served, job)).toMatchObject({ watchedCoreHours: 320, stuckCoreHours: 40, hangs: 1 });
 });
 
+test('a job counts to the end that the scheduler gives, however late that is heard', async () => {
+  const served = await startHub();
+  const [job, endedAt] = [new TestJob('job001', { cores: 10 }), Date.now() + HOUR_MS];
+  pass(3);
+  expect((await look(served, job)).watchedCoreHours).toBe(30);
+  job.apply({ type: 'ended', end: { outcome: 'finished', exitCode: 0, endedAt } });
+  await look(served, job);
+  expect((await look(served, job)).weeks).toMatchObject([{ watchedCoreHours: 10 }, { watchedCoreHours: 0 }]);
+  expect(await metricsOf(served)).toContain('rankwatch_watched_core_seconds_total{source="site"} 108000');
+});
+
 test('a lost run counts up to its last contact, and in full if it comes back', async () => {
   const served = await startHub();
   const jobs = ['back01', 'gone01'].map((id) => new TestJob(id, { cores: 10 }).apply(finding()));
