@@ -1,9 +1,9 @@
 #!/bin/bash
 # Starts Slurm on the cluster of cluster.sh, with a key that lasts as long as it does.
-# Usage: slurm.sh NODES [LINE...], on head. Each LINE is added to slurm.conf.
+# Usage: slurm.sh NODES CPUS [LINE...], on head. Each LINE is added to slurm.conf.
 set -eu
-nodes=$1 bed=/run/bed
-shift
+nodes=$1 cpus=$2 bed=/run/bed
+shift 2
 cat >$SLURM_CONF <<END
 ClusterName=bed
 SlurmctldHost=head
@@ -21,10 +21,10 @@ TaskPlugin=task/none
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
-SchedulerParameters=batch_sched_delay=0
+SchedulerParameters=batch_sched_delay=0,sched_interval=1,bf_interval=1
 ReturnToService=2
 KillWait=5
-NodeName=n[1-$nodes] CPUs=${BED_CPUS:-4}
+NodeName=n[1-$nodes] CPUs=$cpus
 PartitionName=main Nodes=ALL Default=YES State=UP
 PartitionName=closed Nodes=ALL State=DOWN
 END

@@ -6,6 +6,8 @@ const field = (pid: number, file: string, name: string) =>
 
 export const rssMiB = (pid: number) => field(pid, 'status', 'VmRSS') / 1024;
 export const peakRssMiB = (pid: number) => field(pid, 'status', 'VmHWM') / 1024;
+/** With its share of the pages that others map too. */
+export const pssMiB = (pid: number) => field(pid, 'smaps_rollup', 'Pss') / 1024;
 export const bytesWritten = (pid: number) => field(pid, 'io', 'wchar');
 
 /** Of all its threads. */

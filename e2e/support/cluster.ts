@@ -1,7 +1,16 @@
 /** The cluster of e2e/beds: head and n1 to n3 in namespaces, with ssh and Slurm, on which commands run as an ordinary user. */
 import { execFileSync } from 'node:child_process';
-import { chmodSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import {
+  chmodSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Command, processesWith } from './command.ts';
 import { compileCase, type Mpi } from './mpi.ts';
@@ -9,6 +18,8 @@ import { builtCommand } from './sandbox.ts';
 
 const beds = join(import.meta.dirname, '../beds');
 export const nodes = ['n1', 'n2', 'n3'];
+const UIDS = { ada: 4242, bob: 4243 };
+export type User = keyof typeof UIDS;
 export const clusterTools = [
   'unshare',
   'nsenter',
@@ -36,8 +47,8 @@ const pinned = {
 };
 
 export class Cluster {
-  /** The user's home, which every host shares. Commands start there. */
-  readonly home = mkdtempSync(join(tmpdir(), 'rankwatch-cluster-'));
+  /** The user's home, which every host shares. Commands start there. A job may have /tmp to itself. */
+  readonly home = mkdtempSync('/var/tmp/rankwatch-cluster-');
   readonly #bed: Command;
   #init = 0;
   #slurm: Command | undefined;
@@ -48,6 +59,7 @@ export class Cluster {
       process.env['RANKWATCH_TEST_OPENMPI5'],
       process.env['RANKWATCH_TEST_INTEL_MPI'],
       process.env['RANKWATCH_TEST_DEPLOY'],
+      process.env['RANKWATCH_TEST_APPTAINER'],
     ];
     const shared = [
       join(beds, '../..'),
@@ -68,17 +80,31 @@ export class Cluster {
   }
 
   /** Once, however many tests ask. */
-  async startSlurm(): Promise<void> {
-    this.#slurm ??= this.startAsRoot('head', [join(beds, 'slurm.sh'), String(nodes.length)]);
+  async startSlurm(lines: string[] = [], cpus = 4): Promise<void> {
+    this.#slurm ??= this.startAsRoot('head', [
+      join(beds, 'slurm.sh'),
+      String(nodes.length),
+      String(cpus),
+      ...lines,
+    ]);
     if ((await this.#slurm.exited) !== 0) throw new Error(`Slurm did not start:\n${this.#slurm.stderr}`);
   }
 
   /** Signals go to nsenter, so use `signal` for the command itself. */
   start(host: string, command: string[], env: NodeJS.ProcessEnv = {}): Command {
-    const asUser = ['setpriv', '--reuid=4242', '--regid=4242', '--clear-groups', 'env', '-C', this.home];
+    return this.startAs('ada', host, command, env);
+  }
+
+  homeOf(user: User): string {
+    return user === 'ada' ? this.home : join(this.home, user);
+  }
+
+  startAs(user: User, host: string, command: string[], env: NodeJS.ProcessEnv = {}): Command {
+    const [uid, home] = [UIDS[user], this.homeOf(user)];
+    const asUser = ['setpriv', `--reuid=${uid}`, `--regid=${uid}`, '--clear-groups', 'env', '-C', home];
     return new Command([...this.#enter(host), ...asUser, ...command], {
       cwd: '/',
-      env: { ...this.#env, ...env },
+      env: { ...this.#env, HOME: home, ...env },
       inOwnSession: true,
     });
   }
@@ -126,13 +152,26 @@ export class Cluster {
   /** The pids, as the test sees them, of this cluster's processes whose command line matches. */
   processes(pattern: RegExp, host?: string): number[] {
     const place = host && this.asRoot(host, 'readlink', '/proc/self/ns/uts').trim();
-    return processesWith(`HOME=${this.home}`).filter((pid) => {
+    return [this.home, this.homeOf('bob')]
+      .flatMap((home) => processesWith(`HOME=${home}`))
+      .filter((pid) => {
+        try {
+          const isThere =
+            !place ||
+            execFileSync('readlink', [`/proc/${pid}/ns/uts`], { encoding: 'utf8' }).trim() === place;
+          return isThere && pattern.test(readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' '));
+        } catch {
+          return false;
+        }
+      });
+  }
+
+  descriptorsOf(pid: number): string[] {
+    return readdirSync(`/proc/${pid}/fd`).flatMap((fd) => {
       try {
-        const isThere =
-          !place || execFileSync('readlink', [`/proc/${pid}/ns/uts`], { encoding: 'utf8' }).trim() === place;
-        return isThere && pattern.test(readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' '));
+        return readlinkSync(`/proc/${pid}/fd/${fd}`);
       } catch {
-        return false;
+        return [];
       }
     });
   }
@@ -162,6 +201,7 @@ export class Cluster {
   }
 
   write(name: string, text: string): string {
+    mkdirSync(dirname(join(this.home, name)), { recursive: true });
     writeFileSync(join(this.home, name), text);
     chmodSync(join(this.home, name), 0o755);
     return join(this.home, name);

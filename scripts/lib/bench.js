@@ -15,6 +15,7 @@ const HELP = `Usage: scripts/bench NAME [ARGUMENTS] [--json]
 
   probe [WORD...]                   what watching costs a real job; words choose among calls, latency, job, start, watch, hpcc, lammps
   agent                             one agent's load, with 128 real ranks
+  always-on [WORD...]               what site mode costs, under real Slurm, as root; words choose among start, agent, lammps
   fleet [--agents N] [--ranks N] [--runs N] [--stalls N]
                                     one hub, under 256 simulated agents with 16,384 ranks
   diagnosis [RANKS...]              one pass over simulated ranks
@@ -35,6 +36,7 @@ const PROGRAMS = new Map(
   Object.entries({
     probe: true,
     agent: true,
+    'always-on': true,
     fleet: true,
     proof: true,
     soak: true,
@@ -54,7 +56,9 @@ await runScript(async ([suite = '', ...args]) => {
   if (suite !== 'transport' && !PROGRAMS.has(suite))
     throw new ScriptError(`name a benchmark: ${[...PROGRAMS.keys()].join(', ')}, web or transport`, 2);
   const runsJobs = PROGRAMS.get(suite) ?? true;
-  setUpSystemPackages(runsJobs ? ['build', 'bench'] : ['build']);
+  // It makes namespaces of its own, with no route out.
+  const makesHosts = suite === 'always-on';
+  setUpSystemPackages(makesHosts ? ['build', 'bench', 'cluster'] : runsJobs ? ['build', 'bench'] : ['build']);
   if (runsJobs) await setUpCondaLibraries(['bench']);
   await installNodePackages();
   await buildParts(['native', 'cli']);
@@ -62,7 +66,7 @@ await runScript(async ([suite = '', ...args]) => {
   const program =
     suite === 'transport' ? join(import.meta.dirname, 'measure/transport.js') : await bundle(suite);
   const words = ['--max-old-space-size=6144', program, ...args];
-  if (runsJobs) run('unshare', [...ON_LOOPBACK_ONLY, process.execPath, ...words]);
+  if (runsJobs && !makesHosts) run('unshare', [...ON_LOOPBACK_ONLY, process.execPath, ...words]);
   else run(process.execPath, words);
 });
 

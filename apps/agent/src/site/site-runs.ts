@@ -46,8 +46,8 @@ export class SiteRuns {
   }
 
   /** The hub has this host in a run of which an earlier agent told it. Reporting again shows it which ranks are lost. */
-  resume({ origin: { user: _, ...origin }, hubRun }: FromHub<'resume'>): void {
-    const run = this.#runOf(origin);
+  resume({ origin: { uid, jobId, world }, hubRun }: FromHub<'resume'>): void {
+    const run = this.#runOf({ uid, jobId, world });
     if (run) run.hubRun ??= hubRun;
     this.#wakeBy(0);
   }

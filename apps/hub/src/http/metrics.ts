@@ -94,6 +94,12 @@ export function collectMetrics(hub: Hub): Registry {
   add(Gauge, 'rankwatch_store_failing', 'Whether the last attempt to store a run failed.', [
     [{}, Number(hub.runs.storeProblem !== undefined)],
   ]);
+  add(Counter, 'rankwatch_scheduler_queries_total', 'How often the scheduler was asked for its jobs.', [
+    [{}, hub.site.jobs.queries],
+  ]);
+  add(Gauge, 'rankwatch_scheduler_failing', 'Whether the last of those queries failed.', [
+    [{}, Number(hub.site.jobs.problem !== undefined)],
+  ]);
   addUsage(add, hub, states);
   registry.registerMetric(blamedHostsGauge(hub));
   add(Gauge, 'process_resident_memory_bytes', "The hub's resident memory.", [

@@ -1,5 +1,5 @@
 import type { Hub } from '../hub.ts';
-import type { SessionRow } from '../store/session-schema.ts';
+import type { SessionRow } from '../store/session-tables.ts';
 import { audit } from './session.ts';
 
 export interface OpenedSession {

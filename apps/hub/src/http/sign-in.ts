@@ -9,7 +9,7 @@ import type { Principal } from '../auth/principal.ts';
 import { readSecretFile } from '../auth/secret-file.ts';
 import type { Hub } from '../hub.ts';
 import { hashOf } from '../store/secrets.ts';
-import type { SessionRow } from '../store/session-schema.ts';
+import type { SessionRow } from '../store/session-tables.ts';
 import { openSession, type OpenedSession } from './open-session.ts';
 import { listenForPortal, type PortalSocket } from './portal-socket.ts';
 

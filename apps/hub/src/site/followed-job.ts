@@ -1,5 +1,13 @@
 import type { Coordinator } from '@rankwatch/coordinator';
-import { infoOf, isLost, verdictOf, type RunEnd, type SiteOrigin } from '@rankwatch/core';
+import {
+  infoOf,
+  isLost,
+  isOpen,
+  packFinding,
+  verdictOf,
+  type RunEnd,
+  type SiteOrigin,
+} from '@rankwatch/core';
 import type { JobList, Jobs } from './job-list.ts';
 import type { ListedJob } from './listed-job.ts';
 
@@ -91,6 +99,7 @@ export class FollowedJob {
       return void (isOver && run.job?.restarts === undefined && this.#beginEnd(undefined));
     }
     this.#ending.waitedMs += elapsedMs;
+    if (run.hosts.every(({ silent }) => !silent)) this.#withdrawSilence();
     const isWhole =
       reporters.all.length === 0 &&
       run.hosts.every(({ name }) => this.#heard.has(name)) &&
@@ -98,6 +107,17 @@ export class FollowedJob {
       steps.every(({ ranks }) => ranks.reported.length === ranks.size);
     if (isWhole || this.#ending.waitedMs >= LAST_REPORTS_MS)
       this.#end(this.#ending.end ?? this.#endBySteps());
+  }
+
+  /** Nothing is diagnosed once the job has ended, but an agent that comes back shows that its host was not at fault. */
+  #withdrawSilence(): void {
+    for (const finding of this.live.run.findings.filter(
+      (each) => isOpen(each) && each.kind === 'host-silent',
+    ))
+      this.live.apply({
+        type: 'finding',
+        finding: packFinding({ ...finding, status: 'withdrawn', withdrawnAt: Date.now() }),
+      });
   }
 
   #beginEnd(end: RunEnd | undefined): void {

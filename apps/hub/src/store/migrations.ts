@@ -1,9 +1,6 @@
 import { RankwatchError } from '@rankwatch/core';
 import { sql } from 'kysely';
 import type { Database } from './database.ts';
-import { OUTBOX_MIGRATION } from './outbox-schema.ts';
-import { SESSION_MIGRATION } from './session-schema.ts';
-import { USAGE_MIGRATION } from './usage-schema.ts';
 
 /** A store's version is the number of these it has run. Append only: a released entry never changes. */
 export const migrations: readonly string[] = [
@@ -98,7 +95,40 @@ export const migrations: readonly string[] = [
      FOREIGN KEY (run, step, finding) REFERENCES findings (run, step, id) ON DELETE CASCADE
    ) STRICT, WITHOUT ROWID;
    CREATE INDEX blamed_hosts_by_host ON blamed_hosts (host)`,
-  [SESSION_MIGRATION, OUTBOX_MIGRATION, USAGE_MIGRATION].join(';'),
+  // Agents' tokens of earlier releases were handed to ordinary users, so they get no site rights. What is left in
+  // webhook_posts was for the operators' webhook.
+  `ALTER TABLE tokens ADD COLUMN may_run_site INTEGER NOT NULL DEFAULT 0;
+   CREATE TABLE sessions (
+     hash TEXT PRIMARY KEY, person TEXT NOT NULL, role TEXT NOT NULL, method TEXT NOT NULL, grounds TEXT NOT NULL,
+     expires_at INTEGER NOT NULL
+   ) STRICT;
+   ALTER TABLE webhook_posts RENAME TO outbox;
+   ALTER TABLE outbox ADD COLUMN channel TEXT NOT NULL DEFAULT 'operators-webhook';
+   ALTER TABLE outbox ADD COLUMN recipient TEXT NOT NULL DEFAULT '';
+   CREATE INDEX outbox_due ON outbox (due_at) WHERE due_at IS NOT NULL;
+   CREATE INDEX outbox_by_age ON outbox (created_at);
+   CREATE TABLE notification_preferences (
+     person TEXT PRIMARY KEY, wants_mail INTEGER NOT NULL DEFAULT 1, webhook TEXT
+   ) STRICT;
+   CREATE TABLE usage_records (key TEXT PRIMARY KEY, written_day INTEGER NOT NULL, record TEXT NOT NULL) STRICT, WITHOUT ROWID;
+   CREATE INDEX usage_records_by_day ON usage_records (written_day);
+   CREATE TABLE usage_days (
+     owner TEXT NOT NULL, day INTEGER NOT NULL,
+     core_ms REAL NOT NULL, self_reported_core_ms REAL NOT NULL, jobs INTEGER NOT NULL, watched_jobs INTEGER NOT NULL,
+     PRIMARY KEY (owner, day)
+   ) STRICT, WITHOUT ROWID;
+   CREATE TABLE usage_hangs (
+     day INTEGER NOT NULL, owner TEXT NOT NULL, account TEXT NOT NULL, application TEXT NOT NULL, kind TEXT NOT NULL,
+     core_ms REAL NOT NULL, self_reported_core_ms REAL NOT NULL, hangs INTEGER NOT NULL,
+     PRIMARY KEY (day, owner, account, application, kind)
+   ) STRICT, WITHOUT ROWID;
+   CREATE TABLE usage_blames (
+     host TEXT NOT NULL, job TEXT NOT NULL, run TEXT NOT NULL, kind TEXT NOT NULL,
+     owner TEXT NOT NULL, application TEXT NOT NULL, at REAL NOT NULL,
+     PRIMARY KEY (host, job, run, kind)
+   ) STRICT, WITHOUT ROWID;
+   CREATE INDEX usage_blames_by_run ON usage_blames (run);
+   CREATE INDEX usage_blames_by_time ON usage_blames (at)`,
 ];
 
 /** A few at a time, so that each reuses the pages of the last. An interrupted move goes on at the next opening. */

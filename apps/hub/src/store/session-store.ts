@@ -2,7 +2,7 @@
 import { formatCount, RankwatchError } from '@rankwatch/core';
 import type { Database } from './database.ts';
 import { createSecret, hashOf, isValid } from './secrets.ts';
-import type { SessionRow } from './session-schema.ts';
+import type { SessionRow } from './session-tables.ts';
 
 /** A person's are counted for each method, so that a job which asks on every node signs no browser out. */
 export const SESSION_LIMITS = { perPerson: 256, inAll: 200_000 };

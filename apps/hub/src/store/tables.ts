@@ -1,6 +1,6 @@
-import type { OutboxTables } from './outbox-schema.ts';
-import type { SessionTables } from './session-schema.ts';
-import type { UsageTables } from './usage-schema.ts';
+import type { OutboxTables } from './outbox-tables.ts';
+import type { SessionTables } from './session-tables.ts';
+import type { UsageTables } from './usage-tables.ts';
 
 export interface StepRow {
   id: string;

@@ -1,7 +1,7 @@
 import type { RepeatedHost, UsageGrouping } from '@rankwatch/core';
 import { sql, type RawBuilder } from 'kysely';
 import type { Database } from './database.ts';
-import type { BlameRow, DayRow, HangRow } from './usage-schema.ts';
+import type { BlameRow, DayRow, HangRow } from './usage-tables.ts';
 
 /** How much is kept. Past a number of rows, the oldest days go first. */
 export const USAGE_KEPT = { days: 1100, hangRows: 500_000, blames: 20_000 };

@@ -1,7 +1,7 @@
 /** The records that are in use, each with what the store has of it. */
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy } from '@rankwatch/core';
-import type { BlameRow } from '../store/usage-schema.ts';
+import type { BlameRow } from '../store/usage-tables.ts';
 import type { UsageStore } from '../store/usage-store.ts';
 import { coreMsOf, dayOf, recordSchema, rowsOf, type UsageRecord } from './record.ts';
 

@@ -1,7 +1,7 @@
 /** All that one run, or one start of a job, has added to the totals. A change adds only its difference, so nothing counts twice. */
 import { sumOf } from '@rankwatch/core';
 import * as z from 'zod';
-import type { DayRow, HangRow } from '../store/usage-schema.ts';
+import type { DayRow, HangRow } from '../store/usage-tables.ts';
 
 export const DAY_MS = 86_400_000;
 /** Nothing older is counted, so a record that has not changed for longer is no longer needed. */

@@ -9,7 +9,7 @@ import {
   type UsageReport,
   type UsageTotals,
 } from '@rankwatch/core';
-import type { DayRow } from '../store/usage-schema.ts';
+import type { DayRow } from '../store/usage-tables.ts';
 import { USAGE_KEPT, type HangSum, type UsageStore } from '../store/usage-store.ts';
 import { DAY_MS, dayOf } from './record.ts';
 

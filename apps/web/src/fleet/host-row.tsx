@@ -17,7 +17,11 @@ import { isFromBoot, lookOf, risenErrors } from './host-health.ts';
 
 export function HostRow({ host }: { host: FleetHost }): ReactNode {
   const { name, connected, since, version, inventory, differences } = host;
-  const capabilities = [host.allowsCommands && 'commands', host.hasSlurm && 'Slurm'].filter(Boolean);
+  const capabilities = [
+    host.hasSiteAgent && 'site agent',
+    host.allowsCommands && 'commands',
+    host.hasSlurm && 'Slurm',
+  ].filter(Boolean);
   return (
     <tr data-away={!connected}>
       <th scope="row">

@@ -9,7 +9,7 @@ export function ConnectionBanner(): ReactNode {
   return (
     <Notice hue="amber" role="alert">
       <strong>Disconnected from the hub.</strong> This page shows what was true at <Timestamp at={lostAt} />,
-      and reconnects by itself. If it does not, check <code>rankwatch up</code> and your ssh tunnel.
+      and reconnects by itself. If it does not, check that the hub runs, and any ssh tunnel to it.
     </Notice>
   );
 }

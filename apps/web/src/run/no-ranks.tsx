@@ -9,8 +9,9 @@ export function NoRanks({ run }: { run: RunView }): ReactNode {
   if (step?.hasRanks === false) {
     return (
       <Empty title="Only this step’s totals are kept">
-        Watched: {formatCount(step.watchedRanks)} of {countOf(step.worldSize, 'rank')}. A run with many steps
-        keeps the ranks and the history of only some.
+        Watched: {formatCount(step.watchedRanks)} of {countOf(step.worldSize, 'rank')}. A site keeps no more
+        of a short job that was healthy, and a run with many steps keeps the ranks and the history of only
+        some.
       </Empty>
     );
   }

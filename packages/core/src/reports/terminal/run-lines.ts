@@ -52,7 +52,7 @@ function factRows(run: RunView): string[][] {
   const ending =
     run.endedAt === null
       ? ''
-      : ` with exit status ${run.exitCode} after ${formatDuration(Math.max(0, run.endedAt - run.startedAt))}`;
+      : `${run.exitCode === null ? '' : ` with exit status ${run.exitCode}`} after ${formatDuration(Math.max(0, run.endedAt - run.startedAt))}`;
   return [
     ['command', formatCommand(run.command)],
     ['status', run.status + ending],

@@ -1,14 +1,6 @@
 import type { Principal } from '@rankwatch/core';
 import type { Generated } from 'kysely';
 
-/** Agents' tokens of earlier releases were handed to ordinary users, so they get no site rights. */
-export const SESSION_MIGRATION = `
-  ALTER TABLE tokens ADD COLUMN may_run_site INTEGER NOT NULL DEFAULT 0;
-  CREATE TABLE sessions (
-    hash TEXT PRIMARY KEY, person TEXT NOT NULL, role TEXT NOT NULL, method TEXT NOT NULL, grounds TEXT NOT NULL,
-    expires_at INTEGER NOT NULL
-  ) STRICT`;
-
 /** `cluster`: a site agent vouched for a Unix user. */
 export type SignInMethod = 'cluster' | 'oidc' | 'portal';
 
