@@ -26,7 +26,7 @@ services:
       [
         sh,
         -ec,
-        'for host in n1 n2 n3; do rankwatch token create $$host --role agent --file /var/lib/tokens/$$host/token; done',
+        'for host in n1 n2 n3; do rankwatch token create $$host --role agent --no-site --file /var/lib/tokens/$$host/token; done',
       ]
     volumes:
       - data:/var/lib/rankwatch

@@ -30,7 +30,7 @@ const rowsOf = (text: string) =>
     .map((line) => line.split(' ').map(Number));
 
 async function timeStarts(): Promise<void> {
-  tell('Starts');
+  tell(`Starts, with a limit of ${cluster.asRoot('n1', 'sh', '-c', 'ulimit -Hn').trim()} open files`);
   const timer = join(cluster.home, 'timed_starts');
   execFileSync('cc', ['-O2', join(casesFolder, 'site/timed_starts.c'), '-o', timer]);
   const inTask = async (program: string) =>
@@ -52,11 +52,18 @@ async function timeStarts(): Promise<void> {
   // Slurm runs a user's task prolog as it does the site's, so this is the whole of one more.
   const timed = (option: string) =>
     `a=$EPOCHREALTIME; srun ${option} /bin/true; printf '%s %s ' $a $EPOCHREALTIME`;
-  const script = `for _ in $(seq 101); do ${timed(`--task-prolog=${PROLOG}`)}; ${timed('')}; echo; done`;
+  const options = [`--task-prolog=${PROLOG}`, '--task-prolog=/bin/true', ''];
+  const script = `for _ in $(seq 101); do ${options.map(timed).join('; ')}; echo; done`;
   const steps = rowsOf(await cluster.run('head', ['salloc', '-wn1', 'bash', '-c', script]));
+  const addedBy = (option: number) =>
+    steps.map((at) => 1000 * (at[2 * option + 1]! - at[2 * option]! - (at[5]! - at[4]!)));
   medianOf(
     { key: 'taskStartMs', about: "added to a task's start, through srun", unit: 'ms', target: { atMost: 5 } },
-    steps.map(([a, b, c, d]) => 1000 * (b! - a! - (d! - c!))),
+    addedBy(0),
+  );
+  medianOf(
+    { key: 'emptyPrologMs', about: 'the same for a prolog that does nothing', unit: 'ms' },
+    addedBy(1),
   );
 }
 

@@ -96,7 +96,9 @@ test('the steps of salloc are one run, which keeps only its totals if it was sho
   const run = await site.awaitRun({ id }, hasEnded);
 
   expect(run).toMatchObject({ owner: 'ada', status: 'finished', exitCode: 0, verdict: { tone: 'healthy' } });
-  expect(run.steps).toMatchObject(Array(2).fill({ watchedRanks: 2, outcome: 'finished', hasRanks: false }));
+  expect(run.steps).toMatchObject(
+    ['0', '1'].map((step) => ({ id: step, watchedRanks: 2, outcome: 'finished', hasRanks: false })),
+  );
 });
 
 test('each task of an array is a run, and stopping the last leaves the others', async ({ site }) => {

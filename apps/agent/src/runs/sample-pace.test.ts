@@ -26,3 +26,12 @@ test('no rank rests while a finding may depend on it, or on a host with few', ()
     looksInEight(4, false, 30_000),
   ]).toEqual([8, 8, 8, 8, 8]);
 });
+
+test("a site's run is sampled closely only while a proof or the limit is near", () => {
+  const pace = new SamplePace({ stallAfterMs: 60_000 }, true);
+  pace.beginSample(4);
+
+  expect([0, 3000, 6000, 30_000, 58_000, 90_000].map((quietMs) => pace.restMs(quietMs, true))).toEqual([
+    3000, 3000, 500, 5000, 500, 5000,
+  ]);
+});

@@ -7,8 +7,15 @@ const NEAR_LIMIT_MS = 3000;
 const SAMPLES = { whileMoving: 2, whileStill: 4 };
 /** Waits shorter than this are ordinary, and not worth a rank's tables. */
 const TABLES_AFTER_MS = 500;
+const SETTLED_TABLES_MS = 10_000;
 /** For the jobs of a site, which nobody has asked to have watched. */
-const THRIFTY = { tablesAfterMs: 5000, calmRestMs: 2000, closeRestMs: 500 };
+const THRIFTY = {
+  tablesAfterMs: 5000,
+  closeRestMs: 500,
+  calmRestMs: 3000,
+  settledRestMs: 5000,
+  settledTablesMs: 60_000,
+};
 
 /**
  * How often a run's ranks are looked at. On a crowded host, those of which nothing is about to be decided sit out some
@@ -59,10 +66,16 @@ export class SamplePace {
     return this.isSettled(quietMs) && this.#samples % SAMPLES.whileStill !== 0;
   }
 
-  /** How long the next sample can wait for the sake of a rank that has been in MPI this long, or is outside it with 0. */
-  restMs(waitMs: number): number {
+  /** How often the tables of a rank that is settled are read. */
+  settledTablesMs(quietMs: number): number {
+    return Math.max(SETTLED_TABLES_MS, this.isThrifty ? Math.min(THRIFTY.settledTablesMs, quietMs / 2) : 0);
+  }
+
+  /** How long the next sample can wait, for the sake of one rank. */
+  restMs(quietMs: number, isInsideMpi: boolean): number {
     if (!this.isThrifty) return SAMPLE_EVERY_MS;
-    const isDeciding = waitMs >= this.tablesAfterMs && !this.isSettled(waitMs);
+    if (this.isSettled(quietMs)) return THRIFTY.settledRestMs;
+    const isDeciding = isInsideMpi && quietMs >= this.tablesAfterMs;
     return isDeciding || this.stallAfterMs < CLOSE_WATCH_MS ? THRIFTY.closeRestMs : THRIFTY.calmRestMs;
   }
 }

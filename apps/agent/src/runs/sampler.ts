@@ -71,14 +71,12 @@ export class Sampler {
     // A newcomer may start the next step of its name, which it can only if the last one's ranks are known to have ended.
     const mustKnowStatus = this.#discover() || depth !== 'routine';
     const resting = this.#resting(mustKnowStatus, focus);
-    let [longestWaitMs, restMs] = [0, focus.size > 0 ? SAMPLE_EVERY_MS : this.#pace.restMs(0)];
+    let [longestWaitMs, restMs] = [0, focus.size > 0 ? SAMPLE_EVERY_MS : this.#pace.restMs(Infinity, false)];
     for (const tracker of this.#trackers.values()) {
       if (!resting.has(tracker)) tracker.sample(clockMs, mustKnowStatus);
-      const waitMs = tracker.isInsideMpi ? tracker.quietMs(clockMs) : 0;
-      [longestWaitMs, restMs] = [
-        Math.max(longestWaitMs, waitMs),
-        Math.min(restMs, this.#pace.restMs(waitMs)),
-      ];
+      const [quietMs, { isInsideMpi }] = [tracker.quietMs(clockMs), tracker];
+      if (isInsideMpi) longestWaitMs = Math.max(longestWaitMs, quietMs);
+      restMs = Math.min(restMs, this.#pace.restMs(quietMs, isInsideMpi));
     }
     const trackers = [...this.#trackers.values()];
     const unplaced = this.#roster.update([

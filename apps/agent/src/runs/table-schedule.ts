@@ -4,7 +4,6 @@ import { CLOSE_WATCH_MS, type SamplePace } from './sample-pace.ts';
 
 /** After a wait's first seconds, its rank's tables are read only this often. */
 const SLOW_WATCH_EVERY_MS = 2000;
-const SETTLED_EVERY_MS = 10_000;
 const FOCUS_EVERY_MS = 500;
 
 /** `routine` follows the schedule above, `round` takes every rank that waits, and `final` every rank. */
@@ -50,7 +49,9 @@ export class TableSchedule {
       return true;
     if (quietMs < (isHeld ? this.#pace.tablesAfterMs : this.#pace.stallAfterMs / 2)) return false;
     const everyMs =
-      this.#pace.isSettled(quietMs) && state !== 'died' ? SETTLED_EVERY_MS : SLOW_WATCH_EVERY_MS;
+      this.#pace.isSettled(quietMs) && state !== 'died'
+        ? this.#pace.settledTablesMs(quietMs)
+        : SLOW_WATCH_EVERY_MS;
     return (isHeld && quietMs < CLOSE_WATCH_MS) || sinceLookMs >= everyMs;
   }
 

@@ -57,7 +57,7 @@ async function checkHub(choice: HubChoice, host: string): Promise<Omit<Check, 'n
   }
   if (!address) return ok('none is named or runs here; `watch` and `bench` need none');
   const { url, token } = address;
-  const get = (route: string): Promise<HubAnswer> => requestHub(url + route, token, HUB_TIMEOUT_MS);
+  const get = (route: string): Promise<HubAnswer> => requestHub({ url: url + route, token }, HUB_TIMEOUT_MS);
   try {
     const answer = await get('/whoami');
     if (answer.status === 401) return problem(`${url} does not accept the token`, newToken);

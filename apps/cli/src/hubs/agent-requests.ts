@@ -1,4 +1,5 @@
 /** What an agent asks of its hub besides reporting: to enrol, and to vouch for a user. */
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import type { HubAddress } from '@rankwatch/agent';
 import { messageOf, RankwatchError } from '@rankwatch/core';
 import * as z from 'zod';
@@ -6,6 +7,8 @@ import { requestHub } from './request.ts';
 import type { SiteSession } from './site-hub.ts';
 
 const TIMEOUT_MS = 8000;
+/** An answer is written at once, and so must fit into its socket. */
+const MAX_AUTHORITY_BYTES = 64 * 1024;
 
 const errorSchema = z.object({
   error: z.string().or(z.object({ message: z.string() }).transform(({ message }) => message)),
@@ -14,7 +17,7 @@ const vouchedSchema = z.object({ token: z.string(), expiresAt: z.number(), url: 
 
 /** Throws `forbidden` where trying again would not help. */
 async function post({ url, token }: HubAddress, route: string, body: object): Promise<unknown> {
-  const answer = await requestHub(url + route, token, TIMEOUT_MS, JSON.stringify(body)).catch(
+  const answer = await requestHub({ url: url + route, token }, TIMEOUT_MS, JSON.stringify(body)).catch(
     (error: unknown) => {
       throw new RankwatchError('unavailable', `cannot reach the hub at ${url}: ${messageOf(error)}`, error);
     },
@@ -34,16 +37,21 @@ export async function enrol(own: HubAddress, host: string, joinToken: string): P
 
 /** Returns a function that gives a user's session. One serves all their commands, for half its life or until it is ended. */
 export function createVoucher(own: HubAddress): (person: string) => Promise<SiteSession> {
+  // A site's own authority is in the agent's environment, and not in its users'.
+  const authority = readAuthority();
   const sessions = new Map<string, SiteSession & { renewsAt: number }>();
   const underWay = new Map<string, Promise<SiteSession>>();
 
   async function find(person: string): Promise<SiteSession> {
     const known = sessions.get(person);
     const isFresh = known !== undefined && Date.now() < known.renewsAt;
-    if (isFresh && (await requestHub(`${own.url}/whoami`, known.token, TIMEOUT_MS).catch(() => null))?.ok)
+    if (
+      isFresh &&
+      (await requestHub({ url: `${own.url}/whoami`, token: known.token }, TIMEOUT_MS).catch(() => null))?.ok
+    )
       return known;
     const { token, expiresAt, url } = vouchedSchema.parse(await post(own, '/vouch', { person }));
-    const session = { url: own.url, token, expiresAt, dashboard: url ?? own.url };
+    const session = { url: own.url, token, expiresAt, dashboard: url ?? own.url, authority };
     sessions.set(person, { ...session, renewsAt: (Date.now() + expiresAt) / 2 });
     return session;
   }
@@ -53,4 +61,11 @@ export function createVoucher(own: HubAddress): (person: string) => Promise<Site
     underWay.set(person, session);
     return session;
   };
+}
+
+function readAuthority(): string | undefined {
+  const file = process.env['NODE_EXTRA_CA_CERTS'] ?? '';
+  return existsSync(file) && statSync(file).size <= MAX_AUTHORITY_BYTES
+    ? readFileSync(file, 'utf8')
+    : undefined;
 }

@@ -15,12 +15,11 @@ export type HubClient = TRPCClient<AppRouter>;
 
 /** The hub that is named, or the user's own, or else their site's. Its agent's session goes to no other address. */
 export async function findHub(choice: HubChoice): Promise<HubAddress | undefined> {
-  const hasToken = givenToken(choice.tokenFile) !== undefined;
   if (choice.hub === undefined) {
     const own = locateHub(choice);
     if (own || namedDataFolder(choice.dataDir)) return own;
     const site = await signInThroughAgent();
-    return site && (hasToken ? locateHub({ ...choice, hub: site.url }) : site);
+    return site && { ...site, token: givenToken(choice.tokenFile) ?? site.token };
   }
   try {
     return locateHub(choice);
@@ -51,16 +50,16 @@ export async function withHub<Result>(
 
 /** Returns a function that makes calls, and turns their failures into errors for the user. */
 export function connectTo(
-  { url, token }: HubAddress,
+  address: HubAddress,
   timeoutMs = REQUEST_TIMEOUT_MS,
 ): <Result>(use: (client: HubClient) => Promise<Result>) => Promise<Result> {
+  const { url } = address;
   tolerateSmallAddressSpace();
   const link = httpLink({
     url: `${url}/trpc`,
     fetch: (target, options) =>
       requestHub(
-        typeof target === 'string' ? target : '',
-        token,
+        { ...address, url: typeof target === 'string' ? target : '' },
         timeoutMs,
         typeof options?.body === 'string' ? options.body : undefined,
       ),

@@ -64,6 +64,7 @@ export interface HubChoice {
 /** The hub that is named, or else the one that runs here. A named data folder means that folder's hub and no other. */
 export function locateHub({ hub, dataDir, tokenFile }: HubChoice): HubAddress | undefined {
   const ownToken = givenToken(tokenFile);
+  if (hub !== undefined && ownToken !== undefined) return { url: hub, token: ownToken };
   const files = [
     path.join(dataFolder(dataDir), NOTICE),
     ...(namedDataFolder(dataDir) ? [] : hostWideNotice()),

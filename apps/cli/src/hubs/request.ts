@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
+import type { HubAddress } from '@rankwatch/agent';
 
 export interface HubAnswer {
   ok: boolean;
@@ -9,8 +10,7 @@ export interface HubAnswer {
 
 /** In place of `fetch`, whose parser reserves more address space than a login node's `ulimit -v` may allow. */
 export async function requestHub(
-  url: string,
-  token: string,
+  { url, token, socket }: HubAddress,
   timeoutMs: number,
   body?: string,
 ): Promise<HubAnswer> {
@@ -22,6 +22,7 @@ export async function requestHub(
   const options = {
     method: body === undefined ? 'GET' : 'POST',
     headers,
+    ca: socket?.ca,
     signal: AbortSignal.timeout(timeoutMs),
   };
   const response = await new Promise<IncomingMessage>((resolve, reject) =>

@@ -9,6 +9,8 @@ const sessionSchema = z.object({
   token: z.string(),
   dashboard: z.string(),
   expiresAt: z.number(),
+  /** Certificates, in PEM. */
+  authority: z.string().optional(),
 });
 export type SiteSession = z.infer<typeof sessionSchema> & HubAddress;
 
@@ -21,7 +23,9 @@ export async function signInThroughAgent(): Promise<SiteSession | undefined> {
     if (text === '') throw new Error('it has refused you; its log says why');
     const answer = sessionSchema.or(z.object({ error: z.string() })).parse(JSON.parse(text));
     if ('error' in answer) throw new Error(answer.error);
-    return answer;
+    if (answer.authority === undefined) return answer;
+    const { rootCertificates } = await import('node:tls');
+    return { ...answer, socket: { ca: [answer.authority, ...rootCertificates] } };
   } catch (error) {
     if (codeOf(error) === 'ECONNREFUSED') return undefined;
     throw new RankwatchError(

@@ -25,6 +25,9 @@ export function readSite(section: Field | undefined, stallAfterMs: number | unde
 
 function readRule(rule: Field): PolicyRule {
   const fields = rule.known([...SELECTORS, ...POLICY_FIELDS]);
+  // Left empty, it would make the rule hold for more jobs than its writer meant.
+  const empty = SELECTORS.find((name) => rule.has(name) && !fields.has(name));
+  if (empty) rule.refuse(`its ${empty} is empty`);
   const [partitions, accounts, users] = SELECTORS.map((name) => readNames(fields.get(name)));
   if (!(partitions ?? accounts ?? users)) rule.refuse('a rule needs a partition, an account or a user');
   return { partitions, accounts, users, policy: readPolicy(fields) };

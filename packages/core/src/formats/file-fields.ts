@@ -64,6 +64,10 @@ export class Field {
     return isSeq(this.#node);
   }
 
+  has(name: string): boolean {
+    return isMap(this.#node) && this.#node.has(name);
+  }
+
   /** An empty field, and JSON's null, are as good as none. */
   fields(): Map<string, Field> {
     if (!isMap(this.#node)) this.refuse('it must hold fields, each as name: value');
