@@ -38,8 +38,8 @@ export default defineConfig({
           include: ['e2e/cluster/**/*.test.ts'],
           fileParallelism: false,
           runner: CONCURRENT_RUNNER,
-          // With an agent on each host, such a test is about twice the work of a system test.
-          maxConcurrency: Math.ceil(testsAtOnce() / 2),
+          // With an agent on each host, such a test is more work than a system test.
+          maxConcurrency: Math.ceil((testsAtOnce() * 3) / 4),
           testTimeout: 2 * MINUTE_MS,
           hookTimeout: 2 * MINUTE_MS,
         },

@@ -11,8 +11,9 @@ import { peakRssMiB, pssMiB } from './usage.ts';
 
 const JOBS = 4;
 const RANKS_PER_JOB = 32;
-const WINDOWS = 7;
-const WINDOW_MS = 10_000;
+const WINDOWS = 6;
+/** Long enough to hold the garbage collector's pauses. */
+const WINDOW_MS = 30_000;
 const SETTLE_MS = 20_000;
 const PROLOG = `${INSTALLATION}/deploy/slurm/task-prolog`;
 
@@ -77,13 +78,7 @@ function agentProcesses(): number[] {
       .map(Number)
       .flatMap(withDescendants),
   ];
-  const [agent] = cluster.processes(/^\S*node .*rankwatch\.js agent/, 'n1');
-  const place = (pid: string) => execFileSync('readlink', [`/proc/${pid}/ns/uts`], { encoding: 'utf8' });
-  const inspectors = execFileSync('pgrep', ['-x', 'rankwatch-insp'], { encoding: 'utf8' }).trim().split('\n');
-  return [
-    ...withDescendants(agent!),
-    ...inspectors.filter((pid) => place(pid) === place(String(agent))).map(Number),
-  ];
+  return withDescendants(cluster.processes(/^\S*node .*rankwatch\.js agent/, 'n1')[0]!);
 }
 
 function runningMs(pids: number[]): number {

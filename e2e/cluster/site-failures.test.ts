@@ -1,4 +1,4 @@
-/** A site whose parts fail, whose users misbehave, and whose policy acts. */
+/** A site whose parts fail, whose jobs are requeued, whose users misbehave, and whose policy acts. */
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -123,10 +123,34 @@ test('a restarted hub finds a hang that began while it was down, and an agent wi
   expect(agent.stderr).toContain('there is no helper');
   expect(
     (await site.awaitRun(lost, ({ verdict }) => verdict.tone === 'unwatched')).verdict.sentence,
-  ).toContain('was restarted');
+  ).toContain('has lost ranks 0 and 1');
   expect((await site.awaitRun(blind, isProven)).warnings).toMatchObject([
     { text: expect.stringContaining('no source lines') },
   ]);
+});
+
+test('a suspended job has no finding, and a requeued one has a run for each start', async ({ startSite }) => {
+  // Slurm 22.05 fails a job with a private /tmp that is requeued at once.
+  const site = await startSite({ config: QUICK, agentsOn: ['n1', 'n2'] });
+  const program = site.cluster.compile(openMpi, 'ring_when_told.c');
+  const job = await site.submit(['srun', '--mpi=pmix', program], ['-N2', '-wn[1-2]', '--requeue']);
+  const scontrol = (...words: string[]) => site.cluster.asRoot('head', 'scontrol', ...words);
+  await site.awaitRun(job, isRunning);
+  scontrol('suspend', job.id);
+  await site.awaitRun(job, ({ groups }) =>
+    groups.every((each) => each.state === 'stopped' && each.longestQuietMs > 4000),
+  );
+  scontrol('resume', job.id);
+  await site.awaitRun(job, isRunning);
+
+  scontrol('requeue', job.id);
+  const first = await site.awaitRun(job, hasEnded);
+  job.write('hang');
+  const second = await site.awaitRun(job, isProven);
+  site.cancel(job);
+
+  expect(first).toMatchObject({ status: 'aborted', findings: [], job: { restarts: 0 } });
+  expect(second).toMatchObject({ job: { restarts: 1 }, stepCount: 1 });
 });
 
 test('a user who misuses the socket is refused alone', async ({ startSite, skip }) => {
@@ -187,6 +211,11 @@ test('the policy observes, tells, or ends a proven hang, and the switch and the 
     startRing(['-pother'], 'bob'),
   ]);
   for (const job of [observed, ended, spared]) job.write('hang');
+  const hang = site.cluster.compile(openMpi, 'tag_mismatch.c');
+  const working = await site.submit(
+    `srun -n1 --exact sleep 100 & ${openMpi.mpirun} --oversubscribe -np 4 ${hang}`,
+    ['-n5', '-wn1', '-pother'],
+  );
 
   const run = await site.awaitRun(ended, hasEnded);
   expect(run).toMatchObject({ status: 'aborted', endedBy: 'policy', findingKind: 'deadlock' });
@@ -195,18 +224,23 @@ test('the policy observes, tells, or ends a proven hang, and the switch and the 
     notes: [{ text: expect.stringMatching(/^Dry run: .* would have ended job/) }],
   });
   expect(await site.awaitRun(observed, isProven)).toMatchObject({ status: 'running', notes: [] });
+  expect((await site.awaitRun(working, ({ notes }) => notes.length > 0)).notes[0]!.text).toContain(
+    '(sleep) may still be working',
+  );
   const audit = await site.asOperator(['audit']);
-  expect(audit.match(/(would )?end job \d+/g)?.toSorted()).toEqual([
+  expect(audit.match(/(would |failed to )?end job \d+/g)?.toSorted()).toEqual([
     `end job ${ended.id}`,
+    `failed to end job ${working.id}`,
     `would end job ${spared.id}`,
   ]);
-  await until('two mails', () => smtp.stdout.match(/^To: /gm)?.length === 2);
+  await until('a mail for each', () => smtp.stdout.match(/^To: /gm)?.length === 3);
   expect(smtp.stdout.match(/^To: .*@\S+/gm)?.toSorted()).toEqual([
+    'To: ada@hpc.example',
     'To: ada@hpc.example',
     'To: bob@hpc.example',
   ]);
   expect(smtp.stdout.replaceAll('=\r\n', '')).toContain(`/runs/${run.id}`);
-  for (const job of [observed, spared]) site.cancel(job);
+  for (const job of [observed, spared, working]) site.cancel(job);
   const usage = JSON.parse(await site.asOperator(['usage', '--since', '1d', '--json'])) as Record<
     string,
     number

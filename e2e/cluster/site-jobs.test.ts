@@ -16,6 +16,10 @@ const MISMATCH = /^Rank 1 .* MPI_Recv \(tag_mismatch\.c:16\) for tag 17, but ran
 /** What the cluster's commands are given, for a job that inherits nothing. */
 const PINNED = 'UCX_TLS=self,tcp UCX_NET_DEVICES=eth0';
 
+/** A folder, into which the host's /usr is bound. */
+const IMAGE = `mkdir -p image/{usr,etc,tmp,proc,sys,dev,var/tmp}; for name in bin lib lib64; do ln -s usr/$name image; done
+  touch image/etc/{passwd,group,hosts,resolv.conf}`;
+
 const stacksOf = (site: Site, { id }: RunView) =>
   until('stacks', async () => {
     const view = await query<StacksView>(site.cluster, 'stacks.get', { id });
@@ -122,28 +126,6 @@ test('each task of an array is a run, and stopping the last leaves the others', 
   expect(await site.awaitRun(first, hasEnded)).toMatchObject({ status: 'finished', job: { arrayIndex: 1 } });
 });
 
-test('a suspended job has no finding, and a requeued one has a run for each start', async ({ site }) => {
-  const program = site.cluster.compile(openMpi, 'ring_when_told.c');
-  const job = await site.submit(['srun', '--mpi=pmix', program], ['-N2', '--requeue']);
-  const scontrol = (...words: string[]) => site.cluster.asRoot('head', 'scontrol', ...words);
-  await site.awaitRun(job, isRunning);
-  scontrol('suspend', job.id);
-  await site.awaitRun(job, ({ groups }) =>
-    groups.every((each) => each.state === 'stopped' && each.longestQuietMs > 4000),
-  );
-  scontrol('resume', job.id);
-  await site.awaitRun(job, isRunning);
-
-  scontrol('requeue', job.id);
-  const first = await site.awaitRun(job, hasEnded);
-  job.write('hang');
-  const second = await site.awaitRun(job, isProven);
-  site.cancel(job);
-
-  expect(first).toMatchObject({ status: 'aborted', findings: [], job: { restarts: 0 } });
-  expect(second).toMatchObject({ job: { restarts: 1 }, stepCount: 1 });
-});
-
 test.for([
   { name: 'under srun', script: 'export APPTAINER_BIND=BINDS\nsrun --mpi=pmi2 apptainer exec image PROGRAM' },
   {
@@ -153,9 +135,8 @@ test.for([
 ])('a hang inside Apptainer $name has its lines and stacks', async ({ script }, { site, skip }) => {
   const apptainer = inEnvironment('RANKWATCH_TEST_APPTAINER', 'bin');
   requireTools(skip, join(apptainer, 'apptainer'), 'gdb');
-  // The image is a folder with the host's /usr, and a program that the host has under no such name.
-  const image = `mkdir -p image/{usr,etc,tmp,proc,sys,dev,var/tmp}; for name in bin lib lib64; do ln -s usr/$name image; done
-    touch image/etc/{passwd,group,hosts,resolv.conf}; cp ${site.cluster.compile(mpich, 'tag_mismatch.c')} image/solver`;
+  // The host has the program under no such name.
+  const image = `${IMAGE}; cp ${site.cluster.compile(mpich, 'tag_mismatch.c')} image/solver`;
   const command = script
     .replace('BINDS', '/usr,/etc/alternatives,/etc/ld.so.cache')
     .replace('PROGRAM', '/solver');
@@ -170,6 +151,22 @@ test.for([
     expect.objectContaining({ label: 'main (tag_mismatch.c:16)', ranks: '1' }),
   );
   expect(output).not.toMatch(/LD_PRELOAD|rankwatch-probe/);
+});
+
+test('a container that is not watched is as it would be, and one that is keeps what its user preloads', async ({
+  site,
+  skip,
+}) => {
+  const apptainer = inEnvironment('RANKWATCH_TEST_APPTAINER', 'bin');
+  requireTools(skip, join(apptainer, 'apptainer'));
+  const show = (options = '') =>
+    `apptainer -s exec ${options} -B /usr image /bin/sh -c 'echo "[$LD_PRELOAD]"'`;
+  const job = await site.submit(`${IMAGE}; PATH=${apptainer}:$PATH
+    RANKWATCH=off ${show()}; ${show('--writable --no-home --no-mount cwd')}
+    export LD_PRELOAD=libm.so.6:$LD_PRELOAD; RANKWATCH=off ${show()}; ${show()}; echo end`);
+  await site.awaitOutput(job, /^end/m);
+
+  expect(job.output()).toMatch(/^\[\]\n\[\]\n\[libm.so.6\]\n\[libm.so.6:\S+librankwatch-probe.so\]\nend\n$/);
 });
 
 /** The others depend on nothing that a site agent does differently. RANKWATCH_TEST_ALL_CASES runs them too. */
@@ -235,14 +232,14 @@ test.for([
 });
 
 test('RANKWATCH=off opts out, also where srun exports nothing', async ({ site }) => {
-  const program = site.cluster.compile(mpich, 'ok_send_in_finalize.c');
-  const count = `sh -c '${program} & sleep 0.2; cat /proc/$!/maps | grep -c rankwatch-probe-stage2; wait'`;
+  const program = site.cluster.compile(openMpi, 'ring_when_told.c');
+  const loads = `LD_DEBUG=files ${openMpi.mpirun} ${program} 2>&1 | grep -o 'calling init: .*librankwatch-probe.*' | grep -o '[^/]*$' | sort -u`;
   const job = await site.submit(
-    `export RANKWATCH=off; srun --export=NONE /usr/bin/env | grep -c LD_PRELOAD; ${mpich.mpirun} -launcher fork -np 2 ${count}; echo end`,
+    `export RANKWATCH=off; touch stop; srun --export=NONE /usr/bin/env | grep -c LD_PRELOAD; ${loads}; echo end`,
   );
   await site.awaitOutput(job, /^end/m);
 
-  expect(job.output().match(/^\d+$/gm)).toEqual(['0', '0', '0']);
+  expect(job.output()).toBe('0\nlibrankwatch-probe.so\nend\n');
   expect(await site.runsOf(job)).toEqual([]);
 });
 

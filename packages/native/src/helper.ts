@@ -9,7 +9,7 @@ import { nativePath } from './paths.ts';
 const HELPER = { startForPeer: 0, startForAll: 1 };
 // oxfmt-ignore
 const INSPECTOR = {
-  addPeer: 0, addNext: 1, forget: 2, readFile: 3, readLink: 4, listFolder: 5, readMemory: 6, exitStatus: 7, takeStack: 8, findLines: 9,
+  addPeer: 0, addNext: 1, forget: 2, readFile: 3, readLink: 4, listSockets: 5, readMemory: 6, exitStatus: 7, takeStack: 8, findLines: 9,
 };
 
 /** The first line of `errors` is the tool's name. */
@@ -22,7 +22,8 @@ export interface ToolPipes {
 export interface InspectedProcess {
   readFile(name: string): string | undefined;
   readLink(name: string): string | undefined;
-  listFolder(name: string): string[] | undefined;
+  /** Where its descriptors of sockets lead. */
+  listSockets(): string[] | undefined;
   readMemory(address: bigint, length: number): Buffer | undefined;
   /** As waitpid gives it, and only once. */
   exitStatus(): number | undefined;
@@ -120,7 +121,7 @@ function inspectedOn(channel: Channel, rank: number): InspectedProcess {
   return {
     readFile: (name) => ask(INSPECTOR.readFile, name)?.body.toString(),
     readLink: (name) => ask(INSPECTOR.readLink, name)?.body.toString(),
-    listFolder: (name) => ask(INSPECTOR.listFolder, name)?.body.toString().trim().split(' '),
+    listSockets: () => ask(INSPECTOR.listSockets)?.body.toString().trim().split(' '),
     readMemory: (address, length) =>
       ask(INSPECTOR.readMemory, BigUint64Array.of(address, BigInt(length)).buffer)?.body,
     exitStatus: () => ask(INSPECTOR.exitStatus)?.code,

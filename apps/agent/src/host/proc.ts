@@ -2,7 +2,7 @@ import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync 
 import type { InspectedProcess } from '@rankwatch/native';
 
 /** What the kernel shows only to a process's own user. A read of `cmdline` can block on that user's file system. */
-const PRIVATE = /^(\d+)\/(maps|cmdline|fd|fd\/\d+|fdinfo\/\d+|ns\/net|task\/\d+\/(?:syscall|wchan))$/;
+const PRIVATE = /^(\d+)\/(maps|cmdline|fd\/\d+|fdinfo\/\d+|ns\/net|task\/\d+\/(?:syscall|wchan))$/;
 
 const inspectedByPid = new Map<number, InspectedProcess>();
 
@@ -55,9 +55,15 @@ export function readProcMemory(pid: number, address: bigint, length: number): Bu
 
 /** The numbered entries of a folder: processes, threads or descriptors. */
 export function listProcFolder(folder: string): number[] | undefined {
-  const { inspected, name } = findInspected(folder);
-  const entries = inspected ? inspected.listFolder(name) : orUndefined(() => readdirSync(`/proc/${folder}`));
-  return entries?.map(Number).filter(Number.isInteger);
+  return orUndefined(() => readdirSync(`/proc/${folder}`).map(Number).filter(Number.isInteger));
+}
+
+/** Where its descriptors lead, or at least those of sockets. */
+export function listDescriptorLinks(pid: number): string[] | undefined {
+  const inspected = inspectedProcess(pid);
+  return inspected
+    ? inspected.listSockets()
+    : listProcFolder(`${pid}/fd`)?.map((fd) => readProcLink(`${pid}/fd/${fd}`) ?? '');
 }
 
 /** Nothing for a process that has more than one, as a setuid program has. */

@@ -1,3 +1,4 @@
+import { isFrozen } from './freezer.ts';
 import { listProcFolder, readProcFile, readProcLink, readTaskStat } from './proc.ts';
 
 /** A pid alone can come to name another process. With its start time it cannot. */
@@ -16,7 +17,11 @@ export function statusOf({ pid, startTime }: ProcessId): 'alive' | 'stopped' | '
   // A main thread that exits before the others is a zombie in a living process.
   const isDead = stat?.state === 'X' || (stat?.state === 'Z' && stat.threadCount <= 1);
   if (stat?.startTime !== startTime || isDead) return 'gone';
-  return stat.state === 'T' || stat.state === 't' ? 'stopped' : 'alive';
+  const isAsleep = stat.state === 'S' || stat.state === 'D';
+  const isStopped = isAsleep
+    ? isFrozen(readProcFile(`${pid}/cgroup`) ?? '')
+    : stat.state === 'T' || stat.state === 't';
+  return isStopped ? 'stopped' : 'alive';
 }
 
 export function signalProcess(target: ProcessId, signal: NodeJS.Signals): void {

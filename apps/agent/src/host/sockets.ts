@@ -2,7 +2,7 @@
 import { SocketAddress } from 'node:net';
 import { endianness } from 'node:os';
 import type { Socket } from '@rankwatch/core';
-import { listProcFolder, readProcFile, readProcLink } from './proc.ts';
+import { listDescriptorLinks, readProcFile, readProcLink } from './proc.ts';
 
 export type SeenSocket = Omit<Socket, 'knock'>;
 
@@ -39,7 +39,7 @@ export function createSocketSurvey(): SocketSurvey {
     const table = tables.get(namespace);
     if (!table) return null;
     if (owner.known?.among !== table.inodes) {
-      const links = listProcFolder(`${pid}/fd`)?.map((fd) => readProcLink(`${pid}/fd/${fd}`) ?? '');
+      const links = listDescriptorLinks(pid);
       if (!links) return null;
       owner.known = {
         among: table.inodes,

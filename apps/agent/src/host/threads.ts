@@ -4,6 +4,8 @@ import { listProcFolder, readProcFile, readTaskStat } from './proc.ts';
 /** A runnable thread that has slept since the last look, and got less than this share of the time, only woke up for a moment. */
 const RUNNING_SHARE = 0.02;
 
+const MAX_THREADS = 4096;
+
 export interface HostThread {
   tid: number;
   cpuMs: number;
@@ -16,12 +18,14 @@ interface Usage {
   sleeps: number | undefined;
 }
 
-/** Returns a function that lists a process's living threads, or nothing where /proc does not show them. */
+/** Returns a function that lists a process's living threads, or nothing where /proc does not show them, or there are too many. */
 export function createThreadLister(pid: number): (clockMs: number) => HostThread[] | undefined {
   let earlier = { clockMs: 0, usage: new Map<number, Usage>() };
   return (clockMs) => {
     const usage = new Map<number, Usage>();
-    const threads = listProcFolder(`${pid}/task`)?.flatMap((tid): HostThread[] => {
+    const tids = listProcFolder(`${pid}/task`);
+    if (tids && tids.length > MAX_THREADS) return undefined;
+    const threads = tids?.flatMap((tid): HostThread[] => {
       const task = `${pid}/task/${tid}`;
       const stat = readTaskStat(task);
       // A thread that exits under this look may have started another that the listing missed, so it still counts.

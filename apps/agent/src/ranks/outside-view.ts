@@ -29,6 +29,8 @@ export const NO_OUTSIDE_VIEW: OutsideView = {
 /** What all of a host's ranks share in one sample. */
 export interface Moment {
   clockMs: number;
+  /** By `performance.now()`. After it, the tables of living ranks wait for a later sample. */
+  endsAt: number;
   survey: SocketSurvey;
   reachability: ReachabilityChecks;
 }

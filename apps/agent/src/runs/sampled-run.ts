@@ -47,14 +47,14 @@ export class SampledRun implements ReportedRun {
     return this.processes().some((each) => statusOf(each) !== 'gone');
   }
 
-  sample(depth: Depth): void {
+  sample(depth: Depth, withinMs = Infinity): void {
     if (!this.#isSampling) return;
     const now = performance.now();
     const elapsedMs = Math.min(Math.round(now - this.#lastSampleAt), this.restMs + LONGEST_DELAY_MS);
     this.report.putHost(this.report.clockMs + elapsedMs);
     this.#lastSampleAt = now;
     try {
-      this.restMs = this.#sampler?.sample(depth, this.#focus) ?? 0;
+      this.restMs = this.#sampler?.sample(depth, this.#focus, now + withinMs) ?? 0;
     } catch (error) {
       this.report.warn(`The job is no longer watched: ${messageOf(error)}.`);
       this.report.forgetRanks();

@@ -64,7 +64,7 @@ export class Sampler {
   }
 
   /** Returns how long the next sample can wait. */
-  sample(depth: Depth, focus: Focus): number {
+  sample(depth: Depth, focus: Focus, endsAt: number): number {
     const { report, source } = this.#options;
     const { clockMs } = report;
     source.prepare?.(clockMs);
@@ -85,7 +85,7 @@ export class Sampler {
     ]);
     const others = unplaced.filter((member) => !member.isUnreached);
 
-    const moment = { clockMs, survey: createSocketSurvey(), reachability: this.#reachability };
+    const moment = { clockMs, endsAt, survey: createSocketSurvey(), reachability: this.#reachability };
     for (const step of this.#roster.steps) {
       const sampler = this.#steps.get(step.id) ?? new StepSampler(step, report, this.#pace);
       this.#steps.set(step.id, sampler);

@@ -49,6 +49,7 @@ export class StepSampler {
       .filter(([, tracker]) => !resting.has(tracker))
       .map(([rank, tracker]) => {
         const summary = tracker.summary(rank);
+        if (tracker.status !== 'gone' && performance.now() > moment.endsAt) return summary;
         if (tracker.isUnreached || !this.#schedule.isDue(tracker, summary, clockMs, depth, focus.has(rank)))
           return summary;
         const detail = tracker.detail(moment, depth === 'final' || focus.has(rank));

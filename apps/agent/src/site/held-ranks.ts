@@ -36,8 +36,8 @@ export class HeldRanks {
     };
   }
 
-  hasRoomFor(uid: number): boolean {
-    return (this.#counts.get(uid) ?? 0) < limits.site.ranksPerUser;
+  countOf(uid: number): number {
+    return this.#counts.get(uid) ?? 0;
   }
 
   /** Nothing for a segment that is held already, or a process that has gone or is somebody else's by now. */
@@ -46,7 +46,12 @@ export class HeldRanks {
     const { dev, ino } = fstatSync(segment, { bigint: true });
     const inode = `${dev}.${ino}`;
     const [process, jobId] = [identify(pid), slurmJobOf(pid) ?? null];
-    if (!process || userOf(pid) !== uid || this.#ranks.has(inode) || !this.hasRoomFor(uid))
+    if (
+      !process ||
+      userOf(pid) !== uid ||
+      this.#ranks.has(inode) ||
+      this.countOf(uid) >= limits.site.ranksPerUser
+    )
       return void closeOffer(offer);
 
     const place = /rank\d+-of\d+(?=\.segment)/.exec(readProcLink(`self/fd/${segment}`) ?? '')?.[0];
@@ -72,7 +77,7 @@ export class HeldRanks {
   }
 
   #count(uid: number, change: number): void {
-    this.#counts.set(uid, (this.#counts.get(uid) ?? 0) + change);
+    this.#counts.set(uid, this.countOf(uid) + change);
   }
 }
 

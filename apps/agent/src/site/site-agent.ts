@@ -1,6 +1,5 @@
 /** The agent that watches every user's ranks on one host. docs/site.md says what it trusts. */
 import { closeSync, rmSync, writeSync } from 'node:fs';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { formatCount, limits, messageOf, RankwatchError, type RollOut } from '@rankwatch/core';
 import {
   listenForRanks,
@@ -11,10 +10,12 @@ import {
 } from '@rankwatch/native';
 import { createInventoryTaker } from '../host/inventory.ts';
 import { Uplink } from '../uplink/uplink.ts';
-import { HeldRanks, type Offer } from './held-ranks.ts';
+import { Admission } from './admission.ts';
+import { HeldRanks } from './held-ranks.ts';
 import { Inspectors } from './inspectors.ts';
 import { isAgentListening, makeSiteFolder, readRollOut, socketIn, writeRollOut } from './site-folder.ts';
 import { SiteRuns } from './site-runs.ts';
+import { TimeShares } from './time-shares.ts';
 import { becomeUser, createUserNames, findAgentUser } from './users.ts';
 
 const INVENTORY_EVERY_MS = 5000;
@@ -73,10 +74,10 @@ export async function startSiteAgent(options: SiteAgentOptions): Promise<SiteAge
       uplink.send({ type: 'offer', allowsCommands: false, hasSlurm: false, isSite: true });
       void tellOfHost();
     },
-    onRefused(reason, run) {
+    onRefused(reason, run, code = 'malformed') {
       if (run === undefined) return onFailure(`the hub refused this agent: ${reason}`);
-      warn(`a job is not watched, since the hub refused it: ${reason}`);
-      runs.drop(run);
+      warn(`the hub refused a job: ${reason}`);
+      runs.refused(run, { code, reason });
     },
     onMessage(message) {
       if (message.type === 'roll-out') rollOut(message.rollOut);
@@ -85,25 +86,15 @@ export async function startSiteAgent(options: SiteAgentOptions): Promise<SiteAge
   });
   const ranks = new HeldRanks(openDeathWatch(nativeFolder, null));
   const reader = loadSegmentReader(nativeFolder);
-  const runs = new SiteRuns({ host, version, uplink, reader, deaths: ranks.deaths, nameOfUser });
+  const shares = new TimeShares();
+  const runs = new SiteRuns({ host, version, uplink, reader, deaths: ranks.deaths, shares, nameOfUser });
+  const admission = new Admission({ ranks, inspectors, shares, onAdmitted: (rank) => runs.add(rank) });
 
   function rollOut(settings: RollOut | undefined): void {
     try {
       if (settings) writeRollOut(folder, settings);
     } catch (error) {
       warn(`cannot tell the task prolog which jobs to watch: ${messageOf(error)}`);
-    }
-  }
-
-  function admit(offer: Offer): void {
-    const rank = ranks.take(offer);
-    if (rank) runs.add(rank);
-  }
-
-  async function searchForRanks(): Promise<void> {
-    for (const found of inspectors?.findUnknown() ?? []) {
-      found.forEach(admit);
-      await nextTurn();
     }
   }
 
@@ -133,28 +124,24 @@ export async function startSiteAgent(options: SiteAgentOptions): Promise<SiteAge
   }
 
   function hear(arrival: Arrival): void {
-    const { kind, uid, connection } = arrival;
+    const { kind, uid } = arrival;
     if (kind === 'sign-in') return void signIn(arrival);
     if (kind === 'overflow') {
       search ??= setTimeout(
-        () => void searchForRanks().finally(() => (search = undefined)),
+        () => void admission.search().finally(() => (search = undefined)),
         SEARCH_AT_MOST_EVERY_MS,
       );
       return;
     }
-    if (kind !== 'segment') return refuse(uid, kind);
-    if (!ranks.hasRoomFor(uid)) refuse(uid, 'ranks');
-    admit({
-      ...arrival,
-      inspected: ranks.hasRoomFor(uid) ? inspectors?.inspect(connection, arrival) : undefined,
-    });
+    if (kind !== 'segment') refuse(uid, kind);
+    else if (!admission.offer(arrival)) refuse(uid, 'ranks');
   }
 
   rmSync(socketIn(folder), { force: true });
   listenForRanks(nativeFolder, socketIn(folder), hear);
   // While the hub is away, what it last said holds.
   rollOut(readRollOut(folder));
-  await searchForRanks();
+  await admission.search();
   const timer = setInterval(() => void tellOfHost(), INVENTORY_EVERY_MS);
   return {
     uplink,

@@ -5,17 +5,18 @@ import type { DeathWatch, SegmentReader } from '@rankwatch/native';
 import { statusOf } from '../host/processes.ts';
 import { SAMPLE_EVERY_MS, SamplePace } from '../runs/sample-pace.ts';
 import { SampledRun, type SampledRunOptions } from '../runs/sampled-run.ts';
+import type { Depth } from '../runs/table-schedule.ts';
 import { HandedSegment, type HandedRank } from './handed-segment.ts';
+import type { TimeShares } from './time-shares.ts';
 
 /** A rank that fails as it starts must have had its files' names read by then. */
 const START_MS = 2000;
-/** Reading a user's ranks takes at most a fifth of the agent's time, whatever they have put into their segments. */
-const REST_PER_WORK = 4;
 
 export interface SiteRunOptions extends Omit<SampledRunOptions, 'meta'> {
   origin: Omit<SiteOrigin, 'user'>;
   reader: SegmentReader;
   deaths: DeathWatch;
+  shares: TimeShares;
 }
 
 /** This host's part of one job, or outside Slurm of one step. Its id is the agent's own, and the hub has another. */
@@ -27,7 +28,10 @@ export class SiteRun extends SampledRun {
   hubRun: string | null = null;
   /** By `performance.now()`. */
   dueAt = 0;
+  /** By the same clock, when it may next be opened on the hub. */
+  opensAt = 0;
   readonly #reader: SegmentReader;
+  readonly #shares: TimeShares;
   readonly #ranks = new Set<HandedRank>();
   #arrivals: HandedSegment[] = [];
   #arrivedAt = 0;
@@ -45,6 +49,7 @@ export class SiteRun extends SampledRun {
     super({ ...options, meta });
     this.origin = options.origin;
     this.#reader = options.reader;
+    this.#shares = options.shares;
     const discover = (): HandedSegment[] => this.#arrivals.splice(0);
     this.startSampling({ deaths: options.deaths, discover }, new SamplePace(meta, true));
   }
@@ -81,8 +86,13 @@ export class SiteRun extends SampledRun {
       );
   }
 
-  /** Samples, and settles when it does so next. Returns how long its user should then be left to wait. */
-  takeTurn(): number {
+  override sample(depth: Depth): void {
+    const { uid } = this.origin;
+    this.#shares.charge(uid, () => super.sample(depth, this.#shares.leftMs(uid)));
+  }
+
+  /** Samples, and settles when it does so next. */
+  takeTurn(): void {
     const startedAt = performance.now();
     this.sample('routine');
     const now = performance.now();
@@ -90,7 +100,6 @@ export class SiteRun extends SampledRun {
       now - this.#arrivedAt < START_MS ? SAMPLE_EVERY_MS : Math.max(SAMPLE_EVERY_MS, this.restMs);
     // At whole multiples, so that all runs share the agent's wake-ups.
     this.dueAt = (Math.floor(startedAt / restMs) + 1) * restMs;
-    return REST_PER_WORK * (now - startedAt);
   }
 
   /** Takes its living ranks out, for another run. */

@@ -1,14 +1,14 @@
-import { limits, type FromHub, type SiteOrigin } from '@rankwatch/core';
+import { limits, type FromHub, type Refusal, type SiteOrigin } from '@rankwatch/core';
 import type { DeathWatch, SegmentReader } from '@rankwatch/native';
 import { waitUntil } from '../host/waiting.ts';
 import type { RunMessage, Uplink } from '../uplink/uplink.ts';
 import type { HandedRank } from './handed-segment.ts';
 import { SiteRun } from './site-run.ts';
+import type { TimeShares } from './time-shares.ts';
 
 /** Well within the time after which a coordinator takes a host for silent. */
 const HEARTBEAT_MS = 1000;
-/** A user whose ranks are slow to read may get this far ahead of their share before they wait. */
-const BURST_MS = 5000;
+const OPEN_AGAIN_AFTER_MS = 30_000;
 const DELIVERY_TIMEOUT_MS = 2000;
 
 export interface SiteRunsOptions {
@@ -17,6 +17,7 @@ export interface SiteRunsOptions {
   uplink: Uplink;
   reader: SegmentReader;
   deaths: DeathWatch;
+  shares: TimeShares;
   nameOfUser: (uid: number) => Promise<string>;
 }
 
@@ -28,8 +29,6 @@ export class SiteRuns {
   readonly #runs = new Set<SiteRun>();
   /** The parts of a heterogeneous job have a key each, and share a run. */
   readonly #byKey = new Map<string, SiteRun>();
-  /** By user: when the time that their ranks have taken is paid for. */
-  readonly #paidAt = new Map<number, number>();
   #timer: NodeJS.Timeout | undefined;
   #wakesAt = Infinity;
 
@@ -52,9 +51,21 @@ export class SiteRuns {
     this.#wakeBy(0);
   }
 
-  /** For a run that the hub has refused. */
-  drop(id: string): void {
-    for (const run of this.#runs) if (run.run.meta.id === id) this.#close(run);
+  /** A hub that has no room now is asked again. One that had the run is told that its ranks are lost, or it would blame this host. */
+  refused(id: string, { code, reason }: Refusal): void {
+    const run = [...this.#runs].find((each) => each.run.meta.id === id);
+    if (!run) return;
+    const { origin, hubRun, hasRanks } = run;
+    if (hubRun === null && code === 'unavailable' && hasRanks) {
+      run.opensAt = performance.now() + OPEN_AGAIN_AFTER_MS;
+      return this.#options.uplink.remove(run);
+    }
+    this.#close(run);
+    const empty = hubRun !== null && run.run.steps.size > 0 ? this.#runOf(origin) : undefined;
+    if (!empty) return;
+    empty.hubRun = hubRun;
+    empty.report.warn(`Ranks on ${this.#options.host} are no longer watched: ${reason}.`);
+    this.#wakeBy(0);
   }
 
   close(): void {
@@ -150,17 +161,16 @@ export class SiteRuns {
   }
 
   #wake(): void {
-    const { uplink } = this.#options;
+    const { uplink, shares } = this.#options;
     const now = performance.now();
     let nextAt = (Math.floor(now / HEARTBEAT_MS) + 1) * HEARTBEAT_MS;
     for (const run of this.#runs) {
-      const { uid } = run.origin;
-      const paidAt = Math.max(now, this.#paidAt.get(uid) ?? 0);
-      const isDue = run.dueAt <= now && paidAt - BURST_MS <= now;
-      if (isDue) this.#paidAt.set(uid, paidAt + run.takeTurn());
+      const isDue = run.dueAt <= now && shares.leftMs(run.origin.uid) > 0;
+      if (isDue) run.takeTurn();
       if (run.dueAt > now) nextAt = Math.min(nextAt, run.dueAt);
       // Its first batch must tell of every rank that it has.
-      if (isDue && run.isWorthReporting && !uplink.runs.has(run.run.meta.id)) uplink.add(run);
+      if (isDue && run.isWorthReporting && run.opensAt <= now && !uplink.runs.has(run.run.meta.id))
+        uplink.add(run);
       if (!run.hasRanks && run.run.steps.size === 0 && run.hubRun === null) this.#close(run);
     }
     uplink.flush();

@@ -5,12 +5,20 @@ import { limits, truncate, type Frame, type Stack } from '@rankwatch/core';
 type Threads = Stack['threads'];
 
 const INNERMOST_FRAMES = 24;
+const LINE_ENDS = 400;
 
 const clip = (text: string): string => truncate(text, limits.nameLength);
 
+/** A program chooses its own names, and the patterns below must not take long over one. A long line loses its middle. */
+const linesOf = (output: string): string[] =>
+  output
+    .split('\n')
+    .map((line) => (line.length > 2 * LINE_ENDS ? line.slice(0, LINE_ENDS) + line.slice(-LINE_ENDS) : line));
+
 /** A C++ name loses its parameters, and a versioned one its version. */
 function frameOf(name: string | undefined, module: string | undefined): Frame {
-  const bare = name?.replace(/@.*$/, '').replace(/(?<=\w|>)\(.*\)( const)?( \[clone .*)?$/, '');
+  const plain = name?.replace(/@.*$/, '');
+  const bare = /\)( const)?( \[clone .*)?$/.test(plain ?? '') ? plain?.replace(/(?<=\w|>)\(.*/, '') : plain;
   return {
     name: bare && bare !== '??' ? clip(bare) : null,
     module: module ? clip(path.basename(module.replace(/ \(deleted\)$/, ''))) : null,
@@ -21,7 +29,7 @@ function frameOf(name: string | undefined, module: string | undefined): Frame {
 /** Of `eu-stack -m -s -i`: `#3  0x00005654f2017f81 relax - /home/ada/app`, and below it `    /home/ada/app.c:12:5`. */
 export function parseElfutils(output: string): Threads {
   const threads: Threads = [];
-  for (const line of output.split('\n')) {
+  for (const line of linesOf(output)) {
     const tid = /^TID (\d+):/.exec(line)?.[1];
     const frame = /^#\d+\s+0x[\da-f]+(?: (.*?))??(?: - ([/[].*))?$/.exec(line);
     const [, file, number] = /^\s+(.+?):([1-9]\d*)(?::\d+)?$/.exec(line) ?? [];
@@ -37,7 +45,7 @@ export function parseElfutils(output: string): Threads {
 /** Of `thread apply all bt`: `#1  0x0000563a in relax (...) at app.c:12`. It names a frame's file only where it has no line. */
 export function parseGdb(output: string, moduleAt: (address: bigint) => string | undefined): Threads {
   const threads: Threads = [];
-  for (const line of output.split('\n')) {
+  for (const line of linesOf(output)) {
     const tid = /^Thread \d+ .*?\((?:LWP|process) (\d+)/.exec(line)?.[1];
     const [isFrame, address, name, file, number] =
       /^#\d+\s+(?:(0x[\da-f]+) in )?(.+?) \((?:\.\.\.)?\)(?: at (.+):(\d+)| from .*)?$/.exec(line) ?? [];

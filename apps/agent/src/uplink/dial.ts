@@ -4,6 +4,8 @@ import {
   decodeHubMessage,
   encodeMessage,
   receiveFrame,
+  refusalOf,
+  requireSendable,
   type AgentEndpoint,
   type HubMessage,
   type Receiver,
@@ -72,7 +74,17 @@ export function dialHub({ locate, endpoint, onConnected, onProblem }: DialOption
       retryMs = FIRST_RETRY_MS;
       keepAlive(socket);
       receiver = endpoint({
-        send: (message) => socket.send(encodeMessage(message)),
+        send(message) {
+          const frame = encodeMessage(message);
+          try {
+            requireSendable(frame, Buffer.byteLength(frame));
+            socket.send(frame);
+          } catch (error) {
+            // Only its own run is to fail, and not in the middle of its batch.
+            const refusal = { run: 'run' in message ? message.run : undefined, ...refusalOf(error) };
+            queueMicrotask(() => receiver?.receive({ type: 'refused', ...refusal }));
+          }
+        },
         backlogBytes: () => socket.bufferedAmount,
         close: () => socket.close(),
       });

@@ -81,7 +81,7 @@ export class FollowedJob {
         this.live.apply({ type: 'job', job: listed.job });
       const end = endOf(listed);
       if (end) this.#beginEnd(end);
-    } else if (this.#jobs.askedAt >= this.#sinceAt && jobs.get(this.origin.jobId)?.state !== 'COMPLETING') {
+    } else if (this.#isGoneFrom(jobs)) {
       const isRequeued = this.#wasListed || jobs.get(this.origin.jobId)?.uid === this.origin.uid;
       this.#beginEnd(isRequeued ? { outcome: 'aborted', exitCode: null, endedAt: Date.now() } : undefined);
     }
@@ -107,6 +107,12 @@ export class FollowedJob {
       steps.every(({ ranks }) => ranks.reported.length === ranks.size);
     if (isWhole || this.#ending.waitedMs >= LAST_REPORTS_MS)
       this.#end(this.#ending.end ?? this.#endBySteps());
+  }
+
+  /** A job that Slurm has never shown, as under PrivateData, ends by its steps. */
+  #isGoneFrom(jobs: Jobs): boolean {
+    const isNews = this.#jobs.askedAt >= this.#sinceAt && this.live.run.job?.restarts !== undefined;
+    return isNews && jobs.get(this.origin.jobId ?? '')?.state !== 'COMPLETING';
   }
 
   /** Nothing is diagnosed once the job has ended, but an agent that comes back shows that its host was not at fault. */

@@ -3,6 +3,7 @@ import {
   isOpen,
   messageOf,
   RankwatchError,
+  truncate,
   type Order,
   type Policy,
   type RunState,
@@ -36,9 +37,26 @@ function isProvenStuck({ steps, hosts, isLost }: RunState): boolean {
     live.every(
       ({ findings, ranks }) =>
         findings.some((finding) => isOpen(finding) && finding.certainty === 'proven') &&
+        ranks.count('unwatched') === 0 &&
         ranks.reported.every((rank) => hosts[ranks.hostIndex(rank)]?.silent === false),
     )
   );
+}
+
+/** Slurm also has the steps that use no MPI, or that the probe has not reached. An mpirun has one at most, for its daemons. */
+function requireNoOtherWork(run: RunState, steps: { id: string; name: string }[]): void {
+  const keys = [...run.steps.values()].flatMap(({ key, outcome }) => (outcome === null ? (key ?? '') : []));
+  const others = steps.filter(
+    ({ id }) => !keys.some((key) => key.startsWith('slurm ') && key.endsWith(`.${id}`)),
+  );
+  const daemons = others.filter(({ name }) => /^(orted|prted|hydra_\w+)$/.test(name));
+  const mpiruns = keys.filter((key) => !key.startsWith('slurm ')).length;
+  const other = others.find((step) => !daemons.slice(0, mpiruns).includes(step));
+  if (other)
+    throw new RankwatchError(
+      'unavailable',
+      `its step ${other.id} (${truncate(other.name, 64)}) may still be working`,
+    );
 }
 
 /** Ends a site's jobs through the scheduler: on somebody's order, or by the site's policy. */
@@ -88,6 +106,7 @@ export class JobEnder {
     const why = `its hang had been proven for ${formatDuration(graceMs)}`;
     try {
       const listed = await this.#check(followed);
+      requireNoOtherWork(live.run, await scheduler.stepsOf(listed));
       if (!this.#provenMs.has(followed)) return;
       if (isDryRun) {
         const text = `Dry run: the site's policy would have ended job ${job?.id} now, since ${why}.`;

@@ -1,7 +1,7 @@
 import { readHubConfig, parseConfigFile } from '@rankwatch/core/config';
-import type { FromAgent, RunEvent } from '@rankwatch/core';
+import { countWatchedRanks, type FromAgent, type RunEvent } from '@rankwatch/core';
 import { expect, test, vi } from 'vitest';
-import { computing, finding, metaOf, samples, STEP, temporaryFolder } from '../testing/samples.ts';
+import { computing, finding, metaOf, samples, step, STEP, temporaryFolder } from '../testing/samples.ts';
 import { startHub, type ServedHub } from '../testing/served-hub.ts';
 import { PATIENCE, type AgentSocket } from '../testing/sockets.ts';
 import type { ListedJob } from './listed-job.ts';
@@ -29,14 +29,20 @@ const FIELD = {
 };
 const jobsOf = (...rows: string[]) => parseJobs(rows.join(''), '|x|');
 
-async function startSite(config = 'site: {action: end, grace: 0s}', quota = {}) {
-  const slurm = { jobs: jobsOf(row()), queries: 0, cancelled: [] as string[] };
+async function startSite(config = 'site: {action: end, grace: 0s}', quota = {}, folder = temporaryFolder()) {
+  const slurm = {
+    jobs: jobsOf(row()),
+    steps: [] as { id: string; name: string }[],
+    queries: 0,
+    cancelled: [] as string[],
+  };
   const settings = readHubConfig([parseConfigFile(config, 'config.yaml')!]);
   const scheduler = {
     list: async () => (slurm.queries++, structuredClone(slurm.jobs)),
+    stepsOf: async () => slurm.steps,
     cancel: async ({ job }: ListedJob) => void slurm.cancelled.push(job.id),
   };
-  return { slurm, served: await startHub(temporaryFolder(), { config: () => settings, scheduler, quota }) };
+  return { slurm, served: await startHub(folder, { config: () => settings, scheduler, quota }) };
 }
 
 async function siteAgent(served: ServedHub, host: string): Promise<AgentSocket> {
@@ -129,7 +135,8 @@ test("nobody reports on a job that is not their user's, not on their host, or wi
   await expect(open(plain)).rejects.toThrow('only a site agent');
   await expect(plain.open(metaOf(siteRunId()))).rejects.toThrow('only a site agent');
   plain.send({ type: 'offer', allowsCommands: false, hasSlurm: false, isSite: true });
-  expect(await plain.refusal()).toContain('no site rights');
+  await plain.closed;
+  expect(plain.received.at(-1)).toMatchObject({ reason: expect.stringContaining('no site rights') });
 });
 
 test("one user's runs do not use up another's share", async () => {
@@ -196,4 +203,55 @@ test("no job is ended for a suspicion, beside a step that goes on, or on a mirro
   await served.hub.site.jobs.fresh();
 
   expect([slurm.cancelled, await served.client().site.audit.query()]).toEqual([[], []]);
+});
+
+test('a job that has a step which nobody watches is not ended', async () => {
+  const { served, slurm } = await startSite();
+  slurm.steps = [
+    { id: '0', name: 'orted' },
+    { id: '1', name: 'train.py' },
+  ];
+  const { run } = await makeStuck(served, await siteAgent(served, 'n01'));
+  await vi.waitUntil(() => run.notes.length > 0, PATIENCE);
+
+  expect([slurm.cancelled, run.notes[0].text]).toEqual([
+    [],
+    expect.stringContaining('step 1 (train.py) may still be working'),
+  ]);
+});
+
+test('a job that Slurm does not show goes on being watched', async () => {
+  const { served, slurm } = await startSite();
+  slurm.jobs = [];
+  const agent = await siteAgent(served, 'n01');
+  await open(agent);
+  await served.hub.site.jobs.fresh();
+  await agent.report([STEP, samples([computing(0), computing(1)])]);
+
+  expect(agent.received.map(({ type }) => type)).not.toContain('release');
+});
+
+test('after a restart of the hub, the steps that have only their totals are not counted again', async () => {
+  const folder = temporaryFolder();
+  const steps = Array.from({ length: 12 }, (_, id) =>
+    step({ id: String(id), key: `slurm 7.${id}`, size: 1, outcome: 'finished' }),
+  );
+  const ranks = steps.map(({ step: { id } }) => ({
+    ...samples([{ ...computing(0), state: 'finished' }]),
+    step: id,
+  }));
+  for (const events of [steps.flatMap((each, index) => [each, ranks[index]]), steps]) {
+    const { served, slurm } = await startSite('site: {}', {}, folder);
+    const agent = await siteAgent(served, 'n01');
+    await open(agent);
+    await agent.report(events);
+    const { run } = served.hub.runs.live(slurm.jobs[0].runId)!;
+    await vi.waitUntil(
+      () => [...run.steps.values()].every(({ outcome }) => outcome === 'finished'),
+      PATIENCE,
+    );
+
+    expect([...run.steps.values()].map(countWatchedRanks)).toEqual(steps.map(() => 1));
+    await served.stop();
+  }
 });

@@ -1,4 +1,4 @@
-/** All that a hub asks of Slurm: one list of the whole cluster's jobs, and the end of one. */
+/** All that a hub asks of Slurm: one list of the whole cluster's jobs, and to end one. */
 import { execFile } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
 import { promisify } from 'node:util';
@@ -30,6 +30,8 @@ const ENDED = [
 
 export interface Scheduler {
   list(): Promise<ListedJob[]>;
+  /** Those that srun has started, and that run. */
+  stepsOf(job: ListedJob): Promise<{ id: string; name: string }[]>;
   cancel(job: ListedJob): Promise<void>;
 }
 
@@ -64,6 +66,17 @@ export const slurm: Scheduler = {
       await run('squeue', ['--all', '--noheader', `--states=${states}`, `--Format=${format}`]),
       separator,
     );
+  },
+  async stepsOf({ job, jobIds }) {
+    const ids = job.arrayIndex === null ? jobIds : [job.id];
+    const text = await run('squeue', [
+      '--all',
+      '--steps',
+      '--noheader',
+      `--jobs=${ids.join()}`,
+      '--format=%i %j',
+    ]);
+    return [...text.matchAll(/^[\d_+]+\.(\d+)\S* (.*)$/gm)].map(([, id = '', name = '']) => ({ id, name }));
   },
   // By the id that Slurm shows: the number of an array's last task is also that of the whole array.
   cancel: async ({ job }) => void (await run('scancel', [job.id])),

@@ -220,7 +220,7 @@ export class Coordinator implements LiveRun {
       );
       if (lost.length === 0) continue;
       const summaries = lost.map((rank) => ({ ...ranks.get(rank), state: 'unwatched' as const, ops: 0 }));
-      const text = `The agent on ${host} was restarted, and did not find ${nameRanks(lost)} again. It needs its helper for that, and sees nothing of a rank that ended meanwhile.`;
+      const text = `The agent on ${host} has lost ${nameRanks(lost)}, as after a restart that they did not outlive, or one with no helper.`;
       this.apply({ type: 'samples', step: id, host, summaries, details: [], stacks: [] });
       this.apply({ type: 'warning', warning: { step: id, rank: null, text } });
     }

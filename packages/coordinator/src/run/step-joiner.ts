@@ -27,7 +27,8 @@ export class StepJoiner {
     // The agent repeats such a step, so it joins once another host has reported ranks of it.
     if (!known && local.isTentative) return;
     const hasEndedHere = known && this.#hostsOf(known).get(reporter.host);
-    const goesOn = hasEndedHere === undefined || (hasEndedHere && local.outcome === null);
+    const goesOn =
+      known?.ranks.size !== 0 && (hasEndedHere === undefined || (hasEndedHere && local.outcome === null));
     const info: StepInfo = known
       ? {
           ...infoOf(known),
@@ -63,6 +64,8 @@ export class StepJoiner {
       // Segments that cannot be read name no step. Their ranks are unwatched, so no proof can rest on this guess.
       if (key === null || step.key === null ? step.outcome !== null && key !== step.key : key !== step.key)
         return false;
+      // A step that has only its totals no longer tells which hosts it had.
+      if (step.ranks.size === 0) return outcome !== null && !stepIds?.has(step.id);
       const hasEndedHere = this.#hostsOf(step).get(host);
       // A host that comes late has ranks that the step lacks. One that has reconnected repeats the steps that it has ended.
       if (hasEndedHere === undefined) return step.ranks.reported.length < step.ranks.size;

@@ -60,6 +60,13 @@ export function receiveFrame<Message>(
   if (message !== undefined) receiver.receive(message);
 }
 
+/** Throws for a frame that would cost its sender the connection, since the receiver could not tell whose it is. */
+export function requireSendable(frame: string, bytes: number): void {
+  if (bytes > limits.frameBytes)
+    throw new RankwatchError('malformed', `a frame can have at most ${limits.frameBytes} bytes`);
+  requireFewObjects(frame);
+}
+
 /** Brackets within strings count too, which is quicker than telling them apart. */
 function requireFewObjects(frame: string): void {
   let count = 0;

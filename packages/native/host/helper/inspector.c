@@ -20,10 +20,11 @@ enum request {
     /* The next of the user's ranks that is not known here, with its pid and its segment. */
     ADD_NEXT,
     FORGET,
-    /* These three take a name under the rank's folder in /proc. */
+    /* These two take a name under the rank's folder in /proc. */
     READ_FILE,
     READ_LINK,
-    LIST_FOLDER,
+    /* Where its descriptors of sockets lead. */
+    LIST_SOCKETS,
     /* Takes an address and a length, of 64 bits each. */
     READ_MEMORY,
     EXIT_STATUS,
@@ -37,13 +38,14 @@ enum {
     MAX_REQUEST_BYTES = 16 * 1024,
     MAX_ANSWER_BYTES = 4 << 20,
     MAX_MEMORY_BYTES = 1 << 20,
+    MAX_DESCRIPTORS = 65536,
+    SOCKET_LINK_BYTES = 32,
 };
 
 /* With # for a number. */
 static const char *const NAMES[] = {
     [READ_FILE] = " maps cmdline fdinfo/# task/#/syscall task/#/wchan ",
     [READ_LINK] = " fd/# ns/net ",
-    [LIST_FOLDER] = " fd ",
 };
 
 static struct rank {
@@ -140,16 +142,22 @@ static ssize_t read_file(struct rank *rank, const char *name)
     return is_whole ? (ssize_t)length : -1;
 }
 
-static ssize_t list_folder(const struct rank *rank, const char *name)
+static ssize_t list_sockets(const struct rank *rank)
 {
-    DIR *folder = rw_process_list(&rank->process, name);
+    DIR *folder = rw_process_list(&rank->process, "fd");
     ssize_t length = 0;
+    int count = 0;
     if (!folder)
         return -1;
-    for (const struct dirent *entry; length < MAX_ANSWER_BYTES - NAME_MAX && (entry = readdir(folder));)
-        length += sprintf(body + length, "%s ", entry->d_name);
+    for (const struct dirent *entry; (entry = readdir(folder)) && ++count < MAX_DESCRIPTORS;) {
+        ssize_t added = readlinkat(dirfd(folder), entry->d_name, body + length, SOCKET_LINK_BYTES);
+        if (added > 8 && strncmp(body + length, "socket:[", 8) == 0) {
+            length += added;
+            body[length++] = ' ';
+        }
+    }
     closedir(folder);
-    return length;
+    return count < MAX_DESCRIPTORS ? length : -1;
 }
 
 static ssize_t read_memory(const struct rank *rank)
@@ -168,11 +176,13 @@ static ssize_t read_from(struct rank *rank, enum request request)
 {
     if (request == READ_MEMORY)
         return read_memory(rank);
+    if (request == LIST_SOCKETS)
+        return list_sockets(rank);
     if (!is_listed(request_body, NAMES[request]))
         return -1;
     if (request == READ_LINK)
         return readlinkat(rank->process.folder, request_body, body, PATH_MAX);
-    return request == READ_FILE ? read_file(rank, request_body) : list_folder(rank, request_body);
+    return read_file(rank, request_body);
 }
 
 static int carry_out(const struct rw_message *request, struct rw_message *answer)
@@ -193,7 +203,7 @@ static int carry_out(const struct rw_message *request, struct rw_message *answer
         return 0;
     case READ_FILE:
     case READ_LINK:
-    case LIST_FOLDER:
+    case LIST_SOCKETS:
     case READ_MEMORY: {
         ssize_t length = read_from(rank, request->code);
         answer->body_bytes = length < 0 ? 0 : (int32_t)length;

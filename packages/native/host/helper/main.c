@@ -125,6 +125,8 @@ int main(int count, char **words)
         return 2;
     }
     signal(SIGCHLD, SIG_IGN);
+    /* Under Yama, a rank lets only the agent's descendants read it. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     for (struct rw_message request; rw_channel_receive(AGENT, &request, NULL, 0, -1) == RW_RECEIVED;) {
         bool is_answered = answer(&request);
         rw_message_close_fds(&request);

@@ -9,6 +9,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum {
+    /* The probe makes it as the process starts. */
+    SEGMENT_AMONG_FIRST = 8192
+};
+
 FILE *rw_process_open(const struct rw_process *process, const char *name)
 {
     int fd = openat(process->folder, name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
@@ -109,7 +114,9 @@ int rw_process_open_segment(const struct rw_process *process)
 {
     DIR *descriptors = rw_process_list(process, "fd");
     int segment = -1;
-    for (const struct dirent *entry; descriptors && segment < 0 && (entry = readdir(descriptors));) {
+    int count = 0;
+    for (const struct dirent *entry;
+         descriptors && segment < 0 && count++ < SEGMENT_AMONG_FIRST && (entry = readdir(descriptors));) {
         char link[PATH_MAX];
         ssize_t length = readlinkat(dirfd(descriptors), entry->d_name, link, sizeof link - 1);
         link[length > 0 ? length : 0] = '\0';

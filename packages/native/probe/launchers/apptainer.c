@@ -25,6 +25,19 @@ static bool starts_container(char **words)
     return rw_option_is(&command, " exec run shell ");
 }
 
+/* Nothing can be bound into such a container where it has no folder yet. A program's own -w counts too, and
+ * only leaves it unwatched. */
+static bool may_be_writable(char **words)
+{
+    for (char **word = words; *word; word++) {
+        bool is_short = (*word)[0] == '-' && (*word)[1] != '-';
+        if (is_short ? strchr(*word, 'w') != NULL
+                     : strncmp(*word, "--writable", 10) == 0 && (*word)[10] != '-')
+            return true;
+    }
+    return getenv("APPTAINER_WRITABLE") || getenv("SINGULARITY_WRITABLE");
+}
+
 /* Of both stages, above the first's copies for each platform. */
 static void find_probe_folder(char *folder, size_t folder_bytes)
 {
@@ -54,8 +67,8 @@ static void adapt(char **words, const char *prefix)
     const char *site_folder = getenv(RW_SITE_VARIABLE);
     find_probe_folder(probe_folder, sizeof probe_folder);
     snprintf(variable, sizeof variable, "%sENV_" RW_SITE_VARIABLE, prefix);
-    if (getenv(variable) || !starts_container(words) || !site_folder || !rw_site_is_watching() ||
-        !can_bind(site_folder) || !can_bind(probe_folder))
+    if (getenv(variable) || !starts_container(words) || may_be_writable(words) || !site_folder ||
+        !rw_site_is_watching() || !can_bind(site_folder) || !can_bind(probe_folder))
         return;
 
     /* Apptainer takes Singularity's variable too, but only where it has none of its own. */
@@ -67,7 +80,10 @@ static void adapt(char **words, const char *prefix)
         return;
     setenv(variable, binds, 1);
     free(binds);
-    if (!getenv("SINGULARITYENV_LD_PRELOAD"))
+    /* This would replace what the user preloads. That is inherited along with the probe, or is meant not to
+     * be. */
+    const char *preload = getenv("LD_PRELOAD");
+    if (preload && strcmp(preload, rw_probe_path) == 0 && !getenv("SINGULARITYENV_LD_PRELOAD"))
         pass_in(prefix, "LD_PRELOAD", rw_probe_path);
     pass_in(prefix, "RANKWATCH_LAUNCH", getenv("RANKWATCH_LAUNCH"));
     pass_in(prefix, RW_SITE_VARIABLE, site_folder);

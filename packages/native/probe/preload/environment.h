@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define RW_PRELOAD_VARIABLE "LD_PRELOAD="
+
 /* The index of the entry that starts with `name`, or -1. */
 static inline int rw_find_variable(char *const *environment, const char *name)
 {
@@ -20,6 +22,12 @@ static inline const char *rw_variable_value(const char *prefix)
 {
     int index = rw_find_variable(environ, prefix);
     return index < 0 ? NULL : environ[index] + strlen(prefix);
+}
+
+static inline const char *rw_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
 }
 
 #endif

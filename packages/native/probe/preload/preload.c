@@ -2,6 +2,7 @@
 #include "probe/preload/preload.h"
 
 #include "probe/elf/object.h"
+#include "probe/preload/containers.h"
 #include "probe/preload/environment.h"
 #include "probe/preload/load_failure.h"
 #include "probe/preload/switches.h"
@@ -163,14 +164,17 @@ __attribute__((constructor)) static void start(int count, char **words)
 {
     scan();
     has_started = true;
-    /* Under --export=NONE, srun passes only Slurm's own variables to the task prolog. */
-    if (watcher == OPTED_OUT && count > 0 && strcmp(rw_base_name(words[0]), "srun") == 0)
-        putenv((char *)"SLURM_" RW_OPTED_OUT);
-    if (!is_in_run())
+    if (watcher == BY_NOBODY)
         return;
     int saved_errno = errno;
-    copy_preload_entry();
+    if (watcher != OPTED_OUT)
+        copy_preload_entry();
     if (count > 0 && rw_preload_entry[0])
         adapt_launcher(words);
+    if (count > 0 && watcher != BY_OWN_COMMAND)
+        rw_leave_container_alone(words[0]);
+    /* Under --export=NONE, srun passes only Slurm's own variables to the task prolog. */
+    if (count > 0 && watcher == OPTED_OUT && strcmp(rw_base_name(words[0]), "srun") == 0)
+        putenv((char *)"SLURM_" RW_OPTED_OUT);
     errno = saved_errno;
 }
