@@ -266,6 +266,8 @@ test('the policy observes, tells, or ends a proven hang, and the switch and the 
   await site.awaitOutput(running, /librankwatch-probe/);
   await site.configure('site: {enabled: no}');
   await awaitSwitch(/No such file/);
+  site.cluster.write('site.yaml', '');
+  await site.hub.prints(/stays as it was: its file is empty/);
   running.write('go');
   await site.awaitOutput(running, /running/);
   const maps = site.cluster.asRoot(

@@ -17,7 +17,16 @@ export function followHubConfig(
     files()
       .map((file) => statSync(file, { throwIfNoEntry: false })?.ctimeMs)
       .join();
-  const read = (): HubConfig => readHubConfig(readConfigFiles(files()), options.stallAfter);
+  let fileCount = 0;
+  function read(): HubConfig {
+    const roots = readConfigFiles(files());
+    // The defaults would switch on a site that is off, for every partition.
+    if (roots.length < fileCount)
+      throw new Error('its file is empty, or gone; restart the hub to do without it');
+    const config = readHubConfig(roots, options.stallAfter);
+    fileCount = roots.length;
+    return config;
+  }
   let [readStamp, seenStamp, config] = [stamp(), '', read()];
 
   setInterval(() => {

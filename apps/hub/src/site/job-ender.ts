@@ -46,8 +46,10 @@ function isProvenStuck({ steps, hosts, isLost }: RunState): boolean {
 /** Slurm also has the steps that use no MPI, or that the probe has not reached. An mpirun has one at most, for its daemons. */
 function requireNoOtherWork(run: RunState, steps: { id: string; name: string }[]): void {
   const keys = [...run.steps.values()].flatMap(({ key, outcome }) => (outcome === null ? (key ?? '') : []));
+  // The agents of a `watch` are a step too.
   const others = steps.filter(
-    ({ id }) => !keys.some((key) => key.startsWith('slurm ') && key.endsWith(`.${id}`)),
+    ({ id, name }) =>
+      name !== 'rankwatch' && !keys.some((key) => key.startsWith('slurm ') && key.endsWith(`.${id}`)),
   );
   const daemons = others.filter(({ name }) => /^(orted|prted|hydra_\w+)$/.test(name));
   const mpiruns = keys.filter((key) => !key.startsWith('slurm ')).length;

@@ -114,28 +114,10 @@ export function createStepState(run: RunState, info: StepInfo): StepState {
   };
 }
 
-export function infoOf({
-  id,
-  key,
-  size,
-  library,
-  command,
-  outcome,
-  watchedRanks,
-  isTentative,
-  isTotalsOnly,
-}: StepInfo): StepInfo {
-  return {
-    id,
-    key,
-    size,
-    library,
-    command,
-    outcome,
-    watchedRanks,
-    ...(isTentative && { isTentative }),
-    ...(isTotalsOnly && { isTotalsOnly }),
-  };
+export function infoOf(step: StepInfo): StepInfo {
+  const { id, key, size, library, command, outcome, watchedRanks, isTentative, isTotalsOnly } = step;
+  const flags = { ...(isTentative && { isTentative }), ...(isTotalsOnly && { isTotalsOnly }) };
+  return { id, key, size, library, command, outcome, watchedRanks, ...flags };
 }
 
 /** It never reported an end, and nobody reports on it now. */

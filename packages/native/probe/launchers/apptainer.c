@@ -75,8 +75,8 @@ static void adapt(char **words, const char *prefix)
     snprintf(variable, sizeof variable, "%s_BIND", prefix);
     if (!getenv(variable) && getenv("SINGULARITY_BIND"))
         snprintf(variable, sizeof variable, "SINGULARITY_BIND");
-    const char *own = getenv(variable) ? getenv(variable) : "";
-    if (asprintf(&binds, "%s%s%s,%s", own, *own ? "," : "", site_folder, probe_folder) < 0)
+    const char *own = getenv(variable);
+    if (asprintf(&binds, "%s%s%s,%s", own ? own : "", own && *own ? "," : "", site_folder, probe_folder) < 0)
         return;
     setenv(variable, binds, 1);
     free(binds);
