@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
 import { promisify } from 'node:util';
-import { codeOf, messageOf, RankwatchError, truncate } from '@rankwatch/core';
+import { codeOf, RankwatchError, stderrOf, truncate } from '@rankwatch/core';
 import type { ToolPipes } from '@rankwatch/native';
 
 const MAX_OUTPUT = 8 * 1024 * 1024;
@@ -33,10 +33,7 @@ export async function outputOf(program: string, words: string[], options: ToolOp
     running.child.stdin?.end();
     return (await running).stdout;
   } catch (error) {
-    const said = messageOf(error)
-      .replace(/^Command failed: .*\n/, '')
-      .replace(/\s+/g, ' ')
-      .trim();
+    const said = stderrOf(error);
     const cause =
       codeOf(error) === 'ENOENT'
         ? `${program} was not found${remedy ? `; ${remedy}` : ''}`

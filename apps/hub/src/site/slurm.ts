@@ -2,7 +2,7 @@
 import { execFile } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
 import { promisify } from 'node:util';
-import { codeOf, groupBy, limits, messageOf, parseHostlist, RankwatchError, truncate } from '@rankwatch/core';
+import { codeOf, groupBy, limits, parseHostlist, RankwatchError, stderrOf, truncate } from '@rankwatch/core';
 import type { ListedJob } from './listed-job.ts';
 
 const TIMEOUT_MS = 30_000;
@@ -46,10 +46,7 @@ async function run(program: string, words: string[]): Promise<string> {
     if (program === 'scancel' && stderr.includes('error')) throw new Error(stderr);
     return stdout;
   } catch (error) {
-    const said = messageOf(error)
-      .replace(/^Command failed: .*\n/, '')
-      .replace(/\s+/g, ' ')
-      .trim();
+    const said = stderrOf(error);
     const cause =
       codeOf(error) === 'ENOENT' ? "is not on the hub's PATH" : `failed: ${said || 'it took too long'}`;
     throw new RankwatchError('unavailable', truncate(`${program} ${cause}`, 500), error);

@@ -29,6 +29,14 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** What a program that `execFile` ran said as it failed, on one line and without the command. */
+export function stderrOf(error: unknown): string {
+  return messageOf(error)
+    .replace(/^Command failed: .*\n/, '')
+    .replace(/\s+/g, ' ')
+    .trim();
+}
+
 /** The `ENOENT` of a system call, and the like. */
 export function codeOf(error: unknown): unknown {
   return error instanceof Error && 'code' in error ? error.code : undefined;
