@@ -26,7 +26,8 @@ export async function runScript(sandbox: Sandbox, script: string, before: string
   const command = sandbox.start(['bash', '--norc', '-c', script, 'bash', ...before]);
   command.child.stdin!.end();
   const status = await command.exited;
-  const ownLine = /^rankwatch: .*\n/gm;
+  // It may stand inside a line that the job writes in pieces, as cat does its errors.
+  const ownLine = /(?<!\/)rankwatch: .*\n/g;
   return {
     status,
     signal: command.child.signalCode,

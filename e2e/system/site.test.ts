@@ -54,12 +54,12 @@ test('the task prolog adds the probe once, only where it should, and never fails
   ])
     expect(run({}, line), line).toBe(declined);
 
-  const ids = Array.from({ length: 20 }, (_, index) => String(48_200 + index));
+  const ids = Array.from({ length: 100 }, (_, index) => String(48_200 + index));
   const chosen = ids.filter((id) => preloadOf(run({ SLURM_JOB_ID: id }, `${process.pid} 25 other main`)));
   expect(chosen).toEqual(
     ids.filter((id) => isRolledOut({ isEnabled: true, percent: 25, partitions: [] }, id, 'main')),
   );
-  expect(chosen).toHaveLength(5);
+  expect(chosen).toHaveLength(25);
 });
 
 test("options take defaults from the user's file, and a variable or a flag wins", async ({

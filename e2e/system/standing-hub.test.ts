@@ -68,6 +68,7 @@ test('each role is refused what it may not do, and the hub keeps serving', async
     createdAt: expect.any(Number),
     revokedAt: expect.any(Number),
     expiresAt: null,
+    mayRunSite: false,
   });
   expect(JSON.stringify(listed) + command.stdout + command.stderr).not.toContain('rw_');
 });
