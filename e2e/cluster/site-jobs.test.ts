@@ -20,10 +20,11 @@ const PINNED = 'UCX_TLS=self,tcp UCX_NET_DEVICES=eth0';
 const IMAGE = `mkdir -p image/{usr,etc,tmp,proc,sys,dev,var/tmp}; for name in bin lib lib64; do ln -s usr/$name image; done
   touch image/etc/{passwd,group,hosts,resolv.conf}`;
 
-const stacksOf = (site: Site, { id }: RunView) =>
+/** A rank's stack is asked for when it joins the finding, which can be after the proof. */
+const stacksOf = (site: Site, { id, watchedRanks }: RunView) =>
   until('stacks', async () => {
     const view = await query<StacksView>(site.cluster, 'stacks.get', { id });
-    return !view.isPending && view.rows.length + view.problems.length > 0 ? view : undefined;
+    return view.rankCount === watchedRanks || view.problems.length > 0 ? view : undefined;
   });
 
 test('doctor follows a test job from the prolog to its stacks', async ({ site }) => {

@@ -2,6 +2,7 @@ import { isInsideMpi, type RankDetail, type RankSummary } from '@rankwatch/core'
 import type { DeathWatch, SeenDeath, SegmentProgress, SegmentSummary } from '@rankwatch/native';
 import { identify, ownPidNamespace, statusOf, type ProcessId } from '../host/processes.ts';
 import type { Place, Segment } from '../segments/segment.ts';
+import { createAddressSpace } from '../sites/address-space.ts';
 import { RankSites } from '../sites/rank-sites.ts';
 import type { SourceLines } from '../sites/source-lines.ts';
 import { deathOf } from './death.ts';
@@ -209,7 +210,7 @@ export class RankTracker {
 
   #toolsFor({ pid }: SegmentSummary): { sites: RankSites; view: OutsideViewer } {
     this.#tools ??= {
-      sites: new RankSites(pid, this.#lines),
+      sites: new RankSites(this.file.addressSpace ?? createAddressSpace(pid), this.#lines),
       view: createOutsideViewer(pid, this.#progress),
     };
     return this.#tools;

@@ -1,5 +1,6 @@
 import { limits, messageOf, RankwatchError } from '@rankwatch/core';
 import type { SegmentProgress, SegmentReader, SegmentSummary, SegmentTables } from '@rankwatch/native';
+import type { AddressSpace } from '../sites/address-space.ts';
 
 /** Which rank of which job a process is. The job is unknown where only the segment's name can be read. */
 export interface Place {
@@ -14,6 +15,8 @@ export abstract class Segment {
   readonly name: string;
   /** What the name says, which still holds when the contents are lost. */
   readonly named: { pid: number; place: Place } | undefined;
+  /** Its process's, where that is known before the segment has been read. */
+  readonly addressSpace: AddressSpace | undefined;
   /** Why it cannot be read, as a clause. */
   fault: string | undefined;
   readonly #reader: SegmentReader;

@@ -2,6 +2,7 @@ import type { InspectedProcess, SegmentReader, SegmentSummary, SegmentTables } f
 import { listProcFolder, readProcFile } from '../host/proc.ts';
 import { ownPidNamespace, type ProcessId } from '../host/processes.ts';
 import { Segment } from '../segments/segment.ts';
+import { createAddressSpace, type AddressSpace } from '../sites/address-space.ts';
 
 const PID_NAMESPACE = ownPidNamespace();
 
@@ -20,6 +21,8 @@ export interface HandedRank {
 
 /** Reads a handed segment as if its process were in this PID namespace. The pid that it states is never used. */
 export class HandedSegment extends Segment {
+  /** Read as the rank arrives, since it may crash before its first sample. */
+  override readonly addressSpace: AddressSpace;
   readonly #rank: HandedRank;
   readonly #onRemoved: () => void;
   /** From a container's thread ids to this host's. */
@@ -27,6 +30,7 @@ export class HandedSegment extends Segment {
 
   constructor(rank: HandedRank, reader: SegmentReader, onRemoved: () => void) {
     super(rank.name, reader);
+    this.addressSpace = createAddressSpace(rank.process.pid);
     this.#rank = rank;
     this.#onRemoved = onRemoved;
   }

@@ -9,7 +9,7 @@ import type { Depth } from '../runs/table-schedule.ts';
 import { HandedSegment, type HandedRank } from './handed-segment.ts';
 import type { TimeShares } from './time-shares.ts';
 
-/** A rank that fails as it starts must have had its files' names read by then. */
+/** For this long after a rank has come, the run does not rest: the rank is loading its libraries, and may soon fail. */
 const START_MS = 2000;
 
 export interface SiteRunOptions extends Omit<SampledRunOptions, 'meta'> {
@@ -88,7 +88,7 @@ export class SiteRun extends SampledRun {
 
   override sample(depth: Depth): void {
     const { uid } = this.origin;
-    this.#shares.charge(uid, () => super.sample(depth, this.#shares.leftMs(uid)));
+    this.#shares.charge(uid, () => super.sample(depth, this.#shares.leftForSamplesMs(uid)));
   }
 
   /** Samples, and settles when it does so next. */

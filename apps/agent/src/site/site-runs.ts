@@ -164,8 +164,9 @@ export class SiteRuns {
     const { uplink, shares } = this.#options;
     const now = performance.now();
     let nextAt = (Math.floor(now / HEARTBEAT_MS) + 1) * HEARTBEAT_MS;
-    for (const run of this.#runs) {
-      const isDue = run.dueAt <= now && shares.leftMs(run.origin.uid) > 0;
+    // Where a user's share is short, the run that has waited longest goes first.
+    for (const run of [...this.#runs].toSorted((a, b) => a.dueAt - b.dueAt)) {
+      const isDue = run.dueAt <= now && shares.leftForSamplesMs(run.origin.uid) > 0;
       if (isDue) run.takeTurn();
       if (run.dueAt > now) nextAt = Math.min(nextAt, run.dueAt);
       // Its first batch must tell of every rank that it has.

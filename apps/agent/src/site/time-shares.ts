@@ -1,6 +1,8 @@
 /** Well within the time after which a coordinator takes the host for silent. */
 const BURST_MS = 1500;
 const SHARE = 1 / 5;
+/** A rank that is not taken in while it lives is never seen, but a sample can wait. */
+const KEPT_FOR_ARRIVALS_MS = 500;
 
 /** Holds each user to a share of the agent's one thread, whatever they have put into their processes and segments. */
 export class TimeShares {
@@ -10,6 +12,10 @@ export class TimeShares {
   leftMs(uid: number): number {
     const { leftMs = BURST_MS, at = 0 } = this.#accounts.get(uid) ?? {};
     return Math.min(BURST_MS, leftMs + SHARE * (performance.now() - at));
+  }
+
+  leftForSamplesMs(uid: number): number {
+    return this.leftMs(uid) - KEPT_FOR_ARRIVALS_MS;
   }
 
   charge(uid: number, work: () => void): void {

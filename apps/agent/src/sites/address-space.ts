@@ -20,9 +20,12 @@ interface Mapping {
   inode: string;
 }
 
-/** Returns a function that finds the file behind an address. What it has seen stays known after the process ends. */
-export function createAddressSpace(pid: number): (address: bigint) => ModuleAddress | undefined {
-  let mappings: Mapping[] = [];
+/** Finds the file behind an address. */
+export type AddressSpace = (address: bigint) => ModuleAddress | undefined;
+
+/** Looks at once, and again for each address that it does not know. What it has seen stays known after the process ends. */
+export function createAddressSpace(pid: number): AddressSpace {
+  let mappings = parseMappings(readProcFile(`${pid}/maps`) ?? '');
   const find = (address: bigint): Mapping | undefined =>
     mappings.find(({ start, end }) => address >= start && address < end);
   return (address) => {

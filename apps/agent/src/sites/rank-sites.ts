@@ -1,6 +1,6 @@
 import type { Operation } from '@rankwatch/core';
 import type { SegmentSummary, SegmentThread } from '@rankwatch/native';
-import { createAddressSpace, type ModuleAddress } from './address-space.ts';
+import type { AddressSpace, ModuleAddress } from './address-space.ts';
 import { readPythonLine } from './python-line.ts';
 import type { SourceLines } from './source-lines.ts';
 
@@ -11,12 +11,12 @@ export class RankSites {
   /** Set when a label was only provisional. The caller clears it. */
   sawPending = false;
   readonly #lines: SourceLines;
-  readonly #locate: ReturnType<typeof createAddressSpace>;
+  readonly #locate: AddressSpace;
   readonly #located = new Map<string, ModuleAddress | undefined>();
 
-  constructor(pid: number, lines: SourceLines) {
+  constructor(locate: AddressSpace, lines: SourceLines) {
     this.#lines = lines;
-    this.#locate = createAddressSpace(pid);
+    this.#locate = locate;
   }
 
   label(address: string | null): string | null {
