@@ -21,9 +21,14 @@ static struct slot {
 } slots[POOL_SIZE];
 static pthread_mutex_t changes = PTHREAD_MUTEX_INITIALIZER;
 
+static inline rw_opal_callback *function_of(const struct slot *slot)
+{
+    return __atomic_load_n(&slot->function, __ATOMIC_ACQUIRE);
+}
+
 static inline int run(const struct slot *slot)
 {
-    int events = slot->function();
+    int events = function_of(slot)();
     rw_thread_note_progress();
     rw_tally(&slot->entry->calls, 1);
     rw_tally(&slot->entry->events, events > 0 ? (uint64_t)events : 0);
@@ -49,7 +54,7 @@ static rw_opal_callback *const TRAMPOLINES[POOL_SIZE] = {EACH_SLOT(NAME)};
 static struct slot *find_slot(rw_opal_callback *function)
 {
     for (struct slot *slot = slots; slot < slots + POOL_SIZE; slot++) {
-        rw_opal_callback *holder = __atomic_load_n(&slot->function, __ATOMIC_ACQUIRE);
+        rw_opal_callback *holder = function_of(slot);
         if (!holder || holder == function)
             return slot;
     }
@@ -59,19 +64,19 @@ static struct slot *find_slot(rw_opal_callback *function)
 static struct slot *take_slot(rw_opal_callback *function)
 {
     struct slot *slot = rw_process_segment && function ? find_slot(function) : NULL;
-    if (!slot || slot->function == function)
+    if (!slot || function_of(slot) == function)
         return slot;
     char name[RW_NAME_BYTES];
     rw_event_name_function((const void *)function, name, sizeof name);
     pthread_mutex_lock(&changes);
     slot = find_slot(function);
-    if (slot && !slot->function) {
+    if (slot && !function_of(slot)) {
         slot->entry = rw_callback_add(rw_process_segment, name, "");
         /* Whoever finds the function also finds its entry. */
         __atomic_store_n(&slot->function, slot->entry ? function : NULL, __ATOMIC_RELEASE);
     }
     pthread_mutex_unlock(&changes);
-    return slot && slot->function ? slot : NULL;
+    return slot && function_of(slot) ? slot : NULL;
 }
 
 static int register_callback(int (*next)(rw_opal_callback *), rw_opal_callback *function)
@@ -79,7 +84,7 @@ static int register_callback(int (*next)(rw_opal_callback *), rw_opal_callback *
     struct slot *slot = take_slot(function);
     int result = next(slot ? TRAMPOLINES[slot - slots] : function);
     if (slot && result == 0)
-        slot->entry->registered = true;
+        __atomic_store_n(&slot->entry->registered, true, __ATOMIC_RELAXED);
     return result;
 }
 
@@ -95,10 +100,11 @@ RW_WRAPPER(int, opal_progress_register_lp, rw_opal_callback *function)
 
 RW_WRAPPER(int, opal_progress_unregister, rw_opal_callback *function)
 {
-    struct slot *slot = find_slot(function);
-    if (!slot || !slot->function || !slot->entry->registered)
+    struct slot *slot = function ? find_slot(function) : NULL;
+    if (!slot || function_of(slot) != function ||
+        !__atomic_load_n(&slot->entry->registered, __ATOMIC_RELAXED))
         return next_opal_progress_unregister(function);
-    slot->entry->registered = false;
+    __atomic_store_n(&slot->entry->registered, false, __ATOMIC_RELAXED);
     return next_opal_progress_unregister(TRAMPOLINES[slot - slots]);
 }
 
