@@ -167,7 +167,13 @@ test('a user who misuses the socket is refused alone', async ({ startSite, skip 
     async () =>
       (await misuse('unsealed').exited) === 0 && /refused bob, .*no sealed segment/.test(agent.stderr),
   );
-  for (const way of ['damaged', 'lingering']) await misuse(way).prints(/refused/);
+  await misuse('damaged').prints(/refused/);
+  // The agent must be the last to hold this socket, or it is the caller who waits.
+  site.cluster.signal('n1', 'agent', 'SIGSTOP');
+  const lingering = misuse('lingering');
+  await lingering.prints(/sent/);
+  site.cluster.signal('n1', 'agent', 'SIGCONT');
+  await lingering.prints(/refused/);
 
   const flood = misuse('flood');
   await agent.prints(/refused bob, who made over 2,048 connections at once, or 256 a second/);

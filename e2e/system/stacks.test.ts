@@ -129,7 +129,9 @@ time.sleep(100)`;
   const library = `$(ldd ${program} | awk '/libmpi/ { print $3; exit }')`;
   const wrapper = `python3 tool.py ${library} | { read ready; [ $PMI_RANK = 2 ] && read never; ${program}; }`;
   const job = sandbox.start(launch(mpich, 4, 'sh', '-c', wrapper));
-  const { ranks } = await untilStuck(sandbox, job.child.pid, /^Rank 2 /);
+  await untilStuck(sandbox, job.child.pid, /^Rank 2 /);
+  // That look may have read a rank's name before its wrapper ran the program.
+  const { ranks } = (await attach(sandbox, job.child.pid))!;
 
   const rank = 'stuck_before_in';
   expect(ranks.map((each) => each.program)).toEqual([rank, rank, 'sh', rank]);

@@ -20,6 +20,7 @@ def send(request, fds):
     socket.send_fds(connection, [request], fds)
     for fd in fds:
         os.close(fd)
+    print("sent", flush=True)
     try:
         connection.recv(1)
     except ConnectionResetError:
