@@ -47,6 +47,8 @@ export class StepSampler {
     const details: RankDetail[] = [];
     const summaries = [...members]
       .filter(([, tracker]) => !resting.has(tracker))
+      // Where the time does not reach for all tables, the ranks take turns.
+      .toSorted(([, a], [, b]) => this.#schedule.lastLookMs(a) - this.#schedule.lastLookMs(b))
       .map(([rank, tracker]) => {
         const summary = tracker.summary(rank);
         if (tracker.status !== 'gone' && performance.now() > moment.endsAt) return summary;

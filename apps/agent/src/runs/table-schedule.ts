@@ -1,5 +1,6 @@
 import { FOLLOWED_RANKS, isInsideMpi, limits, type RankDetail, type RankSummary } from '@rankwatch/core';
 import type { RankTracker } from '../ranks/rank-tracker.ts';
+import type { Member } from '../ranks/roster.ts';
 import { CLOSE_WATCH_MS, type SamplePace } from './sample-pace.ts';
 
 /** After a wait's first seconds, its rank's tables are read only this often. */
@@ -13,7 +14,7 @@ export type Depth = 'routine' | 'round' | 'final';
 export class TableSchedule {
   readonly #pace: SamplePace;
   readonly #looks = new WeakMap<
-    RankTracker,
+    Member,
     { clockMs: number; connectionChanges: number | undefined; hasQueues: boolean }
   >();
   /** The libraries and settings that some rank's tables have told. */
@@ -53,6 +54,11 @@ export class TableSchedule {
         ? this.#pace.settledTablesMs(quietMs)
         : SLOW_WATCH_EVERY_MS;
     return (isHeld && quietMs < CLOSE_WATCH_MS) || sinceLookMs >= everyMs;
+  }
+
+  /** Negative for a rank that has had none. */
+  lastLookMs(member: Member): number {
+    return this.#looks.get(member)?.clockMs ?? -1;
   }
 
   noteLook(tracker: RankTracker, clockMs: number, told: RankDetail | undefined): void {
