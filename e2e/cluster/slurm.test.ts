@@ -25,10 +25,12 @@ const submit = async (cluster: Cluster, words: string[]): Promise<string> => {
   );
   return (await cluster.run('head', ['sbatch', '--parsable', '-N3', '-o', 'batch.out', script])).trim();
 };
+const outputOf = (cluster: Cluster) =>
+  readdirSync(cluster.home).includes('batch.out') ? cluster.read('batch.out') : '(the job has not started)';
 const awaitOutput = (cluster: Cluster, pattern: RegExp) =>
   until(
-    String(pattern),
-    () => readdirSync(cluster.home).includes('batch.out') && pattern.test(cluster.read('batch.out')),
+    () => `${pattern} in:\n${outputOf(cluster)}`,
+    () => pattern.test(outputOf(cluster)),
   );
 const awaitEmptyQueue = (cluster: Cluster) =>
   until('an empty queue', async () => (await cluster.run('head', ['squeue', '-h'])) === '');

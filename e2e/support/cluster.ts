@@ -36,6 +36,8 @@ export const slurmTools = ['slurmctld', 'slurmd', 'sbatch', 'munged'];
 
 /** Every library's traffic is held to the cluster's one network. */
 const pinned = {
+  // With Slurm 22.05's own choice of fences, Open MPI 4.1 now and then crashes in MPI_Init on a loaded machine, unwatched too.
+  SLURM_PMIX_FENCE: 'tree',
   OMPI_MCA_mpi_yield_when_idle: '1',
   OMPI_MCA_pml: 'ob1',
   OMPI_MCA_btl: 'self,tcp',
