@@ -11,7 +11,8 @@ bed=/run/bed
 
 replace_file() { cat >"$bed/${1##*/}" && mount --bind "$bed/${1##*/}" "$1"; }
 
-# A path under a private folder, such as /root, reappears under an open one.
+# A path under a private folder, such as /root, reappears under an open one. So does one under /tmp, which the cluster has
+# to itself: Open MPI names its files there by host, user and pid, and those are the same in the cluster next door.
 open_paths() {
   local index=0 path folder closed=()
   for path; do
@@ -21,6 +22,7 @@ open_paths() {
       [ "${path:folder:1}" != / ] || [ -n "$(find "${path:0:folder}" -maxdepth 0 -perm -o+x)" ] || closed+=("${path:0:folder}")
     done
   done
+  mount -t tmpfs -o mode=1777 tmp /tmp
   for folder in "${closed[@]}"; do mkdir -p "$folder" && mount -t tmpfs -o mode=755 open "$folder"; done
   index=0
   for path; do mkdir -p "$path" && mount --bind "$bed/kept$((++index))" "$path"; done
