@@ -36,8 +36,9 @@ export const slurmTools = ['slurmctld', 'slurmd', 'sbatch', 'munged'];
 
 /** Every library's traffic is held to the cluster's one network. */
 const pinned = {
-  // With Slurm 22.05's own choice of fences, Open MPI 4.1 now and then crashes in MPI_Init on a loaded machine, unwatched too.
-  SLURM_PMIX_FENCE: 'tree',
+  // Slurm 22.05's tree fence, which it also uses by default, lets the first node of a small job pass without the others.
+  // Open MPI then hangs or crashes in MPI_Init whenever another node is late, unwatched too.
+  SLURM_PMIX_FENCE: 'ring',
   OMPI_MCA_mpi_yield_when_idle: '1',
   OMPI_MCA_pml: 'ob1',
   OMPI_MCA_btl: 'self,tcp',
@@ -196,10 +197,10 @@ export class Cluster {
   }
 
   /** Into a new folder, since another test on this cluster may be running the same program. */
-  compile(mpi: Mpi, file: string): string {
+  compile(mpi: Mpi, file: string, flags: string[] = []): string {
     const folder = mkdtempSync(join(this.home, 'build-'));
     chmodSync(folder, 0o755);
-    return compileCase(mpi, file, folder);
+    return compileCase(mpi, file, folder, flags);
   }
 
   write(name: string, text: string): string {
