@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { ANY } from '../../model/operation.ts';
 import { scriptOf } from '../../testing/scripted-step.ts';
-import { unusedChannel, WORLD } from '../../testing/rank-script.ts';
+import { operationOf, unusedChannel, WORLD } from '../../testing/rank-script.ts';
 
 test('both halves are posted, which is never proven', () => {
   const job = scriptOf(
@@ -33,6 +33,18 @@ test('a collective that every member has entered', () => {
     .stall()
     .conclusions();
   expect(finding?.summary).toContain('although every member has entered it: it is slow or stalled');
+});
+
+test('an MPI_Init that every rank has entered gets 30 s, however short the limit', () => {
+  const init = operationOf('collective', 'MPI_Init', { needs: 'all' });
+  const job = scriptOf(
+    (r) => r.blocksIn(init),
+    (r) => r.blocksIn(init),
+  );
+  job.clockMs = 29_999;
+  expect(job.confirm().headlines()).toEqual([]);
+  job.clockMs = 30_000;
+  expect(job.confirm().headlines()).toEqual(['suspected transport-stall 0,1']);
 });
 
 test('a file call points at the host', () => {

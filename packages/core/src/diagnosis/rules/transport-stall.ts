@@ -2,7 +2,7 @@ import { sortRanks } from '../../formats/ranks.ts';
 import { formatBytes, formatCount } from '../../formats/units.ts';
 import type { Evidence, Finding } from '../../model/finding.ts';
 import { isSend } from '../../model/operation.ts';
-import { hostOf } from '../../state/step-state.ts';
+import { hostOf, quietMs } from '../../state/step-state.ts';
 import { blameFor, citePorts, citeTroubles, hostsOf, peerOf } from '../below/blame.ts';
 import { sizesBetween, sizesOf, type Sizes } from '../message-sizes.ts';
 import type { Trouble } from '../below/troubles.ts';
@@ -14,6 +14,8 @@ import type { Explanation, Rule } from './rule.ts';
 
 const MAX_QUEUES_CITED = 4;
 const MAX_WAITS_WEIGHED = 128;
+/** `MPI_Init` loads libraries and exchanges addresses, which takes seconds however short the program's own calls are. */
+const SLOWEST_NORMAL_INIT_MS = 30_000;
 
 const partnersOf = ({ on }: Wait): number[] => (on.type === 'library' ? on.partners : []);
 
@@ -23,10 +25,14 @@ export const transportStall: Rule = (cause, observation) => {
   const waits = cause.waits.toSorted(
     (a, b) => Number(isSend(a.operation)) - Number(isSend(b.operation)) || a.rank - b.rank,
   );
-  return cause.type === 'lossy'
-    ? explainLoss(observation, cause.troubles, waits)
-    : explainStall(observation, waits);
+  if (cause.type === 'lossy') return explainLoss(observation, cause.troubles, waits);
+  const stalled = waits.filter((wait) => !isStartingUp(observation, wait));
+  return explainStall(observation, stalled);
 };
+
+/** `MPI_Init` is the one collective that has no communicator. */
+const isStartingUp = ({ step }: Observation, { rank, operation }: Wait): boolean =>
+  operation.kind === 'collective' && operation.comm === null && quietMs(step, rank) < SLOWEST_NORMAL_INIT_MS;
 
 function explainLoss(observation: Observation, troubles: Trouble[], waits: Wait[]): Explanation | undefined {
   const [first] = troubles.toSorted((a, b) => a.rank - b.rank);
