@@ -1,10 +1,11 @@
 /*
  * Preloaded, it gives rank 1 of stock Open MPI the fault that FAULT names: `progress` swallows the
- * registration of the shared-memory transport's callback, and `address` makes each look-up of a peer's TCP
- * address fail.
+ * registration of the shared-memory transport's callback, `address` makes each look-up of a peer's TCP
+ * address fail, and `crash` ends it with SIGSEGV early in MPI_Init.
  */
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,7 +17,7 @@ enum {
 
 static int has_fault(const char *name)
 {
-    const char *rank = getenv("OMPI_COMM_WORLD_RANK");
+    const char *rank = getenv("PMIX_RANK");
     const char *fault = getenv("FAULT");
     return rank && fault && strcmp(rank, "1") == 0 && strcmp(fault, name) == 0;
 }
@@ -42,6 +43,8 @@ int opal_progress_register(callback *function)
 /* The probe comes next, and must see the look-up fail, so the key is spoilt instead of the answer. */
 int PMIx_Get(void *process, const char *key, void *info, size_t info_count, void *value)
 {
+    if (has_fault("crash"))
+        raise(SIGSEGV);
     int is_spoilt = has_fault("address") && key && strncmp(key, "btl.tcp", strlen("btl.tcp")) == 0;
     return ((int (*)(void *, const char *, void *, size_t, void *))dlsym(RTLD_NEXT, "PMIx_Get"))(
         process, is_spoilt ? "btl.tcp.spoilt" : key, info, info_count, value);

@@ -118,6 +118,18 @@ test('the wrong --mpi, which makes a job of each rank, is named; a clean run lea
   expect(recordings(slurm)).toEqual([]);
 });
 
+test("a rank that crashes in MPI_Init, sooner than its node's agent can start, is named", async ({
+  slurm,
+  skip,
+}) => {
+  requireTools(skip, ...openMpi.tools);
+  const shim = slurm.compile(openMpi, 'faulty_shim.c', ['-shared', '-fPIC']);
+  const srun = ['srun', '--mpi=pmix', `--export=ALL,LD_PRELOAD=${shim},FAULT=crash`];
+  const watch = ['--stall-after', '5s', '--no-stacks'];
+  await submit(slurm, [...watch, '--', ...srun, slurm.compile(openMpi, 'ok_says_settings.c')]);
+  await awaitOutput(slurm, /RANK-DIED.*\n.*Rank 1 on n2 .* while ranks 0 and 2 wait in MPI_Init/);
+});
+
 test('a benchmark goes through Slurm with no hub', async ({ slurm }) => {
   const words =
     'bench alltoall --slurm --partition main --nodes 3 --time 5m --sizes 8 --iterations 3 --warmup 0 --validate --json';

@@ -113,7 +113,9 @@ function layerOf(dead: Dead): Finding['layer'] {
 function nextStepFor({ rank, death }: Dead, host: string | undefined): string {
   if (isCrash(death.signal))
     return `Read what rank ${rank} printed, or run it again with core dumps on (\`ulimit -c unlimited\`) and open its core in gdb.`;
-  if (death.how === 'signalled' || death.how === 'unknown')
+  if (death.how === 'unknown')
+    return 'Read what the launcher printed: the agent did not see how the process ended.';
+  if (death.how === 'signalled')
     return `Look for the out-of-memory killer in \`dmesg\` on ${host}, and for a limit that the batch system enforced.`;
   return `Read what rank ${rank} printed last: the other ranks' messages only follow from it.`;
 }
