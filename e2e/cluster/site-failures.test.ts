@@ -5,7 +5,15 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { headlines } from '../support/fleet.ts';
 import { casesFolder, openMpi } from '../support/mpi.ts';
-import { hasEnded, INSTALLATION, isProven, isRunning, type Job, type Site } from '../support/site.ts';
+import {
+  hasEnded,
+  INSTALLATION,
+  isProven,
+  isRunning,
+  RANKWATCH,
+  type Job,
+  type Site,
+} from '../support/site.ts';
 import { requireTools } from '../support/tools.ts';
 import { until } from '../support/until.ts';
 import { test } from './site-fixture.ts';
@@ -95,6 +103,8 @@ test('a restarted hub finds a hang that began while it was down, and an agent wi
 
   const [newer, brief] = await Promise.all([startRing([], 'bob'), startRing()]);
   for (const job of [older, newer]) job.write('hang');
+  // The agent serves its socket in order, so once it has answered it has taken in the ranks.
+  await site.cluster.start('n1', [RANKWATCH, 'login']).exited;
   await expectUnharmed(site, brief);
   await site.startHub();
   for (const job of [older, newer])

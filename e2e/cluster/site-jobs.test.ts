@@ -1,6 +1,6 @@
 /** Scripts that know nothing of rankwatch, on a cluster where every job is watched. */
 import { copyFileSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { formatCommand, type Report, type RunListing, type RunView, type StacksView } from '@rankwatch/core';
 import { expect } from 'vitest';
 import { cases, expectHang } from '../support/cases.ts';
@@ -96,8 +96,12 @@ test('the steps of salloc are one run, which keeps only its totals if it was sho
   site,
 }) => {
   const program = site.cluster.compile(openMpi, 'ring_when_told.c');
-  const script = `echo $SLURM_JOB_ID; cd ${dirname(site.cluster.write('brief/stop', ''))}; for _ in 1 2; do srun --mpi=pmix ${program}; done`;
-  const [id = ''] = (await site.cluster.run('head', ['salloc', '-N2', 'sh', '-c', script])).split('\n');
+  const script = `echo $SLURM_JOB_ID; for step in 0 1; do mkdir brief$step; srun -D brief$step --mpi=pmix ${program}; done`;
+  const [id] = await site.cluster.start('head', ['salloc', '-N2', 'sh', '-c', script]).prints(/^\d+/);
+  for (const step of [0, 1]) {
+    await site.awaitRun({ id }, ({ steps }) => steps[step]?.watchedRanks === 2);
+    site.cluster.write(`brief${step}/stop`, '');
+  }
   const run = await site.awaitRun({ id }, hasEnded);
 
   expect(run).toMatchObject({ owner: 'ada', status: 'finished', exitCode: 0, verdict: { tone: 'healthy' } });
@@ -247,7 +251,7 @@ test('RANKWATCH=off opts out, also where srun exports nothing', async ({ site })
 test('a watch inside a job does its own work, and its steps are shown once, in the job’s run', async ({
   site,
 }) => {
-  const [well, stuck] = ['ok_send_in_finalize.c', 'tag_mismatch.c'].map((file) =>
+  const [well, stuck] = ['ring_when_told.c', 'tag_mismatch.c'].map((file) =>
     site.cluster.compile(openMpi, file),
   );
   const token = (await site.asOperator(['token', 'create', 'ada'])).trim();
@@ -267,6 +271,8 @@ test('a watch inside a job does its own work, and its steps are shown once, in t
     `srun -n2 --mpi=pmix ${well}\nRANKWATCH_TOKEN=${token} ${formatCommand(watch)}`,
     ['-N2', '-n4'],
   );
+  await site.awaitRun(job, isRunning);
+  job.write('stop');
   const run = await site.awaitRun(job, isProven);
   await site.awaitOutput(job, /main \(tag_mismatch\.c:16\)/);
   const stacks = await stacksOf(site, run);

@@ -181,7 +181,7 @@ const REMEDY =
   'Give --hosts if they run on hosts with no agent, and in a container, bind /dev/shm and the folder of rankwatch, and pass LD_PRELOAD and RANKWATCH_* in. A static program cannot be watched.';
 
 const SITE_REMEDY =
-  'Their hosts may have no site agent, or a script may have replaced LD_PRELOAD. A static program cannot be watched.';
+  'Their hosts may have no site agent, a script may have replaced LD_PRELOAD, or they may have ended before a busy agent saw them. A static program cannot be watched.';
 
 /** Says so if any rank is not watched, and why. */
 export function unwatchedSentence(step: StepState): string | undefined {
