@@ -2,7 +2,7 @@ import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Report, RunListing, RunView, StacksView, Survey } from '@rankwatch/core';
 import { expect } from 'vitest';
-import { compileCase, launch, mpich, openMpi } from '../support/mpi.ts';
+import { compileCase, endsAtOnce, launch, mpich, openMpi } from '../support/mpi.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { requireTools } from '../support/tools.ts';
 import { until } from '../support/until.ts';
@@ -135,6 +135,23 @@ time.sleep(100)`;
 
   const rank = 'stuck_before_in';
   expect(ranks.map((each) => each.program)).toEqual([rank, rank, 'sh', rank]);
+});
+
+test('a finding says what a busy rank is doing, though its source line never comes', async ({
+  sandbox,
+  skip,
+}) => {
+  requireTools(skip, ...openMpi.tools);
+  const tools = join(sandbox.folder, 'tools');
+  mkdirSync(tools);
+  writeFileSync(join(tools, 'addr2line'), '#!/bin/sh\nexec sleep 100\n', { mode: 0o755 });
+  const { report } = await sandbox.watch(
+    launch(openMpi, 4, compileCase(openMpi, 'app_spin.c', sandbox.folder)),
+    ['--stall-after', '3s', '--abort-on', 'any', '--no-stacks'],
+    { ...endsAtOnce, PATH: `${tools}:${process.env['PATH']}` },
+  );
+
+  expect(report.findings[0]?.evidence[0]?.text).toMatch(/^Rank 2: computing; .* \(app_spin\+0x/);
 });
 
 test('the stacks of a healthy job are taken on request, and it goes on', async ({ sandbox, skip }) => {

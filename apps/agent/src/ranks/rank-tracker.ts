@@ -137,14 +137,14 @@ export class RankTracker {
   }
 
   /**
-   * Returns the tables if they are news, and for `isUrgent` at once and with fresh counts. Call `summary` afterwards: this
-   * looks at the segment again.
+   * Returns the tables if they are news, and for `isUrgent` at once and with fresh counts. `later` means that they wait for a
+   * stack or a source line. Call `summary` afterwards: this looks at the segment again.
    */
-  detail(moment: Moment, isUrgent: boolean): RankDetail | undefined {
+  detail(moment: Moment, isUrgent: boolean): RankDetail | 'later' | undefined {
     const { clockMs } = moment;
     const before = this.segment;
-    if (!before || this.unwatchedReason !== undefined || (this.isHeld && this.status !== 'gone'))
-      return undefined;
+    if (!before || this.unwatchedReason !== undefined) return undefined;
+    if (this.isHeld && this.status !== 'gone') return 'later';
     const { sites, view } = this.#toolsFor(before);
     const ops = this.#ops;
     const movement = { quietSinceMs: this.#sinceMs, isRoutine: this.hasMoved && !isUrgent };
@@ -178,7 +178,7 @@ export class RankTracker {
     const seen = isUnmoved ? outside : { ...NO_OUTSIDE_VIEW, sockets: outside.sockets };
     const detail = { ...describeTables(watched, seen, sites), death };
     this.#detailBasis = isUnmoved && detail.stable && !sites.sawPending ? basis : undefined;
-    return sites.sawPending && !isUrgent && this.quietMs(clockMs) < WAIT_FOR_LINES_MS ? undefined : detail;
+    return sites.sawPending && !isUrgent && this.quietMs(clockMs) < WAIT_FOR_LINES_MS ? 'later' : detail;
   }
 
   /** The place that the launcher gave a process which MPI, not understanding that launcher, has left on its own. */

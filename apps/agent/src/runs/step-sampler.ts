@@ -55,6 +55,7 @@ export class StepSampler {
         if (tracker.isUnreached || !this.#schedule.isDue(tracker, summary, clockMs, depth, focus.has(rank)))
           return summary;
         const detail = tracker.detail(moment, depth === 'final' || focus.has(rank));
+        if (detail === 'later') return tracker.summary(rank);
         if (detail?.rank === rank) details.push(detail);
         this.#schedule.noteLook(tracker, clockMs, detail);
         return tracker.summary(rank);
