@@ -104,11 +104,11 @@ test('MPI that is part of the program, which exports it, runs unwatched', async 
   const program = compileSafetyCase({ ...mpich, flags: whole }, 'exchange.c', sandbox, ['-rdynamic', '-s']);
   const { report } = await expectUnchanged(sandbox, launch(mpich, 2, program));
 
-  expect(report).toMatchObject({
-    watchedRanks: 0,
-    findings: [],
-    warnings: [{ text: expect.stringContaining('linked into the program statically') }],
-  });
+  expect(report).toMatchObject({ watchedRanks: 0, findings: [] });
+  // Ranks share a warning only if one sample finds them both.
+  expect(new Set(report.warnings.map(({ text }) => text.split(' not watched: ')[1]))).toEqual(
+    new Set(['MPI is linked into the program statically.']),
+  );
 });
 
 describe.for([
