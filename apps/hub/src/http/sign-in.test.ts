@@ -92,7 +92,10 @@ describe("a portal's header", () => {
     expect(await call('/sign-in/portal', named('ada'), {}, socket)).toMatchObject({ status: 200 });
     expect(await call('/whoami', {}, undefined, socket)).toMatchObject({ status: 401 });
     expect(await call('/sign-in/portal', fromPortal('ada'), {})).toMatchObject({ status: 403 });
-    expect((await startWith({ portal: { socket } })).log.join()).toContain('another process listens there');
+    const second = await startWith({ portal: { socket } });
+    expect(second.log.join()).toContain('another process listens there');
+    // It would go on trying, and take the socket once that is free.
+    await second.stop();
 
     configure({ portal: { socket: next, 'socket-group': process.getgid?.() } });
     await expect.poll(() => [socket, next].map(existsSync), PATIENCE).toEqual([false, true]);
