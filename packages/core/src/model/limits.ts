@@ -70,6 +70,8 @@ export const limits = {
   socketsPerRank: 256,
   stackFrames: 64,
   stackThreads: 64,
+  /** Of `--own-code`, and of `--libraries`. */
+  codePatterns: 64,
   /** Ranks whose stacks one request takes. */
   stacksPerRequest: 1024,
   fleetHosts: 65_536,

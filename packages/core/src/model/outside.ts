@@ -40,6 +40,15 @@ const frameSchema = z.object({
   module: nameSchema.nullable(),
   /** `halo.c:17`. */
   source: nameSchema.nullable(),
+  /** The same in full. The path is relative where the compiler recorded no folder. */
+  sourcePath: textSchema.optional(),
+  line: z.uint32().optional(),
+  /** The file's path, as the rank sees it. Python's frames have no file. */
+  modulePath: textSchema.optional(),
+  /** These two are kept where there is no source, so that it can be found later. */
+  buildId: nameSchema.optional(),
+  /** Of its address, from the start of the file in memory. */
+  offset: countSchema.optional(),
 });
 export type Frame = z.infer<typeof frameSchema>;
 

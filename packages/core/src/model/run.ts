@@ -15,6 +15,13 @@ import {
 
 const commandSchema = listOf(textSchema, limits.commandWords);
 
+/** Patterns that overrule how the program is told from its libraries. */
+export const codeRuleSchema = z.object({
+  ownCode: listOf(nameSchema, limits.codePatterns),
+  libraries: listOf(nameSchema, limits.codePatterns),
+});
+export type CodeRule = z.infer<typeof codeRuleSchema>;
+
 /** What is known of a run when it starts. */
 export const runMetaSchema = z.object({
   id: runIdSchema,
@@ -23,6 +30,7 @@ export const runMetaSchema = z.object({
   directory: textSchema,
   startedAt: wallTimeSchema,
   stallAfterMs: z.number().positive(),
+  codeRule: codeRuleSchema.optional(),
 });
 export type RunMeta = z.infer<typeof runMetaSchema>;
 

@@ -1,4 +1,4 @@
-/** Tells the program's part of a stack from its libraries'. */
+/** Folds the insides of MPI and of the C library out of a stack. */
 import type { Frame, Stack } from '../model/outside.ts';
 
 const PROBE = /^librankwatch-probe/;
@@ -9,11 +9,16 @@ const MPI_CALL = /^P?(MPIX?_[A-Z]\w*)$/;
 
 const isIn = (pattern: RegExp, { module }: Frame): boolean => pattern.test(module ?? '');
 
-function mpiCallOf(frame: Frame): string | undefined {
+export function mpiCallOf(frame: Frame): string | undefined {
   return MPI_CALL.exec(frame.name ?? '')?.[1];
 }
 
 const isMpi = (frame: Frame): boolean => mpiCallOf(frame) !== undefined || isIn(MPI_LIBRARIES, frame);
+
+/** In MPI, in a library below it, or in the probe. */
+export const isMpiCode = (frame: Frame): boolean => isMpi(frame) || isIn(PROBE, frame);
+
+export const isInCLibrary = (frame: Frame): boolean => isIn(C_LIBRARY, frame);
 
 /** `relax (app.c:12)`, or with no source line `read (libc.so.6)`. */
 export function frameLabel({ name, module, source }: Frame): string {

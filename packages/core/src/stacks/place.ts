@@ -1,0 +1,37 @@
+/** Where a thread is, in the terms of the program's author. */
+import type { Frame, Stack } from '../model/outside.ts';
+import type { CodeRule } from '../model/run.ts';
+import { isInCLibrary, isMpiCode } from './frames.ts';
+import { createOwnCodeTest, isInInterpreter } from './own-code.ts';
+
+/** What only carries a call from one language to another. */
+const BINDING = /\.cpython-|\.abi3\.so|^libffi|\/mpi4py\//;
+
+export interface Place {
+  /** The innermost frame of the program's own code. */
+  frame: Frame;
+  /** The library's function that it called. Null where it called MPI or the C library itself, or nothing. */
+  called: Frame | null;
+  /** That call has led into MPI. */
+  isInMpi: boolean;
+}
+
+/** Of the main thread, unless another is named. Nothing where no frame is the program's. */
+export function placeOf(
+  { threads }: Pick<Stack, 'threads'>,
+  rule: CodeRule | undefined,
+  tid = threads[0]?.tid,
+): Place | undefined {
+  const frames = threads.find((thread) => thread.tid === tid)?.frames ?? [];
+  const index = frames.findIndex(createOwnCodeTest(threads[0]?.frames ?? [], rule));
+  const frame = frames[index];
+  if (!frame) return undefined;
+  const inwards = frames.slice(0, index).toReversed();
+  const next = inwards.find((each) => !isBinding(each));
+  const isLibrary = next !== undefined && !isMpiCode(next) && !isInCLibrary(next);
+  return { frame, called: isLibrary ? next : null, isInMpi: inwards.some(isMpiCode) };
+}
+
+function isBinding(frame: Frame): boolean {
+  return isInInterpreter(frame) || BINDING.test(frame.module ?? frame.sourcePath ?? '');
+}
