@@ -214,6 +214,14 @@ describe('collectives', () => {
     ).toEqual(['suspected message-missing 0']);
   });
 
+  test('a duplicate needs every member, once no attribute callback can be running', () => {
+    const duplicate = (settled: boolean) => (r: RankScript) =>
+      r.collective('MPI_Comm_dup', { needs: 'nobody' }).withThread({ settled });
+    expect(proofs(scriptOf(duplicate(true), (r) => r.finalize()))).toEqual(['proven collective-mismatch 1']);
+    expect(proofs(scriptOf(duplicate(false), (r) => r.finalize()))).toEqual([]);
+    expect(proofs(scriptOf(duplicate(true), same))).toEqual([]);
+  });
+
   test('a broadcast needs its root and nobody else', () => {
     const from = (root: number) => (r: RankScript) =>
       r.collective('MPI_Bcast', { peer: root, needs: 'root' });

@@ -51,6 +51,12 @@ const PROVABLE_KINDS: ReadonlySet<Operation['kind']> = new Set([
   'persistent-collective',
 ]);
 
+/**
+ * Open MPI and MPICH have all members agree on the copy's context, so these cannot return without any of them. The
+ * program's attribute callbacks run first, though, and only the library's progress shows that they are over.
+ */
+const DUPLICATES: ReadonlySet<string> = new Set(['MPI_Comm_dup', 'MPI_Comm_dup_with_info']);
+
 const upToLibrary = (partners: number[] = []): WaitTarget => ({
   on: { type: 'library', partners },
   shownBy: 'nothing',
@@ -180,6 +186,7 @@ export class WaitFinder {
     if (collective.callGroups.length > 1)
       return { on, shownBy: operation.needs === 'nobody' ? 'nothing' : 'time' };
     if (countMissing(collective) === 0) return upToLibrary(collective.members.known);
+    if (DUPLICATES.has(operation.call)) return { on, shownBy: 'time' };
     const lacksRoot =
       operation.needs === 'root' && operation.peer !== null && collective.surelyAbsent.has(operation.peer);
     return { on, shownBy: operation.needs === 'all' || lacksRoot ? 'tables' : 'nothing' };
