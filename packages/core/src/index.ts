@@ -25,6 +25,7 @@ export { parseSwitch } from './formats/field-values.ts';
 export * from './formats/hostlist.ts';
 export * from './formats/job.ts';
 export * from './formats/output-lines.ts';
+export * from './formats/mpmd-command.ts';
 export * from './formats/outside.ts';
 export * from './formats/ranks.ts';
 export * from './formats/sizes.ts';

@@ -1,4 +1,12 @@
-import { countWatchedRanks, limits, truncate, type RankDetail, type StepInfo } from '@rankwatch/core';
+import {
+  countWatchedRanks,
+  joinCommands,
+  limits,
+  MAX_MPMD_PROGRAMS,
+  truncate,
+  type RankDetail,
+  type StepInfo,
+} from '@rankwatch/core';
 import type { SegmentSummary } from '@rankwatch/native';
 import { readProcFile } from '../host/proc.ts';
 import type { Moment } from '../ranks/outside-view.ts';
@@ -16,7 +24,6 @@ const LAST_LOOK_AFTER_MS = 500;
 const REPEAT_TENTATIVE_MS = 1000;
 
 const COMMAND_WORDS = 64;
-const MPMD_PROGRAMS = 4;
 
 /** Reports on this host's ranks of one step: a summary of every rank, and tables only where they matter. */
 export class StepSampler {
@@ -105,7 +112,7 @@ export class StepSampler {
       if (!member.isUnreached) library ||= member.segment?.library ?? '';
       this.#isTentative &&= member.isUnreached && program === undefined;
       // The kernel cuts a program's name short, so it would not match the one in a segment.
-      const room = member.isUnreached ? 1 : MPMD_PROGRAMS;
+      const room = member.isUnreached ? 1 : MAX_MPMD_PROGRAMS;
       if (program !== undefined && !this.#commands.has(program) && this.#commands.size < room)
         this.#commands.set(program, commandOf(member.process?.pid, program));
     }
@@ -113,9 +120,7 @@ export class StepSampler {
     const gist = `${key} ${library} ${this.#commands.size} ${outcome} ${turn}`;
     if (gist === this.#announced) return false;
     this.#announced = gist;
-    const command = [...this.#commands.values()].flatMap((words, index) =>
-      index === 0 ? words : [':', ...words],
-    );
+    const command = [...this.#commands.values()].reduce(joinCommands, []);
     const known = this.#report.run.steps.get(id);
     this.#report.putStep({
       id,

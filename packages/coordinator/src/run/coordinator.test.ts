@@ -107,6 +107,15 @@ describe('steps', () => {
     expect(findings()).toEqual(['step 1: open proven deadlock 0,1']);
   });
 
+  test('a step has every program of its launch, whichever starts first and wherever', () => {
+    const { connect, run } = start();
+    const [n1, n2] = [connect('n1'), connect('n2')];
+    n1.send([{ type: 'step', step: stepInfo(4, { command: ['./ocean'] }) }]);
+    n1.send([{ type: 'step', step: stepInfo(4, { command: ['./ocean', ':', './ice', '-v'] }) }]);
+    n2.send([{ type: 'step', step: stepInfo(4, { command: ['./land'] }) }]);
+    expect(run.steps.get('0').command.join(' ')).toBe('./ocean : ./ice -v : ./land');
+  });
+
   test('halves of two steps are never taken for one', async () => {
     const { connect, pass, findings, outcomes } = start();
     connect('n1').report('0', 'a', { 0: receives(1) });

@@ -1,4 +1,12 @@
-import { infoOf, type RunEvent, type RunState, type StepInfo, type StepState } from '@rankwatch/core';
+import {
+  infoOf,
+  joinCommands,
+  limits,
+  type RunEvent,
+  type RunState,
+  type StepInfo,
+  type StepState,
+} from '@rankwatch/core';
 import type { Reporter } from './reporters.ts';
 
 /**
@@ -34,7 +42,7 @@ export class StepJoiner {
           ...infoOf(known),
           key: known.key ?? local.key,
           library: known.library || local.library,
-          command: known.command.length > 0 ? known.command : local.command,
+          command: joinCommands(known.command, local.command).slice(0, limits.commandWords),
           outcome: goesOn && this.#run.end === null ? null : known.outcome,
         }
       : { ...infoOf(local), id: String(this.#nextId++), outcome: null, watchedRanks: 0 };
