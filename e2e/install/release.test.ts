@@ -38,6 +38,7 @@ test('the archive runs from a read-only folder, by its modulefile, offline, and 
   expect(readdirSync(join(home, 'node/licenses'))).toEqual(
     expect.arrayContaining(['nodejs', 'openssl', 'icu']),
   );
+  expect(readdirSync(join(home, 'dist/py-spy/licenses'))).toContain('py-spy');
   expectWholeProbe(home);
   const command = join(home, 'bin/rankwatch');
   await expectDashboardServed(sandboxOf([command]));
@@ -68,6 +69,7 @@ test('the archive runs from a read-only folder, by its modulefile, offline, and 
     new (require('${home}/dist/node_modules/libsql'))(':memory:');
     koffi.load('libc.so.6').func('const char *gnu_get_libc_version()')()`;
   expect(onOldSystem(join(home, 'node/bin/node'), '--print', load)).toBe('2.28\n');
+  expect(onOldSystem(join(home, 'dist/py-spy/bin/py-spy'), '--version')).toMatch(/^py-spy /);
 });
 
 test('the check names what an old or another system would lack', async () => {

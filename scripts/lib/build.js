@@ -1,7 +1,9 @@
 /** scripts/build, which is also the first half of scripts/start. */
 import { buildParts, PART_NAMES } from './assemble/parts.js';
+import { isOnPath } from './commands.js';
 import { runScript, say, ScriptError } from './script.js';
 import { setUpSystemPackages } from './setup/apt.js';
+import { setUpCondaLibraries } from './setup/conda.js';
 import { installNodePackages } from './setup/node-packages.js';
 import { canCompile } from './setup/system-packages.js';
 
@@ -29,6 +31,7 @@ await runScript(async (args) => {
     );
     parts = parts.filter((part) => part !== 'native');
   }
+  if (parts.includes('native') && isOnPath('micromamba')) await setUpCondaLibraries(['build']);
   await installNodePackages();
   await buildParts(parts);
 });

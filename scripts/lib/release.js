@@ -3,13 +3,13 @@ import { cpSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { writeCodeCaches } from './assemble/cli.js';
 import { placeCommand } from './assemble/command.js';
+import { copyCondaProgram } from './assemble/conda-program.js';
 import { buildParts } from './assemble/parts.js';
 import { dist, root, scratch } from './checkout.js';
 import { AS_PROGRESS, run } from './commands.js';
 import { make, nativePackage } from './make.js';
 import { readManifest } from './manifest.js';
 import { binariesIn, loadingProblems } from './release/binaries.js';
-import { copyNode } from './release/node.js';
 import { runScript, say, ScriptError } from './script.js';
 import { setUpSystemPackages } from './setup/apt.js';
 import { OLDEST_GLIBC, setUpCondaLibraries } from './setup/conda.js';
@@ -17,7 +17,7 @@ import { installNodePackages } from './setup/node-packages.js';
 
 const HELP = `Usage: scripts/release [FOLDER]
 
-Makes one archive with Node, the built libraries and a modulefile, in FOLDER or else in build/, and prints its path.
+Makes one archive with Node, py-spy, the built libraries and a modulefile, in FOLDER or else in build/, and prints its path.
 Unpacked anywhere, it runs on Linux with glibc ${OLDEST_GLIBC} or newer, and needs no network and no compiler.
 Its tools come from conda-forge, with micromamba. RANKWATCH_GZIP_LEVEL=1 makes a larger archive sooner.
 
@@ -31,15 +31,15 @@ await runScript(async ([folder = scratch, ...rest]) => {
     throw new ScriptError('it takes only a folder for the archive', 2);
   setUpSystemPackages(['build']);
   await setUpCondaLibraries(['release']);
-  const tools = process.env.RANKWATCH_RELEASE_TOOLS;
-  if (!tools) throw new ScriptError('a release cannot be made without those tools');
+  const { RANKWATCH_RELEASE_TOOLS: tools, RANKWATCH_BUILD_PY_SPY: pySpy } = process.env;
+  if (!tools || !pySpy) throw new ScriptError('a release cannot be made without those tools');
   await installNodePackages();
   await buildParts(['cli', 'web']);
 
   const name = `rankwatch-${readManifest(root).version}-linux-${process.arch}`;
   const staging = join(scratch, 'release');
   rmSync(staging, { recursive: true, force: true });
-  assemble(tools, join(staging, name));
+  assemble(tools, pySpy, join(staging, name));
   const problems = loadingProblems(staging, OLDEST_GLIBC);
   if (problems.length > 0)
     throw new ScriptError(`the archive would not run everywhere:\n${problems.join('\n')}`);
@@ -70,15 +70,18 @@ await runScript(async ([folder = scratch, ...rest]) => {
 
 /**
  * @param {string} tools
+ * @param {string} pySpy
  * @param {string} target
  */
-function assemble(tools, target) {
+function assemble(tools, pySpy, target) {
   for (const name of COPIED) cpSync(join(root, name), join(target, name), { recursive: true });
   cpSync(dist, join(target, 'dist'), {
     recursive: true,
-    filter: (path) => path !== join(dist, 'native') && !path.endsWith('.cache'),
+    filter: (path) =>
+      ![join(dist, 'native'), join(dist, 'py-spy')].includes(path) && !path.endsWith('.cache'),
   });
-  copyNode(tools, join(target, 'node'));
+  copyCondaProgram(tools, 'node', join(target, 'node'));
+  copyCondaProgram(pySpy, 'py-spy', join(target, 'dist/py-spy'));
   writeCodeCaches(join(target, 'node/bin/node'), join(target, 'dist'));
 
   const native = join(target, 'dist/native');

@@ -74,6 +74,7 @@ export * from './reports/trace.ts';
 export * from './site/policy.ts';
 export * from './site/site-run.ts';
 export * from './stacks/frames.ts';
+export { isInInterpreter } from './stacks/own-code.ts';
 export { placeOf, type Place } from './stacks/place.ts';
 export * from './stacks/tree.ts';
 export * from './state/held-bytes.ts';

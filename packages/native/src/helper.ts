@@ -10,6 +10,7 @@ const HELPER = { startForPeer: 0, startForAll: 1 };
 // oxfmt-ignore
 const INSPECTOR = {
   addPeer: 0, addNext: 1, forget: 2, readFile: 3, readLink: 4, listSockets: 5, readMemory: 6, exitStatus: 7, takeStack: 8, findLines: 9,
+  takePythonStack: 10,
 };
 
 /** The first line of `errors` is the tool's name. */
@@ -28,6 +29,7 @@ export interface InspectedProcess {
   /** As waitpid gives it, and only once. */
   exitStatus(): number | undefined;
   takeStack(): ToolPipes | undefined;
+  takePythonStack(): ToolPipes | undefined;
   /** Runs addr2line on a file that was in its `maps`, for return addresses as offsets from `base`. */
   findLines(file: string, base: bigint, offsets: bigint[]): ToolPipes | undefined;
   forget(): void;
@@ -126,6 +128,7 @@ function inspectedOn(channel: Channel, rank: number): InspectedProcess {
       ask(INSPECTOR.readMemory, BigUint64Array.of(address, BigInt(length)).buffer)?.body,
     exitStatus: () => ask(INSPECTOR.exitStatus)?.code,
     takeStack: () => run(INSPECTOR.takeStack),
+    takePythonStack: () => run(INSPECTOR.takePythonStack),
     findLines: (file, base, offsets) =>
       run(INSPECTOR.findLines, [file, ...[base, ...offsets].map((each) => each.toString(16))].join('\n')),
     forget() {

@@ -1,4 +1,4 @@
-/** What is taken from conda-forge: MPI libraries newer than Debian's, OSU, programs that Debian would run as services, and the tools for a release. */
+/** What is taken from conda-forge: MPI libraries newer than Debian's, OSU, programs that Debian would run as services, py-spy, and the tools for a release. */
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
@@ -43,6 +43,12 @@ const ENVIRONMENTS = [
     wantedFor: ['cluster', 'browser'],
   },
   { variable: 'RANKWATCH_TEST_APPTAINER', folder: 'apptainer', specs: ['apptainer'], wantedFor: ['cluster'] },
+  {
+    variable: 'RANKWATCH_BUILD_PY_SPY',
+    folder: 'py-spy',
+    specs: ['py-spy>=0.4.2'],
+    wantedFor: ['build', 'system', 'cluster', 'release', 'install'],
+  },
   {
     variable: 'RANKWATCH_RELEASE_TOOLS',
     folder: 'release',

@@ -103,6 +103,7 @@ const TABLE = [
   ['musl-tools',      ['system'],             command('musl-gcc'),        'compiles a test program with another C library'],
   ['gcc-multilib',    ['system'],             compiles32Bits,             'compiles a 32-bit test program'],
   ['python3-mpi4py',  ['system', 'cluster', 'bench'], hasMpi4py,                  'runs the Python test jobs'],
+  ['python3-petsc4py-real3.18', ['system'],   () => outputOf('dpkg', ['--status', 'python3-petsc4py-real3.18']) !== undefined, 'a Python extension that is not mpi4py'],
   ['lammps',          ['bench'],              command('lmp'),             'a real program to measure and to soak with'],
   ['hpcc',            ['system', 'bench'],    command('hpcc'),            'a real program that must run with no finding'],
   ['netpipe-openmpi', ['system'],             command('NPopenmpi'),       'a real benchmark to watch under Open MPI'],

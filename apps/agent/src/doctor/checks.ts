@@ -4,6 +4,7 @@ import { statfsSync } from 'node:fs';
 import { formatCount, formatRate, isPortUp, messageOf, type Inventory } from '@rankwatch/core';
 import { loadSegmentReader, nativePath } from '@rankwatch/native';
 import { openUserFolder } from '../segments/folder.ts';
+import { findPySpy } from '../python/py-spy.ts';
 import { stackTool } from '../stacks/stack-tools.ts';
 import { createInventoryTaker } from '../host/inventory.ts';
 import { readProcFile } from '../host/proc.ts';
@@ -43,6 +44,12 @@ export async function checkHost(nativeFolder: string): Promise<Check[]> {
       ? ok('addr2line is there')
       : warning('addr2line is missing, so findings have no source lines', 'Install binutils.'),
     stacks: checkStackTool(),
+    Python: findPySpy()
+      ? ok('py-spy is there')
+      : warning(
+          "py-spy is missing, so a Python rank's stack shows only the interpreter, and only mpi4py's calls have a line",
+          'For Python jobs, put py-spy 0.4.2 or newer on the PATH (`pip install py-spy`). A site agent needs it in /usr/local/bin.',
+        ),
   }).map(([name, outcome]) => ({ name, ...outcome }));
 }
 

@@ -4,6 +4,7 @@ import { truncate, type Stack } from '@rankwatch/core';
 import { listProcFolder, readProcFile, readTaskStat } from '../host/proc.ts';
 import { statusOf, type ProcessId } from '../host/processes.ts';
 import { waitUntil } from '../host/waiting.ts';
+import { withPythonFrames } from '../python/python-stack.ts';
 import { trimThreads } from './parse.ts';
 import { parseStacks, runStackTool } from './stack-tools.ts';
 
@@ -14,7 +15,7 @@ const IO_PATIENCE_MS = 300;
 const STOP_AGAIN_MS = 2000;
 const MAX_AT_ONCE = 8;
 
-export type TakenStack = Pick<Stack, 'threads' | 'problem'>;
+export type TakenStack = Pick<Stack, 'threads' | 'problem' | 'missing'>;
 
 let freeTurns = Math.min(MAX_AT_ONCE, availableParallelism());
 const waiting: (() => void)[] = [];
@@ -25,7 +26,8 @@ export async function takeStack(target: ProcessId, onTurn?: () => void): Promise
   else await new Promise<void>((resolve) => waiting.push(resolve));
   try {
     onTurn?.();
-    return await takeNow(target);
+    const taken = await withPythonFrames(target.pid, () => takeNow(target));
+    return { ...taken, threads: trimThreads(taken.threads, target.pid) };
   } finally {
     const next = waiting.shift();
     if (next) next();
@@ -55,7 +57,7 @@ async function takeNow(target: ProcessId, mayRetry = true): Promise<TakenStack> 
   const said = await runStackTool(target);
   if (typeof said === 'string') return without(said);
   if (status === 'stopped') await waitUntil(() => statusOf(target) !== 'alive', STOP_AGAIN_MS);
-  const threads = trimThreads(parseStacks(said, pid), pid);
+  const threads = parseStacks(said, pid).filter(({ frames }) => frames.length > 0);
   // The other may have come between the look and the tool's start.
   if (mayRetry && said.errors.includes('not permitted')) return await takeNow(target, false);
   if (threads.length > 0) return { threads, problem: null };

@@ -6,7 +6,7 @@ import './stacks.css';
 
 /** From the outermost frame inwards. Ranks are named only where their paths part. */
 export function StackTree({
-  stacks: { rows, problems },
+  stacks: { rows, problems, notes },
   hasRanks = true,
 }: {
   stacks: MergedStacks;
@@ -25,6 +25,11 @@ export function StackTree({
       {problems.map(({ ranks, text }) => (
         <li key={text} className="faint">
           No stack of {ranks}: {printable(text)}.
+        </li>
+      ))}
+      {notes.map((note) => (
+        <li key={note} className="faint">
+          {printable(note)}
         </li>
       ))}
     </ol>

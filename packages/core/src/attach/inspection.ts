@@ -11,18 +11,20 @@ export const jobQuerySchema = z.object({
 });
 export type JobQuery = z.infer<typeof jobQuerySchema>;
 
-export const inspectedRankSchema = stackSchema.pick({ rank: true, threads: true, problem: true }).extend({
-  size: countSchema,
-  job: nameSchema,
-  host: nameSchema,
-  pid: z.uint32(),
-  program: nameSchema,
-  /** False for a launcher's task that has not loaded MPI, such as a wrapper script. */
-  hasMpi: z.boolean(),
-  /** These two are of its main thread. */
-  state: z.enum(['running', 'locked', 'io', 'sleeping', 'stopped']),
-  systemCall: systemCallSchema.nullable(),
-  /** Only those that are connecting or hold bytes. */
-  sockets: z.array(socketSchema),
-});
+export const inspectedRankSchema = stackSchema
+  .pick({ rank: true, threads: true, problem: true, missing: true })
+  .extend({
+    size: countSchema,
+    job: nameSchema,
+    host: nameSchema,
+    pid: z.uint32(),
+    program: nameSchema,
+    /** False for a launcher's task that has not loaded MPI, such as a wrapper script. */
+    hasMpi: z.boolean(),
+    /** These two are of its main thread. */
+    state: z.enum(['running', 'locked', 'io', 'sleeping', 'stopped']),
+    systemCall: systemCallSchema.nullable(),
+    /** Only those that are connecting or hold bytes. */
+    sockets: z.array(socketSchema),
+  });
 export type InspectedRank = z.infer<typeof inspectedRankSchema>;

@@ -37,18 +37,22 @@ export function surveyEvents(survey: Survey): RunEvent[] {
     { type: 'attachment', attachment: { id: `${SURVEY} ${step}`, kind: SURVEY, host: null, value } },
     ...notes.map((text): RunEvent => ({ type: 'warning', warning: { step, rank: null, text } })),
     ...ranks.map((each): RunEvent => {
-      const { rank, host, threads, problem } = each;
-      const stacks = [{ rank, ops: 0, clockMs: 0, threads, problem }];
+      const { rank, host, threads, problem, missing } = each;
+      const stacks = [{ rank, ops: 0, clockMs: 0, threads, problem, ...(missing && { missing }) }];
       return { type: 'samples', step, host, summaries: [summaryOf(each)], details: [], stacks };
     }),
   ];
 }
 
-function summaryOf({ rank, pid, state, hasMpi, threads }: InspectedRank): RankSummary {
+function summaryOf({ rank, pid, state, hasMpi, threads, missing }: InspectedRank): RankSummary {
   const path = pathOf(threads[0]?.frames ?? []);
   const call = callInPath(path);
   const source = path.findLast((frame) => frame.source !== null)?.source;
-  const outside = hasMpi ? (path.length > 0 ? 'computing' : 'unknown') : 'starting';
+  const outside = hasMpi
+    ? path.length > 0 && missing?.frames !== 'native'
+      ? 'computing'
+      : 'unknown'
+    : 'starting';
   return {
     ...UNCOUNTED,
     rank,

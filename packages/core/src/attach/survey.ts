@@ -112,7 +112,8 @@ function describe(
     call === undefined
       ? undefined
       : `${call.startsWith('MPI') ? 'in ' : ''}${call}${where ? ` from ${where}` : ''}`;
-  const outside = state === 'running' ? (main.length > 0 ? 'computing' : 'running') : (asleep ?? 'asleep');
+  const wouldShowMpi = main.length > 0 && rank.missing?.frames !== 'native';
+  const outside = state === 'running' ? (wouldShowMpi ? 'computing' : 'running') : (asleep ?? 'asleep');
   const what =
     inCall === undefined
       ? `${state === 'stopped' ? 'outside MPI' : outside}${where ? `, in ${where}` : ''}`
@@ -123,7 +124,7 @@ function describe(
   return {
     doing,
     likeness: isComputing ? outside : `${doing} ${main.map(frameLabel).join()}`,
-    isInsideMpi: state === 'stopped' ? false : main.length === 0 ? null : call !== undefined,
+    isInsideMpi: state === 'stopped' ? false : wouldShowMpi ? call !== undefined : null,
   };
 }
 

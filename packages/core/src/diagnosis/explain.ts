@@ -7,7 +7,7 @@ import type { Operation } from '../model/operation.ts';
 import { setupDifferences } from './setup-differences.ts';
 import type { Cause } from './causes.ts';
 import type { Observation } from './observation.ts';
-import { citeFailedCalls, citeGaps, citeOutput } from './outside-evidence.ts';
+import { citeFailedCalls, citeGaps, citeMissingFrames, citeOutput } from './outside-evidence.ts';
 import { rules } from './rules/index.ts';
 import type { Explanation } from './rules/rule.ts';
 import type { Wait } from './waits.ts';
@@ -77,6 +77,7 @@ function complete(observation: Observation, explanation: Explanation): Explanati
   const all = [
     ...evidence,
     ...citeFailedCalls(observation, culprits),
+    ...citeMissingFrames(observation),
     ...(layer === 'application' ? [] : setupDifferences(observation.step)),
     ...(kind === 'rank-died' || layer !== 'application' ? citeOutput(observation) : []),
   ];

@@ -5,6 +5,7 @@ import { nameRanks, sortRanks } from '../formats/ranks.ts';
 import { capitalize, printableLines, truncate } from '../formats/text.ts';
 import { shownIn, type Evidence } from '../model/finding.ts';
 import { frameLabel, pathOf, programThreads } from '../stacks/frames.ts';
+import { describeMissingFrames } from '../stacks/missing-frames.ts';
 import { currentStack, hostOf } from '../state/step-state.ts';
 import { whyUnprovable } from './gaps.ts';
 import type { Observation } from './observation.ts';
@@ -56,6 +57,12 @@ export function citeStacks({ step }: Observation, ranks: readonly number[]): Evi
       .map((path) => `in ${path.slice(-INNERMOST_FRAMES).map(frameLabel).toReversed().join(', from ')}`);
   });
   return shownIn('stacks', cited);
+}
+
+/** Without them, a finding cannot give the script's line. */
+export function citeMissingFrames({ step }: Observation): Evidence[] {
+  const stacks = [...step.stacks.keys()].flatMap((rank) => currentStack(step, rank) ?? []);
+  return shownIn('stacks', describeMissingFrames(stacks).slice(0, MAX_CITED));
 }
 
 /** An error path that leaves the others waiting starts with one of these. */

@@ -64,6 +64,8 @@ export const stackSchema = z.object({
   ),
   /** Why there are none, as a clause. */
   problem: textSchema.nullable(),
+  /** Of a process that runs Python: the kind of frames that could not be had, and why, as a clause. */
+  missing: z.object({ frames: z.enum(['Python', 'native']), reason: textSchema }).optional(),
 });
 export type Stack = z.infer<typeof stackSchema>;
 

@@ -3,6 +3,7 @@ import { groupBy } from '../collections/memo.ts';
 import { formatRanks, nameRanks, sortRanks } from '../formats/ranks.ts';
 import type { Stack } from '../model/outside.ts';
 import { frameLabel, pathOf, programThreads } from './frames.ts';
+import { describeMissingFrames } from './missing-frames.ts';
 
 /** A frame of the tree. Rows come parent first, so that the depth says what calls what. */
 export interface StackRow {
@@ -21,10 +22,12 @@ export interface MergedStacks {
   rows: StackRow[];
   /** Of ranks whose stacks could not be taken. */
   problems: { ranks: string; text: string }[];
+  /** Sentences on the frames that some stacks lack. */
+  notes: string[];
   rankCount: number;
 }
 
-type Taken = Pick<Stack, 'rank' | 'threads' | 'problem'>;
+type Taken = Pick<Stack, 'rank' | 'threads' | 'problem' | 'missing'>;
 
 interface Path {
   rank: number;
@@ -41,7 +44,13 @@ export function mergeStacks(stacks: readonly Taken[], isWhole = false): MergedSt
   const problems = [...groupBy(stacks, ({ problem }) => problem)].flatMap(([text, alike]) =>
     text === null ? [] : { ranks: nameRanks(alike.map(({ rank }) => rank)), text },
   );
-  return { rows: rowsOf(paths, 0, 0), problems, rankCount: new Set(paths.map(({ rank }) => rank)).size };
+  const notes = describeMissingFrames(stacks).map(({ text }) => text);
+  return {
+    rows: rowsOf(paths, 0, 0),
+    problems,
+    notes,
+    rankCount: new Set(paths.map(({ rank }) => rank)).size,
+  };
 }
 
 function rowsOf(paths: Path[], depth: number, parentCount: number): StackRow[] {
@@ -63,11 +72,12 @@ function rowsOf(paths: Path[], depth: number, parentCount: number): StackRow[] {
   ]);
 }
 
-export function stackLines({ rows, problems }: MergedStacks): string[] {
+export function stackLines({ rows, problems, notes }: MergedStacks): string[] {
   return [
     ...rows.map(
       ({ depth, label, ranks, branches }) => `${'  '.repeat(depth)}${label}${branches ? `  [${ranks}]` : ''}`,
     ),
     ...problems.map(({ ranks, text }) => `no stack of ${ranks}: ${text}`),
+    ...notes,
   ];
 }

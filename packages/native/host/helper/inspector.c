@@ -28,9 +28,10 @@ enum request {
     /* Takes an address and a length, of 64 bits each. */
     READ_MEMORY,
     EXIT_STATUS,
-    /* These two are answered with pipes from a tool's output and errors. tools.h has the second's body. */
+    /* These three are answered with pipes from a tool's output and errors. tools.h has the second's body. */
     TAKE_STACK,
     FIND_LINES,
+    TAKE_PYTHON_STACK,
 };
 
 enum {
@@ -213,6 +214,8 @@ static int carry_out(const struct rw_message *request, struct rw_message *answer
         return deaths && rw_deaths_take(deaths, rank->process.pid, &death) ? (int)death.status : -1;
     case TAKE_STACK:
         return rw_take_stack(&rank->process, answer->fds) ? 0 : -1;
+    case TAKE_PYTHON_STACK:
+        return rw_take_python_stack(&rank->process, answer->fds) ? 0 : -1;
     case FIND_LINES:
         return rw_find_lines(&rank->process, &rank->files, request_body, answer->fds) ? 0 : -1;
     default:

@@ -19,7 +19,19 @@ enum {
 
 static const rlim_t MEMORY_LIMIT = (rlim_t)8 << 30;
 
-static const char *find_tool(const char *name)
+/* The build puts py-spy in a folder beside the helper's. */
+static const char *find_bundled_tool(const char *name)
+{
+    static char path[PATH_MAX + 64];
+    ssize_t length = readlink("/proc/self/exe", path, PATH_MAX);
+    char *file = length > 0 ? memrchr(path, '/', (size_t)length) : NULL;
+    if (!file)
+        return NULL;
+    snprintf(file, 64, "/../%s/bin/%s", name, name);
+    return access(path, X_OK) == 0 ? path : NULL;
+}
+
+static const char *find_system_tool(const char *name)
 {
     static const char *const FOLDERS[] = {"/usr/bin", "/bin", "/usr/local/bin"};
     static char path[64];
@@ -29,6 +41,12 @@ static const char *find_tool(const char *name)
             return path;
     }
     return NULL;
+}
+
+static const char *find_tool(const char *name)
+{
+    const char *bundled = find_bundled_tool(name);
+    return bundled ? bundled : find_system_tool(name);
 }
 
 /* Returns 0 in a child that writes to the pipes, and otherwise as fork does. */
@@ -154,6 +172,18 @@ bool rw_take_stack(const struct rw_process *rank, int32_t *pipes)
     if (child == 0)
         supervise_stack_tool(rank);
     return child > 0;
+}
+
+/* It only reads the rank's memory, so it needs no supervisor. The options are those of
+ * apps/agent/src/python/py-spy.ts. */
+bool rw_take_python_stack(const struct rw_process *rank, int32_t *pipes)
+{
+    pid_t child = rw_process_state(rank) ? fork_with_pipes(pipes) : -1;
+    if (child != 0)
+        return child > 0;
+    char pid[16];
+    snprintf(pid, sizeof pid, "%d", rank->pid);
+    become_tool((char *[]){"py-spy", "dump", "--nonblocking", "--json", "--pid", pid, NULL});
 }
 
 /* NULL where the rank has gone, and the file of that name here is not the one that it ran. */

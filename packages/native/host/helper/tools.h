@@ -1,7 +1,8 @@
 /*
- * The only programs that an inspector runs. They are the system's own, and run as the rank's user alone, with
- * an empty environment, no init file, and limits of time and memory. Each function gives pipes from the
- * tool's output and errors, and does not wait. The first line of the errors is the tool's name.
+ * The only programs that an inspector runs. They are the system's or the installation's own, and run as the
+ * rank's user alone, with an empty environment, no init file, and limits of time and memory. Each function
+ * gives pipes from the tool's output and errors, and does not wait. The first line of the errors is the
+ * tool's name.
  */
 #ifndef RW_HOST_HELPER_TOOLS_H
 #define RW_HOST_HELPER_TOOLS_H
@@ -10,6 +11,7 @@
 #include "host/helper/process.h"
 
 bool rw_take_stack(const struct rw_process *rank, int32_t *pipes);
+bool rw_take_python_stack(const struct rw_process *rank, int32_t *pipes);
 
 /* `query` has a line for the file, one for the address of its first page, and one for each return address's
  * offset from that. It is changed. */

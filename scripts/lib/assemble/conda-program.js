@@ -1,8 +1,8 @@
-/** Copies conda-forge's Node, with the libraries that it loads and all their licences. */
+/** Copies a program from conda-forge, with the libraries that it loads and all their licences. */
 import { cpSync, existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { ScriptError } from '../script.js';
-import { needsOf } from './binaries.js';
+import { needsOf } from '../release/binaries.js';
 
 /** @typedef {{ name: string, files: string[], extracted_package_dir: string }} CondaPackage */
 
@@ -10,14 +10,15 @@ import { needsOf } from './binaries.js';
  * Each file is taken as its package has it. Installing writes the prefix into OpenSSL, which would then look for its
  * settings in the builder's home.
  * @param {string} prefix
+ * @param {string} program
  * @param {string} target
  */
-export function copyNode(prefix, target) {
+export function copyCondaProgram(prefix, program, target) {
   /** @type {CondaPackage[]} */
   const packages = readdirSync(join(prefix, 'conda-meta'))
     .filter((name) => name.endsWith('.json'))
     .map((name) => JSON.parse(readFileSync(join(prefix, 'conda-meta', name), 'utf8')));
-  const files = new Set(['bin/node']);
+  const files = new Set([`bin/${program}`]);
   for (const file of files) {
     const real = relative(realpathSync(prefix), realpathSync(join(prefix, file)));
     const { name = '', extracted_package_dir: source } =
