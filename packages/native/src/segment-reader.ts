@@ -4,10 +4,12 @@ import { loadLibrary } from './library.ts';
 import { nativePath } from './paths.ts';
 import {
   segmentCollectivesSchema,
+  segmentCountsSchema,
   segmentProgressSchema,
   segmentSummarySchema,
   segmentTablesSchema,
   type SegmentCollectives,
+  type SegmentCounts,
   type SegmentProgress,
   type SegmentSummary,
   type SegmentTables,
@@ -19,7 +21,7 @@ const OUTPUT_BYTES = 12 * 1024 * 1024;
 const ATTEMPTS = 3;
 
 /** As in telemetry/reader/reader.h. */
-const SCOPE = { summary: 0, tables: 1, progress: 2, collectives: 3 };
+const SCOPE = { summary: 0, tables: 1, progress: 2, collectives: 3, counts: 4 };
 const READ_TORN = -2;
 
 /** Each throws a `malformed` error for a damaged segment, whose message completes "the segment ...". */
@@ -30,6 +32,8 @@ export interface SegmentReader {
   /** Only the queues and the callbacks, which is far less to read. */
   progress(fd: number): SegmentProgress | undefined;
   collectives(fd: number): SegmentCollectives | undefined;
+  /** Only the channels' counts, which can be read while the rank moves. */
+  counts(fd: number): SegmentCounts | undefined;
 }
 
 export function loadSegmentReader(nativeFolder: string): SegmentReader {
@@ -70,5 +74,6 @@ export function loadSegmentReader(nativeFolder: string): SegmentReader {
     tables: (fd) => read(fd, SCOPE.tables, segmentTablesSchema),
     progress: (fd) => read(fd, SCOPE.progress, segmentProgressSchema),
     collectives: (fd) => read(fd, SCOPE.collectives, segmentCollectivesSchema),
+    counts: (fd) => read(fd, SCOPE.counts, segmentCountsSchema),
   };
 }

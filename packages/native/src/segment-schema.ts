@@ -1,5 +1,6 @@
 /** The JSON that the C reader writes. Sites are still addresses here, in hexadecimal. */
 import {
+  channelSchema,
   communicatorSchema,
   operationSchema,
   rankDetailSchema,
@@ -8,10 +9,12 @@ import {
 } from '@rankwatch/core';
 import * as z from 'zod';
 
-const summaryThreadSchema = threadSchema.omit({ settled: true, recent: true }).extend({
+const summaryThreadSchema = threadSchema.omit({ settled: true, recent: true, probes: true }).extend({
   /** Odd while the thread writes. `tid` is 0 for a thread that has exited. */
   version: z.number(),
   polls: z.number(),
+  /** The polls that were probes. */
+  emptyProbes: z.number(),
   completed: z.number(),
   /** How often the library's progress loop has been seen to run in the thread. */
   progress: z.number(),
@@ -53,6 +56,11 @@ export type SegmentProgress = z.infer<typeof segmentProgressSchema>;
 export const segmentCollectivesSchema = z.object({ collectives: z.array(operationSchema) });
 export type SegmentCollectives = z.infer<typeof segmentCollectivesSchema>;
 
+export const segmentCountsSchema = z.object({
+  channels: z.array(channelSchema.pick({ comm: true, peer: true, tag: true, sent: true, received: true })),
+});
+export type SegmentCounts = z.infer<typeof segmentCountsSchema>;
+
 export const segmentTablesSchema = segmentSummarySchema.extend({
   ...rankDetailSchema.pick({
     stable: true,
@@ -65,9 +73,18 @@ export const segmentTablesSchema = segmentSummarySchema.extend({
     epochs: true,
     failure: true,
   }).shape,
-  threads: z.array(summaryThreadSchema.extend({ recent: z.array(operationSchema) })),
+  threads: z.array(
+    summaryThreadSchema.extend({
+      recent: z.array(operationSchema),
+      /** Each with the thread's `emptyProbes` after it was last made. */
+      probes: z.array(z.object({ operation: operationSchema, emptyProbes: z.number() })),
+    }),
+  ),
   settings: z.string(),
-  requests: z.array(requestSchema),
+  /** `mark` is the last thread to wait or poll for it, and the version that the thread had then. */
+  requests: z.array(
+    requestSchema.extend({ mark: z.object({ tid: z.number(), version: z.number() }).nullable() }),
+  ),
   /** `name` is empty unless MPI or the program gave one. */
   communicators: z.array(communicatorSchema.extend({ madeBy: z.string(), site: z.string().nullable() })),
 });

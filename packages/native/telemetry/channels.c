@@ -69,10 +69,14 @@ struct rw_channel *rw_channel_find(const struct rw_writer *writer, const struct 
     struct rw_channel *least_recent = NULL;
 
     for (uint32_t step = 0; step < CHANNEL_WINDOW; step++) {
-        struct rw_channel *channel = &writer->segment->channels[(home + step) % RW_MAX_CHANNELS];
+        uint32_t index = (home + step) % RW_MAX_CHANNELS;
+        struct rw_channel *channel = &writer->segment->channels[index];
         uint32_t holder = __atomic_load_n(&channel->owner, __ATOMIC_RELAXED);
-        if (holder == 0 && claim(&channel->owner, owner))
+        if (holder == 0 && claim(&channel->owner, owner)) {
+            __atomic_fetch_or(&writer->segment->taken_channels[index / 64], UINT64_C(1) << index % 64,
+                              __ATOMIC_RELAXED);
             return reset(channel, operation);
+        }
         if (holder != owner)
             continue;
         if (rw_channel_is_for(channel, operation))

@@ -34,6 +34,12 @@ static inline uint64_t rw_channel_add_send(struct rw_channel *channel, const str
     return ++channel->sent;
 }
 
+/* A message can stay unreceived for long after its send has left the thread's recent operations. */
+static inline uint64_t *rw_channel_send_site(struct rw_segment *segment, const struct rw_channel *channel)
+{
+    return &segment->send_sites[channel - segment->channels];
+}
+
 /* Keeps the entry for a receive, until `received` has been raised or `expected` lowered for it. */
 static inline void rw_channel_expect(struct rw_channel *channel, const struct rw_thread *thread)
 {

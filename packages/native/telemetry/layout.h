@@ -32,6 +32,8 @@ enum {
     RW_MAX_LIBRARY_THREADS = 32,
     RW_RECENT_OPERATIONS = 64,
     RW_THREADS_WITH_RECENT = 32,
+    RW_PROBES = 32,
+    RW_THREADS_WITH_PROBES = 16,
     RW_MAX_REQUESTS = 4096,
     RW_MAX_CHANNELS = 16384,
     RW_MAX_PEERS = 8192,
@@ -281,6 +283,23 @@ struct rw_thread {
     uint64_t python_thread;
     /* 0 once the thread has exited. */
     int32_t tid;
+    /* Its last probe that polls: the entry among its probes, and the return address. */
+    uint32_t probe;
+    uint64_t probe_site;
+    /* The polls that were probes. */
+    uint64_t empty_probes;
+};
+
+/* One thing that a thread has probed for. It is brought up to date when the thread turns to another. */
+struct rw_probe {
+    uint64_t comm;
+    int32_t peer;
+    int32_t tag;
+    /* 0 while the entry is free. */
+    uint64_t site;
+    /* The thread's count of empty probes after the last of these. */
+    uint64_t empty_probes;
+    uint16_t call;
 };
 
 /* The entry of a request that has none. */
@@ -494,7 +513,12 @@ typedef char rw_settings_text[RW_SETTINGS_BYTES];
     SECTION(connections, struct rw_connection_event, RW_CONNECTION_EVENTS) \
     /* NAME=value lines. */ \
     SECTION(settings, rw_settings_text, 1) \
-    SECTION(call_names, rw_name_text, RW_MAX_CALLS)
+    SECTION(call_names, rw_name_text, RW_MAX_CALLS) \
+    /* A table for each of the first threads in turn. */ \
+    SECTION(probes, struct rw_probe, RW_THREADS_WITH_PROBES * RW_PROBES) \
+    /* For each channel: where its last send was made, and a bit that is set once the entry is taken. */ \
+    SECTION(send_sites, uint64_t, RW_MAX_CHANNELS) \
+    SECTION(taken_channels, uint64_t, RW_MAX_CHANNELS / 64)
 /* clang-format on */
 
 enum rw_section_id {
@@ -512,6 +536,6 @@ struct rw_segment {
 #define RW_SECTION_PLACE(name, type, count) {offsetof(struct rw_segment, name), sizeof(type), count},
 
 _Static_assert(offsetof(struct rw_segment, threads[10]) <= RW_SUMMARY_BYTES, "the summary holds 10 threads");
-_Static_assert(sizeof(struct rw_segment) <= (size_t)2150 << 10, "a segment fits in 2.1 MiB");
+_Static_assert(sizeof(struct rw_segment) <= (size_t)2355 << 10, "a segment fits in 2.3 MiB");
 
 #endif

@@ -60,6 +60,17 @@ static void fields_and_sections_that_a_segment_lacks_read_as_zero(void)
     scratch_segment_close(&scratch);
 }
 
+static void counts_are_read_whether_or_not_the_taken_channels_are_listed(void)
+{
+    static const char COUNTS[] =
+        "{\"channels\":[{\"comm\":\"1\",\"peer\":3,\"tag\":7,\"sent\":1,\"received\":0}]}";
+    struct rw_header *header = open_rank();
+    CHECK_CONTAINS(scratch_segment_read(&scratch, RW_READ_COUNTS), COUNTS);
+    header->sections[RW_SECTION_taken_channels].count = 0;
+    CHECK_CONTAINS(scratch_segment_read(&scratch, RW_READ_COUNTS), COUNTS);
+    scratch_segment_close(&scratch);
+}
+
 static void a_version_out_of_range_is_named_whatever_its_length(void)
 {
     struct rw_header *header = open_rank();
@@ -92,6 +103,7 @@ int main(void)
 {
     RUN(a_later_version_with_more_fields_and_sections_is_read);
     RUN(fields_and_sections_that_a_segment_lacks_read_as_zero);
+    RUN(counts_are_read_whether_or_not_the_taken_channels_are_listed);
     RUN(a_version_out_of_range_is_named_whatever_its_length);
     RUN(a_sealed_memfd_serves_as_a_segment);
     return check_finish();

@@ -1,5 +1,12 @@
 /** From what a segment holds to the model's summary and detail. */
-import { limits, truncate, type RankDetail, type RankState, type RankSummary } from '@rankwatch/core';
+import {
+  limits,
+  truncate,
+  type RankDetail,
+  type RankState,
+  type RankSummary,
+  type Thread,
+} from '@rankwatch/core';
 import type { SegmentSummary, SegmentTables, SegmentThread } from '@rankwatch/native';
 import type { RankSites } from '../sites/rank-sites.ts';
 import type { OutsideView } from './outside-view.ts';
@@ -46,8 +53,13 @@ export function describeCall(
   };
 }
 
+/** With only the probes that each thread still makes. */
+export interface WatchedTables extends Omit<SegmentTables, 'threads'> {
+  threads: (SegmentThread & Pick<Thread, 'recent' | 'probes'>)[];
+}
+
 export function describeTables(
-  tables: SegmentTables,
+  tables: WatchedTables,
   view: OutsideView,
   sites: RankSites,
 ): Omit<RankDetail, 'death'> {
@@ -58,7 +70,6 @@ export function describeTables(
     library,
     threadLevel,
     gaps,
-    channels,
     foldedPeers,
     queues,
     callbacks,
@@ -76,6 +87,7 @@ export function describeTables(
       unknownRequests: thread.unknownRequests,
       settled: view.settledThreads.includes(thread.tid),
       recent: thread.recent.map((operation) => sites.labelled(operation)),
+      probes: thread.probes.map((operation) => sites.labelled(operation)),
     }));
   const communicators = tables.communicators.map(({ madeBy, site, ...communicator }) => {
     const label = communicator.name ? null : sites.label(site);
@@ -93,12 +105,14 @@ export function describeTables(
     gaps,
     untrackedCall: tables.untrackedCall,
     threads,
-    requests: tables.requests.map((request) => ({
+    requests: tables.requests.map(({ mark: _, ...request }) => ({
       ...request,
       operation: sites.labelled(request.operation),
     })),
     communicators,
-    channels,
+    channels: tables.channels.map(({ lastSend, ...channel }) =>
+      lastSend ? { ...channel, lastSend: { ...lastSend, site: sites.label(lastSend.site) } } : channel,
+    ),
     foldedPeers,
     queues,
     callbacks,

@@ -8,7 +8,7 @@ import type { SourceLines } from '../sites/source-lines.ts';
 import { deathOf } from './death.ts';
 import { describeCall, describeTables, opsOf, stateOf, type ProcessStatus } from './describe.ts';
 import { createOutsideViewer, NO_OUTSIDE_VIEW, type Moment, type OutsideViewer } from './outside-view.ts';
-import { createPollWatch } from './poll-watch.ts';
+import { PollWatch, probesSince } from './poll-watch.ts';
 import { ProgressWatch } from './progress-watch.ts';
 import { createQueueWatch } from './queue-watch.ts';
 
@@ -38,7 +38,7 @@ export class RankTracker {
   #sinceMs = 0;
   #stoppedAtMs: number | undefined;
   readonly #lines: SourceLines;
-  readonly #watchPolls = createPollWatch();
+  readonly #polls = new PollWatch();
   readonly #progress = new ProgressWatch();
   #tools: { sites: RankSites; view: OutsideViewer } | undefined;
   /** What the last detail was made from. While that is unchanged, the tables are not read again. */
@@ -155,7 +155,10 @@ export class RankTracker {
     const death = deathOf(before, this.#seenDeath);
     const basis = JSON.stringify([
       ops,
-      before.threads.map(({ state }) => state),
+      before.threads.map((thread) => [
+        thread.state,
+        thread.state === 'polling' && this.#polls.gistOfProbes(thread),
+      ]),
       before.gaps,
       before.connectionChanges,
       outside,
@@ -169,7 +172,9 @@ export class RankTracker {
 
     const tables = this.file.tables();
     if (!tables) return undefined;
-    const threads = tables.threads.map((thread) => this.#watchPolls(thread, clockMs));
+    const threads = tables.threads
+      .map((thread) => this.#polls.correct(thread, clockMs))
+      .map((thread) => ({ ...thread, probes: probesSince(thread, this.#polls.probesAfter(thread)) }));
     this.#adopt(tables, clockMs);
     sites.sawPending = false;
     const isUnmoved = this.#ops === ops;
@@ -198,7 +203,7 @@ export class RankTracker {
     if (!segment) return false;
     this.segment = {
       ...segment,
-      threads: segment.threads.map((thread) => this.#watchPolls(thread, clockMs)),
+      threads: segment.threads.map((thread) => this.#polls.correct(thread, clockMs)),
     };
     this.#progress.look(segment.threads, clockMs);
     if (opsOf(segment) === this.#ops) return false;

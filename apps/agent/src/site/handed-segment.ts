@@ -40,7 +40,16 @@ export class HandedSegment extends Segment {
   }
 
   override tables(): SegmentTables | undefined {
-    return this.#translate(super.tables());
+    const tables = this.#translate(super.tables());
+    if (!tables || this.#tids.size === 0) return tables;
+    const outer = (tid: number): number => this.#tids.get(tid) ?? tid;
+    for (const request of tables.requests) {
+      request.postedBy = outer(request.postedBy);
+      request.awaitedBy &&= outer(request.awaitedBy);
+      if (request.mark) request.mark.tid = outer(request.mark.tid);
+    }
+    for (const { lastSend } of tables.channels) if (lastSend) lastSend.tid = outer(lastSend.tid);
+    return tables;
   }
 
   override remove(): void {

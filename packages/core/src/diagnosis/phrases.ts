@@ -3,15 +3,20 @@ import { formatHostlist } from '../formats/hostlist.ts';
 import { nameRanks, sortRanks } from '../formats/ranks.ts';
 import { capitalize } from '../formats/text.ts';
 import { formatBytes, formatDuration } from '../formats/units.ts';
+import type { Channel, RankDetail } from '../model/detail.ts';
 import { shownIn, type Evidence } from '../model/finding.ts';
 import { ANY, isSend, type Operation } from '../model/operation.ts';
 import { stateOf } from '../state/step-state.ts';
 import type { Observation } from './observation.ts';
 import type { Wait } from './waits.ts';
 
+type Call = Pick<Operation, 'call' | 'site'>;
+
 const MAX_WAITS_CITED = 6;
 const MAX_HOSTS_NAMED = 64;
 const MAX_HOSTLIST_LENGTH = 40;
+/** Of a loop that also probes, the probe keeps which requests it tests, and not with which call. */
+const SOME_TEST = { call: 'a test', site: null };
 
 /** `is` for one rank, `are` for several. */
 export function agree(ranks: readonly number[], one: string, several: string): string {
@@ -34,9 +39,32 @@ export function callAt({ call, site }: { call: string | null; site: string | nul
   return `${call ?? 'MPI'}${site === null ? '' : ` (${site})`}`;
 }
 
-/** The call that the thread is in, which for a request is not the one that posted it. */
-export function waitingCall({ thread, operation }: Wait): string {
-  return callAt(thread.operations[0] ?? operation);
+/** The call that the thread is in, which for a request is not the one that posted it. In a loop, it is the poll that fits. */
+function callOf({ thread, operation }: Wait): Call {
+  const [current = operation] = thread.operations;
+  if (thread.state !== 'polling') return current;
+  return operation.kind === 'probe'
+    ? operation
+    : thread.probes.length > 0 || current.kind === 'probe'
+      ? SOME_TEST
+      : current;
+}
+
+export function waitingCall(wait: Wait): string {
+  return callAt(callOf(wait));
+}
+
+/** `by MPI_Send (halo.c:12)`. Of a send that is no longer among the recent operations, only the place is known. */
+export function lastSendOn(
+  sender: RankDetail | undefined,
+  { comm, peer, tag, lastSend }: Channel,
+): string | undefined {
+  const send = [
+    ...(sender?.threads.flatMap((thread) => [...thread.recent, ...thread.operations]) ?? []),
+    ...(sender?.requests.map((request) => request.operation) ?? []),
+  ].findLast((each) => isSend(each) && each.peer === peer && each.tag === tag && each.comm === comm);
+  if (send) return `by ${callAt(send)}`;
+  return lastSend?.site ? `at ${lastSend.site}` : undefined;
 }
 
 export function waitVerb({ thread }: Wait): string {
@@ -71,7 +99,8 @@ export function whereabouts({ step }: Observation, rank: number): string {
 function purposeOf(observation: Observation, { rank, operation, thread }: Wait): string {
   const { kind, peer, tag, bytes, comm, sequence } = operation;
   const on = `on ${commName(observation, rank, comm)}`;
-  const posted = thread.operations.includes(operation) ? '' : `, posted by ${callAt(operation)}`;
+  const posted =
+    thread.operations.includes(operation) || kind === 'probe' ? '' : `, posted by ${callAt(operation)}`;
   if (isSend(operation))
     return ` to send ${sizeName(bytes)} to ${peerName(peer)} with ${tagName(tag)} ${on}${posted}`;
   if (kind === 'receive' || kind === 'probe') {
@@ -89,11 +118,11 @@ export function inRankOrder(waits: readonly Wait[]): readonly Wait[] {
   return isSorted ? waits : waits.toSorted((a, b) => a.rank - b.rank);
 }
 
-const isSameCall = (a: Operation, b: Operation): boolean => a.call === b.call && a.site === b.site;
+const isSameCall = (a: Call, b: Call): boolean => a.call === b.call && a.site === b.site;
 
 /** Whether `waitingCall` says the same of both. Comparing is far cheaper than wording each. */
 export function isInSameCall(a: Wait, b: Wait): boolean {
-  return isSameCall(a.thread.operations[0] ?? a.operation, b.thread.operations[0] ?? b.operation);
+  return isSameCall(callOf(a), callOf(b));
 }
 
 /** Whether `purposeOf` does too. */

@@ -8,6 +8,7 @@ import { blankList, keep } from '../collections/lists.ts';
 import type { Members } from './members.ts';
 import { matchReceive, matchSend, pendingFor } from './messages.ts';
 import type { Observation } from './observation.ts';
+import { ownOperations, pollsInTurn, withoutCompleted } from './polls.ts';
 import { patternOf, type Pattern, type RankTables } from './tables.ts';
 import { WindowWaits, type Obstacle } from './windows.ts';
 
@@ -99,6 +100,7 @@ export class WaitFinder {
       const isCertain = isHeld && isShown && PROVABLE_KINDS.has(operation.kind);
       return { rank: tables.detail.rank, thread, operation, on, isCertain };
     });
+    if (pollsInTurn(thread, waits)) return { until: 'any', waits: withoutCompleted(waits) };
     return { until: thread.until, waits: thread.until === 'all' ? likeliestToBlock(waits) : waits };
   }
 
@@ -201,18 +203,17 @@ export class WaitFinder {
 const isInside = ({ state }: Thread): boolean => state !== 'outside';
 
 function awaitedBy(tables: RankTables, thread: Thread): Awaited[] {
-  const own = thread.operations.map((operation) => ({
+  const own = ownOperations(thread).map((operation) => ({
     operation,
     postedBy: thread.tid,
     order: Infinity,
     cancelled: false,
   }));
-  if (tables.detail.requests.length === 0) return own;
   const requests = tables.detail.requests.filter(
     (request) => request.active && request.awaitedBy === thread.tid,
   );
   // The wait call itself stands in for the requests that the probe knows nothing of.
-  const standsIn = thread.unknownRequests > 0 || requests.length === 0;
+  const standsIn = thread.unknownRequests > 0 || (requests.length === 0 && own.length === 1);
   return [...requests, ...own.filter(({ operation }) => standsIn || operation.kind !== 'requests')];
 }
 

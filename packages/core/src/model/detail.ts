@@ -19,6 +19,8 @@ export const threadSchema = z.object({
   settled: z.boolean(),
   /** Completed operations, oldest first. */
   recent: listOf(operationSchema),
+  /** What it keeps probing for in vain, whichever call it was last seen in. */
+  probes: listOf(operationSchema, limits.probesPerThread).default([]),
 });
 export type Thread = z.infer<typeof threadSchema>;
 
@@ -62,7 +64,7 @@ export const communicatorSchema = z.object({
 export type Communicator = z.infer<typeof communicatorSchema>;
 
 /** Sends count when posted, receives when they complete. A channel has one row for each thread that used it. */
-const channelSchema = z.object({
+export const channelSchema = z.object({
   comm: nameSchema,
   peer: rankSchema,
   tag: z.int32().min(0),
@@ -72,6 +74,8 @@ const channelSchema = z.object({
   /** How many sends in a row have had that size, and the size before them or 0. */
   sentAlike: countSchema.default(0),
   earlierSentBytes: countSchema.default(0),
+  /** Who made the last send, and where. `tid` is 0 if that thread has exited. */
+  lastSend: operationSchema.pick({ site: true }).extend({ tid: z.uint32() }).optional(),
 });
 export type Channel = z.infer<typeof channelSchema>;
 

@@ -68,6 +68,8 @@ export const limits = {
   portChanges: 16,
   /** Of a rank's. Those in trouble come first. */
   socketsPerRank: 256,
+  /** As RW_PROBES in telemetry/layout.h. */
+  probesPerThread: 32,
   stackFrames: 64,
   stackThreads: 64,
   /** Of `--own-code`, and of `--libraries`. */

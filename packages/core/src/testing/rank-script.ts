@@ -195,6 +195,20 @@ export class RankScript {
     return this.#await('MPI_Testall', this.detail.requests).withThread({ state: 'polling' }).is('polling');
   }
 
+  /** An empty MPI_Iprobe, in a loop that may poll other things too. */
+  iprobe(peer: number, options?: Options): this {
+    const probe = message('probe', 'MPI_Iprobe', peer, { bytes: null, ...options });
+    this.#thread.probes.push(probe);
+    return this.withThread({ state: 'polling', operations: [probe] }).is('polling');
+  }
+
+  /** An empty MPI_Test, likewise. */
+  test(index = 0): this {
+    return this.wait(index)
+      .withThread({ state: 'polling', operations: [operationOf('requests', 'MPI_Test')] })
+      .is('polling');
+  }
+
   blocksIn(...operations: Operation[]): this {
     this.detail.ops += 2;
     return this.withThread({ state: 'blocked', until: 'all', operations }).is('waiting');
@@ -208,7 +222,7 @@ export class RankScript {
 
   #addThread(): Thread {
     const tid = this.detail.threads.length + 1;
-    const idle = { operations: [], unknownRequests: 0, settled: true, recent: [] };
+    const idle = { operations: [], unknownRequests: 0, settled: true, recent: [], probes: [] };
     const thread: Thread = { tid, state: 'outside', until: 'all', ...idle };
     this.detail.threads.push(thread);
     return thread;
@@ -232,6 +246,7 @@ export class RankScript {
       Object.assign(channel, { earlierSentBytes: channel.lastSentBytes, sentAlike: 0 });
     channel.lastSentBytes = send.bytes ?? 0;
     channel.sentAlike++;
+    channel.lastSend = { tid: this.#thread.tid, site: send.site };
     return { ...send, sequence: ++channel.sent };
   }
 

@@ -224,6 +224,7 @@ function showThread({ tid, current, awaited }: ThreadView, settled: boolean): Th
     unknownRequests: awaited.filter(({ action }) => action.mode === 'unknown').length,
     settled,
     recent: [],
+    probes: [],
   };
 }
 

@@ -101,7 +101,7 @@ struct rw_mpi_invocation {
     /* It came through frequent.c, which has already found these for each half. */
     bool is_frequent;
     struct {
-        const struct rw_mpi_route *route;
+        struct rw_mpi_route *route;
         const struct rw_mpi_known_handle *type;
     } found[2];
     /* And these for a wait: its only request's entry and the flags of its key, or how many are plain. */

@@ -38,19 +38,9 @@ RW_SPECIALISED bool find_half(struct rw_mpi_invocation *invocation, enum rw_mpi_
     rw_word comm = rw_mpi_handle_in(invocation, invocation->call->comm);
     int rank = rw_mpi_int(invocation, message.peer);
     int tag = rw_mpi_int(invocation, message.tag);
-    bool polls = rw_mpi_has(invocation, RW_CALL_POLLS);
-    struct rw_mpi_route *route = invocation->self->polled;
-    if (!polls || RW_UNLIKELY(!rw_mpi_route_matches(route, comm, rank, tag))) {
-        if (polls) {
-            RW_RELOAD();
-            invocation->self = rw_this_thread.mpi;
-        }
-        route = rw_mpi_route_home(invocation->self, comm, rank, tag);
-        RW_KEEP(route);
-        REQUIRE(rw_mpi_route_matches(route, comm, rank, tag));
-        if (polls)
-            invocation->self->polled = route;
-    }
+    struct rw_mpi_route *route = rw_mpi_route_home(invocation->self, comm, rank, tag);
+    RW_KEEP(route);
+    REQUIRE(rw_mpi_route_matches(route, comm, rank, tag));
     invocation->found[half].route = route;
     invocation->found[half].type = route->type;
     if (message.count &&
@@ -65,6 +55,18 @@ RW_SPECIALISED bool find_message(struct rw_mpi_invocation *invocation)
 {
     REQUIRE(find_half(invocation, RW_SEND));
     return find_half(invocation, RW_RECEIVE);
+}
+
+RW_SPECIALISED bool find_last_probe(struct rw_mpi_invocation *invocation)
+{
+    struct rw_mpi_message probe = invocation->call->receive;
+    struct rw_mpi_route *route = invocation->self->polled;
+    invocation->found[RW_RECEIVE].route = route;
+    /* Cutting the route's handle to size takes no register, and widening the argument would. */
+    REQUIRE(rw_mpi_handle(rw_peek(&route->handle), invocation->handle_bytes) ==
+            rw_mpi_handle_in(invocation, invocation->call->comm));
+    return route->rank == rw_mpi_int(invocation, probe.peer) &&
+           route->given_tag == rw_mpi_int(invocation, probe.tag);
 }
 
 /* Every ABI's wildcards and MPI_PROC_NULL are negative. */
@@ -133,7 +135,8 @@ RW_SPECIALISED void leave_site(void *return_address)
 #define POSTS_SEND(...) ONE_COPY(__VA_ARGS__, find_message, rw_mpi_post_plain)
 #define POSTS_RECEIVE(...) \
     TWO_COPIES(__VA_ARGS__, find_exact, rw_mpi_post_plain, find_message, rw_mpi_post_inline)
-#define PROBES(...) ONE_COPY(__VA_ARGS__, find_message, rw_mpi_probe_inline)
+#define PROBES(...) \
+    TWO_COPIES(__VA_ARGS__, find_last_probe, rw_mpi_probe_again, find_message, rw_mpi_probe_inline)
 #define AWAITS_ALL(...)                                                                      \
     TWO_COPIES(__VA_ARGS__, rw_mpi_find_all_plain, rw_mpi_await_all_plain, rw_mpi_can_await, \
                rw_mpi_await_inline)

@@ -4,6 +4,7 @@
 #define RW_PROBE_MPI_POINT_TO_POINT_H
 
 #include "probe/mpi/handles.h"
+#include "probe/mpi/probes.h"
 #include "probe/mpi/requests.h"
 
 /* Counts the wildcard receive that is the thread's current call, where no other thread can have freed `comm`.
@@ -16,8 +17,8 @@ int rw_mpi_finish_peek(struct rw_thread *thread, int result);
 /* The members of the communicator of a wildcard receive, for rw_mpi_count_receipt. */
 struct rw_mpi_members *rw_mpi_keep_senders(rw_word comm);
 
-RW_SPECIALISED const struct rw_mpi_route *rw_mpi_route_of(const struct rw_mpi_invocation *invocation,
-                                                          enum rw_mpi_half half)
+RW_SPECIALISED struct rw_mpi_route *rw_mpi_route_of(const struct rw_mpi_invocation *invocation,
+                                                    enum rw_mpi_half half)
 {
     struct rw_mpi_message message = rw_mpi_message_of(invocation, half);
     if (invocation->is_frequent)
@@ -45,7 +46,8 @@ RW_SPECIALISED void rw_mpi_describe(struct rw_operation *operation,
     _Static_assert(offsetof(struct rw_operation, bytes) == sizeof route->address,
                    "an address starts an operation");
     memcpy(operation, &route->address, sizeof route->address);
-    operation->bytes = bytes;
+    if (kind != RW_OP_PROBE)
+        operation->bytes = bytes;
     operation->site = invocation->site;
     operation->call = invocation->call->id;
     operation->kind = (uint8_t)kind;
@@ -73,6 +75,7 @@ RW_SPECIALISED struct rw_mpi_receive rw_mpi_show_transfer(const struct rw_mpi_in
         const struct rw_mpi_route *route = rw_mpi_route_of(invocation, RW_SEND);
         struct rw_channel *channel = rw_mpi_channel_of(invocation, route);
         rw_mpi_describe(send, invocation, route, sent_bytes, call->kind);
+        *route->send_site = invocation->site;
         send->sequence = rw_mpi_has(invocation, RW_CALL_PERSISTS) ? 0
                          : channel ? rw_channel_add_send(channel, thread, sent_bytes)
                                    : rw_mpi_count_send(invocation->self, send);
@@ -178,7 +181,8 @@ RW_SPECIALISED int rw_mpi_post_inline(struct rw_mpi_invocation *invocation)
     return rw_mpi_finish(invocation, 0);
 }
 
-RW_SPECIALISED int rw_mpi_probe_inline(struct rw_mpi_invocation *invocation)
+/* `is_repeat`: the thread's last probe was the same call on the same route. */
+RW_SPECIALISED int rw_mpi_run_probe(struct rw_mpi_invocation *invocation, bool is_repeat)
 {
     struct rw_thread *thread = invocation->thread;
     struct rw_operation *probe = &thread->operations[0];
@@ -187,7 +191,12 @@ RW_SPECIALISED int rw_mpi_probe_inline(struct rw_mpi_invocation *invocation)
     /* A poll may evict a channel outside a write, but nothing is proven of a rank that polls. */
     if (!polls)
         rw_thread_begin(thread);
-    rw_mpi_describe(probe, invocation, rw_mpi_route_of(invocation, RW_RECEIVE), RW_NONE, RW_OP_PROBE);
+    struct rw_mpi_route *route = rw_mpi_route_of(invocation, RW_RECEIVE);
+    if (polls && !is_repeat)
+        rw_mpi_turn_to_probe(invocation, route);
+    if (polls)
+        thread->probe_site = invocation->site;
+    rw_mpi_describe(probe, invocation, route, RW_NONE, RW_OP_PROBE);
     thread->shape =
         (struct rw_call_shape){.state = polls ? RW_THREAD_POLLING : RW_THREAD_BLOCKED, .operation_count = 1};
     const void *status = takes_message ? rw_mpi_ensure_status(invocation) : NULL;
@@ -199,7 +208,10 @@ RW_SPECIALISED int rw_mpi_probe_inline(struct rw_mpi_invocation *invocation)
         rw_thread_end(thread);
 
     int result = rw_mpi_forward_inline(invocation);
-    if (polls && RW_LIKELY(result == 0 && !rw_mpi_int_at(invocation, invocation->call->found))) {
+    /* Error codes are positive. Where the compiler knows the result to be 0, it spends an instruction on
+     * that. */
+    if (polls && RW_LIKELY(result <= 0 && !rw_mpi_int_at(invocation, invocation->call->found))) {
+        thread->empty_probes++;
         rw_thread_leave_poll(thread);
     } else if (!takes_message) {
         return rw_mpi_finish_peek(thread, result);
@@ -213,6 +225,16 @@ RW_SPECIALISED int rw_mpi_probe_inline(struct rw_mpi_invocation *invocation)
     if (senders)
         rw_mpi_members_release(senders);
     return result;
+}
+
+RW_SPECIALISED int rw_mpi_probe_inline(struct rw_mpi_invocation *invocation)
+{
+    return rw_mpi_run_probe(invocation, false);
+}
+
+RW_SPECIALISED int rw_mpi_probe_again(struct rw_mpi_invocation *invocation)
+{
+    return rw_mpi_run_probe(invocation, true);
 }
 
 #endif

@@ -27,7 +27,7 @@ static struct rw_operation resolve(struct rw_mpi_comm *comm, int rank, int tag)
     return address;
 }
 
-const struct rw_mpi_route *rw_mpi_route_find(struct rw_mpi_thread *self, rw_word handle, int rank, int tag)
+struct rw_mpi_route *rw_mpi_route_find(struct rw_mpi_thread *self, rw_word handle, int rank, int tag)
 {
     struct rw_mpi_route *route = rw_mpi_route_home(self, handle, rank, tag);
     if (handle && rw_mpi_route_matches(route, handle, rank, tag))
@@ -48,10 +48,13 @@ const struct rw_mpi_route *rw_mpi_route_find(struct rw_mpi_thread *self, rw_word
         channel->last_use = (uint32_t)self->writer.thread->version;
     }
 
+    if (self->polled == route)
+        self->polled = &self->no_route;
     route->rank = rank;
     route->given_tag = tag;
     route->address = (struct rw_mpi_address){address.comm, address.peer, address.tag};
     route->channel = channel ? channel : &self->spare_channel;
+    route->send_site = channel ? rw_channel_send_site(self->writer.segment, channel) : &self->spare_site;
     __atomic_store_n(&route->handle, handle, __ATOMIC_RELAXED);
     return route;
 }
@@ -61,8 +64,10 @@ uint64_t rw_mpi_count_send(struct rw_mpi_thread *self, const struct rw_operation
     if (!rw_mpi_is_exact(send->peer, send->tag))
         return 0;
     struct rw_channel *channel = find_channel(self, send);
-    if (channel)
+    if (channel) {
+        *rw_channel_send_site(self->writer.segment, channel) = send->site;
         return rw_channel_add_send(channel, self->writer.thread, send->bytes);
+    }
     rw_channel_count_unplaced(self->writer.segment, send);
     return 1;
 }

@@ -25,7 +25,7 @@ RW_SPECIALISED bool rw_mpi_route_matches(const struct rw_mpi_route *route, rw_wo
  * Good until the thread's next search. The peer is RW_NONE for MPI_PROC_NULL, and for arguments that the
  * library will refuse. A route whose channel found no room is the thread's uncached one.
  */
-const struct rw_mpi_route *rw_mpi_route_find(struct rw_mpi_thread *self, rw_word handle, int rank, int tag);
+struct rw_mpi_route *rw_mpi_route_find(struct rw_mpi_thread *self, rw_word handle, int rank, int tag);
 
 /* These count on whichever channel the operation names. The first returns the send's number. */
 uint64_t rw_mpi_count_send(struct rw_mpi_thread *self, const struct rw_operation *send);

@@ -51,10 +51,16 @@ static struct rw_mpi_thread *create(const struct rw_writer *writer)
     self->writer = *writer;
     if (!writer->recent)
         self->writer.recent = self->spare_ring;
-    self->polled = self->routes;
+    self->probes = writer->slot < RW_THREADS_WITH_PROBES
+                       ? &writer->segment->probes[(size_t)writer->slot * RW_PROBES]
+                       : self->spare_probes;
+    self->last_probe = self->probes;
+    self->polled = &self->no_route;
+    self->no_route.address.peer = RW_NONE;
     for (size_t index = 0; index < RW_MPI_ROUTE_COUNT; index++) {
         self->routes[index].address.peer = RW_NONE;
         self->routes[index].channel = &self->spare_channel;
+        self->routes[index].send_site = &self->spare_site;
         self->routes[index].type = &NO_TYPE;
     }
     if (!rw_mpi_thread_reserve(self, FIRST_ROOM)) {

@@ -30,8 +30,11 @@ struct rw_mpi_route {
     } address;
     /* Never NULL: the thread's spare one where there is nothing to count. */
     struct rw_channel *channel;
+    uint64_t *send_site;
     /* The entry in which its last message's datatype was found. Never NULL. */
     const struct rw_mpi_known_handle *type;
+    /* The entry among the thread's probes that it last had. Another route may have taken it since. */
+    uint32_t probe;
 };
 
 /* It stays with its slot, and is never freed. */
@@ -59,9 +62,16 @@ struct rw_mpi_thread {
 
     struct rw_operation spare_ring[RW_RECENT_OPERATIONS];
     struct rw_channel spare_channel;
+    uint64_t spare_site;
     struct rw_mpi_status spare_status;
-    /* The route that the last MPI_Iprobe had. Never NULL. */
+    /* The route of the last probe, if that was an MPI_Iprobe through frequent.c, and otherwise `no_route`. */
     struct rw_mpi_route *polled;
+    struct rw_mpi_route no_route;
+    /* Its table of probes, the entry of the last one, and how many entries it has given out. */
+    struct rw_probe *probes;
+    struct rw_probe *last_probe;
+    uint32_t probe_count;
+    struct rw_probe spare_probes[RW_PROBES];
 };
 
 /* True from the return of MPI_Init or MPI_Session_init, until MPI_Finalize is past the program's callbacks.

@@ -55,6 +55,8 @@ static bool copy_scope(struct rw_snapshot *snapshot, enum rw_read_scope scope, b
                rw_snapshot_copy_section(snapshot, RW_SECTION_callbacks);
     if (scope == RW_READ_COLLECTIVES)
         return rw_snapshot_copy_section(snapshot, RW_SECTION_collectives);
+    if (scope == RW_READ_COUNTS)
+        return rw_snapshot_copy_taken_channels(snapshot);
     return scope == RW_READ_SUMMARY || copy_tables(snapshot, is_stable);
 }
 
@@ -71,6 +73,8 @@ static bool read_snapshot(struct rw_snapshot *snapshot, enum rw_read_scope scope
         rw_snapshot_write_progress(snapshot);
     if (scope == RW_READ_COLLECTIVES)
         rw_snapshot_write_collectives(snapshot);
+    if (scope == RW_READ_COUNTS)
+        rw_snapshot_write_counts(snapshot);
     if (scope == RW_READ_TABLES) {
         rw_json_bool(json, "stable", *is_stable);
         rw_snapshot_write_tables(snapshot);

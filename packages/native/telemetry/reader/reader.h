@@ -19,6 +19,8 @@ enum rw_read_scope {
     RW_READ_PROGRESS,
     /* The last collectives that the rank entered, oldest first. */
     RW_READ_COLLECTIVES,
+    /* Only the channels' counts. Each is right by itself, but they are not of one moment. */
+    RW_READ_COUNTS,
 };
 
 enum {

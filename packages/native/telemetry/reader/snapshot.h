@@ -25,7 +25,10 @@ bool rw_snapshot_copy_summary(struct rw_snapshot *snapshot);
 bool rw_snapshot_copy_section(struct rw_snapshot *snapshot, enum rw_section_id id);
 bool rw_snapshot_copy_entries(struct rw_snapshot *snapshot, enum rw_section_id id, uint32_t first,
                               uint32_t count);
+/* Leaves the other entries as they were, so only rw_snapshot_write_counts can follow. */
+bool rw_snapshot_copy_taken_channels(struct rw_snapshot *snapshot);
 
+void rw_snapshot_write_counts(struct rw_snapshot *snapshot);
 void rw_snapshot_write_summary(struct rw_snapshot *snapshot);
 void rw_snapshot_write_tables(struct rw_snapshot *snapshot);
 void rw_snapshot_write_collectives(struct rw_snapshot *snapshot);

@@ -64,6 +64,8 @@ static struct rw_operation complete(struct rw_snapshot *snapshot, const struct r
             operation = *written;
         if (operation.kind == RW_OP_RECEIVE || operation.kind == RW_OP_PROBE)
             operation.sequence = 0;
+        if (operation.kind == RW_OP_PROBE)
+            operation.bytes = RW_NONE;
         return operation;
     }
     operation.kind = RW_OP_REQUESTS;
@@ -127,6 +129,34 @@ static void write_recent(struct rw_snapshot *snapshot, uint32_t slot)
     rw_json_close(&snapshot->json, ']');
 }
 
+static void write_probes(struct rw_snapshot *snapshot, uint32_t slot)
+{
+    struct rw_json *json = &snapshot->json;
+    const struct rw_thread *thread = &snapshot->copy->threads[slot];
+    rw_json_open(json, "probes", '[');
+    for (uint32_t index = 0; slot < RW_THREADS_WITH_PROBES && index < RW_PROBES; index++) {
+        struct rw_probe probe = snapshot->copy->probes[slot * RW_PROBES + index];
+        /* A thread that spins has gone on since its slot was copied, and then the entry is the newer. */
+        if (index == thread->probe && probe.empty_probes < thread->empty_probes) {
+            probe.site = thread->probe_site;
+            probe.empty_probes = thread->empty_probes;
+        }
+        if (!probe.comm || !probe.empty_probes || probe.peer == RW_NONE)
+            continue;
+        struct rw_operation operation = {.comm = probe.comm,
+                                         .peer = probe.peer,
+                                         .tag = probe.tag,
+                                         .site = probe.site,
+                                         .call = probe.call,
+                                         .kind = RW_OP_PROBE};
+        rw_json_open(json, NULL, '{');
+        rw_snapshot_write_operation(snapshot, "operation", &operation);
+        rw_json_count(json, "emptyProbes", probe.empty_probes);
+        rw_json_close(json, '}');
+    }
+    rw_json_close(json, ']');
+}
+
 static void write_thread(struct rw_snapshot *snapshot, uint32_t slot)
 {
     struct rw_json *json = &snapshot->json;
@@ -136,6 +166,7 @@ static void write_thread(struct rw_snapshot *snapshot, uint32_t slot)
     rw_json_integer(json, "tid", thread->tid, 0, INT32_MAX);
     rw_json_count(json, "version", rw_count_alone(thread->version));
     rw_json_count(json, "polls", thread->polls);
+    rw_json_count(json, "emptyProbes", thread->empty_probes);
     rw_json_count(json, "completed", thread->completed);
     rw_json_count(json, "progress", thread->progress);
     rw_json_hex(json, "pythonThread", thread->python_thread);
@@ -156,8 +187,10 @@ static void write_thread(struct rw_snapshot *snapshot, uint32_t slot)
         }
     }
     rw_json_close(json, ']');
-    if (snapshot->has_tables)
+    if (snapshot->has_tables) {
         write_recent(snapshot, slot);
+        write_probes(snapshot, slot);
+    }
     rw_json_close(json, '}');
 }
 

@@ -14,6 +14,22 @@ static int32_t waiter_of(const struct rw_segment *copy, uint32_t request)
     return is_waiting && thread->version == copy->wait_marks[request] ? thread->tid : RW_NONE;
 }
 
+/* The last thread to wait or poll for the request, or for an earlier one in its entry, and its version then.
+ */
+static void write_mark(struct rw_snapshot *snapshot, uint64_t mark)
+{
+    struct rw_json *json = &snapshot->json;
+    uint32_t slot = rw_slot_of_count(mark);
+    if (slot >= snapshot->copy->header.thread_count) {
+        rw_json_null(json, "mark");
+        return;
+    }
+    rw_json_open(json, "mark", '{');
+    rw_json_integer(json, "tid", snapshot->copy->threads[slot].tid, 0, INT32_MAX);
+    rw_json_count(json, "version", rw_count_alone(mark));
+    rw_json_close(json, '}');
+}
+
 static void write_request(struct rw_snapshot *snapshot, uint32_t index)
 {
     struct rw_json *json = &snapshot->json;
@@ -33,6 +49,7 @@ static void write_request(struct rw_snapshot *snapshot, uint32_t index)
     rw_snapshot_write_optional(snapshot, "awaitedBy", waiter_of(snapshot->copy, index), 0, INT32_MAX);
     rw_json_bool(json, "active", request->state != RW_REQUEST_INACTIVE);
     rw_json_bool(json, "cancelled", request->state == RW_REQUEST_CANCELLED);
+    write_mark(snapshot, snapshot->copy->wait_marks[index]);
     rw_json_close(json, '}');
 }
 
@@ -90,6 +107,19 @@ static void write_communicator(struct rw_snapshot *snapshot, const struct rw_com
     rw_json_close(json, '}');
 }
 
+static void write_last_send(struct rw_snapshot *snapshot, const struct rw_channel *channel)
+{
+    struct rw_json *json = &snapshot->json;
+    uint64_t site = snapshot->copy->send_sites[channel - snapshot->copy->channels];
+    uint32_t slot = channel->owner - 1;
+    if (!site || !channel->sent || slot >= snapshot->copy->header.thread_count)
+        return;
+    rw_json_open(json, "lastSend", '{');
+    rw_json_integer(json, "tid", snapshot->copy->threads[slot].tid, 0, INT32_MAX);
+    rw_json_hex(json, "site", site);
+    rw_json_close(json, '}');
+}
+
 static void write_channel(struct rw_snapshot *snapshot, const struct rw_channel *channel)
 {
     struct rw_json *json = &snapshot->json;
@@ -104,6 +134,7 @@ static void write_channel(struct rw_snapshot *snapshot, const struct rw_channel 
                   channel->last_sent_bytes <= RW_JSON_MAX_INTEGER ? channel->last_sent_bytes : 0);
     rw_json_count(json, "earlierSentBytes", channel->earlier_sent_bytes);
     rw_json_count(json, "sentAlike", (uint32_t)channel->sent - channel->sent_earlier);
+    write_last_send(snapshot, channel);
     rw_json_close(json, '}');
 }
 

@@ -86,7 +86,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         size_t offset = (size_t)(patch.offset[0] | patch.offset[1] << 8) % REACH;
         memcpy((char *)segment + TABLES[patch.table % TABLE_COUNT] + offset, patch.bytes, sizeof patch.bytes);
     }
-    for (int scope = RW_READ_SUMMARY; scope <= RW_READ_COLLECTIVES; scope++) {
+    for (int scope = RW_READ_SUMMARY; scope <= RW_READ_COUNTS; scope++) {
         int32_t length = rw_segment_read(fd, (enum rw_read_scope)scope, output, sizeof output);
         if (length >= 0 ? !is_whole(output, length) : size < sizeof patch || output[0] == 0)
             abort();

@@ -27,7 +27,7 @@ const MAX_COUNTS_CITED = 4;
 
 export const deadlock: Rule = (cause, observation) => {
   if (cause.type !== 'knot' && cause.type !== 'finalized') return undefined;
-  const waits = inRankOrder(cause.waits);
+  const waits = inRankOrder(withoutSideProbes(cause.waits));
   const wildcards = waits.filter((wait) => wait.on.type === 'any-sender');
   const pointToPoint = waits.filter((wait) => !isCollective(wait.operation));
   return (
@@ -39,6 +39,17 @@ export const deadlock: Rule = (cause, observation) => {
     )
   );
 };
+
+/** A loop that takes whatever comes while it tests its own requests is held up by those. */
+function withoutSideProbes(waits: Wait[]): Wait[] {
+  const isWildcardProbe = ({ on, operation }: Wait): boolean =>
+    on.type === 'any-sender' && operation.kind === 'probe';
+  if (!waits.some(isWildcardProbe)) return waits;
+  const testing = new Set(
+    waits.filter(({ operation }) => operation.kind !== 'probe').map(({ thread }) => thread),
+  );
+  return waits.filter((wait) => !isWildcardProbe(wait) || !testing.has(wait.thread));
+}
 
 const base = { kind: 'deadlock', layer: 'application' } as const;
 

@@ -9,12 +9,14 @@ import {
   callAt,
   citeWaits,
   commName,
+  lastSendOn,
   subject,
   tagName,
   waitingCall,
   waitVerb,
   whereabouts,
 } from '../phrases.ts';
+import { pollsInTurn } from '../polls.ts';
 import { patternOf, type Pattern } from '../tables.ts';
 import type { Wait } from '../waits.ts';
 import type { Rule } from './rule.ts';
@@ -63,22 +65,41 @@ function findNearMiss(observation: Observation, wait: Wait): NearMiss | undefine
   return misses.find(({ channel, unreceived }) => channel.sent === unreceived) ?? misses[0];
 }
 
-function differsInOne(sent: Pattern, wanted: Pattern): boolean {
+export function differsInOne(sent: Pattern, wanted: Pattern): boolean {
   return (sent.comm === wanted.comm) !== (wanted.tag === ANY || sent.tag === wanted.tag);
 }
 
-/** Both ends block in point-to-point calls, so the calls may be right and only their order wrong. */
-function isOrderingCycle({ channel }: NearMiss, waitsOfSender: Wait[] = []): boolean {
-  return waitsOfSender.some(
-    ({ operation }) => isSend(operation) && operation.tag === channel.tag && operation.comm === channel.comm,
+function unreceivedSend({ channel, wait }: NearMiss, waitsOfSender: Wait[] = []): Wait | undefined {
+  return waitsOfSender.find(
+    ({ operation }) =>
+      isSend(operation) &&
+      operation.peer === wait.rank &&
+      operation.tag === channel.tag &&
+      operation.comm === channel.comm,
   );
+}
+
+/**
+ * Both ends block in point-to-point calls, so the calls may be right and only their order wrong. A loop that polls
+ * several things in turn has no order.
+ */
+function isOrderingCycle({ channel, wait, sender }: NearMiss, waitsByRank: Map<number, Wait[]>): boolean {
+  const isInLoop = ({ rank, thread }: Wait): boolean =>
+    pollsInTurn(thread, waitsByRank.get(rank)?.filter((each) => each.thread === thread) ?? []);
+  const send = waitsByRank
+    .get(sender)
+    ?.find(
+      ({ operation }) =>
+        isSend(operation) && operation.tag === channel.tag && operation.comm === channel.comm,
+    );
+  return send !== undefined && !isInLoop(send) && !isInLoop(wait);
 }
 
 export const messageMismatch: Rule = (cause, observation) => {
   if (cause.type !== 'knot' && cause.type !== 'finalized') return undefined;
   const near = findNearMisses(observation, cause.waits);
   const waitsByRank = groupBy(near.length > 0 ? cause.waits : [], (wait) => wait.rank);
-  const misses = near.filter((miss) => !isOrderingCycle(miss, waitsByRank.get(miss.sender)));
+  const misses = near.filter((miss) => !isOrderingCycle(miss, waitsByRank));
   const [first] = misses;
   if (!first) return undefined;
 
@@ -88,18 +109,21 @@ export const messageMismatch: Rule = (cause, observation) => {
     ? tagName(wait.operation.tag)
     : `a message on ${commName(observation, wait.rank, wait.operation.comm)}`;
   const sent = isTagWrong ? tagName(channel.tag) : `it on ${otherCommName(observation, first)}`;
+  const send = unreceivedSend(first, waitsByRank.get(sender));
   return {
     kind: 'message-mismatch',
     layer: 'application',
     culprits: misses.flatMap((miss) => [miss.wait.rank, miss.sender]),
-    summary: `${subject(observation, [wait.rank])} ${waitVerb(wait)} in ${waitingCall(wait)} for ${wanted}, but rank ${sender} sent ${sent}.`,
+    summary: `${subject(observation, [wait.rank])} ${waitVerb(wait)} in ${waitingCall(wait)} for ${wanted}, but rank ${sender} sent ${sent}${send ? ` in ${callAt(send.operation)}` : ''}.`,
     evidence: [
       ...citeWaits(
         observation,
         misses.map((miss) => miss.wait),
       ),
       { text: describeSend(observation, first), ranks: [sender] },
-      { text: `Rank ${sender} now ${whereabouts(observation, sender)}.`, ranks: [sender] },
+      ...(send
+        ? citeWaits(observation, [send])
+        : [{ text: `Rank ${sender} now ${whereabouts(observation, sender)}.`, ranks: [sender] }]),
     ],
     nextStep: `Make the send on rank ${sender} and the receive on rank ${wait.rank} use the same ${isTagWrong ? 'tag' : 'communicator'}.`,
   };
@@ -112,15 +136,8 @@ function otherCommName(observation: Observation, { wait, sender, channel }: Near
 }
 
 function describeSend(observation: Observation, { wait, sender, channel, unreceived }: NearMiss): string {
-  const detail = observation.tables(sender)?.detail;
-  const send = [
-    ...(detail?.threads.flatMap((thread) => thread.recent) ?? []),
-    ...(detail?.requests.map((request) => request.operation) ?? []),
-  ].findLast(
-    (each) =>
-      isSend(each) && each.peer === wait.rank && each.tag === channel.tag && each.comm === channel.comm,
-  );
+  const send = lastSendOn(observation.tables(sender)?.detail, channel);
   const messages = `${countOf(unreceived, 'message')} from rank ${sender} with ${tagName(channel.tag)} on ${commName(observation, sender, channel.comm)}`;
-  const last = `the last was ${formatBytes(channel.lastSentBytes)}${send ? `, sent by ${callAt(send)}` : ''}`;
+  const last = `the last was ${formatBytes(channel.lastSentBytes)}${send ? `, sent ${send}` : ''}`;
   return `${capitalize(`rank ${wait.rank}`)} has no receive for ${messages}; ${last}.`;
 }
