@@ -65,7 +65,7 @@ test('a launched run that loses contact shows its last known ranks, and a stop w
   await expect(verdict(page)).toContainText('Unknown');
   await expect(page.getByRole('region', { name: 'Ranks, as last known' })).toBeVisible();
   await openView(page, 'Calls');
-  await expect(cellsOfRank(page, 1).nth(1)).toHaveText(/Computing|Waiting/);
+  await expect(cellsOfRank(page, 1).nth(1)).toHaveText(/Outside MPI|Asleep|Waiting/);
 
   await stopRun(page);
   await expect(page.getByRole('alert')).toContainText(/Stop: .*asked by /);

@@ -174,6 +174,21 @@ test('a container that is not watched is as it would be, and one that is keeps w
   expect(job.output()).toMatch(/^\[\]\n\[\]\n\[libm.so.6\]\n\[libm.so.6:\S+librankwatch-probe.so\]\nend\n$/);
 });
 
+test.for([
+  {
+    file: 'all_asleep',
+    says: /in openat\(\) on \/\S+\/restart.dat, from main \(all_asleep.c:11\).* on the mount \//,
+  },
+  { file: 'sleepers', says: /behind a child process \(cat\) in openat\(\)/ },
+])('the ranks of $file are blocked, as under watch', async ({ file, says }, { site }) => {
+  const program = site.cluster.compile(mpich, `applications/${file}.c`);
+  const job = await site.submit(`srun --mpi=pmi2 ${program} stuck_child`, ['-N2', '-n2']);
+  const run = await site.awaitRun(job, ({ findings }) => says.test(JSON.stringify(findings)));
+  site.cancel(job);
+
+  expect(headlines(run.findings)).toEqual(['open suspected job-blocked 0,1']);
+});
+
 /** The others depend on nothing that a site agent does differently. RANKWATCH_TEST_ALL_CASES runs them too. */
 const INSPECTED = /^(send_send_eager|fifo_block|sigstop_in_mpi|thread_mutex|stuck_before_init)$/;
 
@@ -351,7 +366,8 @@ test('the helper inspects only ranks, as their own user, and reads only what it 
     'another user': false,
     'no rank': false,
     files: ['maps'],
-    links: ['ns/net'],
+    links: ['ns/net', 'cwd'],
+    'no child': false,
     'another number': false,
     lines: [expect.stringContaining('python')],
   });

@@ -9,7 +9,7 @@ import sys
 
 ADA, BOB, NOBODY = 4242, 4243, 65534
 START_FOR_PEER = 0
-ADD_PEER, READ_FILE, READ_LINK, FIND_LINES = 0, 3, 4, 9
+ADD_PEER, READ_FILE, READ_LINK, FIND_LINES, READ_CHILD_CALL = 0, 3, 4, 9, 11
 SOCKET = "\0rankwatch-test"
 
 listener = socket.create_server(SOCKET, family=socket.AF_UNIX)
@@ -27,6 +27,10 @@ def peer(uid, is_rank):
         script = f"import socket; s = socket.socket(socket.AF_UNIX); s.connect({SOCKET!r}); s.recv(1)"
         os.execv(sys.executable, [sys.executable, "-c", script])
     return listener.accept()[0]
+
+
+def pid_of(connection):
+    return struct.unpack("3i", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[0]
 
 
 def receive(channel):
@@ -59,6 +63,7 @@ print(json.dumps({
     "no rank": ask(inspector, ADD_PEER, connection=no_rank)[0] >= 0,
     "files": [name for name in names if ask(inspector, READ_FILE, rank, name.encode())[0] >= 0],
     "links": [name for name in ["ns/net", "cwd", "exe"] if ask(inspector, READ_LINK, rank, name.encode())[0] >= 0],
+    "no child": ask(inspector, READ_CHILD_CALL, rank, str(pid_of(no_rank)).encode())[0] >= 0,
     "another number": ask(inspector, READ_FILE, rank + 1, b"maps")[0] >= 0,
     "lines": [file for file in [os.path.realpath(sys.executable), "/usr/bin/ls"]
               if ask(inspector, FIND_LINES, rank, f"{file}\n0\n1".encode())[0] >= 0],

@@ -95,6 +95,7 @@ export * from './views/run-listing.ts';
 export * from './views/run-search.ts';
 export * from './views/run-view.ts';
 export * from './views/settings-view.ts';
+export * from './views/sleep.ts';
 export * from './views/stacks-view.ts';
 export * from './views/steps.ts';
 export * from './views/timeline-view.ts';

@@ -11,6 +11,7 @@ const HELPER = { startForPeer: 0, startForAll: 1 };
 const INSPECTOR = {
   addPeer: 0, addNext: 1, forget: 2, readFile: 3, readLink: 4, listSockets: 5, readMemory: 6, exitStatus: 7, takeStack: 8, findLines: 9,
   takePythonStack: 10,
+  readChildCall: 11,
 };
 
 /** The first line of `errors` is the tool's name. */
@@ -26,6 +27,8 @@ export interface InspectedProcess {
   /** Where its descriptors of sockets lead. */
   listSockets(): string[] | undefined;
   readMemory(address: bigint, length: number): Buffer | undefined;
+  /** The `syscall` file of a thread of one of its descendants. */
+  readChildCall(tid: number): string | undefined;
   /** As waitpid gives it, and only once. */
   exitStatus(): number | undefined;
   takeStack(): ToolPipes | undefined;
@@ -126,6 +129,7 @@ function inspectedOn(channel: Channel, rank: number): InspectedProcess {
     listSockets: () => ask(INSPECTOR.listSockets)?.body.toString().trim().split(' '),
     readMemory: (address, length) =>
       ask(INSPECTOR.readMemory, BigUint64Array.of(address, BigInt(length)).buffer)?.body,
+    readChildCall: (tid) => ask(INSPECTOR.readChildCall, String(tid))?.body.toString(),
     exitStatus: () => ask(INSPECTOR.exitStatus)?.code,
     takeStack: () => run(INSPECTOR.takeStack),
     takePythonStack: () => run(INSPECTOR.takePythonStack),

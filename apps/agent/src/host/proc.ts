@@ -2,7 +2,7 @@ import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync 
 import type { InspectedProcess } from '@rankwatch/native';
 
 /** What the kernel shows only to a process's own user. A read of `cmdline` can block on that user's file system. */
-const PRIVATE = /^(\d+)\/(maps|cmdline|fd\/\d+|fdinfo\/\d+|ns\/net|task\/\d+\/(?:syscall|wchan))$/;
+const PRIVATE = /^(\d+)\/(maps|cmdline|cwd|fd\/\d+|fdinfo\/\d+|ns\/net|task\/\d+\/(?:syscall|wchan))$/;
 
 const inspectedByPid = new Map<number, InspectedProcess>();
 

@@ -49,6 +49,13 @@ export function descendantsOf(root: ProcessId): ProcessId[] {
   return found.slice(1);
 }
 
+/** `tids` are its threads, each of which has children of its own. Only some kernels list them. */
+export function childrenOf(pid: number, tids: readonly number[]): number[] {
+  if (readProcFile('thread-self/children') === undefined)
+    return (listProcFolder('') ?? []).filter((other) => readTaskStat(other)?.parent === pid);
+  return tids.flatMap((tid) => readProcFile(`${pid}/task/${tid}/children`)?.match(/\d+/g) ?? []).map(Number);
+}
+
 /** Pids from another namespace, as in a container, mean nothing here. */
 export function ownPidNamespace(): number {
   return Number(/\d+/.exec(readProcLink('self/ns/pid') ?? '')?.[0] ?? 0);

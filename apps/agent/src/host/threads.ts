@@ -2,7 +2,7 @@ import type { OutsideThread } from '@rankwatch/core';
 import { listProcFolder, readProcFile, readTaskStat } from './proc.ts';
 
 /** A runnable thread that has slept since the last look, and got less than this share of the time, only woke up for a moment. */
-const RUNNING_SHARE = 0.02;
+export const RUNNING_SHARE = 0.02;
 
 const MAX_THREADS = 4096;
 
@@ -51,11 +51,12 @@ function onlyWoke(before: Usage | undefined, now: Usage, elapsedMs: number): boo
   );
 }
 
-function countSleeps(task: string): number {
+export function countSleeps(task: string): number {
   return Number(/^voluntary_ctxt_switches:\s*(\d+)/m.exec(readProcFile(`${task}/status`) ?? '')?.[1]);
 }
 
 function describeSleep(task: string, state: string): HostThread['activity'] {
-  if (state === 'D') return 'io';
+  // Lustre sleeps in `I`, which is `D` without counting towards the load.
+  if (state === 'D' || state === 'I') return 'io';
   return readProcFile(`${task}/wchan`)?.includes('futex') ? 'locked' : 'sleeping';
 }

@@ -62,7 +62,7 @@ export function describeTables(
   tables: WatchedTables,
   view: OutsideView,
   sites: RankSites,
-): Omit<RankDetail, 'death'> {
+): Omit<RankDetail, 'death' | 'blocked'> {
   const {
     rank,
     stable,

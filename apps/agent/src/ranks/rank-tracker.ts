@@ -1,10 +1,11 @@
-import { isInsideMpi, type RankDetail, type RankSummary } from '@rankwatch/core';
+import { isInsideMpi, type Blocked, type RankDetail, type RankSummary } from '@rankwatch/core';
 import type { DeathWatch, SeenDeath, SegmentProgress, SegmentSummary } from '@rankwatch/native';
 import { identify, ownPidNamespace, statusOf, type ProcessId } from '../host/processes.ts';
 import type { Place, Segment } from '../segments/segment.ts';
 import { createAddressSpace } from '../sites/address-space.ts';
 import { RankSites } from '../sites/rank-sites.ts';
 import type { SourceLines } from '../sites/source-lines.ts';
+import { BlockedWatch } from './blocked-watch.ts';
 import { deathOf } from './death.ts';
 import { describeCall, describeTables, opsOf, stateOf, type ProcessStatus } from './describe.ts';
 import { createOutsideViewer, NO_OUTSIDE_VIEW, type Moment, type OutsideViewer } from './outside-view.ts';
@@ -27,10 +28,12 @@ export class RankTracker {
   /** The last header that could be read. */
   segment: SegmentSummary | undefined;
   status: ProcessStatus = 'alive';
-  /** Its stack is being taken, which stops it for a moment. */
-  isHeld = false;
   /** When it was last sampled. */
   hasMoved = false;
+  #isHeld = false;
+  #sampledAtMs = 0;
+  #blockedWatch: BlockedWatch | undefined;
+  #toldBlocked: Blocked | null = null;
   #ops = -1;
   #seenDeath: SeenDeath | undefined;
   readonly #deaths: DeathWatch;
@@ -73,6 +76,21 @@ export class RankTracker {
       : undefined;
   }
 
+  /** Its stack is being taken, which stops it for a moment. */
+  get isHeld(): boolean {
+    return this.#isHeld;
+  }
+
+  set isHeld(isHeld: boolean) {
+    this.#isHeld = isHeld;
+    this.#blockedWatch?.noteInterruption(this.#sampledAtMs);
+  }
+
+  /** It has become blocked, or ceased to be, since its tables were last read. */
+  get hasNewBlockage(): boolean {
+    return (this.#blockedWatch?.blocked ?? null) !== this.#toldBlocked;
+  }
+
   get hasEnteredInit(): boolean {
     return this.segment?.phase !== 'loaded' && !this.#launchedAmong;
   }
@@ -110,6 +128,7 @@ export class RankTracker {
   /** A rank that has moved is taken to be alive, which saves a look at /proc, unless `mustKnowStatus`. */
   sample(clockMs: number, mustKnowStatus = true): void {
     if (this.status === 'gone') return;
+    this.#sampledAtMs = clockMs;
     this.hasMoved = this.segment !== undefined && this.#adopt(this.file.summary(), clockMs);
     const before = this.status;
     this.status = 'alive';
@@ -125,6 +144,15 @@ export class RankTracker {
     // It may have finalized between the look at its segment and its end.
     this.#adopt(this.file.summary(), clockMs);
     this.#seenDeath = (process && this.#deaths.take(process.pid)) ?? { atUs: null, status: null };
+  }
+
+  /** Call it after `sample`. */
+  watchSleep(clockMs: number, run: { readonly stallAfterMs: number }): void {
+    const { segment } = this;
+    if (this.status !== 'alive' || segment?.phase === 'finalized') return this.#blockedWatch?.reset();
+    if (!segment || this.hasMoved || this.isHeld || this.unwatchedReason !== undefined) return;
+    this.#blockedWatch ??= new BlockedWatch(segment.pid, run);
+    this.#blockedWatch.look(segment, clockMs, this.#sinceMs);
   }
 
   summary(rank: number): RankSummary {
@@ -153,6 +181,7 @@ export class RankTracker {
     const { queues = null, callbacks = null } = this.file.progress() ?? {};
     const progress = gistOf({ queues: this.#watchQueues(queues, ops, clockMs), callbacks });
     const death = deathOf(before, this.#seenDeath);
+    const blocked = (this.#toldBlocked = this.#blockedWatch?.blocked ?? null);
     const basis = JSON.stringify([
       ops,
       before.threads.map((thread) => [
@@ -164,6 +193,7 @@ export class RankTracker {
       outside,
       progress,
       death,
+      blocked,
     ]);
     if (basis === this.#detailBasis && !(isUrgent && this.status !== 'gone' && (queues || callbacks))) {
       this.#adopt(this.file.summary(), clockMs);
@@ -181,7 +211,7 @@ export class RankTracker {
     const watched = { ...tables, threads, queues: this.#watchQueues(tables.queues, this.#ops, clockMs) };
     // A rank that moves has no settled thread, but it has its sockets.
     const seen = isUnmoved ? outside : { ...NO_OUTSIDE_VIEW, sockets: outside.sockets };
-    const detail = { ...describeTables(watched, seen, sites), death };
+    const detail = { ...describeTables(watched, seen, sites), death, blocked: isUnmoved ? blocked : null };
     this.#detailBasis = isUnmoved && detail.stable && !sites.sawPending ? basis : undefined;
     return sites.sawPending && !isUrgent && this.quietMs(clockMs) < WAIT_FOR_LINES_MS ? 'later' : detail;
   }
@@ -209,6 +239,8 @@ export class RankTracker {
     if (opsOf(segment) === this.#ops) return false;
     this.#ops = opsOf(segment);
     this.#sinceMs = clockMs;
+    this.#blockedWatch?.reset();
+    this.#toldBlocked = null;
     this.#stoppedAtMs = undefined;
     return true;
   }

@@ -73,7 +73,10 @@ export class Sampler {
     const resting = this.#resting(mustKnowStatus, focus);
     let [longestWaitMs, restMs] = [0, focus.size > 0 ? SAMPLE_EVERY_MS : this.#pace.restMs(Infinity, false)];
     for (const tracker of this.#trackers.values()) {
-      if (!resting.has(tracker)) tracker.sample(clockMs, mustKnowStatus);
+      if (!resting.has(tracker)) {
+        tracker.sample(clockMs, mustKnowStatus);
+        tracker.watchSleep(clockMs, this.#pace);
+      }
       const [quietMs, { isInsideMpi }] = [tracker.quietMs(clockMs), tracker];
       if (isInsideMpi) longestWaitMs = Math.max(longestWaitMs, quietMs);
       restMs = Math.min(restMs, this.#pace.restMs(quietMs, isInsideMpi));

@@ -36,6 +36,7 @@ export class TableSchedule {
     const sinceLookMs = clockMs - (look?.clockMs ?? -Infinity);
     const isHeld = isInsideMpi(state) || state === 'finished' || state === 'died';
     if (depth === 'final' || (depth === 'round' && isHeld)) return true;
+    if (tracker.hasNewBlockage && quietMs >= this.#pace.stallAfterMs / 2) return true;
     if (isOnScreen && sinceLookMs >= FOCUS_EVERY_MS) return true;
     // In a job small enough to be on screen, each rank's connections are joined to the others' even while they all run.
     const { size = Infinity, phase, connectionChanges } = tracker.segment ?? {};

@@ -115,8 +115,8 @@ function RankDetails({ run, rank }: { run: RunView; rank: number }): ReactNode {
     <>
       <dl className="facts">
         <Fact name={run.status === 'lost' ? 'Last known' : 'State'}>
-          <StateLabel state={state} />
-          {quiet && ` for ${quiet}`}
+          <StateLabel state={state} sleep={view.row.sleep} />
+          {quiet && (state === 'computing' ? `, ${quiet}` : ` for ${quiet}`)}
         </Fact>
         {call && (
           <Fact name="Call">

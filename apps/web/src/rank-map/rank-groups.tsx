@@ -15,7 +15,7 @@ export function RankGroups({ groups, omitted }: { groups: RankGroup[]; omitted: 
   return (
     <ul className="rank-groups figures" aria-label="Groups of like ranks">
       {groups.slice(0, groups.length - hidden).map((group) => (
-        <Group key={`${group.state} ${group.call} ${group.site}`} group={group} />
+        <Group key={`${group.state} ${group.sleep} ${group.call} ${group.site}`} group={group} />
       ))}
       {hidden > 0 && (
         <li>
@@ -36,7 +36,7 @@ function Group({ group }: { group: RankGroup }): ReactNode {
   return (
     <li>
       <p title={nameGroup(group)}>
-        <StateLabel state={state} /> {call && <CallName call={call} state={state} />}{' '}
+        <StateLabel state={state} sleep={group.sleep} /> {call && <CallName call={call} state={state} />}{' '}
         {site && <code className="faint">{printable(site)}</code>}
       </p>
       <span>{describeQuiet(state, longestQuietMs)}</span>

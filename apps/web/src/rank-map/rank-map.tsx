@@ -1,4 +1,4 @@
-import { formatCount, formatRanks, printable, type RunView } from '@rankwatch/core';
+import { formatCount, formatRanks, nameState, printable, type RunView } from '@rankwatch/core';
 import {
   useCallback,
   useId,
@@ -9,7 +9,6 @@ import {
   type MouseEvent,
   type ReactNode,
 } from 'react';
-import { stateLooks } from '../ranks/state-look.ts';
 import { useSelectedRank, useSelectRank } from '../run/selection.ts';
 import { Canvas, type DrawContext } from '../ui/canvas.tsx';
 import { useElementWidth } from '../ui/element-width.ts';
@@ -128,5 +127,5 @@ function describeMap({ ranksPerCell, hasLabels }: MapLayout): string {
 
 function describeCell({ rank, state, isCulprit, place: { ranks, block } }: Cell): string {
   const among = ranks.length > 1 ? ` (the worst of ${formatRanks(ranks, 2)})` : '';
-  return `Rank ${rank} on ${printable(block.label)}: ${stateLooks[state].label.toLowerCase()}${isCulprit ? ', culprit' : ''}${among}`;
+  return `Rank ${rank} on ${printable(block.label)}: ${nameState(state)}${isCulprit ? ', culprit' : ''}${among}`;
 }

@@ -74,7 +74,7 @@ function RankCells({ row }: { row: RankRow }): ReactNode {
     <>
       <td>{host === null ? NOTHING : printable(host)}</td>
       <td>
-        <StateLabel state={state} />
+        <StateLabel state={state} sleep={row.sleep} />
       </td>
       <td>{call === null ? NOTHING : <CallName call={call} state={state} />}</td>
       <td className={`number ${tense}`}>{describePeer(row) ?? NOTHING}</td>

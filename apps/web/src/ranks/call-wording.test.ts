@@ -15,6 +15,6 @@ test.each([
 
 test('time outside MPI is not called waiting', () => {
   expect(describeQuiet('waiting', 14_000)).toBe('14 s');
-  expect(describeQuiet('computing', 14_000)).toBe('14 s outside MPI');
+  expect(describeQuiet('computing', 14_000)).toBe('14 s since a call');
   expect(describeQuiet('unknown', 0)).toBeNull();
 });

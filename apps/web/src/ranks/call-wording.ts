@@ -10,6 +10,6 @@ export function describePeer({ call, peer }: RankRow): string | null {
 /** Time without a call is waiting only inside MPI. */
 export function describeQuiet(state: ShownState, quietMs: number | null): string | null {
   if (quietMs === null) return null;
-  if (state === 'computing') return `${formatDuration(quietMs)} outside MPI`;
+  if (state === 'computing') return `${formatDuration(quietMs)} since a call`;
   return isInsideMpi(state) || state === 'starting' || state === 'stopped' ? formatDuration(quietMs) : null;
 }

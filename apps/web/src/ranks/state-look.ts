@@ -1,9 +1,15 @@
-import type { ShownState } from '@rankwatch/core';
+import type { RankSleep, ShownState } from '@rankwatch/core';
 import type { Look } from '../ui/badge.tsx';
 
 interface StateLook extends Look {
   meaning: string;
 }
+
+/** These say more of a rank that is outside MPI. */
+export const sleepLooks: Record<NonNullable<RankSleep>, Pick<StateLook, 'label' | 'meaning'>> = {
+  asleep: { label: 'Asleep', meaning: 'Outside MPI, and none of its threads runs' },
+  blocked: { label: 'Blocked', meaning: 'Outside MPI, and stuck on a file, lock, pipe or socket' },
+};
 
 export const stateLooks: Record<ShownState, StateLook> = {
   finished: { hue: 'grey', icon: 'check', label: 'Finished', meaning: 'Has left MPI_Finalize' },
@@ -13,7 +19,12 @@ export const stateLooks: Record<ShownState, StateLook> = {
     label: 'Running',
     meaning: 'Entered or left a call within the last second',
   },
-  computing: { hue: 'blue', icon: 'pulse', label: 'Computing', meaning: 'Outside MPI' },
+  computing: {
+    hue: 'blue',
+    icon: 'pulse',
+    label: 'Outside MPI',
+    meaning: 'At work or asleep, in no MPI call',
+  },
   starting: {
     hue: 'blue',
     icon: 'dots',

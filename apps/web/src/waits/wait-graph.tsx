@@ -118,7 +118,7 @@ function Group({ group, loops }: { group: WaitGroup; loops: WaitEdge[] }): React
         <span className="faint">{count > 4 ? group.ranks : printable(hosts)}</span>
       </p>
       <p>
-        <StateLabel state={state} /> {call && <CallName call={call} state={state} />}
+        <StateLabel state={state} sleep={group.sleep} /> {call && <CallName call={call} state={state} />}
       </p>
       <p className="faint">
         {site && <code>{printable(site)}</code>} {count > 4 && `on ${printable(hosts)}`}

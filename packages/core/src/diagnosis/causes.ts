@@ -12,7 +12,7 @@ import type { Wait } from './waits.ts';
 export type Cause =
   | { type: 'knot' | 'finalized' | 'stalled'; waits: Wait[] }
   | { type: 'disagreement'; collective: Collective; waits: Wait[] }
-  | { type: 'busy' | 'stopped' | 'died'; ranks: number[]; waits: Wait[] }
+  | { type: 'busy' | 'blocked' | 'stopped' | 'died'; ranks: number[]; waits: Wait[] }
   | { type: 'teardown'; ranks: number[]; waits: Wait[] }
   | { type: 'conflict' | 'bad-address' | 'unreachable' | 'lossy'; troubles: Trouble[]; waits: Wait[] }
   | { type: 'missing-progress'; unpolled: MissingProgress[]; waits: Wait[] };

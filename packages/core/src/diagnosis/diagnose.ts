@@ -1,6 +1,7 @@
 /** From a run's state to what is wrong with it. Pure, and linear in ranks. docs/findings.md gives the rules in words. */
 import type { Conclusion } from '../model/finding.ts';
 import type { StepState } from '../state/step-state.ts';
+import { withBlockedJob } from './blocked-job.ts';
 import { findFaults, type Faults } from './faults.ts';
 import { findCauses, findFinalizeCauses, type Analysis, type Cause } from './causes.ts';
 import { explainAll } from './explain.ts';
@@ -59,7 +60,7 @@ function suspect(observation: Observation, build: Build, proof: Analysis, faults
   const graph = build((rank) => (isExplained(rank) ? 'explained' : nodeStateOf(rank)));
   const { causes } = findCauses(graph);
   const atEnd = faults.explained.size > 0 ? [] : findFinalizeCauses(observation, graph, causes);
-  return [...faults.causes, ...causes, ...atEnd];
+  return withBlockedJob(observation, [...faults.causes, ...causes, ...atEnd]);
 }
 
 /** Returns a search for the ranks that wait behind some culprits, however recently they began to. */

@@ -1,9 +1,10 @@
 /** Evidence that any rule may add: what the kernel, the stacks and the job's output say of some ranks. */
 import { groupBy } from '../collections/memo.ts';
-import { describeSystemCall } from '../formats/outside.ts';
+import { describeMount, describeSystemCall } from '../formats/outside.ts';
 import { nameRanks, sortRanks } from '../formats/ranks.ts';
 import { capitalize, printableLines, truncate } from '../formats/text.ts';
 import { shownIn, type Evidence } from '../model/finding.ts';
+import type { SystemCall } from '../model/outside.ts';
 import { frameLabel, pathOf, programThreads } from '../stacks/frames.ts';
 import { describeMissingFrames } from '../stacks/missing-frames.ts';
 import { currentStack, hostOf } from '../state/step-state.ts';
@@ -28,23 +29,41 @@ function fold(ranks: readonly number[], sentencesOf: (rank: number) => string[])
   });
 }
 
-export function citeSystemCalls(observation: Observation, ranks: readonly number[]): Evidence[] {
+/** Returns a search for the rank that has some pid on another rank's host. */
+export function createRankFinder(
+  observation: Observation,
+): (near: number, pid: number) => number | undefined {
   const { step } = observation;
   const nameOf = (rank: number, pid: number): string => `${hostOf(step, rank)?.index} ${pid}`;
   let processes: Map<string, number> | undefined;
-  return fold(ranks, (rank) => {
-    const detail = observation.tables(rank)?.detail;
-    const idlers = new Set(detail?.outsideThreads?.filter(({ usesMpi }) => !usesMpi).map(({ tid }) => tid));
-    const rankOf = (pid: number): number | undefined => {
-      processes ??= new Map(
-        observation.ranks().map((other) => [nameOf(other, step.ranks.get(other).pid), other]),
-      );
-      return processes.get(nameOf(rank, pid));
-    };
-    return (detail?.systemCalls ?? [])
-      .filter(({ tid, file, holder }) => !idlers.has(tid) || file?.startsWith('/') || holder)
-      .map((call) => describeSystemCall(call, rankOf));
+  return (near, pid) => {
+    processes ??= new Map(observation.ranks().map((rank) => [nameOf(rank, step.ranks.get(rank).pid), rank]));
+    return processes.get(nameOf(near, pid));
+  };
+}
+
+/** What the ranks' threads sleep in, and for a rank that is blocked, the child that it waits for and the file's mount. */
+export function citeSystemCalls(observation: Observation, ranks: readonly number[]): Evidence[] {
+  const findRank = createRankFinder(observation);
+  const calls = fold(ranks, (rank) => {
+    const { outsideThreads, systemCalls, blocked } = observation.tables(rank)?.detail ?? {};
+    const describe = (call: SystemCall): string => describeSystemCall(call, (pid) => findRank(rank, pid));
+    const idlers = new Set(outsideThreads?.filter(({ usesMpi }) => !usesMpi).map(({ tid }) => tid));
+    const own = (systemCalls ?? [])
+      .filter(
+        ({ tid, file, holder }) =>
+          tid !== blocked?.call?.tid && (!idlers.has(tid) || file?.startsWith('/') || holder),
+      )
+      .map(describe);
+    if (!blocked?.call) return own;
+    const { call, child } = blocked;
+    return [`${child ? `its child, pid ${child.pid} (${child.program}), is ` : ''}${describe(call)}`, ...own];
   });
+  const mounts = fold(ranks, (rank) => {
+    const mount = observation.tables(rank)?.detail.blocked?.mount;
+    return mount ? [`the file's path is on the mount ${describeMount(mount)}`] : [];
+  });
+  return [...calls, ...mounts];
 }
 
 export function citeStacks({ step }: Observation, ranks: readonly number[]): Evidence[] {

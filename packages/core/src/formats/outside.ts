@@ -1,6 +1,6 @@
 /** Words for what the agent sees from outside, which findings, the dashboard and `attach` share. */
 import type { Socket } from '../model/fabric.ts';
-import type { Death, SystemCall } from '../model/outside.ts';
+import type { Death, Mount, SystemCall } from '../model/outside.ts';
 import { countOf, formatBytes } from './units.ts';
 
 /** `asleep in flock() on /data/lock, which pid 42 (flock) holds`. `rankOf` names a holder that is a rank. */
@@ -13,6 +13,11 @@ export function describeSystemCall(
   if (holder.kind === 'thread') return `${call} on a mutex that thread ${holder.id} holds`;
   const rank = rankOf?.(holder.id);
   return `${call}, whose lock ${rank === undefined ? `pid ${holder.id} (${holder.program})` : `rank ${rank}`} holds`;
+}
+
+/** `/scratch (nfs4, from store:/scratch)`. */
+export function describeMount({ point, type, source }: Mount): string {
+  return `${point} (${type}${source === type || source === '' || source === 'none' ? '' : `, from ${source}`})`;
 }
 
 /** Follows the rank's name. */

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { callbackSchema, completionQueueSchema, connectionEventSchema, socketSchema } from './fabric.ts';
 import { limits } from './limits.ts';
 import { operationSchema, peerSchema } from './operation.ts';
-import { deathSchema, outsideThreadSchema, systemCallSchema } from './outside.ts';
+import { blockedSchema, deathSchema, outsideThreadSchema, systemCallSchema } from './outside.ts';
 import { countSchema, nameSchema, rankSchema, listOf, textSchema } from './scalars.ts';
 
 export const threadSchema = z.object({
@@ -157,6 +157,7 @@ export const rankDetailSchema = z.object({
   addresses: listOf(nameSchema).default([]),
   sockets: listOf(socketSchema).nullable().default(null),
   systemCalls: listOf(systemCallSchema).nullable().default(null),
+  blocked: blockedSchema.nullable().default(null),
   /** Null while it lives, and if it finalized and exited. */
   death: deathSchema.nullable().default(null),
   outsideThreads: listOf(outsideThreadSchema).nullable(),

@@ -19,6 +19,7 @@ export const findingKinds = [
   'collective-mismatch',
   'message-missing',
   'deadlock',
+  'job-blocked',
   'rank-busy',
 ] as const;
 export type FindingKind = (typeof findingKinds)[number];

@@ -23,6 +23,23 @@ export const systemCallSchema = z.object({
 });
 export type SystemCall = z.infer<typeof systemCallSchema>;
 
+const mountSchema = z.object({ point: nameSchema, type: nameSchema, source: nameSchema });
+export type Mount = z.infer<typeof mountSchema>;
+
+/** The rank sleeps on a file, lock, pipe or socket, with no time limit, and neither it nor a child of it works or moves bytes. */
+export const blockedSchema = z.object({
+  /** The thread whose sleep best explains it. */
+  tid: z.uint32(),
+  /** Null in a page fault. */
+  call: systemCallSchema.nullable(),
+  /** Set where that thread is a child's. */
+  child: z.object({ pid: z.uint32(), program: nameSchema }).nullable(),
+  mount: mountSchema.nullable(),
+  /** It has been so for the run's stall limit. */
+  isOverdue: z.boolean(),
+});
+export type Blocked = z.infer<typeof blockedSchema>;
+
 export const deathSchema = z.object({
   /** `aborted` is `MPI_Abort`, and `fatal-error` the library ending the job. */
   how: z.enum(['exited', 'aborted', 'fatal-error', 'signalled', 'unknown']),

@@ -7,6 +7,7 @@ import { stackLines } from '../stacks/tree.ts';
 import { countWatchedRanks, hostOf, type StepState } from '../state/step-state.ts';
 import type { RunState } from '../state/run-state.ts';
 import { surveySummaryOf } from '../attach/survey-run.ts';
+import { nameState } from '../views/sleep.ts';
 import { benchOf } from '../bench/state.ts';
 import { leadingStep } from '../views/steps.ts';
 import { runView } from '../views/run-view.ts';
@@ -130,9 +131,9 @@ function findingBlocks({
 }
 
 function rankRows(step: StepState): Cell[][] {
-  return runView(step).groups.map(({ ranks, state, call, site, longestQuietMs }) => [
+  return runView(step).groups.map(({ ranks, state, sleep, call, site, longestQuietMs }) => [
     ranks,
-    state,
+    nameState(state, sleep),
     call ?? '',
     site ?? '',
     longestQuietMs > 0 ? formatDuration(longestQuietMs) : '',

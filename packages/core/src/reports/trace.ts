@@ -4,6 +4,7 @@ import type { HistoryEntry } from '../model/history.ts';
 import { isInsideMpi } from '../model/summary.ts';
 import { culpritsOf, type StepState } from '../state/step-state.ts';
 import { findingSpans } from '../views/timeline-view.ts';
+import { nameState } from '../views/sleep.ts';
 
 /** Past this, only culprits and the lowest ranks get a track. */
 const MAX_SLICES = 200_000;
@@ -94,7 +95,7 @@ function spellEvents(entries: readonly HistoryEntry[], tracks: Tracks): TraceEve
     );
     events.push({
       ph: 'X',
-      name: isInCall ? call : state,
+      name: isInCall ? call : nameState(state),
       cat: state,
       ...tracks.of(rank),
       ts: fromMs * 1000,

@@ -52,6 +52,7 @@ export class RankScript {
       addresses: [],
       sockets: null,
       systemCalls: null,
+      blocked: null,
       death: null,
       outsideThreads: [],
       socketsQuiet: true,

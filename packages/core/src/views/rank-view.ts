@@ -5,6 +5,7 @@ import { memberRanges, type Communicator, type RankDetail } from '../model/detai
 import type { ShownState } from '../model/summary.ts';
 import { mergeStacks, type MergedStacks } from '../stacks/tree.ts';
 import { currentStack, hostOf, quietMs, shownStateOf, type StepState } from '../state/step-state.ts';
+import { sleepOf, type RankSleep } from './sleep.ts';
 
 /** One line of the rank table. The call is the current one, or else the last. */
 export interface RankRow {
@@ -12,6 +13,7 @@ export interface RankRow {
   host: string | null;
   pid: number | null;
   state: ShownState;
+  sleep: RankSleep;
   call: string | null;
   peer: number | null;
   tag: number | null;
@@ -37,6 +39,7 @@ export function rankRows(step: StepState, ranks: readonly number[]): RankRow[] {
         host: hostOf(step, rank)?.name ?? null,
         pid: summary.pid || null,
         state,
+        sleep: sleepOf(step, rank, state),
         call: summary.call,
         peer,
         tag,

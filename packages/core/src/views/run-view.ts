@@ -10,6 +10,7 @@ import { countWatchedRanks, isInTrouble, quietMs, type StepState } from '../stat
 import { stateAt, statesOf, waitLevels, type WaitLevels } from './rank-codes.ts';
 import { runListing, type RunListing } from './run-listing.ts';
 import { setupDifferences } from '../diagnosis/setup-differences.ts';
+import { sleepOf, type RankSleep } from './sleep.ts';
 import { stepSummary, type StepSummary } from './steps.ts';
 import { rankFindings, stepVerdict, type Verdict } from './verdict.ts';
 
@@ -26,6 +27,7 @@ export interface StepRow extends StepSummary {
 /** Ranks in the same state at the same call. Running and finished ranks each fold into one group. */
 export interface RankGroup {
   state: ShownState;
+  sleep: RankSleep;
   call: string | null;
   site: string | null;
   count: number;
@@ -119,8 +121,17 @@ function groupRanks(step: StepState, states: string): RankGroup[] {
     const folds = state === 'running' || state === 'finished' || state === 'unknown';
     const call = folds ? null : step.ranks.call(rank);
     const site = folds ? null : step.ranks.site(rank);
-    const key = folds ? state : `${state} ${call} ${site}`;
-    const group = groups.get(key) ?? { state, call, site, firstRank: rank, longestQuietMs: 0, members: [] };
+    const sleep = sleepOf(step, rank, state);
+    const key = folds ? state : `${state} ${sleep} ${call} ${site}`;
+    const group = groups.get(key) ?? {
+      state,
+      sleep,
+      call,
+      site,
+      firstRank: rank,
+      longestQuietMs: 0,
+      members: [],
+    };
     if (group.members.push(rank) === 1) groups.set(key, group);
     if (!folds) group.longestQuietMs = Math.max(group.longestQuietMs, quietMs(step, rank));
   }

@@ -32,6 +32,8 @@ enum request {
     TAKE_STACK,
     FIND_LINES,
     TAKE_PYTHON_STACK,
+    /* Takes the id of a thread of one of the rank's descendants, and gives its system call. */
+    READ_CHILD_CALL,
 };
 
 enum {
@@ -46,7 +48,7 @@ enum {
 /* With # for a number. */
 static const char *const NAMES[] = {
     [READ_FILE] = " maps cmdline fdinfo/# task/#/syscall task/#/wchan ",
-    [READ_LINK] = " fd/# ns/net ",
+    [READ_LINK] = " cwd fd/# ns/net ",
 };
 
 static struct rank {
@@ -173,10 +175,25 @@ static ssize_t read_memory(const struct rank *rank)
     return length;
 }
 
+static ssize_t read_child_call(const struct rank *rank)
+{
+    struct rw_process child;
+    if (!rw_process_pin_descendant(&child, (pid_t)strtol(request_body, NULL, 10), &rank->process))
+        return -1;
+    FILE *file = rw_process_open(&child, "syscall");
+    size_t length = file ? fread(body, 1, MAX_ANSWER_BYTES, file) : 0;
+    if (file)
+        fclose(file);
+    close(child.folder);
+    return length > 0 ? (ssize_t)length : -1;
+}
+
 static ssize_t read_from(struct rank *rank, enum request request)
 {
     if (request == READ_MEMORY)
         return read_memory(rank);
+    if (request == READ_CHILD_CALL)
+        return read_child_call(rank);
     if (request == LIST_SOCKETS)
         return list_sockets(rank);
     if (!is_listed(request_body, NAMES[request]))
@@ -205,6 +222,7 @@ static int carry_out(const struct rw_message *request, struct rw_message *answer
     case READ_FILE:
     case READ_LINK:
     case LIST_SOCKETS:
+    case READ_CHILD_CALL:
     case READ_MEMORY: {
         ssize_t length = read_from(rank, request->code);
         answer->body_bytes = length < 0 ? 0 : (int32_t)length;

@@ -11,7 +11,8 @@
 
 enum {
     /* The probe makes it as the process starts. */
-    SEGMENT_AMONG_FIRST = 8192
+    SEGMENT_AMONG_FIRST = 8192,
+    MAX_GENERATIONS = 32,
 };
 
 FILE *rw_process_open(const struct rw_process *process, const char *name)
@@ -71,12 +72,17 @@ static bool read_only_id(const struct rw_process *process, const char *name, uns
     return is_read && ids[1] == *id && ids[2] == *id && ids[3] == *id;
 }
 
-static bool pin(struct rw_process *process, pid_t pid, struct rw_owner *owner)
+static bool open_folder(struct rw_process *process, pid_t pid)
 {
     char path[32];
     snprintf(path, sizeof path, "/proc/%d", pid);
     *process = (struct rw_process){pid, pid > 0 ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1};
-    if (process->folder < 0)
+    return process->folder >= 0;
+}
+
+static bool pin(struct rw_process *process, pid_t pid, struct rw_owner *owner)
+{
+    if (!open_folder(process, pid))
         return false;
     owner->group_count = read_ids(process, "Groups:", owner->groups, NGROUPS_MAX);
     if (read_only_id(process, "Uid:", &owner->uid) && read_only_id(process, "Gid:", &owner->gid))
@@ -107,6 +113,31 @@ bool rw_process_pin_next(struct rw_process *process, DIR *all, struct rw_owner *
         if (pin(process, (pid_t)strtol(entry->d_name, NULL, 10), owner))
             return true;
     }
+    return false;
+}
+
+static pid_t parent_of(const struct rw_process *process)
+{
+    unsigned parent = 0;
+    read_ids(process, "PPid:", &parent, 1);
+    return (pid_t)parent;
+}
+
+bool rw_process_pin_descendant(struct rw_process *process, pid_t id, const struct rw_process *ancestor)
+{
+    if (!open_folder(process, id))
+        return false;
+    pid_t parent = parent_of(process);
+    struct rw_process above;
+    for (int count = 0; count < MAX_GENERATIONS && parent != ancestor->pid && open_folder(&above, parent);
+         count++) {
+        parent = parent_of(&above);
+        close(above.folder);
+    }
+    /* An ancestor that still lives has had its pid all along. */
+    if (parent == ancestor->pid && rw_process_state(ancestor))
+        return true;
+    close(process->folder);
     return false;
 }
 

@@ -26,6 +26,9 @@ struct rw_owner {
 bool rw_process_pin_peer(struct rw_process *process, int connection, struct rw_owner *owner);
 bool rw_process_pin_next(struct rw_process *process, DIR *all, struct rw_owner *owner);
 
+/* Fails unless the process or thread descends from `ancestor`. */
+bool rw_process_pin_descendant(struct rw_process *process, pid_t id, const struct rw_process *ancestor);
+
 /* Returns a new descriptor of the segment that it holds, or -1. Only such a process is a rank. */
 int rw_process_open_segment(const struct rw_process *process);
 

@@ -2,6 +2,7 @@ import { addressInvalid } from './address-invalid.ts';
 import { collectiveMismatch } from './collective-mismatch.ts';
 import { deadlock } from './deadlock.ts';
 import { handshakeConflict } from './handshake-conflict.ts';
+import { jobBlocked } from './job-blocked.ts';
 import { messageMismatch } from './message-mismatch.ts';
 import { messageMissing } from './message-missing.ts';
 import { peerUnreachable } from './peer-unreachable.ts';
@@ -29,5 +30,6 @@ export const rules: readonly Rule[] = [
   collectiveMismatch,
   messageMissing,
   deadlock,
+  jobBlocked,
   rankBusy,
 ];

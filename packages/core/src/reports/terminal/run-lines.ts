@@ -5,6 +5,7 @@ import { formatCommand, truncate } from '../../formats/text.ts';
 import { formatDuration } from '../../formats/units.ts';
 import type { RunListing } from '../../views/run-listing.ts';
 import type { RunView } from '../../views/run-view.ts';
+import { nameState } from '../../views/sleep.ts';
 import { findingLines } from './finding-lines.ts';
 
 export function runListLines(runs: RunListing[]): string[] {
@@ -81,9 +82,9 @@ function stepRows({ steps, step: shown }: RunView): string[][] {
 function groupRows({ groups }: RunView): string[][] {
   return [
     ['RANKS', 'STATE', 'CALL', 'AT', 'FOR'],
-    ...groups.map(({ ranks, state, call, site, longestQuietMs }) => [
+    ...groups.map(({ ranks, state, sleep, call, site, longestQuietMs }) => [
       ranks,
-      state,
+      nameState(state, sleep),
       call ?? '-',
       site ?? '-',
       longestQuietMs > 0 ? formatDuration(longestQuietMs) : '-',

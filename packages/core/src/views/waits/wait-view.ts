@@ -5,6 +5,7 @@ import { formatRanks } from '../../formats/ranks.ts';
 import { truncate } from '../../formats/text.ts';
 import type { ShownState } from '../../model/summary.ts';
 import { culpritsOf, hostOf, shownStateOf, type StepState } from '../../state/step-state.ts';
+import { sleepOf, type RankSleep } from '../sleep.ts';
 import { findArrows, type Arrow, type WaitEnd } from './arrows.ts';
 import { findCycles } from './cycles.ts';
 
@@ -20,6 +21,7 @@ export interface WaitGroup {
   count: number;
   hosts: string;
   state: ShownState;
+  sleep: RankSleep;
   call: string | null;
   site: string | null;
   isCulprit: boolean;
@@ -80,7 +82,7 @@ function foldRanks(step: StepState, arrows: (Arrow[] | undefined)[], culprits: S
         ? to
         : [],
     );
-    return `${state} ${place} ${blameOf(rank)} > ${peer === undefined ? '' : blameOf(peer)}`;
+    return `${state} ${sleepOf(step, rank, state)} ${place} ${blameOf(rank)} > ${peer === undefined ? '' : blameOf(peer)}`;
   });
   return new Map([...groups.values()].map((ranks) => [ranks[0] ?? 0, ranks]));
 }
@@ -158,6 +160,7 @@ function describeGroup(
       80,
     ),
     state,
+    sleep: sleepOf(step, id, state),
     call: hasCall(state) ? step.ranks.call(id) : null,
     site: hasCall(state) ? step.ranks.site(id) : null,
     isCulprit: culprits.has(id),
