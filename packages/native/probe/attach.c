@@ -85,6 +85,8 @@ static struct rw_segment *create_segment(void)
     struct rw_segment *segment = has_folder ? create_file(&options, is_in_site) : NULL;
     if (!segment && is_in_site)
         segment = rw_site_create_segment(&options);
+    if (segment && launch->is_spawned)
+        rw_segment_note_link(segment, RW_LINK_SPAWNED);
     rw_exit_reason_install_hooks(launch->pmi_fd);
     return segment;
 }

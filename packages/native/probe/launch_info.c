@@ -105,7 +105,7 @@ static bool name_by_launcher(struct rw_launch_info *launch)
     if (getenv("OMPI_COMM_WORLD_RANK") && getenv("PMIX_NAMESPACE"))
         snprintf(launch->world, sizeof launch->world, "pmix %.80s %08" PRIx32, text_of("PMIX_NAMESPACE"),
                  (uint32_t)rw_hash_bytes(0, key, strlen(key)));
-    else if (getenv("MPI_LOCALRANKID") && getenv("RANKWATCH_LAUNCH") && read_number("PMI_SPAWNED") <= 0)
+    else if (getenv("MPI_LOCALRANKID") && getenv("RANKWATCH_LAUNCH") && !launch->is_spawned)
         snprintf(launch->world, sizeof launch->world, "hydra %.64s", text_of("RANKWATCH_LAUNCH"));
     else if (getenv("PALS_APID"))
         snprintf(launch->world, sizeof launch->world, "pals %.64s", text_of("PALS_APID"));
@@ -141,5 +141,6 @@ void rw_launch_info_read(struct rw_launch_info *launch)
         }
     }
     launch->pmi_fd = read_number("PMI_FD") > 0 ? read_number("PMI_FD") : 0;
+    launch->is_spawned = read_number("PMI_SPAWNED") > 0 || getenv("OMPI_PARENT_PORT");
     launch->is_world_unique = name_by_launcher(launch) || name_by_host(launch, rank_variable);
 }

@@ -13,6 +13,8 @@ struct rw_launch_info {
     char world[96];
     /* No other job's ranks have that name, provided that MPI confirms the rank and the size. */
     bool is_world_unique;
+    /* MPI_Comm_spawn started it. */
+    bool is_spawned;
     /* MPICH's connection to its launcher, or 0. */
     int pmi_fd;
 };

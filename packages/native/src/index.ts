@@ -3,4 +3,10 @@ export { startHelper, type Helper, type InspectedProcess, type Inspector, type T
 export { listenForRanks, type Arrival } from './listener.ts';
 export { nativePath } from './paths.ts';
 export { loadSegmentReader, type SegmentReader } from './segment-reader.ts';
-export type { SegmentProgress, SegmentSummary, SegmentTables, SegmentThread } from './segment-schema.ts';
+export type {
+  SegmentCollectives,
+  SegmentProgress,
+  SegmentSummary,
+  SegmentTables,
+  SegmentThread,
+} from './segment-schema.ts';

@@ -2,6 +2,7 @@
 import {
   channelSchema,
   communicatorSchema,
+  stepLinkSchema,
   operationSchema,
   rankDetailSchema,
   requestSchema,
@@ -9,19 +10,21 @@ import {
 } from '@rankwatch/core';
 import * as z from 'zod';
 
-const summaryThreadSchema = threadSchema.omit({ settled: true, recent: true, probes: true }).extend({
-  /** Odd while the thread writes. `tid` is 0 for a thread that has exited. */
-  version: z.number(),
-  polls: z.number(),
-  /** The polls that were probes. */
-  emptyProbes: z.number(),
-  completed: z.number(),
-  /** How often the library's progress loop has been seen to run in the thread. */
-  progress: z.number(),
-  /** Unlike `state`, false between the calls of a thread that polls. */
-  isInCall: z.boolean(),
-  pythonThread: z.string().nullable(),
-});
+const summaryThreadSchema = threadSchema
+  .omit({ settled: true, settledAfterAll: true, recent: true, probes: true })
+  .extend({
+    /** Odd while the thread writes. `tid` is 0 for a thread that has exited. */
+    version: z.number(),
+    polls: z.number(),
+    /** The polls that were probes. */
+    emptyProbes: z.number(),
+    completed: z.number(),
+    /** How often the library's progress loop has been seen to run in the thread. */
+    progress: z.number(),
+    /** Unlike `state`, false between the calls of a thread that polls. */
+    isInCall: z.boolean(),
+    pythonThread: z.string().nullable(),
+  });
 export type SegmentThread = z.infer<typeof summaryThreadSchema>;
 
 export const segmentSummarySchema = rankDetailSchema
@@ -39,6 +42,7 @@ export const segmentSummarySchema = rankDetailSchema
     unwatched: z.string(),
     pythonVersion: z.number(),
     setup: z.number(),
+    links: z.array(stepLinkSchema),
     connectionChanges: z.number(),
     /** How the rank itself says that it ends. */
     exitReason: z

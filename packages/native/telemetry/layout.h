@@ -96,6 +96,14 @@ enum rw_table {
     RW_TABLE_CONNECTIONS,
 };
 
+/* Bit numbers in rw_header.links: how the rank is connected to processes outside its MPI_COMM_WORLD. */
+enum rw_step_link {
+    RW_LINK_SPAWNED,
+    RW_LINK_SPAWNS,
+    /* Through a port or a socket, to processes that could be anywhere. */
+    RW_LINK_CONNECTS,
+};
+
 /* Written once, before the segment gets its name. */
 struct rw_identity {
     int32_t pid;
@@ -129,6 +137,8 @@ enum rw_needs {
     RW_NEEDS_NOBODY,
     RW_NEEDS_ROOT,
     RW_NEEDS_ALL,
+    /* The members before this one in the communicator. */
+    RW_NEEDS_LOWER,
 };
 
 /* A send or receive whose peer is RW_NONE has no partner, and reads as opaque. */
@@ -227,6 +237,7 @@ struct rw_header {
     char library[96];
     /* Why calls pass through unrecorded. Empty for a watched rank. */
     char unwatched[192];
+    uint32_t links;
 };
 
 enum rw_thread_state {

@@ -46,6 +46,11 @@ static inline void rw_segment_note_gap(struct rw_segment *segment, enum rw_gap g
     __atomic_fetch_or(&segment->header.gaps, 1U << gap, __ATOMIC_RELAXED);
 }
 
+static inline void rw_segment_note_link(struct rw_segment *segment, enum rw_step_link link)
+{
+    __atomic_fetch_or(&segment->header.links, 1U << link, __ATOMIC_RELAXED);
+}
+
 /* The rank may move messages that its tables do not show, because of the call with this name. */
 static inline void rw_segment_note_untracked(struct rw_segment *segment, uint16_t call)
 {

@@ -86,6 +86,7 @@ export function describeTables(
       operations: sites.currentOperations(tables, thread),
       unknownRequests: thread.unknownRequests,
       settled: view.settledThreads.includes(thread.tid),
+      settledAfterAll: view.settledAfterAll.includes(thread.tid),
       recent: thread.recent.map((operation) => sites.labelled(operation)),
       probes: thread.probes.map((operation) => sites.labelled(operation)),
     }));

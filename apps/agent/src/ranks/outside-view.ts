@@ -16,6 +16,7 @@ export interface OutsideView extends Pick<
   'outsideThreads' | 'socketsQuiet' | 'sockets' | 'systemCalls'
 > {
   settledThreads: number[];
+  settledAfterAll: number[];
 }
 
 export const NO_OUTSIDE_VIEW: OutsideView = {
@@ -24,6 +25,7 @@ export const NO_OUTSIDE_VIEW: OutsideView = {
   sockets: null,
   systemCalls: null,
   settledThreads: [],
+  settledAfterAll: [],
 };
 
 /** What all of a host's ranks share in one sample. */
@@ -38,6 +40,8 @@ export interface Moment {
 interface Movement {
   /** Since when no thread of the rank has moved. */
   quietSinceMs: number;
+  /** The same for all of its step's ranks on this host. */
+  lastMoveMs: number;
   /** It has just moved, and nobody is looking at it. */
   isRoutine: boolean;
 }
@@ -54,7 +58,7 @@ export function createOutsideViewer(pid: number, progress: ProgressWatch): Outsi
   /** The rank's count of connection changes, when its sockets were last seen at rest. */
   let atRestAfter: number | undefined;
 
-  return (segment, { clockMs, survey, reachability }, { quietSinceMs, isRoutine }) => {
+  return (segment, { clockMs, survey, reachability }, { quietSinceMs, lastMoveMs, isRoutine }) => {
     // To list sockets, the kernel walks a table that grows with the host's memory: 12 ms with 24 GB.
     if (isRoutine && atRestAfter === segment.connectionChanges)
       return { ...NO_OUTSIDE_VIEW, sockets: worthTelling(sockets) };
@@ -70,14 +74,12 @@ export function createOutsideViewer(pid: number, progress: ProgressWatch): Outsi
     });
     baselines = new Map(inside.map(({ call, baseline }) => [call, baseline]));
 
-    const settledThreads = inside
-      .filter(
-        ({ thread, cpuMs, baseline }) =>
-          clockMs - baseline.sinceMs >= SETTLED_AFTER_MS &&
-          cpuMs - baseline.cpuMs >= SETTLED_AFTER_CPU_MS &&
-          progress.hasKeptRunning(thread),
-      )
-      .map(({ tid }) => tid);
+    const settled = inside.filter(
+      ({ thread, cpuMs, baseline }) =>
+        clockMs - baseline.sinceMs >= SETTLED_AFTER_MS &&
+        cpuMs - baseline.cpuMs >= SETTLED_AFTER_CPU_MS &&
+        progress.hasKeptRunning(thread),
+    );
     const isOutside = ({ tid }: HostThread): boolean => {
       const thread = known.get(tid);
       return thread ? thread.state === 'outside' : !segment.libraryThreads.includes(tid);
@@ -96,13 +98,16 @@ export function createOutsideViewer(pid: number, progress: ProgressWatch): Outsi
     sockets = reachability.judge(pid, seen ?? [], sockets);
     atRestAfter = seen && areAtRest(seen) ? segment.connectionChanges : undefined;
     return {
-      settledThreads,
+      settledThreads: settled.map(({ tid }) => tid),
+      settledAfterAll: settled
+        .filter(({ thread }) => progress.hasKeptRunning(thread, lastMoveMs))
+        .map(({ tid }) => tid),
       outsideThreads: living
         .filter(isOutside)
         .map(({ tid, activity }) => ({ tid, activity, usesMpi: tid === pid || known.has(tid) })),
       systemCalls: calls,
       sockets: seen && worthTelling(sockets),
-      socketsQuiet: seen && settledThreads.length > 0 ? areAtRest(seen) : null,
+      socketsQuiet: seen && settled.length > 0 ? areAtRest(seen) : null,
     };
   };
 }

@@ -32,3 +32,10 @@ test('each call starts anew', () => {
   watch.look([next], 2000);
   expect(watch.hasKeptRunning(next)).toBe(false);
 });
+
+test('running before a given time does not count as running after it', () => {
+  const watch = new ProgressWatch();
+  const thread = (look: number) => ({ tid: 1, version: 2, progress: 5000 * Math.min(look, 8) });
+  for (let look = 0; look < 20; look++) watch.look([thread(look)], 250 * look);
+  expect([1250, 1500].map((sinceMs) => watch.hasKeptRunning(thread(20), sinceMs))).toEqual([true, false]);
+});

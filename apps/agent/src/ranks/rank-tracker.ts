@@ -8,6 +8,7 @@ import type { SourceLines } from '../sites/source-lines.ts';
 import { BlockedWatch } from './blocked-watch.ts';
 import { deathOf } from './death.ts';
 import { describeCall, describeTables, opsOf, stateOf, type ProcessStatus } from './describe.ts';
+import { withLongHistories } from './long-history.ts';
 import { createOutsideViewer, NO_OUTSIDE_VIEW, type Moment, type OutsideViewer } from './outside-view.ts';
 import { PollWatch, probesSince } from './poll-watch.ts';
 import { ProgressWatch } from './progress-watch.ts';
@@ -166,16 +167,16 @@ export class RankTracker {
 
   /**
    * Returns the tables if they are news, and for `isUrgent` at once and with fresh counts. `later` means that they wait for a
-   * stack or a source line. Call `summary` afterwards: this looks at the segment again.
+   * stack or a source line. Call `summary` afterwards: this looks at the segment again. `lastMoveMs` is of any rank of its step on this host.
    */
-  detail(moment: Moment, isUrgent: boolean): RankDetail | 'later' | undefined {
+  detail(moment: Moment, isUrgent: boolean, lastMoveMs = Infinity): RankDetail | 'later' | undefined {
     const { clockMs } = moment;
     const before = this.segment;
     if (!before || this.unwatchedReason !== undefined) return undefined;
     if (this.isHeld && this.status !== 'gone') return 'later';
     const { sites, view } = this.#toolsFor(before);
     const ops = this.#ops;
-    const movement = { quietSinceMs: this.#sinceMs, isRoutine: this.hasMoved && !isUrgent };
+    const movement = { quietSinceMs: this.#sinceMs, lastMoveMs, isRoutine: this.hasMoved && !isUrgent };
     // Threads are listed before the segment is read: one that sent and then exited must show in one or the other.
     const outside = this.status === 'gone' ? NO_OUTSIDE_VIEW : view(before, moment, movement);
     const { queues = null, callbacks = null } = this.file.progress() ?? {};
@@ -208,7 +209,15 @@ export class RankTracker {
     this.#adopt(tables, clockMs);
     sites.sawPending = false;
     const isUnmoved = this.#ops === ops;
-    const watched = { ...tables, threads, queues: this.#watchQueues(tables.queues, this.#ops, clockMs) };
+    const past =
+      isUnmoved && stateOf(tables, this.status) !== 'computing' ? this.file.collectives() : undefined;
+    const communicators = withLongHistories(tables.communicators, past?.collectives ?? [], sites);
+    const watched = {
+      ...tables,
+      threads,
+      communicators,
+      queues: this.#watchQueues(tables.queues, this.#ops, clockMs),
+    };
     // A rank that moves has no settled thread, but it has its sockets.
     const seen = isUnmoved ? outside : { ...NO_OUTSIDE_VIEW, sockets: outside.sockets };
     const detail = { ...describeTables(watched, seen, sites), death, blocked: isUnmoved ? blocked : null };

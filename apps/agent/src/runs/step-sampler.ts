@@ -4,6 +4,7 @@ import {
   limits,
   MAX_MPMD_PROGRAMS,
   truncate,
+  type StepLink,
   type RankDetail,
   type StepInfo,
 } from '@rankwatch/core';
@@ -32,6 +33,7 @@ export class StepSampler {
   readonly #schedule: TableSchedule;
   readonly #stacksUnderWay = new Set<Member>();
   readonly #commands = new Map<string, string[]>();
+  readonly #links = new Set<StepLink>();
   #announced = '';
   #isTentative = true;
   #goneAtMs: number | undefined;
@@ -51,6 +53,10 @@ export class StepSampler {
     const wasTentative = this.#isTentative;
     const isRepeat = this.#announce(null) && wasTentative;
 
+    const lastMoveMs = [...members.values()].reduce(
+      (latest, member) => (member.isUnreached ? latest : Math.max(latest, clockMs - member.quietMs(clockMs))),
+      0,
+    );
     const details: RankDetail[] = [];
     const summaries = [...members]
       .filter(([, tracker]) => !resting.has(tracker))
@@ -61,7 +67,7 @@ export class StepSampler {
         if (tracker.status !== 'gone' && performance.now() > moment.endsAt) return summary;
         if (tracker.isUnreached || !this.#schedule.isDue(tracker, summary, clockMs, depth, focus.has(rank)))
           return summary;
-        const detail = tracker.detail(moment, depth === 'final' || focus.has(rank));
+        const detail = tracker.detail(moment, depth === 'final' || focus.has(rank), lastMoveMs);
         if (detail === 'later') return tracker.summary(rank);
         if (detail?.rank === rank) details.push(detail);
         this.#schedule.noteLook(tracker, clockMs, detail);
@@ -110,6 +116,7 @@ export class StepSampler {
     for (const member of members.values()) {
       const program = member.isUnreached ? member.unwatchedProgram : member.segment?.program;
       if (!member.isUnreached) library ||= member.segment?.library ?? '';
+      if (!member.isUnreached) for (const link of member.segment?.links ?? []) this.#links.add(link);
       this.#isTentative &&= member.isUnreached && program === undefined;
       // The kernel cuts a program's name short, so it would not match the one in a segment.
       const room = member.isUnreached ? 1 : MAX_MPMD_PROGRAMS;
@@ -117,7 +124,7 @@ export class StepSampler {
         this.#commands.set(program, commandOf(member.process?.pid, program));
     }
     const turn = this.#isTentative && Math.floor(this.#report.clockMs / REPEAT_TENTATIVE_MS);
-    const gist = `${key} ${library} ${this.#commands.size} ${outcome} ${turn}`;
+    const gist = `${key} ${library} ${this.#commands.size} ${this.#links.size} ${outcome} ${turn}`;
     if (gist === this.#announced) return false;
     this.#announced = gist;
     const command = [...this.#commands.values()].reduce(joinCommands, []);
@@ -130,6 +137,7 @@ export class StepSampler {
       command,
       outcome,
       watchedRanks: known ? countWatchedRanks(known) : 0,
+      ...(this.#links.size > 0 && { links: [...this.#links] }),
       isTentative: this.#isTentative,
     });
     return true;

@@ -1,5 +1,11 @@
 import { limits, messageOf, RankwatchError } from '@rankwatch/core';
-import type { SegmentProgress, SegmentReader, SegmentSummary, SegmentTables } from '@rankwatch/native';
+import type {
+  SegmentCollectives,
+  SegmentProgress,
+  SegmentReader,
+  SegmentSummary,
+  SegmentTables,
+} from '@rankwatch/native';
 import type { AddressSpace } from '../sites/address-space.ts';
 
 /** Which rank of which job a process is. The job is unknown where only the segment's name can be read. */
@@ -39,6 +45,10 @@ export abstract class Segment {
 
   progress(): SegmentProgress | undefined {
     return this.#read((fd) => this.#reader.progress(fd));
+  }
+
+  collectives(): SegmentCollectives | undefined {
+    return this.#read((fd) => this.#reader.collectives(fd));
   }
 
   remove(): void {

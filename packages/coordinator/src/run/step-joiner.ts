@@ -43,10 +43,12 @@ export class StepJoiner {
           key: known.key ?? local.key,
           library: known.library || local.library,
           command: joinCommands(known.command, local.command).slice(0, limits.commandWords),
+          ...(local.links && { links: [...new Set([...(known.links ?? []), ...local.links])] }),
           outcome: goesOn && this.#run.end === null ? null : known.outcome,
         }
       : { ...infoOf(local), id: String(this.#nextId++), outcome: null, watchedRanks: 0 };
-    if (!known || JSON.stringify(info) !== JSON.stringify(infoOf(known))) apply({ type: 'step', step: info });
+    if (!known || JSON.stringify(infoOf(info)) !== JSON.stringify(infoOf(known)))
+      apply({ type: 'step', step: info });
 
     const ids = this.#byLocalId.get(reporter) ?? new Map<string, string>();
     this.#byLocalId.set(reporter, ids.set(local.id, info.id));

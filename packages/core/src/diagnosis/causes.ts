@@ -86,7 +86,7 @@ export function findCauses({ graph, nodeStates, waitAt, stalls, disagreements }:
 
 /**
  * `MPI_Finalize` is a last collective that waits for everybody. It is kept out of the graph, where a finalized
- * rank is a dead end, and accounts here for the stalls that nothing but it is waiting on.
+ * rank is a dead end, and accounts here for the stalls that nothing but it is waiting on. So do the waits of linked steps.
  */
 export function findFinalizeCauses(
   observation: Observation,
@@ -95,9 +95,9 @@ export function findFinalizeCauses(
 ): Cause[] {
   const { step } = observation;
   const finalizing = observation.ranks().filter((rank) => step.ranks.state(rank) === 'finalizing');
-  if (finalizing.every((rank) => nodeStates[rank] === 'free')) return [];
+  if (finalizing.every((rank) => nodeStates[rank] === 'free') && !observation.linked.findWait()) return [];
   if (nodeStates.every((nodeState, rank) => nodeState !== 'free' && observation.hasFinalized(rank))) {
-    return [{ type: 'teardown', ranks: finalizing, waits: [] }];
+    return observation.linked.holdUpFinalize ? [] : [{ type: 'teardown', ranks: finalizing, waits: [] }];
   }
   const byState = groupBy(nodeStates.keys(), (rank) => nodeStates[rank]);
   return (['died', 'stopped', 'busy'] as const)

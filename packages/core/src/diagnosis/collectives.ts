@@ -2,17 +2,11 @@ import type { Communicator } from '../model/detail.ts';
 import type { Operation } from '../model/operation.ts';
 import { hostOf, stateOf } from '../state/step-state.ts';
 import { remember } from '../collections/memo.ts';
+import { groupCalls, findEarlierDisagreement, type CallGroup, type Member } from './call-groups.ts';
 import { isFullyTracked } from './gaps.ts';
 import type { Members } from './members.ts';
 import type { Observation } from './observation.ts';
 import type { RankTables } from './tables.ts';
-
-/** Members that made the same call with the same root. */
-export interface CallGroup {
-  call: string;
-  root: number | null;
-  ranks: number[];
-}
 
 /** One collective call of one communicator, as all its members see it. */
 export interface Collective {
@@ -24,6 +18,7 @@ export interface Collective {
   absent: Set<number>;
   /** The absent members whose own tables say so, and can have missed no call. */
   surelyAbsent: Set<number>;
+  entered: Member[];
   /** Largest first. More than one is a mismatch. */
   callGroups: CallGroup[];
 }
@@ -37,6 +32,8 @@ export function countMissing({ absent, members }: Collective): number {
 export class Collectives {
   readonly #observation: Observation;
   readonly #known = new Map<string, Collective | undefined>();
+  readonly #earlier = new Map<Collective, Collective | null>();
+  readonly #firstAbsent = new Map<Collective, { rank: number; index: number } | null>();
   /** Neighbours mostly wait in the same one, and comparing is cheaper than making its key. */
   #last: { operation: Operation; collective: Collective } | undefined;
 
@@ -54,6 +51,24 @@ export class Collectives {
     );
     this.#last = collective && { operation, collective };
     return collective;
+  }
+
+  /** The first collective before this one on which its members disagreed. What it left unmatched can stall a later one. */
+  disagreementBefore(collective: Collective): Collective | null {
+    return remember(this.#earlier, collective, () => {
+      const earlier = findEarlierDisagreement(collective.entered, collective.sequence);
+      return earlier ? { ...collective, ...earlier } : null;
+    });
+  }
+
+  /** Of the members that are surely absent, the first in the communicator's order. */
+  firstAbsent(collective: Collective): { rank: number; index: number } | null {
+    return remember(this.#firstAbsent, collective, () => {
+      const { members, surelyAbsent } = collective;
+      const index = members.unknownCount > 0 ? -1 : members.known.findIndex((rank) => surelyAbsent.has(rank));
+      const rank = members.known[index];
+      return rank === undefined ? null : { rank, index };
+    });
   }
 }
 
@@ -75,8 +90,7 @@ function surveyCollective(
   const { sequence } = operation;
   const absent = new Set<number>();
   const surelyAbsent = new Set<number>();
-  const callGroups = new Map<string, CallGroup>();
-  let callGroup: CallGroup | undefined;
+  const entered: Member[] = [];
   for (const rank of members.known) {
     const tables = observation.tables(rank);
     const own = tables?.communicator(operation.comm);
@@ -86,16 +100,12 @@ function surveyCollective(
       absent.add(rank);
       if (isFullyTracked(tables.detail)) surelyAbsent.add(rank);
     } else {
-      const entry = own.history[own.history.length - 1 - (own.sequence - sequence)];
-      if (!entry) continue;
-      const { call, root } = entry;
-      if (callGroup?.call !== call || callGroup.root !== root)
-        callGroup = remember(callGroups, `${call} ${root}`, () => ({ call, root, ranks: [] }));
-      callGroup.ranks.push(rank);
+      entered.push({ rank, communicator: own });
     }
   }
-  const largestFirst = [...callGroups.values()].toSorted((a, b) => b.ranks.length - a.ranks.length);
-  return { communicator, sequence, members, absent, surelyAbsent, callGroups: largestFirst };
+  const isComplete = absent.size + members.unknownCount === 0;
+  const callGroups = groupCalls(entered, sequence, isComplete);
+  return { communicator, sequence, members, absent, surelyAbsent, entered, callGroups };
 }
 
 function hasNotStarted(member: RankTables, awaited: Operation): boolean {
@@ -121,6 +131,7 @@ function surveyInit(observation: Observation): Collective {
     members,
     absent: new Set(absent),
     surelyAbsent: new Set(),
+    entered: [],
     callGroups: [],
   };
 }

@@ -6,16 +6,18 @@ import { limits } from '../model/limits.ts';
 import type { Operation } from '../model/operation.ts';
 import { setupDifferences } from './setup-differences.ts';
 import type { Cause } from './causes.ts';
+import { citeDivergence } from './divergence.ts';
 import type { Observation } from './observation.ts';
 import { citeFailedCalls, citeGaps, citeMissingFrames, citeOutput } from './outside-evidence.ts';
 import { rules } from './rules/index.ts';
 import type { Explanation } from './rules/rule.ts';
+import { offsetIn } from './site-names.ts';
 import type { Wait } from './waits.ts';
 
 /** Of each certainty. It also bounds the walks that find who waits. */
 const MAX_CONCLUSIONS = 16;
 
-const OFFSET = /\S+\+0x[\da-f]+$/;
+const WAITS_FOR_MESSAGES: ReadonlySet<string> = new Set(['message-missing', 'message-mismatch', 'deadlock']);
 
 interface Explained {
   explanation: Explanation;
@@ -27,9 +29,9 @@ interface Explained {
 export function explainAll(observation: Observation, causes: Cause[], saysWhyUnproven = false): Explained[] {
   const operations = causes.map(({ waits }) => distinctCalls(waits));
   // Source lines reach the hub rank by rank. Until all have, the same place goes by two names.
-  const hasOffsets = new Set(operations.flat().map(({ site }) => OFFSET.test(site ?? '')));
+  const hasOffsets = new Set(operations.flat().map(({ site }) => offsetIn(site) !== undefined));
   const placeOf = ({ site }: Operation): string | null =>
-    hasOffsets.size > 1 ? '' : (OFFSET.exec(site ?? '')?.[0] ?? site);
+    hasOffsets.size > 1 ? '' : (offsetIn(site) ?? site);
   const explained = causes.flatMap((cause, index) => {
     const explanation = rules.reduce<Explanation | undefined>(
       (found, rule) => found ?? rule(cause, observation),
@@ -76,6 +78,7 @@ function complete(observation: Observation, explanation: Explanation): Explanati
   const { kind, layer, culprits, summary, evidence } = explanation;
   const all = [
     ...evidence,
+    ...(WAITS_FOR_MESSAGES.has(kind) ? citeDivergence(observation, culprits) : []),
     ...citeFailedCalls(observation, culprits),
     ...citeMissingFrames(observation),
     ...(layer === 'application' ? [] : setupDifferences(observation.step)),

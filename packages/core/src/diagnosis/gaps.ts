@@ -17,7 +17,8 @@ const REASONS: Record<Gap, string | typeof HANDLED> = {
   // No wait on a window is ever certain.
   'epochs-overflow': HANDLED,
   'threads-overflow': 'more threads called MPI than the probe has room for',
-  'dynamic-processes': 'the program spawned or connected to processes that are not watched',
+  'dynamic-processes':
+    'the program spawned or connected to other processes, and messages to those are not followed',
   'untracked-call': 'the program used a call that the probe does not follow',
   'call-failed': 'an MPI call failed, so the counts may be off',
   'unknown-job': 'nothing shows for certain that the processes are one MPI job',

@@ -2,6 +2,7 @@ import { currentDetail, quietMs, stateOf, type StepState } from '../state/step-s
 import { blankList, countUp } from '../collections/lists.ts';
 import { remember } from '../collections/memo.ts';
 import { Peers } from './peers.ts';
+import { LinkedSteps } from './linked-steps.ts';
 import { MemberIndex } from './members.ts';
 import { RankTables } from './tables.ts';
 
@@ -12,6 +13,7 @@ export class Observation {
   readonly #tables: (RankTables | null | undefined)[];
   #senders: Map<number, number[]> | undefined;
   #peers: Peers | undefined;
+  #linked: LinkedSteps | undefined;
   #ranks: number[] | undefined;
 
   constructor(step: StepState) {
@@ -22,6 +24,10 @@ export class Observation {
 
   get peers(): Peers {
     return (this.#peers ??= new Peers(this.step));
+  }
+
+  get linked(): LinkedSteps {
+    return (this.#linked ??= new LinkedSteps(this.step));
   }
 
   /** The rank's tables, if they are current and its host still reports. */

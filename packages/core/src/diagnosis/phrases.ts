@@ -158,9 +158,12 @@ export function citeWaits(observation: Observation, waits: readonly Wait[]): Evi
   return shownIn('waits', [...cited, ...more]);
 }
 
-/** `while ranks 0-2 wait in MPI_Bcast (app.c:9)`. With no waits, it is `MPI_Finalize` that waits. */
-export function waitersClause(waits: readonly Wait[]): string {
+/** `while ranks 0-2 wait in MPI_Bcast (app.c:9)`. With no waits, it is a linked step or `MPI_Finalize` that waits. */
+export function waitersClause(observation: Observation, waits: readonly Wait[]): string {
   const [first] = inRankOrder(waits);
+  const linked = first ? undefined : observation.linked.findWait();
+  if (linked)
+    return `while rank ${linked.rank} of step ${linked.step.id} waits in ${callAt(linked.operation)}`;
   if (!first) return 'while others wait in MPI_Finalize';
   const ranks = waits.filter((wait) => isInSameCall(wait, first)).map((wait) => wait.rank);
   return `while ${nameRanks(ranks)} ${agree(ranks, 'waits', 'wait')} in ${waitingCall(first)}`;

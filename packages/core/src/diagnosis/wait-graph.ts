@@ -64,7 +64,12 @@ export function buildWaitGraph({ observation, finder, nodeStateOf, certainOnly }
         ? remember(shared, on.partners, () => libraryNode(on.partners))
         : free;
     }
-    const { collective } = on;
+    const { collective, surelyNeeds } = on;
+    if (certainOnly && surelyNeeds === 'any')
+      return remember(shared, collective.absent, () =>
+        graph.add('any', [...collective.absent].map(rankNode)),
+      );
+    if (certainOnly && typeof surelyNeeds === 'number') return rankNode(surelyNeeds);
     const root = operation.needs === 'root' && collective.callGroups.length <= 1 ? operation.peer : null;
     // A root whose tables do not list the communicator is a member all the same.
     if (

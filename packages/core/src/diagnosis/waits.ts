@@ -1,10 +1,11 @@
 /** Turns each waiting thread into what it waits for, and says which of those waits a proof may rest on. */
 import type { Communicator, Request, Thread } from '../model/detail.ts';
 import { ANY, isSend, type Operation } from '../model/operation.ts';
-import { hostOf, stateOf } from '../state/step-state.ts';
-import { lacksCallback } from './missing-progress.ts';
+import { awaitsOnlyMembers, isAtRest, isPastBuffering } from './at-rest.ts';
 import { Collectives, countMissing, type Collective } from './collectives.ts';
 import { blankList, keep } from '../collections/lists.ts';
+import { remember } from '../collections/memo.ts';
+import { reachesOtherStep } from './linked-steps.ts';
 import type { Members } from './members.ts';
 import { matchReceive, matchSend, pendingFor } from './messages.ts';
 import type { Observation } from './observation.ts';
@@ -15,7 +16,8 @@ import { WindowWaits, type Obstacle } from './windows.ts';
 export type Target =
   | { type: 'rank'; rank: number; obstacle?: Obstacle }
   | { type: 'any-sender'; communicator: Communicator; members: Members }
-  | { type: 'collective'; collective: Collective }
+  /** `surelyNeeds`: a proof may count on only this absent member, or on any one of them, and not on all. */
+  | { type: 'collective'; collective: Collective; surelyNeeds?: number | 'any' }
   /** Every partner has done its part as far as can be seen, so the rest is up to the library. */
   | { type: 'library'; partners: number[]; hasUnknownPartners?: boolean };
 
@@ -67,6 +69,7 @@ export class WaitFinder {
   readonly #observation: Observation;
   readonly #survey: Collectives;
   readonly #windows: WindowWaits;
+  readonly #atRest = new Map<Collective, boolean>();
   readonly #waits: (ThreadWaits[] | undefined)[];
 
   constructor(observation: Observation) {
@@ -111,6 +114,7 @@ export class WaitFinder {
     if (operation.kind === 'collective' || operation.kind === 'persistent-collective') {
       return this.#collectiveTarget(tables, operation);
     }
+    if (reachesOtherStep(this.#observation.step, operation)) return this.#otherStepTarget();
     if (operation.kind === 'one-sided' || operation.kind === 'exposure')
       return this.#windowTarget(tables, operation);
     if (pattern && (operation.kind === 'receive' || operation.kind === 'probe')) {
@@ -165,33 +169,56 @@ export class WaitFinder {
     const on: Target = { type: 'rank', rank: send.peer };
     if (match !== 'unmatched' || !this.#shares(send)) return { on, shownBy: 'nothing' };
     if (send.kind === 'synchronous-send') return { on, shownBy: 'tables' };
-    return { on, shownBy: this.#isPastBuffering(tables, send.peer) ? 'time' : 'nothing' };
+    return { on, shownBy: isPastBuffering(this.#observation, tables.detail, send.peer) ? 'time' : 'nothing' };
   }
 
-  /** A standard send may return unreceived. It will not once both ends have run for a while with nothing moving. */
-  #isPastBuffering(sender: RankTables, peer: number): boolean {
-    const { step } = this.#observation;
-    const receiver = this.#observation.tables(peer)?.detail;
-    const hasDrained =
-      stateOf(step, peer) === 'finished' ||
-      (receiver?.socketsQuiet && receiver.threads.some((each) => each.settled));
-    const isSameHost = hostOf(step, peer) === hostOf(step, sender.detail.rank);
-    const isDriven = !lacksCallback(sender.detail) && !(receiver && lacksCallback(receiver));
-    return isSameHost && isDriven && sender.detail.socketsQuiet === true && hasDrained === true;
+  #otherStepTarget(): WaitTarget {
+    const on: Target = {
+      type: 'library',
+      partners: [],
+      hasUnknownPartners: this.#observation.linked.mayExplain,
+    };
+    return { on, shownBy: 'nothing' };
   }
 
   #collectiveTarget(tables: RankTables, operation: Operation): WaitTarget {
     const collective = this.#survey.of(tables, operation);
     if (!collective) return upToLibrary();
-    const on: Target = { type: 'collective', collective };
-    // Calls that disagree can still take each other's messages, so they get time to do it.
-    if (collective.callGroups.length > 1)
-      return { on, shownBy: operation.needs === 'nobody' ? 'nothing' : 'time' };
-    if (countMissing(collective) === 0) return upToLibrary(collective.members.known);
-    if (DUPLICATES.has(operation.call)) return { on, shownBy: 'time' };
-    const lacksRoot =
-      operation.needs === 'root' && operation.peer !== null && collective.surelyAbsent.has(operation.peer);
-    return { on, shownBy: operation.needs === 'all' || lacksRoot ? 'tables' : 'nothing' };
+    if (collective.callGroups.length > 1) return this.#disagreementTarget(collective, operation);
+    if (countMissing(collective) > 0) return this.#absenceTarget(tables, collective, operation);
+    if (reachesOtherStep(this.#observation.step, operation)) return this.#otherStepTarget();
+    const earlier =
+      this.#observation.isOverdue(tables.detail.rank) && this.#survey.disagreementBefore(collective);
+    return earlier
+      ? { on: { type: 'collective', collective: earlier }, shownBy: 'nothing' }
+      : upToLibrary(collective.members.known);
+  }
+
+  /** Calls that disagree can still take each other's messages, so they get time to do it. Those of two sizes often do. */
+  #disagreementTarget(collective: Collective, operation: Operation): WaitTarget {
+    const needsData = operation.needs !== 'nobody' || DUPLICATES.has(operation.call);
+    const isBlocked =
+      (needsData && collective.callGroups[0]?.bytes === null) ||
+      ((needsData || awaitsOnlyMembers(operation)) && this.#isAtRest(collective));
+    return { on: { type: 'collective', collective }, shownBy: isBlocked ? 'time' : 'nothing' };
+  }
+
+  #absenceTarget(tables: RankTables, collective: Collective, operation: Operation): WaitTarget {
+    const { needs, peer, comm, call } = operation;
+    const on = { type: 'collective', collective } as const;
+    if (needs === 'all' || (needs === 'root' && peer !== null && collective.surelyAbsent.has(peer)))
+      return { on, shownBy: 'tables' };
+    const first = needs === 'lower' ? this.#survey.firstAbsent(collective) : undefined;
+    if (first && first.index < (tables.communicator(comm)?.index ?? 0))
+      return { on: { ...on, surelyNeeds: first.rank }, shownBy: 'tables' };
+    if (DUPLICATES.has(call)) return { on, shownBy: 'time' };
+    return awaitsOnlyMembers(operation) && this.#isAtRest(collective)
+      ? { on: { ...on, surelyNeeds: 'any' }, shownBy: 'time' }
+      : { on, shownBy: 'nothing' };
+  }
+
+  #isAtRest(collective: Collective): boolean {
+    return remember(this.#atRest, collective, () => isAtRest(this.#observation, collective));
   }
 
   /** The peer knows the communicator by the same identity, so the two ends' counts can be compared. */

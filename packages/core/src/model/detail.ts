@@ -17,6 +17,8 @@ export const threadSchema = z.object({
   unknownRequests: countSchema,
   /** The library's own progress loop has been seen running in this thread, in this call, for a second. */
   settled: z.boolean(),
+  /** The same, counted from the last move of any rank of the step on its host. */
+  settledAfterAll: z.boolean().default(false),
   /** Completed operations, oldest first. */
   recent: listOf(operationSchema),
   /** What it keeps probing for in vain, whichever call it was last seen in. */
@@ -43,6 +45,14 @@ const memberRangeSchema = z
     error: 'members are not world ranks',
   });
 
+const pastCollectiveSchema = z.object({
+  call: nameSchema,
+  root: rankSchema.nullable(),
+  bytes: countSchema.nullable().default(null),
+  site: nameSchema.nullable().optional(),
+});
+export type PastCollective = z.infer<typeof pastCollectiveSchema>;
+
 export const communicatorSchema = z.object({
   id: nameSchema,
   kind: z.enum(['communicator', 'intercommunicator', 'window', 'file']),
@@ -59,7 +69,15 @@ export const communicatorSchema = z.object({
   /** How many collectives this rank has entered on it. */
   sequence: countSchema,
   /** The last few of them, ending at `sequence`. */
-  history: listOf(z.object({ call: nameSchema, root: rankSchema.nullable() })),
+  history: listOf(pastCollectiveSchema),
+  /** Of a rank that waits or has ended, many more of them with their sites: number `first + n` is `distinct[order[n]]`. */
+  longHistory: z
+    .object({
+      first: countSchema,
+      distinct: listOf(pastCollectiveSchema, limits.pastCollectives),
+      order: listOf(countSchema, limits.pastCollectives),
+    })
+    .optional(),
 });
 export type Communicator = z.infer<typeof communicatorSchema>;
 

@@ -48,6 +48,7 @@ export const limits = {
   nameLength: 256,
   textLength: 4096,
   commandWords: 1024,
+  pastCollectives: 256,
   /** The oldest withdrawn findings make room for new ones. */
   findingsPerRun: 200,
   warningsPerRun: 200,

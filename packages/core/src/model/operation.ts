@@ -37,8 +37,8 @@ export const operationSchema = z.object({
   bytes: countSchema.nullable(),
   /** A collective's number on its communicator, or a send's number on its channel, from 1. */
   sequence: countSchema,
-  /** Whom a collective cannot return without, in any library. */
-  needs: z.enum(['all', 'root', 'nobody']),
+  /** Whom a collective cannot return without, in any library. `lower` is the members before it, as in a scan. */
+  needs: z.enum(['all', 'root', 'lower', 'nobody']).catch('nobody'),
   /** `file.c:12`, or a function or module where there is no debug information. */
   site: nameSchema.nullable(),
 });

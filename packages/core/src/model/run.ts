@@ -34,6 +34,10 @@ export const runMetaSchema = z.object({
 });
 export type RunMeta = z.infer<typeof runMetaSchema>;
 
+/** How a step is connected to other MPI worlds. `connects` is through a port or a socket, to processes that could be anywhere. */
+export const stepLinkSchema = z.enum(['spawned', 'spawns', 'connects']).catch('connects');
+export type StepLink = z.infer<typeof stepLinkSchema>;
+
 /** One MPI world of a run. In what an agent reports, the id and the outcome are of its own host's ranks. */
 export const stepInfoSchema = z.object({
   id: stepIdSchema,
@@ -41,12 +45,13 @@ export const stepInfoSchema = z.object({
   key: nameSchema.nullable(),
   size: z.int().min(1).max(limits.ranks),
   library: nameSchema,
-  /** Of its lowest rank. */
+  /** Of each of its programs, with `:` between them. */
   command: commandSchema,
   /** Null while it runs. */
   outcome: runEndSchema.shape.outcome.nullable(),
   /** At its end, since only some steps keep their ranks. */
   watchedRanks: countSchema,
+  links: listOf(stepLinkSchema, 8).optional(),
   /** Only in an agent's report: its host has a launcher's tasks and no MPI, so they are ranks only if another host has the step. */
   isTentative: z.boolean().optional(),
   /** Its ranks and its history are not kept. */

@@ -115,9 +115,19 @@ export function createStepState(run: RunState, info: StepInfo): StepState {
 }
 
 export function infoOf(step: StepInfo): StepInfo {
-  const { id, key, size, library, command, outcome, watchedRanks, isTentative, isTotalsOnly } = step;
+  const { id, key, size, library, command, outcome, watchedRanks, links, isTentative, isTotalsOnly } = step;
   const flags = { ...(isTentative && { isTentative }), ...(isTotalsOnly && { isTotalsOnly }) };
-  return { id, key, size, library, command, outcome, watchedRanks, ...flags };
+  return {
+    id,
+    key,
+    size,
+    library,
+    command,
+    outcome,
+    watchedRanks,
+    ...(links?.length && { links }),
+    ...flags,
+  };
 }
 
 /** It never reported an end, and nobody reports on it now. */

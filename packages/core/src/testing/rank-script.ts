@@ -223,7 +223,14 @@ export class RankScript {
 
   #addThread(): Thread {
     const tid = this.detail.threads.length + 1;
-    const idle = { operations: [], unknownRequests: 0, settled: true, recent: [], probes: [] };
+    const idle = {
+      operations: [],
+      unknownRequests: 0,
+      settled: true,
+      settledAfterAll: false,
+      recent: [],
+      probes: [],
+    };
     const thread: Thread = { tid, state: 'outside', until: 'all', ...idle };
     this.detail.threads.push(thread);
     return thread;
@@ -264,7 +271,8 @@ export class RankScript {
     const operation = operationOf('collective', call, { comm: WORLD, needs: 'all', ...options });
     const communicator = this.detail.communicators.find(({ id }) => id === operation.comm);
     if (!communicator) throw new Error(`rank ${this.detail.rank} has not joined ${operation.comm}`);
-    communicator.history.push({ call, root: operation.peer });
+    const { peer: root, bytes, site } = operation;
+    communicator.history.push({ call, root, bytes, site });
     return { ...operation, sequence: ++communicator.sequence };
   }
 }

@@ -168,7 +168,9 @@ export class SimulatedProbe {
     const communicator = this.#communicators.find(({ id }) => id === comm);
     if (!communicator) throw new Error(`rank ${this.#rank} has not joined ${comm}`);
     const peer = type === 'barrier' ? null : root;
-    communicator.history = [...communicator.history, { call: type, root: peer }].slice(-HISTORY_LENGTH);
+    communicator.history = [...communicator.history, { call: type, root: peer, bytes: null }].slice(
+      -HISTORY_LENGTH,
+    );
     this.#features.add(type);
     if (communicator.sequence >= HISTORY_LENGTH) this.#features.add('lost history');
     const ofRoot = type === 'broadcast' ? 'nobody' : 'all';
@@ -223,6 +225,7 @@ function showThread({ tid, current, awaited }: ThreadView, settled: boolean): Th
     operations: waitCall ? [operationOf('requests', waitCall)] : awaited.map(({ operation }) => operation),
     unknownRequests: awaited.filter(({ action }) => action.mode === 'unknown').length,
     settled,
+    settledAfterAll: false,
     recent: [],
     probes: [],
   };

@@ -24,9 +24,8 @@ enum rw_mpi_call_flag {
     RW_CALL_ON_FILE = 1 << 9,
     /* One call gives different members different communicators, and no argument tells those apart. */
     RW_CALL_MAKES_SEVERAL = 1 << 10,
-    RW_CALL_CONNECTS = 1 << 11,
     /* A Fortran binding may do its work without the C function, and so forbids proofs. */
-    RW_CALL_SKIPPED_BY_FORTRAN = 1 << 12,
+    RW_CALL_SKIPPED_BY_FORTRAN = 1 << 11,
 };
 
 /* Which way a collective's data must travel, and so whom it must wait for in any implementation. */
@@ -36,6 +35,9 @@ enum rw_mpi_flow {
     RW_FLOW_ALL_TO_ALL,
     RW_FLOW_FROM_ROOT,
     RW_FLOW_TO_ROOT,
+    RW_FLOW_PREFIX,
+    /* Each member's own share of a reduction. */
+    RW_FLOW_REDUCED_SHARE,
 };
 
 /* An argument's position from 1, or 0 where the call has no such argument. */
@@ -61,13 +63,16 @@ struct rw_mpi_call {
     uint16_t id;
     uint16_t flags;
     uint8_t arity;
-    /* An rw_operation_kind for the send or an rw_epoch_kind, an rw_mpi_flow, and an rw_communicator_kind for
-     * the output. */
+    /* An rw_operation_kind for the send, an rw_epoch_kind or an rw_step_link; an rw_mpi_flow; and an
+     * rw_communicator_kind for the output. */
     uint8_t kind;
     uint8_t flow;
     uint8_t makes;
     struct rw_mpi_message send;
     struct rw_mpi_message receive;
+    /* Of a collective whose counts differ by member: the array of those that it receives, and their type. */
+    rw_position receive_counts;
+    rw_position receive_type;
     rw_position comm;
     rw_position root;
     rw_position output;

@@ -7,7 +7,8 @@
 #include "telemetry/communicators.h"
 
 /* Without data, a library may return at once from anything but a barrier. */
-RW_SPECIALISED enum rw_needs rw_mpi_needs(enum rw_mpi_flow flow, bool is_root, int64_t bytes)
+RW_SPECIALISED enum rw_needs rw_mpi_needs(enum rw_mpi_flow flow, const struct rw_mpi_comm *comm, bool is_root,
+                                          int64_t bytes)
 {
     if (flow == RW_FLOW_SYNCHRONIZES)
         return RW_NEEDS_ALL;
@@ -15,8 +16,14 @@ RW_SPECIALISED enum rw_needs rw_mpi_needs(enum rw_mpi_flow flow, bool is_root, i
         return RW_NEEDS_NOBODY;
     if (flow == RW_FLOW_ALL_TO_ALL || (flow == RW_FLOW_TO_ROOT && is_root))
         return RW_NEEDS_ALL;
+    if (flow == RW_FLOW_PREFIX)
+        return comm->index > 0 ? RW_NEEDS_LOWER : RW_NEEDS_NOBODY;
     return flow == RW_FLOW_FROM_ROOT && !is_root ? RW_NEEDS_ROOT : RW_NEEDS_NOBODY;
 }
+
+/* The same for a call whose counts differ by member. */
+enum rw_needs rw_mpi_needs_by_counts(const struct rw_mpi_invocation *invocation,
+                                     const struct rw_mpi_comm *comm, bool is_root);
 
 RW_SPECIALISED struct rw_operation rw_mpi_describe_collective(const struct rw_mpi_invocation *invocation,
                                                               struct rw_mpi_comm *comm)
@@ -36,7 +43,9 @@ RW_SPECIALISED struct rw_operation rw_mpi_describe_collective(const struct rw_mp
     bool is_root = call->root && rw_mpi_int(invocation, call->root) == comm->index;
     if (!call->root || operation.peer != RW_NONE)
         operation.bytes = is_root ? rw_mpi_bytes(invocation, RW_RECEIVE) : rw_mpi_bytes(invocation, RW_SEND);
-    operation.needs = (uint8_t)rw_mpi_needs(call->flow, is_root, operation.bytes);
+    operation.needs =
+        (uint8_t)(call->receive_counts ? rw_mpi_needs_by_counts(invocation, comm, is_root)
+                                       : rw_mpi_needs(call->flow, comm, is_root, operation.bytes));
     return operation;
 }
 

@@ -7,12 +7,17 @@ int rw_mpi_opaque(struct rw_mpi_invocation *invocation)
 {
     struct rw_operation operation = rw_mpi_operation(invocation, RW_OP_OPAQUE);
     operation.bytes = rw_mpi_bytes(invocation, RW_RECEIVE);
-    if (rw_mpi_has(invocation, RW_CALL_CONNECTS))
-        rw_segment_note_gap(invocation->self->writer.segment, RW_GAP_DYNAMIC_PROCESSES);
-
     int result = rw_mpi_run_as(invocation, &operation, RW_THREAD_BLOCKED);
     rw_writer_remember(&invocation->self->writer, &operation);
     return rw_mpi_finish(invocation, result);
+}
+
+int rw_mpi_link(struct rw_mpi_invocation *invocation)
+{
+    struct rw_segment *segment = invocation->self->writer.segment;
+    rw_segment_note_gap(segment, RW_GAP_DYNAMIC_PROCESSES);
+    rw_segment_note_link(segment, invocation->call->kind);
+    return invocation->call->comm ? rw_mpi_collective(invocation) : rw_mpi_opaque(invocation);
 }
 
 int rw_mpi_abort(struct rw_mpi_invocation *invocation)

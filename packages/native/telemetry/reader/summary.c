@@ -11,7 +11,8 @@ static const char *const THREAD_STATES[] = {[RW_THREAD_OUTSIDE] = "outside",
                                             [RW_THREAD_LOCAL] = "local",
                                             [RW_THREAD_POLLING] = "polling",
                                             [RW_THREAD_BLOCKED] = "blocked"};
-static const char *const NEEDS[] = {"nobody", "root", "all"};
+static const char *const NEEDS[] = {"nobody", "root", "all", "lower"};
+static const char *const LINKS[] = {"spawned", "spawns", "connects"};
 static const char *const KINDS[] = {"opaque",   "send",      "synchronous-send", "buffered-send",
                                     "receive",  "probe",     "collective",       "persistent-collective",
                                     "requests", "one-sided", "exposure"};
@@ -250,6 +251,13 @@ void rw_snapshot_write_summary(struct rw_snapshot *snapshot)
     rw_json_count(json, "connectionChanges", header->connection_changes);
     write_exit_reason(json, &header->exit_reason);
     write_gaps(snapshot);
+
+    rw_json_open(json, "links", '[');
+    for (uint32_t link = 0; link < RW_COUNT_OF(LINKS); link++) {
+        if (header->links & (1U << link))
+            rw_json_choice(json, NULL, link, LINKS, RW_COUNT_OF(LINKS));
+    }
+    rw_json_close(json, ']');
 
     rw_json_open(json, "libraryThreads", '[');
     for (uint32_t index = 0; index < RW_MAX_LIBRARY_THREADS; index++) {

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { ScriptedStep, scriptOf } from '../../testing/scripted-step.ts';
 import type { RankScript } from '../../testing/rank-script.ts';
 
@@ -47,4 +47,52 @@ test('across communicators, the smallest absent set is blamed', () => {
   expect(job.confirm().conclusions()).toMatchObject([
     { kind: 'collective-mismatch', culprits: [4], waiting: [0, 1, 2, 3, 5] },
   ]);
+});
+
+describe('sizes', () => {
+  const sum = (bytes: number) => (r: RankScript) => r.collective('MPI_Allreduce', { bytes });
+  const summed = (r: RankScript, bytes: number) => r.passed('MPI_Allreduce', { bytes, site: 'sum.c:4' });
+
+  test('a member that passed no data and went on is blamed, and not the network', () => {
+    expect(
+      scriptOf(sum(64), sum(64), (r) => summed(r, 0).barrier())
+        .stall()
+        .conclusions(),
+    ).toMatchObject([
+      {
+        kind: 'collective-mismatch',
+        culprits: [2],
+        summary: expect.stringContaining(
+          'MPI_Allreduce (sum.c:4) with 0 B where ranks 0 and 1 called MPI_Allreduce with 64 B',
+        ),
+      },
+    ]);
+  });
+
+  test('so it is when a later collective is the one that stalls', () => {
+    const stalls = (r: RankScript) => sum(8)(summed(r, 64));
+    const job = scriptOf(stalls, stalls, (r) => summed(summed(r, 0), 8).finalize());
+    expect(job.stall().conclusions()).toMatchObject([
+      {
+        certainty: 'suspected',
+        culprits: [2],
+        summary: expect.stringMatching(/number 1 .* now ranks 0 and 1 wait/),
+      },
+    ]);
+  });
+
+  test('those that differ by right, or that did no harm, explain no stall', () => {
+    const gather = (bytes: number) => (r: RankScript) => r.collective('MPI_Gatherv', { peer: 0, bytes });
+    const afterBroadcast = (bytes: number) => (r: RankScript) => r.passed('MPI_Bcast', { bytes }).barrier();
+    for (const job of [scriptOf(gather(0), gather(8)), scriptOf(afterBroadcast(8), afterBroadcast(16))])
+      expect(job.stall().headlines()).toEqual(['suspected transport-stall 0,1']);
+  });
+
+  test('a member that is late is the cause before they are', () => {
+    expect(
+      scriptOf(sum(8), sum(16), () => {})
+        .stall()
+        .headlines(),
+    ).toEqual(['suspected rank-busy 2']);
+  });
 });

@@ -1,12 +1,14 @@
 import { nameRanks, sortRanks } from '../../formats/ranks.ts';
 import { capitalize } from '../../formats/text.ts';
-import { formatCount } from '../../formats/units.ts';
+import { formatBytes, formatCount } from '../../formats/units.ts';
 import type { Evidence } from '../../model/finding.ts';
-import { countMissing, type CallGroup, type Collective } from '../collectives.ts';
+import { pastCollective, type CallGroup } from '../call-groups.ts';
+import { countMissing, type Collective } from '../collectives.ts';
+import { citeDivergence } from '../divergence.ts';
 import { Graph } from '../graph.ts';
 import { groupBy } from '../../collections/memo.ts';
 import type { Observation } from '../observation.ts';
-import { agree, callAt, citeWaits, subject, whereabouts } from '../phrases.ts';
+import { agree, callAt, citeWaits, subject, waitersClause, whereabouts } from '../phrases.ts';
 import type { Wait } from '../waits.ts';
 import type { Explanation, Rule } from './rule.ts';
 
@@ -47,24 +49,46 @@ function explainDisagreement(
   if (!largest || !odd) return undefined;
   // Members that are not known could be on either side.
   const isTie = (others[0]?.ranks.length ?? 0) + collective.members.unknownCount >= largest.ranks.length;
-  const showsRoots = odd.call === largest.call;
-  const describe = ({ call, root, ranks }: CallGroup): string => {
+  const showsRoots = odd.call === largest.call && odd.bytes === null;
+  const { sequence } = collective;
+  const [current, later] = [
+    waits.filter(({ operation }) => operation.sequence === sequence),
+    waits.filter(({ operation }) => operation.sequence !== sequence),
+  ];
+  const describe = ({ call, root, bytes, ranks }: CallGroup): string => {
     const members = new Set(ranks);
-    const site = waits.find((wait) => members.has(wait.rank))?.operation.site ?? null;
-    return callAt({ call, site }) + (showsRoots && root !== null ? ` with root ${root}` : '');
+    const own = collective.entered.find(({ rank }) => members.has(rank))?.communicator;
+    const site =
+      current.find((wait) => members.has(wait.rank))?.operation.site ??
+      (own && pastCollective(own, sequence)?.site) ??
+      null;
+    const difference =
+      bytes === null
+        ? showsRoots && root !== null
+          ? ` with root ${root}`
+          : ''
+        : ` with ${formatBytes(bytes)}`;
+    return callAt({ call, site }) + difference;
   };
+  const stalled = later.length > 0 ? `; ${waitersClause(observation, later).replace(/^while/, 'now')}` : '';
   return {
     ...base,
     culprits: (isTie ? collective.callGroups : others).flatMap((callGroup) => callGroup.ranks),
-    summary: `${subject(observation, odd.ranks)} called ${describe(odd)} where ${nameRanks(largest.ranks)} called ${describe(largest)}, as ${placeOf(collective)}.`,
-    evidence: collective.callGroups.slice(0, MAX_GROUPS_CITED).map((callGroup) => ({
-      text: `${capitalize(nameRanks(callGroup.ranks))} called ${describe(callGroup)} as ${placeOf(collective)}.`,
-      ranks: sortRanks(callGroup.ranks),
-      view: 'waits',
-    })),
+    summary: `${subject(observation, odd.ranks)} called ${describe(odd)} where ${nameRanks(largest.ranks)} called ${describe(largest)}, as ${placeOf(collective)}${stalled}.`,
+    evidence: [
+      ...collective.callGroups.slice(0, MAX_GROUPS_CITED).map((callGroup): Evidence => ({
+        text: `${capitalize(nameRanks(callGroup.ranks))} called ${describe(callGroup)} as ${placeOf(collective)}.`,
+        ranks: sortRanks(callGroup.ranks),
+        view: 'waits',
+      })),
+      ...citeWaits(observation, later),
+      ...citeDivergence(observation, odd.ranks, collective),
+    ],
     nextStep: showsRoots
       ? `Give ${odd.call} the same root on every member.`
-      : `Find the branch that ${nameRanks(odd.ranks)} ${agree(odd.ranks, 'takes', 'take')} differently: all members must make the same collective calls in the same order.`,
+      : odd.bytes === null
+        ? `Find the branch that ${nameRanks(odd.ranks)} ${agree(odd.ranks, 'takes', 'take')} differently: all members must make the same collective calls in the same order.`
+        : `Give ${odd.call} the same count and datatype on every member: ${nameRanks(odd.ranks)} passed ${odd.bytes} bytes, and ${nameRanks(largest.ranks)} passed ${largest.bytes}.`,
   };
 }
 
@@ -81,7 +105,11 @@ function explainFinalized(observation: Observation, waits: Wait[]): Explanation 
     ...base,
     culprits: entered,
     summary: `${subject(observation, entered)} called ${callAt(alike[0].operation)} where ${nameRanks(finalized)} went on to MPI_Finalize, as ${placeOf(collective)}.`,
-    evidence: [...citeWaits(observation, alike), citeMembers(collective)],
+    evidence: [
+      ...citeWaits(observation, alike),
+      citeMembers(collective),
+      ...citeDivergence(observation, entered, collective),
+    ],
     nextStep: `Find why ${nameRanks(entered)} ${agree(entered, 'makes', 'make')} a collective call that the other members do not.`,
   };
 }
@@ -145,7 +173,11 @@ function explainSkip(
     ...base,
     culprits: skippers,
     summary: `${subject(observation, skippers)} never entered ${callAt(wait.operation)}, ${placeOf(collective)}; ${instead} ${whereabouts(observation, skipper)}.`,
-    evidence: [...citeWaits(observation, [...waits, ...otherWaits]), citeMembers(collective)],
+    evidence: [
+      ...citeWaits(observation, [...waits, ...otherWaits]),
+      citeMembers(collective),
+      ...citeDivergence(observation, skippers, collective),
+    ],
     nextStep: `Find the branch on which ${nameRanks(skippers)} ${agree(skippers, 'skips', 'skip')} this call: every member of a communicator must enter each of its collectives.`,
   };
 }

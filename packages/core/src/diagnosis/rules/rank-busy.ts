@@ -31,7 +31,7 @@ export const rankBusy: Rule = (cause, observation) => {
     kind: 'rank-busy',
     layer: 'application',
     culprits,
-    summary: `${subject(observation, culprits)} ${doing} ${stallLimit(observation)} ${waitersClause(cause.waits)}; this may be slow work, not a hang.`,
+    summary: `${subject(observation, culprits)} ${doing} ${stallLimit(observation)} ${waitersClause(observation, cause.waits)}; this may be slow work, not a hang.`,
     evidence: [
       ...activities.slice(0, MAX_ACTIVITIES_CITED).map(([activity, ranks]) => ({
         text: `${capitalize(nameRanks(ranks))}: ${activity}.`,

@@ -39,7 +39,7 @@ export const rankDied: Rule = (cause, observation) => {
   const [lead] = blamed;
   if (!lead) return undefined;
   const culprits = sortRanks(blamed.map(({ rank }) => rank));
-  const waiters = step.outcome === null ? ` ${waitersClause(cause.waits)}` : '';
+  const waiters = step.outcome === null ? ` ${waitersClause(observation, cause.waits)}` : '';
   const isAlike = blamed.every((each) => story(observation, each) === story(observation, lead));
   return {
     kind: 'rank-died',

@@ -12,7 +12,7 @@ export const rankStopped: Rule = (cause, observation) => {
     kind: 'rank-stopped',
     layer: 'host',
     culprits,
-    summary: `${subject(observation, culprits)} ${agree(culprits, 'is', 'are')} stopped by a signal or a debugger ${waitersClause(cause.waits)}.`,
+    summary: `${subject(observation, culprits)} ${agree(culprits, 'is', 'are')} stopped by a signal or a debugger ${waitersClause(observation, cause.waits)}.`,
     evidence: citeWaits(observation, cause.waits),
     nextStep: `Detach the debugger, or resume rank ${first} with \`kill -CONT ${step.ranks.get(first).pid}\` on ${hostOf(step, first)?.name}.`,
   };

@@ -4,6 +4,7 @@ import type { Evidence, Finding } from '../../model/finding.ts';
 import { isSend } from '../../model/operation.ts';
 import { hostOf, quietMs } from '../../state/step-state.ts';
 import { blameFor, citePorts, citeTroubles, hostsOf, peerOf } from '../below/blame.ts';
+import { reachesOtherStep } from '../linked-steps.ts';
 import { sizesBetween, sizesOf, type Sizes } from '../message-sizes.ts';
 import type { Trouble } from '../below/troubles.ts';
 import { citeSystemCalls } from '../outside-evidence.ts';
@@ -68,6 +69,8 @@ function explainStall(observation: Observation, waits: Wait[]): Explanation | un
   if (!first) return undefined;
   const transfers = waits.filter((wait) => !isCollective(wait.operation));
   const culprits = sortRanks([...waits.map((wait) => wait.rank), ...transfers.flatMap(partnersOf)]);
+  if (reachesOtherStep(observation.step, first.operation))
+    return explainLinkedStall(observation, first, waits);
   const isFileCall = first.operation.call.startsWith('MPI_File_');
   // Inside MPI_Waitall some of these may be done, with nothing to show it. The largest is the likeliest not to be.
   const candidates = waits
@@ -113,6 +116,18 @@ function explainStall(observation: Observation, waits: Wait[]): Explanation | un
   };
 }
 
+function explainLinkedStall(observation: Observation, first: Wait, waits: Wait[]): Explanation {
+  return {
+    kind: 'transport-stall',
+    layer: 'unknown',
+    culprits: sortRanks(waits.map((wait) => wait.rank)),
+    summary: `${leadOf(observation, first, waits)}, waiting for a process outside this step; whether that process has done its part is not observable.`,
+    evidence: citeWaits(observation, waits),
+    nextStep:
+      'See what the spawned or connected processes wait for, and check that the calls, tags and ranks of the two sides match. If waits this long are normal, raise --stall-after.',
+  };
+}
+
 const spansHosts = ({ step }: Observation, ranks: number[]): boolean =>
   new Set(ranks.map((rank) => hostOf(step, rank))).size > 1;
 
@@ -132,9 +147,13 @@ function isLostInLibrary(observation: Observation, sizes: Sizes | undefined): bo
   );
 }
 
-function describe(observation: Observation, first: Wait, waits: Wait[]): string {
+function leadOf(observation: Observation, first: Wait, waits: Wait[]): string {
   const alike = waits.filter((wait) => waitingCall(wait) === waitingCall(first)).map((wait) => wait.rank);
-  const lead = `${subject(observation, alike)} ${agree(alike, 'has', 'have')} been in ${waitingCall(first)} for over ${stallLimit(observation)}`;
+  return `${subject(observation, alike)} ${agree(alike, 'has', 'have')} been in ${waitingCall(first)} for over ${stallLimit(observation)}`;
+}
+
+function describe(observation: Observation, first: Wait, waits: Wait[]): string {
+  const lead = leadOf(observation, first, waits);
   const [partner] = partnersOf(first);
   if (partner === undefined) return `${lead}, slow or stalled; what the call waits for is not observable`;
   if (isCollective(first.operation))
