@@ -45,6 +45,7 @@ test('early_break: the evidence reaches back 200 collectives', async ({ sandbox 
 
 test.for([
   { mpi: mpich, calls: ['Allgatherv', 'Skip'], culprits: [1] },
+  { mpi: mpich, calls: ['Comm_create', 'Skip'], culprits: [1] },
   { mpi: mpich, calls: ['Barrier', 'Scan'], culprits: [0, 1] },
   { mpi: openMpi, calls: ['Cart_create', 'Barrier'], culprits: [0, 1] },
 ])('$calls.0 against $calls.1 is proven under $mpi.name', async ({ mpi, calls, culprits }, { sandbox }) => {

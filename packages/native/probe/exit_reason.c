@@ -1,7 +1,7 @@
 #include "probe/exit_reason.h"
 
 #include "probe/layer.h"
-#include "probe/process.h"
+#include "probe/thread.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,6 +39,16 @@ void rw_exit_reason_install_hooks(int launcher_fd)
 #endif
 }
 
+/* It counts as a move, since the library may have taken in messages until now. */
+static void note_barrier(void)
+{
+    if (!rw_process_segment || rw_process_segment->header.phase != RW_PHASE_FINALIZING || !rw_this_thread.mpi)
+        return;
+    rw_thread_begin(rw_this_thread.shown);
+    rw_process_segment->header.is_in_last_barrier = true;
+    rw_thread_end(rw_this_thread.shown);
+}
+
 /* `cmd=abort exitcode=N` in PMI-1, and the same after a length in PMI-2. */
 __attribute__((cold, noinline)) static void read_command(const void *bytes, size_t length)
 {
@@ -46,6 +56,8 @@ __attribute__((cold, noinline)) static void read_command(const void *bytes, size
     memcpy(command, bytes, length < sizeof command ? length : sizeof command - 1);
     const char *name = strstr(command, "cmd=");
     const char *code = strstr(command, "exitcode=");
+    if (name && strncmp(name, "cmd=barrier_in", strlen("cmd=barrier_in")) == 0)
+        note_barrier();
     if (name && strncmp(name, "cmd=abort", strlen("cmd=abort")) == 0)
         rw_exit_reason_record(RW_EXIT_REASON_FATAL_ERROR,
                               code ? (int)strtol(code + strlen("exitcode="), NULL, 10) : 0);

@@ -42,6 +42,7 @@ export const segmentSummarySchema = rankDetailSchema
     unwatched: z.string(),
     pythonVersion: z.number(),
     setup: z.number(),
+    isInLastBarrier: z.boolean(),
     links: z.array(stepLinkSchema),
     connectionChanges: z.number(),
     /** How the rank itself says that it ends. */

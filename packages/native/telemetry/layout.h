@@ -238,6 +238,9 @@ struct rw_header {
     /* Why calls pass through unrecorded. Empty for a watched rank. */
     char unwatched[192];
     uint32_t links;
+    /* In MPI_Finalize, it has entered the launcher's barrier, and takes in no message until every rank has.
+     */
+    uint32_t is_in_last_barrier;
 };
 
 enum rw_thread_state {

@@ -125,5 +125,6 @@ export function describeTables(
     systemCalls: view.systemCalls,
     outsideThreads: view.outsideThreads,
     socketsQuiet: view.socketsQuiet,
+    ...(tables.isInLastBarrier && { isInLastBarrier: true }),
   };
 }

@@ -57,6 +57,7 @@ function hasDrained(
   if (hostOf(step, rank) !== hostOf(step, neighbour) || (detail && lacksCallback(detail))) return false;
   return (
     stateOf(step, rank) === 'finished' ||
+    (sign === 'settledAfterAll' && detail?.isInLastBarrier === true) ||
     (detail?.socketsQuiet === true && detail.threads.some((thread) => thread[sign]))
   );
 }

@@ -252,6 +252,11 @@ describe('collectives', () => {
       ]);
     });
 
+    test('so is a member that sleeps in its launcher’s last barrier', () => {
+      const sleeps: Change = (r) => r.finalize().with({ isInLastBarrier: true, socketsQuiet: null });
+      expect(proofs(scriptOf(large, sleeps))).toEqual(['proven collective-mismatch 1']);
+    });
+
     test.each([
       ['a member has not run since the last rank moved', scriptOf(large, (r) => r.finalize())],
       ['a socket holds bytes', scriptOf(large, (r) => atRest(r.finalize()).with({ socketsQuiet: false }))],

@@ -181,6 +181,8 @@ export const rankDetailSchema = z.object({
   outsideThreads: listOf(outsideThreadSchema).nullable(),
   /** None of the rank's TCP sockets is connecting or holds unsent or unread bytes. */
   socketsQuiet: z.boolean().nullable(),
+  /** In `MPI_Finalize` it has entered its launcher's barrier, and takes in no message until every rank has. */
+  isInLastBarrier: z.boolean().optional(),
 });
 export type RankDetail = z.infer<typeof rankDetailSchema>;
 

@@ -250,6 +250,7 @@ void rw_snapshot_write_summary(struct rw_snapshot *snapshot)
     rw_json_count(json, "setup", header->setup_hash);
     rw_json_count(json, "connectionChanges", header->connection_changes);
     write_exit_reason(json, &header->exit_reason);
+    rw_json_bool(json, "isInLastBarrier", header->is_in_last_barrier);
     write_gaps(snapshot);
 
     rw_json_open(json, "links", '[');
