@@ -28,7 +28,7 @@ export const jobBlocked: Rule = (cause, observation) => {
   if (!first) return undefined;
   const which = alike.length < all.length ? `, ${nameRanks(alike.map(({ rank }) => rank))}` : '';
   const blocked = `${agree(culprits, 'has', 'have')} been blocked outside MPI for over ${stallLimit(observation)}`;
-  const waiters = waits.length > 0 ? `, ${waitersClause(waits)}` : '';
+  const waiters = waits.length > 0 ? `, ${waitersClause(observation, waits)}` : '';
   return {
     kind: 'job-blocked',
     layer: all.some(isOnNetwork) ? 'unknown' : 'application',
