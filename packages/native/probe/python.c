@@ -1,6 +1,7 @@
 #include "probe/python.h"
 
 #include "probe/elf/object.h"
+#include "probe/python_exception.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -21,6 +22,8 @@ static void find_interpreter(void)
     unsigned long major = strtoul(get_version(), &rest, 10);
     unsigned long minor = *rest == '.' ? strtoul(rest + 1, NULL, 10) : 0;
     version = (uint32_t)(major << 24 | minor << 16);
+    if (is_initialized())
+        rw_python_watch_exceptions();
 }
 
 void rw_python_publish_thread(const struct rw_writer *writer)

@@ -41,6 +41,8 @@ export const segmentSummarySchema = rankDetailSchema
     /** Why the probe passes calls through, or empty. */
     unwatched: z.string(),
     pythonVersion: z.number(),
+    /** Python is exiting on an uncaught exception, which the tables describe. */
+    hasException: z.boolean(),
     setup: z.number(),
     isInLastBarrier: z.boolean(),
     links: z.array(stepLinkSchema),
@@ -86,6 +88,13 @@ export const segmentTablesSchema = segmentSummarySchema.extend({
     }),
   ),
   settings: z.string(),
+  exception: z
+    .object({
+      type: z.string(),
+      message: z.string(),
+      frames: z.array(z.object({ name: z.string(), file: z.string(), line: z.number() })),
+    })
+    .nullable(),
   /** `mark` is the last thread to wait or poll for it, and the version that the thread had then. */
   requests: z.array(
     requestSchema.extend({ mark: z.object({ tid: z.number(), version: z.number() }).nullable() }),

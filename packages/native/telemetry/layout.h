@@ -19,7 +19,7 @@
 #define RW_SEGMENT_MAGIC UINT64_C(0x48435441574b4e52) /* "RNKWATCH" */
 
 enum {
-    RW_SEGMENT_VERSION = 3,
+    RW_SEGMENT_VERSION = 4,
     /* The oldest reader that understands what this version writes, and the oldest segment that it reads. */
     RW_SEGMENT_OLDEST_READER = 3,
     RW_SEGMENT_OLDEST_READABLE = 3,
@@ -45,6 +45,7 @@ enum {
     RW_MAX_ADDRESSES = 16,
     RW_MAX_QUEUES = 64,
     RW_MAX_CALLBACKS = 64,
+    RW_PYTHON_FRAMES = 24,
     RW_CONNECTION_EVENTS = 256,
     RW_SETTINGS_BYTES = 4096,
     RW_NAME_BYTES = 48,
@@ -191,6 +192,22 @@ struct rw_exit_reason {
     uint32_t kind;
 };
 
+struct rw_python_frame {
+    int32_t line;
+    char function[60];
+    /* Empty in an unused entry. */
+    char file[256];
+};
+
+/* The uncaught exception on which Python exits. */
+struct rw_python_exception {
+    char type[128];
+    /* Empty where only the program's code could give it. */
+    char message[512];
+    /* Innermost first. */
+    struct rw_python_frame frames[RW_PYTHON_FRAMES];
+};
+
 /* Where a table lies. One that a segment lacks has a count of 0. */
 struct rw_section {
     uint32_t offset;
@@ -241,6 +258,7 @@ struct rw_header {
     /* In MPI_Finalize, it has entered the launcher's barrier, and takes in no message until every rank has.
      */
     uint32_t is_in_last_barrier;
+    uint32_t has_python_exception;
 };
 
 enum rw_thread_state {
@@ -532,7 +550,8 @@ typedef char rw_settings_text[RW_SETTINGS_BYTES];
     SECTION(probes, struct rw_probe, RW_THREADS_WITH_PROBES * RW_PROBES) \
     /* For each channel: where its last send was made, and a bit that is set once the entry is taken. */ \
     SECTION(send_sites, uint64_t, RW_MAX_CHANNELS) \
-    SECTION(taken_channels, uint64_t, RW_MAX_CHANNELS / 64)
+    SECTION(taken_channels, uint64_t, RW_MAX_CHANNELS / 64) \
+    SECTION(python_exception, struct rw_python_exception, 1)
 /* clang-format on */
 
 enum rw_section_id {

@@ -8,6 +8,7 @@ import {
   type Thread,
 } from '@rankwatch/core';
 import type { SegmentSummary, SegmentTables, SegmentThread } from '@rankwatch/native';
+import { describeException } from '../python/exception.ts';
 import type { RankSites } from '../sites/rank-sites.ts';
 import type { OutsideView } from './outside-view.ts';
 
@@ -121,6 +122,7 @@ export function describeTables(
     addresses: addresses.filter(Boolean),
     epochs: tables.epochs.map((epoch) => ({ ...epoch, site: sites.label(epoch.site) })),
     failure: failure && { ...failure, operation: sites.labelled(failure.operation) },
+    ...(tables.exception && { exception: describeException(tables.exception) }),
     sockets: view.sockets,
     systemCalls: view.systemCalls,
     outsideThreads: view.outsideThreads,

@@ -190,6 +190,7 @@ export class RankTracker {
         thread.state === 'polling' && this.#polls.gistOfProbes(thread),
       ]),
       before.gaps,
+      before.hasException,
       before.connectionChanges,
       outside,
       progress,

@@ -41,6 +41,8 @@ export class HandedSegment extends Segment {
 
   override tables(): SegmentTables | undefined {
     const tables = this.#translate(super.tables());
+    // A site keeps none of a job's output, and an exception's message is as private.
+    if (tables?.exception) tables.exception.message = '';
     if (!tables || this.#tids.size === 0) return tables;
     const outer = (tid: number): number => this.#tids.get(tid) ?? tid;
     for (const request of tables.requests) {

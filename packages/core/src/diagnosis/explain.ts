@@ -7,6 +7,7 @@ import type { Operation } from '../model/operation.ts';
 import { setupDifferences } from './setup-differences.ts';
 import type { Cause } from './causes.ts';
 import { citeDivergence } from './divergence.ts';
+import { withExceptions } from './exceptions.ts';
 import type { Observation } from './observation.ts';
 import { citeFailedCalls, citeGaps, citeMissingFrames, citeOutput } from './outside-evidence.ts';
 import { rules } from './rules/index.ts';
@@ -59,7 +60,8 @@ export function explainAll(observation: Observation, causes: Cause[], saysWhyUnp
         ? citeGaps(observation, culprits.concat(involved.flat().map(({ rank }) => rank)))
         : [];
       const evidence = [...first.evidence, ...more, ...gaps];
-      return { explanation: complete(observation, { ...first, culprits, evidence }), involved };
+      const explanation = withExceptions(observation, { ...first, culprits, evidence });
+      return { explanation: complete(observation, explanation), involved };
     });
 }
 

@@ -2,7 +2,13 @@ import * as z from 'zod';
 import { callbackSchema, completionQueueSchema, connectionEventSchema, socketSchema } from './fabric.ts';
 import { limits } from './limits.ts';
 import { operationSchema, peerSchema } from './operation.ts';
-import { blockedSchema, deathSchema, outsideThreadSchema, systemCallSchema } from './outside.ts';
+import {
+  blockedSchema,
+  deathSchema,
+  outsideThreadSchema,
+  pythonExceptionSchema,
+  systemCallSchema,
+} from './outside.ts';
 import { countSchema, nameSchema, rankSchema, listOf, textSchema } from './scalars.ts';
 
 export const threadSchema = z.object({
@@ -178,6 +184,7 @@ export const rankDetailSchema = z.object({
   blocked: blockedSchema.nullable().default(null),
   /** Null while it lives, and if it finalized and exited. */
   death: deathSchema.nullable().default(null),
+  exception: pythonExceptionSchema.optional(),
   outsideThreads: listOf(outsideThreadSchema).nullable(),
   /** None of the rank's TCP sockets is connecting or holds unsent or unread bytes. */
   socketsQuiet: z.boolean().nullable(),

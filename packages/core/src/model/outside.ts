@@ -69,6 +69,16 @@ const frameSchema = z.object({
 });
 export type Frame = z.infer<typeof frameSchema>;
 
+/** The uncaught exception on which a Python rank exits. */
+export const pythonExceptionSchema = z.object({
+  type: nameSchema,
+  /** The program's own text, which may hold anything. Null where it is empty, or was not taken. */
+  message: textSchema.nullable(),
+  /** Its traceback, innermost first. */
+  frames: listOf(frameSchema, limits.stackFrames),
+});
+export type PythonException = z.infer<typeof pythonExceptionSchema>;
+
 export const stackSchema = z.object({
   rank: rankSchema,
   /** The rank's operation counter, and its host's run clock, when it was taken. */

@@ -247,6 +247,7 @@ void rw_snapshot_write_summary(struct rw_snapshot *snapshot)
     rw_json_text(json, "library", header->library, sizeof header->library);
     rw_json_text(json, "unwatched", header->unwatched, sizeof header->unwatched);
     rw_json_count(json, "pythonVersion", header->python_version);
+    rw_json_bool(json, "hasException", header->has_python_exception);
     rw_json_count(json, "setup", header->setup_hash);
     rw_json_count(json, "connectionChanges", header->connection_changes);
     write_exit_reason(json, &header->exit_reason);

@@ -187,6 +187,32 @@ static void write_failure(struct rw_snapshot *snapshot)
     rw_json_close(json, '}');
 }
 
+static void write_exception(struct rw_snapshot *snapshot)
+{
+    struct rw_json *json = &snapshot->json;
+    const struct rw_python_exception *exception = snapshot->copy->python_exception;
+    if (!snapshot->copy->header.has_python_exception) {
+        rw_json_null(json, "exception");
+        return;
+    }
+    rw_json_open(json, "exception", '{');
+    rw_json_text(json, "type", exception->type, sizeof exception->type);
+    rw_json_text(json, "message", exception->message, sizeof exception->message);
+    rw_json_open(json, "frames", '[');
+    for (size_t index = 0; index < RW_PYTHON_FRAMES; index++) {
+        const struct rw_python_frame *frame = &exception->frames[index];
+        if (!frame->file[0])
+            continue;
+        rw_json_open(json, NULL, '{');
+        rw_json_text(json, "name", frame->function, sizeof frame->function);
+        rw_json_text(json, "file", frame->file, sizeof frame->file);
+        rw_json_integer(json, "line", frame->line, INT32_MIN, INT32_MAX);
+        rw_json_close(json, '}');
+    }
+    rw_json_close(json, ']');
+    rw_json_close(json, '}');
+}
+
 void rw_snapshot_write_collectives(struct rw_snapshot *snapshot)
 {
     uint64_t end = snapshot->copy->header.collective_count;
@@ -203,6 +229,7 @@ void rw_snapshot_write_tables(struct rw_snapshot *snapshot)
     const struct rw_segment *copy = snapshot->copy;
     rw_json_text(json, "settings", copy->settings[0], RW_SETTINGS_BYTES);
     write_failure(snapshot);
+    write_exception(snapshot);
     write_epochs(snapshot);
 
     rw_json_open(json, "requests", '[');
