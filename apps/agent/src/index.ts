@@ -18,6 +18,7 @@ export { awaitEnd, endProcesses } from './host/end-processes.ts';
 export { SamplePace } from './runs/sample-pace.ts';
 export type { WatchedRun } from './runs/watched-run.ts';
 export { openUserFolder } from './segments/folder.ts';
+export { readBuildId, readSymbols, symbolFilesIn } from './sites/symbol-files.ts';
 export { startSiteAgent } from './site/site-agent.ts';
 export { askToSignIn, isAgentListening, readRollOut, siteFolder, socketIn } from './site/site-folder.ts';
 export { standBy, type StandingAgent } from './stand-by.ts';

@@ -12,6 +12,7 @@ const INSPECTOR = {
   addPeer: 0, addNext: 1, forget: 2, readFile: 3, readLink: 4, listSockets: 5, readMemory: 6, exitStatus: 7, takeStack: 8, findLines: 9,
   takePythonStack: 10,
   readChildCall: 11,
+  findSymbols: 12,
 };
 
 /** The first line of `errors` is the tool's name. */
@@ -35,6 +36,8 @@ export interface InspectedProcess {
   takePythonStack(): ToolPipes | undefined;
   /** Runs addr2line on a file that was in its `maps`, for return addresses as offsets from `base`. */
   findLines(file: string, base: bigint, offsets: bigint[]): ToolPipes | undefined;
+  /** The same with eu-addr2line. */
+  findSymbols(file: string, base: bigint, offsets: bigint[]): ToolPipes | undefined;
   forget(): void;
 }
 
@@ -123,6 +126,8 @@ function inspectedOn(channel: Channel, rank: number): InspectedProcess {
     const [output, errors] = ask(code, body)?.fds.map((fd) => new Socket({ fd, writable: false })) ?? [];
     return output && errors && { output, errors };
   }
+  const lookUp = (code: number) => (file: string, base: bigint, offsets: bigint[]) =>
+    run(code, [file, ...[base, ...offsets].map((each) => each.toString(16))].join('\n'));
   return {
     readFile: (name) => ask(INSPECTOR.readFile, name)?.body.toString(),
     readLink: (name) => ask(INSPECTOR.readLink, name)?.body.toString(),
@@ -133,8 +138,8 @@ function inspectedOn(channel: Channel, rank: number): InspectedProcess {
     exitStatus: () => ask(INSPECTOR.exitStatus)?.code,
     takeStack: () => run(INSPECTOR.takeStack),
     takePythonStack: () => run(INSPECTOR.takePythonStack),
-    findLines: (file, base, offsets) =>
-      run(INSPECTOR.findLines, [file, ...[base, ...offsets].map((each) => each.toString(16))].join('\n')),
+    findLines: lookUp(INSPECTOR.findLines),
+    findSymbols: lookUp(INSPECTOR.findSymbols),
     forget() {
       ask(INSPECTOR.forget);
       isForgotten = true;

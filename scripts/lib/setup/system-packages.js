@@ -26,6 +26,9 @@ function findsHeader(cc, header) {
   return outputOf(cc, ['-E', '-x', 'c', '-'], { input: `#include <${header}>\n` }) !== undefined;
 }
 
+/** @param {string} name */
+const hasLibrary = (name) => () => outputOf('pkg-config', ['--exists', name]) !== undefined;
+
 function hasLibcHeaders() {
   return isOnPath(compiler()) ? findsHeader(compiler(), 'stdio.h') : existsSync('/usr/include/stdio.h');
 }
@@ -100,6 +103,11 @@ const TABLE = [
   ['mpich',           ['lint', ...RUNS_JOBS], command('mpirun.mpich'),    'runs test jobs under MPICH'],
   ['libmpich-dev',    ['lint', ...RUNS_JOBS], () => findsHeader('mpicc.mpich', 'mpi.h'), 'compiles and lints test jobs for MPICH'],
   ['gfortran',        ['system', 'cluster'],  command('gfortran'),        'compiles the Fortran test jobs'],
+  ['g++',             ['system'],             command('g++'),             'compiles the C++ test job'],
+  ['pkgconf',         ['system'],             command('pkg-config'),      'finds HDF5 and PETSc for their test jobs'],
+  ['libhdf5-openmpi-dev', ['system'],         hasLibrary('hdf5-openmpi'), 'a test job hangs inside HDF5'],
+  ['libpetsc-real3.18-dev', ['system'],       hasLibrary('petsc'),        'a test job hangs inside PETSc'],
+  ['libcoarrays-openmpi-dev', ['system'],     hasLibrary('caf-openmpi'),  'a test job hangs in a coarray statement'],
   ['musl-tools',      ['system'],             command('musl-gcc'),        'compiles a test program with another C library'],
   ['gcc-multilib',    ['system'],             compiles32Bits,             'compiles a 32-bit test program'],
   ['python3-mpi4py',  ['system', 'cluster', 'bench'], hasMpi4py,                  'runs the Python test jobs'],

@@ -14,6 +14,8 @@ import type { OutsideView } from './outside-view.ts';
 
 export type ProcessStatus = 'alive' | 'stopped' | 'gone';
 
+const IN_LIBRARY = /^(?:.*, )?(lib\S+?)\.so\S*\+0x[\da-f]+$/;
+
 /** Exited threads keep their counters, so the sums never go back. */
 export function opsOf({ threads }: SegmentSummary): number {
   return threads.reduce((sum, thread) => sum + thread.version, 0);
@@ -92,7 +94,8 @@ export function describeTables(
       probes: thread.probes.map((operation) => sites.labelled(operation)),
     }));
   const communicators = tables.communicators.map(({ madeBy, site, ...communicator }) => {
-    const label = communicator.name ? null : sites.label(site);
+    // An offset in a library means nothing to the program's author, and the library's name does.
+    const label = communicator.name ? null : (sites.label(site)?.replace(IN_LIBRARY, '$1') ?? null);
     const origin = `the ${madeBy} ${communicator.kind}${label === null ? '' : ` of ${label}`}`;
     return { ...communicator, name: truncate(communicator.name || origin, limits.nameLength) };
   });
@@ -123,6 +126,7 @@ export function describeTables(
     epochs: tables.epochs.map((epoch) => ({ ...epoch, site: sites.label(epoch.site) })),
     failure: failure && { ...failure, operation: sites.labelled(failure.operation) },
     ...(tables.exception && { exception: describeException(tables.exception) }),
+    builds: sites.builds,
     sockets: view.sockets,
     systemCalls: view.systemCalls,
     outsideThreads: view.outsideThreads,

@@ -12,6 +12,11 @@ export interface ModuleAddress {
   base: bigint;
 }
 
+export const offsetOf = ({ address, base }: ModuleAddress): bigint => address - base;
+
+/** The same for every process that runs that file. */
+export const keyOf = (site: ModuleAddress): string => `${offsetOf(site)} ${site.inode} ${site.file}`;
+
 interface Mapping {
   start: bigint;
   end: bigint;

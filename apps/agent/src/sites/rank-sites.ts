@@ -1,4 +1,5 @@
-import type { Operation } from '@rankwatch/core';
+import path from 'node:path';
+import { limits, truncate, type Operation, type RankDetail } from '@rankwatch/core';
 import type { SegmentSummary, SegmentThread } from '@rankwatch/native';
 import type { AddressSpace, ModuleAddress } from './address-space.ts';
 import { readPythonLine } from './python-line.ts';
@@ -13,6 +14,7 @@ export class RankSites {
   readonly #lines: SourceLines;
   readonly #locate: AddressSpace;
   readonly #located = new Map<string, ModuleAddress | undefined>();
+  readonly #buildIds = new Map<string, string>();
 
   constructor(locate: AddressSpace, lines: SourceLines) {
     this.#lines = lines;
@@ -22,9 +24,18 @@ export class RankSites {
   label(address: string | null): string | null {
     const site = this.#siteOf(address);
     if (!site || isInMpi4py(site)) return null;
-    const { text, isPending } = this.#lines.label(site);
+    const { text, isPending, buildId } = this.#lines.label(site);
+    if (buildId !== undefined) this.#buildIds.set(site.file, buildId);
     this.sawPending ||= isPending;
     return text;
+  }
+
+  /** The files of the sites that have had no line so far. */
+  get builds(): NonNullable<RankDetail['builds']> {
+    return [...this.#buildIds].map(([file, buildId]) => ({
+      module: truncate(path.basename(file), limits.nameLength),
+      buildId,
+    }));
   }
 
   labelled(operation: Operation): Operation {

@@ -1,30 +1,31 @@
-import { execFile } from 'node:child_process';
-import { open } from 'node:fs/promises';
 import path from 'node:path';
-import { promisify } from 'node:util';
-import { truncate } from '@rankwatch/core';
-import { inspectedProcess } from '../host/proc.ts';
-import { readToolPipes } from '../host/tools.ts';
-import type { ModuleAddress } from './address-space.ts';
+import { offsetLabel, truncate } from '@rankwatch/core';
+import { keyOf, offsetOf, type ModuleAddress } from './address-space.ts';
+import { buildIdOf, findLines, findSymbols, lookUpInProcess } from './symbolize.ts';
 
-const LOOKUP_TIMEOUT_MS = 20_000;
-const BATCH = 256;
 const MAX_LABEL = 120;
-/** ELF's e_type for a program that is always loaded at the same address. */
-const ET_EXEC = 2;
+/** Of the function's name, which must leave room for the file and the offset. */
+const MAX_NAME = 64;
 
-/** Names call sites with addr2line, in the background, once for all ranks that run the same file. */
-export interface SourceLines {
+export interface SiteLabel {
   /** `halo.c:17`; or, while that is pending or unknowable, the file and the offset in it. */
-  label(site: ModuleAddress): { text: string; isPending: boolean };
+  text: string;
+  isPending: boolean;
+  /** Of the file, where it has no line for the site. */
+  buildId?: string | undefined;
+}
+
+/** Names call sites in the background, once for all ranks that run the same file. */
+export interface SourceLines {
+  label(site: ModuleAddress): SiteLabel;
   /** Resolves once nothing is pending. */
   settled(): Promise<void>;
   close(): void;
 }
 
 export function createSourceLines(): SourceLines {
-  const labels = new Map<string, string | undefined>();
-  const queue: ModuleAddress[] = [];
+  const labels = new Map<string, SiteLabel>();
+  let queue: ModuleAddress[] = [];
   const abort = new AbortController();
   let worker: Promise<void> | undefined;
 
@@ -33,75 +34,51 @@ export function createSourceLines(): SourceLines {
     await Promise.resolve();
     for (let first = queue[0]; first; first = queue[0]) {
       const { file, inode } = first;
-      const batch = queue.filter((site) => site.file === file && site.inode === inode).slice(0, BATCH);
-      const found = await lookUp(first, batch, abort.signal).catch(() => []);
-      batch.forEach((site, index) => {
-        labels.set(keyOf(site), truncate(found[index] ?? offsetLabel(site), MAX_LABEL));
-        queue.splice(queue.indexOf(site), 1);
-      });
+      const isInFile = (site: ModuleAddress): boolean => site.file === file && site.inode === inode;
+      const batch = queue.filter(isInFile);
+      queue = queue.filter((site) => !isInFile(site));
+      for (const [site, label] of await labelAll(first, batch, abort.signal)) labels.set(keyOf(site), label);
     }
     worker = undefined;
   }
 
   return {
     label(site) {
-      const key = keyOf(site);
-      if (!labels.has(key)) {
-        labels.set(key, undefined);
-        queue.push(site);
-        worker ??= work();
-      }
-      const text = labels.get(key);
-      return { text: text ?? truncate(offsetLabel(site), MAX_LABEL), isPending: text === undefined };
+      const known = labels.get(keyOf(site));
+      if (known) return known;
+      const pending = { text: withoutLine(site, null), isPending: true };
+      labels.set(keyOf(site), pending);
+      queue.push(site);
+      worker ??= work();
+      return pending;
     },
     settled: () => worker ?? Promise.resolve(),
     close: () => abort.abort(),
   };
 }
 
-const keyOf = ({ file, inode, address, base }: ModuleAddress): string => `${address - base} ${inode} ${file}`;
-const offsetLabel = ({ file, address, base }: ModuleAddress): string =>
-  `${path.basename(file)}+0x${(address - base).toString(16)}`;
+function withoutLine(site: ModuleAddress, name: string | null): string {
+  const module = truncate(path.basename(site.file), MAX_LABEL);
+  return offsetLabel({ name: name && truncate(name, MAX_NAME), module, offset: Number(offsetOf(site)) });
+}
 
 /** All sites are in the file of the first. */
-async function runAddr2line(
-  { pid, file, base }: ModuleAddress,
+async function labelAll(
+  first: ModuleAddress,
   sites: ModuleAddress[],
   signal: AbortSignal,
-): Promise<string> {
-  const offsets = sites.map((site) => site.address - site.base);
-  const inspected = inspectedProcess(pid);
-  if (inspected) {
-    const pipes = inspected.findLines(file, base, offsets);
-    return pipes ? (await readToolPipes(pipes)).output : '';
-  }
-  const start = (await isLoadedAtFixedAddress(file)) ? base : 0n;
-  // A return address is the instruction after the call, which can belong to the next line.
-  const addresses = offsets.map((offset) => `0x${(start + offset - 1n).toString(16)}`);
-  const { stdout } = await promisify(execFile)('addr2line', ['-f', '-C', '-e', file, ...addresses], {
-    signal,
-    timeout: LOOKUP_TIMEOUT_MS,
-    env: { ...process.env, DEBUGINFOD_URLS: '' },
+): Promise<Map<ModuleAddress, SiteLabel>> {
+  const lookUp = lookUpInProcess(first, signal);
+  const [buildId, lines] = await Promise.all([buildIdOf(first), findLines(lookUp, sites.map(offsetOf))]);
+  const labels = new Map<ModuleAddress, SiteLabel>();
+  sites.forEach((site, index) => {
+    const source = lines[index]?.[0]?.source;
+    if (source) labels.set(site, { text: truncate(source, MAX_LABEL), isPending: false });
   });
-  return stdout;
-}
-
-async function lookUp(first: ModuleAddress, sites: ModuleAddress[], signal: AbortSignal): Promise<string[]> {
-  const lines = (await runAddr2line(first, sites, signal)).split('\n');
-  return sites.map((site, index) => {
-    const name = lines[2 * index] ?? '??';
-    const [, source, line] = /^(.+):([1-9]\d*)/.exec(lines[2 * index + 1] ?? '') ?? [];
-    if (source !== undefined && source !== '??') return `${path.basename(source)}:${line}`;
-    return name === '??' ? offsetLabel(site) : `${name.split('(')[0]}, ${offsetLabel(site)}`;
-  });
-}
-
-async function isLoadedAtFixedAddress(file: string): Promise<boolean> {
-  const elf = await open(file);
-  try {
-    const { buffer } = await elf.read(Buffer.alloc(2), 0, 2, 16);
-    return buffer.readUInt16LE() === ET_EXEC;
-  } finally {
-    await elf.close();
-  }
+  const rest = sites.filter((site) => !labels.has(site));
+  const names = await findSymbols(lookUp, rest.map(offsetOf));
+  rest.forEach((site, index) =>
+    labels.set(site, { text: withoutLine(site, names[index] ?? null), isPending: false, buildId }),
+  );
+  return labels;
 }

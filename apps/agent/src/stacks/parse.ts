@@ -1,13 +1,17 @@
 /** Reads what eu-stack and gdb print. */
 import path from 'node:path';
 import { limits, truncate, type Frame, type Stack } from '@rankwatch/core';
+import { sourceFrame } from '../sites/symbolize.ts';
 
 type Threads = Stack['threads'];
 
-const INNERMOST_FRAMES = 24;
-const LINE_ENDS = 400;
+export interface ParsedThread {
+  tid: number;
+  frames: (Frame & { address: bigint | undefined })[];
+}
 
-const clip = (text: string): string => truncate(text, limits.nameLength);
+const INNERMOST_FRAMES = 24;
+const LINE_ENDS = 1000;
 
 /** A program chooses its own names, and the patterns below must not take long over one. A long line loses its middle. */
 const linesOf = (output: string): string[] =>
@@ -15,49 +19,39 @@ const linesOf = (output: string): string[] =>
     .split('\n')
     .map((line) => (line.length > 2 * LINE_ENDS ? line.slice(0, LINE_ENDS) + line.slice(-LINE_ENDS) : line));
 
-/** A C++ name loses its parameters, and a versioned one its version. */
-function frameOf(name: string | undefined, module: string | undefined): Frame {
-  const plain = name?.replace(/@.*$/, '');
-  const bare = /\)( const)?( \[clone .*)?$/.test(plain ?? '') ? plain?.replace(/(?<=\w|>)\(.*/, '') : plain;
-  return {
-    name: bare && bare !== '??' ? clip(bare) : null,
-    module: module ? clip(path.basename(module.replace(/ \(deleted\)$/, ''))) : null,
-    source: null,
-  };
-}
-
 /** Of `eu-stack -m -s -i`: `#3  0x00005654f2017f81 relax - /home/ada/app`, and below it `    /home/ada/app.c:12:5`. */
-export function parseElfutils(output: string): Threads {
-  const threads: Threads = [];
-  for (const line of linesOf(output)) {
-    const tid = /^TID (\d+):/.exec(line)?.[1];
-    const frame = /^#\d+\s+0x[\da-f]+(?: (.*?))??(?: - ([/[].*))?$/.exec(line);
-    const [, file, number] = /^\s+(.+?):([1-9]\d*)(?::\d+)?$/.exec(line) ?? [];
-    const frames = threads.at(-1)?.frames;
+export function parseElfutils(output: string): ParsedThread[] {
+  const threads: ParsedThread[] = [];
+  linesOf(output).forEach((text, index, lines) => {
+    const tid = /^TID (\d+):/.exec(text)?.[1];
+    const [, address, symbol, module] = /^#\d+\s+(0x[\da-f]+)(?: (.*?))??(?: - ([/[].*))?$/.exec(text) ?? [];
     if (tid !== undefined) threads.push({ tid: Number(tid), frames: [] });
-    else if (frame) frames?.push(frameOf(frame[1], frame[2]));
-    else if (file !== undefined)
-      Object.assign(frames?.at(-1) ?? {}, { source: clip(`${path.basename(file)}:${number}`) });
-  }
+    if (address === undefined) return;
+    const [, file, line] = /^\s+(\S.*?):([1-9]\d{0,8})(?::\d+)?$/.exec(lines[index + 1] ?? '') ?? [];
+    threads.at(-1)?.frames.push({
+      ...sourceFrame(symbol, file, line),
+      module: module ? truncate(path.basename(module.replace(/ \(deleted\)$/, '')), limits.nameLength) : null,
+      address: BigInt(address),
+    });
+  });
   return threads;
 }
 
-/** Of `thread apply all bt`: `#1  0x0000563a in relax (...) at app.c:12`. It names a frame's file only where it has no line. */
-export function parseGdb(output: string, moduleAt: (address: bigint) => string | undefined): Threads {
-  const threads: Threads = [];
-  for (const line of linesOf(output)) {
-    const tid = /^Thread \d+ .*?\((?:LWP|process) (\d+)/.exec(line)?.[1];
-    const [isFrame, address, name, file, number] =
-      /^#\d+\s+(?:(0x[\da-f]+) in )?(.+?) \((?:\.\.\.)?\)(?: at (.+):(\d+)| from .*)?$/.exec(line) ?? [];
+/** Of `thread apply all bt`: `#1  0x0000563a in relax (...) at /home/ada/app.c:12`. */
+export function parseGdb(output: string): ParsedThread[] {
+  const threads: ParsedThread[] = [];
+  for (const text of linesOf(output)) {
+    const tid = /^Thread \d+ .*?\((?:LWP|process) (\d+)/.exec(text)?.[1];
+    const [, address, symbol, file, line] =
+      /^#\d+\s+(?:(0x[\da-f]+) in )?(.+?) \((?:\.\.\.)?\)(?: at (.+):(\d{1,9})| from .*)?$/.exec(text) ?? [];
     const frames = threads.at(-1)?.frames;
     if (tid !== undefined) threads.push({ tid: Number(tid), frames: [] });
-    if (isFrame === undefined) continue;
-    const frame = frameOf(name, address === undefined ? undefined : moduleAt(BigInt(address)));
-    // A function that was inlined has no address of its own.
+    if (symbol === undefined) continue;
     frames?.push({
-      ...frame,
-      module: frame.module ?? frames.at(-1)?.module ?? null,
-      source: file === undefined ? null : clip(`${path.basename(file)}:${number}`),
+      ...sourceFrame(symbol, file, line),
+      module: null,
+      // A function that was inlined has no address of its own.
+      address: address === undefined ? frames.at(-1)?.address : BigInt(address),
     });
   }
   return threads;

@@ -4,7 +4,7 @@ import type { Stack } from '@rankwatch/core';
 import { inspectedProcess } from '../host/proc.ts';
 import { signalProcess, statusOf, type ProcessId } from '../host/processes.ts';
 import { isOnPath, readToolPipes, textOf, type ToolOutput } from '../host/tools.ts';
-import { createAddressSpace } from '../sites/address-space.ts';
+import { completeFrames } from './complete-frames.ts';
 import { parseElfutils, parseGdb } from './parse.ts';
 
 const TIMEOUT_MS = 30_000;
@@ -13,6 +13,7 @@ const GDB_SETTINGS = [
   'auto-load off',
   'print frame-arguments presence',
   'print frame-info location-and-address',
+  'filename-display absolute',
   'width 0',
   'backtrace limit 512',
 ];
@@ -63,8 +64,6 @@ export async function runStackTool(target: ProcessId): Promise<ToolOutput | stri
   return { program: tool.program, output, errors: failure ?? errors };
 }
 
-export function parseStacks({ program, output }: ToolOutput, pid: number): Stack['threads'] {
-  if (program !== 'gdb') return parseElfutils(output);
-  const locate = createAddressSpace(pid);
-  return parseGdb(output, (address) => locate(address)?.file);
+export function parseStacks({ program, output }: ToolOutput, pid: number): Promise<Stack['threads']> {
+  return completeFrames(program === 'gdb' ? parseGdb(output) : parseElfutils(output), pid);
 }

@@ -57,7 +57,7 @@ async function takeNow(target: ProcessId, mayRetry = true): Promise<TakenStack> 
   const said = await runStackTool(target);
   if (typeof said === 'string') return without(said);
   if (status === 'stopped') await waitUntil(() => statusOf(target) !== 'alive', STOP_AGAIN_MS);
-  const threads = parseStacks(said, pid).filter(({ frames }) => frames.length > 0);
+  const threads = (await parseStacks(said, pid)).filter(({ frames }) => frames.length > 0);
   // The other may have come between the look and the tool's start.
   if (mayRetry && said.errors.includes('not permitted')) return await takeNow(target, false);
   if (threads.length > 0) return { threads, problem: null };

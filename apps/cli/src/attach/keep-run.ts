@@ -1,6 +1,15 @@
 import { createAgent } from '@rankwatch/agent';
 import { Coordinator, describeNewRun } from '@rankwatch/coordinator';
-import { createRunState, limits, surveyEvents, truncate, type Job, type Survey } from '@rankwatch/core';
+import {
+  codeRuleOf,
+  createRunState,
+  limits,
+  surveyEvents,
+  truncate,
+  type CodeOptions,
+  type Job,
+  type Survey,
+} from '@rankwatch/core';
 import type { HubChoice } from '../hubs/discovery.ts';
 import { ownHost } from '../nodes/allocation.ts';
 import { mirrorToHub } from '../own-run/hub-sink.ts';
@@ -15,13 +24,14 @@ const STALL_AFTER_MS = 60_000;
 /** Makes a run of what `attach` has seen, and leaves it with the hub or in the data folder. Resolves to its id. */
 export async function keepRun(
   { surveys, problems, job }: { surveys: Survey[]; problems: string[]; job: Job | undefined },
-  options: HubChoice & ResultFiles,
+  options: HubChoice & ResultFiles & CodeOptions,
 ): Promise<string> {
   const meta = describeNewRun({
     name: surveys[0]?.ranks[0]?.program ?? '',
     command: ['rankwatch', ...process.argv.slice(2)],
     directory: process.cwd(),
     stallAfterMs: STALL_AFTER_MS,
+    codeRule: codeRuleOf(options),
   });
   const coordinator = new Coordinator({ run: createRunState(meta, localPrincipal('user').person) });
   const { run, apply } = coordinator;

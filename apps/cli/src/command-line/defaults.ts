@@ -5,8 +5,10 @@ import type { Command, Option } from 'commander';
 import { say } from '../output/say.ts';
 import { findConfigFiles } from '../runtime/config-files.ts';
 
-/** Each has a section in the file, and a variable for each of its options. Other commands take only `hub`. */
+/** Each has a section in the file, and a variable for each of its options. */
 const CONFIGURABLE = ['watch', 'agent', 'hub', 'up'];
+/** Every command that has one of these options takes a default for it. */
+const COMMON = ['hub', 'libraries', 'own-code'];
 
 const nameOf = ({ long = '' }: Option): string => long.replace(/^--(no-)?/, '');
 const namesOf = ({ options }: Command): string[] => options.map(nameOf);
@@ -16,7 +18,7 @@ export async function applyDefaults(program: Command, command: Command): Promise
   const isConfigurable = command.parent === program && CONFIGURABLE.includes(command.name());
   const options = command.options.filter(
     (option) =>
-      (isConfigurable || nameOf(option) === 'hub') &&
+      (isConfigurable || COMMON.includes(nameOf(option))) &&
       command.getOptionValueSource(option.attributeName()) !== 'cli',
   );
   if (options.length === 0) return;
@@ -47,7 +49,7 @@ export async function applyDefaults(program: Command, command: Command): Promise
   for (const option of options) await tolerating(() => applyVariable(command, option));
 }
 
-/** The top of the file has `hub` for every command, and `watch`'s options. A command's own section wins. */
+/** The top of the file has the common options, and `watch`'s options. A command's own section wins. */
 async function readDefaults(
   file: string,
   program: Command,
@@ -64,7 +66,7 @@ async function readDefaults(
     ([name, field]) => name === command?.name() && (field.isMap || name !== 'hub'),
   )?.[1];
   return new Map([
-    ...top.filter(([name, field]) => !field.isMap && (name === 'hub' || command === watch)),
+    ...top.filter(([name, field]) => !field.isMap && (COMMON.includes(name) || command === watch)),
     ...((command && section?.known(namesOf(command))) ?? []),
   ]);
 }

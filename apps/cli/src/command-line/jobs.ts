@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import {
   abortOption,
+  addCodeOptions,
   addHostOptions,
   addSlurmOptions,
   count,
@@ -14,14 +15,16 @@ import {
 } from './options.ts';
 
 const withCommand = (program: Command, name: string, description: string): Command =>
-  program
-    .command(name)
-    .description(description)
-    .usage('[options] -- <command...>')
-    .argument('<command...>', 'the command that starts the job')
-    .passThroughOptions()
-    .addOption(stallOption())
-    .addOption(abortOption());
+  addCodeOptions(
+    program
+      .command(name)
+      .description(description)
+      .usage('[options] -- <command...>')
+      .argument('<command...>', 'the command that starts the job')
+      .passThroughOptions()
+      .addOption(stallOption())
+      .addOption(abortOption()),
+  );
 
 export function addWatch(program: Command): void {
   const watch = withCommand(

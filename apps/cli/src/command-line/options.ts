@@ -2,6 +2,7 @@
 import {
   abortChoices,
   messageOf,
+  parseCodePatterns,
   parseDuration,
   parseTimeLimit,
   runIdSchema,
@@ -96,6 +97,18 @@ export const rshOption = (): Option =>
       return splitCommand(text);
     }),
   );
+
+export function addCodeOptions(command: Command): Command {
+  const patterns = (text: string, earlier?: string[]): string[] =>
+    parsedBy((more) => parseCodePatterns(more, earlier))(text);
+  return command
+    .option(
+      '--libraries <patterns>',
+      "files, folders or functions that are not the program's own: libcomm*,ext/",
+      patterns,
+    )
+    .option('--own-code <patterns>', "those that are, though they look like a library's", patterns);
+}
 
 /** Either flag gives the option `hosts`. */
 export function addHostOptions(command: Command, about: string): Command {

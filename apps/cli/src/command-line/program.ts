@@ -8,7 +8,7 @@ import { addAgent, addBackup, addDoctor, addHub, addUp } from './fleet.ts';
 import { addInternalCommands, addLaunch, addWatch } from './jobs.ts';
 import { addNotify } from './notify.ts';
 import { example } from './options.ts';
-import { addOpen, addRuns } from './runs.ts';
+import { addOpen, addResolve, addRuns } from './runs.ts';
 import { addAudit, addLogin } from './site.ts';
 import { addImport, addSweep } from './sweeps.ts';
 import { addToken } from './tokens.ts';
@@ -36,6 +36,7 @@ export function createProgram(): Command {
     addImport,
     addRuns,
     addOpen,
+    addResolve,
     addUsage,
     addNotify,
     addLogin,

@@ -89,6 +89,20 @@ export function addRuns(program: Command): void {
     .action(lazily(load, 'exportRun'));
 }
 
+export function addResolve(program: Command): void {
+  program
+    .command('resolve')
+    .description('give a recording of a stripped program its functions and source lines')
+    .argument('<recording>', 'a file from `watch --save` or `runs export`')
+    .argument(
+      '[symbols...]',
+      'unstripped files, debug files, or folders of them (default: list what is needed)',
+    )
+    .option('-o, --output <file>', 'where to (default: NAME.resolved.rankwatch)')
+    .addHelpText('after', example('rankwatch resolve k7m2q9x4ab.rankwatch build/app'))
+    .action(lazily(() => import('../commands/resolve.ts'), 'resolve'));
+}
+
 export function addOpen(program: Command): void {
   program
     .command('open')

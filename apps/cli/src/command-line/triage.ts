@@ -4,6 +4,7 @@ import type { AttachOptions } from '../commands/attach.ts';
 import type { DrillOptions } from '../commands/drill.ts';
 import {
   abortOption,
+  addCodeOptions,
   addHostOptions,
   example,
   hubOption,
@@ -26,7 +27,7 @@ export function addAttach(program: Command): void {
     .description('look at a job that is stuck already and has no probe: merged stacks, and the odd ranks out')
     .argument('[pid]', 'its launcher, its script or any of its ranks', wholeNumber(1, MAX_PID))
     .option('--job <id>', 'a Slurm job, on all of its nodes, or one step of it as ID.STEP', slurmJob);
-  addHostOptions(attach, "also look for the pid's ranks on")
+  addHostOptions(addCodeOptions(attach), "also look for the pid's ranks on")
     .addOption(rshOption())
     .option('--full', 'show every thread, and the frames inside MPI')
     .option('--save <file>', 'write a recording, for `rankwatch open`')

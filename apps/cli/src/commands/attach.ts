@@ -1,6 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { identify, inspectRanks, launchesOf, outputOf, readEnvironment } from '@rankwatch/agent';
-import { RankwatchError, surveyLines, surveySteps, type Job } from '@rankwatch/core';
+import {
+  codeRuleOf,
+  RankwatchError,
+  surveyLines,
+  surveySteps,
+  type CodeOptions,
+  type Job,
+} from '@rankwatch/core';
 import { askHosts, INSPECT, type Answers } from '../attach/ask-hosts.ts';
 import { keepRun } from '../attach/keep-run.ts';
 import { inspectSlurmJob } from '../attach/slurm-job.ts';
@@ -10,7 +17,7 @@ import { throughRsh } from '../nodes/starters.ts';
 import { requireWritable } from '../output/files.ts';
 import { print, printJson, say } from '../output/say.ts';
 
-export interface AttachOptions {
+export interface AttachOptions extends CodeOptions {
   job?: string;
   hosts?: string[];
   rsh?: string[];
@@ -45,7 +52,7 @@ export async function attach(pid: number | undefined, options: AttachOptions): P
       `found no MPI rank of ${pid === undefined ? `job ${job}` : `pid ${pid}`}: ${problems.join(' ') || hint}`,
     );
   }
-  const surveys = surveySteps(ranks, options.full);
+  const surveys = surveySteps(ranks, options.full, codeRuleOf(options));
   if (!options.json) print(...surveyLines(surveys, problems, pid !== undefined && !hosts));
   const run = await keepRun({ surveys, problems, job: slurmJob }, options);
   if (options.json) {

@@ -1,12 +1,14 @@
 import path from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import {
+  codeRuleOf,
   completeLaunch,
   createNarrator,
   formatCount,
   isLive,
   printableLines,
   RankwatchError,
+  type CodeOptions,
   type LaunchSpec,
   type Output,
 } from '@rankwatch/core';
@@ -18,7 +20,7 @@ import { INTERRUPTED_STATUS, stopOnInterrupt } from '../runtime/signals.ts';
 
 const LOOK_EVERY_MS = 250;
 
-export interface LaunchOptions extends SlurmFlags, Pick<LaunchSpec, 'abortOn'> {
+export interface LaunchOptions extends SlurmFlags, CodeOptions, Pick<LaunchSpec, 'abortOn'> {
   hosts?: string[];
   np?: number;
   name?: string;
@@ -44,6 +46,7 @@ export async function launch(command: string[], options: LaunchOptions): Promise
     environment,
     stallAfterMs,
     abortOn,
+    codeRule: codeRuleOf(options),
     slurm: slurmOptionsOf(options, options.np),
   });
   const address = locateHub(options);

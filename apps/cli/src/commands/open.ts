@@ -1,20 +1,9 @@
-import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
-import {
-  CUT_OFF,
-  leadingStep,
-  limits,
-  markdownReport,
-  messageOf,
-  reportOf,
-  RankwatchError,
-  traceOf,
-  type RunState,
-} from '@rankwatch/core';
-import { RECORDING_START_BYTES, requireRecordingStart, unpackRecording } from '@rankwatch/hub';
+import { CUT_OFF, leadingStep, markdownReport, reportOf, traceOf } from '@rankwatch/core';
 import { openInBrowser } from '../hubs/dashboard.ts';
 import { startTemporaryHub } from '../hubs/temporary-hub.ts';
 import { localPrincipal } from '../runtime/local-user.ts';
 import { print, printJson, say } from '../output/say.ts';
+import { readRecordingFile } from '../runtime/recording-file.ts';
 import { untilInterrupted } from '../runtime/signals.ts';
 
 export interface OpenOptions {
@@ -41,28 +30,5 @@ export async function open(file: string, options: OpenOptions): Promise<void> {
     await interrupted;
   } finally {
     await close();
-  }
-}
-
-function readRecordingFile(file: string): RunState {
-  try {
-    const found = statSync(file);
-    if (!found.isFile()) throw new Error('it is not a file');
-    if (found.size > limits.recordingBytes)
-      throw new Error(`it is larger than ${limits.recordingBytes / 2 ** 20} MiB`);
-    requireRecordingStart(readStart(file));
-    return unpackRecording(readFileSync(file));
-  } catch (error) {
-    throw new RankwatchError('usage', `cannot open ${file}: ${messageOf(error)}`, error);
-  }
-}
-
-function readStart(file: string): Buffer {
-  const start = Buffer.alloc(RECORDING_START_BYTES);
-  const fd = openSync(file, 'r');
-  try {
-    return start.subarray(0, readSync(fd, start));
-  } finally {
-    closeSync(fd);
   }
 }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { messageOf, RankwatchError } from '@rankwatch/core';
+import { codeRuleOf, messageOf, RankwatchError, type CodeOptions } from '@rankwatch/core';
 import { front } from '../front/connection.ts';
 import { locateHub } from '../hubs/discovery.ts';
 import { findAllocation } from '../nodes/allocation.ts';
@@ -11,7 +11,7 @@ import { CapturedOutput } from '../watch/captured-output.ts';
 import { describeRun } from '../watch/run-meta.ts';
 import { Watch, type WatchPlan } from '../watch/watch.ts';
 
-export interface WatchOptions extends ResultFiles, Pick<WatchPlan, 'abortOn' | 'hosts' | 'rsh'> {
+export interface WatchOptions extends ResultFiles, CodeOptions, Pick<WatchPlan, 'abortOn' | 'hosts' | 'rsh'> {
   stallAfter: number;
   captureOutput?: boolean;
   stacks: boolean;
@@ -38,7 +38,7 @@ export function watch(command: string[], options: WatchOptions): Promise<number>
   // A result may be bound for one of them, as with `--report /dev/stdout`.
   if (![report, save].some((file) => file && isSpecial(file))) front?.closeJobStreams();
   return new Watch({
-    meta: describeRun(command, options.stallAfter),
+    meta: describeRun(command, options.stallAfter, codeRuleOf(options)),
     command,
     abortOn,
     hosts,

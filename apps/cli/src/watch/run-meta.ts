@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import { describeNewRun } from '@rankwatch/coordinator';
-import { isLauncher, limits, type RunMeta } from '@rankwatch/core';
+import { isLauncher, limits, type CodeRule, type RunMeta } from '@rankwatch/core';
 
-export function describeRun(command: string[], stallAfterMs: number): RunMeta {
+export function describeRun(command: string[], stallAfterMs: number, codeRule?: CodeRule): RunMeta {
   const name = programName(command.slice(0, limits.commandWords));
-  return describeNewRun({ name, command, directory: process.cwd(), stallAfterMs });
+  return describeNewRun({ name, command, directory: process.cwd(), stallAfterMs, codeRule });
 }
 
 /** A guess at the program behind the launchers, for lists: `app` in `mpirun -np 4 --hostfile hosts ./app in.dat`. */

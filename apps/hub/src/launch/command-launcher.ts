@@ -32,6 +32,7 @@ export function createCommandLauncher(context: LaunchContext): CommandLauncher {
       command: spec.benchmark ? launchCommand(spec) : spec.command,
       directory: spec.directory ?? '',
       stallAfterMs: spec.stallAfterMs,
+      codeRule: spec.codeRule,
     });
     const refused = (reason: string): RankwatchError =>
       new RankwatchError('usage', `${agent.host} cannot start this: ${reason}`);

@@ -174,6 +174,7 @@ export class Site {
       command,
       directory: listed?.directory ?? '',
       stallAfterMs: policyFor(this.#options.config(), user, job).stallAfterMs,
+      codeRule: this.#options.config().codeRule,
     });
     const run = createRunState(
       { ...meta, id: listed?.runId ?? siteRunId(), startedAt: listed?.startedAt ?? meta.startedAt },

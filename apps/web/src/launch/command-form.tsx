@@ -15,7 +15,7 @@ import { TargetFields } from './target-fields.tsx';
 import { ifTyped, targetOf, slurmOf, type LaunchTarget } from './launch-target.ts';
 
 type TextField = 'command' | 'name' | 'directory' | 'environment' | 'stallAfter';
-type Draft = Record<TextField, string> & Pick<LaunchSpec, 'hosts' | 'abortOn'>;
+type Draft = Record<TextField, string> & Pick<LaunchSpec, 'hosts' | 'abortOn' | 'codeRule'>;
 
 const ABORTS: Record<LaunchSpec['abortOn'], string> = {
   never: 'Never',
@@ -32,6 +32,7 @@ function draftOf(spec: LaunchSpec | undefined): Draft {
     stallAfter: spec ? `${spec.stallAfterMs / 1000}s` : '',
     hosts: spec?.hosts ?? [],
     abortOn: spec?.abortOn ?? 'never',
+    codeRule: spec?.codeRule,
   };
 }
 
@@ -45,6 +46,7 @@ function read(draft: Draft, target: LaunchTarget): PreparedLaunch | null {
       environment: splitCommand(draft.environment),
       stallAfterMs: ifTyped(draft.stallAfter, parseDuration),
       abortOn: draft.abortOn,
+      codeRule: draft.codeRule,
       hosts: target.isSlurm ? [] : draft.hosts,
       slurm: slurmOf(target),
     }),

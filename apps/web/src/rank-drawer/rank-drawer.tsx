@@ -109,7 +109,7 @@ function RankDetails({ run, rank }: { run: RunView; rank: number }): ReactNode {
   );
   if (failure) return <Notice hue="red">{failure.message}</Notice>;
   if (!view) return <Loading what="the rank" />;
-  const { state, call, site, host, pid, quietMs, completedCalls } = view.row;
+  const { state, call, site, place, host, pid, quietMs, completedCalls } = view.row;
   const quiet = describeQuiet(state, quietMs);
   return (
     <>
@@ -118,8 +118,13 @@ function RankDetails({ run, rank }: { run: RunView; rank: number }): ReactNode {
           <StateLabel state={state} sleep={view.row.sleep} />
           {quiet && (state === 'computing' ? `, ${quiet}` : ` for ${quiet}`)}
         </Fact>
-        {call && (
+        {place && (
           <Fact name="Call">
+            <CallName call={place.call} state={state} /> at <code>{printable(place.site)}</code>
+          </Fact>
+        )}
+        {call && (
+          <Fact name={place ? 'MPI call' : 'Call'}>
             <CallName call={call} state={state} />
             {site && (
               <>

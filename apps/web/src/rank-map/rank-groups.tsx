@@ -15,7 +15,10 @@ export function RankGroups({ groups, omitted }: { groups: RankGroup[]; omitted: 
   return (
     <ul className="rank-groups figures" aria-label="Groups of like ranks">
       {groups.slice(0, groups.length - hidden).map((group) => (
-        <Group key={`${group.state} ${group.sleep} ${group.call} ${group.site}`} group={group} />
+        <Group
+          key={`${group.state} ${group.sleep} ${group.call} ${group.site} ${group.place?.site} ${group.place?.call}`}
+          group={group}
+        />
       ))}
       {hidden > 0 && (
         <li>
@@ -32,7 +35,8 @@ export function RankGroups({ groups, omitted }: { groups: RankGroup[]; omitted: 
 }
 
 function Group({ group }: { group: RankGroup }): ReactNode {
-  const { state, call, site, count, firstRank, longestQuietMs } = group;
+  const { state, count, firstRank, longestQuietMs } = group;
+  const { call, site } = group.place ?? group;
   return (
     <li>
       <p title={nameGroup(group)}>

@@ -67,7 +67,8 @@ export function RankTable({ ranks, rows, culprits }: RankTableProps): ReactNode 
 }
 
 function RankCells({ row }: { row: RankRow }): ReactNode {
-  const { host, state, call, tag, bytes, site, quietMs } = row;
+  const { host, state, tag, bytes, place, quietMs } = row;
+  const { call, site } = place ?? row;
   // These describe the call, so they fade with it once it is only the last one.
   const tense = isInsideMpi(state) ? '' : 'faint';
   return (
@@ -76,7 +77,9 @@ function RankCells({ row }: { row: RankRow }): ReactNode {
       <td>
         <StateLabel state={state} sleep={row.sleep} />
       </td>
-      <td>{call === null ? NOTHING : <CallName call={call} state={state} />}</td>
+      <td title={place ? `In ${printable(row.call ?? '')}` : undefined}>
+        {call === null ? NOTHING : <CallName call={call} state={state} />}
+      </td>
       <td className={`number ${tense}`}>{describePeer(row) ?? NOTHING}</td>
       <td className={`number ${tense}`}>{tag === null ? NOTHING : formatWildcard(tag)}</td>
       <td className={`number ${tense}`}>{bytes === null ? NOTHING : formatBytes(bytes)}</td>

@@ -109,7 +109,8 @@ export function WaitGraph({ view: { groups, edges } }: { view: WaitView }): Reac
 }
 
 function Group({ group, loops }: { group: WaitGroup; loops: WaitEdge[] }): ReactNode {
-  const { id, count, hosts, state, call, site, isCulprit } = group;
+  const { id, count, hosts, state, isCulprit } = group;
+  const { call, site } = group.place ?? group;
   return (
     <RankLink rank={id} className="wait-node-link">
       <p className="wait-node-name" title={nameGroup(group)}>

@@ -127,6 +127,7 @@ export class Coordinator implements LiveRun {
     }
     if (!this.run.isLost && isLost(this.run)) this.apply({ type: 'contact', isLost: true });
     this.#diagnose(false);
+    this.stacks.tick();
     const { focused } = this.reporters;
     for (const [step, diagnoser] of this.#diagnosers) {
       diagnoser.tick(elapsedMs, this.#isHistoryDue, focused.get(step.id));
@@ -143,7 +144,7 @@ export class Coordinator implements LiveRun {
   /** Keeps the findings as they are, and has every host take its last look. `by` is null where the run has failed by itself. */
   freeze(by: EndedBy | null): void {
     const wasFrozen = this.#isFrozen;
-    this.#diagnose(true);
+    this.#diagnose(true, true);
     this.#isFrozen = true;
     if (by !== null && this.run.endedBy === null && this.run.end === null) this.apply({ type: 'ending', by });
     if (wasFrozen) return;
@@ -226,12 +227,12 @@ export class Coordinator implements LiveRun {
     }
   }
 
-  #diagnose(isUrgent: boolean): void {
+  #diagnose(isUrgent: boolean, isLast = false): void {
     if (this.#isFrozen || this.#release || this.run.end || !this.silence.isSettled) return;
     const due = [...this.#diagnosers].filter(
       ([step, { isStale }]) => (isStale || isUrgent) && !this.#joiner.isOver(step),
     );
-    const wanted = due.filter(([, diagnoser]) => diagnoser.diagnose(isUrgent));
+    const wanted = due.filter(([, diagnoser]) => diagnoser.diagnose(isUrgent, isLast));
     if (wanted.length > 0 && this.isRoundAnswered) this.#askForLook();
   }
 
@@ -263,6 +264,7 @@ export class Coordinator implements LiveRun {
       new StepDiagnoser(step, {
         apply: this.apply,
         onFinding: (own: StepState, finding: Finding) => takesStacks && this.stacks.requestFor(own, finding),
+        awaitsStacks: () => this.stacks.isPendingFor(step),
         ruleOutCancellation: async () => void ((await isCancelled?.()) && this.freeze('signal')),
       });
     this.#diagnosers.set(step, diagnoser);

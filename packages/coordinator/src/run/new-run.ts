@@ -7,6 +7,7 @@ export function describeNewRun({
   command,
   directory,
   stallAfterMs,
+  codeRule,
 }: Omit<RunMeta, 'id' | 'startedAt'>): RunMeta {
   return {
     id: createRunId(randomInt),
@@ -15,5 +16,6 @@ export function describeNewRun({
     directory: truncate(directory, limits.textLength),
     startedAt: Date.now(),
     stallAfterMs,
+    ...(codeRule && { codeRule }),
   };
 }

@@ -24,6 +24,8 @@ const GIVING_UP_MS = 2000;
 export interface StepDiagnoserOptions {
   apply: (event: RunEvent) => void;
   onFinding: (step: StepState, finding: Finding) => void;
+  /** Stacks come one by one, and each changes a finding's words. So those wait for the last. */
+  awaitsStacks: () => boolean;
   /** Resolves once it is known whether the job is being cancelled, and the run has been frozen if so. */
   ruleOutCancellation: () => Promise<void>;
 }
@@ -56,16 +58,19 @@ export class StepDiagnoser {
   }
 
   /** Returns whether a proof lacks only its second observation. */
-  diagnose(isUrgent: boolean): boolean {
+  diagnose(isUrgent: boolean, isLast = false): boolean {
     let wantsObservation = false;
     const work = (): void => {
       const diagnosis = diagnose(this.#step);
       const held = diagnosis.conclusions.length > 0 ? [] : leftByWaiters(this.#step);
-      this.isStale = false;
+      const holdsWords = !isLast && this.#step.findings.length > 0 && this.#options.awaitsStacks();
+      this.isStale = holdsWords;
       this.#heldMs = held.length > 0 ? (this.#heldMs ?? 0) : undefined;
       this.#publish(
         diagnosis.conclusions,
-        ({ id }) => !held.includes(id) || (this.#heldMs ?? 0) >= GIVING_UP_MS,
+        (finding) =>
+          !(holdsWords && isOnlyReworded(this.#step, finding)) &&
+          (!held.includes(finding.id) || (this.#heldMs ?? 0) >= GIVING_UP_MS),
       );
       ({ wantsObservation } = diagnosis);
     };
@@ -104,6 +109,19 @@ export class StepDiagnoser {
       this.#options.onFinding(this.#step, finding);
     }
   }
+}
+
+function isOnlyReworded(
+  { findings }: StepState,
+  { id, status, certainty, layer, culprits }: Finding,
+): boolean {
+  const known = findings.find((each) => each.id === id);
+  return (
+    known?.status === status &&
+    known.certainty === certainty &&
+    known.layer === layer &&
+    known.culprits.join() === culprits.join()
+  );
 }
 
 /** The ids of the open findings of which a waiting rank has moved, and no culprit has. */

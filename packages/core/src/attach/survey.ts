@@ -7,7 +7,9 @@ import { capitalize } from '../formats/text.ts';
 import { formatBytes } from '../formats/units.ts';
 import { isUnanswered } from '../model/fabric.ts';
 import { limits } from '../model/limits.ts';
-import { callInPath, frameLabel, pathOf, programThreads } from '../stacks/frames.ts';
+import type { CodeRule } from '../model/run.ts';
+import { callInPath, frameLabel, pathOf, programThreads, spokenName } from '../stacks/frames.ts';
+import { placeOf } from '../stacks/place.ts';
 import { mergeStacks, type MergedStacks } from '../stacks/tree.ts';
 import type { InspectedRank } from './inspection.ts';
 
@@ -41,22 +43,22 @@ export interface Survey {
 }
 
 /** One for each MPI world. Steps with no MPI, such as an interactive shell, count only where there is no other. */
-export function surveySteps(all: readonly InspectedRank[], isWhole = false): Survey[] {
+export function surveySteps(all: readonly InspectedRank[], isWhole = false, rule?: CodeRule): Survey[] {
   const names = new Intl.Collator('en', { numeric: true });
   const byName = all.toSorted((a, b) => names.compare(a.job, b.job) || a.rank - b.rank);
   const worlds = [...groupBy(byName, ({ job, size }) => `${job} ${size}`).values()];
   const withMpi = worlds.filter((ranks) => ranks.some(({ hasMpi }) => hasMpi));
   return (withMpi.length > 0 ? withMpi : worlds).map((ranks, index) =>
-    surveyStep(ranks, String(index), isWhole),
+    surveyStep(ranks, String(index), isWhole, rule),
   );
 }
 
-function surveyStep(found: InspectedRank[], step: string, isWhole: boolean): Survey {
+function surveyStep(found: InspectedRank[], step: string, isWhole: boolean, rule?: CodeRule): Survey {
   // A host that was given under two names answers twice.
   const ranks = found.filter(({ rank }, index) => rank !== found[index - 1]?.rank);
   const worldSize = Math.min(ranks[0]?.size ?? 0, limits.ranks);
   const seen = new Set(ranks.map(({ rank }) => rank));
-  const groups = groupsOf(ranks);
+  const groups = groupsOf(ranks, rule);
   const odd = oddAmong(groups);
   return {
     schemaVersion: 1,
@@ -73,10 +75,10 @@ function surveyStep(found: InspectedRank[], step: string, isWhole: boolean): Sur
   };
 }
 
-function groupsOf(ranks: InspectedRank[]): SurveyGroup[] {
+function groupsOf(ranks: InspectedRank[], rule: CodeRule | undefined): SurveyGroup[] {
   const rankOn = (host: string) => (pid: number) =>
     ranks.find((each) => each.host === host && each.pid === pid)?.rank;
-  const described = ranks.map((rank) => ({ ...rank, ...describe(rank, rankOn(rank.host)) }));
+  const described = ranks.map((rank) => ({ ...rank, ...describe(rank, rankOn(rank.host), rule) }));
   return [...groupBy(described, ({ likeness }) => likeness).values()]
     .map((alike) => ({
       ranks: alike.map(({ rank }) => rank),
@@ -94,15 +96,20 @@ function groupsOf(ranks: InspectedRank[]): SurveyGroup[] {
 function describe(
   rank: InspectedRank,
   rankOf: (pid: number) => number | undefined,
+  rule: CodeRule | undefined,
 ): Pick<SurveyGroup, 'doing' | 'isInsideMpi'> & { likeness: string } {
   const { state, systemCall } = rank;
   const paths = programThreads(rank).map(({ frames }) => pathOf(frames));
   const [main = []] = paths;
   const call = callInPath(main);
+  const place = placeOf(rank, rule);
+  const library = place?.called?.name ? spokenName(place.called.name) : undefined;
   const caller =
+    (place?.frame.name || place?.frame.source || library ? place?.frame : undefined) ??
     main.findLast(({ source }) => source !== null) ??
     main.findLast(({ name, module }) => name !== null && module === main[0]?.module);
-  const where = caller ? frameLabel(caller) : undefined;
+  const from = caller ? frameLabel(caller) : undefined;
+  const where = library ? `${library} from ${from}` : from;
   const sleep =
     systemCall && (call === undefined || systemCall.file?.startsWith('/'))
       ? describeSystemCall(systemCall, rankOf)
@@ -111,7 +118,9 @@ function describe(
   const inCall =
     call === undefined
       ? undefined
-      : `${call.startsWith('MPI') ? 'in ' : ''}${call}${where ? ` from ${where}` : ''}`;
+      : library
+        ? `in ${where}, ${inMpi(call)}`
+        : `${inMpi(call)}${where ? ` from ${where}` : ''}`;
   const wouldShowMpi = main.length > 0 && rank.missing?.frames !== 'native';
   const outside = state === 'running' ? (wouldShowMpi ? 'computing' : 'running') : (asleep ?? 'asleep');
   const what =
@@ -128,6 +137,8 @@ function describe(
   };
 }
 
+const inMpi = (call: string): string => (call.startsWith('MPI') ? `in ${call}` : call);
+
 /** A few ranks outside MPI are what the rest wait for. Otherwise it is whoever is not with the majority. */
 function oddAmong(groups: SurveyGroup[]): SurveyGroup[] {
   const count = (some: SurveyGroup[]): number => some.reduce((sum, { ranks }) => sum + ranks.length, 0);
@@ -137,7 +148,7 @@ function oddAmong(groups: SurveyGroup[]): SurveyGroup[] {
   if (!next) return [];
   if (largest?.ranks.length !== next.ranks.length) return groups.filter((group) => group !== largest);
   const pointToPoint = groups.filter(
-    ({ doing }) => !/^in MPI_(Barrier|Finalize|All|Bcast|Reduce|Gather|Scatter)/.test(doing),
+    ({ doing }) => !/(^|, )in MPI_(Barrier|Finalize|All|Bcast|Reduce|Gather|Scatter)/.test(doing),
   );
   return pointToPoint.length > 0 ? pointToPoint : groups;
 }

@@ -1,4 +1,5 @@
 /** The configuration file: defaults for options, and the sections that only a hub reads. */
+import { codeRuleOf, parseCodePatterns } from '../formats/code-patterns.ts';
 import { fail } from '../formats/field-values.ts';
 import { Field } from '../formats/file-fields.ts';
 import { formatCount } from '../formats/units.ts';
@@ -26,11 +27,17 @@ export function parseConfigFile(text: string, file: string): Field | undefined {
 
 /** Each section is that of the first file which has it. `stallAfterMs` is an option's, and replaces the site's own. */
 export function readHubConfig(files: readonly Field[] = [], stallAfterMs?: number): HubConfig {
-  const [site, signIn, notifications] = HUB_SECTIONS.map((name) =>
-    files.map((file) => file.fields().get(name)).find(Boolean),
+  const fieldNamed = (name: string): Field | undefined =>
+    files.map((file) => file.fields().get(name)).find(Boolean);
+  const [site, signIn, notifications] = HUB_SECTIONS.map(fieldNamed);
+  // The defaults of `watch` for these hold for the jobs of site agents too.
+  const [ownCode, libraries] = ['own-code', 'libraries'].map((name) =>
+    fieldNamed(name)
+      ?.items()
+      .reduce<string[]>((earlier, item) => item.as((text) => parseCodePatterns(text, earlier)), []),
   );
   return {
-    site: readSite(site, stallAfterMs),
+    site: { ...readSite(site, stallAfterMs), codeRule: codeRuleOf({ ownCode, libraries }) },
     signIn: readSignIn(signIn),
     notifications: readNotifications(notifications),
   };

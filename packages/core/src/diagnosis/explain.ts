@@ -10,6 +10,7 @@ import { citeDivergence } from './divergence.ts';
 import { withExceptions } from './exceptions.ts';
 import type { Observation } from './observation.ts';
 import { citeFailedCalls, citeGaps, citeMissingFrames, citeOutput } from './outside-evidence.ts';
+import { citePlaces } from './phrases.ts';
 import { rules } from './rules/index.ts';
 import type { Explanation } from './rules/rule.ts';
 import { offsetIn } from './site-names.ts';
@@ -56,10 +57,10 @@ export function explainAll(observation: Observation, causes: Cause[], saysWhyUnp
         others.length > 0 ? [{ text: `The same has happened to ${nameRanks(others)}.`, ranks: others }] : [];
       const culprits = sortRanks(first.culprits.concat(others));
       const involved = alike.map(({ cause }) => cause.waits);
-      const gaps = saysWhyUnproven
-        ? citeGaps(observation, culprits.concat(involved.flat().map(({ rank }) => rank)))
-        : [];
-      const evidence = [...first.evidence, ...more, ...gaps];
+      const named = (): number[] => culprits.concat(involved.flat().map(({ rank }) => rank));
+      const gaps = saysWhyUnproven ? citeGaps(observation, named()) : [];
+      const places = observation.places.all.length > 0 ? citePlaces(observation, new Set(named())) : [];
+      const evidence = [...first.evidence, ...more, ...places, ...gaps];
       const explanation = withExceptions(observation, { ...first, culprits, evidence });
       return { explanation: complete(observation, explanation), involved };
     });

@@ -3,6 +3,7 @@ import { blankList, countUp } from '../collections/lists.ts';
 import { remember } from '../collections/memo.ts';
 import { Peers } from './peers.ts';
 import { LinkedSteps } from './linked-steps.ts';
+import { Places } from './places.ts';
 import { MemberIndex } from './members.ts';
 import { RankTables } from './tables.ts';
 
@@ -14,6 +15,7 @@ export class Observation {
   #senders: Map<number, number[]> | undefined;
   #peers: Peers | undefined;
   #linked: LinkedSteps | undefined;
+  #places: Places | undefined;
   #ranks: number[] | undefined;
 
   constructor(step: StepState) {
@@ -30,12 +32,16 @@ export class Observation {
     return (this.#linked ??= new LinkedSteps(this.step));
   }
 
+  get places(): Places {
+    return (this.#places ??= new Places(this.step));
+  }
+
   /** The rank's tables, if they are current and its host still reports. */
   tables(rank: number): RankTables | null {
     const known = this.#tables[rank];
     if (known !== undefined) return known;
     const detail = stateOf(this.step, rank) === 'unknown' ? undefined : currentDetail(this.step, rank);
-    return detail ? (this.#tables[rank] = new RankTables(detail)) : null;
+    return detail ? (this.#tables[rank] = new RankTables(this.places.placed(detail))) : null;
   }
 
   /** The rank has completed no operation for as long as the user allows. */

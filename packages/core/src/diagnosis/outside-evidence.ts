@@ -5,8 +5,9 @@ import { nameRanks, sortRanks } from '../formats/ranks.ts';
 import { capitalize, printableLines, truncate } from '../formats/text.ts';
 import { shownIn, type Evidence } from '../model/finding.ts';
 import type { SystemCall } from '../model/outside.ts';
-import { frameLabel, pathOf, programThreads } from '../stacks/frames.ts';
+import { frameLabel, programThreads } from '../stacks/frames.ts';
 import { describeMissingFrames } from '../stacks/missing-frames.ts';
+import { pathToPlace } from '../stacks/place.ts';
 import { currentStack, hostOf } from '../state/step-state.ts';
 import { whyUnprovable } from './gaps.ts';
 import type { Observation } from './observation.ts';
@@ -70,7 +71,8 @@ export function citeStacks({ step }: Observation, ranks: readonly number[]): Evi
   const cited = fold(ranks, (rank) => {
     const stack = currentStack(step, rank);
     if (stack?.problem) return [`no stack, since ${stack.problem}`];
-    const paths = (stack ? programThreads(stack) : []).map(({ frames }) => pathOf(frames));
+    if (!stack) return [];
+    const paths = programThreads(stack).map((thread) => pathToPlace(stack, step.run.meta.codeRule, thread));
     return paths
       .filter((path) => path.length > 0)
       .map((path) => `in ${path.slice(-INNERMOST_FRAMES).map(frameLabel).toReversed().join(', from ')}`);

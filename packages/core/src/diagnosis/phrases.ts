@@ -1,4 +1,5 @@
 /** The words that findings share, so that they all name a rank, a call or a message alike. */
+import { groupBy } from '../collections/memo.ts';
 import { formatHostlist } from '../formats/hostlist.ts';
 import { nameRanks, sortRanks } from '../formats/ranks.ts';
 import { capitalize } from '../formats/text.ts';
@@ -8,11 +9,11 @@ import { shownIn, type Evidence } from '../model/finding.ts';
 import { ANY, isSend, type Operation } from '../model/operation.ts';
 import { stateOf } from '../state/step-state.ts';
 import type { Observation } from './observation.ts';
+import type { PlacedCall, SeenPlace } from './places.ts';
 import type { Wait } from './waits.ts';
 
-type Call = Pick<Operation, 'call' | 'site'>;
-
 const MAX_WAITS_CITED = 6;
+const MAX_PLACES_NAMED = 3;
 const MAX_HOSTS_NAMED = 64;
 const MAX_HOSTLIST_LENGTH = 40;
 /** Of a loop that also probes, the probe keeps which requests it tests, and not with which call. */
@@ -34,15 +35,64 @@ export function subject({ step }: Observation, ranks: readonly number[]): string
   return capitalize(nameRanks(ranks)) + (list && isShort ? ` on ${list}` : '');
 }
 
-/** `MPI_Recv (halo.c:17)`. */
-export function callAt({ call, site }: { call: string | null; site: string | null }): string {
+/** `MPI_Recv (halo.c:17)`, or where a library has made the call for the program, `H5Dwrite (dump.c:14)`. */
+export function callAt({ call, site, place }: PlacedCall): string {
+  if (place) return placeName(place, call, place.isSample ? place.seenOn : []);
   return `${call ?? 'MPI'}${site === null ? '' : ` (${site})`}`;
 }
 
+function placeName(place: SeenPlace, mpiCall: string | null, seenOn: readonly number[]): string {
+  const inside = place.isAmbiguous && place.call !== mpiCall ? `, in ${mpiCall}` : '';
+  return `${place.call} (${place.site}${inside}${seenOn.length > 0 ? `, seen on ${nameRanks(seenOn)}` : ''})`;
+}
+
+const currentCall = ({ thread, operation }: Wait): PlacedCall => thread.operations[0] ?? operation;
+
+/** The call that began the wait's operation. Where a library made it, only the program's current call is known. */
+export function postingCall(wait: Wait): string {
+  return callAt(currentCall(wait).place ? currentCall(wait) : wait.operation);
+}
+
+/** The same for ranks that have all made one MPI call, though maybe from several places. Some may not be among `waits`. */
+export function sharedCall(
+  { call, site }: PlacedCall,
+  ranks: readonly number[],
+  waits: readonly Wait[],
+): string {
+  const members = new Set(ranks);
+  const own = waits.filter(({ rank }) => members.has(rank));
+  const byPlace = groupBy(own, (wait) => currentCall(wait).place);
+  const seen = [...byPlace.keys()].flatMap((place) => {
+    const seenOn = place?.seenOn.filter((rank) => members.has(rank)) ?? [];
+    return place && seenOn.length > 0 ? { place, seenOn } : [];
+  });
+  const named = [...groupBy(seen, ({ place }) => `${place.call} ${place.site}`).values()].flatMap((alike) => {
+    const seenOn = sortRanks(alike.flatMap((each) => each.seenOn));
+    return alike[0] ? placeName(alike[0].place, call, seenOn.length < members.size ? seenOn : []) : [];
+  });
+  if (named.length === 0) return callAt({ call, site });
+  return [...named.slice(0, MAX_PLACES_NAMED), ...(named.length > MAX_PLACES_NAMED ? ['others'] : [])].join(
+    ' or ',
+  );
+}
+
+/** Which MPI call each of the ranks' places has led to. */
+export function citePlaces({ step, places }: Observation, ranks: ReadonlySet<number>): Evidence[] {
+  const cited = places.all.flatMap((place) => {
+    const seenOn = place.seenOn.filter((rank) => ranks.has(rank));
+    const summary = seenOn[0] === undefined ? undefined : step.ranks.get(seenOn[0]);
+    if (!summary || summary.call === place.call) return [];
+    const text = `On ${nameRanks(seenOn)}, ${place.call} (${place.site}) is in ${callAt(summary)}.`;
+    return { text, ranks: seenOn };
+  });
+  return shownIn('stacks', cited.slice(0, MAX_WAITS_CITED));
+}
+
 /** The call that the thread is in, which for a request is not the one that posted it. In a loop, it is the poll that fits. */
-function callOf({ thread, operation }: Wait): Call {
-  const [current = operation] = thread.operations;
-  if (thread.state !== 'polling') return current;
+function callOf({ thread, operation }: Wait): PlacedCall {
+  const current: PlacedCall & Operation = thread.operations[0] ?? operation;
+  const isInLibrary = current.place !== undefined && current.place.call !== current.call;
+  if (thread.state !== 'polling' || isInLibrary) return current;
   return operation.kind === 'probe'
     ? operation
     : thread.probes.length > 0 || current.kind === 'probe'
@@ -92,8 +142,9 @@ function peerName(peer: number | null): string {
 }
 
 /** `is in MPI_Barrier (halo.c:20)`, or `has finalized`. */
-export function whereabouts({ step }: Observation, rank: number): string {
-  return stateOf(step, rank) === 'finished' ? 'has finalized' : `is in ${callAt(step.ranks.get(rank))}`;
+export function whereabouts({ step, places }: Observation, rank: number): string {
+  if (stateOf(step, rank) === 'finished') return 'has finalized';
+  return `is in ${callAt({ ...step.ranks.get(rank), place: places.of(rank) })}`;
 }
 
 function purposeOf(observation: Observation, { rank, operation, thread }: Wait): string {
@@ -118,7 +169,8 @@ export function inRankOrder(waits: readonly Wait[]): readonly Wait[] {
   return isSorted ? waits : waits.toSorted((a, b) => a.rank - b.rank);
 }
 
-const isSameCall = (a: Call, b: Call): boolean => a.call === b.call && a.site === b.site;
+const isSameCall = (a: PlacedCall, b: PlacedCall): boolean =>
+  a.call === b.call && a.site === b.site && a.place === b.place;
 
 /** Whether `waitingCall` says the same of both. Comparing is far cheaper than wording each. */
 export function isInSameCall(a: Wait, b: Wait): boolean {

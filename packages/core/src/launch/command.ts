@@ -28,6 +28,8 @@ export function launchCommand(spec: LaunchSpec): string[] {
     '--directory': spec.directory,
     '--stall-after': spec.stallAfterMs !== 60_000 && `${spec.stallAfterMs / 1000}s`,
     '--abort-on': spec.abortOn !== 'never' && spec.abortOn,
+    '--libraries': spec.codeRule?.libraries.join() || null,
+    '--own-code': spec.codeRule?.ownCode.join() || null,
   });
   const settings = spec.environment.flatMap((setting) => ['--env', setting]);
   return ['rankwatch', 'launch', ...where, ...how, ...settings, '--', ...spec.command];

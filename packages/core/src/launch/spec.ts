@@ -9,6 +9,7 @@ import {
 } from '../bench/spec.ts';
 import { RankwatchError } from '../model/error.ts';
 import { limits } from '../model/limits.ts';
+import { codeRuleSchema } from '../model/run.ts';
 import { nameSchema, textSchema } from '../model/scalars.ts';
 import type { RunState } from '../state/run-state.ts';
 import { slurmOptionsSchema, type SlurmOptions } from './slurm.ts';
@@ -38,6 +39,7 @@ export const launchSpecSchema = z.object({
     .default([]),
   stallAfterMs: z.number().min(100).default(60_000),
   abortOn: z.enum(abortChoices).default('never'),
+  codeRule: codeRuleSchema.optional(),
   slurm: slurmOptionsSchema.nullable().default(null),
 });
 export type LaunchSpec = z.infer<typeof launchSpecSchema>;

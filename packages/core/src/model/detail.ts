@@ -179,6 +179,8 @@ export const rankDetailSchema = z.object({
   connections: listOf(connectionEventSchema).nullable(),
   /** What other ranks know this one's endpoints by. */
   addresses: listOf(nameSchema).default([]),
+  /** The files whose call sites go by an offset, so that their lines can be found later. */
+  builds: listOf(z.object({ module: nameSchema, buildId: nameSchema })).optional(),
   sockets: listOf(socketSchema).nullable().default(null),
   systemCalls: listOf(systemCallSchema).nullable().default(null),
   blocked: blockedSchema.nullable().default(null),

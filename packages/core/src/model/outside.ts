@@ -64,10 +64,12 @@ const frameSchema = z.object({
   modulePath: textSchema.optional(),
   /** These two are kept where there is no source, so that it can be found later. */
   buildId: nameSchema.optional(),
-  /** Of its address, from the start of the file in memory. */
+  /** From the start of the file in memory to just past its instruction, as for a return address. */
   offset: countSchema.optional(),
 });
 export type Frame = z.infer<typeof frameSchema>;
+/** What a file's symbols say of an address. */
+export type SourceFrame = Pick<Frame, 'name' | 'source' | 'sourcePath' | 'line'>;
 
 /** The uncaught exception on which a Python rank exits. */
 export const pythonExceptionSchema = z.object({

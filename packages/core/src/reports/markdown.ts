@@ -131,11 +131,11 @@ function findingBlocks({
 }
 
 function rankRows(step: StepState): Cell[][] {
-  return runView(step).groups.map(({ ranks, state, sleep, call, site, longestQuietMs }) => [
+  return runView(step).groups.map(({ ranks, state, sleep, call, site, place, longestQuietMs }) => [
     ranks,
     nameState(state, sleep),
-    call ?? '',
-    site ?? '',
+    place?.call ?? call ?? '',
+    place?.site ?? site ?? '',
     longestQuietMs > 0 ? formatDuration(longestQuietMs) : '',
   ]);
 }

@@ -1,6 +1,7 @@
 /** What a site watches, and what it does about a hang. docs/site.md describes each setting. */
 import * as z from 'zod';
 import type { Job } from '../model/job.ts';
+import type { CodeRule } from '../model/run.ts';
 import { listOf } from '../model/scalars.ts';
 
 /** Each does all that the one before it does. */
@@ -36,6 +37,7 @@ export type RollOut = z.infer<typeof rollOutSchema>;
 export interface SiteConfig extends RollOut {
   policy: Policy;
   rules: PolicyRule[];
+  codeRule?: CodeRule | undefined;
 }
 
 export const DEFAULT_SITE: SiteConfig = {

@@ -20,11 +20,36 @@ export const isMpiCode = (frame: Frame): boolean => isMpi(frame) || isIn(PROBE, 
 
 export const isInCLibrary = (frame: Frame): boolean => isIn(C_LIBRARY, frame);
 
-/** `relax (app.c:12)`, or with no source line `read (libc.so.6)`. */
-export function frameLabel({ name, module, source }: Frame): string {
-  if (name === null) return source ?? `(${module ?? 'unknown code'})`;
+/** gfortran's entry points for coarray statements that are not named after them. */
+const COARRAY_STATEMENTS = new Map([
+  ['register', 'allocate'],
+  ['deregister', 'deallocate'],
+  ['init', 'coarray start-up'],
+  ['finalize', 'end program'],
+]);
+
+/** The function's name, or for a compiler's run-time library what the program says to call it: `co_sum`, `sync all`. */
+export function spokenName(name: string): string {
+  const [, isCoarray, entry] = /^_gfortran_(caf_)?(\w+)$/.exec(name) ?? [];
+  if (entry === undefined) return name;
+  if (!isCoarray) return /^st_(read|write|open|close|flush|inquire|rewind)/.exec(entry)?.[1] ?? name;
+  if (/^(send|get)/.test(entry)) return 'coarray access';
+  const statement = entry.replace(/_(str|numeric)$/, '');
+  return COARRAY_STATEMENTS.get(entry) ?? (/^(co|atomic)_/.test(entry) ? entry : statement.replace('_', ' '));
+}
+
+/** What stands for a source line where there is none: `relax, app+0x11a9`, or `app+0x11a9`. */
+export function offsetLabel({ name, module, offset }: Pick<Frame, 'name' | 'module' | 'offset'>): string {
+  const place = `${module ?? 'unknown code'}${offset === undefined ? '' : `+0x${offset.toString(16)}`}`;
+  return name === null ? place : `${spokenName(name)}, ${place}`;
+}
+
+/** `relax (app.c:12)`, with no source line `read (libc.so.6)`, and with no name `(app+0x11a9)`. */
+export function frameLabel(frame: Frame): string {
+  const { name, module, source } = frame;
+  if (name === null) return source ?? `(${offsetLabel(frame)})`;
   const place = source ?? module;
-  return place === null ? name : `${name} (${place})`;
+  return place === null ? spokenName(name) : `${spokenName(name)} (${place})`;
 }
 
 /**

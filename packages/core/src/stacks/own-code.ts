@@ -57,11 +57,15 @@ function matchesAny(patterns: readonly string[] = [], frame: Frame): boolean {
   const { name, module, modulePath, source, sourcePath } = frame;
   return patterns.some((pattern) =>
     pattern.includes('/')
-      ? [modulePath, sourcePath].some(
-          (path) => path && (matches(pattern, path) || matches(`${pattern.replace(/\/$/, '')}/*`, path)),
-        )
+      ? [modulePath, sourcePath].some((path) => path && liesAt(pattern, path))
       : [name, module, source?.replace(/:\d+$/, '')].some((text) => text && matches(pattern, text)),
   );
+}
+
+/** A relative pattern may begin at any folder. */
+function liesAt(pattern: string, path: string): boolean {
+  const whole = pattern.replace(/^(\.\/)?(?=[^/*])/, '*/').replace(/\/$/, '');
+  return matches(whole, path) || matches(`${whole}/*`, path);
 }
 
 /** `*` stands for anything. Not by a regular expression, which a user's pattern could keep busy for ever. */

@@ -62,7 +62,7 @@ test('in Python the script is the program, and bindings are passed over', () => 
   expect(placeIn([python, binding])).toEqual([undefined, undefined]);
 });
 
-test.for(['comm_*', 'comm.c', '/home/ada/comm', '*/comm/*.c'])(
+test.for(['comm_*', 'comm.c', '/home/ada/comm', '*/comm/*.c', 'comm/', './ada/comm'])(
   'the pattern %s makes a library',
   (pattern) => {
     const frames = [main, frame('comm_sum', APP, '/home/ada/comm/comm.c')];

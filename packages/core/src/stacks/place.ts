@@ -1,7 +1,7 @@
 /** Where a thread is, in the terms of the program's author. */
 import type { Frame, Stack } from '../model/outside.ts';
 import type { CodeRule } from '../model/run.ts';
-import { isInCLibrary, isMpiCode } from './frames.ts';
+import { isInCLibrary, isMpiCode, pathOf } from './frames.ts';
 import { createOwnCodeTest, isInInterpreter } from './own-code.ts';
 
 /** What only carries a call from one language to another. */
@@ -14,6 +14,8 @@ export interface Place {
   called: Frame | null;
   /** That call has led into MPI. */
   isInMpi: boolean;
+  /** With nothing between the two. */
+  isDirect: boolean;
 }
 
 /** Of the main thread, unless another is named. Nothing where no frame is the program's. */
@@ -27,9 +29,21 @@ export function placeOf(
   const frame = frames[index];
   if (!frame) return undefined;
   const inwards = frames.slice(0, index).toReversed();
-  const next = inwards.find((each) => !isBinding(each));
+  // A function that ends in a call of another may have left that one's frame, with no name, in place of its own.
+  const next = inwards.find((each) => isMpiCode(each) || (each.name !== null && !isBinding(each)));
+  const isDirect = inwards[0] !== undefined && isMpiCode(inwards[0]);
   const isLibrary = next !== undefined && !isMpiCode(next) && !isInCLibrary(next);
-  return { frame, called: isLibrary ? next : null, isInMpi: inwards.some(isMpiCode) };
+  return { frame, called: isLibrary ? next : null, isInMpi: inwards.some(isMpiCode), isDirect };
+}
+
+/** As `pathOf`, but it ends at the library function that the program called. */
+export function pathToPlace(
+  stack: Pick<Stack, 'threads'>,
+  rule: CodeRule | undefined,
+  { tid, frames }: Stack['threads'][number],
+): Frame[] {
+  const called = placeOf(stack, rule, tid)?.called;
+  return pathOf(called ? frames.slice(frames.lastIndexOf(called)) : frames);
 }
 
 function isBinding(frame: Frame): boolean {

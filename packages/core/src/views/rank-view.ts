@@ -3,6 +3,7 @@ import { blockedOperations } from '../diagnosis/blocked-operations.ts';
 import { MemberIndex } from '../diagnosis/members.ts';
 import { memberRanges, type Communicator, type RankDetail } from '../model/detail.ts';
 import type { ShownState } from '../model/summary.ts';
+import { programCallOf, type ProgramCall } from '../stacks/program-call.ts';
 import { mergeStacks, type MergedStacks } from '../stacks/tree.ts';
 import { currentStack, hostOf, quietMs, shownStateOf, type StepState } from '../state/step-state.ts';
 import { sleepOf, type RankSleep } from './sleep.ts';
@@ -19,6 +20,8 @@ export interface RankRow {
   tag: number | null;
   bytes: number | null;
   site: string | null;
+  /** Where its stack shows that a library has made the call for the program. */
+  place: ProgramCall | null;
   /** Time since the rank last entered or left a call. */
   quietMs: number | null;
   completedCalls: number | null;
@@ -45,6 +48,7 @@ export function rankRows(step: StepState, ranks: readonly number[]): RankRow[] {
         tag,
         bytes,
         site: summary.site,
+        place: programCallOf(step, rank),
         quietMs: isKnown && state !== 'finished' ? quietMs(step, rank) : null,
         completedCalls: isKnown && step.pastMs === null ? summary.completed : null,
       };

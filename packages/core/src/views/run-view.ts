@@ -6,6 +6,7 @@ import type { EndedBy } from '../model/ending.ts';
 import { packRanks, type RankRuns } from '../model/rank-runs.ts';
 import type { Note, Order, Warning } from '../model/run.ts';
 import type { ShownState } from '../model/summary.ts';
+import { programCallOf, type ProgramCall } from '../stacks/program-call.ts';
 import { countWatchedRanks, isInTrouble, quietMs, type StepState } from '../state/step-state.ts';
 import { stateAt, statesOf, waitLevels, type WaitLevels } from './rank-codes.ts';
 import { runListing, type RunListing } from './run-listing.ts';
@@ -30,6 +31,8 @@ export interface RankGroup {
   sleep: RankSleep;
   call: string | null;
   site: string | null;
+  /** Where their stacks show that a library has made the call for the program. */
+  place: ProgramCall | null;
   count: number;
   /** As ranges: `0-36,38-511`. */
   ranks: string;
@@ -121,13 +124,17 @@ function groupRanks(step: StepState, states: string): RankGroup[] {
     const folds = state === 'running' || state === 'finished' || state === 'unknown';
     const call = folds ? null : step.ranks.call(rank);
     const site = folds ? null : step.ranks.site(rank);
+    const place = folds ? null : programCallOf(step, rank);
     const sleep = sleepOf(step, rank, state);
-    const key = folds ? state : `${state} ${sleep} ${call} ${site}`;
+    const key = folds
+      ? state
+      : `${state} ${sleep} ${call} ${site}${place ? ` ${place.call} ${place.site}` : ''}`;
     const group = groups.get(key) ?? {
       state,
       sleep,
       call,
       site,
+      place,
       firstRank: rank,
       longestQuietMs: 0,
       members: [],

@@ -28,12 +28,14 @@ enum request {
     /* Takes an address and a length, of 64 bits each. */
     READ_MEMORY,
     EXIT_STATUS,
-    /* These three are answered with pipes from a tool's output and errors. tools.h has the second's body. */
+    /* These are answered with pipes from a tool's output and errors. tools.h has the bodies. */
     TAKE_STACK,
     FIND_LINES,
     TAKE_PYTHON_STACK,
     /* Takes the id of a thread of one of the rank's descendants, and gives its system call. */
     READ_CHILD_CALL,
+    /* As FIND_LINES. */
+    FIND_SYMBOLS,
 };
 
 enum {
@@ -235,7 +237,9 @@ static int carry_out(const struct rw_message *request, struct rw_message *answer
     case TAKE_PYTHON_STACK:
         return rw_take_python_stack(&rank->process, answer->fds) ? 0 : -1;
     case FIND_LINES:
-        return rw_find_lines(&rank->process, &rank->files, request_body, answer->fds) ? 0 : -1;
+        return rw_look_up(RW_LINES, &rank->process, &rank->files, request_body, answer->fds) ? 0 : -1;
+    case FIND_SYMBOLS:
+        return rw_look_up(RW_SYMBOLS, &rank->process, &rank->files, request_body, answer->fds) ? 0 : -1;
     default:
         return -1;
     }

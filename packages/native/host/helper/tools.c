@@ -133,6 +133,7 @@ __attribute__((noreturn)) static void become_stack_tool(const struct rw_process 
     become_tool((char *[]){
         "gdb", "-nx", "-batch", "-iex", root, "-iex", "set auto-load off",
         "-iex", "set print frame-arguments presence", "-iex", "set print frame-info location-and-address",
+        "-iex", "set filename-display absolute",
         "-iex", "set width 0", "-iex", "set backtrace limit 512", "-p", pid, "-ex", "thread apply all bt", NULL});
     /* clang-format on */
 }
@@ -207,23 +208,30 @@ static bool is_loaded_at_fixed_address(const char *path)
     return is_fixed;
 }
 
-__attribute__((noreturn)) static void become_addr2line(const char *path, char *numbers)
+/* The options are those of apps/agent/src/sites/symbolize.ts. */
+__attribute__((noreturn)) static void become_addr2line(enum rw_look_up_kind kind, const char *path,
+                                                       char *numbers)
 {
     static char addresses[MAX_ADDRESSES][20];
-    char *words[MAX_ADDRESSES + 6] = {"addr2line", "-f", "-C", "-e", (char *)path};
+    char *words[MAX_ADDRESSES + 7] = {kind == RW_LINES ? "addr2line" : "eu-addr2line",
+                                      "-a",
+                                      "-f",
+                                      kind == RW_LINES ? "-Ci" : "-C",
+                                      "-e",
+                                      (char *)path};
     uint64_t base = strtoull(numbers, &numbers, 16);
     base = is_loaded_at_fixed_address(path) ? base : 0;
     for (int index = 0; index < MAX_ADDRESSES && *numbers == '\n'; index++) {
         /* A return address is the instruction after the call, which can belong to the next line. */
         uint64_t address = base + strtoull(numbers, &numbers, 16) - 1;
         snprintf(addresses[index], sizeof addresses[index], "0x%" PRIx64, address);
-        words[5 + index] = addresses[index];
+        words[6 + index] = addresses[index];
     }
     become_tool(words);
 }
 
-bool rw_find_lines(const struct rw_process *rank, const struct rw_mapped_files *files, char *query,
-                   int32_t *pipes)
+bool rw_look_up(enum rw_look_up_kind kind, const struct rw_process *rank, const struct rw_mapped_files *files,
+                char *query, int32_t *pipes)
 {
     char *numbers = query;
     const struct rw_mapped_file *file = rw_mapped_files_find(files, strsep(&numbers, "\n"));
@@ -232,6 +240,6 @@ bool rw_find_lines(const struct rw_process *rank, const struct rw_mapped_files *
         return child > 0;
     const char *path = locate(rank, file);
     if (path)
-        become_addr2line(path, numbers);
+        become_addr2line(kind, path, numbers);
     _exit(1);
 }

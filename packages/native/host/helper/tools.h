@@ -13,9 +13,14 @@
 bool rw_take_stack(const struct rw_process *rank, int32_t *pipes);
 bool rw_take_python_stack(const struct rw_process *rank, int32_t *pipes);
 
+enum rw_look_up_kind {
+    RW_LINES,
+    RW_SYMBOLS
+};
+
 /* `query` has a line for the file, one for the address of its first page, and one for each return address's
  * offset from that. It is changed. */
-bool rw_find_lines(const struct rw_process *rank, const struct rw_mapped_files *files, char *query,
-                   int32_t *pipes);
+bool rw_look_up(enum rw_look_up_kind kind, const struct rw_process *rank, const struct rw_mapped_files *files,
+                char *query, int32_t *pipes);
 
 #endif

@@ -8,7 +8,15 @@ import { citeDivergence } from '../divergence.ts';
 import { Graph } from '../graph.ts';
 import { groupBy } from '../../collections/memo.ts';
 import type { Observation } from '../observation.ts';
-import { agree, callAt, citeWaits, subject, waitersClause, whereabouts } from '../phrases.ts';
+import {
+  agree,
+  citeWaits,
+  postingCall,
+  sharedCall,
+  subject,
+  waitersClause,
+  whereabouts,
+} from '../phrases.ts';
 import type { Wait } from '../waits.ts';
 import type { Explanation, Rule } from './rule.ts';
 
@@ -68,7 +76,7 @@ function explainDisagreement(
           ? ` with root ${root}`
           : ''
         : ` with ${formatBytes(bytes)}`;
-    return callAt({ call, site }) + difference;
+    return sharedCall({ call, site }, ranks, current) + difference;
   };
   const stalled = later.length > 0 ? `; ${waitersClause(observation, later).replace(/^while/, 'now')}` : '';
   return {
@@ -104,7 +112,7 @@ function explainFinalized(observation: Observation, waits: Wait[]): Explanation 
   return {
     ...base,
     culprits: entered,
-    summary: `${subject(observation, entered)} called ${callAt(alike[0].operation)} where ${nameRanks(finalized)} went on to MPI_Finalize, as ${placeOf(collective)}.`,
+    summary: `${subject(observation, entered)} called ${sharedCall(alike[0].operation, entered, alike)} where ${nameRanks(finalized)} went on to MPI_Finalize, as ${placeOf(collective)}.`,
     evidence: [
       ...citeWaits(observation, alike),
       citeMembers(collective),
@@ -172,7 +180,7 @@ function explainSkip(
   return {
     ...base,
     culprits: skippers,
-    summary: `${subject(observation, skippers)} never entered ${callAt(wait.operation)}, ${placeOf(collective)}; ${instead} ${whereabouts(observation, skipper)}.`,
+    summary: `${subject(observation, skippers)} never entered ${postingCall(wait)}, ${placeOf(collective)}; ${instead} ${whereabouts(observation, skipper)}.`,
     evidence: [
       ...citeWaits(observation, [...waits, ...otherWaits]),
       citeMembers(collective),

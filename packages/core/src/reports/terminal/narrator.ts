@@ -74,10 +74,12 @@ export function createNarrator(say: (...lines: string[]) => void): Narrator {
     tellNewWarnings,
     tellWarnings,
     tellFinding(finding) {
-      const gist = JSON.stringify([finding.status, finding.certainty, finding.culprits, finding.summary]);
-      if (toldFindings.get(finding.id) === gist) return false;
+      const standing = `${finding.status} ${finding.certainty} `;
+      const gist = standing + JSON.stringify([finding.culprits, finding.summary]);
+      const told = toldFindings.get(finding.id);
+      if (told === gist) return false;
       toldFindings.set(finding.id, gist);
-      say(...findingLines(finding));
+      say(...findingLines(finding, told?.startsWith(standing)));
       return true;
     },
     tellStacks(run) {

@@ -82,11 +82,11 @@ function stepRows({ steps, step: shown }: RunView): string[][] {
 function groupRows({ groups }: RunView): string[][] {
   return [
     ['RANKS', 'STATE', 'CALL', 'AT', 'FOR'],
-    ...groups.map(({ ranks, state, sleep, call, site, longestQuietMs }) => [
+    ...groups.map(({ ranks, state, sleep, call, site, place, longestQuietMs }) => [
       ranks,
       nameState(state, sleep),
-      call ?? '-',
-      site ?? '-',
+      place?.call ?? call ?? '-',
+      place?.site ?? site ?? '-',
       longestQuietMs > 0 ? formatDuration(longestQuietMs) : '-',
     ]),
   ];

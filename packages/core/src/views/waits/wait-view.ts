@@ -4,6 +4,7 @@ import { formatHostlist } from '../../formats/hostlist.ts';
 import { formatRanks } from '../../formats/ranks.ts';
 import { truncate } from '../../formats/text.ts';
 import type { ShownState } from '../../model/summary.ts';
+import { programCallOf, type ProgramCall } from '../../stacks/program-call.ts';
 import { culpritsOf, hostOf, shownStateOf, type StepState } from '../../state/step-state.ts';
 import { sleepOf, type RankSleep } from '../sleep.ts';
 import { findArrows, type Arrow, type WaitEnd } from './arrows.ts';
@@ -24,6 +25,8 @@ export interface WaitGroup {
   sleep: RankSleep;
   call: string | null;
   site: string | null;
+  /** Where their stacks show that a library has made the call for the program. */
+  place: ProgramCall | null;
   isCulprit: boolean;
   isSelected: boolean;
 }
@@ -76,7 +79,10 @@ function foldRanks(step: StepState, arrows: (Arrow[] | undefined)[], culprits: S
   const blameOf = (rank: number): string => (culprits.has(rank) ? `culprit ${isApart ? rank : ''}` : '');
   const groups = groupBy(arrows.keys(), (rank) => {
     const state = shownStateOf(step, rank);
-    const place = hasCall(state) ? `${step.ranks.call(rank)} ${step.ranks.site(rank)}` : '';
+    const own = programCallOf(step, rank);
+    const place = hasCall(state)
+      ? `${step.ranks.call(rank)} ${step.ranks.site(rank)}${own ? ` ${own.call} ${own.site}` : ''}`
+      : '';
     const [peer] = (arrows[rank] ?? []).flatMap(({ to, call }) =>
       typeof to !== 'string' && to.length === 1 && /send|recv/i.test(call) && culprits.has(to[0] ?? -1)
         ? to
@@ -163,6 +169,7 @@ function describeGroup(
     sleep: sleepOf(step, id, state),
     call: hasCall(state) ? step.ranks.call(id) : null,
     site: hasCall(state) ? step.ranks.site(id) : null,
+    place: hasCall(state) ? programCallOf(step, id) : null,
     isCulprit: culprits.has(id),
     isSelected: selected !== undefined && ranks.includes(selected),
   };
