@@ -110,7 +110,8 @@ const SELF_CONTAINED_FLAG = /^-(?:[DOfgm][\w=,-]*|no-pie|pg|shared)$/;
 export function compileCase(mpi: Mpi, file: string, folder: string, flags: string[] = []): string {
   const { name, ext } = parse(file);
   const program = join(folder, name);
-  const compiler = ext === '.c' ? mpi.mpicc : mpi.mpifort;
+  const compiler =
+    { '.c': mpi.mpicc, '.cpp': mpi.mpicc.replace(/mpicc(?!.*\/)/, 'mpicxx') }[ext] ?? mpi.mpifort;
   // conda-forge's MPICH leaves finding its library to an activated environment.
   const runPath = isAbsolute(compiler) ? [`-Wl,-rpath,${join(compiler, '../../lib')}`] : [];
   // Its Fortran modules can be read only by the compiler that came with it.

@@ -89,6 +89,7 @@ async function startHub(store: Store, options: HubOptions): Promise<Hub> {
     onEvent(event, run) {
       const finding = event.type === 'finding' && run.findings.find(({ id }) => id === event.finding.id);
       if (finding) alerts.hear(run, finding);
+      if (event.type === 'ending' || event.type === 'ended') alerts.hearEnd(run);
       // A run can come and go between two ticks.
       if (event.type === 'ended') usage.tick([run]);
     },

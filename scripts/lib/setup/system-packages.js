@@ -92,7 +92,7 @@ const TABLE = [
   ['elfutils',        ['build'],              command('eu-stack'),        "eu-stack takes the stacks of a stuck job's ranks"],
   ['libfabric-dev',   ['build'],              hasFabricHeaders,           'the headers for the ofi transport of the benchmarks'],
   ['gcc',             ['native'],             hasSanitizers,              'brings the ASan, UBSan and TSan runtimes'],
-  ['clang',           ['native'],             command('clang'),           'compiles the fuzzers'],
+  ['clang',           ['native', 'system'],   command('clang'),           'compiles the fuzzers, and a C++ test job'],
   ['libclang-rt-dev', ['native'],             hasLibFuzzer,               'brings libFuzzer'],
   ['libfabric-bin',   ['bench'],              command('fi_pingpong'),     'fi_pingpong, to compare the ofi transport with'],
   ['git',             ['lint', 'install'],    command('git'),             'lists the files to check; installs from a git URL'],

@@ -29,6 +29,7 @@ export interface Alerts {
   /** Nothing is sent before this. `dashboard` is where links lead. */
   start(dashboard: string, webhookUrl: string | undefined): void;
   hear(run: RunState, finding: Finding): void;
+  hearEnd(run: RunState): void;
   /** With every run that the hub holds in memory. */
   tick(runs: RunState[], elapsedMs: number): void;
   /** Await one call before the next. */
@@ -89,6 +90,7 @@ export function createAlerts({ outbox, config, log, isTrial }: AlertsOptions): A
       stalls.hear(run, finding);
       if (started) stuck.look(run);
     },
+    hearEnd: (run) => stalls.hearAgain(run),
     tick(runs, elapsedMs) {
       if (!started) return;
       stalls.tick(runs, elapsedMs);

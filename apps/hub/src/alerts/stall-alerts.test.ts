@@ -29,3 +29,20 @@ test('one that is withdrawn before then is not told', () => {
   pass(9);
   expect(told).toEqual([]);
 });
+
+test('a proof that names an offset waits for better words, but not for long, nor past the end', () => {
+  const proof = { certainty: 'proven', summary: 'In MPI_Barrier (libhdf5.so+0x2d).' } as const;
+  const told: string[] = [];
+  const alerts = new StallAlerts((_, { summary }) => void told.push(summary));
+  const [reworded, stripped, ended] = [0, 1, 2].map(() => runOf(metaOf(RUN), STEP, finding(proof)));
+  for (const run of [reworded, stripped, ended]) alerts.hear(run, run.findings[0]);
+  alerts.tick([stripped], 4000);
+  expect(told).toEqual([]);
+
+  alerts.hear(reworded, { ...reworded.findings[0], summary: 'In H5Fclose (dump.c:16).' });
+  alerts.tick([reworded, stripped], 1000);
+  expect(told).toEqual(['In H5Fclose (dump.c:16).', proof.summary]);
+  ended.endedBy = 'abort-on';
+  alerts.hearAgain(ended);
+  expect(told).toHaveLength(3);
+});

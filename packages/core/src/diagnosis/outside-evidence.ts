@@ -5,9 +5,10 @@ import { nameRanks, sortRanks } from '../formats/ranks.ts';
 import { capitalize, printableLines, truncate } from '../formats/text.ts';
 import { shownIn, type Evidence } from '../model/finding.ts';
 import type { SystemCall } from '../model/outside.ts';
-import { frameLabel, programThreads } from '../stacks/frames.ts';
+import { frameLabel, offsetLabel, programThreads, spokenName } from '../stacks/frames.ts';
 import { describeMissingFrames } from '../stacks/missing-frames.ts';
-import { pathToPlace } from '../stacks/place.ts';
+import { isInSharedObject, isPythonFrame } from '../stacks/own-code.ts';
+import { pathToPlace, placeOf } from '../stacks/place.ts';
 import { currentStack, hostOf } from '../state/step-state.ts';
 import { whyUnprovable } from './gaps.ts';
 import type { Observation } from './observation.ts';
@@ -84,6 +85,27 @@ export function citeStacks({ step }: Observation, ranks: readonly number[]): Evi
 export function citeMissingFrames({ step }: Observation): Evidence[] {
   const stacks = [...step.stacks.keys()].flatMap((rank) => currentStack(step, rank) ?? []);
   return shownIn('stacks', describeMissingFrames(stacks).slice(0, MAX_CITED));
+}
+
+/**
+ * `, in dgemm_ (solve.c:14),` for ranks outside MPI whose stacks show them in a library or in Python. A program's own
+ * loop is caught at any of its lines, so that is left to the evidence.
+ */
+export function outsideClause({ step }: Observation, ranks: readonly number[]): string {
+  const seen = ranks.flatMap((rank) => {
+    const stack = currentStack(step, rank);
+    const place = stack && placeOf(stack, step.run.meta.codeRule);
+    if (!place || place.isInMpi) return [];
+    const { frame, called } = place;
+    if (called?.name)
+      return { rank, text: `${spokenName(called.name)} (${frame.source ?? offsetLabel(frame)})` };
+    const isTelling = frame.name !== null && (isPythonFrame(frame) || isInSharedObject(frame));
+    return isTelling ? { rank, text: frameLabel(frame) } : [];
+  });
+  const [first] = seen;
+  if (!first) return '';
+  const alike = seen.filter(({ text }) => text === first.text).map(({ rank }) => rank);
+  return `, ${alike.length < ranks.length ? `${nameRanks(alike)} ` : ''}in ${first.text},`;
 }
 
 /** An error path that leaves the others waiting starts with one of these. */

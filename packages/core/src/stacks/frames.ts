@@ -71,8 +71,13 @@ export function withCallNamed(frames: readonly Frame[], call: string): Frame[] {
 export function pathOf(frames: readonly Frame[], isWhole = false): Frame[] {
   const inwards = frames.toReversed();
   const main = inwards.findIndex(({ name }) => name === 'main');
+  // A stripped program has no name for its entry point, which calls the C library's start-up.
+  const isEntryPoint = (frame: Frame, index: number): boolean =>
+    frame.name === '_start' || (index === 0 && !!inwards[1]?.name?.startsWith('__libc_start_main'));
   const start =
-    main !== -1 ? main : inwards.findIndex((frame) => !isIn(C_LIBRARY, frame) && frame.name !== '_start');
+    main !== -1
+      ? main
+      : inwards.findIndex((frame, index) => !isIn(C_LIBRARY, frame) && !isEntryPoint(frame, index));
   const path = inwards.slice(Math.max(0, start));
   const entry = path.findIndex(
     (frame) => isMpi(frame) || (isIn(PROBE, frame) && frame.name?.startsWith('mpi_')),
@@ -99,7 +104,7 @@ function foldSystemCall(path: Frame[]): Frame[] {
   const last = path.findLastIndex((frame) => !isIn(C_LIBRARY, frame));
   const called = path[last + 1];
   if (last === -1 || !called) return path;
-  const name = called.name?.replace(/^(__GI_)?_*(libc_|IO_)?|@.*$/g, '') ?? null;
+  const name = called.name?.replace(/^(__GI_)?_*(libc_|IO_)?|_internal$|@.*$/g, '') ?? null;
   return [...path.slice(0, last + 1), { ...called, name, source: null }];
 }
 

@@ -22,6 +22,8 @@ const KNOWN_SOURCES = /\/(petsc|slepc)[-\d.]*\/(src\/(?!.*\/(tutorials|tests)\/)
 
 export const isPythonFrame = ({ module, source }: Frame): boolean => module === null && source !== null;
 
+export const isInSharedObject = ({ module }: Frame): boolean => SHARED_OBJECT.test(module ?? '');
+
 export const isInInterpreter = ({ module }: Frame): boolean => INTERPRETER.test(module ?? '');
 
 /** `frames` are those of the process's main thread, whose outermost show which file was started. */
@@ -48,7 +50,7 @@ function isOwnByDefault(frame: Frame, programPrefix: string | undefined): boolea
     INSTALLED.test(path) && !(programPrefix !== undefined && path.startsWith(programPrefix));
   if (INSTALLED_HEADER.test(sourcePath) && (sourcePath.startsWith('/usr/include/') || isForeign(sourcePath)))
     return false;
-  if (!SHARED_OBJECT.test(module)) return true;
+  if (!isInSharedObject(frame)) return true;
   return modulePath !== undefined && !KNOWN_FILES.test(module) && !isForeign(modulePath);
 }
 

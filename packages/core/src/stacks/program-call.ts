@@ -43,7 +43,7 @@ export function programCallOfThread(
 }
 
 /** A loop that polls may be caught anywhere between two calls, so a place counts only if it leads into MPI. */
-export function programCallAt(place: Place, mpiCall: MpiCall): ProgramCall | null {
+function programCallAt(place: Place, mpiCall: MpiCall): ProgramCall | null {
   const { frame, called, isInMpi, isDirect } = place;
   if (!isInMpi || mpiCall.call === null || (isDirect && mpiCall.site !== null)) return null;
   const call = called?.name ? spokenName(called.name) : mpiCall.call;

@@ -4,7 +4,7 @@ import type { OutsideThread } from '../../model/outside.ts';
 import { hostOf, stateOf } from '../../state/step-state.ts';
 import { groupBy } from '../../collections/memo.ts';
 import type { Observation } from '../observation.ts';
-import { citeStacks, citeSystemCalls } from '../outside-evidence.ts';
+import { citeStacks, citeSystemCalls, outsideClause } from '../outside-evidence.ts';
 import { agree, callAt, citeWaits, stallLimit, subject, waitersClause } from '../phrases.ts';
 import type { Rule } from './rule.ts';
 
@@ -31,7 +31,7 @@ export const rankBusy: Rule = (cause, observation) => {
     kind: 'rank-busy',
     layer: 'application',
     culprits,
-    summary: `${subject(observation, culprits)} ${doing} ${stallLimit(observation)} ${waitersClause(observation, cause.waits)}; this may be slow work, not a hang.`,
+    summary: `${subject(observation, culprits)} ${doing} ${stallLimit(observation)}${outsideClause(observation, culprits)} ${waitersClause(observation, cause.waits)}; this may be slow work, not a hang.`,
     evidence: [
       ...activities.slice(0, MAX_ACTIVITIES_CITED).map(([activity, ranks]) => ({
         text: `${capitalize(nameRanks(ranks))}: ${activity}.`,
