@@ -1,19 +1,8 @@
 /** What the probe sees of the layers below MPI, in stock libraries. */
-import { execFileSync } from 'node:child_process';
-import { join } from 'node:path';
 import { rankView } from '@rankwatch/core';
 import { describe, expect } from 'vitest';
-import {
-  casesFolder,
-  compileCase,
-  launch,
-  mpich,
-  mpich5,
-  openMpi,
-  openMpi5,
-  stacks,
-} from '../support/mpi.ts';
-import type { Sandbox } from '../support/sandbox.ts';
+import { compileCase, launch, mpich, mpich5, openMpi, openMpi5, stacks } from '../support/mpi.ts';
+import { compileShim } from '../support/faulty-shim.ts';
 import { requireTools } from '../support/tools.ts';
 import { savedStep } from '../support/final-tables.ts';
 import { test } from './fixture.ts';
@@ -25,7 +14,10 @@ const positive = expect.toSatisfy((count: number) => count > 0);
 const worker = {
   queues: some({ name: 'UCX worker 1', posted: positive, polls: positive, completed: null }),
   callbacks: some({ transport: 'tcp' }),
-  connections: some({ event: 'ucp_ep_create', peer: 1 }),
+  connections: expect.arrayContaining([
+    expect.objectContaining({ event: 'ucp_ep_create', peer: 1 }),
+    expect.objectContaining({ event: 'ucp_disconnect_nb', peer: 1, meaning: 'closed' }),
+  ]),
 };
 const fabric = {
   queues: some({
@@ -79,18 +71,6 @@ test.for([
   },
 );
 
-function shimIn({ folder }: Sandbox): string {
-  execFileSync('gcc', [
-    '-shared',
-    '-fPIC',
-    join(casesFolder, 'faulty_shim.c'),
-    '-o',
-    join(folder, 'shim.so'),
-    '-ldl',
-  ]);
-  return join(folder, 'shim.so');
-}
-
 describe.for([
   { mpi: openMpi, name: openMpi.name, transport: 'vader' },
   { mpi: openMpi5, name: openMpi5.name, transport: 'sm' },
@@ -99,7 +79,7 @@ describe.for([
     requireTools(skip, ...mpi.tools);
     const job = launch(mpi, 3, compileCase(mpi, 'ok_growing_ring.c', sandbox.folder));
     const { report } = await sandbox.watch(job, ['--stall-after', '3s', '--abort-on', 'any'], {
-      LD_PRELOAD: shimIn(sandbox),
+      LD_PRELOAD: compileShim(sandbox.folder),
       FAULT: 'progress',
     });
 
@@ -120,7 +100,7 @@ describe.for([
     const job = [...bounded, ...launch(mpi, 2, compileCase(mpi, 'ok_growing_ring.c', sandbox.folder))];
     const { report } = await sandbox.watch(job, ['--stall-after', '3s', '--abort-on', 'any'], {
       ...stacks.tcp,
-      LD_PRELOAD: shimIn(sandbox),
+      LD_PRELOAD: compileShim(sandbox.folder),
       FAULT: 'address',
     });
 

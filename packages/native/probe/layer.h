@@ -32,8 +32,8 @@ struct rw_layer {
 /* clang-format off */
 #define RW_LAYERS(LAYER) \
     LAYER(sockets) LAYER(old_sockets) LAYER(pmi) LAYER(old_pmi) LAYER(pmix) LAYER(opal) LAYER(ofi) \
-    LAYER(ucp_workers) LAYER(ucp_endpoints) LAYER(uct) LAYER(ucs) LAYER(verbs) LAYER(rdmacm) \
-    LAYER(jumps) LAYER(old_jumps)
+    LAYER(ucp_workers) LAYER(ucp_endpoints) LAYER(ucp_closing) LAYER(uct) LAYER(ucs) LAYER(verbs) \
+    LAYER(rdmacm) LAYER(jumps) LAYER(old_jumps)
 /* clang-format on */
 
 #define RW_DECLARE_LAYER(name) extern const struct rw_layer rw_layer_##name;

@@ -1,5 +1,6 @@
 export { openDeathWatch, type DeathWatch, type SeenDeath } from './death-watch.ts';
 export { startHelper, type Helper, type InspectedProcess, type Inspector, type ToolPipes } from './helper.ts';
+export { loadInterfaceLister, type InterfaceLister } from './interfaces.ts';
 export { listenForRanks, type Arrival } from './listener.ts';
 export { nativePath } from './paths.ts';
 export { loadSegmentReader, type SegmentReader } from './segment-reader.ts';

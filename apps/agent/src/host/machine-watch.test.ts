@@ -8,7 +8,7 @@ test("in a simulated sysfs, only what rose during the ranks' wait is told", () =
   onTestFinished(() => rmSync(sysfs, { recursive: true }));
   const counters = `${sysfs}/class/infiniband/mlx5_0/ports/1/hw_counters`;
   mkdirSync(counters, { recursive: true });
-  const watch = createMachineWatch('1.0.0', sysfs);
+  const watch = createMachineWatch('1.0.0', () => [], sysfs);
   const changesAt = (clockMs: number, waitMs: number, count: number) => {
     writeFileSync(`${counters}/local_ack_timeout_err`, `${count}\n`);
     return watch(clockMs, waitMs)?.portChanges;

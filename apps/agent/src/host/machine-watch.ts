@@ -1,4 +1,4 @@
-import { networkInterfaces, release } from 'node:os';
+import { release } from 'node:os';
 import {
   formatCount,
   isPortUp,
@@ -8,6 +8,7 @@ import {
   type Machine,
   type Port,
 } from '@rankwatch/core';
+import type { InterfaceLister } from '@rankwatch/native';
 import { readHardware } from './hardware.ts';
 import { readPorts } from './ports.ts';
 
@@ -21,9 +22,10 @@ const WAITING_EVERY_MS = 1000;
  */
 export function createMachineWatch(
   version: string,
+  listInterfaces: InterfaceLister,
   sysfs?: string,
 ): (clockMs: number, longestWaitMs: number) => Machine | undefined {
-  const addresses = new Set<string>();
+  const namesByIp = new Map<string, string>();
   let readings: { clockMs: number; ports: Port[] }[] = [];
   let hasChanges = false;
   let hardware: ReturnType<typeof readHardware> | undefined;
@@ -35,16 +37,17 @@ export function createMachineWatch(
     const baseline =
       readings.findLast((reading) => reading.clockMs <= clockMs - longestWaitMs) ?? readings[0] ?? now;
     readings = [baseline, now];
-    // An interface that loses its link drops out of the list, just when its address matters.
-    for (const { address } of Object.values(networkInterfaces()).flatMap((each) => each ?? []))
-      addresses.add(address);
+    // An interface that is taken down drops out of the list, just when its address matters.
+    for (const { name, ip } of listInterfaces()) namesByIp.set(ip, name);
+    const interfaces = [...namesByIp].slice(0, limits.addressesPerHost).map(([ip, name]) => ({ name, ip }));
     const portChanges = isWaiting ? changesBetween(baseline.ports, now.ports) : [];
     hasChanges = portChanges.length > 0;
     return {
       kernel: release(),
       version,
       ...(hardware ??= readHardware(sysfs)),
-      addresses: [...addresses].slice(0, limits.addressesPerHost),
+      addresses: interfaces.map(({ ip }) => ip),
+      interfaces,
       portChanges,
     };
   };

@@ -1,27 +1,44 @@
 import type { CompletionQueue } from '@rankwatch/core';
 
 const UNPOLLED_AFTER_MS = 1000;
+/** A library may poll a queue that is seldom used only in some of its rounds. */
+const SKIPPED_AFTER_ROUNDS = 1000;
+
+export interface Activity {
+  ops: number;
+  /** How often the library's progress loop has run in all of the rank's threads. Read before the queues were. */
+  rounds: number;
+}
+
+interface Watched {
+  polls: number;
+  sinceMs: number;
+  hasRisen: boolean;
+  /** From a later look than `sinceMs`, so that none of the rounds after it can have polled the queue. */
+  rounds?: number;
+}
 
 /** Returns a function that says of each queue whether anything polls it, while the rank's operation counter stays as it is. */
 export function createQueueWatch(): (
   queues: CompletionQueue[] | null,
-  ops: number,
+  activity: Activity,
   clockMs: number,
 ) => CompletionQueue[] | null {
-  let watched = { ops: -1, queues: [] as { polls: number; sinceMs: number; hasRisen: boolean }[] };
-  return (queues, ops, clockMs) => {
+  let watched = { ops: -1, queues: [] as Watched[] };
+  return (queues, { ops, rounds }, clockMs) => {
     const before = watched.ops === ops ? watched.queues : [];
-    const now = (queues ?? []).map(({ polls }, index) => {
+    const now = (queues ?? []).map(({ polls }, index): Watched => {
       const earlier = before[index];
-      return earlier?.polls === polls
-        ? earlier
-        : { polls, sinceMs: clockMs, hasRisen: earlier !== undefined };
+      if (earlier?.polls !== polls) return { polls, sinceMs: clockMs, hasRisen: earlier !== undefined };
+      return clockMs > earlier.sinceMs ? { rounds, ...earlier } : earlier;
     });
     watched = { ops, queues: now };
     return (
       queues?.map((queue, index) => {
-        const { sinceMs = clockMs, hasRisen = false } = now[index] ?? {};
-        return { ...queue, isPolled: clockMs - sinceMs >= UNPOLLED_AFTER_MS ? false : hasRisen || null };
+        const { sinceMs = clockMs, hasRisen = false, rounds: roundsThen = rounds } = now[index] ?? {};
+        const isIdle = clockMs - sinceMs >= UNPOLLED_AFTER_MS;
+        const isSkipped = isIdle && rounds - roundsThen >= SKIPPED_AFTER_ROUNDS;
+        return { ...queue, isPolled: isIdle ? false : hasRisen || null, isSkipped };
       }) ?? null
     );
   };

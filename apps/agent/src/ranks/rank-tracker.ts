@@ -179,8 +179,9 @@ export class RankTracker {
     const movement = { quietSinceMs: this.#sinceMs, lastMoveMs, isRoutine: this.hasMoved && !isUrgent };
     // Threads are listed before the segment is read: one that sent and then exited must show in one or the other.
     const outside = this.status === 'gone' ? NO_OUTSIDE_VIEW : view(before, moment, movement);
+    const rounds = before.threads.reduce((sum, thread) => sum + thread.progress, 0);
     const { queues = null, callbacks = null } = this.file.progress() ?? {};
-    const progress = gistOf({ queues: this.#watchQueues(queues, ops, clockMs), callbacks });
+    const progress = gistOf({ queues: this.#watchQueues(queues, { ops, rounds }, clockMs), callbacks });
     const death = deathOf(before, this.#seenDeath);
     const blocked = (this.#toldBlocked = this.#blockedWatch?.blocked ?? null);
     const basis = JSON.stringify([
@@ -217,7 +218,7 @@ export class RankTracker {
       ...tables,
       threads,
       communicators,
-      queues: this.#watchQueues(tables.queues, this.#ops, clockMs),
+      queues: this.#watchQueues(tables.queues, { ops: this.#ops, rounds }, clockMs),
     };
     // A rank that moves has no settled thread, but it has its sockets.
     const seen = isUnmoved ? outside : { ...NO_OUTSIDE_VIEW, sockets: outside.sockets };
@@ -267,7 +268,13 @@ export class RankTracker {
 /** Leaves out the counts that rise for as long as a rank spins. */
 function gistOf({ queues, callbacks }: SegmentProgress): unknown {
   return [
-    queues?.map(({ posted, completed, errors, isPolled }) => [posted, completed, errors, isPolled]),
+    queues?.map(({ posted, completed, errors, isPolled, isSkipped }) => [
+      posted,
+      completed,
+      errors,
+      isPolled,
+      isSkipped,
+    ]),
     callbacks?.map(({ registered }) => registered),
   ];
 }

@@ -1,4 +1,4 @@
-import type { DeathWatch } from '@rankwatch/native';
+import type { DeathWatch, InterfaceLister } from '@rankwatch/native';
 import { createMachineWatch } from '../host/machine-watch.ts';
 import type { ProcessId } from '../host/processes.ts';
 import { ReachabilityChecks } from '../host/reachability.ts';
@@ -17,6 +17,7 @@ import type { UnreachedSearch } from './unreached-search.ts';
 /** Where a run's segments come from: its folder, or a site agent's socket. */
 export interface RankSource {
   deaths: DeathWatch;
+  listInterfaces: InterfaceLister;
   /** Those that are new, oldest first. */
   discover(isKnown: (name: string) => boolean): Segment[];
   /** Called before each sample. */
@@ -54,7 +55,7 @@ export class Sampler {
   constructor(options: SamplerOptions) {
     this.#options = options;
     this.#pace = options.pace;
-    this.#watchMachine = createMachineWatch(options.version);
+    this.#watchMachine = createMachineWatch(options.version, options.source.listInterfaces);
     this.#coverage = new Coverage(options.report);
   }
 

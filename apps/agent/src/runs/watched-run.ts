@@ -1,6 +1,12 @@
 import { hostname } from 'node:os';
 import { messageOf } from '@rankwatch/core';
-import { loadSegmentReader, nativePath, openDeathWatch, type DeathWatch } from '@rankwatch/native';
+import {
+  loadInterfaceLister,
+  loadSegmentReader,
+  nativePath,
+  openDeathWatch,
+  type DeathWatch,
+} from '@rankwatch/native';
 import {
   claimRunFolder,
   openUserFolder,
@@ -51,6 +57,7 @@ export class WatchedRun extends SampledRun {
       const unreached = new UnreachedSearch(folder, meta.stallAfterMs, !place.isAdoptable);
       const source: RankSource = {
         deaths: this.#deaths,
+        listInterfaces: loadInterfaceLister(nativeFolder),
         unreached,
         prepare: (clockMs) => void (restoreRunFolder(place, folder) && unreached.noteFolderLost(clockMs)),
         discover: (isKnown) =>

@@ -3,6 +3,7 @@ import { closeSync, rmSync, writeSync } from 'node:fs';
 import { formatCount, limits, messageOf, RankwatchError, type RollOut } from '@rankwatch/core';
 import {
   listenForRanks,
+  loadInterfaceLister,
   loadSegmentReader,
   openDeathWatch,
   startHelper,
@@ -87,7 +88,16 @@ export async function startSiteAgent(options: SiteAgentOptions): Promise<SiteAge
   const ranks = new HeldRanks(openDeathWatch(nativeFolder, null));
   const reader = loadSegmentReader(nativeFolder);
   const shares = new TimeShares();
-  const runs = new SiteRuns({ host, version, uplink, reader, deaths: ranks.deaths, shares, nameOfUser });
+  const runs = new SiteRuns({
+    host,
+    version,
+    uplink,
+    reader,
+    deaths: ranks.deaths,
+    listInterfaces: loadInterfaceLister(nativeFolder),
+    shares,
+    nameOfUser,
+  });
   const admission = new Admission({ ranks, inspectors, shares, onAdmitted: (rank) => runs.add(rank) });
 
   function rollOut(settings: RollOut | undefined): void {

@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { hostname } from 'node:os';
 import { createRunId, DEFAULT_SITE, type FromAgent, type SiteOrigin } from '@rankwatch/core';
-import type { DeathWatch, SegmentReader } from '@rankwatch/native';
+import type { DeathWatch, InterfaceLister, SegmentReader } from '@rankwatch/native';
 import { statusOf } from '../host/processes.ts';
 import { SAMPLE_EVERY_MS, SamplePace } from '../runs/sample-pace.ts';
 import { SampledRun, type SampledRunOptions } from '../runs/sampled-run.ts';
@@ -16,6 +16,7 @@ export interface SiteRunOptions extends Omit<SampledRunOptions, 'meta'> {
   origin: Omit<SiteOrigin, 'user'>;
   reader: SegmentReader;
   deaths: DeathWatch;
+  listInterfaces: InterfaceLister;
   shares: TimeShares;
 }
 
@@ -51,7 +52,8 @@ export class SiteRun extends SampledRun {
     this.#reader = options.reader;
     this.#shares = options.shares;
     const discover = (): HandedSegment[] => this.#arrivals.splice(0);
-    this.startSampling({ deaths: options.deaths, discover }, new SamplePace(meta, true));
+    const { deaths, listInterfaces } = options;
+    this.startSampling({ deaths, listInterfaces, discover }, new SamplePace(meta, true));
   }
 
   get hasRanks(): boolean {

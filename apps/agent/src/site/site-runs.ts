@@ -1,5 +1,5 @@
 import { limits, type FromHub, type Refusal, type SiteOrigin } from '@rankwatch/core';
-import type { DeathWatch, SegmentReader } from '@rankwatch/native';
+import type { DeathWatch, InterfaceLister, SegmentReader } from '@rankwatch/native';
 import { waitUntil } from '../host/waiting.ts';
 import type { RunMessage, Uplink } from '../uplink/uplink.ts';
 import type { HandedRank } from './handed-segment.ts';
@@ -17,6 +17,7 @@ export interface SiteRunsOptions {
   uplink: Uplink;
   reader: SegmentReader;
   deaths: DeathWatch;
+  listInterfaces: InterfaceLister;
   shares: TimeShares;
   nameOfUser: (uid: number) => Promise<string>;
 }

@@ -3,7 +3,7 @@ import type { RankDetail, Thread } from '../model/detail.ts';
 import type { Operation } from '../model/operation.ts';
 import { hostOf, stateOf } from '../state/step-state.ts';
 import type { Collective } from './collectives.ts';
-import { lacksCallback } from './missing-progress.ts';
+import { mayLackProgress } from './missing-progress.ts';
 import type { Observation } from './observation.ts';
 
 /** So little goes in one or two packets, however slow the library is. */
@@ -27,7 +27,7 @@ export function awaitsOnlyMembers({ call }: Operation): boolean {
 export function isPastBuffering(observation: Observation, sender: RankDetail, peer: number): boolean {
   return (
     sender.socketsQuiet === true &&
-    !lacksCallback(sender) &&
+    !mayLackProgress(sender) &&
     hasDrained(observation, peer, sender.rank, 'settled')
   );
 }
@@ -54,7 +54,7 @@ function hasDrained(
 ): boolean {
   const { step } = observation;
   const detail = observation.tables(rank)?.detail;
-  if (hostOf(step, rank) !== hostOf(step, neighbour) || (detail && lacksCallback(detail))) return false;
+  if (hostOf(step, rank) !== hostOf(step, neighbour) || (detail && mayLackProgress(detail))) return false;
   return (
     stateOf(step, rank) === 'finished' ||
     (sign === 'settledAfterAll' && detail?.isInLastBarrier === true) ||

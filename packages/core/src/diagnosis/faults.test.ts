@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { callbackOf, eventOf, socketTo } from '../testing/fabric.ts';
+import type { CompletionQueue } from '../model/fabric.ts';
+import { callbackOf, eventOf, queueOf, socketTo } from '../testing/fabric.ts';
 import { scriptOf, spreadScriptOf } from '../testing/scripted-step.ts';
 import type { RankScript } from '../testing/rank-script.ts';
 
@@ -65,27 +66,50 @@ test('a network transport that neither end has registered', () => {
   ).toEqual(['suspected progress-missing 0,1']);
 });
 
+const fabric = (more: Partial<CompletionQueue>) =>
+  queueOf({ name: 'libfabric verbs', posted: 9, completed: 1, polls: 5, ...more });
+const SKIPPED = { isPolled: false, isSkipped: true };
+
 test('a queue that nothing polls', () => {
-  const queue = {
-    name: 'libfabric verbs',
-    posted: 9,
-    completed: 1,
-    errors: 0,
-    polls: 5,
-    retries: 0,
-    depth: null,
-    lastError: '',
-  };
   expect(
-    undelivered({}, { queues: [{ ...queue, isPolled: false }] })
+    undelivered({}, { queues: [fabric(SKIPPED)] })
       .stall()
       .headlines(),
   ).toEqual(['suspected progress-missing 1']);
-  expect(
-    undelivered({}, { queues: [{ ...queue, isPolled: true }] })
+});
+
+test.for([
+  { what: 'is polled', detail: { queues: [fabric({})] } },
+  { what: 'waits while its rank does not run', detail: { queues: [fabric({ isPolled: false })] } },
+  { what: 'has nothing under way', detail: { queues: [fabric({ ...SKIPPED, completed: 9 })] } },
+  { what: 'is left out beside one that is polled', detail: { queues: [fabric(SKIPPED), fabric({})] } },
+  {
+    what: 'is left out beside another transport',
+    detail: { queues: [fabric(SKIPPED)], callbacks: [callbackOf('uct', 'other-hosts', true)] },
+  },
+])('a queue that $what is blamed for no stall', ({ detail }) => {
+  expect(undelivered({}, detail).stall().headlines()).toEqual(['suspected transport-stall 0,1']);
+});
+
+test('sends that an unpolled queue may hold up are no proof', () => {
+  const headlines = (queue: CompletionQueue) =>
+    scriptOf(
+      (r) => r.send(1),
+      (r) => r.send(0).with({ queues: [queue] }),
+    )
       .stall()
-      .headlines(),
-  ).toEqual(['suspected transport-stall 0,1']);
+      .headlines();
+  expect(headlines(fabric({}))).toEqual(['proven deadlock 0,1']);
+  expect(headlines(fabric(SKIPPED))).toEqual(['suspected progress-missing 1']);
+});
+
+test('the queue of a rank that has finished costs no proof', () => {
+  const idle = { queues: [fabric({ isPolled: false })] };
+  const job = scriptOf(
+    (r) => r.send(1),
+    (r) => r.finalize().is('finished').withThread({ settled: false }).with(idle),
+  );
+  expect(job.confirm().conclusions()).toMatchObject([{ certainty: 'proven' }]);
 });
 
 test('the host that failing pairs share is blamed, also when its agent is cut off too', () => {
@@ -118,20 +142,6 @@ test('a true cycle of receives stays the program, whatever once went wrong below
     (r) => r.recv(0),
   );
   expect(job.stall().headlines()).toEqual(['proven deadlock 0,1']);
-});
-
-test('a request to an address that both hosts have', () => {
-  const bridged = { addresses: ['172.17.0.1:1024'], sockets: [] };
-  const dialled = eventOf('connected', {
-    layer: 'tcp',
-    localAddress: '172.17.0.1:40000',
-    remoteAddress: '172.17.0.1:1024',
-  });
-  expect(
-    undelivered({ ...bridged, connections: [dialled] }, bridged)
-      .stall()
-      .conclusions(),
-  ).toMatchObject([{ kind: 'handshake-conflict', layer: 'network', culprits: [0, 1] }]);
 });
 
 test('a message from the same host is not called lost while its wait is also for one from afar', () => {

@@ -57,7 +57,7 @@ export function findFaults(observation: Observation, finder: WaitFinder): Faults
   const explained = new Set(troubles.flatMap(({ rank, peer }) => [rank, peer.rank ?? rank]));
 
   const idle = details.filter(
-    (detail) => lacksCallback(detail) || detail.queues?.some(({ isPolled }) => isPolled === false),
+    (detail) => lacksCallback(detail) || detail.queues?.some(({ isSkipped }) => isSkipped),
   );
   const partners = partnersInStalls(idle.length > 0 ? details.flatMap(({ rank }) => transfersOf(rank)) : []);
   const unpolled = idle
@@ -105,7 +105,9 @@ function concerns(wait: Wait, peer: number | undefined): boolean {
 /** A failed completion names no peer, but the rank may be waiting for only one. */
 function withOnlyPartner({ step }: Observation, trouble: Trouble, waits: Wait[]): Trouble {
   const [rank, other] = new Set(
-    trouble.peer.rank === undefined ? waits.flatMap((wait) => partnersOf(wait).slice(0, 2)) : [],
+    trouble.peer.rank === undefined && trouble.kind !== 'conflict'
+      ? waits.flatMap((wait) => partnersOf(wait).slice(0, 2))
+      : [],
   );
   const host = rank === undefined ? undefined : hostOf(step, rank);
   return host && other === undefined && (trouble.peer.host ?? host) === host

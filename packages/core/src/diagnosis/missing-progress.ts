@@ -9,6 +9,14 @@ export type MissingProgress = { rank: number } & ({ callback: Callback } | { que
 export const lacksCallback = ({ callbacks }: RankDetail): boolean =>
   callbacks?.some(({ serves, registered }) => serves !== null && !registered) ?? false;
 
+/** Its progress loop may run without moving its messages, so the time that it has run shows nothing. */
+export function mayLackProgress(detail: RankDetail): boolean {
+  // A rank that is done with its messages rightly polls no more.
+  const isSpinning = !detail.isInLastBarrier && detail.threads.some(({ settled }) => settled);
+  const isUnpolled = awaitedQueueOf(detail) !== undefined && !detail.queues?.some(({ isPolled }) => isPolled);
+  return lacksCallback(detail) || (isSpinning && isUnpolled);
+}
+
 /** `partners` are the ranks that it has a transfer under way with. */
 export function missingProgressOf(
   observation: Observation,
@@ -20,17 +28,21 @@ export function missingProgressOf(
     (each) => !each.registered && isNeeded(observation, detail, each, partners),
   );
   if (callback) return { rank, callback };
-  const used = detail.queues?.filter(({ posted, polls }) => polls > 0 || (posted ?? 0) > 0) ?? [];
-  const queue = used.find(({ posted, completed }) => (posted ?? 0) > (completed ?? 0));
-  // A thread that sleeps may be waiting for the queue's descriptor, and one in a call that sets up a connection polls nothing.
-  const isSpinning =
-    detail.threads.some(({ settled }) => settled) &&
-    !detail.connections?.some(({ meaning }) => meaning === 'pending');
-  const hasOtherWay =
-    detail.callbacks?.some(({ serves, registered }) => serves !== null && registered) ?? false;
-  return queue && isSpinning && !hasOtherWay && used.every(({ isPolled }) => isPolled === false)
+  const queue = awaitedQueueOf(detail);
+  // A thread in a call that sets up a connection polls nothing.
+  const isConnecting = detail.connections?.some(({ meaning }) => meaning === 'pending');
+  return queue && !isConnecting && usedQueues(detail).every(({ isSkipped }) => isSkipped)
     ? { rank, queue }
     : undefined;
+}
+
+const usedQueues = ({ queues }: RankDetail): CompletionQueue[] =>
+  queues?.filter(({ posted, polls }) => polls > 0 || (posted ?? 0) > 0) ?? [];
+
+/** A queue with operations under way, unless the rank's messages may take a transport that has a callback. */
+function awaitedQueueOf(detail: RankDetail): CompletionQueue | undefined {
+  if (detail.callbacks?.some(({ serves, registered }) => serves !== null && registered)) return undefined;
+  return usedQueues(detail).find(({ posted, completed }) => (posted ?? 0) > (completed ?? 0));
 }
 
 /** Open MPI readies every transport that it might need, and rightly registers only those that it has used. */

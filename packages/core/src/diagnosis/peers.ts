@@ -4,6 +4,7 @@ import { isLoopback, splitAddress } from '../model/fabric.ts';
 import { hostOf, type HostState, type StepState } from '../state/step-state.ts';
 
 const ANY_IP = new Set(['0.0.0.0', '::']);
+const NO_HOSTS: ReadonlySet<HostState> = new Set();
 
 /** Either may be unknown. */
 export interface Peer {
@@ -22,8 +23,9 @@ export class Peers {
   readonly isComplete: boolean;
   readonly #step: StepState;
   readonly #hostsByIp = new Map<string, Set<HostState>>();
-  /** By an address that names an endpoint, by a host's listening port, and by a connection's two ends. */
+  /** By an address that names an endpoint, by a listening port alone and with its host, and by a connection's two ends. */
   readonly #ranks = new Map<string, Set<number>>();
+  readonly #listeners = new Map<string, Set<number>>();
 
   constructor(step: StepState) {
     this.#step = step;
@@ -49,21 +51,44 @@ export class Peers {
     if (typeof peer === 'number') return { rank: peer, host: hostOf(step, peer) };
     const remote = splitAddress(remoteAddress);
     const host = remote && this.#hostOf(remote.ip, own);
-    const keys = remote
-      ? [`${host?.index} ${remoteAddress} ${localAddress}`, `${host?.index} ${remote.port}`, remoteAddress]
-      : [remoteAddress];
-    const rank = keys.map((key) => only(this.#ranks.get(key))).find((each) => each !== undefined);
+    const rank =
+      (host &&
+        (only(this.#ranks.get(`${host.index} ${remoteAddress} ${localAddress}`)) ??
+          this.listenerOn(host, remoteAddress))) ??
+      only(this.#ranks.get(remoteAddress));
     return { rank, host: rank === undefined ? host : hostOf(step, rank) };
   }
 
   /** The hosts that have this address's IP. A bridge for containers has the same on every host. */
-  hostsWith(address: string): HostState[] {
-    return [...(this.#hostsByIp.get(splitAddress(address)?.ip ?? '') ?? [])];
+  hostsWith(address: string): ReadonlySet<HostState> {
+    return this.#hostsByIp.get(splitAddress(address)?.ip ?? '') ?? NO_HOSTS;
   }
 
-  /** The rank of that host that listens on this address's port. */
+  /** The rank of that host that listens on this address's port. One may have it for IPv4, and another for IPv6. */
   listenerOn(host: HostState, address: string): number | undefined {
-    return only(this.#ranks.get(`${host.index} ${splitAddress(address)?.port}`));
+    const place = splitAddress(address);
+    if (!place) return undefined;
+    const at = (ip: string) => this.#ranks.get(`${host.index} ${familyOf(ip)} ${place.port}`);
+    return only(at(place.ip) ?? at('::'));
+  }
+
+  /** The ranks that listen at this address, one for each host that has it at most. */
+  listenersAt(address: string): ReadonlySet<number> {
+    return remember(this.#listeners, address, () => {
+      const hosts = this.hostsWith(address);
+      const onPort = [...(this.#ranks.get(`port ${splitAddress(address)?.port}`) ?? [])];
+      return new Set(
+        onPort.filter((rank) => {
+          const host = hostOf(this.#step, rank);
+          return host && hosts.has(host) && this.listenerOn(host, address) === rank;
+        }),
+      );
+    });
+  }
+
+  /** The rank that has the other end of this connection, on whichever of the hosts that share its IP. */
+  acceptorOf({ localAddress, remoteAddress }: Ends): number | undefined {
+    return only(this.#ranks.get(`${remoteAddress} ${localAddress}`));
   }
 
   /** A packet for an IP that the rank's own host has goes nowhere else. */
@@ -87,7 +112,8 @@ export class Peers {
       this.#add(address, rank);
     if (!place) return;
     this.#addIp(place.ip, host);
-    this.#add(`${host.index} ${place.port}`, rank);
+    this.#add(`${host.index} ${familyOf(place.ip)} ${place.port}`, rank);
+    this.#add(`port ${place.port}`, rank);
   }
 
   #addConnection({ localAddress, remoteAddress }: Ends, rank: number, host: HostState): void {
@@ -95,8 +121,11 @@ export class Peers {
     if (!place) return;
     this.#addIp(place.ip, host);
     this.#add(`${host.index} ${localAddress} ${remoteAddress}`, rank);
+    if (this.hostsWith(localAddress).size > 1) this.#add(`${localAddress} ${remoteAddress}`, rank);
   }
 }
+
+const familyOf = (ip: string): string => (ip.includes(':') ? 'IPv6' : 'IPv4');
 
 function only<Value>(values: Set<Value> | undefined): Value | undefined {
   return values?.size === 1 ? [...values][0] : undefined;

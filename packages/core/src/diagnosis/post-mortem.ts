@@ -37,11 +37,14 @@ function fatalTroubles(observation: Observation, first: Dead[], reportsOwnDeaths
   const all = [...step.details.values()].flatMap(({ detail }) => troublesOf(observation, detail));
   const unsolved = all.filter((trouble) => trouble.event && !hasHeard(observation, trouble));
   const troubled = new Set(unsolved.map(({ rank }) => rank));
-  // Nobody can reach a rank that is dead.
+  // Nobody can reach a rank that is dead, or look it up. But its death garbles no address, and misleads no connection.
   const causeless = new Set(
     first.filter((dead) => !troubled.has(dead.rank) || !isOwnDoing(dead)).map(({ rank }) => rank),
   );
-  const troubles = unsolved.filter(({ peer }) => peer.rank === undefined || !causeless.has(peer.rank));
+  const troubles = unsolved.filter(
+    (trouble) =>
+      trouble.peer.rank === undefined || !causeless.has(trouble.peer.rank) || !mayFollowFromDeath(trouble),
+  );
   if (reportsOwnDeaths) return causeless.size > 0 ? [] : troubles;
 
   const victims = new Map(first.filter(diedOfMpi).map((dead) => [dead.rank, dead]));
@@ -57,6 +60,12 @@ function fatalTroubles(observation: Observation, first: Dead[], reportsOwnDeaths
   const kinds = new Set(fatal.map(({ kind }) => kind));
   return troubles.filter(
     (trouble) => own.has(trouble) || (kinds.has(trouble.kind) && trouble.event?.layer !== 'pmix'),
+  );
+}
+
+function mayFollowFromDeath({ kind, event }: Trouble): boolean {
+  return (
+    !(kind === 'bad-address' && event?.layer === 'ucx') && !(kind === 'conflict' && event?.layer === 'tcp')
   );
 }
 

@@ -13,6 +13,8 @@ export const completionQueueSchema = z.object({
   lastError: nameSchema.default(''),
   /** Whether anything has polled it in the last second. Null until the rank has stood still for that long. */
   isPolled: z.boolean().nullable().default(null),
+  /** The library's progress loop has kept running meanwhile, so it is not that the rank sleeps or lacks a processor. */
+  isSkipped: z.boolean().default(false),
 });
 export type CompletionQueue = z.infer<typeof completionQueueSchema>;
 

@@ -109,6 +109,8 @@ export const machineSchema = z.object({
   firmware: textSchema.default(''),
   /** Its IP addresses, by which connections are joined to it. */
   addresses: listOf(nameSchema, limits.addressesPerHost),
+  /** Which interface has each of them. */
+  interfaces: listOf(z.object({ name: nameSchema, ip: nameSchema }), limits.addressesPerHost).default([]),
   /** What has changed on its ports since its ranks began their current waits, as clauses. */
   portChanges: listOf(nameSchema, limits.portChanges),
 });

@@ -47,5 +47,6 @@ export const queueOf = (more: Partial<CompletionQueue> = {}): CompletionQueue =>
   depth: null,
   lastError: '',
   isPolled: true,
+  isSkipped: false,
   ...more,
 });

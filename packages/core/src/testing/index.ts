@@ -3,3 +3,4 @@ export * from './scripted-step.ts';
 export * from './rank-script.ts';
 export * from './sample-steps.ts';
 export * from './damage.ts';
+export * from './fabric.ts';

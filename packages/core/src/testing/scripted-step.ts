@@ -7,6 +7,7 @@ import { packFinding, type Conclusion, type Finding } from '../model/finding.ts'
 import type { RunEnd } from '../model/ending.ts';
 import type { EventOf, RunEvent } from '../model/events.ts';
 import { fromHostTime, toHostTime } from '../model/host-time.ts';
+import type { Machine } from '../model/outside.ts';
 import type { RunMeta, StepInfo } from '../model/run.ts';
 import { applyEvent } from '../state/reducer.ts';
 import { createRunState, infoOf, type RunState, type StepState } from '../state/run-state.ts';
@@ -46,6 +47,8 @@ export class ScriptedStep {
   /** How far each host's clock is ahead. */
   readonly skewMs: Record<string, number> = {};
   readonly portChanges: Record<string, string[]> = {};
+  /** Beside each host's eth0. */
+  readonly interfaces: Record<string, Machine['interfaces']> = {};
   #recorder: HistoryRecorder | undefined;
 
   /** Ranks are dealt to the hosts `n0`, `n1`, ... in turn, whose addresses are 10.0.0.0, 10.0.0.1, ... */
@@ -76,13 +79,18 @@ export class ScriptedStep {
     const own = this.ranks.filter(
       ({ state }, rank) => this.hosts[rank % this.hosts.length] === host && state !== 'unknown',
     );
+    const interfaces = [
+      { name: 'eth0', ip: `10.0.0.${this.hosts.indexOf(host)}` },
+      ...(this.interfaces[host] ?? []),
+    ];
     const machine = {
       kernel: '6.1',
       version: '1.0.0',
       hardware: '',
       drivers: '',
       firmware: '',
-      addresses: [`10.0.0.${this.hosts.indexOf(host)}`],
+      addresses: interfaces.map(({ ip }) => ip),
+      interfaces,
       portChanges: this.portChanges[host] ?? [],
     };
     const summaries = own.map(({ summary }) => ({ ...summary, sinceMs: summary.sinceMs + skewMs }));

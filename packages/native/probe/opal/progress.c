@@ -108,10 +108,20 @@ RW_WRAPPER(int, opal_progress_unregister, rw_opal_callback *function)
     return next_opal_progress_unregister(TRAMPOLINES[slot - slots]);
 }
 
+/* On UCX or libfabric, the callback that polls may be the only one. Without it, nothing else would show that
+ * the progress loop runs. Open MPI calls this one in every eighth round. */
+static int note_round(void)
+{
+    rw_thread_note_progress();
+    return 0;
+}
+
 void rw_opal_publish_transports(void)
 {
     struct rw_opal_transport transports[RW_OPAL_MAX_TRANSPORTS];
-    bool carry_messages = rw_opal_uses_transports();
+    enum rw_opal_pml pml = rw_opal_selected_pml();
+    if (pml == RW_OPAL_PML_OTHER && next_opal_progress_register_lp)
+        next_opal_progress_register_lp(note_round);
     for (int index = 0, count = rw_opal_list_transports(transports); index < count; index++) {
         const struct rw_opal_transport *transport = &transports[index];
         struct slot *slot = take_slot(transport->progress);
@@ -123,7 +133,7 @@ void rw_opal_publish_transports(void)
         rw_copy_text(slot->entry->transport, sizeof slot->entry->transport, transport->name);
         bool is_shared_memory =
             strcmp(transport->name, "vader") == 0 || strncmp(transport->name, "sm", 2) == 0;
-        if (carry_messages)
+        if (pml == RW_OPAL_PML_OB1)
             slot->entry->serves = is_shared_memory ? RW_SERVES_SAME_HOST : RW_SERVES_OTHER_HOSTS;
     }
 }

@@ -81,9 +81,10 @@ int rw_opal_list_transports(struct rw_opal_transport transports[static RW_OPAL_M
     return count;
 }
 
-bool rw_opal_uses_transports(void)
+enum rw_opal_pml rw_opal_selected_pml(void)
 {
     const struct component *pml = is_open_mpi() ? rw_objects_find("mca_pml_base_selected_component") : NULL;
-    return pml && memcmp(pml->framework, "pml", sizeof "pml") == 0 &&
-           memcmp(pml->name, "ob1", sizeof "ob1") == 0;
+    if (!pml || memcmp(pml->framework, "pml", sizeof "pml") != 0)
+        return RW_OPAL_PML_UNKNOWN;
+    return memcmp(pml->name, "ob1", sizeof "ob1") == 0 ? RW_OPAL_PML_OB1 : RW_OPAL_PML_OTHER;
 }

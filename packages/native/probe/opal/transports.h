@@ -3,8 +3,6 @@
 #ifndef RW_PROBE_OPAL_TRANSPORTS_H
 #define RW_PROBE_OPAL_TRANSPORTS_H
 
-#include <stdbool.h>
-
 enum {
     RW_OPAL_MAX_TRANSPORTS = 64
 };
@@ -20,8 +18,15 @@ struct rw_opal_transport {
 /* Lists those that are initialised, and returns how many. */
 int rw_opal_list_transports(struct rw_opal_transport transports[static RW_OPAL_MAX_TRANSPORTS]);
 
-/* Only ob1 sends messages through them. Under any other PML one may be initialised, and rightly have no
- * callback. */
-bool rw_opal_uses_transports(void);
+enum rw_opal_pml {
+    /* The library is not Open MPI, or does not show which it uses. */
+    RW_OPAL_PML_UNKNOWN,
+    /* Only it sends messages through the BTLs. Under any other PML one may be initialised, and rightly have
+     * no callback. */
+    RW_OPAL_PML_OB1,
+    RW_OPAL_PML_OTHER,
+};
+
+enum rw_opal_pml rw_opal_selected_pml(void);
 
 #endif

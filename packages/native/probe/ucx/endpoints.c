@@ -5,8 +5,10 @@
 #include "probe/ucx/status.h"
 #include "probe/ucx/workers.h"
 
+#include <string.h>
+
 enum {
-    ID_BYTES = 8,
+    INVALID_PARAMETER = -5,
     HAS_REMOTE_ADDRESS = 1 << 0,
     HAS_OWN_ADDRESS = 1 << 1,
 };
@@ -23,12 +25,19 @@ struct attributes {
     const unsigned char *address;
 };
 
+static uint64_t id_of(const unsigned char *address)
+{
+    uint64_t id;
+    memcpy(&id, address + 1, sizeof id);
+    return id;
+}
+
 static void publish(const unsigned char *address)
 {
     char text[RW_ADDRESS_BYTES];
     if (!rw_process_segment || !address)
         return;
-    rw_event_format_bytes("ucx", address + 1, ID_BYTES, text);
+    rw_ucx_name_worker(id_of(address), text);
     rw_address_publish(rw_process_segment, text);
 }
 
@@ -48,6 +57,17 @@ RW_WRAPPER(int8_t, ucp_worker_query, rw_word worker, const struct attributes *at
     return status;
 }
 
+/* MPI libraries pass nothing but the address, which is then the parameter that UCX finds invalid. */
+static struct rw_connection_note outcome_of(const struct parameters *parameters, int status)
+{
+    if (status == 0)
+        return (struct rw_connection_note){.meaning = RW_MEANS_RESOLVED};
+    struct rw_connection_note note = rw_ucx_outcome_of(status);
+    if (status == INVALID_PARAMETER && parameters->fields == HAS_REMOTE_ADDRESS)
+        note.meaning = RW_MEANS_BAD_ADDRESS;
+    return note;
+}
+
 /* It is recorded on the way in: under a partition it never returns, and a garbled address may end the
  * process. */
 RW_WRAPPER(int8_t, ucp_ep_create, rw_word worker, const struct parameters *parameters,
@@ -57,18 +77,20 @@ RW_WRAPPER(int8_t, ucp_ep_create, rw_word worker, const struct parameters *param
         return next_ucp_ep_create(worker, parameters, endpoint);
     char remote[RW_ADDRESS_BYTES] = "";
     bool is_null = parameters->fields & HAS_REMOTE_ADDRESS && !parameters->address;
-    if (parameters->fields & HAS_REMOTE_ADDRESS && !is_null)
-        rw_event_format_bytes("ucx", parameters->address + 1, ID_BYTES, remote);
+    uint64_t peer_id = 0;
+    if (parameters->fields & HAS_REMOTE_ADDRESS && !is_null) {
+        peer_id = id_of(parameters->address);
+        rw_ucx_name_worker(peer_id, remote);
+    }
     uint64_t event = rw_event_record((struct rw_connection_note){
         "ucx", "ucp_ep_create", is_null ? RW_MEANS_BAD_ADDRESS : RW_MEANS_PENDING, RW_NONE,
         .detail = is_null ? "the address is null" : NULL, .remote_address = remote});
 
     int8_t status = next_ucp_ep_create(worker, parameters, endpoint);
     if (status == 0)
-        rw_ucx_adopt_endpoint(worker, *endpoint);
+        rw_ucx_adopt_endpoint(worker, *endpoint, peer_id);
     if (!is_null)
-        rw_event_amend(event, status == 0 ? (struct rw_connection_note){.meaning = RW_MEANS_RESOLVED}
-                                          : rw_ucx_outcome_of(status));
+        rw_event_amend(event, outcome_of(parameters, status));
     return status;
 }
 

@@ -17,23 +17,31 @@ static struct handle {
     rw_word key;
     struct rw_queue *counters;
 } handles[MAX_HANDLES];
+/* Apart from them, since only closing needs it. */
+static uint64_t peer_ids[MAX_HANDLES];
 
 /* Older calls are built from newer ones. */
 static RW_PER_THREAD unsigned depth;
 
-static struct rw_queue *counters_of(rw_word key)
+static inline const struct handle *find(rw_word key)
 {
     uint32_t home = rw_hash_index(key, MAX_HANDLES);
     for (uint32_t step = 0; step < REACH; step++) {
         const struct handle *handle = &handles[(home + step) % MAX_HANDLES];
         rw_word holder = __atomic_load_n(&handle->key, __ATOMIC_RELAXED);
         if (holder == key || holder == 0)
-            return holder == key ? __atomic_load_n(&handle->counters, __ATOMIC_RELAXED) : NULL;
+            return holder == key ? handle : NULL;
     }
     return NULL;
 }
 
-static void put(rw_word key, struct rw_queue *counters)
+static struct rw_queue *counters_of(rw_word key)
+{
+    const struct handle *handle = find(key);
+    return handle ? __atomic_load_n(&handle->counters, __ATOMIC_RELAXED) : NULL;
+}
+
+static void put(rw_word key, struct rw_queue *counters, uint64_t peer_id)
 {
     uint32_t home = rw_hash_index(key, MAX_HANDLES);
     for (uint32_t step = 0; step < REACH; step++) {
@@ -43,14 +51,29 @@ static void put(rw_word key, struct rw_queue *counters)
                                         __ATOMIC_RELAXED) ||
             holder == key) {
             __atomic_store_n(&handle->counters, counters, __ATOMIC_RELAXED);
+            __atomic_store_n(&peer_ids[handle - handles], peer_id, __ATOMIC_RELAXED);
             return;
         }
     }
 }
 
-void rw_ucx_adopt_endpoint(rw_word worker, rw_word endpoint)
+void rw_ucx_adopt_endpoint(rw_word worker, rw_word endpoint, uint64_t peer_id)
 {
-    put(endpoint, counters_of(worker));
+    put(endpoint, counters_of(worker), peer_id);
+}
+
+void rw_ucx_name_worker(uint64_t id, char text[static RW_ADDRESS_BYTES])
+{
+    rw_event_format_bytes("ucx", &id, sizeof id, text);
+}
+
+void rw_ucx_name_peer(rw_word endpoint, char text[static RW_ADDRESS_BYTES])
+{
+    const struct handle *handle = find(endpoint);
+    uint64_t id = handle ? __atomic_load_n(&peer_ids[handle - handles], __ATOMIC_RELAXED) : 0;
+    text[0] = '\0';
+    if (id != 0)
+        rw_ucx_name_worker(id, text);
 }
 
 RW_WRAPPER(int8_t, ucp_worker_create, rw_word context, rw_word parameters, const rw_word *worker)
@@ -64,7 +87,7 @@ RW_WRAPPER(int8_t, ucp_worker_create, rw_word context, rw_word parameters, const
     struct rw_queue *counters = rw_queue_add(rw_process_segment, name);
     if (counters)
         counters->hidden = RW_HIDES_COMPLETED | RW_HIDES_RETRIES;
-    put(*worker, counters);
+    put(*worker, counters, 0);
     return status;
 }
 

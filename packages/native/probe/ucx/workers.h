@@ -6,7 +6,11 @@
 #include "probe/arity.h"
 #include "telemetry/fabric.h"
 
-/* Has an endpoint's sends counted with its worker. */
-void rw_ucx_adopt_endpoint(rw_word worker, rw_word endpoint);
+/* Has an endpoint's sends counted with its worker. `peer_id` is that of the worker at its other end, or 0. */
+void rw_ucx_adopt_endpoint(rw_word worker, rw_word endpoint, uint64_t peer_id);
+
+/* As events name a worker. The second is empty for an endpoint whose peer is not known. */
+void rw_ucx_name_worker(uint64_t id, char text[static RW_ADDRESS_BYTES]);
+void rw_ucx_name_peer(rw_word endpoint, char text[static RW_ADDRESS_BYTES]);
 
 #endif

@@ -5,6 +5,8 @@ import { hostOf } from '../../state/step-state.ts';
 import type { Observation } from '../observation.ts';
 import type { Peer } from '../peers.ts';
 import { sizesBetween } from '../message-sizes.ts';
+import { lookUpsOf } from './look-ups.ts';
+import { createMisdialTest, type Misdial } from './misdials.ts';
 
 /** So few bytes fit one packet on any link, so their size is not why they are lost. */
 const SMALL_BYTES = 512;
@@ -62,80 +64,79 @@ const NOT_NEWS: ReadonlySet<ConnectionEvent['meaning']> = new Set([
 /** For each peer, the last failure of each kind that no success has followed. */
 function eventTroubles(observation: Observation, detail: RankDetail): Trouble[] {
   const { rank } = detail;
-  const events = (detail.connections ?? []).map((event) => reinterpret(observation, detail, event));
+  const events = reinterpret(observation, detail);
   if (events.every(({ meaning }) => NOT_NEWS.has(meaning))) return [];
   const open = new Map<string, Trouble>();
   for (const event of events) {
-    const peer = observation.peers.of(rank, event);
-    const name = peer.rank ?? event.remoteAddress;
     const { meaning } = event;
+    // Whoever is at a misdialled address is not the peer.
+    const isUnnamed = meaning === 'conflict' && event.layer === 'tcp' && event.peer === null;
+    const peer = isUnnamed ? { rank: undefined, host: undefined } : observation.peers.of(rank, event);
+    const name = peer.rank ?? event.remoteAddress;
+    // An endpoint that cannot be made fails its thread's call, whatever other threads achieve.
+    const ofThread = event.event === 'ucp_ep_create' ? ` ${event.tid}` : '';
     const isStranger =
       event.layer === 'tcp' &&
       peer.rank === undefined &&
       (!peer.host || event.detail === 'connection refused');
     if (meaning === 'conflict' || meaning === 'bad-address' || (meaning === 'unreachable' && !isStranger))
-      open.set(`${meaning} ${name}`, { kind: meaning, rank, peer, event });
+      open.set(`${meaning} ${name}${meaning === 'bad-address' ? ofThread : ''}`, {
+        kind: meaning,
+        rank,
+        peer,
+        event,
+      });
     if (meaning === 'resolved' || meaning === 'connected' || meaning === 'accepted')
-      open.delete(`bad-address ${name}`);
+      for (const thread of ['', ofThread]) open.delete(`bad-address ${name}${thread}`);
     if (meaning === 'connected' || meaning === 'accepted') open.delete(`unreachable ${name}`);
   }
   return [...open.values()].flatMap((trouble) => asMisdelivery(observation, trouble) ?? trouble);
 }
 
 /** Some events mean more, seen beside the other ranks, than their own rank could tell. */
-function reinterpret(observation: Observation, detail: RankDetail, event: ConnectionEvent): ConnectionEvent {
-  const { layer, meaning, remoteAddress } = event;
-  if (meaning === 'pending' && layer === 'pmix' && event.peer !== null)
-    return { ...event, meaning: 'bad-address', detail: `${event.detail} has not come` };
-  const hasFailed =
-    meaning === 'unreachable' ||
-    (meaning === 'pending' && detail.death !== null) ||
-    (meaning === 'note' && event.status !== 0);
-  if (layer === 'ucx' && remoteAddress !== '' && hasFailed && isNobodys(observation, detail.rank, event))
-    return { ...event, meaning: 'bad-address', detail: 'no rank has this address' };
-  return layer === 'tcp' && meaning !== 'accepted'
-    ? (asDialledHome(observation, detail, event) ?? event)
-    : event;
+function reinterpret(observation: Observation, detail: RankDetail): ConnectionEvent[] {
+  const events = detail.connections ?? [];
+  const lookUps = lookUpsOf(events);
+  const misdialOf = createMisdialTest(observation, detail);
+  return events.map((event) => {
+    const lookedUp = lookUps.get(event)?.peer ?? undefined;
+    if (event.meaning === 'pending' && event.layer === 'pmix' && event.peer !== null)
+      return { ...event, meaning: 'bad-address', detail: `${event.detail} has not come` };
+    if (event.event === 'ucp_ep_create') return judgeEndpoint(observation, detail, event, lookedUp);
+    const misdial = misdialOf(event, lookedUp);
+    if (!misdial) return event;
+    return {
+      ...event,
+      meaning: 'conflict',
+      peer: misdial.meant ?? null,
+      detail: outcomeOf(detail, event, misdial),
+    };
+  });
 }
 
-function isNobodys({ peers }: Observation, rank: number, event: ConnectionEvent): boolean {
-  return peers.isComplete && peers.of(rank, event).rank === undefined;
-}
-
-/**
- * The rank dialled an IP that its own host shares with another, on the port of a rank there with which it has messages and no
- * connection. The request never left the host.
- */
-function asDialledHome(
-  observation: Observation,
-  detail: RankDetail,
+/** An address that is no rank's was garbled, if the endpoint failed. The look-up before it tells whose it should be. */
+function judgeEndpoint(
+  { step, peers }: Observation,
+  { rank, death }: RankDetail,
   event: ConnectionEvent,
-): ConnectionEvent | undefined {
-  const { step, peers } = observation;
-  const home = hostOf(step, detail.rank);
-  const hosts = peers.hostsWith(event.remoteAddress);
-  if (!home || hosts.length < 2 || !hosts.includes(home)) return undefined;
-  const reached = peers.listenerOn(home, event.remoteAddress);
-  const isLinked = (rank: number | undefined): boolean =>
-    (detail.sockets ?? []).some(
-      (socket) => socket.state === 'established' && peers.of(detail.rank, socket).rank === rank,
-    );
-  const meant = hosts
-    .filter((host) => host !== home)
-    .map((host) => peers.listenerOn(host, event.remoteAddress))
-    .find((rank) => rank !== undefined && !isLinked(rank));
-  const isStillOpen = detail.sockets?.some(
-    ({ localAddress, state }) => localAddress === event.localAddress && state === 'established',
-  );
-  if (meant === undefined || (isStillOpen && reached !== detail.rank)) return undefined;
-  const outcome =
-    reached === undefined ? 'stayed on its own host' : `reached rank ${reached} on its own host`;
-  return {
-    ...event,
-    meaning: 'conflict',
-    peer: meant,
-    detail: `dialled an address that both hosts have, and ${outcome}`,
-  };
+  lookedUp: number | undefined,
+): ConnectionEvent {
+  if (peers.of(rank, event).rank !== undefined) return event;
+  const { meaning, status, remoteAddress } = event;
+  const named = { ...event, peer: lookedUp ?? null };
+  const hasFailed = status !== 0 || (meaning === 'pending' && death !== null);
+  if (!hasFailed || remoteAddress === '') return named;
+  const published = lookedUp === undefined ? [] : (step.details.get(lookedUp)?.detail.addresses ?? []);
+  const isForeign = published.some((each) => each.startsWith('ucx:')) && !published.includes(remoteAddress);
+  if (!isForeign && !peers.isComplete) return named;
+  const why = isForeign ? `not the address that rank ${lookedUp} published` : 'no rank has this address';
+  return { ...named, meaning: 'bad-address', detail: event.detail === '' ? why : `${event.detail}; ${why}` };
+}
+
+function outcomeOf({ rank }: RankDetail, { detail }: ConnectionEvent, { host, reached }: Misdial): string {
+  if (reached !== undefined)
+    return reached === rank ? 'reached itself' : `reached rank ${reached} on ${host.name}`;
+  return detail === 'connection refused' ? 'was refused by its own host' : 'stayed on its own host';
 }
 
 /** A peer seems unreachable because its requests end up at a third rank, which turns them away. */

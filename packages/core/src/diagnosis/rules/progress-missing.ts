@@ -1,11 +1,13 @@
 import { nameRanks, sortRanks } from '../../formats/ranks.ts';
 import { capitalize } from '../../formats/text.ts';
-import { countOf } from '../../formats/units.ts';
+import { countOf, formatCount } from '../../formats/units.ts';
 import type { Evidence } from '../../model/finding.ts';
 import type { MissingProgress } from '../missing-progress.ts';
 import type { Observation } from '../observation.ts';
 import { agree, citeWaits, subject } from '../phrases.ts';
 import type { Rule } from './rule.ts';
+
+const EAGER_SET_UP = ', or with peers set up eagerly (in Open MPI, a large `--mca mpi_add_procs_cutoff`)';
 
 export const progressMissing: Rule = (cause, observation) => {
   if (cause.type !== 'missing-progress') return undefined;
@@ -23,21 +25,35 @@ export const progressMissing: Rule = (cause, observation) => {
     culprits,
     summary: `${lead}: ${why}.`,
     evidence: [...citeMissingProgress(observation, first), ...citeWaits(observation, cause.waits)],
-    nextStep:
-      "Work around it with another transport, or with peers set up eagerly (in Open MPI, a large `--mca mpi_add_procs_cutoff`). The program is not at fault: send the library's makers this run's Markdown report.",
+    nextStep: `Work around it with another transport${'callback' in first ? EAGER_SET_UP : ''}. The program is not at fault: send the library's makers this run's Markdown report.`,
   };
 };
 
 function citeMissingProgress(observation: Observation, missing: MissingProgress): Evidence[] {
   const { rank } = missing;
   if ('queue' in missing) {
-    const { name, posted } = missing.queue;
+    const { name, posted, completed } = missing.queue;
+    const open = completed === null ? '' : `, ${formatCount((posted ?? 0) - completed)} of them still open`;
+    const others = observation
+      .ranks()
+      .filter((other) =>
+        observation.tables(other)?.detail.queues?.some((each) => each.name === name && each.isPolled),
+      );
     return [
       {
-        text: `Rank ${rank} has posted ${countOf(posted ?? 0, 'operation')} to ${name}, and spins in MPI without polling it.`,
+        text: `Rank ${rank} has posted ${countOf(posted ?? 0, 'operation')} to ${name}${open}, and spins in the library's progress loop without polling it.`,
         ranks: [rank],
         view: 'queues',
       },
+      ...(others.length > 0
+        ? [
+            {
+              text: `${capitalize(nameRanks(others))} ${agree(others, 'polls its own', 'poll their own')}.`,
+              ranks: others,
+              view: 'queues' as const,
+            },
+          ]
+        : []),
     ];
   }
   const { name, transport } = missing.callback;
