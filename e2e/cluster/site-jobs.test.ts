@@ -1,7 +1,14 @@
 /** Scripts that know nothing of rankwatch, on a cluster where every job is watched. */
 import { copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { formatCommand, type Report, type RunListing, type RunView, type StacksView } from '@rankwatch/core';
+import {
+  formatCommand,
+  hostsOfRanks,
+  type Report,
+  type RunListing,
+  type RunView,
+  type StacksView,
+} from '@rankwatch/core';
 import { expect } from 'vitest';
 import { cases, expectHang } from '../support/cases.ts';
 import { headlines, HUB, query } from '../support/fleet.ts';
@@ -371,4 +378,15 @@ test('the helper inspects only ranks, as their own user, and reads only what it 
     'another number': false,
     lines: [expect.stringContaining('python')],
   });
+});
+
+test('a message that stays unreceived between two hosts is an advisory', async ({ site }) => {
+  const program = site.cluster.compile(openMpi, 'applications/never_quiet.c');
+  const job = await site.submit(`srun --mpi=pmix -m cyclic ${program}`, ['-N2', '-n4']);
+  const run = await site.awaitRun(job, ({ verdict }) => verdict.tone === 'advisory');
+  site.cancel(job);
+
+  expect(run.advisories[0]).toMatchObject({ kind: 'message-unreceived', culprits: [1, 2] });
+  expect(run.verdict.sentence).toMatch(/tag 6 .*never_quiet\.c:13.* tag 5 .*never_quiet\.c:16/);
+  expect(hostsOfRanks(run, [1, 2])).toHaveLength(2);
 });

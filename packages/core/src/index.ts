@@ -1,3 +1,5 @@
+export * from './advisories/activity-watch.ts';
+export * from './advisories/advise.ts';
 export * from './attach/inspection.ts';
 export * from './attach/survey-run.ts';
 export * from './attach/survey.ts';
@@ -44,6 +46,8 @@ export * from './log/read-log.ts';
 export * from './log/recording.ts';
 export * from './log/resolve.ts';
 export * from './log/version-1.ts';
+export * from './model/activity.ts';
+export * from './model/advisory.ts';
 export * from './model/detail.ts';
 export * from './model/ending.ts';
 export * from './model/error.ts';

@@ -6,6 +6,7 @@ export { nativePath } from './paths.ts';
 export { loadSegmentReader, type SegmentReader } from './segment-reader.ts';
 export type {
   SegmentCollectives,
+  SegmentCounts,
   SegmentProgress,
   SegmentSummary,
   SegmentTables,

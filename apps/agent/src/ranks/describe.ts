@@ -115,9 +115,10 @@ export function describeTables(
       operation: sites.labelled(request.operation),
     })),
     communicators,
-    channels: tables.channels.map(({ lastSend, ...channel }) =>
-      lastSend ? { ...channel, lastSend: { ...lastSend, site: sites.label(lastSend.site) } } : channel,
-    ),
+    channels: tables.channels.map((channel) => ({
+      ...channel,
+      sendSite: sites.label(channel.sendSite ?? null),
+    })),
     foldedPeers,
     queues,
     callbacks,

@@ -1,4 +1,4 @@
-import { isInsideMpi, type Blocked, type RankDetail, type RankSummary } from '@rankwatch/core';
+import { isInsideMpi, isSend, type Blocked, type RankDetail, type RankSummary } from '@rankwatch/core';
 import type { DeathWatch, SeenDeath, SegmentProgress, SegmentSummary } from '@rankwatch/native';
 import { identify, ownPidNamespace, statusOf, type ProcessId } from '../host/processes.ts';
 import type { Place, Segment } from '../segments/segment.ts';
@@ -13,6 +13,7 @@ import { createOutsideViewer, NO_OUTSIDE_VIEW, type Moment, type OutsideViewer }
 import { PollWatch, probesSince } from './poll-watch.ts';
 import { ProgressWatch } from './progress-watch.ts';
 import { createQueueWatch } from './queue-watch.ts';
+import { ThreadWatch } from './thread-watch.ts';
 
 /** How long tables are held back for their source lines, which make a finding's first wording its best. */
 const WAIT_FOR_LINES_MS = 2000;
@@ -26,6 +27,7 @@ export const NO_CALL = { completed: 0, setup: 0, call: null, peer: null, tag: nu
 export class RankTracker {
   readonly isUnreached = false;
   readonly file: Segment;
+  readonly threads = new ThreadWatch();
   /** The last header that could be read. */
   segment: SegmentSummary | undefined;
   status: ProcessStatus = 'alive';
@@ -227,6 +229,36 @@ export class RankTracker {
     return sites.sawPending && !isUrgent && this.quietMs(clockMs) < WAIT_FOR_LINES_MS ? 'later' : detail;
   }
 
+  /** The tables as far as they concern those ranks, whether or not it moves. Nothing while they wait for a source line. */
+  tablesAmong(ranks: ReadonlySet<number>, clockMs: number): RankDetail | undefined {
+    const read = this.file.tables();
+    if (!read) return undefined;
+    this.#adopt(read, clockMs);
+    const { sites } = this.#toolsFor(read);
+    const concerns = ({ peer }: { peer: number | null }): boolean =>
+      peer === null || peer < 0 || ranks.has(peer);
+    const tables = this.threads.sinceLastRound(read);
+    const trimmed = {
+      ...tables,
+      threads: tables.threads.map((thread) => ({
+        ...thread,
+        recent: thread.recent.filter((operation) => isSend(operation) && concerns(operation)),
+      })),
+      requests: tables.requests.filter(
+        ({ operation, awaitedBy }) => awaitedBy !== null || concerns(operation),
+      ),
+      channels: tables.channels.filter(concerns),
+      foldedPeers: tables.foldedPeers.filter(concerns),
+      settings: '',
+      queues: null,
+      callbacks: null,
+      connections: null,
+    };
+    sites.sawPending = false;
+    const detail = { ...describeTables(trimmed, NO_OUTSIDE_VIEW, sites), death: null, blocked: null };
+    return sites.sawPending ? undefined : detail;
+  }
+
   /** The place that the launcher gave a process which MPI, not understanding that launcher, has left on its own. */
   get #launchedAmong(): Place | undefined {
     const launched = this.file.named?.place;
@@ -246,6 +278,7 @@ export class RankTracker {
       ...segment,
       threads: segment.threads.map((thread) => this.#polls.correct(thread, clockMs)),
     };
+    this.threads.look(this.segment.threads, clockMs);
     this.#progress.look(segment.threads, clockMs);
     if (opsOf(segment) === this.#ops) return false;
     this.#ops = opsOf(segment);

@@ -3,6 +3,7 @@ import {
   createRunState,
   limits,
   truncate,
+  type Activity,
   type EventOf,
   type Machine,
   type RankSummary,
@@ -17,6 +18,8 @@ type Samples = Partial<Pick<EventOf<'samples'>, 'summaries' | 'details' | 'stack
 /** What an agent has to tell of one run: the run as far as its own host shows it. What has not changed makes no event. */
 export class HostReport {
   readonly run: RunState;
+  /** Answers on the activity of its steps, which are no part of the run. Whoever sends them takes them out. */
+  readonly answers = new Map<string, Activity>();
   readonly #host: string;
   #clockMs = 0;
 

@@ -1,5 +1,5 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { messageOf, unpackRanks, type RunMeta, type RunState } from '@rankwatch/core';
+import { messageOf, unpackRanks, type Activity, type RunMeta, type RunState } from '@rankwatch/core';
 import { statusOf, type ProcessId } from '../host/processes.ts';
 import { createSourceLines } from '../sites/source-lines.ts';
 import type { ReportedRun, RunMessage } from '../uplink/uplink.ts';
@@ -43,6 +43,10 @@ export class SampledRun implements ReportedRun {
     this.flush = options.flush;
   }
 
+  get answers(): Map<string, Activity> {
+    return this.report.answers;
+  }
+
   get hasLivingRank(): boolean {
     return this.processes().some((each) => statusOf(each) !== 'gone');
   }
@@ -64,6 +68,7 @@ export class SampledRun implements ReportedRun {
 
   obey(message: RunMessage): void {
     if (message.type === 'observe') this.sample('round');
+    else if (message.type === 'activity') this.#sampler?.askForActivity(message.step, message.request);
     else if (message.type === 'focus')
       this.#focus = new Map(message.focus.map(({ step, ranks }) => [step, new Set(unpackRanks(ranks))]));
     else if (message.type !== 'stacks') this.#options.onMessage(message);

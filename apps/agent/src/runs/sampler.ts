@@ -1,3 +1,4 @@
+import { noActivity, type ActivityRequest } from '@rankwatch/core';
 import type { DeathWatch, InterfaceLister } from '@rankwatch/native';
 import { createMachineWatch } from '../host/machine-watch.ts';
 import type { ProcessId } from '../host/processes.ts';
@@ -94,6 +95,8 @@ export class Sampler {
       const sampler = this.#steps.get(step.id) ?? new StepSampler(step, report, this.#pace);
       this.#steps.set(step.id, sampler);
       const hasEnded = sampler.sample(moment, depth, focus.get(step.id) ?? NO_RANKS, resting);
+      const activity = sampler.activity.read(moment);
+      if (activity) report.answers.set(step.id, activity);
       this.#coverage.checkStep(step);
       if (!hasEnded) continue;
       this.#roster.steps.delete(step);
@@ -111,6 +114,13 @@ export class Sampler {
 
   takeStacks(step: string, ranks: readonly number[], onTaken: () => void): void {
     this.#steps.get(step)?.takeStacks(ranks, onTaken);
+  }
+
+  /** A step may go on elsewhere after this host's ranks have gone. */
+  askForActivity(step: string, request: ActivityRequest): void {
+    const sampler = this.#steps.get(step);
+    if (sampler) sampler.activity.ask(request);
+    else this.#options.report.answers.set(step, noActivity(request.round));
   }
 
   close(): void {

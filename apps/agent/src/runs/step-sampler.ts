@@ -14,6 +14,7 @@ import type { Moment } from '../ranks/outside-view.ts';
 import { isGone, type LocalStep, type Member } from '../ranks/roster.ts';
 import { nameCalls } from '../stacks/name-calls.ts';
 import { takeStack } from '../stacks/take-stack.ts';
+import { ActivityReader } from './activity-reader.ts';
 import type { HostReport } from './host-report.ts';
 import type { SamplePace } from './sample-pace.ts';
 import { TableSchedule, type Depth } from './table-schedule.ts';
@@ -29,6 +30,7 @@ const COMMAND_WORDS = 64;
 /** Reports on this host's ranks of one step: a summary of every rank, and tables only where they matter. */
 export class StepSampler {
   readonly step: LocalStep;
+  readonly activity: ActivityReader;
   readonly #report: HostReport;
   readonly #schedule: TableSchedule;
   readonly #stacksUnderWay = new Set<Member>();
@@ -40,6 +42,7 @@ export class StepSampler {
 
   constructor(step: LocalStep, report: HostReport, pace: SamplePace) {
     this.step = step;
+    this.activity = new ActivityReader(step, pace);
     this.#report = report;
     this.#schedule = new TableSchedule(pace);
   }

@@ -1,6 +1,7 @@
 import { limits, messageOf, RankwatchError } from '@rankwatch/core';
 import type {
   SegmentCollectives,
+  SegmentCounts,
   SegmentProgress,
   SegmentReader,
   SegmentSummary,
@@ -49,6 +50,10 @@ export abstract class Segment {
 
   collectives(): SegmentCollectives | undefined {
     return this.#read((fd) => this.#reader.collectives(fd));
+  }
+
+  counts(): SegmentCounts | undefined {
+    return this.#read((fd) => this.#reader.counts(fd));
   }
 
   remove(): void {

@@ -50,7 +50,7 @@ export class HandedSegment extends Segment {
       request.awaitedBy &&= outer(request.awaitedBy);
       if (request.mark) request.mark.tid = outer(request.mark.tid);
     }
-    for (const { lastSend } of tables.channels) if (lastSend) lastSend.tid = outer(lastSend.tid);
+    for (const channel of tables.channels) channel.tid &&= outer(channel.tid);
     return tables;
   }
 

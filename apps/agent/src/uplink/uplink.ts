@@ -3,6 +3,7 @@ import {
   PROTOCOL,
   readLog,
   refusalOf,
+  type Activity,
   type AgentEndpoint,
   type AgentMessage,
   type Connection,
@@ -17,7 +18,17 @@ import {
 const MAX_BACKLOG_BYTES = 1024 * 1024;
 
 export type RunMessage = FromHub<
-  'observe' | 'focus' | 'stacks' | 'freeze' | 'release' | 'stop' | 'peers' | 'join' | 'assigned' | 'extension'
+  | 'observe'
+  | 'activity'
+  | 'focus'
+  | 'stacks'
+  | 'freeze'
+  | 'release'
+  | 'stop'
+  | 'peers'
+  | 'join'
+  | 'assigned'
+  | 'extension'
 >;
 export type HostMessage = FromHub<'check' | 'launch' | 'synced' | 'key' | 'roll-out' | 'resume'>;
 
@@ -30,6 +41,8 @@ export interface ReportedRun {
   readonly isStale?: boolean;
   /** What it has to say besides as it is opened. */
   readonly opening?: Partial<FromAgent<'open'>>;
+  /** By step. They are taken out as they are sent. */
+  readonly answers?: Map<string, Activity>;
   /** For `observe`, it looks at every rank afresh before it returns. */
   obey(message: RunMessage): void;
   /** On each new connection, once the other end has the run. */
@@ -139,6 +152,9 @@ export class Uplink {
         const end = { seq: run.seq, answered: progress.answered, wantsStored };
         for (const message of batchOf(id, readLog(run, progress.sentSeq), end)) this.send(message);
         progress.sentSeq = run.seq;
+        for (const [step, activity] of reported.answers ?? [])
+          this.send({ type: 'activity', run: id, step, activity });
+        reported.answers?.clear();
       }
     }
   }

@@ -177,6 +177,12 @@ export class Watch {
   }
 
   #hear(event: RunEvent): void {
+    const advisory =
+      event.type === 'advisory' && this.#own.run.advisories.find(({ id }) => id === event.advisory.id);
+    if (advisory) {
+      this.#narrator.tellAdvisory(advisory);
+      return this.#saveSoon();
+    }
     const isStepDue =
       this.#allocation &&
       (this.#own.run.steps.size === 1 || performance.now() - this.#savedAt > SAVE_STEPS_EVERY_MS);

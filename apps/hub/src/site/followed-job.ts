@@ -148,7 +148,7 @@ export class FollowedJob {
     const { run } = live;
     live.end(end);
     const isShort = end.endedAt - run.meta.startedAt < SHORT_RUN_MS;
-    if (isShort && run.findings.length === 0 && verdictOf(run).tone === 'healthy')
+    if (isShort && run.findings.length + run.advisories.length === 0 && verdictOf(run).tone === 'healthy')
       for (const step of run.steps.values())
         live.apply({ type: 'step', step: { ...infoOf(step), isTotalsOnly: true } });
   }

@@ -99,7 +99,7 @@ function conditionsOf({ job, account, partition, host, since, verdict }: RunFilt
     host !== undefined && sql<boolean>`instr(search_text || ' ', ${` ${host.toLowerCase()} `})`,
     since !== undefined && sql<boolean>`(is_live OR coalesce(${listed('endedAt')}, started_at) >= ${since})`,
     verdict !== undefined &&
-      sql<boolean>`${verdict} IN (${listed('verdict.tone')}, ${listed('findingKind')})`,
+      sql<boolean>`${verdict} IN (${listed('verdict.tone')}, ${listed('findingKind')}, ${listed('advisoryKind')})`,
   ].filter((condition) => condition !== false);
 }
 

@@ -10,6 +10,7 @@ import { PERIODS, type RunFilter } from './run-filter.ts';
 const LABELS: Record<RunCategory, string> = {
   live: 'Live',
   finding: 'With a finding',
+  advisory: 'With an advisory',
   failed: 'Failed',
   healthy: 'Healthy',
   benchmark: 'Benchmarks',

@@ -15,6 +15,7 @@ import { StepList } from '../steps/step-list.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Loading } from '../ui/loading.tsx';
 import { PageMessage } from '../ui/page-message.tsx';
+import { OtherAdvisories } from '../verdict/other-advisories.tsx';
 import { OtherFindings } from '../verdict/other-findings.tsx';
 import { VerdictCard } from '../verdict/verdict-card.tsx';
 import { verdictLook } from '../verdict/verdict-look.ts';
@@ -50,6 +51,9 @@ function Run({ leading }: { leading: RunView }): ReactNode {
   const present = useMemo(() => shown && withOwnFindings(shown), [shown]);
   // The hub sends findings in the order of the verdict: open ones first, the root cause leading.
   const quoted = withOwnFindings(leading).findings.find(isOpen);
+  const advisory = leading.advisories.find(
+    (each) => leading.verdict.tone === 'advisory' && each.step === leading.step,
+  );
   const isCalm = leading.verdict.tone === 'healthy' || leading.verdict.tone === 'neutral';
   usePageTitle(`${isCalm ? '' : `${verdictLook(leading).label}: `}${printable(leading.name)}`);
   useSeen(id);
@@ -62,10 +66,11 @@ function Run({ leading }: { leading: RunView }): ReactNode {
       <div className="page run-page">
         <RunHeader run={leading} shown={present} />
         <RunNotices run={leading} />
-        <VerdictCard run={leading} finding={quoted} />
+        <VerdictCard run={leading} finding={quoted} advisory={advisory} />
         <RunNotes notes={leading.notes} />
         <StepList run={shown ?? leading} />
         <OtherFindings run={shown ?? leading} quoted={quoted} />
+        <OtherAdvisories run={shown ?? leading} quoted={advisory} />
         {present ? (
           <Step present={present} />
         ) : other.failure ? (

@@ -9,6 +9,7 @@ export const iconPaths = {
   warning: 'M8 2.25l6.5 11.25h-13zM8 6.5v3M8 11.5v.1',
   passed: `${RING}M5.25 8.25l2 2 3.5-4`,
   failed: `${RING}M5.75 5.75l4.5 4.5M10.25 5.75l-4.5 4.5`,
+  info: `${RING}M8 7.5V11M8 5v.1`,
   neutral: `${RING}M5.25 8h5.5`,
   target: `${RING}M9.5 8a1.5 1.5 0 1 1-3 0 1.5 1.5 0 0 1 3 0`,
   unseen: 'M1.5 8S4 3.75 8 3.75 14.5 8 14.5 8 12 12.25 8 12.25 1.5 8 1.5 8M2.75 13.25l10.5-10.5',

@@ -1,4 +1,11 @@
-import { capitalize, countOf, hostsOfRanks, type Finding, type RunView } from '@rankwatch/core';
+import {
+  capitalize,
+  countOf,
+  hostsOfRanks,
+  type Advisory,
+  type Finding,
+  type RunView,
+} from '@rankwatch/core';
 import { useMemo, type ReactNode } from 'react';
 import { RankChips } from '../ranks/rank-chips.tsx';
 import { nameHosts } from '../run/host-names.ts';
@@ -34,9 +41,23 @@ export function FindingLabels({ finding }: { finding: Finding }): ReactNode {
   );
 }
 
+export function AdvisoryLabels({ advisory }: { advisory: Advisory }): ReactNode {
+  return (
+    <ul className="finding-labels">
+      <li>{capitalize(advisory.kind.replaceAll('-', ' '))}</li>
+      <li>A correct program can look the same</li>
+      <li>
+        Found <Timestamp at={advisory.openedAt} />
+      </li>
+    </ul>
+  );
+}
+
 /** Its links lead to its own step. It names hosts only if `run` is of that step, since another's ranks lie elsewhere. */
-export function FindingBody({ run, finding }: { run: RunView; finding: Finding }): ReactNode {
-  const { culprits, waiting, evidence, nextStep } = finding;
+export function FindingBody({ run, finding }: { run: RunView; finding: Finding | Advisory }): ReactNode {
+  const { culprits, evidence, nextStep } = finding;
+  const isFinding = 'waiting' in finding;
+  const waiting = isFinding ? finding.waiting : [];
   const { hosts, placement } = run;
   const isPlaced = run.step === finding.step;
   const blamedHosts = useMemo(
@@ -50,7 +71,11 @@ export function FindingBody({ run, finding }: { run: RunView; finding: Finding }
           <div>
             <h3>{culprits.length === 1 ? 'Culprit' : 'Culprits'}</h3>
             {culprits.length > 0 ? (
-              <RankChips label="Culprits" ranks={culprits} areCulprits={finding.status === 'open'} />
+              <RankChips
+                label="Culprits"
+                ranks={culprits}
+                areCulprits={isFinding && finding.status === 'open'}
+              />
             ) : (
               <p className="faint">No rank stands out.</p>
             )}

@@ -1,13 +1,20 @@
-import type { Finding, RunView } from '@rankwatch/core';
+import type { Advisory, Finding, RunView } from '@rankwatch/core';
 import type { ReactNode } from 'react';
 import { Icon } from '../ui/icon.tsx';
-import { FindingBody, FindingLabels } from './finding-parts.tsx';
+import { AdvisoryLabels, FindingBody, FindingLabels } from './finding-parts.tsx';
 import { Prose } from './prose.tsx';
 import { verdictLook } from './verdict-look.ts';
 import './verdict.css';
 
-/** What is wrong, who is at fault and what to do. `finding` is the one that the verdict quotes. */
-export function VerdictCard({ run, finding }: { run: RunView; finding: Finding | undefined }): ReactNode {
+interface VerdictCardProps {
+  run: RunView;
+  /** The verdict quotes one of these two, or neither. */
+  finding: Finding | undefined;
+  advisory: Advisory | undefined;
+}
+
+/** What is wrong, who is at fault and what to do. */
+export function VerdictCard({ run, finding, advisory }: VerdictCardProps): ReactNode {
   const look = verdictLook(run);
   return (
     <section className="panel verdict" data-hue={look.hue} aria-label="Verdict">
@@ -18,6 +25,7 @@ export function VerdictCard({ run, finding }: { run: RunView; finding: Finding |
             {look.label}
           </strong>
           {finding && <FindingLabels finding={finding} />}
+          {advisory && <AdvisoryLabels advisory={advisory} />}
         </div>
         {/* Only a finding is worth interrupting a screen reader for. */}
         <h2 className="verdict-sentence" aria-live={finding ? 'polite' : 'off'}>
@@ -25,6 +33,7 @@ export function VerdictCard({ run, finding }: { run: RunView; finding: Finding |
         </h2>
       </header>
       {finding && <FindingBody run={run} finding={finding} />}
+      {advisory && <FindingBody run={run} finding={advisory} />}
     </section>
   );
 }

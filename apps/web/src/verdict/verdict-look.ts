@@ -7,6 +7,7 @@ export const toneLooks: Record<Tone, Look> = {
   failed: { hue: 'red', icon: 'failed', label: 'Failed' },
   unwatched: { hue: 'violet', icon: 'unseen', label: 'Unwatched' },
   unknown: { hue: 'violet', icon: 'question', label: 'Unknown' },
+  advisory: { hue: 'blue', icon: 'info', label: 'Advisory' },
   neutral: { hue: 'grey', icon: 'neutral', label: 'No finding' },
   healthy: { hue: 'green', icon: 'passed', label: 'Healthy' },
 };

@@ -31,11 +31,11 @@ export class BenchCoordinator extends Coordinator {
     return end === null && !endedHosts.has(host) && hostsByName.get(host)?.silent === false;
   }
 
-  override take(reporter: Reporter, message: FromAgent<'events' | 'extension'>): void {
+  override take(reporter: Reporter, message: FromAgent<'events' | 'activity' | 'extension'>): void {
     if (message.type === 'extension')
       return this.#takeMessage(reporter, benchMessageSchema.safeParse(message.body).data);
     super.take(reporter, message);
-    if (message.end) this.#review();
+    if (message.type === 'events' && message.end) this.#review();
   }
 
   /** Its agents end their ranks once the run is frozen. */

@@ -111,6 +111,7 @@ export class AgentSession implements Receiver<AgentMessage> {
       case 'close':
         return this.#close(message.run);
       case 'events':
+      case 'activity':
       case 'extension':
         return this.#take(message);
       case 'answer':
@@ -156,7 +157,7 @@ export class AgentSession implements Receiver<AgentMessage> {
   }
 
   /** What was on its way when the run was refused, or its reporter replaced, is dropped. */
-  #take(message: FromAgent<'events' | 'extension'>): void {
+  #take(message: FromAgent<'events' | 'activity' | 'extension'>): void {
     const { live, reporter } = this.#runs.get(message.run) ?? {};
     if (!reporter || !live?.reporters.has(reporter)) return;
     live.take(reporter, message);

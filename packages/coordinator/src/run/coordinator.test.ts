@@ -1,5 +1,6 @@
 import {
   createRunState,
+  packAdvisory,
   packFinding,
   reportOf,
   type Death,
@@ -264,13 +265,24 @@ describe('an agent', () => {
 });
 
 describe('--abort-on', () => {
+  test('any never ends a job for an advisory', async () => {
+    const { coordinator, connect, pass, run } = start({ abortOn: 'any' });
+    connect('n1').report('0', 'a', { 0: (rank) => rank, 1: (rank) => rank });
+    coordinator.apply({
+      type: 'advisory',
+      advisory: packAdvisory({ ...findingOf(1), kind: 'thread-waiting' }),
+    });
+    await pass(2 * STALL_MS);
+    expect([run.advisories[0]?.status, run.endedBy]).toEqual(['open', null]);
+  });
+
   test('waits for the stacks, for ten seconds at most, and then freezes the run once', async () => {
     const onAbort = vi.fn<() => void>();
     const { connect, pass, run } = start({ abortOn: 'proven', takesStacks: true, onAbort });
     const n1 = connect('n1');
     n1.report('0', 'a', { 0: receives(1), 1: receives(0) });
     await pass(9000);
-    expect([n1.heard.at(-1)?.type, run.endedBy]).toEqual(['stacks', null]);
+    expect([n1.heard.some(({ type }) => type === 'stacks'), run.endedBy]).toEqual([true, null]);
     await pass(3000);
     expect([onAbort.mock.calls.length, run.endedBy]).toEqual([1, 'abort-on']);
     expect(n1.heard.map(({ type }) => type)).toContain('freeze');

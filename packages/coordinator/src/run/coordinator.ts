@@ -91,7 +91,11 @@ export class Coordinator implements LiveRun {
     if (this.#release) reporter.send(this.#release);
   }
 
-  take(reporter: Reporter, message: FromAgent<'events' | 'extension'>): void {
+  take(reporter: Reporter, message: FromAgent<'events' | 'activity' | 'extension'>): void {
+    if (message.type === 'activity' && this.#givesAdvisories) {
+      const step = this.#joiner.stepOf(reporter, message.step);
+      if (step) this.#diagnosers.get(step)?.advisor.take(reporter.host, message.activity);
+    }
     if (message.type !== 'events') return;
     this.silence.heard(reporter.host);
     if (this.run.isLost) this.apply({ type: 'contact', isLost: false });
@@ -131,6 +135,7 @@ export class Coordinator implements LiveRun {
     const { focused } = this.reporters;
     for (const [step, diagnoser] of this.#diagnosers) {
       diagnoser.tick(elapsedMs, this.#isHistoryDue, focused.get(step.id));
+      if (this.#givesAdvisories) diagnoser.advisor.tick(elapsedMs);
       diagnoser.overMs = this.#joiner.isOver(step) ? diagnoser.overMs + elapsedMs : 0;
       // Ranks that nobody has reported may be on a host whose agent is late.
       const waitMs = step.ranks.reported.length < step.size ? SILENT_AFTER_MS : 0;
@@ -173,6 +178,11 @@ export class Coordinator implements LiveRun {
   /** Set for a kind of run that has one step, and tells by itself how that ended and why its ranks died. */
   protected get endsStepsWithRun(): boolean {
     return false;
+  }
+
+  /** A benchmark is not disturbed for them. */
+  get #givesAdvisories(): boolean {
+    return !this.#isFrozen && !this.#release && !this.endsStepsWithRun;
   }
 
   /** An agent speaks only for its own host, and can state no finding and no end. */
@@ -263,6 +273,7 @@ export class Coordinator implements LiveRun {
       this.#diagnosers.get(step) ??
       new StepDiagnoser(step, {
         apply: this.apply,
+        ask: (host, request) => this.reporters.askForActivity(host, step.id, request),
         onFinding: (own: StepState, finding: Finding) => takesStacks && this.stacks.requestFor(own, finding),
         awaitsStacks: () => this.stacks.isPendingFor(step),
         ruleOutCancellation: async () => void ((await isCancelled?.()) && this.freeze('signal')),

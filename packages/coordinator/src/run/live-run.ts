@@ -9,7 +9,7 @@ export interface LiveRun {
   readonly stacks: StackRequests;
   attach(reporter: Reporter): void;
   /** Throws for what that reporter may not say. */
-  take(reporter: Reporter, message: FromAgent<'events' | 'extension'>): void;
+  take(reporter: Reporter, message: FromAgent<'events' | 'activity' | 'extension'>): void;
   apply(event: RunEvent): void;
   stop(order: Pick<Order, 'id' | 'person'>): void;
   /** Time passes by ticks and not by the clock, so a process that was suspended does not wake to find every host silent. */

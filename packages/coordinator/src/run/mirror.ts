@@ -33,7 +33,7 @@ export class Mirror implements LiveRun {
     this.reporters.sendFocus(reporter);
   }
 
-  take(_: Reporter, message: FromAgent<'events' | 'extension'>): void {
+  take(_: Reporter, message: FromAgent<'events' | 'activity' | 'extension'>): void {
     if (message.type !== 'events') return;
     this.#silentMs = 0;
     for (const event of message.events) {

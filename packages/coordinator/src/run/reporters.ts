@@ -1,4 +1,12 @@
-import { groupBy, limits, packRanks, unpackRanks, type HubMessage, type StepRanks } from '@rankwatch/core';
+import {
+  groupBy,
+  limits,
+  packRanks,
+  unpackRanks,
+  type ActivityRequest,
+  type HubMessage,
+  type StepRanks,
+} from '@rankwatch/core';
 
 /** One connection's part in one run. */
 export interface Reporter {
@@ -73,6 +81,12 @@ export class Reporters {
   sendFocus(reporter: Reporter): void {
     const focus = [...this.focused].flatMap(([step, ranks]) => inTermsOf(reporter, step, ranks) ?? []);
     reporter.send({ type: 'focus', run: this.#run, focus });
+  }
+
+  askForActivity(host: string, id: string, request: ActivityRequest): void {
+    const reporter = this.#byHost.get(host);
+    const step = reporter?.stepIds?.get(id);
+    if (step !== undefined) reporter?.send({ type: 'activity', run: this.#run, step, request });
   }
 
   askForStacks(step: string, ranks: number[]): void {

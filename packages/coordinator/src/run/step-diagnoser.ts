@@ -10,19 +10,18 @@ import {
   type Conclusion,
   type Finding,
   type RunEnd,
-  type RunEvent,
   type StepState,
 } from '@rankwatch/core';
 import { HistoryWriter } from './history-writer.ts';
 import { Pace } from './pace.ts';
+import { StepAdvisor, type StepAdvisorOptions } from './step-advisor.ts';
 
 /** A scheduler that cancels a job signals its ranks and its `watch` at about the same time, in no fixed order. */
 const DEATH_SETTLES_MS = 750;
 /** A rank that leaves its wait may have given up, at a timeout of its own, and be about to fail. */
 const GIVING_UP_MS = 2000;
 
-export interface StepDiagnoserOptions {
-  apply: (event: RunEvent) => void;
+export interface StepDiagnoserOptions extends StepAdvisorOptions {
   onFinding: (step: StepState, finding: Finding) => void;
   /** Stacks come one by one, and each changes a finding's words. So those wait for the last. */
   awaitsStacks: () => boolean;
@@ -36,6 +35,7 @@ export class StepDiagnoser {
   isStale = true;
   /** For how long its hosts have all said that it is over. */
   overMs = 0;
+  readonly advisor: StepAdvisor;
   readonly #step: StepState;
   readonly #options: StepDiagnoserOptions;
   readonly #pace = new Pace();
@@ -49,6 +49,7 @@ export class StepDiagnoser {
   constructor(step: StepState, options: StepDiagnoserOptions) {
     this.#step = step;
     this.#options = options;
+    this.advisor = new StepAdvisor(step, options);
     this.#history = new HistoryWriter(step);
   }
 
@@ -97,6 +98,7 @@ export class StepDiagnoser {
       type: 'step',
       step: { ...infoOf(step), outcome, watchedRanks: countWatchedRanks(step) },
     });
+    if (outcome === 'finished') this.advisor.withdrawAll();
     if (outcome === 'finished') this.#publish([]);
     else this.#publish(postMortem(step, reportsOwnDeaths), isOpen);
     this.#history.tick(0, true).forEach(this.#options.apply);

@@ -39,7 +39,7 @@ function pendingFrom(sender: RankTables | null, receiver: RankTables, pattern: P
   return { atMost, isExact: atMost === 0 || isCountedExactly(sender, receiver, pattern) };
 }
 
-function isCountedExactly(sender: RankTables, receiver: RankTables, pattern: Pattern): boolean {
+export function isCountedExactly(sender: RankTables, receiver: RankTables, pattern: Pattern): boolean {
   const sends = sender.foldedOver({ ...pattern, peer: receiver.detail.rank });
   const receives = receiver.foldedOver(pattern);
   const hasLostReceives = receiver.detail.gaps.some(

@@ -17,7 +17,7 @@ const MAX_PLACES_NAMED = 3;
 const MAX_HOSTS_NAMED = 64;
 const MAX_HOSTLIST_LENGTH = 40;
 /** Of a loop that also probes, the probe keeps which requests it tests, and not with which call. */
-const SOME_TEST = { call: 'a test', site: null };
+const SOME_TEST = { call: 'a loop', site: null };
 
 /** `is` for one rank, `are` for several. */
 export function agree(ranks: readonly number[], one: string, several: string): string {
@@ -107,14 +107,14 @@ export function waitingCall(wait: Wait): string {
 /** `by MPI_Send (halo.c:12)`. Of a send that is no longer among the recent operations, only the place is known. */
 export function lastSendOn(
   sender: RankDetail | undefined,
-  { comm, peer, tag, lastSend }: Channel,
+  { comm, peer, tag, sendSite }: Channel,
 ): string | undefined {
   const send = [
     ...(sender?.threads.flatMap((thread) => [...thread.recent, ...thread.operations]) ?? []),
     ...(sender?.requests.map((request) => request.operation) ?? []),
   ].findLast((each) => isSend(each) && each.peer === peer && each.tag === tag && each.comm === comm);
   if (send) return `by ${callAt(send)}`;
-  return lastSend?.site ? `at ${lastSend.site}` : undefined;
+  return sendSite ? `at ${sendSite}` : undefined;
 }
 
 export function waitVerb({ thread }: Wait): string {
@@ -147,7 +147,7 @@ export function whereabouts({ step, places }: Observation, rank: number): string
   return `is in ${callAt({ ...step.ranks.get(rank), place: places.of(rank) })}`;
 }
 
-function purposeOf(observation: Observation, { rank, operation, thread }: Wait): string {
+export function purposeOf(observation: Observation, { rank, operation, thread }: Wait): string {
   const { kind, peer, tag, bytes, comm, sequence } = operation;
   const on = `on ${commName(observation, rank, comm)}`;
   const posted =

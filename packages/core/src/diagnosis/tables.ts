@@ -128,7 +128,12 @@ const foldedOfPeer = searchBy(({ peer }: FoldedPeer) => peer);
 const receivesOfPeer = searchBy(({ pattern }: PostedReceive) => pattern.peer);
 const receivesOfTag = searchBy(({ pattern }: PostedReceive) => pattern.tag);
 
-function overlaps(a: Pattern, b: Pattern): boolean {
+/** The receive would take the message but for its tag, or but for its communicator. */
+export function differsInOne(sent: Pattern, wanted: Pattern): boolean {
+  return (sent.comm === wanted.comm) !== (wanted.tag === ANY || sent.tag === wanted.tag);
+}
+
+export function overlaps(a: Pattern, b: Pattern): boolean {
   const agree = (x: number, y: number): boolean => x === y || x === ANY || y === ANY;
   return a.comm === b.comm && agree(a.peer, b.peer) && agree(a.tag, b.tag);
 }

@@ -1,5 +1,6 @@
 /** A few bytes of an event can name a million ranks, so a frame or a file is limited by those as well as by its length. */
 import { formatCount } from '../formats/units.ts';
+import { countAdvisoryRanks } from '../model/advisory.ts';
 import { RankwatchError } from '../model/error.ts';
 import type { RunEvent } from '../model/events.ts';
 import { countEntryRanks, countFindingRanks } from '../state/history-changes.ts';
@@ -12,6 +13,7 @@ const RESERVED_PER_RANK = 2;
 function costOf(event: RunEvent): number {
   if (event.type === 'step') return EVENT.searching + event.step.size / RESERVED_PER_RANK;
   if (event.type === 'finding') return EVENT.searching + countFindingRanks(event.finding);
+  if (event.type === 'advisory') return EVENT.searching + countAdvisoryRanks(event.advisory);
   return event.type === 'history' ? EVENT.searching + countEntryRanks(event.entry) : EVENT.plain;
 }
 

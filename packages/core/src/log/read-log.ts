@@ -3,6 +3,7 @@
  * run's state holds the whole log, and a reader that looks rarely gets fewer events and the same run.
  */
 import { groupBy } from '../collections/memo.ts';
+import { packAdvisory } from '../model/advisory.ts';
 import type { RankDetail } from '../model/detail.ts';
 import type { RunEvent } from '../model/events.ts';
 import { packFinding } from '../model/finding.ts';
@@ -42,6 +43,8 @@ export function readLog(run: RunState, seq: number, isForStorage = false): RunEv
   for (const step of steps.filter(isNew)) events.push({ type: 'step', step: infoOf(step) });
   for (const finding of run.findings.filter(isNew))
     events.push({ type: 'finding', finding: packFinding(finding) });
+  for (const advisory of run.advisories.filter(isNew))
+    events.push({ type: 'advisory', advisory: packAdvisory(advisory) });
   for (const warning of run.warnings.filter(isNew)) events.push({ type: 'warning', warning });
   for (const note of run.notes.filter(isNew)) events.push({ type: 'note', note });
   for (const order of run.orders.values()) if (isNew(order)) events.push({ type: 'order', order });

@@ -33,7 +33,7 @@ test('what a later release adds is passed over or kept, and claims no more than 
   const later = text
     .replace('"kind":"deadlock"', '"kind":"job-blocked","cost":7')
     .replace('"certainty":"proven"', '"certainty":"measured"')
-    .replace('{"type":"step"', '{"type":"advisory"}\n{"type":"step"');
+    .replace('{"type":"step"', '{"type":"forecast"}\n{"type":"step"');
   const restored = readRecording(writeRecording(readRecording(later)));
   expect(reportOf(restored)).toMatchObject({
     watchedRanks: 3,

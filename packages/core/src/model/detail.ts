@@ -98,8 +98,10 @@ export const channelSchema = z.object({
   /** How many sends in a row have had that size, and the size before them or 0. */
   sentAlike: countSchema.default(0),
   earlierSentBytes: countSchema.default(0),
-  /** Who made the last send, and where. `tid` is 0 if that thread has exited. */
-  lastSend: operationSchema.pick({ site: true }).extend({ tid: z.uint32() }).optional(),
+  /** The row's thread, or 0 if that has exited. */
+  tid: z.uint32().optional(),
+  /** Where the last send was made. */
+  sendSite: nameSchema.nullable().optional(),
 });
 export type Channel = z.infer<typeof channelSchema>;
 

@@ -1,5 +1,6 @@
 /** Everything that changes a run. Each event can be applied again without harm, so none needs to arrive exactly once. */
 import * as z from 'zod';
+import { packedAdvisorySchema } from './advisory.ts';
 import { rankDetailSchema } from './detail.ts';
 import { endedBySchema, runEndSchema } from './ending.ts';
 import { packedFindingSchema } from './finding.ts';
@@ -44,6 +45,8 @@ export const runEventSchema = z.discriminatedUnion('type', [
   event('attachment', { attachment: attachmentSchema }),
   /** A finding opened, changed or was withdrawn. */
   event('finding', { finding: packedFindingSchema }),
+  /** An advisory did. A reader that knows of none skips it. */
+  event('advisory', { advisory: packedAdvisorySchema }),
   event('history', { step: stepIdSchema, entry: historyEntrySchema }),
   event('job', { job: jobSchema }),
   event('queue', { queue: queueSchema }),

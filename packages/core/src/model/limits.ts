@@ -51,6 +51,11 @@ export const limits = {
   pastCollectives: 256,
   /** The oldest withdrawn findings make room for new ones. */
   findingsPerRun: 200,
+  /** Likewise, and with the ranks that they and their evidence name. */
+  advisoriesPerRun: 100,
+  ranksInAdvisories: 4 * 1_048_576,
+  /** One host's answer on a step that keeps moving. The length is that of one rank's tables, as JSON. */
+  activity: { buckets: 4096, listedBuckets: 16, rows: 2048, tables: 96, tableLength: 128 * 1024 },
   warningsPerRun: 200,
   /** Lines of one finding. */
   evidence: 64,

@@ -47,7 +47,7 @@ test('a message, an event or a field of a later release is passed over', () => {
       type: 'events',
       run,
       cost: 1,
-      events: [{ type: 'advisory' }, { type: 'ending', by: 'stop', why: 1 }],
+      events: [{ type: 'forecast' }, { type: 'ending', by: 'stop', why: 1 }],
       end: null,
     }),
   ).toEqual({

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { inventorySchema } from '../fleet/inventory.ts';
 import { decodeEvent } from '../log/encoding.ts';
+import { activityRequestSchema, activitySchema } from '../model/activity.ts';
 import { errorCodes } from '../model/error.ts';
 import { limits } from '../model/limits.ts';
 import { rankRunsSchema } from '../model/rank-runs.ts';
@@ -65,6 +66,8 @@ export const agentMessageSchema = z.discriminatedUnion('type', [
     /** Only the last frame of a batch has these: how far the batch goes, and the observation round that it answers. */
     end: z.object({ seq: countSchema, answered: countSchema, wantsStored: z.boolean() }).nullable(),
   }),
+  /** Answers the message of that name. */
+  message('activity', { run, step: stepIdSchema, activity: activitySchema }),
   /** The sender has no more to say of the run. */
   message('close', { run }),
   /** The agent stands by to launch for this hub. */
@@ -110,6 +113,8 @@ export const hubMessageSchema = z.discriminatedUnion('type', [
   message('focus', { run, focus: listOf(stepRanksSchema, limits.focusedRanks) }),
   /** Each agent takes the stacks of those that are its own, and sends them as samples. */
   message('stacks', { run, ...stepRanksSchema.shape }),
+  /** Asks what a step that keeps moving does. An agent may take its time, and an older one never answers. */
+  message('activity', { run, step: stepIdSchema, request: activityRequestSchema }),
   /** The run is being ended. The agent takes a last look, and keeps that. */
   message('freeze', { run }),
   /** The run's command has ended. The agent takes a last look and leaves. */

@@ -1,6 +1,7 @@
 /** A run as a report for a bug tracker. It is for strangers, so it leaves out the job's output, its arguments and its owner. */
 import { groupBy } from '../collections/memo.ts';
 import { Peers } from '../diagnosis/peers.ts';
+import { rankAdvisories, type Advisory } from '../model/advisory.ts';
 import type { RankDetail } from '../model/detail.ts';
 import { isOpen, type Finding } from '../model/finding.ts';
 import { stackLines } from '../stacks/tree.ts';
@@ -43,6 +44,7 @@ export function markdownReport(run: RunState): string {
     text(verdictOf(run).sentence),
     table(['', ''], facts(step)),
     ...findings.slice(0, MAX_ROWS).flatMap(findingBlocks),
+    ...rankAdvisories(run.advisories).slice(0, MAX_ROWS).flatMap(advisoryBlocks),
     ...section('Warnings', list(run.warnings.map((warning) => warning.text))),
     ...section('Ranks', table(['Ranks', 'State', 'Call', 'At', 'For'], rankRows(step))),
     ...section('Stacks', stacks.length > 0 ? code(stacks) : ''),
@@ -126,6 +128,15 @@ function findingBlocks({
     `## Finding ${id}: ${kind}`,
     `**${text(summary)}**`,
     `Layer: ${layer}; ${certainty}, and ${status}. Culprits: ${formatRanks(culprits)}.${waiters}`,
+    list(evidence.filter(({ quotesOutput }) => !quotesOutput).map((each) => each.text)),
+  ];
+}
+
+function advisoryBlocks({ id, kind, status, summary, culprits, evidence }: Advisory): string[] {
+  return [
+    `## Advisory ${id}: ${kind}`,
+    `**${text(summary)}**`,
+    `It is ${status}. Culprits: ${formatRanks(culprits)}.`,
     list(evidence.filter(({ quotesOutput }) => !quotesOutput).map((each) => each.text)),
   ];
 }

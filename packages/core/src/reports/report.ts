@@ -1,3 +1,4 @@
+import { rankAdvisories, type Advisory } from '../model/advisory.ts';
 import type { Evidence, Finding } from '../model/finding.ts';
 import type { EndedBy, RunEnd } from '../model/ending.ts';
 import type { Warning } from '../model/run.ts';
@@ -26,6 +27,7 @@ export interface Report {
   watchedRanks: number;
   verdict: Verdict;
   findings: Finding[];
+  advisories: Omit<Advisory, 'id' | 'openedAt' | 'withdrawnAt'>[];
   warnings: Warning[];
   /** The ranks whose library or transport settings differ from the rest. */
   differences: Evidence[];
@@ -50,6 +52,17 @@ export function reportOf(run: RunState): Report {
     watchedRanks: countWatchedRanks(step),
     verdict: verdictOf(run),
     findings: rankFindings(run.findings),
+    advisories: rankAdvisories(run.advisories).map(
+      ({ step: id, kind, status, culprits, summary, evidence, nextStep }) => ({
+        step: id,
+        kind,
+        status,
+        culprits,
+        summary,
+        evidence,
+        nextStep,
+      }),
+    ),
     warnings: run.warnings,
     differences: setupDifferences(step),
     stacks: stacksView(step).rows,

@@ -1,4 +1,5 @@
 /** Estimates of the memory that runs and events take. */
+import { countAdvisoryRanks } from '../model/advisory.ts';
 import { RankwatchError } from '../model/error.ts';
 import type { RunEvent } from '../model/events.ts';
 import { countFindingRanks } from './history-changes.ts';
@@ -40,6 +41,7 @@ const bytesOfRank = (call: string | null, site: string | null): number =>
 export function bytesOfEvent(event: RunEvent): number {
   if (event.type === 'attachment') return bytesOfPart(event.attachment);
   if (event.type === 'finding') return bytesOf(event) + BYTES.slot * countFindingRanks(event.finding);
+  if (event.type === 'advisory') return bytesOf(event) + BYTES.slot * countAdvisoryRanks(event.advisory);
   if (event.type !== 'samples') return bytesOf(event) + (event.type === 'step' ? BYTES.step : BYTES.host);
   const summaries = sumOf(event.summaries, ({ call, site }) => bytesOfRank(call, site));
   return BYTES.host + summaries + sumOf([...event.details, ...event.stacks], bytesOfPart);
@@ -49,6 +51,7 @@ export function bytesOfRun({
   meta,
   output,
   findings,
+  advisories,
   warnings,
   attachments,
   hosts,
@@ -64,7 +67,7 @@ export function bytesOfRun({
     const summaries = sumOf(ranks.reported, (rank) => bytesOfRank(ranks.call(rank), ranks.site(rank)));
     return BYTES.step + summaries + sumOf(parts, bytesOfPart);
   });
-  const parts = [meta, ...findings, ...warnings, ...attachments.values()];
+  const parts = [meta, ...findings, ...advisories, ...warnings, ...attachments.values()];
   const ofHosts = sumOf(hosts, ({ machine }) => BYTES.host + (machine ? bytesOfPart(machine) : 0));
   return ofSteps + ofHosts + sumOf(parts, bytesOfPart) + bytesOf(output);
 }

@@ -1,3 +1,4 @@
+import { countAdvisoryRanks, unpackAdvisory, type Advisory, type PackedAdvisory } from '../model/advisory.ts';
 import { RankwatchError } from '../model/error.ts';
 import type { EventOf, RunEvent } from '../model/events.ts';
 import { countNamedRanks, isOpen, unpackFinding, type PackedFinding } from '../model/finding.ts';
@@ -5,6 +6,7 @@ import { fromHostTime, toHostTime } from '../model/host-time.ts';
 import { limits } from '../model/limits.ts';
 import { fitsWorld } from '../model/rank-runs.ts';
 import type { Attachment, Note, StepInfo, Warning } from '../model/run.ts';
+import { sumOf } from './held-bytes.ts';
 import { withEntry } from './history-thinning.ts';
 import { RankColumns } from './rank-columns.ts';
 import { createStepState, type HostState, type RunState, type StepState } from './run-state.ts';
@@ -24,6 +26,8 @@ export function applyEvent(run: RunState, event: RunEvent): void {
       return addHistory(run, event);
     case 'finding':
       return putFinding(run, event.finding);
+    case 'advisory':
+      return putAdvisory(run, event.advisory);
     case 'warning':
       return addWarning(run, event.warning);
     case 'note':
@@ -211,6 +215,23 @@ function putFinding(run: RunState, packed: PackedFinding): void {
     const step = run.steps.get(id);
     if (step) step.findings = run.findings.filter((each) => each.step === id);
   }
+}
+
+/** The oldest withdrawn advisories make room for it, and then the oldest open ones. */
+function putAdvisory(run: RunState, packed: PackedAdvisory): void {
+  const room = limits.ranksInAdvisories - countAdvisoryRanks(packed);
+  if (room < 0)
+    throw new RankwatchError(
+      'malformed',
+      `an advisory can name at most ${limits.ranksInAdvisories} ranks in all`,
+    );
+  const ranksIn = ({ culprits, evidence }: Advisory): number =>
+    culprits.length + sumOf(evidence, ({ ranks }) => ranks.length);
+  const kept = run.advisories
+    .filter(({ id }) => id !== packed.id)
+    .toSorted((a, b) => Number(isOpen(a)) - Number(isOpen(b)));
+  while (kept.length >= limits.advisoriesPerRun || sumOf(kept, ranksIn) > room) kept.shift();
+  run.advisories = [...kept, numbered(run, unpackAdvisory(packed))].toSorted((a, b) => a.id - b.id);
 }
 
 function addWarning(run: RunState, warning: Warning): void {

@@ -1,3 +1,4 @@
+import type { Advisory } from '../model/advisory.ts';
 import type { RankDetail } from '../model/detail.ts';
 import type { EndedBy, RunEnd } from '../model/ending.ts';
 import type { Finding } from '../model/finding.ts';
@@ -58,6 +59,7 @@ export interface RunState {
   /** How often every host has been asked for a fresh observation. It means something only to the coordinator that asked. */
   round: number;
   findings: Finding[];
+  advisories: Advisory[];
   readonly warnings: Warning[];
   notes: Note[];
   readonly orders: Map<string, Order>;
@@ -86,6 +88,7 @@ export function createRunState(meta: RunMeta, owner: string, isMirror = false): 
     hostsByName: new Map(),
     round: 0,
     findings: [],
+    advisories: [],
     warnings: [],
     notes: [],
     orders: new Map(),

@@ -1,4 +1,5 @@
 /** What a step's state says of its ranks. */
+import { rankAdvisories, type Advisory } from '../model/advisory.ts';
 import type { RankDetail } from '../model/detail.ts';
 import { isOpen } from '../model/finding.ts';
 import { fromHostTime } from '../model/host-time.ts';
@@ -54,6 +55,11 @@ export function countWatchedRanks({ ranks, watchedRanks }: StepState): number {
 /** The culprits of the open findings, each once. */
 export function culpritsOf({ findings }: Pick<StepState, 'findings'>): Set<number> {
   return new Set(findings.filter(isOpen).flatMap(({ culprits }) => culprits));
+}
+
+/** The one to tell first leads. */
+export function openAdvisories({ id, run }: StepState): Advisory[] {
+  return rankAdvisories(run.advisories.filter((each) => each.step === id && isOpen(each)));
 }
 
 /** It has failed, has an open finding, or has ranks that nobody watched. */

@@ -254,7 +254,7 @@ export class RankScript {
       Object.assign(channel, { earlierSentBytes: channel.lastSentBytes, sentAlike: 0 });
     channel.lastSentBytes = send.bytes ?? 0;
     channel.sentAlike++;
-    channel.lastSend = { tid: this.#thread.tid, site: send.site };
+    channel.sendSite = send.site;
     return { ...send, sequence: ++channel.sent };
   }
 
@@ -262,7 +262,7 @@ export class RankScript {
     const { channels } = this.detail;
     const known = channels.find((each) => each.comm === comm && each.peer === peer && each.tag === tag);
     if (known) return known;
-    const added = unusedChannel(comm ?? WORLD, peer ?? 0, tag ?? 0);
+    const added = { ...unusedChannel(comm ?? WORLD, peer ?? 0, tag ?? 0), tid: this.#thread.tid };
     channels.push(added);
     return added;
   }

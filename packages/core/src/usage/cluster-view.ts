@@ -15,6 +15,7 @@ export const hostStates = [
   'away',
   'unknown',
   'unwatched',
+  'advisory',
   'neutral',
   'healthy',
   'idle',

@@ -9,7 +9,7 @@ import { jobSchema, queueSchema } from '../model/job.ts';
 import { limits } from '../model/limits.ts';
 import { runMetaSchema } from '../model/run.ts';
 import { isLost, type RunState } from '../state/run-state.ts';
-import { countWatchedRanks } from '../state/step-state.ts';
+import { countWatchedRanks, openAdvisories } from '../state/step-state.ts';
 import { leadingStep, reportedStep } from './steps.ts';
 import { isPending, rankFindings, verdictOf, verdictSchema } from './verdict.ts';
 
@@ -25,6 +25,8 @@ export const runListingSchema = runMetaSchema.extend({
   verdict: verdictSchema,
   /** The kind of the finding that the verdict quotes. */
   findingKind: z.string().nullable(),
+  /** The kind of the open advisory that leads, whether or not the verdict quotes it. */
+  advisoryKind: z.string().nullable().default(null),
   benchmark: z.enum(benchmarkNames).nullable().default(null),
   /** The hosts whose agents the hub has asked to run it, until it ends. */
   launchedOn: z.array(z.string()).default([]),
@@ -42,7 +44,7 @@ export const runListingSchema = runMetaSchema.extend({
 export type RunListing = z.infer<typeof runListingSchema>;
 
 export function runListing(run: RunState): RunListing {
-  const step = reportedStep(run);
+  const [step, leading] = [reportedStep(run), leadingStep(run)];
   return {
     ...run.meta,
     owner: run.owner,
@@ -52,7 +54,8 @@ export function runListing(run: RunState): RunListing {
     worldSize: step.size,
     watchedRanks: countWatchedRanks(step),
     verdict: verdictOf(run),
-    findingKind: rankFindings(leadingStep(run).findings).find(isOpen)?.kind ?? null,
+    findingKind: rankFindings(leading.findings).find(isOpen)?.kind ?? null,
+    advisoryKind: (openAdvisories(leading)[0] ?? run.advisories.find(isOpen))?.kind ?? null,
     benchmark: benchOf(run)?.spec.benchmark ?? null,
     launchedOn: launchedOn(run),
     slurm: run.queue,

@@ -1,14 +1,19 @@
 /** Which runs a list shows. The store keeps `searchTextOf` and `categoriesOf` beside each run, and asks the same of them. */
+import { advisoryKinds } from '../model/advisory.ts';
 import { findingKinds } from '../model/finding.ts';
 import type { RunState } from '../state/run-state.ts';
 import { isLive, type RunListing } from './run-listing.ts';
 import { verdictSchema } from './verdict.ts';
 
-export const runCategories = ['live', 'finding', 'failed', 'healthy', 'benchmark'] as const;
+export const runCategories = ['live', 'finding', 'advisory', 'failed', 'healthy', 'benchmark'] as const;
 export type RunCategory = (typeof runCategories)[number];
 
-/** What a list can be asked for: a verdict's tone, or the kind of the finding that it quotes. */
-export const verdictChoices = [...verdictSchema.shape.tone.options, ...findingKinds] as const;
+/** What a list can be asked for: a verdict's tone, or the kind of the finding or advisory that leads. */
+export const verdictChoices = [
+  ...verdictSchema.shape.tone.options,
+  ...findingKinds,
+  ...advisoryKinds,
+] as const;
 export type VerdictChoice = (typeof verdictChoices)[number];
 
 /** A run must match every part that is given, and names match whole. */
@@ -40,7 +45,7 @@ export function isRunOf(run: RunState, { job, account, partition, host }: RunFil
 export function isListingOf(run: RunListing, { since, verdict }: RunFilter): boolean {
   return (
     (since === undefined || isLive(run) || (run.endedAt ?? run.startedAt) >= since) &&
-    (verdict === undefined || verdict === run.verdict.tone || verdict === run.findingKind)
+    (verdict === undefined || [run.verdict.tone, run.findingKind, run.advisoryKind].includes(verdict))
   );
 }
 
@@ -48,6 +53,7 @@ export function categoriesOf(run: RunListing): RunCategory[] {
   const holds: Record<RunCategory, boolean> = {
     live: isLive(run),
     finding: run.findingKind !== null,
+    advisory: run.advisoryKind !== null,
     failed: run.status === 'failed' || run.verdict.tone === 'failed',
     healthy: run.verdict.tone === 'healthy',
     benchmark: run.benchmark !== null,
@@ -56,13 +62,14 @@ export function categoriesOf(run: RunListing): RunCategory[] {
 }
 
 export function searchTextOf({ hosts, notes }: RunState, run: RunListing): string {
-  const { id, name, command, owner, findingKind, verdict, slurm, job } = run;
+  const { id, name, command, owner, findingKind, advisoryKind, verdict, slurm, job } = run;
   return [
     id,
     name,
     ...command,
     owner,
     findingKind,
+    advisoryKind,
     verdict.sentence,
     slurm?.jobId,
     job?.id,

@@ -1,6 +1,7 @@
 import { groupBy } from '../collections/memo.ts';
 import { launchOf } from '../launch/spec.ts';
 import { formatRanks, sortRanks } from '../formats/ranks.ts';
+import { rankAdvisories, type Advisory } from '../model/advisory.ts';
 import type { Evidence, Finding } from '../model/finding.ts';
 import type { EndedBy } from '../model/ending.ts';
 import { packRanks, type RankRuns } from '../model/rank-runs.ts';
@@ -54,6 +55,7 @@ export interface RunView extends RunListing {
   isJob: boolean;
   /** Of all steps. */
   findings: Finding[];
+  advisories: Advisory[];
   warnings: Warning[];
   /** The ranks whose library or transport settings differ from the rest. */
   differences: Evidence[];
@@ -89,6 +91,7 @@ export function runView(step: StepState): RunView {
       .toSorted((a, b) => Number(a.state === 'done') - Number(b.state === 'done'))
       .slice(0, MAX_ORDERS),
     findings: rankFindings(run.findings),
+    advisories: rankAdvisories(run.advisories),
     warnings: run.warnings,
     differences: setupDifferences(step),
     hosts: run.hosts.map(({ name, silent }) => ({

@@ -21,6 +21,7 @@ export function leadingStep(run: RunState): StepState {
     steps.find(({ outcome }) => outcome === 'failed') ??
     live.find(({ ranks }) => ranks.count('died') > 0) ??
     steps.find(isInTrouble) ??
+    run.steps.get(run.advisories.findLast(isOpen)?.step ?? '') ??
     live.at(-1) ??
     steps.findLast(({ outcome }) => outcome === 'aborted') ??
     steps.at(-1) ??

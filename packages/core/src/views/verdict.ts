@@ -11,14 +11,14 @@ import { isSiteRun } from '../site/site-run.ts';
 import { isQueued } from '../model/job.ts';
 import type { ShownState } from '../model/summary.ts';
 import { isLost, type RunState, type StepState } from '../state/run-state.ts';
-import { countWatchedRanks, shownStateOf } from '../state/step-state.ts';
+import { countWatchedRanks, openAdvisories, shownStateOf } from '../state/step-state.ts';
 import { benchFailureSentence, benchProgressSentence } from './bench-verdict.ts';
 import { leadingStep } from './steps.ts';
 
 const SURVEYS_TOLD = 3;
 
 export const verdictSchema = z.object({
-  tone: z.enum(['stuck', 'suspect', 'failed', 'unwatched', 'unknown', 'neutral', 'healthy']),
+  tone: z.enum(['stuck', 'suspect', 'failed', 'unwatched', 'unknown', 'advisory', 'neutral', 'healthy']),
   sentence: z.string(),
 });
 export type Verdict = z.infer<typeof verdictSchema>;
@@ -94,8 +94,10 @@ function wholeVerdict(step: StepState): Verdict {
       ? { ...own, sentence: `Finished with no finding; ${countOf(steps.size, 'step')} watched.` }
       : own;
   }
-  if (end || endedBy) return { tone: 'neutral', sentence: 'The job was cancelled with no finding open.' };
-  if (step.outcome === null) return { ...own, sentence };
+  const cancelled = 'The job was cancelled with no finding open.';
+  if ((end || endedBy) && own.tone === 'advisory') return { ...own, sentence: `${cancelled} ${sentence}` };
+  if (end || endedBy) return { tone: 'neutral', sentence: cancelled };
+  if (step.outcome === null || own.tone === 'advisory') return { ...own, sentence };
   return {
     tone: 'neutral',
     sentence: `No step is running. ${own.tone === 'healthy' ? 'There is no finding.' : sentence}`,
@@ -111,7 +113,14 @@ function surveyVerdict(steps: StepState[]): Verdict {
   return { tone: 'unwatched', sentence: `One look, without the probe. ${told.join(' ')}${rest}` };
 }
 
+/** An advisory is told only where there is nothing worse to tell. */
 export function stepVerdict(step: StepState): Verdict {
+  const [own, [advisory]] = [verdictWithoutAdvisories(step), openAdvisories(step)];
+  const isCalm = own.tone === 'healthy' || (own.tone === 'neutral' && step.ranks.count('stopped') === 0);
+  return advisory && isCalm ? { tone: 'advisory', sentence: advisory.summary } : own;
+}
+
+function verdictWithoutAdvisories(step: StepState): Verdict {
   if (surveySummaryOf(step) !== undefined) return surveyVerdict([step]);
   const [finding] = rankFindings(step.findings).filter(isOpen);
   if (finding) {

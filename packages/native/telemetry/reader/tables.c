@@ -107,19 +107,6 @@ static void write_communicator(struct rw_snapshot *snapshot, const struct rw_com
     rw_json_close(json, '}');
 }
 
-static void write_last_send(struct rw_snapshot *snapshot, const struct rw_channel *channel)
-{
-    struct rw_json *json = &snapshot->json;
-    uint64_t site = snapshot->copy->send_sites[channel - snapshot->copy->channels];
-    uint32_t slot = channel->owner - 1;
-    if (!site || !channel->sent || slot >= snapshot->copy->header.thread_count)
-        return;
-    rw_json_open(json, "lastSend", '{');
-    rw_json_integer(json, "tid", snapshot->copy->threads[slot].tid, 0, INT32_MAX);
-    rw_json_hex(json, "site", site);
-    rw_json_close(json, '}');
-}
-
 static void write_channel(struct rw_snapshot *snapshot, const struct rw_channel *channel)
 {
     struct rw_json *json = &snapshot->json;
@@ -134,7 +121,11 @@ static void write_channel(struct rw_snapshot *snapshot, const struct rw_channel 
                   channel->last_sent_bytes <= RW_JSON_MAX_INTEGER ? channel->last_sent_bytes : 0);
     rw_json_count(json, "earlierSentBytes", channel->earlier_sent_bytes);
     rw_json_count(json, "sentAlike", (uint32_t)channel->sent - channel->sent_earlier);
-    write_last_send(snapshot, channel);
+    const struct rw_segment *copy = snapshot->copy;
+    uint32_t slot = channel->owner - 1;
+    rw_json_integer(json, "tid", slot < copy->header.thread_count ? copy->threads[slot].tid : 0, 0,
+                    INT32_MAX);
+    rw_json_hex(json, "sendSite", channel->sent ? copy->send_sites[channel - copy->channels] : 0);
     rw_json_close(json, '}');
 }
 

@@ -17,7 +17,7 @@ import {
   whereabouts,
 } from '../phrases.ts';
 import { pollsInTurn } from '../polls.ts';
-import { patternOf, type Pattern } from '../tables.ts';
+import { differsInOne, patternOf } from '../tables.ts';
 import type { Wait } from '../waits.ts';
 import type { Rule } from './rule.ts';
 
@@ -63,10 +63,6 @@ function findNearMiss(observation: Observation, wait: Wait): NearMiss | undefine
   }
   // A channel that never delivered anything is the likelier slip.
   return misses.find(({ channel, unreceived }) => channel.sent === unreceived) ?? misses[0];
-}
-
-export function differsInOne(sent: Pattern, wanted: Pattern): boolean {
-  return (sent.comm === wanted.comm) !== (wanted.tag === ANY || sent.tag === wanted.tag);
 }
 
 function unreceivedSend({ channel, wait }: NearMiss, waitsOfSender: Wait[] = []): Wait | undefined {

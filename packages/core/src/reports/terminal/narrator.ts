@@ -1,4 +1,5 @@
 import { setupDifferences, setupsOf } from '../../diagnosis/setup-differences.ts';
+import type { Advisory } from '../../model/advisory.ts';
 import { isOpen, type Finding } from '../../model/finding.ts';
 import { fromHostTime } from '../../model/host-time.ts';
 import type { Warning } from '../../model/run.ts';
@@ -9,6 +10,7 @@ import { currentStack } from '../../state/step-state.ts';
 import { stacksView } from '../../views/stacks-view.ts';
 import { leadingStep } from '../../views/steps.ts';
 import { unwatchedSentence, verdictOf } from '../../views/verdict.ts';
+import { advisoryLines } from './advisory-lines.ts';
 import { findingLines } from './finding-lines.ts';
 
 const MAX_STACK_LINES = 40;
@@ -17,6 +19,7 @@ const MAX_STACK_LINES = 40;
 export interface Narrator {
   /** Returns whether the change was worth telling: a new list of ranks that merely wait is not. */
   tellFinding(finding: Finding): boolean;
+  tellAdvisory(advisory: Advisory): void;
   tellNewWarnings(warnings: Warning[]): void;
   /** Also says so, once, if the job has gone unwatched for its stall limit, and takes that back if its ranks come. */
   tellWarnings(run: RunState): void;
@@ -27,6 +30,7 @@ export interface Narrator {
 
 export function createNarrator(say: (...lines: string[]) => void): Narrator {
   const toldFindings = new Map<number, string>();
+  const toldAdvisories = new Map<number, string>();
   const toldStacks = new Set<number>();
   const toldDifferences = new Set<string>();
   const comparedSteps = new WeakSet<StepState>();
@@ -81,6 +85,11 @@ export function createNarrator(say: (...lines: string[]) => void): Narrator {
       toldFindings.set(finding.id, gist);
       say(...findingLines(finding, told?.startsWith(standing)));
       return true;
+    },
+    tellAdvisory(advisory) {
+      const gist = JSON.stringify([advisory.status, advisory.culprits]);
+      if (toldAdvisories.get(advisory.id) !== gist) say(...advisoryLines(advisory));
+      toldAdvisories.set(advisory.id, gist);
     },
     tellStacks(run) {
       const hasStack =

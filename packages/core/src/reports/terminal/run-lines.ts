@@ -6,6 +6,7 @@ import { formatDuration } from '../../formats/units.ts';
 import type { RunListing } from '../../views/run-listing.ts';
 import type { RunView } from '../../views/run-view.ts';
 import { nameState } from '../../views/sleep.ts';
+import { advisoryLines } from './advisory-lines.ts';
 import { findingLines } from './finding-lines.ts';
 
 export function runListLines(runs: RunListing[]): string[] {
@@ -17,7 +18,7 @@ export function runListLines(runs: RunListing[]): string[] {
     ...(hasJobs ? [run.job?.id ?? run.slurm?.jobId ?? '-'] : []),
     run.status,
     formatCoverage(run),
-    run.findingKind ?? '-',
+    run.findingKind ?? (run.advisoryKind ? `advisory:${run.advisoryKind}` : '-'),
     truncate(formatCommand(run.command), 60),
   ]);
   return tableLines([
@@ -30,6 +31,8 @@ export function runLines(run: RunView): string[] {
   return [
     ...(run.findingKind ? [] : [run.verdict.sentence, '']),
     ...run.findings.flatMap((finding) => [...findingLines(finding), '']),
+    // An older hub sends none.
+    ...(run.advisories ?? []).flatMap((advisory) => [...advisoryLines(advisory), '']),
     ...run.warnings.map(({ text }) => `warning: ${text}`),
     ...run.differences.map(({ text }) => `note: ${text}`),
     ...run.notes.map(({ person, at, text }) => `${person}, ${formatTime(at)}: ${text.replace(/\s+/g, ' ')}`),

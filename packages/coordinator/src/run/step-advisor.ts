@@ -1,0 +1,93 @@
+import {
+  ActivityWatch,
+  advise,
+  isMoving,
+  isOpen,
+  openAdvisories,
+  packAdvisory,
+  reconcileAdvisories,
+  type Activity,
+  type ActivityRequest,
+  type Advice,
+  type Round,
+  type RunEvent,
+  type StepState,
+} from '@rankwatch/core';
+
+const ROUNDS_PER_STALL_LIMIT = 4;
+const SHORTEST_REST_MS = 250;
+/** A request or its answer is lost with a connection. */
+const ASK_AGAIN_MS = 30_000;
+/** An advisory from before a hub's restart stands for as many rounds as it takes to find it again. */
+const ROUNDS_TO_FIND = 8;
+
+export interface StepAdvisorOptions {
+  apply: (event: RunEvent) => void;
+  ask: (host: string, request: ActivityRequest) => void;
+}
+
+/** Keeps one live step's advisories up to date. While a host does not answer, they stay as they are. */
+export class StepAdvisor {
+  readonly #step: StepState;
+  readonly #options: StepAdvisorOptions;
+  readonly #watch: ActivityWatch;
+  readonly #inherited: ReadonlySet<number>;
+  #round: Round | undefined;
+  #clockMs = 0;
+  #askedAtMs = 0;
+  #dueAtMs: number;
+
+  constructor(step: StepState, options: StepAdvisorOptions) {
+    this.#step = step;
+    this.#options = options;
+    this.#watch = new ActivityWatch(step);
+    this.#inherited = new Set(openAdvisories(step).map(({ id }) => id));
+    this.#dueAtMs = this.#restMs;
+  }
+
+  tick(elapsedMs: number): void {
+    this.#clockMs += elapsedMs;
+    if (this.#clockMs < this.#dueAtMs || this.#isEnding) return;
+    const step = this.#step;
+    if (!this.#round && !step.ranks.reported.some((rank) => isMoving(step, rank))) {
+      this.#dueAtMs = this.#clockMs + this.#restMs;
+      // A step that stands still is left to the findings.
+      if (step.findings.some(isOpen)) this.#publish([]);
+      return;
+    }
+    if (!this.#round) [this.#round, this.#askedAtMs] = [this.#watch.begin(), this.#clockMs];
+    const { awaited, request } = this.#round;
+    this.#dueAtMs = this.#clockMs + ASK_AGAIN_MS;
+    for (const host of awaited) this.#options.ask(host, request);
+  }
+
+  take(host: string, activity: Activity): void {
+    const round = this.#round;
+    round?.add(host, activity);
+    if (round?.awaited.size !== 0 || this.#isEnding) return;
+    this.#round = undefined;
+    this.#dueAtMs = this.#clockMs + this.#restMs;
+    const advice = advise(this.#step, this.#watch.finish(round, this.#askedAtMs, this.#clockMs));
+    this.#publish(advice, round.request.round <= ROUNDS_TO_FIND ? this.#inherited : undefined);
+  }
+
+  /** For a step that has finished cleanly. */
+  withdrawAll(): void {
+    this.#publish([]);
+  }
+
+  /** Ranks that are killed have not moved on. */
+  get #isEnding(): boolean {
+    return this.#step.ranks.count('died') > 0;
+  }
+
+  get #restMs(): number {
+    return Math.max(SHORTEST_REST_MS, this.#step.run.meta.stallAfterMs / ROUNDS_PER_STALL_LIMIT);
+  }
+
+  #publish(advice: Advice[], kept?: ReadonlySet<number>): void {
+    for (const advisory of reconcileAdvisories(this.#step, advice, Date.now()))
+      if (advisory.status === 'open' || !kept?.has(advisory.id))
+        this.#options.apply({ type: 'advisory', advisory: packAdvisory(advisory) });
+  }
+}

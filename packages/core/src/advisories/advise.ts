@@ -1,0 +1,47 @@
+/** From what a step that keeps moving does to its advisories. docs/advisories.md gives the rules in words. */
+import { truncate } from '../formats/text.ts';
+import type { Advice, Advisory } from '../model/advisory.ts';
+import { isOpen } from '../model/finding.ts';
+import { limits } from '../model/limits.ts';
+import { openAdvisories, type StepState } from '../state/step-state.ts';
+import type { Detector, StepActivity } from './detector.ts';
+import { messageUnreceived } from './message-unreceived.ts';
+import { threadWaiting } from './thread-waiting.ts';
+
+const detectors: readonly Detector[] = [messageUnreceived, threadWaiting];
+
+/** One cause is told once, so ranks that a finding accounts for get no advisory. */
+export function advise(step: StepState, activity: StepActivity): Advice[] {
+  const advice = detectors.flatMap((detect) => detect(activity));
+  const findings = advice.length > 0 ? step.findings.filter(isOpen) : [];
+  const explained = new Set(findings.flatMap(({ culprits, waiting }) => [...culprits, ...waiting]));
+  return advice
+    .filter(({ culprits }) => !culprits.every((rank) => explained.has(rank)))
+    .map((each) => ({
+      ...each,
+      summary: truncate(each.summary, limits.textLength),
+      evidence: each.evidence
+        .slice(0, limits.evidence)
+        .map((line) => ({ ...line, text: truncate(line.text, limits.textLength) })),
+    }));
+}
+
+/** Returns the advisories that open, change or are withdrawn. One keeps its id while its kind stays and its culprits overlap. */
+export function reconcileAdvisories(step: StepState, advice: readonly Advice[], now: number): Advisory[] {
+  const unmatched = new Set(advice);
+  const changed: Advisory[] = [];
+  for (const advisory of openAdvisories(step).toSorted((a, b) => a.id - b.id)) {
+    const culprits = new Set(advisory.culprits);
+    const successor = [...unmatched].find(
+      (each) => each.kind === advisory.kind && each.culprits.some((rank) => culprits.has(rank)),
+    );
+    if (successor) unmatched.delete(successor);
+    const updated: Advisory = { ...advisory, ...(successor ?? { status: 'withdrawn', withdrawnAt: now }) };
+    if (JSON.stringify(updated) !== JSON.stringify(advisory)) changed.push(updated);
+  }
+
+  let id = step.run.advisories.at(-1)?.id ?? 0;
+  for (const each of unmatched)
+    changed.push({ id: ++id, step: step.id, status: 'open', ...each, openedAt: now, withdrawnAt: null });
+  return changed;
+}
