@@ -24,7 +24,9 @@ export const test = base.extend<Fixtures>({
     async ({}, use) => {
       const slurm = ['JobContainerType=job_container/tmpfs', 'PrologFlags=Contain'];
       let started: Promise<Site> | undefined;
-      await use(() => (started ??= Site.start({ config: 'site: {stall-after: 3s}', slurm })));
+      await use(
+        () => (started ??= Site.start({ config: '{site: {stall-after: 3s}, libraries: "ocean::*"}', slurm })),
+      );
       await (await started)?.cluster.close();
     },
     { scope: 'file' },

@@ -138,6 +138,23 @@ test('each task of an array is a run, and stopping the last leaves the others', 
   expect(await site.awaitRun(first, hasEnded)).toMatchObject({ status: 'finished', job: { arrayIndex: 1 } });
 });
 
+test("a program with no lines is named by its symbols, and by the site's rule for libraries", async ({
+  site,
+  skip,
+}) => {
+  requireTools(skip, 'g++', 'eu-stack');
+  const program = site.cluster.compile(mpich, 'applications/inlined_layer.cpp', ['-g0']);
+  const job = await site.submit(['srun', '--mpi=pmi2', program], ['-N1', '-n2']);
+  const { findings } = await site.awaitRun(job, ({ verdict }) =>
+    /both in ocean::Grid::swap \(main, inlined_layer\+0x\w+\)/.test(verdict.sentence),
+  );
+  site.cancel(job);
+
+  expect(findings[0]?.evidence.map(({ text }) => text).join()).toContain(
+    'is in MPI_Recv (ocean::Grid::swap, inlined_layer+0x',
+  );
+});
+
 test.for([
   { name: 'under srun', script: 'export APPTAINER_BIND=BINDS\nsrun --mpi=pmi2 apptainer exec image PROGRAM' },
   {

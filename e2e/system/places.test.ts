@@ -32,6 +32,7 @@ test.for([
     file: 'hdf5_skip.c',
     library: 'hdf5-openmpi',
     culprit: 3,
+    others: '0-2',
     odd: ['H5Fclose', 'H5Fclose('],
     usual: ['H5Dwrite', 'H5Dwrite('],
     frame: 'main',
@@ -40,6 +41,7 @@ test.for([
     file: 'petsc_skip.c',
     library: 'petsc',
     culprit: 3,
+    others: '0-2',
     odd: ['PetscBarrier', 'PetscBarrier('],
     usual: ['MatAssemblyBegin', 'MatAssemblyBegin('],
     frame: 'fill',
@@ -49,6 +51,7 @@ test.for([
     library: 'caf-openmpi',
     flags: ['-fcoarray=lib'],
     culprit: 1,
+    others: '0,2-3',
     odd: ['sync all', 'waits in'],
     usual: ['co_sum', 'call co_sum'],
     frame: 'totals::add_up',
@@ -57,16 +60,22 @@ test.for([
   const { file, library, flags, culprit, frame } = known;
   requireTools(skip, ...openMpi.tools, openMpi.mpifort, 'pkg-config', 'eu-stack');
   const job = launch(openMpi, 4, compileWith(library, file, sandbox, flags));
-  const { report, stderr } = await sandbox.watch(job, UNTIL_PROVEN, endsAtOnce);
+  const watch = sandbox.startWatch(job);
 
   const [odd, usual] = [known.odd, known.usual].map(([call, words]) => `${call} (${lineOf(file, words!)})`);
-  expect(report.findings).toMatchObject([{ kind: 'collective-mismatch', culprits: [culprit] }]);
-  const { summary, evidence } = report.findings[0]!;
-  expect(summary.replace(/ranks \S+/, 'others')).toContain(`called ${odd} where others called ${usual}, as`);
-  expect(evidence.map(({ text }) => text).join('\n')).toContain(`${usual} is in MPI_Allreduce (`);
-  expect(stderr).toContain(summary);
-  expect(stderr).toContain(`${frame} (${lineOf(file, known.usual[1]!)})`);
-  expect(stderr).not.toContain('PetscLinearRegression');
+  const verdict = `called ${odd} where ranks ${known.others} called ${usual}, as collective`;
+  const stackLine = `${frame} (${lineOf(file, known.usual[1]!)})`;
+  await until(
+    verdict,
+    () => [verdict, stackLine].every((words) => watch.stderr.includes(words)) || undefined,
+  );
+  const finding = await until('the report', () =>
+    sandbox.report().findings.find(({ summary }) => summary.includes(verdict)),
+  );
+
+  expect(finding).toMatchObject({ kind: 'collective-mismatch', certainty: 'proven', culprits: [culprit] });
+  expect(finding.evidence.map(({ text }) => text).join('\n')).toContain(`${usual} is in MPI_Allreduce (`);
+  expect(watch.stderr).not.toContain('PetscLinearRegression');
 });
 
 test("a layer of clang's C++ that is inlined is a library where the user says so", async ({

@@ -103,7 +103,7 @@ const TABLE = [
   ['mpich',           ['lint', ...RUNS_JOBS], command('mpirun.mpich'),    'runs test jobs under MPICH'],
   ['libmpich-dev',    ['lint', ...RUNS_JOBS], () => findsHeader('mpicc.mpich', 'mpi.h'), 'compiles and lints test jobs for MPICH'],
   ['gfortran',        ['system', 'cluster'],  command('gfortran'),        'compiles the Fortran test jobs'],
-  ['g++',             ['system'],             command('g++'),             'compiles the C++ test job'],
+  ['g++',             ['system', 'cluster'],  command('g++'),             'compiles the C++ test job'],
   ['pkgconf',         ['system'],             command('pkg-config'),      'finds HDF5 and PETSc for their test jobs'],
   ['libhdf5-openmpi-dev', ['system'],         hasLibrary('hdf5-openmpi'), 'a test job hangs inside HDF5'],
   ['libpetsc-real3.18-dev', ['system'],       hasLibrary('petsc'),        'a test job hangs inside PETSc'],

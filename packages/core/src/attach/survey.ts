@@ -8,8 +8,8 @@ import { formatBytes } from '../formats/units.ts';
 import { isUnanswered } from '../model/fabric.ts';
 import { limits } from '../model/limits.ts';
 import type { CodeRule } from '../model/run.ts';
-import { callInPath, frameLabel, pathOf, programThreads, spokenName } from '../stacks/frames.ts';
-import { placeOf } from '../stacks/place.ts';
+import { callInPath, frameLabel, pathOf, programThreads } from '../stacks/frames.ts';
+import { calledName, placeOf } from '../stacks/place.ts';
 import { mergeStacks, type MergedStacks } from '../stacks/tree.ts';
 import type { InspectedRank } from './inspection.ts';
 
@@ -103,7 +103,7 @@ function describe(
   const [main = []] = paths;
   const call = callInPath(main);
   const place = placeOf(rank, rule);
-  const library = place?.called?.name ? spokenName(place.called.name) : undefined;
+  const library = place && calledName(place);
   const caller =
     (place?.frame.name || place?.frame.source || library ? place?.frame : undefined) ??
     main.findLast(({ source }) => source !== null) ??

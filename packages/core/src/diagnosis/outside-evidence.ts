@@ -5,10 +5,10 @@ import { nameRanks, sortRanks } from '../formats/ranks.ts';
 import { capitalize, printableLines, truncate } from '../formats/text.ts';
 import { shownIn, type Evidence } from '../model/finding.ts';
 import type { SystemCall } from '../model/outside.ts';
-import { frameLabel, offsetLabel, programThreads, spokenName } from '../stacks/frames.ts';
+import { frameLabel, programThreads } from '../stacks/frames.ts';
 import { describeMissingFrames } from '../stacks/missing-frames.ts';
 import { isInSharedObject, isPythonFrame } from '../stacks/own-code.ts';
-import { pathToPlace, placeOf } from '../stacks/place.ts';
+import { calledName, pathToPlace, placeOf } from '../stacks/place.ts';
 import { currentStack, hostOf } from '../state/step-state.ts';
 import { whyUnprovable } from './gaps.ts';
 import type { Observation } from './observation.ts';
@@ -88,7 +88,7 @@ export function citeMissingFrames({ step }: Observation): Evidence[] {
 }
 
 /**
- * `, in dgemm_ (solve.c:14),` for ranks outside MPI whose stacks show them in a library or in Python. A program's own
+ * `, in dgemm_ from solve (solve.c:14),` for ranks outside MPI whose stacks show them in a library or in Python. A program's own
  * loop is caught at any of its lines, so that is left to the evidence.
  */
 export function outsideClause({ step }: Observation, ranks: readonly number[]): string {
@@ -96,9 +96,8 @@ export function outsideClause({ step }: Observation, ranks: readonly number[]): 
     const stack = currentStack(step, rank);
     const place = stack && placeOf(stack, step.run.meta.codeRule);
     if (!place || place.isInMpi) return [];
-    const { frame, called } = place;
-    if (called?.name)
-      return { rank, text: `${spokenName(called.name)} (${frame.source ?? offsetLabel(frame)})` };
+    const [{ frame }, called] = [place, calledName(place)];
+    if (called) return { rank, text: `${called} from ${frameLabel(frame)}` };
     const isTelling = frame.name !== null && (isPythonFrame(frame) || isInSharedObject(frame));
     return isTelling ? { rank, text: frameLabel(frame) } : [];
   });

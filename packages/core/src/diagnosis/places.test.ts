@@ -92,7 +92,7 @@ test('a busy rank is placed in the library that it is in, and those that wait by
     2: [inHdf5('H5Z_filter'), inHdf5('H5Dread'), main(9)],
   });
   expect(summaryOf(job)).toMatch(
-    /, in H5Dread \(dump.c:9\), while ranks 0 and 1 wait in H5Dwrite \(dump.c:14, seen on rank 0\);/,
+    /, in H5Dread from main \(dump.c:9\), while ranks 0 and 1 wait in H5Dwrite \(dump.c:14, seen on rank 0\);/,
   );
 });
 

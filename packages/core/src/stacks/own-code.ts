@@ -34,10 +34,18 @@ export function createOwnCodeTest(frames: readonly Frame[], rule?: CodeRule): (f
     started && !isInInterpreter(started)
       ? /^(.+\/)s?bin\/[^/]+$/.exec(started.modulePath ?? '')?.[1]
       : undefined;
+  // A library that is linked statically seldom has lines where the program has.
+  const withLines = new Set(
+    frames
+      .filter((frame) => frame.source !== null && isOwnByDefault(frame, prefix))
+      .map(({ module }) => module),
+  );
   return (frame) => {
     if (isMpiCode(frame) || isInCLibrary(frame)) return false;
     if (matchesAny(rule?.ownCode, frame)) return true;
-    return !matchesAny(rule?.libraries, frame) && isOwnByDefault(frame, prefix);
+    if (matchesAny(rule?.libraries, frame) || (frame.source === null && withLines.has(frame.module)))
+      return false;
+    return isOwnByDefault(frame, prefix);
   };
 }
 

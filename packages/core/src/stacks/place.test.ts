@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Frame } from '../model/outside.ts';
 import type { CodeRule } from '../model/run.ts';
-import { placeOf } from './place.ts';
+import { calledName, placeOf } from './place.ts';
 
 const nameOf = (path: string): string => path.replace(/.*\//, '');
 
@@ -23,23 +23,24 @@ const mpi = frame('PMPI_Allreduce', '/usr/lib/libmpi.so.40');
 function placeIn(inwards: Frame[], rule?: Partial<CodeRule>): (string | null | undefined)[] {
   const threads = [{ tid: 1, frames: [...inwards, mpi].toReversed() }];
   const place = placeOf({ threads }, { ownCode: [], libraries: [], ...rule });
-  return [place?.frame.name, place?.called?.name];
+  return [place?.frame.name, place && calledName(place)];
 }
 
 test.for<[string, Frame]>([
   ['an installed library', frame('solve', '/opt/solver/lib/libsolver.so.1')],
   ['a known library that the user built', frame('VecNorm', '/home/ada/lib/libpetsc.so.3')],
-  ['a known library that is linked statically', frame('H5Dwrite', APP)],
+  ['a known library that is linked statically', frame('H5Dwrite', APP, '/src/H5D.c')],
+  ['code with no lines in a program that has them', frame('solve', APP)],
   ['an installed header', frame('sum', APP, '/usr/include/solver/sum.h')],
 ])('%s is not the program', ([, called]) => {
   expect(placeIn([main, called])).toEqual(['main', called.name]);
 });
 
 test.for<[string, Frame[]]>([
-  ['its executable', [main, frame('relax', APP)]],
+  ['its executable', [frame('main', APP), frame('relax', APP)]],
   ['its own header', [main, frame('relax', APP, '/home/ada/include/relax.h')]],
   ['its own shared library', [main, frame('relax', '/home/ada/build/librelax.so')]],
-  ['a callback', [main, frame('SNESSolve', '/usr/lib/libpetsc.so'), frame('relax', APP)]],
+  ['a callback', [main, frame('SNESSolve', '/usr/lib/libpetsc.so'), frame('relax', APP, '/home/ada/app.c')]],
   [
     'the library of an installed application',
     [frame(null, '/usr/bin/md'), frame('relax', '/usr/lib/libmd.so.0')],
@@ -58,7 +59,7 @@ test('in Python the script is the program, and bindings are passed over', () => 
     'VecNorm',
   ]);
   const save = frame('save', null, '/home/ada/env/lib/python3.11/site-packages/store/io.py');
-  expect(placeIn([...script, save, binding])).toEqual(['step', 'save']);
+  expect(placeIn([...script, save, binding])).toEqual(['step', 'io.save']);
   expect(placeIn([python, binding])).toEqual([undefined, undefined]);
 });
 

@@ -1,7 +1,7 @@
 /** Where a thread is, in the terms of the program's author. */
 import type { Frame, Stack } from '../model/outside.ts';
 import type { CodeRule } from '../model/run.ts';
-import { isInCLibrary, isMpiCode, pathOf } from './frames.ts';
+import { isInCLibrary, isMpiCode, pathOf, spokenName } from './frames.ts';
 import { createOwnCodeTest, isInInterpreter } from './own-code.ts';
 
 /** What only carries a call from one language to another. */
@@ -34,6 +34,13 @@ export function placeOf(
   const isDirect = inwards[0] !== undefined && isMpiCode(inwards[0]);
   const isLibrary = next !== undefined && !isMpiCode(next) && !isInCLibrary(next);
   return { frame, called: isLibrary ? next : null, isInMpi: inwards.some(isMpiCode), isDirect };
+}
+
+/** The library function that the program called. A Python function goes by its module too: `queue.get`. */
+export function calledName({ called }: Place): string | undefined {
+  if (!called?.name) return undefined;
+  const module = /([^/]+?)(?:\/__init__)?\.py$/.exec(called.sourcePath?.slice(-256) ?? '')?.[1];
+  return module === undefined ? spokenName(called.name) : `${module}.${called.name}`;
 }
 
 /** As `pathOf`, but it ends at the library function that the program called. */

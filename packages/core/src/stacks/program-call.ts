@@ -3,8 +3,8 @@ import { truncate } from '../formats/text.ts';
 import { limits } from '../model/limits.ts';
 import type { Stack } from '../model/outside.ts';
 import { currentDetail, currentStack, type StepState } from '../state/step-state.ts';
-import { offsetLabel, spokenName } from './frames.ts';
-import { placeOf, type Place } from './place.ts';
+import { offsetLabel } from './frames.ts';
+import { calledName, placeOf, type Place } from './place.ts';
 
 /** `H5Dwrite` at `dump.c:14`. */
 export interface ProgramCall {
@@ -44,9 +44,9 @@ export function programCallOfThread(
 
 /** A loop that polls may be caught anywhere between two calls, so a place counts only if it leads into MPI. */
 function programCallAt(place: Place, mpiCall: MpiCall): ProgramCall | null {
-  const { frame, called, isInMpi, isDirect } = place;
+  const { frame, isInMpi, isDirect } = place;
   if (!isInMpi || mpiCall.call === null || (isDirect && mpiCall.site !== null)) return null;
-  const call = called?.name ? spokenName(called.name) : mpiCall.call;
+  const call = calledName(place) ?? mpiCall.call;
   const site = frame.source ?? truncate(offsetLabel(frame), 2 * limits.nameLength);
   return call === mpiCall.call && site === mpiCall.site ? null : { call, site };
 }

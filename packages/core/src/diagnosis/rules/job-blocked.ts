@@ -90,14 +90,14 @@ function holderName(
 
 /** Only some ranks have a stack. Where those differ, the evidence lists them. */
 function commonPlace({ step }: Observation, alike: BlockedRank[]): string {
-  const places = new Set(
-    alike.flatMap(({ rank, tid, child }) => {
-      const stack = currentStack(step, rank);
-      const place = stack && placeOf(stack, step.run.meta.codeRule, child ? undefined : tid);
-      return place ? frameLabel(place.frame) : [];
-    }),
-  );
-  return places.size === 1 ? `, from ${[...places].join()}` : '';
+  const seen = alike.flatMap(({ rank, tid, child }) => {
+    const stack = currentStack(step, rank);
+    const place = stack && placeOf(stack, step.run.meta.codeRule, child ? undefined : tid);
+    return place ? { rank, label: frameLabel(place.frame) } : [];
+  });
+  const places = new Set(seen.map(({ label }) => label));
+  const where = seen.length < alike.length ? ` as seen on ${nameRanks(seen.map(({ rank }) => rank))}` : '';
+  return places.size === 1 ? `, from ${[...places].join()}${where}` : '';
 }
 
 function adviceFor(observation: Observation, blocked: BlockedRank): string {
