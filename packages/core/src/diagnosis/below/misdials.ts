@@ -26,7 +26,11 @@ export function createMisdialTest(
     const address = event.remoteAddress;
     const hosts = peers.hostsWith(address);
     if (event.layer !== 'tcp' || event.event !== 'connect' || !home || hosts.size < 2) return undefined;
-    const linked = (links ??= linkedRanks(observation, detail));
+    // A library that uses several paths to a peer may die of the one that is refused.
+    const linked =
+      detail.sockets === null && event.meaning === 'unreachable'
+        ? linkedRanks(observation, detail, event)
+        : (links ??= linkedRanks(observation, detail));
     const acceptor = hosts.has(home) ? undefined : peers.acceptorOf(event);
     const host = acceptor === undefined ? home : hostOf(step, acceptor);
     if (!host || !hosts.has(host)) return undefined;
@@ -55,11 +59,16 @@ function isStillOpen({ sockets }: RankDetail, { localAddress }: ConnectionEvent)
   return sockets?.some((each) => each.localAddress === localAddress && each.state === 'established') ?? false;
 }
 
-/** The ranks that it has a connection with. A rank that has died has no sockets, and then its events must tell. */
-function linkedRanks({ peers }: Observation, { rank, sockets, connections }: RankDetail): Set<number> {
+/** The ranks that it has a connection with. A rank that has died has no sockets, and then its events must tell, or those after `since`. */
+function linkedRanks(
+  { peers }: Observation,
+  { rank, sockets, connections }: RankDetail,
+  since?: ConnectionEvent,
+): Set<number> {
+  const events = connections?.slice(since ? connections.indexOf(since) : 0) ?? [];
   const ends =
     sockets?.filter(({ state }) => state === 'established') ??
-    (connections ?? []).filter(
+    events.filter(
       ({ meaning, remoteAddress }) =>
         (meaning === 'connected' || meaning === 'accepted') &&
         splitAddress(remoteAddress) &&

@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
 import type { RankDetail } from '../../model/detail.ts';
+import type { ConnectionEvent } from '../../model/fabric.ts';
 import { eventOf, queueOf, socketTo } from '../../testing/fabric.ts';
 import type { RankScript } from '../../testing/rank-script.ts';
 import { spreadScriptOf } from '../../testing/scripted-step.ts';
+import { postMortem } from '../post-mortem.ts';
 
 const SHARED = '172.17.0.1:1024';
 const dial = { layer: 'tcp', event: 'connect', localAddress: '172.17.0.1:40000', remoteAddress: SHARED };
@@ -62,6 +64,28 @@ test('of several ranks at the address, the one that was looked up is named, and 
   ).toMatchObject([
     { culprits: [0], summary: expect.stringContaining('for a rank of another host, but reached itself') },
   ]);
+});
+
+test('a rank dies of a refused path to a peer, unless it has reached that peer since', () => {
+  const refused = eventOf('unreachable', { ...dial, detail: 'connection refused' });
+  const connected = eventOf('connected', {
+    ...dial,
+    localAddress: '10.0.0.0:1',
+    remoteAddress: '10.0.0.1:1024',
+  });
+  const deathAfter = (...connections: ConnectionEvent[]) => {
+    const death = { how: 'fatal-error', code: 1, signal: null, atUs: 1 } as const;
+    const job = stuck(2, { addresses: ['0.0.0.0:2000'], sockets: null, connections, death }, {});
+    job.rank(0).is('died');
+    return postMortem(job.report().end('failed', 1).step);
+  };
+  expect(deathAfter(connected, refused)).toMatchObject([
+    {
+      kind: 'handshake-conflict',
+      summary: expect.stringContaining('for rank 1 on n1, but was refused by its own host'),
+    },
+  ]);
+  expect(deathAfter(refused, connected)).toMatchObject([{ kind: 'rank-died' }]);
 });
 
 test('a third host is answered by the wrong one of two', () => {
