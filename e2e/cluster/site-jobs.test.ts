@@ -258,6 +258,27 @@ test('a Python rank has its line', async ({ site, skip }) => {
   expect(run.verdict.sentence).toMatch(/both in MPI_Recv \(python_receive_pair\.py:9\)/);
 });
 
+test("a Python rank's exception is named without its message, and stacks read as Python", async ({
+  site,
+  skip,
+}) => {
+  requireTools(
+    skip,
+    PYTHON,
+    '/usr/lib/python3/dist-packages/mpi4py',
+    join(import.meta.dirname, '../../dist/py-spy'),
+  );
+  const script = `${INSTALLATION}/e2e/cases/applications/py_raises.py`;
+  const job = await site.submit(['srun', '--mpi=pmix', PYTHON, script], ['-n3']);
+  const run = await site.awaitRun(job, isProven);
+  const { rows } = await stacksOf(site, run);
+  site.cancel(job);
+
+  expect(run.verdict.sentence).toContain('raised an uncaught KeyError in load (py_raises.py:6)');
+  expect(JSON.stringify(run)).not.toContain('s3cret');
+  expect(rows).toContainEqual(expect.objectContaining({ label: 'step (py_raises.py:9)', ranks: '0-1' }));
+});
+
 test.for([
   { mpi: openMpi, launcher: 'srun --mpi=pmix' },
   { mpi: mpich, launcher: mpich.mpirun },
