@@ -1,6 +1,7 @@
 /**
  * Finds the line that a Python thread is on, by reading the interpreter's structures through /proc/PID/mem.
  * That stops nothing and runs nothing in the rank, so a wrong guess here can cost a label and no more.
+ * Whole stacks are py-spy's work. This one line is wanted in every sample of every rank, too often to start a tool for it.
  */
 import path from 'node:path';
 import { truncate } from '@rankwatch/core';
