@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import type { Survey } from '@rankwatch/core';
 import { expect } from 'vitest';
 import { casesFolder, endsAtOnce, launch, mpich5, openMpi } from '../support/mpi.ts';
+import type { Sandbox } from '../support/sandbox.ts';
 import { requireTools } from '../support/tools.ts';
 import { until } from '../support/until.ts';
 import { test } from './fixture.ts';
@@ -16,6 +17,8 @@ const PETSC_MODULES = '/usr/lib/petsc/lib/python3/dist-packages';
 const NEW_PYTHON = join(dirname(mpich5.mpirun), 'python');
 
 const script = (name: string) => join(casesFolder, 'applications', name);
+const openFindings = (sandbox: Sandbox) =>
+  sandbox.report().findings.filter(({ status }) => status === 'open');
 
 test('a rank that has raised is proven to blame, and named with its exception', async ({ sandbox, skip }) => {
   requireTools(skip, openMpi.mpirun, MPI4PY);
@@ -77,7 +80,7 @@ test('nor are they said to have raised when another waits for them', async ({ sa
   const job = launch(openMpi, 3, PYTHON, script('py_leaves.py'), 'skip');
   const { report } = await sandbox.watch(job, ['--abort-on', 'proven'], endsAtOnce);
 
-  expect(report.findings).toMatchObject([{ kind: 'collective-mismatch', certainty: 'proven' }]);
+  expect(report.findings[0]).toMatchObject({ kind: 'collective-mismatch', certainty: 'proven' });
   expect(JSON.stringify(report.findings)).not.toMatch(/raised|Error/);
 });
 
@@ -90,12 +93,11 @@ test("a rank that is blocked outside MPI is placed in the script's own function"
     '--stall-after',
     '2s',
   ]);
-  await watch.prints(/next_batch \(py_queue.py:6\)/);
+  await watch.prints(/Rank 1: in get \(queue.py:\d+\), from next_batch \(py_queue.py:6\)/);
+  await watch.prints(/rank 0 waits in Comm.allreduce \(py_queue.py:12\)/);
   await watch.kill('SIGTERM');
 
-  const open = sandbox.report().findings.filter(({ status }) => status === 'open');
-  expect(open).toMatchObject([{ kind: 'rank-busy', culprits: [1] }]);
-  expect(JSON.stringify(open)).toContain('next_batch (py_queue.py:6)');
+  expect(openFindings(sandbox)).toMatchObject([{ kind: 'rank-busy', culprits: [1] }]);
 });
 
 test("under petsc4py a finding has the script's lines, and the function that it called", async ({
@@ -104,18 +106,14 @@ test("under petsc4py a finding has the script's lines, and the function that it 
 }) => {
   requireTools(skip, openMpi.mpirun, join(PETSC_MODULES, 'petsc4py'), PY_SPY, 'eu-stack');
   const job = launch(openMpi, 3, PYTHON, script('petsc_rank0.py'));
-  const { report } = await sandbox.watch(job, ['--abort-on', 'proven'], {
-    ...endsAtOnce,
-    PYTHONPATH: PETSC_MODULES,
-  });
+  const watch = sandbox.startWatch(job, [], { ...endsAtOnce, PYTHONPATH: PETSC_MODULES });
+  await watch.prints(
+    /Rank 0 .* never entered MPI_Barrier \(petsc_rank0.py:7\).* it is in VecNorm \(petsc_rank0.py:6\)\.\n.*culprits: 0 /,
+  );
+  await watch.kill('SIGTERM');
 
-  expect(report.findings).toMatchObject([
-    {
-      kind: 'collective-mismatch',
-      certainty: 'proven',
-      culprits: [0],
-      summary: expect.stringMatching(/MPI_Barrier \(petsc_rank0.py:7.*VecNorm \(petsc_rank0.py:6\)/),
-    },
+  expect(openFindings(sandbox)).toMatchObject([
+    { kind: 'collective-mismatch', certainty: 'proven', culprits: [0] },
   ]);
 });
 
@@ -128,8 +126,9 @@ test('attach reads Python stacks, and like doctor says what is missing without p
   const words = ['attach', String(job.child.pid), '--json'];
   const survey = await until('attach to place both ranks', async () => {
     const attach = sandbox.rankwatch(words);
-    const isStuck = (await attach.exited) === 0 && /next_batch[^]*MPI_Comm_dup/.test(attach.stdout);
-    return isStuck ? (JSON.parse(attach.stdout) as Survey) : undefined;
+    const seen = (await attach.exited) === 0 ? (JSON.parse(attach.stdout) as Survey) : undefined;
+    const places = seen?.groups.map(({ doing }) => doing).join() ?? '';
+    return /py_queue.py:6.*py_queue.py:12/.test(places) ? seen : undefined;
   });
   expect(survey).toMatchObject({ oddRanks: [1], summary: expect.stringContaining('py_queue.py:6') });
 

@@ -22,14 +22,9 @@ export async function withPythonFrames(pid: number, takeNative: () => Promise<Ta
   if (!PYTHON_FILE.test(readProcFile(`${pid}/maps`) ?? '')) return await takeNative();
   const before = await readThreads(pid);
   const native = await takeNative();
-  const after = typeof before === 'string' ? before : await readThreads(pid);
-  if (typeof before === 'string' || typeof after === 'string') {
-    // An interpreter that has shut down, or has not started, has no frames to miss.
-    const isMissed = native.threads.some(({ frames }) =>
-      frames.some(({ name }) => name?.includes('PyEval_')),
-    );
-    return isMissed ? { ...native, missing: { frames: 'Python', reason: String(after) } } : native;
-  }
+  if (typeof before === 'string') return withoutPython(native, before);
+  const after = await readThreads(pid);
+  if (typeof after === 'string') return withoutPython(native, after);
   if (native.problem !== null) {
     const threads = [...after].map(([tid, { frames }]) => ({ tid, frames: interleave([], frames) }));
     return threads.some(({ frames }) => frames.length > 0)
@@ -42,6 +37,12 @@ export async function withPythonFrames(pid: number, takeNative: () => Promise<Ta
     return { tid, frames: interleave(hasMoved ? [] : frames, python) };
   });
   return { ...native, threads };
+}
+
+/** An interpreter that has shut down, or has not started, has no frames to miss. */
+function withoutPython(native: Taken, reason: string): Taken {
+  const isMissed = native.threads.some(({ frames }) => frames.some(({ name }) => name?.includes('PyEval_')));
+  return isMissed ? { ...native, missing: { frames: 'Python', reason } } : native;
 }
 
 async function readThreads(pid: number, attempts = ATTEMPTS): Promise<Map<number, SpiedThread> | string> {

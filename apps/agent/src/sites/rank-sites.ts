@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { limits, truncate, type Operation, type RankDetail } from '@rankwatch/core';
+import { isInInterpreter, limits, truncate, type Operation, type RankDetail } from '@rankwatch/core';
 import type { SegmentSummary, SegmentThread } from '@rankwatch/native';
 import type { AddressSpace, ModuleAddress } from './address-space.ts';
 import { readPythonLine } from './python-line.ts';
@@ -23,7 +23,7 @@ export class RankSites {
 
   label(address: string | null): string | null {
     const site = this.#siteOf(address);
-    if (!site || isInMpi4py(site)) return null;
+    if (!site || isInMpi4py(site) || isInInterpreter({ module: path.basename(site.file) })) return null;
     const { text, isPending, buildId } = this.#lines.label(site);
     if (buildId !== undefined) this.#buildIds.set(site.file, buildId);
     this.sawPending ||= isPending;

@@ -24,7 +24,7 @@ export const isPythonFrame = ({ module, source }: Frame): boolean => module === 
 
 export const isInSharedObject = ({ module }: Frame): boolean => SHARED_OBJECT.test(module ?? '');
 
-export const isInInterpreter = ({ module }: Frame): boolean => INTERPRETER.test(module ?? '');
+export const isInInterpreter = ({ module }: Pick<Frame, 'module'>): boolean => INTERPRETER.test(module ?? '');
 
 /** `frames` are those of the process's main thread, whose outermost show which file was started. */
 export function createOwnCodeTest(frames: readonly Frame[], rule?: CodeRule): (frame: Frame) => boolean {

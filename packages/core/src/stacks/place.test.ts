@@ -58,6 +58,11 @@ test('in Python the script is the program, and bindings are passed over', () => 
     'step',
     'VecNorm',
   ]);
+  const method = { ...binding, name: 'Vec.norm' };
+  expect(placeIn([...script.slice(0, -1), method, frame('VecNorm', '/usr/lib/libpetsc.so')])).toEqual([
+    'step',
+    'Vec.norm',
+  ]);
   const save = frame('save', null, '/home/ada/env/lib/python3.11/site-packages/store/io.py');
   expect(placeIn([...script, save, binding])).toEqual(['step', 'io.save']);
   expect(placeIn([python, binding])).toEqual([undefined, undefined]);

@@ -30,7 +30,10 @@ export function placeOf(
   if (!frame) return undefined;
   const inwards = frames.slice(0, index).toReversed();
   // A function that ends in a call of another may have left that one's frame, with no name, in place of its own.
-  const next = inwards.find((each) => isMpiCode(each) || (each.name !== null && !isBinding(each)));
+  const next = inwards.find(
+    (each, depth) =>
+      isMpiCode(each) || (each.name !== null && !isBinding(each)) || (depth === 0 && isPythonMethod(each)),
+  );
   const isDirect = inwards[0] !== undefined && isMpiCode(inwards[0]);
   const isLibrary = next !== undefined && !isMpiCode(next) && !isInCLibrary(next);
   return { frame, called: isLibrary ? next : null, isInMpi: inwards.some(isMpiCode), isDirect };
@@ -51,6 +54,11 @@ export function pathToPlace(
 ): Frame[] {
   const called = placeOf(stack, rule, tid)?.called;
   return pathOf(called ? frames.slice(frames.lastIndexOf(called)) : frames);
+}
+
+/** An extension's entry point, where the agent has found the name that Python knows it by: `Vec.norm`. */
+function isPythonMethod({ name, module }: Frame): boolean {
+  return BINDING.test(module ?? '') && /^\w+\.\w+$/.test(name ?? '');
 }
 
 function isBinding(frame: Frame): boolean {

@@ -46,7 +46,10 @@ export function programCallOfThread(
 function programCallAt(place: Place, mpiCall: MpiCall): ProgramCall | null {
   const { frame, isInMpi, isDirect } = place;
   if (!isInMpi || mpiCall.call === null || (isDirect && mpiCall.site !== null)) return null;
-  const call = calledName(place) ?? mpiCall.call;
+  const name = calledName(place);
+  // mpi4py's `Comm.Recv` says no more than MPI_Recv.
+  const isSameName = name?.toLowerCase().endsWith(mpiCall.call.toLowerCase().replace(/^mpi_/, '.'));
+  const call = name && !isSameName ? name : mpiCall.call;
   const site = frame.source ?? truncate(offsetLabel(frame), 2 * limits.nameLength);
   return call === mpiCall.call && site === mpiCall.site ? null : { call, site };
 }
