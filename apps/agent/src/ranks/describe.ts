@@ -110,9 +110,13 @@ export function describeTables(
     gaps,
     untrackedCall: tables.untrackedCall,
     threads,
-    requests: tables.requests.map(({ mark: _, ...request }) => ({
-      ...request,
-      operation: sites.labelled(request.operation),
+    requests: tables.requests.map(({ operation, postedBy, order, awaitedBy, active, cancelled }) => ({
+      operation: sites.labelled(operation),
+      postedBy,
+      order,
+      awaitedBy,
+      active,
+      cancelled,
     })),
     communicators,
     channels: tables.channels.map((channel) => ({

@@ -52,13 +52,13 @@ export class RunFiles {
     );
   }
 
-  /** Saves a run that has failed or ended with a finding open, though nobody asked, and says how to replay it. */
+  /** Saves a run that has failed or ended with a finding or an advisory open, though nobody asked, and says how to replay it. */
   keepForReplay(): void {
     const run = this.#run;
     if (
       this.#allocation ||
       this.#files.save !== undefined ||
-      (run.end?.outcome !== 'failed' && !run.findings.some(isOpen))
+      (run.end?.outcome !== 'failed' && ![...run.findings, ...run.advisories].some(isOpen))
     )
       return;
     attempt('the recording to the data folder', () => {

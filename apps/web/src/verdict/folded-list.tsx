@@ -4,7 +4,7 @@ import { Badge, type Look } from '../ui/badge.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Panel } from '../ui/panel.tsx';
 import { Timestamp } from '../ui/timestamp.tsx';
-import { FindingBody } from './finding-parts.tsx';
+import { AdvisoryLabels, FindingBody, FindingLabels } from './finding-parts.tsx';
 import { Prose } from './prose.tsx';
 
 const SHOWN_AT_FIRST = 3;
@@ -16,7 +16,6 @@ interface FoldedListProps<Item> {
   items: Item[];
   expanded?: Item | undefined;
   openLook: (item: Item) => Look;
-  labels: (item: Item) => ReactNode;
 }
 
 /** Findings or advisories, each as one line that unfolds. */
@@ -26,7 +25,6 @@ export function FoldedList<Item extends Finding | Advisory>({
   items,
   expanded,
   openLook,
-  labels,
 }: FoldedListProps<Item>): ReactNode {
   const [showsAll, setShowsAll] = useState(false);
   if (items.length === 0) return null;
@@ -52,7 +50,7 @@ export function FoldedList<Item extends Finding | Advisory>({
               </span>
             )}
           </summary>
-          {labels(item)}
+          {'certainty' in item ? <FindingLabels finding={item} /> : <AdvisoryLabels advisory={item} />}
           <FindingBody run={run} finding={item} />
         </details>
       ))}

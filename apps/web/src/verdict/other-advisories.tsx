@@ -1,6 +1,5 @@
 import type { Advisory, RunView } from '@rankwatch/core';
 import type { ReactNode } from 'react';
-import { AdvisoryLabels } from './finding-parts.tsx';
 import { FoldedList } from './folded-list.tsx';
 import { toneLooks } from './verdict-look.ts';
 
@@ -12,7 +11,6 @@ export function OtherAdvisories({ run, quoted }: { run: RunView; quoted: Advisor
       run={run}
       items={run.advisories.filter(({ id }) => id !== quoted?.id)}
       openLook={() => ({ ...toneLooks.advisory, label: 'Open' })}
-      labels={(advisory) => <AdvisoryLabels advisory={advisory} />}
     />
   );
 }

@@ -1,7 +1,6 @@
 import { isOpen, type Finding, type RunView } from '@rankwatch/core';
 import type { ReactNode } from 'react';
 import type { Look } from '../ui/badge.tsx';
-import { FindingLabels } from './finding-parts.tsx';
 import { FoldedList } from './folded-list.tsx';
 
 function lookOf({ certainty }: Finding): Look {
@@ -25,7 +24,6 @@ export function OtherFindings({ run, quoted }: { run: RunView; quoted: Finding |
       items={findings}
       expanded={expanded}
       openLook={lookOf}
-      labels={(finding) => <FindingLabels finding={finding} />}
     />
   );
 }

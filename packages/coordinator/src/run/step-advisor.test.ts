@@ -73,7 +73,7 @@ function start(...scripts: Script[]) {
     mute,
     restart: () => void (advisor = create()),
     /** Returns each advisory as `open thread-waiting 0,1`. */
-    pass(rounds: number, eachRound?: () => unknown): string[] {
+    pass: (rounds: number, eachRound?: () => unknown): string[] => {
       for (let round = 0; round < rounds; round++) {
         job.clockMs += ROUND_MS;
         for (const rank of job.ranks) rank.sinceMs = job.clockMs;
@@ -254,7 +254,7 @@ describe('an advisory', () => {
   test('makes room for new ones, and cannot name ranks without end', () => {
     const { job, pass } = start(strays, probes);
     pass(8);
-    const advisory = { ...job.run.advisories[0]!, status: 'withdrawn' as const, culprits: [], evidence: [] };
+    const advisory = { ...job.run.advisories[0], status: 'withdrawn' as const, culprits: [], evidence: [] };
     for (let id = 2; id < 200; id++) job.apply({ type: 'advisory', advisory: { ...advisory, id } });
     expect(job.run.advisories).toHaveLength(limits.advisoriesPerRun);
     expect(job.run.advisories[0]?.status).toBe('open');

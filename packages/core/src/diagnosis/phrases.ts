@@ -16,8 +16,6 @@ const MAX_WAITS_CITED = 6;
 const MAX_PLACES_NAMED = 3;
 const MAX_HOSTS_NAMED = 64;
 const MAX_HOSTLIST_LENGTH = 40;
-/** Of a loop that also probes, the probe keeps which requests it tests, and not with which call. */
-const SOME_TEST = { call: 'a loop', site: null };
 
 /** `is` for one rank, `are` for several. */
 export function agree(ranks: readonly number[], one: string, several: string): string {
@@ -93,11 +91,10 @@ function callOf({ thread, operation }: Wait): PlacedCall {
   const current: PlacedCall & Operation = thread.operations[0] ?? operation;
   const isInLibrary = current.place !== undefined && current.place.call !== current.call;
   if (thread.state !== 'polling' || isInLibrary) return current;
-  return operation.kind === 'probe'
-    ? operation
-    : thread.probes.length > 0 || current.kind === 'probe'
-      ? SOME_TEST
-      : current;
+  if (operation.kind === 'probe') return operation;
+  // Of such a loop's tests only the requests are kept, so it goes by its probe.
+  const probe = thread.probes[0] ?? (current.kind === 'probe' ? current : undefined);
+  return probe ? { ...probe, call: `a loop with ${probe.call}` } : current;
 }
 
 export function waitingCall(wait: Wait): string {

@@ -43,12 +43,27 @@ test('in a correct exchange, a slow rank is what the others wait for', () => {
     (r) => r.is('computing'),
   );
   expect(job.stall().headlines()).toEqual(['suspected rank-busy 2']);
+  expect(job.conclusions()[0]?.summary).toContain('in a loop with MPI_Iprobe (nbx.c:10)');
 });
 
 test('a rank that never enters the barrier is blamed alone', () => {
   expect(scriptOf(inBarrier, inBarrier, probes).stall().headlines()).toEqual(['suspected deadlock 2']);
   const finalizes = scriptOf(inBarrier, inBarrier, (r) => r.finalize());
   expect(finalizes.stall().headlines()).toEqual(['suspected collective-mismatch 2']);
+});
+
+test('a loop may listen with a wildcard receive, or probe its neighbours one by one', () => {
+  const listens: Script = (r) => r.irecv(ANY).test();
+  const listensInBarrier: Script = (r) => listens(r).ibarrier().test(1);
+  expect(scriptOf(listensInBarrier, listensInBarrier, listens).stall().headlines()).toEqual([
+    'suspected deadlock 2',
+  ]);
+  const neighbours = scriptOf(
+    (r) => r.ibarrier().iprobe(1).iprobe(2).test(),
+    (r) => r.ibarrier().iprobe(0).iprobe(2).test(),
+    (r) => r.iprobe(1),
+  );
+  expect(neighbours.stall().headlines()).toEqual(['suspected message-missing 1']);
 });
 
 test('a barrier that all have entered, or a message that a probe should find, is up to the library', () => {

@@ -3,12 +3,17 @@ import type { Thread } from '../model/detail.ts';
 import type { Operation } from '../model/operation.ts';
 
 interface Polled {
+  thread: Thread;
   operation: Operation;
   on: { type: string };
 }
 
 const isSameProbe = (a: Operation, b: Operation): boolean =>
   a.kind === b.kind && a.comm === b.comm && a.peer === b.peer && a.tag === b.tag;
+
+/** A loop takes such a message if one comes, and need not expect any. */
+const isListening = ({ operation, on }: Polled): boolean =>
+  operation.kind === 'probe' || on.type === 'any-sender';
 
 /** The probes that the thread keeps making, and the call that it was seen in. */
 export function ownOperations({ state, operations, probes }: Thread): Operation[] {
@@ -30,9 +35,16 @@ export function pollsInTurn({ state, operations }: Thread, polled: readonly Poll
 export function withoutCompleted<Wait extends Polled>(waits: Wait[]): Wait[] {
   const blocked = waits.filter(({ on }) => on.type !== 'library');
   if (blocked.length === 0) return waits;
-  const onlyProbes = blocked.every(({ operation }) => operation.kind === 'probe');
+  const onlyListens = blocked.every(isListening);
   return waits.filter(
     ({ on, operation: { kind } }) =>
-      on.type !== 'library' || kind === 'probe' || (onlyProbes && kind === 'collective'),
+      on.type !== 'library' || kind === 'probe' || (onlyListens && kind === 'collective'),
   );
+}
+
+/** A loop that takes whatever comes while it tests its own requests is held up by those. */
+export function withoutListening<Wait extends Polled>(waits: Wait[]): Wait[] {
+  const polled = waits.filter(({ thread }) => thread.state === 'polling');
+  const testing = new Set(polled.filter((wait) => !isListening(wait)).map(({ thread }) => thread));
+  return testing.size === 0 ? waits : waits.filter((wait) => !isListening(wait) || !testing.has(wait.thread));
 }

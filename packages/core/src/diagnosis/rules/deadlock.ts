@@ -18,6 +18,7 @@ import {
   waitVerb,
   whereabouts,
 } from '../phrases.ts';
+import { withoutListening } from '../polls.ts';
 import { patternOf } from '../tables.ts';
 import type { Wait } from '../waits.ts';
 import { findNearMisses, type NearMiss } from './message-mismatch.ts';
@@ -27,7 +28,7 @@ const MAX_COUNTS_CITED = 4;
 
 export const deadlock: Rule = (cause, observation) => {
   if (cause.type !== 'knot' && cause.type !== 'finalized') return undefined;
-  const waits = inRankOrder(withoutSideProbes(cause.waits));
+  const waits = inRankOrder(withoutListening(cause.waits));
   const wildcards = waits.filter((wait) => wait.on.type === 'any-sender');
   const pointToPoint = waits.filter((wait) => !isCollective(wait.operation));
   return (
@@ -39,17 +40,6 @@ export const deadlock: Rule = (cause, observation) => {
     )
   );
 };
-
-/** A loop that takes whatever comes while it tests its own requests is held up by those. */
-function withoutSideProbes(waits: Wait[]): Wait[] {
-  const isWildcardProbe = ({ on, operation }: Wait): boolean =>
-    on.type === 'any-sender' && operation.kind === 'probe';
-  if (!waits.some(isWildcardProbe)) return waits;
-  const testing = new Set(
-    waits.filter(({ operation }) => operation.kind !== 'probe').map(({ thread }) => thread),
-  );
-  return waits.filter((wait) => !isWildcardProbe(wait) || !testing.has(wait.thread));
-}
 
 const base = { kind: 'deadlock', layer: 'application' } as const;
 

@@ -3,6 +3,7 @@ import { countOf, formatCount } from '../../formats/units.ts';
 import type { Evidence } from '../../model/finding.ts';
 import type { Observation } from '../observation.ts';
 import { citeWaits, isCollective, subject, tagName, waitingCall, waitVerb, whereabouts } from '../phrases.ts';
+import { withoutListening } from '../polls.ts';
 import { patternOf } from '../tables.ts';
 import type { Wait } from '../waits.ts';
 import type { Rule } from './rule.ts';
@@ -14,7 +15,7 @@ export const messageMissing: Rule = (cause, observation) => {
     cause.waits.filter((wait) => isCollective(wait.operation)).map((wait) => wait.rank),
   );
   const missing: { wait: Wait; sender: number }[] = [];
-  for (const wait of cause.waits) {
+  for (const wait of withoutListening(cause.waits)) {
     const { on, operation } = wait;
     if (on.type !== 'rank' || (operation.kind !== 'receive' && operation.kind !== 'probe')) continue;
     if (inCollective.has(on.rank) || observation.hasFinalized(on.rank))
