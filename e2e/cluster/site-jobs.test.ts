@@ -34,6 +34,14 @@ const stacksOf = (site: Site, { id, watchedRanks }: RunView) =>
     return view.rankCount === watchedRanks || view.problems.length > 0 ? view : undefined;
   });
 
+/** As the owner gets them in a report. */
+const markedLinesOf = (site: Site, { id }: RunView) =>
+  until('source', async () => {
+    const words = ['runs', 'export', id, '--markdown', '--with-source', '-o', `${id}.md`];
+    await site.rankwatch('ada', words);
+    return site.cluster.read(`${id}.md`).match(/(?<=^ +> +\d+ +)\S.*/gm) ?? undefined;
+  });
+
 test('doctor follows a test job from the prolog to its stacks', async ({ site }) => {
   const doctor = await site.rankwatch('bob', ['doctor', '--site', '--nodelist', 'n[1-2]', '--json']);
 
@@ -201,16 +209,23 @@ test('a container that is not watched is as it would be, and one that is keeps w
 test.for([
   {
     file: 'all_asleep',
+    line: 'open("restart.dat", O_RDONLY);',
     says: /in openat\(\) on \/\S+\/restart.dat, from main \(all_asleep.c:11\).* on the mount \//,
   },
-  { file: 'sleepers', says: /behind a child process \(cat\) in openat\(\)/ },
-])('the ranks of $file are blocked, as under watch', async ({ file, says }, { site }) => {
+  {
+    file: 'sleepers',
+    line: 'while (fgetc(output) != EOF)',
+    says: /behind a child process \(cat\) in openat\(\)/,
+  },
+])('the ranks of $file are blocked, as under watch', async ({ file, says, line }, { site }) => {
   const program = site.cluster.compile(mpich, `applications/${file}.c`);
   const job = await site.submit(`srun --mpi=pmi2 ${program} stuck_child`, ['-N2', '-n2']);
   const run = await site.awaitRun(job, ({ findings }) => says.test(JSON.stringify(findings)));
+  const lines = await markedLinesOf(site, run);
   site.cancel(job);
 
   expect(headlines(run.findings)).toEqual(['open suspected job-blocked 0,1']);
+  expect(lines).toEqual([line]);
 });
 
 /** The others depend on nothing that a site agent does differently. RANKWATCH_TEST_ALL_CASES runs them too. */
@@ -248,13 +263,15 @@ test.for(
   expect(run).toMatchObject({ watchedRanks: hang.ranks, warnings: [] });
 });
 
-test('a Python rank has its line', async ({ site, skip }) => {
+test('a Python rank has its line, and its source', async ({ site, skip }) => {
   requireTools(skip, PYTHON, '/usr/lib/python3/dist-packages/mpi4py');
   const script = `${INSTALLATION}/e2e/cases/python_receive_pair.py`;
   const job = await site.submit(['srun', '--mpi=pmix', PYTHON, script], ['-n2']);
   const run = await site.awaitRun(job, isProven);
+  const lines = await markedLinesOf(site, run);
   site.cancel(job);
 
+  expect(lines).toEqual([expect.stringMatching(/\.recv\(/i)]);
   expect(run.verdict.sentence).toMatch(/both in MPI_Recv \(python_receive_pair\.py:9\)/);
 });
 
@@ -413,6 +430,7 @@ test('the helper inspects only ranks, as their own user, and reads only what it 
     files: ['maps'],
     links: ['ns/net', 'cwd'],
     'no child': false,
+    source: [],
     'another number': false,
     lines: [expect.stringContaining('python')],
   });

@@ -9,7 +9,7 @@ import sys
 
 ADA, BOB, NOBODY = 4242, 4243, 65534
 START_FOR_PEER = 0
-ADD_PEER, READ_FILE, READ_LINK, FIND_LINES, READ_CHILD_CALL = 0, 3, 4, 9, 11
+ADD_PEER, READ_FILE, READ_LINK, FIND_LINES, READ_CHILD_CALL, READ_SOURCE = 0, 3, 4, 9, 11, 13
 SOCKET = "\0rankwatch-test"
 
 listener = socket.create_server(SOCKET, family=socket.AF_UNIX)
@@ -64,6 +64,9 @@ print(json.dumps({
     "files": [name for name in names if ask(inspector, READ_FILE, rank, name.encode())[0] >= 0],
     "links": [name for name in ["ns/net", "cwd", "exe"] if ask(inspector, READ_LINK, rank, name.encode())[0] >= 0],
     "no child": ask(inspector, READ_CHILD_CALL, rank, str(pid_of(no_rank)).encode())[0] >= 0,
+    "source": [query for query in ["1\n/etc/passwd", f"1\n/etc/passwd\n{os.path.realpath(sys.executable)}\n0\n1",
+                                   "1\n/etc/passwd\n/etc/passwd\n0\n1"]
+               if os.read(ask(inspector, READ_SOURCE, rank, query.encode())[3][0], 4096)],
     "another number": ask(inspector, READ_FILE, rank + 1, b"maps")[0] >= 0,
     "lines": [file for file in [os.path.realpath(sys.executable), "/usr/bin/ls"]
               if ask(inspector, FIND_LINES, rank, f"{file}\n0\n1".encode())[0] >= 0],

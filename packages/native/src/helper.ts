@@ -12,7 +12,7 @@ const INSPECTOR = {
   addPeer: 0, addNext: 1, forget: 2, readFile: 3, readLink: 4, listSockets: 5, readMemory: 6, exitStatus: 7, takeStack: 8, findLines: 9,
   takePythonStack: 10,
   readChildCall: 11,
-  findSymbols: 12,
+  findSymbols: 12, readSource: 13,
 };
 
 /** The first line of `errors` is the tool's name. */
@@ -38,6 +38,12 @@ export interface InspectedProcess {
   findLines(file: string, base: bigint, offsets: bigint[]): ToolPipes | undefined;
   /** The same with eu-addr2line. */
   findSymbols(file: string, base: bigint, offsets: bigint[]): ToolPipes | undefined;
+  /** Of the frame whose path ends so. `code` is a native frame's return address. host/helper/source.h has the output's form. */
+  readSource(
+    pathEnd: string,
+    line: number,
+    code?: { file: string; base: bigint; offset: bigint },
+  ): ToolPipes | undefined;
   forget(): void;
 }
 
@@ -140,6 +146,10 @@ function inspectedOn(channel: Channel, rank: number): InspectedProcess {
     takePythonStack: () => run(INSPECTOR.takePythonStack),
     findLines: lookUp(INSPECTOR.findLines),
     findSymbols: lookUp(INSPECTOR.findSymbols),
+    readSource(pathEnd, line, code) {
+      const address = code ? [code.file, code.base.toString(16), code.offset.toString(16)] : [];
+      return run(INSPECTOR.readSource, [line, pathEnd, ...address].join('\n'));
+    },
     forget() {
       ask(INSPECTOR.forget);
       isForgotten = true;

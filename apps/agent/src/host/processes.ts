@@ -12,6 +12,11 @@ export function identify(pid: number): ProcessId | undefined {
   return stat && { pid, startTime: stat.startTime };
 }
 
+/** By this host's wall clock. The kernel gives it in hundredths of a second since it booted. */
+export function startedAtMs({ startTime }: ProcessId): number {
+  return Date.now() - Number.parseFloat(readProcFile('uptime') ?? '') * 1000 + startTime * 10;
+}
+
 export function statusOf({ pid, startTime }: ProcessId): 'alive' | 'stopped' | 'gone' {
   const stat = readTaskStat(pid);
   // A main thread that exits before the others is a zombie in a living process.

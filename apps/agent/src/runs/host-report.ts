@@ -9,6 +9,7 @@ import {
   type RankSummary,
   type RunMeta,
   type RunState,
+  type SourceExcerpt,
   type StepInfo,
   type Warning,
 } from '@rankwatch/core';
@@ -66,6 +67,10 @@ export class HostReport {
     const { stacks = [] } = samples;
     if (summaries.length + details.length + stacks.length > 0)
       applyEvent(this.run, { type: 'samples', step: id, host: this.#host, summaries, details, stacks });
+  }
+
+  putSource(excerpt: SourceExcerpt): void {
+    applyEvent(this.run, { type: 'source', excerpt });
   }
 
   warn(text: string, about: Partial<Warning> = {}): void {

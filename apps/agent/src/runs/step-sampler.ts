@@ -3,6 +3,7 @@ import {
   joinCommands,
   limits,
   MAX_MPMD_PROGRAMS,
+  ownFramesOf,
   truncate,
   type StepLink,
   type RankDetail,
@@ -12,6 +13,7 @@ import type { SegmentSummary } from '@rankwatch/native';
 import { readProcFile } from '../host/proc.ts';
 import type { Moment } from '../ranks/outside-view.ts';
 import { isGone, type LocalStep, type Member } from '../ranks/roster.ts';
+import { StepSources } from '../source/step-sources.ts';
 import { nameCalls } from '../stacks/name-calls.ts';
 import { takeStack } from '../stacks/take-stack.ts';
 import { ActivityReader } from './activity-reader.ts';
@@ -33,6 +35,7 @@ export class StepSampler {
   readonly activity: ActivityReader;
   readonly #report: HostReport;
   readonly #schedule: TableSchedule;
+  readonly #sources: StepSources;
   readonly #stacksUnderWay = new Set<Member>();
   readonly #commands = new Map<string, string[]>();
   readonly #links = new Set<StepLink>();
@@ -45,6 +48,7 @@ export class StepSampler {
     this.activity = new ActivityReader(step, pace);
     this.#report = report;
     this.#schedule = new TableSchedule(pace);
+    this.#sources = new StepSources(step.id, (excerpt) => report.putSource(excerpt));
   }
 
   /** Returns whether it has ended, and has told so. */
@@ -105,11 +109,14 @@ export class StepSampler {
         })
       : { threads: [], problem: 'the agent cannot see its process' };
     tracker.isHeld = false;
-    this.#stacksUnderWay.delete(tracker);
-    if (this.step.members.get(rank) !== tracker) return;
     const threads = nameCalls(taken.threads, before, tracker.file?.summary());
     const stack = { rank, ops: Math.max(0, ops), clockMs: this.#report.clockMs, ...taken, threads };
-    this.#report.putSamples(this.step.id, { stacks: [stack] });
+    // Before the stack is sent, since --abort-on ends the job as soon as that has come.
+    const { meta, steps } = this.#report.run;
+    const frames = ownFramesOf(stack, meta.codeRule, steps.get(this.step.id)?.details.get(rank)?.detail);
+    if (process) await this.#sources.read(process, frames);
+    this.#stacksUnderWay.delete(tracker);
+    if (this.step.members.get(rank) === tracker) this.#report.putSamples(this.step.id, { stacks: [stack] });
   }
 
   /** Returns whether it had anything to tell. */

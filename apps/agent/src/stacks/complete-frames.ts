@@ -39,7 +39,11 @@ export async function completeFrames(threads: ParsedThread[], pid: number): Prom
   const found = lookUpAll(lacking.flatMap(({ site }) => site ?? []));
   const complete = async (frame: Frame, site: ModuleAddress | undefined): Promise<Frame[]> => {
     const answer = site && lacksSource(frame) ? await found.get(keyOf(site)) : undefined;
-    return site && answer ? withSource(frame, site, answer) : [frame];
+    const frames = site && answer ? withSource(frame, site, answer) : [frame];
+    // An inspector is asked for a frame's source by its address.
+    return frames.map((each) =>
+      site && each.source !== null ? { ...each, offset: Number(offsetOf(site)) } : each,
+    );
   };
   return await Promise.all(
     located.map(async ({ tid, frames }) => ({

@@ -2,6 +2,7 @@ import {
   batchOf,
   PROTOCOL,
   readLog,
+  readSources,
   refusalOf,
   type Activity,
   type AgentEndpoint,
@@ -22,6 +23,7 @@ export type RunMessage = FromHub<
   | 'activity'
   | 'focus'
   | 'stacks'
+  | 'source'
   | 'freeze'
   | 'release'
   | 'stop'
@@ -39,6 +41,8 @@ export interface ReportedRun {
   readonly sends: 'report' | 'log' | 'copy';
   /** Its source has gone quiet, so an empty batch must not pass for a sign of life. */
   readonly isStale?: boolean;
+  /** Its source lines stay here. */
+  readonly withholdsSource?: boolean;
   /** What it has to say besides as it is opened. */
   readonly opening?: Partial<FromAgent<'open'>>;
   /** By step. They are taken out as they are sent. */
@@ -63,6 +67,8 @@ export interface UplinkOptions {
 interface Progress {
   /** Unknown until the other end has opened the run. */
   sentSeq: number | undefined;
+  /** The same for its source lines. */
+  sourceSeq: number;
   storedSeq: number;
   answered: number;
 }
@@ -132,10 +138,10 @@ export class Uplink {
   /** Also the heartbeat. */
   flush(): void {
     for (const [id, reported] of this.#connection ? this.runs : []) {
-      const { run, sends, isStale } = reported;
+      const { run, sends, isStale, withholdsSource } = reported;
       const progress = this.#progress.get(id);
       if (!progress) {
-        this.#progress.set(id, { sentSeq: undefined, storedSeq: -1, answered: 0 });
+        this.#progress.set(id, { sentSeq: undefined, sourceSeq: 0, storedSeq: -1, answered: 0 });
         this.send({
           type: 'open',
           meta: run.meta,
@@ -150,7 +156,10 @@ export class Uplink {
         const wantsStored = progress.storedSeq < (this.#awaited.get(reported) ?? -1);
         if (isStale && !wantsStored && progress.sentSeq === run.seq) continue;
         const end = { seq: run.seq, answered: progress.answered, wantsStored };
-        for (const message of batchOf(id, readLog(run, progress.sentSeq), end)) this.send(message);
+        const sources = withholdsSource ? [] : readSources(run, progress.sourceSeq);
+        for (const message of batchOf(id, [...readLog(run, progress.sentSeq), ...sources], end))
+          this.send(message);
+        if (!withholdsSource) progress.sourceSeq = run.seq;
         progress.sentSeq = run.seq;
         for (const [step, activity] of reported.answers ?? [])
           this.send({ type: 'activity', run: id, step, activity });

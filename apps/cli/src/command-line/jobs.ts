@@ -36,6 +36,7 @@ export function addWatch(program: Command): void {
     .addOption(rshOption())
     .option('--report <file>', 'write the outcome and the findings as JSON')
     .option('--save <file>', 'write a recording, for `rankwatch open`')
+    .option('--with-source', "keep the source lines around the ranks' places in reports and recordings")
     .option('--capture-output', "keep the end of the job's output with the run")
     .option('--no-stacks', "do not stop a finding's ranks for their stacks")
     .addOption(hubOption())

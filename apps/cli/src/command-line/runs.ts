@@ -86,6 +86,9 @@ export function addRuns(program: Command): void {
     .option('-o, --output <file>', 'where to (default: ID.rankwatch, ID.md or ID.trace.json)')
     .addOption(new Option('--trace', "the run's history, for Perfetto").conflicts('markdown'))
     .option('--markdown', 'a report with versions, settings, hosts and evidence (default for a .md file)')
+    .addOption(
+      new Option('--with-source', "include the source lines around the ranks' places").conflicts('trace'),
+    )
     .action(lazily(load, 'exportRun'));
 }
 

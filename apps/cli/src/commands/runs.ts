@@ -92,28 +92,29 @@ export interface ExportOptions extends RunsOptions {
   output?: string;
   markdown?: boolean;
   trace?: boolean;
+  withSource?: boolean;
 }
 
 interface ExportFormat {
   extension: string;
-  fetch: (hub: HubClient, id: string) => Promise<string | Buffer>;
+  fetch: (hub: HubClient, input: { id: string; withSource: boolean }) => Promise<string | Buffer>;
   advice: (file: string) => string;
 }
 
 const FORMATS = {
   recording: {
     extension: '.rankwatch',
-    fetch: async (hub, id) => Buffer.from((await hub.runs.recording.query({ id })).base64, 'base64'),
+    fetch: async (hub, input) => Buffer.from((await hub.runs.recording.query(input)).base64, 'base64'),
     advice: (file) => `replay it with: rankwatch open ${formatCommand([file])}`,
   },
   markdown: {
     extension: '.md',
-    fetch: (hub, id) => hub.runs.markdown.query({ id }),
+    fetch: (hub, input) => hub.runs.markdown.query(input),
     advice: () => 'read it before you publish it',
   },
   trace: {
     extension: '.trace.json',
-    fetch: (hub, id) => hub.runs.trace.query({ id }),
+    fetch: (hub, { id }) => hub.runs.trace.query({ id }),
     advice: () => 'open it in Perfetto',
   },
 } satisfies Record<string, ExportFormat>;
@@ -123,7 +124,13 @@ export async function exportRun(id: string, options: ExportOptions): Promise<voi
   const format: ExportFormat = FORMATS[options.trace ? 'trace' : isMarkdown ? 'markdown' : 'recording'];
   const file = options.output ?? id + format.extension;
   requireWritable('--output', file);
-  const content = await withHub(options, (hub) => format.fetch(hub, id));
+  const { withSource = false } = options;
+  const content = await withHub(options, async (hub) => {
+    const { places = [] } = withSource ? await hub.source.get.query({ id }) : {};
+    if (withSource && !places.some(({ excerpt }) => excerpt?.lines.length))
+      say('warning: the hub has no source lines of this run');
+    return await format.fetch(hub, { id, withSource });
+  });
   try {
     writeAtomically(file, content);
   } catch (error) {

@@ -43,7 +43,7 @@ export function watch(command: string[], options: WatchOptions): Promise<number>
     abortOn,
     hosts,
     rsh,
-    files: { report, save },
+    files: { report, save, withSource: options.withSource },
     output: options.captureOutput ? new CapturedOutput(true) : undefined,
     takesStacks: options.stacks,
     servesDashboard: !hasHub(options),

@@ -9,7 +9,8 @@ const WRITE_EVERY_MS = 500;
 /** For a run that an agent has launched, and reads through this folder. */
 export function reportToFolder(own: OwnRun, folder: LaunchFolder): LogSink {
   const tell = sayOnChange();
-  const file = new LogFile(folder.logFile, { isTailed: true });
+  // Only the agent's user can enter the folder, and it goes when the run has been delivered.
+  const file = new LogFile(folder.logFile, { isTailed: true, withSource: true });
   const log = own.logFor(() => {});
   const run = own.run.meta.id;
   let stacksAskedAt = 0;

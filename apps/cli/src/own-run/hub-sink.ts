@@ -8,7 +8,11 @@ import type { LogSink, OwnRun } from './own-run.ts';
 const DELIVERY_TIMEOUT_MS = 2000;
 
 /** Sends the run's log to the hub that is named, or to the one that runs here, now or later. */
-export function mirrorToHub(agent: Agent, own: OwnRun, choice: HubChoice): LogSink {
+export function mirrorToHub(
+  agent: Agent,
+  own: OwnRun,
+  choice: HubChoice & { withSource?: boolean | undefined },
+): LogSink {
   const { id } = own.run.meta;
   let hasFailed = false;
   const tell = sayOnChange();
@@ -20,8 +24,10 @@ export function mirrorToHub(agent: Agent, own: OwnRun, choice: HubChoice): LogSi
       disconnect();
     },
   });
+  // With no token given, it can only be a hub whose token this user may read from its data folder.
+  const isOwnHub = choice.tokenFile === undefined && !process.env['RANKWATCH_TOKEN'];
   const log = Object.assign(
-    own.logFor((message) => uplink.send(message)),
+    own.logFor((message) => uplink.send(message), !isOwnHub && !choice.withSource),
     { opening: { isInSiteJob: isInSiteJob() } },
   );
   uplink.add(log);

@@ -7,6 +7,7 @@ export interface LogFileOptions {
   mode?: number;
   /** For an agent that reads it as it grows: plain text, and with every rank's tables. */
   isTailed?: boolean;
+  withSource?: boolean | undefined;
 }
 
 /** A run's log in a file, which is a recording at every moment. */
@@ -28,12 +29,12 @@ export class LogFile {
 
   /** Appends what is new. A file that a hub has taken away, or that a failed write may have cut, is begun again. */
   update(run: RunState): void {
-    const { mode, isTailed = false } = this.#options;
+    const { mode, isTailed = false, withSource } = this.#options;
     const isCompacting =
       (run.end !== null && !isTailed) || isDueForCompaction(this.#wholeBytes, this.#appendedBytes);
     const from = isCompacting || !existsSync(this.#path) ? 0 : this.#seq;
     if (from === run.seq && from > 0) return;
-    const text = writeRecording(run, from, !isTailed);
+    const text = writeRecording(run, from, !isTailed, withSource);
     const bytes = isTailed ? Buffer.from(text) : gzipSync(text, { level: 1 });
     this.#seq = 0;
     if (from === 0) writeAtomically(this.#path, bytes, mode);

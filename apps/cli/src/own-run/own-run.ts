@@ -78,14 +78,19 @@ export class OwnRun {
     return (await this.#listener).key;
   }
 
-  /** The run's log, for one hub or folder. Whatever that asks is done here, and answered through `send`. */
-  logFor(send: (message: AgentMessage) => void): ReportedRun {
+  /** The run's log, for one hub or folder. Whatever that asks is done here, and answered through `send`. With `withholdsSource`, source lines go there only once it asks. */
+  logFor(send: (message: AgentMessage) => void, withholdsSource = false): ReportedRun {
     const { run, coordinator } = this;
+    let isSourceWanted = false;
     const log: ReportedRun = {
       run,
       sends: 'log',
+      get withholdsSource() {
+        return withholdsSource && !isSourceWanted;
+      },
       obey: (message) => {
         if (message.type === 'focus') coordinator.reporters.focus(log, message.focus);
+        if (message.type === 'source') isSourceWanted = true;
         if (message.type === 'peers') this.hasPeers = true;
         const step = message.type === 'stacks' && run.steps.get(message.step);
         if (step) coordinator.stacks.request(step, unpackRanks(message.ranks));

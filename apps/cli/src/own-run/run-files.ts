@@ -10,11 +10,11 @@ import { dataFolder } from '../runtime/local-user.ts';
 import { LogFile } from './log-file.ts';
 
 const KEPT_FOR_REPLAY = 100;
-const PRIVATE = { mode: 0o600 };
 
 export interface ResultFiles {
   report?: string | undefined;
   save?: string | undefined;
+  withSource?: boolean | undefined;
 }
 
 /** The files that a run leaves, as it stands whenever they are updated. One that cannot be written costs only itself. */
@@ -34,13 +34,16 @@ export class RunFiles {
 
   /** The log of a run that no hub has is left in the data folder, where the next hub takes it in. */
   update(isOnHub: boolean): void {
-    const [run, { report, save }] = [this.#run, this.#files];
+    const [run, { report, save, withSource }] = [this.#run, this.#files];
     // A stream cannot be rewritten, so it gets only the final version.
     const isDue = (file: string | undefined): file is string =>
       file !== undefined && (run.end !== null || !isSpecial(file));
     if (isDue(report))
-      attempt('the report', () => writeAtomically(report, `${JSON.stringify(reportOf(run), null, 2)}\n`));
-    if (isDue(save)) attempt('the recording', () => (this.#saved ??= new LogFile(save)).update(run));
+      attempt('the report', () =>
+        writeAtomically(report, `${JSON.stringify(reportOf(run, withSource), null, 2)}\n`),
+      );
+    if (isDue(save))
+      attempt('the recording', () => (this.#saved ??= new LogFile(save, { withSource })).update(run));
     attempt(
       'the recording to the submit folder',
       () => this.#allocation && this.#keepInSubmitFolder(this.#allocation),
@@ -48,7 +51,7 @@ export class RunFiles {
     attempt('the run to the data folder', () =>
       isOnHub
         ? this.#forHub?.remove()
-        : (this.#forHub ??= privateLog(inboxFile(dataFolder(), run.meta.id))).update(run),
+        : (this.#forHub ??= this.#privateLog(inboxFile(dataFolder(), run.meta.id))).update(run),
     );
   }
 
@@ -63,7 +66,7 @@ export class RunFiles {
       return;
     attempt('the recording to the data folder', () => {
       const folder = path.join(dataFolder(), 'recordings');
-      const log = privateLog(path.join(folder, run.meta.id + RECORDING_EXTENSION));
+      const log = this.#privateLog(path.join(folder, run.meta.id + RECORDING_EXTENSION));
       log.update(run);
       say(`saved the run; replay it with: ${formatCommand([...ownCommand(), 'open', log.path])}`);
 
@@ -85,16 +88,16 @@ export class RunFiles {
       path.join(submitFolder, `rankwatch-${job.id}.${step}${ending}${RECORDING_EXTENSION}`),
     );
     const file = this.#inSubmitFolder?.path === usual || !existsSync(usual) ? usual : distinct;
-    this.#inSubmitFolder ??= new LogFile(file, PRIVATE);
+    this.#inSubmitFolder ??= new LogFile(file, { mode: 0o600, withSource: this.#files.withSource });
     this.#inSubmitFolder.moveTo(file);
     this.#inSubmitFolder.update(run);
     if (run.end) say(`saved ${file}`);
   }
-}
 
-function privateLog(file: string): LogFile {
-  mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-  return new LogFile(file, PRIVATE);
+  #privateLog(file: string): LogFile {
+    mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+    return new LogFile(file, { mode: 0o600, withSource: this.#files.withSource });
+  }
 }
 
 function attempt(what: string, write: () => void): void {

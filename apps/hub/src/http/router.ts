@@ -8,6 +8,7 @@ import { notificationsRouter } from './notifications-router.ts';
 import { runsRouter } from './runs-router.ts';
 import { findRun, runInput } from './session.ts';
 import { siteRouter } from './site-router.ts';
+import { sourceRouter } from './source-router.ts';
 import { stacksRouter } from './stacks-router.ts';
 import { sweepsRouter } from './sweeps-router.ts';
 import { tokensRouter } from './tokens-router.ts';
@@ -30,6 +31,7 @@ export const appRouter = router({
   tokens: tokensRouter,
   bench: benchRouter,
   stacks: stacksRouter,
+  source: sourceRouter,
   jobs: router({
     launch: operatorOnly('launch jobs')
       .input(z.custom<LaunchRequest>())

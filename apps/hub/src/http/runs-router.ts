@@ -19,6 +19,7 @@ import {
   verdictChoices,
   type RankView,
   type RunListing,
+  type RunState,
   type StepState,
 } from '@rankwatch/core';
 import * as z from 'zod';
@@ -28,6 +29,7 @@ import { packRecording } from '../store/recording-file.ts';
 import { followRank } from './follow-rank.ts';
 import { follow } from './follow.ts';
 import { audit, findMoment, findRun, momentInput, runInput, stepInput, type Session } from './session.ts';
+import { requireSourceAccess } from './source-router.ts';
 import { router, signedIn } from './trpc.ts';
 
 const rankInput = momentInput.extend({ rank: rankSchema });
@@ -50,6 +52,7 @@ const listInput = z
     verdict: z.enum(verdictChoices).optional(),
   })
   .prefault({});
+const exportInput = runInput.extend({ withSource: z.boolean().default(false) });
 const noteInput = runInput.extend({ text: textSchema.trim().min(1, 'a note needs some text') });
 
 function requireRankView(step: StepState, rank: number): RankView {
@@ -70,6 +73,15 @@ async function listRuns(
     owner: only ?? null,
     since: since === undefined ? undefined : startOf(since, Date.now()),
   });
+}
+
+async function findForExport(
+  session: Session,
+  { id, withSource }: z.infer<typeof exportInput>,
+): Promise<RunState> {
+  const run = await findRun(session, id);
+  if (withSource) requireSourceAccess(session, run);
+  return run;
 }
 
 async function stopRun(session: Session, id: string): Promise<void> {
@@ -100,8 +112,8 @@ export const runsRouter = router({
   get: signedIn.input(momentInput).query(async ({ ctx, input }) => runView(await findMoment(ctx, input))),
   report: signedIn.input(runInput).query(async ({ ctx, input }) => reportOf(await findRun(ctx, input.id))),
   markdown: signedIn
-    .input(runInput)
-    .query(async ({ ctx, input }) => markdownReport(await findRun(ctx, input.id))),
+    .input(exportInput)
+    .query(async ({ ctx, input }) => markdownReport(await findForExport(ctx, input), input.withSource)),
   trace: signedIn.input(stepInput).query(async ({ ctx, input }) => traceOf(await findMoment(ctx, input))),
   ranks: signedIn
     .input(ranksInput)
@@ -109,8 +121,8 @@ export const runsRouter = router({
   rank: signedIn
     .input(rankInput)
     .query(async ({ ctx, input }) => requireRankView(await findMoment(ctx, input), input.rank)),
-  recording: signedIn.input(runInput).query(async ({ ctx, input }) => ({
-    base64: packRecording(await findRun(ctx, input.id)).toString('base64'),
+  recording: signedIn.input(exportInput).query(async ({ ctx, input }) => ({
+    base64: packRecording(await findForExport(ctx, input), input.withSource).toString('base64'),
   })),
   output: signedIn
     .input(momentInput)

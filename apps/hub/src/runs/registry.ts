@@ -20,6 +20,7 @@ import {
   ranksOfRun,
   RankwatchError,
   readLog,
+  readSources,
   sumOf,
   type Note,
   type RunEvent,
@@ -28,6 +29,7 @@ import {
 } from '@rankwatch/core';
 import { unpackRecording } from '../store/recording-file.ts';
 import type { RunQuery, RunStore } from '../store/run-store.ts';
+import { KeptSources } from './kept-sources.ts';
 import { listRuns } from './run-list.ts';
 import { entryOf, RunWriter } from './run-writer.ts';
 
@@ -70,6 +72,7 @@ export class Registry {
   readonly #writer: RunWriter;
   readonly #held = new Map<string, Held>();
   readonly #cache = new Map<string, RunState>();
+  readonly #sources = new KeptSources(limits.keptSourceBytes);
   readonly #recordings = new Map<string, RunState>();
 
   constructor(options: RegistryOptions) {
@@ -151,7 +154,7 @@ export class Registry {
       this.live(recorded.meta.id) ??
       this.#hold(known ?? createRunState(recorded.meta, recorded.owner, true)).live;
     if (isNews) {
-      for (const event of readLog(recorded, 0))
+      for (const event of [...readLog(recorded, 0), ...readSources(recorded, 0)])
         if (!isHubEvent(event) || (event.type === 'note' && !known)) live.apply(event);
       live.apply({ type: 'checkpoint', seq: recorded.checkpoint });
       live.apply({ type: 'contact', isLost: recorded.end === null });
@@ -249,8 +252,8 @@ export class Registry {
       this.#cache.size > CACHE.runs ||
       sumOf(this.#cache.values(), ranksOfRun) > CACHE.ranks ||
       sumOf(this.#cache.values(), bytesOfRun) > CACHE.bytes;
-    for (const id of wasCached ? [] : this.#cache.keys())
-      if (id !== run.meta.id && isFull()) this.#cache.delete(id);
+    for (const [id, other] of wasCached ? [] : this.#cache)
+      if (id !== run.meta.id && isFull() && this.#cache.delete(id)) this.#sources.keep(other);
   }
 
   /** A damaged run is set aside, so that it stops no other. */
@@ -259,6 +262,7 @@ export class Registry {
     const bytes = await store.read(id);
     try {
       const run = bytes && unpackRecording(bytes);
+      if (run) this.#sources.restore(run);
       if (run) this.#writer.noteLoaded(run);
       if (run && !run.end && !run.isLost) markLost(run);
       return run;

@@ -14,8 +14,8 @@ import {
 export const RECORDING_START_BYTES = 2048;
 
 /** A recording as it is stored and saved: gzip around the text form. */
-export function packRecording(run: RunState): Buffer {
-  return gzipSync(writeRecording(run), { level: 1 });
+export function packRecording(run: RunState, withSource = false): Buffer {
+  return gzipSync(writeRecording(run, 0, true, withSource), { level: 1 });
 }
 
 /** It also takes the text form, since browsers and mail programs unpack files unasked. */

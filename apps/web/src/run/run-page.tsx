@@ -10,6 +10,7 @@ import { RankDrawer } from '../rank-drawer/rank-drawer.tsx';
 import { RankMapPanel } from '../rank-map/rank-map-panel.tsx';
 import { blameOf } from '../ranks/blame.ts';
 import { useSignedIn } from '../session/session-store.ts';
+import { SourcePanel } from '../source/source-panel.tsx';
 import { hasPast, TimeBar } from '../time/time-bar.tsx';
 import { StepList } from '../steps/step-list.tsx';
 import { Notice } from '../ui/notice.tsx';
@@ -111,6 +112,7 @@ function Step({ present }: { present: RunView }): ReactNode {
   return (
     <>
       <RunWarnings run={present} />
+      <SourcePanel run={present} />
       <div className="run-columns">
         <RankMapPanel run={run} present={present} blame={blame} />
         <Views run={run} present={present} blame={blame} timeline={timeline} />

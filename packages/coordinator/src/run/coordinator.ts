@@ -203,6 +203,10 @@ export class Coordinator implements LiveRun {
         const step = this.#joiner.stepOf(reporter, event.step);
         return step && this.apply({ ...event, host, step: step.id });
       }
+      case 'source': {
+        const step = this.#joiner.stepOf(reporter, event.excerpt.step);
+        return step && this.apply({ type: 'source', excerpt: { ...event.excerpt, step: step.id } });
+      }
       case 'warning': {
         const { step: localId = '', ...warning } = event.warning;
         const step = this.#joiner.stepOf(reporter, localId)?.id;

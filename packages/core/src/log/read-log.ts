@@ -64,6 +64,13 @@ export function readLog(run: RunState, seq: number, isForStorage = false): RunEv
   return events;
 }
 
+/** The same for the run's source lines, which `readLog` leaves out. */
+export function readSources(run: RunState, seq: number): RunEvent[] {
+  return [...run.sources.values()]
+    .filter((excerpt) => (run.seqOf.objects.get(excerpt) ?? 0) > seq)
+    .map((excerpt) => ({ type: 'source', excerpt }));
+}
+
 function* samplesOf(step: StepState, seq: number, isNew: IsNew, isForStorage: boolean): Generator<RunEvent> {
   const { id, run, ranks } = step;
   // An earlier reading may have left out the tables of a rank that has since become a culprit.

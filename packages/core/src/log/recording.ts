@@ -9,7 +9,7 @@ import { applyEvent } from '../state/reducer.ts';
 import { createRunState, type RunState } from '../state/run-state.ts';
 import { createBudget } from './budget.ts';
 import { decodeEvent, encodeEvent } from './encoding.ts';
-import { readLog } from './read-log.ts';
+import { readLog, readSources } from './read-log.ts';
 import { readVersion1 } from './version-1.ts';
 
 const FORMAT = 'rankwatch-recording';
@@ -28,11 +28,12 @@ export const CUT_OFF =
   'This recording is cut off, so ranks, their tables and their history may be missing from it.';
 
 /** The lines to append to a recording that holds the log up to `seq`. From 0 they are a whole recording. */
-export function writeRecording(run: RunState, seq = 0, isForStorage = true): string {
+export function writeRecording(run: RunState, seq = 0, isForStorage = true, withSource = false): string {
   const { meta, owner, isMirror } = run;
   const checkpoint: RunEvent = { type: 'checkpoint', seq: isMirror ? run.checkpoint : run.seq };
   const header = seq === 0 ? [{ format: FORMAT, version: VERSION, meta, owner, isMirror }] : [];
-  return [...header, ...readLog(run, seq, isForStorage).map(encodeEvent), checkpoint]
+  const sources = withSource ? readSources(run, seq) : [];
+  return [...header, ...sources, ...readLog(run, seq, isForStorage).map(encodeEvent), checkpoint]
     .map((line) => `${JSON.stringify(line)}\n`)
     .join('');
 }

@@ -17,6 +17,7 @@ import {
   warningSchema,
 } from './run.ts';
 import { countSchema, listOf, nameSchema, stepIdSchema } from './scalars.ts';
+import { sourceExcerptSchema } from './source.ts';
 import { summaryRowsSchema } from './summary-rows.ts';
 
 const event = <Type extends string, Shape extends z.ZodRawShape>(
@@ -51,6 +52,8 @@ export const runEventSchema = z.discriminatedUnion('type', [
   event('job', { job: jobSchema }),
   event('queue', { queue: queueSchema }),
   event('output', { output: outputSchema }),
+  /** It travels beside the log, and is not in it. */
+  event('source', { excerpt: sourceExcerptSchema }),
   /** The run is being ended from outside. Its findings stay as they are. */
   event('ending', { by: endedBySchema }),
   event('ended', { end: runEndSchema }),

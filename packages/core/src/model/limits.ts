@@ -82,6 +82,10 @@ export const limits = {
   codePatterns: 64,
   /** Ranks whose stacks one request takes. */
   stacksPerRequest: 1024,
+  /** Places of a run whose source lines are held. The oldest go. */
+  sourceExcerpts: 128,
+  /** What a hub holds of the source of all runs that have ended. */
+  keptSourceBytes: 32 * 1024 * 1024,
   fleetHosts: 65_536,
   benchRanks: 16_384,
   benchRanksPerHost: 1024,

@@ -62,7 +62,7 @@ const frameSchema = z.object({
   line: z.uint32().optional(),
   /** The file's path, as the rank sees it. Python's frames have no file. */
   modulePath: textSchema.optional(),
-  /** These two are kept where there is no source, so that it can be found later. */
+  /** Kept with the offset where there is no source, so that it can be found later. */
   buildId: nameSchema.optional(),
   /** From the start of the file in memory to just past its instruction, as for a return address. */
   offset: countSchema.optional(),

@@ -21,6 +21,11 @@ export function mayStop({ role, person }: Principal, owner: string): boolean {
   return role === 'operator' || (role === 'user' && person === owner);
 }
 
+/** Not an operator who is somebody else, nor a viewer: a viewer's link may be in a job's output. Whoever has a file has what is in it. */
+export function maySeeSource(principal: Principal, run: { owner: string; isRecording: boolean }): boolean {
+  return run.isRecording || (principal.person === run.owner && mayStop(principal, run.owner));
+}
+
 /** Where the dashboard puts its token, since a portal may replace `Authorization` or need it for itself. */
 export const TOKEN_HEADER = 'x-rankwatch-token';
 

@@ -115,6 +115,8 @@ export const hubMessageSchema = z.discriminatedUnion('type', [
   message('stacks', { run, ...stepRanksSchema.shape }),
   /** Asks what a step that keeps moving does. An agent may take its time, and an older one never answers. */
   message('activity', { run, step: stepIdSchema, request: activityRequestSchema }),
+  /** To the sender of a log: its owner looks at the source, which should now be sent too. */
+  message('source', { run }),
   /** The run is being ended. The agent takes a last look, and keeps that. */
   message('freeze', { run }),
   /** The run's command has ended. The agent takes a last look and leaves. */

@@ -8,6 +8,8 @@ import { stackLines } from '../stacks/tree.ts';
 import { countWatchedRanks, hostOf, type StepState } from '../state/step-state.ts';
 import type { RunState } from '../state/run-state.ts';
 import { surveySummaryOf } from '../attach/survey-run.ts';
+import { alignSource, sourceCaveat } from '../formats/source.ts';
+import { sourceView, type SourcePlace } from '../views/source-view.ts';
 import { nameState } from '../views/sleep.ts';
 import { benchOf } from '../bench/state.ts';
 import { leadingStep } from '../views/steps.ts';
@@ -28,7 +30,7 @@ const MAX_ROWS = 24;
 type Cell = string | number | null;
 
 /** Its ranks, stacks and settings are those of the step in trouble. */
-export function markdownReport(run: RunState): string {
+export function markdownReport(run: RunState, withSource = false): string {
   const step = leadingStep(run);
   const findings = [...rankFindings(step.findings), ...run.findings.filter((each) => each.step !== step.id)];
   const culprits = [
@@ -48,6 +50,7 @@ export function markdownReport(run: RunState): string {
     ...section('Warnings', list(run.warnings.map((warning) => warning.text))),
     ...section('Ranks', table(['Ranks', 'State', 'Call', 'At', 'For'], rankRows(step))),
     ...section('Stacks', stacks.length > 0 ? code(stacks) : ''),
+    ...section('Source', ...(withSource ? sourceView(step).places.flatMap(sourceBlocks) : [])),
     ...culprits
       .slice(0, MAX_CULPRITS_SHOWN)
       .flatMap((rank) =>
@@ -63,6 +66,16 @@ export function markdownReport(run: RunState): string {
   const { directory } = run.meta;
   const report = `${blocks.filter(Boolean).join('\n\n')}\n`;
   return directory.length > 1 ? report.replaceAll(`${text(directory)}/`, './') : report;
+}
+
+function sourceBlocks(place: SourcePlace): string[] {
+  const { ranks, count, source, excerpt } = place;
+  const lines = alignSource(excerpt?.lines ?? []).map((line, index) => {
+    const number = (excerpt?.firstLine ?? 0) + index;
+    return `${number === excerpt?.line ? '>' : ' '} ${String(number).padStart(5)}  ${line}`;
+  });
+  const caption = `${count === 1 ? 'Rank' : 'Ranks'} ${ranks}${source === null ? '' : `, at ${source}`}. ${sourceCaveat(place) ?? ''}`;
+  return [text(caption.trim()), ...(lines.length > 0 ? [code(lines)] : [])];
 }
 
 /** A job's names stay text: no markup, no link, and no mention of somebody. */

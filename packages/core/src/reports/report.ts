@@ -8,6 +8,7 @@ import type { RunState } from '../state/run-state.ts';
 import { countWatchedRanks } from '../state/step-state.ts';
 import { reportedStep, stepSummary, type StepSummary } from '../views/steps.ts';
 import { setupDifferences } from '../diagnosis/setup-differences.ts';
+import { sourceView, type SourcePlace } from '../views/source-view.ts';
 import { stacksView } from '../views/stacks-view.ts';
 import { rankFindings, verdictOf, type Verdict } from '../views/verdict.ts';
 
@@ -33,9 +34,11 @@ export interface Report {
   differences: Evidence[];
   /** The stacks that were taken, merged into a tree. */
   stacks: StackRow[];
+  /** Only with `--with-source`. */
+  source?: SourcePlace[];
 }
 
-export function reportOf(run: RunState): Report {
+export function reportOf(run: RunState, withSource = false): Report {
   const step = reportedStep(run);
   return {
     schemaVersion: 1,
@@ -66,5 +69,6 @@ export function reportOf(run: RunState): Report {
     warnings: run.warnings,
     differences: setupDifferences(step),
     stacks: stacksView(step).rows,
+    ...(withSource && { source: sourceView(step).places }),
   };
 }

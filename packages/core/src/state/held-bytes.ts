@@ -54,6 +54,7 @@ export function bytesOfRun({
   advisories,
   warnings,
   attachments,
+  sources,
   hosts,
   steps,
 }: RunState): number {
@@ -67,7 +68,7 @@ export function bytesOfRun({
     const summaries = sumOf(ranks.reported, (rank) => bytesOfRank(ranks.call(rank), ranks.site(rank)));
     return BYTES.step + summaries + sumOf(parts, bytesOfPart);
   });
-  const parts = [meta, ...findings, ...advisories, ...warnings, ...attachments.values()];
+  const parts = [meta, ...findings, ...advisories, ...warnings, ...attachments.values(), ...sources.values()];
   const ofHosts = sumOf(hosts, ({ machine }) => BYTES.host + (machine ? bytesOfPart(machine) : 0));
   return ofSteps + ofHosts + sumOf(parts, bytesOfPart) + bytesOf(output);
 }

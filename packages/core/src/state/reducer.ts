@@ -7,6 +7,7 @@ import { limits } from '../model/limits.ts';
 import { fitsWorld } from '../model/rank-runs.ts';
 import type { Attachment, Note, StepInfo, Warning } from '../model/run.ts';
 import { sumOf } from './held-bytes.ts';
+import { sourceKey, type SourceExcerpt } from '../model/source.ts';
 import { withEntry } from './history-thinning.ts';
 import { RankColumns } from './rank-columns.ts';
 import { createStepState, type HostState, type RunState, type StepState } from './run-state.ts';
@@ -34,6 +35,8 @@ export function applyEvent(run: RunState, event: RunEvent): void {
       return addNote(run, event.note);
     case 'attachment':
       return addAttachment(run, event.attachment);
+    case 'source':
+      return putSource(run, event.excerpt);
     case 'order':
       run.orders.set(event.order.id, numbered(run, event.order));
       return;
@@ -248,6 +251,15 @@ function addNote(run: RunState, note: Note): void {
     return;
   requireRoom(run.notes.length, limits.notesPerRun, 'notes');
   run.notes = [...run.notes, numbered(run, note)];
+}
+
+/** Lines that one host has read are not lost to another host's failure, or to a later edit. */
+function putSource(run: RunState, excerpt: SourceExcerpt): void {
+  const { sources } = run;
+  if (sources.get(sourceKey(excerpt))?.problem === null) return;
+  sources.set(sourceKey(excerpt), numbered(run, excerpt));
+  const [oldest = ''] = sources.keys();
+  if (sources.size > limits.sourceExcerpts) sources.delete(oldest);
 }
 
 function addAttachment(run: RunState, attachment: Attachment): void {

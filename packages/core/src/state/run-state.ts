@@ -7,6 +7,7 @@ import type { HostTime } from '../model/host-time.ts';
 import type { Job, Queue } from '../model/job.ts';
 import type { Machine, Stack } from '../model/outside.ts';
 import type { Attachment, Note, Order, Output, RunMeta, StepInfo, Warning } from '../model/run.ts';
+import type { SourceExcerpt } from '../model/source.ts';
 import { RankColumns } from './rank-columns.ts';
 
 export interface HostState {
@@ -64,6 +65,8 @@ export interface RunState {
   notes: Note[];
   readonly orders: Map<string, Order>;
   readonly attachments: Map<string, Attachment>;
+  /** By `sourceKey`. */
+  readonly sources: Map<string, SourceExcerpt>;
   job: Job | null;
   queue: Queue | null;
   /** Null where it is not captured. */
@@ -93,6 +96,7 @@ export function createRunState(meta: RunMeta, owner: string, isMirror = false): 
     notes: [],
     orders: new Map(),
     attachments: new Map(),
+    sources: new Map(),
     job: null,
     queue: null,
     output: null,

@@ -4,6 +4,7 @@
 #include "host/deaths.h"
 #include "host/helper/mapped_files.h"
 #include "host/helper/process.h"
+#include "host/helper/source.h"
 #include "host/helper/tools.h"
 
 #include <ctype.h>
@@ -36,6 +37,8 @@ enum request {
     READ_CHILD_CALL,
     /* As FIND_LINES. */
     FIND_SYMBOLS,
+    /* Answered with pipes too. source.h has its body. */
+    READ_SOURCE,
 };
 
 enum {
@@ -238,6 +241,8 @@ static int carry_out(const struct rw_message *request, struct rw_message *answer
         return rw_take_python_stack(&rank->process, answer->fds) ? 0 : -1;
     case FIND_LINES:
         return rw_look_up(RW_LINES, &rank->process, &rank->files, request_body, answer->fds) ? 0 : -1;
+    case READ_SOURCE:
+        return rw_read_source(&rank->process, &rank->files, request_body, answer->fds) ? 0 : -1;
     case FIND_SYMBOLS:
         return rw_look_up(RW_SYMBOLS, &rank->process, &rank->files, request_body, answer->fds) ? 0 : -1;
     default:

@@ -49,8 +49,7 @@ static const char *find_tool(const char *name)
     return bundled ? bundled : find_system_tool(name);
 }
 
-/* Returns 0 in a child that writes to the pipes, and otherwise as fork does. */
-static pid_t fork_with_pipes(int32_t *pipes)
+pid_t rw_fork_with_pipes(int32_t *pipes)
 {
     int output[2] = {-1, -1};
     int errors[2] = {-1, -1};
@@ -84,8 +83,7 @@ __attribute__((noreturn)) static void become_tool(char *const *words)
     _exit(1);
 }
 
-/* As the rank sees it, which differs in a container or with a private /tmp. */
-static const char *in_root_of(const struct rw_process *rank, const char *path)
+const char *rw_in_root_of(const struct rw_process *rank, const char *path)
 {
     static char whole[PATH_MAX + 32];
     snprintf(whole, sizeof whole, "/proc/%d/root%s", rank->pid, path);
@@ -96,7 +94,7 @@ static bool is_other_file_here(const struct rw_process *rank, const char *path)
 {
     struct stat theirs;
     struct stat ours;
-    return stat(in_root_of(rank, path), &theirs) == 0 &&
+    return stat(rw_in_root_of(rank, path), &theirs) == 0 &&
            (stat(path, &ours) != 0 || ours.st_dev != theirs.st_dev || ours.st_ino != theirs.st_ino);
 }
 
@@ -169,7 +167,7 @@ __attribute__((noreturn)) static void supervise_stack_tool(const struct rw_proce
 
 bool rw_take_stack(const struct rw_process *rank, int32_t *pipes)
 {
-    pid_t child = fork_with_pipes(pipes);
+    pid_t child = rw_fork_with_pipes(pipes);
     if (child == 0)
         supervise_stack_tool(rank);
     return child > 0;
@@ -179,7 +177,7 @@ bool rw_take_stack(const struct rw_process *rank, int32_t *pipes)
  * apps/agent/src/python/py-spy.ts. */
 bool rw_take_python_stack(const struct rw_process *rank, int32_t *pipes)
 {
-    pid_t child = rw_process_state(rank) ? fork_with_pipes(pipes) : -1;
+    pid_t child = rw_process_state(rank) ? rw_fork_with_pipes(pipes) : -1;
     if (child != 0)
         return child > 0;
     char pid[16];
@@ -192,7 +190,7 @@ static const char *locate(const struct rw_process *rank, const struct rw_mapped_
 {
     struct stat found;
     if (rw_process_state(rank) && is_other_file_here(rank, file->path))
-        return in_root_of(rank, file->path);
+        return rw_in_root_of(rank, file->path);
     bool is_same = stat(file->path, &found) == 0 &&
                    (found.st_ino == file->inode || faccessat(rank->folder, "root/", F_OK, AT_EACCESS) == 0);
     return is_same ? file->path : NULL;
@@ -235,7 +233,7 @@ bool rw_look_up(enum rw_look_up_kind kind, const struct rw_process *rank, const 
 {
     char *numbers = query;
     const struct rw_mapped_file *file = rw_mapped_files_find(files, strsep(&numbers, "\n"));
-    pid_t child = file && numbers ? fork_with_pipes(pipes) : -1;
+    pid_t child = file && numbers ? rw_fork_with_pipes(pipes) : -1;
     if (child != 0)
         return child > 0;
     const char *path = locate(rank, file);

@@ -23,4 +23,10 @@ enum rw_look_up_kind {
 bool rw_look_up(enum rw_look_up_kind kind, const struct rw_process *rank, const struct rw_mapped_files *files,
                 char *query, int32_t *pipes);
 
+/* Returns 0 in a child that writes to the pipes, and otherwise as fork does. */
+pid_t rw_fork_with_pipes(int32_t *pipes);
+
+/* As the rank sees it, which differs in a container or with a private /tmp. Good until the next call. */
+const char *rw_in_root_of(const struct rw_process *rank, const char *path);
+
 #endif
