@@ -80,6 +80,14 @@ test.for<[string, Frame[], string]>([
   expect(summaryOf(mismatch({ 3: frames }))).toContain(`Rank 3 on n0 called ${words} where`);
 });
 
+test('a loop that is caught between two polls is placed only in the library that polls', () => {
+  const job = scriptOf(reduces, reduces);
+  for (const rank of job.ranks) rank.is('polling');
+  const solving = [{ name: 'dgemm_', module: 'libblas.so', source: null }, main(20)];
+  withStacks(job.stall(), { 0: writing.slice(1), 1: solving });
+  expect(rankRows(job.step, [0, 1]).map(({ place }) => place?.call)).toEqual(['H5Dwrite', undefined]);
+});
+
 test('a stack from before the current call says nothing of it', () => {
   const job = mismatch({ 3: closing });
   job.rank(3).detail.ops += 2;

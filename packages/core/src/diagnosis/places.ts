@@ -111,7 +111,11 @@ export class Places {
     );
     const callsAt = new Map<string, Set<string | null>>();
     for (const { call, places } of all)
-      for (const key of places.keys()) remember(callsAt, key, () => new Set()).add(call);
+      for (const [key, { seenOn }] of places) {
+        // A loop's polls take turns, and are no difference between its ranks.
+        const isLoop = seenOn.some((rank) => this.#step.ranks.state(rank) === 'polling');
+        if (!isLoop) remember(callsAt, key, () => new Set()).add(call);
+      }
     for (const { places, size } of all) {
       const seenCount = [...places.values()].reduce((sum, { seenOn }) => sum + seenOn.length, 0);
       for (const [key, place] of places) {

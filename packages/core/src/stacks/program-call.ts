@@ -15,6 +15,7 @@ export interface ProgramCall {
 interface MpiCall {
   call: string | null;
   site: string | null;
+  isPoll?: boolean;
 }
 
 const placesByStack = new WeakMap<Stack, Map<number, Place | undefined>>();
@@ -23,7 +24,11 @@ const placesByStack = new WeakMap<Stack, Map<number, Place | undefined>>();
 export function programCallOf(step: StepState, rank: number): ProgramCall | null {
   const stack = currentStack(step, rank);
   if (!stack) return null;
-  const mpiCall = { call: step.ranks.call(rank), site: step.ranks.site(rank) };
+  const mpiCall = {
+    call: step.ranks.call(rank),
+    site: step.ranks.site(rank),
+    isPoll: step.ranks.state(rank) === 'polling',
+  };
   // A summary is of the first thread that is in MPI.
   const speaker = currentDetail(step, rank)?.threads.find(({ state }) => state !== 'outside');
   return programCallOfThread(step, stack, speaker?.tid ?? stack.threads[0]?.tid ?? 0, mpiCall);
@@ -42,10 +47,11 @@ export function programCallOfThread(
   return place ? programCallAt(place, mpiCall) : null;
 }
 
-/** A loop that polls may be caught anywhere between two calls, so a place counts only if it leads into MPI. */
 function programCallAt(place: Place, mpiCall: MpiCall): ProgramCall | null {
-  const { frame, isInMpi, isDirect } = place;
-  if (!isInMpi || mpiCall.call === null || (isDirect && mpiCall.site !== null)) return null;
+  const { frame, called, isInMpi, isDirect } = place;
+  // A loop may be caught between two polls, and then counts only if it is in the library that makes them.
+  const isInLoop = mpiCall.isPoll && called?.module && mpiCall.site?.includes(`${called.module}+0x`);
+  if (!(isInMpi || isInLoop) || mpiCall.call === null || (isDirect && mpiCall.site !== null)) return null;
   const name = calledName(place);
   // mpi4py's `Comm.Recv` says no more than MPI_Recv.
   const isSameName = name?.toLowerCase().endsWith(mpiCall.call.toLowerCase().replace(/^mpi_/, '.'));
