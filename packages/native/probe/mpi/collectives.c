@@ -14,11 +14,13 @@ static bool receives_from(const struct rw_mpi_invocation *invocation, int32_t me
                                          : ((const int *)counts)[member]) > 0;
 }
 
-enum rw_needs rw_mpi_needs_by_counts(const struct rw_mpi_invocation *invocation,
-                                     const struct rw_mpi_comm *comm, bool is_root)
+/* For a call whose counts differ by member. */
+static enum rw_needs needs_by_counts(const struct rw_mpi_invocation *invocation,
+                                     const struct rw_mpi_comm *comm)
 {
     const struct rw_mpi_call *call = invocation->call;
-    if ((call->root && !is_root) || !invocation->arguments[call->receive_counts] ||
+    if ((call->root && rw_mpi_int(invocation, call->root) != comm->index) ||
+        !invocation->arguments[call->receive_counts] ||
         rw_mpi_measure(rw_mpi_handle_in(invocation, call->receive_type), 1) <= 0)
         return RW_NEEDS_NOBODY;
     if (call->flow == RW_FLOW_REDUCED_SHARE)
@@ -34,7 +36,10 @@ enum rw_needs rw_mpi_needs_by_counts(const struct rw_mpi_invocation *invocation,
 
 int rw_mpi_run_collective(const struct rw_mpi_invocation *invocation, struct rw_mpi_comm *comm)
 {
-    return rw_mpi_enter_collective(invocation, comm);
+    struct rw_operation operation = rw_mpi_describe_collective(invocation, comm);
+    if (invocation->call->receive_counts && comm && !comm->members->is_inter)
+        operation.needs = (uint8_t)needs_by_counts(invocation, comm);
+    return rw_mpi_enter_collective(invocation, comm, operation);
 }
 
 int rw_mpi_collective(struct rw_mpi_invocation *invocation)

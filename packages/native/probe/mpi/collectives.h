@@ -21,10 +21,6 @@ RW_SPECIALISED enum rw_needs rw_mpi_needs(enum rw_mpi_flow flow, const struct rw
     return flow == RW_FLOW_FROM_ROOT && !is_root ? RW_NEEDS_ROOT : RW_NEEDS_NOBODY;
 }
 
-/* The same for a call whose counts differ by member. */
-enum rw_needs rw_mpi_needs_by_counts(const struct rw_mpi_invocation *invocation,
-                                     const struct rw_mpi_comm *comm, bool is_root);
-
 RW_SPECIALISED struct rw_operation rw_mpi_describe_collective(const struct rw_mpi_invocation *invocation,
                                                               struct rw_mpi_comm *comm)
 {
@@ -43,21 +39,18 @@ RW_SPECIALISED struct rw_operation rw_mpi_describe_collective(const struct rw_mp
     bool is_root = call->root && rw_mpi_int(invocation, call->root) == comm->index;
     if (!call->root || operation.peer != RW_NONE)
         operation.bytes = is_root ? rw_mpi_bytes(invocation, RW_RECEIVE) : rw_mpi_bytes(invocation, RW_SEND);
-    operation.needs =
-        (uint8_t)(call->receive_counts ? rw_mpi_needs_by_counts(invocation, comm, is_root)
-                                       : rw_mpi_needs(call->flow, comm, is_root, operation.bytes));
+    operation.needs = (uint8_t)rw_mpi_needs(call->flow, comm, is_root, operation.bytes);
     return operation;
 }
 
 /* Makes the call as the next collective on `comm`, which may be unknown. Leaves the write open, as rw_mpi_run
  * does. */
 RW_SPECIALISED int rw_mpi_enter_collective(const struct rw_mpi_invocation *invocation,
-                                           struct rw_mpi_comm *comm)
+                                           struct rw_mpi_comm *comm, struct rw_operation operation)
 {
     struct rw_thread *thread = invocation->thread;
     bool persists = rw_mpi_has(invocation, RW_CALL_PERSISTS);
     bool has_request = invocation->call->request;
-    struct rw_operation operation = rw_mpi_describe_collective(invocation, comm);
 
     rw_thread_begin(thread);
     rw_thread_set_call(thread, &operation, has_request && !persists ? RW_THREAD_LOCAL : RW_THREAD_BLOCKED);
@@ -86,7 +79,9 @@ int rw_mpi_run_collective(const struct rw_mpi_invocation *invocation, struct rw_
 
 RW_SPECIALISED int rw_mpi_collective_inline(struct rw_mpi_invocation *invocation)
 {
-    return rw_mpi_finish(invocation, rw_mpi_enter_collective(invocation, rw_mpi_comm_of(invocation)));
+    struct rw_mpi_comm *comm = rw_mpi_comm_of(invocation);
+    return rw_mpi_finish(
+        invocation, rw_mpi_enter_collective(invocation, comm, rw_mpi_describe_collective(invocation, comm)));
 }
 
 #endif
