@@ -129,6 +129,8 @@ static void count_polls(const struct calls *calls)
     COUNT("Wait", 1, Wait, &request, MPI_STATUS_IGNORE);
     calls->Iprobe(0, 4, WORLD, &flag, MPI_STATUS_IGNORE);
     COUNT("empty-Iprobe", 1, Iprobe, 0, 4, WORLD, &flag, MPI_STATUS_IGNORE);
+    calls->Iprobe(0, 3, WORLD, &flag, MPI_STATUS_IGNORE);
+    COUNT("empty-Iprobe-in-turn", 1, Iprobe, 0, 4, WORLD, &flag, MPI_STATUS_IGNORE);
 
     COUNT("Irecv-any-source", 1, Irecv, &in, 1, MPI_LONG, MPI_ANY_SOURCE, 3, WORLD, &request);
     calls->Test(&request, &flag, MPI_STATUS_IGNORE);

@@ -18,6 +18,7 @@ function requireCountedBuild(skip: (reason: string) => unknown): void {
 /** The paths that have no target must not grow unnoticed either. */
 const OTHER_LIMITS = {
   'empty-Testany': 44,
+  'empty-Iprobe-in-turn': 105,
   'empty-Test-any-source': 60,
   Sendrecv: 160,
   'Recv-any-source': 180,
