@@ -41,6 +41,7 @@ struct rw_mpi_route {
 struct rw_mpi_thread {
     struct rw_mpi_route routes[RW_MPI_ROUTE_COUNT];
     struct rw_mpi_route uncached;
+    struct rw_mpi_route no_route;
     struct rw_writer writer;
 
     /* For the wait or test in progress: each request's entry, and statuses where the program gives none. */
@@ -66,7 +67,6 @@ struct rw_mpi_thread {
     struct rw_mpi_status spare_status;
     /* The route of the last probe, if that was an MPI_Iprobe through frequent.c, and otherwise `no_route`. */
     struct rw_mpi_route *polled;
-    struct rw_mpi_route no_route;
     /* Its table of probes, the entry of the last one, and how many entries it has given out. */
     struct rw_probe *probes;
     struct rw_probe *last_probe;
