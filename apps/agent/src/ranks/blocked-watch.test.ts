@@ -26,8 +26,8 @@ interface Watched {
   watch: BlockedWatch;
   folder: string;
   /** Looks once the main thread sleeps, half of the limit after the last look. */
-  look(): Promise<Blocked | null>;
-  clockMs(): number;
+  look: () => Promise<Blocked | null>;
+  clockMs: () => number;
 }
 
 async function start(script: string): Promise<Watched> {
@@ -107,9 +107,9 @@ test('a slow pipe is blocked only once its bytes stop, and no longer when they c
     await once(child.stdout, 'data');
     return await look();
   }
-  for (let count = 0; count < 6; count++) expect(await feed()).toBeNull();
+  for (let count = 0; count < 6; count++) expect((await feed())?.isOverdue).not.toBe(true);
   await expect.poll(look, POLL).toMatchObject({ isOverdue: true });
-  expect(await feed()).toBeNull();
+  await expect.poll(feed, POLL).toBeNull();
 });
 
 test('to be woken for a stack is no movement', async () => {

@@ -13,8 +13,8 @@ import { findBlockage, type Blockage, type Sleeper } from './blockage.ts';
 
 const LOOKS_PER_LIMIT = 10;
 const LOOK_AT_LEAST_EVERY_MS = 10_000;
-/** For a thread that a stack has interrupted to get back to sleep. */
-const AFTER_STACK_MS = 1000;
+/** For a thread that a stack has interrupted to get back to sleep, which takes longer on a crowded host. */
+const AFTER_STACK_MS = { least: 1000, most: 5000 };
 /** Processor time is counted in hundredths of a second. */
 const CPU_SLACK_MS = 30;
 /** Of a rank and its children together. */
@@ -63,8 +63,10 @@ export class BlockedWatch {
     if (!this.#isDue(clockMs, quietSinceMs)) return;
     const wasInterrupted = this.#interruptedAtMs >= this.#lookedAtMs;
     const isFirst = this.#lookedAtMs <= quietSinceMs;
+    const sleepers = this.#listSleepers(segment, clockMs);
+    if (!sleepers && wasInterrupted && clockMs - this.#interruptedAtMs < AFTER_STACK_MS.most) return;
     this.#lookedAtMs = clockMs;
-    this.#sleepers = this.#listSleepers(segment, clockMs) ?? [];
+    this.#sleepers = sleepers ?? [];
     const blockage = findBlockage(this.#sleepers, () =>
       GPU_DEVICE.test(readProcFile(`${this.#pid}/maps`) ?? ''),
     );
@@ -86,7 +88,7 @@ export class BlockedWatch {
   }
 
   #isDue(clockMs: number, quietSinceMs: number): boolean {
-    if (clockMs - this.#interruptedAtMs < AFTER_STACK_MS) return false;
+    if (clockMs - this.#interruptedAtMs < AFTER_STACK_MS.least) return false;
     const { stallAfterMs } = this.#run;
     const everyMs = Math.min(stallAfterMs / LOOKS_PER_LIMIT, LOOK_AT_LEAST_EVERY_MS);
     const reachesLimit =
