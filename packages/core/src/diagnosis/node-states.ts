@@ -1,7 +1,8 @@
 /** How each rank enters the wait-for graph. A proof and a suspicion differ only in whom they admit. */
 import type { RankDetail } from '../model/detail.ts';
 import type { OutsideThread } from '../model/outside.ts';
-import { hostOf, stateOf, type StepState } from '../state/step-state.ts';
+import { isLibraryThread } from '../stacks/frames.ts';
+import { currentStack, hostOf, stateOf, type StepState } from '../state/step-state.ts';
 import { isFullyTracked } from './gaps.ts';
 import type { Observation } from './observation.ts';
 
@@ -13,10 +14,17 @@ export function provableNodeState(observation: Observation, rank: number): NodeS
   const detail = observation.tables(rank)?.detail;
   if (!detail || !isFullyTracked(detail)) return 'free';
   if (observation.hasFinalized(rank)) return 'finalized';
-  // A thread level that is not known may be MPI_THREAD_MULTIPLE.
-  const mayCallAnyTime =
-    (detail.threadLevel ?? 'multiple') === 'multiple' && detail.outsideThreads?.length !== 0;
-  return stateOf(observation.step, rank) === 'waiting' && !mayCallAnyTime ? 'waiting' : 'free';
+  const { step } = observation;
+  return stateOf(step, rank) === 'waiting' && !mayCallAnyTime(step, detail) ? 'waiting' : 'free';
+}
+
+/** A thread level that is not known may be `MPI_THREAD_MULTIPLE`. */
+function mayCallAnyTime(step: StepState, { rank, threadLevel, outsideThreads }: RankDetail): boolean {
+  if ((threadLevel ?? 'multiple') !== 'multiple') return false;
+  const isHarmless = ({ tid, usesMpi }: OutsideThread): boolean =>
+    !usesMpi &&
+    isLibraryThread(currentStack(step, rank)?.threads.find((each) => each.tid === tid)?.frames ?? []);
+  return !outsideThreads?.every(isHarmless);
 }
 
 /**

@@ -204,6 +204,27 @@ describe('a standard send', () => {
   });
 });
 
+describe('a thread outside MPI', () => {
+  function withThreadIn(...modules: string[]) {
+    const outsideThreads = [{ tid: 9, activity: 'locked' as const, usesMpi: false }];
+    const job = receivePair((r) => r.with({ threadLevel: 'multiple', outsideThreads })).confirm();
+    const threads = [{ tid: 9, frames: modules.map((module) => ({ name: null, module, source: null })) }];
+    const stacks = [{ rank: 1, ops: job.rank(1).detail.ops, clockMs: 0, threads, problem: null }];
+    return proofs(job.apply({ ...job.eventsOf('n0')[1], stacks }));
+  }
+
+  test('forbids no proof once its stack shows that OpenBLAS or MPI started it', () => {
+    expect(withThreadIn('libevent_core-2.1.so.7', 'libpmix.so.2', 'libc.so.6')).toEqual(PROVEN);
+    expect(withThreadIn('libc.so.6', 'libopenblas.so.0', 'libc.so.6', 'libc.so.6')).toEqual(PROVEN);
+  });
+
+  test.each([
+    ['the program started it', ['libopenblas.so.0', 'app', 'libc.so.6', 'libc.so.6']],
+    ['its stack is cut short', ['libc.so.6', 'libc.so.6', 'libopenblas.so.0']],
+    ['it has no stack', []],
+  ])('forbids one if %s', (_, modules) => expect(withThreadIn(...modules)).toEqual([]));
+});
+
 describe('collectives', () => {
   test('a reduction that may return early proves nothing', () => {
     const reduce: Change = (r) => r.collective('MPI_Reduce', { peer: 1, needs: 'nobody' });

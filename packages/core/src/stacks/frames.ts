@@ -15,6 +15,21 @@ export function mpiCallOf(frame: Frame): string | undefined {
 
 const isMpi = (frame: Frame): boolean => mpiCallOf(frame) !== undefined || isIn(MPI_LIBRARIES, frame);
 
+const OPENBLAS = /^lib(scipy_)?openblas/;
+
+/** MPI started the thread for itself, or OpenBLAS did, as NumPy has it do. It never runs the program's code. */
+export function isLibraryThread(frames: readonly Frame[]): boolean {
+  const outermost = frames.at(-1);
+  const inner = frames.filter((frame) => !isIn(C_LIBRARY, frame));
+  // A stack that ends elsewhere was not unwound to its start.
+  const isWhole = frames.length > 2 && outermost !== undefined && isIn(C_LIBRARY, outermost);
+  return (
+    isWhole &&
+    inner.length > 0 &&
+    inner.every((frame) => isIn(OPENBLAS, frame) || (isMpiCode(frame) && !mpiCallOf(frame)))
+  );
+}
+
 /** In MPI, in a library below it, or in the probe. */
 export const isMpiCode = (frame: Frame): boolean => isMpi(frame) || isIn(PROBE, frame);
 
@@ -108,11 +123,11 @@ function foldSystemCall(path: Frame[]): Frame[] {
   return [...path.slice(0, last + 1), { ...called, name, source: null }];
 }
 
-/** The main thread, and the others but for those that MPI's libraries started for themselves. */
+/** The main thread, and the others but for those that MPI's libraries or OpenBLAS started for themselves. */
 export function programThreads({ threads }: Pick<Stack, 'threads'>): Stack['threads'] {
   return threads.filter(({ frames }, index) => {
     const start = frames.findLast((frame) => !isIn(C_LIBRARY, frame));
-    return index === 0 || (start !== undefined && !isIn(MPI_LIBRARIES, start));
+    return index === 0 || (start !== undefined && !isIn(MPI_LIBRARIES, start) && !isIn(OPENBLAS, start));
   });
 }
 
