@@ -1,4 +1,5 @@
 import type { CompletionQueue } from '@rankwatch/core';
+import type { SegmentProgress } from '@rankwatch/native';
 
 const UNPOLLED_AFTER_MS = 1000;
 /** A library may poll a queue that is seldom used only in some of its rounds. */
@@ -42,4 +43,18 @@ export function createQueueWatch(): (
       }) ?? null
     );
   };
+}
+
+/** Leaves out the counts that rise for as long as a rank spins. */
+export function gistOfProgress({ queues, callbacks }: SegmentProgress): unknown {
+  return [
+    queues?.map(({ posted, completed, errors, isPolled, isSkipped }) => [
+      posted,
+      completed,
+      errors,
+      isPolled,
+      isSkipped,
+    ]),
+    callbacks?.map(({ registered }) => registered),
+  ];
 }

@@ -1,5 +1,5 @@
-import { isInsideMpi, isSend, type Blocked, type RankDetail, type RankSummary } from '@rankwatch/core';
-import type { DeathWatch, SeenDeath, SegmentProgress, SegmentSummary } from '@rankwatch/native';
+import { isInsideMpi, type Blocked, type RankDetail, type RankSummary } from '@rankwatch/core';
+import type { DeathWatch, SeenDeath, SegmentSummary } from '@rankwatch/native';
 import { identify, ownPidNamespace, statusOf, type ProcessId } from '../host/processes.ts';
 import type { Place, Segment } from '../segments/segment.ts';
 import { createAddressSpace } from '../sites/address-space.ts';
@@ -10,16 +10,16 @@ import { deathOf } from './death.ts';
 import { describeCall, describeTables, opsOf, stateOf, type ProcessStatus } from './describe.ts';
 import { withLongHistories } from './long-history.ts';
 import { createOutsideViewer, NO_OUTSIDE_VIEW, type Moment, type OutsideViewer } from './outside-view.ts';
+import { launchedAmong, placeInStep, whyAlone } from './placement.ts';
 import { PollWatch, probesSince } from './poll-watch.ts';
 import { ProgressWatch } from './progress-watch.ts';
-import { createQueueWatch } from './queue-watch.ts';
+import { createQueueWatch, gistOfProgress } from './queue-watch.ts';
 import { ThreadWatch } from './thread-watch.ts';
+import { trimTables } from './trim-tables.ts';
 
 /** How long tables are held back for their source lines, which make a finding's first wording its best. */
 const WAIT_FOR_LINES_MS = 2000;
 const PID_NAMESPACE = ownPidNamespace();
-
-export const ALONE = 'each process is an MPI job of one rank';
 
 export const NO_CALL = { completed: 0, setup: 0, call: null, peer: null, tag: null, bytes: null, site: null };
 
@@ -61,14 +61,7 @@ export class RankTracker {
   }
 
   get place(): Place | undefined {
-    const { segment } = this;
-    if (segment && this.#launchedAmong) return { ...this.#launchedAmong, world: segment.world };
-    // No launcher has started it, so its name for its world is that of every other such process.
-    if (segment?.size === 1 && !this.file.named)
-      return { world: `${segment.world} ${segment.pid}`, rank: 0, size: 1 };
-    return segment?.size
-      ? { world: segment.world, rank: segment.rank, size: segment.size }
-      : this.file.named?.place;
+    return placeInStep(this.file, this.segment);
   }
 
   /** The rank's process, where its pid means the same here as it does to the rank. */
@@ -95,7 +88,7 @@ export class RankTracker {
   }
 
   get hasEnteredInit(): boolean {
-    return this.segment?.phase !== 'loaded' && !this.#launchedAmong;
+    return this.segment?.phase !== 'loaded' && !launchedAmong(this.file, this.segment);
   }
 
   /** It has ended, and is known not to have exited with 0. */
@@ -109,11 +102,7 @@ export class RankTracker {
     if (this.file.fault !== undefined) return this.file.fault;
     if (!this.process)
       return 'the rank runs in another PID namespace, where the agent cannot see its process';
-    if (!this.#launchedAmong) return this.segment?.unwatched || undefined;
-    const remedy = this.segment?.world.startsWith('slurm')
-      ? 'give srun --mpi=pmix for Open MPI, or --mpi=pmi2 for MPICH (`srun --mpi=list` shows the choices)'
-      : 'use the mpirun of the MPI library that the program was built with';
-    return `${ALONE}, though ${this.#launchedAmong.size} were launched together, so none is watched. If they should be one job, ${remedy}`;
+    return whyAlone(this.file, this.segment) ?? (this.segment?.unwatched || undefined);
   }
 
   get isInsideMpi(): boolean {
@@ -183,7 +172,10 @@ export class RankTracker {
     const outside = this.status === 'gone' ? NO_OUTSIDE_VIEW : view(before, moment, movement);
     const rounds = before.threads.reduce((sum, thread) => sum + thread.progress, 0);
     const { queues = null, callbacks = null } = this.file.progress() ?? {};
-    const progress = gistOf({ queues: this.#watchQueues(queues, { ops, rounds }, clockMs), callbacks });
+    const progress = gistOfProgress({
+      queues: this.#watchQueues(queues, { ops, rounds }, clockMs),
+      callbacks,
+    });
     const death = deathOf(before, this.#seenDeath);
     const blocked = (this.#toldBlocked = this.#blockedWatch?.blocked ?? null);
     const basis = JSON.stringify([
@@ -235,34 +227,10 @@ export class RankTracker {
     if (!read) return undefined;
     this.#adopt(read, clockMs);
     const { sites } = this.#toolsFor(read);
-    const concerns = ({ peer }: { peer: number | null }): boolean =>
-      peer === null || peer < 0 || ranks.has(peer);
-    const tables = this.threads.sinceLastRound(read);
-    const trimmed = {
-      ...tables,
-      threads: tables.threads.map((thread) => ({
-        ...thread,
-        recent: thread.recent.filter((operation) => isSend(operation) && concerns(operation)),
-      })),
-      requests: tables.requests.filter(
-        ({ operation, awaitedBy }) => awaitedBy !== null || concerns(operation),
-      ),
-      channels: tables.channels.filter(concerns),
-      foldedPeers: tables.foldedPeers.filter(concerns),
-      settings: '',
-      queues: null,
-      callbacks: null,
-      connections: null,
-    };
+    const trimmed = trimTables(this.threads.sinceLastRound(read), ranks);
     sites.sawPending = false;
     const detail = { ...describeTables(trimmed, NO_OUTSIDE_VIEW, sites), death: null, blocked: null };
     return sites.sawPending ? undefined : detail;
-  }
-
-  /** The place that the launcher gave a process which MPI, not understanding that launcher, has left on its own. */
-  get #launchedAmong(): Place | undefined {
-    const launched = this.file.named?.place;
-    return this.segment?.size === 1 && launched && launched.size > 1 ? launched : undefined;
   }
 
   /** Time in which a rank was stopped, as when a batch system suspends its job, is no part of its wait once it goes on. */
@@ -296,18 +264,4 @@ export class RankTracker {
     };
     return this.#tools;
   }
-}
-
-/** Leaves out the counts that rise for as long as a rank spins. */
-function gistOf({ queues, callbacks }: SegmentProgress): unknown {
-  return [
-    queues?.map(({ posted, completed, errors, isPolled, isSkipped }) => [
-      posted,
-      completed,
-      errors,
-      isPolled,
-      isSkipped,
-    ]),
-    callbacks?.map(({ registered }) => registered),
-  ];
 }

@@ -1,5 +1,6 @@
 import { capitalize, groupBy, nameRanks } from '@rankwatch/core';
-import { ALONE, type RankTracker } from '../ranks/rank-tracker.ts';
+import { ALONE } from '../ranks/placement.ts';
+import type { RankTracker } from '../ranks/rank-tracker.ts';
 import type { LocalStep, Member } from '../ranks/roster.ts';
 import type { HostReport } from './host-report.ts';
 
