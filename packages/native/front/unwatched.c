@@ -14,9 +14,10 @@
 
 /* Node parses the options. These serve only to find the command without it, and a test holds them to --help.
  */
-static const char *const flags[] = {"--capture-output", "--no-stacks", NULL};
+static const char *const flags[] = {"--capture-output", "--no-stacks", "--with-source", NULL};
 static const char *const options_with_value[] = {
-    "--stall-after", "--abort-on", "--hosts", "--hostfile", "--rsh", "--report", "--save", "--hub", NULL,
+    "--stall-after", "--abort-on", "--hosts",     "--hostfile", "--rsh", "--report",
+    "--save",        "--hub",      "--libraries", "--own-code", NULL,
 };
 
 static bool is_among(const char *word, size_t length, const char *const *names)
