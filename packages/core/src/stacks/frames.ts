@@ -3,7 +3,7 @@ import type { Frame, Stack } from '../model/outside.ts';
 
 const PROBE = /^librankwatch-probe/;
 const MPI_LIBRARIES =
-  /^(libmpi|libpmpi|libopen-(pal|rte)|libmca_|mca_|libpmix|libevent|libuc[mpst]\b|libuct_|libfabric|lib(ibverbs|rdmacm|psm))/;
+  /^(libp?mpi(ch)?(fort|cxx|f90)?[._-]|libopen-(pal|rte)|libmca_|mca_|libpmix|libevent|libuc[mpst]\b|libuct_|libfabric|lib(ibverbs|rdmacm|psm))/;
 const C_LIBRARY = /^(libc[.-]|libpthread|ld-|ld\.so|linux-vdso|\[vdso)/;
 const MPI_CALL = /^P?(MPIX?_[A-Z]\w*)$/;
 
@@ -15,19 +15,17 @@ export function mpiCallOf(frame: Frame): string | undefined {
 
 const isMpi = (frame: Frame): boolean => mpiCallOf(frame) !== undefined || isIn(MPI_LIBRARIES, frame);
 
-const OPENBLAS = /^lib(scipy_)?openblas/;
+const OPENBLAS = /^lib(scipy_)?openblas(64_)?[po]?(-[\w.-]+)?\.so/;
+/** A proof rests on these, so they are whole names. */
+const STARTS_OWN_THREADS = /^(libopen-(pal|rte)|libpmix|libucs|libfabric|mca_pmix_\w+)\.so/;
 
 /** MPI started the thread for itself, or OpenBLAS did, as NumPy has it do. It never runs the program's code. */
 export function isLibraryThread(frames: readonly Frame[]): boolean {
   const outermost = frames.at(-1);
-  const inner = frames.filter((frame) => !isIn(C_LIBRARY, frame));
+  const start = frames.findLast((frame) => !isIn(C_LIBRARY, frame));
   // A stack that ends elsewhere was not unwound to its start.
-  const isWhole = frames.length > 2 && outermost !== undefined && isIn(C_LIBRARY, outermost);
-  return (
-    isWhole &&
-    inner.length > 0 &&
-    inner.every((frame) => isIn(OPENBLAS, frame) || (isMpiCode(frame) && !mpiCallOf(frame)))
-  );
+  if (!outermost || !start || !isIn(C_LIBRARY, outermost)) return false;
+  return isIn(OPENBLAS, start) || isIn(STARTS_OWN_THREADS, start);
 }
 
 /** In MPI, in a library below it, or in the probe. */
