@@ -55,6 +55,18 @@ test.for([
   expect(report.findings).toMatchObject([{ kind: 'collective-mismatch', certainty: 'proven', culprits }]);
 });
 
+test.for([
+  { mpi: openMpi, call: 'Gatherv', culprits: [0, 2] },
+  { mpi: mpich, call: 'Alltoallv', culprits: [0, 2] },
+])('a count of 0 in $call is traced to its two ends', async ({ mpi, call, culprits }, { sandbox }) => {
+  const job = launch(mpi, 3, compileCase(mpi, 'applications/one_count_short.c', sandbox.folder), call);
+  const watch = sandbox.startWatch(job, ['--stall-after', '1s'], endsAtOnce);
+  await watch.prints(/Rank 2 .* sends 16 bytes less than rank 0 expects of it/);
+  await watch.kill('SIGTERM');
+
+  expect(openIn(sandbox.report())).toMatchObject([{ kind: 'collective-mismatch', culprits }]);
+});
+
 test('a root that needs nothing of a member who waits for it is left to finish', async ({ sandbox }) => {
   const job = launch(openMpi, 3, compileCase(openMpi, 'applications/ok_late_member.c', sandbox.folder));
   const { status, report } = await sandbox.watch(job, PROVEN);

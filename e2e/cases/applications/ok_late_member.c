@@ -27,5 +27,11 @@ int main(int argc, char **argv)
             MPI_Recv(&token, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         MPI_Gatherv(in, rank == 1 ? 2 : 0, MPI_INT, NULL, NULL, NULL, MPI_INT, 0, MPI_COMM_WORLD);
     }
+
+    /* In place, the arguments for sending may be anything. */
+    const int *unreadable = (const int *)8, ones[] = {1, 1, 1}, offsets[] = {0, 1, 2};
+    MPI_Alltoallv(MPI_IN_PLACE, unreadable, unreadable, MPI_DATATYPE_NULL, in, ones, offsets, MPI_INT,
+                  MPI_COMM_WORLD);
+    MPI_Allgatherv(MPI_IN_PLACE, -1, MPI_DATATYPE_NULL, in, ones, offsets, MPI_INT, MPI_COMM_WORLD);
     MPI_Finalize();
 }

@@ -78,6 +78,7 @@ export const segmentTablesSchema = segmentSummarySchema.extend({
     connections: true,
     addresses: true,
     epochs: true,
+    countSums: true,
     failure: true,
   }).shape,
   threads: z.array(

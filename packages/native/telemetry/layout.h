@@ -40,6 +40,7 @@ enum {
     RW_MAX_COMMUNICATORS = 1024,
     RW_COLLECTIVE_HISTORY = 8,
     RW_RECENT_COLLECTIVES = 256,
+    RW_COUNT_SUMS = 16,
     RW_MAX_CALLS = 512,
     RW_MAX_EPOCHS = 1024,
     RW_MAX_ADDRESSES = 16,
@@ -259,6 +260,7 @@ struct rw_header {
      */
     uint32_t is_in_last_barrier;
     uint32_t has_python_exception;
+    uint64_t count_sums_count;
 };
 
 enum rw_thread_state {
@@ -425,6 +427,25 @@ struct rw_communicator {
     char name[RW_NAME_BYTES];
 };
 
+/*
+ * The bytes that a rank sends in one collective less those that it expects, modulo 2^64. Over all members
+ * both sums are 0 if their counts agree. If one count is off, the two sums' ratio is the weight of its pair.
+ */
+struct rw_count_sums {
+    uint64_t comm;
+    uint64_t sequence;
+    uint64_t balance;
+    /* With each amount multiplied by rw_pair_weight. */
+    uint64_t weighted;
+};
+
+/* Of two members' indices. The diagnosis has the same function. */
+static inline uint64_t rw_pair_weight(int32_t sender, int32_t receiver)
+{
+    uint64_t product = ((uint64_t)sender * 65536 + (uint64_t)receiver + 1) * UINT64_C(0x9e3779b97f4a7c15);
+    return product ^ (product >> 32);
+}
+
 enum rw_epoch_kind {
     RW_EPOCH_SHARED_LOCK,
     RW_EPOCH_EXCLUSIVE_LOCK,
@@ -551,7 +572,9 @@ typedef char rw_settings_text[RW_SETTINGS_BYTES];
     /* For each channel: where its last send was made, and a bit that is set once the entry is taken. */ \
     SECTION(send_sites, uint64_t, RW_MAX_CHANNELS) \
     SECTION(taken_channels, uint64_t, RW_MAX_CHANNELS / 64) \
-    SECTION(python_exception, struct rw_python_exception, 1)
+    SECTION(python_exception, struct rw_python_exception, 1) \
+    /* A ring, of the collectives that have a count for each member. */ \
+    SECTION(count_sums, struct rw_count_sums, RW_COUNT_SUMS)
 /* clang-format on */
 
 enum rw_section_id {

@@ -136,6 +136,7 @@ export function describeTables(
     systemCalls: view.systemCalls,
     outsideThreads: view.outsideThreads,
     socketsQuiet: view.socketsQuiet,
+    ...(tables.countSums?.length && { countSums: tables.countSums }),
     ...(tables.isInLastBarrier && { isInLastBarrier: true }),
   };
 }

@@ -3,6 +3,7 @@ import type { Operation } from '../model/operation.ts';
 import { hostOf, stateOf } from '../state/step-state.ts';
 import { remember } from '../collections/memo.ts';
 import { groupCalls, findEarlierDisagreement, type CallGroup, type Member } from './call-groups.ts';
+import { findCountMismatch, type CountMismatch } from './count-sums.ts';
 import { isFullyTracked } from './gaps.ts';
 import type { Members } from './members.ts';
 import type { Observation } from './observation.ts';
@@ -21,6 +22,11 @@ export interface Collective {
   entered: Member[];
   /** Largest first. More than one is a mismatch. */
   callGroups: CallGroup[];
+  countMismatch?: CountMismatch;
+}
+
+export function disagrees({ callGroups, countMismatch }: Collective): boolean {
+  return callGroups.length > 1 || countMismatch !== undefined;
 }
 
 /** How many members, known or not, may not have entered it. */
@@ -105,7 +111,18 @@ function surveyCollective(
   }
   const isComplete = absent.size + members.unknownCount === 0;
   const callGroups = groupCalls(entered, sequence, isComplete);
-  return { communicator, sequence, members, absent, surelyAbsent, entered, callGroups };
+  const countMismatch =
+    isComplete && callGroups.length === 1 && findCountMismatch(observation, entered, sequence);
+  return {
+    communicator,
+    sequence,
+    members,
+    absent,
+    surelyAbsent,
+    entered,
+    callGroups,
+    ...(countMismatch && { countMismatch }),
+  };
 }
 
 function hasNotStarted(member: RankTables, awaited: Operation): boolean {

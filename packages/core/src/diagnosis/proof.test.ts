@@ -204,6 +204,45 @@ describe('a standard send', () => {
   });
 });
 
+describe('a rank whose buffers a third rank of its host may hold', () => {
+  const many = (count: number, change: Change) => (r: RankScript) =>
+    Array.from({ length: count }, () => change(r));
+  function sendPairAfter(before: Change, third: Change) {
+    const sends: Change = (r) => (before(r), r.send(1));
+    return proofs(
+      scriptOf(
+        sends,
+        (r) => r.send(0),
+        (r) => third(r.withThread({ settled: false })),
+      ),
+    );
+  }
+
+  test('is not blocked by time', () => {
+    expect(
+      sendPairAfter(
+        many(600, (r) => r.sent(2)),
+        same,
+      ),
+    ).toEqual([]);
+  });
+
+  test('nor if it has run ahead in collectives', () => {
+    const ahead = many(600, (r) => r.passed('MPI_Bcast'));
+    expect(sendPairAfter(ahead, same)).toEqual([]);
+  });
+
+  test('is, if those messages are few, or have been received', () => {
+    expect(sendPairAfter((r) => r.sent(2), same)).toEqual(PROVEN);
+    expect(
+      sendPairAfter(
+        many(600, (r) => r.sent(2)),
+        many(600, (r) => r.received(0)),
+      ),
+    ).toEqual(PROVEN);
+  });
+});
+
 describe('a thread outside MPI', () => {
   function withThreadIn(...modules: string[]) {
     const outsideThreads = [{ tid: 9, activity: 'locked' as const, usesMpi: false }];
@@ -220,6 +259,8 @@ describe('a thread outside MPI', () => {
 
   test.each([
     ['the program started it', ['libopenblas.so.0', 'app', 'libc.so.6', 'libc.so.6']],
+    ['a library of the program’s with a name like MPI’s did', ['libc.so.6', 'libmpiutils.so', 'libc.so.6']],
+    ['it runs an event loop of the program’s', ['libc.so.6', 'libevent_core-2.1.so.7', 'libc.so.6']],
     ['its stack is cut short', ['libc.so.6', 'libc.so.6', 'libopenblas.so.0']],
     ['it has no stack', []],
   ])('forbids one if %s', (_, modules) => expect(withThreadIn(...modules)).toEqual([]));

@@ -1,7 +1,7 @@
 /** Builds the wait-for graph of a run. A collective or a wildcard is one node, so the graph stays linear in ranks. */
 import { blankList } from '../collections/lists.ts';
 import { remember } from '../collections/memo.ts';
-import type { Collective } from './collectives.ts';
+import { disagrees, type Collective } from './collectives.ts';
 import { Graph } from './graph.ts';
 import type { Observation } from './observation.ts';
 import type { DeadEnd, NodeState } from './node-states.ts';
@@ -70,7 +70,7 @@ export function buildWaitGraph({ observation, finder, nodeStateOf, certainOnly }
         graph.add('any', [...collective.absent].map(rankNode)),
       );
     if (certainOnly && typeof surelyNeeds === 'number') return rankNode(surelyNeeds);
-    const root = operation.needs === 'root' && collective.callGroups.length <= 1 ? operation.peer : null;
+    const root = operation.needs === 'root' && !disagrees(collective) ? operation.peer : null;
     // A root whose tables do not list the communicator is a member all the same.
     if (
       root !== null &&
@@ -98,7 +98,7 @@ export function buildWaitGraph({ observation, finder, nodeStateOf, certainOnly }
   }
 
   function collectiveNode(collective: Collective): number {
-    if (collective.callGroups.length <= 1)
+    if (!disagrees(collective))
       return graph.add('all', [...(certainOnly ? collective.surelyAbsent : collective.absent)].map(rankNode));
     // For a proof, no member may be able to move: what it sent next could end any of these calls.
     if (certainOnly && collective.members.unknownCount > 0) return free;

@@ -2,7 +2,8 @@
 import type { Communicator, Request, Thread } from '../model/detail.ts';
 import { ANY, isSend, type Operation } from '../model/operation.ts';
 import { awaitsOnlyMembers, isAtRest, isPastBuffering } from './at-rest.ts';
-import { Collectives, countMissing, type Collective } from './collectives.ts';
+import { Backlogs } from './backlog.ts';
+import { Collectives, countMissing, disagrees, type Collective } from './collectives.ts';
 import { blankList, keep } from '../collections/lists.ts';
 import { remember } from '../collections/memo.ts';
 import { reachesOtherStep } from './linked-steps.ts';
@@ -68,6 +69,7 @@ const upToLibrary = (partners: number[] = []): WaitTarget => ({
 export class WaitFinder {
   readonly #observation: Observation;
   readonly #survey: Collectives;
+  readonly #backlogs: Backlogs;
   readonly #windows: WindowWaits;
   readonly #atRest = new Map<Collective, boolean>();
   readonly #waits: (ThreadWaits[] | undefined)[];
@@ -76,6 +78,7 @@ export class WaitFinder {
     this.#observation = observation;
     this.#waits = blankList(observation.step.ranks.size);
     this.#survey = new Collectives(observation);
+    this.#backlogs = new Backlogs(observation);
     this.#windows = new WindowWaits(observation);
   }
 
@@ -99,7 +102,9 @@ export class WaitFinder {
     const waits = awaited.map((each): Wait => {
       const { operation } = each;
       const { on, shownBy } = thread.state === 'local' ? upToLibrary() : this.#waitTarget(tables, each);
-      const isShown = shownBy === 'tables' || (shownBy === 'time' && timeCounts);
+      const isShown =
+        shownBy === 'tables' ||
+        (shownBy === 'time' && timeCounts && !this.#backlogs.mayHoldUp(tables.detail));
       const isCertain = isHeld && isShown && PROVABLE_KINDS.has(operation.kind);
       return { rank: tables.detail.rank, thread, operation, on, isCertain };
     });
@@ -184,7 +189,7 @@ export class WaitFinder {
   #collectiveTarget(tables: RankTables, operation: Operation): WaitTarget {
     const collective = this.#survey.of(tables, operation);
     if (!collective) return upToLibrary();
-    if (collective.callGroups.length > 1) return this.#disagreementTarget(collective, operation);
+    if (disagrees(collective)) return this.#disagreementTarget(collective, operation);
     if (countMissing(collective) > 0) return this.#absenceTarget(tables, collective, operation);
     if (reachesOtherStep(this.#observation.step, operation)) return this.#otherStepTarget();
     const earlier =
@@ -198,7 +203,7 @@ export class WaitFinder {
   #disagreementTarget(collective: Collective, operation: Operation): WaitTarget {
     const needsData = operation.needs !== 'nobody' || DUPLICATES.has(operation.call);
     const isBlocked =
-      (needsData && collective.callGroups[0]?.bytes === null) ||
+      (needsData && collective.callGroups[1]?.bytes === null) ||
       ((needsData || awaitsOnlyMembers(operation)) && this.#isAtRest(collective));
     return { on: { type: 'collective', collective }, shownBy: isBlocked ? 'time' : 'nothing' };
   }
@@ -218,7 +223,13 @@ export class WaitFinder {
   }
 
   #isAtRest(collective: Collective): boolean {
-    return remember(this.#atRest, collective, () => isAtRest(this.#observation, collective));
+    return remember(this.#atRest, collective, () => {
+      const isHeldUp = (rank: number): boolean => {
+        const detail = this.#observation.tables(rank)?.detail;
+        return !detail || this.#backlogs.mayHoldUp(detail);
+      };
+      return isAtRest(this.#observation, collective) && !collective.members.known.some(isHeldUp);
+    });
   }
 
   /** The peer knows the communicator by the same identity, so the two ends' counts can be compared. */

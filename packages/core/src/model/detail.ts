@@ -147,6 +147,20 @@ const epochSchema = z.object({
 });
 export type Epoch = z.infer<typeof epochSchema>;
 
+/** Hexadecimal, modulo 2^64. Null is 0. */
+const sumSchema = z
+  .string()
+  .regex(/^[\da-f]{1,16}$/)
+  .nullable();
+
+/** Of a collective with a count for each member: the bytes that the rank sends less those that it expects, plain and weighted by pair. */
+const countSumsSchema = z.object({
+  comm: nameSchema,
+  sequence: countSchema,
+  balance: sumSchema,
+  weighted: sumSchema,
+});
+
 /** The last call that failed, and how many have. */
 const failureSchema = z.object({
   operation: operationSchema,
@@ -175,6 +189,7 @@ export const rankDetailSchema = z.object({
   channels: listOf(channelSchema),
   foldedPeers: listOf(foldedPeerSchema),
   epochs: listOf(epochSchema).default([]),
+  countSums: listOf(countSumsSchema, 64).optional(),
   failure: failureSchema.nullable().default(null),
   queues: listOf(completionQueueSchema).nullable(),
   callbacks: listOf(callbackSchema).nullable(),

@@ -50,6 +50,12 @@ struct rw_mpi_message {
     rw_position tag;
 };
 
+/* Of a collective that has a count for each member. */
+struct rw_mpi_counts {
+    rw_position array;
+    rw_position type;
+};
+
 enum rw_mpi_half {
     RW_SEND,
     RW_RECEIVE
@@ -70,9 +76,8 @@ struct rw_mpi_call {
     uint8_t makes;
     struct rw_mpi_message send;
     struct rw_mpi_message receive;
-    /* Of a collective whose counts differ by member: the array of those that it receives, and their type. */
-    rw_position receive_counts;
-    rw_position receive_type;
+    struct rw_mpi_counts sends;
+    struct rw_mpi_counts receives;
     rw_position comm;
     rw_position root;
     rw_position output;

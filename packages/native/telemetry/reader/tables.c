@@ -162,6 +162,24 @@ static void write_epochs(struct rw_snapshot *snapshot)
     rw_json_close(json, ']');
 }
 
+static void write_count_sums(struct rw_snapshot *snapshot)
+{
+    struct rw_json *json = &snapshot->json;
+    rw_json_open(json, "countSums", '[');
+    for (uint32_t index = 0; index < RW_COUNT_SUMS; index++) {
+        const struct rw_count_sums *sums = &snapshot->copy->count_sums[index];
+        if (!sums->comm)
+            continue;
+        rw_json_open(json, NULL, '{');
+        rw_json_hex(json, "comm", sums->comm);
+        rw_json_count(json, "sequence", sums->sequence);
+        rw_json_hex(json, "balance", sums->balance);
+        rw_json_hex(json, "weighted", sums->weighted);
+        rw_json_close(json, '}');
+    }
+    rw_json_close(json, ']');
+}
+
 static void write_failure(struct rw_snapshot *snapshot)
 {
     struct rw_json *json = &snapshot->json;
@@ -222,6 +240,7 @@ void rw_snapshot_write_tables(struct rw_snapshot *snapshot)
     write_failure(snapshot);
     write_exception(snapshot);
     write_epochs(snapshot);
+    write_count_sums(snapshot);
 
     rw_json_open(json, "requests", '[');
     for (uint32_t index = 0; index < RW_MAX_REQUESTS; index++) {

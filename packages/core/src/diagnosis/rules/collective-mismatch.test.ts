@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { ScriptedStep, scriptOf } from '../../testing/scripted-step.ts';
-import type { RankScript } from '../../testing/rank-script.ts';
+import { WORLD, type RankScript } from '../../testing/rank-script.ts';
+import { pairWeight } from '../count-sums.ts';
 
 const barrier = (r: RankScript) => r.barrier();
 const finalize = (r: RankScript) => r.finalize();
@@ -95,4 +96,54 @@ describe('sizes', () => {
         .headlines(),
     ).toEqual(['suspected rank-busy 2']);
   });
+});
+
+describe('a count for each member', () => {
+  const hex = (value: bigint) => BigInt.asUintN(64, value).toString(16);
+
+  /** Every rank expects 8 bytes of each other, and sends that but for these pairs. */
+  function exchange(sends: Record<string, number>) {
+    const job = new ScriptedStep(4);
+    job.ranks.forEach((script, rank) => {
+      let [balance, weighted] = [0n, 0n];
+      for (const peer of [0, 1, 2, 3].filter((each) => each !== rank)) {
+        const bytes = BigInt(sends[`${rank}>${peer}`] ?? 8);
+        balance += bytes - 8n;
+        weighted += bytes * pairWeight(rank, peer) - 8n * pairWeight(peer, rank);
+      }
+      script
+        .collective('MPI_Alltoallv')
+        .with({ countSums: [{ comm: WORLD, sequence: 1, balance: hex(balance), weighted: hex(weighted) }] });
+    });
+    return job;
+  }
+
+  test.each([
+    [{ '2>0': 0 }, 'collective-mismatch 0,2', 'Rank 2 on n0 sends 8 bytes less than rank 0 expects of it'],
+    [
+      { '1>0': 0, '1>2': 0, '1>3': 0 },
+      'collective-mismatch 1',
+      'sends 8 bytes less than ranks 0,2-3 expect of it',
+    ],
+    [{ '1>0': 0, '3>2': 4 }, 'collective-mismatch 0,1,2,3', 'In all, the members send 12 bytes less'],
+    [{ '1>0': 0, '1>2': 16 }, 'collective-mismatch 0,1,2,3', 'do not send each other what they expect'],
+    [{}, 'transport-stall 0,1,2,3', 'slow or stalled'],
+  ])('with %o it is %s', (sends, headline, words) => {
+    const job = exchange(sends).stall();
+    expect(job.headlines()).toEqual([`suspected ${headline}`]);
+    expect(job.conclusions()[0].summary).toContain(words);
+  });
+});
+
+test('of two members that each miss the other’s collective, the one that is alone on its line is blamed', () => {
+  const copy = [{ first: 0, count: 3, stride: 1 }];
+  const job = scriptOf(
+    (r) => r.joins('copy', copy).recv(1, { comm: 'copy', site: 'sum.py:6' }),
+    (r) => r.joins('copy', copy).collective('MPI_Barrier', { site: 'sum.py:7' }),
+    (r) =>
+      r
+        .joins('copy', copy)
+        .collective('MPI_Bcast', { comm: 'copy', peer: 0, needs: 'root', site: 'sum.py:6' }),
+  );
+  expect(job.confirm().headlines()).toEqual(['proven collective-mismatch 1']);
 });

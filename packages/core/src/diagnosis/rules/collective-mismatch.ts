@@ -23,7 +23,11 @@ import type { Explanation, Rule } from './rule.ts';
 const MAX_GROUPS_CITED = 6;
 
 export const collectiveMismatch: Rule = (cause, observation) => {
-  if (cause.type === 'disagreement') return explainDisagreement(observation, cause.collective, cause.waits);
+  if (cause.type === 'disagreement')
+    return (
+      explainCounts(observation, cause.collective, cause.waits) ??
+      explainDisagreement(observation, cause.collective, cause.waits)
+    );
   if (cause.type === 'finalized') return explainFinalized(observation, cause.waits);
   return cause.type === 'knot' ? explainCycle(observation, cause.waits) : undefined;
 };
@@ -44,6 +48,37 @@ function collectivesOf(waits: Wait[]): Map<Collective, Wait[]> {
 function findSkippers({ absent, surelyAbsent }: Collective, isStuck: (rank: number) => boolean): number[] {
   const sure = [...surelyAbsent].filter(isStuck);
   return sure.length > 0 ? sure : [...absent].filter(isStuck);
+}
+
+/** Either end's count may be the wrong one, unless all receivers agree. */
+function explainCounts(
+  observation: Observation,
+  collective: Collective,
+  waits: Wait[],
+): Explanation | undefined {
+  const [wait] = waits;
+  if (!collective.countMismatch || !wait) return undefined;
+  const { surplus, ends } = collective.countMismatch;
+  const difference = `${Math.abs(surplus)} bytes ${surplus > 0 ? 'more' : 'less'} than`;
+  const call = sharedCall(
+    wait.operation,
+    waits.map(({ rank }) => rank),
+    waits,
+  );
+  const what = ends
+    ? `${subject(observation, [ends.sender])} sends ${difference} ${nameRanks(ends.receivers)} ${agree(ends.receivers, 'expects', 'expect')} of it`
+    : surplus === 0
+      ? 'The members do not send each other what they expect'
+      : `In all, the members send ${difference} they expect`;
+  return {
+    ...base,
+    culprits: ends
+      ? [ends.sender, ...(ends.receivers.length === 1 ? ends.receivers : [])]
+      : collective.members.known,
+    summary: `${what} in ${call}, ${placeOf(collective)}.`,
+    evidence: citeWaits(observation, waits),
+    nextStep: `Make each count that a member sends in ${wait.operation.call} equal the count that its receiver gives for it.`,
+  };
 }
 
 /** The minority is blamed, and everybody where there is no majority. */
@@ -130,9 +165,16 @@ interface Skip {
 
 /** Collectives on different communicators wait for each other's members. The smallest absent set is blamed. */
 function explainCycle(observation: Observation, waits: Wait[]): Explanation | undefined {
-  const skips = skipsInCycle(collectivesOf(waits)).toSorted(
-    (a, b) => countMissing(a.collective) - countMissing(b.collective),
-  );
+  const lineOf = new Map(waits.map(({ rank, thread }) => [rank, thread.operations[0]?.site ?? null]));
+  const atLine = groupBy(lineOf.values(), (site) => site);
+  // One line of a script can be several MPI calls. Of equally few absent members, those that are alone on their line are the odd ones.
+  const companyOf = ({ skippers: [skipper = -1] }: Skip): number => {
+    const site = lineOf.get(skipper);
+    return site ? (atLine.get(site)?.length ?? 1) : 1;
+  };
+  const compare = (a: Skip, b: Skip): number =>
+    countMissing(a.collective) - countMissing(b.collective) || companyOf(a) - companyOf(b);
+  const skips = skipsInCycle(collectivesOf(waits)).toSorted(compare);
   const [first, ...others] = skips;
   const explanation =
     first &&
@@ -142,7 +184,7 @@ function explainCycle(observation: Observation, waits: Wait[]): Explanation | un
       others.flatMap((skip) => skip.waits),
     );
   if (!explanation) return undefined;
-  const tied = skips.filter((skip) => countMissing(skip.collective) === countMissing(first.collective));
+  const tied = skips.filter((skip) => compare(skip, first) === 0);
   return { ...explanation, culprits: tied.flatMap((skip) => skip.skippers) };
 }
 
