@@ -30,7 +30,7 @@ export function lintSteps() {
       tools: ['clang-tidy', 'make', 'mpicc.mpich'],
       run: () => make('--keep-going', 'tidy'),
     },
-    { name: 'clang-tidy cases', tools: ['clang-tidy', 'mpicc.mpich'], run: tidyCases },
+    { name: 'clang-tidy cases', tools: ['clang-tidy', 'mpicc.mpich', 'pkg-config'], run: tidyCases },
   ];
 }
 
@@ -66,9 +66,22 @@ function checkCLayout() {
 }
 
 function tidyCases() {
-  const words = outputOf('mpicc.mpich', ['-show'])?.split(/\s+/) ?? [];
+  const files = sourceFiles(/^e2e\/.*\.c$/);
+  // Debian builds these libraries for Open MPI, and PETSc's headers refuse any other.
+  const onLibraries = files.filter((file) => /\/(hdf5|petsc)_\w+\.c$/.test(file));
+  const plain = files.filter((file) => !onLibraries.includes(file));
+  tidyWith(outputOf('mpicc.mpich', ['-show']), plain);
+  tidyWith(outputOf('pkg-config', ['--cflags', 'hdf5-openmpi', 'petsc']), onLibraries);
+}
+
+/**
+ * @param {string | undefined} compilerFlags
+ * @param {string[]} files
+ */
+function tidyWith(compilerFlags, files) {
+  const words = compilerFlags?.split(/\s+/) ?? [];
   const includes = words.filter((word) => word.startsWith('-I')).map((word) => `-isystem${word.slice(2)}`);
   // Without carets, clang does not count aloud the warnings that it hid in system headers.
   const flags = [...includes, `-I${join(root, 'packages/native')}`, '-fno-caret-diagnostics'];
-  run('clang-tidy', ['--quiet', ...sourceFiles(/^e2e\/.*\.c$/), '--', ...flags]);
+  run('clang-tidy', ['--quiet', ...files, '--', ...flags]);
 }
