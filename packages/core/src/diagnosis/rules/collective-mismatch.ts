@@ -165,6 +165,8 @@ interface Skip {
 
 /** Collectives on different communicators wait for each other's members. The smallest absent set is blamed. */
 function explainCycle(observation: Observation, waits: Wait[]): Explanation | undefined {
+  const inCycle = skipsInCycle(collectivesOf(waits));
+  if (inCycle.length === 0) return undefined;
   const lineOf = new Map(waits.map(({ rank, thread }) => [rank, thread.operations[0]?.site ?? null]));
   const atLine = groupBy(lineOf.values(), (site) => site);
   // One line of a script can be several MPI calls. Of equally few absent members, those that are alone on their line are the odd ones.
@@ -174,7 +176,7 @@ function explainCycle(observation: Observation, waits: Wait[]): Explanation | un
   };
   const compare = (a: Skip, b: Skip): number =>
     countMissing(a.collective) - countMissing(b.collective) || companyOf(a) - companyOf(b);
-  const skips = skipsInCycle(collectivesOf(waits)).toSorted(compare);
+  const skips = inCycle.toSorted(compare);
   const [first, ...others] = skips;
   const explanation =
     first &&
