@@ -89,7 +89,7 @@ void rw_mpi_read_counts(const struct rw_mpi_invocation *invocation, const struct
     else
         sent = array_side(invocation, call->sends);
 
-    if (call->flow == RW_FLOW_REDUCED_SHARE && received.bytes > 0 &&
+    if (call->flow == RW_FLOW_REDUCED_SHARE && received.counts && received.bytes > 0 &&
         count_at(invocation, received.counts, comm->index) > 0)
         operation->needs = RW_NEEDS_ALL;
     if (call->flow == RW_FLOW_REDUCED_SHARE || comm->size > MAX_COUNTS_READ || received.bytes < 0)
