@@ -1,22 +1,12 @@
 import { describe, expect } from 'vitest';
 import { cases, expectationOf, expectHang, type Case } from '../support/cases.ts';
-import { compileCase, isolated, launch, mpich, mpich5, openMpi, openMpi5, type Mpi } from '../support/mpi.ts';
+import { compileCase, isolated, launch, mpich, mpich5, openMpi, openMpi5 } from '../support/mpi.ts';
 import { requireTools } from '../support/tools.ts';
 import { test } from './fixture.ts';
 
-/** Each case runs under one version of each family, in turn. RANKWATCH_TEST_ALL_CASES=1 runs it under both. */
-function casesUnder(mpi: Mpi, outcome: Case['outcome']): Case[] {
-  const turn = mpi === openMpi || mpi === mpich5 ? 0 : 1;
-  return cases
-    .filter((each) => each.outcome === outcome)
-    .filter(
-      (_, index) => process.env['RANKWATCH_TEST_ALL_CASES'] || outcome === 'crashes' || index % 2 === turn,
-    );
-}
+const ending = (outcome: Case['outcome']) => cases.filter((each) => each.outcome === outcome);
 
 describe.for([openMpi, mpich, openMpi5, mpich5])('under $name', (mpi) => {
-  const ending = (outcome: Case['outcome']) => casesUnder(mpi, outcome);
-
   test.for(ending('hangs'))('$name is named', async (hang, { sandbox, skip }) => {
     const { name, file, ranks } = hang;
     // It filters its own TCP sockets, which newer kernels allow only to the owner of the network.
