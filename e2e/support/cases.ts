@@ -28,8 +28,7 @@ export function expectHang(hang: Case, findings: Finding[]): void {
   const [{ ranks, kinds, culprits, acceptable }, expected] = [hang, expectationOf(hang)];
   expect(findings).toHaveLength(1);
   const finding = findings[0]!;
-  expect(finding.status).toBe('open');
-  expect([finding.certainty, 'either']).toContain(expected.certainty);
+  expect(finding).toMatchObject({ status: 'open', certainty: expected.certainty });
   expect(kinds).toContain(finding.kind);
   expect(finding.culprits).toEqual(expect.arrayContaining(culprits));
   expect([...culprits, ...acceptable]).toEqual(expect.arrayContaining(finding.culprits));

@@ -1,8 +1,7 @@
 /** What the finding of each hanging program of e2e/cases must tell the operator, under every library. */
 
 export interface HangExpectation {
-  /** `either`: it is proven only on one host, and where the library's progress loop can be seen. */
-  certainty: 'proven' | 'suspected' | 'either';
+  certainty: 'proven' | 'suspected';
   summary: RegExp;
   /** Each must match a line of the evidence. */
   evidence: [RegExp, ...RegExp[]];
@@ -96,7 +95,7 @@ export const hangExpectations: Record<string, HangExpectation> = {
     ],
   },
   rma_fence_skip: {
-    certainty: 'either',
+    certainty: 'proven',
     summary:
       /^Rank 2 .* never entered MPI_Win_fence \(rma_fence_skip\.c:18\).* it is in MPI_Barrier \(rma_fence_skip\.c:20\)/,
     evidence: [
