@@ -16,7 +16,7 @@ export function setUpSystemPackages(purposes) {
   putUnpackedOnPath();
   const missing = missingPackages(purposes);
   if (missing.length === 0) return [];
-  say('These system packages are missing:', ...missing.map(({ name, why }) => `  ${name.padEnd(17)}${why}`));
+  say('These system packages are missing:', ...missing.map(({ name, why }) => `  ${name.padEnd(17)} ${why}`));
 
   if (!isOnPath('apt-get')) {
     say("There is no apt-get here. Install this system's equivalents, or load their modules.");
