@@ -170,7 +170,7 @@ export async function trendOf(
     (await judgedTracks(store, sweep, cell)).find(isChosen),
   ];
   if (!whole || !judged) return null;
-  const levels = levelsOf(judged, sweep.company);
+  const [levels = []] = levelsOf([judged], sweep.company);
   const skipped = whole.points.length - judged.points.length;
   return {
     unit: whole.unit,

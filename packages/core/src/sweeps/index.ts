@@ -1,6 +1,8 @@
 /** An entry of its own, so that only what deals with sweeps loads a YAML parser. */
 export * from './exports.ts';
+export * from './history/levels.ts';
 export * from './history/regressions.ts';
+export * from './history/tracks.ts';
 export * from './narrowing/narrow.ts';
 export * from './narrowing/trials.ts';
 export * from './outcome.ts';

@@ -1,5 +1,7 @@
 /** Made-up histories, on which the detection of regressions is tested and measured. */
-import { companyOf, noisesOf, regressionsOf, type Track } from '../sweeps/history/regressions.ts';
+import { companyOf, noisesOf } from '../sweeps/history/levels.ts';
+import { regressionsOf } from '../sweeps/history/regressions.ts';
+import type { Track } from '../sweeps/history/tracks.ts';
 
 const NOISE = 0.03;
 const STEP = 1.1;

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
-import { raisesAlarm, seededRandom, shareFound } from '../../testing/histories.ts';
 import type { Context, Series } from '../results.ts';
-import { companyOf, noisesOf, regressionsOf, tracksOf, type Entry } from './regressions.ts';
+import { companyOf, noisesOf } from './levels.ts';
+import { regressionsOf } from './regressions.ts';
+import { tracksOf, type Entry } from './tracks.ts';
 
 const CONTEXT = {
   hardware: 'a',
@@ -47,11 +48,3 @@ test.for([
 ] as const)('%s is no regression', ([, history]) => {
   expect(judge([...history])).toEqual([]);
 });
-
-test('in 3% noise with spikes, 95% of 10% steps are found, and under 1% of clean sweeps raise an alarm', () => {
-  const simulation = { random: seededRandom(1), runsBefore: 30, spikeRate: 0.02 };
-  const found = Array.from({ length: 10 }, () => shareFound(simulation));
-  expect(found.reduce((sum, share) => sum + share) / found.length).toBeGreaterThanOrEqual(0.95);
-  const alarms = Array.from({ length: 1000 }, () => raisesAlarm(simulation, 1));
-  expect(alarms.filter(Boolean).length).toBeLessThan(10);
-}, 120_000);

@@ -1,115 +1,21 @@
 import { groupBy } from '../../collections/memo.ts';
-import { percentile } from '../../statistics/summary.ts';
-import type { CellResult, Context, Regression, Series } from '../results.ts';
-import {
-  findStretches,
-  LEAST_AFTER,
-  LEAST_BEFORE,
-  LEAST_STEP,
-  noiseOf,
-  sharedNoise,
-  type Noise,
-  type Stretch,
-} from './steps.ts';
-
-/** A slowdown of this factor needs no history beyond this many measurements on either side, repeats included. */
-const GROSS_FACTOR = 2;
-const GROSS_MEASUREMENTS = 5;
-
-/** One cell in one run of its sweep. */
-export interface Entry extends Pick<CellResult, 'series' | 'context'> {
-  run: string;
-  at: number;
-}
-
-/** One size of one table of one cell, over time. */
-export interface Track {
-  cell: string;
-  table: string;
-  unit: Series['unit'];
-  sizeBytes: number;
-  points: (Pick<Entry, 'run' | 'at' | 'context'> & Pick<Series['rows'][number], 'value' | 'values'>)[];
-}
-
-/** The sizes that the latest entry has, on the hardware that it had. `entries` are oldest first. */
-export function tracksOf(cell: string, entries: readonly Entry[]): Track[] {
-  const measured = entries.filter(({ series }) => series.length > 0);
-  const latest = measured.at(-1);
-  const tracks = new Map<string, Track>();
-  for (const { table, unit, rows } of latest?.series ?? [])
-    for (const { sizeBytes } of rows)
-      tracks.set(`${table} ${unit} ${sizeBytes}`, { cell, table, unit, sizeBytes, points: [] });
-  for (const { run, at, context, series } of measured.filter(
-    (entry) => entry.context?.hardware === latest?.context?.hardware,
-  )) {
-    for (const { table, unit, rows } of series)
-      for (const { sizeBytes, value, values } of rows)
-        if (value > 0)
-          tracks.get(`${table} ${unit} ${sizeBytes}`)?.points.push({ run, at, context, value, values });
-  }
-  return [...tracks.values()].filter(({ points }) => points.length > 0);
-}
-
-/** The logarithm of the time that it takes. */
-export const slownessOf = (value: number, unit: Series['unit']): number =>
-  (unit === 'us' ? 1 : -1) * Math.log(value);
-const valueOf = (slowness: number, unit: Series['unit']): number =>
-  Math.exp((unit === 'us' ? 1 : -1) * slowness);
-
-const slownesses = ({ points, unit }: Track): number[] => points.map(({ value }) => slownessOf(value, unit));
-export const hasEnoughHistory = ({ points }: Track): boolean => points.length >= LEAST_BEFORE + LEAST_AFTER;
-
-/** What judging one track needs to know of all the sweep's. */
-export interface Company {
-  shared: Noise;
-  count: number;
-}
-
-export const noisesOf = (tracks: readonly Track[]): Noise[] =>
-  tracks.filter(hasEnoughHistory).map((track) => noiseOf(slownesses(track)));
-export const companyOf = (noises: readonly Noise[]): Company => ({
-  shared: sharedNoise(noises),
-  count: Math.max(1, noises.length),
-});
-
-/** The levels that a track has had, in its own unit. */
-export function levelsOf(track: Track, { shared, count }: Company): Stretch[] {
-  const values = slownesses(track);
-  const found = hasEnoughHistory(track)
-    ? findStretches(values, shared, count)
-    : [{ from: 0, level: percentile(values, 50) }];
-  return [...found, ...grossStep(track, found.at(-1)?.from ?? 0)].map(({ from, level }) => ({
-    from,
-    level: valueOf(level, track.unit),
-  }));
-}
-
-/** The last runs, if every repeat in them took twice as long as was usual, and longer than any in the run before. */
-function grossStep({ points, unit }: Track, start: number): Stretch[] {
-  const runs = points
-    .slice(start)
-    .map(({ values }) => values.filter((value) => value > 0).map((value) => slownessOf(value, unit)));
-  for (let from = Math.max(1, runs.length - LEAST_BEFORE - LEAST_AFTER); from < runs.length; from++) {
-    const [before, after] = [runs.slice(0, from).flat(), runs.slice(from).flat()];
-    const bar = Math.max(percentile(before, 50) + Math.log(GROSS_FACTOR), ...(runs[from - 1] ?? []));
-    if (Math.min(before.length, after.length) >= GROSS_MEASUREMENTS && Math.min(...after) > bar)
-      return [{ from: start + from, level: percentile(after, 50) }];
-  }
-  return [];
-}
+import type { Context, Regression } from '../results.ts';
+import { levelsOf, type Company } from './levels.ts';
+import { LEAST_STEP, type Stretch } from './steps.ts';
+import { slownessOf, type Track } from './tracks.ts';
 
 /** One for each table of a cell that has a size slower than it has been. */
 export function regressionsOf(tracks: readonly Track[], company: Company): Regression[] {
-  const slower = tracks.flatMap((track) => regressionOf(track, company) ?? []);
+  const levels = levelsOf(tracks, company);
+  const slower = tracks.flatMap((track, index) => regressionOf(track, levels[index] ?? []) ?? []);
   return [...groupBy(slower, ({ cell, table }) => `${cell} ${table}`).values()].flatMap((alike) => {
     const [worst] = alike.toSorted((a, b) => b.slowdown - a.slowdown);
     return worst ? { ...worst, sizes: alike.map(({ sizeBytes }) => sizeBytes) } : [];
   });
 }
 
-function regressionOf(track: Track, company: Company): Regression | undefined {
+function regressionOf(track: Track, levels: readonly Stretch[]): Regression | undefined {
   const { cell, table, unit, sizeBytes, points } = track;
-  const levels = levelsOf(track, company);
   const after = levels.at(-1)?.level ?? 0;
   const stepFrom = (level: number): number => slownessOf(after, unit) - slownessOf(level, unit);
   const faster = levels.findLastIndex(({ level }) => stepFrom(level) >= LEAST_STEP);
