@@ -55,6 +55,14 @@ export function addSweep(program: Command): void {
   subcommand('export', "print a sweep's file", 'nightly > nightly.yaml')
     .argument('<name>')
     .action(lazily(load, 'exportSweep'));
+  subcommand(
+    'rename',
+    'give a sweep another name; it keeps its history and its schedule',
+    'nightly nightly-pt2pt',
+  )
+    .argument('<name>')
+    .argument('<new-name>')
+    .action(lazily(load, 'renameSweep'));
   for (const [change, description] of CHANGES) {
     subcommand(change, description, 'nightly')
       .argument('<name>')

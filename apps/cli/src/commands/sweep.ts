@@ -42,6 +42,15 @@ export async function exportSweep(name: string, options: RunsOptions): Promise<v
   process.stdout.write(options.json ? sweepAsJson(text) : text);
 }
 
+export async function renameSweep(name: string, to: string, options: RunsOptions): Promise<void> {
+  const sweep = await withHub(options, (hub) => hub.sweeps.rename.mutate({ name, to }));
+  if (options.json) printJson(sweep);
+  else
+    print(
+      `Renamed ${name} to ${to}.${sweep.subject === null ? '' : ' Change the name in your copy of its file too.'}`,
+    );
+}
+
 const CHANGES = {
   remove: [(hub, name) => hub.sweeps.remove.mutate({ name }), 'Removed'],
   pause: [(hub, name) => hub.sweeps.pause.mutate({ name, isPaused: true }), 'Paused'],

@@ -57,7 +57,7 @@ export const sweepsRouter = router({
     .input(runInput)
     .query(({ ctx, input }) => findSweepRun(ctx.hub.store.sweeps, input.name, input.run)),
   result: reader.input(runInput).query(async ({ ctx: { hub }, input }) => {
-    const { name } = hub.sweeps.catalog.get(input.name);
+    const { name } = await hub.sweeps.catalog.linkedTo(input.name, input.run);
     return resultOf(hub.store.sweeps, await findSweepRun(hub.store.sweeps, name, input.run));
   }),
   /** A mutation only so that the file travels in the request's body. */
@@ -78,11 +78,22 @@ export const sweepsRouter = router({
     };
   }),
 
-  add: writer.input(definitionInput).mutation(async ({ ctx, input }) => {
-    const sweep = await ctx.hub.sweeps.add(input, ctx.principal.person);
-    await audit(ctx, `add sweep ${sweep.name}`);
-    return listingOf(ctx.hub.sweeps.catalog, ctx.hub.store.sweeps, sweep);
-  }),
+  add: writer
+    .input(definitionInput.extend({ replaces: sweepNameSchema.optional() }))
+    .mutation(async ({ ctx, input }) => {
+      const { replaces } = input;
+      const sweep = await ctx.hub.sweeps.add(input, ctx.principal.person, replaces);
+      if (replaces !== undefined && replaces !== sweep.name)
+        await audit(ctx, `rename sweep ${replaces} to ${sweep.name}`);
+      await audit(ctx, `add sweep ${sweep.name}`);
+      return listingOf(ctx.hub.sweeps.catalog, ctx.hub.store.sweeps, sweep);
+    }),
+  rename: writer
+    .input(nameInput.extend({ to: sweepNameSchema }))
+    .mutation(async ({ ctx, input: { name, to } }) => {
+      const sweep = await audited(ctx, 'rename', `${name} to ${to}`, ctx.hub.sweeps.rename(name, to));
+      return listingOf(ctx.hub.sweeps.catalog, ctx.hub.store.sweeps, sweep);
+    }),
   start: writer.input(z.union([nameInput, definitionInput])).mutation(async ({ ctx, input }) => {
     const [{ sweeps }, { person }] = [ctx.hub, ctx.principal];
     const run = await ('name' in input ? sweeps.run(input.name, person) : sweeps.runFile(input, person));
@@ -130,7 +141,7 @@ export const sweepsRouter = router({
       follow(
         ctx,
         signal,
-        () => trendOf(ctx.hub.store.sweeps, ctx.hub.sweeps.catalog.get(input.name), input),
+        async () => trendOf(ctx.hub.store.sweeps, await ctx.hub.sweeps.catalog.linkedTo(input.name), input),
         FOLLOW_EVERY_MS,
       ),
     ),

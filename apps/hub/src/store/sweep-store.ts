@@ -15,6 +15,8 @@ import type { Tables } from './tables.ts';
 
 const storedSweepSchema = z.object({
   name: z.string(),
+  /** Links that were sent under these still lead to it. */
+  formerNames: z.array(z.string()).default([]),
   /** Its file. Null where it holds only what was imported. */
   text: z.string().nullable(),
   /** For a command whose file names none. */
@@ -35,6 +37,8 @@ export type StoredSweep = z.infer<typeof storedSweepSchema>;
 export interface SweepStore {
   all(): Promise<StoredSweep[]>;
   save(sweep: StoredSweep): Promise<unknown>;
+  /** Saves it in place of the sweep `from`, whose history it takes. */
+  rename(from: string, sweep: StoredSweep): Promise<void>;
   /** With all of its history. */
   remove(name: string): Promise<unknown>;
   /** Newest first. */
@@ -75,6 +79,17 @@ export function createSweepStore(database: Database): SweepStore {
   return {
     all: () => recordsOf(storedSweepSchema, database.selectFrom('sweeps').select('record').orderBy('name')),
     save: (sweep) => upsert(database, 'sweeps', { name: sweep.name, record: JSON.stringify(sweep) }),
+    rename: (from, sweep) =>
+      database.transaction().execute(async (transaction) => {
+        const { name } = sweep;
+        await upsert(transaction, 'sweeps', { name, record: JSON.stringify(sweep) });
+        await transaction
+          .updateTable('sweepRuns')
+          .set({ sweep: name, record: sql`json_set(record, '$.sweep', ${name})` })
+          .where('sweep', '=', from)
+          .execute();
+        await transaction.deleteFrom('sweeps').where('name', '=', from).execute();
+      }),
     remove: (name) => database.deleteFrom('sweeps').where('name', '=', name).execute(),
     runs: (sweep, limit = limits.sweepRuns) =>
       recordsOf(sweepRunSchema, runsOf(sweep).select('record').limit(limit)),

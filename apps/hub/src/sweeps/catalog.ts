@@ -1,6 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import { limits, RankwatchError } from '@rankwatch/core';
 import { companyOf, nextTime, parseSweep, type Sweep } from '@rankwatch/core/sweeps';
 import type { StoredSweep, SweepStore } from '../store/sweep-store.ts';
+
+/** How many of its earlier names a sweep remembers. */
+const FORMER_NAMES = 20;
 
 export interface Definition {
   text: string;
@@ -36,7 +40,16 @@ export class Catalog {
   get(name: string): StoredSweep {
     const sweep = this.find(name);
     if (sweep) return sweep;
-    throw new RankwatchError('not-found', `there is no sweep ${name}`);
+    const renamed = this.#renamedFrom(name)[0];
+    const hint = renamed ? `; it has been renamed to ${renamed.name}` : '';
+    throw new RankwatchError('not-found', `there is no sweep ${name}${hint}`);
+  }
+
+  /** The sweep that a link means. It may have been renamed since, and its name given to another, so the link's run decides. */
+  async linkedTo(name: string, run?: string): Promise<StoredSweep> {
+    const renamed = this.#renamedFrom(name);
+    const holder = renamed.length > 0 && run !== undefined && (await this.#store.run(run))?.sweep;
+    return renamed.find((each) => each.name === holder) ?? this.find(name) ?? renamed[0] ?? this.get(name);
   }
 
   /** Nothing for one that holds only what was imported. */
@@ -55,6 +68,7 @@ export class Catalog {
     if (!this.find(name) && this.#sweeps.size >= limits.sweeps)
       throw new RankwatchError('unavailable', `the hub is at its limit of ${limits.sweeps} sweeps`);
     const blank = {
+      formerNames: [],
       text: null,
       directory: null,
       isAdded: false,
@@ -73,15 +87,40 @@ export class Catalog {
 
   /** Makes the changes, and has the schedule go on from now. */
   reschedule(name: string, changes: Partial<StoredSweep> = {}): Promise<StoredSweep> {
-    const changed = { ...this.get(name), ...changes };
-    const schedule = changed.isAdded && !changed.isPaused && this.definitionOf(changed)?.schedule;
-    return this.#put({ ...changed, dueAt: schedule ? nextTime(schedule, Date.now()) : null });
+    return this.#put(this.#scheduled({ ...this.get(name), ...changes }));
+  }
+
+  /** A run that is due stays due, unless the changes bring another schedule. */
+  async rename(from: string, name: string, changes: Partial<StoredSweep>): Promise<StoredSweep> {
+    const old = this.get(from);
+    if (this.find(name))
+      throw new RankwatchError('usage', `there is a sweep ${name} already; choose another name`);
+    const formerNames = [...old.formerNames.filter((each) => each !== name), from].slice(-FORMER_NAMES);
+    const changed = { ...old, ...changes, name, formerNames };
+    const isAsDue =
+      old.dueAt !== null &&
+      isDeepStrictEqual(this.definitionOf(old)?.schedule, this.definitionOf(changed)?.schedule);
+    const sweep = isAsDue ? changed : this.#scheduled(changed);
+    await this.#store.rename(from, sweep);
+    this.#sweeps.delete(from);
+    this.#read.delete(from);
+    this.#sweeps.set(name, sweep);
+    return sweep;
   }
 
   async remove(name: string): Promise<void> {
     await this.#store.remove(this.get(name).name);
     this.#sweeps.delete(name);
     this.#read.delete(name);
+  }
+
+  #renamedFrom(name: string): StoredSweep[] {
+    return this.all().filter(({ formerNames }) => formerNames.includes(name));
+  }
+
+  #scheduled(sweep: StoredSweep): StoredSweep {
+    const schedule = sweep.isAdded && !sweep.isPaused && this.definitionOf(sweep)?.schedule;
+    return { ...sweep, dueAt: schedule ? nextTime(schedule, Date.now()) : null };
   }
 
   async #put(sweep: StoredSweep): Promise<StoredSweep> {

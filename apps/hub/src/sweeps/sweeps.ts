@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { createRunId, RankwatchError } from '@rankwatch/core';
-import type { CellResult, Sweep, SweepRun } from '@rankwatch/core/sweeps';
+import { renameInFile, type CellResult, type Sweep, type SweepRun } from '@rankwatch/core/sweeps';
 import type { Logger } from 'pino';
 import type { Webhook } from '../alerts/webhook.ts';
 import { createQueue } from '../queue.ts';
@@ -41,12 +41,27 @@ export class Sweeps {
     return [...this.#underWay.values()].some((execution) => execution.run.current === run);
   }
 
-  /** Or replaces the one of that name, whose history goes on. A run under way keeps the definition that it began with. */
-  add(definition: Definition, owner: string): Promise<StoredSweep> {
+  /**
+   * Or replaces the one of that name, or the one that `replaces` names, whose history goes on. A run under way keeps the
+   * definition that it began with.
+   */
+  add(definition: Definition, owner: string, replaces?: string): Promise<StoredSweep> {
     return this.#change(async () => {
-      const { name, directory } = await this.catalog.ensure(readDefinition(definition).name, owner);
-      const file = { text: definition.text, directory: definition.directory ?? directory };
-      return this.catalog.reschedule(name, { ...file, owner, isAdded: true });
+      const { name } = readDefinition(definition);
+      const old =
+        replaces === undefined ? await this.catalog.ensure(name, owner) : this.catalog.get(replaces);
+      const directory = definition.directory ?? old.directory;
+      const changes = { text: definition.text, directory, owner, isAdded: true };
+      return old.name === name
+        ? this.catalog.reschedule(name, changes)
+        : this.#rename(old.name, name, changes);
+    });
+  }
+
+  rename(from: string, name: string): Promise<StoredSweep> {
+    return this.#change(() => {
+      const { text } = this.catalog.get(from);
+      return this.#rename(from, name, { text: text && renameInFile(text, name) });
     });
   }
 
@@ -140,6 +155,11 @@ export class Sweeps {
   /** Lets the changes that were asked for finish. Runs under way are left as they are stored, for the next hub to find. */
   close(): Promise<void> {
     return this.#change(() => this.#closing.abort());
+  }
+
+  #rename(from: string, name: string, changes: Partial<StoredSweep>): Promise<StoredSweep> {
+    if (!this.isRunning(from)) return this.catalog.rename(from, name, changes);
+    throw new RankwatchError('unavailable', `the sweep ${from} is running; rename it once the run has ended`);
   }
 
   #definitionOf(name: string): Sweep {

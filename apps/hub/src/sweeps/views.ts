@@ -122,8 +122,8 @@ export async function sweepView(
   store: SweepStore,
   choice: { name: string; run?: string | undefined; against?: string | undefined; page: number },
 ): Promise<SweepView> {
-  const { name } = choice;
-  const listing = await listingOf(catalog, store, catalog.get(name));
+  const listing = await listingOf(catalog, store, await catalog.linkedTo(choice.name, choice.run));
+  const { name } = listing;
   const run = listing.latest && (await findSweepRun(store, name, choice.run));
   const against = choice.against === undefined ? undefined : await findSweepRun(store, name, choice.against);
   return {

@@ -7,6 +7,7 @@ export * from './narrowing/narrow.ts';
 export * from './narrowing/trials.ts';
 export * from './outcome.ts';
 export * from './plan.ts';
+export * from './rename.ts';
 export * from './result-lines.ts';
 export * from './results.ts';
 export * from './schedule.ts';
