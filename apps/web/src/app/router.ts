@@ -8,6 +8,7 @@ import { StartPage } from '../start/start-page.tsx';
 import { parseEditorSearch, parseSweepSearch } from '../sweeps/sweep-search.ts';
 import { parseUsageSearch } from '../usage/usage-search.ts';
 import { CrashPage, NotFoundPage } from './fallback-pages.tsx';
+import { parseSearch } from './search-text.ts';
 import { Shell } from './shell.tsx';
 
 const root = createRootRoute({ component: Shell, notFoundComponent: NotFoundPage });
@@ -75,6 +76,7 @@ const routeTree = root.addChildren([overview, start, run, launch, fleet, usage, 
 
 export const router = createRouter({
   routeTree,
+  parseSearch,
   basepath: new URL(document.baseURI).pathname,
   defaultErrorComponent: CrashPage,
 });

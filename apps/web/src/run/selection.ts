@@ -2,6 +2,7 @@
 import { limits, matrixAxes, timeSpans, type MatrixAxis, type TimeSpan } from '@rankwatch/core';
 import { useNavigate, useParams, useSearch } from '@tanstack/react-router';
 import { createContext, use } from 'react';
+import { countIn } from '../app/search-text.ts';
 import { viewNames, type ViewName } from '../views/view-names.ts';
 
 export const mapColors = ['state', 'waited', 'useful'] as const;
@@ -22,9 +23,6 @@ export interface RunSearch {
   /** Two ranks, as `1-2`. */
   pair?: string | undefined;
 }
-
-const countIn = (value: unknown): number | undefined =>
-  typeof value === 'number' && Number.isSafeInteger(value) && value >= 0 ? value : undefined;
 
 export function parsePair(text: unknown): [number, number] | undefined {
   const [, a, b] = /^(\d+)-(\d+)$/.exec(typeof text === 'string' ? text : '') ?? [];

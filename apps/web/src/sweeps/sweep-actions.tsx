@@ -62,8 +62,7 @@ export function SweepActions({ sweep }: { sweep: SweepView }): ReactNode {
               Edit
             </Link>
           )}
-          {schedule &&
-            isAdded &&
+          {(isPaused || (schedule && isAdded)) &&
             button(isPaused ? 'Resume' : 'Pause', () =>
               api.sweeps.pause.mutate({ name, isPaused: !isPaused }),
             )}

@@ -1,3 +1,6 @@
+import { limits } from '@rankwatch/core';
+import { countIn, textIn } from '../app/search-text.ts';
+
 /** What the reader has chosen on a sweep's page, as it lives in the address. */
 export interface SweepSearch {
   /** Without it, the latest. */
@@ -10,11 +13,6 @@ export interface SweepSearch {
   page?: number | undefined;
 }
 
-const textIn = (value: unknown): string | undefined =>
-  typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
-const countIn = (value: unknown): number | undefined =>
-  typeof value === 'number' && Number.isSafeInteger(value) && value >= 0 ? value : undefined;
-
 export function parseSweepSearch({
   run,
   against,
@@ -26,7 +24,7 @@ export function parseSweepSearch({
   return {
     run: textIn(run),
     against: textIn(against),
-    cell: textIn(cell),
+    cell: textIn(cell, limits.sweepFileLength),
     table: textIn(table),
     size: countIn(size),
     page: countIn(page),
