@@ -13,8 +13,8 @@ export interface Definition {
 }
 
 /** A schedule that names no time zone goes by the hub's. */
-export function readDefinition({ text, directory = null }: Definition): Sweep {
-  const sweep = parseSweep(text, Intl.DateTimeFormat().resolvedOptions().timeZone);
+export function readDefinition({ text, directory = null }: Definition, isStored = false): Sweep {
+  const sweep = parseSweep(text, Intl.DateTimeFormat().resolvedOptions().timeZone, isStored);
   return { ...sweep, directory: sweep.directory ?? directory };
 }
 
@@ -59,7 +59,7 @@ export class Catalog {
     const sweep =
       known?.text === text && known.directory === directory
         ? known.sweep
-        : readDefinition({ text, directory });
+        : readDefinition({ text, directory }, true);
     this.#read.set(name, { text, directory, sweep });
     return sweep;
   }

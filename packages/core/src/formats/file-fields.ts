@@ -29,7 +29,12 @@ export class Field {
   static parse(text: string, { holds, file }: { holds: string; file?: string }): Field {
     const lines = new LineCounter();
     const clean = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
-    const document = parseDocument(clean, { schema: 'failsafe', lineCounter: lines, prettyErrors: false });
+    const document = parseDocument(clean, {
+      schema: 'failsafe',
+      lineCounter: lines,
+      prettyErrors: false,
+      uniqueKeys: false,
+    });
     const at = (offset: number): Field => new Field({ document, lines, file }, document.contents, '', offset);
     const stray = STRAY.exec(clean.replace(/#.*/g, (comment) => ' '.repeat(comment.length)));
     if (stray)
@@ -68,18 +73,20 @@ export class Field {
     return isMap(this.#node) && this.#node.has(name);
   }
 
-  /** An empty field, and JSON's null, are as good as none. */
+  /** An empty field, and JSON's null, are as good as none. A name that is there twice is refused. */
   fields(): Map<string, Field> {
     if (!isMap(this.#node)) this.refuse('it must hold fields, each as name: value');
+    const names = new Set<string>();
     return new Map(
       this.#node.items.flatMap(({ key, value }): [string, Field][] => {
         const name = isScalar(key) ? String(key.value) : this.refuse('a field needs a plain name');
+        const field = this.#child(value, this.#path ? `${this.#path}.${name}` : name, key);
+        if (names.has(name)) field.refuse('it is there twice');
+        names.add(name);
         const isNothing =
           value === null ||
           (isScalar(value) && value.type === 'PLAIN' && /^(|null|~)$/.test(value.source ?? ''));
-        return isNothing
-          ? []
-          : [[name, this.#child(value, this.#path ? `${this.#path}.${name}` : name, key)]];
+        return isNothing ? [] : [[name, field]];
       }),
     );
   }

@@ -10,7 +10,7 @@ import { launchCommand, OWN_COMMAND } from '../launch/command.ts';
 import { completeLaunch, type LaunchSpec } from '../launch/spec.ts';
 import { RankwatchError } from '../model/error.ts';
 import type { Sweep, Values } from './sweep.ts';
-import { benchValues, ENV, parseInstallation } from './values.ts';
+import { ENV, parseInstallation, requestFieldsOf } from './values.ts';
 
 export type Plan = { bench: BenchSpec } | { job: LaunchSpec };
 
@@ -50,11 +50,7 @@ export function planOf(sweep: Sweep, values: Values, name: string | null = null)
       values['np'] === undefined ? null : parseWhole(values['np']),
     );
 
-  const fields = Object.fromEntries(
-    Object.entries(benchValues).flatMap(([field, parse]) =>
-      values[field] === undefined ? [] : [[field, parse(values[field])]],
-    ),
-  );
+  const fields = requestFieldsOf(values);
   const request = { benchmark, stallAfterMs, ...fields };
   // An agent runs MPI's benchmarks itself only on one host, with its own library. Otherwise they are a command like any other.
   const isCommand =

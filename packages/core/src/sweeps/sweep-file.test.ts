@@ -30,6 +30,14 @@ test.for([
   ['stallAfter', 'stall_after', 'line 6, stall_after: there is no such field; did you mean stallAfter?'],
   ['tcp]', 'udp]', 'line 4, matrix.transport: "udp" is not one of'],
   ['tcp]', 'shm]', 'line 4, matrix.transport: shm is there twice'],
+  ['np: [2]', 'transport: [ofi]', 'line 4, matrix.transport: it is there twice'],
+  ['np: [2]', 'env: { UCX_RNDV_THRESH: [1K] }', 'line 4, matrix.env.UCX_RNDV_THRESH: it is there twice'],
+  ['np: [2]', 'env: { A: [1], A: [2] }', 'line 4, matrix.env.A: it is there twice'],
+  ['stallAfter: 30s', 'repeats:', 'line 6, repeats: it is there twice'],
+  ['repeats: 5', 'transport: tcp', 'line 4, matrix.transport: transport is also set for the whole sweep'],
+  ['repeats: 5', 'env: { UCX_RNDV_THRESH: 1K }', 'env.UCX_RNDV_THRESH is also set for the whole sweep'],
+  ['np: [2]', 'sleep: [5]', 'line 4, matrix.sleep: "5" is not a duration'],
+  ['repeats: 5', 'compute: 5ms', 'computing or sleeping between iterations is for bcast'],
   ['0 2 * * *', '0 2 30 2 *', 'line 2, schedule: that time never comes'],
   ['repeats: 5', 'timezone: Mars', 'line 5, timezone: "Mars" is not a time zone'],
   ['"0 2 * * *"', '\u201c0 2 * * *\u201d', 'line 2: it has the character U+201C'],
@@ -60,4 +68,28 @@ test("Slurm's nodes are exclusive unless the file says otherwise", () => {
     /^(?=.*--constraint ib)(?=.*--reservation night)(?=.*--qos low)(?=.*--exclusive)/,
   );
   expect(flags('{ exclusive: false }')).not.toContain('--exclusive');
+});
+
+test('an axis that JSON has twice is refused', () => {
+  const file = '{ "name": "a", "benchmark": "bcast",\n"matrix": { "np": [2],\n"np": [4] } }';
+  expect(() => parseSweep(file)).toThrow('line 3, matrix.np: it is there twice');
+});
+
+test('a stored file that has a setting twice still opens, as it ran', () => {
+  const file = 'name: a\ncommand: ./app\nmatrix: { env.A: [1], env: { A: [2, 3] } }';
+  expect(parseSweep(file, 'UTC', true).matrix).toEqual({ 'env.A': ['2', '3'] });
+});
+
+test("compute and sleep are a benchmark's work, and in a command any text", () => {
+  const commands = (file: string): string[] => {
+    const sweep = parseSweep(`name: a\n${file}`);
+    return cellsOf(sweep).map((cell) => commandOf(planOf(sweep, { ...sweep.fixed, ...cell })).join(' '));
+  };
+  expect(commands('benchmark: allreduce\ncompute: 2ms\nmatrix: { sleep: [5ms, 1s] }')).toEqual([
+    expect.stringContaining('--compute 2ms --sleep 5ms'),
+    expect.stringContaining('--compute 2ms --sleep 1000ms'),
+  ]);
+  expect(commands('command: ./app {compute} {sleep}\nmatrix: { compute: [gpu], sleep: [5] }')).toEqual([
+    expect.stringMatching(/app gpu 5$/),
+  ]);
 });

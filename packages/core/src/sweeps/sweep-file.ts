@@ -13,7 +13,7 @@ import { placeholdersOf, planOf } from './plan.ts';
 import { sweepNameSchema } from './results.ts';
 import { nextTime, type Schedule } from './schedule.ts';
 import { cellsOf, countCells, nameCell, type Sweep, type Values } from './sweep.ts';
-import { benchValues, ENV, parseInstallation } from './values.ts';
+import { benchValues, ENV, parseInstallation, workValues } from './values.ts';
 
 const OWN_FIELDS = [
   'name',
@@ -37,6 +37,7 @@ const CHOICES: Record<string, readonly string[]> = {
 };
 const VALUE_READERS = new Map<string, (text: string) => unknown>([
   ...Object.entries(benchValues),
+  ...workValues.map((name) => [name, String] as const),
   ['mpi', parseInstallation],
 ]);
 /** A command gets these without naming them. */
@@ -44,8 +45,11 @@ const PLACING = ['hosts', 'mpi'];
 
 const duration = within(parseDuration, 100, 86_400_000, '100ms to 24h');
 
-/** Throws a usage error that names the field and the line. `timezone` is for a schedule that names none. */
-export function parseSweep(text: string, timezone = 'UTC'): Sweep {
+/**
+ * Throws a usage error that names the field and the line. `timezone` is for a schedule that names none.
+ * A file that `isStored` may give a setting as `env.NAME` and under `env`, as 0.1.0 allowed: the last one counts.
+ */
+export function parseSweep(text: string, timezone = 'UTC', isStored = false): Sweep {
   if (text.length > limits.sweepFileLength)
     fail(`a sweep file can have at most ${formatCount(limits.sweepFileLength)} characters`);
   if (text.trim() === '') fail('the file is empty');
@@ -58,11 +62,10 @@ export function parseSweep(text: string, timezone = 'UTC'): Sweep {
     ...[...fields].filter(([name]) => VALUE_READERS.has(name)),
     ...settingsIn(fields.get('env')),
   ]);
-  const axes = new Map(
-    [...(fields.get('matrix')?.fields() ?? [])].flatMap(([name, axis]) =>
-      name === 'env' ? settingsIn(axis) : [[name, axis] as const],
-    ),
-  );
+  const axes = axesIn(fields.get('matrix'), isStored);
+  if (benchmark)
+    for (const name of workValues)
+      for (const value of (axes.get(name) ?? fixed.get(name))?.items() ?? []) value.as(parseDuration);
   const sweep: Sweep = {
     name: (fields.get('name') ?? root.refuse('a sweep needs a name')).as(
       (name) =>
@@ -107,6 +110,16 @@ function requireRunnable(sweep: Sweep, cell: Values): void {
       Object.keys(cell).length > 0 ? `in the cell ${nameCell(cell)}, ${messageOf(error)}` : messageOf(error),
     );
   }
+}
+
+function axesIn(matrix: Field | undefined, isStored: boolean): Map<string, Field> {
+  const axes = new Map<string, Field>();
+  for (const [key, field] of matrix?.fields() ?? [])
+    for (const [name, axis] of key === 'env' ? settingsIn(field) : [[key, field] as const]) {
+      if (axes.has(name) && !isStored) axis.refuse('it is there twice');
+      axes.set(name, axis);
+    }
+  return axes;
 }
 
 function settingsIn(field: Field | undefined): (readonly [string, Field])[] {

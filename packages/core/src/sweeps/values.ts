@@ -3,7 +3,9 @@ import type { BenchRequest } from '../bench/spec.ts';
 import { parseSwitch, parseWhole } from '../formats/field-values.ts';
 import { parseHostlist } from '../formats/hostlist.ts';
 import { parseSize, parseSizes } from '../formats/sizes.ts';
+import { parseDuration } from '../formats/units.ts';
 import { RankwatchError } from '../model/error.ts';
+import type { Values } from './sweep.ts';
 
 /** Those that set the field of the same name in a benchmark's request. */
 export const benchValues = {
@@ -28,6 +30,19 @@ export const benchValues = {
   drill: String,
   drillAbove: parseSize,
 } satisfies Partial<Record<keyof BenchRequest, (text: string) => unknown>>;
+
+/** Durations, which a request holds as `computeMs` and `sleepMs`. In a command these names are the user's own. */
+export const workValues = ['compute', 'sleep'] as const;
+
+/** The fields of a benchmark's request that these values set. */
+export function requestFieldsOf(values: Values): Record<string, unknown> {
+  const read = (name: string, field: string, parse: (text: string) => unknown): [string, unknown][] =>
+    values[name] === undefined ? [] : [[field, parse(values[name])]];
+  return Object.fromEntries([
+    ...Object.entries(benchValues).flatMap(([name, parse]) => read(name, name, parse)),
+    ...workValues.flatMap((name) => read(name, `${name}Ms`, parseDuration)),
+  ]);
+}
 
 export const ENV = 'env.';
 
