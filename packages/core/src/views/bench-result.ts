@@ -10,6 +10,7 @@ import type { RunState } from '../state/run-state.ts';
 import { mean, percentile } from '../statistics/summary.ts';
 import { leadingStep } from './steps.ts';
 import { benchFailureSentence } from './bench-verdict.ts';
+import { trafficOf, type Traffic } from './traffic.ts';
 
 /** `pairs` measures its latency at this size. */
 const PAIR_LATENCY_BYTES = 8;
@@ -42,6 +43,7 @@ export interface BenchResult {
   hostProblems: HostProblem[];
   failingHosts: string;
   findings: Finding[];
+  traffic: Traffic;
   spec: BenchSpec;
 }
 
@@ -74,6 +76,7 @@ export function benchResult(run: RunState, bench: BenchState): BenchResult {
     hostProblems,
     failingHosts: formatHostlist(hostProblems.map(({ host }) => host)),
     findings: run.findings,
+    traffic: trafficOf(leadingStep(run)),
     spec,
   };
 }

@@ -1,21 +1,80 @@
 import { expect, test } from 'vitest';
-import { ScriptedStep } from '../testing/scripted-step.ts';
-import { findingOf } from '../testing/sample-steps.ts';
-import { runView } from './run-view.ts';
-import { crossCheckRequest } from './cross-check.ts';
-import { completeSpec } from '../bench/spec.ts';
+import { crossCheckSizes, crossCheckVerdict, type EngineTrial } from './cross-check.ts';
 
-function hostsFor(job: ScriptedStep, culprits: number[], cited: number[] = []) {
-  job.report().putFinding(findingOf(1, { culprits, evidence: [{ text: '', ranks: cited }] }));
-  return completeSpec(crossCheckRequest(runView(job.step))).hosts;
-}
+const mpi: EngineTrial = {
+  outcome: 'failed',
+  hosts: ['n1', 'n2'],
+  carrier: { transport: 'tcp', device: 'eth0' },
+  passedSizes: [1100],
+  failedSizes: [1127, 1160],
+  hasLoss: false,
+  hasRetransmits: false,
+};
+const core: EngineTrial = {
+  ...mpi,
+  outcome: 'passed',
+  hosts: ['n2', 'n1'],
+  passedSizes: crossCheckSizes(mpi.failedSizes),
+  failedSizes: [],
+};
 
-test("it takes the culprits' hosts, and two more to hold them against, those of the evidence first", () => {
-  expect(hostsFor(new ScriptedStep(16, 8), [13], [6])).toEqual(['n5', 'n6', 'n0']);
-  expect(hostsFor(new ScriptedStep(4), [1, 2])).toEqual(['n0']);
-  expect(hostsFor(new ScriptedStep(100, 100), [...Array(90).keys()])).toHaveLength(16);
+test('the core tries every size that failed, and some beyond', () => {
+  expect(crossCheckSizes([1160, 1127])).toEqual([1127, 1160, 1416, 2832, 65_536]);
+  expect(crossCheckSizes([100_000])).toEqual([100_000, 100_256, 200_512]);
 });
 
-test('with no finding there is nothing to check', () => {
-  expect(crossCheckRequest(runView(new ScriptedStep(2).report().step))).toBeUndefined();
+test('the library is blamed when the core passes them all', () => {
+  expect(crossCheckVerdict(mpi, core)).toEqual({
+    layer: 'library',
+    text: 'The core passes at 1,127 to 65,536 bytes over tcp on eth0, which points at the library.',
+  });
+});
+
+test('the network is blamed when the core fails only beyond them', () => {
+  expect(crossCheckVerdict(mpi, { ...core, outcome: 'failed', failedSizes: [1416] })).toEqual({
+    layer: 'network',
+    text: 'The core fails at 1,416 bytes over tcp on eth0, with no MPI, which points at the network.',
+  });
+});
+
+const unproven: [Partial<EngineTrial> | null, string][] = [
+  [null, 'was not tried'],
+  [{ outcome: 'unfinished' }, 'did not run to its end'],
+  [{ outcome: 'crashed' }, 'died or stood still'],
+  [{ hosts: ['n1', 'n3'] }, 'ran on n[1,3], and MPI on n[1-2]'],
+  [{ carrier: { transport: 'verbs', device: null } }, 'over verbs, and MPI ran over tcp on eth0'],
+  [{ carrier: { transport: 'tcp', device: 'eth1' } }, 'over tcp on eth1, and MPI ran over tcp on eth0'],
+  [{ carrier: { transport: 'tcp', device: 'eth1' }, outcome: 'failed' }, 'fails over tcp on eth1, and MPI'],
+  [{ carrier: null }, 'which transport it used is not known'],
+  [{ passedSizes: [1127, 65_536] }, 'did not try 1,160 bytes'],
+  [{ passedSizes: [1127, 1160, 1161] }, 'did not try 1,416 bytes or more'],
+];
+
+test.for(unproven)('a core trial with %j proves nothing', ([change, why]) => {
+  expect(crossCheckVerdict(mpi, change && { ...core, ...change })).toEqual({
+    layer: null,
+    text: expect.stringContaining(why),
+  });
+});
+
+test('between hosts, nothing is proven while MPI’s transport is not known', () => {
+  expect(crossCheckVerdict({ ...mpi, carrier: null }, core).layer).toBeNull();
+  const here = { hosts: ['n1'], carrier: null };
+  expect(crossCheckVerdict({ ...mpi, ...here }, { ...core, ...here }).layer).toBe('library');
+});
+
+test('the library is never blamed beside retransmits, whatever the core did', () => {
+  for (const [change] of [[{}], ...unproven] as const)
+    expect(crossCheckVerdict({ ...mpi, hasLoss: true }, change && { ...core, ...change }).layer).toBe(
+      'network',
+    );
+  expect(crossCheckVerdict({ ...mpi, hasRetransmits: true }, core)).toEqual({
+    layer: null,
+    text: expect.stringContaining('retransmitted, so the network is not cleared'),
+  });
+});
+
+test.for(['passed', 'unfinished'] as const)('nothing is blamed for a trial on MPI that is %s', (outcome) => {
+  for (const onCore of ['passed', 'failed'] as const)
+    expect(crossCheckVerdict({ ...mpi, outcome }, { ...core, outcome: onCore }).layer).toBeNull();
 });

@@ -1,46 +1,173 @@
-import { isOpen } from '../model/finding.ts';
-import { unpackRanks } from '../model/rank-runs.ts';
-import type { RunView } from './run-view.ts';
-import type { BenchRequest } from '../bench/spec.ts';
+/** Library or network: what a trial on MPI and one on the transport core prove together. */
+import { benchmarks } from '../bench/benchmarks.ts';
+import { formatHostlist } from '../formats/hostlist.ts';
+import { formatCount } from '../formats/units.ts';
+import { isOpen, type Finding } from '../model/finding.ts';
+import { limits } from '../model/limits.ts';
+import type { BenchResult } from './bench-result.ts';
+import type { Carrier, Traffic } from './traffic.ts';
 
-const MAX_HOSTS = 16;
-/** Of hosts that are not blamed. With two, a host that fails with both is told from a pair that fails. */
-const WITNESSES = 2;
-const TIMEOUT_MS = 20_000;
+/** More than any library's headers add to a message, so the core's packets are then at least as large as MPI's. */
+const HEADER_BYTES = 256;
+/** Fills the largest packet of any link, also where a collective sends several ranks' messages as one. */
+const LARGE_BYTES = 64 * 1024;
+/** These are about a process or its host, and say nothing of what became of messages. */
+const ABOUT_A_PROCESS = new Set(['rank-died', 'rank-stopped', 'rank-busy', 'host-silent']);
 
-type Placed = Pick<RunView, 'hosts' | 'placement'>;
-
-export function hostsOfRanks({ hosts, placement }: Placed, ranks: readonly number[]): string[] {
-  const wanted = new Set(ranks);
-  return hosts
-    .filter((_, index) => unpackRanks(placement[index] ?? []).some((rank) => wanted.has(rank)))
-    .map(({ name }) => name);
+export interface EngineTrial extends Traffic {
+  /**
+   * `failed`: messages did not arrive, or arrived wrong. `crashed`: a process died or stood still.
+   * `unfinished`: it was refused, cancelled or cut short, or is still running.
+   */
+  outcome: 'passed' | 'failed' | 'crashed' | 'unfinished';
+  hosts: string[];
+  /** Both are empty for a test that has no sizes. */
+  passedSizes: number[];
+  failedSizes: number[];
 }
 
-/**
- * The benchmark that tries a finding's hosts with no MPI in the way: if it passes the library is suspect, and if it fails,
- * the network. The stuck ranks still hold the processors, so it pins nothing and its figures mean little.
- */
-export function crossCheckRequest(run: Placed & Pick<RunView, 'findings'>): BenchRequest | undefined {
-  const finding = run.findings.find(isOpen);
-  const blamed = hostsOfRanks(run, finding?.culprits ?? []);
-  if (!finding || blamed.length === 0) return undefined;
-  const cited = finding.evidence.flatMap(({ ranks }) => ranks.slice(0, WITNESSES));
-  const others = new Set(
-    [...hostsOfRanks(run, cited), ...run.hosts.map(({ name }) => name)].filter(
-      (name) => !blamed.includes(name),
-    ),
-  );
-  const hosts = [...blamed.slice(0, MAX_HOSTS - WITNESSES), ...[...others].slice(0, WITNESSES)];
+export interface CrossCheckVerdict {
+  /** Null where nothing is proven. On one host, `network` stands for the host itself. */
+  layer: 'library' | 'network' | null;
+  text: string;
+}
+
+/** What the core must pass before the library is blamed for these sizes: all of them, and some beyond. */
+export function crossCheckSizes(failedSizes: readonly number[]): number[] {
+  const largest = Math.max(0, ...failedSizes);
+  const beyond = [largest + HEADER_BYTES, 2 * (largest + HEADER_BYTES), LARGE_BYTES]
+    .filter((size) => size > largest)
+    .map((size) => Math.min(size, limits.benchMessageBytes));
+  return [...new Set([...failedSizes, ...beyond])].toSorted((a, b) => a - b);
+}
+
+/** `core` is null if it was never started. `suspect` is what a passing core leaves to blame. */
+export function crossCheckVerdict(
+  mpi: EngineTrial,
+  core: EngineTrial | null,
+  suspect = 'the library',
+): CrossCheckVerdict {
+  const place = mpi.hosts.length > 1 ? 'the network' : 'the host';
+  if (mpi.outcome === 'unfinished')
+    return { layer: null, text: 'The trial on MPI did not run to its end, which proves nothing.' };
+  const onCore = judgeCore(mpi, core);
+  if (mpi.outcome === 'passed')
+    return {
+      layer: null,
+      text: core?.outcome === 'passed' ? 'MPI and the core both pass.' : `MPI passes. ${onCore.clause}.`,
+    };
+  const loss = 'MPI’s own packets went unanswered';
+  if (onCore.proves === 'failure')
+    return {
+      layer: 'network',
+      text: `${onCore.clause}${mpi.hasLoss ? `, and ${loss}` : ''}, which points at ${place}.`,
+    };
+  if (mpi.hasLoss)
+    return { layer: 'network', text: `${onCore.clause}, but ${loss}, which points at ${place}.` };
+  if (onCore.proves === 'nothing') return { layer: null, text: `${onCore.clause}, so it proves nothing.` };
+  if (mpi.hasRetransmits)
+    return {
+      layer: null,
+      text: `${onCore.clause}, but MPI’s sockets retransmitted, so ${place} is not cleared.`,
+    };
+  return { layer: 'library', text: `${onCore.clause}, which points at ${suspect}.` };
+}
+
+function judgeCore(
+  mpi: EngineTrial,
+  core: EngineTrial | null,
+): { proves: 'pass' | 'failure' | 'nothing'; clause: string } {
+  const nothing = (what: string) => ({ proves: 'nothing' as const, clause: `The core ${what}` });
+  if (core === null) return nothing('was not tried');
+  if (core.outcome === 'unfinished') return nothing('did not run to its end');
+  if (core.outcome === 'crashed') return nothing('had a rank that died or stood still');
+  const [mpiHosts, coreHosts] = [mpi, core].map(({ hosts }) => formatHostlist(hosts.toSorted()));
+  if (mpiHosts !== coreHosts) return nothing(`ran on ${coreHosts}, and MPI on ${mpiHosts}`);
+
+  const over = core.carrier ? ` over ${describeCarrier(core.carrier)}` : '';
+  const [failedSize] = core.failedSizes;
+  const result =
+    core.outcome === 'passed'
+      ? `passes${describeSizes(core.passedSizes)}${over}`
+      : `fails${failedSize === undefined ? '' : ` at ${formatCount(failedSize)} bytes`}${over}`;
+  if (mpi.carrier && core.carrier && differ(mpi.carrier, core.carrier))
+    return nothing(`${result}, and MPI ran over ${describeCarrier(mpi.carrier)}`);
+  if (mpi.hosts.length > 1 && !(mpi.carrier && core.carrier))
+    return nothing(`${result}, and which transport ${mpi.carrier ? 'it' : 'MPI'} used is not known`);
+  if (core.outcome === 'failed') return { proves: 'failure', clause: `The core ${result}, with no MPI` };
+
+  const untried = untriedSize(mpi.failedSizes, core.passedSizes);
+  if (untried !== undefined) return nothing(`${result}, and did not try ${untried}`);
+  return { proves: 'pass', clause: `The core ${result}` };
+}
+
+function untriedSize(failed: number[], passed: number[]): string | undefined {
+  const missing = failed.find((size) => !passed.includes(size));
+  if (missing !== undefined) return `${formatCount(missing)} bytes`;
+  const beyond = Math.min(Math.max(...failed) + HEADER_BYTES, limits.benchMessageBytes);
+  return failed.length === 0 || passed.some((size) => size >= beyond)
+    ? undefined
+    : `${formatCount(beyond)} bytes or more`;
+}
+
+const differ = (one: Carrier, other: Carrier): boolean =>
+  one.transport !== other.transport ||
+  (one.device !== null && other.device !== null && one.device !== other.device);
+
+const describeCarrier = ({ transport, device }: Carrier): string =>
+  device === null ? transport : `${transport} on ${device}`;
+
+function describeSizes(sizes: number[]): string {
+  const ends = [...new Set([Math.min(...sizes), Math.max(...sizes)])];
+  return sizes.length === 0 ? '' : ` at ${ends.map((size) => formatCount(size)).join(' to ')} bytes`;
+}
+
+/** A benchmark of either engine. It stops at the first size that fails, so that is the only one known to. */
+export function engineTrialOf(result: BenchResult): EngineTrial {
+  const { spec, rows, traffic, benchmark } = result;
+  const outcome = outcomeOfBench(result);
+  const sizes = benchmarks[benchmark].defaultSizes === null ? [] : spec.sizes;
+  const isMeasured = (size: number): boolean =>
+    benchmark === 'pairs' ? outcome === 'passed' : rows.some(({ sizeBytes }) => sizeBytes === size);
+  const hasFailed = outcome === 'failed' || outcome === 'crashed';
   return {
-    benchmark: 'pairs',
-    hosts,
-    iterations: 20,
-    warmup: 2,
-    window: 4,
-    validate: true,
-    pin: false,
-    shareHosts: true,
-    timeoutMs: TIMEOUT_MS,
+    ...traffic,
+    carrier: carrierOfBench(result),
+    outcome,
+    hosts: result.hosts.map(({ host }) => host),
+    passedSizes: sizes.filter(isMeasured),
+    failedSizes: hasFailed ? sizes.filter((size) => !isMeasured(size)).slice(0, 1) : [],
   };
+}
+
+/** Nothing where there is no open finding. */
+export function outcomeOfFindings(findings: Finding[]): 'failed' | 'crashed' | undefined {
+  const open = findings.filter(isOpen);
+  if (open.length === 0) return undefined;
+  return open.some(({ kind }) => ABOUT_A_PROCESS.has(kind)) ? 'crashed' : 'failed';
+}
+
+function outcomeOfBench({ outcome, findings, failures, pairs }: BenchResult): EngineTrial['outcome'] {
+  if (outcome === 'finished') return 'passed';
+  const found = outcomeOfFindings(findings);
+  // Once it is being stopped, ranks fail only because their peers go.
+  if (found || outcome !== 'failed') return found ?? 'unfinished';
+  if (failures.some(({ died }) => died)) return 'crashed';
+  const isBetweenRanks =
+    failures.some(({ peer }) => peer !== null) || pairs.some(({ error }) => error !== null);
+  return isBetweenRanks ? 'failed' : failures.some(({ rank }) => rank !== null) ? 'crashed' : 'unfinished';
+}
+
+/** What its ranks say that they used, and where they do not, what their sockets show. */
+function carrierOfBench({ transport, provider, device, traffic }: BenchResult): Carrier | null {
+  const outer = (names: string | null): string | null =>
+    names
+      ?.split('+')
+      .filter((name) => name !== 'shm' && name !== 'memory')
+      .toSorted()
+      .join('+') || null;
+  if (transport === null) return traffic.carrier;
+  const name = outer(transport) === 'ofi' ? (provider?.split(';')[0] ?? 'ofi') : (outer(transport) ?? 'shm');
+  const seen = traffic.carrier?.transport === name ? traffic.carrier.device : null;
+  return { transport: name, device: outer(device) ?? seen };
 }

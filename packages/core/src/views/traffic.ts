@@ -1,0 +1,53 @@
+/** What the ranks' own sockets and queues show of how a step's messages travel. */
+import { isUnanswered, splitAddress } from '../model/fabric.ts';
+import { isOpen } from '../model/finding.ts';
+import { Peers } from '../diagnosis/peers.ts';
+import { hostOf, type StepState } from '../state/step-state.ts';
+
+/** `transport` is `shm`, `tcp`, `verbs` or another provider of libfabric. A device that is not known is null. */
+export interface Carrier {
+  transport: string;
+  device: string | null;
+}
+
+export interface Traffic {
+  /** Between hosts, or in a step of one host between ranks. Null where no rank's tables show it. */
+  carrier: Carrier | null;
+  /** A socket to another rank had retransmits with no answer, or a finding blames the network. */
+  hasLoss: boolean;
+  /** Any socket between ranks retransmitted at all. */
+  hasRetransmits: boolean;
+}
+
+export function trafficOf(step: StepState): Traffic {
+  const peers = new Peers(step);
+  const details = [...step.details.values()].map(({ detail }) => detail);
+  const isSpread = new Set(step.ranks.reported.map((rank) => hostOf(step, rank))).size > 1;
+  const sockets = details.flatMap(({ rank, sockets: all }) => {
+    const host = hostOf(step, rank);
+    return (all ?? []).flatMap((socket) => {
+      const peer = socket.state === 'listening' ? undefined : peers.of(rank, socket);
+      const isRemote = peer?.host !== undefined && peer.host !== host;
+      const isToRank = peer?.rank !== undefined && peer.rank !== rank;
+      const ip = splitAddress(socket.localAddress)?.ip;
+      const device = host?.machine?.interfaces.find((each) => each.ip === ip)?.name;
+      return isRemote || isToRank ? { socket, device, carries: isToRank && isRemote === isSpread } : [];
+    });
+  });
+  const carrying = sockets.filter(({ carries }) => carries);
+  const usesVerbs = details.some(({ queues }) =>
+    queues?.some(({ name, posted, completed }) => name.startsWith('verbs') && (posted || completed)),
+  );
+  const devices = [...new Set(carrying.flatMap(({ device }) => device ?? []))].toSorted();
+  return {
+    carrier: usesVerbs
+      ? { transport: 'verbs', device: null }
+      : carrying.length > 0
+        ? { transport: 'tcp', device: devices.join('+') || null }
+        : null,
+    hasLoss:
+      sockets.some(({ socket }) => isUnanswered(socket)) ||
+      step.findings.some((finding) => isOpen(finding) && finding.layer === 'network'),
+    hasRetransmits: sockets.some(({ socket }) => socket.retransmits > 0),
+  };
+}
