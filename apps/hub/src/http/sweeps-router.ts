@@ -67,6 +67,8 @@ export const sweepsRouter = router({
     return {
       name: sweep.name,
       exists: ctx.hub.sweeps.catalog.find(sweep.name)?.isAdded ?? false,
+      /** Also by a sweep that was only run from a file, or imported. */
+      isNameTaken: ctx.hub.sweeps.catalog.find(sweep.name) !== undefined,
       cellCount: countCells(sweep),
       repeats: sweep.repeats,
       cells: cells.map((cell) => ({

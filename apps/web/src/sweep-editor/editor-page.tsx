@@ -1,6 +1,6 @@
 import { limits } from '@rankwatch/core';
-import { skipToken, useMutation, useQuery } from '@tanstack/react-query';
-import { useNavigate, useSearch } from '@tanstack/react-router';
+import { skipToken, useQuery } from '@tanstack/react-query';
+import { useSearch } from '@tanstack/react-router';
 import { useState, type ReactNode } from 'react';
 import { usePageTitle } from '../app/page-title.ts';
 import { problemOf } from '../hub/hub-client.ts';
@@ -9,7 +9,9 @@ import { Loading } from '../ui/loading.tsx';
 import { Panel } from '../ui/panel.tsx';
 import { Problem } from '../ui/problem.tsx';
 import { FIRST_DRAFT, readDraft } from './draft.ts';
+import { LeaveGuard } from './leave-guard.tsx';
 import { Preview } from './preview.tsx';
+import { SaveButton } from './save-button.tsx';
 import { SweepForm } from './sweep-form.tsx';
 import '../launch/launch.css';
 import './editor.css';
@@ -17,8 +19,9 @@ import './editor.css';
 export function EditorPage(): ReactNode {
   const { name } = useSearch({ from: '/edit-sweep' });
   const { trpc } = useSignedIn();
+  // Not kept, or the next edit would start from the file as it was before this one.
   const { data: file, error } = useQuery(
-    trpc.sweeps.file.queryOptions(name === undefined ? skipToken : { name }),
+    trpc.sweeps.file.queryOptions(name === undefined ? skipToken : { name }, { gcTime: 0 }),
   );
   const first = name === undefined ? FIRST_DRAFT : file;
   usePageTitle(name === undefined ? 'New sweep' : 'Edit a sweep');
@@ -32,13 +35,7 @@ export function EditorPage(): ReactNode {
 function Editor({ first, editing }: { first: string; editing: string | undefined }): ReactNode {
   // `revision` counts the changes that did not come from the form.
   const [{ text, revision }, setDraft] = useState({ text: first, revision: 0 });
-  const navigate = useNavigate();
-  const { trpc } = useSignedIn();
-  const { mutate, isPending, error } = useMutation(
-    trpc.sweeps.add.mutationOptions({
-      onSuccess: ({ name }) => navigate({ to: '/sweeps/$name', params: { name } }),
-    }),
-  );
+  const [saved] = useState(first);
   const fields = readDraft(text);
   const replace = (next: string): void => setDraft({ text: next, revision: revision + 1 });
 
@@ -46,18 +43,9 @@ function Editor({ first, editing }: { first: string; editing: string | undefined
     <div className="page overview">
       <header className="page-header">
         <h1>{editing === undefined ? 'New sweep' : `Edit ${editing}`}</h1>
-        <div className="run-actions">
-          <Problem text={problemOf(error)} />
-          <button
-            type="button"
-            className="button solid"
-            disabled={isPending}
-            onClick={() => mutate({ text })}
-          >
-            Save sweep
-          </button>
-        </div>
+        <SaveButton text={text} editing={editing} />
       </header>
+      {text !== saved && <LeaveGuard />}
       <div className="sweep-editor">
         <div className="panel launch-form">
           {fields ? (

@@ -1,9 +1,21 @@
 import { formatCommand, splitCommand } from '@rankwatch/core';
 import { useId, useState, type ReactNode } from 'react';
 import { Icon } from '../ui/icon.tsx';
-import { fieldsIn, wordsIn } from './draft.ts';
+import { changeAxes, readAxes } from './draft.ts';
 
-const AXES = ['np', 'hosts', 'transport', 'sizes', 'engine', 'mpi', 'provider', 'preconnect', 'env.UCX_TLS'];
+const AXES = [
+  'np',
+  'hosts',
+  'transport',
+  'sizes',
+  'engine',
+  'mpi',
+  'provider',
+  'preconnect',
+  'compute',
+  'sleep',
+  'env.UCX_TLS',
+];
 
 interface Row {
   axis: string;
@@ -19,34 +31,24 @@ function valuesOf(text: string): string[] {
   }
 }
 
-function rowsOf(matrix: Record<string, unknown>): Row[] {
-  const axes = Object.entries(matrix).flatMap(([axis, values]) =>
-    axis === 'env'
-      ? Object.entries(fieldsIn(values)).map(([name, each]) => [`env.${name}`, each] as const)
-      : [[axis, values] as const],
-  );
-  return axes.map(([axis, values]) => ({ axis, values: formatCommand(wordsIn(values)) }));
-}
-
 /** It keeps what was typed, so it must be mounted again when the file is changed elsewhere. */
 export function MatrixFields({
-  matrix,
+  text,
   onChange,
 }: {
-  matrix: Record<string, unknown>;
-  onChange: (matrix: Record<string, string[]>) => void;
+  text: string;
+  onChange: (text: string) => void;
 }): ReactNode {
-  const [rows, setRows] = useState(() => rowsOf(matrix));
+  const [rows, setRows] = useState((): Row[] =>
+    readAxes(text).map(({ name, values }) => ({ axis: name, values: formatCommand(values) })),
+  );
   const listId = useId();
   function change(next: Row[]): void {
     setRows(next);
-    onChange(
-      Object.fromEntries(
-        next
-          .filter(({ axis }) => axis.trim() !== '')
-          .map(({ axis, values }) => [axis.trim(), valuesOf(values)]),
-      ),
-    );
+    const axes = next
+      .filter(({ axis, values }) => (axis + values).trim() !== '')
+      .map(({ axis, values }) => ({ name: axis.trim(), values: valuesOf(values) }));
+    onChange(changeAxes(text, axes));
   }
   return (
     <fieldset className="matrix-fields">

@@ -44,7 +44,7 @@ export function Preview({ text, editing }: { text: string; editing: string | und
 }
 
 function Cells({
-  answer: { name, exists, cells, cellCount, repeats, nextTimes, timezone },
+  answer: { name, isNameTaken, cells, cellCount, repeats, nextTimes, timezone },
   editing,
 }: {
   answer: Answer;
@@ -53,7 +53,17 @@ function Cells({
   const times = nextTimes.map((at) => new Date(at).toLocaleString('sv', { timeZone: timezone ?? undefined }));
   return (
     <>
-      {exists && name !== editing && <Notice hue="amber">This replaces the sweep {name}.</Notice>}
+      {name !== editing && isNameTaken && (
+        <Notice hue="amber">
+          There is a sweep {name} already.{' '}
+          {editing === undefined ? 'Saving replaces it.' : 'Choose another name.'}
+        </Notice>
+      )}
+      {name !== editing && !isNameTaken && editing !== undefined && (
+        <p>
+          Saving renames {editing} to {name}, with its history.
+        </p>
+      )}
       <p>
         {times.length > 0 ? `It next runs at ${times.join(', ')} (${timezone}).` : 'It runs only when asked.'}
       </p>

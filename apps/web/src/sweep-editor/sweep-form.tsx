@@ -66,12 +66,7 @@ export function SweepForm({ text, fields, onChange }: SweepFormProps): ReactNode
         {input('Sizes', 'the benchmark’s', 'sizes')}
         {input('Stall after', '30s', 'stallAfter')}
       </div>
-      <MatrixFields
-        matrix={fieldsIn(fields['matrix'])}
-        onChange={(matrix) =>
-          onChange(changeDraft(text, ['matrix'], Object.keys(matrix).length > 0 ? matrix : ''))
-        }
-      />
+      <MatrixFields text={text} onChange={onChange} />
       <label className="checkbox">
         <input
           type="checkbox"

@@ -116,6 +116,7 @@ function axesIn(matrix: Field | undefined, isStored: boolean): Map<string, Field
   const axes = new Map<string, Field>();
   for (const [key, field] of matrix?.fields() ?? [])
     for (const [name, axis] of key === 'env' ? settingsIn(field) : [[key, field] as const]) {
+      if (name === '') matrix?.refuse('an axis needs a name');
       if (axes.has(name) && !isStored) axis.refuse('it is there twice');
       axes.set(name, axis);
     }
