@@ -26,6 +26,7 @@ export * from './fleet/inventory.ts';
 export { parseSwitch } from './formats/field-values.ts';
 export * from './formats/code-patterns.ts';
 export * from './formats/cpu-set.ts';
+export * from './formats/decode.ts';
 export * from './formats/hostlist.ts';
 export * from './formats/job.ts';
 export * from './formats/output-lines.ts';

@@ -51,7 +51,7 @@ export async function importFiles(files: string[], options: ImportOptions): Prom
 }
 
 function readFile(file: string): Imported {
-  const text = readTextFile(file, limits.importBytes);
+  const { text } = readTextFile(file, limits.importBytes);
   const found = readTables(text);
   const tables = found.filter(({ rows }) => rows.length > 0);
   for (const table of found) {

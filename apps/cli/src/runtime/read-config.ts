@@ -7,6 +7,6 @@ export { HUB_SECTIONS } from '@rankwatch/core/config';
 /** Throws a usage error that names the file and the line. */
 export function readConfigFiles(files: string[]): Field[] {
   return files.flatMap(
-    (file) => parseConfigFile(readTextFile(file, 4 * limits.configFileLength), file) ?? [],
+    (file) => parseConfigFile(readTextFile(file, 4 * limits.configFileLength).text, file) ?? [],
   );
 }

@@ -1,21 +1,31 @@
-import { readFileSync, statSync } from 'node:fs';
-import { formatBytes, messageOf, RankwatchError } from '@rankwatch/core';
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { decodeText, formatBytes, messageOf, RankwatchError } from '@rankwatch/core';
 
-/** As people save them: UTF-8, or UTF-16 as PowerShell writes it. `-` is stdin. */
-export function readTextFile(file: string, maxBytes: number): string {
+export interface TextFile {
+  bytes: Buffer;
+  text: string;
+  /** Null for a pipe, which has no date. */
+  changedAt: number | null;
+}
+
+/** `-` is stdin. The size of a pipe shows only in the reading. */
+export function readTextFile(file: string, maxBytes: number): TextFile {
+  let descriptor: number | undefined;
   try {
-    const found = file === '-' ? undefined : statSync(file);
-    if (found?.isDirectory()) throw new Error('it is a folder');
-    if (found?.isCharacterDevice() || (found?.size ?? 0) > maxBytes)
-      throw new Error(`it is larger than ${formatBytes(maxBytes)}`);
-    const bytes = readFileSync(file === '-' ? 0 : file);
+    descriptor = file === '-' ? 0 : openSync(file, 'r');
+    const found = fstatSync(descriptor);
+    if (found.isDirectory()) throw new Error('it is a folder');
+    const buffer = Buffer.allocUnsafe(Math.min((found.isFile() && found.size) || maxBytes, maxBytes) + 1);
+    let length = 0;
+    for (let more = 1; more > 0 && length < buffer.length; length += more)
+      more = readSync(descriptor, buffer, length, buffer.length - length, null);
+    if (length > maxBytes) throw new Error(`it is larger than ${formatBytes(maxBytes)}`);
+    const bytes = buffer.subarray(0, length);
     if (bytes[0] === 0x1f && bytes[1] === 0x8b) throw new Error('it is compressed; unpack it first');
-    const [isLittle, isBig] = [
-      bytes[0] === 0xff || (bytes[1] === 0 && bytes[3] === 0),
-      bytes[0] === 0xfe || (bytes[0] === 0 && bytes[2] === 0),
-    ];
-    return new TextDecoder(isLittle ? 'utf-16le' : isBig ? 'utf-16be' : 'utf-8').decode(bytes);
+    return { bytes, text: decodeText(bytes), changedAt: found.isFile() ? found.mtimeMs : null };
   } catch (error) {
     throw new RankwatchError('usage', `cannot read ${file}: ${messageOf(error)}`, error);
+  } finally {
+    if (descriptor) closeSync(descriptor);
   }
 }

@@ -1,6 +1,7 @@
 import { constants, gunzipSync, gzipSync } from 'node:zlib';
 import {
   codeOf,
+  decodeText,
   limits,
   messageOf,
   RankwatchError,
@@ -21,7 +22,7 @@ export function packRecording(run: RunState, withSource = false): Buffer {
 /** It also takes the text form, since browsers and mail programs unpack files unasked. */
 export function unpackRecording(packed: Buffer): RunState {
   requireRecordingStart(packed);
-  if (!isGzip(packed)) return readRecording(packed.toString());
+  if (!isGzip(packed)) return readRecording(decodeText(packed));
   try {
     return readRecording(unzip(packed, constants.Z_FINISH));
   } catch (error) {
@@ -33,7 +34,7 @@ export function unpackRecording(packed: Buffer): RunState {
 /** Refuses a foreign file by its first bytes, however large it is. */
 export function requireRecordingStart(bytes: Buffer): void {
   const start = bytes.subarray(0, RECORDING_START_BYTES);
-  const text = isGzip(start) ? unzip(start, constants.Z_SYNC_FLUSH) : start.toString();
+  const text = isGzip(start) ? unzip(start, constants.Z_SYNC_FLUSH) : decodeText(start);
   if (startsLikeRecording(text.slice(0, RECORDING_START_BYTES))) return;
   const isBarelyBegun =
     isGzip(start) &&
@@ -53,7 +54,7 @@ const isGzip = (bytes: Buffer): boolean => bytes[0] === 0x1f && bytes[1] === 0x8
 
 function unzip(packed: Buffer, finishFlush: number): string {
   try {
-    return gunzipSync(packed, { maxOutputLength: limits.recordingBytes, finishFlush }).toString();
+    return decodeText(gunzipSync(packed, { maxOutputLength: limits.recordingBytes, finishFlush }));
   } catch (error) {
     const isTooLarge = codeOf(error) === 'ERR_BUFFER_TOO_LARGE';
     const cause = isTooLarge

@@ -1,4 +1,4 @@
-import { limits } from '@rankwatch/core';
+import { decodeText, limits } from '@rankwatch/core';
 import { skipToken, useQuery } from '@tanstack/react-query';
 import { useSearch } from '@tanstack/react-router';
 import { useState, type ReactNode } from 'react';
@@ -69,9 +69,9 @@ function Editor({ first, editing }: { first: string; editing: string | undefined
               accept=".yaml,.yml,.json"
               onChange={({ target }) =>
                 void target.files?.[0]
-                  ?.slice(0, limits.sweepFileLength + 1)
-                  .text()
-                  .then(replace)
+                  ?.slice(0, 4 * limits.sweepFileLength)
+                  .arrayBuffer()
+                  .then((bytes) => replace(decodeText(new Uint8Array(bytes))))
               }
             />
           }

@@ -28,7 +28,7 @@ export class Field {
   /** `holds` is what a file of this kind has one of, and `file` its name for errors. */
   static parse(text: string, { holds, file }: { holds: string; file?: string }): Field {
     const lines = new LineCounter();
-    const clean = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+    const clean = text.replace(/\r\n?/g, '\n');
     const document = parseDocument(clean, {
       schema: 'failsafe',
       lineCounter: lines,

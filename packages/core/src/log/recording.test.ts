@@ -1,5 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { decodeText } from '../formats/decode.ts';
 import { RankwatchError } from '../model/error.ts';
 import { readLog } from './read-log.ts';
 import { leadingStep } from '../views/steps.ts';
@@ -43,7 +44,8 @@ test('what a later release adds is passed over or kept, and claims no more than 
 });
 
 test('line ends from another system do no harm', () => {
-  expect(readLog(readRecording(`\uFEFF${text.replaceAll('\n', '\r\n')}\r\n`), 0)).toEqual(readLog(run, 0));
+  const saved = Buffer.from(`\uFEFF${text.replaceAll('\n', '\r\n')}\r\n`);
+  expect(readLog(readRecording(decodeText(saved)), 0)).toEqual(readLog(run, 0));
 });
 
 test.each([

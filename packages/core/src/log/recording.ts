@@ -49,7 +49,7 @@ export function readRecording(text: string, isCutOff = false): RunState {
   const rest = text.slice(lastBreak + 1).trim();
   const endsInLine = rest !== '' && parseJson(rest) === undefined;
   const headerEnd = lastBreak === -1 ? text.length : text.indexOf('\n');
-  const header = parseJson(text.slice(0, headerEnd).trim());
+  const header = parseJson(text.slice(0, headerEnd));
   if (lastBreak === -1 && endsInLine && startsLikeRecording(text))
     throw new RankwatchError(
       'malformed',
