@@ -1,14 +1,12 @@
 import { formatBytes, formatFigure, formatSize, printable } from '@rankwatch/core';
-import { slownessOf, stateOfCell, type Series, type SweepRun } from '@rankwatch/core/sweeps';
+import { stateOfCell, type Series, type SweepRun } from '@rankwatch/core/sweeps';
 import type { ComparedCell } from '@rankwatch/hub';
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { unitLabel } from '../bench/unit-label.ts';
 import { Badge } from '../ui/badge.tsx';
+import { heatLookOf } from './heat-look.ts';
 import { cellLooks, IMPORTED } from './sweep-look.ts';
-
-/** A change gets a deeper colour past each of these. */
-const SHADES = [0.05, 0.15, 0.5];
 
 /** A row for each table of each cell, and a column for each size. */
 export function HeatMap({ cells, run }: { cells: ComparedCell[]; run: SweepRun }): ReactNode {
@@ -57,13 +55,14 @@ export function HeatMap({ cells, run }: { cells: ComparedCell[]; run: SweepRun }
       </div>
       <ul className="legend" aria-label="Legend">
         <li>
-          <span className="heat-swatch" data-hue="red" data-shade={2} /> + takes longer
+          <span className="heat-swatch" data-hue="red" data-shade={2} data-regression="true" /> a regression
         </li>
         <li>
-          <span className="heat-swatch" data-hue="blue" data-shade={2} /> − takes less
+          <span className="heat-swatch" data-hue="amber" data-shade={2} /> slower in this run, which may be
+          noise
         </li>
         <li>
-          <span className="heat-swatch" data-regression="true" /> a regression; colour alone may be noise
+          <span className="heat-swatch" data-hue="blue" data-shade={2} /> faster
         </li>
       </ul>
       {changes.length > 0 && (
@@ -90,14 +89,10 @@ function Point({
   if (!series || !row) return <td className="heat-missing" title="Not measured" />;
   const { table, unit } = series;
   const reference = cell.reference.find((each) => each.table === table && each.sizeBytes === size)?.value;
-  const longer =
-    reference && row.value
-      ? Math.expm1(slownessOf(row.value, unit) - slownessOf(reference, unit))
-      : undefined;
   const isRegression = run.regressions.some(
     (each) => each.cell === cell.name && each.table === table && each.sizes.includes(size),
   );
-  const percent = longer === undefined ? 0 : Math.round(100 * longer);
+  const { text, hue, shade } = heatLookOf(row.value, reference, unit, isRegression);
   return (
     <td>
       <Link
@@ -105,13 +100,12 @@ function Point({
         to="."
         search={(search) => ({ ...search, cell: cell.name, table, size })}
         resetScroll={false}
-        data-hue={percent > 0 ? 'red' : 'blue'}
-        data-shade={SHADES.filter((shade) => Math.abs(longer ?? 0) >= shade).length}
+        data-hue={hue}
+        data-shade={shade}
         data-regression={isRegression}
         title={`${formatBytes(size)}: ${formatFigure(row.value)} ${unitLabel(unit)}${reference ? `, against ${formatFigure(reference)}` : ''}${isRegression ? ', a regression' : ''}`}
       >
-        {formatFigure(row.value)}{' '}
-        <span>{longer === undefined ? 'new' : `${percent < 0 ? '−' : '+'}${Math.abs(percent)}%`}</span>
+        {formatFigure(row.value)} <span>{text}</span>
       </Link>
     </td>
   );
