@@ -1,6 +1,6 @@
 /** What today's answer lacks of a release's. Fields may be added, and none may be removed or retyped. */
 import { fieldAt, isObject, type Json } from './calls.ts';
-import { mayBeAbsent, mayChangeValue } from './exceptions.ts';
+import { isLikeEstimate, mayBeAbsent, mayChangeValue } from './exceptions.ts';
 
 const typeOf = (value: Json | undefined): string =>
   value === undefined ? 'missing' : value === null ? 'null' : Array.isArray(value) ? 'list' : typeof value;
@@ -20,7 +20,9 @@ export function changedValues(released: Json | undefined, today: Json | undefine
     );
   }
   const isExcused = typeOf(released) === typeOf(today) && today !== '' && mayChangeValue(path);
-  return released === today || isExcused ? [] : [`${path} was ${show(released)}, and is ${show(today)}`];
+  return released === today || isExcused || isLikeEstimate(path, released, today)
+    ? []
+    : [`${path} was ${show(released)}, and is ${show(today)}`];
 }
 
 /**

@@ -27,5 +27,17 @@ const VARYING = [
   /\.inventory$/,
 ];
 
+/** These are estimated from a sweep's stored measurements, and a better estimate may differ by a thousandth. */
+const ESTIMATED = [
+  /(^|\.)regressions\.\d+\.(before|after|slowdown)$/,
+  /^data\.points\.\d+\.level$/,
+  /^data\.cells\.\d+\.reference\.\d+\.value$/,
+];
+
+export const isLikeEstimate = (path: string, released: unknown, today: unknown): boolean =>
+  typeof released === 'number' &&
+  typeof today === 'number' &&
+  Math.abs(today / released - 1) < 0.001 &&
+  ESTIMATED.some((pattern) => pattern.test(path));
 export const mayChangeValue = (path: string): boolean => COMPOSED.some((pattern) => pattern.test(path));
 export const mayBeAbsent = (path: string): boolean => VARYING.some((pattern) => pattern.test(path));

@@ -3,6 +3,7 @@ import { describe, expect } from 'vitest';
 import { createCaller } from '../compat/caller.ts';
 import { describeCall, fieldAt, type AnsweredCall } from '../compat/calls.ts';
 import { findBreaks } from '../compat/compare.ts';
+import { corrected } from '../compat/corrections.ts';
 import { readOffer, withdrawnFrom } from '../compat/help.ts';
 import { prepareSandbox, readReleases } from '../compat/release.ts';
 import { openMpi } from '../support/mpi.ts';
@@ -36,7 +37,7 @@ describe.concurrent.each(releases)('release $version', ({ folder, commands, proc
           breaks.push(String(error));
           break;
         }
-        const found = findBreaks(answer, today, call.sameOnly);
+        const found = findBreaks(corrected(call, answer), today, call.sameOnly);
         if (found.length > 0) breaks.push([describeCall(call), ...found, caller.stderr()].join('\n  '));
       }
       expect(breaks.join('\n')).toBe('');

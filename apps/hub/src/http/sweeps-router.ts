@@ -13,7 +13,7 @@ import * as z from 'zod';
 import { seesEveryRun } from '../auth/principal.ts';
 import { readDefinition } from '../sweeps/catalog.ts';
 import { importInput, importTable } from '../sweeps/imports.ts';
-import { findSweepRun, listingOf, resultOf, sweepView, trendOf, type SweepListing } from '../sweeps/views.ts';
+import { findSweepRun, listingOf, listingsOf, resultOf, sweepView, trendView } from '../sweeps/views.ts';
 import { follow } from './follow.ts';
 import { audit, type Session } from './session.ts';
 import { operatorOnly, router, signedIn } from './trpc.ts';
@@ -25,6 +25,12 @@ const PREVIEWED_TIMES = 3;
 const nameInput = z.object({ name: sweepNameSchema });
 const runInput = nameInput.extend({ run: nameSchema.optional() });
 const cellSchema = z.string().max(limits.sweepFileLength);
+const whichSchema = z.object({
+  cell: cellSchema,
+  table: nameSchema,
+  test: z.string().optional(),
+  hardware: z.string().optional(),
+});
 const definitionInput = z.object({ text: z.string(), directory: textSchema.regex(/^\//).nullish() });
 
 /** A sweep is the site's, and its runs are an operator's. */
@@ -47,18 +53,23 @@ async function audited<Result>(
   return result;
 }
 
-const listSweeps = ({ hub: { sweeps, store } }: Session): Promise<SweepListing[]> =>
-  Promise.all(sweeps.catalog.all().map((sweep) => listingOf(sweeps.catalog, store.sweeps, sweep)));
+/** A first judgement can take long, and `follow` would rest for nine times that. */
+async function* followJudged<View>(
+  session: Session,
+  signal: AbortSignal | undefined,
+  look: () => Promise<View>,
+): AsyncGenerator<View, void> {
+  await look().catch(() => {});
+  yield* follow(session, signal, look, FOLLOW_EVERY_MS);
+}
 
 export const sweepsRouter = router({
-  list: reader.query(({ ctx }) => listSweeps(ctx)),
+  list: reader.query(({ ctx }) => listingsOf(ctx.hub.sweeps)),
   file: reader.input(nameInput).query(({ ctx, input }) => ctx.hub.sweeps.catalog.get(input.name).text),
-  run: reader
-    .input(runInput)
-    .query(({ ctx, input }) => findSweepRun(ctx.hub.store.sweeps, input.name, input.run)),
+  run: reader.input(runInput).query(({ ctx, input }) => findSweepRun(ctx.hub.sweeps, input.name, input.run)),
   result: reader.input(runInput).query(async ({ ctx: { hub }, input }) => {
     const { name } = await hub.sweeps.catalog.linkedTo(input.name, input.run);
-    return resultOf(hub.store.sweeps, await findSweepRun(hub.store.sweeps, name, input.run));
+    return resultOf(hub.sweeps, await findSweepRun(hub.sweeps, name, input.run));
   }),
   /** A mutation only so that the file travels in the request's body. */
   preview: reader.input(definitionInput).mutation(({ ctx, input }) => {
@@ -88,19 +99,19 @@ export const sweepsRouter = router({
       if (replaces !== undefined && replaces !== sweep.name)
         await audit(ctx, `rename sweep ${replaces} to ${sweep.name}`);
       await audit(ctx, `add sweep ${sweep.name}`);
-      return listingOf(ctx.hub.sweeps.catalog, ctx.hub.store.sweeps, sweep);
+      return listingOf(ctx.hub.sweeps, sweep);
     }),
   rename: writer
     .input(nameInput.extend({ to: sweepNameSchema }))
     .mutation(async ({ ctx, input: { name, to } }) => {
       const sweep = await audited(ctx, 'rename', `${name} to ${to}`, ctx.hub.sweeps.rename(name, to));
-      return listingOf(ctx.hub.sweeps.catalog, ctx.hub.store.sweeps, sweep);
+      return listingOf(ctx.hub.sweeps, sweep);
     }),
   start: writer.input(z.union([nameInput, definitionInput])).mutation(async ({ ctx, input }) => {
     const [{ sweeps }, { person }] = [ctx.hub, ctx.principal];
     const run = await ('name' in input ? sweeps.run(input.name, person) : sweeps.runFile(input, person));
     await audit(ctx, `run sweep ${run.sweep}`);
-    return run;
+    return findSweepRun(sweeps, run.sweep, run.id);
   }),
   pause: writer
     .input(nameInput.extend({ isPaused: z.boolean() }))
@@ -114,9 +125,9 @@ export const sweepsRouter = router({
     .input(nameInput)
     .mutation(({ ctx, input: { name } }) => audited(ctx, 'remove', name, ctx.hub.sweeps.remove(name))),
   accept: writer
-    .input(nameInput.extend({ which: z.object({ cell: cellSchema, table: nameSchema }).optional() }))
+    .input(nameInput.extend({ which: whichSchema.optional() }))
     .mutation(({ ctx, input: { name, which } }) =>
-      audited(ctx, 'accept', name, ctx.hub.sweeps.accept(name, which)),
+      audited(ctx, 'accept', name, ctx.hub.sweeps.history.accept(name, ctx.principal.person, which)),
     ),
   import: writer
     .input(importInput)
@@ -125,26 +136,16 @@ export const sweepsRouter = router({
     ),
 
   followList: reader.subscription(({ ctx, signal }) =>
-    follow(ctx, signal, () => listSweeps(ctx), FOLLOW_EVERY_MS),
+    followJudged(ctx, signal, () => listingsOf(ctx.hub.sweeps)),
   ),
   follow: reader
     .input(runInput.extend({ against: nameSchema.optional(), page: z.int().min(0).default(0) }))
     .subscription(({ ctx, input, signal }) =>
-      follow(
-        ctx,
-        signal,
-        () => sweepView(ctx.hub.sweeps.catalog, ctx.hub.store.sweeps, input),
-        FOLLOW_EVERY_MS,
-      ),
+      followJudged(ctx, signal, () => sweepView(ctx.hub.sweeps, input)),
     ),
   followTrend: reader
-    .input(nameInput.extend({ cell: cellSchema, table: nameSchema, sizeBytes: countSchema }))
+    .input(runInput.extend({ cell: cellSchema, table: nameSchema, sizeBytes: countSchema }))
     .subscription(({ ctx, input, signal }) =>
-      follow(
-        ctx,
-        signal,
-        async () => trendOf(ctx.hub.store.sweeps, await ctx.hub.sweeps.catalog.linkedTo(input.name), input),
-        FOLLOW_EVERY_MS,
-      ),
+      followJudged(ctx, signal, () => trendView(ctx.hub.sweeps, input)),
     ),
 });

@@ -151,6 +151,20 @@ export const migrations: readonly string[] = [
    ) STRICT, WITHOUT ROWID;
    CREATE INDEX usage_slow_hosts_by_run ON usage_slow_hosts (run);
    CREATE INDEX usage_slow_hosts_by_time ON usage_slow_hosts (at)`,
+  // A sweep's one judgement replaces the copies in its record and in each run.
+  `CREATE TABLE sweep_judgements (
+     sweep TEXT PRIMARY KEY REFERENCES sweeps (name) ON DELETE CASCADE, basis TEXT NOT NULL, record TEXT NOT NULL
+   ) STRICT;
+   UPDATE sweep_runs SET record = json_remove(record, '$.regressions', '$.judged', '$.unjudged') WHERE json_valid(record);
+   UPDATE sweeps SET record = json_remove(json_set(record,
+     '$.earlierText', record ->> 'text',
+     '$.earlierRegressions', json(record -> 'regressions'),
+     '$.acceptances', json((SELECT json_group_array(json_object(
+       'cell', value -> 'cell', 'table', value -> 'table', 'at', value -> 'fromAt',
+       'from', json_object('run', '', 'at', value -> 'fromAt'), 'through', NULL, 'sizes', json_array(),
+       'test', NULL, 'hardware', NULL, 'unit', NULL, 'by', NULL, 'acceptedAt', NULL
+     )) FROM json_each(record, '$.baselines')))
+   ), '$.regressions', '$.company', '$.baselines') WHERE json_valid(record)`,
 ];
 
 /** A few at a time, so that each reuses the pages of the last. An interrupted move goes on at the next opening. */

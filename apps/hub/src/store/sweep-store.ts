@@ -1,12 +1,18 @@
-import { limits } from '@rankwatch/core';
+import { groupBy, limits, parseAs } from '@rankwatch/core';
 import {
+  acceptanceSchema,
+  announcementSchema,
+  carriedSchema,
   cellResultSchema,
+  judgementSchema,
+  type CellHistory,
+  type Judgement,
   failureRateOf,
   regressionSchema,
-  sweepRunSchema,
+  runRecordSchema,
   type CellResult,
   type Entry,
-  type SweepRun,
+  type RunRecord,
 } from '@rankwatch/core/sweeps';
 import { sql } from 'kysely';
 import * as z from 'zod';
@@ -26,11 +32,13 @@ const storedSweepSchema = z.object({
   isAdded: z.boolean(),
   isPaused: z.boolean(),
   dueAt: z.number().nullable(),
-  /** Those that stand, and what judging them found of all its series together. */
-  regressions: z.array(regressionSchema),
-  company: z.object({ shared: z.object({ variance: z.number(), weight: z.number() }), count: z.number() }),
-  /** Results from before these times no longer count. */
-  baselines: z.array(z.object({ cell: z.string(), table: z.string(), fromAt: z.number() })),
+  acceptances: z.array(acceptanceSchema),
+  carried: z.array(carriedSchema).default([]),
+  announced: z.array(announcementSchema).default([]),
+  /** Its file at the upgrade from a release whose runs did not record their own. */
+  earlierText: z.string().nullable(),
+  /** Those that stood at that upgrade, until it has first been judged. */
+  earlierRegressions: z.array(regressionSchema).nullable(),
 });
 export type StoredSweep = z.infer<typeof storedSweepSchema>;
 
@@ -42,28 +50,37 @@ export interface SweepStore {
   /** With all of its history. */
   remove(name: string): Promise<unknown>;
   /** Newest first. */
-  runs(sweep: string, limit?: number): Promise<SweepRun[]>;
-  run(id: string): Promise<SweepRun | undefined>;
-  saveRun(run: SweepRun, cells?: CellResult[]): Promise<void>;
+  runs(sweep: string, limit?: number): Promise<RunRecord[]>;
+  run(id: string): Promise<RunRecord | undefined>;
+  /** Of all sweeps. */
+  unendedRuns(): Promise<RunRecord[]>;
+  saveRun(run: RunRecord, cells?: CellResult[]): Promise<void>;
+  removeRuns(ids: string[]): Promise<unknown>;
   /** In the order of the matrix. A page has the failing ones first. */
   cells(run: string, page?: { offset: number; limit: number }): Promise<CellResult[]>;
   countCells(run: string): Promise<number>;
   cell(run: string, name: string): Promise<CellResult | undefined>;
-  /** The last `limit` up to `untilAt`, oldest first. */
-  history(sweep: string, cell: string, untilAt?: number, limit?: number): Promise<Entry[]>;
+  /** In the order of the alphabet. */
+  cellNames(run: string): Promise<string[]>;
+  /** Of the first of the run's cells that has a context. */
+  someSettings(run: string): Promise<string | undefined>;
+  entries(history: CellHistory): Promise<Entry[]>;
+  /** Nothing where the one that is stored was made from another basis. */
+  judgement(sweep: string, basis: string): Promise<Judgement | undefined>;
+  saveJudgement(sweep: string, basis: string, judgement: Judgement): Promise<void>;
 }
 
-const entrySchema = cellResultSchema
-  .pick({ series: true, context: true })
-  .extend({ run: z.string(), at: z.number() });
+const measuredSchema = cellResultSchema.pick({ series: true, context: true });
+
+type SweepTable = 'sweeps' | 'sweepRuns' | 'sweepCells' | 'sweepJudgements';
 
 /** Rows are updated, never replaced, which would delete those that refer to them and change their order. */
-async function upsert<Table extends 'sweeps' | 'sweepRuns' | 'sweepCells'>(
+async function upsert<Table extends SweepTable>(
   database: Database,
   table: Table,
   row: Tables[Table],
 ): Promise<void> {
-  const name: 'sweeps' | 'sweepRuns' | 'sweepCells' = table;
+  const name: SweepTable = table;
   await database
     .insertInto(name)
     .values(row)
@@ -72,7 +89,7 @@ async function upsert<Table extends 'sweeps' | 'sweepRuns' | 'sweepCells'>(
 }
 
 export function createSweepStore(database: Database): SweepStore {
-  const runs = database.selectFrom('sweepRuns').orderBy(sql`started_at DESC, sweep_runs.rowid DESC`);
+  const runs = database.selectFrom('sweepRuns').orderBy(sql`started_at DESC, id DESC`);
   const runsOf = (sweep: string): typeof runs => runs.where('sweep', '=', sweep);
   const cells = database.selectFrom('sweepCells');
   const cellsOf = (run: string): typeof cells => cells.where('run', '=', run);
@@ -88,12 +105,22 @@ export function createSweepStore(database: Database): SweepStore {
           .set({ sweep: name, record: sql`json_set(record, '$.sweep', ${name})` })
           .where('sweep', '=', from)
           .execute();
+        await transaction
+          .updateTable('sweepJudgements')
+          .set({ sweep: name })
+          .where('sweep', '=', from)
+          .execute();
         await transaction.deleteFrom('sweeps').where('name', '=', from).execute();
       }),
     remove: (name) => database.deleteFrom('sweeps').where('name', '=', name).execute(),
     runs: (sweep, limit = limits.sweepRuns) =>
-      recordsOf(sweepRunSchema, runsOf(sweep).select('record').limit(limit)),
-    run: async (id) => (await recordsOf(sweepRunSchema, runs.select('record').where('id', '=', id)))[0],
+      recordsOf(
+        runRecordSchema,
+        runsOf(sweep).select('record').limit(Math.min(limit, Number.MAX_SAFE_INTEGER)),
+      ),
+    run: async (id) => (await recordsOf(runRecordSchema, runs.select('record').where('id', '=', id)))[0],
+    unendedRuns: () =>
+      recordsOf(runRecordSchema, runs.select('record').where(sql`record ->> 'endedAt'`, 'is', null)),
     saveRun: (run, changed = []) =>
       database.transaction().execute(async (transaction) => {
         const { id, sweep, startedAt } = run;
@@ -103,26 +130,56 @@ export function createSweepStore(database: Database): SweepStore {
           const isFailing = Number(failureRateOf(cell.trials).failures > 0);
           await upsert(transaction, 'sweepCells', { ...row, isFailing });
         }
-        const oldest = runsOf(sweep).select('id').limit(-1).offset(limits.sweepRuns);
-        if (run.endedAt !== null)
-          await transaction.deleteFrom('sweepRuns').where('id', 'in', oldest).execute();
       }),
+    removeRuns: (ids) =>
+      database
+        .deleteFrom('sweepRuns')
+        .where('id', 'in', sql<string>`(SELECT value FROM json_each(${JSON.stringify(ids)}))`)
+        .execute(),
     cells(run, page) {
       const query = page
         ? cellsOf(run).orderBy('isFailing', 'desc').limit(page.limit).offset(page.offset)
         : cellsOf(run);
       return recordsOf(cellResultSchema, query.select('record').orderBy(sql`rowid`));
     },
-    countCells: async (run) => (await cellsOf(run).select('name').execute()).length,
+    countCells: async (run) =>
+      (
+        await cellsOf(run)
+          .select(({ fn }) => fn.countAll<number>().as('count'))
+          .executeTakeFirstOrThrow()
+      ).count,
     cell: async (run, name) =>
       (await recordsOf(cellResultSchema, cellsOf(run).select('record').where('name', '=', name)))[0],
-    async history(sweep, cell, untilAt = Number.MAX_SAFE_INTEGER, limit = limits.sweepRuns) {
-      const query = runsOf(sweep)
-        .innerJoin('sweepCells', 'run', 'id')
-        .select(sql<string>`json_set(sweep_cells.record, '$.run', id, '$.at', started_at)`.as('record'))
-        .where('name', '=', cell)
-        .where('startedAt', '<=', untilAt);
-      return (await recordsOf(entrySchema, query.limit(limit))).toReversed();
+    cellNames: async (run) =>
+      (await cellsOf(run).select('name').orderBy('name').execute()).map(({ name }) => name),
+    async someSettings(run) {
+      const settings = sql<string>`record ->> '$.context.settings'`;
+      const query = cellsOf(run).select(settings.as('settings')).where(settings, 'is not', null);
+      return (await query.orderBy('name').limit(1).executeTakeFirst())?.settings;
     },
+    async entries(history) {
+      const records = new Map<string, string>();
+      for (const [name, some] of groupBy(history, ({ variant }) => variant.name)) {
+        const query = cells.where('name', '=', name).where(
+          'run',
+          'in',
+          some.map(({ run }) => run),
+        );
+        for (const { run, record } of await query.select(['run', 'record']).execute())
+          records.set(run, record);
+      }
+      return history.flatMap(({ run, at }) => {
+        const record = records.get(run);
+        return record === undefined
+          ? []
+          : { run, at, ...parseAs(measuredSchema, JSON.parse(record), 'a stored row') };
+      });
+    },
+    async judgement(sweep, basis) {
+      const query = database.selectFrom('sweepJudgements').where((where) => where.and({ sweep, basis }));
+      return (await recordsOf(judgementSchema, query.select('record')))[0];
+    },
+    saveJudgement: (sweep, basis, judgement) =>
+      upsert(database, 'sweepJudgements', { sweep, basis, record: JSON.stringify(judgement) }),
   };
 }

@@ -30,5 +30,6 @@ export interface Tables extends SessionTables, OutboxTables, UsageTables {
   hosts: Text<'name' | 'record'>;
   sweeps: Text<'name' | 'record'>;
   sweepRuns: Text<'id' | 'sweep' | 'record'> & { startedAt: number };
+  sweepJudgements: Text<'sweep' | 'basis' | 'record'>;
   sweepCells: Text<'run' | 'name' | 'record'> & { isFailing: number };
 }

@@ -1,33 +1,45 @@
+import { createHash } from 'node:crypto';
 import {
   describeChanges,
   describeFailures,
   describeRegression,
   failureRateOf,
+  lastRunOf,
+  regressionOf,
   type CellResult,
-  type Regression,
-  type SweepRun,
+  type RunRecord,
+  type Standing,
 } from '@rankwatch/core/sweeps';
 import type { Webhook } from '../alerts/webhook.ts';
 
 const MAX_TOLD = 10;
-
-export const isSameRegression = (
-  a: Pick<Regression, 'cell' | 'table'>,
-  b: Pick<Regression, 'cell' | 'table'>,
-): boolean => a.cell === b.cell && a.table === b.table;
+const MAX_DETAILED = 100;
 
 const some = (lines: string[]): string[] =>
   lines.length > MAX_TOLD ? [...lines.slice(0, MAX_TOLD), `And ${lines.length - MAX_TOLD} more.`] : lines;
 
-/** At most two alerts for a run: its new regressions, and its cells that hung or failed. `known` stood before it. */
-export async function tellOfRun(
+/** One alert for all. It leads to the latest run that measured any of them, whose page shows them all. */
+export async function tellOfRegressions(webhook: Webhook, sweep: string, news: Standing[]): Promise<void> {
+  if (news.length === 0) return;
+  const { run } = lastRunOf({ sizes: news.flatMap(({ sizes }) => sizes) });
+  const regressions = news.flatMap((each) => regressionOf(each) ?? []);
+  const lines = regressions.map(
+    (each) => `${each.cell}: ${describeRegression(each)}. ${describeChanges(each)}`,
+  );
+  const digest = createHash('sha256').update(JSON.stringify(regressions)).digest('hex');
+  await webhook.tell(`regression ${run} ${digest}`, {
+    event: 'regression',
+    lines: [`The sweep ${sweep} has got slower.`, ...some(lines)],
+    path: `/sweeps/${sweep}?run=${run}`,
+    details: { sweep, run, regressions: regressions.slice(0, MAX_DETAILED) },
+  });
+}
+
+export async function tellOfFailures(
   webhook: Webhook,
-  { id, sweep, regressions: all }: SweepRun,
+  { id, sweep }: RunRecord,
   cells: CellResult[],
-  known: Regression[],
 ): Promise<void> {
-  const path = `/sweeps/${sweep}?run=${id}`;
-  const regressions = all.filter((each) => !known.some((other) => isSameRegression(each, other)));
   const failures = cells
     .filter(({ trials }) => failureRateOf(trials).failures > 0)
     .map((cell) => {
@@ -38,22 +50,11 @@ export async function tellOfRun(
         ...found,
       ].join(' ');
     });
-  if (regressions.length > 0) {
-    const lines = regressions.map(
-      (each) => `${each.cell}: ${describeRegression(each)}. ${describeChanges(each)}`,
-    );
-    await webhook.tell(`regression ${id}`, {
-      event: 'regression',
-      lines: [`The sweep ${sweep} has got slower.`, ...some(lines)],
-      path,
-      details: { sweep, run: id, regressions: regressions.slice(0, 100) },
-    });
-  }
   if (failures.length > 0)
     await webhook.tell(`failure ${id}`, {
       event: 'sweep-failure',
       lines: [`Cells of the sweep ${sweep} hung or failed.`, ...some(failures)],
-      path,
+      path: `/sweeps/${sweep}?run=${id}`,
       details: { sweep, run: id },
     });
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { limits, RankwatchError } from '@rankwatch/core';
-import { companyOf, nextTime, parseSweep, type Sweep } from '@rankwatch/core/sweeps';
+import { nextTime, parseSweep, type Sweep } from '@rankwatch/core/sweeps';
 import type { StoredSweep, SweepStore } from '../store/sweep-store.ts';
 
 /** How many of its earlier names a sweep remembers. */
@@ -74,9 +74,11 @@ export class Catalog {
       isAdded: false,
       isPaused: false,
       dueAt: null,
-      regressions: [],
-      company: companyOf([]),
-      baselines: [],
+      acceptances: [],
+      carried: [],
+      announced: [],
+      earlierText: null,
+      earlierRegressions: null,
     };
     return this.find(name) ?? this.#put({ name, owner, ...blank });
   }

@@ -1,5 +1,6 @@
 import {
   cellsOf,
+  definitionOf,
   failureRateOf,
   nameCell,
   narrow,
@@ -7,8 +8,8 @@ import {
   Trials,
   type CellResult,
   type Outcome,
+  type RunRecord,
   type Sweep,
-  type SweepRun,
   type Values,
 } from '@rankwatch/core/sweeps';
 import type { SweepStore } from '../store/sweep-store.ts';
@@ -31,13 +32,13 @@ export interface ExecutionOptions extends Launchers {
 
 /** One run of a sweep: its trials, and then the narrowing. Each result is stored as it comes. */
 export class Execution {
-  readonly run: SweepRun;
+  readonly run: RunRecord;
   readonly sweep: Sweep;
   readonly #options: ExecutionOptions;
   readonly #cells: Cell[];
   readonly #cancelling = new AbortController();
 
-  constructor(options: ExecutionOptions, start: Pick<SweepRun, 'id' | 'trigger'>) {
+  constructor(options: ExecutionOptions, start: Pick<RunRecord, 'id' | 'trigger'>) {
     const { sweep } = options;
     this.#options = options;
     this.sweep = sweep;
@@ -55,9 +56,7 @@ export class Execution {
       progress,
       current: null,
       failingCells: 0,
-      regressions: [],
-      judged: 0,
-      unjudged: 0,
+      definition: definitionOf(sweep),
     };
   }
 

@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto';
 import { nameSchema, wallTimeSchema } from '@rankwatch/core';
 import {
+  judgedRun,
   nameCell,
   seriesSchema,
   sweepNameSchema,
   type CellResult,
+  type RunRecord,
   type SweepRun,
 } from '@rankwatch/core/sweeps';
 import * as z from 'zod';
@@ -44,11 +46,8 @@ export async function importTable(
     progress: { done: 0, total: 0 },
     current: null,
     failingCells: 0,
-    regressions: [],
-    judged: 0,
-    unjudged: 0,
   };
-  const run: SweepRun = (await store.run(id)) ?? {
+  const run: RunRecord = (await store.run(id)) ?? {
     id,
     sweep: name,
     trigger: 'import',
@@ -58,7 +57,6 @@ export async function importTable(
     ...nothing,
   };
   await sweeps.addImported(run, cell, person);
-  if (isLast) await sweeps.conclude(run, await store.cells(id));
-  await store.saveRun(run);
-  return run;
+  if (isLast) await sweeps.concludeImport(name);
+  return judgedRun(run, await sweeps.history.judgementOf(name));
 }

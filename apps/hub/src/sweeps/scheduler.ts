@@ -3,7 +3,6 @@
  * missed while the hub was down, one run makes up for them, as one does for a scheduled run that was interrupted. A
  * make-up run that is interrupted is not made up again.
  */
-import { isUnderWay } from '@rankwatch/core/sweeps';
 import type { Logger } from 'pino';
 import type { Launchers } from './trial.ts';
 import type { SweepStore } from '../store/sweep-store.ts';
@@ -21,14 +20,11 @@ export async function noteInterruptions(
 ): Promise<Set<string>> {
   const trials = new Set<string>();
   try {
-    for (const { name, dueAt } of catalog.all()) {
-      const runs = await store.runs(name, 8);
-      if (runs[0]?.current) trials.add(runs[0].current);
-      for (const run of runs.filter(isUnderWay)) {
-        await store.saveRun({ ...run, status: 'interrupted', endedAt: Date.now() });
-        if (run.trigger === 'schedule' && dueAt !== null)
-          await catalog.change(name, { dueAt: run.startedAt });
-      }
+    for (const run of await store.unendedRuns()) {
+      if (run.current) trials.add(run.current);
+      await store.saveRun({ ...run, status: 'interrupted', endedAt: Date.now() });
+      if (run.trigger === 'schedule' && catalog.get(run.sweep).dueAt !== null)
+        await catalog.change(run.sweep, { dueAt: run.startedAt });
     }
   } catch (err) {
     log.error({ err }, 'cannot mark the sweeps that were interrupted');

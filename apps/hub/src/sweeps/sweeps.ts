@@ -1,14 +1,14 @@
 import { randomInt } from 'node:crypto';
 import { createRunId, RankwatchError } from '@rankwatch/core';
-import { renameInFile, type CellResult, type Sweep, type SweepRun } from '@rankwatch/core/sweeps';
+import { renameInFile, type CellResult, type Sweep, type RunRecord } from '@rankwatch/core/sweeps';
 import type { Logger } from 'pino';
 import type { Webhook } from '../alerts/webhook.ts';
 import { createQueue } from '../queue.ts';
 import type { StoredSweep, SweepStore } from '../store/sweep-store.ts';
+import { tellOfFailures } from './alerts.ts';
 import { readDefinition, type Catalog, type Definition } from './catalog.ts';
 import { Execution } from './execution.ts';
-import { judge } from './judge.ts';
-import { isSameRegression, tellOfRun } from './alerts.ts';
+import { History } from './history.ts';
 import type { Launchers } from './trial.ts';
 
 export interface SweepsOptions extends Launchers {
@@ -21,6 +21,8 @@ export interface SweepsOptions extends Launchers {
 /** Starts sweeps and sees them to their end. Those on the fleet take turns, since they would measure each other. */
 export class Sweeps {
   readonly catalog: Catalog;
+  readonly store: SweepStore;
+  readonly history: History;
   readonly #options: SweepsOptions;
   readonly #underWay = new Map<string, Execution>();
   readonly #closing = new AbortController();
@@ -31,6 +33,12 @@ export class Sweeps {
   constructor(options: SweepsOptions) {
     this.#options = options;
     this.catalog = options.catalog;
+    this.store = options.store;
+    this.history = new History({ ...options, change: this.#change, closing: this.#closing.signal });
+  }
+
+  runUnderWay(name: string): string | undefined {
+    return this.#underWay.get(name)?.run.id;
   }
 
   isRunning(name: string): boolean {
@@ -45,35 +53,37 @@ export class Sweeps {
    * Or replaces the one of that name, or the one that `replaces` names, whose history goes on. A run under way keeps the
    * definition that it began with.
    */
-  add(definition: Definition, owner: string, replaces?: string): Promise<StoredSweep> {
-    return this.#change(async () => {
-      const { name } = readDefinition(definition);
-      const old =
-        replaces === undefined ? await this.catalog.ensure(name, owner) : this.catalog.get(replaces);
-      const directory = definition.directory ?? old.directory;
-      const changes = { text: definition.text, directory, owner, isAdded: true };
-      return old.name === name
-        ? this.catalog.reschedule(name, changes)
-        : this.#rename(old.name, name, changes);
-    });
+  async add(definition: Definition, owner: string, replaces?: string): Promise<StoredSweep> {
+    const { name } = readDefinition(definition);
+    const changesTo = (old: StoredSweep): Partial<StoredSweep> => {
+      return {
+        text: definition.text,
+        directory: definition.directory ?? old.directory,
+        owner,
+        isAdded: true,
+      };
+    };
+    if (replaces !== undefined && replaces !== name) return this.#rename(replaces, name, changesTo);
+    return this.#change(async () =>
+      this.catalog.reschedule(name, changesTo(await this.catalog.ensure(name, owner))),
+    );
   }
 
   rename(from: string, name: string): Promise<StoredSweep> {
-    return this.#change(() => {
-      const { text } = this.catalog.get(from);
-      return this.#rename(from, name, { text: text && renameInFile(text, name) });
-    });
+    return this.#rename(from, name, ({ text }) => ({ text: text && renameInFile(text, name) }));
   }
 
-  addImported(run: SweepRun, cell: CellResult, person: string): Promise<void> {
-    return this.#change(async () => {
-      await this.catalog.ensure(run.sweep, person);
-      await this.#options.store.saveRun(run, [cell]);
-    });
+  /** It is not judged until `concludeImport`. */
+  async addImported(run: RunRecord, cell: CellResult, person: string): Promise<void> {
+    await this.#change(() => this.catalog.ensure(run.sweep, person));
+    // What was stored before is judged first, or else that judgement would take in half an import.
+    await this.history.judgementOf(run.sweep);
+    await this.#change(() => this.store.saveRun({ ...run, sweep: this.catalog.get(run.sweep).name }, [cell]));
+    this.history.noteRun(run.sweep);
   }
 
   /** Under the history of that name. It changes neither the file nor the schedule of a sweep that was added. */
-  runFile({ text, directory = null }: Definition, person: string): Promise<SweepRun> {
+  runFile({ text, directory = null }: Definition, person: string): Promise<RunRecord> {
     return this.#change(async () => {
       const sweep = readDefinition({ text, directory });
       const { isAdded } = await this.catalog.ensure(sweep.name, person);
@@ -82,12 +92,12 @@ export class Sweeps {
     });
   }
 
-  run(name: string, person: string): Promise<SweepRun> {
+  run(name: string, person: string): Promise<RunRecord> {
     return this.#change(() => this.#start(this.#definitionOf(name), person, 'request'));
   }
 
   /** Does nothing if the sweep has been paused, changed or removed since it was seen to be due. */
-  runDue(name: string, dueAt: number, trigger: SweepRun['trigger']): Promise<void> {
+  runDue(name: string, dueAt: number, trigger: RunRecord['trigger']): Promise<void> {
     return this.#change(async () => {
       if (this.catalog.find(name)?.dueAt !== dueAt) return;
       const { owner } = await this.catalog.reschedule(name);
@@ -104,52 +114,24 @@ export class Sweeps {
     await this.#change(() => this.catalog.reschedule(name, { isPaused }));
   }
 
-  cancel(name: string): Promise<void> {
-    return this.#change(async () => {
+  async cancel(name: string): Promise<void> {
+    const hasEnded = await this.#change(async () => {
       const execution = this.#underWay.get(this.catalog.get(name).name);
       if (!execution) throw new RankwatchError('unavailable', `the sweep ${name} is not running`);
       execution.cancel();
       if (execution.run.status === 'queued') await this.#end(execution, 'cancelled');
+      return execution.run.endedAt !== null;
     });
+    if (hasEnded) await this.history.update(name);
   }
 
   remove(name: string): Promise<void> {
-    return this.#change(() => {
-      if (!this.isRunning(name)) return this.catalog.remove(name);
-      throw new RankwatchError('unavailable', `the sweep ${name} is running; cancel it first`);
-    });
+    return this.#withdraw(name, 'cancel it first', () => this.catalog.remove(name));
   }
 
-  /** What those regressions have come to is the new normal. With no cell, all of them. Resolves to how many. */
-  accept(name: string, which?: { cell: string; table: string }): Promise<number> {
-    return this.#change(async () => {
-      const { regressions, baselines } = this.catalog.get(name);
-      const accepted = regressions.filter((each) => !which || isSameRegression(each, which));
-      if (accepted.length === 0)
-        throw new RankwatchError('unavailable', `the sweep ${name} has no such regression`);
-      await this.catalog.change(name, {
-        regressions: regressions.filter((each) => !accepted.includes(each)),
-        baselines: [
-          ...baselines.filter((each) => !accepted.some((other) => isSameRegression(each, other))),
-          ...accepted.map(({ cell, table, since }) => ({ cell, table, fromAt: since.at })),
-        ],
-      });
-      return accepted.length;
-    });
-  }
-
-  /** Holds the run's cells against their history. An import says nothing of the cells that it lacks. */
-  async conclude(run: SweepRun, cells: CellResult[]): Promise<void> {
-    const { store, webhook } = this.#options;
-    const [sweep, names] = [this.catalog.get(run.sweep), cells.map(({ name }) => name)];
-    const { company, ...judgement } = await judge(store, sweep, names, this.#closing.signal);
-    await this.#change(async () => {
-      const known = this.catalog.get(run.sweep).regressions;
-      const others = run.trigger === 'import' ? known.filter(({ cell }) => !names.includes(cell)) : [];
-      Object.assign(run, judgement);
-      await tellOfRun(webhook, run, cells, known);
-      await this.catalog.change(run.sweep, { company, regressions: [...others, ...judgement.regressions] });
-    });
+  /** Once for all the runs that have been imported together, so that a regression that is over in them is no news. */
+  concludeImport(name: string): Promise<void> {
+    return this.history.update(name);
   }
 
   /** Lets the changes that were asked for finish. Runs under way are left as they are stored, for the next hub to find. */
@@ -157,9 +139,27 @@ export class Sweeps {
     return this.#change(() => this.#closing.abort());
   }
 
-  #rename(from: string, name: string, changes: Partial<StoredSweep>): Promise<StoredSweep> {
-    if (!this.isRunning(from)) return this.catalog.rename(from, name, changes);
-    throw new RankwatchError('unavailable', `the sweep ${from} is running; rename it once the run has ended`);
+  #rename(
+    from: string,
+    name: string,
+    changesTo: (old: StoredSweep) => Partial<StoredSweep>,
+  ): Promise<StoredSweep> {
+    return this.#withdraw(from, 'rename it once the run has ended', () =>
+      this.catalog.rename(from, name, changesTo(this.catalog.get(from))),
+    );
+  }
+
+  /** For a change after which no sweep has that name. */
+  #withdraw<Result>(name: string, advice: string, change: () => Promise<Result>): Promise<Result> {
+    return this.history.inTurn(name, () =>
+      this.#change(async () => {
+        if (this.isRunning(name))
+          throw new RankwatchError('unavailable', `the sweep ${name} is running; ${advice}`);
+        const result = await change();
+        this.history.forget(name);
+        return result;
+      }),
+    );
   }
 
   #definitionOf(name: string): Sweep {
@@ -168,7 +168,7 @@ export class Sweeps {
     throw new RankwatchError('usage', `${name} holds only imported results, and has nothing to run`);
   }
 
-  async #start(sweep: Sweep, person: string, trigger: SweepRun['trigger']): Promise<SweepRun> {
+  async #start(sweep: Sweep, person: string, trigger: RunRecord['trigger']): Promise<RunRecord> {
     if (this.isRunning(sweep.name))
       throw new RankwatchError('unavailable', `the sweep ${sweep.name} is running already`);
     const execution = new Execution(
@@ -176,6 +176,7 @@ export class Sweeps {
       { id: createRunId(randomInt), trigger },
     );
     await execution.save(execution.cells);
+    this.history.noteRun(sweep.name);
     this.#underWay.set(sweep.name, execution);
     void (sweep.slurm ? this.#execute(execution) : this.#onFleet(() => this.#execute(execution)));
     return execution.run;
@@ -187,16 +188,20 @@ export class Sweeps {
     try {
       await execution.measure();
       await execution.narrow();
-      if (run.progress.done === run.progress.total) await this.conclude(run, execution.cells);
+      await this.history.update(run.sweep, run.id);
+      if (run.progress.done === run.progress.total)
+        await tellOfFailures(this.#options.webhook, run, execution.cells);
       await this.#change(() => this.#end(execution, execution.isCancelled ? 'cancelled' : 'finished'));
     } catch (err) {
       if (this.#closing.signal.aborted) return;
       this.#options.log.error({ sweep: run.sweep, err }, `the sweep ${run.sweep} was interrupted`);
       await this.#change(() => this.#end(execution, 'interrupted'));
+      // If this fails too, it is for the cause that has just been logged.
+      await this.history.update(run.sweep).catch(() => {});
     }
   }
 
-  async #end(execution: Execution, status: SweepRun['status']): Promise<void> {
+  async #end(execution: Execution, status: RunRecord['status']): Promise<void> {
     const { sweep } = Object.assign(execution.run, { status, endedAt: Date.now() });
     this.#underWay.delete(sweep);
     await execution

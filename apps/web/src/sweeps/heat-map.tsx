@@ -90,7 +90,7 @@ function Point({
   const { table, unit } = series;
   const reference = cell.reference.find((each) => each.table === table && each.sizeBytes === size)?.value;
   const isRegression = run.regressions.some(
-    (each) => each.cell === cell.name && each.table === table && each.sizes.includes(size),
+    (each) => each.isInRun && each.cell === cell.name && each.table === table && each.sizes.includes(size),
   );
   const { text, hue, shade } = heatLookOf(row.value, reference, unit, isRegression);
   return (

@@ -21,9 +21,9 @@ export function Regressions({ sweep: { name, regressions } }: { sweep: SweepList
     <Panel title="Regressions" aside={<Problem text={problemOf(error)} />}>
       <ul className="sweep-rows">
         {regressions.map((regression) => {
-          const { cell, table, sizeBytes, since } = regression;
+          const { cell, table, sizeBytes, since, test, hardware } = regression;
           return (
-            <li key={`${cell} ${table}`}>
+            <li key={`${cell} ${table} ${test} ${hardware}`}>
               <Badge look={SLOWER} />
               <div>
                 <Link
@@ -44,7 +44,7 @@ export function Regressions({ sweep: { name, regressions } }: { sweep: SweepList
                   type="button"
                   className="button"
                   disabled={isPending}
-                  onClick={() => mutate({ name, which: { cell, table } })}
+                  onClick={() => mutate({ name, which: { cell, table, test, hardware } })}
                 >
                   Accept as baseline
                 </button>

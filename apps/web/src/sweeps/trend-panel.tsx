@@ -14,7 +14,7 @@ const CHANGES_SHOWN = 5;
 
 /** Of the chosen point, or else of the first regression, or else of the first point. */
 export function TrendPanel({ sweep: { name, regressions, cells } }: { sweep: SweepView }): ReactNode {
-  const { cell, table, size } = useSearch({ from: '/sweeps/$name' });
+  const { cell, table, size, run } = useSearch({ from: '/sweeps/$name' });
   const firsts = cells.flatMap((each) =>
     each.series.map((series) => ({
       cell: each.name,
@@ -26,10 +26,20 @@ export function TrendPanel({ sweep: { name, regressions, cells } }: { sweep: Swe
     cell !== undefined && table !== undefined && size !== undefined
       ? { cell, table, sizeBytes: size }
       : (regressions[0] ?? firsts[0]);
-  return chosen && <Trend name={name} cell={chosen.cell} table={chosen.table} sizeBytes={chosen.sizeBytes} />;
+  return (
+    chosen && (
+      <Trend name={name} run={run} cell={chosen.cell} table={chosen.table} sizeBytes={chosen.sizeBytes} />
+    )
+  );
 }
 
-function Trend(choice: { name: string; cell: string; table: string; sizeBytes: number }): ReactNode {
+function Trend(choice: {
+  name: string;
+  run: string | undefined;
+  cell: string;
+  table: string;
+  sizeBytes: number;
+}): ReactNode {
   const { trpc } = useSignedIn();
   const { view: trend } = useLiveView(trpc.sweeps.followTrend.subscriptionOptions(choice));
   const changed = trend?.points.filter(({ changes }) => changes.length > 0).slice(-CHANGES_SHOWN) ?? [];

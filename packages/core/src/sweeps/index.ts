@@ -1,7 +1,15 @@
 /** An entry of its own, so that only what deals with sweeps loads a YAML parser. */
 export * from './exports.ts';
+export * from './history/announcements.ts';
+export * from './history/cell-histories.ts';
+export * from './history/changes.ts';
+export * from './history/identity.ts';
+export * from './history/judgement.ts';
+export * from './history/lasting.ts';
 export * from './history/levels.ts';
+export * from './history/records.ts';
 export * from './history/regressions.ts';
+export * from './history/series-map.ts';
 export * from './history/tracks.ts';
 export * from './narrowing/narrow.ts';
 export * from './narrowing/trials.ts';

@@ -1,5 +1,5 @@
 import { formatTime, tableLines } from '../formats/table.ts';
-import { formatBytes, formatFigure } from '../formats/units.ts';
+import { countOf, formatBytes, formatFigure } from '../formats/units.ts';
 import type { CellResult, Regression, SweepResult } from './results.ts';
 import {
   describeChanges,
@@ -19,9 +19,19 @@ export function resultLines(result: SweepResult): string[] {
     ...tableLines([['CELL', 'OUTCOME', 'RESULTS'], ...rows]),
     ...result.cells.flatMap(failureLines),
     ...result.regressions.flatMap(regressionLines),
+    ...acceptedLines(result),
     '',
     describeSweepRun(result),
   ];
+}
+
+/** Only the latest, of all that were ever accepted. */
+function acceptedLines({ accepted }: SweepResult): string[] {
+  const last = accepted.at(-1);
+  if (!last?.at) return [];
+  const count = accepted.filter(({ at }) => at === last.at).length;
+  const what = count > 1 ? countOf(count, 'regression') : `${last.table} in ${last.cell}`;
+  return ['', `${last.by} accepted ${what} as the baseline at ${formatTime(last.at)}.`];
 }
 
 /** The smallest and the largest size of its first table. */

@@ -1,5 +1,6 @@
 /** What sweeps find. The store keeps these as JSON, and `sweep run --json` writes them, so a new field needs a default. */
 import * as z from 'zod';
+import { benchmarkNames } from '../bench/benchmarks.ts';
 import { limits } from '../model/limits.ts';
 import { countSchema, nameSchema, textSchema, wallTimeSchema } from '../model/scalars.ts';
 
@@ -8,7 +9,7 @@ export const sweepNameSchema = z
   .string()
   .regex(/^[A-Za-z0-9][\w.-]{0,63}$/, 'a sweep is named by up to 64 letters, digits and _.-');
 
-const unitSchema = z.enum(['us', 'MB/s', 'msg/s']);
+export const unitSchema = z.enum(['us', 'MB/s', 'msg/s']);
 const valuesSchema = z.record(z.string(), z.string());
 
 /** One launch of one cell. `refused`: no host would start it. */
@@ -82,6 +83,11 @@ export const cellResultSchema = z.object({
 });
 export type CellResult = z.infer<typeof cellResultSchema>;
 
+export const stampSchema = z.object({ run: z.string(), at: wallTimeSchema });
+/** The first run at another level, and what was different in it from the run before. */
+export const stepSchema = stampSchema.extend({ changes: z.array(z.string()) });
+export type Step = z.infer<typeof stepSchema>;
+
 export const regressionSchema = z.object({
   cell: z.string(),
   table: z.string(),
@@ -94,13 +100,34 @@ export const regressionSchema = z.object({
   /** 0.1 takes 10% longer, or for a rate, would. */
   slowdown: z.number(),
   /** The first slow run of the sweep. */
-  since: z.object({ run: z.string(), at: wallTimeSchema }),
+  since: stampSchema,
   /** What was different in that run from the one before. */
   changes: z.array(z.string()),
+  /** Its latest further slowdown. `before` is still the baseline. */
+  worsened: stepSchema.nullable().default(null),
+  /** Of its cell. */
+  values: valuesSchema.default({}),
+  /** These tell it from a regression of a cell that had the same name. */
+  test: z.string().default(''),
+  hardware: z.string().default(''),
+  /** Why the sweep's latest run says nothing of it. */
+  caveat: z.string().nullable().default(null),
+  /** Whether the run that shows it measured that table. */
+  isInRun: z.boolean().default(true),
 });
 export type Regression = z.infer<typeof regressionSchema>;
 
-export const sweepRunSchema = z.object({
+/** As much of the sweep's file as says which tests a run held. */
+const runDefinitionSchema = z.object({
+  benchmark: z.enum(benchmarkNames).nullable(),
+  command: z.array(z.string()),
+  fixed: valuesSchema,
+  /** Asked of Slurm. */
+  nodes: countSchema.nullable(),
+});
+export type RunDefinition = z.infer<typeof runDefinitionSchema>;
+
+export const runRecordSchema = z.object({
   id: z.string(),
   sweep: z.string(),
   /** `make-up`: it stands for a scheduled run that was missed or interrupted. */
@@ -114,15 +141,23 @@ export const sweepRunSchema = z.object({
   current: z.string().nullable(),
   /** Cells in which some trial did not pass. */
   failingCells: countSchema,
-  regressions: z.array(regressionSchema),
-  /** Series that could be judged, and those with too little history. */
-  judged: countSchema,
-  unjudged: countSchema,
+  /** An import has none, and nor has a run of an earlier release. */
+  definition: runDefinitionSchema.optional(),
 });
-export type SweepRun = z.infer<typeof sweepRunSchema>;
+export type RunRecord = z.infer<typeof runRecordSchema>;
+
+/** With today's judgement of it, which is never stored in it. */
+export interface SweepRun extends RunRecord {
+  regressions: Regression[];
+  /** Series that could be judged, and those with too little history. */
+  judged: number;
+  unjudged: number;
+}
 
 export interface SweepResult extends SweepRun {
   schemaVersion: 1;
+  /** What was last accepted of each table. Who and when are null where an earlier release did not record them. */
+  accepted: { cell: string; table: string; sizes: number[]; by: string | null; at: number | null }[];
   cells: (CellResult & { failureRate: FailureRate })[];
 }
 

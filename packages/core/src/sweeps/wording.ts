@@ -1,4 +1,5 @@
 import { formatSizes } from '../formats/sizes.ts';
+import { formatTime } from '../formats/table.ts';
 import { countOf, formatBytes, formatFigure } from '../formats/units.ts';
 import { failureRateOf, isUnderWay, type CellResult, type Regression, type SweepRun } from './results.ts';
 
@@ -32,13 +33,25 @@ export function describeRegression({
   unit,
 }: Regression): string {
   const others = sizes.length > 1 ? `; slower at ${formatSizes(sizes)}` : '';
-  const amount =
+  const longer =
     slowdown < 1 ? `${formatShare(slowdown)} slower` : `${(1 + slowdown).toFixed(1)} times as slow`;
+  // A rate that is not nil is never 100% lower.
+  const amount = unit === 'us' ? longer : `${formatShare(Math.min(0.99, 1 - after / before))} lower`;
   return `${table} is ${amount} at ${formatBytes(sizeBytes)}: ${formatFigure(before)} to ${formatFigure(after)} ${unit}${others}`;
 }
 
-export const describeChanges = ({ changes }: Regression): string =>
+const describeStep = (changes: string[]): string =>
   changes.length > 0 ? `Changed then: ${changes.join('; ')}.` : 'Nothing that is recorded changed then.';
+
+/** At its start and since. */
+export const describeChanges = ({ changes, worsened, caveat }: Regression): string =>
+  [
+    describeStep(changes),
+    worsened && `It got worse at ${formatTime(worsened.at)}. ${describeStep(worsened.changes)}`,
+    caveat,
+  ]
+    .filter(Boolean)
+    .join(' ');
 
 /** Too little history is said, so that it never reads as no regression. */
 export function describeSweepRun(run: SweepRun): string {

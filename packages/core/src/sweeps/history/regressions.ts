@@ -1,53 +1,51 @@
 import { groupBy } from '../../collections/memo.ts';
-import type { Context, Regression } from '../results.ts';
+import type { Regression, Series } from '../results.ts';
+import { slowSizeOf } from './baseline.ts';
 import { levelsOf, type Company } from './levels.ts';
-import { LEAST_STEP, type Stretch } from './steps.ts';
-import { slownessOf, type Track } from './tracks.ts';
+import type { SlowSize, Standing } from './records.ts';
+import { compareStamps, slownessOf, stampOf, type Track } from './tracks.ts';
 
-/** One for each table of a cell that has a size slower than it has been. */
-export function regressionsOf(tracks: readonly Track[], company: Company): Regression[] {
-  const levels = levelsOf(tracks, company);
-  const slower = tracks.flatMap((track, index) => regressionOf(track, levels[index] ?? []) ?? []);
-  return [...groupBy(slower, ({ cell, table }) => `${cell} ${table}`).values()].flatMap((alike) => {
-    const [worst] = alike.toSorted((a, b) => b.slowdown - a.slowdown);
-    return worst ? { ...worst, sizes: alike.map(({ sizeBytes }) => sizeBytes) } : [];
-  });
-}
+export const slowdownOf = (
+  { before, after }: Pick<SlowSize, 'before' | 'after'>,
+  unit: Series['unit'],
+): number => Math.expm1(slownessOf(after, unit) - slownessOf(before, unit));
 
-function regressionOf(track: Track, levels: readonly Stretch[]): Regression | undefined {
-  const { cell, table, unit, sizeBytes, points } = track;
-  const after = levels.at(-1)?.level ?? 0;
-  const stepFrom = (level: number): number => slownessOf(after, unit) - slownessOf(level, unit);
-  const faster = levels.findLastIndex(({ level }) => stepFrom(level) >= LEAST_STEP);
-  const [before, from] = [levels[faster]?.level, levels[faster + 1]?.from ?? 0];
-  const first = points[from];
-  if (before === undefined || !first) return undefined;
-  const changes = changesBetween(points[from - 1]?.context ?? null, first.context);
+type Table = Pick<Standing, 'cell' | 'table' | 'unit' | 'sizes'> & Partial<Standing>;
+
+/** It has the figures of the worst size, and the start of that too, unless another size was already slow by then. */
+export function regressionOf(standing: Table): Regression | undefined {
+  const { cell, table, unit, sizes, test = '', hardware = '', values = {}, caveat = null } = standing;
+  const [worst] = sizes.toSorted((a, b) => slowdownOf(b, unit) - slowdownOf(a, unit));
+  if (!worst) return undefined;
+  const [{ since } = worst] = sizes
+    .filter(({ settledAt }) => settledAt < worst.since.at)
+    .toSorted((a, b) => compareStamps(a.since, b.since));
   return {
     cell,
     table,
     unit,
-    sizes: [sizeBytes],
-    sizeBytes,
-    before,
-    after,
-    slowdown: Math.expm1(stepFrom(before)),
-    since: { run: first.run, at: first.at },
-    changes,
+    sizes: sizes.map(({ sizeBytes }) => sizeBytes),
+    sizeBytes: worst.sizeBytes,
+    before: worst.before,
+    after: worst.after,
+    slowdown: slowdownOf(worst, unit),
+    since: stampOf(since),
+    changes: since.changes,
+    worsened: worst.worsened ?? (since === worst.since ? null : worst.since),
+    values,
+    test,
+    hardware,
+    caveat,
+    isInRun: true,
   };
 }
 
-const CONTEXT_FIELDS = ['hardware', 'library', 'kernel', 'drivers', 'firmware', 'settings', 'hosts'] as const;
-
-/** As `library: Open MPI v4.1.4 → Open MPI v5.0.1`. */
-export function changesBetween(before: Context | null, after: Context | null): string[] {
-  return CONTEXT_FIELDS.flatMap((field) => {
-    if (!before || !after || before[field] === after[field]) return [];
-    const only = (one: string, other: string): string =>
-      one
-        .split('; ')
-        .filter((part) => !other.split('; ').includes(part))
-        .join('; ') || 'none';
-    return `${field}: ${only(before[field], after[field])} → ${only(after[field], before[field])}`;
+/** Of tracks of which nothing was accepted: one for each table of a cell that has a size slower than it has been. */
+export function regressionsOf(tracks: readonly Track[], company: Company): Regression[] {
+  const levels = levelsOf(tracks, company);
+  const found = tracks.map((track, index) => ({ ...track, slow: slowSizeOf(track, levels[index] ?? []) }));
+  return [...groupBy(found, ({ cell, table }) => `${cell} ${table}`).values()].flatMap((alike) => {
+    const sizes = alike.flatMap(({ slow }) => slow ?? []);
+    return (alike[0] && regressionOf({ ...alike[0], sizes })) ?? [];
   });
 }

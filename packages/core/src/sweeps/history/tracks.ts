@@ -1,10 +1,29 @@
-import type { CellResult, Series } from '../results.ts';
+import { groupBy, remember } from '../../collections/memo.ts';
+import type { CellResult, RunRecord, Series } from '../results.ts';
 
-/** One cell in one run of its sweep. */
-export interface Entry extends Pick<CellResult, 'series' | 'context'> {
+/** A run of a sweep, and when it began. */
+export interface Stamp {
   run: string;
   at: number;
 }
+
+/** Runs of the same time go by their ids, so that the order in which they were stored plays no part. */
+export const compareStamps = (a: Stamp, b: Stamp): number =>
+  a.at - b.at || Number(a.run > b.run) - Number(a.run < b.run);
+
+export const stampOf = ({ run, at }: Stamp): Stamp => ({ run, at });
+
+/** To 15 digits, as the times in acceptances have always been stored. */
+export const stampOfRun = ({ id, startedAt }: RunRecord): Stamp => ({
+  run: id,
+  at: Number(startedAt.toPrecision(15)),
+});
+
+export const latestOf = (stamps: readonly Stamp[]): Stamp =>
+  stamps.reduce((a, b) => (compareStamps(a, b) < 0 ? b : a));
+
+/** One cell in one run of its sweep. */
+export interface Entry extends Stamp, Pick<CellResult, 'series' | 'context'> {}
 
 /** One size of one table of one cell, over time. */
 export interface Track {
@@ -15,23 +34,33 @@ export interface Track {
   points: (Pick<Entry, 'run' | 'at' | 'context'> & Pick<Series['rows'][number], 'value' | 'values'>)[];
 }
 
-/** The sizes that the latest entry has, on the hardware that it had. `entries` are oldest first. */
+/** Empty where it is not known. */
+export const hardwareOf = ({ context }: Pick<Entry, 'context'>): string => context?.hardware ?? '';
+
+/** Those that measured anything, in the groups that can be compared. */
+export const byHardware = (entries: readonly Entry[]): Map<string, Entry[]> =>
+  groupBy(
+    entries.filter(({ series }) => series.length > 0),
+    hardwareOf,
+  );
+
+/** Every size that was ever measured on the hardware of the latest entry. `entries` are oldest first. */
 export function tracksOf(cell: string, entries: readonly Entry[]): Track[] {
-  const measured = entries.filter(({ series }) => series.length > 0);
-  const latest = measured.at(-1);
-  const tracks = new Map<string, Track>();
-  for (const { table, unit, rows } of latest?.series ?? [])
-    for (const { sizeBytes } of rows)
-      tracks.set(`${table} ${unit} ${sizeBytes}`, { cell, table, unit, sizeBytes, points: [] });
-  for (const { run, at, context, series } of measured.filter(
-    (entry) => entry.context?.hardware === latest?.context?.hardware,
-  )) {
-    for (const { table, unit, rows } of series)
-      for (const { sizeBytes, value, values } of rows)
-        if (value > 0)
-          tracks.get(`${table} ${unit} ${sizeBytes}`)?.points.push({ run, at, context, value, values });
+  const latest = entries.findLast(({ series }) => series.length > 0);
+  const tables = new Map<string, Map<number, Track>>();
+  for (const { run, at, context, series } of (latest && byHardware(entries).get(hardwareOf(latest))) ?? []) {
+    for (const { table, unit, rows } of series) {
+      const sizes = remember(tables, `${table} ${unit}`, () => new Map<number, Track>());
+      for (const { sizeBytes, value, values } of rows) {
+        if (value <= 0) continue;
+        const track = remember(sizes, sizeBytes, () => ({ cell, table, unit, sizeBytes, points: [] }));
+        track.points.push({ run, at, context, value, values });
+      }
+    }
   }
-  return [...tracks.values()].filter(({ points }) => points.length > 0);
+  return [...tables.values()].flatMap((sizes) =>
+    [...sizes.values()].toSorted((a, b) => a.sizeBytes - b.sizeBytes),
+  );
 }
 
 /** The logarithm of the time that it takes. */
