@@ -106,6 +106,7 @@ export * from './views/callbacks-view.ts';
 export * from './views/connections-view.ts';
 export * from './views/cross-check.ts';
 export * from './views/cross-check-request.ts';
+export * from './views/engine-trial.ts';
 export * from './views/handshake-view.ts';
 export * from './views/pace-view.ts';
 export * from './views/queues-view.ts';

@@ -5,6 +5,7 @@ import {
   describeRegression,
   failureRateOf,
   lastRunOf,
+  narrowingSentences,
   regressionOf,
   type CellResult,
   type RunRecord,
@@ -43,7 +44,7 @@ export async function tellOfFailures(
   const failures = cells
     .filter(({ trials }) => failureRateOf(trials).failures > 0)
     .map((cell) => {
-      const found = cell.narrowing?.steps.map(({ text }) => text) ?? [];
+      const found = narrowingSentences(cell);
       return [
         `${cell.name} ${describeFailures(cell)}:`,
         cell.trials.find(({ outcome }) => outcome !== 'passed')?.sentence,

@@ -1,26 +1,27 @@
+import { groupBy } from '@rankwatch/core';
 import {
   cellsOf,
   definitionOf,
   failureRateOf,
+  hasFailed,
   nameCell,
   narrow,
   seriesOf,
   Trials,
+  type Attempt,
   type CellResult,
-  type Outcome,
   type RunRecord,
+  type StopReason,
   type Sweep,
+  type TrialResult,
   type Values,
 } from '@rankwatch/core/sweeps';
 import type { SweepStore } from '../store/sweep-store.ts';
-import { runTrial, type Launchers } from './trial.ts';
-
-/** Cells that fail alike are narrowed down once, and of those that differ only this many. */
-const NARROWED_CELLS = 3;
+import { runTrial, SUBMISSION, type Launchers } from './trial.ts';
 
 interface Cell {
   result: CellResult;
-  outcomes: Outcome[];
+  outcomes: TrialResult[];
 }
 
 export interface ExecutionOptions extends Launchers {
@@ -76,6 +77,7 @@ export class Execution {
   async measure(): Promise<void> {
     const { sweep, run } = this;
     run.status = 'running';
+    await this.waitFor(sweep.slurm ? SUBMISSION : undefined);
     for (let repeat = 0; repeat < sweep.repeats; repeat++) {
       for (const { result, outcomes } of this.#cells) {
         const outcome = await this.#attempt(
@@ -89,6 +91,9 @@ export class Execution {
         result.trials.push(outcome.trial);
         result.series = seriesOf(passed.map(({ tables }) => tables));
         result.context = (passed.at(-1) ?? outcome).context;
+        if (outcome.trial.outcome !== 'passed')
+          result.notNarrowed =
+            sweep.budget.trials === 0 ? 'off' : result.trials.some(hasFailed) ? 'pending' : 'refused';
         run.progress.done++;
         run.failingCells = this.cells.filter(({ trials }) => failureRateOf(trials).failures > 0).length;
         await this.save([result]);
@@ -96,42 +101,48 @@ export class Execution {
     }
   }
 
+  /** Every failing cell, for as long as the budget lasts. One of each kind of failure goes first. */
   async narrow(): Promise<void> {
     const { sweep, run } = this;
     const left = { ...sweep.budget };
-    const kinds = new Set<string>();
-    for (const { result, outcomes } of this.#cells) {
-      const failure = outcomes.find(({ trial }) => trial.outcome === 'hung' || trial.outcome === 'failed');
-      const kind = `${failure?.trial.outcome} ${failure?.trial.kind}`;
-      if (
-        !failure ||
-        kinds.has(kind) ||
-        kinds.size === NARROWED_CELLS ||
-        left.trials === 0 ||
-        this.isCancelled
-      )
-        continue;
-      kinds.add(kind);
+    const whyStop = (): StopReason | undefined =>
+      this.isCancelled ? 'cancelled' : left.trials > 0 && left.timeMs > 0 ? undefined : 'budget';
+    const failing = this.#cells.flatMap(({ result, outcomes }) => {
+      const failure = outcomes.find(({ trial }) => hasFailed(trial));
+      return failure && result.notNarrowed === 'pending' ? { result, failure } : [];
+    });
+    const alike = [
+      ...groupBy(failing, ({ failure: { trial } }) => `${trial.outcome} ${trial.kind}`).values(),
+    ];
+    for (const { result, failure } of [
+      ...alike.flatMap((cells) => cells.slice(0, 1)),
+      ...alike.flatMap((cells) => cells.slice(1)),
+    ]) {
+      const attempt: Attempt = async (variant, values) => {
+        const outcome =
+          whyStop() ?? (await this.#attempt(variant, values, `${sweep.name}: narrowing ${result.name}`));
+        if (typeof outcome !== 'object') return outcome ?? 'cancelled';
+        left.trials--;
+        left.timeMs -= outcome.runningMs;
+        return outcome;
+      };
+      const stop = whyStop();
+      result.notNarrowed = stop ?? 'pending';
+      if (stop) continue;
       run.status = 'narrowing';
-      const trials = new Trials(
-        sweep,
-        { ...sweep.fixed, ...result.values },
-        { trials: result.trials, failure },
-        async (variant, values) => {
-          const outcome =
-            left.trials > 0 && left.timeMs > 0
-              ? await this.#attempt(variant, values, `${sweep.name}: narrowing ${result.name}`)
-              : undefined;
-          Object.assign(
-            left,
-            outcome && { trials: left.trials - 1, timeMs: left.timeMs - outcome.runningMs },
-          );
-          return outcome;
-        },
-      );
-      result.narrowing = await narrow(trials);
+      const values = { ...sweep.fixed, ...result.values };
+      result.narrowing = await narrow(new Trials(sweep, values, { trials: result.trials, failure }, attempt));
+      delete result.notNarrowed;
       await this.save([result]);
     }
+    const passedOver = failing.flatMap(({ result }) => (result.narrowing ? [] : result));
+    if (passedOver.length > 0) await this.save(passedOver);
+  }
+
+  async waitFor(what: string | undefined): Promise<void> {
+    if (what === this.run.waitsFor) return;
+    this.run.waitsFor = what;
+    await this.save();
   }
 
   async save(cells: CellResult[] = []): Promise<void> {
@@ -151,9 +162,11 @@ export class Execution {
       name,
       person,
       onLaunched,
+      onWait: (what) => this.waitFor(what),
       signals: { cancel: this.#cancelling.signal, close: closing },
     });
     this.run.current = null;
+    this.run.waitsFor = undefined;
     return outcome;
   }
 }

@@ -175,6 +175,8 @@ export class Sweeps {
       { ...this.#options, sweep, person, closing: this.#closing.signal },
       { id: createRunId(randomInt), trigger },
     );
+    if (!sweep.slurm && [...this.#underWay.values()].some((other) => !other.sweep.slurm))
+      execution.run.waitsFor = 'another sweep to leave the fleet';
     await execution.save(execution.cells);
     this.history.noteRun(sweep.name);
     this.#underWay.set(sweep.name, execution);
@@ -202,7 +204,7 @@ export class Sweeps {
   }
 
   async #end(execution: Execution, status: RunRecord['status']): Promise<void> {
-    const { sweep } = Object.assign(execution.run, { status, endedAt: Date.now() });
+    const { sweep } = Object.assign(execution.run, { status, endedAt: Date.now(), waitsFor: undefined });
     this.#underWay.delete(sweep);
     await execution
       .save()

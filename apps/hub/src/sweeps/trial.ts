@@ -3,20 +3,23 @@ import {
   benchOf,
   codeOf,
   capitalize,
+  engineTrialOfStep,
   formatDuration,
   isLost,
   isOpen,
   isPending,
+  leadingStep,
   messageOf,
   RankwatchError,
+  type RunState,
 } from '@rankwatch/core';
 import {
   outcomeOf,
   planOf,
-  type Outcome,
   type Plan,
   type Sweep,
   type Trial,
+  type TrialResult,
   type Values,
 } from '@rankwatch/core/sweeps';
 import type { BenchLauncher } from '../launch/bench-launcher.ts';
@@ -28,6 +31,8 @@ const LOOK_EVERY_MS = 50;
 const BUSY_RETRY_MS = 1000;
 /** For an agent to come back, or for a run that was told to stop. */
 const TROUBLE_TIMEOUT_MS = 60_000;
+
+export const SUBMISSION = 'Slurm to take its job';
 
 export interface Launchers {
   runs: Registry;
@@ -44,15 +49,18 @@ export interface TrialRequest {
   /** `cancel` stops the trial. `close` only stops following it. */
   signals: { cancel: AbortSignal; close: AbortSignal };
   onLaunched: (run: string) => Promise<void>;
+  /** With what keeps it from running, or with nothing once it runs. */
+  onWait: (what: string | undefined) => Promise<void>;
 }
 
 /** Launches one trial, ends it if it hangs, and waits for its end. Resolves to nothing if it was cancelled. */
 export async function runTrial(
   launchers: Launchers,
   request: TrialRequest,
-): Promise<(Outcome & { runningMs: number }) | undefined> {
+): Promise<(TrialResult & { runningMs: number }) | undefined> {
   const { sweep, values, name, signals } = request;
   let id: string | undefined;
+  if (sweep.slurm) await request.onWait(SUBMISSION);
   try {
     id = await launchWhenFree(launchers, planOf(sweep, values, name), request);
   } catch (error) {
@@ -65,7 +73,7 @@ export async function runTrial(
       layer: null,
       durationMs: 0,
     };
-    return { trial, tables: [], context: null, runningMs: 0 };
+    return { trial, tables: [], context: null, engine: null, runningMs: 0 };
   }
   if (id === undefined) return undefined;
   await request.onLaunched(id);
@@ -84,8 +92,14 @@ export async function runTrial(
         outcome: 'hung' as const,
         sentence: `It had not ended after ${formatDuration(sweep.timeoutMs)}, with no finding.`,
       };
-      return { ...outcome, trial: { ...outcome.trial, ...overdue }, runningMs };
+      return {
+        ...outcome,
+        trial: { ...outcome.trial, ...overdue },
+        engine: engineTrialOfStep(leadingStep(run)),
+        runningMs,
+      };
     }
+    await request.onWait(isPending(run) ? describePending(run) : undefined);
     if (!isPending(run)) runningMs += LOOK_EVERY_MS;
     troubledMs = isLost(run) || stopping ? troubledMs + LOOK_EVERY_MS : 0;
     // A command's own `watch` ends it on a finding. A benchmark is ended from here, once it has its stacks.
@@ -105,11 +119,16 @@ export async function runTrial(
   }
 }
 
+function describePending({ queue }: RunState): string {
+  if (!queue) return SUBMISSION;
+  return `Slurm job ${queue.jobId}, which is ${queue.state.toLowerCase()}${queue.reason ? ` (${queue.reason})` : ''}`;
+}
+
 /** Somebody else's benchmark is waited out, for as long as a trial may take. */
 async function launchWhenFree(
   { launchBenchmark, launchCommand }: Launchers,
   plan: Plan,
-  { sweep, name, person, signals }: TrialRequest,
+  { sweep, name, person, signals, onWait }: TrialRequest,
 ): Promise<string | undefined> {
   for (let waitedMs = 0; !signals.cancel.aborted; waitedMs += BUSY_RETRY_MS) {
     try {
@@ -118,6 +137,7 @@ async function launchWhenFree(
         : launchCommand(plan.job, person));
     } catch (error) {
       if (codeOf(error) !== 'busy' || waitedMs >= sweep.timeoutMs) throw error;
+      await onWait('another benchmark to leave its hosts');
       await pause(BUSY_RETRY_MS, undefined, { signal: signals.close });
     }
   }

@@ -15,7 +15,11 @@ export const IMPORTED: Look = { hue: 'grey', icon: 'download', label: 'Imported'
 export function sweepRunLook(run: SweepRun | null): Look {
   if (!run) return cellLooks.pending;
   if (isUnderWay(run))
-    return { hue: 'blue', icon: 'play', label: run.status === 'queued' ? 'Queued' : 'Running' };
+    return {
+      hue: 'blue',
+      icon: 'play',
+      label: run.status === 'queued' || run.waitsFor ? 'Queued' : 'Running',
+    };
   if (run.failingCells > 0) return cellLooks.failed;
   if (run.regressions.length > 0) return SLOWER;
   if (run.status !== 'finished')

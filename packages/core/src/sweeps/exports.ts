@@ -1,5 +1,6 @@
 import { groupBy } from '../collections/memo.ts';
 import { printable } from '../formats/text.ts';
+import { narrowingSentences } from './narrowing/sentences.ts';
 import type { Regression, SweepResult } from './results.ts';
 import type { Values } from './sweep.ts';
 import { describeChanges, describeFailures, describeRegression, stateOfCell } from './wording.ts';
@@ -79,7 +80,8 @@ function asJunit({ sweep, cells, regressions, startedAt }: SweepResult): string 
     const lines = [
       ...(bad ? [bad.sentence, `It ${describeFailures(cell)}.`] : []),
       ...(slower.get(cell.name) ?? []).map((each) => `${describeRegression(each)}. ${describeChanges(each)}`),
-      ...(cell.narrowing ? [...cell.narrowing.steps.map(({ text }) => text), cell.narrowing.command] : []),
+      ...narrowingSentences(cell),
+      ...(cell.narrowing ? [cell.narrowing.command] : []),
     ];
     const failure =
       lines[0] &&

@@ -12,6 +12,7 @@ export * from './history/regressions.ts';
 export * from './history/series-map.ts';
 export * from './history/tracks.ts';
 export * from './narrowing/narrow.ts';
+export * from './narrowing/sentences.ts';
 export * from './narrowing/trials.ts';
 export * from './outcome.ts';
 export * from './plan.ts';

@@ -4,6 +4,7 @@ import { benchRowSchema } from '../bench/results.ts';
 import { groupBy } from '../collections/memo.ts';
 import { formatHostlist } from '../formats/hostlist.ts';
 import { formatBytes } from '../formats/units.ts';
+import { lastWordsOf } from '../launch/last-words.ts';
 import { isOpen } from '../model/finding.ts';
 import { limits } from '../model/limits.ts';
 import type { Machine } from '../model/outside.ts';
@@ -37,8 +38,7 @@ export function outcomeOf(run: RunState, benchmark: BenchmarkName | null, values
   const [wrongSize] = tables.flatMap(({ wrongSizes = [] }) => wrongSizes);
   const isHang = finding !== undefined && !finding.isPostMortem && finding.kind !== 'rank-died';
   const isClean = run.end?.outcome === 'finished' && leadingStep(run).outcome !== 'failed';
-  const lastWords =
-    run.steps.size === 0 && !isClean ? run.output?.text.trim().split('\n').at(-1)?.slice(0, 300) : undefined;
+  const lastWords = run.steps.size === 0 && !isClean ? lastWordsOf(run.output?.text ?? '') : undefined;
   const sentence = lastWords
     ? `The job failed with exit status ${run.end?.exitCode}: ${lastWords}`
     : verdictOf(run).sentence;

@@ -1,5 +1,6 @@
 import { formatTime, tableLines } from '../formats/table.ts';
 import { countOf, formatBytes, formatFigure } from '../formats/units.ts';
+import { narrowingSentences } from './narrowing/sentences.ts';
 import type { CellResult, Regression, SweepResult } from './results.ts';
 import {
   describeChanges,
@@ -50,8 +51,7 @@ function failureLines(cell: CellResult): string[] {
     '',
     `${cell.name} ${describeFailures(cell)}${bad.run ? `, as in run ${bad.run}` : ''}:`,
     `  ${bad.sentence}`,
-    ...(narrowing?.steps.map(({ text }) => `  - ${text}`) ?? []),
-    ...(narrowing?.isOutOfBudget ? ['  - The budget for narrowing ran out.'] : []),
+    ...narrowingSentences(cell).map((text) => `  - ${text}`),
     ...(narrowing ? [`  reproduce it with: ${narrowing.command}`] : []),
   ];
 }

@@ -57,8 +57,13 @@ const narrowingSchema = z.object({
       about: z.enum(['recurrence', 'size', 'hosts', 'ranks', 'cross-check', 'setting']),
       text: textSchema,
       runs: z.array(z.string()),
+      /** The trials that show what it says. */
+      failingRun: z.string().nullable().default(null),
+      passingRun: z.string().nullable().default(null),
     }),
   ),
+  /** Over the cases that are known to be able to fail. */
+  recurrence: z.object({ failures: countSchema, trials: countSchema }).nullable().default(null),
   size: z.object({ passes: countSchema, fails: countSchema }).nullable(),
   hosts: z.array(z.string()),
   ranks: countSchema.nullable(),
@@ -69,6 +74,7 @@ const narrowingSchema = z.object({
   command: z.string(),
   trials: countSchema,
   isOutOfBudget: z.boolean(),
+  isCancelled: z.boolean().default(false),
 });
 export type Narrowing = z.infer<typeof narrowingSchema>;
 
@@ -80,6 +86,8 @@ export const cellResultSchema = z.object({
   series: z.array(seriesSchema),
   context: contextSchema.nullable(),
   narrowing: narrowingSchema.nullable(),
+  /** Why a cell that did not pass has no narrowing. */
+  notNarrowed: z.enum(['pending', 'off', 'refused', 'budget', 'cancelled']).optional(),
 });
 export type CellResult = z.infer<typeof cellResultSchema>;
 
@@ -139,6 +147,8 @@ export const runRecordSchema = z.object({
   progress: z.object({ done: countSchema, total: countSchema }),
   /** The run of the trial under way. */
   current: z.string().nullable(),
+  /** What keeps its next trial from running, in words that follow "Waits for". */
+  waitsFor: z.string().optional(),
   /** Cells in which some trial did not pass. */
   failingCells: countSchema,
   /** An import has none, and nor has a run of an earlier release. */

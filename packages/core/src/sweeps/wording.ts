@@ -56,7 +56,7 @@ export const describeChanges = ({ changes, worsened, caveat }: Regression): stri
 /** Too little history is said, so that it never reads as no regression. */
 export function describeSweepRun(run: SweepRun): string {
   const { status, progress, failingCells, regressions, judged, unjudged } = run;
-  if (status === 'queued') return 'Waits for another sweep to leave the fleet.';
+  if (status === 'queued') return run.waitsFor === undefined ? 'Starting.' : `Waits for ${run.waitsFor}.`;
   const problems = [
     failingCells > 0 && `${countOf(failingCells, 'cell')} hung or failed`,
     regressions.length > 0 && countOf(regressions.length, 'regression'),
@@ -65,13 +65,15 @@ export function describeSweepRun(run: SweepRun): string {
     .join(', and ');
   if (status !== 'finished') {
     const lead =
-      status === 'narrowing'
-        ? 'Narrowing down after'
-        : isUnderWay(run)
-          ? 'Running: done with'
-          : status === 'cancelled'
-            ? 'Cancelled after'
-            : 'Interrupted after';
+      isUnderWay(run) && run.waitsFor !== undefined
+        ? `Waits for ${run.waitsFor}, ${status === 'narrowing' ? 'to narrow down ' : ''}after`
+        : status === 'narrowing'
+          ? 'Narrowing down after'
+          : isUnderWay(run)
+            ? 'Running: done with'
+            : status === 'cancelled'
+              ? 'Cancelled after'
+              : 'Interrupted after';
     return `${lead} ${progress.done} of ${countOf(progress.total, 'trial')}${problems && `; ${problems}`}.`;
   }
   const history =

@@ -1,18 +1,14 @@
 /** Library or network: what a trial on MPI and one on the transport core prove together. */
-import { benchmarks } from '../bench/benchmarks.ts';
+import type { TransportChoice } from '../bench/spec.ts';
 import { formatHostlist } from '../formats/hostlist.ts';
 import { formatCount } from '../formats/units.ts';
-import { isOpen, type Finding } from '../model/finding.ts';
 import { limits } from '../model/limits.ts';
-import type { BenchResult } from './bench-result.ts';
 import type { Carrier, Traffic } from './traffic.ts';
 
 /** More than any library's headers add to a message, so the core's packets are then at least as large as MPI's. */
 const HEADER_BYTES = 256;
 /** Fills the largest packet of any link, also where a collective sends several ranks' messages as one. */
 const LARGE_BYTES = 64 * 1024;
-/** These are about a process or its host, and say nothing of what became of messages. */
-const ABOUT_A_PROCESS = new Set(['rank-died', 'rank-stopped', 'rank-busy', 'host-silent']);
 
 export interface EngineTrial extends Traffic {
   /**
@@ -41,13 +37,34 @@ export function crossCheckSizes(failedSizes: readonly number[]): number[] {
   return [...new Set([...failedSizes, ...beyond])].toSorted((a, b) => a - b);
 }
 
-/** `core` is null if it was never started. `suspect` is what a passing core leaves to blame. */
+/** The options with which the core takes the way that MPI took. Of several devices it can take only one, which proves nothing. */
+export function carrierOptions({ transport, device }: Carrier): {
+  transport: TransportChoice;
+  provider?: string;
+  device?: string;
+} {
+  if (transport === 'shm') return { transport };
+  const [first] = device?.split('+') ?? [];
+  return {
+    ...(transport === 'tcp' ? { transport } : { transport: 'ofi', provider: transport }),
+    ...(first !== undefined && { device: first }),
+  };
+}
+
+/** An engine is null if it was never started. `suspect` is what a passing core leaves to blame. */
 export function crossCheckVerdict(
-  mpi: EngineTrial,
+  mpi: EngineTrial | null,
   core: EngineTrial | null,
   suspect = 'the library',
 ): CrossCheckVerdict {
-  const place = mpi.hosts.length > 1 ? 'the network' : 'the host';
+  const place = ((mpi ?? core)?.hosts.length ?? 0) > 1 ? 'the network' : 'the host';
+  if (mpi === null)
+    return core?.hasLoss
+      ? {
+          layer: 'network',
+          text: `The core’s packets went unanswered, with no MPI, which points at ${place}.`,
+        }
+      : { layer: null, text: `No MPI library takes part, and no packet was seen to be lost.` };
   if (mpi.outcome === 'unfinished')
     return { layer: null, text: 'The trial on MPI did not run to its end, which proves nothing.' };
   const onCore = judgeCore(mpi, core);
@@ -120,54 +137,4 @@ const describeCarrier = ({ transport, device }: Carrier): string =>
 function describeSizes(sizes: number[]): string {
   const ends = [...new Set([Math.min(...sizes), Math.max(...sizes)])];
   return sizes.length === 0 ? '' : ` at ${ends.map((size) => formatCount(size)).join(' to ')} bytes`;
-}
-
-/** A benchmark of either engine. It stops at the first size that fails, so that is the only one known to. */
-export function engineTrialOf(result: BenchResult): EngineTrial {
-  const { spec, rows, traffic, benchmark } = result;
-  const outcome = outcomeOfBench(result);
-  const sizes = benchmarks[benchmark].defaultSizes === null ? [] : spec.sizes;
-  const isMeasured = (size: number): boolean =>
-    benchmark === 'pairs' ? outcome === 'passed' : rows.some(({ sizeBytes }) => sizeBytes === size);
-  const hasFailed = outcome === 'failed' || outcome === 'crashed';
-  return {
-    ...traffic,
-    carrier: carrierOfBench(result),
-    outcome,
-    hosts: result.hosts.map(({ host }) => host),
-    passedSizes: sizes.filter(isMeasured),
-    failedSizes: hasFailed ? sizes.filter((size) => !isMeasured(size)).slice(0, 1) : [],
-  };
-}
-
-/** Nothing where there is no open finding. */
-export function outcomeOfFindings(findings: Finding[]): 'failed' | 'crashed' | undefined {
-  const open = findings.filter(isOpen);
-  if (open.length === 0) return undefined;
-  return open.some(({ kind }) => ABOUT_A_PROCESS.has(kind)) ? 'crashed' : 'failed';
-}
-
-function outcomeOfBench({ outcome, findings, failures, pairs }: BenchResult): EngineTrial['outcome'] {
-  if (outcome === 'finished') return 'passed';
-  const found = outcomeOfFindings(findings);
-  // Once it is being stopped, ranks fail only because their peers go.
-  if (found || outcome !== 'failed') return found ?? 'unfinished';
-  if (failures.some(({ died }) => died)) return 'crashed';
-  const isBetweenRanks =
-    failures.some(({ peer }) => peer !== null) || pairs.some(({ error }) => error !== null);
-  return isBetweenRanks ? 'failed' : failures.some(({ rank }) => rank !== null) ? 'crashed' : 'unfinished';
-}
-
-/** What its ranks say that they used, and where they do not, what their sockets show. */
-function carrierOfBench({ transport, provider, device, traffic }: BenchResult): Carrier | null {
-  const outer = (names: string | null): string | null =>
-    names
-      ?.split('+')
-      .filter((name) => name !== 'shm' && name !== 'memory')
-      .toSorted()
-      .join('+') || null;
-  if (transport === null) return traffic.carrier;
-  const name = outer(transport) === 'ofi' ? (provider?.split(';')[0] ?? 'ofi') : (outer(transport) ?? 'shm');
-  const seen = traffic.carrier?.transport === name ? traffic.carrier.device : null;
-  return { transport: name, device: outer(device) ?? seen };
 }

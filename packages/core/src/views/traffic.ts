@@ -4,6 +4,11 @@ import { isOpen } from '../model/finding.ts';
 import { Peers } from '../diagnosis/peers.ts';
 import { hostOf, type StepState } from '../state/step-state.ts';
 
+/** The probe names an adapter's queue so, and then the adapter. */
+const VERBS = 'verbs ';
+/** A second, over a whole step. A healthy network has fewer. */
+const NOTABLE_RETRANSMITS = 1;
+
 /** `transport` is `shm`, `tcp`, `verbs` or another provider of libfabric. A device that is not known is null. */
 export interface Carrier {
   transport: string;
@@ -15,7 +20,7 @@ export interface Traffic {
   carrier: Carrier | null;
   /** A socket to another rank had retransmits with no answer, or a finding blames the network. */
   hasLoss: boolean;
-  /** Any socket between ranks retransmitted at all. */
+  /** A socket between ranks was retransmitting, or the step's sockets did so all along. */
   hasRetransmits: boolean;
 }
 
@@ -35,19 +40,21 @@ export function trafficOf(step: StepState): Traffic {
     });
   });
   const carrying = sockets.filter(({ carries }) => carries);
-  const usesVerbs = details.some(({ queues }) =>
-    queues?.some(({ name, posted, completed }) => name.startsWith('verbs') && (posted || completed)),
-  );
-  const devices = [...new Set(carrying.flatMap(({ device }) => device ?? []))].toSorted();
+  const adapters = details
+    .flatMap(({ queues }) => queues ?? [])
+    .flatMap(({ name, completed }) => (name.startsWith(VERBS) && completed ? name.slice(VERBS.length) : []));
+  const [transport, devices] =
+    adapters.length > 0 ? ['verbs', adapters] : ['tcp', carrying.map(({ device }) => device)];
   return {
-    carrier: usesVerbs
-      ? { transport: 'verbs', device: null }
-      : carrying.length > 0
-        ? { transport: 'tcp', device: devices.join('+') || null }
+    carrier:
+      devices.length > 0
+        ? { transport, device: [...new Set(devices)].filter(Boolean).toSorted().join('+') || null }
         : null,
     hasLoss:
       sockets.some(({ socket }) => isUnanswered(socket)) ||
       step.findings.some((finding) => isOpen(finding) && finding.layer === 'network'),
-    hasRetransmits: sockets.some(({ socket }) => socket.retransmits > 0),
+    hasRetransmits:
+      sockets.some(({ socket }) => socket.retransmits > 0) ||
+      (step.timeTotal?.retransmitsPerSecond ?? 0) >= NOTABLE_RETRANSMITS,
   };
 }

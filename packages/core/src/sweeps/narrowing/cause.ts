@@ -1,10 +1,21 @@
 /** Tries the smallest failing case without MPI, and with one thing changed at a time. */
-import { benchmarkNames, benchmarks } from '../../bench/benchmarks.ts';
+import { benchmarkNames, benchmarks, type BenchmarkName } from '../../bench/benchmarks.ts';
+import { limits } from '../../model/limits.ts';
+import {
+  carrierOptions,
+  crossCheckSizes,
+  crossCheckVerdict,
+  type EngineTrial,
+} from '../../views/cross-check.ts';
 import type { Values } from '../sweep.ts';
-import { hostsOf } from './placement.ts';
-import type { Trials } from './trials.ts';
+import type { TrialResult, Trials } from './trials.ts';
 
 const SHAPE = ['np', 'hosts', 'sizes'];
+/** The values of a benchmark that mean the same to both engines. */
+const OF_BOTH_ENGINES = /^(np|transport|provider|device|iterations|warmup|window|pin|shareHosts)$/;
+/** For a command, of which it is not known how much it sends. */
+const BRIEFLY: Values = { iterations: '20', warmup: '2' };
+const USUAL_SIZES = '1:1M';
 /** What has cured the known incidents. */
 const CORE_REMEDIES: Values = { preconnect: 'true', singleCopy: 'false' };
 const OPEN_MPI_REMEDIES: Values = {
@@ -16,36 +27,71 @@ const isOnCore = ({ sweep, smallest }: Trials): boolean =>
   sweep.benchmark !== null && smallest['engine'] !== 'mpi';
 
 export async function crossCheck(trials: Trials): Promise<void> {
-  const { sweep, smallest, failure, found } = trials;
-  const hosts = hostsOf(trials);
-  if (isOnCore(trials) || failure.trial.layer === 'application' || !failure.context?.library) return;
-  const like = sweep.benchmark ?? benchmarkNames.find((name) => name === failure.tables.at(-1)?.benchmark);
-  const benchmark = like && (benchmarks[like].ranks !== 'two' || hosts.length <= 2) ? like : 'alltoall';
-  const kept = Object.entries(smallest).filter(([name]) =>
-    (sweep.benchmark ? /^(np|sizes|transport|provider|device|iterations|warmup)$/ : /^(sizes)$/).test(name),
+  const { sweep, failure, found } = trials;
+  const failing = failingTrialOf(trials);
+  // The built-in benchmarks make no mistakes of their own, whatever a faulty library makes it look like.
+  if (!failing || (!sweep.benchmark && failure.trial.layer === 'application')) return;
+  if (isOnCore(trials)) {
+    const { layer, text } = crossCheckVerdict(null, failing);
+    found.layer = layer;
+    return void trials.conclude('cross-check', text, { fails: failure });
+  }
+  if (!failure.context?.library) return;
+
+  let core: TrialResult | undefined;
+  try {
+    if (failing.outcome !== 'unfinished') core = await tryCore(trials, failing);
+  } finally {
+    const suspect = sweep.benchmark ? undefined : 'the library or the program';
+    const { layer, text } = crossCheckVerdict(failing, core?.engine ?? null, suspect);
+    const isUnfinished = core && (core.engine?.outcome ?? 'unfinished') === 'unfinished';
+    const hasPassed = core?.trial.outcome === 'passed';
+    found.layer = layer;
+    trials.conclude(
+      'cross-check',
+      isUnfinished ? `${text} ${core?.trial.sentence}` : text,
+      hasPassed ? { passes: core } : { fails: core },
+    );
+  }
+}
+
+/** The smallest case, with the sizes and the retransmits of every case that failed before it. */
+function failingTrialOf({ failure, failures, found }: Trials): EngineTrial | null {
+  const all = failures.flatMap(({ engine }) => engine ?? []);
+  const sizes = new Set([
+    ...all.flatMap(({ failedSizes }) => failedSizes),
+    ...(found.size ? [found.size.fails] : []),
+  ]);
+  return (
+    failure.engine && {
+      ...failure.engine,
+      failedSizes: [...sizes].filter((size) => size <= limits.benchMessageBytes).toSorted((a, b) => a - b),
+      hasLoss: all.some(({ hasLoss }) => hasLoss),
+      hasRetransmits: all.some(({ hasRetransmits }) => hasRetransmits),
+    }
+  );
+}
+
+function tryCore(trials: Trials, { hosts, carrier, failedSizes }: EngineTrial): Promise<TrialResult> {
+  const { sweep, smallest } = trials;
+  const kept = Object.entries(smallest).filter(
+    ([name, value]) => OF_BOTH_ENGINES.test(name) && value !== 'auto',
   );
   const values = {
-    iterations: '20',
-    warmup: '2',
-    sizes: '1:1M',
-    ...Object.fromEntries(kept),
+    ...(sweep.benchmark ? Object.fromEntries(kept) : BRIEFLY),
+    ...(carrier && carrierOptions(carrier)),
+    sizes: failedSizes.length > 0 ? crossCheckSizes(failedSizes).join() : USUAL_SIZES,
     hosts: hosts.join(),
     validate: 'true',
   };
-  const onCore = { ...sweep, benchmark, command: [] };
+  return trials.testOther({ ...sweep, benchmark: benchmarkLike(trials, hosts), command: [] }, values);
+}
 
-  const { trial } = await trials.test(values, onCore, {});
-  const subject = `The transport core's ${benchmark} on the same hosts`;
-  if (trial.outcome === 'refused')
-    return trials.conclude('cross-check', `${subject} could not run. ${trial.sentence}`);
-  found.layer = trial.outcome === 'passed' ? 'library' : 'network';
-  const route = hosts.length > 1 ? ` over ${smallest['provider'] ?? 'TCP'}` : '';
-  trials.conclude(
-    'cross-check',
-    trial.outcome === 'passed'
-      ? `${subject} passes${route}, which points at the library${sweep.benchmark ? '' : ' or the program'}.`
-      : `${subject} fails too${route}, with no MPI, which points at the ${hosts.length > 1 ? 'network' : 'host'}.`,
-  );
+/** `pairs` would try only the largest size. */
+function benchmarkLike({ sweep, failure }: Trials, hosts: string[]): BenchmarkName {
+  if (sweep.benchmark) return sweep.benchmark === 'pairs' ? 'alltoall' : sweep.benchmark;
+  const like = benchmarkNames.find((name) => name === failure.tables.at(-1)?.benchmark);
+  return like && (benchmarks[like].ranks === 'any' || hosts.length <= 2) ? like : 'alltoall';
 }
 
 export async function findCures(trials: Trials): Promise<void> {
@@ -55,26 +101,31 @@ export async function findCures(trials: Trials): Promise<void> {
     : failure.context?.library.includes('Open MPI')
       ? OPEN_MPI_REMEDIES
       : {};
-  const others = Object.entries(sweep.matrix).flatMap(([name, values]) =>
-    SHAPE.includes(name) ? [] : values.map((value) => [name, value] as const),
-  );
+  // The other engine is the cross-check's, and no cure. No library's remedy mends a network.
   const changes = new Map(
-    [...others, ...Object.entries(remedies)].map(([name, value]) => [`${name}=${value}`, { [name]: value }]),
+    [
+      ...Object.entries(sweep.matrix).flatMap(([name, values]) =>
+        SHAPE.includes(name) || name === 'engine' ? [] : values.map((value) => [name, value] as const),
+      ),
+      ...(found.layer === 'network' ? [] : Object.entries(remedies)),
+    ]
+      .filter(([name, value]) => smallest[name] !== value)
+      .map(([name, value]) => [`${name}=${value}`, { [name]: value }]),
   );
   const tried: string[] = [];
+  const shown: Partial<Record<'fails' | 'passes', TrialResult | undefined>> = {};
   try {
     for (const [label, change] of changes) {
-      if (Object.entries(change).every(([name, value]) => smallest[name] === value) || !trials.canRun(change))
-        continue;
-      const { outcome } = (await trials.test(change)).trial;
-      if (outcome === 'passed') found.cures.push(label);
-      else if (outcome !== 'refused') tried.push(label);
+      const { answer, result } = await trials.test(change);
+      if (answer === 'unknown') continue;
+      (answer === 'passes' ? found.cures : tried).push(label);
+      shown[answer] ??= result;
     }
   } finally {
     const sentences = [
       found.cures.length > 0 && `It passes with ${found.cures.join(', or with ')}.`,
       tried.length > 0 && `It still fails with ${tried.join(', and with ')}.`,
     ];
-    if (sentences.some(Boolean)) trials.conclude('setting', sentences.filter(Boolean).join(' '));
+    if (sentences.some(Boolean)) trials.conclude('setting', sentences.filter(Boolean).join(' '), shown);
   }
 }

@@ -1,3 +1,4 @@
+import type { EngineTrial } from '../../views/cross-check.ts';
 import type { Outcome } from '../outcome.ts';
 import { planOf } from '../plan.ts';
 import { failureRateOf, type Narrowing, type Trial } from '../results.ts';
@@ -5,18 +6,45 @@ import type { Sweep, Values } from '../sweep.ts';
 
 /** The chance that a case which can fail is taken for one that passes, at the rate seen so far. */
 const RISK = 0.03;
-const MOST_TRIES = 12;
+export const MOST_TRIES = 12;
 
-/** Runs one trial. Resolves to nothing once the budget is spent, or the sweep is cancelled. */
-export type Attempt = (sweep: Sweep, values: Values) => Promise<Outcome | undefined>;
+/** `engine` is null for a trial that was refused. */
+export type TrialResult = Outcome & { engine: EngineTrial | null };
 
-export class OutOfBudget extends Error {}
+export type StopReason = 'budget' | 'cancelled';
+
+/** Runs one trial, or says why there will be no more. */
+export type Attempt = (sweep: Sweep, values: Values) => Promise<TrialResult | StopReason>;
+
+export class Stopped extends Error {
+  readonly reason: StopReason;
+
+  constructor(reason: StopReason) {
+    super(reason);
+    this.reason = reason;
+  }
+}
+
+/** `unknown`: it could not be run, or ended before it had tested anything. */
+export type Answer = 'fails' | 'passes' | 'unknown';
+
+export interface Case {
+  values: Values;
+  answer: Answer;
+  /** Its last trial. Nothing if its values are impossible. */
+  result?: TrialResult;
+}
+
+type Step = Narrowing['steps'][number];
+
+export const hasFailed = ({ outcome }: Trial): boolean => outcome === 'hung' || outcome === 'failed';
 
 /** The trials of one narrowing, and the smallest case that they have seen fail. */
 export class Trials {
   readonly sweep: Sweep;
   readonly found: Omit<Narrowing, 'command'> = {
     steps: [],
+    recurrence: null,
     size: null,
     hosts: [],
     ranks: null,
@@ -24,65 +52,114 @@ export class Trials {
     layer: null,
     trials: 0,
     isOutOfBudget: false,
+    isCancelled: false,
   };
   smallest: Values;
   /** Of `smallest`. */
-  failure: Outcome;
+  failure: TrialResult;
+  /** Of every case that has been the smallest. */
+  readonly failures: TrialResult[];
   readonly #attempt: Attempt;
   /** Of cases that are known to be able to fail. */
   readonly #evidence: Trial[];
   #runs: string[] = [];
 
-  constructor(sweep: Sweep, values: Values, seen: { trials: Trial[]; failure: Outcome }, attempt: Attempt) {
+  constructor(
+    sweep: Sweep,
+    values: Values,
+    seen: { trials: Trial[]; failure: TrialResult },
+    attempt: Attempt,
+  ) {
     this.sweep = sweep;
     this.smallest = values;
     this.failure = seen.failure;
-    this.#evidence = [...seen.trials];
+    this.failures = [seen.failure];
+    this.#evidence = seen.trials.filter(({ outcome }) => outcome !== 'refused');
     this.#attempt = attempt;
+  }
+
+  get rate(): { failures: number; trials: number } {
+    const { failures, trials } = failureRateOf(this.#evidence);
+    return { failures, trials };
   }
 
   /** How many passes in a row clear a case. One success more than was seen is assumed, unless it has failed 7 times out of 7. */
   get tries(): number {
-    const { failures, trials } = failureRateOf(this.#evidence);
+    const { failures, trials } = this.rate;
     if (failures === trials && trials >= 7) return 1;
     return Math.min(MOST_TRIES, Math.ceil(Math.log(RISK) / Math.log(1 - failures / (trials + 1))));
   }
 
-  canRun(changes: Values, sweep = this.sweep): boolean {
+  /** The smallest case with these changes. */
+  async test(changes: Values, tries = this.tries): Promise<Case> {
+    const values = { ...this.smallest, ...changes };
     try {
-      return Boolean(planOf(sweep, { ...this.smallest, ...changes }));
+      planOf(this.sweep, values);
     } catch {
-      return false;
+      return { values, answer: 'unknown' };
     }
+    const { passed, result } = await this.#repeat(this.sweep, values, tries);
+    const answer = this.#answerOf(result);
+    if (answer === 'fails') this.#evidence.push(...passed, result.trial);
+    // The smallest case can fail, so its passes count too.
+    else if (Object.keys(changes).length === 0) this.#evidence.push(...passed);
+    return { values, answer, result };
   }
 
-  /** The smallest case with these changes. `refused` says nothing either way. */
-  async test(changes: Values, sweep = this.sweep, base = this.smallest): Promise<Outcome> {
+  /** Another test altogether, which says nothing of how often this one fails. */
+  async testOther(sweep: Sweep, values: Values): Promise<TrialResult> {
+    return (await this.#repeat(sweep, values, this.tries)).result;
+  }
+
+  /** Makes it the smallest case if it fails. */
+  async shrink(changes: Values, tries = this.tries): Promise<Case> {
+    const tested = await this.test(changes, tries);
+    this.adopt(tested);
+    return tested;
+  }
+
+  adopt({ values, answer, result }: Case): void {
+    if (answer !== 'fails' || !result) return;
+    this.smallest = values;
+    this.failure = result;
+    this.failures.push(result);
+  }
+
+  /** With the runs since the last step as its evidence, and of those the two that show it best. */
+  conclude(
+    about: Step['about'],
+    text: string,
+    { fails, passes }: Partial<Record<'fails' | 'passes', TrialResult | undefined>> = {},
+  ): Step {
+    const [failingRun, passingRun] = [fails?.trial.run ?? null, passes?.trial.run ?? null];
+    const step = { about, text, runs: this.#runs, failingRun, passingRun };
+    this.found.steps.push(step);
+    this.#runs = [];
+    return step;
+  }
+
+  async #repeat(
+    sweep: Sweep,
+    values: Values,
+    tries: number,
+  ): Promise<{ passed: Trial[]; result: TrialResult }> {
     const passed: Trial[] = [];
     for (;;) {
-      const outcome = await this.#attempt(sweep, { ...base, ...changes });
-      if (!outcome) throw new OutOfBudget();
-      const { trial } = outcome;
+      const result = await this.#attempt(sweep, values);
+      if (typeof result === 'string') throw new Stopped(result);
+      const { trial } = result;
       this.found.trials++;
       if (trial.run) this.#runs.push(trial.run);
-      if (trial.outcome === 'hung' || trial.outcome === 'failed') this.#evidence.push(...passed, trial);
-      if (trial.outcome !== 'passed' || passed.push(trial) >= this.tries) return outcome;
+      if (trial.outcome !== 'passed' || passed.push(trial) >= tries) return { passed, result };
     }
   }
 
-  /** Makes it the smallest case if it fails. Returns undefined if it could not be run. */
-  async shrink(changes: Values): Promise<boolean | undefined> {
-    const outcome = this.canRun(changes) ? await this.test(changes) : undefined;
-    if (!outcome || outcome.trial.outcome === 'refused') return undefined;
-    if (outcome.trial.outcome === 'passed') return false;
-    this.smallest = { ...this.smallest, ...changes };
-    this.failure = outcome;
-    return true;
-  }
-
-  /** With the runs since the last step as its evidence. */
-  conclude(about: Narrowing['steps'][number]['about'], text: string): void {
-    this.found.steps.push({ about, text, runs: this.#runs });
-    this.#runs = [];
+  /** A change that keeps the ranks from starting does not show the fault of ranks that ran. */
+  #answerOf(result: TrialResult): Answer {
+    if (result.trial.outcome === 'passed') return 'passes';
+    return hasFailed(result.trial) && (hasRun(result) || !hasRun(this.failure)) ? 'fails' : 'unknown';
   }
 }
+
+const hasRun = ({ trial, engine }: TrialResult): boolean =>
+  trial.outcome === 'hung' || engine?.outcome !== 'unfinished';
