@@ -174,6 +174,7 @@ test('an installation can be an environment module', async ({ sandbox, skip }) =
   writeFileSync(join(sandbox.folder, 'site-mpi'), '#%Module\nsetenv LOADED yes\n');
   const sweep = {
     command: ['printenv', 'LOADED'],
+    measure: false,
     matrix: { mpi: ['module:site-mpi', 'module:absent'] },
     narrow: false,
   };

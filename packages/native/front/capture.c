@@ -19,6 +19,8 @@
 #define COPY_BYTES (512 * 1024)
 #define CHUNK_BYTES 65536
 #define LOOK_EVERY_MS 100
+/* The most that a watcher which has stopped or gone can hold the job up. */
+#define WATCHER_TIMEOUT_MS 10000
 
 struct relay {
     struct rw_helper helper;
@@ -28,6 +30,7 @@ struct relay {
 /* By descriptor. */
 static struct relay relays[STDERR_FILENO + 1];
 static bool shares_one_pipe;
+static bool waits_for_watcher;
 static int copy[2];
 static int dropped_count;
 
@@ -49,6 +52,11 @@ static void keep_copy(const char *bytes, size_t count)
         if (written > 0) {
             bytes += written;
             count -= (size_t)written;
+            continue;
+        }
+        if (waits_for_watcher) {
+            struct pollfd room = {.fd = copy[1], .events = POLLOUT};
+            waits_for_watcher = poll(&room, 1, WATCHER_TIMEOUT_MS) != 0;
             continue;
         }
         /* With nothing to read, the watcher has just made room. */
@@ -143,8 +151,9 @@ static bool is_same_file(int one, int other)
            fstat(other, &second) == 0 && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-bool rw_capture_start(bool passes_on)
+bool rw_capture_start(bool passes_on, bool is_whole)
 {
+    waits_for_watcher = is_whole;
     fcntl(copy[1], F_SETPIPE_SZ, COPY_BYTES);
     /* Two pipes would lose the order of lines that go to one place. */
     shares_one_pipe = !passes_on || is_same_file(STDOUT_FILENO, STDERR_FILENO);

@@ -17,8 +17,11 @@ struct rw_output_copy {
 
 bool rw_capture_open_copy(struct rw_output_copy *opened);
 
-/* `passes_on`: the output also goes where it would have gone. */
-bool rw_capture_start(bool passes_on);
+/*
+ * `passes_on`: the output also goes where it would have gone.
+ * `is_whole`: the watcher needs all of it, so the helpers do wait for it, until it is once 10 seconds late.
+ */
+bool rw_capture_start(bool passes_on, bool is_whole);
 void rw_capture_cancel(void);
 
 /* In the job's process: puts the pipes in place of stdout and stderr. */

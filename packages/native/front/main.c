@@ -83,7 +83,8 @@ static _Noreturn void watch(const struct rw_words *arguments)
     start_watcher(&order, arguments);
 
     int signals = rw_signal_state_block_all();
-    if (signals < 0 || (order.captures_output && !rw_capture_start(order.passes_output_on)) ||
+    if (signals < 0 ||
+        (order.captures_output && !rw_capture_start(order.passes_output_on, order.reads_whole_output)) ||
         !rw_monitor_start())
         give_up_for_lack_of_resources(arguments->items);
     pid_t job = rw_job_start(&order);

@@ -40,6 +40,8 @@ static bool take(struct rw_order *order, const struct rw_message *message, const
         return append_last(&order->command, arguments, strtoul(message->value, NULL, 10));
     if (strcmp(message->name, "variable") == 0)
         return append(&order->variables, message->value);
+    if (strcmp(message->name, "whole-output") == 0)
+        order->reads_whole_output = true;
     if (strcmp(message->name, "capture") == 0) {
         order->captures_output = true;
         order->passes_output_on = strcmp(message->value, "pass-on") == 0;

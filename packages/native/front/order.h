@@ -17,6 +17,7 @@ struct rw_order {
     struct rw_words variables;
     bool captures_output;
     bool passes_output_on;
+    bool reads_whole_output;
 };
 
 /* Returns false if the watcher ends, or takes too long, before it has given a whole order. */

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
+import * as z from 'zod';
 import type { SweepChange } from '../commands/sweep.ts';
-import { dataDirOption, example, hubOption, jsonOption, lazily } from './options.ts';
+import { dataDirOption, example, hubOption, jsonOption, lazily, parsedBy } from './options.ts';
 
 const CHANGES: [SweepChange, string][] = [
   ['remove', 'remove a sweep and its history'],
@@ -70,11 +71,28 @@ export function addSweep(program: Command): void {
   }
 }
 
+function testNames(text: string): string[] {
+  const names = text.split(',').map((name) => name.trim());
+  if (names.every((name) => /^[A-Za-z0-9][\w.-]{0,63}$/.test(name))) return names;
+  throw new Error('Each name is up to 64 letters, digits and _.-, and starts with a letter or digit.');
+}
+
+/** In local time, unless it names a zone. */
+function parseDate(text: string): number {
+  const full = text.includes('T') ? text : `${text}T00:00`;
+  const at = z.iso.datetime({ local: true, offset: true }).safeParse(full).success ? Date.parse(full) : NaN;
+  if (at >= 0) return at;
+  throw new Error('Write it as 2025-06-30, 2025-06-30T02:00 or 2025-06-30T02:00:00Z.');
+}
+
 export function addImport(program: Command): void {
   withHubOptions(program.command('import'))
     .description('read the output of OSU, IMB or nccl-tests into a history')
     .argument('<file...>', 'each is one run, dated by its last change')
     .option('--sweep <name>', 'whose history', 'imported')
+    .option('--test <names>', 'for the tables that do not say which test they are: a,b', parsedBy(testNames))
+    .option('--repeats', 'tables of a file that read alike are repeats of one test')
+    .option('--date <time>', "in place of the file's: 2025-06-30 or 2025-06-30T02:00", parsedBy(parseDate))
     .option('--dry-run', 'only show what is read')
     .addHelpText('after', example('rankwatch import slurm-*.out --sweep acceptance'))
     .action(lazily(() => import('../commands/import.ts'), 'importFiles'));

@@ -1,90 +1,112 @@
-import { createHash } from 'node:crypto';
-import { statSync } from 'node:fs';
-import { countOf, formatBytes, limits, RankwatchError, tableLines } from '@rankwatch/core';
+import { randomUUID } from 'node:crypto';
+import {
+  countOf,
+  formatBytes,
+  formatCount,
+  formatTime,
+  limits,
+  RankwatchError,
+  tableLines,
+} from '@rankwatch/core';
 import {
   nameTable,
-  readTables,
   regressionLines,
-  seriesOf,
+  sweepNameSchema,
+  type ImportOutcome,
   type Regression,
-  type Table,
 } from '@rankwatch/core/sweeps';
 import { withHub, type HubClient } from '../hubs/client.ts';
 import { print, printJson, say } from '../output/say.ts';
-import { readTextFile } from '../runtime/text-file.ts';
+import { readTableFile, type TableFile } from '../sweep/table-file.ts';
 import type { RunsOptions } from './runs.ts';
+
+/** Fits in a request even if JSON spells each character with six. */
+const PIECE_LENGTH = Math.floor(limits.requestBytes / 6) - 256;
 
 export interface ImportOptions extends RunsOptions {
   dryRun?: boolean;
   sweep: string;
+  test?: string[];
+  repeats?: boolean;
+  date?: number;
 }
 
-interface Imported {
-  file: string;
-  tables: Table[];
-  /** When it was last written. */
-  at: number;
-}
+/** Every file is read before any is stored. Resolves to the exit status. */
+export async function importFiles(names: string[], options: ImportOptions): Promise<number> {
+  const { sweep, test: tests = [], date } = options;
+  const problem = sweepNameSchema.safeParse(sweep).error?.issues[0]?.message;
+  if (problem !== undefined) throw new RankwatchError('usage', `--sweep: ${problem}`);
+  if (date !== undefined && names.length > 1) throw new RankwatchError('usage', '--date is for one file');
+  if (names.length > limits.importFiles)
+    throw new RankwatchError('usage', `an import takes at most ${formatCount(limits.importFiles)} files`);
+  const files = names.map((name) =>
+    readTableFile(name, { tests, areRepeats: options.repeats ?? false }, date),
+  );
+  if (tests.length > 0 && !files.some(({ takesNames }) => takesNames))
+    say('warning: --test is not used, since every table says which test it is');
 
-/** Every file is read before any is stored, so that a bad one leaves nothing half done. */
-export async function importFiles(files: string[], options: ImportOptions): Promise<void> {
-  const all = files.map(readFile);
-  const regressions = options.dryRun ? [] : await withHub(options, (hub) => store(hub, options.sweep, all));
+  const { outcomes, regressions } = options.dryRun
+    ? { outcomes: [], regressions: [] }
+    : await withHub(options, (hub) => store(hub, sweep, files));
   if (options.json)
-    return printJson(all.flatMap(({ file, tables }) => tables.map((table) => ({ ...table, file }))));
-  const rows = all.flatMap(({ file, tables }) =>
-    tables.map((table) => [
-      file,
-      table.tool,
-      nameTable(table),
-      table.unit,
-      countOf(table.rows.length, 'row'),
-      `up to ${formatBytes(table.rows.at(-1)?.sizeBytes ?? 0)}`,
-    ]),
-  );
-  print(
-    ...tableLines(rows),
-    ...regressions.flatMap(regressionLines),
-    '',
-    options.dryRun ? 'Nothing was stored.' : `Stored in the history of ${options.sweep}.`,
-  );
+    printJson(
+      files.flatMap(({ tables, imported: { file, at } }, index) => {
+        const outcome = outcomes[index] ?? { status: 'dry-run', run: null, at, sameTextAs: null };
+        return tables.map((table) => ({ ...table, file, ...outcome }));
+      }),
+    );
+  else
+    print(
+      ...tableLines(files.flatMap(tableRows)),
+      ...(options.dryRun ? [] : ['']),
+      ...outcomes.map((outcome, index) => `${names[index]}: ${describeOutcome(outcome)}`),
+      ...regressions.flatMap(regressionLines),
+      '',
+      summarize(outcomes, sweep),
+    );
+  return files.some(({ tables }) => tables.some(({ hasWrongData }) => hasWrongData)) ? 1 : 0;
 }
 
-function readFile(file: string): Imported {
-  const { text } = readTextFile(file, limits.importBytes);
-  const found = readTables(text);
-  const tables = found.filter(({ rows }) => rows.length > 0);
-  for (const table of found) {
-    const wrong =
-      table.wrongSizes.length > 0
-        ? [`its own check found wrong data, first at ${formatBytes(table.wrongSizes[0] ?? 0)}`]
-        : [];
-    const empty = table.rows.length === 0 && tables.length > 0 ? ['it has no row, and is left out'] : [];
-    say(
-      ...[...table.warnings, ...wrong, ...empty].map(
-        (warning) => `warning: ${file}, ${nameTable(table)}: ${warning}`,
-      ),
-    );
-  }
-  if (tables.length > 0) return { file, tables, at: file === '-' ? Date.now() : statSync(file).mtimeMs };
-  const cause =
-    text.trim() === ''
-      ? 'is empty'
-      : found.length > 0
-        ? 'has the header of a table, but no row that can be read'
-        : 'has no header of an OSU, IMB or nccl-tests table';
-  throw new RankwatchError('usage', `${file} ${cause}`);
+const tableRows = ({ tables, imported }: TableFile): string[][] =>
+  tables.map((table) => [
+    imported.file,
+    table.tool,
+    nameTable(table),
+    table.unit,
+    countOf(table.rows.length, 'row'),
+    table.hasWrongData ? 'WRONG DATA' : `up to ${formatBytes(table.rows.at(-1)?.sizeBytes ?? 0)}`,
+  ]);
+
+function describeOutcome({ status, run, at, sameTextAs }: ImportOutcome): string {
+  const which = `run ${run}, of ${formatTime(at)}`;
+  const twin = sameTextAs === null ? '' : `; run ${sameTextAs} has the same text, and another date`;
+  return {
+    stored: `stored as ${which}${twin}`,
+    'already-stored': `already stored, as ${which}`,
+    updated: `already stored, as ${which}, whose tables are now as above`,
+    'too-old': `not kept, since it is of ${formatTime(at)}, and a sweep keeps its newest ${limits.sweepRuns} runs`,
+  }[status];
 }
 
-/** Resolves to the regressions that stand afterwards. */
-async function store(hub: HubClient, name: string, files: Imported[]): Promise<Regression[]> {
-  for (const { tables, at } of files.toSorted((a, b) => a.at - b.at)) {
-    const parts = [...new Set(tables.map(({ tool }) => tool))].flatMap((tool) =>
-      seriesOf([tables.filter((table) => table.tool === tool)]).map((series) => ({ tool, series })),
-    );
-    const digest = createHash('sha256').update(JSON.stringify(parts)).digest('hex');
-    for (const part of parts)
-      await hub.sweeps.import.mutate({ name, digest, at, ...part, isLast: part === parts.at(-1) });
-  }
-  return (await hub.sweeps.list.query()).find((sweep) => sweep.name === name)?.regressions ?? [];
+function summarize(outcomes: ImportOutcome[], sweep: string): string {
+  const [stored = 0, updated = 0] = ['stored', 'updated'].map(
+    (wanted) => outcomes.filter(({ status }) => status === wanted).length,
+  );
+  if (stored + updated === 0) return 'Nothing was stored.';
+  const counts = [stored > 0 && countOf(stored, 'new run'), updated > 0 && countOf(updated, 'updated run')];
+  return `Stored in the history of ${sweep}: ${counts.filter(Boolean).join(' and ')}.`;
+}
+
+/** The regressions are those that stand afterwards. */
+async function store(
+  hub: HubClient,
+  name: string,
+  files: TableFile[],
+): Promise<{ outcomes: ImportOutcome[]; regressions: Regression[] }> {
+  const [upload, text] = [randomUUID(), JSON.stringify(files.map(({ imported }) => imported))];
+  for (let offset = 0; offset < text.length; offset += PIECE_LENGTH)
+    await hub.sweeps.uploadFiles.mutate({ upload, offset, text: text.slice(offset, offset + PIECE_LENGTH) });
+  const outcomes = await hub.sweeps.importFiles.mutate({ name, upload });
+  const regressions = (await hub.sweeps.list.query()).find((sweep) => sweep.name === name)?.regressions ?? [];
+  return { outcomes, regressions };
 }

@@ -36,6 +36,7 @@ export async function launchedWatch(path: string): Promise<number> {
     const equals = setting.indexOf('=');
     process.env[setting.slice(0, equals)] = setting.slice(equals + 1);
   }
+  const reader = spec.readsTables ? (await import('../watch/table-reader.ts')).readTrialTables() : undefined;
   return await new Watch({
     meta,
     command: spec.command.flatMap((word) =>
@@ -45,7 +46,7 @@ export async function launchedWatch(path: string): Promise<number> {
     hosts: spec.slurm ? hosts : [],
     files: {},
     // Slurm keeps all of it in the job's output file. An agent has nowhere to.
-    output: new CapturedOutput(spec.slurm !== null),
+    output: new CapturedOutput(spec.slurm !== null, reader),
     servesDashboard: false,
     takesStacks: true,
     openSink,

@@ -7,10 +7,19 @@ import { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 
 /**
- * The order: `word` or `last-arguments`, `variable`, `capture`, and then `start`.
+ * The order: `word` or `last-arguments`, `variable`, `capture`, `whole-output`, and then `start`.
  * At any time: `signal`, which answers the front's; `status`, to exit with in place of the job's; and lastly `done`.
  */
-type Request = 'word' | 'last-arguments' | 'variable' | 'capture' | 'start' | 'signal' | 'status' | 'done';
+type Request =
+  | 'word'
+  | 'last-arguments'
+  | 'variable'
+  | 'capture'
+  | 'whole-output'
+  | 'start'
+  | 'signal'
+  | 'status'
+  | 'done';
 
 /** The front's messages. Their values are a pid, an errno, a signal, an exit status and a signal. */
 export type FrontListeners = Record<

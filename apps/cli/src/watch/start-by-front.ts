@@ -15,6 +15,7 @@ export function startByFront(front: Front, order: CommandOrder, listeners: Comma
       front.send('variable', value === undefined ? name : settingOf(name, value));
   }
   if (output) front.send('capture', output.passesOn ? 'pass-on' : 'keep');
+  if (output?.reader) front.send('whole-output');
   front.send('start');
   front.listen({
     started: listeners.onStarted,

@@ -128,6 +128,8 @@ export class Watch {
     await nextTurn();
 
     this.#look();
+    const reading = this.#plan.output?.finish();
+    if (reading) coordinator.apply(reading);
     const exitCode = run.endedBy === 'abort-on' ? ABORTED_STATUS : status;
     const outcome = run.endedBy === null ? (status === 0 ? 'finished' : 'failed') : 'aborted';
     coordinator.end({ outcome, exitCode, endedAt: Date.now() });

@@ -12,7 +12,7 @@ import { TRPCError } from '@trpc/server';
 import * as z from 'zod';
 import { seesEveryRun } from '../auth/principal.ts';
 import { readDefinition } from '../sweeps/catalog.ts';
-import { importInput, importTable } from '../sweeps/imports.ts';
+import { importFiles, importInput, importTable } from '../sweeps/imports.ts';
 import { findSweepRun, listingOf, listingsOf, resultOf, sweepView, trendView } from '../sweeps/views.ts';
 import { follow } from './follow.ts';
 import { audit, type Session } from './session.ts';
@@ -134,6 +134,15 @@ export const sweepsRouter = router({
     .mutation(({ ctx: { hub, principal }, input }) =>
       importTable(hub.sweeps, hub.store.sweeps, principal.person, input),
     ),
+  /** A request is too small for an import, so its JSON comes in pieces, and `importFiles` then stores it. */
+  uploadFiles: writer
+    .input(z.object({ upload: nameSchema, offset: z.int().min(0), text: z.string() }))
+    .mutation(({ ctx: { hub, principal }, input }) => hub.sweeps.uploads.add(principal.person, input)),
+  importFiles: writer.input(nameInput.extend({ upload: nameSchema })).mutation(({ ctx, input }) => {
+    const [{ sweeps, store }, { person }, { name }] = [ctx.hub, ctx.principal, input];
+    const json = sweeps.uploads.take(person, input.upload);
+    return audited(ctx, 'import into', name, importFiles(sweeps, store.sweeps, person, { name, json }));
+  }),
 
   followList: reader.subscription(({ ctx, signal }) =>
     followJudged(ctx, signal, () => listingsOf(ctx.hub.sweeps)),

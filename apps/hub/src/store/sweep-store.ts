@@ -42,6 +42,11 @@ const storedSweepSchema = z.object({
 });
 export type StoredSweep = z.infer<typeof storedSweepSchema>;
 
+export interface WholeRun {
+  run: RunRecord;
+  cells: CellResult[];
+}
+
 export interface SweepStore {
   all(): Promise<StoredSweep[]>;
   save(sweep: StoredSweep): Promise<unknown>;
@@ -55,6 +60,8 @@ export interface SweepStore {
   /** Of all sweeps. */
   unendedRuns(): Promise<RunRecord[]>;
   saveRun(run: RunRecord, cells?: CellResult[]): Promise<void>;
+  /** All of them, or none. */
+  replaceRuns(runs: WholeRun[]): Promise<void>;
   removeRuns(ids: string[]): Promise<unknown>;
   /** In the order of the matrix. A page has the failing ones first. */
   cells(run: string, page?: { offset: number; limit: number }): Promise<CellResult[]>;
@@ -86,6 +93,16 @@ async function upsert<Table extends SweepTable>(
     .values(row)
     .onConflict((conflict) => conflict.doUpdateSet(row))
     .execute();
+}
+
+async function putRun(database: Database, { run, cells }: WholeRun): Promise<void> {
+  const { id, sweep, startedAt } = run;
+  await upsert(database, 'sweepRuns', { id, sweep, startedAt, record: JSON.stringify(run) });
+  for (const cell of cells) {
+    const row = { run: id, name: cell.name, record: JSON.stringify(cell) };
+    const isFailing = Number(failureRateOf(cell.trials).failures > 0);
+    await upsert(database, 'sweepCells', { ...row, isFailing });
+  }
 }
 
 export function createSweepStore(database: Database): SweepStore {
@@ -122,13 +139,12 @@ export function createSweepStore(database: Database): SweepStore {
     unendedRuns: () =>
       recordsOf(runRecordSchema, runs.select('record').where(sql`record ->> 'endedAt'`, 'is', null)),
     saveRun: (run, changed = []) =>
+      database.transaction().execute((transaction) => putRun(transaction, { run, cells: changed })),
+    replaceRuns: (all) =>
       database.transaction().execute(async (transaction) => {
-        const { id, sweep, startedAt } = run;
-        await upsert(transaction, 'sweepRuns', { id, sweep, startedAt, record: JSON.stringify(run) });
-        for (const cell of changed) {
-          const row = { run: id, name: cell.name, record: JSON.stringify(cell) };
-          const isFailing = Number(failureRateOf(cell.trials).failures > 0);
-          await upsert(transaction, 'sweepCells', { ...row, isFailing });
+        for (const each of all) {
+          await transaction.deleteFrom('sweepCells').where('run', '=', each.run.id).execute();
+          await putRun(transaction, each);
         }
       }),
     removeRuns: (ids) =>

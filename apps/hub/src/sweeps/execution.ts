@@ -4,6 +4,7 @@ import {
   definitionOf,
   failureRateOf,
   hasFailed,
+  lacksResults,
   nameCell,
   narrow,
   seriesOf,
@@ -23,6 +24,9 @@ interface Cell {
   result: CellResult;
   outcomes: TrialResult[];
 }
+
+const whyNotNarrowed = ({ trials }: CellResult): CellResult['notNarrowed'] =>
+  trials.some(hasFailed) ? 'pending' : trials.some(lacksResults) ? 'unmeasured' : 'refused';
 
 export interface ExecutionOptions extends Launchers {
   store: SweepStore;
@@ -92,8 +96,7 @@ export class Execution {
         result.series = seriesOf(passed.map(({ tables }) => tables));
         result.context = (passed.at(-1) ?? outcome).context;
         if (outcome.trial.outcome !== 'passed')
-          result.notNarrowed =
-            sweep.budget.trials === 0 ? 'off' : result.trials.some(hasFailed) ? 'pending' : 'refused';
+          result.notNarrowed = sweep.budget.trials === 0 ? 'off' : whyNotNarrowed(result);
         run.progress.done++;
         run.failingCells = this.cells.filter(({ trials }) => failureRateOf(trials).failures > 0).length;
         await this.save([result]);

@@ -1,15 +1,16 @@
 import { randomInt } from 'node:crypto';
 import { createRunId, RankwatchError } from '@rankwatch/core';
-import { renameInFile, type CellResult, type Sweep, type RunRecord } from '@rankwatch/core/sweeps';
+import { renameInFile, type Sweep, type RunRecord } from '@rankwatch/core/sweeps';
 import type { Logger } from 'pino';
 import type { Webhook } from '../alerts/webhook.ts';
 import { createQueue } from '../queue.ts';
-import type { StoredSweep, SweepStore } from '../store/sweep-store.ts';
+import type { StoredSweep, SweepStore, WholeRun } from '../store/sweep-store.ts';
 import { tellOfFailures } from './alerts.ts';
 import { readDefinition, type Catalog, type Definition } from './catalog.ts';
 import { Execution } from './execution.ts';
 import { History } from './history.ts';
 import type { Launchers } from './trial.ts';
+import { Uploads } from './uploads.ts';
 
 export interface SweepsOptions extends Launchers {
   catalog: Catalog;
@@ -23,6 +24,7 @@ export class Sweeps {
   readonly catalog: Catalog;
   readonly store: SweepStore;
   readonly history: History;
+  readonly uploads = new Uploads();
   readonly #options: SweepsOptions;
   readonly #underWay = new Map<string, Execution>();
   readonly #closing = new AbortController();
@@ -73,13 +75,18 @@ export class Sweeps {
     return this.#rename(from, name, ({ text }) => ({ text: text && renameInFile(text, name) }));
   }
 
-  /** It is not judged until `concludeImport`. */
-  async addImported(run: RunRecord, cell: CellResult, person: string): Promise<void> {
-    await this.#change(() => this.catalog.ensure(run.sweep, person));
+  /** No other change comes between what `save` reads and what it stores. It is not judged until `concludeImport`. */
+  async addImported<Result>(name: string, person: string, save: () => Promise<Result>): Promise<Result> {
+    await this.#change(() => this.catalog.ensure(name, person));
     // What was stored before is judged first, or else that judgement would take in half an import.
-    await this.history.judgementOf(run.sweep);
-    await this.#change(() => this.store.saveRun({ ...run, sweep: this.catalog.get(run.sweep).name }, [cell]));
-    this.history.noteRun(run.sweep);
+    await this.history.judgementOf(name);
+    const result = await this.#change(() => {
+      // It may have been removed meanwhile.
+      this.catalog.get(name);
+      return save();
+    });
+    this.history.noteRun(name);
+    return result;
   }
 
   /** Under the history of that name. It changes neither the file nor the schedule of a sweep that was added. */
@@ -130,8 +137,11 @@ export class Sweeps {
   }
 
   /** Once for all the runs that have been imported together, so that a regression that is over in them is no news. */
-  concludeImport(name: string): Promise<void> {
-    return this.history.update(name);
+  async concludeImport(name: string, imported: WholeRun[] = []): Promise<void> {
+    await this.history.update(name);
+    const [newest] = await this.store.runs(name, 1);
+    const news = imported.find(({ run }) => run.id === newest?.id);
+    if (news) await tellOfFailures(this.#options.webhook, news.run, news.cells);
   }
 
   /** Lets the changes that were asked for finish. Runs under way are left as they are stored, for the next hub to find. */

@@ -42,7 +42,13 @@ export function HeatMap({ cells, run }: { cells: ComparedCell[]; run: SweepRun }
                     )}
                   </th>
                   <td>
-                    <Badge look={run.trigger === 'import' ? IMPORTED : cellLooks[stateOfCell(cell)]} />
+                    <Badge
+                      look={
+                        run.trigger === 'import' && cell.trials.length === 0
+                          ? IMPORTED
+                          : cellLooks[stateOfCell(cell)]
+                      }
+                    />
                   </td>
                   {sizes.map((size) => (
                     <Point key={size} cell={cell} series={series} size={size} run={run} />

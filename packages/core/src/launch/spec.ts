@@ -40,6 +40,8 @@ export const launchSpecSchema = z.object({
   stallAfterMs: z.number().min(100).default(60_000),
   abortOn: z.enum(abortChoices).default('never'),
   codeRule: codeRuleSchema.optional(),
+  /** Its `watch` reads benchmark tables from the whole output, which then flows no faster than that. */
+  readsTables: z.boolean().default(false),
   slurm: slurmOptionsSchema.nullable().default(null),
 });
 export type LaunchSpec = z.infer<typeof launchSpecSchema>;

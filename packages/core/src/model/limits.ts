@@ -126,6 +126,12 @@ export const limits = {
   sweepRuns: 200,
   /** Sizes of all of a cell's tables together. */
   pointsPerCell: 2048,
+  /** That are read from one file, or from one command's output. */
+  outputTables: 1000,
+  outputRows: 65_536,
+  importFiles: 10_000,
+  /** The figures of all imports under way, as JSON. */
+  uploadLength: 32 * 1024 * 1024,
   importBytes: 64 * 1024 * 1024,
   /** That the lists and ranges of a hostfile add to the one host a line, repeats included. */
   hostfileNames: 262_144,

@@ -1,26 +1,20 @@
 /** What an ended run comes to, as a trial of a sweep. */
 import * as z from 'zod';
 import { benchRowSchema } from '../bench/results.ts';
-import { groupBy } from '../collections/memo.ts';
 import { formatHostlist } from '../formats/hostlist.ts';
-import { formatBytes } from '../formats/units.ts';
 import { lastWordsOf } from '../launch/last-words.ts';
 import { isOpen } from '../model/finding.ts';
-import { limits } from '../model/limits.ts';
 import type { Machine } from '../model/outside.ts';
 import type { RunState } from '../state/run-state.ts';
-import { percentile } from '../statistics/summary.ts';
 import { benchmarks, type BenchmarkName } from '../bench/benchmarks.ts';
-import { benchResult } from '../views/bench-result.ts';
 import { setupsOf } from '../diagnosis/setup-differences.ts';
 import { benchOf } from '../bench/state.ts';
 import { leadingStep } from '../views/steps.ts';
 import { rankFindings, verdictOf } from '../views/verdict.ts';
-import type { Context, Series, Trial } from './results.ts';
+import { measurementOf, type Measurement } from './measurement.ts';
+import type { Context, Trial } from './results.ts';
 import type { Values } from './sweep.ts';
-import { readTables, type Table } from './tables/read-tables.ts';
-
-export type Measured = Pick<Table, 'benchmark' | 'unit' | 'rows'> & Partial<Table>;
+import type { Measured } from './tables/table.ts';
 
 export interface Outcome {
   trial: Trial;
@@ -33,9 +27,9 @@ const rowLineSchema = benchRowSchema.extend({ type: z.literal('row') });
 
 /** `benchmark` is the built-in one that was asked for, if any. */
 export function outcomeOf(run: RunState, benchmark: BenchmarkName | null, values: Values): Outcome {
-  const tables = tablesOf(run, benchmark);
+  const { tables, problem, notes } =
+    benchmark && !benchOf(run) ? printedRows(run, benchmark) : measurementOf(run);
   const finding = rankFindings(run.findings).find(isOpen);
-  const [wrongSize] = tables.flatMap(({ wrongSizes = [] }) => wrongSizes);
   const isHang = finding !== undefined && !finding.isPostMortem && finding.kind !== 'rank-died';
   const isClean = run.end?.outcome === 'finished' && leadingStep(run).outcome !== 'failed';
   const lastWords = run.steps.size === 0 && !isClean ? lastWordsOf(run.output?.text ?? '') : undefined;
@@ -44,28 +38,18 @@ export function outcomeOf(run: RunState, benchmark: BenchmarkName | null, values
     : verdictOf(run).sentence;
   const trial: Trial = {
     run: run.meta.id,
-    outcome: isHang ? 'hung' : isClean && wrongSize === undefined ? 'passed' : 'failed',
-    sentence:
-      isClean && wrongSize !== undefined
-        ? `The benchmark's own check found wrong data at ${formatBytes(wrongSize)}.`
-        : sentence,
+    outcome: isHang ? 'hung' : isClean && !problem ? 'passed' : 'failed',
+    sentence: [sentence, ...(isClean ? notes : [])].join(' '),
     kind: finding?.kind ?? null,
     layer: finding?.layer ?? null,
     durationMs: Math.max(0, (run.end?.endedAt ?? 0) - run.meta.startedAt),
+    ...(!isHang && (isClean || tables.some(({ hasWrongData }) => hasWrongData)) && problem),
   };
   return { trial, tables, context: contextOf(run, values) };
 }
 
-function tablesOf(run: RunState, benchmark: BenchmarkName | null): Measured[] {
-  const bench = benchOf(run);
-  if (bench)
-    return [benchResult(run, bench)].map(({ benchmark: name, unit, rows }) => ({
-      benchmark: name,
-      unit,
-      rows,
-    }));
+function printedRows(run: RunState, benchmark: BenchmarkName): Measurement {
   const output = run.output?.text ?? '';
-  if (benchmark === null) return readTables(output);
   const rows = (output.match(/^\{.*\}$/gm) ?? []).flatMap((line) => {
     try {
       return rowLineSchema.safeParse(JSON.parse(line)).data ?? [];
@@ -73,7 +57,7 @@ function tablesOf(run: RunState, benchmark: BenchmarkName | null): Measured[] {
       return [];
     }
   });
-  return [{ benchmark, unit: benchmarks[benchmark].unit, rows }];
+  return { tables: [{ benchmark, unit: benchmarks[benchmark].unit, rows }], problem: null, notes: [] };
 }
 
 function contextOf(run: RunState, values: Values): Context | null {
@@ -98,40 +82,4 @@ function contextOf(run: RunState, values: Values): Context | null {
       ...(setupsOf(step)[0]?.settings ?? []),
     ]),
   };
-}
-
-/** Joins the tables of a cell's repeats. A table is known by its name, and among equals by its place. */
-export function seriesOf(repeats: readonly Measured[][]): Series[] {
-  const named = repeats.flatMap((tables) =>
-    [...groupBy(tables, nameTable)].flatMap(([name, alike]) =>
-      alike.map((table, index) => ({ ...table, name: index === 0 ? name : `${name} (${index + 1})` })),
-    ),
-  );
-  let room: number = limits.pointsPerCell;
-  return [...groupBy(named, ({ name }) => name)].flatMap(([table, alike]) => {
-    const rows = [
-      ...groupBy(
-        alike.flatMap((each) => each.rows),
-        ({ sizeBytes }) => sizeBytes,
-      ),
-    ]
-      .slice(0, room)
-      .map(([sizeBytes, same]) => {
-        const values = same.map(({ value }) => value).slice(0, limits.sweepRepeats);
-        return { sizeBytes, value: percentile(values, 50), values };
-      });
-    room -= rows.length;
-    return alike[0] && rows.length > 0 ? { table, unit: alike[0].unit, rows } : [];
-  });
-}
-
-/** OSU's usual datatypes are left out, since only its later versions name them. */
-export function nameTable({ benchmark, variant = '', ranks = null }: Measured): string {
-  return [
-    benchmark,
-    /^MPI_(CHAR|INT|FLOAT)$/.test(variant) ? '' : variant,
-    ranks === null ? '' : `${ranks} ranks`,
-  ]
-    .filter(Boolean)
-    .join(', ');
 }

@@ -41,6 +41,7 @@ export function planOf(sweep: Sweep, values: Values, name: string | null = null)
       stallAfterMs,
       directory: sweep.directory,
       abortOn: 'any',
+      readsTables: sweep.measures,
       slurm: slurm && { ...slurm, tasks: slurm.tasks ?? np, exclusive: slurm.exclusive ?? true },
     }),
   });

@@ -13,7 +13,7 @@ import {
 export function resultLines(result: SweepResult): string[] {
   const rows = result.cells.map((cell) => [
     cell.name,
-    result.trigger === 'import' ? 'imported' : stateOfCell(cell),
+    result.trigger === 'import' && cell.trials.length === 0 ? 'imported' : stateOfCell(cell),
     describeEnds(cell),
   ]);
   return [

@@ -35,6 +35,16 @@ const contextSchema = z.object({
 });
 export type Context = z.infer<typeof contextSchema>;
 
+/** The file that a run was imported from. */
+export const sourceSchema = z.object({
+  file: textSchema,
+  /** The same for any encoding and either line end. */
+  textDigest: nameSchema,
+  bytesDigest: nameSchema,
+  importedAt: wallTimeSchema,
+});
+export type Source = z.infer<typeof sourceSchema>;
+
 export const seriesSchema = z.object({
   /** Which of the cell's tables. */
   table: nameSchema,
@@ -87,7 +97,7 @@ export const cellResultSchema = z.object({
   context: contextSchema.nullable(),
   narrowing: narrowingSchema.nullable(),
   /** Why a cell that did not pass has no narrowing. */
-  notNarrowed: z.enum(['pending', 'off', 'refused', 'budget', 'cancelled']).optional(),
+  notNarrowed: z.enum(['pending', 'off', 'refused', 'unmeasured', 'budget', 'cancelled']).optional(),
 });
 export type CellResult = z.infer<typeof cellResultSchema>;
 
@@ -140,6 +150,7 @@ export const runRecordSchema = z.object({
   sweep: z.string(),
   /** `make-up`: it stands for a scheduled run that was missed or interrupted. */
   trigger: z.enum(['request', 'schedule', 'make-up', 'import']),
+  source: sourceSchema.optional(),
   status: z.enum(['queued', 'running', 'narrowing', 'finished', 'cancelled', 'interrupted']),
   startedAt: wallTimeSchema,
   endedAt: wallTimeSchema.nullable(),

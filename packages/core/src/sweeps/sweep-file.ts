@@ -22,6 +22,7 @@ const OWN_FIELDS = [
   'benchmark',
   'command',
   'directory',
+  'measure',
   'matrix',
   'env',
   'repeats',
@@ -79,6 +80,7 @@ export function parseSweep(text: string, timezone = 'UTC', isStored = false): Sw
       fields
         .get('directory')
         ?.as((folder) => (folder.startsWith('/') ? folder : fail('it must be an absolute path'))) ?? null,
+    measures: fields.get('measure')?.as(parseSwitch) ?? true,
     fixed: Object.fromEntries([...fixed].map(([name, field]) => [name, readValue(name, field)])),
     matrix: Object.fromEntries([...axes].map(([name, axis]) => [name, readAxis(name, axis)])),
     repeats:
@@ -92,6 +94,7 @@ export function parseSweep(text: string, timezone = 'UTC', isStored = false): Sw
 
   for (const [name, axis] of axes)
     if (fixed.has(name)) axis.refuse(`${name} is also set for the whole sweep`);
+  if (benchmark && !sweep.measures) fields.get('measure')?.refuse('a benchmark always measures');
   requireAllUsed(sweep, new Map([...fixed, ...axes]), command);
   const matrix = fields.get('matrix') ?? benchmark ?? command ?? root;
   if (countCells(sweep) > limits.sweepCells)

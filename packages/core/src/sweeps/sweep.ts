@@ -12,6 +12,8 @@ export interface Sweep {
   benchmark: BenchmarkName | null;
   command: string[];
   directory: string | null;
+  /** False for a command that only has to end well, and prints no table. */
+  measures: boolean;
   /** The same in every cell. */
   fixed: Values;
   matrix: Record<string, string[]>;

@@ -4,6 +4,7 @@ const WHY_NOT: Record<NonNullable<CellResult['notNarrowed']>, string> = {
   pending: 'the run has not got that far',
   off: 'the sweep turns narrowing off',
   refused: 'no trial of it could be started',
+  unmeasured: 'it ended well, and only its results are missing',
   budget: 'other cells used up the budget for narrowing',
   cancelled: 'the run was cancelled',
 };

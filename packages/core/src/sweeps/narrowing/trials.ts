@@ -1,4 +1,5 @@
 import type { EngineTrial } from '../../views/cross-check.ts';
+import { lacksResults } from '../measurement.ts';
 import type { Outcome } from '../outcome.ts';
 import { planOf } from '../plan.ts';
 import { failureRateOf, type Narrowing, type Trial } from '../results.ts';
@@ -37,7 +38,8 @@ export interface Case {
 
 type Step = Narrowing['steps'][number];
 
-export const hasFailed = ({ outcome }: Trial): boolean => outcome === 'hung' || outcome === 'failed';
+export const hasFailed = (trial: Trial): boolean =>
+  trial.outcome === 'hung' || (trial.outcome === 'failed' && !lacksResults(trial));
 
 /** The trials of one narrowing, and the smallest case that they have seen fail. */
 export class Trials {
@@ -70,7 +72,8 @@ export class Trials {
     seen: { trials: Trial[]; failure: TrialResult },
     attempt: Attempt,
   ) {
-    this.sweep = sweep;
+    // A failure that came before any table is gone once the command ends well, whether or not it prints one.
+    this.sweep = { ...sweep, measures: sweep.measures && seen.failure.tables.length > 0 };
     this.smallest = values;
     this.failure = seen.failure;
     this.failures = [seen.failure];

@@ -5,30 +5,36 @@ export interface TableRow {
   value: number;
 }
 
-/** What the lines above a table have said of it. */
-export interface Heading {
-  /** In the tool's own words. */
-  test: string;
-  /** What tells it from another table of that test, such as a datatype. */
+/** One figure of a printed row. A printed table can hold several tests, such as one for each datatype. */
+export interface Figure extends TableRow {
   variant: string;
-  ranks: number | null;
+  /** The tool's own check of the data failed. */
+  isWrong: boolean;
 }
 
-export interface Columns {
+/** What the lines above a table's rows say of it. */
+export interface Header {
+  /** In the tool's own words. Empty where the output does not say. */
+  test: string;
   /** As `bench` would call it, if it has the like. */
   benchmark: string;
+  /** All else that makes this test different, leaving out the tool's defaults. */
+  variant: string;
+  ranks: number | null;
   unit: BenchUnit;
-  /** Nothing for a line that is not a whole row. `isWrong`: the tool's own check of the data failed. */
-  read(words: string[]): (TableRow & { isWrong?: boolean }) | undefined;
+  /** Nothing for a line that is not a whole row. */
+  read(words: string[]): Figure[];
   /** For what only the whole table shows. */
   finish?(rows: TableRow[]): TableRow[];
 }
 
-/** The output of one family of benchmarks. */
+/** Follows one output, for one family of benchmarks. */
 export interface Dialect {
   tool: string;
-  headingOf(line: string, earlier: Heading): Partial<Heading> | undefined;
-  columnsOf(line: string, heading: Heading): Columns | undefined;
+  /** Takes each line that could be of a heading. `end`: no row of an earlier table can follow this line. */
+  hear(line: string): Header | 'end' | undefined;
+  /** A line other than a row by which the tool says that its check of the data failed. */
+  failedCheck?: RegExp;
 }
 
 export const wholeIn = (word: string | undefined): number | undefined =>
@@ -36,12 +42,22 @@ export const wholeIn = (word: string | undefined): number | undefined =>
 
 /** A log line can start right after a number, with no space between. */
 export function numberIn(word: string | undefined): number | undefined {
-  const digits = /^\d+(?:\.\d+)?(?:e[+-]?\d{1,2})?(?=$|[^\d.,:])/.exec(word ?? '')?.[0];
+  const digits = /^\d{1,20}(?:\.\d+)?(?:e[+-]?\d{1,2})?(?=$|[^\d.,:])/.exec(word ?? '')?.[0];
   return digits === undefined ? undefined : Number(digits);
 }
+
+export const decimalIn = (word: string | undefined): number | undefined =>
+  word?.includes('.') ? numberIn(word) : undefined;
 
 export const slugOf = (name: string): string =>
   name
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, '-')
     .replace(/^-|-$/g, '') || 'unknown';
+
+export const listOf = (...traits: (string | false | undefined)[]): string =>
+  traits.filter(Boolean).join(', ');
+
+/** Nothing for a tool's default, which is never part of a name. */
+export const unless = (usual: string, value: string | undefined, label = ''): string =>
+  value === undefined || value === usual ? '' : label + value;

@@ -1,46 +1,194 @@
-import { numberIn, slugOf, wholeIn, type Dialect } from './dialect.ts';
+import {
+  decimalIn,
+  listOf,
+  slugOf,
+  unless,
+  wholeIn,
+  type Dialect,
+  type Figure,
+  type Header,
+} from './dialect.ts';
 
-const NAMES: Record<string, string> = {
-  latency: 'latency',
-  bandwidth: 'bandwidth',
-  'bi-directional-bandwidth': 'bibandwidth',
-  'multiple-bandwidth-message-rate': 'message-rate',
-  'barrier-latency': 'barrier',
-  'broadcast-latency': 'bcast',
-  'allreduce-latency': 'allreduce',
-  'all-to-all-personalized-exchange-latency': 'alltoall',
-};
+const NAMES = new Map([
+  ['bi-directional-bandwidth', 'bibandwidth'],
+  ['multiple-bandwidth-message-rate', 'message-rate'],
+  ['barrier-latency', 'barrier'],
+  ['broadcast-latency', 'bcast'],
+  ['allreduce-latency', 'allreduce'],
+  ['all-to-all-personalized-exchange-latency', 'alltoall'],
+]);
 
-/** OSU Micro-Benchmarks 5 to 7. The value is a table's first column, or its message rate. Its megabyte is 10^6 bytes. */
-export const osu: Dialect = {
-  tool: 'OSU',
-  headingOf(line) {
-    const [, test] = /^# OSU (?:MPI(?:-\w+)? ?)?(.{0,100}?)(?: Test)?(?: v[\d.]+\S*)?$/.exec(line) ?? [];
-    if (test !== undefined) return { test: test.replace(/^_/, ''), variant: '', ranks: null };
-    const [, variant] = /^# Datatype: (\w+)/.exec(line) ?? [];
-    const [, pairs] = /^# \[ pairs: (\d+)/.exec(line) ?? [];
-    return variant ? { variant } : pairs ? { ranks: 2 * Number(pairs) } : undefined;
-  },
-  columnsOf(line, { test }) {
-    const hasSize = line.startsWith('# Size ');
-    const units = line.match(/\(us\)|MB\/s|Messages\/s/g);
-    if (!units || !(hasSize || /^# (Avg Latency|Overall) ?\(us\)/.test(line))) return undefined;
-    const column = Math.max(0, units.indexOf('Messages/s'));
-    const unit = column > 0 ? 'msg/s' : units[0] === '(us)' ? 'us' : 'MB/s';
-    const slug = slugOf(test || (unit === 'us' ? 'latency' : unit === 'MB/s' ? 'bandwidth' : 'message-rate'));
-    return {
-      benchmark: Object.hasOwn(NAMES, slug) ? (NAMES[slug] ?? slug) : slug,
-      unit,
-      read(words) {
-        const word = words[column + Number(hasSize)];
-        const [sizeBytes, value] = [
-          hasSize ? wholeIn(words[0]) : 0,
-          word?.includes('.') ? numberIn(word) : undefined,
-        ];
-        return sizeBytes === undefined || value === undefined
-          ? undefined
-          : { sizeBytes, value, isWrong: words.includes('Fail') };
-      },
-    };
-  },
-};
+const PROGRAMS = new Map([
+  ['bw', 'bandwidth'],
+  ['bibw', 'bibandwidth'],
+  ['mbw-mr', 'message-rate'],
+]);
+
+/** `osu_bw` and `bandwidth` are one test. */
+export function nameOsuProgram(program: string): string {
+  const slug = slugOf(program).replace(/^osu-/, '');
+  return PROGRAMS.get(slug) ?? slug;
+}
+
+const TITLE = /^# OSU (?:MPI(?:-(\w+))? ?)?(.{0,100}?)(?: Test)?(?: v([\d.]+)\S*)?$/;
+/** The lines of a heading. Each named group is a field of `Heading`. */
+const FACTS = [
+  /^# Datatype: (?<datatype>\w{1,40})/,
+  /^# \[ pairs: (?<pairs>\d{1,9})(?: \] \[ window size: (?<window>\w{1,9}))?/,
+  /^# Window creation: (?<creation>\S{1,40})/,
+  /^# Synchronization: (?<synchronization>\S{1,40})/,
+  /^# (?:Send Buffer|Rank 0 Memory) on \w+ \((?<from>\w\w?)\) and .* \((?<to>\w\w?)\)/,
+  /^# (?<profile>Uni-directional Bandwidth|Message Rate Profile)/,
+];
+/** These two come before the title. */
+const WORKERS = /^# Number of (?:(Sender|Receiver) threads|forked processes in (sender|receiver)): (\d{1,9})/;
+
+type Heading = Partial<
+  Record<
+    | 'test'
+    | 'accelerator'
+    | 'version'
+    | 'datatype'
+    | 'pairs'
+    | 'window'
+    | 'creation'
+    | 'synchronization'
+    | 'from'
+    | 'to'
+    | 'profile'
+    | 'sender'
+    | 'receiver',
+    string | undefined
+  >
+>;
+
+/** OSU Micro-Benchmarks 5 to 7. Its megabyte is 10^6 bytes. */
+export function followOsu(): Dialect {
+  let heading: Heading = {};
+  let workers: Heading = {};
+  /** A header that follows another, with no line of a heading between, is of a table with no title. */
+  let isUsed = false;
+  return {
+    tool: 'OSU',
+    failedCheck: /^(?:DATA VALIDATION ERROR|FAILED: .*(?:data validation|datatypes tested failed))/,
+    hear(line) {
+      const [, accelerator, test, version] = TITLE.exec(line) ?? [];
+      if (test !== undefined) {
+        heading = { ...workers, test: test.replace(/^_/, ''), accelerator, version };
+        [workers, isUsed] = [{}, false];
+        return 'end';
+      }
+      const [, threads, side = threads, count] = WORKERS.exec(line) ?? [];
+      if (side) workers[side.toLowerCase() === 'sender' ? 'sender' : 'receiver'] = count;
+      const facts = FACTS.map((fact) => fact.exec(line)?.groups).find(Boolean);
+      // In place, since some versions name the datatype below the header.
+      Object.assign(heading, facts);
+      if (facts) isUsed = false;
+      if (heading.profile && !isUsed && /^#(?: \d{1,9})+$/.test(line)) {
+        isUsed = true;
+        return windowsHeader(line, heading);
+      }
+      if (!/^# (?:Size .*(?:\(us\)|MB\/s)|(?:Avg Latency|Overall) ?\(us\))/.test(line)) return undefined;
+      if (isUsed) heading = {};
+      isUsed = true;
+      return plainHeader(line, heading);
+    },
+  };
+}
+
+function variantOf(heading: Heading): string {
+  const { test = '', accelerator, version, from, to, sender, receiver } = heading;
+  const isGetAccumulate = test.startsWith('Get_accumulate');
+  const usualSynchronization = isGetAccumulate
+    ? 'MPI_Win_lock/unlock'
+    : /^Put.* Bi-directional/.test(test)
+      ? 'MPI_Win_post/start/complete/wait'
+      : 'MPI_Win_flush';
+  const reducesIntegers = /reduce/i.test(test) && !(Number.parseFloat(version ?? '') < 7.5);
+  const buffers = unless('H to H', from && `${from} to ${to}`, 'buffers ');
+  return listOf(
+    unless(reducesIntegers ? 'MPI_INT' : 'MPI_CHAR', heading.datatype),
+    // A collective names no buffers, and has an accelerator in its title only when they are on it.
+    (buffers !== '' || from === undefined) && accelerator,
+    buffers,
+    unless(isGetAccumulate ? 'MPI_Win_create' : 'MPI_Win_allocate', heading.creation),
+    unless(usualSynchronization, heading.synchronization),
+    unless('64', heading.window, 'window '),
+    unless(test.includes('process') ? '2' : '1', sender, 'senders '),
+    unless('2', receiver, 'receivers '),
+  );
+}
+
+function describe(heading: Heading, unit: Header['unit']): Omit<Header, 'read' | 'variant'> {
+  const { test = '', pairs } = heading;
+  const slug = slugOf(test || { us: 'latency', 'MB/s': 'bandwidth', 'msg/s': 'message-rate' }[unit]);
+  const name = NAMES.get(slug) ?? slug;
+  return {
+    test,
+    benchmark: name === 'message-rate' && unit === 'MB/s' ? 'multiple-bandwidth' : name,
+    ranks: pairs === undefined ? null : 2 * Number(pairs),
+    unit,
+  };
+}
+
+/** The value is the message rate, or the communication without the dummy work, or else the first column. */
+function plainHeader(line: string, heading: Heading): Header {
+  const hasSize = line.startsWith('# Size ');
+  const columns: string[] = line.match(/(?:Pure Comm\. ?)?\(us\)|MB\/s|Messages\/s/g) ?? [];
+  const column = Math.max(
+    0,
+    columns.findIndex((name) => /^(?:Messages|Pure)/.test(name)),
+  );
+  const name = columns[column] ?? '';
+  const variant = (): string =>
+    listOf(
+      name.startsWith('Pure') && 'pure communication',
+      variantOf(heading),
+      line.includes('Transmit Size') && 'derived datatype',
+    );
+  const isNew = followSizes();
+  return {
+    ...describe(heading, name === 'Messages/s' ? 'msg/s' : name === 'MB/s' ? name : 'us'),
+    variant: variant(),
+    read(words) {
+      const at = column + Number(hasSize);
+      const [sizeBytes, value] = [hasSize ? wholeIn(words[0]) : 0, decimalIn(words[at])];
+      // As in `100 0.25 seconds`, which is a program's own line.
+      const isProse = /^[\d.]+ (?!passed|failed|skipped)[a-z]+\b/.test(words.slice(at, at + 2).join(' '));
+      if (sizeBytes === undefined || value === undefined || isProse || !isNew(variant(), sizeBytes))
+        return [];
+      const isWrong = words.includes('Fail') || (line.includes('Validation') && words.includes('failed'));
+      return [{ sizeBytes, value, variant: variant(), isWrong }];
+    },
+  };
+}
+
+/** Of `osu_mbw_mr -V`, which has a column for each window size. */
+function windowsHeader(line: string, heading: Heading): Header {
+  const windows = line.split(' ').slice(1);
+  const isNew = followSizes();
+  return {
+    ...describe(heading, heading.profile?.startsWith('Message') ? 'msg/s' : 'MB/s'),
+    variant: variantOf(heading),
+    read([size, ...words]) {
+      const sizeBytes = wholeIn(size);
+      if (sizeBytes === undefined) return [];
+      const figures = windows.flatMap((window, index): Figure | [] => {
+        const value = decimalIn(words[index]);
+        const variant = variantOf({ ...heading, window });
+        return value === undefined ? [] : { sizeBytes, value, variant, isWrong: false };
+      });
+      return figures.length === windows.length && isNew('', sizeBytes) ? figures : [];
+    },
+  };
+}
+
+/** A table has no last line, but its sizes only grow. That tells a later log line from a row. */
+function followSizes(): (variant: string, sizeBytes: number) => boolean {
+  let last = { variant: '', sizeBytes: -1 };
+  return (variant, sizeBytes) => {
+    if (variant === last.variant && sizeBytes <= last.sizeBytes) return false;
+    last = { variant, sizeBytes };
+    return true;
+  };
+}

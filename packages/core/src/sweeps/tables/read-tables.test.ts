@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { readTables } from './read-tables.ts';
+import { readTables, TableReader } from './read-tables.ts';
 
 const sample = (name: string) => readFileSync(new URL(`samples/${name}.txt`, import.meta.url), 'utf8');
 const latency = sample('osu_latency');
@@ -104,4 +104,28 @@ n1:101:101 [0] NCCL INFO Launch mode Parallel
       wrongSizes: [134_217_728],
     },
   ]);
+});
+
+describe('output that comes in pieces', () => {
+  const text = `${latency}16 1,5\n${sample('imb_multi_1')}${sample('nccl_all_types')}`.replaceAll(
+    '\n',
+    '\r\n',
+  );
+
+  test.for([1, 7, 1000])('of %d characters reads as a whole', (length) => {
+    const reader = new TableReader();
+    for (let at = 0; at < text.length; at += length) reader.write(text.slice(at, at + length));
+    expect(reader.end()).toEqual(readTables(text));
+  });
+
+  test('has no log line taken for a row, however long', () => {
+    const reader = new TableReader();
+    for (const piece of [latency, '100 0.25\n200000 0.25 seconds\n', 'x1'.repeat(50_000), '\n'])
+      reader.write(piece);
+    expect(reader.end()).toMatchObject([{ rows: readTables(latency)[0].rows }]);
+  });
+
+  test('is kept only up to a limit', () => {
+    expect(() => readTables(sample('osu_barrier').repeat(1001))).toThrow('more than 1,000 tables');
+  });
 });

@@ -1,132 +1,132 @@
 /** Finds the benchmark tables in whatever a job printed or somebody saved. It goes by headers, and skips every foreign line. */
-import type { BenchUnit } from '../../bench/benchmarks.ts';
-import { countLineBreaks } from '../../formats/hostlist.ts';
 import { formatBytes, formatCount } from '../../formats/units.ts';
 import { RankwatchError } from '../../model/error.ts';
 import { limits } from '../../model/limits.ts';
-import type { Columns, Dialect, Heading, TableRow } from './dialect.ts';
-import { imb } from './imb.ts';
-import { nccl } from './nccl.ts';
-import { osu } from './osu.ts';
+import type { Dialect, Header } from './dialect.ts';
+import { followImb } from './imb.ts';
+import { Lines, type Line } from './lines.ts';
+import { followNccl } from './nccl.ts';
+import { followOsu } from './osu.ts';
+import type { Table } from './table.ts';
 
-const DIALECTS = [osu, imb, nccl];
-const LONGEST_LINE = 1000;
 const MAX_WARNINGS = 8;
-/** Of Open MPI, Hydra and Slurm. */
-const LABEL = /^(?:\[[^[\],]{1,128},(\d+)\]<std\w+>:|\[(\d+)\] |\s*(\d+): )/;
-/** A line with neither a digit nor a `#` is no row and no header. */
-const USEFUL_LINE = /^[^\r\n\u2028\u2029\d#]*[\d#][^\r\n]*/gm;
 
-/** What `import --json` writes for each table. Scripts depend on it: add fields, never rename one. */
-export interface Table extends Heading {
-  schemaVersion: 1;
-  benchmark: string;
-  unit: BenchUnit;
-  rows: TableRow[];
-  tool: string;
-  /** The sizes at which the tool's own check of the data failed. */
-  wrongSizes: number[];
+/** A header and what has been read below it. */
+interface Section {
+  dialect: Dialect;
+  header: Header;
+  start: Line;
+  lastRow: Line | undefined;
+  byVariant: Map<string, Pick<Table, 'rows' | 'wrongSizes'>>;
   warnings: string[];
+  hasFailedCheck: boolean;
 }
 
-interface Line {
-  number: number;
-  text: string;
-  /** The rank that the launcher says wrote it. */
-  label: string | undefined;
-  /** It is the file's last, and no line break follows it. */
-  isUnended: boolean;
+/** Takes output of any length, in pieces, and keeps only the figures. */
+export class TableReader {
+  /** Why it stopped reading, if the output has more figures than it may keep. */
+  excess: string | null = null;
+
+  #lineCount = 0;
+  readonly #dialects = [followOsu(), followImb(), followNccl()];
+  readonly #lines = new Lines();
+  readonly #sections: Section[] = [];
+  #open: Section | undefined;
+  #tableCount = 0;
+  #rowCount = 0;
+
+  write(piece: string, maxLines = Infinity): void {
+    for (const line of this.#lines.take(piece)) {
+      if (++this.#lineCount > maxLines) this.excess ??= `more than ${formatCount(maxLines)} lines`;
+      if (this.excess !== null) return;
+      this.#take(line);
+    }
+  }
+
+  end(): Table[] {
+    if (this.excess === null) this.#take(this.#lines.last());
+    return this.#sections.flatMap(tablesOf);
+  }
+
+  #take(line: Line): void {
+    const [{ text, label }, last] = [line, this.#sections.at(-1)];
+    if (last?.dialect.failedCheck?.test(text)) last.hasFailedCheck = true;
+    else if (text.startsWith('#') || text.startsWith('Group #')) this.#hear(line);
+    else if (this.#open && label === this.#open.start.label && /^\d/.test(text))
+      this.#readRow(this.#open, line);
+    if (this.#tableCount > limits.outputTables)
+      this.excess = `more than ${formatCount(limits.outputTables)} tables`;
+    if (this.#rowCount > limits.outputRows) this.excess = `more than ${formatCount(limits.outputRows)} rows`;
+  }
+
+  #hear(start: Line): void {
+    for (const dialect of this.#dialects) {
+      const header = dialect.hear(start.text);
+      if (header === 'end') this.#open = undefined;
+      if (typeof header !== 'object') continue;
+      const nothing = { lastRow: undefined, byVariant: new Map(), warnings: [], hasFailedCheck: false };
+      this.#open = { dialect, header, start, ...nothing };
+      this.#sections.push(this.#open);
+      this.#tableCount++;
+    }
+  }
+
+  #readRow(section: Section, line: Line): void {
+    const { header, lastRow, byVariant, warnings } = section;
+    const figures = isCut(line, lastRow) ? [] : header.read(line.text.split(' '));
+    if (figures.length > 0) section.lastRow = line;
+    else if (warnings.length < MAX_WARNINGS) warnings.push(...whyUnread(line));
+    for (const { variant, isWrong, ...row } of figures) {
+      const table = byVariant.get(variant) ?? { rows: [], wrongSizes: [] };
+      if (byVariant.size > 0 && !byVariant.has(variant)) this.#tableCount++;
+      byVariant.set(variant, table);
+      if (isWrong) table.wrongSizes.push(row.sizeBytes);
+      const isKept = table.rows.length < limits.pointsPerCell;
+      const tooLong = `rows after the first ${limits.pointsPerCell} are left out`;
+      if (isKept) table.rows.push(row);
+      else if (!warnings.includes(tooLong)) warnings.push(tooLong);
+      if (isKept || isWrong) this.#rowCount++;
+    }
+  }
 }
 
+/** Of a whole file. */
 export function readTables(output: string): Table[] {
-  const headings = new Map<Dialect, Heading>(
-    DIALECTS.map((dialect) => [dialect, { test: '', variant: '', ranks: null }]),
-  );
-  const sections: {
-    dialect: Dialect;
-    heading: Heading;
-    columns: Columns;
-    label: Line['label'];
-    body: Line[];
-  }[] = [];
-  let body: Line[] = [];
-  for (const line of cleanLines(output)) {
-    if (!line.text.startsWith('#')) {
-      if (body === sections.at(-1)?.body) body.push(line);
-      continue;
-    }
-    for (const [dialect, heading] of headings) {
-      const [news, columns] = [dialect.headingOf(line.text, heading), dialect.columnsOf(line.text, heading)];
-      if (news) headings.set(dialect, { ...heading, ...news });
-      if (columns || news?.test !== undefined) body = [];
-      if (columns) sections.push({ dialect, heading, columns, label: line.label, body });
-    }
-  }
-  return sections.map(({ dialect, heading, columns, label, body: all }) => ({
-    schemaVersion: 1,
-    benchmark: columns.benchmark,
-    unit: columns.unit,
-    ...readRows(
-      columns,
-      all.filter((line) => line.label === label),
-    ),
-    tool: dialect.tool,
-    ...heading,
-  }));
+  const reader = new TableReader();
+  reader.write(output, limits.inputLines);
+  const tables = reader.end();
+  if (reader.excess !== null) throw new RankwatchError('usage', `the output has ${reader.excess}`);
+  return tables;
 }
 
-function* cleanLines(output: string): Generator<Line> {
-  let [number, counted, count] = [1, 0, 0];
-  for (const { 0: raw, index } of output.matchAll(USEFUL_LINE)) {
-    if (++count > limits.inputLines)
-      throw new RankwatchError('usage', `the output has more than ${formatCount(limits.inputLines)} lines`);
-    number += countLineBreaks(output, counted, index);
-    counted = index + raw.length;
-    // oxlint-disable-next-line no-control-regex -- Colours start with an escape.
-    const plain = raw.slice(0, LONGEST_LINE).replace(/\u001b\[[\d;]*[mK]|[\uFEFF\u200B\0]/g, '');
-    const [prefix = '', ...ranks] = LABEL.exec(plain) ?? [];
-    const text = plain
-      .slice(prefix.length)
-      .replace(/\[[^[\],]{1,128},\d+\]<std\w+>:/g, '')
-      .replace(/\s+/g, ' ')
-      .trim();
-    yield {
-      number,
-      text,
-      label: ranks.find((rank) => rank !== undefined),
-      isUnended: counted === output.length,
-    };
-  }
+/** A header with no row gives one empty table. */
+function tablesOf({ dialect, header, start, byVariant, warnings, hasFailedCheck }: Section): Table[] {
+  const { benchmark, unit, test, ranks } = header;
+  if (byVariant.size === 0) byVariant.set(header.variant, { rows: [], wrongSizes: [] });
+  const namesSizes = [...byVariant.values()].some(({ wrongSizes }) => wrongSizes.length > 0);
+  return [...byVariant].map(([variant, { rows, wrongSizes }], index) => ({
+    schemaVersion: 1,
+    benchmark,
+    unit,
+    rows: header.finish?.(rows) ?? rows,
+    hasWrongData: namesSizes ? wrongSizes.length > 0 : hasFailedCheck,
+    wrongSizes,
+    warnings: index === 0 ? warnings : [],
+    tool: dialect.tool,
+    test,
+    variant,
+    ranks,
+    line: start.number,
+  }));
 }
 
 const decimalsOf = ({ text }: Line): number => /\.(\d*)$/.exec(text)?.[1]?.length ?? 0;
 const wordCount = ({ text }: Line): number => text.split(' ').length;
 
-function readRows(columns: Columns, lines: Line[]): Pick<Table, 'rows' | 'wrongSizes' | 'warnings'> {
-  const [rows, wrongSizes, warnings]: [TableRow[], number[], string[]] = [[], [], []];
-  let previous: Line | undefined;
-  for (const line of lines) {
-    const { isWrong, ...row } = columns.read(line.text.split(' ')) ?? { sizeBytes: -1, value: 0 };
-    const isCut =
-      line.isUnended &&
-      previous &&
-      (decimalsOf(line) < decimalsOf(previous) || wordCount(line) < wordCount(previous));
-    if (row.sizeBytes >= 0 && !isCut) {
-      if (rows.length === limits.pointsPerCell)
-        return {
-          rows,
-          wrongSizes,
-          warnings: [...warnings, `rows after the first ${limits.pointsPerCell} are left out`],
-        };
-      rows.push(row);
-      if (isWrong) wrongSizes.push(row.sizeBytes);
-      previous = line;
-    } else if (warnings.length < MAX_WARNINGS) {
-      warnings.push(...whyUnread(line));
-    }
-  }
-  return { rows: columns.finish?.(rows) ?? rows, wrongSizes, warnings };
-}
+const isCut = (line: Line, lastRow: Line | undefined): boolean =>
+  line.isUnended &&
+  lastRow !== undefined &&
+  (decimalsOf(line) < decimalsOf(lastRow) || wordCount(line) < wordCount(lastRow));
 
 /** Nothing for a line that never was a row. */
 function whyUnread({ text, number, isUnended }: Line): string[] {
@@ -141,6 +141,6 @@ function whyUnread({ text, number, isUnended }: Line): string[] {
     ? 'is cut off'
     : /\d,\d/.test(rest)
       ? 'has a decimal comma'
-      : 'is broken up, or lacks its value';
+      : 'is broken up, out of order, or lacks its value';
   return [`line ${number} ${cause}, and is left out`];
 }

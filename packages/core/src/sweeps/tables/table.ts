@@ -1,0 +1,33 @@
+import * as z from 'zod';
+import { formatBytes } from '../../formats/units.ts';
+import { countSchema } from '../../model/scalars.ts';
+import { seriesSchema } from '../results.ts';
+
+/** One test's figures. `import --json` writes it, and scripts depend on that: add fields, never rename one. */
+export const tableSchema = z.object({
+  schemaVersion: z.literal(1),
+  /** As `bench` would call it, if it has the like. */
+  benchmark: z.string(),
+  unit: seriesSchema.shape.unit,
+  rows: z.array(z.object({ sizeBytes: countSchema, value: countSchema })),
+  /** The tool's own check of the data failed, and at these sizes if it names any. */
+  hasWrongData: z.boolean(),
+  wrongSizes: z.array(countSchema),
+  warnings: z.array(z.string()),
+  tool: z.string(),
+  /** In the tool's own words. Empty where the output does not say. */
+  test: z.string(),
+  /** All else that makes the test different, such as a datatype, leaving out the tool's defaults. */
+  variant: z.string(),
+  ranks: countSchema.nullable(),
+  /** Of its header. Tests that were printed under one header share it. */
+  line: countSchema,
+});
+export type Table = z.infer<typeof tableSchema>;
+
+/** A table, or the rows of a built-in benchmark. */
+export type Measured = Pick<Table, 'benchmark' | 'unit' | 'rows'> & Partial<Table>;
+
+export function describeWrongData({ wrongSizes: [first] = [] }: Measured): string {
+  return `The benchmark's own check found wrong data${first === undefined ? '' : ` at ${formatBytes(first)}`}.`;
+}
