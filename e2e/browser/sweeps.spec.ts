@@ -41,7 +41,7 @@ test('a regression leads from the overview to its trend, and is accepted', async
   await page.goto(hub.link);
   await expect(page.getByText(/latency is 30% slower at 8 B/)).toBeVisible();
   await page.getByRole('link', { name: 'acceptance' }).click();
-  await expect(page.getByText('change point')).toBeVisible();
+  await expect(page.getByRole('figure').getByText('regression starts')).toBeVisible();
 
   await page.getByLabel('Against').selectOption({ index: 2 });
   await expect(page.getByRole('table')).toContainText('+0%');
@@ -51,6 +51,7 @@ test('a regression leads from the overview to its trend, and is accepted', async
 
   await page.getByRole('button', { name: 'Accept as baseline' }).click();
   await expect(page.getByRole('button', { name: 'Accept as baseline' })).toHaveCount(0);
+  await expect(page.getByRole('region', { name: 'Status' }).getByText('Passed')).toBeVisible();
   await page.getByRole('link', { name: 'Sweeps' }).click();
   await expect(page.getByRole('link', { name: 'acceptance' })).toBeVisible();
   await expect(page.getByText('Slower')).toHaveCount(0);

@@ -63,8 +63,8 @@ export interface SweepStore {
   /** All of them, or none. */
   replaceRuns(runs: WholeRun[]): Promise<void>;
   removeRuns(ids: string[]): Promise<unknown>;
-  /** In the order of the matrix. A page has the failing ones first. */
-  cells(run: string, page?: { offset: number; limit: number }): Promise<CellResult[]>;
+  /** In the order of the matrix. A page has the failing ones first, and then those named as `slower`. */
+  cells(run: string, page?: { offset: number; limit: number; slower: string[] }): Promise<CellResult[]>;
   countCells(run: string): Promise<number>;
   cell(run: string, name: string): Promise<CellResult | undefined>;
   /** In the order of the alphabet. */
@@ -154,7 +154,11 @@ export function createSweepStore(database: Database): SweepStore {
         .execute(),
     cells(run, page) {
       const query = page
-        ? cellsOf(run).orderBy('isFailing', 'desc').limit(page.limit).offset(page.offset)
+        ? cellsOf(run)
+            .orderBy('isFailing', 'desc')
+            .orderBy(sql`name IN (SELECT value FROM json_each(${JSON.stringify(page.slower)}))`, 'desc')
+            .limit(page.limit)
+            .offset(page.offset)
         : cellsOf(run);
       return recordsOf(cellResultSchema, query.select('record').orderBy(sql`rowid`));
     },

@@ -19,7 +19,7 @@ const MAX_DETAILED = 100;
 const some = (lines: string[]): string[] =>
   lines.length > MAX_TOLD ? [...lines.slice(0, MAX_TOLD), `And ${lines.length - MAX_TOLD} more.`] : lines;
 
-/** One alert for all. It leads to the latest run that measured any of them, whose page shows them all. */
+/** One alert for all. It leads to the latest run that measured any of them, whose page shows them all and opens on the worst. */
 export async function tellOfRegressions(webhook: Webhook, sweep: string, news: Standing[]): Promise<void> {
   if (news.length === 0) return;
   const { run } = lastRunOf({ sizes: news.flatMap(({ sizes }) => sizes) });
@@ -27,11 +27,13 @@ export async function tellOfRegressions(webhook: Webhook, sweep: string, news: S
   const lines = regressions.map(
     (each) => `${each.cell}: ${describeRegression(each)}. ${describeChanges(each)}`,
   );
+  const [worst] = regressions.toSorted((a, b) => b.slowdown - a.slowdown);
+  const point = worst && { cell: worst.cell, table: worst.table, size: String(worst.sizeBytes) };
   const digest = createHash('sha256').update(JSON.stringify(regressions)).digest('hex');
   await webhook.tell(`regression ${run} ${digest}`, {
     event: 'regression',
     lines: [`The sweep ${sweep} has got slower.`, ...some(lines)],
-    path: `/sweeps/${sweep}?run=${run}`,
+    path: `/sweeps/${sweep}?${new URLSearchParams({ run, ...point }).toString()}`,
     details: { sweep, run, regressions: regressions.slice(0, MAX_DETAILED) },
   });
 }

@@ -13,6 +13,8 @@ import {
   type CellResult,
   type RunRecord,
   type Series,
+  type SeriesKey,
+  type SlowSize,
 } from '@rankwatch/core/sweeps';
 import type { SweepStore } from '../store/sweep-store.ts';
 import type { Snapshot } from './history.ts';
@@ -120,6 +122,9 @@ export interface Trend {
     level: number | null;
     changes: string[];
   }[];
+  regression: Pick<SlowSize, 'before' | 'after' | 'since' | 'worsened'> | null;
+  /** The level that was last accepted, and its first run. */
+  accepted: { level: number; from: string; by: string | null; at: number | null } | null;
   hasEnoughHistory: boolean;
   /** Runs on other hardware, which are left out. */
   unlikeRuns: number;
@@ -135,7 +140,7 @@ const trendReadings = createReadings<Trend | null>();
 
 /** Of the series that `run` measured. With no run, of the one that has a regression there, or else of the latest. */
 export function trendOf(
-  { store, snapshot }: Pick<Source, 'store' | 'snapshot'>,
+  { store, snapshot, acceptances }: Source,
   { cell, table, sizeBytes }: TrendChoice,
   run?: RunRecord,
 ): Promise<Trend | null> {
@@ -166,7 +171,17 @@ export function trendOf(
       .find((each) => appearances.has(`${each.run} ${each.cell}`))
       ?.tracks.find((each) => isChosen(each) && each.hardware === hardware && each.unit === track.unit);
     const places = new Map(judgement.runs.map((each, place) => [each.run, place]));
+    const isOwn = (key: SeriesKey): boolean =>
+      histories.find(key) === history && isOfTable(key, { hardware, table, unit: track.unit });
+    const isThis = (size: { sizeBytes: number }): boolean => size.sizeBytes === sizeBytes;
+    const acceptance = acceptances.findLast(isOwn);
+    const accepted = acceptance?.sizes.find(isThis);
     return {
+      regression: judgement.standing.find(isOwn)?.sizes.find(isThis) ?? null,
+      accepted:
+        acceptance && accepted
+          ? { level: accepted.level, from: accepted.from.run, by: acceptance.by, at: acceptance.acceptedAt }
+          : null,
       unit: track.unit,
       points: track.points.map(({ run: id, at, value, values, context }, index) => ({
         run: id,

@@ -107,7 +107,11 @@ async function compareCells(
 ): Promise<ComparedCell[]> {
   const snapshot = await history.snapshotOf(run.sweep);
   const source = { store, snapshot, acceptances: catalog.get(run.sweep).acceptances };
-  const cells = await store.cells(run.id, { offset: page * CELLS_A_PAGE, limit: CELLS_A_PAGE });
+  const cells = await store.cells(run.id, {
+    offset: page * CELLS_A_PAGE,
+    limit: CELLS_A_PAGE,
+    slower: run.regressions.map(({ cell }) => cell),
+  });
   const compared = cells.map(async (cell) => ({
     ...cell,
     ...(await (against ? referenceIn(source, run, cell, against) : usualBefore(source, run, cell))),
@@ -153,7 +157,7 @@ export async function trendView(
   { catalog, store, history }: Sweeps,
   choice: TrendChoice & { name: string; run?: string | undefined },
 ): Promise<Trend | null> {
-  const { name } = await catalog.linkedTo(choice.name, choice.run);
+  const { name, acceptances } = await catalog.linkedTo(choice.name, choice.run);
   const run = choice.run === undefined ? undefined : await store.run(choice.run);
-  return trendOf({ store, snapshot: await history.snapshotOf(name) }, choice, run);
+  return trendOf({ store, snapshot: await history.snapshotOf(name), acceptances }, choice, run);
 }

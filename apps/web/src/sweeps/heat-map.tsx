@@ -1,31 +1,54 @@
 import { formatBytes, formatFigure, formatSize, printable } from '@rankwatch/core';
-import { stateOfCell, type Series, type SweepRun } from '@rankwatch/core/sweeps';
+import { type Series, type SweepRun } from '@rankwatch/core/sweeps';
 import type { ComparedCell } from '@rankwatch/hub';
 import { Link } from '@tanstack/react-router';
-import type { ReactNode } from 'react';
+import { useEffect, useRef, type ReactNode } from 'react';
 import { unitLabel } from '../bench/unit-label.ts';
 import { Badge } from '../ui/badge.tsx';
+import { isInTable, type Point } from './chosen-point.ts';
 import { heatLookOf } from './heat-look.ts';
-import { cellLooks, IMPORTED } from './sweep-look.ts';
+import { regressionIn, rowLook } from './sweep-look.ts';
 
 /** A row for each table of each cell, and a column for each size. */
-export function HeatMap({ cells, run }: { cells: ComparedCell[]; run: SweepRun }): ReactNode {
+export function HeatMap({
+  cells,
+  run,
+  chosen,
+}: {
+  cells: ComparedCell[];
+  run: SweepRun;
+  chosen: Point | undefined;
+}): ReactNode {
   const sizes = [
     ...new Set(
       cells.flatMap(({ series }) => series.flatMap(({ rows }) => rows.map(({ sizeBytes }) => sizeBytes))),
     ),
   ].toSorted((a, b) => a - b);
   const changes = [...new Set(cells.flatMap((cell) => cell.changes))];
+  const scroller = useRef<HTMLDivElement>(null);
+  const chosenSize = chosen?.size;
+  // Sideways only: scrollIntoView would move the page away from the trend.
+  useEffect(() => {
+    const [box, column] = [
+      scroller.current,
+      scroller.current?.querySelector(`th[data-size="${chosenSize}"]`),
+    ];
+    if (!box || !column) return;
+    const beyond = column.getBoundingClientRect().right - box.getBoundingClientRect().right;
+    if (beyond > 0) box.scrollLeft += beyond + box.clientWidth / 4;
+  }, [chosenSize]);
   return (
     <div className="panel-body heat-map">
-      <div className="table-scroll" tabIndex={0}>
+      <div ref={scroller} className="table-scroll" tabIndex={0}>
         <table aria-label="Results by cell and size">
           <thead>
             <tr>
               <th>Cell</th>
               <th>Outcome</th>
               {sizes.map((size) => (
-                <th key={size}>{formatSize(size)}</th>
+                <th key={size} data-size={size}>
+                  {formatSize(size)}
+                </th>
               ))}
             </tr>
           </thead>
@@ -42,16 +65,10 @@ export function HeatMap({ cells, run }: { cells: ComparedCell[]; run: SweepRun }
                     )}
                   </th>
                   <td>
-                    <Badge
-                      look={
-                        run.trigger === 'import' && cell.trials.length === 0
-                          ? IMPORTED
-                          : cellLooks[stateOfCell(cell)]
-                      }
-                    />
+                    <Badge look={rowLook(run, cell, series)} />
                   </td>
                   {sizes.map((size) => (
-                    <Point key={size} cell={cell} series={series} size={size} run={run} />
+                    <Figure key={size} cell={cell} series={series} size={size} run={run} chosen={chosen} />
                   ))}
                 </tr>
               )),
@@ -80,24 +97,24 @@ export function HeatMap({ cells, run }: { cells: ComparedCell[]; run: SweepRun }
   );
 }
 
-function Point({
+function Figure({
   cell,
   series,
   size,
   run,
+  chosen,
 }: {
   cell: ComparedCell;
   series: Series | undefined;
   size: number;
   run: SweepRun;
+  chosen: Point | undefined;
 }): ReactNode {
   const row = series?.rows.find(({ sizeBytes }) => sizeBytes === size);
   if (!series || !row) return <td className="heat-missing" title="Not measured" />;
   const { table, unit } = series;
   const reference = cell.reference.find((each) => each.table === table && each.sizeBytes === size)?.value;
-  const isRegression = run.regressions.some(
-    (each) => each.isInRun && each.cell === cell.name && each.table === table && each.sizes.includes(size),
-  );
+  const isRegression = regressionIn(run, cell, series)?.sizes.includes(size) ?? false;
   const { text, hue, shade } = heatLookOf(row.value, reference, unit, isRegression);
   return (
     <td>
@@ -106,6 +123,7 @@ function Point({
         to="."
         search={(search) => ({ ...search, cell: cell.name, table, size })}
         resetScroll={false}
+        data-chosen={isInTable(chosen, { cell: cell.name, table }) && chosen?.size === size}
         data-hue={hue}
         data-shade={shade}
         data-regression={isRegression}

@@ -1,5 +1,5 @@
 import { countOf, mayLaunch, printable } from '@rankwatch/core';
-import { describeSweepRun } from '@rankwatch/core/sweeps';
+import { describeRegression, describeSweepRun } from '@rankwatch/core/sweeps';
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { usePageTitle } from '../app/page-title.ts';
@@ -10,6 +10,7 @@ import { Empty } from '../ui/empty.tsx';
 import { Loading } from '../ui/loading.tsx';
 import { Timestamp } from '../ui/timestamp.tsx';
 import { Problem } from '../ui/problem.tsx';
+import { worstFirst } from './chosen-point.ts';
 import { NextRun } from './next-run.tsx';
 import { sweepRunLook } from './sweep-look.ts';
 import './sweeps.css';
@@ -54,6 +55,11 @@ export function SweepListPage(): ReactNode {
                     {describeSweepRun({ ...sweep.latest, regressions: sweep.regressions })}
                   </p>
                 )}
+                {worstFirst(sweep.regressions)
+                  .slice(0, 1)
+                  .map((worst) => (
+                    <p key={worst.cell}>{printable(`${worst.cell}: ${describeRegression(worst)}.`)}</p>
+                  ))}
               </div>
               <span className="faint">
                 {countOf(sweep.cellCount, 'cell')} · <NextRun sweep={sweep} />

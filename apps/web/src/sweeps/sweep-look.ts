@@ -1,4 +1,13 @@
-import { isUnderWay, type CellState, type SweepRun } from '@rankwatch/core/sweeps';
+import {
+  isUnderWay,
+  stateOfCell,
+  type CellResult,
+  type CellState,
+  type Regression,
+  type Series,
+  type SweepRun,
+} from '@rankwatch/core/sweeps';
+import type { Trend } from '@rankwatch/hub';
 import type { Look } from '../ui/badge.tsx';
 
 export const cellLooks: Record<CellState, Look> = {
@@ -10,7 +19,7 @@ export const cellLooks: Record<CellState, Look> = {
 };
 
 export const SLOWER: Look = { hue: 'red', icon: 'warning', label: 'Slower' };
-export const IMPORTED: Look = { hue: 'grey', icon: 'download', label: 'Imported' };
+const IMPORTED: Look = { hue: 'grey', icon: 'download', label: 'Imported' };
 
 export function sweepRunLook(run: SweepRun | null): Look {
   if (!run) return cellLooks.pending;
@@ -24,5 +33,28 @@ export function sweepRunLook(run: SweepRun | null): Look {
   if (run.regressions.length > 0) return SLOWER;
   if (run.status !== 'finished')
     return { hue: 'grey', icon: 'neutral', label: run.status === 'cancelled' ? 'Cancelled' : 'Interrupted' };
-  return run.trigger === 'import' ? IMPORTED : cellLooks.passed;
+  // An import has no trials to pass, so it is green only once all of it could be judged.
+  return run.trigger === 'import' && (run.judged === 0 || run.unjudged > 0) ? IMPORTED : cellLooks.passed;
+}
+
+export const regressionIn = (
+  run: SweepRun,
+  { name }: CellResult,
+  series: Series | undefined,
+): Regression | undefined =>
+  run.regressions.find(({ isInRun, cell, table }) => isInRun && cell === name && table === series?.table);
+
+/** Of one table of a cell. Trials that passed do not make it green while it has a regression. */
+export function rowLook(run: SweepRun, cell: CellResult, series: Series | undefined): Look {
+  const state = stateOfCell(cell);
+  const look = run.trigger === 'import' && state === 'pending' ? IMPORTED : cellLooks[state];
+  const hasFailed = look !== IMPORTED && state !== 'passed';
+  return !hasFailed && regressionIn(run, cell, series) ? SLOWER : look;
+}
+
+export function trendLook({ regression, hasEnoughHistory }: Trend): Look {
+  if (regression) return SLOWER;
+  return hasEnoughHistory
+    ? { hue: 'green', icon: 'passed', label: 'No regression' }
+    : { hue: 'grey', icon: 'dots', label: 'Not judged' };
 }

@@ -11,7 +11,9 @@ import { Empty } from '../ui/empty.tsx';
 import { Loading } from '../ui/loading.tsx';
 import { PageMessage } from '../ui/page-message.tsx';
 import { Panel } from '../ui/panel.tsx';
+import { Timestamp } from '../ui/timestamp.tsx';
 import { CellFailures } from './cell-failures.tsx';
+import { chosenPoint } from './chosen-point.ts';
 import { HeatMap } from './heat-map.tsx';
 import { NextRun } from './next-run.tsx';
 import { Regressions } from './regressions.tsx';
@@ -71,6 +73,7 @@ function Results({ sweep, run }: { sweep: SweepView; run: SweepRun }): ReactNode
   const navigate = useNavigate({ from: '/sweeps/$name' });
   const choose = (choice: SweepSearch): void =>
     void navigate({ search: (earlier) => ({ ...earlier, ...choice }), resetScroll: false });
+  const chosen = chosenPoint(search, sweep);
   const runs = sweep.runs.map(({ id, startedAt, status, failingCells }) => (
     <option key={id} value={id}>
       {new Date(startedAt).toLocaleString('sv')}
@@ -127,13 +130,38 @@ function Results({ sweep, run }: { sweep: SweepView; run: SweepRun }): ReactNode
             This trial
           </Link>
         )}
+        {!isUnderWay(run) && (
+          <span className="faint small">
+            Run of <Timestamp at={run.startedAt} />
+          </span>
+        )}
       </section>
+      {sweep.latest && sweep.latest.id !== run.id && <LatestRun run={sweep.latest} />}
       <CellFailures cells={sweep.cells} />
-      <Regressions sweep={sweep} />
+      <Regressions sweep={sweep} chosen={chosen} />
+      {chosen && <TrendPanel run={run} point={chosen} />}
       <Panel title="Matrix" aside={choosers}>
-        <HeatMap cells={sweep.cells} run={run} />
+        <HeatMap cells={sweep.cells} run={run} chosen={chosen} />
       </Panel>
-      <TrendPanel sweep={sweep} />
     </>
+  );
+}
+
+/** A webhook's link names its run for good, and an old green run must not pass for the sweep's state. */
+function LatestRun({ run }: { run: SweepRun }): ReactNode {
+  return (
+    <section className="panel sweep-status" aria-label="Latest run">
+      <span>That is not the latest run, which is:</span>
+      <Badge look={sweepRunLook(run)} />
+      <span>{describeSweepRun(run)}</span>
+      <Link
+        from="/sweeps/$name"
+        to="."
+        search={(search) => ({ ...search, run: undefined })}
+        className="rank-link small"
+      >
+        Show the latest run
+      </Link>
+    </section>
   );
 }

@@ -7,6 +7,7 @@ import { useSignedIn } from '../session/session-store.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Timestamp } from '../ui/timestamp.tsx';
 import { Panel } from '../ui/panel.tsx';
+import { worstFirst } from './chosen-point.ts';
 import { cellLooks, SLOWER } from './sweep-look.ts';
 import './sweeps.css';
 
@@ -21,7 +22,7 @@ export function SweepProblems(): ReactNode {
     <Panel title="Sweep regressions">
       <ul className="sweep-rows">
         {troubled.map(({ name, regressions, latest }) => {
-          const [worst] = latest?.failingCells ? [] : regressions.toSorted((a, b) => b.slowdown - a.slowdown);
+          const [worst] = latest?.failingCells ? [] : worstFirst(regressions);
           return (
             <li key={name}>
               <Badge look={worst ? SLOWER : cellLooks.failed} />

@@ -1,76 +1,63 @@
-import { countOf, formatBytes, printable } from '@rankwatch/core';
-import type { SweepView } from '@rankwatch/hub';
+import { formatBytes, printable } from '@rankwatch/core';
+import { isUnderWay, type SweepRun } from '@rankwatch/core/sweeps';
 import { useSearch } from '@tanstack/react-router';
-import { lazy, type ReactNode } from 'react';
+import { lazy, useEffect, useRef, type ReactNode } from 'react';
 import { useLiveView } from '../hub/use-live-view.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { LazyChart } from '../ui/lazy-chart.tsx';
 import { Loading } from '../ui/loading.tsx';
-import { Timestamp } from '../ui/timestamp.tsx';
 import { Panel } from '../ui/panel.tsx';
+import { Problem } from '../ui/problem.tsx';
+import type { Point } from './chosen-point.ts';
+import { TrendFacts } from './trend-facts.tsx';
 
 const TrendChart = lazy(async () => ({ default: (await import('./trend-chart.tsx')).TrendChart }));
-const CHANGES_SHOWN = 5;
 
-/** Of the chosen point, or else of the first regression, or else of the first point. */
-export function TrendPanel({ sweep: { name, regressions, cells } }: { sweep: SweepView }): ReactNode {
-  const { cell, table, size, run } = useSearch({ from: '/sweeps/$name' });
-  const firsts = cells.flatMap((each) =>
-    each.series.map((series) => ({
-      cell: each.name,
-      table: series.table,
-      sizeBytes: series.rows[0]?.sizeBytes ?? 0,
-    })),
-  );
-  const chosen =
-    cell !== undefined && table !== undefined && size !== undefined
-      ? { cell, table, sizeBytes: size }
-      : (regressions[0] ?? firsts[0]);
-  return (
-    chosen && (
-      <Trend name={name} run={run} cell={chosen.cell} table={chosen.table} sizeBytes={chosen.sizeBytes} />
-    )
-  );
-}
-
-function Trend(choice: {
-  name: string;
-  run: string | undefined;
-  cell: string;
-  table: string;
-  sizeBytes: number;
+/** `run` is the one on show. A point that the address names is scrolled to. */
+export function TrendPanel({
+  run,
+  point: { cell, table, size },
+}: {
+  run: SweepRun;
+  point: Point;
 }): ReactNode {
   const { trpc } = useSignedIn();
-  const { view: trend } = useLiveView(trpc.sweeps.followTrend.subscriptionOptions(choice));
-  const changed = trend?.points.filter(({ changes }) => changes.length > 0).slice(-CHANGES_SHOWN) ?? [];
+  const search = useSearch({ from: '/sweeps/$name' });
+  const { view: trend, failure } = useLiveView(
+    trpc.sweeps.followTrend.subscriptionOptions({
+      name: run.sweep,
+      run: search.run,
+      cell,
+      table,
+      sizeBytes: size,
+    }),
+  );
+  const body = useRef<HTMLDivElement>(null);
+  const named = search.cell === undefined ? undefined : JSON.stringify([cell, table, size]);
+  useEffect(() => {
+    if (named) body.current?.scrollIntoView({ block: 'nearest' });
+  }, [named]);
+
   return (
     <Panel
       title="Trend"
-      aside={
-        <code className="faint">
-          {printable(`${choice.cell} · ${choice.table} · ${formatBytes(choice.sizeBytes)}`)}
-        </code>
-      }
+      aside={<code className="faint">{printable(`${cell} · ${table} · ${formatBytes(size)}`)}</code>}
     >
-      <div id="trend" className="panel-body trend">
-        {trend === undefined && <Loading what="the trend" />}
-        {trend === null && <p className="faint">The latest run did not measure this.</p>}
+      <div id="trend" ref={body} className="panel-body trend">
+        <Problem text={failure?.message} />
+        {trend === undefined && !failure && <Loading what="the trend" />}
+        {trend === null && <p className="faint">No run that is kept has measured this.</p>}
         {trend && (
-          <LazyChart>
-            <TrendChart trend={trend} />
-          </LazyChart>
+          <>
+            <LazyChart>
+              <TrendChart trend={trend} run={run.id} />
+            </LazyChart>
+            <TrendFacts
+              trend={trend}
+              isMissing={!isUnderWay(run) && !trend.points.some((each) => each.run === run.id)}
+            />
+          </>
         )}
-        {trend?.hasEnoughHistory === false && (
-          <p className="faint">Too little history to judge a small change: that takes 9 runs.</p>
-        )}
-        {trend && trend.unlikeRuns > 0 && (
-          <p className="faint">Left out: {countOf(trend.unlikeRuns, 'run')} on other hardware.</p>
-        )}
-        {changed.map(({ run, at, changes }) => (
-          <p key={run}>
-            <Timestamp at={at} />: {printable(changes.join('; '))}
-          </p>
-        ))}
       </div>
     </Panel>
   );

@@ -1,0 +1,20 @@
+import type { Trend } from '@rankwatch/hub';
+
+export interface Mark {
+  /** Of its point. */
+  index: number;
+  label: string;
+  isRegression: boolean;
+}
+
+/** Each run at which the hub's judgement has something begin. */
+export function marksOf({ points, regression, accepted }: Trend): Mark[] {
+  return points.flatMap(({ run, level }, index) => {
+    if (run === regression?.since.run) return { index, label: 'regression starts', isRegression: true };
+    if (run === regression?.worsened?.run) return { index, label: 'got worse', isRegression: true };
+    if (run === accepted?.from) return { index, label: 'accepted level', isRegression: false };
+    const earlier = points[index - 1]?.level ?? null;
+    const isChange = level !== null && earlier !== null && level !== earlier;
+    return isChange ? { index, label: 'change point', isRegression: false } : [];
+  });
+}
