@@ -1,4 +1,4 @@
-/** Which tables are one test. A name without a comment is also what release 0.1 gave, so its history goes on. */
+/** Which tables are one test. One with its tool's defaults has the name that release 0.1 gave it, so its history goes on. */
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { importedTablesOf } from '../imported-file.ts';
@@ -28,6 +28,7 @@ describe('OSU', () => {
       oneSided('Put Bi-directional Bandwidth', 'allocate', 'post/start/complete/wait'),
       'put-bi-directional-bandwidth',
     ],
+    [osu('MPI Latency Test v7.5[n1:42] UCX WARN a log line'), 'latency'],
     [sample('osu_mbw_mr'), 'message-rate, 2 ranks'],
     [
       sample('osu_latency_mt').replace('Receiver threads: 1', 'Receiver threads: 2'),

@@ -90,7 +90,8 @@ function variantOf(preamble: Preamble, { test = '', threads, groups, mode }: Hea
     ? [unless('MPI_FLOAT', reducedType), unless('MPI_SUM', operation)]
     : [!/barrier/i.test(test) && unless('MPI_BYTE', datatype)];
   return listOf(
-    part.includes('P2P') && 'IMB-P2P',
+    // IMB-MPI1 has tests of these names too.
+    part.includes('P2P') && test.startsWith('Ping') && 'IMB-P2P',
     groups && `${groups} groups`,
     mode,
     unless('1', threads, 'threads '),

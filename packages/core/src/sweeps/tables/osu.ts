@@ -30,7 +30,7 @@ export function nameOsuProgram(program: string): string {
   return PROGRAMS.get(slug) ?? slug;
 }
 
-const TITLE = /^# OSU (?:MPI(?:-(\w+))? ?)?(.{0,100}?)(?: Test)?(?: v([\d.]+)\S*)?$/;
+const TITLE = /^# OSU (?:MPI(?:-(\w+))? ?)?(.{0,100}?)(?: Test)?(?: v(\d[\d.]*).*)?$/;
 /** The lines of a heading. Each named group is a field of `Heading`. */
 const FACTS = [
   /^# Datatype: (?<datatype>\w{1,40})/,
