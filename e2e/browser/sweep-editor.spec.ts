@@ -64,7 +64,9 @@ test('the editor loses no axis, no change and no other sweep unasked', async ({ 
   await expect(page.getByText('latency · 2 cells · no schedule')).toBeVisible();
 
   await page.getByRole('link', { name: 'Edit' }).click();
-  await page.getByLabel('Repeats').fill('9');
+  await page.getByLabel('Runs').selectOption('a command');
+  await page.getByLabel('It prints no table').check();
+  await expect(page.getByLabel('Sweep file')).toHaveValue(/^measure: false$/m);
   await page.getByRole('link', { name: 'Sweeps' }).click();
   await page.getByRole('button', { name: 'Discard changes' }).click();
   await expect(page.getByRole('list', { name: 'Sweeps' })).toBeVisible();

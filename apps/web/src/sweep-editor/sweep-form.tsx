@@ -15,6 +15,8 @@ const SLURM_FIELDS = {
   qos: 'QOS',
 };
 
+const isOff = (value: unknown): boolean => typeof value === 'string' && /^(false|no|off)$/i.test(value);
+
 interface SweepFormProps {
   text: string;
   fields: Record<string, unknown>;
@@ -23,7 +25,7 @@ interface SweepFormProps {
 
 export function SweepForm({ text, fields, onChange }: SweepFormProps): ReactNode {
   const isCommand = 'command' in fields;
-  const isSlurm = 'slurm' in fields && fields['slurm'] !== 'false';
+  const isSlurm = 'slurm' in fields && !isOff(fields['slurm']);
   const input = (label: string, hint: string, ...path: string[]): ReactNode => {
     const value = path.reduce<unknown>((parent, name) => fieldsIn(parent)[name], fields);
     const shown =
@@ -42,7 +44,11 @@ export function SweepForm({ text, fields, onChange }: SweepFormProps): ReactNode
     onChange(
       subject === A_COMMAND
         ? changeDraft(changeDraft(text, ['benchmark'], ''), ['command'], 'mpirun -np 2 ./osu_bw')
-        : changeDraft(changeDraft(text, ['command'], ''), ['benchmark'], subject),
+        : changeDraft(
+            changeDraft(changeDraft(text, ['command'], ''), ['measure'], ''),
+            ['benchmark'],
+            subject,
+          ),
     );
 
   return (
@@ -58,6 +64,16 @@ export function SweepForm({ text, fields, onChange }: SweepFormProps): ReactNode
         {!isCommand && input('Engine', 'core, or mpi', 'engine')}
       </div>
       {isCommand && input('Command', '', 'command')}
+      {isCommand && (
+        <label className="checkbox">
+          <input
+            type="checkbox"
+            checked={isOff(fields['measure'])}
+            onChange={({ target }) => onChange(changeDraft(text, ['measure'], target.checked ? 'false' : ''))}
+          />
+          It prints no table: only check that it finishes
+        </label>
+      )}
       <div className="launch-row">
         {input('Schedule', 'none; or as cron', 'schedule')}
         {input('Time zone', 'the hub’s', 'timezone')}
