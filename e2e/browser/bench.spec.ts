@@ -97,4 +97,9 @@ test('pairs from the command line is drawn as a matrix', async ({ page, hub, san
   await expect(
     page.getByRole('table', { name: 'Pairs' }).getByRole('cell', { name: /^[\d.,]+$/ }),
   ).toHaveCount(6);
+  await expect(page.getByText('Rows send, columns receive.')).toBeVisible();
+  await expect(
+    page.getByRole('table', { name: 'Latency' }).getByRole('cell', { name: /^[\d.,]+$/ }),
+  ).toHaveCount(6);
+  await expectAccessible(page);
 });

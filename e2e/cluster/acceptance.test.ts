@@ -20,6 +20,7 @@ test('healthy hosts pass, and the matrix is drawn', async ({ cluster }) => {
   const command = cluster.rankwatch('head', pairs('n[1-3]', '--sizes', '1K', '--max-latency', '1s'));
   expect(await command.exited, command.stderr).toBe(0);
   expect(command.stdout).toMatch(/^ +n1 +n2 +n3\nn1 +\\ +[\d.,]+ +[\d.,]+\n/m);
+  expect(command.stdout).toMatch(/rows send, columns receive\n.*\n.*\nn2 +[\d.,]+ +\\ +[\d.,]+ *\n/);
   expect(command.stdout).toContain('failing hosts: none');
 });
 
@@ -55,7 +56,9 @@ test('a slow host and a flapping link fail', async ({ cluster }) => {
   cluster.asRoot('n3', 'ip', 'link', 'set', 'switch0', 'down');
 
   expect(await command.exited).toBe(1);
-  expect(command.stdout).toMatch(/^n2 +SLOW +2 pairs past a limit: [\d.]+ MB\/s, below the limit of 1$/m);
+  expect(command.stdout).toMatch(
+    /^n2 +SLOW +sends slowly to n\[1,3\]: [\d.]+ MB\/s at best, below the limit of 1; receives slowly from n\[1,3\]: [\d.]+ MB\/s at best, below the limit of 1$/m,
+  );
   expect(command.stdout).toMatch(/^n3 +ERRORS +carrier_down_count of ib0 rose by 1/m);
   expect(command.stdout).toContain('failing hosts: n[2-3]');
 });

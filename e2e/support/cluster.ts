@@ -154,18 +154,25 @@ export class Cluster {
     return () => this.asRoot(node, 'nft', 'delete table ip fault');
   }
 
-  /** Holds what a node sends to 20 Mbit/s. Returns how to lift this. */
-  limitRate(node: string): () => void {
-    const queue = ['dev', 'eth0', 'root'];
+  /** Holds what a node sends, or what it receives, to a rate. Returns how to lift this. */
+  limitRate(node: string, { incoming = false, rate = '20mbit', burst = '32kb' } = {}): () => void {
+    const [host, device] = incoming ? ['head', `to-${node}`] : [node, 'eth0'];
+    const queue = ['dev', device, 'root'];
     this.asRoot(
-      node,
+      host,
       'tc',
       'qdisc',
       'add',
       ...queue,
-      ...'tbf rate 20mbit burst 32kb latency 400ms'.split(' '),
+      'tbf',
+      'rate',
+      rate,
+      'burst',
+      burst,
+      'latency',
+      '400ms',
     );
-    return () => void this.asRoot(node, 'tc', 'qdisc', 'delete', ...queue);
+    return () => void this.asRoot(host, 'tc', 'qdisc', 'delete', ...queue);
   }
 
   /** The pids, as the test sees them, of this cluster's processes whose command line matches. */

@@ -10,7 +10,8 @@ void bench_bandwidth(struct bench_trial *trial);
 void bench_bibandwidth(struct bench_trial *trial);
 void bench_message_rate(struct bench_trial *trial);
 void bench_latency_with(struct bench_trial *trial, int peer);
-void bench_bandwidth_with(struct bench_trial *trial, int peer);
+/* Here the end that sends times, whichever it is. */
+void bench_bandwidth_with(struct bench_trial *trial, int peer, bool sends);
 /* Returns once the peer has called it too. */
 void bench_synchronize(int peer);
 

@@ -25,15 +25,18 @@ void engine_close(void);
 void engine_await_peers(void);
 /* Tries every peer, and leaves those that fail to fail again when they are used. */
 void engine_connect_all(void);
-void engine_set_timeout(uint32_t timeout_ms);
 /* Clears the failure, and gives up the peer with whatever is still posted. */
 void engine_recover(int peer);
+/* After engine_recover on both ends, lets them connect anew. Returns false where the transport cannot. */
+bool engine_reconnect(int peer);
 
 void engine_send(int peer, int tag, const void *buffer, size_t bytes);
 void engine_receive(int peer, int tag, void *buffer, size_t bytes);
 void engine_post_send(int peer, int tag, const void *buffer, size_t bytes);
 void engine_post_receive(int peer, int tag, void *buffer, size_t bytes);
 void engine_wait_all(void);
+/* The same, for a peer that may be busy with others: the timeout runs only while it gives no sign of life. */
+void engine_wait_while_alive(int peer);
 
 void engine_barrier(void);
 /* From rank 0. */

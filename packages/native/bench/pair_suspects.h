@@ -7,13 +7,18 @@
 
 #include "bench/options.h"
 
+/* As one end of the pair sees them. */
 enum pair_figure {
     /* In microseconds. */
     PAIR_LATENCY,
-    /* In MB/s. */
-    PAIR_BANDWIDTH,
+    /* In MB/s, to the peer and from it. */
+    PAIR_SENDING,
+    PAIR_RECEIVING,
     PAIR_FIGURE_COUNT,
 };
+
+/* What the other end calls the same figure. */
+enum pair_figure pair_mirror(enum pair_figure figure);
 
 /* Whether `value` is better than `other`. NAN is "not measured", and worse than anything. */
 bool pair_is_better(enum pair_figure figure, double value, double other);
@@ -23,5 +28,9 @@ bool pair_is_past_limit(const struct bench_options *options, enum pair_figure fi
 /* `own_best` is of a rank's pairs with other hosts, and `overall_best` of all ranks' such pairs. */
 bool pair_rank_is_behind(const struct bench_options *options, enum pair_figure figure, double own_best,
                          double overall_best);
+
+/* Whether one direction between two hosts is far enough behind to be called slow by itself. */
+bool pair_direction_is_behind(const struct bench_options *options, enum pair_figure figure, double value,
+                              double overall_best);
 
 #endif

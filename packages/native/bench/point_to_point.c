@@ -100,11 +100,10 @@ static void check_window(const struct window *window, uint32_t iteration)
                     (struct bench_pattern){window->peer, iteration, slot});
 }
 
-/* Returns how many messages went each way in an iteration. */
-static uint32_t stream(struct bench_trial *trial, int peer, bool is_both_ways)
+/* The end that `is_first` sends and times. Returns how many messages went each way in an iteration. */
+static uint32_t stream(struct bench_trial *trial, int peer, bool is_first, bool is_both_ways)
 {
     bool validates = trial->options->validates;
-    bool is_first = engine_world.rank < peer;
     struct window window = {.peer = peer,
                             .sends = is_first || is_both_ways,
                             .receives = !is_first || is_both_ways,
@@ -135,19 +134,20 @@ static uint32_t stream(struct bench_trial *trial, int peer, bool is_both_ways)
     return window.count;
 }
 
-void bench_bandwidth_with(struct bench_trial *trial, int peer)
+void bench_bandwidth_with(struct bench_trial *trial, int peer, bool sends)
 {
-    trial->work = stream(trial, peer, false) * (double)trial->bytes / 1e6;
+    trial->work = stream(trial, peer, sends, false) * (double)trial->bytes / 1e6;
 }
 
 void bench_bandwidth(struct bench_trial *trial)
 {
-    bench_bandwidth_with(trial, 1 - engine_world.rank);
+    bench_bandwidth_with(trial, 1 - engine_world.rank, engine_world.rank == 0);
 }
 
 void bench_bibandwidth(struct bench_trial *trial)
 {
-    trial->work = 2.0 * stream(trial, 1 - engine_world.rank, true) * (double)trial->bytes / 1e6;
+    trial->work =
+        2.0 * stream(trial, 1 - engine_world.rank, engine_world.rank == 0, true) * (double)trial->bytes / 1e6;
 }
 
 /* The first half of the ranks send to the second. */
@@ -155,6 +155,7 @@ void bench_message_rate(struct bench_trial *trial)
 {
     int pairs = engine_world.size / 2;
     engine_barrier();
-    trial->work = (double)pairs * stream(trial, (engine_world.rank + pairs) % engine_world.size, false);
+    int peer = (engine_world.rank + pairs) % engine_world.size;
+    trial->work = (double)pairs * stream(trial, peer, engine_world.rank < peer, false);
     trial->timer_count = pairs;
 }

@@ -12,6 +12,7 @@ bool bench_fail(int peer, const char *format, ...)
         return false;
     bench_failure.has_failed = true;
     bench_failure.peer = peer;
+    bench_failure.is_peer_lost = false;
     va_list values;
     va_start(values, format);
     vsnprintf(bench_failure.text, sizeof bench_failure.text, format, values);

@@ -22,6 +22,8 @@ struct bench_failure {
     bool has_failed;
     /* The rank at the other end, or -1. */
     int peer;
+    /* The connection was closed, so the peer may know a better reason. */
+    bool is_peer_lost;
     char text[400];
 };
 

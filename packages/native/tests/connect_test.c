@@ -211,6 +211,37 @@ static void a_peer_lost_at_any_point_of_a_large_transfer_raises_no_signal(void)
     }
 }
 
+static void a_peer_answers_a_ping_only_when_it_makes_progress(void)
+{
+    for (const struct rw_core_options *transport = cluster_transports(); transport->inside; transport++) {
+        cluster_open(*transport, "aa");
+        CHECK_EQUAL(rw_core_ping(cluster[0].core, 1), 0);
+        cluster_exchange(0, 1);
+        while (rw_core_ping(cluster[0].core, 1) < 20)
+            rw_core_progress(cluster[0].core);
+        CLUSTER_UNTIL(rw_core_ping(cluster[0].core, 1) == 0);
+        cluster_exchange(0, 1);
+        cluster_close();
+    }
+}
+
+static void ranks_that_gave_each_other_up_can_connect_anew(void)
+{
+    for (const struct rw_core_options *transport = cluster_transports(); transport->inside; transport++) {
+        bool can_forget = transport->inside != RW_TRANSPORT_OFI;
+        cluster_open(*transport, "aa");
+        cluster_exchange(0, 1);
+        CHECK(!rw_core_forget(cluster[0].core, 1));
+        for (int rank = 0; rank < 2; rank++) {
+            rw_core_drop(cluster[rank].core, 1 - rank);
+            CHECK_EQUAL(rw_core_forget(cluster[rank].core, 1 - rank), can_forget);
+        }
+        if (can_forget)
+            cluster_exchange(1, 0);
+        cluster_close();
+    }
+}
+
 int main(void)
 {
     RUN(an_unreachable_peer_fails_its_own_transfers_by_name_and_no_others);
@@ -222,5 +253,7 @@ int main(void)
     RUN(ranks_that_connect_to_each_other_at_once_end_with_one_connection);
     RUN(what_a_lost_peer_sent_is_kept_and_the_rest_fails_by_name);
     RUN(a_peer_lost_at_any_point_of_a_large_transfer_raises_no_signal);
+    RUN(a_peer_answers_a_ping_only_when_it_makes_progress);
+    RUN(ranks_that_gave_each_other_up_can_connect_anew);
     return check_finish();
 }

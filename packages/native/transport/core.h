@@ -126,6 +126,19 @@ enum rw_status rw_core_connect_all(struct rw_core *core, struct rw_error *error)
 void rw_core_drop(struct rw_core *core, int32_t peer);
 
 /*
+ * Lets the next transfer with a peer that was given up make a new connection, once the peer has done the
+ * same. The old one's completions must have been taken. Returns false where there was no connection, and over
+ * ofi, whose old packets could still arrive.
+ */
+bool rw_core_forget(struct rw_core *core, int32_t peer);
+
+/*
+ * Pings a connected peer, unless an earlier ping is unanswered, and returns how many ms that one has been. A
+ * peer answers whenever it makes progress, whatever it waits for.
+ */
+uint64_t rw_core_ping(struct rw_core *core, int32_t peer);
+
+/*
  * Each post ends as one completion, and its buffers (and `parts`) belong to the core until then. The place
  * for that completion is taken here, so a queue cannot overflow: a full one answers RW_AGAIN. Tags are below
  * 2^31.

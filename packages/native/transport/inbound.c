@@ -105,6 +105,16 @@ static void take_leave(struct rw_endpoint *endpoint)
     rw_endpoint_fail(endpoint, RW_PEER_CLOSED, "has finished, and closed its connection");
 }
 
+/* A peer awaits one answer at a time, so one that pings and never reads cannot fill this rank's memory. */
+static void answer_ping(struct rw_endpoint *endpoint)
+{
+    for (const struct rw_control *control = endpoint->controls; control; control = control->next) {
+        if (control->frame.type == RW_FRAME_PONG)
+            return;
+    }
+    rw_outbound_control(endpoint, (struct rw_frame){.type = RW_FRAME_PONG}, NULL);
+}
+
 void rw_inbound_end(struct rw_endpoint *endpoint, const struct rw_frame *frame)
 {
     switch (frame->type) {
@@ -117,6 +127,12 @@ void rw_inbound_end(struct rw_endpoint *endpoint, const struct rw_frame *frame)
         break;
     case RW_FRAME_BYE:
         take_leave(endpoint);
+        break;
+    case RW_FRAME_PING:
+        answer_ping(endpoint);
+        break;
+    case RW_FRAME_PONG:
+        endpoint->pinged_us = 0;
         break;
     case RW_FRAME_CREDIT:
         break;

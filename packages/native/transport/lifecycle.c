@@ -1,6 +1,7 @@
 /* Opening and closing a core, and what concerns all of its peers. */
 #include "telemetry/fabric.h"
 #include "telemetry/hash.h"
+#include "transport/clock.h"
 #include "transport/completion.h"
 #include "transport/connect.h"
 #include "transport/endpoint.h"
@@ -138,7 +139,8 @@ int rw_core_routes(struct rw_core *core, struct rw_route routes[2])
         const struct rw_transport *transport = core->transports[index];
         routes[index] = (struct rw_route){transport->ops->name, transport->device, transport->provider, 0, 0};
         for (const struct rw_endpoint *endpoint = core->first_endpoint; endpoint; endpoint = endpoint->next) {
-            bool is_here = endpoint->link && endpoint->link->transport == transport;
+            bool is_here = endpoint->link && endpoint->link->transport == transport &&
+                           core->endpoints[endpoint->peer] == endpoint;
             routes[index].peers += is_here;
             routes[index].single_copy_peers += is_here && endpoint->link->can_read;
         }
@@ -169,12 +171,48 @@ enum rw_status rw_core_connect_all(struct rw_core *core, struct rw_error *error)
     return error->status;
 }
 
+static struct rw_endpoint *find_endpoint(const struct rw_core *core, int32_t peer)
+{
+    return peer >= 0 && peer < core->options.size ? core->endpoints[peer] : NULL;
+}
+
 void rw_core_drop(struct rw_core *core, int32_t peer)
 {
     rw_core_lock(core);
-    if (peer >= 0 && peer < core->options.size && core->endpoints[peer])
-        rw_endpoint_fail(core->endpoints[peer], RW_PEER_LOST, "was given up");
+    struct rw_endpoint *endpoint = find_endpoint(core, peer);
+    if (endpoint)
+        rw_endpoint_fail(endpoint, RW_PEER_LOST, "was given up");
     rw_core_unlock(core);
+}
+
+/* The old endpoint stays in the list until the core closes, since its link still points to it. */
+bool rw_core_forget(struct rw_core *core, int32_t peer)
+{
+    rw_core_lock(core);
+    const struct rw_endpoint *endpoint = find_endpoint(core, peer);
+    bool can_forget = endpoint && endpoint->state == RW_ENDPOINT_ENDED && endpoint->link &&
+                      endpoint->link->transport->listen_address.kind != RW_TRANSPORT_OFI;
+    if (can_forget)
+        core->endpoints[peer] = NULL;
+    rw_core_unlock(core);
+    return can_forget;
+}
+
+uint64_t rw_core_ping(struct rw_core *core, int32_t peer)
+{
+    rw_core_lock(core);
+    struct rw_endpoint *endpoint = find_endpoint(core, peer);
+    uint64_t unanswered_ms = 0;
+    if (endpoint && endpoint->state == RW_ENDPOINT_CONNECTED) {
+        if (endpoint->pinged_us != 0) {
+            unanswered_ms = (rw_now_us() - endpoint->pinged_us) / 1000;
+        } else {
+            endpoint->pinged_us = rw_now_us();
+            rw_outbound_control(endpoint, (struct rw_frame){.type = RW_FRAME_PING}, NULL);
+        }
+    }
+    rw_core_unlock(core);
+    return unanswered_ms;
 }
 
 static void disconnect_all(struct rw_core *core, uint32_t timeout_ms, struct rw_error *error)

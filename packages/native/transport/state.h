@@ -98,7 +98,7 @@ struct rw_credit {
     bool has_reported_congestion;
 };
 
-/* Everything about one peer. There is never a second one. */
+/* Everything about one peer. There is a second one only after rw_core_forget. */
 struct rw_endpoint {
     struct rw_core *core;
     struct rw_link *link;
@@ -142,6 +142,8 @@ struct rw_endpoint {
         bool was_dialer;
         bool has_awaited_address;
     } dial;
+    /* When the ping left that is still to be answered, or 0. */
+    uint64_t pinged_us;
     char host[RW_HOST_BYTES];
     /* Why the endpoint ended, or why its last attempt failed. */
     struct rw_error error;

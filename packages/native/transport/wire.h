@@ -57,6 +57,9 @@ enum rw_frame_type {
     /* Only its credit and flags. */
     RW_FRAME_CREDIT,
     RW_FRAME_BYE,
+    /* The peer answers with PONG as soon as it polls. */
+    RW_FRAME_PING,
+    RW_FRAME_PONG,
 };
 
 enum rw_frame_flag {
@@ -114,6 +117,8 @@ static inline bool rw_frame_is_valid(const struct rw_frame *frame)
     case RW_FRAME_RELEASE:
     case RW_FRAME_CREDIT:
     case RW_FRAME_BYE:
+    case RW_FRAME_PING:
+    case RW_FRAME_PONG:
         return frame->bytes == 0;
     default:
         return false;

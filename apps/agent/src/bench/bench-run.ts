@@ -27,6 +27,7 @@ import type { RankLine } from './rank-lines.ts';
 const GATHER_FAILURES_MS = 100;
 const GRACE_MS = 500;
 const LOOK_EVERY_MS = 100;
+const SUSPENDED_LOOK_MS = 500;
 /** Some libraries never return from it, though every result is in. */
 const FINALIZE_TIMEOUT_MS = 5000;
 
@@ -34,6 +35,8 @@ export interface BenchRunOptions {
   run: WatchedRun;
   hostRanks: HostRanks;
   processes: RankProcesses;
+  /** A rank that stays suspended for so long is ended, since its peers have given it up. Null lets it be. */
+  suspendedTimeoutMs: number | null;
   send: (message: BenchMessage) => void;
 }
 
@@ -45,6 +48,7 @@ export class BenchRun {
   readonly #run: WatchedRun;
   readonly #batcher: ResultBatcher;
   readonly #children: Child[] = [];
+  readonly #suspendedTimeoutMs: number | null;
   #unfinalizedCount: number;
   #failureCount = 0;
   #failureTimer: NodeJS.Timeout | undefined;
@@ -53,8 +57,9 @@ export class BenchRun {
   #endedByAgent = new Set<ProcessId | undefined>();
   #isOver = false;
 
-  constructor({ run, hostRanks, processes, send }: BenchRunOptions) {
+  constructor({ run, hostRanks, processes, suspendedTimeoutMs, send }: BenchRunOptions) {
     this.#run = run;
+    this.#suspendedTimeoutMs = suspendedTimeoutMs;
     this.#unfinalizedCount = hostRanks.rankCount;
     this.addresses = new AddressBook(hostRanks, send);
     this.#batcher = new ResultBatcher(processes.routes, (batch) => {
@@ -64,6 +69,8 @@ export class BenchRun {
     try {
       for (const member of processes.members) this.#children.push(this.#start(member));
     } catch (error) {
+      const text = truncate(`it could not start its ranks: ${messageOf(error)}`, limits.textLength);
+      this.#batcher.noteFault({ host: hostRanks.host, kind: 'absent', text });
       this.#fail({
         rank: null,
         peer: null,
@@ -111,7 +118,26 @@ export class BenchRun {
     void child.ended.then(
       (end) => hasExplained || this.#endedByAgent.has(child.process) || this.#noteSilentEnd(rank, end),
     );
+    if (rank !== null && this.#suspendedTimeoutMs !== null)
+      this.#failIfSuspended(rank, child, this.#suspendedTimeoutMs);
     return child;
+  }
+
+  /** It counts looks and not the clock, since the agent may have been suspended along with the rank. */
+  #failIfSuspended(rank: number, { process, ended }: Child, timeoutMs: number): void {
+    let suspendedMs = 0;
+    const timer = setInterval(() => {
+      suspendedMs = process && statusOf(process) === 'stopped' ? suspendedMs + SUSPENDED_LOOK_MS : 0;
+      if (suspendedMs <= timeoutMs) return;
+      clearInterval(timer);
+      this.#fail({
+        rank,
+        peer: null,
+        died: true,
+        message: `was suspended for over ${formatDuration(timeoutMs)}`,
+      });
+    }, SUSPENDED_LOOK_MS);
+    void ended.then(() => clearInterval(timer));
   }
 
   #noteFinalizing(): void {

@@ -6,6 +6,7 @@ import {
   emptyBatch,
   isTimed,
   limits,
+  pairsTimeoutOf,
   parseAs,
   placeRanks,
   RankwatchError,
@@ -137,12 +138,16 @@ export class BenchService {
       run.report.attach(BENCH_RESULTS, 'gone', {
         ...emptyBatch(),
         failures: [{ rank: null, peer: null, died: false, message }],
+        hostFaults: [
+          { host: agent.host, kind: 'absent', text: 'its agent was restarted, and its ranks are gone' },
+        ],
       });
     }
     const bench = new BenchRun({
       run,
       hostRanks,
       processes: processes ?? { routes: [], ports: [], members: [] },
+      suspendedTimeoutMs: pairsTimeoutOf(plan.spec),
       send: (body) => this.#send(meta.id, body),
     });
     this.#running.set(meta.id, bench);

@@ -1,4 +1,11 @@
-import { hasWork, optionWords, RankwatchError, transportsOf, type BenchSpec } from '@rankwatch/core';
+import {
+  hasWork,
+  optionWords,
+  pairsTimeoutOf,
+  RankwatchError,
+  transportsOf,
+  type BenchSpec,
+} from '@rankwatch/core';
 import { nativePath } from '@rankwatch/native';
 import { FABRIC_SETTINGS } from '../host/tools.ts';
 import { startChild } from './child.ts';
@@ -6,8 +13,6 @@ import { faultWords } from './drill-faults.ts';
 import { commonWords, isOversubscribed, settingsOf, type Engine } from './engine.ts';
 import type { RankLine } from './rank-lines.ts';
 
-/** `pairs` is there to find what does not answer, so it does not wait long. */
-const PAIRS_TIMEOUT_MS = 10_000;
 const TRIAL_TIMEOUT_MS = 60_000;
 
 /** Runs ranks of the transport core, each a child of the agent. */
@@ -49,7 +54,7 @@ function settingsFor(device: string | null): NodeJS.ProcessEnv {
 
 function transportWords(spec: BenchSpec): string[] {
   const { inside, between } = transportsOf(spec);
-  const timeoutMs = spec.timeoutMs ?? (spec.benchmark === 'pairs' ? PAIRS_TIMEOUT_MS : null);
+  const timeoutMs = pairsTimeoutOf(spec) ?? spec.timeoutMs;
   return optionWords({
     '--inside': inside,
     '--between': between,

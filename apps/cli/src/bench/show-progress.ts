@@ -13,6 +13,8 @@ import { INTERRUPTED_STATUS, stopOnInterrupt } from '../runtime/signals.ts';
 import { showProgress } from './progress-line.ts';
 
 const LOOK_EVERY_MS = 200;
+/** A coordinator ends `pairs` without its silent hosts well within this, and names them. */
+const LOST_PAIRS_TIMEOUT_MS = 45_000;
 
 /** A benchmark under way: in this process, on the hosts of a hub, or in Slurm. */
 export interface BenchSession {
@@ -37,13 +39,19 @@ async function showToEnd(session: BenchSession, json: boolean): Promise<boolean>
   const narrator = createNarrator(say);
   const newLines = createBenchTable();
   const startedMs = performance.now();
+  let heardMs = startedMs;
   for (;;) {
     const { result, run } = await session.look();
     showProgress(null);
     if (result && !json) print(...newLines(result));
     for (const finding of run.findings) narrator.tellFinding(finding);
     narrator.tellNewWarnings(run.warnings);
-    if (!isLive(run)) {
+    if (run.status !== 'lost') heardMs = performance.now();
+    const awaitsVerdict =
+      run.status === 'lost' &&
+      result?.benchmark === 'pairs' &&
+      performance.now() - heardMs < LOST_PAIRS_TIMEOUT_MS;
+    if (!isLive(run) && !awaitsVerdict) {
       if (result) tellEnd(result, json);
       say(`run ${run.id}: ${result?.failure ?? run.verdict.sentence}`);
       return run.status === 'finished';

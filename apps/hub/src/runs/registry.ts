@@ -222,7 +222,8 @@ export class Registry {
       const isDue = held.savesInMs <= 0 || isDormant || isAwaited || this.storeProblem !== undefined;
       if (this.#writer.isSaved(run) && !isAwaited) {
         // Slurm tells of the end of a site's run, whether or not its agents come back.
-        const mayLeave = isDormant && held.staysForMs <= 0 && (run.end !== null || !isSiteRun(run));
+        const willEnd = isSiteRun(run) || (live instanceof BenchCoordinator && live.endsWithoutAgents);
+        const mayLeave = isDormant && held.staysForMs <= 0 && (run.end !== null || !willEnd);
         if (mayLeave && this.#held.delete(id)) this.#remember(run);
       } else if (isDue && !this.#writer.isResting(run)) {
         held.savesInMs = Math.max(atLeast, forEachRun * this.#held.size);

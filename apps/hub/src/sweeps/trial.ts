@@ -10,6 +10,7 @@ import {
   isPending,
   leadingStep,
   messageOf,
+  pairsTimeoutOf,
   RankwatchError,
   type RunState,
 } from '@rankwatch/core';
@@ -103,8 +104,11 @@ export async function runTrial(
     if (!isPending(run)) runningMs += LOOK_EVERY_MS;
     troubledMs = isLost(run) || stopping ? troubledMs + LOOK_EVERY_MS : 0;
     // A command's own `watch` ends it on a finding. A benchmark is ended from here, once it has its stacks.
+    // `pairs` gives up what hangs by itself, and goes on to the other hosts.
+    const spec = benchOf(run)?.spec;
     const isHung =
-      benchOf(run) !== null &&
+      spec !== undefined &&
+      pairsTimeoutOf(spec) === null &&
       !live?.stacks.isPending &&
       run.findings.some((finding) => isOpen(finding) && finding.kind !== 'host-silent');
     stopping ??= signals.cancel.aborted

@@ -1,113 +1,148 @@
 import {
+  failedDirectionOf,
   formatBytes,
   formatFigure,
   nameOfRank,
+  pairMatrixOf,
   printable,
-  slownessOf,
   type BenchResult,
-  type BenchSpec,
   type Pair,
+  type PairCell,
+  type PairMatrix,
 } from '@rankwatch/core';
-import type { ReactNode } from 'react';
+import { useMemo, type ReactNode } from 'react';
 import { Icon } from '../ui/icon.tsx';
 
-/** A larger matrix cannot be read, so it shows only this many ranks: those with the most failures. */
-const SHOWN_RANKS = 32;
+/** A larger matrix cannot be read, so it shows only this many ranks: those with the most bad figures. */
+const SHOWN_RANKS = 12;
 const SHOWN_FAILURES = 20;
 
-export function PairMatrix({ result }: { result: BenchResult }): ReactNode {
-  const { np, pairs, spec } = result;
-  const byKey = new Map(pairs.map((pair) => [pair.from * np + pair.to, pair]));
-  const failed = pairs.filter(({ error }) => error !== null);
-  const ranks = ranksToShow(np, failed);
-  const name = (rank: number): string => printable(nameOfRank(result, rank));
+export function PairMatrices({ result }: { result: BenchResult }): ReactNode {
+  const { np, spec } = result;
+  const { bandwidth, latency, ranks } = useMemo(() => {
+    const matrices = {
+      bandwidth: pairMatrixOf(result, 'bandwidth'),
+      latency: pairMatrixOf(result, 'latency'),
+    };
+    return { ...matrices, ranks: ranksToShow(result, Object.values(matrices)) };
+  }, [result]);
+  const shown = { result, ranks };
   return (
     <>
-      <p className="panel-body faint small">
-        Above the diagonal, latency in µs. Below it, MB/s at {formatBytes(spec.sizes[0] ?? 0)}.
-        {ranks.length < np &&
-          ` These are ${ranks.length} of the ${np} ranks, failing ones first; the results file has all.`}
-      </p>
-      <div className="table-scroll">
-        <table className="table pair-matrix" aria-label="Pairs">
-          <thead>
-            <tr>
-              <th>{result.hosts.length > 1 ? 'Host' : 'Rank'}</th>
-              {ranks.map((rank) => (
-                <th key={rank} className="number">
-                  {name(rank)}
-                </th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {ranks.map((row) => (
-              <tr key={row}>
-                <th>{name(row)}</th>
-                {ranks.map((column) =>
-                  row === column ? (
-                    <td key={column} className="pair-self" aria-label="itself" />
-                  ) : (
-                    <PairCell
-                      key={column}
-                      pair={byKey.get(Math.min(row, column) * np + Math.max(row, column))}
-                      isLatency={row < column}
-                      spec={spec}
-                    />
-                  ),
-                )}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
-      {failed.length > 0 && (
-        <ul className="pair-failures" aria-label="Failed pairs">
-          {failed.slice(0, SHOWN_FAILURES).map(({ from, to, error }) => (
-            <li key={from * np + to}>
-              <strong>
-                {name(from)} and {name(to)}:
-              </strong>{' '}
-              {printable(error ?? '')}
-            </li>
-          ))}
-        </ul>
-      )}
+      <section>
+        <p className="panel-body faint small">
+          <strong>Bandwidth</strong> in MB/s at {formatBytes(spec.sizes[0] ?? 0)}. Rows send, columns receive.
+          {ranks.length < np &&
+            ` These are ${ranks.length} of the ${np} ranks, with the worst among them; the results file has all.`}
+        </p>
+        <Matrix {...shown} label="Pairs" corner="From \ to" cellAt={bandwidth} />
+      </section>
+      <section>
+        <p className="panel-body faint small">
+          <strong>Latency</strong> in µs: half of a round trip, and so the same both ways.
+        </p>
+        <Matrix
+          {...shown}
+          label="Latency"
+          corner={result.hosts.length > 1 ? 'Host' : 'Rank'}
+          cellAt={latency}
+        />
+      </section>
+      <Failures result={result} />
     </>
   );
 }
 
-function ranksToShow(np: number, failed: Pair[]): number[] {
-  const failures = Array.from({ length: np }, () => 0);
-  for (const rank of failed.flatMap(({ from, to }) => [from, to])) failures[rank] = (failures[rank] ?? 0) + 1;
-  return [...failures.keys()]
-    .toSorted((a, b) => (failures[b] ?? 0) - (failures[a] ?? 0))
+function ranksToShow({ np, outcome }: BenchResult, matrices: PairMatrix[]): number[] {
+  const ranks = Array.from({ length: np }, (_, rank) => rank);
+  const isBad = ({ state }: PairCell): boolean =>
+    state !== 'passed' && (state !== 'unmeasured' || outcome !== null);
+  const counts = ranks.map((rank) => {
+    const peers = ranks.filter((peer) => peer !== rank);
+    return matrices.flatMap((at) => peers.flatMap((peer) => [at(rank, peer), at(peer, rank)])).filter(isBad)
+      .length;
+  });
+  return ranks
+    .toSorted((a, b) => (counts[b] ?? 0) - (counts[a] ?? 0))
     .slice(0, SHOWN_RANKS)
     .toSorted((a, b) => a - b);
 }
 
-function PairCell({
-  pair,
-  isLatency,
-  spec,
-}: {
-  pair: Pair | undefined;
-  isLatency: boolean;
-  spec: BenchSpec;
-}): ReactNode {
-  if (!pair)
+interface MatrixProps {
+  result: BenchResult;
+  ranks: number[];
+  label: string;
+  corner: string;
+  cellAt: PairMatrix;
+}
+
+function Matrix({ result, ranks, label, corner, cellAt }: MatrixProps): ReactNode {
+  const name = (rank: number): string => printable(nameOfRank(result, rank));
+  return (
+    <div className="table-scroll" tabIndex={0}>
+      <table className="table pair-matrix" aria-label={label}>
+        <thead>
+          <tr>
+            <th>{corner}</th>
+            {ranks.map((rank) => (
+              <th key={rank} scope="col" className="number">
+                {name(rank)}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {ranks.map((row) => (
+            <tr key={row}>
+              <th scope="row">{name(row)}</th>
+              {ranks.map((column) =>
+                row === column ? (
+                  <td key={column} className="pair-self" aria-label="itself" />
+                ) : (
+                  <Cell key={column} cell={cellAt(row, column)} />
+                ),
+              )}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+function Cell({ cell: { state, value, reason } }: { cell: PairCell }): ReactNode {
+  if (state === 'unmeasured')
     return (
-      <td className="number faint" aria-label="not measured">
+      <td className="number faint" aria-label="not measured" title="Not measured">
         –
       </td>
     );
-  const value = isLatency ? pair.latencyUs : pair.bandwidthMBps;
-  const isBad = pair.error !== null && (value === null || !isLatency);
-  const slowness = slownessOf(pair, spec, isLatency ? 'latency' : 'bandwidth');
+  const hue = state === 'passed' ? undefined : state === 'slow' ? 'amber' : 'red';
+  const title = reason === null ? undefined : printable(state === 'slow' ? `Slow, ${reason}` : reason);
   return (
-    <td className="number" data-hue={isBad ? 'red' : slowness && 'amber'} title={slowness}>
-      {slowness && !isBad && <Icon name="warning" />}
-      {isBad || value === null ? (pair.reachable ? 'failed' : 'unreachable') : formatFigure(value)}
+    <td className="number" data-hue={hue} title={title}>
+      {state === 'slow' && <Icon name="warning" />}
+      {value === null ? state : formatFigure(value)}
     </td>
+  );
+}
+
+function Failures({ result }: { result: BenchResult }): ReactNode {
+  const failed = result.pairs.filter(({ error }) => error !== null);
+  if (failed.length === 0) return null;
+  const name = (rank: number): string => printable(nameOfRank(result, rank));
+  const namePair = (pair: Pair): string =>
+    failedDirectionOf(pair)?.map(name).join(' to ') ?? `${name(pair.from)} and ${name(pair.to)}`;
+  return (
+    <ul className="pair-failures" aria-label="Failed pairs">
+      {failed.slice(0, SHOWN_FAILURES).map((pair) => (
+        <li key={`${pair.from} ${pair.to}`}>
+          <strong>{namePair(pair)}:</strong> {printable(pair.error ?? '')}
+        </li>
+      ))}
+      {failed.length > SHOWN_FAILURES && (
+        <li className="faint">And {failed.length - SHOWN_FAILURES} more.</li>
+      )}
+    </ul>
   );
 }

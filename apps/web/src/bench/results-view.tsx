@@ -6,7 +6,7 @@ import { useSignedIn } from '../session/session-store.ts';
 import { LazyChart } from '../ui/lazy-chart.tsx';
 import { ViewPlaceholder, ViewBar } from '../views/view-parts.tsx';
 import { HostProblems } from './host-problems.tsx';
-import { PairMatrix } from './pair-matrix.tsx';
+import { PairMatrices } from './pair-matrix.tsx';
 import { RowTable } from './row-table.tsx';
 import './bench.css';
 
@@ -45,7 +45,7 @@ function Summary({ result }: { result: BenchResult }): ReactNode {
 }
 
 function Results({ result }: { result: BenchResult }): ReactNode {
-  if (result.benchmark === 'pairs') return <PairMatrix result={result} />;
+  if (result.benchmark === 'pairs') return <PairMatrices result={result} />;
   if (result.rows.length === 0) {
     return (
       <p className="chart-empty bench-empty">

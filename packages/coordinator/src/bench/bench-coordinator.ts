@@ -7,9 +7,12 @@ import {
   emptyBatch,
   hostOfRank,
   isTimed,
+  pairsTimeoutOf,
   RankwatchError,
   type BenchMessage,
   type BenchState,
+  type HostRanks,
+  type ResultBatch,
   type RunReport,
 } from '@rankwatch/core';
 import { Coordinator } from '../run/coordinator.ts';
@@ -18,12 +21,24 @@ import { SILENT_AFTER_MS } from '../run/silence.ts';
 
 /** Less would not outlast the restart of an agent. */
 const SHORTEST_TIMEOUT_MS = 15_000;
+/** A rank of `pairs` whose peers have gone may wait for a transfer, for a new connection, and for its pings. */
+const TIMEOUTS_OF_LAST_RANK = 3;
 
-/** A benchmark's coordinator also passes on its ranks' addresses, stops it at the first failure, and ends it with its last host. */
+/**
+ * A benchmark's coordinator also passes on its ranks' addresses, stops it at the first failure, and ends it with its last
+ * host. `pairs` goes on past a failure, to measure the other hosts.
+ */
 export class BenchCoordinator extends Coordinator {
   /** In memory only: agents give them again when they reconnect. */
   readonly #addresses = new Map<number, string>();
   readonly #awaitingAddress = new Map<number, Set<Reporter>>();
+  /** How long a single rank has been all that is left of `pairs`. */
+  #aloneMs = 0;
+
+  /** Whether it will end the run, naming the silent hosts, even if no agent comes back. */
+  get endsWithoutAgents(): boolean {
+    return pairsTimeoutOf(this.#bench.spec) !== null;
+  }
 
   /** Whether its ranks are known to be running on the host. */
   occupies(host: string): boolean {
@@ -46,23 +61,10 @@ export class BenchCoordinator extends Coordinator {
 
   override tick(elapsedMs: number): void {
     super.tick(elapsedMs);
-    for (const host of this.run.end ? [] : this.#timedOutHosts()) {
-      const failures = [
-        { rank: null, peer: null, died: false, message: `The agent on ${host} stopped reporting` },
-      ];
-      const value = {
-        ...emptyBatch(),
-        failures,
-        hostFaults: [{ host, kind: 'absent', text: 'its agent stopped reporting' }],
-      };
-      this.apply({
-        type: 'attachment',
-        attachment: { id: `timeout ${host}`, kind: BENCH_RESULTS, host, value },
-      });
-      this.apply({
-        type: 'attachment',
-        attachment: { id: `ended ${host}`, kind: BENCH_ENDED, host, value: null },
-      });
+    if (!this.run.end) {
+      for (const host of this.#timedOutHosts())
+        this.#giveUp(host, `The agent on ${host} stopped reporting`, 'its agent stopped reporting');
+      this.#awaitLastRank(elapsedMs);
     }
     this.#review();
   }
@@ -82,21 +84,61 @@ export class BenchCoordinator extends Coordinator {
     return bench;
   }
 
+  get #hostsLeft(): HostRanks[] {
+    const { placement, endedHosts } = this.#bench;
+    return placement.filter(({ host }) => !endedHosts.has(host));
+  }
+
   #review(): void {
-    if (this.#bench.failures.length > 0 && !this.isFrozen) this.freeze(null);
+    const { failures, spec } = this.#bench;
+    if (
+      failures.length > 0 &&
+      !this.isFrozen &&
+      (pairsTimeoutOf(spec) === null || this.#hostsLeft.length === 0)
+    )
+      this.freeze(null);
     const end = benchEndOf(this.run, Date.now());
     if (end) this.end(end);
   }
 
   /** The silent hosts that alone keep it from ending, once it is no use waiting for them. */
   #timedOutHosts(): string[] {
-    const { placement, endedHosts } = this.#bench;
+    if (this.#bench.endedHosts.size === 0 && !this.endsWithoutAgents) return [];
     const timeoutMs = this.isFrozen
       ? SILENT_AFTER_MS
-      : Math.max(SHORTEST_TIMEOUT_MS, this.run.meta.stallAfterMs);
-    const left =
-      endedHosts.size === 0 ? [] : placement.map(({ host }) => host).filter((host) => !endedHosts.has(host));
+      : Math.max(SHORTEST_TIMEOUT_MS, this.endsWithoutAgents ? 0 : this.run.meta.stallAfterMs);
+    const left = this.#hostsLeft.map(({ host }) => host);
     return left.every((host) => this.silence.msOf(host) >= timeoutMs) ? left : [];
+  }
+
+  /** A rank that hangs, as in a driver, keeps no deadline of its own. */
+  #awaitLastRank(elapsedMs: number): void {
+    const timeoutMs = pairsTimeoutOf(this.#bench.spec);
+    const [last, ...others] = this.#hostsLeft;
+    if (timeoutMs === null || last?.rankCount !== 1 || others.length > 0) return;
+    this.#aloneMs += elapsedMs;
+    if (this.#aloneMs < SHORTEST_TIMEOUT_MS + TIMEOUTS_OF_LAST_RANK * timeoutMs) return;
+    this.#giveUp(
+      last.host,
+      `The rank on ${last.host} did not end`,
+      'its rank hung, and did not end with the others',
+    );
+  }
+
+  #giveUp(host: string, message: string, text: string): void {
+    const value: ResultBatch = {
+      ...emptyBatch(),
+      failures: [{ rank: null, peer: null, died: false, message }],
+      hostFaults: [{ host, kind: 'absent', text }],
+    };
+    this.apply({
+      type: 'attachment',
+      attachment: { id: `timeout ${host}`, kind: BENCH_RESULTS, host, value },
+    });
+    this.apply({
+      type: 'attachment',
+      attachment: { id: `ended ${host}`, kind: BENCH_ENDED, host, value: null },
+    });
   }
 
   #takeMessage(reporter: Reporter, message: BenchMessage | undefined): void {

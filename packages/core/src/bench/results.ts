@@ -24,13 +24,18 @@ export const pairSchema = z.object({
   reachable: z.boolean(),
   /** Medians, and of several measurements the best. Where `measurements` is missing, they are means. */
   latencyUs: countSchema.nullable(),
+  /** From `from` to `to`, and then the other way, which version 0.1.0 did not measure. */
   bandwidthMBps: countSchema.nullable(),
+  reverseBandwidthMBps: countSchema.nullable().optional(),
   /** Of the measurements that gave those medians. */
   meanLatencyUs: countSchema.nullable().optional(),
   meanBandwidthMBps: countSchema.nullable().optional(),
+  meanReverseBandwidthMBps: countSchema.nullable().optional(),
   /** More than 1 if it was suspected of being slow. Version 0.1.0 measured once, and did not say so. */
   measurements: z.int().min(1).optional(),
   error: textSchema.nullable(),
+  /** The direction that `error` is of, where the other was then measured. `forward` is from `from` to `to`. */
+  failedDirection: z.enum(['forward', 'reverse']).nullable().optional(),
 });
 export type Pair = z.infer<typeof pairSchema>;
 

@@ -229,3 +229,14 @@ export function placeRanks(np: number, hosts: readonly string[]): HostRanks[] {
     rankCount: startOf(index + 1) - startOf(index),
   }));
 }
+
+/** `pairs` is there to find what does not answer, so it does not wait long. */
+const PAIRS_TIMEOUT_MS = 10_000;
+
+/**
+ * How long `pairs` waits for a rank before it goes on without it. Null for a benchmark that the first failure ends, as it
+ * does any on MPI.
+ */
+export function pairsTimeoutOf({ benchmark, engine, timeoutMs }: BenchSpec): number | null {
+  return benchmark === 'pairs' && engine === 'core' ? (timeoutMs ?? PAIRS_TIMEOUT_MS) : null;
+}

@@ -91,7 +91,8 @@ export function applyBatch(bench: BenchState, batch: ResultBatch): void {
     bench.pairs.set(key, mergePair(bench.pairs.get(key) ?? pair, pair));
   }
   for (const fault of hostFaults) {
-    if (bench.hostFaults.size < limits.hostsPerRun) bench.hostFaults.set(fault.host, fault);
+    const isLost = bench.hostFaults.get(fault.host)?.kind === 'absent';
+    if (!isLost && bench.hostFaults.size < limits.hostsPerRun) bench.hostFaults.set(fault.host, fault);
   }
   const isNew = ({ rank, message }: BenchFailure): boolean =>
     !bench.failures.some((known) => known.rank === rank && known.message === message);
@@ -101,11 +102,12 @@ export function applyBatch(bench: BenchState, batch: ResultBatch): void {
 }
 
 /**
- * Only the lower rank measures, and its latest report has its best figures. Either end can report a failure, and the
- * first to do so saw its cause.
+ * The latest report has the best figures, and one that names a failed direction is the last. Either end can report a
+ * failure, and the first to do so saw its cause.
  */
 function mergePair(earlier: Pair, later: Pair): Pair {
-  const weigh = ({ latencyUs, measurements = 1 }: Pair): number => (latencyUs === null ? 0 : measurements);
+  const weigh = ({ latencyUs, measurements = 1, failedDirection }: Pair): number =>
+    failedDirection ? Infinity : latencyUs === null ? 0 : measurements;
   return {
     ...(weigh(later) > weigh(earlier) ? later : earlier),
     reachable: earlier.reachable && later.reachable,

@@ -7,7 +7,8 @@ import type { RunEvent } from '../model/events.ts';
 import { limits } from '../model/limits.ts';
 import { countSchema } from '../model/scalars.ts';
 import type { RunState } from '../state/run-state.ts';
-import { benchResult } from '../views/bench-result.ts';
+import { mean } from '../statistics/summary.ts';
+import { benchResult, type BenchResult } from '../views/bench-result.ts';
 import type { Trial } from './results.ts';
 import { TableReader } from './tables/read-tables.ts';
 import { nameTable } from './tables/series.ts';
@@ -50,9 +51,10 @@ export function tablesEvent(reader: TableReader, lostBytes: number): RunEvent {
 export function measurementOf(run: RunState): Measurement {
   const bench = benchOf(run);
   if (bench) {
-    const { benchmark, unit, rows } = benchResult(run, bench);
+    const result = benchResult(run, bench);
+    const { benchmark, unit, rows } = result;
     const problem = rows.length > 0 ? null : none('The benchmark ended, but measured no size.');
-    return { tables: [{ benchmark, unit, rows }], problem, notes: [] };
+    return { tables: [{ benchmark, unit, rows }, ...bandwidthOfPairs(result)], problem, notes: [] };
   }
   if (!launchOf(run)?.spec.readsTables) return { tables: [], problem: null, notes: [] };
   const reading = readingSchema.safeParse(run.attachments.get(TABLES)?.value).data ?? readTail(run);
@@ -60,6 +62,16 @@ export function measurementOf(run: RunState): Measurement {
     table.warnings.map((warning) => `In ${nameTable(table)}, ${warning}.`),
   );
   return { tables: reading.tables, problem: problemOf(reading), notes: notes.slice(0, 3) };
+}
+
+/** The mean over both directions of the pairs that worked. */
+function bandwidthOfPairs({ pairs, spec }: BenchResult): Measured[] {
+  const bandwidths = pairs
+    .flatMap((pair) => (pair.error === null ? [pair.bandwidthMBps, pair.reverseBandwidthMBps] : []))
+    .flatMap((value) => value ?? []);
+  if (bandwidths.length === 0) return [];
+  const rows = [{ sizeBytes: spec.sizes[0] ?? 0, value: mean(bandwidths) }];
+  return [{ benchmark: 'pairs bandwidth', unit: 'MB/s', rows }];
 }
 
 /** A `watch` that was killed, or is of an older release, has left only the end of the output. */

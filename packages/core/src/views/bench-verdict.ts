@@ -17,7 +17,8 @@ export function benchFailureSentence(run: RunState): string | undefined {
   }
   const failed = failedPairs(bench);
   const [first] = failed;
-  if (!first) return bench.spec.benchmark === 'pairs' ? hostProblemSentence(bench) : undefined;
+  if (!first || failed.every(({ failedDirection }) => failedDirection))
+    return bench.spec.benchmark === 'pairs' ? hostProblemSentence(bench) : undefined;
   const share = `${formatCount(failed.length)} of ${countOf(progressOf(bench).total, 'pair')} failed`;
   const common = [first.from, first.to].filter((rank) =>
     failed.every(({ from, to }) => rank === from || rank === to),

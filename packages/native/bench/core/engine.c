@@ -10,7 +10,8 @@
 #include <unistd.h>
 
 enum {
-    TEARDOWN_TIMEOUT_MS = 10000
+    TEARDOWN_TIMEOUT_MS = 10000,
+    PINGS_A_TIMEOUT = 10,
 };
 
 static struct rw_core *core;
@@ -21,7 +22,10 @@ static uint32_t timeout_ms;
 
 static void note_error(void)
 {
+    if (bench_failure.has_failed)
+        return;
     bench_fail(error.peer, "%s", error.text);
+    bench_failure.is_peer_lost = error.status == RW_PEER_LOST;
 }
 
 void engine_identify(const struct bench_options *options)
@@ -130,16 +134,16 @@ void engine_connect_all(void)
     rw_core_connect_all(core, &error);
 }
 
-void engine_set_timeout(uint32_t new_timeout_ms)
-{
-    timeout_ms = new_timeout_ms;
-}
-
 void engine_recover(int peer)
 {
     rw_core_drop(core, peer);
     posted_count -= rw_cq_wait(cq, NULL, posted_count, 0, &error);
     bench_failure.has_failed = false;
+}
+
+bool engine_reconnect(int peer)
+{
+    return rw_core_forget(core, peer);
 }
 
 static inline void note_post(enum rw_status status, int peer)
@@ -169,6 +173,22 @@ void engine_wait_all(void)
     posted_count -= rw_cq_wait(cq, NULL, posted_count, timeout_ms, &error);
     if (error.status != RW_OK)
         note_error();
+}
+
+/* All peers are pinged, so that the ranks wait out a dead one at the same time, and not one after another. */
+void engine_wait_while_alive(int peer)
+{
+    while (!bench_failure.has_failed) {
+        posted_count -= rw_cq_wait(cq, NULL, posted_count, timeout_ms / PINGS_A_TIMEOUT + 1, &error);
+        if (error.status == RW_OK)
+            return;
+        if (error.status != RW_TIMED_OUT || posted_count == 0)
+            note_error();
+        for (int other = 0; other < engine_world.size; other++) {
+            if (rw_core_ping(core, other) >= timeout_ms && other == peer)
+                bench_fail(peer, "rank %d has not answered for %u ms", peer, timeout_ms);
+        }
+    }
 }
 
 void engine_send(int peer, int tag, const void *buffer, size_t bytes)

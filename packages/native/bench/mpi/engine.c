@@ -52,16 +52,17 @@ void engine_connect_all(void)
 {
 }
 
-void engine_set_timeout(uint32_t timeout_ms)
-{
-    (void)timeout_ms;
-}
-
 /* Only a wrong byte leads here, and a peer that waits for this rank cannot be told of it. */
 void engine_recover(int peer)
 {
     (void)peer;
     MPI_Abort(MPI_COMM_WORLD, 1);
+}
+
+bool engine_reconnect(int peer)
+{
+    (void)peer;
+    return false;
 }
 
 void engine_send(int peer, int tag, const void *buffer, size_t bytes)
@@ -93,6 +94,12 @@ void engine_wait_all(void)
     static MPI_Status statuses[ENGINE_MAX_POSTED];
     MPI_Waitall(posted_count, requests, statuses);
     posted_count = 0;
+}
+
+void engine_wait_while_alive(int peer)
+{
+    (void)peer;
+    engine_wait_all();
 }
 
 void engine_barrier(void)

@@ -1,42 +1,55 @@
 /** The end of `pairs` in a terminal. */
-import { slownessOf } from '../../bench/acceptance.ts';
-import type { Pair } from '../../bench/results.ts';
 import { tableLines } from '../../formats/table.ts';
-import { formatFigure } from '../../formats/units.ts';
+import { formatBytes, formatFigure } from '../../formats/units.ts';
 import { nameOfRank, type BenchResult } from '../../views/bench-result.ts';
+import { pairMatrixOf, type PairCell } from '../../views/pair-matrix.ts';
 
-/** More figures than this do not fit a terminal, so each pair gets one character. */
+/** More figures than this do not fit a terminal, so each direction gets one character. */
 const RANKS_WITH_FIGURES = 10;
 
-export function matrixLines(result: BenchResult): string[] {
-  const { np, spec } = result;
-  const byKey = new Map(result.pairs.map((pair) => [pair.from * np + pair.to, pair]));
-  const ranks = Array.from({ length: np }, (_, rank) => rank);
-  const names = ranks.map((rank) => nameOfRank(result, rank));
-  const markOf = (pair: Pair | undefined, only?: 'latency' | 'bandwidth'): string =>
-    !pair ? '?' : pair.error !== null ? 'X' : slownessOf(pair, spec, only) ? '!' : '.';
-  const cells = (row: number, draw: (pair: Pair | undefined, column: number) => string): string[] =>
-    ranks.map((column) =>
-      column === row ? '\\' : draw(byKey.get(Math.min(row, column) * np + Math.max(row, column)), column),
-    );
-  const legend = '! is past a limit, X failed, ? was not measured';
+const MARKS: Record<PairCell['state'], string> = {
+  passed: '.',
+  slow: '!',
+  failed: 'X',
+  unreachable: 'X',
+  unmeasured: '?',
+};
+const LEGEND = '! is slow, X failed, ? was not measured';
+const AXES = 'rows send, columns receive';
 
-  if (np > RANKS_WITH_FIGURES)
+export function matrixLines(result: BenchResult): string[] {
+  const [latency, bandwidth] = [pairMatrixOf(result, 'latency'), pairMatrixOf(result, 'bandwidth')];
+  const names = Array.from({ length: result.np }, (_, rank) => nameOfRank(result, rank));
+  const rowsOf = (draw: (row: number, column: number) => string): string[][] =>
+    names.map((name, row) => [
+      name,
+      ...names.map((_, column) => (column === row ? '\\' : draw(row, column))),
+    ]);
+
+  if (names.length > RANKS_WITH_FIGURES) {
+    const rows = rowsOf((row, column) => {
+      const { state } = bandwidth(row, column);
+      return state === 'passed' && latency(row, column).state === 'slow' ? 'L' : MARKS[state];
+    });
     return [
-      `# Each pair: . passed, ${legend}`,
-      ...tableLines(ranks.map((row) => [names[row] ?? '', cells(row, (pair) => markOf(pair)).join('')])),
+      `# Each direction: ${AXES}, in the same order`,
+      `# . passed, ${LEGEND}, L has a high latency`,
+      ...tableLines(rows.map(([name = '', ...marks]) => [name, marks.join('')])),
     ];
-  const rows = ranks.map((row) => [
-    names[row] ?? '',
-    ...cells(row, (pair, column) => {
-      const value = (row < column ? pair?.latencyUs : pair?.bandwidthMBps) ?? null;
-      return (
-        (value === null ? '' : formatFigure(value)) +
-        markOf(pair, row < column ? 'latency' : 'bandwidth').replace('.', '')
-      );
-    }),
-  ]);
-  return [`# Above the diagonal us, below it MB/s; ${legend}`, ...tableLines([['', ...names], ...rows])];
+  }
+  const table = (matrix: typeof latency): string[] =>
+    tableLines([['', ...names], ...rowsOf((row, column) => figureOf(matrix(row, column)))]);
+  return [
+    `# Latency in us; ${LEGEND}`,
+    ...table(latency),
+    '',
+    `# Bandwidth in MB/s at ${formatBytes(result.spec.sizes[0] ?? 0)}: ${AXES}`,
+    ...table(bandwidth),
+  ];
+}
+
+function figureOf({ state, value }: PairCell): string {
+  return (value === null ? '' : formatFigure(value)) + (state === 'passed' ? '' : MARKS[state]);
 }
 
 export function hostLines({ hostProblems, failingHosts, outcome }: BenchResult): string[] {

@@ -1,3 +1,4 @@
+import { failedDirectionOf } from '../../bench/pair-links.ts';
 import type { BenchRow, Pair } from '../../bench/results.ts';
 import { formatBytes, formatCount, formatFigure } from '../../formats/units.ts';
 import { describeRoute, nameOfRank, type BenchResult } from '../../views/bench-result.ts';
@@ -27,7 +28,7 @@ function heading(result: BenchResult): string[] {
   const route = describeRoute(result) ?? 'a transport that the library chose';
   const columns =
     benchmark === 'pairs'
-      ? ['From', 'To', 'Latency (us)', 'MB/s']
+      ? ['From', 'To', 'Latency (us)', 'MB/s', 'MB/s back']
       : ['Size (B)', `Mean (${unit})`, 'p50', 'p90', 'p99', 'Iterations'];
   const detail = benchmark === 'pairs' ? `, bandwidth at ${formatBytes(spec.sizes[0] ?? 0)}` : '';
   return [
@@ -41,8 +42,12 @@ function rowLine({ sizeBytes, value, p50, p90, p99, iterations }: BenchRow): str
 }
 
 function pairLine(result: BenchResult, pair: Pair): string {
-  const { from, to, latencyUs, bandwidthMBps, measurements = 1, error } = pair;
-  const remark = error !== null ? `  FAILED: ${error}` : measurements > 1 ? `  best of ${measurements}` : '';
-  const names = [from, to].map((rank) => nameOfRank(result, rank));
-  return aligned([...names, figure(latencyUs), figure(bandwidthMBps)]) + remark;
+  const { from, to, latencyUs, bandwidthMBps, reverseBandwidthMBps = null, measurements = 1, error } = pair;
+  const name = (rank: number): string => nameOfRank(result, rank);
+  const direction = failedDirectionOf(pair)?.map(name).join(' to ');
+  const failure = `  FAILED${direction ? ` from ${direction}` : ''}: ${error}`;
+  const remark = error !== null ? failure : measurements > 1 ? `  best of ${measurements}` : '';
+  return (
+    aligned([name(from), name(to), ...[latencyUs, bandwidthMBps, reverseBandwidthMBps].map(figure)]) + remark
+  );
 }
