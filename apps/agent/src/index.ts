@@ -2,7 +2,7 @@ export { createAgent, type Agent } from './runs/agent.ts';
 export { launchesOf } from './attach/find-ranks.ts';
 export { readEnvironment } from './ranks/launched.ts';
 export { inspectRanks } from './attach/inspect.ts';
-export { mpiCommand } from './bench/mpi-command.ts';
+export { callerSettings } from './bench/mpi-environment.ts';
 export { checkHost, ok, problem, testJobProgram, warning, type Check } from './doctor/checks.ts';
 export {
   descendantsOf,

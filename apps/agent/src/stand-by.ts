@@ -1,4 +1,5 @@
 import { BenchService } from './bench/bench-service.ts';
+import type { Caller } from './bench/mpi-environment.ts';
 import { nameProcessors } from './bench/pinning.ts';
 import { createInventoryTaker } from './host/inventory.ts';
 import { isOnPath } from './host/tools.ts';
@@ -12,6 +13,8 @@ const INVENTORY_EVERY_MS = 5000;
 export interface StandByOptions extends Pick<UplinkOptions, 'onRefused'> {
   /** Set where the hub may have a `watch` launched: how to run rankwatch on any host, and whether around any command. */
   launches?: { rankwatch: string[]; allowsCommands: boolean };
+  /** Set for an agent that a `bench` command has started for itself, and that runs whatever its user asks. */
+  caller?: Caller;
   /** Set for an agent of a fleet, which tells of its host, joins other hosts' runs, and whose ranks outlive it. */
   fleet?: { onProblem: (run: string, problem: string) => void };
 }
@@ -25,9 +28,15 @@ export interface StandingAgent {
   close(): void;
 }
 
-export function standBy(agent: Agent, { onRefused, launches, fleet }: StandByOptions): StandingAgent {
+export function standBy(agent: Agent, { onRefused, launches, caller, fleet }: StandByOptions): StandingAgent {
   const uplink = agent.addUplink({ onRefused, onConnected, onMessage });
-  const benchmarks = new BenchService({ agent, uplink, outlivesAgent: fleet !== undefined });
+  const benchmarks = new BenchService({
+    agent,
+    uplink,
+    outlivesAgent: fleet !== undefined,
+    allowsCommands: launches?.allowsCommands ?? caller !== undefined,
+    caller,
+  });
   const launchService = launches && new LaunchService({ uplink, ...launches });
   const joinRequests = fleet && new JoinRequests(agent, uplink, fleet.onProblem);
   const takeInventory = fleet && createInventoryTaker(agent.nativeFolder);

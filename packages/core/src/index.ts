@@ -8,6 +8,7 @@ export * from './bench/benchmarks.ts';
 export * from './bench/command.ts';
 export * from './bench/drills.ts';
 export * from './bench/end.ts';
+export * from './bench/installation.ts';
 export * from './bench/messages.ts';
 export { failedDirectionOf } from './bench/pair-links.ts';
 export * from './bench/results.ts';

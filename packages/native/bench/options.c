@@ -100,6 +100,8 @@ bool bench_options_parse(struct bench_options *options, int count, char **words)
         {"--slow-turns-after-ms", .numbers = &options->slow_turns_after_ms, .highest = INT32_MAX},
         {"--max-latency-us", .real = &options->max_latency_us},
         {"--min-bandwidth-mbps", .real = &options->min_bandwidth_mbps},
+        {"--first-rank", .numbers = &options->first_rank, .highest = MAX_RANKS - 1},
+        {"--rank-count", .numbers = &options->rank_count, .highest = MAX_RANKS},
         {"--rank", .numbers = &options->rank, .highest = MAX_RANKS - 1},
         {"--size", .numbers = &options->size, .lowest = 1, .highest = MAX_RANKS},
         {"--local-rank", .numbers = &options->local_rank, .highest = MAX_RANKS - 1},

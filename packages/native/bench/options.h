@@ -33,6 +33,10 @@ struct bench_options {
     double max_latency_us;
     double min_bandwidth_mbps;
 
+    /* The ranks that MPI's launcher is to start on this host. A count of 0 stands for all. */
+    uint32_t first_rank;
+    uint32_t rank_count;
+
     /* The rest only the core uses. */
     uint32_t rank;
     uint32_t size;

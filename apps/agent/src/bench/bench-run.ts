@@ -19,6 +19,7 @@ import { endProcesses } from '../host/end-processes.ts';
 import type { WatchedRun } from '../runs/watched-run.ts';
 import { AddressBook } from './address-book.ts';
 import type { Child, ChildEnd } from './child.ts';
+import type { LaunchedRanks } from './launched-ranks.ts';
 import type { RankProcesses } from './rank-processes.ts';
 import { ResultBatcher } from './result-batcher.ts';
 import type { RankLine } from './rank-lines.ts';
@@ -30,6 +31,8 @@ const LOOK_EVERY_MS = 100;
 const SUSPENDED_LOOK_MS = 500;
 /** Some libraries never return from it, though every result is in. */
 const FINALIZE_TIMEOUT_MS = 5000;
+/** A launcher that cannot reach a host may wait for ever, with no rank there to give a finding. A longer stall limit holds too. */
+const START_TIMEOUT_MS = 30_000;
 
 export interface BenchRunOptions {
   run: WatchedRun;
@@ -37,6 +40,7 @@ export interface BenchRunOptions {
   processes: RankProcesses;
   /** A rank that stays suspended for so long is ended, since its peers have given it up. Null lets it be. */
   suspendedTimeoutMs: number | null;
+  stallAfterMs: number;
   send: (message: BenchMessage) => void;
 }
 
@@ -49,6 +53,8 @@ export class BenchRun {
   readonly #batcher: ResultBatcher;
   readonly #children: Child[] = [];
   readonly #suspendedTimeoutMs: number | null;
+  readonly #launched: LaunchedRanks | undefined;
+  #hasHeardRank = false;
   #unfinalizedCount: number;
   #failureCount = 0;
   #failureTimer: NodeJS.Timeout | undefined;
@@ -57,7 +63,7 @@ export class BenchRun {
   #endedByAgent = new Set<ProcessId | undefined>();
   #isOver = false;
 
-  constructor({ run, hostRanks, processes, suspendedTimeoutMs, send }: BenchRunOptions) {
+  constructor({ run, hostRanks, processes, suspendedTimeoutMs, stallAfterMs, send }: BenchRunOptions) {
     this.#run = run;
     this.#suspendedTimeoutMs = suspendedTimeoutMs;
     this.#unfinalizedCount = hostRanks.rankCount;
@@ -67,6 +73,7 @@ export class BenchRun {
       run.flush();
     });
     try {
+      this.#launched = processes.launched?.(hostRanks.rankCount, (line) => this.#take(line));
       for (const member of processes.members) this.#children.push(this.#start(member));
     } catch (error) {
       const text = truncate(`it could not start its ranks: ${messageOf(error)}`, limits.textLength);
@@ -78,7 +85,7 @@ export class BenchRun {
         message: `${hostRanks.host} could not start its ranks: ${messageOf(error)}`,
       });
     }
-    this.ended = this.#awaitEnd(hostRanks.host, processes);
+    this.ended = this.#awaitEnd(hostRanks.host, processes, Math.max(START_TIMEOUT_MS, stallAfterMs));
   }
 
   end(): void {
@@ -89,7 +96,7 @@ export class BenchRun {
     this.#endedByAgent = new Set(children.filter((each) => statusOf(each) !== 'gone'));
     // Only a launcher has descendants, and finding them takes a walk through /proc.
     const others = children.length === 1 ? children.flatMap(descendantsOf) : [];
-    this.#ending = endProcesses([...children, ...others], GRACE_MS);
+    this.#ending = endProcesses([...children, ...others, ...(this.#launched?.close() ?? [])], GRACE_MS);
   }
 
   /** Ends the ranks after a failure, here or on another host. */
@@ -101,23 +108,17 @@ export class BenchRun {
     const { rank } = member;
     let hasExplained = false;
     const onLine = (line: RankLine): void => {
-      if (line.type === 'error') {
-        hasExplained = true;
-        this.#fail({ rank: line.rank, peer: line.peer, died: false, message: line.message });
-      } else if (line.type === 'finalizing') {
-        this.#noteFinalizing();
-      } else if (line.type === 'lookup') {
+      hasExplained ||= line.type === 'error';
+      if (line.type === 'lookup')
         this.addresses.lookUp(line.rank, (address) => child.tell(`${line.rank} ${address}`));
-      } else if (line.type !== 'address') {
-        this.#batcher.take(line);
-      } else if (rank !== null) {
-        this.addresses.put(rank, line.address);
-      }
+      else if (line.type === 'address' && rank !== null) this.addresses.put(rank, line.address);
+      else this.#take(line);
     };
     const child = member.start(onLine);
-    void child.ended.then(
-      (end) => hasExplained || this.#endedByAgent.has(child.process) || this.#noteSilentEnd(rank, end),
-    );
+    void child.ended.then((end) => {
+      if (this.#endedByAgent.has(child.process)) this.#noteLauncherOutput(end);
+      else if (!hasExplained) this.#noteSilentEnd(rank, end);
+    });
     if (rank !== null && this.#suspendedTimeoutMs !== null)
       this.#failIfSuspended(rank, child, this.#suspendedTimeoutMs);
     return child;
@@ -140,18 +141,41 @@ export class BenchRun {
     void ended.then(() => clearInterval(timer));
   }
 
+  #take(line: RankLine): void {
+    this.#hasHeardRank = true;
+    if (line.type === 'error')
+      this.#fail({ rank: line.rank, peer: line.peer, died: false, message: line.message });
+    else if (line.type === 'finalizing') this.#noteFinalizing();
+    else if (line.type !== 'address' && line.type !== 'lookup') this.#batcher.take(line);
+  }
+
+  /** Where no rank got through MPI_Init, it may be the only word on why. */
+  #noteLauncherOutput({ output }: ChildEnd): void {
+    if (this.#launched && !this.#hasHeardRank && output)
+      this.#run.report.warn(truncate(`The MPI launcher said: ${output}`, limits.textLength));
+  }
+
+  #noteLateStart(timeoutMs: number): void {
+    if (this.#launched?.haveStarted() !== false) return;
+    const message = `The MPI launcher has not started every rank within ${formatDuration(timeoutMs)}. It must reach the other hosts from the first`;
+    this.#fail({ rank: null, peer: null, died: false, message });
+  }
+
   #noteFinalizing(): void {
     if (--this.#unfinalizedCount > 0) return;
+    // The launcher is ended first, or it would report the other hosts' ranks as killed.
+    const timeoutMs = (this.#children.length > 0 ? 1 : 2) * FINALIZE_TIMEOUT_MS;
     this.#finalizeTimer = setTimeout(() => {
-      const text = `MPI_Finalize did not return within ${formatDuration(FINALIZE_TIMEOUT_MS)}, so the ranks were ended. Their results are complete.`;
+      const text = `MPI_Finalize did not return within ${formatDuration(timeoutMs)}, so the ranks were ended. Their results are complete.`;
       this.#run.report.warn(text);
       this.end();
-    }, FINALIZE_TIMEOUT_MS);
+    }, timeoutMs);
   }
 
   #noteSilentEnd(rank: number | null, { failure, output }: ChildEnd): void {
     if (failure === null) return;
-    const what = rank === null ? describeLauncherEnd(failure, output, this.#ranks()) : failure;
+    const what =
+      rank === null ? describeLauncherEnd(failure, output, this.#launched ? [] : this.#ranks()) : failure;
     const message = truncate(output ? `${what}: ${output}` : what, limits.textLength);
     this.#fail({ rank, peer: null, died: rank !== null, message });
   }
@@ -173,10 +197,14 @@ export class BenchRun {
     this.endSoon();
   }
 
-  async #awaitEnd(host: string, { members, ports }: RankProcesses): Promise<void> {
-    const hasLauncher = members[0]?.rank === null;
-    const watch = hasLauncher ? setInterval(() => this.#noteLoneDeath(), LOOK_EVERY_MS) : undefined;
+  async #awaitEnd(host: string, { members, ports }: RankProcesses, startTimeoutMs: number): Promise<void> {
+    // Across hosts, a host's lone death may be the launcher's answer to one elsewhere.
+    const hasAllRanks = members[0]?.rank === null && !this.#launched;
+    const startTimer = setTimeout(() => this.#noteLateStart(startTimeoutMs), startTimeoutMs);
+    const watch = hasAllRanks ? setInterval(() => this.#noteLoneDeath(), LOOK_EVERY_MS) : undefined;
     await Promise.all(this.#children.map((child) => child.ended));
+    await this.#launched?.ended;
+    clearTimeout(startTimer);
     clearInterval(watch);
     this.#isOver = true;
     clearTimeout(this.#failureTimer);

@@ -7,6 +7,7 @@ import {
   isTimed,
   limits,
   pairsTimeoutOf,
+  needsCommands,
   parseAs,
   placeRanks,
   RankwatchError,
@@ -26,6 +27,7 @@ import { createTransportEngine } from './transport-engine.ts';
 import { endRanks, adoptRanks, spawnRanks } from './rank-processes.ts';
 import { requireMemory, type Engine, type Preparation } from './engine.ts';
 import { createMpiEngine } from './mpi-engine.ts';
+import type { Caller } from './mpi-environment.ts';
 
 const TAG = 'bench';
 /** Checks that passed and were never launched, because another host's failed, are forgotten past this many. */
@@ -37,9 +39,11 @@ export interface BenchServiceOptions {
   agent: Agent;
   uplink: Uplink;
   outlivesAgent: boolean;
+  allowsCommands: boolean;
+  caller: Caller | undefined;
 }
 
-/** Runs the built-in benchmarks for one hub. The hub chooses only among their options, and never a command. */
+/** Runs the built-in benchmarks for one hub. Unless it may run commands, the hub chooses only among their options. */
 export class BenchService {
   readonly #options: BenchServiceOptions;
   readonly #engines: Record<BenchPlan['spec']['engine'], Engine>;
@@ -53,7 +57,7 @@ export class BenchService {
     this.#options = options;
     this.#engines = {
       core: createTransportEngine(nativeFolder, options.outlivesAgent),
-      mpi: createMpiEngine(nativeFolder),
+      mpi: createMpiEngine(nativeFolder, options.caller),
     };
   }
 
@@ -105,6 +109,11 @@ export class BenchService {
   async #check(run: string, order: BenchOrder): Promise<void> {
     const { spec, ranksBefore, ranksInAll } = order;
     const hostRanks = this.#ranksOf(order);
+    if (needsCommands(spec) && !this.#options.allowsCommands)
+      throw new RankwatchError(
+        'forbidden',
+        "an installation, or a setting that is not a transport's, needs an agent that was started with --allow-commands",
+      );
     requireMemory(spec, hostRanks);
     const preparation = await this.#engines[spec.engine](run, spec, {
       ...hostRanks,
@@ -148,6 +157,7 @@ export class BenchService {
       hostRanks,
       processes: processes ?? { routes: [], ports: [], members: [] },
       suspendedTimeoutMs: pairsTimeoutOf(plan.spec),
+      stallAfterMs: meta.stallAfterMs,
       send: (body) => this.#send(meta.id, body),
     });
     this.#running.set(meta.id, bench);

@@ -7,7 +7,7 @@ const KEPT_OUTPUT_CHARACTERS = 1500;
 
 export interface Command {
   words: string[];
-  /** Added to the run's environment. */
+  /** Added to the run's environment. One that is undefined is taken out. */
   settings: NodeJS.ProcessEnv;
   timeoutMs?: number;
 }

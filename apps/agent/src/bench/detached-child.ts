@@ -22,8 +22,13 @@ export function startDetachedChild(
   return listenTo(stem, process, failure, onLine);
 }
 
-/** Its exit status went to whoever inherited it, so only its last words tell how it ended. */
-export function adoptChild(stem: string, process: ProcessId, onLine: (line: RankLine) => void): Child {
+/** Its exit status went to whoever inherited it, so only its last words, or those of its ranks, tell how it ended. */
+export function adoptChild(
+  stem: string,
+  process: ProcessId,
+  onLine: (line: RankLine) => void,
+  haveRanksFinished: () => boolean,
+): Child {
   let hasFinished = false;
   const gone = async (): Promise<null> => {
     do await pause(LOOK_EVERY_MS);
@@ -35,7 +40,10 @@ export function adoptChild(stem: string, process: ProcessId, onLine: (line: Rank
     onLine(line);
   });
   const failure = 'ended early, and its exit status was lost when its agent was restarted';
-  return { ...child, ended: child.ended.then((end) => (hasFinished ? end : { ...end, failure })) };
+  return {
+    ...child,
+    ended: child.ended.then((end) => (hasFinished || haveRanksFinished() ? end : { ...end, failure })),
+  };
 }
 
 function listenTo(
@@ -63,7 +71,7 @@ function listenTo(
 }
 
 /** Gives each line as it is written, until the returned function has given the last. */
-function tail(file: string, onLine: (text: string) => void): () => void {
+export function tail(file: string, onLine: (text: string) => void): () => void {
   const fd = openSync(file, 'r');
   const decoder = new StringDecoder();
   let rest = '';

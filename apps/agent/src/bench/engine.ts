@@ -18,6 +18,13 @@ export interface Preparation {
   commands: (Command & { rank: number | null })[];
   /** What the ranks were made to use, where they cannot tell themselves. */
   routes: Route[];
+  /** Set where a launcher, here or on another host, starts the ranks of several hosts. */
+  launched?: {
+    /** What each of this host's ranks is to run. */
+    rank: Command;
+    /** On the first host alone. It may write to the run's folder. */
+    launcher: ((folder: string) => Command) | undefined;
+  };
 }
 
 /** A host's ranks, and the run's other ranks on its processors. */
@@ -56,7 +63,7 @@ export function commonWords(
 }
 
 export function settingsOf({ environment }: BenchSpec): NodeJS.ProcessEnv {
-  return Object.fromEntries(environment.map((setting) => setting.split('=', 2)));
+  return Object.fromEntries(environment.map((setting) => setting.split(/=(.*)/s, 2)));
 }
 
 export function isOversubscribed({ ranksInAll }: HostPlan): boolean {

@@ -1,72 +1,68 @@
-import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
-import { homedir } from 'node:os';
-import path from 'node:path';
-import { nativePath } from '@rankwatch/native';
-import { outputOf } from '../host/tools.ts';
-import { commonWords, isOversubscribed, settingsOf, type Engine } from './engine.ts';
-import { mpiSettings } from './mpi-settings.ts';
+import { optionWords, placeRanks, transportsOf, type BenchSpec } from '@rankwatch/core';
+import { commonWords, isOversubscribed, type Engine } from './engine.ts';
+import { buildMpiProgram } from './mpi-build.ts';
+import { mpiEnvironment, type Caller } from './mpi-environment.ts';
+import { launcherForHosts, launcherForOneHost } from './mpi-launcher.ts';
+import { isOverSockets, mpiSettings, openMpiVersion } from './mpi-settings.ts';
+import { findDevice } from './transport-engine.ts';
 
-const TOOL = {
-  timeoutMs: 100_000,
-  remedy: 'install MPI or load its module, or set RANKWATCH_MPICC and RANKWATCH_MPIRUN',
-};
-const FLAGS = ['-O2', '-g', '-std=gnu11', '-D_GNU_SOURCE'];
+/** What a rank needs of its host's environment, and Open MPI does not pass on. */
+const FOR_RANKS = /^(LD_LIBRARY_PATH$|(UCX|FI|PSM[23])_)/;
 
-/** Runs the same benchmarks on the site's MPI: `RANKWATCH_MPICC` or `mpicc`, and the launcher that goes with it. */
-export function createMpiEngine(nativeFolder: string): Engine {
-  return async (_run, spec, hostRanks) => {
-    const { mpirun, version, program } = await prepareMpi(nativeFolder);
-    const { launcherWords, settings, routes } = mpiSettings(version, spec, isOversubscribed(hostRanks));
-    const words = [
-      mpirun,
-      ...launcherWords,
-      '-np',
-      String(spec.np),
-      program,
-      ...commonWords(spec, hostRanks, spec.device),
-    ];
-    return { commands: [{ rank: null, words, settings: { ...settings, ...settingsOf(spec) } }], routes };
+/**
+ * Runs the same benchmarks on the site's MPI: `RANKWATCH_MPICC` or `mpicc`, and the launcher that goes with it. The first host
+ * runs that launcher. Each host builds the program for itself, and chooses its own ranks' processors and device.
+ */
+export function createMpiEngine(nativeFolder: string, caller: Caller | undefined): Engine {
+  return async (run, asked, hostRanks) => {
+    const { forTools, asked: own } = await mpiEnvironment(asked, caller);
+    const environment = { ...process.env, ...forTools };
+    const mpi = await buildMpiProgram(nativeFolder, environment);
+    // So both engines take the same interface, and a host that lacks the one named is refused.
+    const device =
+      isOverSockets(transportsOf(asked).between, asked.provider) && asked.hosts.length > 1
+        ? await findDevice(nativeFolder, run, onSockets(asked), hostRanks.host)
+        : asked.device;
+    const spec = { ...asked, device };
+    const held = mpiSettings(mpi.version, spec);
+    const isOverridden = Object.entries(own).some(
+      ([name, value]) => name in held.settings && held.settings[name] !== value,
+    );
+    const routes = isOverridden ? [] : held.routes;
+    const yields = isOversubscribed(hostRanks) || spec.shareHosts;
+    const settings = {
+      ...held.settings,
+      ...(openMpiVersion(mpi.version) !== undefined && {
+        OMPI_MCA_mpi_yield_when_idle: String(Number(yields)),
+      }),
+      ...own,
+    };
+    const words = [mpi.program, ...commonWords(spec, hostRanks, device)];
+    const forLauncher = { ...forTools, ...settings };
+    if (spec.hosts.length <= 1)
+      return {
+        commands: [{ rank: null, ...launcherForOneHost(mpi, spec.np, { words, settings: forLauncher }) }],
+        routes,
+      };
+
+    const { firstRank, rankCount } = hostRanks;
+    const rank = {
+      words: [...words, ...optionWords({ '--first-rank': firstRank, '--rank-count': rankCount })],
+      settings: {
+        ...Object.fromEntries(Object.entries(environment).filter(([name]) => FOR_RANKS.test(name))),
+        ...settings,
+      },
+    };
+    const launch = {
+      run,
+      placement: placeRanks(spec.np, spec.hosts),
+      rsh: caller?.rsh,
+      settings: forLauncher,
+    };
+    const launcher = firstRank === 0 ? launcherForHosts(mpi, launch) : undefined;
+    return { commands: [], routes, launched: { rank, launcher } };
   };
 }
 
-export async function prepareMpi(
-  nativeFolder: string,
-): Promise<{ mpirun: string; version: string; program: string }> {
-  const mpicc = process.env['RANKWATCH_MPICC'] || 'mpicc';
-  const mpirun = process.env['RANKWATCH_MPIRUN'] || mpicc.replace(/mpicc([^/]*)$/, 'mpirun$1');
-  const version = await outputOf(mpirun, ['--version'], TOOL);
-  return { mpirun, version, program: await build(mpicc, version, nativePath(nativeFolder, 'source')) };
-}
-
-/** Once for each library and version of the source. Home folders are shared, so the file appears whole or not at all. */
-async function build(mpicc: string, version: string, sourceFolder: string): Promise<string> {
-  const files = readdirSync(sourceFolder, { recursive: true, encoding: 'utf8' })
-    .filter((name) => /\.[ch]$/.test(name))
-    .toSorted()
-    .map((name) => path.join(sourceFolder, name));
-  const recipe = await outputOf(mpicc, ['-show'], TOOL).catch(() => mpicc);
-  const hash = createHash('sha256').update(process.arch + version + recipe);
-  for (const file of files) hash.update(readFileSync(file));
-  const cache = process.env['XDG_CACHE_HOME'] || path.join(homedir(), '.cache');
-  const program = path.join(
-    cache,
-    'rankwatch/mpi-bench',
-    hash.digest('hex').slice(0, 16),
-    'rankwatch-mpi-bench',
-  );
-  if (existsSync(program)) return program;
-
-  const unfinished = `${program}.${process.pid}`;
-  // Some wrappers leave finding their library at run time to an environment that the agent does not have.
-  const runPaths = [...recipe.matchAll(/\s-L(\S+)/g)].map(([, folder]) => `-Wl,-rpath,${folder}`);
-  const sources = files.filter((file) => file.endsWith('.c'));
-  mkdirSync(path.dirname(program), { recursive: true });
-  try {
-    await outputOf(mpicc, [...FLAGS, ...runPaths, '-I', sourceFolder, ...sources, '-o', unfinished], TOOL);
-    renameSync(unfinished, program);
-  } finally {
-    rmSync(unfinished, { force: true });
-  }
-  return program;
-}
+/** libfabric's tcp provider takes an interface too, and the library may have a libfabric of its own. */
+const onSockets = (spec: BenchSpec): BenchSpec => ({ ...spec, transport: 'tcp', provider: null });

@@ -19,16 +19,8 @@ const TRIAL_TIMEOUT_MS = 60_000;
 export function createTransportEngine(nativeFolder: string, outlivesAgent: boolean): Engine {
   return async (run, spec, hostRanks) => {
     const program = nativePath(nativeFolder, 'rankwatch-bench');
-    const options = [
-      ...transportWords(spec),
-      '--run',
-      run,
-      '--host',
-      hostRanks.host,
-      '--size',
-      String(spec.np),
-    ];
-    const device = await findDevice([program, spec.benchmark, ...options, '--check']);
+    const options = sharedWords(run, spec, hostRanks.host);
+    const device = await findDevice(nativeFolder, run, spec, hostRanks.host);
     const words = [program, ...commonWords(spec, hostRanks, device), ...options];
     if (isOversubscribed(hostRanks) || spec.shareHosts) words.push('--yield');
     if (spec.shareHosts && hasWork(spec)) words.push('--nap');
@@ -52,7 +44,7 @@ function settingsFor(device: string | null): NodeJS.ProcessEnv {
     : {};
 }
 
-function transportWords(spec: BenchSpec): string[] {
+function sharedWords(run: string, spec: BenchSpec, host: string): string[] {
   const { inside, between } = transportsOf(spec);
   const timeoutMs = pairsTimeoutOf(spec) ?? spec.timeoutMs;
   return optionWords({
@@ -67,11 +59,21 @@ function transportWords(spec: BenchSpec): string[] {
     '--no-single-copy': !spec.singleCopy,
     '--timeout-ms': timeoutMs,
     '--connect-timeout-ms': timeoutMs,
+    '--run': run,
+    '--host': host,
+    '--size': spec.np,
   });
 }
 
 /** Has one rank open the transports, which shows that they work, and on which device. */
-async function findDevice(words: string[]): Promise<string | null> {
+export async function findDevice(
+  nativeFolder: string,
+  run: string,
+  spec: BenchSpec,
+  host: string,
+): Promise<string | null> {
+  const program = nativePath(nativeFolder, 'rankwatch-bench');
+  const words = [program, spec.benchmark, ...sharedWords(run, spec, host), '--check'];
   const lines: RankLine[] = [];
   const { failure, output } = await startChild(
     { words, settings: FABRIC_SETTINGS, timeoutMs: TRIAL_TIMEOUT_MS },

@@ -1,6 +1,13 @@
 import { rmSync, statSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
-import { launchPlanSchema, parseAs, RankwatchError, refusalOf, type FromHub } from '@rankwatch/core';
+import {
+  launchPlanSchema,
+  needsCommands,
+  parseAs,
+  RankwatchError,
+  refusalOf,
+  type FromHub,
+} from '@rankwatch/core';
 import type { Uplink } from '../uplink/uplink.ts';
 import { LaunchFolder, type LaunchOrder } from './launch-folder.ts';
 import { LaunchedRun } from './launched-run.ts';
@@ -54,6 +61,7 @@ export class LaunchService {
   #mayRun({ spec }: LaunchOrder): boolean {
     const isBuiltIn =
       spec.benchmark !== null &&
+      !needsCommands(spec.benchmark) &&
       spec.command.length + spec.environment.length === 0 &&
       spec.directory === null;
     return isBuiltIn || this.#options.allowsCommands;

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { createAgent, standBy, waitUntil } from '@rankwatch/agent';
+import { callerSettings, createAgent, standBy, waitUntil } from '@rankwatch/agent';
 import {
   BenchCoordinator,
   describeBenchmark,
@@ -16,6 +16,7 @@ import {
   runView,
   type BenchSpec,
 } from '@rankwatch/core';
+import type { AgentSetup } from '../nodes/agent-setup.ts';
 import { findAllocation, isOwnHost, ownHost } from '../nodes/allocation.ts';
 import { startRemoteAgents, type RemoteAgents } from '../nodes/remote-agents.ts';
 import { say } from '../output/say.ts';
@@ -50,7 +51,8 @@ export async function launchHere(asked: BenchSpec, options: OwnSessionOptions): 
   const coordinator = new BenchCoordinator({ ...options, run });
   const own = new OwnRun({ coordinator, secret: createRunSecret().secret, onStop: () => coordinator.stop() });
   const agent = createAgent({ version, nativeFolder, host: ownHost() });
-  const service = standBy(agent, { onRefused: (reason) => say(reason) });
+  const caller = { settings: spec.engine === 'mpi' ? callerSettings() : {}, rsh: options.rsh };
+  const service = standBy(agent, { caller, onRefused: (reason) => say(reason) });
   let remote: RemoteAgents | undefined;
 
   async function release(): Promise<void> {
@@ -64,7 +66,7 @@ export async function launchHere(asked: BenchSpec, options: OwnSessionOptions): 
     own.connect(service.uplink);
     await nextTurn();
     const others = spec.hosts.filter((host) => host !== agent.host);
-    if (others.length > 0) remote = await bringAgents(own, { hosts: others, rsh: options.rsh });
+    if (others.length > 0) remote = await bringAgents(own, others, caller);
     const whyAbsent = (host: string): string => remote?.problemOf(host) ?? 'its agent did not come in time';
     const absent = others.find((host) => !own.agents.has(host));
     if (absent !== undefined && spec.benchmark !== 'pairs')
@@ -119,17 +121,19 @@ export async function launchHere(asked: BenchSpec, options: OwnSessionOptions): 
 /** Resolves once each has come, or failed. */
 async function bringAgents(
   own: OwnRun,
-  choice: { hosts: string[]; rsh: string[] | undefined },
+  hosts: string[],
+  caller: NonNullable<AgentSetup['caller']>,
 ): Promise<RemoteAgents> {
   const setup = {
     version,
     key: await own.listen(),
     meta: null,
     segmentFolder: process.env['RANKWATCH_DIR'] || null,
+    caller,
   };
-  const remote = startRemoteAgents(choice, setup, () => {});
+  const remote = startRemoteAgents({ hosts, rsh: caller.rsh }, setup, () => {});
   await waitUntil(
-    () => choice.hosts.every((host) => own.agents.get(host)?.offer ?? !remote.isUnderWay(host)),
+    () => hosts.every((host) => own.agents.get(host)?.offer ?? !remote.isUnderWay(host)),
     AGENTS_TIMEOUT_MS,
   );
   return remote;

@@ -39,10 +39,11 @@ export function addBench(program: Command): void {
         engines,
       ),
     )
+    .option('--mpi <installation>', "mpi: its folder, or its modules as 'module:gcc openmpi'")
     .addOption(
       new Option(
         '--transport <transport>',
-        'one for all ranks, or inside+between hosts (default: shm+tcp)',
+        'one for all ranks, or inside+between hosts (default: shm+tcp; for mpi across hosts, auto)',
       ).choices(transportChoices),
     )
     .option('--provider <name>', "libfabric's provider, such as verbs, efa, cxi or tcp")

@@ -1,24 +1,24 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { mpiCommand } from '@rankwatch/agent';
 import { completeSpec } from '@rankwatch/core';
-import { nativeFolder } from '../runtime/installation.ts';
+import { launchHere } from '../bench/own-session.ts';
+import { showBenchmark } from '../bench/show-progress.ts';
+import { mirrorToHub } from '../own-run/hub-sink.ts';
 
 export interface MpiBenchOptions {
   hosts: string;
   pass?: string[];
 }
 
-/** Builds a benchmark with the mpicc on this PATH, and runs it. A sweep's `watch` is around it. Resolves to the exit status. */
-export async function mpiBench(spec: string, { hosts, pass = [] }: MpiBenchOptions): Promise<number> {
-  const place = { hosts: hosts.split(',').filter(Boolean), passed: pass };
-  const {
-    words: [program = '', ...words],
-    settings,
-  } = await mpiCommand(nativeFolder, completeSpec(JSON.parse(spec)), place);
-  const launcher = spawn(program, words, { stdio: 'inherit', env: { ...process.env, ...settings } });
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)
-    process.on(signal, () => launcher.kill(signal));
-  await once(launcher, 'exit');
-  return launcher.exitCode ?? 1;
+/** `bench --engine mpi`, as the sweeps of version 0.1.0 wrote it in their reproducing commands. Resolves to the exit status. */
+export function mpiBench(json: string, { hosts, pass = [] }: MpiBenchOptions): Promise<number> {
+  const stored = completeSpec(JSON.parse(json));
+  const spec = completeSpec({
+    ...stored,
+    hosts: hosts.split(',').filter(Boolean),
+    transport: stored.transport === 'shm+tcp' ? undefined : stored.transport,
+    environment: pass.map((name) => `${name}=${process.env[name] ?? ''}`),
+  });
+  return showBenchmark(
+    () => launchHere(spec, { abortOn: 'any', openSink: (...run) => mirrorToHub(...run, {}) }),
+    false,
+  );
 }

@@ -11,7 +11,7 @@ import {
 import { parseAs, RankwatchError, type JoinKey } from '@rankwatch/core';
 import { nativeFolder, version } from '../runtime/installation.ts';
 import { keepHeapSmall } from '../runtime/memory.ts';
-import { SETUP_VARIABLE, agentSetupSchema } from '../nodes/agent-setup.ts';
+import { SETUP_VARIABLE, agentSetupSchema, type AgentSetup } from '../nodes/agent-setup.ts';
 import { say } from '../output/say.ts';
 import { untilInterrupted } from '../runtime/signals.ts';
 
@@ -52,7 +52,7 @@ export async function temporaryAgent(): Promise<void> {
   }
 
   if (meta === null) {
-    await serveBenchmark(agent, key, onProblem, dismissed);
+    await serveBenchmark(agent, key, setup.caller, onProblem, dismissed);
   } else {
     const joined = joinRun(agent, { meta, tag: folderTagOf(setup.key.secret), key }, onProblem);
     if (joined) await Promise.race([joined.ended, dismissed.then(() => joined.leave())]);
@@ -64,10 +64,11 @@ export async function temporaryAgent(): Promise<void> {
 async function serveBenchmark(
   agent: Agent,
   key: JoinKey,
+  caller: AgentSetup['caller'] = { settings: {} },
   onProblem: (problem: string) => void,
   dismissed: Promise<unknown>,
 ): Promise<void> {
-  const service = standBy(agent, { onRefused: (reason) => onProblem(`was refused: ${reason}`) });
+  const service = standBy(agent, { caller, onRefused: (reason) => onProblem(`was refused: ${reason}`) });
   const disconnect = dialCoordinator(key, agent.host, service.uplink.endpoint, onProblem);
   await dismissed;
   await service.endBenchmarks();

@@ -14,5 +14,9 @@ export const agentSetupSchema = z.object({
   /** What to call the host. Null where Slurm says. */
   host: z.string().nullable(),
   segmentFolder: z.string().nullable(),
+  /** For a benchmark: the settings that give its caller an MPI, and how the caller reaches hosts. */
+  caller: z
+    .object({ settings: z.record(z.string(), z.string()), rsh: z.array(z.string()).optional() })
+    .optional(),
 });
 export type AgentSetup = z.infer<typeof agentSetupSchema>;

@@ -8,6 +8,7 @@ import {
   isLauncher,
   LAUNCH_PLAN,
   launchCommand,
+  needsCommands,
   RankwatchError,
   type LaunchSpec,
 } from '@rankwatch/core';
@@ -60,7 +61,9 @@ function chooseAgent(hosts: Hosts, { slurm, benchmark, hosts: names }: LaunchSpe
   const able = isNamed
     ? requireAgents(hosts, names, 'commands')
     : [...hosts.agents().values()].filter(({ offer }) => slurm === null || offer?.hasSlurm);
-  const willing = able.filter(({ offer }) => benchmark !== null || offer?.allowsCommands);
+  const willing = able.filter(
+    ({ offer }) => (benchmark !== null && !needsCommands(benchmark)) || offer?.allowsCommands,
+  );
   const agent = isNamed ? (willing.length === able.length ? willing[0] : undefined) : usualAgent(willing);
   if (agent) return agent;
   if (able.length === 0)

@@ -12,19 +12,20 @@ import {
   type TransportChoice,
 } from '@rankwatch/core';
 import { useState, type ReactNode } from 'react';
-import { draftOf, requestOf, type Draft } from './draft.ts';
+import { draftOf, requestOf, withEngine, type Draft } from './draft.ts';
 import { Choice, Switch, Text, type Editing } from './fields.tsx';
 import { prepareLaunch, LaunchForm, type PreparedLaunch } from './launch-form.tsx';
 import { TargetFields } from './target-fields.tsx';
 import { targetOf, slurmOf, type LaunchTarget } from './launch-target.ts';
 
-const ENGINES: Record<BenchSpec['engine'], string> = { core: 'Transport core', mpi: 'The host’s MPI' };
+const ENGINES: Record<BenchSpec['engine'], string> = { core: 'Transport core', mpi: 'The hosts’ MPI' };
 const TRANSPORTS: Record<TransportChoice, string> = {
   'shm+tcp': 'shm inside, tcp across',
   'shm+ofi': 'shm inside, ofi across',
   shm: 'shm only',
   tcp: 'tcp only',
   ofi: 'ofi (libfabric) only',
+  auto: 'MPI’s own choice',
 };
 
 function read(draft: Draft, target: LaunchTarget): PreparedLaunch {
@@ -74,15 +75,16 @@ export function BenchForm({ start, slurm, agents }: BenchFormProps): ReactNode {
           value={draft.engine}
           values={engines}
           nameOf={(engine) => ENGINES[engine]}
-          onChange={(engine) => change({ engine })}
+          onChange={(engine) => change(withEngine(draft, engine))}
         />
         <Choice
           label="Transport"
           value={draft.transport}
-          values={transportChoices}
+          values={transportChoices.filter((choice) => choice !== 'auto' || draft.engine === 'mpi')}
           nameOf={(choice) => TRANSPORTS[choice]}
           onChange={(transport) => change({ transport })}
         />
+        <Text {...editing} field="mpi" label="Installation" hint="the one on the PATH" />
         <Text {...editing} field="device" label="Device" hint="the first that works" />
         <Text {...editing} field="provider" label="Provider" hint="libfabric’s choice" />
       </div>
@@ -123,7 +125,7 @@ function MoreOptions(editing: Editing): ReactNode {
         <Switch {...editing} field="singleCopy" label="Single copy" />
         <Switch {...editing} field="preconnect" label="Connect up front" />
         <Switch {...editing} field="threadSafe" label="Thread-safe mode" />
-        <Switch {...editing} field="shareHosts" label="HostRanks busy hosts" />
+        <Switch {...editing} field="shareHosts" label="Share busy hosts" />
       </div>
     </details>
   );

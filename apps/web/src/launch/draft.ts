@@ -16,6 +16,7 @@ import {
 export type TextField =
   | 'np'
   | 'sizes'
+  | 'mpi'
   | 'device'
   | 'provider'
   | 'iterations'
@@ -55,6 +56,7 @@ export function draftOf(spec: BenchSpec): Draft {
     minBandwidth: shown(spec.minBandwidthMBps, null, (rate) => `${rate}MB/s`),
     np: shown(spec.np, Math.max(2, hosts.length)),
     sizes: shown(formatSizes(spec.sizes), formatSizes(defaultText.sizes)),
+    mpi: spec.mpi ?? '',
     device: spec.device ?? '',
     provider: spec.provider ?? '',
     iterations: shown(spec.iterations, null),
@@ -65,6 +67,11 @@ export function draftOf(spec: BenchSpec): Draft {
     timeout: shown(spec.timeoutMs, null, inSeconds),
     stallAfter: shown(spec.stallAfterMs, defaultText.stallAfterMs, inSeconds),
   };
+}
+
+/** The core has no transport of its own choice. */
+export function withEngine({ transport }: Draft, engine: Draft['engine']): Partial<Draft> {
+  return { engine, transport: engine === 'core' && transport === 'auto' ? 'shm+tcp' : transport };
 }
 
 /** The form hides a field that has no meaning for its other choices, and then its contents do not count. */
@@ -83,7 +90,9 @@ export function applies(draft: Draft, field: TextField | SwitchField): boolean {
     case 'provider':
       return draft.transport.includes('ofi');
     case 'device':
-      return draft.transport !== 'shm';
+      return draft.transport !== 'shm' && draft.transport !== 'auto';
+    case 'mpi':
+      return draft.engine === 'mpi';
     case 'maxLatency':
     case 'minBandwidth':
       return draft.benchmark === 'pairs';
@@ -113,6 +122,7 @@ export function requestOf(draft: Draft): BenchRequest {
     pin,
     np: text('np', Number),
     sizes: text('sizes', parseSizes),
+    mpi: text('mpi', String),
     device: text('device', String),
     provider: text('provider', String),
     iterations: text('iterations', Number),

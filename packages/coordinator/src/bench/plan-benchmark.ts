@@ -70,11 +70,12 @@ async function check(
   const hosts = agents.map(({ host }) => host);
   const np = Math.min(spec.np, Math.max(2, Math.ceil(spec.np / spec.hosts.length) * hosts.length));
   const plan = { spec: faults.length === 0 ? spec : { ...spec, hosts, np }, hosts };
-  const answers = await Promise.all(
-    ordersFor(agents, plan).map(([agent, order]) =>
-      agent.ask({ type: 'check', order: 'check', meta, kind: 'benchmark', plan: order }, CHECK_TIMEOUT_MS),
-    ),
-  );
+  const ask = ([agent, order]: [AgentSession, BenchOrder]): ReturnType<AgentSession['ask']> =>
+    agent.ask({ type: 'check', order: 'check', meta, kind: 'benchmark', plan: order }, CHECK_TIMEOUT_MS);
+  const orders = ordersFor(agents, plan);
+  // The first host builds MPI's benchmarks for all that share its cache.
+  const early = await Promise.all(orders.splice(0, Number(spec.engine === 'mpi')).map(ask));
+  const answers = [...early, ...(await Promise.all(orders.map(ask)))];
   const refusals = answers.flatMap((answer, index) => {
     const refusal = answer ? answer.refusal : NO_ANSWER;
     return refusal ? { host: hosts[index] ?? '', ...refusal } : [];

@@ -2,10 +2,10 @@ import { formatSize, formatSizes } from '../formats/sizes.ts';
 import { optionWords } from '../formats/text.ts';
 import type { DrillName } from './benchmarks.ts';
 import { DRILL_STALL_MS, drillRequest } from './drills.ts';
-import { completeSpec, type BenchSpec } from './spec.ts';
+import { completeSpec, usualTransport, type BenchSpec } from './spec.ts';
 
-/** The `rankwatch bench` command that asks for this spec, with nothing in it that is the default. */
-export function benchCommand(spec: BenchSpec): string[] {
+/** The `rankwatch bench` command that asks for this spec, with nothing in it that is the default. Slurm may have yet to name the hosts. */
+export function benchCommand(spec: BenchSpec, hostCount = spec.hosts.length): string[] {
   if (spec.drill !== null && isWholeDrill(spec, spec.drill)) {
     const stall = spec.stallAfterMs !== DRILL_STALL_MS && `${spec.stallAfterMs / 1000}s`;
     return ['rankwatch', 'drill', spec.drill, ...optionWords({ '--stall-after': stall })];
@@ -16,7 +16,9 @@ export function benchCommand(spec: BenchSpec): string[] {
     '--np': spec.np !== Math.max(usual.np, spec.hosts.length) && spec.np,
     '--hosts': spec.hosts.length > 0 && spec.hosts.join(','),
     '--engine': spec.engine !== usual.engine && spec.engine,
-    '--transport': spec.transport !== usual.transport && spec.transport,
+    '--mpi': spec.mpi,
+    '--transport':
+      (spec.provider !== null || spec.transport !== usualTransport(spec, hostCount)) && spec.transport,
     '--provider': spec.provider,
     '--device': spec.device,
     '--sizes': !isDefaultSizes && formatSizes(spec.sizes),

@@ -32,7 +32,14 @@ test.for([
   [{ transport: 'tcp', device: '--check' }, 'the device must be a name'],
   [{ eagerLimit: 4096, rendezvousAbove: 1024 }, 'below the eager limit'],
   [{ engine: 'mpi', preconnect: true }, 'connecting up front is a setting of the core'],
-  [{ engine: 'mpi', hosts: ['a', 'b'] }, 'runs on one host'],
+  [{ transport: 'auto' }, 'the transport auto is for the mpi engine'],
+  [{ engine: 'mpi', transport: 'auto', device: 'ib0' }, 'MPI chooses its own device'],
+  [{ mpi: '/opt/openmpi' }, 'an installation is for the mpi engine'],
+  [{ engine: 'mpi', mpi: 'openmpi' }, '"openmpi" is not an installation'],
+  [
+    { environment: ['LD_PRELOAD=x'] },
+    'only settings of transports, with no path in them, and not LD_PRELOAD',
+  ],
   [{ command: ['rm'] }, 'command'],
 ] as const)('%j is refused', ([request, cause]) => {
   expect(() => completeSpec({ benchmark: 'alltoall', ...request })).toThrow(cause);

@@ -5,11 +5,12 @@ import { parseSizes } from '../formats/sizes.ts';
 import { formatBytes, formatCount } from '../formats/units.ts';
 import { RankwatchError } from '../model/error.ts';
 import { limits } from '../model/limits.ts';
-import { nameSchema } from '../model/scalars.ts';
+import { nameSchema, textSchema } from '../model/scalars.ts';
 import { benchmarkNames, benchmarks, drillNames, isTimeDrill } from './benchmarks.ts';
+import { parseInstallation } from './installation.ts';
 
-/** One name carries every pair of ranks. Of two, the first is for ranks that share a host. */
-export const transportChoices = ['shm+tcp', 'shm+ofi', 'shm', 'tcp', 'ofi'] as const;
+/** One name carries every pair of ranks. Of two, the first is for ranks that share a host. `auto` leaves it to MPI. */
+export const transportChoices = ['shm+tcp', 'shm+ofi', 'shm', 'tcp', 'ofi', 'auto'] as const;
 export type TransportChoice = (typeof transportChoices)[number];
 export const engines = ['core', 'mpi'] as const;
 
@@ -31,7 +32,7 @@ const wordOf = (what: string): z.ZodString =>
   z.string().regex(/^\w[\w.:;@+-]{0,46}$/, `${what} must be a name of up to 47 letters, digits and _.:;@+-`);
 
 /** Any operator may give these to any agent, so none may name a file, a program or a library to load. */
-export function isSafeSetting(setting: string): boolean {
+function isSafeSetting(setting: string): boolean {
   const isOfTransport =
     /^(UCX|FI|PSM[23]|MPIR_CVAR|OMPI_MCA_(btl|pml|mtl|osc|coll|mpi))(_\w{1,100})?=[\w.,:;^+-]{0,200}$/.test(
       setting,
@@ -56,6 +57,8 @@ export const benchSpecSchema = z.strictObject({
   /** Empty for the hub's own host. Ranks go to them in blocks, in this order. */
   hosts: hostsSchema,
   engine: z.enum(engines).default('core'),
+  /** The installation that the mpi engine uses, in place of the one on the PATH. */
+  mpi: textSchema.nullable().default(null),
   transport: z.enum(transportChoices),
   provider: wordOf('the provider').nullable().default(null),
   device: wordOf('the device').nullable().default(null),
@@ -96,12 +99,7 @@ export const benchSpecSchema = z.strictObject({
     .default(null),
   /** As `NAME=value`, for the ranks. */
   environment: z
-    .array(
-      z.string().refine(isSafeSetting, {
-        error: ({ input }) =>
-          `a benchmark takes only settings of transports, with no path in them; for ${String(input).split('=', 1)[0]}, run it as a command`,
-      }),
-    )
+    .array(textSchema.regex(/^[A-Za-z_]\w*=[^\0]*$/, 'a setting must read NAME=value'))
     .max(64)
     .default([]),
 });
@@ -120,10 +118,11 @@ export function completeSpec(input: unknown): BenchSpec {
   const spec = {
     ...request,
     np: request.np ?? (ranks === 'two' ? 2 : Math.max(2, request.hosts.length)),
-    transport: request.transport ?? (request.provider === null ? 'shm+tcp' : 'ofi'),
+    transport: request.transport ?? usualTransport(request, request.hosts.length),
     sizes:
       request.benchmark === 'pairs' ? [Math.max(...sizes)] : [...new Set(sizes)].toSorted((a, b) => a - b),
   };
+  if (spec.mpi !== null) parseInstallation(spec.mpi);
   const problem =
     rankProblem(spec) ??
     limitProblem(spec) ??
@@ -132,6 +131,20 @@ export function completeSpec(input: unknown): BenchSpec {
     engineProblem(spec);
   if (problem !== undefined) throw new RankwatchError('usage', problem);
   return spec;
+}
+
+/** Between hosts, MPI takes whatever fabric it is set up for, as it does for an application. */
+export function usualTransport(
+  { engine, provider, device }: Pick<BenchSpec, 'engine' | 'provider' | 'device'>,
+  hostCount: number,
+): TransportChoice {
+  if (provider !== null) return 'ofi';
+  return engine === 'mpi' && hostCount > 1 && device === null ? 'auto' : 'shm+tcp';
+}
+
+/** Whether it chooses what code an agent runs, as a command does. */
+export function needsCommands({ mpi, environment }: BenchSpec): boolean {
+  return mpi !== null || !environment.every(isSafeSetting);
 }
 
 export const hasWork = ({ computeMs, sleepMs }: BenchSpec): boolean => computeMs !== null || sleepMs !== null;
@@ -185,6 +198,8 @@ function workProblem(spec: BenchSpec): string | undefined {
 function transportProblem(spec: BenchSpec): string | undefined {
   const { inside, between } = transportsOf(spec);
   const network = between ?? inside;
+  if (network === 'auto' && (spec.provider ?? spec.device) !== null)
+    return 'with the transport auto, MPI chooses its own device and provider; choose the transport tcp or ofi';
   if (between === 'shm') return 'shm cannot reach another host; choose shm+tcp or shm+ofi';
   if (spec.provider !== null && network !== 'ofi') {
     return `a provider is for ofi, but these ranks would talk over ${network}; choose the transport ofi`;
@@ -198,9 +213,15 @@ function transportProblem(spec: BenchSpec): string | undefined {
   return undefined;
 }
 
+function coreProblem({ mpi, transport, environment }: BenchSpec): string | undefined {
+  if (mpi !== null) return 'an installation is for the mpi engine';
+  if (transport === 'auto') return 'the transport auto is for the mpi engine';
+  const unsafe = environment.find((setting) => !isSafeSetting(setting))?.split('=', 1)[0];
+  return unsafe && `the core takes only settings of transports, with no path in them, and not ${unsafe}`;
+}
+
 function engineProblem(spec: BenchSpec): string | undefined {
-  if (spec.engine === 'core') return undefined;
-  if (spec.hosts.length > 1) return 'the mpi engine runs on one host';
+  if (spec.engine === 'core') return coreProblem(spec);
   const [coreOnly] = [
     spec.eagerLimit !== null && 'the eager limit',
     spec.rendezvousAbove !== null && 'the rendezvous threshold',

@@ -1,7 +1,7 @@
 import { benchCommand } from '../bench/command.ts';
 import { formatHostlist } from '../formats/hostlist.ts';
 import { optionWords } from '../formats/text.ts';
-import type { LaunchSpec } from './spec.ts';
+import { USUAL_NODES, type LaunchSpec } from './spec.ts';
 
 /** As a word of a job's command, it stands for the rankwatch that runs the job. */
 export const OWN_COMMAND = '{rankwatch}';
@@ -21,7 +21,7 @@ export function launchCommand(spec: LaunchSpec): string[] {
     '--nodes': slurm?.nodes ?? null,
     '--time': slurm?.timeLimitMinutes ? `${slurm.timeLimitMinutes}m` : null,
   });
-  if (benchmark) return [...benchCommand(benchmark), ...where];
+  if (benchmark) return [...benchCommand(benchmark, slurm?.nodes ?? USUAL_NODES), ...where];
   const how = optionWords({
     '--np': slurm?.tasks ?? null,
     '--name': spec.name,

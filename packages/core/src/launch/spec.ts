@@ -14,6 +14,9 @@ import { nameSchema, textSchema } from '../model/scalars.ts';
 import type { RunState } from '../state/run-state.ts';
 import { slurmOptionsSchema, type SlurmOptions } from './slurm.ts';
 
+/** For a benchmark that names no number of them. */
+export const USUAL_NODES = 2;
+
 export const abortChoices = ['never', 'proven', 'any'] as const;
 
 /** No program can be given a NUL. */
@@ -78,12 +81,16 @@ export function completeLaunch(input: unknown): LaunchSpec {
     );
   }
   const hosts = benchmark.hosts.length > 0 ? benchmark.hosts : request.hosts;
-  const options = withNodes(slurm, hosts, benchmark.engine === 'mpi' ? 1 : 2);
-  const spec = specForNodes(benchmark, options.nodes ?? 1);
+  // MPI's ranks get as many nodes as they need, as an application's would.
+  const options = withNodes(slurm, hosts, benchmark.engine === 'mpi' ? null : USUAL_NODES);
+  const spec = specForNodes(
+    benchmark,
+    options.nodes ?? (benchmark.engine === 'mpi' && benchmark.transport !== 'shm' ? USUAL_NODES : 1),
+  );
   return { ...request, hosts, benchmark: spec, slurm: options, stallAfterMs: spec.stallAfterMs };
 }
 
-function withNodes(slurm: SlurmOptions, hosts: string[], usual: number): SlurmOptions {
+function withNodes(slurm: SlurmOptions, hosts: string[], usual: number | null): SlurmOptions {
   if ((slurm.nodes ?? Infinity) < hosts.length)
     throw new RankwatchError('usage', `${hosts.length} hosts are named, but ${slurm.nodes} nodes asked for`);
   return { ...slurm, nodes: slurm.nodes ?? (hosts.length || (slurm.tasks === null ? usual : null)) };

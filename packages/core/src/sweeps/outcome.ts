@@ -1,17 +1,15 @@
 /** What an ended run comes to, as a trial of a sweep. */
-import * as z from 'zod';
-import { benchRowSchema } from '../bench/results.ts';
 import { formatHostlist } from '../formats/hostlist.ts';
 import { lastWordsOf } from '../launch/last-words.ts';
 import { isOpen } from '../model/finding.ts';
 import type { Machine } from '../model/outside.ts';
 import type { RunState } from '../state/run-state.ts';
-import { benchmarks, type BenchmarkName } from '../bench/benchmarks.ts';
+import type { BenchmarkName } from '../bench/benchmarks.ts';
 import { setupsOf } from '../diagnosis/setup-differences.ts';
 import { benchOf } from '../bench/state.ts';
 import { leadingStep } from '../views/steps.ts';
 import { rankFindings, verdictOf } from '../views/verdict.ts';
-import { measurementOf, type Measurement } from './measurement.ts';
+import { measurementOf } from './measurement.ts';
 import type { Context, Trial } from './results.ts';
 import type { Values } from './sweep.ts';
 import type { Measured } from './tables/table.ts';
@@ -23,12 +21,10 @@ export interface Outcome {
   context: Context | null;
 }
 
-const rowLineSchema = benchRowSchema.extend({ type: z.literal('row') });
-
 /** `benchmark` is the built-in one that was asked for, if any. */
 export function outcomeOf(run: RunState, benchmark: BenchmarkName | null, values: Values): Outcome {
   const { tables, problem, notes } =
-    benchmark && !benchOf(run) ? printedRows(run, benchmark) : measurementOf(run);
+    benchmark && !benchOf(run) ? { tables: [], problem: null, notes: [] } : measurementOf(run);
   const finding = rankFindings(run.findings).find(isOpen);
   const isHang = finding !== undefined && !finding.isPostMortem && finding.kind !== 'rank-died';
   const isClean = run.end?.outcome === 'finished' && leadingStep(run).outcome !== 'failed';
@@ -46,18 +42,6 @@ export function outcomeOf(run: RunState, benchmark: BenchmarkName | null, values
     ...(!isHang && (isClean || tables.some(({ hasWrongData }) => hasWrongData)) && problem),
   };
   return { trial, tables, context: contextOf(run, values) };
-}
-
-function printedRows(run: RunState, benchmark: BenchmarkName): Measurement {
-  const output = run.output?.text ?? '';
-  const rows = (output.match(/^\{.*\}$/gm) ?? []).flatMap((line) => {
-    try {
-      return rowLineSchema.safeParse(JSON.parse(line)).data ?? [];
-    } catch {
-      return [];
-    }
-  });
-  return { tables: [{ benchmark, unit: benchmarks[benchmark].unit, rows }], problem: null, notes: [] };
 }
 
 function contextOf(run: RunState, values: Values): Context | null {

@@ -1,6 +1,7 @@
 /** The sweep file. docs/sweeps.md describes each field. */
 import { parseDocument } from 'yaml';
 import { benchmarkNames, drillNames } from '../bench/benchmarks.ts';
+import { parseInstallation } from '../bench/installation.ts';
 import { engines, transportChoices } from '../bench/spec.ts';
 import { fail, oneOf, parseSwitch, parseWhole, within } from '../formats/field-values.ts';
 import { Field } from '../formats/file-fields.ts';
@@ -13,7 +14,7 @@ import { placeholdersOf, planOf } from './plan.ts';
 import { sweepNameSchema } from './results.ts';
 import { nextTime, type Schedule } from './schedule.ts';
 import { cellsOf, countCells, nameCell, type Sweep, type Values } from './sweep.ts';
-import { benchValues, ENV, parseInstallation, workValues } from './values.ts';
+import { benchValues, ENV, workValues } from './values.ts';
 
 const OWN_FIELDS = [
   'name',

@@ -4,7 +4,6 @@ import { parseSwitch, parseWhole } from '../formats/field-values.ts';
 import { parseHostlist } from '../formats/hostlist.ts';
 import { parseSize, parseSizes } from '../formats/sizes.ts';
 import { parseDuration } from '../formats/units.ts';
-import { RankwatchError } from '../model/error.ts';
 import type { Values } from './sweep.ts';
 
 /** Those that set the field of the same name in a benchmark's request. */
@@ -45,14 +44,3 @@ export function requestFieldsOf(values: Values): Record<string, unknown> {
 }
 
 export const ENV = 'env.';
-
-/** An MPI installation: the folder that it is installed in, or the environment modules that give it. */
-export function parseInstallation(text: string): { prefix: string } | { modules: string[] } {
-  if (/^\/[^\0:]*$/.test(text)) return { prefix: text };
-  const modules = text.replace(/^module:\s*/, '').split(/\s+/);
-  if (text.startsWith('module:') && modules.every((name) => /^\w[\w./+@:-]*$/.test(name))) return { modules };
-  throw new RankwatchError(
-    'usage',
-    `"${text}" is not an installation; write it as /opt/openmpi or module:gcc/12 openmpi/5`,
-  );
-}

@@ -22,12 +22,15 @@ static void name_library(void)
 
 void engine_identify(const struct bench_options *options)
 {
-    (void)options;
     MPI_Init(NULL, NULL);
     MPI_Comm_rank(MPI_COMM_WORLD, &engine_world.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &engine_world.size);
     /* Asking MPI which ranks share the host would connect them before `connect` has measured it. */
-    engine_world.local_rank = engine_world.rank;
+    uint32_t local_rank = (uint32_t)engine_world.rank - options->first_rank;
+    if (options->rank_count > 0 && local_rank >= options->rank_count)
+        bench_fail(-1, "the launcher started it on another host than it was told to");
+    else
+        engine_world.local_rank = (int)local_rank;
     name_library();
 }
 
