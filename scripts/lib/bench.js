@@ -29,7 +29,9 @@ const HELP = `Usage: scripts/bench NAME [ARGUMENTS] [--json]
   links                             what a look at the ranks' sockets and the host's ports costs
   soak [--minutes N]                real programs for 20 minutes: findings, results and memory
   web [--minutes N]                 the dashboard on 16,384 simulated ranks, for 10 minutes
-  transport [--rounds N] [WORD...]  the core against MPI and the machine, for 20 minutes; words choose comparisons
+  transport [--rounds N] [--minutes N] [WORD...]
+                                    the core against MPI and the machine, for half an hour; words choose comparisons;
+                                    each that tells near from far processors tries for up to 10 minutes to get its rounds
 
 Each sets up what is missing, and wants a machine that does nothing else. All but web and transport take --json.
 

@@ -8,7 +8,18 @@ import { median, medianInterval, standing } from './statistics.js';
  */
 
 /**
- * Every round measures each contender once, starting with the next one along.
+ * Each round starts with the next one along.
+ * @template T
+ * @param {T[]} entries
+ * @param {number} round
+ */
+export function inTurn(entries, round) {
+  const first = round % entries.length;
+  return [...entries.slice(first), ...entries.slice(0, first)];
+}
+
+/**
+ * Every round measures each contender once.
  * @param {Contender[]} contenders
  * @param {number} rounds
  * @returns {Promise<Series[]>}
@@ -16,9 +27,7 @@ import { median, medianInterval, standing } from './statistics.js';
 export async function race(contenders, rounds) {
   const entries = contenders.map((contender) => ({ ...contender, values: /** @type {number[]} */ ([]) }));
   for (let round = 0; round < rounds; round++) {
-    const first = round % entries.length;
-    for (const { measure, values } of [...entries.slice(first), ...entries.slice(0, first)])
-      values.push(await measure());
+    for (const { measure, values } of inTurn(entries, round)) values.push(await measure());
   }
   return entries;
 }

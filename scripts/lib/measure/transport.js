@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { runScript, ScriptError } from '../script.js';
 import { fiPingpong, killedRank, limit, mpi, osu, product, ranksOf } from './contenders.js';
+import { describeByMode, FAR_FROM_US, raceByMode } from './modes.js';
 import { buildForMpiLibraries, MPI_SETTINGS } from './mpi-libraries.js';
 import { describeRatio, describeSeries, race } from './race.js';
 import { median } from './statistics.js';
@@ -12,7 +13,7 @@ import { median } from './statistics.js';
 /**
  * @typedef {import('./contenders.js').Work} Work
  * @typedef {import('./race.js').Target} Target
- * @typedef {{ rounds: number, cpus: number[], libraries: import('./mpi-libraries.js').MpiLibrary[] }} Setting
+ * @typedef {{ rounds: number, limitMs: number, cpus: number[], libraries: import('./mpi-libraries.js').MpiLibrary[] }} Setting
  * @typedef {(setting: Setting) => Promise<string[]> | string[]} Comparison
  */
 
@@ -34,18 +35,21 @@ const unitOf = (/** @type {Work} */ { benchmark }) =>
   ({ latency: 'us', bandwidth: 'MB/s' })[benchmark] ?? 'msg/s';
 
 /**
+ * @typedef {object} Goal
+ * @property {Target} target against the fastest library
+ * @property {Parameters<typeof limit>[0]} [limitName]
+ * @property {Target} [limitTarget]
+ * @property {boolean} [isByMode] for work whose speed is that of the cache lines between the two processors
+ */
+
+/**
  * @param {'shm' | 'tcp'} transport
  * @param {Work} work
- * @param {Target} target against the fastest library
- * @param {Parameters<typeof limit>[0]} [limitName]
- * @param {Target} [limitTarget]
+ * @param {Goal} goal
  * @returns {Comparison}
  */
-function againstMpi(transport, work, target, limitName, limitTarget) {
-  return async ({ rounds, cpus, libraries }) => {
-    const rivals = libraries.map((library) => mpi(library, work, transport, cpus));
-    const limits = limitName ? [limit(limitName, cpus)] : [];
-    const all = await race([product('core', work, ['--transport', transport]), ...rivals, ...limits], rounds);
+function againstMpi(transport, work, { target, limitName, limitTarget, isByMode }) {
+  function describe(/** @type {import('./race.js').Series[]} */ all) {
     const [core, ...others] = all;
     const physical = limitName && others.pop();
     const sign = 'atMost' in target ? 1 : -1;
@@ -55,6 +59,16 @@ function againstMpi(transport, work, target, limitName, limitTarget) {
       core && fastest ? describeRatio(core, fastest, target) : '  no MPI library was found',
       ...(core && physical ? [describeRatio(core, physical, limitTarget)] : []),
     ];
+  }
+  return async ({ rounds, limitMs, cpus, libraries }) => {
+    const contenders = [
+      product('core', work, ['--transport', transport]),
+      ...libraries.map((library) => mpi(library, work, transport, cpus)),
+      ...(limitName ? [limit(limitName, cpus)] : []),
+    ];
+    if (!isByMode) return describe(await race(contenders, rounds));
+    const result = await raceByMode(contenders, limit('cache-line', cpus).measure, { rounds, limitMs });
+    return describeByMode(result, describe);
   };
 }
 
@@ -120,11 +134,22 @@ function memory() {
 
 /** @type {Record<string, Comparison>} */
 const COMPARISONS = {
-  'shm, 8 B latency': againstMpi('shm', WORK.latency, { atMost: 0.8 }, 'cache-line'),
-  'shm, 8 B message rate': againstMpi('shm', WORK.rate, { atLeast: 1.5 }),
-  'shm, 1 MiB bandwidth': againstMpi('shm', WORK.bandwidth, { atLeast: 1.1 }, 'memcpy'),
-  'tcp, 8 B latency': againstMpi('tcp', WORK.socketLatency, { atMost: 1 }, 'socket', { atMost: 1.15 }),
-  'tcp, 1 MiB bandwidth': againstMpi('tcp', WORK.socketBandwidth, { atLeast: 1 }),
+  'shm, 8 B latency': againstMpi('shm', WORK.latency, {
+    target: { atMost: 0.8 },
+    limitName: 'cache-line',
+    isByMode: true,
+  }),
+  'shm, 8 B message rate': againstMpi('shm', WORK.rate, { target: { atLeast: 1.5 }, isByMode: true }),
+  'shm, 1 MiB bandwidth': againstMpi('shm', WORK.bandwidth, {
+    target: { atLeast: 1.1 },
+    limitName: 'memcpy',
+  }),
+  'tcp, 8 B latency': againstMpi('tcp', WORK.socketLatency, {
+    target: { atMost: 1 },
+    limitName: 'socket',
+    limitTarget: { atMost: 1.15 },
+  }),
+  'tcp, 1 MiB bandwidth': againstMpi('tcp', WORK.socketBandwidth, { target: { atLeast: 1 } }),
   'ofi, 8 B latency': againstFiPingpong,
   'OSU, 8 B latency': againstOsu(WORK.latency),
   'OSU, 8 B message rate': againstOsu(WORK.rate),
@@ -139,14 +164,16 @@ await runScript(async (args) => {
     args,
     allowPositionals: true,
     strict: false,
-    options: { rounds: { type: 'string', default: '21' } },
+    options: { rounds: { type: 'string', default: '21' }, minutes: { type: 'string', default: '10' } },
   });
   const rounds = Number(values.rounds);
+  const limitMs = Number(values.minutes) * 60_000;
   const chosen = Object.entries(COMPARISONS).filter(([name]) =>
     positionals.every((word) => name.includes(word)),
   );
   if (!Number.isInteger(rounds) || rounds < 1)
     throw new ScriptError('--rounds takes a whole number from 1', 2);
+  if (!(limitMs > 0)) throw new ScriptError('--minutes takes a number above 0', 2);
   if (chosen.length === 0) throw new ScriptError(`choose from: ${Object.keys(COMPARISONS).join('; ')}`, 2);
 
   const folders = [tmpdir(), '/dev/shm'].map((parent) => mkdtempSync(join(parent, 'rankwatch-bench-')));
@@ -158,12 +185,15 @@ await runScript(async (args) => {
   });
   try {
     const cpus = ranksOf(['barrier']).map(({ cpu }) => cpu);
-    const setting = { rounds, cpus, libraries: buildForMpiLibraries(folder) };
+    const setting = { rounds, limitMs, cpus, libraries: buildForMpiLibraries(folder) };
     console.log(
       `${processors()[0]?.model}, processors ${cpus.join(' and ')} of ${processors().length}, Linux ${release()}`,
     );
     console.log(
       `Medians of ${rounds} interleaved rounds (lowest to highest), and ratios [95% confidence interval].`,
+    );
+    console.log(
+      `The processors are far while a cache line takes ${FAR_FROM_US} us or more between them, and else near.`,
     );
     for (const [name, compare] of chosen) console.log(['', name, ...(await compare(setting))].join('\n'));
   } finally {

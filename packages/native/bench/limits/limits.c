@@ -18,7 +18,9 @@
 #include <unistd.h>
 
 enum {
-    LINE_TRIPS = 200000,
+    /* A few milliseconds, so that it can tell where the processors are right before and after other work. */
+    LINE_BATCHES = 15,
+    LINE_TRIPS = 256,
     SOCKET_TRIPS = 20000,
     /* Latency depends on which line it is, so the trips go around as many as a ring has. */
     LINES = 128,
@@ -85,30 +87,53 @@ static void socket_receive(int side, uint64_t trip)
         continue;
 }
 
-/* The first tenth is warm-up. */
-static double ping_pong(char **cpus, uint64_t trips, void (*send_one)(int, uint64_t),
-                        void (*receive_one)(int, uint64_t))
+struct exchange {
+    void (*send)(int side, uint64_t trip);
+    void (*receive)(int side, uint64_t trip);
+};
+
+/* One way, in microseconds. */
+static double time_trips(struct exchange exchange, int side, uint64_t trips)
 {
+    static uint64_t trip;
+    uint64_t started_ns = bench_now_ns();
+    for (uint64_t last = trip + trips; trip < last;) {
+        trip++;
+        if (side == 1)
+            exchange.receive(side, trip);
+        exchange.send(side, trip);
+        if (side == 0)
+            exchange.receive(side, trip);
+    }
+    return (double)(bench_now_ns() - started_ns) / 2e3 / (double)trips;
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    double first = *(const double *)left;
+    double second = *(const double *)right;
+    return (first > second) - (first < second);
+}
+
+/* The median of the batches, which leaves out those in which a side lost its processor. */
+static double ping_pong(char **cpus, struct exchange exchange, size_t batches, uint64_t trips)
+{
+    /* The child starts on its own processor, and not behind a parent that spins. */
+    pin(cpus[1]);
     pid_t child = fork();
     require(child >= 0, "fork");
     int side = child == 0;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     pin(cpus[side]);
-    uint64_t started_ns = 0;
-    for (uint64_t trip = 1; trip <= trips + trips / 10; trip++) {
-        if (trip == trips / 10 + 1)
-            started_ns = bench_now_ns();
-        if (side == 1)
-            receive_one(side, trip);
-        send_one(side, trip);
-        if (side == 0)
-            receive_one(side, trip);
-    }
-    double latency_us = (double)(bench_now_ns() - started_ns) / 2e3 / (double)trips;
+    double latencies_us[LINE_BATCHES];
+    time_trips(exchange, side, batches * trips / 10);
+    for (size_t batch = 0; batch < batches; batch++)
+        latencies_us[batch] = time_trips(exchange, side, trips);
     if (side == 1)
         _exit(EXIT_SUCCESS);
     waitpid(child, NULL, 0);
-    return latency_us;
+    qsort(latencies_us, batches, sizeof *latencies_us, compare_times);
+    return latencies_us[batches / 2];
 }
 
 static double copy(const char *cpu)
@@ -133,10 +158,11 @@ int main(int count, char **words)
     if (strcmp(limit, "cache-line") == 0) {
         lines = mmap(NULL, 2 * sizeof *lines, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
         require(lines != MAP_FAILED, "mmap");
-        printf("%g\n", ping_pong(words + 2, LINE_TRIPS, line_send, line_receive));
+        printf("%g\n",
+               ping_pong(words + 2, (struct exchange){line_send, line_receive}, LINE_BATCHES, LINE_TRIPS));
     } else if (strcmp(limit, "socket") == 0) {
         open_sockets();
-        printf("%g\n", ping_pong(words + 2, SOCKET_TRIPS, socket_send, socket_receive));
+        printf("%g\n", ping_pong(words + 2, (struct exchange){socket_send, socket_receive}, 1, SOCKET_TRIPS));
     } else if (strcmp(limit, "memcpy") == 0) {
         printf("%g\n", copy(words[2]));
     } else {
