@@ -62,7 +62,7 @@ $(OBJECTS)/first/%.o: %.c Makefile
 # Its instructions are counted: pairing small stores into vectors takes more than it saves.
 $(OBJECTS)/probe/mpi/frequent.o: COMPILE += -fno-tree-slp-vectorize -fno-stack-protector
 
-# Pairing the core's small stores into vectors makes them wait on each other: see rw_frame_copy.
+# Pairing the core's small stores into vectors makes them wait on each other: see transport/processor.h.
 $(OBJECTS)/transport/%.o: COMPILE += -fno-tree-slp-vectorize
 
 $(OUT)/librankwatch-probe.so: $(patsubst %.c,$(OBJECTS)/first/%.o,$(FIRST_STAGE))

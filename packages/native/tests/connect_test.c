@@ -186,6 +186,24 @@ static void what_a_lost_peer_sent_is_kept_and_the_rest_fails_by_name(void)
     }
 }
 
+static void the_last_burst_of_a_peer_lost_over_shm_is_kept_whole(void)
+{
+    enum {
+        BURST = 300
+    };
+    cluster_open((struct rw_core_options){.inside = RW_TRANSPORT_SHM}, "aa");
+    cluster_exchange(0, 1);
+    /* Rank 0 has just written and has no receive posted, so a poll would stop at the first of the burst. */
+    rw_send(cluster[0].cq, 1, 1, NULL, 0, NULL);
+    for (uint64_t number = 0; number < BURST; number++)
+        rw_send(cluster[1].cq, 0, 1, &number, sizeof number, NULL);
+    rw_core_drop(cluster[1].core, 0);
+    rw_core_progress(cluster[0].core);
+    CHECK_EQUAL(cluster_count_events(0, "lost"), 1);
+    CHECK_EQUAL(cluster_queue(0, "unexpected messages")->depth, BURST);
+    cluster_close();
+}
+
 /* Whether the kernel answers with a reset or a broken pipe, and so a signal, depends on how far the transfer
  * is. */
 static void a_peer_lost_at_any_point_of_a_large_transfer_raises_no_signal(void)
@@ -252,6 +270,7 @@ int main(void)
     RUN(a_peer_with_no_address_or_no_answer_is_given_up_in_time);
     RUN(ranks_that_connect_to_each_other_at_once_end_with_one_connection);
     RUN(what_a_lost_peer_sent_is_kept_and_the_rest_fails_by_name);
+    RUN(the_last_burst_of_a_peer_lost_over_shm_is_kept_whole);
     RUN(a_peer_lost_at_any_point_of_a_large_transfer_raises_no_signal);
     RUN(a_peer_answers_a_ping_only_when_it_makes_progress);
     RUN(ranks_that_gave_each_other_up_can_connect_anew);

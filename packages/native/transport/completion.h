@@ -42,6 +42,14 @@ static inline struct rw_transfer *rw_transfer_create(struct rw_cq *cq, struct rw
     return transfer;
 }
 
+static inline void rw_transfer_free(struct rw_transfer *transfer)
+{
+    struct rw_cq *cq = transfer->cq;
+    transfer->endpoint = NULL;
+    transfer->next = cq->free_transfers;
+    cq->free_transfers = transfer;
+}
+
 /* The transfer must be in no list. */
 static inline void rw_transfer_complete(struct rw_transfer *transfer, enum rw_status status)
 {
@@ -53,9 +61,17 @@ static inline void rw_transfer_complete(struct rw_transfer *transfer, enum rw_st
         rw_trace_received(&cq->core->trace, peer, transfer->tag, transfer->message_bytes);
     else
         rw_trace_moved(&cq->core->trace);
-    transfer->endpoint = NULL;
-    transfer->next = cq->free_transfers;
-    cq->free_transfers = transfer;
+    rw_transfer_free(transfer);
+}
+
+/* The same for a receive that holds all of its message, where the caller has these values at hand. */
+RW_ALWAYS_INLINE void rw_receive_complete_with(struct rw_transfer *receive, int32_t peer, uint32_t tag,
+                                               uint32_t bytes)
+{
+    struct rw_cq *cq = receive->cq;
+    rw_cq_push(cq, (struct rw_completion){receive->context, bytes, tag, peer, RW_OK});
+    rw_transfer_free(receive);
+    rw_trace_received(&cq->core->trace, peer, tag, bytes);
 }
 
 static inline void rw_receive_complete(struct rw_transfer *receive)

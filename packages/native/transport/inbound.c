@@ -142,33 +142,9 @@ void rw_inbound_end(struct rw_endpoint *endpoint, const struct rw_frame *frame)
     }
 }
 
-/* The usual frame: a whole message, within its credit, for a receive that is posted. Returns false for any
- * other. */
-static inline bool deliver_expected(struct rw_endpoint *endpoint, const struct rw_frame *frame,
-                                    const void *payload)
+void rw_inbound_deliver_any(struct rw_endpoint *endpoint, const struct rw_frame *frame, const void *payload)
 {
-    uint32_t cost = rw_credit_cost(frame->bytes);
-    if (frame->type != RW_FRAME_MESSAGE || frame->bytes != frame->extent ||
-        endpoint->incoming.missing_bytes > 0 || cost > endpoint->credit.granted)
-        return false;
-    struct rw_transfer *receive = rw_matching_take(endpoint, frame->label, frame->bytes);
-    if (!receive)
-        return false;
-    rw_copy(receive->buffer.iov_base, payload, frame->bytes);
-    receive->message_bytes = frame->bytes;
-    rw_credit_note_received(&endpoint->credit, frame);
-    endpoint->credit.granted -= cost;
-    endpoint->credit.owed += cost;
-    rw_transfer_complete(receive, RW_OK);
-    if (RW_UNLIKELY(rw_credit_needs_update(endpoint)))
-        rw_outbound_flush(endpoint);
-    return true;
-}
-
-void rw_inbound_deliver(struct rw_endpoint *endpoint, const struct rw_frame *frame, const void *payload)
-{
-    unsigned char *room =
-        deliver_expected(endpoint, frame, payload) ? NULL : rw_inbound_begin(endpoint, frame);
+    unsigned char *room = rw_inbound_begin(endpoint, frame);
     if (!room)
         return;
     rw_copy(room, payload, frame->bytes);

@@ -2,19 +2,46 @@
 #ifndef RW_TRANSPORT_PARTS_H
 #define RW_TRANSPORT_PARTS_H
 
+#include "transport/processor.h"
+
 #include <stddef.h>
 #include <string.h>
 #include <sys/uio.h>
 
-/* memcpy, without the call for the lengths at which the call would be most of the cost. */
-static inline void rw_copy(void *to, const void *from, size_t bytes)
+enum {
+    RW_SMALL_COPY_BYTES = 64
+};
+
+/* The first and the last `piece` bytes, which may overlap. */
+RW_ALWAYS_INLINE void rw_copy_ends(void *to, const void *from, size_t bytes, size_t piece)
 {
-    if (bytes >= 8 && bytes <= 16) {
-        memcpy(to, from, 8);
-        memcpy((char *)to + bytes - 8, (const char *)from + bytes - 8, 8);
-    } else if (bytes > 0) {
+    memcpy(to, from, piece);
+    memcpy((char *)to + bytes - piece, (const char *)from + bytes - piece, piece);
+}
+
+/* Up to RW_SMALL_COPY_BYTES, where a call would be most of the cost. */
+RW_ALWAYS_INLINE void rw_copy_small(void *to, const void *from, size_t bytes)
+{
+    if (bytes >= 8 && bytes <= 16)
+        rw_copy_ends(to, from, bytes, 8);
+    else if (bytes > 32)
+        rw_copy_ends(to, from, bytes, 32);
+    else if (bytes > 16)
+        rw_copy_ends(to, from, bytes, 16);
+    else if (bytes >= 4)
+        rw_copy_ends(to, from, bytes, 4);
+    else if (bytes >= 2)
+        rw_copy_ends(to, from, bytes, 2);
+    else if (bytes == 1)
+        memcpy(to, from, 1);
+}
+
+RW_ALWAYS_INLINE void rw_copy(void *to, const void *from, size_t bytes)
+{
+    if (bytes <= RW_SMALL_COPY_BYTES)
+        rw_copy_small(to, from, bytes);
+    else
         memcpy(to, from, bytes);
-    }
 }
 
 static inline void rw_parts_gather(unsigned char *to, const struct iovec *parts, int part_count)

@@ -42,18 +42,18 @@ struct message {
 };
 
 /* `status` is what the link said to the message, or RW_AGAIN if it was not asked. */
-static void keep_send(struct rw_cq *cq, struct rw_endpoint *endpoint, const struct message *message,
+static void keep_send(struct rw_cq *cq, struct rw_endpoint *endpoint, struct message message,
                       enum rw_status status)
 {
-    struct iovec whole = message->part_count == 1 ? message->parts[0] : (struct iovec){NULL, message->bytes};
-    struct rw_transfer *send = rw_transfer_create(cq, endpoint, message->tag, whole, message->context);
-    send->parts = message->part_count == 1 ? &send->buffer : message->parts;
-    send->part_count = message->part_count;
-    send->message_bytes = send->end = message->bytes;
+    struct iovec whole = message.part_count == 1 ? message.parts[0] : (struct iovec){NULL, message.bytes};
+    struct rw_transfer *send = rw_transfer_create(cq, endpoint, message.tag, whole, message.context);
+    send->parts = message.part_count == 1 ? &send->buffer : message.parts;
+    send->part_count = message.part_count;
+    send->message_bytes = send->end = message.bytes;
     send->offset = 0;
     send->is_on_offer = false;
     send->stage = RW_SEND_LEAVING;
-    send->sequence = rw_trace_sent(&cq->core->trace, endpoint->peer, message->tag, message->bytes);
+    send->sequence = rw_trace_sent(&cq->core->trace, endpoint->peer, message.tag, message.bytes);
 
     if (endpoint->state == RW_ENDPOINT_ENDED)
         rw_transfer_complete(send, endpoint->error.status);
@@ -64,31 +64,30 @@ static void keep_send(struct rw_cq *cq, struct rw_endpoint *endpoint, const stru
 }
 
 /* The frame leaves first, and the books are kept while it travels. */
-static inline void start_send(struct rw_cq *cq, struct rw_endpoint *endpoint, const struct message *message)
+RW_ALWAYS_INLINE void start_send(struct rw_cq *cq, struct rw_endpoint *endpoint, struct message message)
 {
     enum rw_status status = RW_AGAIN;
-    if (can_go_at_once(endpoint, message->bytes)) {
-        struct rw_frame frame = {.type = RW_FRAME_MESSAGE,
-                                 .bytes = message->bytes,
-                                 .label = message->tag,
-                                 .extent = message->bytes};
-        status = rw_outbound_transmit(endpoint, &frame, message->parts, message->part_count);
+    if (can_go_at_once(endpoint, message.bytes)) {
+        struct rw_frame frame = {
+            .type = RW_FRAME_MESSAGE, .bytes = message.bytes, .label = message.tag, .extent = message.bytes};
+        status = rw_outbound_transmit(endpoint, &frame, message.parts, message.part_count);
     }
     if (RW_UNLIKELY(status != RW_OK)) {
         keep_send(cq, endpoint, message, status);
         return;
     }
-    rw_cq_push(cq,
-               (struct rw_completion){message->context, message->bytes, message->tag, endpoint->peer, RW_OK});
-    rw_trace_sent(&cq->core->trace, endpoint->peer, message->tag, message->bytes);
+    int32_t peer = endpoint->peer;
+    rw_cq_push(cq, (struct rw_completion){message.context, message.bytes, message.tag, peer, RW_OK});
+    rw_trace_sent(&cq->core->trace, peer, message.tag, message.bytes);
 }
 
-static inline enum rw_status post_send(struct rw_cq *cq, int32_t peer, size_t bytes, struct message *message)
+RW_ALWAYS_INLINE enum rw_status post_send(struct rw_cq *cq, int32_t peer, size_t bytes,
+                                          struct message message)
 {
     struct rw_endpoint *endpoint = NULL;
-    message->bytes = (uint32_t)bytes;
+    message.bytes = (uint32_t)bytes;
     rw_core_lock(cq->core);
-    enum rw_status status = admit(cq, peer, message->tag, bytes, &endpoint);
+    enum rw_status status = admit(cq, peer, message.tag, bytes, &endpoint);
     if (status == RW_OK)
         start_send(cq, endpoint, message);
     rw_core_unlock(cq->core);
@@ -100,7 +99,7 @@ enum rw_status rw_send(struct rw_cq *cq, int32_t peer, uint32_t tag, const void 
 {
     struct iovec whole = {(void *)buffer, bytes};
     return post_send(cq, peer, bytes,
-                     &(struct message){.parts = &whole, .part_count = 1, .tag = tag, .context = context});
+                     (struct message){.parts = &whole, .part_count = 1, .tag = tag, .context = context});
 }
 
 enum rw_status rw_send_parts(struct rw_cq *cq, int32_t peer, uint32_t tag, const struct iovec *parts,
@@ -115,7 +114,7 @@ enum rw_status rw_send_parts(struct rw_cq *cq, int32_t peer, uint32_t tag, const
     }
     return post_send(
         cq, peer, bytes,
-        &(struct message){.parts = parts, .part_count = part_count, .tag = tag, .context = context});
+        (struct message){.parts = parts, .part_count = part_count, .tag = tag, .context = context});
 }
 
 enum rw_status rw_receive(struct rw_cq *cq, int32_t peer, uint32_t tag, void *buffer, size_t bytes,

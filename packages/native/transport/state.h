@@ -7,8 +7,6 @@
 
 #include <pthread.h>
 
-#define RW_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-
 enum rw_stage {
     /* In the outbox: not begun, being streamed, or serving a request. */
     RW_SEND_QUEUED,

@@ -8,6 +8,7 @@
 
 #include "telemetry/channels.h"
 #include "transport/core.h"
+#include "transport/processor.h"
 
 enum rw_core_call {
     RW_CALL_OPEN,
@@ -55,7 +56,7 @@ static inline void rw_trace_begin(struct rw_trace *trace)
         rw_trace_withdraw(trace);
 }
 
-/* In place and field by field, for the reason that rw_frame_copy in shm/ring.h gives. */
+/* In place and field by field, for the reason that processor.h gives. */
 static inline void rw_trace_describe(struct rw_operation *operation, enum rw_operation_kind kind,
                                      int32_t peer, uint32_t tag, size_t bytes)
 {
@@ -80,27 +81,31 @@ static inline struct rw_operation *rw_trace_begin_finished(struct rw_trace *trac
     return operation;
 }
 
-static inline struct rw_channel *rw_trace_channel(struct rw_trace *trace,
-                                                  const struct rw_operation *operation)
+/* The peer and tag are the operation's. Reading them back from it would be one wide load of two new stores.
+ */
+static inline struct rw_channel *
+rw_trace_channel(struct rw_trace *trace, const struct rw_operation *operation, int32_t peer, uint32_t tag)
 {
-    if (!trace->channel || trace->channel->peer != operation->peer || trace->channel->tag != operation->tag)
+    if (!trace->channel || trace->channel->peer != peer || trace->channel->tag != (int32_t)tag)
         trace->channel = rw_channel_find(&trace->writer, operation);
     return trace->channel;
 }
 
 /* Returns the send's number on its channel. */
-static inline uint64_t rw_trace_sent(struct rw_trace *trace, int32_t peer, uint32_t tag, size_t bytes)
+RW_ALWAYS_INLINE uint64_t rw_trace_sent(struct rw_trace *trace, int32_t peer, uint32_t tag, size_t bytes)
 {
     struct rw_operation *send = rw_trace_begin_finished(trace, RW_OP_SEND, peer, tag, bytes);
-    send->sequence = rw_channel_add_send(rw_trace_channel(trace, send), trace->writer.thread, send->bytes);
+    struct rw_channel *channel = rw_trace_channel(trace, send, peer, tag);
+    uint64_t sequence = rw_channel_add_send(channel, trace->writer.thread, (int64_t)bytes);
+    send->sequence = sequence;
     rw_thread_commit(trace->writer.thread, trace->state);
-    return send->sequence;
+    return sequence;
 }
 
-static inline void rw_trace_received(struct rw_trace *trace, int32_t peer, uint32_t tag, size_t bytes)
+RW_ALWAYS_INLINE void rw_trace_received(struct rw_trace *trace, int32_t peer, uint32_t tag, size_t bytes)
 {
     const struct rw_operation *receive = rw_trace_begin_finished(trace, RW_OP_RECEIVE, peer, tag, bytes);
-    rw_channel_add_receive(rw_trace_channel(trace, receive), trace->writer.thread);
+    rw_channel_add_receive(rw_trace_channel(trace, receive, peer, tag), trace->writer.thread);
     rw_thread_commit(trace->writer.thread, trace->state);
 }
 

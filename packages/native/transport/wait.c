@@ -1,5 +1,6 @@
 /* Waiting on a completion queue. */
 #include "transport/endpoint.h"
+#include "transport/processor.h"
 #include "transport/progress.h"
 
 static struct rw_operation operation_of(const struct rw_transfer *transfer)
@@ -45,6 +46,8 @@ static void block(struct rw_cq *cq, uint32_t count, uint32_t timeout_ms)
     struct rw_waiter waiter = {.timeout_ms = timeout_ms};
     rw_trace_block(&core->trace, RW_CALL_WAIT);
     while (rw_waiter_turn(core, &waiter) && cq->ready < count && cq->failed == 0) {
+        /* Polls that run ahead are all thrown away when the message comes, which takes longer than this. */
+        rw_pause();
         cq->counters->polls++;
         core->trace.writer.thread->progress++;
         if (RW_UNLIKELY(waiter.is_idle) && core->trace.published_requests == 0)

@@ -72,6 +72,7 @@ enum rw_frame_flag {
     /* On data: the offer is not released yet, so the transport may go on reading the buffer after it has
      * taken it. */
     RW_FLAG_ZERO_COPY = 1 << 3,
+    RW_FLAG_LIMIT = 1 << 4,
 };
 
 struct rw_frame {

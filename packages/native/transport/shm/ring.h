@@ -1,39 +1,37 @@
 /*
- * One direction of a shared-memory link: a ring of cells, each one cache line, and a ring of bytes for
- * payloads that do not fit a cell. The reader polls the next cell itself, so a small message moves one line
- * between cores. Both ends work out every position for themselves, and never take one from the shared memory.
+ * One direction of a shared-memory link: a ring of cache lines that hold records, and a ring of bytes for
+ * payloads that do not fit a line. The reader polls the next record itself, so a lone small message moves one
+ * line between processors, and those of a burst share lines. Both ends work out every position for
+ * themselves, and never take one from the shared memory.
  */
 #ifndef RW_TRANSPORT_SHM_RING_H
 #define RW_TRANSPORT_SHM_RING_H
 
 #include "transport/parts.h"
-#include "transport/wire.h"
+#include "transport/processor.h"
+#include "transport/shm/record.h"
 
 enum {
-    RW_LINE_BYTES = 64,
-    RW_RING_CELLS = 128,
-    RW_RING_INLINE_BYTES = 40,
+    RW_RING_LINES = 128,
+    RW_RING_WORDS = RW_RING_LINES * RW_LINE_WORDS,
     RW_RING_BYTES = 48 << 10,
-    /* How many cells ahead either end fetches while frames come in a burst. */
+    /*
+     * How many lines ahead the writer fetches in a burst: of those with one record, and of those that records
+     * share. Further ahead, the reader's prefetcher takes them back before they are written.
+     */
     RW_RING_LOOKAHEAD = 4,
+    RW_RING_SHARED_LOOKAHEAD = 2,
     RW_RING_MAX_PAYLOAD = RW_MAX_EAGER_LIMIT,
-};
-
-struct rw_cell {
-    /* The cell's number in the stream, from 1, written last. */
-    _Alignas(RW_LINE_BYTES) uint64_t stamp;
-    struct rw_frame frame;
-    unsigned char bytes[RW_RING_INLINE_BYTES];
 };
 
 /* How much of a stream has been written or read. */
 struct rw_ring_position {
-    uint64_t cells;
+    uint64_t words;
     uint64_t bytes;
 };
 
 struct rw_ring {
-    struct rw_cell cells[RW_RING_CELLS];
+    _Alignas(2 * RW_LINE_BYTES) uint64_t words[RW_RING_WORDS];
     /* On lines of its own, which the writer looks at only when the ring seems full. */
     _Alignas(2 * RW_LINE_BYTES) struct rw_ring_position read;
     _Alignas(2 * RW_LINE_BYTES) unsigned char bytes[RW_RING_BYTES];
@@ -43,8 +41,8 @@ struct rw_ring_writer {
     struct rw_ring *ring;
     struct rw_ring_position written;
     struct rw_ring_position known_read;
-    /* Frames written since this rank last polled. */
-    uint32_t burst;
+    /* Whether a frame has been written since this rank last polled. */
+    bool is_in_burst;
 };
 
 struct rw_ring_reader {
@@ -52,49 +50,99 @@ struct rw_ring_reader {
     struct rw_ring_position read;
 };
 
-/* Moves a position past one frame, and returns where its payload is. A payload never wraps around. */
-static inline unsigned char *rw_ring_advance(struct rw_ring *ring, struct rw_ring_position *position,
-                                             uint32_t bytes)
+static inline uint64_t *rw_ring_word(struct rw_ring *ring, uint64_t position)
 {
-    struct rw_cell *cell = &ring->cells[position->cells++ % RW_RING_CELLS];
-    if (bytes <= RW_RING_INLINE_BYTES)
-        return cell->bytes;
-    uint64_t offset = position->bytes % RW_RING_BYTES;
+    return &ring->words[position % RW_RING_WORDS];
+}
+
+/* Tells a record from the one that was in its place a lap earlier, and from a cleared word. */
+static inline uint64_t rw_ring_lap(uint64_t position)
+{
+    return position / RW_RING_WORDS % 2 ? RW_RECORD_ODD_LAP : RW_RECORD_EVEN_LAP;
+}
+
+static inline uint64_t rw_line_words_left(uint64_t position)
+{
+    return RW_LINE_WORDS - position % RW_LINE_WORDS;
+}
+
+/* Moves a position in the ring of bytes past a payload, and returns where that is. It never wraps around. */
+static inline unsigned char *rw_ring_place_payload(struct rw_ring *ring, uint64_t *position, uint32_t bytes)
+{
+    uint64_t offset = *position % RW_RING_BYTES;
     if (offset + bytes > RW_RING_BYTES) {
-        position->bytes += RW_RING_BYTES - offset;
+        *position += RW_RING_BYTES - offset;
         offset = 0;
     }
-    position->bytes += ((uint64_t)bytes + RW_LINE_BYTES - 1) / RW_LINE_BYTES * RW_LINE_BYTES;
+    *position += ((uint64_t)bytes + RW_LINE_BYTES - 1) / RW_LINE_BYTES * RW_LINE_BYTES;
     return ring->bytes + offset;
 }
 
-static inline bool rw_ring_fits(struct rw_ring_position written, struct rw_ring_position read)
+/* A line is written again only once the reader has left it. */
+static inline bool rw_ring_line_is_free(const struct rw_ring_writer *writer, uint64_t word)
 {
-    return written.cells - read.cells <= RW_RING_CELLS && written.bytes - read.bytes <= RW_RING_BYTES;
+    return word / RW_LINE_WORDS - writer->known_read.words / RW_LINE_WORDS < RW_RING_LINES;
 }
 
-/* Compilers use x86's own instruction for this only when told which processor they build for. */
-static inline void rw_fetch_for_writing(const struct rw_cell *cell)
+static inline bool rw_ring_fits(const struct rw_ring_writer *writer, uint64_t word, uint64_t bytes)
 {
-#ifdef __x86_64__
-    __asm__("prefetchw %0" : : "m"(*cell));
-#else
-    __builtin_prefetch(cell, 1);
-#endif
+    return rw_ring_line_is_free(writer, word) && bytes - writer->known_read.bytes <= RW_RING_BYTES;
+}
+
+/* Whether the line of this word is free, and the ring of bytes up to there. */
+static inline bool rw_ring_has_room(struct rw_ring_writer *writer, uint64_t word, uint64_t bytes)
+{
+    if (rw_ring_fits(writer, word, bytes))
+        return true;
+    /* The reader has finished with everything before these. */
+    writer->known_read.words = __atomic_load_n(&writer->ring->read.words, __ATOMIC_ACQUIRE);
+    writer->known_read.bytes = __atomic_load_n(&writer->ring->read.bytes, __ATOMIC_ACQUIRE);
+    return rw_ring_fits(writer, word, bytes);
 }
 
 /*
- * Field by field. One wide load of fields that were just stored has to wait until all earlier stores are
- * done, and among those is the last frame's, whose cache line is still on its way from the other core.
+ * Writes the header of a record whose other words are in place. Only a short one in a burst leaves its line
+ * open, and only if another as long would fit, so that padding is rare.
  */
-static inline void rw_frame_copy(volatile struct rw_frame *to, const struct rw_frame *from)
+RW_ALWAYS_INLINE void rw_ring_publish(struct rw_ring_writer *writer, uint64_t start, uint32_t words,
+                                      uint64_t header)
 {
-    to->type = from->type;
-    to->flags = from->flags;
-    to->credit = from->credit;
-    to->bytes = from->bytes;
-    to->label = from->label;
-    to->extent = from->extent;
+    struct rw_ring *ring = writer->ring;
+    uint64_t *record = rw_ring_word(ring, start);
+    uint64_t left = rw_line_words_left(start);
+    bool is_in_burst = writer->is_in_burst;
+    bool shares_line = is_in_burst && !(header & RW_RECORD_IS_LONG) && left >= 2 * (uint64_t)words;
+    uint64_t lookahead = shares_line ? RW_RING_SHARED_LOOKAHEAD : RW_RING_LOOKAHEAD;
+    if (shares_line) {
+        /* What an earlier lap left here may be payload that looks like a header. */
+        record[words] = 0;
+        writer->written.words = start + words;
+    } else {
+        header |= RW_RECORD_ENDS_LINE;
+        writer->written.words = start + left;
+    }
+    /* A reader that sees the header sees the record, its payload and the cleared word. */
+    __atomic_store_n(record, header | rw_ring_lap(start), __ATOMIC_RELEASE);
+    /* After a lone message this would take a line from the reader that it is about to poll. */
+    if (is_in_burst && left == RW_LINE_WORDS)
+        rw_prefetch_for_writing(rw_ring_word(ring, start + lookahead * RW_LINE_WORDS));
+    writer->is_in_burst = true;
+}
+
+/* Writes the usual frame with no call: a short message for which there is known to be room. False for any
+ * other. */
+RW_ALWAYS_INLINE bool rw_ring_write_short(struct rw_ring_writer *writer, const struct rw_frame *frame,
+                                          const void *payload)
+{
+    uint64_t start = writer->written.words;
+    uint32_t words = rw_record_words(true, frame->bytes);
+    if (!rw_record_is_short(frame) || words > rw_line_words_left(start) ||
+        !rw_ring_line_is_free(writer, start))
+        return false;
+    uint64_t header = rw_record_header(frame, true);
+    rw_copy_small(rw_ring_word(writer->ring, start) + 1, payload, frame->bytes);
+    rw_ring_publish(writer, start, words, header);
+    return true;
 }
 
 /* Returns false if there is no room. */
@@ -102,43 +150,82 @@ static inline bool rw_ring_write(struct rw_ring_writer *writer, const struct rw_
                                  const struct iovec *parts, int part_count)
 {
     struct rw_ring *ring = writer->ring;
-    struct rw_cell *cell = &ring->cells[writer->written.cells % RW_RING_CELLS];
-    struct rw_ring_position after = writer->written;
-    unsigned char *payload = rw_ring_advance(ring, &after, frame->bytes);
-    if (!rw_ring_fits(after, writer->known_read)) {
-        /* The reader has finished with everything before these. */
-        writer->known_read.cells = __atomic_load_n(&ring->read.cells, __ATOMIC_ACQUIRE);
-        writer->known_read.bytes = __atomic_load_n(&ring->read.bytes, __ATOMIC_ACQUIRE);
-        if (!rw_ring_fits(after, writer->known_read))
-            return false;
-    }
+    bool is_short = rw_record_is_short(frame);
+    uint32_t words = rw_record_words(is_short, frame->bytes);
+    uint64_t next = writer->written.words;
+    uint64_t start = words <= rw_line_words_left(next) ? next : next + rw_line_words_left(next);
+    uint64_t *record = rw_ring_word(ring, start);
+    uint64_t bytes = writer->written.bytes;
+    void *payload = record + (is_short ? 1 : 2);
+    if (!is_short && frame->bytes > RW_LONG_RECORD_BYTES)
+        payload = rw_ring_place_payload(ring, &bytes, frame->bytes);
+    if (!rw_ring_has_room(writer, start, bytes))
+        return false;
+
     rw_parts_gather(payload, parts, part_count);
-    rw_frame_copy(&cell->frame, frame);
-    /* A reader that sees the stamp sees the frame and its payload. */
-    __atomic_store_n(&cell->stamp, after.cells, __ATOMIC_RELEASE);
-    writer->written = after;
-    /* After a lone message this would take a line from the reader that it is about to poll. */
-    if (++writer->burst > 1)
-        rw_fetch_for_writing(&ring->cells[(after.cells + RW_RING_LOOKAHEAD) % RW_RING_CELLS]);
+    writer->written.bytes = bytes;
+    if (!is_short)
+        record[1] = rw_record_lengths(frame);
+    rw_ring_publish(writer, start, words, rw_record_header(frame, is_short));
+    /* A reader that sees the padding sees the record after it. */
+    if (start != next)
+        __atomic_store_n(rw_ring_word(ring, next), RW_RECORD_PADDING | rw_ring_lap(next), __ATOMIC_RELEASE);
     return true;
 }
 
-/* Copies the next frame out, where the peer cannot change it any more. Returns false if there is none. */
-static inline bool rw_ring_peek(const struct rw_ring_reader *reader, struct rw_frame *frame)
+/* Starts to take from the reader the lines in which the next record and payload will begin. */
+static inline void rw_ring_prepare_write(const struct rw_ring_writer *writer)
 {
-    const struct rw_cell *cell = &reader->ring->cells[reader->read.cells % RW_RING_CELLS];
-    if (__atomic_load_n(&cell->stamp, __ATOMIC_ACQUIRE) != reader->read.cells + 1)
-        return false;
-    *frame = cell->frame;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    return true;
+    rw_prefetch_for_writing(rw_ring_word(writer->ring, writer->written.words));
+    rw_prefetch_for_writing(writer->ring->bytes + writer->written.bytes % RW_RING_BYTES);
+}
+
+static inline uint64_t rw_ring_load_header(const struct rw_ring_reader *reader)
+{
+    uint64_t position = reader->read.words;
+    uint64_t header = __atomic_load_n(rw_ring_word(reader->ring, position), __ATOMIC_ACQUIRE);
+    return header & rw_ring_lap(position) ? header : 0;
+}
+
+/* The header of the next record, or 0 if it has not been written. */
+static inline uint64_t rw_ring_peek(struct rw_ring_reader *reader)
+{
+    uint64_t header = rw_ring_load_header(reader);
+    if (!RW_UNLIKELY(rw_record_is_padding(header)))
+        return header;
+    reader->read.words += rw_line_words_left(reader->read.words);
+    return rw_ring_load_header(reader);
+}
+
+/*
+ * Copies out the frame of the record with this header, where the peer cannot change it any more, and moves
+ * past it. Returns its payload, or NULL if that would lie outside its line or ring.
+ */
+RW_ALWAYS_INLINE const void *rw_ring_take(struct rw_ring_reader *reader, uint64_t header,
+                                          struct rw_frame *frame)
+{
+    uint64_t start = reader->read.words;
+    uint64_t left = rw_line_words_left(start);
+    const uint64_t *record = rw_ring_word(reader->ring, start);
+    bool is_short = rw_record_read_header(header, frame);
+    if (!is_short && left > 1)
+        rw_record_read_lengths(__atomic_load_n(record + 1, __ATOMIC_RELAXED), frame);
+    uint32_t words = rw_record_words(is_short, frame->bytes);
+    if (words > left || frame->bytes > RW_RING_MAX_PAYLOAD)
+        return NULL;
+    reader->read.words = start + (header & RW_RECORD_ENDS_LINE ? left : words);
+    if (is_short)
+        return record + 1;
+    if (frame->bytes <= RW_LONG_RECORD_BYTES)
+        return record + 2;
+    return rw_ring_place_payload(reader->ring, &reader->read.bytes, frame->bytes);
 }
 
 /* Gives the writer back the room of all that has been read. */
 static inline void rw_ring_release(const struct rw_ring_reader *reader)
 {
     __atomic_store_n(&reader->ring->read.bytes, reader->read.bytes, __ATOMIC_RELEASE);
-    __atomic_store_n(&reader->ring->read.cells, reader->read.cells, __ATOMIC_RELEASE);
+    __atomic_store_n(&reader->ring->read.words, reader->read.words, __ATOMIC_RELEASE);
 }
 
 #endif

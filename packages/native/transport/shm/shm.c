@@ -32,6 +32,8 @@ struct shm_link {
     int socket;
     pid_t pid;
     bool can_write;
+    /* Since the last frame came. */
+    bool has_written;
 };
 
 struct shm {
@@ -153,23 +155,49 @@ static void shm_abandon(struct rw_transport *transport, struct rw_endpoint *endp
     rw_connection_manager_abandon(&((struct shm *)transport)->manager, endpoint);
 }
 
-/* At most one ring's worth, so that a busy peer cannot keep the others waiting. */
-static inline int drain(struct shm_link *link)
+/*
+ * At most one ring's worth, so that a busy peer cannot keep the others waiting.
+ *
+ * Ranks that have taken turns will probably go on doing so. The line for the reply then travels while the
+ * frame is delivered, and the peer keeps the line for its next frame if no receive is left to look there for.
+ */
+__attribute__((noinline)) static int deliver_records(struct shm_link *link, uint64_t header)
 {
-    struct rw_frame frame;
+    struct rw_ring_reader *reader = &link->reader;
+    struct rw_endpoint *endpoint = link->base.endpoint;
+    uint64_t end = reader->read.words + RW_RING_WORDS;
+    bool takes_turns = link->has_written;
     int count = 0;
-    link->writer.burst = 0;
-    for (; count < RW_RING_CELLS && link->base.is_open && rw_ring_peek(&link->reader, &frame); count++) {
-        if (RW_UNLIKELY(frame.bytes > RW_RING_MAX_PAYLOAD)) {
-            rw_endpoint_fail(link->base.endpoint, RW_PEER_MISBEHAVED, "sent a frame of %u bytes",
-                             frame.bytes);
+    link->has_written = false;
+    if (takes_turns)
+        rw_ring_prepare_write(&link->writer);
+    for (; header && link->base.is_open && reader->read.words < end; header = rw_ring_peek(reader)) {
+        struct rw_frame frame;
+        const void *payload = rw_ring_take(reader, header, &frame);
+        if (RW_UNLIKELY(!payload)) {
+            rw_endpoint_fail(endpoint, RW_PEER_MISBEHAVED, "sent a frame of %u bytes", frame.bytes);
             break;
         }
-        rw_inbound_deliver(link->base.endpoint, &frame,
-                           rw_ring_advance(link->reader.ring, &link->reader.read, frame.bytes));
-        rw_ring_release(&link->reader);
+        rw_inbound_deliver(endpoint, &frame, payload);
+        count++;
+        /* It may have taken long, or much of the room. */
+        if (header & RW_RECORD_IS_LONG)
+            rw_ring_release(reader);
+        else if (takes_turns && !endpoint->posted.first)
+            break;
     }
+    rw_ring_release(reader);
     return count;
+}
+
+static inline int drain(struct shm_link *link)
+{
+    if (link->writer.is_in_burst) {
+        link->writer.is_in_burst = false;
+        link->has_written = true;
+    }
+    uint64_t header = link->base.is_open ? rw_ring_peek(&link->reader) : 0;
+    return header ? deliver_records(link, header) : 0;
 }
 
 static int shm_poll(struct rw_transport *transport)
@@ -188,15 +216,26 @@ static void shm_poll_connections(struct rw_transport *transport)
     int count = shm->links ? epoll_wait(shm->hang_ups, events, HANG_UPS_AT_ONCE, 0) : 0;
     for (int index = 0; index < count; index++) {
         struct shm_link *link = events[index].data.ptr;
+        /* All that the peer wrote before it went. */
+        link->writer.is_in_burst = link->has_written = false;
         drain(link);
         rw_endpoint_fail(link->base.endpoint, RW_PEER_LOST, "has gone without closing its shm connection");
     }
 }
 
+/* Apart, so that the usual frame saves no registers. */
+__attribute__((noinline)) static enum rw_status send_any(struct rw_link *link, const struct rw_frame *frame,
+                                                         const struct iovec *parts, int part_count)
+{
+    return rw_ring_write(&((struct shm_link *)link)->writer, frame, parts, part_count) ? RW_OK : RW_AGAIN;
+}
+
 static enum rw_status shm_send(struct rw_link *link, const struct rw_frame *frame, const struct iovec *parts,
                                int part_count)
 {
-    return rw_ring_write(&((struct shm_link *)link)->writer, frame, parts, part_count) ? RW_OK : RW_AGAIN;
+    if (part_count == 1 && rw_ring_write_short(&((struct shm_link *)link)->writer, frame, parts->iov_base))
+        return RW_OK;
+    return send_any(link, frame, parts, part_count);
 }
 
 static void shm_hang_up(struct rw_link *base)
