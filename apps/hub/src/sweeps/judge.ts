@@ -7,8 +7,8 @@ import {
   definitionOf,
   ENV,
   Judging,
-  noisesOf,
   stampOfRun,
+  surveyOf,
   trackGroupsOf,
   valuesInSettings,
   variantOf,
@@ -64,21 +64,20 @@ async function ranWith(
   return { ...definition, fixed: { ...Object.fromEntries(inherited), ...definition.fixed } };
 }
 
-/** It reads each cell's history twice: the first time for what all series say of each one's noise. */
+/** It reads each cell's history twice: the first time for what all series say of each one's noise, and of bad nights. */
 export async function judge(
   { store, sweep, runs, closing }: Reading,
   histories: CellHistories,
 ): Promise<Judgement> {
-  const noises = [];
+  const surveys = [];
   for (const history of histories.all) {
     await nextTurn(undefined, { signal: closing });
-    for (const [, tracks] of trackGroupsOf('', await store.entries(history)))
-      noises.push(...noisesOf(tracks));
+    for (const [, tracks] of trackGroupsOf('', await store.entries(history))) surveys.push(surveyOf(tracks));
   }
   const judging = new Judging({
     runs: runs.map((run) => ({ ...stampOfRun(run), isImport: run.trigger === 'import' })),
     histories,
-    company: companyOf(noises),
+    company: companyOf(surveys),
     acceptances: sweep.acceptances,
     carried: sweep.carried,
   });

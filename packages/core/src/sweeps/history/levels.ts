@@ -1,65 +1,154 @@
 /** The levels that a sweep's series have had. It knows nothing of baselines, or of which level is a regression. */
-import { percentile } from '../../statistics/summary.ts';
-import type { Series } from '../results.ts';
-import {
-  findStretches,
-  LEAST_AFTER,
-  LEAST_BEFORE,
-  noiseOf,
-  sharedNoise,
-  type Noise,
-  type Stretch,
-} from './steps.ts';
+import { groupBy } from '../../collections/memo.ts';
+import { median } from '../../statistics/summary.ts';
+import { badRunsOf, joinOffsets, noiseOfOffsets, type Offsets } from './bad-runs.ts';
+import { countIndependent, joinNoises, noiseOf, sharedNoise, type Noise } from './noise.ts';
+import { startOf } from './start.ts';
+import { findStretches, type Stretch } from './steps.ts';
 import { slownessOf, type Track } from './tracks.ts';
 
-/** A slowdown of this factor needs no history beyond this many measurements on either side, repeats included. */
-const GROSS_FACTOR = 2;
-const GROSS_MEASUREMENTS = 5;
+/** With fewer runs, the noise of a series is not known. */
+const RUNS_TO_JUDGE = 9;
+/** A slowdown of this factor needs no more on either side than these runs, and these measurements with the repeats. */
+const GROSS = { factor: 2, runs: 2, measurements: 5 };
 
-const valueOf = (slowness: number, unit: Series['unit']): number =>
-  Math.exp((unit === 'us' ? 1 : -1) * slowness);
+/** Between starts that fit nearly alike, that one is taken where other sizes step, or where something recorded changed. */
+const PRIOR = { perPeers: 2, changed: 2 };
+
+export const hasEnoughHistory = ({ points }: Track): boolean => points.length >= RUNS_TO_JUDGE;
 
 const slownesses = ({ points, unit }: Track): number[] => points.map(({ value }) => slownessOf(value, unit));
-export const hasEnoughHistory = ({ points }: Track): boolean => points.length >= LEAST_BEFORE + LEAST_AFTER;
+
+function offsetsOf(track: Track): Offsets {
+  const values = slownesses(track);
+  const usual = median(values);
+  return track.points.map(({ run, at }, index) => ({ run, at, offset: (values[index] ?? usual) - usual }));
+}
+
+/** What one cell adds to the judging of the others. It is small, where all cells' tracks would not fit in memory. */
+export interface Survey {
+  noises: Noise[];
+  offsets: Offsets;
+}
+
+export function surveyOf(tracks: readonly Track[]): Survey {
+  const judged = tracks.filter(hasEnoughHistory);
+  return {
+    noises: judged.map((track) => noiseOf(slownesses(track))),
+    offsets: joinOffsets(judged.map(offsetsOf)),
+  };
+}
 
 /** What judging one track needs to know of all the sweep's. */
 export interface Company {
   shared: Noise;
   count: number;
+  badRuns: string[];
 }
 
-export const noisesOf = (tracks: readonly Track[]): Noise[] =>
-  tracks.filter(hasEnoughHistory).map((track) => noiseOf(slownesses(track)));
-export const companyOf = (noises: readonly Noise[]): Company => ({
-  shared: sharedNoise(noises),
-  count: Math.max(1, noises.length),
-});
+export function companyOf(surveys: readonly Survey[]): Company {
+  const noises = surveys.flatMap((survey) => survey.noises);
+  const cells = surveys.map(({ offsets }) => offsets).filter(({ length }) => length > 0);
+  const independent = Math.min(
+    countIndependent(noises, noiseOfOffsets(joinOffsets(cells))),
+    surveys.reduce((sum, each) => sum + countIndependent(each.noises, noiseOfOffsets(each.offsets)), 0),
+  );
+  return {
+    shared: sharedNoise(noises, independent),
+    count: Math.max(1, noises.length),
+    badRuns: badRunsOf(cells),
+  };
+}
 
 /** For each track, in its own unit. The sizes of one table are judged together, so give all of a cell's tracks at once. */
-export const levelsOf = (tracks: readonly Track[], company: Company): Stretch[][] =>
-  tracks.map((track) => levelsOfOne(track, company));
-
-function levelsOfOne(track: Track, { shared, count }: Company): Stretch[] {
-  const values = slownesses(track);
-  const found = hasEnoughHistory(track)
-    ? findStretches(values, shared, count)
-    : [{ from: 0, level: percentile(values, 50) }];
-  return [...found, ...grossStep(track, found.at(-1)?.from ?? 0)].map(({ from, level }) => ({
-    from,
-    level: valueOf(level, track.unit),
-  }));
+export function levelsOf(tracks: readonly Track[], company: Company): Stretch[][] {
+  const tables = groupBy(tracks.filter(hasEnoughHistory), ({ cell, table }) => `${cell} ${table}`);
+  const found = new Map([...tables.values()].flatMap((sizes) => stretchesOfTable(sizes, company)));
+  return tracks.map((track) =>
+    (found.get(track) ?? [{ from: 0, level: median(slownesses(track)) }])
+      .flatMap((stretch, index, all) => splitAtGrossStep(track, stretch, all[index + 1]?.from))
+      .map(({ from, level }) => ({ from, level: Math.exp(track.unit === 'us' ? level : -level) })),
+  );
 }
 
-/** The last runs, if every repeat in them took twice as long as was usual, and longer than any in the run before. */
-function grossStep({ points, unit }: Track, start: number): Stretch[] {
+/** Each size is searched alone, and again knowing where the others step: a change seldom touches just one. */
+function stretchesOfTable(sizes: readonly Track[], company: Company): [Track, Stretch[]][] {
+  const badRuns = new Set([...company.badRuns, ...badRunsOf(sizes.map(offsetsOf))]);
+  const search = (track: Track, peersAt: (run: string) => number): Stretch[] =>
+    stretchesOf(track, { ...company, badRuns, peersAt });
+  const alone = sizes.map((track): [Track, Stretch[]] => [track, search(track, () => 0)]);
+  const startsOf = ([{ points }, stretches]: [Track, Stretch[]]): (string | undefined)[] =>
+    stretches.slice(1).map(({ from }) => points[from]?.run);
+  const starts = groupBy(alone.flatMap(startsOf), (run) => run);
+  if (starts.size === 0 || sizes.length === 1) return alone;
+  return alone.map((each) => {
+    const own = startsOf(each);
+    return [each[0], search(each[0], (run) => (starts.get(run)?.length ?? 0) - Number(own.includes(run)))];
+  });
+}
+
+interface Surroundings extends Omit<Company, 'badRuns'> {
+  badRuns: ReadonlySet<string>;
+  /** How many other sizes of the table step in that run. */
+  peersAt: (run: string) => number;
+}
+
+function stretchesOf(track: Track, { shared, count, badRuns, peersAt }: Surroundings): Stretch[] {
+  const { points } = track;
+  const values = slownesses(track);
+  const isBadRun = (index: number): boolean => badRuns.has(points[index]?.run ?? '');
+  const peersOf = (index: number): number => peersAt(points[index]?.run ?? '');
+  const hasChanged = (index: number): boolean =>
+    JSON.stringify(points[index]?.context) !== JSON.stringify(points[index - 1]?.context);
+  const kept = [...values.keys()].filter((index) => !isBadRun(index));
+  const keptValues = values.filter((_, index) => !isBadRun(index));
+  const noise = joinNoises(noiseOf(keptValues), shared);
+  const found = findStretches(keptValues, {
+    noise,
+    seriesCount: count,
+    peers: new Map(kept.flatMap((index, place) => (peersOf(index) > 0 ? [[place, peersOf(index)]] : []))),
+  });
+  const dating = {
+    values,
+    sigma: Math.sqrt(noise.variance),
+    isBadRun,
+    priorOf: (index: number): number =>
+      PRIOR.perPeers * Math.log1p(peersOf(index)) + (hasChanged(index) ? PRIOR.changed : 0),
+  };
+  let from = 0;
+  return found.map(({ from: place, level }, index) => {
+    const [before, to] = [
+      found[index - 1]?.level,
+      kept[found[index + 1]?.from ?? kept.length] ?? values.length,
+    ];
+    if (before !== undefined)
+      from = startOf({ at: kept[place] ?? 0, from, to, before, after: level }, dating);
+    return { from, level };
+  });
+}
+
+/**
+ * At the run from which every repeat took twice as long as was usual, and longer than any in the run before. The repeats
+ * of one run share its bad luck, so one run is never enough.
+ */
+function splitAtGrossStep({ points, unit }: Track, stretch: Stretch, to: number | undefined): Stretch[] {
   const runs = points
-    .slice(start)
+    .slice(stretch.from, to)
     .map(({ values }) => values.filter((value) => value > 0).map((value) => slownessOf(value, unit)));
-  for (let from = Math.max(1, runs.length - LEAST_BEFORE - LEAST_AFTER); from < runs.length; from++) {
-    const [before, after] = [runs.slice(0, from).flat(), runs.slice(from).flat()];
-    const bar = Math.max(percentile(before, 50) + Math.log(GROSS_FACTOR), ...(runs[from - 1] ?? []));
-    if (Math.min(before.length, after.length) >= GROSS_MEASUREMENTS && Math.min(...after) > bar)
-      return [{ from: start + from, level: percentile(after, 50) }];
+  let [fastest, found] = [Infinity, [stretch]];
+  for (let at = runs.length - 1; at >= GROSS.runs; at--) {
+    fastest = Math.min(fastest, ...(runs[at] ?? []));
+    if (runs.length - at < GROSS.runs || fastest <= Math.max(...(runs[at - 1] ?? []))) continue;
+    const [before, after] = [runs.slice(0, at).flat(), runs.slice(at).flat()];
+    const level = median(before);
+    if (
+      Math.min(before.length, after.length) >= GROSS.measurements &&
+      fastest > level + Math.log(GROSS.factor)
+    )
+      found = [
+        { ...stretch, level },
+        { from: stretch.from + at, level: median(after) },
+      ];
   }
-  return [];
+  return found;
 }

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
+import { regressionsOf } from '../../testing/histories.ts';
 import type { Context, Series } from '../results.ts';
-import { companyOf, noisesOf } from './levels.ts';
-import { regressionsOf } from './regressions.ts';
 import { tracksOf, type Entry } from './tracks.ts';
 
 const CONTEXT = {
@@ -27,8 +26,7 @@ function judge(history: ReturnType<typeof runs>, unit: Series['unit'] = 'us') {
       series: [{ table: 't', unit, rows: [{ sizeBytes: 8, value, values: [value] }] }],
     };
   });
-  const tracks = tracksOf('cell', entries);
-  return regressionsOf(tracks, companyOf(noisesOf(tracks)));
+  return regressionsOf([tracksOf('cell', entries)]);
 }
 
 test('a step says since when, how large, and what changed', () => {

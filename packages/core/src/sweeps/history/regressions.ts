@@ -1,9 +1,6 @@
-import { groupBy } from '../../collections/memo.ts';
 import type { Regression, Series } from '../results.ts';
-import { slowSizeOf } from './baseline.ts';
-import { levelsOf, type Company } from './levels.ts';
 import type { SlowSize, Standing } from './records.ts';
-import { compareStamps, slownessOf, stampOf, type Track } from './tracks.ts';
+import { compareStamps, slownessOf, stampOf } from './tracks.ts';
 
 export const slowdownOf = (
   { before, after }: Pick<SlowSize, 'before' | 'after'>,
@@ -38,14 +35,4 @@ export function regressionOf(standing: Table): Regression | undefined {
     caveat,
     isInRun: true,
   };
-}
-
-/** Of tracks of which nothing was accepted: one for each table of a cell that has a size slower than it has been. */
-export function regressionsOf(tracks: readonly Track[], company: Company): Regression[] {
-  const levels = levelsOf(tracks, company);
-  const found = tracks.map((track, index) => ({ ...track, slow: slowSizeOf(track, levels[index] ?? []) }));
-  return [...groupBy(found, ({ cell, table }) => `${cell} ${table}`).values()].flatMap((alike) => {
-    const sizes = alike.flatMap(({ slow }) => slow ?? []);
-    return (alike[0] && regressionOf({ ...alike[0], sizes })) ?? [];
-  });
 }

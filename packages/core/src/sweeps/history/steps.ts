@@ -1,65 +1,24 @@
 /**
- * Finds where the level of a series changes for good. Values are logarithms, and larger is slower. Each is taken to be
- * normal noise around the level, or now and then a spike that may be anywhere, and a step is held against no step by
- * their likelihoods. A spike thus costs either side the same, however large it is. docs/performance.md has the measured rates.
+ * Finds where the level of one series changes for good. Values are logarithms, and larger is slower. Each is taken to be
+ * normal noise around the level, or now and then a spike that may be anywhere. A step must be too large for noise, by
+ * Student's test, and too steady for spikes, by their likelihood. docs/performance.md has the measured rates.
  */
-import { mean, percentile } from '../../statistics/summary.ts';
+import { mean, median } from '../../statistics/summary.ts';
+import { FRESH, type Noise } from './noise.ts';
 
-export const LEAST_BEFORE = 6;
-export const LEAST_AFTER = 3;
+/** A level lasts for at least this many runs. */
+const LEAST_RUNS = 3;
 /** Anything smaller is not worth anybody's morning, however sure it is. */
 export const LEAST_STEP = Math.log(1.05);
 
-/** How likely a spike is, for each unit of the logarithm. A value within `NEAR` times the noise is hardly ever one. */
-const SPIKE_DENSITY = { near: 0.001, far: 0.03 };
-const NEAR = 5;
-/** No series is taken for steadier than this. It also keeps rounded figures from looking exact. */
-const LEAST_NOISE = 0.004;
-/** The log-likelihood ratio that one series must reach. Among n series it is higher by ln n, which is Bonferroni's correction. */
-const THRESHOLD = 2.9;
-/** A step further back must reach up to this much more, since there are many such places for chance to choose from. */
-const OLD_STEP_COST = 3;
-/** So must one that has only just lasted long enough, since the next run will tell better. */
-const NEW_STEP_COST = 2;
-/** A step with no more values than this after it is fresh. */
-const FRESH = LEAST_AFTER + 1;
-/** How many differences the other series' noise may count for, at most. */
-const MOST_BORROWED = 200;
+/** How likely a spike is, for each unit of the logarithm. A value within `near` times the noise is hardly ever one. */
+const SPIKE = { near: 5, nearDensity: 0.001, farDensity: 0.03 };
+/** From this many runs on, a level may be far noisier than the series was, as a fault often makes it. */
+const ERRATIC = { runs: 5, factor: 3 };
 
-export interface Noise {
-  variance: number;
-  /** Degrees of freedom. */
-  weight: number;
-}
-
-/**
- * From the differences of neighbours, of which a step touches only one. Those that reach a spike are left out, and so
- * are the latest: a fresh step would count against itself.
- */
-export function noiseOf(values: readonly number[]): Noise {
-  const gaps = values
-    .slice(1, -FRESH)
-    .map((value, index) => Math.abs(value - (values[index] ?? 0)) / Math.SQRT2);
-  const reach = 3.5 * Math.max(LEAST_NOISE, (percentile(gaps, 50) || 0) / 0.6745);
-  const kept = gaps.filter((gap) => gap <= reach);
-  // Neighbouring differences share a value, so they count for less.
-  return {
-    variance: Math.max(LEAST_NOISE ** 2, mean(kept.map((gap) => gap ** 2)) || 0),
-    weight: (2 / 3) * kept.length,
-  };
-}
-
-/** What the series of a sweep say of each one's noise: much if they agree, and little if they differ. */
-export function sharedNoise(all: readonly Noise[]): Noise {
-  const logs = all.map(({ variance }) => Math.log(variance));
-  const middle = mean(logs);
-  const spread = logs.reduce((sum, each) => sum + (each - middle) ** 2, 0) / (logs.length - 1);
-  const byChance = mean(all.map(({ weight }) => 2 / weight + 2 / weight ** 2));
-  const weight = Math.min(MOST_BORROWED, 2 * all.length, 2 / Math.max(0, spread - byChance));
-  return all.length < 4
-    ? { variance: 0, weight: 0 }
-    : { variance: Math.exp(middle + mean(all.map((each) => 1 / each.weight))), weight };
-}
+/** The chance of a false alarm that a whole sweep may take on a step that `age` runs have. A fresh one gets most of the 1%. */
+const allowedChance = (age: number): number =>
+  age < FRESH ? 0.0006 : age === FRESH ? 0.009 : 0.0015 / (age - FRESH);
 
 export interface Stretch {
   /** The index of its first value. */
@@ -67,74 +26,135 @@ export interface Stretch {
   level: number;
 }
 
-/** `seriesCount` is how many series are judged with it. */
-export function findStretches(values: readonly number[], shared: Noise, seriesCount: number): Stretch[] {
-  const own = noiseOf(values);
-  const weight = own.weight + shared.weight;
-  const sigma = Math.sqrt((own.variance * own.weight + shared.variance * shared.weight) / weight);
-  const densityOf = (value: number, level: number): number =>
-    Math.exp(-0.5 * ((value - level) / sigma) ** 2) / (sigma * Math.sqrt(2 * Math.PI));
-  const spikeDensityOf = (value: number, level: number): number =>
-    Math.abs(value - level) < NEAR * sigma ? SPIKE_DENSITY.near : SPIKE_DENSITY.far;
+export interface StepSearch {
+  noise: Noise;
+  /** How many series share the chance of a false alarm. */
+  seriesCount: number;
+  /** For each index, how many other sizes of the same test were found to step there. */
+  peers: ReadonlyMap<number, number>;
+}
 
-  function fit(from: number, to: number): { level: number; likelihood: number } {
-    const some = values.slice(from, to);
-    let level = percentile(some, 50);
-    for (let round = 0; round < 3; round++) {
-      const shares = some.map((value) => 1 / (1 + spikeDensityOf(value, level) / densityOf(value, level)));
-      level =
-        some.reduce((sum, value, index) => sum + value * (shares[index] ?? 0), 0) /
-        shares.reduce((sum, share) => sum + share, 0);
+interface Fit {
+  level: number;
+  sigma: number;
+  /** How many of the values are no spike. */
+  count: number;
+  logLikelihood: number;
+}
+
+interface Candidate {
+  at: number;
+  before: Fit;
+  after: Fit;
+  /** Of the log-likelihoods with the step and without. */
+  ratio: number;
+}
+
+function fitWith(values: readonly number[], start: number, sigma: number): Fit {
+  const peak = 1 / (sigma * Math.sqrt(2 * Math.PI));
+  let [level, count, logLikelihood] = [start, 0, 0];
+  for (let round = 2; round >= 0; round--) {
+    let pull = 0;
+    count = 0;
+    for (const value of values) {
+      const distance = (value - level) / sigma;
+      const asNoise = peak * Math.exp(-0.5 * distance * distance);
+      const asEither = asNoise + (Math.abs(distance) < SPIKE.near ? SPIKE.nearDensity : SPIKE.farDensity);
+      count += asNoise / asEither;
+      pull += ((value - level) * asNoise) / asEither;
+      if (round === 0) logLikelihood += Math.log(asEither);
     }
-    return {
-      level,
-      likelihood: some.reduce(
-        (sum, value) => sum + Math.log(densityOf(value, level) + spikeDensityOf(value, level)),
-        0,
-      ),
+    if (round > 0 && count > 0) level += pull / count;
+  }
+  return { level, sigma, count, logLikelihood };
+}
+
+function fit(values: readonly number[], sigma: number, mayBeErratic = false): Fit {
+  const middle = median(values);
+  const spread =
+    mayBeErratic && values.length >= ERRATIC.runs
+      ? median(values.slice(1).map((value, index) => Math.abs(value - (values[index] ?? 0)))) / 0.954
+      : 0;
+  return fitWith(values, middle, spread > ERRATIC.factor * sigma ? spread : sigma);
+}
+
+/** Minus the logarithm of the chance that a normal value has this log-likelihood ratio, or a higher one. */
+const surpriseOf = (ratio: number): number => ratio + 0.5 * Math.log(4 * Math.PI * (ratio + 1));
+
+export function findStretches(values: readonly number[], search: StepSearch): Stretch[] {
+  const { noise, seriesCount, peers } = search;
+  const sigma = Math.sqrt(noise.variance);
+
+  function isSure({ at, before, after, ratio }: Candidate): boolean {
+    const tSquared =
+      (after.level - before.level) ** 2 / (before.sigma ** 2 / before.count + after.sigma ** 2 / after.count);
+    const byStudent = ((noise.weight - 0.5) / 2) * Math.log1p(tSquared / noise.weight);
+    const allowed = (allowedChance(values.length - at) * (1 + (peers.get(at) ?? 0))) / seriesCount;
+    return surpriseOf(Math.min(ratio, byStudent)) >= -Math.log(allowed);
+  }
+
+  /** Two spikes that happen to be alike are not a level. */
+  function lasts({ at, before, after }: Candidate, from: number, to: number): boolean {
+    const step = after.level - before.level;
+    const countPast = (some: number[], level: number, towards: number): number =>
+      some.filter((value) => (value - level) / towards > 1 / 3).length;
+    return (
+      Math.abs(step) >= LEAST_STEP &&
+      countPast(values.slice(at, to), before.level, step) >= LEAST_RUNS &&
+      countPast(values.slice(from, at), after.level, -step) >= LEAST_RUNS
+    );
+  }
+
+  function split(from: number, to: number, whole: Fit): Stretch[] {
+    const stepAt = (at: number): Candidate => {
+      const [before, after] = [
+        fit(values.slice(from, at), sigma, from > 0),
+        fit(values.slice(at, to), sigma, true),
+      ];
+      return { at, before, after, ratio: before.logLikelihood + after.logLikelihood - whole.logLikelihood };
     };
-  }
-
-  function split(from: number, to: number): Stretch[] {
-    const whole = fit(from, to);
-    const [best] = likelyPlaces(values, from, to)
-      .map((at) => ({ at, before: fit(from, at), after: fit(at, to) }))
-      .filter(({ at, before, after }) => isSustained(values.slice(at, to), before.level, after.level))
-      .map(({ at, before, after }) => {
-        const ratio = Math.max(0, before.likelihood + after.likelihood - whole.likelihood);
-        const age = values.length - at - FRESH;
-        // As Student's t does, this allows for the noise being only an estimate.
-        const strength = (weight / 2) * Math.log1p((2 * ratio) / weight);
-        return { at, ratio, strength: strength - (age < 0 ? NEW_STEP_COST : Math.min(OLD_STEP_COST, age)) };
-      })
-      .filter(({ strength }) => strength >= THRESHOLD + Math.log(seriesCount))
+    const [step] = likelyPlaces(values, from, to, peers.keys())
+      .map(stepAt)
+      .filter((each) => lasts(each, from, to) && isSure(each))
       .toSorted((a, b) => b.ratio - a.ratio);
-    return best ? [...split(from, best.at), ...split(best.at, to)] : [{ from, level: whole.level }];
+    return step
+      ? [...split(from, step.at, step.before), ...split(step.at, to, step.after)]
+      : [{ from, level: whole.level }];
   }
-  return split(0, values.length);
+  return split(0, values.length, fit(values, sigma));
 }
 
-/** Two spikes that happen to be alike are not a new level. */
-function isSustained(values: readonly number[], before: number, after: number): boolean {
-  const moved = values.filter((value) => (value - before) / (after - before) > 1 / 3);
-  return Math.abs(after - before) >= LEAST_STEP && moved.length >= LEAST_AFTER;
-}
-
-/** The latest places, and those around where the means differ most. Trying every place would take n² steps. */
-function likelyPlaces(values: readonly number[], from: number, to: number): number[] {
-  const calmed = values
-    .slice(from, to)
-    .map((value, index, all) => percentile([all[index - 1] ?? value, value, all[index + 1] ?? value], 50));
-  const average = mean(calmed);
-  const [first, last] = [from + (from === 0 ? LEAST_BEFORE : LEAST_AFTER), to - LEAST_AFTER];
-  let [sum, bestScore, bestAt] = [0, 0, last];
-  calmed.forEach((value, index) => {
-    const [count, at] = [index + 1, from + index + 1];
-    sum += value - average;
-    const score = sum ** 2 / (count * (calmed.length - count));
-    if (at >= first && at <= last && score > bestScore) [bestScore, bestAt] = [score, at];
+/**
+ * The latest places, those that are `suggested`, and those around where the means differ most, unless the means hardly
+ * differ there. Trying every place would take n² steps.
+ */
+function likelyPlaces(
+  values: readonly number[],
+  from: number,
+  to: number,
+  suggested: Iterable<number>,
+): number[] {
+  // Each value becomes the median of three, which removes spikes.
+  const calmed = values.slice(from, to).map((value, index, all) => {
+    const [before, after] = [
+      all[index - 1] ?? all[index + 2] ?? value,
+      all[index + 1] ?? all[index - 2] ?? value,
+    ];
+    return Math.max(Math.min(before, after), Math.min(Math.max(before, after), value));
   });
-  return [...new Set([bestAt - 1, bestAt, bestAt + 1, last - 2, last - 1, last])].filter(
-    (at) => at >= first && at <= last,
+  const [average, { length }] = [mean(calmed), calmed];
+  const differences = new Float64Array(length + 1);
+  let [sum, best] = [0, { score: 0, at: to }];
+  for (let count = 1; count <= length - LEAST_RUNS; count++) {
+    sum += (calmed[count - 1] ?? average) - average;
+    if (count < LEAST_RUNS) continue;
+    const difference = Math.abs((sum * length) / (count * (length - count)));
+    differences[count] = difference;
+    if (difference * Math.abs(sum) > best.score)
+      best = { score: difference * Math.abs(sum), at: from + count };
+  }
+  const last = to - LEAST_RUNS;
+  return [...new Set([best.at - 1, best.at, best.at + 1, last - 2, last - 1, last, ...suggested])].filter(
+    (at) => (differences[at - from] ?? 0) >= LEAST_STEP / 2,
   );
 }
