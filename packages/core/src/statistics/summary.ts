@@ -4,7 +4,8 @@ export function mean(values: readonly number[]): number {
 
 /** Of an even number, halfway between the middle two. NaN where there are none. */
 export function median(values: readonly number[]): number {
-  const sorted = new Float64Array(values).toSorted();
+  // oxlint-disable-next-line unicorn/no-array-sort -- It is a copy already.
+  const sorted = new Float64Array(values).sort();
   return ((sorted[(sorted.length - 1) >> 1] ?? NaN) + (sorted[sorted.length >> 1] ?? NaN)) / 2;
 }
 

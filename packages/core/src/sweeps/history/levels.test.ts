@@ -69,6 +69,15 @@ test('of three sizes, 95% of steps of 10% are found in time, and 95% of steps of
   expect(shareOf(1000, isDated)).toBeGreaterThanOrEqual(0.95);
 }, 120_000);
 
+test('a small step that was found is hardly ever lost again', () => {
+  const simulation = { random: seededRandom(1), sizes: 3, runsBefore: 15 };
+  const isLost = () => {
+    const [first, ...later] = startsFound(simulation, { factor: 1.1, sizes: 1 }, [4, 5, 6]).flat();
+    return first !== undefined && later.includes(undefined);
+  };
+  expect(shareOf(500, isLost)).toBeLessThan(0.03);
+}, 120_000);
+
 test('of a hundred series, 95% of steps of 10% are found in time', () => {
   const simulation = { random: seededRandom(1), cells: 100, sizes: 1, runsBefore: 30 };
   const starts = times(10, 1).flatMap(() => startsFound(simulation, { factor: 1.1, sizes: 1 }, [3, 4]));

@@ -2,7 +2,7 @@
 import { groupBy } from '../../collections/memo.ts';
 import { median } from '../../statistics/summary.ts';
 import { badRunsOf, joinOffsets, noiseOfOffsets, type Offsets } from './bad-runs.ts';
-import { countIndependent, joinNoises, noiseOf, sharedNoise, type Noise } from './noise.ts';
+import { countIndependent, noiseOf, sharedNoise, type Noise } from './noise.ts';
 import { startOf } from './start.ts';
 import { findStretches, type Stretch } from './steps.ts';
 import { slownessOf, type Track } from './tracks.ts';
@@ -102,15 +102,14 @@ function stretchesOf(track: Track, { shared, count, badRuns, peersAt }: Surround
     JSON.stringify(points[index]?.context) !== JSON.stringify(points[index - 1]?.context);
   const kept = [...values.keys()].filter((index) => !isBadRun(index));
   const keptValues = values.filter((_, index) => !isBadRun(index));
-  const noise = joinNoises(noiseOf(keptValues), shared);
-  const found = findStretches(keptValues, {
-    noise,
+  const { stretches: found, sigma } = findStretches(keptValues, {
+    shared,
     seriesCount: count,
     peers: new Map(kept.flatMap((index, place) => (peersOf(index) > 0 ? [[place, peersOf(index)]] : []))),
   });
   const dating = {
     values,
-    sigma: Math.sqrt(noise.variance),
+    sigma,
     isBadRun,
     priorOf: (index: number): number =>
       PRIOR.perPeers * Math.log1p(peersOf(index)) + (hasChanged(index) ? PRIOR.changed : 0),
@@ -132,9 +131,12 @@ function stretchesOf(track: Track, { shared, count, badRuns, peersAt }: Surround
  * of one run share its bad luck, so one run is never enough.
  */
 function splitAtGrossStep({ points, unit }: Track, stretch: Stretch, to: number | undefined): Stretch[] {
-  const runs = points
-    .slice(stretch.from, to)
-    .map(({ values }) => values.filter((value) => value > 0).map((value) => slownessOf(value, unit)));
+  const some = points.slice(stretch.from, to);
+  const medians = some.map(({ value }) => slownessOf(value, unit));
+  if ((medians.at(-1) ?? 0) - Math.min(...medians) < Math.log(GROSS.factor)) return [stretch];
+  const runs = some.map(({ values }) =>
+    values.filter((value) => value > 0).map((value) => slownessOf(value, unit)),
+  );
   let [fastest, found] = [Infinity, [stretch]];
   for (let at = runs.length - 1; at >= GROSS.runs; at--) {
     fastest = Math.min(fastest, ...(runs[at] ?? []));

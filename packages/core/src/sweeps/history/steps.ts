@@ -4,7 +4,7 @@
  * Student's test, and too steady for spikes, by their likelihood. docs/performance.md has the measured rates.
  */
 import { mean, median } from '../../statistics/summary.ts';
-import { FRESH, type Noise } from './noise.ts';
+import { FRESH, joinNoises, noiseOf, type Noise } from './noise.ts';
 
 /** A level lasts for at least this many runs. */
 const LEAST_RUNS = 3;
@@ -18,7 +18,7 @@ const ERRATIC = { runs: 5, factor: 3 };
 
 /** The chance of a false alarm that a whole sweep may take on a step that `age` runs have. A fresh one gets most of the 1%. */
 const allowedChance = (age: number): number =>
-  age < FRESH ? 0.0006 : age === FRESH ? 0.009 : 0.0015 / (age - FRESH);
+  age < FRESH ? 0.0006 : age === FRESH ? 0.009 : 0.001 / (age - FRESH);
 
 export interface Stretch {
   /** The index of its first value. */
@@ -27,7 +27,8 @@ export interface Stretch {
 }
 
 export interface StepSearch {
-  noise: Noise;
+  /** What the sweep's other series say of this one's noise. */
+  shared: Noise;
   /** How many series share the chance of a false alarm. */
   seriesCount: number;
   /** For each index, how many other sizes of the same test were found to step there. */
@@ -42,8 +43,14 @@ interface Fit {
   logLikelihood: number;
 }
 
-interface Candidate {
+/** A step at `at`, among the values from `from` and before `to`. */
+interface Place {
+  from: number;
   at: number;
+  to: number;
+}
+
+interface Candidate extends Place {
   before: Fit;
   after: Fit;
   /** Of the log-likelihoods with the step and without. */
@@ -81,47 +88,66 @@ function fit(values: readonly number[], sigma: number, mayBeErratic = false): Fi
 /** Minus the logarithm of the chance that a normal value has this log-likelihood ratio, or a higher one. */
 const surpriseOf = (ratio: number): number => ratio + 0.5 * Math.log(4 * Math.PI * (ratio + 1));
 
-export function findStretches(values: readonly number[], search: StepSearch): Stretch[] {
-  const { noise, seriesCount, peers } = search;
+/** Two spikes that happen to be alike are not a level. */
+function lasts(values: readonly number[], { from, at, to, before, after }: Candidate): boolean {
+  const step = after.level - before.level;
+  const countPast = (some: number[], level: number, towards: number): number =>
+    some.filter((value) => (value - level) / towards > 1 / 3).length;
+  return (
+    Math.abs(step) >= LEAST_STEP &&
+    countPast(values.slice(at, to), before.level, step) >= LEAST_RUNS &&
+    countPast(values.slice(from, at), after.level, -step) >= LEAST_RUNS
+  );
+}
+
+function candidateOf(values: readonly number[], place: Place, { variance }: Noise, whole?: Fit): Candidate {
+  const [{ from, at, to }, sigma] = [place, Math.sqrt(variance)];
+  const before = fit(values.slice(from, at), sigma, from > 0);
+  const after = fit(values.slice(at, to), sigma, true);
+  const { logLikelihood } = whole ?? fit(values.slice(from, to), sigma);
+  return { ...place, before, after, ratio: before.logLikelihood + after.logLikelihood - logLikelihood };
+}
+
+function isSure(
+  { at, before, after, ratio }: Candidate,
+  age: number,
+  { weight }: Noise,
+  search: StepSearch,
+): boolean {
+  const tSquared =
+    (after.level - before.level) ** 2 / (before.sigma ** 2 / before.count + after.sigma ** 2 / after.count);
+  const byStudent = ((weight - 0.5) / 2) * Math.log1p(tSquared / weight);
+  const allowed = (allowedChance(age) * (1 + (search.peers.get(at) ?? 0))) / search.seriesCount;
+  return surpriseOf(Math.min(ratio, byStudent)) >= -Math.log(allowed);
+}
+
+/** A step that was sure when it was fresh stands for as long as the runs since are nearer to it than to the old level. */
+function wasSure(values: readonly number[], { from, at, to }: Place, search: StepSearch): boolean {
+  const end = at + FRESH;
+  if (end >= to) return false;
+  const noise = joinNoises(noiseOf(values.slice(0, end)), search.shared);
+  const then = candidateOf(values, { from, at, to: end }, noise);
+  const since = (median(values.slice(end, to)) - then.before.level) / (then.after.level - then.before.level);
+  return since > 1 / 2 && lasts(values, then) && isSure(then, FRESH, noise, search);
+}
+
+export function findStretches(
+  values: readonly number[],
+  search: StepSearch,
+): { stretches: Stretch[]; sigma: number } {
+  const noise = joinNoises(noiseOf(values), search.shared);
   const sigma = Math.sqrt(noise.variance);
-
-  function isSure({ at, before, after, ratio }: Candidate): boolean {
-    const tSquared =
-      (after.level - before.level) ** 2 / (before.sigma ** 2 / before.count + after.sigma ** 2 / after.count);
-    const byStudent = ((noise.weight - 0.5) / 2) * Math.log1p(tSquared / noise.weight);
-    const allowed = (allowedChance(values.length - at) * (1 + (peers.get(at) ?? 0))) / seriesCount;
-    return surpriseOf(Math.min(ratio, byStudent)) >= -Math.log(allowed);
-  }
-
-  /** Two spikes that happen to be alike are not a level. */
-  function lasts({ at, before, after }: Candidate, from: number, to: number): boolean {
-    const step = after.level - before.level;
-    const countPast = (some: number[], level: number, towards: number): number =>
-      some.filter((value) => (value - level) / towards > 1 / 3).length;
-    return (
-      Math.abs(step) >= LEAST_STEP &&
-      countPast(values.slice(at, to), before.level, step) >= LEAST_RUNS &&
-      countPast(values.slice(from, at), after.level, -step) >= LEAST_RUNS
-    );
-  }
-
   function split(from: number, to: number, whole: Fit): Stretch[] {
-    const stepAt = (at: number): Candidate => {
-      const [before, after] = [
-        fit(values.slice(from, at), sigma, from > 0),
-        fit(values.slice(at, to), sigma, true),
-      ];
-      return { at, before, after, ratio: before.logLikelihood + after.logLikelihood - whole.logLikelihood };
-    };
-    const [step] = likelyPlaces(values, from, to, peers.keys())
-      .map(stepAt)
-      .filter((each) => lasts(each, from, to) && isSure(each))
-      .toSorted((a, b) => b.ratio - a.ratio);
+    const step = likelyPlaces(values, from, to, search.peers.keys())
+      .map((at) => candidateOf(values, { from, at, to }, noise, whole))
+      .filter((each) => lasts(values, each))
+      .toSorted((a, b) => b.ratio - a.ratio)
+      .find((each) => isSure(each, values.length - each.at, noise, search) || wasSure(values, each, search));
     return step
       ? [...split(from, step.at, step.before), ...split(step.at, to, step.after)]
       : [{ from, level: whole.level }];
   }
-  return split(0, values.length, fit(values, sigma));
+  return { stretches: split(0, values.length, fit(values, sigma)), sigma };
 }
 
 /**
@@ -154,7 +180,7 @@ function likelyPlaces(
       best = { score: difference * Math.abs(sum), at: from + count };
   }
   const last = to - LEAST_RUNS;
-  return [...new Set([best.at - 1, best.at, best.at + 1, last - 2, last - 1, last, ...suggested])].filter(
-    (at) => (differences[at - from] ?? 0) >= LEAST_STEP / 2,
-  );
+  return [
+    ...new Set([best.at - 1, best.at, best.at + 1, last - 3, last - 2, last - 1, last, ...suggested]),
+  ].filter((at) => (differences[at - from] ?? 0) >= LEAST_STEP / 2);
 }
