@@ -103,15 +103,17 @@ describe('sweep run', () => {
 });
 
 test(
-  'a real slowdown between two runs is flagged, with its cause, until it is accepted',
+  'a real slowdown is flagged once a second run has it, with its cause, until it is accepted',
   alone,
   async ({ sandbox }) => {
     await sandbox.up();
     const sweep = { benchmark: 'latency', sizes: 8, iterations: 10_000, repeats: 5 };
     expect(await run(sandbox, { ...sweep, transport: 'shm' })).toMatchObject({ exit: 0, regressions: [] });
+    const once = await run(sandbox, { ...sweep, transport: 'tcp' });
+    expect(once).toMatchObject({ exit: 0, regressions: [] });
     expect(await run(sandbox, { ...sweep, transport: 'tcp' })).toMatchObject({
       exit: 1,
-      regressions: [{ sizes: [8], changes: [expect.stringMatching(/shm.*→.*tcp/)] }],
+      regressions: [{ sizes: [8], since: { run: once.id }, changes: [expect.stringMatching(/shm.*→.*tcp/)] }],
     });
     await sandbox.json('sweep', 'accept', 'test');
     expect(await sandbox.json('sweep', 'list')).toMatchObject([{ name: 'test', regressions: [] }]);

@@ -9,7 +9,7 @@ import { slownessOf, type Track } from './tracks.ts';
 
 /** With fewer runs, the noise of a series is not known. */
 const RUNS_TO_JUDGE = 9;
-/** A slowdown of this factor needs no more on either side than these runs, and these measurements with the repeats. */
+/** A slowdown of this factor need last only for these runs, with these measurements on either side, repeats included. */
 const GROSS = { factor: 2, runs: 2, measurements: 5 };
 
 /** Between starts that fit nearly alike, that one is taken where other sizes step, or where something recorded changed. */
@@ -138,7 +138,7 @@ function splitAtGrossStep({ points, unit }: Track, stretch: Stretch, to: number 
     values.filter((value) => value > 0).map((value) => slownessOf(value, unit)),
   );
   let [fastest, found] = [Infinity, [stretch]];
-  for (let at = runs.length - 1; at >= GROSS.runs; at--) {
+  for (let at = runs.length - 1; at > 0; at--) {
     fastest = Math.min(fastest, ...(runs[at] ?? []));
     if (runs.length - at < GROSS.runs || fastest <= Math.max(...(runs[at - 1] ?? []))) continue;
     const [before, after] = [runs.slice(0, at).flat(), runs.slice(at).flat()];
