@@ -70,6 +70,8 @@ export function connectTo(
       return await use(client);
     } catch (error) {
       if (!isTRPCClientError<AppRouter>(error)) throw error;
+      if (error.message.startsWith('No procedure found'))
+        throw new RankwatchError('unavailable', `the hub at ${url} is of an older release; update it`, error);
       if (error.data)
         throw new RankwatchError(
           error.data.code === 'BAD_REQUEST' ? 'usage' : 'unavailable',
