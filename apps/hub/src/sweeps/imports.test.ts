@@ -25,7 +25,7 @@ async function start() {
   return {
     hub,
     sweeps,
-    async statuses(...files: ImportedFile[]) {
+    statuses: async (...files: ImportedFile[]) => {
       await sweeps.uploadFiles.mutate({ upload: 'u', offset: 0, text: JSON.stringify(files) });
       return (await sweeps.importFiles.mutate({ name, upload: 'u' })).map(({ status }) => status);
     },

@@ -88,7 +88,7 @@ export async function runTrial(
     if (!run) return undefined;
     if (run.end || troubledMs >= TROUBLE_TIMEOUT_MS) {
       if (signals.cancel.aborted) return undefined;
-      const outcome = outcomeOf(run, sweep.benchmark, values);
+      const outcome = outcomeOf(run, values);
       const overdue = stopping === 'timeout' && {
         outcome: 'hung' as const,
         sentence: `It had not ended after ${formatDuration(sweep.timeoutMs)}, with no finding.`,

@@ -33,6 +33,8 @@ test('a built-in benchmark with no row has measured nothing', () => {
     kind: 'no-results',
     sentence: 'The benchmark ended, but measured no size.',
   });
+  const job = { spec: completeLaunch({ benchmark: { benchmark: 'latency' }, slurm: {} }), host: 'a' };
+  expect(measure(LAUNCH_PLAN, job).problem?.kind).toBe('no-results');
 });
 
 test.for([

@@ -25,6 +25,7 @@ type Reading = z.infer<typeof readingSchema>;
 
 /** The kinds of a trial that ended well, and whose results are missing. */
 const [NO_RESULTS, LOST_RESULTS] = ['no-results', 'lost-results'];
+const NO_SIZE = 'The benchmark ended, but measured no size.';
 
 /** There is no hang and no failure in it to narrow down. */
 export const lacksResults = ({ kind }: Pick<Trial, 'kind'>): boolean =>
@@ -53,10 +54,12 @@ export function measurementOf(run: RunState): Measurement {
   if (bench) {
     const result = benchResult(run, bench);
     const { benchmark, unit, rows } = result;
-    const problem = rows.length > 0 ? null : none('The benchmark ended, but measured no size.');
+    const problem = rows.length > 0 ? null : none(NO_SIZE);
     return { tables: [{ benchmark, unit, rows }, ...bandwidthOfPairs(result)], problem, notes: [] };
   }
-  if (!launchOf(run)?.spec.readsTables) return { tables: [], problem: null, notes: [] };
+  const job = launchOf(run)?.spec;
+  if (job?.benchmark) return { tables: [], problem: none(NO_SIZE), notes: [] };
+  if (!job?.readsTables) return { tables: [], problem: null, notes: [] };
   const reading = readingSchema.safeParse(run.attachments.get(TABLES)?.value).data ?? readTail(run);
   const notes = reading.tables.flatMap((table) =>
     table.warnings.map((warning) => `In ${nameTable(table)}, ${warning}.`),

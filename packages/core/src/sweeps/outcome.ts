@@ -4,7 +4,6 @@ import { lastWordsOf } from '../launch/last-words.ts';
 import { isOpen } from '../model/finding.ts';
 import type { Machine } from '../model/outside.ts';
 import type { RunState } from '../state/run-state.ts';
-import type { BenchmarkName } from '../bench/benchmarks.ts';
 import { setupsOf } from '../diagnosis/setup-differences.ts';
 import { benchOf } from '../bench/state.ts';
 import { leadingStep } from '../views/steps.ts';
@@ -21,10 +20,8 @@ export interface Outcome {
   context: Context | null;
 }
 
-/** `benchmark` is the built-in one that was asked for, if any. */
-export function outcomeOf(run: RunState, benchmark: BenchmarkName | null, values: Values): Outcome {
-  const { tables, problem, notes } =
-    benchmark && !benchOf(run) ? { tables: [], problem: null, notes: [] } : measurementOf(run);
+export function outcomeOf(run: RunState, values: Values): Outcome {
+  const { tables, problem, notes } = measurementOf(run);
   const finding = rankFindings(run.findings).find(isOpen);
   const isHang = finding !== undefined && !finding.isPostMortem && finding.kind !== 'rank-died';
   const isClean = run.end?.outcome === 'finished' && leadingStep(run).outcome !== 'failed';

@@ -101,17 +101,17 @@ describe('OSU', () => {
 });
 
 describe('IMB', () => {
-  const imb = (options: string, test: string, heading = '#processes = 2', part = 'MPI-1') => `
+  const imb = (options: string, name: string, heading = '#processes = 2', part = 'MPI-1') => `
 #    Intel(R) MPI Benchmarks 2021.10, ${part} part
 # Calling sequence was:
 
-# IMB ${test} ${options}
+# IMB ${name} ${options}
 
 # Minimum message length in bytes:   0
 # MPI_Datatype                   :   ${options.includes('-data_type') ? 'MPI_INT' : 'MPI_BYTE'}
 # MPI_Datatype for reductions    :   ${options.includes('-red_data_type') ? 'MPI_DOUBLE' : 'MPI_FLOAT'}
 # MPI_Op                         :   MPI_SUM
-# Benchmarking ${test}
+# Benchmarking ${name}
 # ${heading}
        #bytes #repetitions      t[usec]   Mbytes/sec
             4            2         1.72         2.33
