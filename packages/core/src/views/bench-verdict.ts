@@ -1,4 +1,5 @@
 import { findHostProblems } from '../bench/acceptance.ts';
+import { missedDrillSentence } from '../bench/drill-reach.ts';
 import { benchOf, failedPairs, hostOfRank, progressOf, type BenchState } from '../bench/state.ts';
 import { formatHostlist } from '../formats/hostlist.ts';
 import { countOf, formatCount } from '../formats/units.ts';
@@ -43,5 +44,7 @@ export function benchProgressSentence(run: RunState, bench: BenchState): string 
   if (run.endedBy !== null) return `Stopped after ${formatCount(done)} of ${all}.`;
   if (run.end === null) return `Running, with no finding: ${formatCount(done)} of ${all} measured.`;
   const measured = total === 1 && bench.spec.benchmark !== 'pairs' ? '' : `: ${all} measured`;
-  return `Finished with no finding${measured}${bench.spec.validate ? ', and every byte checked' : ''}.`;
+  const missed =
+    run.advisories.length === 0 && run.findings.length === 0 ? missedDrillSentence(bench.spec) : undefined;
+  return `Finished with no finding${measured}${bench.spec.validate ? ', and every byte checked' : ''}.${missed ? ` ${missed}` : ''}`;
 }
