@@ -1,5 +1,5 @@
 export { BenchCoordinator } from './bench/bench-coordinator.ts';
-export { describeBenchmark, planBenchmark } from './bench/plan-benchmark.ts';
+export { attachMpiRun, describeBenchmark, planBenchmark } from './bench/plan-benchmark.ts';
 export { AgentSession, type Answer, type SessionHost } from './run/agent-session.ts';
 export { Coordinator, type CoordinatorOptions } from './run/coordinator.ts';
 export { HistoryWriter } from './run/history-writer.ts';

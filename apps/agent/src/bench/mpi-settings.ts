@@ -31,7 +31,7 @@ export function mpiSettings(version: string, spec: BenchSpec): MpiSettings {
   if (spec.transport === 'shm+tcp' && !between) return { settings: {}, routes: [] };
   throw new RankwatchError(
     'unavailable',
-    'only Open MPI and MPICH can be held to one transport; name none, and this library chooses by its own settings',
+    'only Open MPI and MPICH can be held to one transport; choose the transport auto, and this library chooses by its own settings',
   );
 }
 

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { callerSettings, createAgent, standBy, waitUntil } from '@rankwatch/agent';
 import {
+  attachMpiRun,
   BenchCoordinator,
   describeBenchmark,
   describeNewRun,
@@ -11,10 +12,13 @@ import {
   benchOf,
   benchResult,
   createRunState,
+  engineRunOf,
   leadingStep,
   RankwatchError,
   runView,
+  specOnCore,
   type BenchSpec,
+  type EngineRun,
 } from '@rankwatch/core';
 import type { AgentSetup } from '../nodes/agent-setup.ts';
 import { findAllocation, isOwnHost, ownHost } from '../nodes/allocation.ts';
@@ -26,6 +30,7 @@ import { RunFiles, type ResultFiles } from '../own-run/run-files.ts';
 import { nativeFolder, version } from '../runtime/installation.ts';
 import { localPrincipal } from '../runtime/local-user.ts';
 import type { WatchPlan } from '../watch/watch.ts';
+import type { ComparisonRuns } from './compare-engines.ts';
 import type { BenchSession } from './show-progress.ts';
 
 const AGENTS_TIMEOUT_MS = 30_000;
@@ -33,6 +38,8 @@ const AGENTS_TIMEOUT_MS = 30_000;
 export interface OwnSessionOptions
   extends Pick<WatchPlan, 'rsh' | 'openSink'>, Pick<CoordinatorOptions, 'abortOn' | 'onAbort'>, ResultFiles {
   id?: string;
+  /** Makes it the second run of a comparison. */
+  onMpi?: EngineRun;
   servesDashboard?: boolean;
 }
 
@@ -75,6 +82,7 @@ export async function launchHere(asked: BenchSpec, options: OwnSessionOptions): 
       (host) => own.agents.get(host) ?? [],
     );
     const plan = await planBenchmark(run, spec, agents, whyAbsent);
+    if (options.onMpi) attachMpiRun(run, options.onMpi);
     own.onAgent = ({ host, send }) => {
       if (plan.hosts.includes(host) && !benchOf(run)?.endedHosts.has(host))
         send({ type: 'launch', order: 'launch', meta: run.meta, kind: 'benchmark', plan });
@@ -115,6 +123,19 @@ export async function launchHere(asked: BenchSpec, options: OwnSessionOptions): 
       await closeDashboard?.();
       await release();
     },
+  };
+}
+
+/** Both runs of a comparison. `forCore` is for the second alone, which carries the first's result. */
+export function compareHere(
+  spec: BenchSpec,
+  options: OwnSessionOptions,
+  forCore: Partial<OwnSessionOptions>,
+): ComparisonRuns {
+  return {
+    first: () => launchHere(spec, { ...options, abortOn: 'any' }),
+    second: (result) =>
+      launchHere(specOnCore(result), { ...options, ...forCore, abortOn: 'any', onMpi: engineRunOf(result) }),
   };
 }
 

@@ -36,14 +36,25 @@ export async function showBenchmark(start: () => Promise<BenchSession>, json: bo
 
 /** Resolves to whether the run finished. One that did not still gives the rows that it has. */
 async function showToEnd(session: BenchSession, json: boolean): Promise<boolean> {
-  const narrator = createNarrator(say);
   const newLines = createBenchTable();
+  const { result, run } = await followToEnd(session, (growing) => void (json || print(...newLines(growing))));
+  if (result) tellEnd(result, json);
+  say(`run ${run.id}: ${result?.failure ?? run.verdict.sentence}`);
+  return run.status === 'finished';
+}
+
+/** Tells its findings, warnings and progress, and resolves to the last look. */
+export async function followToEnd(
+  session: BenchSession,
+  onResult: (result: BenchResult) => void,
+): ReturnType<BenchSession['look']> {
+  const narrator = createNarrator(say);
   const startedMs = performance.now();
   let heardMs = startedMs;
   for (;;) {
     const { result, run } = await session.look();
     showProgress(null);
-    if (result && !json) print(...newLines(result));
+    if (result) onResult(result);
     for (const finding of run.findings) narrator.tellFinding(finding);
     narrator.tellNewWarnings(run.warnings);
     if (run.status !== 'lost') heardMs = performance.now();
@@ -51,11 +62,7 @@ async function showToEnd(session: BenchSession, json: boolean): Promise<boolean>
       run.status === 'lost' &&
       result?.benchmark === 'pairs' &&
       performance.now() - heardMs < LOST_PAIRS_TIMEOUT_MS;
-    if (!isLive(run) && !awaitsVerdict) {
-      if (result) tellEnd(result, json);
-      say(`run ${run.id}: ${result?.failure ?? run.verdict.sentence}`);
-      return run.status === 'finished';
-    }
+    if (!isLive(run) && !awaitsVerdict) return { result, run };
     showProgress(result ?? null, performance.now() - startedMs);
     await pause(LOOK_EVERY_MS);
   }

@@ -35,9 +35,10 @@ export function addBench(program: Command): void {
     .addArgument(new Argument('<name>', 'the benchmark').choices(benchmarkNames))
     .option('--np <ranks>', 'how many ranks (default: 2, or one a host)', count)
     .addOption(
-      new Option('--engine <engine>', 'mpi builds with RANKWATCH_MPICC, or mpicc (default: core)').choices(
-        engines,
-      ),
+      new Option(
+        '--engine <engine>',
+        'mpi builds with RANKWATCH_MPICC, or mpicc; both compares the two (default: core)',
+      ).choices([...engines, 'both']),
     )
     .option('--mpi <installation>', "mpi: its folder, or its modules as 'module:gcc openmpi'")
     .addOption(
@@ -95,7 +96,7 @@ export function addBench(program: Command): void {
     .addOption(hubOption())
     .addHelpText(
       'after',
-      `\nBenchmarks:\n${LIST}\n${example('rankwatch bench latency --transport tcp --sizes 1:64K --validate', "rankwatch bench pairs --hosts 'n[01-16]' --max-latency 3us --provider verbs")}`,
+      `\nBenchmarks:\n${LIST}\n${example('rankwatch bench latency --transport tcp --sizes 1:64K --validate', "rankwatch bench pairs --hosts 'n[01-16]' --max-latency 3us --provider verbs", 'rankwatch bench latency --engine both --hosts n01,n02')}`,
     )
     .action(lazily(() => import('../commands/bench.ts'), 'bench'));
 }

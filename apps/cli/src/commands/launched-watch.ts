@@ -1,11 +1,13 @@
 import { identify, LaunchFolder } from '@rankwatch/agent';
 import { OWN_COMMAND, RankwatchError } from '@rankwatch/core';
+import { showComparison } from '../bench/compare-engines.ts';
 import { showBenchmark } from '../bench/show-progress.ts';
 import { front } from '../front/connection.ts';
 import { enterFront } from '../front/enter.ts';
 import { absoluteCommand } from '../runtime/installation.ts';
 import { findAllocation, ownHost } from '../nodes/allocation.ts';
 import { reportToFolder } from '../own-run/folder-sink.ts';
+import { mirrorToHub } from '../own-run/hub-sink.ts';
 import { CapturedOutput } from '../watch/captured-output.ts';
 import { Watch, type WatchPlan } from '../watch/watch.ts';
 
@@ -26,9 +28,14 @@ export async function launchedWatch(path: string): Promise<number> {
   // The hub has made this job's run already, so its site agents must not make another.
   process.env['RANKWATCH'] = 'off';
   if (spec.benchmark) {
-    const { benchmark } = spec;
-    const { launchHere } = await import('../bench/own-session.ts');
-    return await showBenchmark(() => launchHere({ ...benchmark, hosts }, { id: meta.id, openSink }), false);
+    const benchmark = { ...spec.benchmark, hosts };
+    const { compareHere, launchHere } = await import('../bench/own-session.ts');
+    const asJob = { id: meta.id, openSink };
+    if (!spec.comparesEngines) return await showBenchmark(() => launchHere(benchmark, asJob), false);
+    return await showComparison(
+      compareHere(benchmark, { openSink: (...run) => mirrorToHub(...run, {}) }, asJob),
+      false,
+    );
   }
 
   enterFront();

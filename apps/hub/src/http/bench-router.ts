@@ -1,4 +1,14 @@
-import { benchOf, benchResult, RankwatchError, type BenchRequest, type BenchResult } from '@rankwatch/core';
+import {
+  benchOf,
+  benchResult,
+  completeSpec,
+  engineRunOf,
+  requireDrillCanStrike,
+  specOnCore,
+  RankwatchError,
+  type BenchRequest,
+  type BenchResult,
+} from '@rankwatch/core';
 import * as z from 'zod';
 import { follow } from './follow.ts';
 import { findMoment, momentInput, type Session } from './session.ts';
@@ -16,7 +26,21 @@ export const benchRouter = router({
   // The launcher checks the request itself, and names the cause in the words that the command line has.
   launch: operatorOnly('launch benchmarks')
     .input(z.custom<BenchRequest>())
-    .mutation(async ({ ctx, input }) => ({ id: await ctx.hub.launchBenchmark(input, ctx.principal.person) })),
+    .mutation(async ({ ctx, input }) => {
+      requireDrillCanStrike(completeSpec(input));
+      return { id: await ctx.hub.launchBenchmark(input, ctx.principal.person) };
+    }),
+  /** Runs on the core what that run has run on MPI. */
+  compare: operatorOnly('launch benchmarks')
+    .input(momentInput.pick({ id: true }))
+    .mutation(async ({ ctx, input }) => {
+      const result = await findResult(ctx, input);
+      return {
+        id: await ctx.hub.launchBenchmark(specOnCore(result), ctx.principal.person, {
+          onMpi: engineRunOf(result),
+        }),
+      };
+    }),
   result: signedIn.input(momentInput).query(({ ctx, input }) => findResult(ctx, input)),
   follow: signedIn
     .input(momentInput)

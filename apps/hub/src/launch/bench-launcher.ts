@@ -1,18 +1,25 @@
 import {
+  attachMpiRun,
   BenchCoordinator,
   describeBenchmark,
   describeNewRun,
   planBenchmark,
   type AgentSession,
 } from '@rankwatch/coordinator';
-import { completeSpec, createRunState, RankwatchError, type BenchSpec } from '@rankwatch/core';
+import {
+  completeSpec,
+  createRunState,
+  RankwatchError,
+  type BenchSpec,
+  type EngineRun,
+} from '@rankwatch/core';
 import { recordLaunch, requireAgents, usualAgent, type LaunchContext } from './launching.ts';
 
 /** Resolves to the run's id. Where any host cannot do its part, nothing is started and no run is made. */
 export type BenchLauncher = (
   request: unknown,
   person: string,
-  options?: { name?: string },
+  options?: { name?: string; onMpi?: EngineRun },
 ) => Promise<string>;
 
 export function createBenchLauncher(context: LaunchContext): BenchLauncher {
@@ -38,7 +45,7 @@ export function createBenchLauncher(context: LaunchContext): BenchLauncher {
     throw new RankwatchError('busy', `${host} is ${what}; wait for it, stop it, or give --share-hosts`);
   }
 
-  return async (request, person, options = {}) => {
+  return async (request, person, { onMpi, ...options } = {}) => {
     const spec = completeSpec(request);
     const agents = chooseHosts(spec);
     if (!spec.shareHosts) agents.forEach(requireIdle);
@@ -47,6 +54,7 @@ export function createBenchLauncher(context: LaunchContext): BenchLauncher {
     for (const { host } of agents) reserved.set(host, id);
     try {
       const plan = await planBenchmark(run, spec, agents, () => 'no agent is connected');
+      if (onMpi) attachMpiRun(run, onMpi);
       await recordLaunch(context, person, id);
       await orders.launch(
         run,

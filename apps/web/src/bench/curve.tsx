@@ -1,6 +1,6 @@
-import { formatBytes, formatFigure, formatSize, type BenchResult } from '@rankwatch/core';
+import { comparisonOf, formatBytes, formatFigure, formatSize, type BenchResult } from '@rankwatch/core';
 import { memo, type ReactNode } from 'react';
-import { Area, CartesianGrid, ComposedChart, Line, Tooltip, XAxis, YAxis } from 'recharts';
+import { Area, CartesianGrid, ComposedChart, Line, ReferenceLine, Tooltip, XAxis, YAxis } from 'recharts';
 import { AXIS, TOOLTIP } from '../ui/chart-style.ts';
 import { placeOfSize, sizeTicks, valueTicks } from './log-axis.ts';
 import { unitLabel } from './unit-label.ts';
@@ -8,21 +8,38 @@ import { unitLabel } from './unit-label.ts';
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 2 });
 const NO_ANIMATION = { type: 'linear', isAnimationActive: false } as const;
 
-/** The size axis is whole from the start, so the curve grows along it. */
+/** The size axis is whole from the start, so the curve grows along it. A comparison has MPI's curve too. */
 export const Curve = memo(function Curve({ result }: { result: BenchResult }): ReactNode {
-  const { rows, spec, unit } = result;
+  const { rows, spec, unit, onMpi } = result;
+  const comparison = comparisonOf(result);
   // An empty message has no bandwidth, which a log axis cannot show.
-  const points = rows
-    .filter(({ value }) => value > 0)
-    .map(({ sizeBytes, value, p50, p99 }) => ({ place: placeOfSize(sizeBytes), value, spread: [p50, p99] }));
-  const ticks = valueTicks(points.flatMap(({ value, spread }) => spread.concat(value)));
+  const [own, ofMpi] = [rows, onMpi?.rows ?? []].map(
+    (all) => new Map(all.filter(({ value }) => value > 0).map((row) => [row.sizeBytes, row])),
+  );
+  const points = spec.sizes.flatMap((size) => {
+    const [row, mpi] = [own?.get(size), ofMpi?.get(size)?.value];
+    const spread = row && !onMpi ? [row.p50, row.p99] : undefined;
+    return row || mpi ? { place: placeOfSize(size), value: row?.value, spread, mpi } : [];
+  });
+  const ticks = valueTicks(points.flatMap(({ value = 0, spread = [], mpi = 0 }) => [...spread, value, mpi]));
+  const failures = [
+    { text: 'MPI fails', size: comparison?.mpi.failedSizes[0], position: 'insideTopRight' },
+    { text: 'Core fails', size: comparison?.core?.failedSizes[0], position: 'insideBottomRight' },
+  ] as const;
   const withUnit = (value: unknown): string =>
     `${[value].flat().map(Number).map(formatFigure).join(' to ')} ${unitLabel(unit)}`;
   return (
     <figure className="bench-curve">
       <figcaption>
         <span>{unitLabel(unit)} by message size, on log axes</span>
-        <span>Line: mean. Band: median to 99th percentile.</span>
+        {onMpi ? (
+          <span className="bench-legend">
+            <span data-engine="mpi">MPI</span>
+            <span data-engine="core">Transport core</span>
+          </span>
+        ) : (
+          <span>Line: mean. Band: median to 99th percentile.</span>
+        )}
       </figcaption>
       <ComposedChart
         responsive
@@ -68,11 +85,34 @@ export const Curve = memo(function Curve({ result }: { result: BenchResult }): R
         <Line
           {...NO_ANIMATION}
           dataKey="value"
-          name="Mean"
+          name={onMpi ? 'Transport core' : 'Mean'}
           stroke="var(--blue)"
           strokeWidth={2}
           dot={{ r: 2.5, fill: 'var(--blue)' }}
         />
+        {onMpi && (
+          <Line
+            {...NO_ANIMATION}
+            connectNulls
+            dataKey="mpi"
+            name="MPI"
+            stroke="var(--violet)"
+            strokeWidth={2}
+            strokeDasharray="6 4"
+            dot={{ r: 3, fill: 'var(--violet)', strokeDasharray: 'none' }}
+          />
+        )}
+        {failures.map(
+          ({ text, size, position }) =>
+            size !== undefined && (
+              <ReferenceLine
+                key={text}
+                x={placeOfSize(size)}
+                stroke="var(--red)"
+                label={{ value: text, position, fill: 'var(--red)', fontSize: 11 }}
+              />
+            ),
+        )}
       </ComposedChart>
     </figure>
   );

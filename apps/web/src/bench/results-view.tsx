@@ -5,6 +5,7 @@ import { useMoment } from '../run/selection.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { LazyChart } from '../ui/lazy-chart.tsx';
 import { ViewPlaceholder, ViewBar } from '../views/view-parts.tsx';
+import { Comparison, ComparisonTable } from './comparison.tsx';
 import { HostProblems } from './host-problems.tsx';
 import { PairMatrices } from './pair-matrix.tsx';
 import { RowTable } from './row-table.tsx';
@@ -20,6 +21,7 @@ export function ResultsView(): ReactNode {
     <>
       <ViewBar about={<Summary result={result} />} />
       <HostProblems result={result} />
+      <Comparison result={result} />
       <Results result={result} />
     </>
   );
@@ -46,7 +48,7 @@ function Summary({ result }: { result: BenchResult }): ReactNode {
 
 function Results({ result }: { result: BenchResult }): ReactNode {
   if (result.benchmark === 'pairs') return <PairMatrices result={result} />;
-  if (result.rows.length === 0) {
+  if (result.rows.length === 0 && !result.onMpi) {
     return (
       <p className="chart-empty bench-empty">
         {result.outcome === null ? 'The first row is being measured.' : 'Nothing was measured.'}
@@ -60,7 +62,7 @@ function Results({ result }: { result: BenchResult }): ReactNode {
           <Curve result={result} />
         </LazyChart>
       )}
-      <RowTable result={result} />
+      {result.onMpi ? <ComparisonTable result={result} /> : <RowTable result={result} />}
     </>
   );
 }

@@ -1,6 +1,7 @@
 /** From a benchmark's spec and some agents to a run that every one of them has agreed to. */
 import {
   applyEvent,
+  BENCH_ON_MPI,
   BENCH_PLAN,
   BENCH_RESULTS,
   benchCommand,
@@ -11,6 +12,7 @@ import {
   type BenchOrder,
   type BenchPlan,
   type BenchSpec,
+  type EngineRun,
   type HostFault,
   type Refusal,
   type RunMeta,
@@ -58,6 +60,14 @@ export async function planBenchmark(
   for (const host of plan.hosts)
     applyEvent(run, { type: 'host', host, clockMs: 0, silent: false, machine: null });
   return plan;
+}
+
+/** Makes a planned run of the core the second of a comparison. */
+export function attachMpiRun(run: RunState, value: EngineRun): void {
+  applyEvent(run, {
+    type: 'attachment',
+    attachment: { id: BENCH_ON_MPI, kind: BENCH_ON_MPI, host: null, value },
+  });
 }
 
 /** Adds the hosts that `pairs` has to leave out to `faults`. */

@@ -5,7 +5,11 @@ import { DRILL_STALL_MS, drillRequest } from './drills.ts';
 import { completeSpec, usualTransport, type BenchSpec } from './spec.ts';
 
 /** The `rankwatch bench` command that asks for this spec, with nothing in it that is the default. Slurm may have yet to name the hosts. */
-export function benchCommand(spec: BenchSpec, hostCount = spec.hosts.length): string[] {
+export function benchCommand(
+  spec: BenchSpec,
+  hostCount = spec.hosts.length,
+  comparesEngines = false,
+): string[] {
   if (spec.drill !== null && isWholeDrill(spec, spec.drill)) {
     const stall = spec.stallAfterMs !== DRILL_STALL_MS && `${spec.stallAfterMs / 1000}s`;
     return ['rankwatch', 'drill', spec.drill, ...optionWords({ '--stall-after': stall })];
@@ -15,7 +19,7 @@ export function benchCommand(spec: BenchSpec, hostCount = spec.hosts.length): st
   const words = optionWords({
     '--np': spec.np !== Math.max(usual.np, spec.hosts.length) && spec.np,
     '--hosts': spec.hosts.length > 0 && spec.hosts.join(','),
-    '--engine': spec.engine !== usual.engine && spec.engine,
+    '--engine': comparesEngines ? 'both' : spec.engine !== usual.engine && spec.engine,
     '--mpi': spec.mpi,
     '--transport':
       (spec.provider !== null || spec.transport !== usualTransport(spec, hostCount)) && spec.transport,

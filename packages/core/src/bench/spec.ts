@@ -32,7 +32,7 @@ const wordOf = (what: string): z.ZodString =>
   z.string().regex(/^\w[\w.:;@+-]{0,46}$/, `${what} must be a name of up to 47 letters, digits and _.:;@+-`);
 
 /** Any operator may give these to any agent, so none may name a file, a program or a library to load. */
-function isSafeSetting(setting: string): boolean {
+export function isSafeSetting(setting: string): boolean {
   const isOfTransport =
     /^(UCX|FI|PSM[23]|MPIR_CVAR|OMPI_MCA_(btl|pml|mtl|osc|coll|mpi))(_\w{1,100})?=[\w.,:;^+-]{0,200}$/.test(
       setting,

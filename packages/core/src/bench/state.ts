@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { limits } from '../model/limits.ts';
 import { listOf, nameSchema } from '../model/scalars.ts';
 import type { RunState } from '../state/run-state.ts';
+import { BENCH_ON_MPI, engineRunSchema, type EngineRun } from './comparison.ts';
 import {
   resultBatchSchema,
   type BenchFailure,
@@ -25,6 +26,8 @@ export interface BenchState {
   readonly hostFaults: Map<string, HostFault>;
   /** The hosts whose ranks have all ended. */
   readonly endedHosts: Set<string>;
+  /** Set in the second run of a comparison. */
+  onMpi: EngineRun | null;
 }
 
 /** The kinds of attachment that make a run a benchmark: its plan, batches of results, and the end of a host's ranks. */
@@ -49,6 +52,7 @@ export function createBenchState(spec: BenchSpec, hosts: readonly string[]): Ben
     failures: [],
     hostFaults: new Map(),
     endedHosts: new Set(),
+    onMpi: null,
   };
 }
 
@@ -64,6 +68,8 @@ export function benchOf(run: RunState): BenchState | null {
     const batch = kind === BENCH_RESULTS ? resultBatchSchema.safeParse(value).data : undefined;
     if (plan?.hosts.length) known.bench ??= createBenchState(plan.spec, plan.hosts);
     if (batch && known.bench) applyBatch(known.bench, batch);
+    if (kind === BENCH_ON_MPI && host === null && known.bench)
+      known.bench.onMpi = engineRunSchema.safeParse(value).data ?? null;
     if (kind === BENCH_ENDED && host !== null && known.bench?.placement.some((each) => each.host === host))
       known.bench.endedHosts.add(host);
   }

@@ -21,7 +21,8 @@ export function launchCommand(spec: LaunchSpec): string[] {
     '--nodes': slurm?.nodes ?? null,
     '--time': slurm?.timeLimitMinutes ? `${slurm.timeLimitMinutes}m` : null,
   });
-  if (benchmark) return [...benchCommand(benchmark, slurm?.nodes ?? USUAL_NODES), ...where];
+  if (benchmark)
+    return [...benchCommand(benchmark, slurm?.nodes ?? USUAL_NODES, spec.comparesEngines), ...where];
   const how = optionWords({
     '--np': slurm?.tasks ?? null,
     '--name': spec.name,

@@ -7,6 +7,7 @@ import {
   hostsSchema,
   type BenchSpec,
 } from '../bench/spec.ts';
+import { requireComparable } from '../bench/comparison.ts';
 import { RankwatchError } from '../model/error.ts';
 import { limits } from '../model/limits.ts';
 import { codeRuleSchema } from '../model/run.ts';
@@ -27,6 +28,8 @@ export const launchSpecSchema = z.object({
   /** Empty for a benchmark. `{hosts}` in a word becomes the hosts, separated by commas. */
   command: z.array(wordSchema).max(limits.commandWords).default([]),
   benchmark: benchSpecSchema.nullable().default(null),
+  /** The benchmark, which is on MPI, is followed by the same on the core. The job's run is the core's. */
+  comparesEngines: z.boolean().default(false),
   name: nameSchema
     .regex(/^\P{Cc}*$/u, 'a name cannot hold control characters')
     .nullable()
@@ -81,8 +84,15 @@ export function completeLaunch(input: unknown): LaunchSpec {
     );
   }
   const hosts = benchmark.hosts.length > 0 ? benchmark.hosts : request.hosts;
+  if (request.comparesEngines) requireComparable(benchmark.benchmark);
+  if (request.comparesEngines && benchmark.engine !== 'mpi')
+    throw new RankwatchError('usage', 'a comparison of the engines starts with the mpi engine');
   // MPI's ranks get as many nodes as they need, as an application's would.
-  const options = withNodes(slurm, hosts, benchmark.engine === 'mpi' ? null : USUAL_NODES);
+  const options = withNodes(
+    slurm,
+    hosts,
+    benchmark.engine === 'mpi' && !request.comparesEngines ? null : USUAL_NODES,
+  );
   const spec = specForNodes(
     benchmark,
     options.nodes ?? (benchmark.engine === 'mpi' && benchmark.transport !== 'shm' ? USUAL_NODES : 1),

@@ -1,5 +1,6 @@
 import { findHostProblems, type HostProblem } from '../bench/acceptance.ts';
 import { benchmarks, type BenchmarkName, type BenchUnit } from '../bench/benchmarks.ts';
+import type { EngineRun } from '../bench/comparison.ts';
 import type { BenchFailure, BenchRank, BenchRow, Pair, Route } from '../bench/results.ts';
 import type { BenchSpec, HostRanks } from '../bench/spec.ts';
 import { resultsOf, progressOf, type BenchState } from '../bench/state.ts';
@@ -45,6 +46,8 @@ export interface BenchResult {
   findings: Finding[];
   traffic: Traffic;
   spec: BenchSpec;
+  /** In the second run of a comparison, what the same benchmark came to on MPI. */
+  onMpi: EngineRun | null;
 }
 
 export function benchResult(run: RunState, bench: BenchState): BenchResult {
@@ -78,6 +81,7 @@ export function benchResult(run: RunState, bench: BenchState): BenchResult {
     findings: run.findings,
     traffic: trafficOf(leadingStep(run)),
     spec,
+    onMpi: bench.onMpi,
   };
 }
 

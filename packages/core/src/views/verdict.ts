@@ -12,7 +12,9 @@ import { isQueued } from '../model/job.ts';
 import type { ShownState } from '../model/summary.ts';
 import { isLost, type RunState, type StepState } from '../state/run-state.ts';
 import { countWatchedRanks, openAdvisories, shownStateOf } from '../state/step-state.ts';
+import { benchResult } from './bench-result.ts';
 import { benchFailureSentence, benchProgressSentence } from './bench-verdict.ts';
+import { comparisonOf } from './engine-comparison.ts';
 import { leadingStep } from './steps.ts';
 
 const SURVEYS_TOLD = 3;
@@ -53,6 +55,10 @@ export function verdictOf(run: RunState): Verdict {
   const step = leadingStep(run);
   if (surveySummaryOf(step) !== undefined) return surveyVerdict([...run.steps.values()]);
   const bench = benchOf(run);
+  // A core that passes must not hide that MPI has not.
+  const comparison = run.end && bench?.onMpi && comparisonOf(benchResult(run, bench));
+  if (comparison && comparison.mpi.outcome !== 'passed')
+    return { tone: 'failed', sentence: comparison.sentence };
   const failure = benchFailureSentence(run);
   if (!step.findings.some(isOpen)) {
     if (failure) return { tone: 'failed', sentence: failure };
