@@ -19,8 +19,8 @@ function fileOf(day: number, value = 1, changes: Partial<ImportedFile> = {}, tab
 }
 
 async function start() {
-  const { hub, client } = await startHub();
-  const { sweeps } = client();
+  const served = await startHub();
+  const [{ hub }, { sweeps }] = [served, served.client()];
   const name = 'nightly';
   return {
     hub,
