@@ -2,7 +2,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { applyEvent, formatCount, type RunState } from '@rankwatch/core';
-import type { CellResult, SweepRun } from '@rankwatch/core/sweeps';
+import type { CellResult, RunRecord } from '@rankwatch/core/sweeps';
 import { deadlockedStep, ScriptedStep, seededRandom } from '@rankwatch/core/testing';
 import { createHub, packRecording, type Hub } from '@rankwatch/hub';
 import { createLogger } from '../../apps/cli/src/runtime/logger.ts';
@@ -39,9 +39,9 @@ async function store(hub: Hub, run: RunState): Promise<void> {
   hub.runs.tick(0);
 }
 
-function sweepRun(index: number): [SweepRun, CellResult[]] {
+function sweepRun(index: number): [RunRecord, CellResult[]] {
   const at = index * 86_400_000;
-  const counts = { progress: { done: 0, total: 0 }, failingCells: 0, judged: 0, unjudged: 0 };
+  const counts = { progress: { done: 0, total: 0 }, failingCells: 0 };
   const cells = repeat(SWEEP.cells, (cell): CellResult => {
     const rows = repeat(SWEEP.sizes, (power) => {
       const value = (1 + power) * (1 + 0.05 * random());
@@ -65,7 +65,6 @@ function sweepRun(index: number): [SweepRun, CellResult[]] {
       startedAt: at,
       endedAt: at,
       current: null,
-      regressions: [],
       ...counts,
     },
     cells,
@@ -83,6 +82,7 @@ for (let index = 0; index < SWEEP.runs; index++) await filling.store.sweeps.save
 tell(
   `${formatCount(RUNS)} simulated runs, and ${formatCount(SWEEP.runs * SWEEP.cells * SWEEP.sizes)} simulated results`,
 );
+await filling.sweeps.history.judgementOf('nightly');
 const pruneTimes = [];
 for (let round = 0; round < 7; round++) {
   const startedAt = performance.now();

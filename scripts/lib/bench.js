@@ -23,6 +23,7 @@ const HELP = `Usage: scripts/bench NAME [ARGUMENTS] [--json]
   store                             the pages' queries on a full store, retention, and a day-long recording
   small-inputs                      a hub's answers and memory, while one user sends what is short but costly
   sweeps                            how well regressions are found, on simulated series
+  sweep-history [CELLS]             what judging the largest sweep, and its pages, cost the hub
   time [--runs N] [WORD...]         sampled time against real programs; words choose among computing, sleeping, slow, balanced, cost
   time-simulated [--runs N] [RANKS...]
                                     how well slow ranks are found through the noise of sampling, for half an hour
@@ -51,6 +52,7 @@ const PROGRAMS = new Map(
     diagnosis: false,
     store: false,
     'small-inputs': false,
+    'sweep-history': false,
     sweeps: false,
     'time-simulated': false,
   }),

@@ -15,9 +15,10 @@ import {
   type ImportOutcome,
   type Regression,
 } from '@rankwatch/core/sweeps';
-import { withHub, type HubClient } from '../hubs/client.ts';
+import type { HubClient } from '../hubs/client.ts';
 import { print, printJson, say } from '../output/say.ts';
 import { readTableFile, type TableFile } from '../sweep/table-file.ts';
+import { withJudgingHub } from '../sweep/hub.ts';
 import type { RunsOptions } from './runs.ts';
 
 /** Fits in a request even if JSON spells each character with six. */
@@ -47,7 +48,7 @@ export async function importFiles(names: string[], options: ImportOptions): Prom
 
   const { outcomes, regressions } = options.dryRun
     ? { outcomes: [], regressions: [] }
-    : await withHub(options, (hub) => store(hub, sweep, files));
+    : await withJudgingHub(options, (hub) => store(hub, sweep, files));
   if (options.json)
     printJson(
       files.flatMap(({ tables, imported: { file, at } }, index) => {

@@ -11,7 +11,7 @@ import {
   type SweepResult,
   type SweepRun,
 } from '@rankwatch/core/sweeps';
-import { connectTo, withHub } from '../hubs/client.ts';
+import { connectTo } from '../hubs/client.ts';
 import { locateHub } from '../hubs/discovery.ts';
 import { startLocalAgent } from '../hubs/local-agent.ts';
 import { startStandingHub } from '../hubs/standing-hub.ts';
@@ -19,6 +19,7 @@ import { requireWritable, writeAtomically } from '../output/files.ts';
 import { print, printJson, say, sayOnChange } from '../output/say.ts';
 import { INTERRUPTED_STATUS, stopOnInterrupt } from '../runtime/signals.ts';
 import { readDefinition } from '../sweep/definition.ts';
+import { JUDGING_TIMEOUT_MS, withJudgingHub } from '../sweep/hub.ts';
 import type { RunsOptions } from './runs.ts';
 
 const LOOK_EVERY_MS = 200;
@@ -40,7 +41,7 @@ export async function runSweep(source: string, options: ResultOptions): Promise<
     ? { address: found, close: () => Promise.resolve() }
     : await standIn(options);
   try {
-    const call = connectTo(address);
+    const call = connectTo(address, JUDGING_TIMEOUT_MS);
     const { started, wasInterrupted } = await stopOnInterrupt(async () => {
       const { sweep: name, id: run } = await call((hub) => hub.sweeps.start.mutate(request));
       return { input: { name, run }, stop: () => call((hub) => hub.sweeps.cancel.mutate({ name })) };
@@ -58,7 +59,10 @@ export async function runSweep(source: string, options: ResultOptions): Promise<
 
 export async function showSweep(name: string, options: ResultOptions & { run?: string }): Promise<void> {
   requireFiles(options);
-  present(await withHub(options, (hub) => hub.sweeps.result.query({ name, run: options.run })), options);
+  present(
+    await withJudgingHub(options, (hub) => hub.sweeps.result.query({ name, run: options.run })),
+    options,
+  );
 }
 
 /** On the data folder, so that the history goes on from one such command to the next. */

@@ -1,14 +1,15 @@
 import { countOf, formatTime, RankwatchError, tableLines } from '@rankwatch/core';
 import { describeSweepRun, sweepAsJson } from '@rankwatch/core/sweeps';
-import { withHub, type HubClient } from '../hubs/client.ts';
+import type { HubClient } from '../hubs/client.ts';
 import { locateHub } from '../hubs/discovery.ts';
 import { print, printJson, say } from '../output/say.ts';
 import { readDefinition } from '../sweep/definition.ts';
+import { withJudgingHub } from '../sweep/hub.ts';
 import type { RunsOptions } from './runs.ts';
 
 export async function addSweep(file: string, options: RunsOptions): Promise<void> {
   const definition = readDefinition(file);
-  const sweep = await withHub(options, (hub) => hub.sweeps.add.mutate(definition));
+  const sweep = await withJudgingHub(options, (hub) => hub.sweeps.add.mutate(definition));
   const when =
     sweep.dueAt === null
       ? sweep.isPaused
@@ -22,7 +23,7 @@ export async function addSweep(file: string, options: RunsOptions): Promise<void
 }
 
 export async function listSweeps(options: RunsOptions): Promise<void> {
-  const sweeps = await withHub(options, (hub) => hub.sweeps.list.query());
+  const sweeps = await withJudgingHub(options, (hub) => hub.sweeps.list.query());
   if (options.json) return printJson(sweeps);
   if (sweeps.length === 0) return print('No sweeps yet. Add one with: rankwatch sweep add nightly.yaml');
   const rows = sweeps.map(({ name, cellCount, schedule, isAdded, isPaused, dueAt, latest }) => [
@@ -36,14 +37,14 @@ export async function listSweeps(options: RunsOptions): Promise<void> {
 }
 
 export async function exportSweep(name: string, options: RunsOptions): Promise<void> {
-  const text = await withHub(options, (hub) => hub.sweeps.file.query({ name }));
+  const text = await withJudgingHub(options, (hub) => hub.sweeps.file.query({ name }));
   if (text === null)
     throw new RankwatchError('usage', `${name} holds only imported results, and has no file`);
   process.stdout.write(options.json ? sweepAsJson(text) : text);
 }
 
 export async function renameSweep(name: string, to: string, options: RunsOptions): Promise<void> {
-  const sweep = await withHub(options, (hub) => hub.sweeps.rename.mutate({ name, to }));
+  const sweep = await withJudgingHub(options, (hub) => hub.sweeps.rename.mutate({ name, to }));
   if (options.json) printJson(sweep);
   else
     print(
@@ -63,7 +64,7 @@ export type SweepChange = keyof typeof CHANGES;
 
 export async function changeSweep(change: SweepChange, name: string, options: RunsOptions): Promise<void> {
   const [act, done] = CHANGES[change];
-  await withHub<unknown>(options, (hub) => act(hub, name));
+  await withJudgingHub<unknown>(options, (hub) => act(hub, name));
   if (options.json) printJson({ name, done: change });
   else print(`${done} ${name}.`);
 }

@@ -34,15 +34,16 @@ export async function findHub(choice: HubChoice): Promise<HubAddress | undefined
 export async function withHub<Result>(
   choice: HubChoice,
   use: (client: HubClient) => Promise<Result>,
+  timeoutMs = REQUEST_TIMEOUT_MS,
 ): Promise<Result> {
   const running = await findHub(choice);
-  if (running) return await connectTo(running)(use);
+  if (running) return await connectTo(running, timeoutMs)(use);
 
   const { startTemporaryHub } = await import('./temporary-hub.ts');
   const folder = dataFolder(choice.dataDir);
   const { hub, server, close } = await startTemporaryHub(0, folder);
   try {
-    return await connectTo({ url: server.url, token: await operatorToken(hub, folder) })(use);
+    return await connectTo({ url: server.url, token: await operatorToken(hub, folder) }, timeoutMs)(use);
   } finally {
     await close();
   }

@@ -14,11 +14,17 @@ export interface Context {
   countCall?: () => Promise<string | undefined>;
 }
 
+/** On one line, since a terminal and a page show a message as one. */
+const describeIssues = ({ issues }: z.ZodError): string =>
+  issues
+    .map(({ path, message }) => (path.length > 0 ? `${z.core.toDotPath(path)}: ${message}` : message))
+    .join('; ');
+
 const trpc = initTRPC.context<Context>().create({
   // Keeps stack traces, with their paths, out of responses.
   isDev: false,
   errorFormatter: ({ shape, error }) =>
-    error.cause instanceof z.ZodError ? { ...shape, message: z.prettifyError(error.cause) } : shape,
+    error.cause instanceof z.ZodError ? { ...shape, message: describeIssues(error.cause) } : shape,
 });
 
 /** Asked again for every update of a subscription, so that it ends with its token. */

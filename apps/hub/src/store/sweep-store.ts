@@ -143,6 +143,8 @@ export function createSweepStore(database: Database): SweepStore {
     replaceRuns: (all) =>
       database.transaction().execute(async (transaction) => {
         for (const each of all) {
+          // Its basis may not show this change.
+          await transaction.deleteFrom('sweepJudgements').where('sweep', '=', each.run.sweep).execute();
           await transaction.deleteFrom('sweepCells').where('run', '=', each.run.id).execute();
           await putRun(transaction, each);
         }

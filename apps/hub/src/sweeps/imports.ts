@@ -65,7 +65,9 @@ export async function importTable(
 ): Promise<SweepRun> {
   const run = await sweeps.addImported(name, person, async () => {
     const id = await idFor(store, name, digest);
-    const known = (await store.run(id)) ?? importedRun(id, name, at);
+    const formerIds = sweeps.catalog.get(name).formerNames.map((former) => idOf(`${former} ${digest}`));
+    const stored = await Promise.all([id, ...formerIds].map((each) => store.run(each)));
+    const known = stored.find((each) => each?.sweep === name) ?? importedRun(id, name, at);
     await store.saveRun(known, [cellOfTable({ tool, series, failure: null })]);
     return known;
   });

@@ -56,3 +56,12 @@ test('a name that is taken is refused, and both sweeps stay', async () => {
   await sweeps.rename.mutate({ name: 'other', to: '7' });
   expect(await sweeps.file.query({ name: '7' })).toBe('{ "name": "7", "benchmark": "bandwidth" }');
 });
+
+test('a table that was imported under the old name is not stored again under the new', async () => {
+  const { sweeps } = (await startHub()).client();
+  const series = { table: 'latency', unit: 'us' as const, rows: [{ sizeBytes: 8, value: 1, values: [1] }] };
+  const table = { digest: 'one', at: 1, tool: 'OSU', series, isLast: true };
+  const { id } = await sweeps.import.mutate({ name: 'old', ...table });
+  await sweeps.rename.mutate({ name: 'old', to: 'new' });
+  expect(await sweeps.import.mutate({ name: 'new', ...table })).toMatchObject({ id, sweep: 'new' });
+});
