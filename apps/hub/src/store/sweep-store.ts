@@ -14,7 +14,7 @@ import {
   type Entry,
   type RunRecord,
 } from '@rankwatch/core/sweeps';
-import { sql } from 'kysely';
+import { sql, type RawBuilder } from 'kysely';
 import * as z from 'zod';
 import { recordsOf, type Database } from './database.ts';
 import type { Tables } from './tables.ts';
@@ -65,7 +65,7 @@ export interface SweepStore {
   removeRuns(ids: string[]): Promise<unknown>;
   /** In the order of the matrix. A page has the failing ones first, and then those named as `slower`. */
   cells(run: string, page?: { offset: number; limit: number; slower: string[] }): Promise<CellResult[]>;
-  countCells(run: string): Promise<number>;
+  countCells(...runs: string[]): Promise<number>;
   cell(run: string, name: string): Promise<CellResult | undefined>;
   /** In the order of the alphabet. */
   cellNames(run: string): Promise<string[]>;
@@ -104,6 +104,10 @@ async function putRun(database: Database, { run, cells }: WholeRun): Promise<voi
     await upsert(database, 'sweepCells', { ...row, isFailing });
   }
 }
+
+/** As one value, since a statement can bind only so many. */
+const idsIn = (ids: string[]): RawBuilder<string> =>
+  sql`(SELECT value FROM json_each(${JSON.stringify(ids)}))`;
 
 export function createSweepStore(database: Database): SweepStore {
   const runs = database.selectFrom('sweepRuns').orderBy(sql`started_at DESC, id DESC`);
@@ -149,11 +153,7 @@ export function createSweepStore(database: Database): SweepStore {
           await putRun(transaction, each);
         }
       }),
-    removeRuns: (ids) =>
-      database
-        .deleteFrom('sweepRuns')
-        .where('id', 'in', sql<string>`(SELECT value FROM json_each(${JSON.stringify(ids)}))`)
-        .execute(),
+    removeRuns: (ids) => database.deleteFrom('sweepRuns').where('id', 'in', idsIn(ids)).execute(),
     cells(run, page) {
       const query = page
         ? cellsOf(run)
@@ -164,9 +164,10 @@ export function createSweepStore(database: Database): SweepStore {
         : cellsOf(run);
       return recordsOf(cellResultSchema, query.select('record').orderBy(sql`rowid`));
     },
-    countCells: async (run) =>
+    countCells: async (...ids) =>
       (
-        await cellsOf(run)
+        await cells
+          .where('run', 'in', idsIn(ids))
           .select(({ fn }) => fn.countAll<number>().as('count'))
           .executeTakeFirstOrThrow()
       ).count,

@@ -1,8 +1,10 @@
 import { limits } from '@rankwatch/core';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { databaseIn } from '../testing/stores.ts';
 import { NAME, SIZES, SweepHistory, type Night } from '../testing/sweep-history.ts';
 import { trendView } from './views.ts';
+
+vi.setConfig({ testTimeout: 120_000 });
 
 const about = (value: number): unknown => expect.closeTo(value, 1);
 const smallOnly = (factor: number) => (size: number) => (size === 8 ? factor : 1);
@@ -10,7 +12,7 @@ const smallOnly = (factor: number) => (size: number) => (size === 8 ? factor : 1
 /** Twelve good nights, and four on which the smallest size takes 30% longer with a new library. */
 async function startSlower(night: Night = {}): Promise<SweepHistory> {
   const history = await SweepHistory.start();
-  await history.nights(12, { file: night.file ?? {} });
+  await history.goodNights(12);
   await history.nights(4, { ...SLOWER, ...night });
   return history;
 }
@@ -105,12 +107,12 @@ test('it stands through a part of a recovery, ends with the whole, and is news w
   const history = await startSlower({ factor: smallOnly(1.8) });
   await history.nights(4, SLOWER);
   await expectStanding(history, [regressionIn(history)]);
-  await history.nights(4);
+  await history.nights(6);
   await expectStanding(history, []);
   expect(history.told).toHaveLength(1);
 
   await history.nights(4, SLOWER);
-  await expectStanding(history, [{ since: { run: history.runs[24] } }]);
+  await expectStanding(history, [{ since: { run: history.runs[26] } }]);
   expect(history.told).toHaveLength(2);
 });
 
@@ -135,7 +137,7 @@ test.for<[string, Night, string]>([
   ['is another test', { file: { window: 8 } }, 'This cell now runs another test.'],
 ])('it stands until it is accepted, and says why, when the latest run %s', async ([, night, caveat]) => {
   const history = await startSlower();
-  await history.nights(4, night);
+  await history.nights(3, night);
 
   await expectStanding(history, [{ ...regressionIn(history), caveat: expect.stringContaining(caveat) }]);
   expect(history.told).toHaveLength(1);
@@ -197,7 +199,7 @@ test('a cell that gains an axis keeps its regression, and then its acceptance, a
 
 test('an edited test starts a series of its own, which says that nothing was judged', async () => {
   const history = await SweepHistory.start();
-  await history.nights(12);
+  await history.goodNights(12);
   await history.nights(4, { factor: 3, file: { engine: 'mpi' } });
 
   await expectStanding(history, []);

@@ -184,8 +184,7 @@ export class History {
   }
 
   async #digestRuns({ store, runs }: Reading): Promise<string> {
-    const counts = await Promise.all(runs.map(({ id }) => store.countCells(id)));
-    return digestOf([runs.map(stampOfRun), counts]);
+    return digestOf([runs.map(stampOfRun), await store.countCells(...runs.map(({ id }) => id))]);
   }
 
   async #judge(reading: Reading): Promise<Kept & Snapshot> {
@@ -219,11 +218,11 @@ export class History {
     await this.#options.store.removeRuns(oldest);
   }
 
-  async #announce(name: string, { judgement: { standing }, histories }: Snapshot): Promise<void> {
+  async #announce(name: string, { judgement: { standing, runs }, histories }: Snapshot): Promise<void> {
     const { announced } = this.#options.catalog.get(name);
     if (standing.length + announced.length === 0) return;
     const told = new SeriesMap(histories, announced);
-    const news = standing.filter((each) => isNews(each, told.get(each)));
+    const news = standing.filter((each) => isNews(each, told.get(each), runs));
     await tellOfRegressions(this.#options.webhook, name, news);
     // What has recovered is remembered too, since a level near the limit may be found and lost by turns.
     const fresh = new SeriesMap(histories, news);

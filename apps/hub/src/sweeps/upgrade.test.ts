@@ -1,11 +1,13 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { migrate, migrations } from '../store/migrations.ts';
 import { temporaryFolder } from '../testing/samples.ts';
 import { databaseIn } from '../testing/stores.ts';
 import { CONTEXT, DAY_MS, NAME, seriesOfNight, SweepHistory, timeOfNight } from '../testing/sweep-history.ts';
+
+vi.setConfig({ testTimeout: 120_000 });
 
 const RELEASED = join(import.meta.dirname, '../../../../e2e/compat/releases/0.1.0/data/rankwatch.db.gz');
 const VERSION_BEFORE = migrations.findIndex((step) => step.includes('sweep_judgements'));

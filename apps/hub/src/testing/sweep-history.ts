@@ -96,6 +96,14 @@ export class SweepHistory {
     }
   }
 
+  /** They are judged only at their end, which saves time. */
+  async goodNights(count: number): Promise<void> {
+    const update = vi.spyOn(this.served.hub.sweeps.history, 'update').mockResolvedValue();
+    await this.nights(count - 1);
+    update.mockRestore();
+    await this.nights(1);
+  }
+
   /** All that a user can see of a run, or of the latest. */
   async surfaces(run?: string, name = NAME) {
     const { sweeps } = this.served.hub;
