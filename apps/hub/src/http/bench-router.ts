@@ -5,6 +5,7 @@ import {
   engineRunOf,
   requireDrillCanStrike,
   specOnCore,
+  crossCheckSideOf,
   RankwatchError,
   type BenchRequest,
   type BenchResult,
@@ -42,6 +43,11 @@ export const benchRouter = router({
       };
     }),
   result: signedIn.input(momentInput).query(({ ctx, input }) => findResult(ctx, input)),
+  crossCheckSide: signedIn
+    .input(momentInput)
+    .subscription(({ ctx, input, signal }) =>
+      follow(ctx, signal, async () => crossCheckSideOf(await findMoment(ctx, input))),
+    ),
   follow: signedIn
     .input(momentInput)
     .subscription(({ ctx, input, signal }) => follow(ctx, signal, () => findResult(ctx, input))),

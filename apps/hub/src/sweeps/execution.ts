@@ -164,6 +164,7 @@ export class Execution {
       values,
       name,
       person,
+      awaitsStacks: this.run.status !== 'narrowing',
       onLaunched,
       onWait: (what) => this.waitFor(what),
       signals: { cancel: this.#cancelling.signal, close: closing },

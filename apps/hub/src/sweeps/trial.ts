@@ -12,11 +12,13 @@ import {
   messageOf,
   pairsTimeoutOf,
   RankwatchError,
+  type EngineTrial,
   type RunState,
 } from '@rankwatch/core';
 import {
   outcomeOf,
   planOf,
+  type Outcome,
   type Plan,
   type Sweep,
   type Trial,
@@ -47,6 +49,8 @@ export interface TrialRequest {
   values: Values;
   name: string;
   person: string;
+  /** A benchmark that hangs is left until its stacks are taken, which can take longer than all the rest. */
+  awaitsStacks: boolean;
   /** `cancel` stops the trial. `close` only stops following it. */
   signals: { cancel: AbortSignal; close: AbortSignal };
   onLaunched: (run: string) => Promise<void>;
@@ -96,20 +100,20 @@ export async function runTrial(
       return {
         ...outcome,
         trial: { ...outcome.trial, ...overdue },
-        engine: engineTrialOfStep(leadingStep(run)),
+        engine: engineOf(run, outcome),
         runningMs,
       };
     }
     await request.onWait(isPending(run) ? describePending(run) : undefined);
     if (!isPending(run)) runningMs += LOOK_EVERY_MS;
     troubledMs = isLost(run) || stopping ? troubledMs + LOOK_EVERY_MS : 0;
-    // A command's own `watch` ends it on a finding. A benchmark is ended from here, once it has its stacks.
+    // A command's own `watch` ends it on a finding. A benchmark is ended from here.
     // `pairs` gives up what hangs by itself, and goes on to the other hosts.
     const spec = benchOf(run)?.spec;
     const isHung =
       spec !== undefined &&
       pairsTimeoutOf(spec) === null &&
-      !live?.stacks.isPending &&
+      !(request.awaitsStacks && live?.stacks.isPending) &&
       run.findings.some((finding) => isOpen(finding) && finding.kind !== 'host-silent');
     stopping ??= signals.cancel.aborted
       ? 'cancel'
@@ -121,6 +125,13 @@ export async function runTrial(
     if (stopping && !wasTold) await launchers.orders.stop(run, request.person);
     wasTold = stopping !== undefined;
   }
+}
+
+/** Ranks that all finished have not passed if their data was wrong, and have tested nothing if the trial failed otherwise. */
+function engineOf(run: RunState, { trial, tables }: Outcome): EngineTrial {
+  const engine = engineTrialOfStep(leadingStep(run));
+  if (engine.outcome !== 'passed' || trial.outcome === 'passed') return engine;
+  return { ...engine, outcome: tables.some(({ hasWrongData }) => hasWrongData) ? 'failed' : 'unfinished' };
 }
 
 function describePending({ queue }: RunState): string {

@@ -7,11 +7,11 @@ import {
   isHostName,
   mayLaunch,
   printable,
-  type BenchRequest,
   type RunView,
 } from '@rankwatch/core';
 import { useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
+import { useLiveView } from '../hub/use-live-view.ts';
 import { useLaunch } from '../launch/use-launch.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { CopyableCommand } from '../ui/copyable-command.tsx';
@@ -20,7 +20,7 @@ import { Icon } from '../ui/icon.tsx';
 import { Problem } from '../ui/problem.tsx';
 
 export function CrossCheck({ run }: { run: RunView }): ReactNode {
-  const [request, setRequest] = useState<BenchRequest>();
+  const [checked, setChecked] = useState<RunView>();
   const [finding] = run.findings;
   if (
     finding?.status !== 'open' ||
@@ -34,20 +34,27 @@ export function CrossCheck({ run }: { run: RunView }): ReactNode {
         type="button"
         className="button"
         title="Try the culprits’ hosts with the transport core"
-        onClick={() => setRequest(crossCheckRequest(run))}
+        onClick={() => setChecked(run)}
       >
         <Icon name="host" />
         Cross-check
       </button>
-      {request && <CrossCheckDialog request={request} onClose={() => setRequest(undefined)} />}
+      {checked && <CrossCheckDialog run={checked} onClose={() => setChecked(undefined)} />}
     </>
   );
 }
 
-function CrossCheckDialog({ request, onClose }: { request: BenchRequest; onClose: () => void }): ReactNode {
+function CrossCheckDialog({ run, onClose }: { run: RunView; onClose: () => void }): ReactNode {
   const { trpc, principal } = useSignedIn();
-  const { launch, isLaunching, problem } = useLaunch();
+  const { view: side, failure } = useLiveView(
+    trpc.bench.crossCheckSide.subscriptionOptions({ id: run.id, step: run.step ?? undefined }),
+    { cacheName: 'checked' },
+  );
+  const mpi = side?.engine === 'mpi' ? side.trial : undefined;
+  const { launch, isLaunching, problem } = useLaunch(mpi && { checks: `${run.id}.${run.step}` });
   const { data: agents } = useQuery(trpc.bench.hosts.queryOptions());
+  const request = crossCheckRequest(run, mpi);
+  if (!request || !(side ?? failure)) return null;
   const { hosts = [] } = request;
   const absent = hosts.filter((host) => agents && !agents.includes(host));
   const start = mayLaunch(principal) && absent.length === 0 && (
@@ -64,10 +71,13 @@ function CrossCheckDialog({ request, onClose }: { request: BenchRequest; onClose
     <Dialog title={`Cross-check ${printable(formatHostlist(hosts))}`} onClose={onClose} actions={start}>
       <p>
         The transport core sends checked messages{' '}
-        {hosts.length > 1 ? 'between every two of these hosts, over TCP' : 'between two ranks of this host'},
-        with no MPI in the way. If that fails too, suspect the {hosts.length > 1 ? 'network' : 'host'}. If it
-        passes, suspect the library or the program.
-        {hosts.length > 1 && ' For an RDMA fabric, add --transport ofi to the command.'}
+        {hosts.length > 1 ? 'between every two of these hosts' : 'between two ranks of this host'}, with no
+        MPI in the way. If that fails too, suspect the {hosts.length > 1 ? 'network' : 'host'}. If it passes,
+        suspect the library or the program.
+        {mpi?.failedSizes.length ? ' It tries the sizes that stalled, and some larger ones.' : ''}
+        {hosts.length > 1 &&
+          !mpi?.carrier &&
+          ' It runs over TCP. For an RDMA fabric, add --transport ofi to the command.'}
       </p>
       {!start && (
         <p>
@@ -78,7 +88,7 @@ function CrossCheckDialog({ request, onClose }: { request: BenchRequest; onClose
         </p>
       )}
       <CopyableCommand command={formatCommand(benchCommand(completeSpec(request)))} />
-      <Problem text={problem} />
+      <Problem text={problem ?? failure?.message ?? null} />
     </Dialog>
   );
 }

@@ -1,6 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { useNavigate } from '@tanstack/react-router';
 import { problemOf, type HubApi } from '../hub/hub-client.ts';
+import type { RunSearch } from '../run/selection.ts';
 import { useSignedIn } from '../session/session-store.ts';
 
 type LaunchRequest = (api: HubApi) => Promise<{ id: string }>;
@@ -12,12 +13,12 @@ interface Launching {
   problem: string | null;
 }
 
-export function useLaunch(): Launching {
+export function useLaunch(search: RunSearch = {}): Launching {
   const navigate = useNavigate();
   const { api } = useSignedIn();
   const { mutate, isPending, error } = useMutation({
     mutationFn: (request: LaunchRequest) => request(api),
-    onSuccess: ({ id }) => navigate({ to: '/runs/$id', params: { id } }),
+    onSuccess: ({ id }) => navigate({ to: '/runs/$id', params: { id }, search }),
   });
   return {
     launch: mutate,

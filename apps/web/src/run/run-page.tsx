@@ -1,6 +1,7 @@
 import { isOpen, printable, type RunView } from '@rankwatch/core';
 import { Link, Navigate, useParams } from '@tanstack/react-router';
 import { useMemo, type ReactNode } from 'react';
+import { CrossCheckResult } from '../actions/cross-check-result.tsx';
 import { useSeen } from '../alerts/alert-store.ts';
 import { usePageTitle } from '../app/page-title.ts';
 import { TransportPanel } from '../bench/transport-panel.tsx';
@@ -67,6 +68,7 @@ function Run({ leading }: { leading: RunView }): ReactNode {
       <div className="page run-page">
         <RunHeader run={leading} shown={present} />
         <RunNotices run={leading} />
+        {search.checks && <CrossCheckResult run={leading} checks={search.checks} />}
         <VerdictCard run={leading} finding={quoted} advisory={advisory} />
         <RunNotes notes={leading.notes} />
         <StepList run={shown ?? leading} />

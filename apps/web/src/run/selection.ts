@@ -22,6 +22,8 @@ export interface RunSearch {
   by?: MatrixAxis | undefined;
   /** Two ranks, as `1-2`. */
   pair?: string | undefined;
+  /** The run that this one is a cross-check of, and its step, as `id.1`. */
+  checks?: string | undefined;
 }
 
 export function parsePair(text: unknown): [number, number] | undefined {
@@ -38,6 +40,7 @@ export function parseRunSearch({
   span,
   by,
   pair,
+  checks,
 }: Record<string, unknown>): RunSearch {
   return {
     step: countIn(step),
@@ -48,6 +51,7 @@ export function parseRunSearch({
     span: timeSpans.find((each) => each === span),
     by: matrixAxes.find((axis) => axis === by),
     pair: parsePair(pair)?.join('-'),
+    checks: typeof checks === 'string' && /^\w+\.\d+$/.test(checks) ? checks : undefined,
   };
 }
 

@@ -1,11 +1,11 @@
 /** What an ended run comes to, as a trial of a sweep. */
 import { formatHostlist } from '../formats/hostlist.ts';
-import { lastWordsOf } from '../launch/last-words.ts';
 import { isOpen } from '../model/finding.ts';
 import type { Machine } from '../model/outside.ts';
 import type { RunState } from '../state/run-state.ts';
 import { setupsOf } from '../diagnosis/setup-differences.ts';
 import { benchOf } from '../bench/state.ts';
+import { launchFailureOf } from '../views/launch-failure.ts';
 import { leadingStep } from '../views/steps.ts';
 import { rankFindings, verdictOf } from '../views/verdict.ts';
 import { measurementOf } from './measurement.ts';
@@ -25,10 +25,7 @@ export function outcomeOf(run: RunState, values: Values): Outcome {
   const finding = rankFindings(run.findings).find(isOpen);
   const isHang = finding !== undefined && !finding.isPostMortem && finding.kind !== 'rank-died';
   const isClean = run.end?.outcome === 'finished' && leadingStep(run).outcome !== 'failed';
-  const lastWords = run.steps.size === 0 && !isClean ? lastWordsOf(run.output?.text ?? '') : undefined;
-  const sentence = lastWords
-    ? `The job failed with exit status ${run.end?.exitCode}: ${lastWords}`
-    : verdictOf(run).sentence;
+  const sentence = (!isClean && !isHang && launchFailureOf(run)) || verdictOf(run).sentence;
   const trial: Trial = {
     run: run.meta.id,
     outcome: isHang ? 'hung' : isClean && !problem ? 'passed' : 'failed',

@@ -1,6 +1,11 @@
 import { isOpen } from '../model/finding.ts';
 import { unpackRanks } from '../model/rank-runs.ts';
-import type { RunView } from './run-view.ts';
+import { benchOf } from '../bench/state.ts';
+import type { StepState } from '../state/run-state.ts';
+import { carrierOptions, crossCheckSizes, type EngineTrial } from './cross-check.ts';
+import { engineTrialOfStep } from './engine-trial.ts';
+import { runView, type RunView } from './run-view.ts';
+import { rankFindings } from './verdict.ts';
 import type { BenchRequest } from '../bench/spec.ts';
 
 const MAX_HOSTS = 16;
@@ -17,11 +22,10 @@ export function hostsOfRanks({ hosts, placement }: Placed, ranks: readonly numbe
     .map(({ name }) => name);
 }
 
-/**
- * The benchmark that tries a finding's hosts with no MPI in the way: if it passes the library is suspect, and if it fails,
- * the network. The stuck ranks still hold the processors, so it pins nothing and its figures mean little.
- */
-export function crossCheckRequest(run: Placed & Pick<RunView, 'findings'>): BenchRequest | undefined {
+/** The culprits' hosts, and a few more to hold them against. */
+function hostsToCheck(
+  run: Placed & Pick<RunView, 'findings'>,
+): { blamed: string[]; witnesses: string[] } | undefined {
   const finding = run.findings.find(isOpen);
   const blamed = hostsOfRanks(run, finding?.culprits ?? []);
   if (!finding || blamed.length === 0) return undefined;
@@ -31,10 +35,26 @@ export function crossCheckRequest(run: Placed & Pick<RunView, 'findings'>): Benc
       (name) => !blamed.includes(name),
     ),
   );
-  const hosts = [...blamed.slice(0, MAX_HOSTS - WITNESSES), ...[...others].slice(0, WITNESSES)];
+  return { blamed, witnesses: [...others].slice(0, WITNESSES) };
+}
+
+/**
+ * The benchmark that tries a finding's hosts with no MPI in the way: as MPI reached them and at the sizes that stalled, where
+ * `mpi` knows those. The stuck ranks still hold the processors, so it pins nothing and its figures mean little.
+ */
+export function crossCheckRequest(
+  run: Placed & Pick<RunView, 'findings'>,
+  mpi?: Pick<EngineTrial, 'carrier' | 'failedSizes'>,
+): BenchRequest | undefined {
+  const found = hostsToCheck(run);
+  if (!found) return undefined;
   return {
-    benchmark: 'pairs',
-    hosts,
+    // `pairs` would try only the largest size.
+    ...(mpi?.failedSizes.length
+      ? { benchmark: 'alltoall', sizes: crossCheckSizes(mpi.failedSizes) }
+      : { benchmark: 'pairs' }),
+    ...(mpi?.carrier && carrierOptions(mpi.carrier)),
+    hosts: [...found.blamed.slice(0, MAX_HOSTS - WITNESSES), ...found.witnesses],
     iterations: 20,
     warmup: 2,
     window: 4,
@@ -43,4 +63,17 @@ export function crossCheckRequest(run: Placed & Pick<RunView, 'findings'>): Benc
     shareHosts: true,
     timeoutMs: TIMEOUT_MS,
   };
+}
+
+export interface CrossCheckSide {
+  engine: 'core' | 'mpi';
+  trial: EngineTrial;
+}
+
+/** A step as one side of a cross-check. Of a job on MPI, only the hosts that its finding concerns count. */
+export function crossCheckSideOf(step: StepState): CrossCheckSide {
+  const engine = benchOf(step.run)?.spec.engine ?? 'mpi';
+  const trial = engineTrialOfStep(step);
+  const found = engine === 'mpi' && hostsToCheck({ ...runView(step), findings: rankFindings(step.findings) });
+  return { engine, trial: found ? { ...trial, hosts: [...found.blamed, ...found.witnesses] } : trial };
 }

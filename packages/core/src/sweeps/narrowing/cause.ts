@@ -31,6 +31,7 @@ export async function crossCheck(trials: Trials): Promise<void> {
   const failing = failingTrialOf(trials);
   // The built-in benchmarks make no mistakes of their own, whatever a faulty library makes it look like.
   if (!failing || (!sweep.benchmark && failure.trial.layer === 'application')) return;
+  if (failing.outcome === 'unfinished' && failure.trial.outcome !== 'hung') return;
   if (isOnCore(trials)) {
     const { layer, text } = crossCheckVerdict(null, failing);
     found.layer = layer;

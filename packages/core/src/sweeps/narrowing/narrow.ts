@@ -22,6 +22,7 @@ export async function narrow(trials: Trials): Promise<Narrowing> {
   } catch (error) {
     if (!(error instanceof Stopped)) throw error;
     found[error.reason === 'budget' ? 'isOutOfBudget' : 'isCancelled'] = true;
+    if (trials.rate.trials > 1) recurrence ??= trials.conclude('recurrence', '', { fails: trials.failure });
   }
   found.recurrence = trials.rate;
   // The later steps have added to what is known of it.

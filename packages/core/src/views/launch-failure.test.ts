@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { lastWordsOf } from './last-words.ts';
+import { lastWordsOf } from './launch-failure.ts';
 
 const RULE = '-'.repeat(74);
 
@@ -14,6 +14,7 @@ test.for([
   ],
   [`${RULE}\nWelcome to the cluster\n${RULE}\nsh: app: not found\n`, 'sh: app: not found'],
   [`no licence\n${RULE}\n=====\n\n`, 'no licence'],
+  ['unknown option --x\nTry --help.\n', 'unknown option --x | Try --help.'],
   [`${RULE}\n`, undefined],
 ])('the cause in %j', ([output, cause]) => {
   expect(lastWordsOf(output!)).toBe(cause);
