@@ -1,0 +1,185 @@
+/** Each verdict of narrowing, for both engines, against faults that are really there. */
+import { splitCommand } from '@rankwatch/core';
+import type { Narrowing, SweepResult } from '@rankwatch/core/sweeps';
+import { describe, expect } from 'vitest';
+import type { Cluster } from '../support/cluster.ts';
+import { compileShim } from '../support/faulty-shim.ts';
+import { query, startFleet } from '../support/fleet.ts';
+import { openMpi } from '../support/mpi.ts';
+import { requireTools } from '../support/tools.ts';
+import { test } from './fixture.ts';
+
+const BRIEF = { name: 'test', iterations: 2, warmup: 0, pin: false, shareHosts: true, stallAfter: '1s' };
+/** A narrowing is up to 20 launches in a row. */
+const MANY_TRIALS = { timeout: 300_000 };
+const LARGE = 'meta length gt 1200';
+
+async function narrowingOf(cluster: Cluster, sweep: object): Promise<Narrowing> {
+  const file = cluster.write('sweep.json', JSON.stringify({ ...BRIEF, ...sweep }));
+  const command = cluster.rankwatch('head', ['sweep', 'run', file, '--json']);
+  if ((await command.exited) === 2) throw new Error(command.stderr);
+  return (JSON.parse(command.stdout) as SweepResult).cells[0]!.narrowing!;
+}
+
+const textsOf = ({ steps }: Narrowing) => Object.fromEntries(steps.map(({ about, text }) => [about, text]));
+const EVERY_TIME = expect.stringMatching(/^It fails every time: in (\d+) of \1 trials\.$/);
+
+/** Runs the printed command as it stands. It is ended with the cluster. */
+function reproduce(cluster: Cluster, { command }: Narrowing, finding: RegExp): Promise<unknown> {
+  return cluster.rankwatch('head', splitCommand(command).slice(1)).prints(finding);
+}
+
+const shimIn = (cluster: Cluster) => ({ LD_PRELOAD: compileShim(cluster.home, 'lossy_shim.c') });
+
+describe('on MPI', MANY_TRIALS, () => {
+  test('a network that drops large packets is blamed, though the core passes at MPI’s boundary', async ({
+    cluster,
+    skip,
+  }) => {
+    requireTools(skip, 'nft', ...openMpi.tools);
+    await startFleet(cluster, ['n1', 'n2'], ['--allow-commands']);
+    // The launcher still gets through, by ssh and on ports of its own.
+    const launcher = '{ 22, 900-999, 2000-2099 }';
+    cluster.dropFromNodes('n2', `tcp sport != ${launcher} tcp dport != ${launcher} ${LARGE}`);
+    const found = await narrowingOf(cluster, {
+      benchmark: 'latency',
+      engine: 'mpi',
+      hosts: 'n1,n2',
+      sizes: '1100,1160',
+      env: { ...shimIn(cluster), OMPI_MCA_oob_tcp_dynamic_ipv4_ports: '2000-2099' },
+    });
+    // The headers of IP and TCP have 52 bytes, and Open MPI's 22.
+    expect(found).toMatchObject({ size: { passes: 1126, fails: 1127 }, layer: 'network', cures: [] });
+    expect(textsOf(found)).toEqual({
+      recurrence: EVERY_TIME,
+      size: '1,126 bytes passes, and 1,127 hangs.',
+      'cross-check': expect.stringMatching(
+        /^The core fails at [\d,]+ bytes over tcp on eth0, with no MPI, and MPI’s own packets went unanswered, which points at the network\.$/,
+      ),
+    });
+    await reproduce(cluster, found, /the network loses it/);
+  });
+
+  test('a library that loses messages is blamed, with its size, host, ranks and cure', async ({
+    cluster,
+    skip,
+  }) => {
+    requireTools(skip, ...openMpi.tools);
+    await startFleet(cluster, ['n1', 'n2', 'n3'], ['--allow-commands']);
+    const found = await narrowingOf(cluster, {
+      benchmark: 'alltoall',
+      engine: 'mpi',
+      hosts: 'n[1-3]',
+      np: 6,
+      sizes: '1000,1002',
+      env: { ...shimIn(cluster), LOSES_ON: 'n3', LOSES_ABOVE: 1000, LOSES_FROM_RANKS: 3 },
+    });
+    expect(textsOf(found)).toEqual({
+      recurrence: EVERY_TIME,
+      size: '1,000 bytes passes, and 1,001 hangs.',
+      hosts: 'n3 is at fault: it fails with n1 and with n2, which pass together.',
+      ranks: 'It fails on 3 ranks, and passes on 2.',
+      'cross-check':
+        'The core passes at 1,001 to 65,536 bytes over tcp on eth0, which points at the library.',
+      setting:
+        'It passes with env.OMPI_MCA_mpi_preconnect_all=1. It still fails with env.OMPI_MCA_mpi_add_procs_cutoff=1000000.',
+    });
+    expect(found).toMatchObject({
+      size: { passes: 1000, fails: 1001 },
+      hosts: ['n3'],
+      ranks: 3,
+      layer: 'library',
+      cures: ['env.OMPI_MCA_mpi_preconnect_all=1'],
+    });
+    await reproduce(cluster, found, /transport-stall/i);
+  });
+
+  test('a library that loses messages in every other job fails only at times', async ({ cluster, skip }) => {
+    requireTools(skip, ...openMpi.tools);
+    await startFleet(cluster, ['n1', 'n2'], ['--allow-commands']);
+    const found = await narrowingOf(cluster, {
+      benchmark: 'alltoall',
+      engine: 'mpi',
+      hosts: 'n1,n2',
+      sizes: 1,
+      env: { ...shimIn(cluster), LOSES_ON: 'n2', LOSES_BY_TURNS: `${cluster.home}/turns` },
+      narrow: { trials: 2 },
+    });
+    expect(found).toMatchObject({ recurrence: { failures: 2, trials: 3 }, isOutOfBudget: true, layer: null });
+    expect(textsOf(found)['recurrence']).toMatch(/^It fails only at times: in 2 of 3 trials\./);
+  });
+});
+
+describe('on the core', MANY_TRIALS, () => {
+  test('a host that large packets do not reach is found, with the size, and the network is blamed', async ({
+    cluster,
+    skip,
+  }) => {
+    requireTools(skip, 'nft');
+    await startFleet(cluster, ['n1', 'n2', 'n3']);
+    cluster.dropFromNodes('n3', LARGE);
+    const found = await narrowingOf(cluster, {
+      benchmark: 'alltoall',
+      hosts: 'n[1-3]',
+      np: 3,
+      sizes: '1100,1160',
+    });
+    expect(textsOf(found)).toEqual({
+      recurrence: EVERY_TIME,
+      size: '1,132 bytes passes, and 1,133 hangs.',
+      hosts: 'n3 is at fault: it fails with n1 and with n2, which pass together.',
+      'cross-check': 'The core’s packets went unanswered, with no MPI, which points at the network.',
+    });
+    expect(found).toMatchObject({ hosts: ['n3'], layer: 'network' });
+    const { failingRun, passingRun } = found.steps.find(({ about }) => about === 'size')!;
+    expect(await query(cluster, 'runs.get', { id: failingRun })).toMatchObject({
+      findings: [{ layer: 'network' }],
+    });
+    expect(await query(cluster, 'runs.get', { id: passingRun })).toMatchObject({ status: 'finished' });
+    await reproduce(cluster, found, /the network loses it/);
+  });
+
+  test('a race in its connections is cured by connecting up front, and the network is not blamed', async ({
+    cluster,
+  }) => {
+    await startFleet(cluster, ['n1', 'n2']);
+    const found = await narrowingOf(cluster, {
+      benchmark: 'alltoall',
+      hosts: 'n1,n2',
+      np: 4,
+      transport: 'tcp',
+      sizes: 1,
+      drill: 'address-race',
+    });
+    expect(found).toMatchObject({ ranks: 2, cures: ['preconnect=true'], layer: null });
+    await reproduce(cluster, found, /address-invalid/i);
+  });
+
+  test('a network that loses the packets of one connection is too rare to narrow down', async ({
+    cluster,
+    skip,
+  }) => {
+    requireTools(skip, 'nft');
+    await startFleet(cluster, ['n1', 'n2']);
+    cluster.asRoot(
+      'n2',
+      'nft',
+      'add table ip fault; add set ip fault first { type inet_service . inet_service; size 1; flags dynamic; }',
+    );
+    cluster.dropFromNodes('n2', `${LARGE} add @first { tcp sport . tcp dport }`);
+    const found = await narrowingOf(cluster, { benchmark: 'latency', hosts: 'n1,n2', sizes: 1300 });
+    expect(textsOf(found)).toEqual({
+      recurrence: 'It did not happen again in 12 trials, which is too rare to narrow down.',
+    });
+  });
+});
+
+test('a sweep whose job is pending says that it waits for Slurm', async ({ slurm }) => {
+  slurm.asRoot('head', 'scontrol', 'update', 'PartitionName=main', 'State=DOWN');
+  const sweep = { name: 'test', benchmark: 'barrier', iterations: 2, slurm: { partition: 'main', nodes: 1 } };
+  const command = slurm.rankwatch('head', ['sweep', 'run', slurm.write('sweep.json', JSON.stringify(sweep))]);
+  await command.prints(/Waits for Slurm job 1, which is pending \(PartitionDown\), after 0 of 1 trial\./);
+  expect(command.stderr).not.toMatch(/Running|another sweep/);
+  slurm.asRoot('head', 'scontrol', 'update', 'PartitionName=main', 'State=UP');
+  expect(await command.exited).toBe(0);
+});
