@@ -16,6 +16,7 @@ enum {
     /* A window that takes this long fills its link, and a larger one could run into the timeout. */
     LONG_WINDOW_MS = 250,
     WINDOW_GROWTH = 4,
+    UNDISTURBED_PERCENT = 90,
 };
 
 static bool is_lower(const struct pair *pair)
@@ -81,8 +82,18 @@ static uint32_t choose_window(const struct pair *pair, const struct bench_option
     return options->window;
 }
 
-void pair_measure(struct pair *pair, const struct bench_options *options, enum pair_figure figure)
+/* A rank spins while it waits, so other work on its processor shows in the time that it has used. */
+static uint64_t processor_time_ns(void)
 {
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
+}
+
+bool pair_measure(struct pair *pair, const struct bench_options *options, enum pair_figure figure)
+{
+    uint64_t started_ns = bench_now_ns();
+    uint64_t used_before_ns = processor_time_ns();
     struct bench_options own = *options;
     own.iterations = count_iterations(options, figure, !isnan(pair->median[figure]));
     own.warmup = own.warmup != UINT32_MAX ? own.warmup : WARMUP;
@@ -96,17 +107,25 @@ void pair_measure(struct pair *pair, const struct bench_options *options, enum p
         bench_bandwidth_with(&trial, pair->peer, is_timer);
     }
 
+    uint64_t used_ns = processor_time_ns() - used_before_ns;
+    bool was_disturbed =
+        pair_combine(pair, 100 * used_ns < UNDISTURBED_PERCENT * (bench_now_ns() - started_ns));
+
     struct bench_summary ours = {0};
     struct bench_summary theirs = {0};
     if (is_timer && !bench_failure.has_failed)
         ours = bench_trial_summarize(&trial);
     bench_buffer_free(trial.times);
     pair_exchange(pair, &ours, &theirs, sizeof ours);
+    if (bench_failure.has_failed)
+        return false;
     const struct bench_summary *timed = is_timer ? &ours : &theirs;
-    if (!bench_failure.has_failed && pair_is_better(figure, timed->p50, pair->median[figure])) {
+    if (pair_is_better(figure, timed->p50, pair->median[figure])) {
         pair->median[figure] = timed->p50;
         pair->mean[figure] = timed->mean;
     }
+    pair->was_undisturbed[figure] |= !was_disturbed;
+    return was_disturbed;
 }
 
 static void write_line(const struct pair *pair, const char *error, const char *failed_direction)
@@ -122,6 +141,8 @@ static void write_line(const struct pair *pair, const char *error, const char *f
     bench_line_number(line, "meanLatencyUs", pair->mean[PAIR_LATENCY]);
     bench_line_number(line, "meanBandwidthMBps", pair->mean[forward]);
     bench_line_number(line, "meanReverseBandwidthMBps", pair->mean[pair_mirror(forward)]);
+    bench_line_bool(line, "disturbed", !pair->was_undisturbed[forward]);
+    bench_line_bool(line, "reverseDisturbed", !pair->was_undisturbed[pair_mirror(forward)]);
     bench_line_number(line, "measurements", pair->measurements);
     bench_line_text(line, "error", error);
     bench_line_text(line, "failedDirection", failed_direction);

@@ -10,6 +10,8 @@ struct pair {
     double median[PAIR_FIGURE_COUNT];
     /* Of the measurement that gave the median. */
     double mean[PAIR_FIGURE_COUNT];
+    /* In some measurement of it, both ends had their processors to themselves. */
+    bool was_undisturbed[PAIR_FIGURE_COUNT];
     uint32_t measurements;
     bool is_reachable;
     bool is_across_hosts;
@@ -27,7 +29,8 @@ uint32_t pair_combine(const struct pair *pair, uint32_t own);
 /* Returns once the peer has come to this pair too, however long other pairs keep it. */
 void pair_meet(const struct pair *pair);
 
-void pair_measure(struct pair *pair, const struct bench_options *options, enum pair_figure figure);
+/* Returns whether other work took either end's processor meanwhile. */
+bool pair_measure(struct pair *pair, const struct bench_options *options, enum pair_figure figure);
 
 /* The lower rank reports the figures. Only the receiver can find a wrong byte, so both report a failure. */
 void pair_report(const struct pair *pair);

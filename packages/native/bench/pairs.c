@@ -19,7 +19,6 @@ enum {
     PAUSE_MS = 250,
     /* On a busy host only some measurements are undisturbed, and a pair gets this long to find one. */
     REPEAT_FOR_MS = 1000,
-    UNDISTURBED_PERCENT = 90,
 };
 
 struct survey {
@@ -49,11 +48,12 @@ static void keep_better(enum pair_figure figure, double *kept, double value)
         *kept = value;
 }
 
-static void measure(struct survey *survey, struct pair *pair, enum pair_figure figure)
+static bool measure(struct survey *survey, struct pair *pair, enum pair_figure figure)
 {
-    pair_measure(pair, survey->options, figure);
+    bool was_disturbed = pair_measure(pair, survey->options, figure);
     if (pair->is_across_hosts)
         keep_better(figure, &survey->own_best[figure], pair->median[figure]);
+    return was_disturbed;
 }
 
 /*
@@ -139,25 +139,16 @@ static uint32_t find_suspects(const struct survey *survey, const struct pair *pa
     return suspects;
 }
 
-static uint64_t processor_time_ns(void)
-{
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
-}
-
-/* Returns whether something else took this rank's processor meanwhile. A rank spins while it waits, so that
- * shows in the time that it has used. */
+/* Returns whether it was disturbed. */
 static bool measure_again(struct survey *survey, struct pair *pair, uint32_t suspects)
 {
-    uint64_t started_ns = bench_now_ns();
-    uint64_t used_before_ns = processor_time_ns();
+    bool was_disturbed = false;
     for (int turn = 0; turn < PAIR_FIGURE_COUNT; turn++) {
         if (suspects & (1U << turn))
-            measure(survey, pair, pair_figure_at(pair, turn));
+            was_disturbed |= measure(survey, pair, pair_figure_at(pair, turn));
     }
     pair->measurements++;
-    return 100 * (processor_time_ns() - used_before_ns) < UNDISTURBED_PERCENT * (bench_now_ns() - started_ns);
+    return was_disturbed;
 }
 
 /* Goes on until the pair is cleared, a measurement was undisturbed at both ends, or the time is up. */
@@ -165,7 +156,7 @@ static void repeat(struct survey *survey, struct pair *pair, uint32_t suspects)
 {
     uint64_t deadline_ns = bench_now_ns() + REPEAT_FOR_MS * UINT64_C(1000000);
     while (suspects != 0) {
-        bool was_disturbed = pair_combine(pair, measure_again(survey, pair, suspects));
+        bool was_disturbed = measure_again(survey, pair, suspects);
         bool is_late = pair_combine(pair, bench_now_ns() > deadline_ns);
         suspects = was_disturbed && !is_late ? pair_combine(pair, find_suspects(survey, pair)) : 0;
     }

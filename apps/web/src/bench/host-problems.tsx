@@ -28,7 +28,7 @@ export function HostProblems({
                 label: capitalize(kind),
               }}
             />{' '}
-            <strong>{printable(host)}</strong> {printable(text)}
+            <strong>{printable(host)}:</strong> {printable(text)}
           </li>
         ))}
       </ul>

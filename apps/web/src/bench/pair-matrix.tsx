@@ -13,8 +13,9 @@ import {
 import { useMemo, type ReactNode } from 'react';
 import { Icon } from '../ui/icon.tsx';
 
-/** A larger matrix cannot be read, so it shows only this many ranks: those with the most bad figures. */
-const SHOWN_RANKS = 12;
+/** A larger matrix cannot be read. It shows the failing hosts' ranks, and some others to compare them with. */
+const MOST_RANKS = 32;
+const OTHER_RANKS = 6;
 const SHOWN_FAILURES = 20;
 
 export function PairMatrices({ result }: { result: BenchResult }): ReactNode {
@@ -33,7 +34,7 @@ export function PairMatrices({ result }: { result: BenchResult }): ReactNode {
         <p className="panel-body faint small">
           <strong>Bandwidth</strong> in MB/s at {formatBytes(spec.sizes[0] ?? 0)}. Rows send, columns receive.
           {ranks.length < np &&
-            ` These are ${ranks.length} of the ${np} ranks, with the worst among them; the results file has all.`}
+            ` These are ${ranks.length} of the ${np} ranks, chosen from the worst; the results file has all.`}
         </p>
         <Matrix {...shown} label="Pairs" corner="From \ to" cellAt={bandwidth} />
       </section>
@@ -53,18 +54,21 @@ export function PairMatrices({ result }: { result: BenchResult }): ReactNode {
   );
 }
 
-function ranksToShow({ np, outcome }: BenchResult, matrices: PairMatrix[]): number[] {
+function ranksToShow({ np, hosts, hostProblems }: BenchResult, matrices: PairMatrix[]): number[] {
   const ranks = Array.from({ length: np }, (_, rank) => rank);
-  const isBad = ({ state }: PairCell): boolean =>
-    state !== 'passed' && (state !== 'unmeasured' || outcome !== null);
-  const counts = ranks.map((rank) => {
-    const peers = ranks.filter((peer) => peer !== rank);
-    return matrices.flatMap((at) => peers.flatMap((peer) => [at(rank, peer), at(peer, rank)])).filter(isBad)
-      .length;
+  if (np <= MOST_RANKS) return ranks;
+  const failing = new Set(hostProblems.map(({ host }) => host));
+  const isFailing = hosts.flatMap(({ host, rankCount }) =>
+    Array.from({ length: rankCount }, () => failing.has(host)),
+  );
+  const isBad = ({ state }: PairCell): boolean => state !== 'passed' && state !== 'unmeasured';
+  const badness = ranks.map((rank) => {
+    const cells = matrices.flatMap((at) => ranks.flatMap((peer) => [at(rank, peer), at(peer, rank)]));
+    return (isFailing[rank] ? cells.length : 0) + cells.filter(isBad).length;
   });
   return ranks
-    .toSorted((a, b) => (counts[b] ?? 0) - (counts[a] ?? 0))
-    .slice(0, SHOWN_RANKS)
+    .toSorted((a, b) => (badness[b] ?? 0) - (badness[a] ?? 0))
+    .slice(0, Math.min(MOST_RANKS, isFailing.filter(Boolean).length + OTHER_RANKS))
     .toSorted((a, b) => a - b);
 }
 

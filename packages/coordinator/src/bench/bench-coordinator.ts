@@ -78,6 +78,11 @@ export class BenchCoordinator extends Coordinator {
     return bench !== null && isTimed(bench.spec);
   }
 
+  /** The peers of a rank that `pairs` has lost cannot reach it, which is no fault of the network. */
+  protected override get isExplained(): boolean {
+    return this.endsWithoutAgents && this.#bench.failures.length > 0;
+  }
+
   get #bench(): BenchState {
     const bench = benchOf(this.run);
     if (!bench) throw new RankwatchError('malformed', `run ${this.run.meta.id} is not a benchmark`);

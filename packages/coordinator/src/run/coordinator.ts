@@ -187,6 +187,11 @@ export class Coordinator implements LiveRun {
     return true;
   }
 
+  /** Whether a failure is known that explains all that the ranks may do from here on. */
+  protected get isExplained(): boolean {
+    return false;
+  }
+
   get #givesAdvisories(): boolean {
     return !this.#isFrozen && !this.#release && this.wantsAdvisories;
   }
@@ -248,7 +253,8 @@ export class Coordinator implements LiveRun {
   }
 
   #diagnose(isUrgent: boolean, isLast = false): void {
-    if (this.#isFrozen || this.#release || this.run.end || !this.silence.isSettled) return;
+    if (this.#isFrozen || this.#release || this.run.end || !this.silence.isSettled || this.isExplained)
+      return;
     const due = [...this.#diagnosers].filter(
       ([step, { isStale }]) => (isStale || isUrgent) && !this.#joiner.isOver(step),
     );

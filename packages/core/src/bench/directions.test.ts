@@ -124,6 +124,16 @@ test('with no limit, a host 5 times behind is slow, and a single direction that 
   expect(behind((...ends) => ends.join() === 'n4,n1')).toEqual([]);
 });
 
+test('a host whose processors were busy is slow only if it is 20 times behind', () => {
+  const busy = (slow: number) =>
+    verdictOf(hostsUpTo(4), {
+      bandwidth: slowWhere((sender) => sender === 'n2', slow),
+      pair: (pair) => ({ ...pair, disturbed: pair.from === 1, reverseDisturbed: pair.to === 1 }),
+    });
+  expect(busy(FAST / 10)).toEqual([]);
+  expect(busy(SLOW)).toEqual(['n2 slow sending']);
+});
+
 test('a direction that fails is told, while the other works', () => {
   const bandwidth = slowWhere((sender) => sender === 'n2', 'fails');
   expect(resultOf(hostsUpTo(3), { bandwidth })).toMatchObject({

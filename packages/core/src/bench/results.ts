@@ -31,6 +31,9 @@ export const pairSchema = z.object({
   meanLatencyUs: countSchema.nullable().optional(),
   meanBandwidthMBps: countSchema.nullable().optional(),
   meanReverseBandwidthMBps: countSchema.nullable().optional(),
+  /** Other work took a processor from either rank during every measurement of that direction's bandwidth. */
+  disturbed: z.boolean().optional(),
+  reverseDisturbed: z.boolean().optional(),
   /** More than 1 if it was suspected of being slow. Version 0.1.0 measured once, and did not say so. */
   measurements: z.int().min(1).optional(),
   error: textSchema.nullable(),

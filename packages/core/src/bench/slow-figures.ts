@@ -11,8 +11,8 @@ import type { BenchSpec } from './spec.ts';
  * half of each factor: see native/bench/pair_suspects.c.
  */
 const HOST_FACTOR = 4;
-/** Where a single pair is judged, or is the yardstick, noise counts for more. */
-const LONE_PAIR_FACTOR = 20;
+/** Where a single pair is judged or is the yardstick, or where other work held the processors. */
+const NOISY_FACTOR = 20;
 /** One direction is held against this percentile of all, fastest first, so that many slow hosts do not hide each other. */
 const FAST_PERCENT = 10;
 
@@ -22,6 +22,7 @@ interface Figure extends PairLink {
   value: number;
   /** Higher is slower. */
   cost: number;
+  isDisturbed: boolean;
 }
 
 export interface SlowFigure extends Figure {
@@ -51,13 +52,13 @@ export function findSlowFigures(
 /** Version 0.1.0 measured one direction, which cannot tell a host's sending from its receiving. */
 function figuresOf(measure: Measure, pair: Pair, link: Linker): Figure[] {
   const { from, to, latencyUs, bandwidthMBps, reverseBandwidthMBps } = pair;
-  const figure = (value: number | null, of: PairLink): Figure[] =>
-    value === null ? [] : [{ ...of, value, cost: costOf(measure, value) }];
+  const figure = (value: number | null, of: PairLink, isDisturbed = false): Figure[] =>
+    value === null ? [] : [Object.assign(of, { value, cost: costOf(measure, value), isDisturbed })];
   if (measure === 'latency') return figure(latencyUs, link(from, to, false));
   if (reverseBandwidthMBps === undefined) return figure(bandwidthMBps, link(from, to, false));
   return [
-    ...figure(bandwidthMBps, link(from, to, true)),
-    ...figure(reverseBandwidthMBps, link(to, from, true)),
+    ...figure(bandwidthMBps, link(from, to, true), pair.disturbed),
+    ...figure(reverseBandwidthMBps, link(to, from, true), pair.reverseDisturbed),
   ];
 }
 
@@ -73,14 +74,15 @@ function findOutliers(measure: Measure, figures: Figure[]): SlowFigure[] {
     const host = own[0]?.hosts[own[0].ends.indexOf(end)] ?? '';
     const others = figures.filter(({ hosts }) => !hosts.includes(host));
     const isLonePair = others.length <= (others[0]?.isDirected ? 2 : 1);
+    const isNoisy = isLonePair || own.every(({ isDisturbed }) => isDisturbed);
     const usual = percentile(costsOf(others), 50);
-    if (best >= (isLonePair ? LONE_PAIR_FACTOR : HOST_FACTOR) * usual)
+    if (best >= (isNoisy ? NOISY_FACTOR : HOST_FACTOR) * usual)
       for (const figure of own) usualCosts.set(figure, Math.min(usual, usualCosts.get(figure) ?? usual));
   }
   return figures.flatMap((figure) => {
     const usual = usualCosts.get(figure);
     if (usual !== undefined) return { ...figure, yardstick: `where the other hosts have ${shown(usual)}` };
-    return figure.isDirected && figure.cost >= LONE_PAIR_FACTOR * fast
+    return figure.isDirected && figure.cost >= NOISY_FACTOR * fast
       ? { ...figure, yardstick: `where the fastest reach ${shown(fast)}` }
       : [];
   });

@@ -1,6 +1,7 @@
 /** A run in one sentence. Only `healthy` says that all is well, and only a run whose every rank is watched gets it. */
 import * as z from 'zod';
 import { surveySummaryOf } from '../attach/survey-run.ts';
+import { pairsTimeoutOf } from '../bench/spec.ts';
 import { benchOf, type BenchState } from '../bench/state.ts';
 import { nameRanks } from '../formats/ranks.ts';
 import { capitalize } from '../formats/text.ts';
@@ -60,6 +61,9 @@ export function verdictOf(run: RunState): Verdict {
   if (comparison && comparison.mpi.outcome !== 'passed')
     return { tone: 'failed', sentence: comparison.sentence };
   const failure = benchFailureSentence(run);
+  // `pairs` goes on past a finding, and at its end knows more.
+  if (failure && run.end && bench && pairsTimeoutOf(bench.spec) !== null)
+    return { tone: 'failed', sentence: failure };
   if (!step.findings.some(isOpen)) {
     if (failure) return { tone: 'failed', sentence: failure };
     const unlaunched = launchOrderVerdict(run);
