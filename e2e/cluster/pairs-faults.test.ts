@@ -20,13 +20,15 @@ async function failureOf(command: Command): Promise<BenchResult> {
   return JSON.parse(command.stdout) as BenchResult;
 }
 
-test('one host sends slowly and another receives slowly, wherever they stand', async ({ cluster }) => {
-  cluster.limitRate('n1', SLOW);
-  cluster.limitRate('n2', { ...SLOW, incoming: true });
-  for (const words of ['n1,n2,n3 --min-bandwidth 0.3MB/s', 'n3,n1,n2 --min-bandwidth 0.3MB/s', 'n2,n3,n1']) {
+// Each of the two stands first, in the middle and last.
+test.for(['n1,n2,n3 --min-bandwidth 0.3MB/s', 'n3,n1,n2 --min-bandwidth 0.3MB/s', 'n2,n3,n1'])(
+  'n1 sends slowly and n2 receives slowly: --hosts %s',
+  async (words, { cluster }) => {
+    cluster.limitRate('n1', SLOW);
+    cluster.limitRate('n2', { ...SLOW, incoming: true });
     const { hostProblems, failingHosts, pairs, spec } = await failureOf(start(cluster, `--hosts ${words}`));
 
-    expect(hostProblems, words).toMatchObject([
+    expect(hostProblems).toMatchObject([
       {
         host: 'n1',
         kind: 'slow',
@@ -46,8 +48,8 @@ test('one host sends slowly and another receives slowly, wherever they stand', a
       ...(reverseBandwidthMBps! < 0.3 ? [`${spec.hosts[to]} to ${spec.hosts[from]}`] : []),
     ]);
     expect(slow.toSorted()).toEqual(['n1 to n2', 'n1 to n3', 'n3 to n2']);
-  }
-});
+  },
+);
 
 test('a host that gets no large packets fails in that direction alone', async ({ cluster, skip }) => {
   requireTools(skip, 'nft');

@@ -47,12 +47,12 @@ function startPairs() {
   return {
     coordinator,
     attach,
-    finishOthers() {
+    finishOthers: () => {
       attach('n2', BENCH_RESULTS, { ...emptyBatch(), pairs: [PAIR] });
       for (const host of ['n2', 'n3']) attach(host, BENCH_ENDED, null);
     },
     /** Returns the result after so many seconds, in which only these hosts report. */
-    after(seconds: number, ...reporting: string[]) {
+    after: (seconds: number, ...reporting: string[]) => {
       for (let second = 0; second < seconds; second++) {
         for (const host of reporting) send(host);
         coordinator.tick(1000);

@@ -85,7 +85,7 @@ describe.for([
             ['sending', 'both'].includes(sideOf(sender) ?? '') ||
             ['receiving', 'both'].includes(sideOf(receiver) ?? '') ||
             link.join() === `${sender},${receiver}`;
-          return (isSlow ? SLOW : FAST) * factors[9 * hosts.indexOf(sender) + hosts.indexOf(receiver)]!;
+          return (isSlow ? SLOW : FAST) * (factors[9 * hosts.indexOf(sender) + hosts.indexOf(receiver)] ?? 1);
         };
         const expected = [
           ...bad.map((side, index) => `${roles[index]} slow ${side}`),
@@ -106,7 +106,7 @@ describe.for([
     });
     const property = fc.property(fc.shuffledSubarray(hosts, { minLength: 2 }), figures, (listed, all) => {
       const bandwidth = (sender: string, receiver: string) =>
-        all[5 * hosts.indexOf(sender) + hosts.indexOf(receiver)]!;
+        all[5 * hosts.indexOf(sender) + hosts.indexOf(receiver)] ?? FAST;
       expect(resultOf(listed, { request, bandwidth }).hostProblems).toEqual(
         resultOf(listed.toSorted(), { request, bandwidth }).hostProblems,
       );
