@@ -6,6 +6,8 @@ import { outcome } from './run-page.ts';
 
 test('a benchmark on MPI is compared with the core, in two curves', async ({ page, hub }, testInfo) => {
   requireTools((reason) => testInfo.skip(true, reason), ...openMpi.tools);
+  // The hub's agent first compiles the benchmarks.
+  test.slow();
   await page.goto(hub.link);
   await page.getByRole('link', { name: 'Launch' }).click();
   await page.getByRole('combobox', { name: 'Engine' }).selectOption('mpi');

@@ -1,7 +1,7 @@
 import type { BenchResult, EngineComparison, RunView } from '@rankwatch/core';
 import { expect } from 'vitest';
 import type { Cluster } from '../support/cluster.ts';
-import { query, startAgent, startHub } from '../support/fleet.ts';
+import { query, startAgent, startFleet, startHub } from '../support/fleet.ts';
 import { mpich, openMpi } from '../support/mpi.ts';
 import { builtCommand } from '../support/sandbox.ts';
 import { requireTools } from '../support/tools.ts';
@@ -9,7 +9,18 @@ import { test } from './fixture.ts';
 
 const BRIEF = '--iterations 3 --warmup 0 --share-hosts --no-pin --json';
 
-async function bench<Result>(cluster: Cluster, words: string, env = {}, prefix: string[] = []) {
+interface Ended<Result> {
+  status: number | null;
+  result: Result;
+  stderr: string;
+}
+
+async function bench<Result>(
+  cluster: Cluster,
+  words: string,
+  env = {},
+  prefix: string[] = [],
+): Promise<Ended<Result>> {
   const command = cluster.start(
     'head',
     [...prefix, ...builtCommand, 'bench', ...`${words} ${BRIEF}`.split(' ')],
@@ -89,6 +100,17 @@ test('under Slurm, both engines run in one job, and a healthy network blames not
   expect(result.core!.hosts).toEqual(result.mpi.hosts);
   expect(new Set(stderr.match(/Slurm job \d+/g)).size).toBe(1);
   expect(status).toBe(0);
+});
+
+test('an agent that runs no commands takes no installation, and no setting that loads code', async ({
+  cluster,
+}) => {
+  await startFleet(cluster, ['n1']);
+  for (const option of ['--mpi=/usr', '--env=LD_PRELOAD=/a.so']) {
+    const command = cluster.rankwatch('head', ['bench', 'latency', '--engine=mpi', '--hosts=n1', option]);
+    expect(await command.exited).toBe(2);
+    expect(command.stderr).toMatch(/n1 cannot run this: .* --allow-commands/);
+  }
 });
 
 test("a network that drops only MPI's larger packets is not taken for the library", async ({

@@ -24,7 +24,7 @@ export function Comparison({ result }: { result: BenchResult }): ReactNode {
   const { layer, sentence, mpi } = comparison;
   const label = layer === 'library' ? 'Library' : mpi.hosts.length > 1 ? 'Network' : 'Host';
   return (
-    <div className="panel-body bench-comparison">
+    <div className="bench-comparison">
       {layer !== null && result.outcome !== null && <Badge look={{ hue: 'red', icon: 'warning', label }} />}
       <output aria-label="Comparison">
         {result.outcome === null ? 'MPI has run, and the core is running.' : printable(sentence)}
@@ -47,7 +47,7 @@ function CompareButton({
   const { data: agents } = useQuery({ ...trpc.bench.hosts.queryOptions(), enabled: isComparable });
   if (!isComparable || !hosts.every(({ host }) => agents?.includes(host))) return null;
   return (
-    <div className="panel-body bench-comparison">
+    <div className="bench-comparison">
       <button
         type="button"
         className="button"

@@ -1,7 +1,6 @@
 import type { RunView, TimelineView, TimeView } from '@rankwatch/core';
 import { Link } from '@tanstack/react-router';
 import { lazy, type ReactNode } from 'react';
-import { ResultsView } from '../bench/results-view.tsx';
 import { Callbacks } from '../callbacks/callbacks.tsx';
 import { Connections } from '../connections/connections.tsx';
 import { useKeys } from '../keys/use-key.ts';
@@ -18,6 +17,7 @@ import { citedViews, fittingView, viewsOf } from './view-choice.ts';
 import { VIEWS_ID, viewTitles, type ViewName } from './view-names.ts';
 import './views.css';
 
+const Results = lazy(async () => ({ default: (await import('../bench/results-view.tsx')).ResultsView }));
 const Waits = lazy(async () => ({ default: (await import('../waits/waits.tsx')).Waits }));
 const TimeUse = lazy(async () => ({ default: (await import('../time-use/time-use.tsx')).TimeUse }));
 
@@ -30,7 +30,11 @@ interface ViewProps {
 }
 
 const VIEWS: Record<ViewName, (props: ViewProps) => ReactNode> = {
-  results: ResultsView,
+  results: () => (
+    <LazyChart>
+      <Results />
+    </LazyChart>
+  ),
   waits: () => (
     <LazyChart>
       <Waits />

@@ -16,8 +16,8 @@ interface Layout {
   /** The transport between ranks of one host. */
   inside: string;
   /** Those that the rank can use with any peer. */
-  transportsOf(rank: number): string[];
-  shareHost(one: number, other: number): boolean;
+  transportsOf: (rank: number) => string[];
+  shareHost: (one: number, other: number) => boolean;
 }
 
 /** Each gives the cause, or something false where the fault may strike. */

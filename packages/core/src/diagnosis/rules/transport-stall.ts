@@ -112,7 +112,7 @@ function explainStall(observation: Observation, waits: Wait[]): Explanation | un
     ],
     nextStep: isFileCall
       ? 'Check the file system. If calls this long are normal, raise --stall-after.'
-      : 'Run `rankwatch bench latency` on these hosts, with and without `--engine mpi`: a stall in both is the network, and in MPI alone the library. If calls this long are normal, raise --stall-after.',
+      : 'Run `rankwatch bench latency --engine both` on two of these hosts, which tells the library from the network. If calls this long are normal, raise --stall-after.',
   };
 }
 
