@@ -1,15 +1,18 @@
 /** A real hub whose sweeps measure what a test says, one run a night. */
 import {
+  regressionSchema,
   resultFormats,
   resultLines,
   type CellResult,
   type Context,
   type Regression,
+  type SweepResult,
   type Values,
 } from '@rankwatch/core/sweeps';
 import { onTestFinished, vi } from 'vitest';
 import { Execution } from '../sweeps/execution.ts';
-import { sweepView, trendView } from '../sweeps/views.ts';
+import type { Trend } from '../sweeps/trend.ts';
+import { sweepView, trendView, type SweepListing, type SweepView } from '../sweeps/views.ts';
 import { startHub, type ServedHub } from './served-hub.ts';
 import { PATIENCE } from './sockets.ts';
 
@@ -51,6 +54,13 @@ export function seriesOfNight(
   return { table: 'latency', unit: 'us', rows };
 }
 
+export interface Surfaces extends Record<'text' | 'csv' | 'junit', string> {
+  result: SweepResult;
+  page: SweepView;
+  list: SweepListing[];
+  trends: (Trend | null)[];
+}
+
 export class SweepHistory {
   readonly served: ServedHub;
   readonly sweeps: ReturnType<ServedHub['client']>['sweeps'];
@@ -69,7 +79,7 @@ export class SweepHistory {
     // The outbox would hide an alert that is told twice under one key.
     served.hub.alerts.webhook.tell = (_, { event, lines, path, details }) => {
       if (event === 'regression')
-        this.told.push({ lines, path, regressions: details['regressions'] as Regression[] });
+        this.told.push({ lines, path, regressions: regressionSchema.array().parse(details['regressions']) });
       return Promise.resolve();
     };
   }
@@ -105,7 +115,7 @@ export class SweepHistory {
   }
 
   /** All that a user can see of a run, or of the latest. */
-  async surfaces(run?: string, name = NAME) {
+  async surfaces(run?: string, name = NAME): Promise<Surfaces> {
     const { sweeps } = this.served.hub;
     const result = await this.sweeps.result.query({ name, run });
     const page = await sweepView(sweeps, { name, run, page: 0 });

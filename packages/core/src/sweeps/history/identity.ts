@@ -8,7 +8,9 @@ import { benchValues, ENV } from '../values.ts';
 
 /** Any other value that a file's field can hold is a setting: a change of it is named, and the series goes on. */
 const OF_THE_TEST = ['np', 'window', 'engine'];
-const READERS = new Map<string, (text: string) => unknown>(Object.entries(benchValues));
+const READERS = new Map<string, (text: string) => string | number | boolean | (string | number)[]>(
+  Object.entries(benchValues),
+);
 const isField = (name: string): boolean => READERS.has(name) || name === 'mpi' || name.startsWith(ENV);
 
 export const definitionOf = ({ benchmark, command, fixed, slurm }: Sweep): RunDefinition => ({
