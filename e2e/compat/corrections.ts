@@ -24,6 +24,12 @@ const CORRECTIONS: Correction[] = [
       'data.cells.0.reference.0.value': 1300.11,
     },
   },
+  // The median of two runs was the lower.
+  {
+    calls: ['sweeps.followTrend'],
+    name: 'nightly',
+    values: { 'data.points.0.level': 0.3081, 'data.points.1.level': 0.3081 },
+  },
   // Accepting took the history away.
   {
     calls: ['sweeps.followTrend'],
