@@ -70,6 +70,22 @@ export async function referenceIn(
   return { reference, changes: changesBetween(other?.context ?? null, cell.context) };
 }
 
+/** The cell's sizes that have a regression which stands and had begun by that run. The run may still be under way. */
+export function slowerIn(
+  { snapshot }: Source,
+  run: RunRecord,
+  cell: CellResult,
+): { table: string; sizeBytes: number }[] {
+  const { histories, judgement } = snapshot;
+  const [history, hardware] = [historyIn(snapshot, run, cell.name), hardwareOf(cell)];
+  const standing = judgement.standing.filter((each) => histories.find(each) === history);
+  return cell.series.flatMap(({ table, unit }) =>
+    (standing.find((each) => isOfTable(each, { hardware, table, unit }))?.sizes ?? [])
+      .filter(({ since }) => compareStamps(since, stampOfRun(run)) <= 0)
+      .map(({ sizeBytes }) => ({ table, sizeBytes })),
+  );
+}
+
 const usualReadings = createReadings<Reference>();
 
 /** What was usual before the run, on like hardware: for a regression its baseline, and nothing from before an accepted level. */

@@ -14,7 +14,15 @@ import {
 } from '@rankwatch/core/sweeps';
 import type { StoredSweep } from '../store/sweep-store.ts';
 import type { Sweeps } from './sweeps.ts';
-import { referenceIn, trendOf, usualBefore, type Reference, type Trend, type TrendChoice } from './trend.ts';
+import {
+  referenceIn,
+  slowerIn,
+  trendOf,
+  usualBefore,
+  type Reference,
+  type Trend,
+  type TrendChoice,
+} from './trend.ts';
 
 const CELLS_A_PAGE = 40;
 
@@ -96,7 +104,9 @@ export async function resultOf(sweeps: Sweeps, run: SweepRun): Promise<SweepResu
   };
 }
 
-export interface ComparedCell extends CellResult, Reference {}
+export interface ComparedCell extends CellResult, Reference {
+  slower: { table: string; sizeBytes: number }[];
+}
 
 /** Against another run, or else against what was usual before this one. */
 async function compareCells(
@@ -114,13 +124,14 @@ async function compareCells(
   });
   const compared = cells.map(async (cell) => ({
     ...cell,
+    slower: slowerIn(source, run, cell),
     ...(await (against ? referenceIn(source, run, cell, against) : usualBefore(source, run, cell))),
   }));
   return Promise.all(compared);
 }
 
 export interface SweepView extends SweepListing {
-  runs: Pick<SweepRun, 'id' | 'startedAt' | 'status' | 'failingCells'>[];
+  runs: Pick<SweepRun, 'id' | 'trigger' | 'startedAt' | 'status' | 'failingCells'>[];
   run: SweepRun | null;
   accepted: Accepted[];
   /** One page of them. */
@@ -140,8 +151,9 @@ export async function sweepView(
   const against = choice.against === undefined ? undefined : await findSweepRun(sweeps, name, choice.against);
   return {
     ...listing,
-    runs: (await store.runs(name)).map(({ id, startedAt, status, failingCells }) => ({
+    runs: (await store.runs(name)).map(({ id, trigger, startedAt, status, failingCells }) => ({
       id,
+      trigger,
       startedAt,
       status,
       failingCells,

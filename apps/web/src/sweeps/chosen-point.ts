@@ -21,11 +21,14 @@ export const worstPointOf = ({ cell, table, sizeBytes }: Regression): Point => (
 export const isInTable = (point: Point | undefined, { cell, table }: Omit<Point, 'size'>): boolean =>
   point?.cell === cell && point.table === table;
 
-/** That of the address, or else of the worst regression, or else the first that was measured. */
+/** That of the address, or else of the worst regression, or else one that was last accepted, or else the first that was measured. */
 export function chosenPoint({ cell, table, size }: SweepSearch, sweep: SweepView): Point | undefined {
   if (cell !== undefined && table !== undefined && size !== undefined) return { cell, table, size };
   const [worst] = [...worstFirst(sweep.run?.regressions ?? []), ...worstFirst(sweep.regressions)];
   if (worst) return worstPointOf(worst);
+  const accepted = sweep.accepted.findLast((each) => sweep.cells.some(({ name }) => name === each.cell));
+  if (accepted?.sizes[0] !== undefined)
+    return { cell: accepted.cell, table: accepted.table, size: accepted.sizes[0] };
   return sweep.cells
     .flatMap(({ name, series }) =>
       series.map((each) => ({ cell: name, table: each.table, size: each.rows[0]?.sizeBytes ?? 0 })),

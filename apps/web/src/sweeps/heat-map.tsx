@@ -7,7 +7,7 @@ import { unitLabel } from '../bench/unit-label.ts';
 import { Badge } from '../ui/badge.tsx';
 import { isInTable, type Point } from './chosen-point.ts';
 import { heatLookOf } from './heat-look.ts';
-import { regressionIn, rowLook } from './sweep-look.ts';
+import { rowLook } from './sweep-look.ts';
 
 /** A row for each table of each cell, and a column for each size. */
 export function HeatMap({
@@ -68,7 +68,7 @@ export function HeatMap({
                     <Badge look={rowLook(run, cell, series)} />
                   </td>
                   {sizes.map((size) => (
-                    <Figure key={size} cell={cell} series={series} size={size} run={run} chosen={chosen} />
+                    <Figure key={size} cell={cell} series={series} size={size} chosen={chosen} />
                   ))}
                 </tr>
               )),
@@ -101,20 +101,18 @@ function Figure({
   cell,
   series,
   size,
-  run,
   chosen,
 }: {
   cell: ComparedCell;
   series: Series | undefined;
   size: number;
-  run: SweepRun;
   chosen: Point | undefined;
 }): ReactNode {
   const row = series?.rows.find(({ sizeBytes }) => sizeBytes === size);
   if (!series || !row) return <td className="heat-missing" title="Not measured" />;
   const { table, unit } = series;
   const reference = cell.reference.find((each) => each.table === table && each.sizeBytes === size)?.value;
-  const isRegression = regressionIn(run, cell, series)?.sizes.includes(size) ?? false;
+  const isRegression = cell.slower.some((each) => each.table === table && each.sizeBytes === size);
   const { text, hue, shade } = heatLookOf(row.value, reference, unit, isRegression);
   return (
     <td>

@@ -1,13 +1,5 @@
-import {
-  isUnderWay,
-  stateOfCell,
-  type CellResult,
-  type CellState,
-  type Regression,
-  type Series,
-  type SweepRun,
-} from '@rankwatch/core/sweeps';
-import type { Trend } from '@rankwatch/hub';
+import { isUnderWay, stateOfCell, type CellState, type Series, type SweepRun } from '@rankwatch/core/sweeps';
+import type { ComparedCell, Trend } from '@rankwatch/hub';
 import type { Look } from '../ui/badge.tsx';
 
 export const cellLooks: Record<CellState, Look> = {
@@ -37,23 +29,18 @@ export function sweepRunLook(run: SweepRun | null): Look {
   return run.trigger === 'import' && (run.judged === 0 || run.unjudged > 0) ? IMPORTED : cellLooks.passed;
 }
 
-export const regressionIn = (
-  run: SweepRun,
-  { name }: CellResult,
-  series: Series | undefined,
-): Regression | undefined =>
-  run.regressions.find(({ isInRun, cell, table }) => isInRun && cell === name && table === series?.table);
-
 /** Of one table of a cell. Trials that passed do not make it green while it has a regression. */
-export function rowLook(run: SweepRun, cell: CellResult, series: Series | undefined): Look {
+export function rowLook(run: SweepRun, cell: ComparedCell, series: Series | undefined): Look {
   const state = stateOfCell(cell);
   const look = run.trigger === 'import' && state === 'pending' ? IMPORTED : cellLooks[state];
   const hasFailed = look !== IMPORTED && state !== 'passed';
-  return !hasFailed && regressionIn(run, cell, series) ? SLOWER : look;
+  return !hasFailed && cell.slower.some(({ table }) => table === series?.table) ? SLOWER : look;
 }
 
-export function trendLook({ regression, hasEnoughHistory }: Trend): Look {
+/** `isMissing`: the run on show did not measure it. */
+export function trendLook({ regression, hasEnoughHistory }: Trend, isMissing: boolean): Look {
   if (regression) return SLOWER;
+  if (isMissing) return { hue: 'grey', icon: 'dots', label: 'Not measured' };
   return hasEnoughHistory
     ? { hue: 'green', icon: 'passed', label: 'No regression' }
     : { hue: 'grey', icon: 'dots', label: 'Not judged' };

@@ -74,9 +74,10 @@ function Results({ sweep, run }: { sweep: SweepView; run: SweepRun }): ReactNode
   const choose = (choice: SweepSearch): void =>
     void navigate({ search: (earlier) => ({ ...earlier, ...choice }), resetScroll: false });
   const chosen = chosenPoint(search, sweep);
-  const runs = sweep.runs.map(({ id, startedAt, status, failingCells }) => (
+  const runs = sweep.runs.map(({ id, trigger, startedAt, status, failingCells }) => (
     <option key={id} value={id}>
       {new Date(startedAt).toLocaleString('sv')}
+      {trigger === 'import' && ', imported'}
       {status === 'finished' ? failingCells > 0 && ', failed' : `, ${status}`}
     </option>
   ));
@@ -151,7 +152,7 @@ function Results({ sweep, run }: { sweep: SweepView; run: SweepRun }): ReactNode
 function LatestRun({ run }: { run: SweepRun }): ReactNode {
   return (
     <section className="panel sweep-status" aria-label="Latest run">
-      <span>That is not the latest run, which is:</span>
+      <span>There is a newer run:</span>
       <Badge look={sweepRunLook(run)} />
       <span>{describeSweepRun(run)}</span>
       <Link

@@ -19,7 +19,7 @@ export function TrendFacts({ trend, isMissing }: { trend: Trend; isMissing: bool
     .toReversed();
   return (
     <div className="trend-facts" role="group" aria-label="Judgement" tabIndex={0}>
-      <Badge look={trendLook(trend)} />
+      <Badge look={trendLook(trend, isMissing)} />
       {regression && (
         <p>
           {formatFigure(regression.after)} {unitLabel(unit)}, against a baseline of{' '}
@@ -27,7 +27,7 @@ export function TrendFacts({ trend, isMissing }: { trend: Trend; isMissing: bool
         </p>
       )}
       {!regression && !hasEnoughHistory && (
-        <p>Too little history to judge a small change: {countOf(points.length, 'run')}.</p>
+        <p>With {countOf(points.length, 'run')}, it has too little history to judge a small change.</p>
       )}
       {accepted && (
         <p>
