@@ -1,5 +1,5 @@
 import { formatBytes, formatFigure, formatSize, printable } from '@rankwatch/core';
-import { type Series, type SweepRun } from '@rankwatch/core/sweeps';
+import type { Series, SweepRun } from '@rankwatch/core/sweeps';
 import type { ComparedCell } from '@rankwatch/hub';
 import { Link } from '@tanstack/react-router';
 import { useEffect, useRef, type ReactNode } from 'react';
