@@ -1,21 +1,34 @@
 /** Each verdict of narrowing, for both engines, against faults that are really there. */
+import { randomUUID } from 'node:crypto';
+import { dirname } from 'node:path';
 import { splitCommand } from '@rankwatch/core';
 import type { Narrowing, SweepResult } from '@rankwatch/core/sweeps';
 import { describe, expect } from 'vitest';
-import type { Cluster } from '../support/cluster.ts';
+import { nodes, type Cluster } from '../support/cluster.ts';
 import { compileShim } from '../support/faulty-shim.ts';
 import { query, startFleet } from '../support/fleet.ts';
 import { openMpi } from '../support/mpi.ts';
 import { requireTools } from '../support/tools.ts';
-import { test } from './fixture.ts';
+import { test as base } from './fixture.ts';
 
-const BRIEF = { name: 'test', iterations: 2, warmup: 0, pin: false, shareHosts: true, stallAfter: '1s' };
+let fleet: Promise<unknown> | undefined;
+
+/** For the tests whose fault is not in the network. Their sweeps take turns on it. */
+const test = base.extend<{ sharedFleet: Cluster }>({
+  sharedFleet: async ({ sharedCluster }, use) => {
+    await (fleet ??= startFleet(sharedCluster, nodes, ['--allow-commands']));
+    await use(sharedCluster);
+  },
+});
+
+const BRIEF = { iterations: 2, warmup: 0, pin: false, shareHosts: true, stallAfter: '1s' };
 /** A narrowing is up to 20 launches in a row. */
 const MANY_TRIALS = { timeout: 300_000 };
 const LARGE = 'meta length gt 1200';
 
 async function narrowingOf(cluster: Cluster, sweep: object): Promise<Narrowing> {
-  const file = cluster.write('sweep.json', JSON.stringify({ ...BRIEF, ...sweep }));
+  const name = randomUUID();
+  const file = cluster.write(`${name}.json`, JSON.stringify({ name, ...BRIEF, ...sweep }));
   const command = cluster.rankwatch('head', ['sweep', 'run', file, '--json']);
   if ((await command.exited) === 2) throw new Error(command.stderr);
   return (JSON.parse(command.stdout) as SweepResult).cells[0]!.narrowing!;
@@ -24,12 +37,14 @@ async function narrowingOf(cluster: Cluster, sweep: object): Promise<Narrowing> 
 const textsOf = ({ steps }: Narrowing) => Object.fromEntries(steps.map(({ about, text }) => [about, text]));
 const EVERY_TIME = expect.stringMatching(/^It fails every time: in (\d+) of \1 trials\.$/);
 
-/** Runs the printed command as it stands. It is ended with the cluster. */
+/** Runs the printed command as it stands. A hang is ended with the cluster. */
 function reproduce(cluster: Cluster, { command }: Narrowing, finding: RegExp): Promise<unknown> {
   return cluster.rankwatch('head', splitCommand(command).slice(1)).prints(finding);
 }
 
-const shimIn = (cluster: Cluster) => ({ LD_PRELOAD: compileShim(cluster.home, 'lossy_shim.c') });
+const shimIn = (cluster: Cluster) => ({
+  LD_PRELOAD: compileShim(dirname(cluster.write(`${randomUUID()}/empty`, '')), 'lossy_shim.c'),
+});
 
 describe('on MPI', MANY_TRIALS, () => {
   test('a network that drops large packets is blamed, though the core passes at MPI’s boundary', async ({
@@ -61,11 +76,10 @@ describe('on MPI', MANY_TRIALS, () => {
   });
 
   test('a library that loses messages is blamed, with its size, host, ranks and cure', async ({
-    cluster,
+    sharedFleet: cluster,
     skip,
   }) => {
     requireTools(skip, ...openMpi.tools);
-    await startFleet(cluster, ['n1', 'n2', 'n3'], ['--allow-commands']);
     const found = await narrowingOf(cluster, {
       benchmark: 'alltoall',
       engine: 'mpi',
@@ -94,9 +108,11 @@ describe('on MPI', MANY_TRIALS, () => {
     await reproduce(cluster, found, /transport-stall/i);
   });
 
-  test('a library that loses messages in every other job fails only at times', async ({ cluster, skip }) => {
+  test('a library that loses messages in every other job fails only at times', async ({
+    sharedFleet: cluster,
+    skip,
+  }) => {
     requireTools(skip, ...openMpi.tools);
-    await startFleet(cluster, ['n1', 'n2'], ['--allow-commands']);
     const found = await narrowingOf(cluster, {
       benchmark: 'alltoall',
       engine: 'mpi',
@@ -111,18 +127,29 @@ describe('on MPI', MANY_TRIALS, () => {
 });
 
 describe('on the core', MANY_TRIALS, () => {
-  test('a host that large packets do not reach is found, with the size, and the network is blamed', async ({
+  test('one lossy connection is too rare to narrow down, and a lossy host is found with its size', async ({
     cluster,
     skip,
   }) => {
     requireTools(skip, 'nft');
     await startFleet(cluster, ['n1', 'n2', 'n3']);
+    cluster.asRoot(
+      'n2',
+      'nft',
+      'add table ip fault; add set ip fault first { type inet_service . inet_service; size 1; flags dynamic; }',
+    );
+    cluster.dropFromNodes('n2', `${LARGE} add @first { tcp sport . tcp dport }`);
+    const once = await narrowingOf(cluster, { benchmark: 'latency', hosts: 'n1,n2', sizes: 1300 });
+    expect(textsOf(once)).toEqual({
+      recurrence: 'It did not happen again in 12 trials, which is too rare to narrow down.',
+    });
+
     cluster.dropFromNodes('n3', LARGE);
     const found = await narrowingOf(cluster, {
       benchmark: 'alltoall',
       hosts: 'n[1-3]',
       np: 3,
-      sizes: '1100,1160',
+      sizes: '1130,1134',
     });
     expect(textsOf(found)).toEqual({
       recurrence: EVERY_TIME,
@@ -140,9 +167,8 @@ describe('on the core', MANY_TRIALS, () => {
   });
 
   test('a race in its connections is cured by connecting up front, and the network is not blamed', async ({
-    cluster,
+    sharedFleet: cluster,
   }) => {
-    await startFleet(cluster, ['n1', 'n2']);
     const found = await narrowingOf(cluster, {
       benchmark: 'alltoall',
       hosts: 'n1,n2',
@@ -153,24 +179,6 @@ describe('on the core', MANY_TRIALS, () => {
     });
     expect(found).toMatchObject({ ranks: 2, cures: ['preconnect=true'], layer: null });
     await reproduce(cluster, found, /address-invalid/i);
-  });
-
-  test('a network that loses the packets of one connection is too rare to narrow down', async ({
-    cluster,
-    skip,
-  }) => {
-    requireTools(skip, 'nft');
-    await startFleet(cluster, ['n1', 'n2']);
-    cluster.asRoot(
-      'n2',
-      'nft',
-      'add table ip fault; add set ip fault first { type inet_service . inet_service; size 1; flags dynamic; }',
-    );
-    cluster.dropFromNodes('n2', `${LARGE} add @first { tcp sport . tcp dport }`);
-    const found = await narrowingOf(cluster, { benchmark: 'latency', hosts: 'n1,n2', sizes: 1300 });
-    expect(textsOf(found)).toEqual({
-      recurrence: 'It did not happen again in 12 trials, which is too rare to narrow down.',
-    });
   });
 });
 
