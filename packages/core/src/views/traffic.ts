@@ -48,7 +48,14 @@ export function trafficOf(step: StepState): Traffic {
   return {
     carrier:
       devices.length > 0
-        ? { transport, device: [...new Set(devices)].filter(Boolean).toSorted().join('+') || null }
+        ? {
+            transport,
+            device:
+              [...new Set(devices)]
+                .flatMap((name) => name ?? [])
+                .toSorted()
+                .join('+') || null,
+          }
         : null,
     hasLoss:
       sockets.some(({ socket }) => isUnanswered(socket)) ||

@@ -53,7 +53,7 @@ function narrowWith(
         hosts: parseHostlist(values['hosts'] ?? 'n1'),
         carrier: { transport: 'tcp', device: values['engine'] ? 'ib0' : (values['device'] ?? 'eth0') },
         passedSizes,
-        failedSizes: stuckAt < 0 ? [] : [sizes[stuckAt]!],
+        failedSizes: stuckAt < 0 ? [] : sizes.slice(stuckAt, stuckAt + 1),
         hasLoss: false,
         hasRetransmits: false,
       },
