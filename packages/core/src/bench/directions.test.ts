@@ -197,7 +197,7 @@ describe('the matrix', () => {
   test('of a run with one direction shows the other as not measured, and its verdict names no side', () => {
     const script: PairsScript = {
       bandwidth: slowWhere((...ends) => ends.includes('n2')),
-      pair: ({ reverseBandwidthMBps: _, ...released }) => released,
+      pair: (pair) => ({ ...pair, reverseBandwidthMBps: undefined }),
     };
     expect(bandwidthLines(script).slice(2)).toEqual([
       'n1  \\   200!  10,000',
