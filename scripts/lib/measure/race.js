@@ -32,6 +32,18 @@ export async function race(contenders, rounds) {
   return entries;
 }
 
+/**
+ * Those that cannot be the fastest: at their best they take over twice as long as another at its worst.
+ * @param {Series[]} all
+ * @param {Target} target says whether the values are times or rates
+ */
+export function clearlySlower(all, target) {
+  const timesOf = (/** @type {Series} */ { values }) =>
+    'atMost' in target ? values : values.map((rate) => 1 / rate);
+  const bound = 2 * Math.min(...all.map((series) => Math.max(...timesOf(series))));
+  return all.filter((series) => Math.min(...timesOf(series)) > bound);
+}
+
 const figure = (/** @type {number} */ value) => value.toLocaleString('en', { maximumSignificantDigits: 3 });
 
 /**

@@ -7,7 +7,7 @@ import { runScript, ScriptError } from '../script.js';
 import { fiPingpong, killedRank, limit, mpi, osu, product, ranksOf } from './contenders.js';
 import { describeByMode, FAR_FROM_US, raceByMode } from './modes.js';
 import { buildForMpiLibraries, MPI_SETTINGS } from './mpi-libraries.js';
-import { describeRatio, describeSeries, race } from './race.js';
+import { clearlySlower, describeRatio, describeSeries, race } from './race.js';
 import { median } from './statistics.js';
 
 /**
@@ -18,6 +18,7 @@ import { median } from './statistics.js';
  */
 
 const MIB = 2 ** 20;
+const SCREENING_ROUNDS = 3;
 const OFI = ['--transport', 'ofi', '--provider', 'tcp'];
 const TRANSPORTS = [['--transport', 'shm'], ['--transport', 'tcp'], OFI];
 
@@ -61,14 +62,25 @@ function againstMpi(transport, work, { target, limitName, limitTarget, isByMode 
     ];
   }
   return async ({ rounds, limitMs, cpus, libraries }) => {
-    const contenders = [
-      product('core', work, ['--transport', transport]),
-      ...libraries.map((library) => mpi(library, work, transport, cpus)),
-      ...(limitName ? [limit(limitName, cpus)] : []),
+    const core = product('core', work, ['--transport', transport]);
+    const rivals = libraries.map((library) => mpi(library, work, transport, cpus));
+    const limits = limitName ? [limit(limitName, cpus)] : [];
+    if (!isByMode) return describe(await race([core, ...rivals, ...limits], rounds));
+
+    // A slow library's measurement outlasts most modes, and would keep rounds from becoming whole.
+    const slower = clearlySlower(await race(rivals, SCREENING_ROUNDS), target);
+    const others = rivals.filter((rival) => !slower.some(({ name }) => name === rival.name));
+    const lineUs = limit('cache-line', cpus).measure;
+    return [
+      ...describeByMode(
+        await raceByMode([core, ...others, ...limits], lineUs, { rounds, limitMs }),
+        describe,
+      ),
+      ...slower.map(
+        (series) =>
+          `${describeSeries(series, unitOf(work))}  in ${SCREENING_ROUNDS} rounds of any mode, and too slow to go on`,
+      ),
     ];
-    if (!isByMode) return describe(await race(contenders, rounds));
-    const result = await raceByMode(contenders, limit('cache-line', cpus).measure, { rounds, limitMs });
-    return describeByMode(result, describe);
   };
 }
 
