@@ -69,3 +69,9 @@ measureAlarms(
   'Young',
   '2 earlier runs, 5 repeats and a bad night',
 );
+for (const percent of [10, 40])
+  measure(
+    { key: `alarmsSlowMode${percent}`, about: `a slow mode in ${percent}% of the runs` },
+    CLEAN_SWEEPS,
+    () => raisesAlarm({ ...usual, slowModeRate: percent / 100 }),
+  );

@@ -107,12 +107,12 @@ test('it stands through a part of a recovery, ends with the whole, and is news w
   const history = await startSlower({ factor: smallOnly(1.8) });
   await history.nights(4, SLOWER);
   await expectStanding(history, [regressionIn(history)]);
-  await history.nights(6);
+  await history.nights(4);
   await expectStanding(history, []);
   expect(history.told).toHaveLength(1);
 
   await history.nights(4, SLOWER);
-  await expectStanding(history, [{ since: { run: history.runs[26] } }]);
+  await expectStanding(history, [{ since: { run: history.runs[24] } }]);
   expect(history.told).toHaveLength(2);
 });
 

@@ -23,6 +23,8 @@ export interface Simulation {
   repeats?: number;
   /** One of the last five runs is 1.05 to 3 times as slow, in every size and repeat. */
   hasBadNight?: boolean;
+  /** The share of runs that take 1.6 times as long in every size, as when ranks land far apart. */
+  slowModeRate?: number;
 }
 
 /** From the first run after `runsBefore` on, that many sizes of each cell take longer. */
@@ -46,7 +48,10 @@ function tracksWith(simulation: Simulation, runs: number, step?: Step): Track[][
   const badNight = simulation.hasBadNight ? runs - 1 - Math.floor(Math.min(5, runs) * random()) : -1;
   const nights = Array.from({ length: runs }, (_, at) => ({
     run: String(at),
-    factor: (1 + runNoise * normal()) * (at === badNight ? 1.05 * (3 / 1.05) ** random() : 1),
+    factor:
+      (1 + runNoise * normal()) *
+      (simulation.slowModeRate && random() < simulation.slowModeRate ? 1.6 : 1) *
+      (at === badNight ? 1.05 * (3 / 1.05) ** random() : 1),
   }));
   const trackOf = (cell: number, size: number): Track => {
     const factor = step && size < step.sizes ? step.factor : 1;

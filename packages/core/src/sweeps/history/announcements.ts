@@ -1,6 +1,6 @@
 /** Which regressions are news: those that nobody has been told of, and those that have got worse since. */
 import type { Announcement, Standing } from './records.ts';
-import { LEAST_STEP } from './steps.ts';
+import { LEAST_STEP } from './places.ts';
 import { compareStamps, latestOf, slownessOf, type Stamp } from './tracks.ts';
 
 /** With no step of its own, a level must have moved this far: less may be a spike in a level of few runs. */

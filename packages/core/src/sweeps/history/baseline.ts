@@ -6,7 +6,8 @@ import { median } from '../../statistics/summary.ts';
 import type { Step } from '../results.ts';
 import { changesBetween } from './changes.ts';
 import type { Acceptance, SlowSize } from './records.ts';
-import { LEAST_STEP, type Stretch } from './steps.ts';
+import { LEAST_STEP } from './places.ts';
+import type { Stretch } from './steps.ts';
 import { compareStamps, slownessOf, stampOf, type Stamp, type Track } from './tracks.ts';
 
 /** A start is known to within this many runs. */

@@ -33,10 +33,23 @@ test('three slow runs after ten good ones are dated to the first slow one, with 
 test.for([
   ['a bad night two runs earlier', [...times(10, 1), 2, 1, ...times(4, 1.3)], 12],
   ['a first slow run that is worse than the rest', [...times(10, 1), 2.5, ...times(4, 1.3)], 10],
+  ['a worse step three runs later', [...times(10, 1), ...times(3, 1.3), ...times(3, 2)], 10],
+  [
+    'a short recovery before it',
+    [...times(12, 1), ...times(4, 1.8), ...times(4, 1.3), ...times(4, 1), ...times(4, 1.3)],
+    24,
+  ],
+  ['a short improvement that it undoes', [...times(60, 1), ...times(6, 0.7), ...times(40, 1)], 66],
   ['only three good runs', [...times(3, 1), ...times(20, 1.3)], 3],
   ['runs that are slow by very different amounts', [...times(12, 1), 1.9, 1.4, 1.7, 2.2, 1.5, 1.8, 1.35], 12],
 ] as const)('a step is dated rightly with %s', ([, factors, start]) => {
   expect(startsOf(table([...factors]))).toEqual([start]);
+});
+
+test('three runs in a slow mode that comes and goes are no step, and many are one', () => {
+  const modes = [1, 1, 1.6, 1, 1, 1, 1.6, 1, 1, 1, 1, 1.6, 1, 1, 1, 1, 1];
+  expect(startsOf(table([...modes, ...times(3, 1.6)]))).toEqual([]);
+  expect(startsOf(table([...modes, ...times(8, 1.6)]))).toEqual([17]);
 });
 
 test('of two starts that fit alike, the one with a change is taken', () => {

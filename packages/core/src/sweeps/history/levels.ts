@@ -105,6 +105,7 @@ function stretchesOf(track: Track, { shared, count, badRuns, peersAt }: Surround
   const { stretches: found, sigma } = findStretches(keptValues, {
     shared,
     seriesCount: count,
+    withBadRuns: (from, to) => values.slice(kept[from], kept[to]),
     peers: new Map(kept.flatMap((index, place) => (peersOf(index) > 0 ? [[place, peersOf(index)]] : []))),
   });
   const dating = {

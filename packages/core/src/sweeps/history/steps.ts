@@ -3,13 +3,10 @@
  * normal noise around the level, or now and then a spike that may be anywhere. A step must be too large for noise, by
  * Student's test, and too steady for spikes, by their likelihood. docs/performance.md has the measured rates.
  */
-import { mean, median } from '../../statistics/summary.ts';
+import { median } from '../../statistics/summary.ts';
+import { chanceAsModes } from './modes.ts';
 import { FRESH, joinNoises, noiseOf, type Noise } from './noise.ts';
-
-/** A level lasts for at least this many runs. */
-const LEAST_RUNS = 3;
-/** Anything smaller is not worth anybody's morning, however sure it is. */
-export const LEAST_STEP = Math.log(1.05);
+import { jumpsIn, LEAST_RUNS, LEAST_STEP, likelyPlaces } from './places.ts';
 
 /** How likely a spike is, for each unit of the logarithm. A value within `near` times the noise is hardly ever one. */
 const SPIKE = { near: 5, nearDensity: 0.001, farDensity: 0.03 };
@@ -33,6 +30,8 @@ export interface StepSearch {
   seriesCount: number;
   /** For each index, how many other sizes of the same test were found to step there. */
   peers: ReadonlyMap<number, number>;
+  /** The values between these indexes, with those of the bad runs that were left out there. */
+  withBadRuns: (from: number, to: number) => number[];
 }
 
 interface Fit {
@@ -121,10 +120,13 @@ function isSure(
   return surpriseOf(Math.min(ratio, byStudent)) >= -Math.log(allowed);
 }
 
-/** A step that was sure when it was fresh stands for as long as the runs since are nearer to it than to the old level. */
+/**
+ * The bar is higher for an older step. So that a small one is not lost before it clears that too, one that was sure when it
+ * was fresh stands for as long again, if the runs since are nearer to it than to the old level.
+ */
 function wasSure(values: readonly number[], { from, at, to }: Place, search: StepSearch): boolean {
   const end = at + FRESH;
-  if (end >= to) return false;
+  if (end >= to || values.length - at > 2 * FRESH) return false;
   const noise = joinNoises(noiseOf(values.slice(0, end)), search.shared);
   const then = candidateOf(values, { from, at, to: end }, noise);
   const since = (median(values.slice(end, to)) - then.before.level) / (then.after.level - then.before.level);
@@ -137,50 +139,38 @@ export function findStretches(
 ): { stretches: Stretch[]; sigma: number } {
   const noise = joinNoises(noiseOf(values), search.shared);
   const sigma = Math.sqrt(noise.variance);
+  const holds = (step: Candidate): boolean =>
+    lasts(values, step) &&
+    (isSure(step, values.length - step.at, noise, search) || wasSure(values, step, search)) &&
+    chanceAsModes(
+      { values: search.withBadRuns(step.from, step.at), level: step.before.level },
+      { values: search.withBadRuns(step.at, step.to), level: step.after.level },
+      sigma,
+    ) <= allowedChance(values.length - step.at);
+
   function split(from: number, to: number, whole: Fit): Stretch[] {
     const step = likelyPlaces(values, from, to, search.peers.keys())
       .map((at) => candidateOf(values, { from, at, to }, noise, whole))
-      .filter((each) => lasts(values, each))
       .toSorted((a, b) => b.ratio - a.ratio)
-      .find((each) => isSure(each, values.length - each.at, noise, search) || wasSure(values, each, search));
+      .find(holds);
     return step
       ? [...split(from, step.at, step.before), ...split(step.at, to, step.after)]
       : [{ from, level: whole.level }];
   }
-  return { stretches: split(0, values.length, fit(values, sigma)), sigma };
-}
 
-/**
- * The latest places, those that are `suggested`, and those around where the means differ most, unless the means hardly
- * differ there. Trying every place would take n² steps.
- */
-function likelyPlaces(
-  values: readonly number[],
-  from: number,
-  to: number,
-  suggested: Iterable<number>,
-): number[] {
-  // Each value becomes the median of three, which removes spikes.
-  const calmed = values.slice(from, to).map((value, index, all) => {
-    const [before, after] = [
-      all[index - 1] ?? all[index + 2] ?? value,
-      all[index + 1] ?? all[index - 2] ?? value,
-    ];
-    return Math.max(Math.min(before, after), Math.min(Math.max(before, after), value));
-  });
-  const [average, { length }] = [mean(calmed), calmed];
-  const differences = new Float64Array(length + 1);
-  let [sum, best] = [0, { score: 0, at: to }];
-  for (let count = 1; count <= length - LEAST_RUNS; count++) {
-    sum += (calmed[count - 1] ?? average) - average;
-    if (count < LEAST_RUNS) continue;
-    const difference = Math.abs((sum * length) / (count * (length - count)));
-    differences[count] = difference;
-    if (difference * Math.abs(sum) > best.score)
-      best = { score: difference * Math.abs(sum), at: from + count };
+  // Halving alone would take a short level between two others for spikes, so plain jumps come first.
+  const bounds = [0, ...jumpsIn(values, sigma), values.length];
+  for (let index = 1; index < bounds.length - 1;) {
+    const [from = 0, at = 0, to = 0] = bounds.slice(index - 1);
+    if (holds(candidateOf(values, { from, at, to }, noise))) index++;
+    else {
+      bounds.splice(index, 1);
+      index = Math.max(1, index - 1);
+    }
   }
-  const last = to - LEAST_RUNS;
-  return [
-    ...new Set([best.at - 1, best.at, best.at + 1, last - 3, last - 2, last - 1, last, ...suggested]),
-  ].filter((at) => (differences[at - from] ?? 0) >= LEAST_STEP / 2);
+  const stretches = bounds.slice(1).flatMap((to, index) => {
+    const from = bounds[index] ?? 0;
+    return split(from, to, fit(values.slice(from, to), sigma, from > 0));
+  });
+  return { stretches, sigma };
 }
