@@ -2,7 +2,9 @@ import type { EngineComparison } from '@rankwatch/core';
 import { expect } from 'vitest';
 import { compileShim } from '../support/faulty-shim.ts';
 import { openMpi } from '../support/mpi.ts';
+import { processesWith } from '../support/command.ts';
 import { requireTools } from '../support/tools.ts';
+import { until } from '../support/until.ts';
 import { test } from './fixture.ts';
 
 const BRIEF = '--iterations 3 --warmup 0 --share-hosts --no-pin';
@@ -24,6 +26,21 @@ test('a hung MPI is ended at its finding, and blamed once the core has passed be
     core: { outcome: 'passed', passedSizes: [8, 16, 264, 528, 65_536] },
   });
   expect(sandbox.processes()).toEqual([]);
+});
+
+test('MPI is not blamed for a rank that somebody killed', async ({ sandbox, skip }) => {
+  requireTools(skip, ...openMpi.tools);
+  const fault = ['--env', `LD_PRELOAD=${compileShim(sandbox.folder)}`, '--env', 'FAULT=progress'];
+  const words = `bench latency --engine both --sizes 8 --stall-after 5m --json ${BRIEF}`.split(' ');
+  const command = sandbox.rankwatch([...words, ...fault], { RANKWATCH_MPICC: openMpi.mpicc });
+  const ownRank = () =>
+    processesWith('OMPI_COMM_WORLD_RANK=1').find((pid) => sandbox.processes().includes(pid));
+  process.kill(await until('rank 1 to start', ownRank), 'SIGKILL');
+  expect(await command.exited, command.stderr).toBe(1);
+  expect(JSON.parse(command.stdout) as EngineComparison, command.stderr).toMatchObject({
+    layer: null,
+    core: { outcome: 'passed' },
+  });
 });
 
 test.for([

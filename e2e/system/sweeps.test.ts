@@ -109,11 +109,13 @@ test(
     await sandbox.up();
     const sweep = { benchmark: 'latency', sizes: 8, iterations: 10_000, repeats: 5 };
     expect(await run(sandbox, { ...sweep, transport: 'shm' })).toMatchObject({ exit: 0, regressions: [] });
-    const once = await run(sandbox, { ...sweep, transport: 'tcp' });
-    expect(once).toMatchObject({ exit: 0, regressions: [] });
+    const first = await run(sandbox, { ...sweep, transport: 'tcp' });
+    expect(first).toMatchObject({ exit: 0, regressions: [] });
     expect(await run(sandbox, { ...sweep, transport: 'tcp' })).toMatchObject({
       exit: 1,
-      regressions: [{ sizes: [8], since: { run: once.id }, changes: [expect.stringMatching(/shm.*→.*tcp/)] }],
+      regressions: [
+        { sizes: [8], since: { run: first.id }, changes: [expect.stringMatching(/shm.*→.*tcp/)] },
+      ],
     });
     await sandbox.json('sweep', 'accept', 'test');
     expect(await sandbox.json('sweep', 'list')).toMatchObject([{ name: 'test', regressions: [] }]);

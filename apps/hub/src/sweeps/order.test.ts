@@ -94,3 +94,12 @@ test('a run under way stays the latest when a later file is imported', async () 
 
   expect(shown).toEqual(['running', 'running']);
 });
+
+test('a run that failed stays the latest when a later file is imported', async () => {
+  const history = await SweepHistory.start();
+  await history.nights(1, { end: 'failed' });
+  await importEach(history, [nightsOf(5, 6, 1)]);
+  const { list, page } = await history.surfaces();
+
+  expect([list[0]?.latest, page.run]).toMatchObject([{ failingCells: 1 }, { failingCells: 1 }]);
+});

@@ -32,7 +32,7 @@ export interface SweepListing extends Pick<StoredSweep, 'name' | 'owner' | 'isAd
   schedule: Schedule | null;
   cellCount: number;
   regressions: Regression[];
-  /** The run under way, or else the newest. */
+  /** The run under way, or else the newest. An import does not take the place of a run that failed. */
   latest: SweepRun | null;
 }
 
@@ -70,7 +70,11 @@ export async function listingsOf(sweeps: Sweeps): Promise<SweepListing[]> {
 
 async function latestOf(sweeps: Sweeps, name: string): Promise<RunRecord | undefined> {
   const underWay = sweeps.runUnderWay(name);
-  return underWay === undefined ? (await sweeps.store.runs(name, 1))[0] : sweeps.store.run(underWay);
+  if (underWay !== undefined) return sweeps.store.run(underWay);
+  const [newest] = await sweeps.store.runs(name, 1);
+  if (newest?.trigger !== 'import' || !sweeps.catalog.find(name)?.text) return newest;
+  const own = (await sweeps.store.runs(name)).find(({ trigger }) => trigger !== 'import');
+  return own && own.failingCells > 0 ? own : newest;
 }
 
 /** The latest, unless one is named. */

@@ -78,3 +78,10 @@ test.for(['passed', 'unfinished'] as const)('nothing is blamed for a trial on MP
   for (const onCore of ['passed', 'failed'] as const)
     expect(crossCheckVerdict({ ...mpi, outcome }, { ...core, outcome: onCore }).layer).toBeNull();
 });
+
+test('the library is not blamed for a rank that died, since anything may have killed it', () => {
+  expect(crossCheckVerdict({ ...mpi, outcome: 'crashed' }, core)).toEqual({
+    layer: null,
+    text: expect.stringContaining('a rank on MPI died or stood still'),
+  });
+});

@@ -82,6 +82,11 @@ export function crossCheckVerdict(
   if (mpi.hasLoss)
     return { layer: 'network', text: `${onCore.clause}, but ${loss}, which points at ${place}.` };
   if (onCore.proves === 'nothing') return { layer: null, text: `${onCore.clause}, so it proves nothing.` };
+  if (mpi.outcome === 'crashed')
+    return {
+      layer: null,
+      text: `${onCore.clause}, but a rank on MPI died or stood still, and only its own run can say why.`,
+    };
   if (mpi.hasRetransmits)
     return {
       layer: null,

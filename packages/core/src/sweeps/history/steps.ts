@@ -13,9 +13,12 @@ const SPIKE = { near: 5, nearDensity: 0.001, farDensity: 0.03 };
 /** From this many runs on, a level may be far noisier than the series was, as a fault often makes it. */
 const ERRATIC = { runs: 5, factor: 3 };
 
-/** The chance of a false alarm that a whole sweep may take on a step that `age` runs have. A fresh one gets most of the 1%. */
-const allowedChance = (age: number): number =>
-  age < FRESH ? 0.0006 : age === FRESH ? 0.009 : 0.001 / (age - FRESH);
+/**
+ * The chance of a false alarm that one of `count` series may take on a step that `age` runs have. A fresh step gets most of
+ * the sweep's 1%, and more of it among many series, where a small step barely clears the bar. The shares were set by simulation.
+ */
+const allowedChance = (age: number, count: number): number =>
+  age === FRESH ? 0.0095 / count : (age < FRESH ? 0.0008 : 0.001 / (age - FRESH)) / count ** 1.25;
 
 export interface Stretch {
   /** The index of its first value. */
@@ -116,21 +119,21 @@ function isSure(
   const tSquared =
     (after.level - before.level) ** 2 / (before.sigma ** 2 / before.count + after.sigma ** 2 / after.count);
   const byStudent = ((weight - 0.5) / 2) * Math.log1p(tSquared / weight);
-  const allowed = (allowedChance(age) * (1 + (search.peers.get(at) ?? 0))) / search.seriesCount;
+  const allowed = allowedChance(age, search.seriesCount) * (1 + (search.peers.get(at) ?? 0));
   return surpriseOf(Math.min(ratio, byStudent)) >= -Math.log(allowed);
 }
 
 /**
  * The bar is higher for an older step. So that a small one is not lost before it clears that too, one that was sure when it
- * was fresh stands for as long again, if the runs since are nearer to it than to the old level.
+ * was fresh stands for as long again, if the runs since bear it out. A level of few runs before it may be the fluke, and they cannot tell.
  */
 function wasSure(values: readonly number[], { from, at, to }: Place, search: StepSearch): boolean {
   const end = at + FRESH;
-  if (end >= to || values.length - at > 2 * FRESH) return false;
+  if (end >= to || values.length - at > 2 * FRESH || at - from < 2 * FRESH) return false;
   const noise = joinNoises(noiseOf(values.slice(0, end)), search.shared);
   const then = candidateOf(values, { from, at, to: end }, noise);
   const since = (median(values.slice(end, to)) - then.before.level) / (then.after.level - then.before.level);
-  return since > 1 / 2 && lasts(values, then) && isSure(then, FRESH, noise, search);
+  return since > 2 / 3 && lasts(values, then) && isSure(then, FRESH, noise, search);
 }
 
 export function findStretches(
@@ -146,7 +149,7 @@ export function findStretches(
       { values: search.withBadRuns(step.from, step.at), level: step.before.level },
       { values: search.withBadRuns(step.at, step.to), level: step.after.level },
       sigma,
-    ) <= allowedChance(values.length - step.at);
+    ) <= allowedChance(values.length - step.at, 1);
 
   function split(from: number, to: number, whole: Fit): Stretch[] {
     const step = likelyPlaces(values, from, to, search.peers.keys())
