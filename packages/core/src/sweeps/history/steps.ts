@@ -18,7 +18,7 @@ const ERRATIC = { runs: 5, factor: 3 };
  * the sweep's 1%, and more of it among many series, where a small step barely clears the bar. The shares were set by simulation.
  */
 const allowedChance = (age: number, count: number): number =>
-  age === FRESH ? 0.0095 / count : (age < FRESH ? 0.0008 : 0.001 / (age - FRESH)) / count ** 1.25;
+  age === FRESH ? 0.008 / count : (age < FRESH ? 0.0008 : 0.001 / (age - FRESH)) / count ** 1.25;
 
 export interface Stretch {
   /** The index of its first value. */
