@@ -92,6 +92,16 @@ test('a second slowdown is announced, still against the baseline that nobody acc
   expect(history.told[1]?.lines[1]).toMatch(/MPI 5\. It got worse at .*\. Changed then: kernel: 6 → 7\.$/);
 });
 
+test('another size that slows down less than the first is announced too', async () => {
+  const history = await startSlower();
+  await history.nights(5, { ...SLOWER, factor: (size) => [1.3, 1.15, 1][SIZES.indexOf(size)] });
+
+  expect(history.told).toMatchObject([
+    { regressions: [{ sizes: [8] }] },
+    { regressions: [{ sizes: [8, 1024] }] },
+  ]);
+});
+
 test('another size that slows down later is announced, and the regression keeps its start', async () => {
   const history = await startSlower();
   await history.nights(5, { ...SLOWER, factor: (size) => [1.3, 1.6, 1][SIZES.indexOf(size)] });

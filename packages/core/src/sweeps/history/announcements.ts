@@ -7,8 +7,10 @@ import { compareStamps, latestOf, slownessOf, type Stamp } from './tracks.ts';
 const MUCH_WORSE = Math.log(1.5);
 /** The start of such a step is known to the run. */
 const LARGE_STEP = Math.log(1.2);
+/** And that of this one to a few. */
+const CLEAR_STEP = Math.log(1.12);
 /** The sizes of one step are found on different nights, and dated up to this many runs apart. */
-const RUNS_APART = { large: 1, further: 2, small: 8 };
+const RUNS_APART = { large: 1, further: 2, clear: 3, small: 8 };
 
 export const lastRunOf = ({ sizes }: Pick<Standing, 'sizes'>): Stamp =>
   latestOf(sizes.map(({ last }) => last));
@@ -31,7 +33,8 @@ export function isNews(
     const rise = gapOf(known && !isBack ? known.after : before, after);
     const apart = later.filter((run) => compareStamps(run, worsened ?? since) <= 0).length;
     if (rise >= LARGE_STEP) return apart > RUNS_APART.large;
-    return rise >= LEAST_STEP && apart > (worsened ? RUNS_APART.further : RUNS_APART.small);
+    const kind = worsened ? 'further' : rise >= CLEAR_STEP ? 'clear' : 'small';
+    return rise >= LEAST_STEP && apart > RUNS_APART[kind];
   });
 }
 

@@ -28,18 +28,29 @@ export function joinOffsets(all: readonly Offsets[]): Offsets {
 const valuesOf = (offsets: Offsets): number[] => offsets.map(({ offset }) => offset);
 export const noiseOfOffsets = (offsets: Offsets): Noise => noiseOf(valuesOf(offsets));
 
-/** A step makes no run bad once it has lasted for three, since it is then in most of the five around each. */
-export function badRunsOf(all: readonly Offsets[]): string[] {
-  if (all.length < 2) return [];
-  const joined = joinOffsets(all);
-  const values = valuesOf(joined);
-  // A short history can look steadier than its series allow. A quartile varies twice as much as a mean.
-  const least = (2 * median(all.map((offsets) => noiseOfOffsets(offsets).variance))) / all.length;
-  const reach = TIMES_NOISE * Math.sqrt(Math.max(noiseOf(values).variance, least));
-  return joined
-    .filter(({ offset }, index) => {
-      const from = Math.max(0, Math.min(index - (WINDOW >> 1), values.length - WINDOW));
-      return offset - median(values.slice(from, from + WINDOW)) > reach;
-    })
-    .map(({ run }) => run);
+/** What a group of series has in common. */
+export interface Common {
+  offsets: ReadonlyMap<string, number>;
+  /** A short history can look steadier than its series allow. */
+  leastVariance: number;
+}
+
+export const commonOf = (all: readonly Offsets[]): Common => ({
+  offsets: new Map(all.length < 2 ? [] : joinOffsets(all).map(({ run, offset }) => [run, offset])),
+  // A quartile varies twice as much as a mean.
+  leastVariance: (2 * median(all.map((offsets) => noiseOfOffsets(offsets).variance))) / all.length,
+});
+
+/**
+ * Among the runs of one series, since runs that measured other things say nothing of whether it stayed slow. A step makes
+ * no run bad once it has lasted for three, being then in most of the five around each.
+ */
+export function badRunsAmong(runs: readonly string[], { offsets, leastVariance }: Common): string[] {
+  if (offsets.size === 0) return [];
+  const values = runs.map((run) => offsets.get(run) ?? 0);
+  const reach = TIMES_NOISE * Math.sqrt(Math.max(noiseOf(values).variance, leastVariance));
+  return runs.filter((_, index) => {
+    const from = Math.max(0, Math.min(index - (WINDOW >> 1), values.length - WINDOW));
+    return (values[index] ?? 0) - median(values.slice(from, from + WINDOW)) > reach;
+  });
 }

@@ -1,6 +1,6 @@
 /**
  * Holds a track's levels against its baseline. That is its first level, or the one that was accepted, and it follows
- * every improvement. No slowdown moves it, so a regression stands until the level is back or somebody accepts it.
+ * every improvement that lasts. No slowdown moves it, so a regression stands until the level is back or somebody accepts it.
  */
 import { median } from '../../statistics/summary.ts';
 import type { Step } from '../results.ts';
@@ -14,6 +14,9 @@ import { compareStamps, slownessOf, stampOf, type Stamp, type Track } from './tr
 const START_RUNS = 2;
 /** An accepted level rests on few runs, so the same level may later be estimated this many times the noise away. */
 const ACCEPTED_NOISES = 3;
+
+/** An improvement of fewer runs may be luck, and its end is no regression. */
+const IMPROVED_RUNS = 7;
 
 interface Span extends Stretch {
   to: number;
@@ -51,8 +54,10 @@ export function slowSizeOf(
   for (const { from, level } of start.spans) {
     const [first, last] = [points[from], points.at(-1)];
     if (!first || !last) continue;
-    if (gapOf(track, baseline, level) < LEAST_STEP) {
-      if (slow || gapOf(track, baseline, level) < 0) baseline = level;
+    const gap = gapOf(track, baseline, level);
+    if (gap < LEAST_STEP) {
+      const isLuck = gap <= -LEAST_STEP && !hasLasted(track, spans, { from, level });
+      if ((slow || gap < 0) && !isLuck) baseline = level;
       slow = undefined;
       continue;
     }
@@ -72,6 +77,15 @@ export function slowSizeOf(
   }
   return slow;
 }
+
+/** Whether the track has been this fast for long, then or earlier. */
+const hasLasted = (track: Track, spans: Span[], { from, level }: Stretch): boolean =>
+  spans.some(
+    (span) =>
+      span.from <= from &&
+      span.to - span.from >= IMPROVED_RUNS &&
+      gapOf(track, level, span.level) < LEAST_STEP,
+  );
 
 function startOf(track: Track, spans: Span[], { acceptance, carried }: Earlier): Start {
   const plain = { baseline: spans[0]?.level ?? NaN, spans };

@@ -39,7 +39,7 @@ test.for([
     [...times(12, 1), ...times(4, 1.8), ...times(4, 1.3), ...times(4, 1), ...times(4, 1.3)],
     24,
   ],
-  ['a short improvement that it undoes', [...times(60, 1), ...times(6, 0.7), ...times(40, 1)], 66],
+  ['a short improvement that it undoes', [...times(60, 1), ...times(8, 0.7), ...times(40, 1)], 68],
   ['only three good runs', [...times(3, 1), ...times(20, 1.3)], 3],
   ['runs that are slow by very different amounts', [...times(12, 1), 1.9, 1.4, 1.7, 2.2, 1.5, 1.8, 1.35], 12],
 ] as const)('a step is dated rightly with %s', ([, factors, start]) => {
@@ -50,6 +50,26 @@ test('three runs in a slow mode that comes and goes are no step, and many are on
   const modes = [1, 1, 1.6, 1, 1, 1, 1.6, 1, 1, 1, 1, 1.6, 1, 1, 1, 1, 1];
   expect(startsOf(table([...modes, ...times(3, 1.6)]))).toEqual([]);
   expect(startsOf(table([...modes, ...times(8, 1.6)]))).toEqual([17]);
+});
+
+test('a few lucky nights do not make the usual level a regression', () => {
+  expect(startsOf(table([...times(12, 1), ...times(3, 0.85), ...times(5, 1)], { noise: 0.01 }))).toEqual([]);
+});
+
+test.for(['cells', 'sizes'])('a step is found where each run measures only some of the %s', (parts) => {
+  const slower = [...times(25, 1), ...times(4, 1.4)];
+  const files = [slower, times(29, 1), times(29, 1)].map((factors, file) =>
+    table(factors, { seed: file }).map((track) => ({
+      ...track,
+      ...(parts === 'cells' ? { cell: String(file) } : { sizeBytes: 10 * file + track.sizeBytes }),
+      points: track.points.map((point) => ({
+        ...point,
+        run: `${point.run}.${file}`,
+        at: point.at + file / 10,
+      })),
+    })),
+  );
+  expect(startsOf(...(parts === 'cells' ? files : [files.flat()]))).toEqual([25]);
 });
 
 test('of two starts that fit alike, the one with a change is taken', () => {

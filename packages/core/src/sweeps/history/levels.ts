@@ -1,7 +1,14 @@
 /** The levels that a sweep's series have had. It knows nothing of baselines, or of which level is a regression. */
-import { groupBy } from '../../collections/memo.ts';
+import { groupBy, remember } from '../../collections/memo.ts';
 import { median } from '../../statistics/summary.ts';
-import { badRunsOf, joinOffsets, noiseOfOffsets, type Offsets } from './bad-runs.ts';
+import {
+  badRunsAmong,
+  commonOf,
+  joinOffsets,
+  noiseOfOffsets,
+  type Common,
+  type Offsets,
+} from './bad-runs.ts';
 import { countIndependent, noiseOf, sharedNoise, type Noise } from './noise.ts';
 import { startOf } from './start.ts';
 import { findStretches, type Stretch } from './steps.ts';
@@ -43,7 +50,7 @@ export function surveyOf(tracks: readonly Track[]): Survey {
 export interface Company {
   shared: Noise;
   count: number;
-  badRuns: string[];
+  common: Common;
 }
 
 export function companyOf(surveys: readonly Survey[]): Company {
@@ -56,7 +63,7 @@ export function companyOf(surveys: readonly Survey[]): Company {
   return {
     shared: sharedNoise(noises, independent),
     count: Math.max(1, noises.length),
-    badRuns: badRunsOf(cells),
+    common: commonOf(cells),
   };
 }
 
@@ -73,9 +80,17 @@ export function levelsOf(tracks: readonly Track[], company: Company): Stretch[][
 
 /** Each size is searched alone, and again knowing where the others step: a change seldom touches just one. */
 function stretchesOfTable(sizes: readonly Track[], company: Company): [Track, Stretch[]][] {
-  const badRuns = new Set([...company.badRuns, ...badRunsOf(sizes.map(offsetsOf))]);
-  const search = (track: Track, peersAt: (run: string) => number): Stretch[] =>
-    stretchesOf(track, { ...company, badRuns, peersAt });
+  const commons = [company.common, commonOf(sizes.map(offsetsOf))];
+  const known = new Map<string, Set<string>>();
+  function search(track: Track, peersAt: (run: string) => number): Stretch[] {
+    const runs = track.points.map(({ run }) => run);
+    const badRuns = remember(
+      known,
+      runs.join(),
+      () => new Set(commons.flatMap((each) => badRunsAmong(runs, each))),
+    );
+    return stretchesOf(track, { ...company, badRuns, peersAt });
+  }
   const alone = sizes.map((track): [Track, Stretch[]] => [track, search(track, () => 0)]);
   const startsOf = ([{ points }, stretches]: [Track, Stretch[]]): (string | undefined)[] =>
     stretches.slice(1).map(({ from }) => points[from]?.run);
@@ -87,7 +102,7 @@ function stretchesOfTable(sizes: readonly Track[], company: Company): [Track, St
   });
 }
 
-interface Surroundings extends Omit<Company, 'badRuns'> {
+interface Surroundings extends Company {
   badRuns: ReadonlySet<string>;
   /** How many other sizes of the table step in that run. */
   peersAt: (run: string) => number;
