@@ -9,6 +9,7 @@ import {
   tableLines,
 } from '@rankwatch/core';
 import {
+  hasOnlyZeros,
   nameTable,
   regressionLines,
   sweepNameSchema,
@@ -65,7 +66,7 @@ export async function importFiles(names: string[], options: ImportOptions): Prom
       '',
       summarize(outcomes, sweep),
     );
-  return files.some(({ tables }) => tables.some(({ hasWrongData }) => hasWrongData)) ? 1 : 0;
+  return files.some(({ imported }) => imported.tables.some(({ failure }) => failure !== null)) ? 1 : 0;
 }
 
 const tableRows = ({ tables, imported }: TableFile): string[][] =>
@@ -75,7 +76,11 @@ const tableRows = ({ tables, imported }: TableFile): string[][] =>
     nameTable(table),
     table.unit,
     countOf(table.rows.length, 'row'),
-    table.hasWrongData ? 'WRONG DATA' : `up to ${formatBytes(table.rows.at(-1)?.sizeBytes ?? 0)}`,
+    table.hasWrongData
+      ? 'WRONG DATA'
+      : hasOnlyZeros(table)
+        ? 'ONLY ZEROS'
+        : `up to ${formatBytes(table.rows.at(-1)?.sizeBytes ?? 0)}`,
   ]);
 
 function describeOutcome({ status, run, at, sameTextAs }: ImportOutcome): string {

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { messageOf, limits, RankwatchError, truncate } from '@rankwatch/core';
 import {
+  hasOnlyZeros,
   importedTablesOf,
   nameTable,
   readTables,
@@ -29,7 +30,8 @@ export function readTableFile(file: string, given: GivenNames, date: number | un
   for (const table of found) {
     const empty = usable.length > 0 && !usable.includes(table) && 'it has no row, and is left out';
     const wrong = table.hasWrongData && 'its own check found wrong data, so it counts as failed';
-    for (const warning of [...table.warnings, wrong, empty])
+    const zeros = hasOnlyZeros(table) && 'every figure is 0, so it counts as failed';
+    for (const warning of [...table.warnings, wrong, zeros, empty])
       if (warning) say(`warning: ${file}, ${nameTable(table)}: ${warning}`);
   }
   if (usable.length === 0) throw new RankwatchError('usage', `${file} ${whyUnusable(text, found)}`);

@@ -7,12 +7,14 @@ import {
   hasDateOf,
   hasFiguresOf,
   importedFileSchema,
+  importedTableOf,
   isSameFile,
   judgedRun,
   seriesSchema,
   sweepNameSchema,
   type CellResult,
   type ImportedFile,
+  type ImportedTable,
   type ImportOutcome,
   type RunRecord,
   type SweepRun,
@@ -57,21 +59,35 @@ async function idFor(store: SweepStore, sweep: string, key: string): Promise<str
   return id;
 }
 
+/** Stores all that `fill` adds, or nothing. Resolves to its result, and the runs that changed. */
+function storeBatch<Result>(
+  sweeps: Sweeps,
+  store: SweepStore,
+  person: string,
+  name: string,
+  fill: (batch: Batch) => Promise<Result>,
+): Promise<[Result, WholeRun[]]> {
+  return sweeps.addImported(name, person, async () => {
+    const batch = new Batch(store, name, await store.runs(name, Infinity));
+    const result = await fill(batch);
+    await store.replaceRuns(batch.changed);
+    return [result, batch.changed];
+  });
+}
+
+/** As release 0.1 imports: a table at a time, and with no text to know a file by, so the caller names the run. */
 export async function importTable(
   sweeps: Sweeps,
   store: SweepStore,
   person: string,
   { name, digest, at, tool, series, isLast }: z.infer<typeof importInput>,
 ): Promise<SweepRun> {
-  const run = await sweeps.addImported(name, person, async () => {
+  const [run, changed] = await storeBatch(sweeps, store, person, name, async (batch) => {
     const id = await idFor(store, name, digest);
     const formerIds = sweeps.catalog.get(name).formerNames.map((former) => idOf(`${former} ${digest}`));
-    const stored = await Promise.all([id, ...formerIds].map((each) => store.run(each)));
-    const known = stored.find((each) => each?.sweep === name) ?? importedRun(id, name, at);
-    await store.saveRun(known, [cellOfTable({ tool, series, failure: null })]);
-    return known;
+    return await batch.addTable(id, formerIds, at, importedTableOf(tool, series));
   });
-  if (isLast) await sweeps.concludeImport(name);
+  if (isLast) await sweeps.concludeImport(name, changed);
   return judgedRun(run, await sweeps.history.judgementOf(name));
 }
 
@@ -83,12 +99,10 @@ export async function importFiles(
   { name, json }: { name: string; json: string },
 ): Promise<ImportOutcome[]> {
   const files = parseFiles(json);
-  const outcomes: ImportOutcome[] = [];
-  const changed = await sweeps.addImported(name, person, async () => {
-    const batch = new Batch(store, name, await store.runs(name, Infinity));
-    for (const file of files) outcomes.push(await batch.add(file));
-    await store.replaceRuns(batch.changed);
-    return batch.changed;
+  const [outcomes, changed] = await storeBatch(sweeps, store, person, name, async (batch) => {
+    const added: ImportOutcome[] = [];
+    for (const file of files) added.push(await batch.add(file));
+    return added;
   });
   await sweeps.concludeImport(name, changed);
   const kept = new Set((await store.runs(name, Infinity)).map(({ id }) => id));
@@ -148,6 +162,14 @@ class Batch {
     this.#index(run);
     this.#put(run, cells);
     return { status: 'stored', run: id, at, sameTextAs };
+  }
+
+  /** To the run that has any of these ids, or else to a new one. */
+  async addTable(id: string, formerIds: string[], at: number, table: ImportedTable): Promise<RunRecord> {
+    const stored = await Promise.all([id, ...formerIds].map((each) => this.#store.run(each)));
+    const run = stored.find((each) => each?.sweep === this.#sweep) ?? importedRun(id, this.#sweep, at);
+    await this.#update(run, [cellOfTable(table)], true);
+    return run;
   }
 
   async #findByFigures(file: ImportedFile): Promise<RunRecord | undefined> {

@@ -7,7 +7,7 @@ import { seriesSchema, sourceSchema, type CellResult, type Series, type Source }
 import { nameCell } from './sweep.ts';
 import { keyOfTable } from './tables/given-names.ts';
 import { joinRepeats, nameTable } from './tables/series.ts';
-import { describeWrongData, type Table } from './tables/table.ts';
+import { describeWrongData, describeZeros, hasOnlyZeros, type Table } from './tables/table.ts';
 
 /** Equal text that is dated closer than this is one run, as after `cp` or `touch`. */
 const SAME_RUN_MS = 3_600_000;
@@ -17,7 +17,7 @@ const SAME_DATE_MS = 2000;
 const importedTableSchema = z.object({
   tool: nameSchema,
   series: seriesSchema,
-  /** What the tool's own check found wrong. */
+  /** What the tool's own check found wrong, or that it measured nothing. */
   failure: textSchema.nullable(),
 });
 export type ImportedTable = z.infer<typeof importedTableSchema>;
@@ -47,11 +47,18 @@ export function importedTablesOf(tables: readonly Table[]): ImportedTable[] {
     if (!first) return [];
     const wrong = [first, ...others].find(({ hasWrongData }) => hasWrongData);
     const series = joinRepeats(nameTable(first), [first, ...others]);
-    return { tool: first.tool, series, failure: wrong ? describeWrongData(wrong) : null };
+    const zeros = [first, ...others].some(hasOnlyZeros) ? describeZeros(series.table) : null;
+    return { tool: first.tool, series, failure: wrong ? describeWrongData(wrong) : zeros };
   });
 }
 
-/** As with a trial that failed, the figures of a table with wrong data are no part of the history. */
+/** Of figures that come with no text. Only their name tells the number of ranks. */
+export function importedTableOf(tool: string, series: Series): ImportedTable {
+  const ranks = series.table.endsWith(', 1 ranks') ? 1 : null;
+  return { tool, series, failure: hasOnlyZeros({ ...series, ranks }) ? describeZeros(series.table) : null };
+}
+
+/** As with a trial that failed, the figures of a table with a failure are no part of the history. */
 export function cellOfTable({ tool, series, failure }: ImportedTable): CellResult {
   const values = { tool, table: series.table };
   const failed = { run: null, outcome: 'failed', kind: null, layer: null, durationMs: 0 } as const;

@@ -5,8 +5,10 @@ import { completeLaunch, LAUNCH_PLAN } from '../launch/spec.ts';
 import type { RunEvent } from '../model/events.ts';
 import { applyEvent } from '../state/reducer.ts';
 import { createRunState } from '../state/run-state.ts';
+import { tracksOf } from './history/tracks.ts';
+import { cellOfTable, importedTablesOf } from './imported-file.ts';
 import { measurementOf, tablesEvent } from './measurement.ts';
-import { TableReader } from './tables/read-tables.ts';
+import { readTables, TableReader } from './tables/read-tables.ts';
 
 const TABLE = '# OSU MPI Latency Test v7.5\n# Size Latency (us) Validation\n8 1.50 Pass\n';
 
@@ -64,4 +66,41 @@ test("of an older agent's job, the end of the output counts only if it is all of
   const ending = (end: number) => ofCommand({ type: 'output', output: { text: TABLE, end } });
   expect(ending(TABLE.length)).toMatchObject({ tables: [{ rows: [{ value: 1.5 }] }], problem: null });
   expect(ending(100_000).problem?.kind).toBe('lost-results');
+});
+
+const BANDWIDTH = '# OSU MPI Bandwidth Test v7.5\n# Size Bandwidth (MB/s)\n';
+const imported = (text: string) => importedTablesOf(readTables(text)).map(cellOfTable);
+
+test('a table of zeros fails its trial, and its imported cell', () => {
+  const text = `${BANDWIDTH}8 0.00\n256 0.00\n`;
+  const sentence = 'Every figure of bandwidth is 0, so it measured nothing.';
+  expect(ofCommand(printing(TABLE + text)).problem).toEqual({ kind: 'no-results', sentence });
+  expect(imported(text)).toMatchObject([{ trials: [{ outcome: 'failed', sentence }], series: [] }]);
+});
+
+test.for([
+  `${BANDWIDTH}0 0.00\n`,
+  `${BANDWIDTH}1 0.00\n1024 0.40\n`,
+  '# Benchmarking Bcast\n# #processes = 1\n#bytes #repetitions t_avg[usec]\n4 1000 0.00\n',
+])('zeros that a working benchmark prints pass: case %#', (text) => {
+  expect(ofCommand(printing(text)).problem).toBeNull();
+  expect(imported(text)).toMatchObject([{ trials: [] }]);
+});
+
+test('a rate that falls to 0.00 stays in its history, and one that never was more does not enter it', () => {
+  const entries = ['3.00', '0.00'].map((rate, at) => ({
+    run: `run${at}`,
+    at,
+    context: null,
+    series: imported(`${BANDWIDTH}0 0.00\n1 0.00\n8 ${rate}\n1024 9.00\n`)[0].series,
+  }));
+  expect(
+    tracksOf('cell', entries).map(({ sizeBytes, points }) => [
+      sizeBytes,
+      ...points.map(({ value }) => value),
+    ]),
+  ).toEqual([
+    [8, 3, 0.005],
+    [1024, 9, 9],
+  ]);
 });

@@ -12,7 +12,13 @@ import { benchResult, type BenchResult } from '../views/bench-result.ts';
 import type { Trial } from './results.ts';
 import { TableReader } from './tables/read-tables.ts';
 import { nameTable } from './tables/series.ts';
-import { describeWrongData, tableSchema, type Measured } from './tables/table.ts';
+import {
+  describeWrongData,
+  describeZeros,
+  hasOnlyZeros,
+  tableSchema,
+  type Measured,
+} from './tables/table.ts';
 
 /** The attachment in which a job's `watch` gives what it has read from the whole output. */
 const TABLES = 'tables';
@@ -90,6 +96,7 @@ const none = (sentence: string): Measurement['problem'] => ({ kind: NO_RESULTS, 
 function problemOf({ tables, excess, lostBytes }: Reading): Measurement['problem'] {
   const wrong = tables.find(({ hasWrongData }) => hasWrongData);
   const empty = tables.find(({ rows }) => rows.length === 0);
+  const zeros = tables.find(hasOnlyZeros);
   const rowCount = tables.reduce((sum, { rows }) => sum + rows.length, 0);
   const tooMany =
     excess ?? (rowCount > limits.pointsPerCell && `more than ${formatCount(limits.pointsPerCell)} rows`);
@@ -101,6 +108,7 @@ function problemOf({ tables, excess, lostBytes }: Reading): Measurement['problem
   if (tooMany) return lost(`The command printed ${tooMany}, which is more than a cell keeps.`);
   if (empty)
     return none(`The command printed the header of ${nameTable(empty)}, but no row that can be read.`);
+  if (zeros) return none(describeZeros(nameTable(zeros)));
   if (tables.length > 0) return null;
   return none(
     'The command ended well, but printed no table of OSU, IMB or nccl-tests. To check only that it ends, put "measure: false" in the sweep file.',

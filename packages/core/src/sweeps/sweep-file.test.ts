@@ -23,6 +23,10 @@ test('reads a file, however it was saved', () => {
   expect(parseSweep(sweepAsJson(FILE))).toEqual(sweep);
 });
 
+test('a setting can be a field of its own', () => {
+  expect(parseSweep(`${FILE}env.UCX_TLS: tcp`).fixed).toEqual({ 'env.UCX_TLS': 'tcp' });
+});
+
 const many = JSON.stringify(Array.from({ length: 100 }, (_, index) => index + 1));
 
 test.for([
@@ -36,6 +40,8 @@ test.for([
   ['stallAfter: 30s', 'repeats:', 'line 6, repeats: it is there twice'],
   ['repeats: 5', 'transport: tcp', 'line 4, matrix.transport: transport is also set for the whole sweep'],
   ['repeats: 5', 'env: { UCX_RNDV_THRESH: 1K }', 'env.UCX_RNDV_THRESH is also set for the whole sweep'],
+  ['repeats: 5', 'env.A: 1\nenv: { A: 2 }', 'line 6, env.A: it is there twice'],
+  ['repeats: 5', 'env.A-B: 1', 'line 5, env.A-B: this is not the name of an environment variable'],
   ['np: [2]', 'sleep: [5]', 'line 4, matrix.sleep: "5" is not a duration'],
   ['repeats: 5', 'compute: 5ms', 'computing or sleeping between iterations is for bcast'],
   ['0 2 * * *', '0 2 30 2 *', 'line 2, schedule: that time never comes'],

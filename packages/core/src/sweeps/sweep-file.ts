@@ -56,14 +56,16 @@ export function parseSweep(text: string, timezone = 'UTC', isStored = false): Sw
     fail(`a sweep file can have at most ${formatCount(limits.sweepFileLength)} characters`);
   if (text.trim() === '') fail('the file is empty');
   const root = Field.parse(text, { holds: 'sweep' });
-  const fields = root.known([...OWN_FIELDS, ...VALUE_READERS.keys()]);
+  const settings = [...root.fields().keys()].filter((name) => name.startsWith(ENV));
+  const fields = root.known([...OWN_FIELDS, ...VALUE_READERS.keys(), ...settings]);
   const [benchmark, command] = [fields.get('benchmark'), fields.get('command')];
   if (!benchmark === !command) (command ?? root).refuse('a sweep needs either a benchmark or a command');
 
-  const fixed = new Map([
-    ...[...fields].filter(([name]) => VALUE_READERS.has(name)),
-    ...settingsIn(fields.get('env')),
-  ]);
+  const fixed = new Map([...fields].filter(([name]) => VALUE_READERS.has(name) || name.startsWith(ENV)));
+  for (const [name, field] of settingsIn(fields.get('env'))) {
+    if (fixed.has(name)) field.refuse('it is there twice');
+    fixed.set(name, field);
+  }
   const axes = axesIn(fields.get('matrix'), isStored);
   if (benchmark)
     for (const name of workValues)

@@ -44,6 +44,9 @@ export const byHardware = (entries: readonly Entry[]): Map<string, Entry[]> =>
     hardwareOf,
   );
 
+/** For a rate that has fallen to 0.00: the most that prints so. */
+const COLLAPSED = { value: 0.005, values: [0.005] };
+
 /** Every size that was ever measured on the hardware of the latest entry. `entries` are oldest first. */
 export function tracksOf(cell: string, entries: readonly Entry[]): Track[] {
   const latest = entries.findLast(({ series }) => series.length > 0);
@@ -52,9 +55,10 @@ export function tracksOf(cell: string, entries: readonly Entry[]): Track[] {
     for (const { table, unit, rows } of series) {
       const sizes = remember(tables, `${table} ${unit}`, () => new Map<number, Track>());
       for (const { sizeBytes, value, values } of rows) {
-        if (value <= 0) continue;
+        const hasCollapsed = unit !== 'us' && sizeBytes > 0 && sizes.has(sizeBytes);
+        if (value <= 0 && !hasCollapsed) continue;
         const track = remember(sizes, sizeBytes, () => ({ cell, table, unit, sizeBytes, points: [] }));
-        track.points.push({ run, at, context, value, values });
+        track.points.push({ run, at, context, ...(value > 0 ? { value, values } : COLLAPSED) });
       }
     }
   }

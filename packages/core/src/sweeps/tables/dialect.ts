@@ -22,8 +22,8 @@ export interface Header {
   variant: string;
   ranks: number | null;
   unit: BenchUnit;
-  /** Nothing for a line that is not a whole row. */
-  read(words: string[]): Figure[];
+  /** Nothing for a line that is not a whole row. `isApart`: other lines have come since the last row. */
+  read(words: string[], isApart: boolean): Figure[];
   /** For what only the whole table shows. */
   finish?(rows: TableRow[]): TableRow[];
 }

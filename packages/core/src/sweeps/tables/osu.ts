@@ -146,17 +146,17 @@ function plainHeader(line: string, heading: Heading): Header {
       variantOf(heading),
       line.includes('Transmit Size') && 'derived datatype',
     );
-  const isNew = followSizes();
+  const isNext = followSizes();
   return {
     ...describe(heading, name === 'Messages/s' ? 'msg/s' : name === 'MB/s' ? name : 'us'),
     variant: variant(),
-    read(words) {
+    read(words, isApart) {
       const at = column + Number(hasSize);
       const [sizeBytes, value] = [hasSize ? wholeIn(words[0]) : 0, decimalIn(words[at])];
       // As in `100 0.25 seconds`, which is a program's own line.
       const isProse = /^[\d.]+ (?!passed|failed|skipped)[a-z]+\b/.test(words.slice(at, at + 2).join(' '));
-      if (sizeBytes === undefined || value === undefined || isProse || !isNew(variant(), sizeBytes))
-        return [];
+      if (sizeBytes === undefined || value === undefined || isProse) return [];
+      if (!isNext({ variant: variant(), sizeBytes, figure: words[at] }, isApart)) return [];
       const isWrong = words.includes('Fail') || (line.includes('Validation') && words.includes('failed'));
       return [{ sizeBytes, value, variant: variant(), isWrong }];
     },
@@ -166,11 +166,11 @@ function plainHeader(line: string, heading: Heading): Header {
 /** Of `osu_mbw_mr -V`, which has a column for each window size. */
 function windowsHeader(line: string, heading: Heading): Header {
   const windows = line.split(' ').slice(1);
-  const isNew = followSizes();
+  const isNext = followSizes();
   return {
     ...describe(heading, heading.profile?.startsWith('Message') ? 'msg/s' : 'MB/s'),
     variant: variantOf(heading),
-    read([size, ...words]) {
+    read([size, ...words], isApart) {
       const sizeBytes = wholeIn(size);
       if (sizeBytes === undefined) return [];
       const figures = windows.flatMap((window, index): Figure | [] => {
@@ -178,17 +178,37 @@ function windowsHeader(line: string, heading: Heading): Header {
         const variant = variantOf({ ...heading, window });
         return value === undefined ? [] : { sizeBytes, value, variant, isWrong: false };
       });
-      return figures.length === windows.length && isNew('', sizeBytes) ? figures : [];
+      return figures.length === windows.length &&
+        isNext({ variant: '', sizeBytes, figure: words[0] }, isApart)
+        ? figures
+        : [];
     },
   };
 }
 
-/** A table has no last line, but its sizes only grow. That tells a later log line from a row. */
-function followSizes(): (variant: string, sizeBytes: number) => boolean {
-  let last = { variant: '', sizeBytes: -1 };
-  return (variant, sizeBytes) => {
-    if (variant === last.variant && sizeBytes <= last.sizeBytes) return false;
-    last = { variant, sizeBytes };
+interface PrintedRow {
+  variant: string;
+  sizeBytes: number;
+  figure: string | undefined;
+}
+
+const decimalsOf = ({ figure = '' }: PrintedRow): number => /\.(\d*)/.exec(figure)?.[1]?.length ?? 0;
+
+/**
+ * A table has no last line, so a later log line is told from a row by this: sizes only grow. And after other output, a row
+ * has as many decimals as the last, and sizes that have doubled so far go on doing so, though rows may be lost.
+ */
+function followSizes(): (row: PrintedRow, isApart: boolean) => boolean {
+  let last: PrintedRow | undefined;
+  let hasDoubled = true;
+  return (row, isApart) => {
+    if (last?.variant === row.variant) {
+      if (row.sizeBytes <= last.sizeBytes) return false;
+      const doubles = Number.isInteger(Math.log2(row.sizeBytes / Math.max(1, last.sizeBytes)));
+      if (isApart && ((hasDoubled && !doubles) || decimalsOf(row) !== decimalsOf(last))) return false;
+      hasDoubled &&= doubles;
+    }
+    last = row;
     return true;
   };
 }

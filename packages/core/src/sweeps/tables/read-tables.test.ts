@@ -31,6 +31,17 @@ describe('OSU', () => {
     expect(readTables(text)).toMatchObject([{ rows: readTables(latency)[0].rows, warnings: [] }]);
   });
 
+  test.for(['70000 17.50', '131072 17.5'])('leaves out "%s" after other output, and says so', (line) => {
+    expect(readTables(`${latency}Done.\n${line}\n`)).toMatchObject([
+      { rows: readTables(latency)[0].rows, warnings: [expect.stringContaining('is left out')] },
+    ]);
+  });
+
+  test('reads on after other output where the sizes never doubled', () => {
+    const [{ rows }] = readTables('# Size Latency (us)\n100 1.10\n300 1.20\nwarning\n500 1.30\n');
+    expect(rows.map(({ sizeBytes }) => sizeBytes)).toEqual([100, 300, 500]);
+  });
+
   test('reads several tables', () => {
     const names = readTables(latency + sample('osu_barrier') + latency).map(({ benchmark }) => benchmark);
     expect(names).toEqual(['latency', 'barrier', 'latency']);

@@ -73,7 +73,8 @@ export class TableReader {
 
   #readRow(section: Section, line: Line): void {
     const { header, lastRow, byVariant, warnings } = section;
-    const figures = isCut(line, lastRow) ? [] : header.read(line.text.split(' '));
+    const isApart = lastRow !== undefined && line.number > lastRow.number + 1;
+    const figures = isCut(line, lastRow) ? [] : header.read(line.text.split(' '), isApart);
     if (figures.length > 0) section.lastRow = line;
     else if (warnings.length < MAX_WARNINGS) warnings.push(...whyUnread(line));
     for (const { variant, isWrong, ...row } of figures) {

@@ -31,3 +31,11 @@ export type Measured = Pick<Table, 'benchmark' | 'unit' | 'rows'> & Partial<Tabl
 export function describeWrongData({ wrongSizes: [first] = [] }: Measured): string {
   return `The benchmark's own check found wrong data${first === undefined ? '' : ` at ${formatBytes(first)}`}.`;
 }
+
+/** No byte is moved at a size of 0, and a single rank has nobody to wait for, so those may well print 0. */
+export function hasOnlyZeros({ rows, ranks }: Pick<Measured, 'rows' | 'ranks'>): boolean {
+  return ranks !== 1 && rows.some(({ sizeBytes }) => sizeBytes > 0) && rows.every(({ value }) => value === 0);
+}
+
+export const describeZeros = (table: string): string =>
+  `Every figure of ${table} is 0, so it measured nothing.`;
