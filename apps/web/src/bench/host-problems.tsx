@@ -5,17 +5,20 @@ import { Badge } from '../ui/badge.tsx';
 const SHOWN_PROBLEMS = 50;
 
 export function HostProblems({
-  result: { hostProblems, failingHosts, benchmark },
+  result: { hostProblems, hostWarnings, failingHosts, benchmark },
 }: {
   result: BenchResult;
 }): ReactNode {
-  const shown = hostProblems.filter(({ kind }) => benchmark === 'pairs' || kind === 'errors');
+  const shown = [
+    ...hostProblems.filter(({ kind }) => benchmark === 'pairs' || kind === 'errors'),
+    ...hostWarnings.map((warning) => ({ ...warning, kind: 'warning' })),
+  ];
   if (shown.length === 0) return null;
   return (
     <div className="panel-body host-problems">
       {benchmark === 'pairs' && (
         <p>
-          Failing hosts: <code>{printable(failingHosts)}</code>
+          Failing hosts: <code>{printable(failingHosts) || 'none'}</code>
         </p>
       )}
       <ul aria-label="Problems of hosts">
@@ -23,7 +26,7 @@ export function HostProblems({
           <li key={`${host} ${kind} ${text}`}>
             <Badge
               look={{
-                hue: kind === 'slow' || kind === 'errors' ? 'amber' : 'red',
+                hue: ['slow', 'errors', 'warning'].includes(kind) ? 'amber' : 'red',
                 icon: 'warning',
                 label: capitalize(kind),
               }}

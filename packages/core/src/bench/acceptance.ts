@@ -10,7 +10,7 @@ import {
 } from './link-problems.ts';
 import { createLinker, failedDirectionOf, joinsHosts, type Linker, type PairLink } from './pair-links.ts';
 import type { Pair } from './results.ts';
-import { findSlowFigures } from './slow-figures.ts';
+import { findSlowFigures, findSuspectFigures } from './slow-figures.ts';
 import { hostOfRank, type BenchState } from './state.ts';
 
 export interface HostProblem {
@@ -20,6 +20,8 @@ export interface HostProblem {
   direction: 'sending' | 'receiving' | 'both' | null;
   text: string;
 }
+
+const MEASURES = ['latency', 'bandwidth'] as const;
 
 type Reason = LinkProblem & Pick<HostProblem, 'kind'>;
 
@@ -39,6 +41,30 @@ export function findHostProblems(bench: BenchState): HostProblem[] {
   return problems;
 }
 
+const warned = new WeakMap<HostProblem[], HostProblem[]>();
+
+/** The hosts that stayed well behind the others, though not so far that they fail for it. */
+export function findHostWarnings(bench: BenchState): HostProblem[] {
+  if (bench.spec.benchmark !== 'pairs' || bench.endedHosts.size < bench.placement.length) return [];
+  const problems = findHostProblems(bench);
+  const known = warned.get(problems);
+  if (known) return known;
+  const [link, lost] = [createLinker(bench.placement), lostHosts(faultsOfHosts(bench))];
+  const pairs = [...bench.pairs.values()].filter(
+    ({ from, to }) => !link(from, to, false).hosts.some((host) => lost.has(host)),
+  );
+  const warnings = join(
+    MEASURES.flatMap((measure) =>
+      describeSlow(measure, findSuspectFigures(measure, pairs, bench.spec, link)),
+    ).map((problem): Reason => ({ ...problem, kind: 'slow' })),
+  );
+  warned.set(problems, warnings);
+  return warnings;
+}
+
+const lostHosts = (faults: Reason[]): Set<string> =>
+  new Set(faults.flatMap(({ host, kind }) => (kind === 'errors' ? [] : host)));
+
 function faultsOfHosts(bench: BenchState): Reason[] {
   const faults = [...bench.hostFaults.values()].map(({ host, kind, text }): Reason => ({
     host,
@@ -57,7 +83,7 @@ function faultsOfHosts(bench: BenchState): Reason[] {
 /** A host that was lost explains whatever became of its pairs, so those count against nobody else. */
 function judgePairs(bench: BenchState, faults: Reason[], hasEnded: boolean): Reason[] {
   const link = createLinker(bench.placement);
-  const lost = new Set(faults.flatMap(({ host, kind }) => (kind === 'errors' ? [] : host)));
+  const lost = lostHosts(faults);
   const counts = ({ hosts }: PairLink): boolean => !hosts.some((host) => lost.has(host));
   const failing = describeFailed(failedLinks(bench, link).filter(counts)).map(
     ({ isReachable, ...problem }): Reason => ({ ...problem, kind: isReachable ? 'failing' : 'unreachable' }),
@@ -66,9 +92,9 @@ function judgePairs(bench: BenchState, faults: Reason[], hasEnded: boolean): Rea
   if (!hasEnded) return failing;
 
   const pairs = [...bench.pairs.values()].filter(({ from, to }) => counts(link(from, to, false)));
-  const slow = (['latency', 'bandwidth'] as const)
-    .flatMap((measure) => describeSlow(measure, findSlowFigures(measure, pairs, bench.spec, link)))
-    .map((problem): Reason => ({ ...problem, kind: 'slow' }));
+  const slow = MEASURES.flatMap((measure) =>
+    describeSlow(measure, findSlowFigures(measure, pairs, bench.spec, link)),
+  ).map((problem): Reason => ({ ...problem, kind: 'slow' }));
   const missing = describeMissing(missingLinks(bench, link).filter(counts)).map((problem): Reason => ({
     ...problem,
     kind: 'unmeasured',

@@ -1,7 +1,7 @@
 /** The verdict of `pairs` on figures of both directions. */
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { matrixLines } from '../reports/terminal/bench-matrix.ts';
+import { hostLines, matrixLines } from '../reports/terminal/bench-matrix.ts';
 import { outcomeOf } from '../sweeps/outcome.ts';
 import { hostsUpTo, pairsRun, type PairsScript } from '../testing/pairs.ts';
 import { benchResult } from '../views/bench-result.ts';
@@ -132,6 +132,50 @@ test('a host whose processors were busy is slow only if it is 20 times behind', 
     });
   expect(busy(FAST / 10)).toEqual([]);
   expect(busy(SLOW)).toEqual(['n2 slow sending']);
+});
+
+describe('after repeats,', () => {
+  const sendsSlowly = (factor: number, isDisturbed = false): PairsScript => ({
+    bandwidth: slowWhere((sender) => sender === 'n2', FAST / factor),
+    pair: (pair) => ({ ...pair, measurements: 3, disturbed: isDisturbed, reverseDisturbed: isDisturbed }),
+  });
+  const warningsOf = (count: number, script: PairsScript): string[] => {
+    const { hostWarnings, outcome } = resultOf(hostsUpTo(count), script);
+    expect(outcome).toBe('finished');
+    return hostWarnings.map(({ host, direction }) => `${host} ${direction}`);
+  };
+
+  test('one of 3 hosts that is 5 times behind is slow, with no warning beside it', () => {
+    expect(resultOf(hostsUpTo(3), sendsSlowly(5))).toMatchObject({
+      hostProblems: [{ host: 'n2', kind: 'slow', direction: 'sending' }],
+      hostWarnings: [],
+    });
+  });
+
+  test('one fast direction fails none of 3 hosts', () => {
+    const bandwidth = slowWhere((...ends) => ends.join() !== 'n1,n3', FAST / 5);
+    expect(verdictOf(hostsUpTo(3), { ...sendsSlowly(1), bandwidth })).toEqual([]);
+  });
+
+  test.for([3, 4, 10])('one of %i hosts that passes, but is over twice as slow, gets a warning', (count) => {
+    expect(warningsOf(count, sendsSlowly(3))).toEqual(['n2 sending']);
+    expect(warningsOf(count, sendsSlowly(12, true))).toEqual(['n2 sending']);
+    expect(warningsOf(count, sendsSlowly(1.9))).toEqual([]);
+    expect(warningsOf(count, { ...sendsSlowly(3), request: LIMIT })).toEqual([]);
+  });
+
+  test('so does a single direction, at both of its ends', () => {
+    const bandwidth = slowWhere((...ends) => ends.join() === 'n2,n1', FAST / 12);
+    expect(warningsOf(4, { ...sendsSlowly(1), bandwidth })).toEqual(['n1 null', 'n2 null']);
+    expect(warningsOf(2, sendsSlowly(3))).toEqual(['n1 null', 'n2 null']);
+  });
+
+  test('the terminal has the warning', () => {
+    expect(hostLines(resultOf(hostsUpTo(3), sendsSlowly(10, true)))).toEqual([
+      'warning: n2: sends slowly to n[1,3]: 1,000 MB/s at best, where the other hosts have 10,000, but other work held its processors',
+      'failing hosts: none',
+    ]);
+  });
 });
 
 test('a direction that fails is told, while the other works', () => {

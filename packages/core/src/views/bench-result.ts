@@ -1,4 +1,4 @@
-import { findHostProblems, type HostProblem } from '../bench/acceptance.ts';
+import { findHostProblems, findHostWarnings, type HostProblem } from '../bench/acceptance.ts';
 import { benchmarks, type BenchmarkName, type BenchUnit } from '../bench/benchmarks.ts';
 import type { EngineRun } from '../bench/comparison.ts';
 import type { BenchFailure, BenchRank, BenchRow, Pair, Route } from '../bench/results.ts';
@@ -43,6 +43,8 @@ export interface BenchResult {
   /** What is wrong with which host, and those hosts as a hostlist. Only `pairs` fails for it. */
   hostProblems: HostProblem[];
   failingHosts: string;
+  /** Hosts that stayed well behind the others in `pairs`, but do not fail for it. */
+  hostWarnings: HostProblem[];
   findings: Finding[];
   traffic: Traffic;
   spec: BenchSpec;
@@ -78,6 +80,7 @@ export function benchResult(run: RunState, bench: BenchState): BenchResult {
     failures,
     hostProblems,
     failingHosts: formatHostlist(hostProblems.map(({ host }) => host)),
+    hostWarnings: run.endedBy === null ? findHostWarnings(bench) : [],
     findings: run.findings,
     traffic: trafficOf(leadingStep(run)),
     spec,

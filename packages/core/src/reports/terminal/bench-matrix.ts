@@ -52,9 +52,13 @@ function figureOf({ state, value }: PairCell): string {
   return (value === null ? '' : formatFigure(value)) + (state === 'passed' ? '' : MARKS[state]);
 }
 
-export function hostLines({ hostProblems, failingHosts, outcome }: BenchResult): string[] {
-  if (failingHosts === '') return outcome === 'finished' ? ['failing hosts: none'] : [];
+export function hostLines(result: BenchResult): string[] {
+  // A hub of an older release sends no warnings.
+  const { hostProblems, hostWarnings = [], failingHosts, outcome } = result;
+  const warnings = hostWarnings.map(({ host, text }) => `warning: ${host}: ${text}`);
+  if (failingHosts === '') return outcome === 'finished' ? [...warnings, 'failing hosts: none'] : [];
   return [
+    ...warnings,
     ...tableLines(hostProblems.map(({ host, kind, text }) => [host, kind.toUpperCase(), text])),
     `failing hosts: ${failingHosts}`,
   ];
