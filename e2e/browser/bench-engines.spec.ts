@@ -20,7 +20,9 @@ test('a benchmark on MPI is compared with the core, in two curves', async ({ pag
   const onMpi = new URL(page.url()).pathname;
 
   await page.getByRole('button', { name: 'Compare with the core' }).click();
-  await expect(page.getByRole('status', { name: 'Comparison' })).toHaveText('MPI and the core both pass.');
+  await expect(page.getByRole('status', { name: 'Comparison' })).toHaveText(
+    'MPI and the core both pass. It ran on one host, so the network was not tried.',
+  );
   await expect(page.locator('.recharts-line-curve')).toHaveCount(2);
   await expect(page.locator('.recharts-line-dot')).toHaveCount(6);
   await expect(page.getByRole('table', { name: 'Both engines' }).locator('tbody td')).toHaveText(

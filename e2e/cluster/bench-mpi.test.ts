@@ -64,7 +64,8 @@ test("over ssh, hosts that share no cache run the caller's MPI on the device nam
 test.for([
   { mpi: openMpi, where: '--hosts n2,n1', hosts: ['n2', 'n1'] },
   { mpi: mpich, where: '--hosts n2,n1', hosts: ['n2', 'n1'] },
-  { mpi: openMpi, where: '--np 2', hosts: ['head'] },
+  { mpi: openMpi, where: '--np 2', hosts: ['n1', 'n2'] },
+  { mpi: openMpi, where: '--transport shm', hosts: ['head'] },
 ])(
   'in an allocation of two nodes, $mpi.name runs on $hosts',
   async ({ mpi, where, hosts }, { sharedSlurm, skip }) => {

@@ -21,7 +21,7 @@ test('a hung MPI is ended at its finding, and blamed once the core has passed be
   expect(JSON.parse(command.stdout) as EngineComparison, command.stderr).toMatchObject({
     layer: 'library',
     sentence:
-      'MPI fails at 8 bytes. The core passes at 8 to 65,536 bytes over shm, which points at the library.',
+      'MPI fails at 8 bytes. The core passes at 8 to 65,536 bytes over shm, which points at the library. It ran on one host, so the network was not tried.',
     mpi: { outcome: 'failed', failedSizes: [8] },
     core: { outcome: 'passed', passedSizes: [8, 16, 264, 528, 65_536] },
   });

@@ -3,6 +3,7 @@ import {
   compareEngines,
   comparisonLines,
   comparisonOf,
+  describeComparison,
   engineRunOf,
   messageOf,
   printable,
@@ -63,7 +64,7 @@ export async function showComparison({ first, second }: ComparisonRuns, json: bo
       : undefined;
   const last = later ?? earlier;
   const comparison = last && (comparisonOf(last) ?? compareEngines(last.benchmark, engineRunOf(last), null));
-  if (comparison) tell(comparison, json);
+  if (comparison) tell({ ...comparison, sentence: describeComparison(comparison) }, json);
   if (comparison?.mpi.outcome === 'passed' && comparison.core?.outcome === 'passed') return 0;
   return wasInterrupted() ? INTERRUPTED_STATUS : 1;
 }

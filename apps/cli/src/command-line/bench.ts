@@ -29,7 +29,7 @@ const LIST = benchmarkNames.map((name) => `  ${name.padEnd(14)}${benchmarks[name
 
 export function addBench(program: Command): void {
   const bench = program.command('bench');
-  addHostOptions(bench, 'where to run (default: here)')
+  addHostOptions(bench, "where to run (default: here; for mpi and both, an allocation's nodes)")
     .addOption(rshOption())
     .description('measure a fabric with the transport core, which needs no MPI, or with your MPI')
     .addArgument(new Argument('<name>', 'the benchmark').choices(benchmarkNames))

@@ -12,12 +12,13 @@ import {
 } from '@rankwatch/core';
 import { showBenchmark, type BenchSession } from '../bench/show-progress.ts';
 import { showComparison } from '../bench/compare-engines.ts';
+import { hostsInAllocation } from '../bench/default-hosts.ts';
 import { compareHere, launchHere, type OwnSessionOptions } from '../bench/own-session.ts';
 import { connectTo } from '../hubs/client.ts';
 import { locateHub } from '../hubs/discovery.ts';
 import { launchOnHub, type LaunchedRun } from '../launch/hub-launch.ts';
 import { slurmOptionsOf, type SlurmFlags } from '../hubs/slurm-flags.ts';
-import { isOwnHost } from '../nodes/allocation.ts';
+import { findAllocation, isOwnHost } from '../nodes/allocation.ts';
 import { isInAllocation } from '../nodes/remote-agents.ts';
 import { requireWritable } from '../output/files.ts';
 import { mirrorToHub } from '../own-run/hub-sink.ts';
@@ -87,9 +88,13 @@ function requestOf(
 ): { benchmark: string } & Record<string, unknown> {
   const { timeout, stallAfter, compute, sleep, maxLatency, minBandwidth, env, ...rest } = options;
   const same = Object.fromEntries(Object.entries(rest).filter(([name]) => name in benchRequestSchema.shape));
+  const takesNodes = !options.slurm && (options.engine === 'mpi' || options.engine === 'both');
   return {
     benchmark,
     ...same,
+    hosts:
+      options.hosts ??
+      (takesNodes ? hostsInAllocation({ ...options, benchmark }, findAllocation()) : undefined),
     environment: env,
     timeoutMs: timeout,
     stallAfterMs: stallAfter,

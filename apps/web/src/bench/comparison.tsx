@@ -1,6 +1,7 @@
 import {
   comparedSizes,
   comparisonOf,
+  describeComparison,
   figureAt,
   formatBytes,
   formatFigure,
@@ -21,13 +22,15 @@ import { unitLabel } from './unit-label.ts';
 export function Comparison({ result }: { result: BenchResult }): ReactNode {
   const comparison = comparisonOf(result);
   if (!comparison) return <CompareButton result={result} />;
-  const { layer, sentence, mpi } = comparison;
+  const { layer, mpi } = comparison;
   const label = layer === 'library' ? 'Library' : mpi.hosts.length > 1 ? 'Network' : 'Host';
   return (
     <div className="bench-comparison">
       {layer !== null && result.outcome !== null && <Badge look={{ hue: 'red', icon: 'warning', label }} />}
       <output aria-label="Comparison">
-        {result.outcome === null ? 'MPI has run, and the core is running.' : printable(sentence)}
+        {result.outcome === null
+          ? 'MPI has run, and the core is running.'
+          : printable(describeComparison(comparison))}
       </output>
       <Link to="/runs/$id" params={{ id: mpi.run }} className="rank-link">
         The run on {printable(mpi.library) || 'MPI'}

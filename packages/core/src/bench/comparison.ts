@@ -47,3 +47,14 @@ export function requireComparable(benchmark: string): void {
       'the engines are compared size by size, and pairs has only one; run it on the core, and compare latency on the pair that fails',
     );
 }
+
+/** A comparison's sentence as it is told. On one host it must not pass for a test of the network. */
+export function describeComparison({
+  sentence,
+  mpi,
+}: {
+  sentence: string;
+  mpi: Pick<EngineRun, 'hosts'>;
+}): string {
+  return mpi.hosts.length === 1 ? `${sentence} It ran on one host, so the network was not tried.` : sentence;
+}

@@ -1,5 +1,6 @@
 /** A run in one sentence. Only `healthy` says that all is well, and only a run whose every rank is watched gets it. */
 import * as z from 'zod';
+import { describeComparison } from '../bench/comparison.ts';
 import { surveySummaryOf } from '../attach/survey-run.ts';
 import { pairsTimeoutOf } from '../bench/spec.ts';
 import { benchOf, type BenchState } from '../bench/state.ts';
@@ -59,7 +60,7 @@ export function verdictOf(run: RunState): Verdict {
   // A core that passes must not hide that MPI has not.
   const comparison = run.end && bench?.onMpi && comparisonOf(benchResult(run, bench));
   if (comparison && comparison.mpi.outcome !== 'passed')
-    return { tone: 'failed', sentence: comparison.sentence };
+    return { tone: 'failed', sentence: describeComparison(comparison) };
   const failure = benchFailureSentence(run);
   // `pairs` goes on past a finding, and at its end knows more.
   if (failure && run.end && bench && pairsTimeoutOf(bench.spec) !== null)
