@@ -5,7 +5,7 @@ import { Badge } from '../ui/badge.tsx';
 const SHOWN_PROBLEMS = 50;
 
 export function HostProblems({
-  result: { hostProblems, hostWarnings, failingHosts, benchmark },
+  result: { hostProblems, hostWarnings = [], failingHosts, benchmark },
 }: {
   result: BenchResult;
 }): ReactNode {

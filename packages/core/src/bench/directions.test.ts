@@ -140,7 +140,7 @@ describe('after repeats,', () => {
     pair: (pair) => ({ ...pair, measurements: 3, disturbed: isDisturbed, reverseDisturbed: isDisturbed }),
   });
   const warningsOf = (count: number, script: PairsScript): string[] => {
-    const { hostWarnings, outcome } = resultOf(hostsUpTo(count), script);
+    const { hostWarnings = [], outcome } = resultOf(hostsUpTo(count), script);
     expect(outcome).toBe('finished');
     return hostWarnings.map(({ host, direction }) => `${host} ${direction}`);
   };

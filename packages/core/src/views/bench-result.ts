@@ -43,8 +43,8 @@ export interface BenchResult {
   /** What is wrong with which host, and those hosts as a hostlist. Only `pairs` fails for it. */
   hostProblems: HostProblem[];
   failingHosts: string;
-  /** Hosts that stayed well behind the others in `pairs`, but do not fail for it. */
-  hostWarnings: HostProblem[];
+  /** Hosts that stayed well behind the others in `pairs`, but do not fail for it. A hub of release 0.1 sends none. */
+  hostWarnings?: HostProblem[];
   findings: Finding[];
   traffic: Traffic;
   spec: BenchSpec;

@@ -53,7 +53,6 @@ function figureOf({ state, value }: PairCell): string {
 }
 
 export function hostLines(result: BenchResult): string[] {
-  // A hub of an older release sends no warnings.
   const { hostProblems, hostWarnings = [], failingHosts, outcome } = result;
   const warnings = hostWarnings.map(({ host, text }) => `warning: ${host}: ${text}`);
   if (failingHosts === '') return outcome === 'finished' ? [...warnings, 'failing hosts: none'] : [];
