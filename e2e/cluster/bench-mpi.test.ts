@@ -114,7 +114,7 @@ test('an agent that runs no commands takes no installation, and no setting that 
   }
 });
 
-test("a network that drops only MPI's larger packets is not taken for the library", async ({
+test("a network that drops or resets only MPI's larger packets is not taken for the library", async ({
   cluster,
   skip,
 }) => {
@@ -124,7 +124,10 @@ test("a network that drops only MPI's larger packets is not taken for the librar
   const prefix = ['env', 'OMPI_MCA_oob_tcp_dynamic_ipv4_ports=7500-7599'];
   await Promise.all(['n1', 'n2'].map((host) => startAgent(cluster, host, [], prefix)));
   const spared = '{ 22, 7500-7599 }';
-  cluster.dropFromNodes('n2', `tcp dport != ${spared} tcp sport != ${spared} meta length gt 1200`);
+  const lift = cluster.dropFromNodes(
+    'n2',
+    `tcp dport != ${spared} tcp sport != ${spared} meta length gt 1200`,
+  );
   const words = 'latency --engine both --hosts n1,n2 --sizes 8,1130 --stall-after 3s';
   const { status, result, stderr } = await bench<EngineComparison>(cluster, words);
   expect(result, stderr).toMatchObject({
@@ -136,4 +139,19 @@ test("a network that drops only MPI's larger packets is not taken for the librar
   const run = await query<RunView>(cluster, 'runs.get', { id: result.core!.run });
   expect(run.verdict.sentence).toBe(result.sentence);
   expect(cluster.processes(/rankwatch-(mpi-)?bench|orted/)).toEqual([]);
+
+  // Open MPI listens on the first of these ports, and the core on none.
+  lift();
+  const chain = 'add table ip fault; add chain ip fault in { type filter hook input priority 0; }';
+  const rule = 'iif eth0 tcp dport 1024-1100 meta length gt 1200 reject with tcp reset';
+  for (const host of ['n1', 'n2']) cluster.asRoot(host, 'nft', `${chain}; add rule ip fault in ${rule}`);
+  const reset = await bench<EngineComparison>(
+    cluster,
+    'latency --engine both --hosts n1,n2 --transport tcp --sizes 8,4K --stall-after 2s',
+  );
+  expect(reset.result, reset.stderr).toMatchObject({
+    layer: null,
+    sentence:
+      'MPI fails at 4,096 bytes. The core passes at 8 to 65,536 bytes over tcp on eth0, but a connection between MPI’s ranks was reset or closed, so the network is not cleared.',
+  });
 });

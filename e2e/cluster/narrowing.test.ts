@@ -47,20 +47,28 @@ const shimIn = (cluster: Cluster) => ({
 });
 
 describe('on MPI', MANY_TRIALS, () => {
-  test('a network that drops large packets is blamed, though the core passes at MPI’s boundary', async ({
+  test('a network that drops large packets is blamed, whether it stops MPI’s launcher or its ranks', async ({
     cluster,
     skip,
   }) => {
     requireTools(skip, 'nft', ...openMpi.tools);
     await startFleet(cluster, ['n1', 'n2'], ['--allow-commands']);
-    // The launcher still gets through, by ssh and on ports of its own.
+    const latency = { benchmark: 'latency', engine: 'mpi', hosts: 'n1,n2', sizes: '1126,1128' };
+    const lift = cluster.dropFromNodes('n2', LARGE);
+    const unstarted = await narrowingOf(cluster, latency);
+    expect(unstarted).toMatchObject({ recurrence: null, size: null, layer: 'network', trials: 1 });
+    expect(textsOf(unstarted)).toEqual({
+      recurrence: 'Not all of its ranks started, so no size, host or number of ranks was tested.',
+      'cross-check':
+        'MPI did not run to its end. The core’s packets went unanswered, with no MPI, which points at the network.',
+    });
+    lift();
+
+    // The launcher now gets through, by ssh and on ports of its own.
     const launcher = '{ 22, 900-999, 2000-2099 }';
     cluster.dropFromNodes('n2', `tcp sport != ${launcher} tcp dport != ${launcher} ${LARGE}`);
     const found = await narrowingOf(cluster, {
-      benchmark: 'latency',
-      engine: 'mpi',
-      hosts: 'n1,n2',
-      sizes: '1100,1160',
+      ...latency,
       env: { ...shimIn(cluster), OMPI_MCA_oob_tcp_dynamic_ipv4_ports: '2000-2099' },
     });
     // The headers of IP and TCP have 52 bytes, and Open MPI's 22.
@@ -149,7 +157,7 @@ describe('on the core', MANY_TRIALS, () => {
       benchmark: 'alltoall',
       hosts: 'n[1-3]',
       np: 3,
-      sizes: '1130,1134',
+      sizes: '1131,1133',
     });
     expect(textsOf(found)).toEqual({
       recurrence: EVERY_TIME,

@@ -112,12 +112,12 @@ export class Execution {
       this.isCancelled ? 'cancelled' : left.trials > 0 && left.timeMs > 0 ? undefined : 'budget';
     const failing = this.#cells.flatMap(({ result, outcomes }) => {
       const failure = outcomes.find(({ trial }) => hasFailed(trial));
-      return failure && result.notNarrowed === 'pending' ? { result, failure } : [];
+      return failure && result.notNarrowed === 'pending' ? { result, outcomes, failure } : [];
     });
     const alike = [
       ...groupBy(failing, ({ failure: { trial } }) => `${trial.outcome} ${trial.kind}`).values(),
     ];
-    for (const { result, failure } of [
+    for (const { result, outcomes, failure } of [
       ...alike.flatMap((cells) => cells.slice(0, 1)),
       ...alike.flatMap((cells) => cells.slice(1)),
     ]) {
@@ -134,7 +134,7 @@ export class Execution {
       if (stop) continue;
       run.status = 'narrowing';
       const values = { ...sweep.fixed, ...result.values };
-      result.narrowing = await narrow(new Trials(sweep, values, { trials: result.trials, failure }, attempt));
+      result.narrowing = await narrow(new Trials(sweep, values, { results: outcomes, failure }, attempt));
       delete result.notNarrowed;
       await this.save([result]);
     }

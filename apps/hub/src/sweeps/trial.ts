@@ -78,7 +78,7 @@ export async function runTrial(
       layer: null,
       durationMs: 0,
     };
-    return { trial, tables: [], context: null, engine: null, runningMs: 0 };
+    return { trial, tables: [], context: null, engine: null, isUnstarted: false, runningMs: 0 };
   }
   if (id === undefined) return undefined;
   await request.onLaunched(id);
@@ -97,10 +97,12 @@ export async function runTrial(
         outcome: 'hung' as const,
         sentence: `It had not ended after ${formatDuration(sweep.timeoutMs)}, with no finding.`,
       };
+      const engine = engineOf(run, outcome);
       return {
         ...outcome,
         trial: { ...outcome.trial, ...overdue },
-        engine: engineOf(run, outcome),
+        engine,
+        isUnstarted: engine.outcome === 'unfinished' && lacksRanks(run, outcome),
         runningMs,
       };
     }
@@ -132,6 +134,16 @@ function engineOf(run: RunState, { trial, tables }: Outcome): EngineTrial {
   const engine = engineTrialOfStep(leadingStep(run));
   if (engine.outcome !== 'passed' || trial.outcome === 'passed') return engine;
   return { ...engine, outcome: tables.some(({ hasWrongData }) => hasWrongData) ? 'failed' : 'unfinished' };
+}
+
+/** Only of a benchmark is it known that it has ranks, and that they are all watched. */
+function lacksRanks(run: RunState, { tables }: Outcome): boolean {
+  if (!benchOf(run) || tables.some(({ rows }) => rows.length > 0)) return false;
+  const { ranks } = leadingStep(run);
+  return (
+    ranks.reported.filter((rank) => !ranks.call(rank)?.startsWith('MPI_Init')).length <
+    Math.max(1, ranks.size)
+  );
 }
 
 function describePending({ queue }: RunState): string {

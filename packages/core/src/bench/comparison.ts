@@ -23,6 +23,7 @@ export const engineRunSchema = z.object({
   carrier: z.object({ transport: textSchema, device: textSchema.nullable() }).nullable(),
   hasLoss: z.boolean(),
   hasRetransmits: z.boolean(),
+  hasBrokenConnection: z.boolean().default(false),
 });
 export type EngineRun = z.infer<typeof engineRunSchema>;
 

@@ -1,6 +1,8 @@
 import { countAdvisoryRanks, unpackAdvisory, type Advisory, type PackedAdvisory } from '../model/advisory.ts';
+import type { RankDetail } from '../model/detail.ts';
 import { RankwatchError } from '../model/error.ts';
 import type { EventOf, RunEvent } from '../model/events.ts';
+import type { Socket } from '../model/fabric.ts';
 import { countNamedRanks, isOpen, unpackFinding, type PackedFinding } from '../model/finding.ts';
 import { fromHostTime, toHostTime } from '../model/host-time.ts';
 import { limits } from '../model/limits.ts';
@@ -11,7 +13,13 @@ import { sourceKey, type SourceExcerpt } from '../model/source.ts';
 import type { TimeSummary } from '../model/time.ts';
 import { withEntry } from './history-thinning.ts';
 import { RankColumns } from './rank-columns.ts';
-import { createStepState, type HostState, type RunState, type StepState } from './run-state.ts';
+import {
+  createStepState,
+  type HostState,
+  type ObservedDetail,
+  type RunState,
+  type StepState,
+} from './run-state.ts';
 import { isInTrouble } from './step-state.ts';
 import { withTimeEntry } from './time-thinning.ts';
 
@@ -168,14 +176,17 @@ function putSamples(run: RunState, samples: EventOf<'samples'>): void {
     requireRankOf(step, host, stack.rank);
     step.stacks.set(stack.rank, numbered(run, stack));
   }
+  const hasFinding = step.findings.some(isOpen);
   for (const detail of samples.details) {
     requireRankOf(step, host, detail.rank);
     const earlier = step.details.get(detail.rank);
     const round = earlier?.detail.stable && earlier.detail.ops === detail.ops ? earlier.round : run.round;
+    const closed = hasFinding && earlier?.detail.ops === detail.ops ? closedSince(earlier, detail) : [];
     step.details.set(detail.rank, {
       detail: numbered(run, detail),
       round,
       clockMs: fromHostTime(host.clockMs),
+      ...(closed.length > 0 && { closedAfterFinding: closed }),
     });
   }
   numbered(run, step.ranks);
@@ -291,4 +302,14 @@ function addAttachment(run: RunState, attachment: Attachment): void {
   requireRoom(run.attachments.size, limits.attachmentsPerRun, 'attachments');
   run.attachments.set(attachment.id, numbered(run, attachment));
   run.seqOf.names.set('attachment', run.seq);
+}
+
+function closedSince({ detail, closedAfterFinding = [] }: ObservedDetail, now: RankDetail): Socket[] {
+  const established = ({ sockets }: RankDetail) =>
+    (sockets ?? []).filter(({ state }) => state === 'established');
+  const endsOf = ({ localAddress, remoteAddress }: Socket): string => `${localAddress} ${remoteAddress}`;
+  const open = new Set(established(now).map(endsOf));
+  return [...closedAfterFinding, ...established(detail)]
+    .filter((socket) => !open.has(endsOf(socket)))
+    .slice(0, limits.socketsPerRank);
 }

@@ -1,6 +1,7 @@
 import type { Advisory } from '../model/advisory.ts';
 import type { RankDetail } from '../model/detail.ts';
 import type { EndedBy, RunEnd } from '../model/ending.ts';
+import type { Socket } from '../model/fabric.ts';
 import type { Finding } from '../model/finding.ts';
 import type { HistoryEntry } from '../model/history.ts';
 import type { HostTime } from '../model/host-time.ts';
@@ -27,6 +28,8 @@ export interface ObservedDetail {
   readonly round: number;
   /** Its host's clock when they came. */
   readonly clockMs: number;
+  /** Sockets that were still open when the step had a finding. A job is ended host by host, which closes them. */
+  readonly closedAfterFinding?: Socket[];
 }
 
 /** One MPI world, which is what the diagnosis and the views look at. */

@@ -9,6 +9,7 @@ const mpi: EngineTrial = {
   failedSizes: [1127, 1160],
   hasLoss: false,
   hasRetransmits: false,
+  hasBrokenConnection: false,
 };
 const core: EngineTrial = {
   ...mpi,
@@ -83,5 +84,19 @@ test('the library is not blamed for a rank that died, since anything may have ki
   expect(crossCheckVerdict({ ...mpi, outcome: 'crashed' }, core)).toEqual({
     layer: null,
     text: expect.stringContaining('a rank on MPI died or stood still'),
+  });
+});
+
+test('where MPI did not run to its end, a core that loses packets on its hosts blames the network', () => {
+  const unfinished: EngineTrial = { ...mpi, outcome: 'unfinished' };
+  const lossy: EngineTrial = { ...core, outcome: 'failed', hasLoss: true };
+  expect(crossCheckVerdict(unfinished, lossy).layer).toBe('network');
+  expect(crossCheckVerdict(unfinished, { ...lossy, hosts: ['n1', 'n3'] }).layer).toBeNull();
+});
+
+test('the library is not blamed beside a connection that was reset', () => {
+  expect(crossCheckVerdict({ ...mpi, hasBrokenConnection: true }, core)).toEqual({
+    layer: null,
+    text: expect.stringContaining('was reset or closed, so the network is not cleared'),
   });
 });

@@ -65,8 +65,13 @@ export function crossCheckVerdict(
           text: `The core’s packets went unanswered, with no MPI, which points at ${place}.`,
         }
       : { layer: null, text: `No MPI library takes part, and no packet was seen to be lost.` };
-  if (mpi.outcome === 'unfinished')
-    return { layer: null, text: 'The trial on MPI did not run to its end, which proves nothing.' };
+  if (mpi.outcome === 'unfinished') {
+    // A network that loses packets may stop MPI's launcher too, and the core then speaks for itself.
+    const isCoreAlone = core?.outcome === 'failed' && core.hasLoss && hostlistOf(core) === hostlistOf(mpi);
+    return isCoreAlone
+      ? { layer: 'network', text: `MPI did not run to its end. ${crossCheckVerdict(null, core).text}` }
+      : { layer: null, text: 'The trial on MPI did not run to its end, which proves nothing.' };
+  }
   const onCore = judgeCore(mpi, core);
   if (mpi.outcome === 'passed')
     return {
@@ -87,6 +92,11 @@ export function crossCheckVerdict(
       layer: null,
       text: `${onCore.clause}, but a rank on MPI died or stood still, and only its own run can say why.`,
     };
+  if (mpi.hasBrokenConnection)
+    return {
+      layer: null,
+      text: `${onCore.clause}, but a connection between MPI’s ranks was reset or closed, so ${place} is not cleared.`,
+    };
   if (mpi.hasRetransmits)
     return {
       layer: null,
@@ -103,7 +113,7 @@ function judgeCore(
   if (core === null) return nothing('was not tried');
   if (core.outcome === 'unfinished') return nothing('did not run to its end');
   if (core.outcome === 'crashed') return nothing('had a rank that died or stood still');
-  const [mpiHosts, coreHosts] = [mpi, core].map(({ hosts }) => formatHostlist(hosts.toSorted()));
+  const [mpiHosts, coreHosts] = [mpi, core].map(hostlistOf);
   if (mpiHosts !== coreHosts) return nothing(`ran on ${coreHosts}, and MPI on ${mpiHosts}`);
 
   const over = core.carrier ? ` over ${describeCarrier(core.carrier)}` : '';
@@ -131,6 +141,8 @@ function untriedSize(failed: number[], passed: number[]): string | undefined {
     ? undefined
     : `${formatCount(beyond)} bytes or more`;
 }
+
+const hostlistOf = ({ hosts }: EngineTrial): string => formatHostlist(hosts.toSorted());
 
 const differ = (one: Carrier, other: Carrier): boolean =>
   one.transport !== other.transport ||

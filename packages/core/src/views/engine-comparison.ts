@@ -59,17 +59,10 @@ export function compareEngines(
   mpi: EngineRun,
   core: EngineRun | null,
 ): EngineComparison {
-  // A network that loses packets may stop MPI's launcher too, and the core then speaks for itself.
-  const isCoreAlone = mpi.outcome === 'unfinished' && core?.outcome === 'failed' && core.hasLoss;
-  const { layer, text } = crossCheckVerdict(isCoreAlone ? null : mpi, core);
+  const { layer, text } = crossCheckVerdict(mpi, core);
   const [size] = mpi.failedSizes;
   const where = size === undefined ? '' : ` at ${formatCount(size)} bytes`;
-  const lead =
-    mpi.outcome === 'failed' || mpi.outcome === 'crashed'
-      ? `MPI fails${where}. `
-      : isCoreAlone
-        ? 'MPI did not run to its end. '
-        : '';
+  const lead = mpi.outcome === 'failed' || mpi.outcome === 'crashed' ? `MPI fails${where}. ` : '';
   return {
     schemaVersion: 1,
     benchmark,

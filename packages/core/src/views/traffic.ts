@@ -3,6 +3,7 @@ import { isUnanswered, splitAddress } from '../model/fabric.ts';
 import { isOpen } from '../model/finding.ts';
 import { Peers } from '../diagnosis/peers.ts';
 import { hostOf, type StepState } from '../state/step-state.ts';
+import { hasBrokenConnection } from './broken-connections.ts';
 
 /** The probe names an adapter's queue so, and then the adapter. */
 const VERBS = 'verbs ';
@@ -22,6 +23,8 @@ export interface Traffic {
   hasLoss: boolean;
   /** A socket between ranks was retransmitting, or the step's sockets did so all along. */
   hasRetransmits: boolean;
+  /** A connection between ranks was reset or is gone. A firewall can do that, and so can a library. */
+  hasBrokenConnection: boolean;
 }
 
 export function trafficOf(step: StepState): Traffic {
@@ -63,5 +66,6 @@ export function trafficOf(step: StepState): Traffic {
     hasRetransmits:
       sockets.some(({ socket }) => socket.retransmits > 0) ||
       (step.timeTotal?.retransmitsPerSecond ?? 0) >= NOTABLE_RETRANSMITS,
+    hasBrokenConnection: hasBrokenConnection(step, peers),
   };
 }

@@ -17,6 +17,7 @@ function engine(figures: [size: number, value: number][], failedSizes: number[] 
     carrier: { transport: 'tcp', device: 'eth0' },
     hasLoss: false,
     hasRetransmits: false,
+    hasBrokenConnection: false,
   };
 }
 

@@ -31,32 +31,40 @@ export async function crossCheck(trials: Trials): Promise<void> {
   const failing = failingTrialOf(trials);
   // The built-in benchmarks make no mistakes of their own, whatever a faulty library makes it look like.
   if (!failing || (!sweep.benchmark && failure.trial.layer === 'application')) return;
-  if (failing.outcome === 'unfinished' && failure.trial.outcome !== 'hung') return;
+  if (failing.outcome === 'unfinished' && failure.trial.outcome !== 'hung' && !failure.isUnstarted) return;
   if (isOnCore(trials)) {
+    if (failure.isUnstarted) return;
     const { layer, text } = crossCheckVerdict(null, failing);
     found.layer = layer;
     return void trials.conclude('cross-check', text, { fails: failure });
   }
-  if (!failure.context?.library) return;
+  if (!sweep.benchmark && !failure.context?.library) return;
 
   let core: TrialResult | undefined;
   try {
-    if (failing.outcome !== 'unfinished') core = await tryCore(trials, failing);
+    if (failing.hosts.length > 0) core = await tryCore(trials, failing);
   } finally {
     const suspect = sweep.benchmark ? undefined : 'the library or the program';
     const { layer, text } = crossCheckVerdict(failing, core?.engine ?? null, suspect);
-    const isUnfinished = core && (core.engine?.outcome ?? 'unfinished') === 'unfinished';
-    const hasPassed = core?.trial.outcome === 'passed';
     found.layer = layer;
     trials.conclude(
       'cross-check',
-      isUnfinished ? `${text} ${core?.trial.sentence}` : text,
-      hasPassed ? { passes: core } : { fails: core },
+      core && !(layer && failing.outcome === 'unfinished') ? text + describeCore(failing, core) : text,
+      core?.trial.outcome === 'passed' ? { passes: core } : { fails: core },
     );
   }
 }
 
-/** The smallest case, with the sizes and the retransmits of every case that failed before it. */
+/** What a verdict leaves out when either engine did not run to its end. */
+function describeCore(mpi: EngineTrial, { trial, engine }: TrialResult): string {
+  if (mpi.outcome === 'unfinished')
+    return trial.outcome === 'passed'
+      ? ' The core passes on the same hosts.'
+      : ` On the core: ${trial.sentence}`;
+  return (engine?.outcome ?? 'unfinished') === 'unfinished' ? ` ${trial.sentence}` : '';
+}
+
+/** The smallest case, with the sizes and the traffic of every case that failed before it. */
 function failingTrialOf({ failure, failures, found }: Trials): EngineTrial | null {
   const all = failures.flatMap(({ engine }) => engine ?? []);
   const sizes = new Set([
@@ -69,28 +77,32 @@ function failingTrialOf({ failure, failures, found }: Trials): EngineTrial | nul
       failedSizes: [...sizes].filter((size) => size <= limits.benchMessageBytes).toSorted((a, b) => a - b),
       hasLoss: all.some(({ hasLoss }) => hasLoss),
       hasRetransmits: all.some(({ hasRetransmits }) => hasRetransmits),
+      hasBrokenConnection: all.some(({ hasBrokenConnection }) => hasBrokenConnection),
     }
   );
 }
 
 function tryCore(trials: Trials, { hosts, carrier, failedSizes }: EngineTrial): Promise<TrialResult> {
-  const { sweep, smallest } = trials;
+  const { sweep, smallest, failure } = trials;
   const kept = Object.entries(smallest).filter(
     ([name, value]) => OF_BOTH_ENGINES.test(name) && value !== 'auto',
   );
   const values = {
     ...(sweep.benchmark ? Object.fromEntries(kept) : BRIEFLY),
     ...(carrier && carrierOptions(carrier)),
-    sizes: failedSizes.length > 0 ? crossCheckSizes(failedSizes).join() : USUAL_SIZES,
+    sizes: failedSizes.length > 0 || failure.isUnstarted ? crossCheckSizes(failedSizes).join() : USUAL_SIZES,
     hosts: hosts.join(),
     validate: 'true',
   };
   return trials.testOther({ ...sweep, benchmark: benchmarkLike(trials, hosts), command: [] }, values);
 }
 
-/** `pairs` would try only the largest size. */
+/** `pairs` would try only the largest size, and a barrier sends nothing as large as a launcher does. */
 function benchmarkLike({ sweep, failure }: Trials, hosts: string[]): BenchmarkName {
-  if (sweep.benchmark) return sweep.benchmark === 'pairs' ? 'alltoall' : sweep.benchmark;
+  if (sweep.benchmark) {
+    const isTooSmall = failure.isUnstarted && benchmarks[sweep.benchmark].defaultSizes === null;
+    return sweep.benchmark === 'pairs' || isTooSmall ? 'alltoall' : sweep.benchmark;
+  }
   const like = benchmarkNames.find((name) => name === failure.tables.at(-1)?.benchmark);
   return like && (benchmarks[like].ranks === 'any' || hosts.length <= 2) ? like : 'alltoall';
 }

@@ -48,6 +48,7 @@ function narrowWith(
         },
       ],
       context: CONTEXT,
+      isUnstarted: false,
       engine: {
         outcome: stuckAt < 0 ? 'passed' : 'failed',
         hosts: parseHostlist(values['hosts'] ?? 'n1'),
@@ -56,6 +57,7 @@ function narrowWith(
         failedSizes: stuckAt < 0 ? [] : sizes.slice(stuckAt, stuckAt + 1),
         hasLoss: false,
         hasRetransmits: false,
+        hasBrokenConnection: false,
       },
     };
     return amend(result, values);
@@ -65,7 +67,7 @@ function narrowWith(
   while (seen.at(-1)!.trial.outcome === 'passed') seen.push(attempt(values));
   let left = budget;
   return narrow(
-    new Trials(sweep, values, { trials: seen.map(({ trial }) => trial), failure: seen.at(-1)! }, (_, each) =>
+    new Trials(sweep, values, { results: seen, failure: seen.at(-1)! }, (_, each) =>
       Promise.resolve(left-- > 0 ? attempt(each) : stop),
     ),
   );
@@ -78,7 +80,10 @@ const isMpi = ({ engine }: Values): boolean => engine === 'mpi';
 const unstarted = (result: TrialResult): TrialResult => ({
   ...result,
   trial: { ...result.trial, outcome: 'failed', sentence: 'It cannot start.' },
-  engine: { ...result.engine!, outcome: 'unfinished' },
+  tables: [],
+  context: { ...CONTEXT, library: '' },
+  engine: { ...result.engine!, outcome: 'unfinished', passedSizes: [], failedSizes: [] },
+  isUnstarted: true,
 });
 
 test('finds the size, the number of ranks and the installation together', async () => {
@@ -186,6 +191,50 @@ test('a core that cannot start proves nothing', async () => {
   expect(stepOf(found, 'cross-check')?.text).toBe(
     'The core did not run to its end, so it proves nothing. It cannot start.',
   );
+});
+
+const NOT_STARTED = 'Not all of its ranks started, so no size, host or number of ranks was tested.';
+const UNPROVEN = 'The trial on MPI did not run to its end, which proves nothing.';
+const lossy = (result: TrialResult): TrialResult => ({
+  ...result,
+  engine: { ...result.engine!, hasLoss: result.trial.outcome === 'hung' },
+});
+
+test.for([
+  {
+    core: 'loses packets larger than the cell’s',
+    losesAbove: 1200,
+    onCore: lossy,
+    layer: 'network',
+    text: 'MPI did not run to its end. The core’s packets went unanswered, with no MPI, which points at the network.',
+  },
+  { core: 'passes', onCore: lossy, layer: null, text: `${UNPROVEN} The core passes on the same hosts.` },
+  { core: 'cannot start', onCore: unstarted, layer: null, text: `${UNPROVEN} On the core: It cannot start.` },
+])('where MPI cannot start and the core $core, only the core is run', async (row) => {
+  let launches = 0;
+  const found = await narrowWith(
+    'engine: mpi\nhosts: n[1-4]\nnp: 8\nsizes: 8,16',
+    (_, size) => size > (row.losesAbove ?? Infinity),
+    { amend: (result, values) => (isMpi(values) && ++launches ? unstarted(result) : row.onCore(result)) },
+  );
+  expect(found).toMatchObject({ recurrence: null, size: null, hosts: [], ranks: null, layer: row.layer });
+  expect(found.steps.map(({ text }) => text)).toEqual([NOT_STARTED, row.text]);
+  expect(found.command).toContain('--sizes 8,16');
+  expect(launches).toBe(1);
+});
+
+test('nothing is tried for a cell on the core that cannot start', async () => {
+  expect(await narrowWith('hosts: n[1-4]\nsizes: 8,16', () => false, { amend: unstarted })).toMatchObject({
+    steps: [{ text: NOT_STARTED }],
+    trials: 0,
+  });
+});
+
+test('a smaller size that times out before its ranks start does not fail', async () => {
+  const found = await narrowWith('sizes: 8', () => true, {
+    amend: (result, { sizes }) => (sizes === '1' ? { ...unstarted(result), trial: result.trial } : result),
+  });
+  expect(stepOf(found, 'size')?.text).toBe('It fails at 8 bytes, and no smaller size could be run.');
 });
 
 test('a number of ranks on which it cannot start is not one on which it hangs', async () => {

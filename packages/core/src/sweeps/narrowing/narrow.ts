@@ -10,21 +10,26 @@ import { MOST_TRIES, Stopped, type Trials } from './trials.ts';
 
 /** The size comes first, since one size makes every later trial short. */
 const STEPS = [narrowSize, narrowHosts, narrowRanks, crossCheck, findCures];
+const UNSTARTED = 'Not all of its ranks started, so no size, host or number of ranks was tested.';
 
 export async function narrow(trials: Trials): Promise<Narrowing> {
   const { found } = trials;
   let recurrence: Narrowing['steps'][number] | undefined;
   try {
-    if (await recurs(trials)) {
+    if (trials.failure.isUnstarted) {
+      trials.conclude('recurrence', UNSTARTED, { fails: trials.failure });
+      await crossCheck(trials);
+    } else if (await recurs(trials)) {
       recurrence = trials.conclude('recurrence', '', { fails: trials.failure });
       for (const step of STEPS) await step(trials);
     }
   } catch (error) {
     if (!(error instanceof Stopped)) throw error;
     found[error.reason === 'budget' ? 'isOutOfBudget' : 'isCancelled'] = true;
-    if (trials.rate.trials > 1) recurrence ??= trials.conclude('recurrence', '', { fails: trials.failure });
+    if (trials.rate.trials > 1 && !trials.failure.isUnstarted)
+      recurrence ??= trials.conclude('recurrence', '', { fails: trials.failure });
   }
-  found.recurrence = trials.rate;
+  found.recurrence = trials.failure.isUnstarted ? null : trials.rate;
   // The later steps have added to what is known of it.
   if (recurrence) recurrence.text = describeRecurrence(trials);
   return { ...found, command: formatCommand(commandOf(planOf(trials.sweep, trials.smallest))) };

@@ -9,8 +9,12 @@ import type { Sweep, Values } from '../sweep.ts';
 const RISK = 0.03;
 export const MOST_TRIES = 12;
 
-/** `engine` is null for a trial that was refused. */
-export type TrialResult = Outcome & { engine: EngineTrial | null };
+export interface TrialResult extends Outcome {
+  /** Null for a trial that was refused. */
+  engine: EngineTrial | null;
+  /** It was launched, and ended before all of its ranks had started. */
+  isUnstarted: boolean;
+}
 
 export type StopReason = 'budget' | 'cancelled';
 
@@ -69,15 +73,17 @@ export class Trials {
   constructor(
     sweep: Sweep,
     values: Values,
-    seen: { trials: Trial[]; failure: TrialResult },
+    seen: { results: TrialResult[]; failure: TrialResult },
     attempt: Attempt,
   ) {
+    const started = seen.results.filter(({ isUnstarted }) => !isUnstarted);
+    const failure = started.find(({ trial }) => hasFailed(trial)) ?? seen.failure;
     // A failure that came before any table is gone once the command ends well, whether or not it prints one.
-    this.sweep = { ...sweep, measures: sweep.measures && seen.failure.tables.length > 0 };
+    this.sweep = { ...sweep, measures: sweep.measures && failure.tables.length > 0 };
     this.smallest = values;
-    this.failure = seen.failure;
-    this.failures = [seen.failure];
-    this.#evidence = seen.trials.filter(({ outcome }) => outcome !== 'refused');
+    this.failure = failure;
+    this.failures = [failure];
+    this.#evidence = started.map(({ trial }) => trial).filter(({ outcome }) => outcome !== 'refused');
     this.#attempt = attempt;
   }
 
@@ -160,6 +166,7 @@ export class Trials {
   /** A change that keeps the ranks from starting does not show the fault of ranks that ran. */
   #answerOf(result: TrialResult): Answer {
     if (result.trial.outcome === 'passed') return 'passes';
+    if (result.isUnstarted) return 'unknown';
     return hasFailed(result.trial) && (hasRun(result) || !hasRun(this.failure)) ? 'fails' : 'unknown';
   }
 }
