@@ -33,14 +33,12 @@ const stalled = (sender: Tables, receiver: Tables) =>
           ...sender,
         }),
     (r) =>
-      r
-        .recv(0)
-        .with({
-          addresses: ['0.0.0.0:1024'],
-          sockets: [accepted.socket],
-          connections: [accepted.event],
-          ...receiver,
-        }),
+      r.recv(0).with({
+        addresses: ['0.0.0.0:1024'],
+        sockets: [accepted.socket],
+        connections: [accepted.event],
+        ...receiver,
+      }),
   ).stall();
 
 const cases: [string, boolean, Tables, Tables][] = [

@@ -41,8 +41,11 @@ export function specOnCore(onMpi: BenchResult): BenchSpec {
   requireComparable(spec.benchmark);
   if (spec.engine !== 'mpi' || outcome === null)
     throw new RankwatchError('usage', 'only a benchmark that has run on MPI, and has ended, can be compared');
-  const { failedSizes, carrier } = engineTrialOf(onMpi);
-  const needed = failedSizes.length > 0 ? crossCheckSizes(failedSizes) : [];
+  const { failedSizes, passedSizes, carrier } = engineTrialOf(onMpi);
+  // A launcher's packets may be larger than any that were asked for.
+  const isUnstarted =
+    outcome === 'failed' && passedSizes.length === 0 && benchmarks[spec.benchmark].defaultSizes !== null;
+  const needed = failedSizes.length > 0 || isUnstarted ? crossCheckSizes(failedSizes) : [];
   return completeSpec({
     ...spec,
     engine: 'core',
