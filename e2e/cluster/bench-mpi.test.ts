@@ -31,6 +31,12 @@ async function bench<Result>(
   return { status, result: JSON.parse(command.stdout) as Result, stderr: command.stderr };
 }
 
+/** Between hosts, Debian's MPICH at times never returns from MPI_Finalize, and the benchmark then says that instead. */
+function expectFinished(stderr: string, sentence: string, mpi: typeof mpich): void {
+  const isHungAtEnd = mpi === mpich && stderr.includes('MPI_Finalize did not return');
+  expect(stderr).toContain(isHungAtEnd ? 'Their results are complete.' : sentence);
+}
+
 const sizesOf = ({ rows }: Pick<BenchResult, 'rows'>): number[] => rows.map(({ sizeBytes }) => sizeBytes);
 
 test("over ssh, hosts that share no cache run the caller's MPI on the device named", async ({
@@ -58,7 +64,7 @@ test("over ssh, hosts that share no cache run the caller's MPI on the device nam
   });
   expect(sizesOf(result)).toEqual([8, 1024]);
   // It says this only of a run whose every rank was watched.
-  expect(stderr).toContain('Finished with no finding: 2 sizes measured.');
+  expectFinished(stderr, 'Finished with no finding: 2 sizes measured.', mpich);
 });
 
 test.for([
@@ -77,7 +83,7 @@ test.for([
       { RANKWATCH_MPICC: mpi.mpicc },
       salloc,
     );
-    expect(stderr).toContain('Finished with no finding.');
+    expectFinished(stderr, 'Finished with no finding.', mpi);
     expect(result.hosts.map(({ host }) => host)).toEqual(hosts);
     expect(result.rows).toHaveLength(1);
   },

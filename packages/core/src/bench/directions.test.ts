@@ -272,3 +272,16 @@ test("a sweep's trial fails for a slow host, and one that passes keeps the laten
     ],
   });
 });
+
+test('a direction that other work held up shifts no blame from the hosts that are slow', () => {
+  const script: PairsScript = {
+    bandwidth: (sender, receiver) =>
+      sender === 'n1' || receiver === 'n2'
+        ? FAST / 4000
+        : sender === 'n2' && receiver === 'n3'
+          ? FAST / 25
+          : FAST,
+    pair: (pair) => ({ ...pair, measurements: 3, disturbed: true, reverseDisturbed: true }),
+  };
+  expect(verdictOf(['n2', 'n3', 'n1'], script)).toEqual(['n1 slow sending', 'n2 slow receiving']);
+});

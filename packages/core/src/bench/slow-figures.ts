@@ -128,7 +128,9 @@ const SLOW: Bar = {
     const isSure = others.length === 2 && own.every((each) => each.isRepeated && !each.isDisturbed);
     return isSure && best >= HOST_FACTOR * Math.max(...costsOf(others));
   },
-  isDirectionBehind: ({ cost }, fast) => cost >= NOISY_FACTOR * fast,
+  // Among more hosts, one disturbed figure could shift the blame from a host that is slow to one that is not.
+  isDirectionBehind: ({ cost, isDisturbed }, fast, all) =>
+    cost >= NOISY_FACTOR ** (isDisturbed && all.length > 2 ? 2 : 1) * fast,
 };
 
 const SUSPECT: Bar = {
