@@ -121,6 +121,10 @@ const SLOW: Bar = {
   leastHostFactor: HOST_FACTOR,
   isHostBehind(own, others, usual) {
     const best = Math.min(...costsOf(own));
+    // Where its other figures are far worse still, they are another host's doing, and a disturbed one is all that is left.
+    const alike = own.filter(({ cost }) => cost < NOISY_FACTOR * best);
+    if (alike.length < own.length && alike.length === 1 && alike[0]?.isDisturbed)
+      return best >= NOISY_FACTOR ** 2 * usual;
     if (best >= NOISY_FACTOR * usual) return true;
     const isLonePair = others.length <= (others[0]?.isDirected ? 2 : 1);
     if (!isLonePair) return own.some(({ isDisturbed }) => !isDisturbed) && best >= HOST_FACTOR * usual;
