@@ -8,7 +8,8 @@ export default defineConfig({
   forbidOnly: true,
   reporter: [['list'], ['./browser/reporter.ts']],
   // Generous, because the browser shares its cores with those ranks. Only a failure waits this long.
-  timeout: 120_000,
+  // Beside the system stage on two processors, a long test has taken two minutes. Each of its steps has its own limit.
+  timeout: 240_000,
   expect: { timeout: 30_000 },
   use: {
     viewport: { width: 1440, height: 1000 },

@@ -7,6 +7,8 @@ import { hostOf, type StepState } from '../state/step-state.ts';
 
 /** A launcher learns of a crash when the rank's sockets close, and its victims may be gone before a large rank is. */
 const OVERTAKEN_WITHIN_US = 100_000;
+/** A crash in the rank's own code follows from no other death, so it may take as long to end as a busy host makes it. */
+const OWN_CRASH_WITHIN_US = 5_000_000;
 const UNKNOWN: Death = { how: 'unknown', code: null, signal: null, atUs: null };
 
 export interface Dead {
@@ -38,6 +40,9 @@ export const isOwnDoing = ({ death }: Dead): boolean =>
 const hasLostPeer = (detail: RankDetail | undefined): boolean =>
   detail?.connections?.some(({ meaning }) => meaning === 'lost') ?? false;
 
+const isInOwnCode = ({ detail }: Dead): boolean =>
+  detail !== undefined && !detail.failure && detail.threads.every(({ state }) => state === 'outside');
+
 /** Losing a peer makes libraries fail calls, raise errors and assert. */
 function mayBeConsequence({ death, detail }: Dead): boolean {
   const isInsideMpi = detail?.threads.some(({ state }) => state !== 'outside') ?? true;
@@ -64,8 +69,16 @@ export function findFirstDeaths(step: StepState, dead: Dead[]): FirstDeaths {
     leaders.filter(isAlone),
   ];
   const first = tiers.find((tier) => tier.length > 0) ?? [];
+  const isLate = ({ rank, death }: Dead): boolean =>
+    dead.some(
+      (other) =>
+        hostOf(step, other.rank) === hostOf(step, rank) &&
+        (death.atUs ?? 0) - (other.death.atUs ?? Infinity) >= OVERTAKEN_WITHIN_US,
+    );
   const isCertain =
-    first.length === 1 && first.every(isOwnDoing) && (first === tiers[0] || leaders.length === 1);
+    first.length === 1 &&
+    first.every((each) => isOwnDoing(each) && !isLate(each)) &&
+    (first === tiers[0] || leaders.length === 1);
   const chosen = new Set(first);
   return { first, later: dead.filter((each) => !chosen.has(each)), isCertain };
 }
@@ -80,7 +93,8 @@ function firstOnHost(dead: Dead[]): Dead[] {
   const isOvertaken = (each: Dead): boolean =>
     isCrash(each.death.signal) &&
     !hasLostPeer(each.detail) &&
-    (each.death.atUs ?? 0) - (earliest.death.atUs ?? 0) < OVERTAKEN_WITHIN_US;
+    (each.death.atUs ?? 0) - (earliest.death.atUs ?? 0) <
+      (isInOwnCode(each) ? OWN_CRASH_WITHIN_US : OVERTAKEN_WITHIN_US);
   return [
     ...untimed,
     isOwnDoing(earliest) && !hasLostPeer(earliest.detail) ? earliest : (timed.find(isOvertaken) ?? earliest),

@@ -34,6 +34,18 @@ test.for([
     is: ['proven 1'],
   },
   {
+    what: 'a crash in its own code that a busy host ended long after its victims',
+    hosts: 1,
+    ranks: [killed(5), killed(900_000, 'SIGSEGV')],
+    is: ['suspected 1'],
+  },
+  {
+    what: 'a kill, and not a crash much later',
+    hosts: 1,
+    ranks: [killed(5), killed(9_000_000, 'SIGSEGV')],
+    is: ['suspected 0'],
+  },
+  {
     what: 'a kill, and not the error that follows it',
     hosts: 1,
     ranks: [dies({ how: 'fatal-error' }), killed(5)],
