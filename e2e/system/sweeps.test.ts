@@ -64,10 +64,11 @@ describe('sweep run', () => {
     const { exit, cells } = await run(sandbox, {
       command: ['mpirun', '-np', '2', osuTest('osu_{test}'), '-m', '{sizes}', '-i', '2', '-x', '1'],
       mpi: osu,
-      sizes: '1:4',
+      // On a busy machine, smaller messages' bandwidth prints as 0.00, which is no measurement.
+      sizes: '1K:4K',
       matrix: { test: ['latency', 'bw'] },
     });
-    const rows = [1, 2, 4].map((sizeBytes) => ({ sizeBytes }));
+    const rows = [1024, 2048, 4096].map((sizeBytes) => ({ sizeBytes }));
     expect(cells).toMatchObject([{ series: [{ unit: 'us', rows }] }, { series: [{ unit: 'MB/s', rows }] }]);
     expect(exit).toBe(0);
   });
