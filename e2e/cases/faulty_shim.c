@@ -77,11 +77,17 @@ static void race(struct value *address)
         usleep(1000);
 }
 
-/* The probe comes next, and must see the look-up fail, so the key is spoilt instead of the answer. */
-int PMIx_Get(void *process, const char *key, void *info, size_t info_count, struct value **value)
+/* Slurm may cancel the whole step when it loses a rank that has connected, so this one never does. */
+int PMIx_Init(void *process, void *info, size_t info_count)
 {
     if (has_fault("crash"))
         raise(SIGSEGV);
+    return ((int (*)(void *, void *, size_t))dlsym(RTLD_NEXT, "PMIx_Init"))(process, info, info_count);
+}
+
+/* The probe comes next, and must see the look-up fail, so the key is spoilt instead of the answer. */
+int PMIx_Get(void *process, const char *key, void *info, size_t info_count, struct value **value)
+{
     int is_spoilt = has_fault("address") && starts_with(key, "btl.tcp");
     int status = ((int (*)(void *, const char *, void *, size_t, void *))dlsym(RTLD_NEXT, "PMIx_Get"))(
         process, is_spoilt ? "btl.tcp.spoilt" : key, info, info_count, value);

@@ -75,3 +75,12 @@ test.for([
     .end('failed', 1);
   expect(postMortem(step).map(({ certainty, culprits }) => `${certainty} ${culprits.join()}`)).toEqual(is);
 });
+
+test('a kill beside a death that was not seen is not put down to memory', () => {
+  const { step } = spreadScriptOf(2, killed(5), (rank) => rank.is('died'))
+    .report()
+    .end('failed', 1);
+  expect(postMortem(step)).toMatchObject([
+    { culprits: [0, 1], nextStep: expect.stringMatching(/^Read what the launcher printed/) },
+  ]);
+});

@@ -41,6 +41,8 @@ export const rankDied: Rule = (cause, observation) => {
   const culprits = sortRanks(blamed.map(({ rank }) => rank));
   const waiters = step.outcome === null ? ` ${waitersClause(observation, cause.waits)}` : '';
   const isAlike = blamed.every((each) => story(observation, each) === story(observation, lead));
+  // A kill may be the launcher's answer to a death that was not seen.
+  const advised = blamed.find(({ death }) => death.how === 'unknown') ?? lead;
   return {
     kind: 'rank-died',
     layer: isAlike ? layerOf(lead) : 'unknown',
@@ -56,7 +58,7 @@ export const rankDied: Rule = (cause, observation) => {
       ...citeDeaths(observation, first.length > 0 ? later : [], 'Afterwards, '),
       ...citeWaits(observation, cause.waits),
     ],
-    nextStep: nextStepFor(lead, hostOf(step, lead.rank)?.name),
+    nextStep: nextStepFor(advised, hostOf(step, advised.rank)?.name),
   };
 };
 
