@@ -46,6 +46,13 @@ const shimIn = (cluster: Cluster) => ({
   LD_PRELOAD: compileShim(dirname(cluster.write(`${randomUUID()}/empty`, '')), 'lossy_shim.c'),
 });
 
+/** Later connections find the set full, and lose nothing. */
+function dropOnFirstConnections(cluster: Cluster, node: string, count: number): () => void {
+  const ports = `{ type inet_service . inet_service; size ${count}; flags dynamic; }`;
+  cluster.asRoot(node, 'nft', `add table ip fault; add set ip fault first ${ports}`);
+  return cluster.dropFromNodes(node, `${LARGE} add @first { tcp sport . tcp dport }`);
+}
+
 describe('on MPI', MANY_TRIALS, () => {
   test('a network that drops large packets is blamed, whether it stops MPI’s launcher or its ranks', async ({
     cluster,
@@ -141,12 +148,7 @@ describe('on the core', MANY_TRIALS, () => {
   }) => {
     requireTools(skip, 'nft');
     await startFleet(cluster, ['n1', 'n2', 'n3']);
-    cluster.asRoot(
-      'n2',
-      'nft',
-      'add table ip fault; add set ip fault first { type inet_service . inet_service; size 1; flags dynamic; }',
-    );
-    cluster.dropFromNodes('n2', `${LARGE} add @first { tcp sport . tcp dport }`);
+    dropOnFirstConnections(cluster, 'n2', 1);
     const once = await narrowingOf(cluster, { benchmark: 'latency', hosts: 'n1,n2', sizes: 1300 });
     expect(textsOf(once)).toEqual({
       recurrence: 'It did not happen again in 12 trials, which is too rare to narrow down.',
@@ -172,6 +174,34 @@ describe('on the core', MANY_TRIALS, () => {
     });
     expect(await query(cluster, 'runs.get', { id: passingRun })).toMatchObject({ status: 'finished' });
     await reproduce(cluster, found, /the network loses it/);
+  });
+
+  test('two lossy connections fail only at times, and a host that drops its own packets needs 3 ranks', async ({
+    cluster,
+    skip,
+  }) => {
+    requireTools(skip, 'nft');
+    await startFleet(cluster, ['n1', 'n2']);
+    const across = { hosts: 'n1,n2', transport: 'tcp' };
+    const lift = dropOnFirstConnections(cluster, 'n2', 2);
+    const atTimes = await narrowingOf(cluster, {
+      ...across,
+      benchmark: 'latency',
+      sizes: 1300,
+      narrow: { trials: 2 },
+    });
+    expect(atTimes.recurrence).toEqual({ failures: 2, trials: 3 });
+    expect(textsOf(atTimes)['recurrence']).toMatch(/^It fails only at times: in 2 of 3 trials\./);
+    lift();
+
+    // It strikes only once n1 has a second rank.
+    cluster.drop('n1', 'iif lo ip daddr 10.88.0.1');
+    const found = await narrowingOf(cluster, { ...across, benchmark: 'barrier', np: 4 });
+    expect(found.ranks).toBe(3);
+    expect(textsOf(found)).toMatchObject({
+      recurrence: EVERY_TIME,
+      ranks: 'It fails on 3 ranks, and passes on 2.',
+    });
   });
 
   test('a race in its connections is cured by connecting up front, and the network is not blamed', async ({

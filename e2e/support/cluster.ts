@@ -143,15 +143,16 @@ export class Cluster {
     this.asRoot('head', 'ip', 'link', 'set', `to-${node}`, ...(isCutOff ? ['nomaster'] : ['master', 'eth0']));
   }
 
-  /** Drops what other nodes send it, or the packets that `which` says in nft's words. head still reaches it. Returns how to lift this. */
-  dropFromNodes(node: string, which = ''): () => void {
+  /** Drops the incoming packets that `which` says in nft's words. Returns how to lift this. */
+  drop(node: string, which: string): () => void {
     const chain = 'add table ip fault; add chain ip fault in { type filter hook input priority 0; }';
-    this.asRoot(
-      node,
-      'nft',
-      `${chain}; add rule ip fault in ip saddr 10.88.0.1-10.88.0.9 iif eth0 ${which} drop`,
-    );
+    this.asRoot(node, 'nft', `${chain}; add rule ip fault in ${which} drop`);
     return () => this.asRoot(node, 'nft', 'delete table ip fault');
+  }
+
+  /** Only of what other nodes send it: head still reaches it. */
+  dropFromNodes(node: string, which = ''): () => void {
+    return this.drop(node, `ip saddr 10.88.0.1-10.88.0.9 iif eth0 ${which}`);
   }
 
   /** Holds what a node sends, or what it receives, to a rate. Returns how to lift this. */

@@ -51,6 +51,32 @@ describe('sweep run', () => {
     await sandbox.rankwatch(splitCommand(cells[0]!.narrowing!.command).slice(1)).prints(/transport-stall/i);
   });
 
+  test('a command whose launcher cannot start has shown nothing about sizes', async ({ sandbox, skip }) => {
+    requireTools(skip, ...openMpi.tools);
+    const { cells } = await run(sandbox, {
+      command: launch(openMpi, 2, './absent', '{sizes}'),
+      sizes: '8,16',
+    });
+    expect(cells[0]!.narrowing).toMatchObject({
+      size: null,
+      layer: null,
+      steps: [{ about: 'recurrence' }, { text: expect.stringContaining('but no rank was seen') }],
+    });
+  });
+
+  test('a number of ranks that the launcher refuses is not one on which the program fails', async ({
+    sandbox,
+    skip,
+  }) => {
+    requireTools(skip, ...openMpi.tools);
+    const job = launch(openMpi, 3, compileCase(openMpi, 'segfault.c', sandbox.folder));
+    const command = ['sh', '-c', '[ "$0" -ge 3 ] && exec "$@"', '{np}', ...job];
+    const { cells } = await run(sandbox, { command, np: 3 });
+    expect(cells[0]!.narrowing!.steps).toContainEqual(
+      expect.objectContaining({ text: 'It fails on 3 ranks, and could not be run on 2.' }),
+    );
+  });
+
   test('finds that connecting up front cures the address race', async ({ sandbox }) => {
     const sweep = { benchmark: 'alltoall', np: 4, transport: 'tcp', sizes: 8, iterations: 5 };
     const { cells } = await run(sandbox, { ...sweep, drill: 'address-race' });

@@ -145,6 +145,12 @@ test('a fault is said to show only at times only if it was seen to pass', async 
   });
 });
 
+test('a pass just before the budget ends still counts', async () => {
+  let count = 0;
+  const found = await narrowWith('sizes: 1', () => count++ < 2, { budget: 2 });
+  expect(stepOf(found, 'recurrence')?.text).toMatch(/^It fails only at times: in 2 of 3 trials\./);
+});
+
 test('the size step names the trials on both sides of the boundary', async () => {
   expect(stepOf(await narrowWith('sizes: 1K,2K', (_, size) => size > 1501), 'size')).toMatchObject({
     failingRun: 'hung on core at 1502',

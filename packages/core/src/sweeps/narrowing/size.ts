@@ -2,7 +2,7 @@ import { parseSizes } from '../../formats/sizes.ts';
 import { formatCount } from '../../formats/units.ts';
 import { benchmarks } from '../../bench/benchmarks.ts';
 import { placeholdersOf } from '../plan.ts';
-import type { TrialResult, Trials } from './trials.ts';
+import { hasRanks, type TrialResult, type Trials } from './trials.ts';
 
 /** Halves the gap between the last size that was measured and the next, down to one byte. */
 export async function narrowSize(trials: Trials): Promise<void> {
@@ -36,7 +36,9 @@ export async function narrowSize(trials: Trials): Promise<void> {
   conclude(
     smallestSize?.answer === 'unknown'
       ? `It fails at ${formatCount(fails)} bytes, and no smaller size could be run.`
-      : 'It does not depend on the size: the smallest fails too.',
+      : hasRanks(trials.failure)
+        ? 'It does not depend on the size: the smallest fails too.'
+        : 'The smallest size fails too, but no rank was seen, so it may have failed before it sent anything.',
   );
 }
 

@@ -45,6 +45,9 @@ type Step = Narrowing['steps'][number];
 export const hasFailed = (trial: Trial): boolean =>
   trial.outcome === 'hung' || (trial.outcome === 'failed' && !lacksResults(trial));
 
+/** A command without any may be no MPI program, or its launcher may have failed. */
+export const hasRanks = ({ engine }: TrialResult): boolean => (engine?.hosts.length ?? 0) > 0;
+
 /** The trials of one narrowing, and the smallest case that they have seen fail. */
 export class Trials {
   readonly sweep: Sweep;
@@ -107,17 +110,18 @@ export class Trials {
     } catch {
       return { values, answer: 'unknown' };
     }
-    const { passed, result } = await this.#repeat(this.sweep, values, tries);
+    // The smallest case can fail, so its passes count at once. Another's count only if it then fails.
+    const passed: Trial[] = [];
+    const isSmallest = Object.keys(changes).length === 0;
+    const result = await this.#repeat(this.sweep, values, tries, isSmallest ? this.#evidence : passed);
     const answer = this.#answerOf(result);
     if (answer === 'fails') this.#evidence.push(...passed, result.trial);
-    // The smallest case can fail, so its passes count too.
-    else if (Object.keys(changes).length === 0) this.#evidence.push(...passed);
     return { values, answer, result };
   }
 
   /** Another test altogether, which says nothing of how often this one fails. */
-  async testOther(sweep: Sweep, values: Values): Promise<TrialResult> {
-    return (await this.#repeat(sweep, values, this.tries)).result;
+  testOther(sweep: Sweep, values: Values): Promise<TrialResult> {
+    return this.#repeat(sweep, values, this.tries, []);
   }
 
   /** Makes it the smallest case if it fails. */
@@ -147,26 +151,22 @@ export class Trials {
     return step;
   }
 
-  async #repeat(
-    sweep: Sweep,
-    values: Values,
-    tries: number,
-  ): Promise<{ passed: Trial[]; result: TrialResult }> {
-    const passed: Trial[] = [];
-    for (;;) {
+  async #repeat(sweep: Sweep, values: Values, tries: number, passed: Trial[]): Promise<TrialResult> {
+    for (let count = 1; ; count++) {
       const result = await this.#attempt(sweep, values);
       if (typeof result === 'string') throw new Stopped(result);
       const { trial } = result;
       this.found.trials++;
       if (trial.run) this.#runs.push(trial.run);
-      if (trial.outcome !== 'passed' || passed.push(trial) >= tries) return { passed, result };
+      if (trial.outcome === 'passed') passed.push(trial);
+      if (trial.outcome !== 'passed' || count >= tries) return result;
     }
   }
 
   /** A change that keeps the ranks from starting does not show the fault of ranks that ran. */
   #answerOf(result: TrialResult): Answer {
     if (result.trial.outcome === 'passed') return 'passes';
-    if (result.isUnstarted) return 'unknown';
+    if (result.isUnstarted || (hasRanks(this.failure) && !hasRanks(result))) return 'unknown';
     return hasFailed(result.trial) && (hasRun(result) || !hasRun(this.failure)) ? 'fails' : 'unknown';
   }
 }
