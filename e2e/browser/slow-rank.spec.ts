@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expectAccessible } from './accessibility.ts';
 import { expect, test } from './fixtures.ts';
@@ -28,8 +28,13 @@ test('the straggler of a slow job is read from the page, live, in the past and f
   }
 
   await page.goto(hub.link);
+  // Start-up is known only of ranks that the agent finds before MPI_Init returns.
+  const hold = join(sandbox.folder, 'hold');
+  writeFileSync(hold, '');
   const watch = watchCase('applications/slow_rank.c', 4);
   await page.getByRole('table', { name: 'Live runs' }).getByRole('link').click();
+  await expect(map).toBeVisible();
+  rmSync(hold);
 
   await test.step('the page turns to the Time view, and to useful time on the map', async () => {
     await expect(verdict(page)).toContainText(/Rank slow.*Rank 2 .*the other 3 ranks wait/, {

@@ -16,7 +16,7 @@ export function expectSlowRank({ advisories, time }: Report): void {
   ]);
   const { efficiency, places, finalizeMs } = time[0]!;
   expect(Math.abs(efficiency!.loadBalance.value - 0.5)).toBeLessThan(0.1);
-  expect(places.filter(({ call }) => call === 'MPI_Allreduce')).toMatchObject([{ site: 'slow_rank.c:16' }]);
+  expect(places.filter(({ call }) => call === 'MPI_Allreduce')).toMatchObject([{ site: 'slow_rank.c:18' }]);
   // Only the last reading can tell of it.
   expect(finalizeMs).toBeGreaterThan(0);
 }

@@ -1,4 +1,5 @@
 /* Correct, but rank 2 takes three times as long for each step. It runs until the file `stop` exists. */
+#include "../safety/hold.h"
 #include "napping_waits.h"
 
 #include <mpi.h>
@@ -8,6 +9,7 @@
 int main(int argc, char **argv)
 {
     int me;
+    hold();
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &me);
     for (int step = 0, is_told = 0; !is_told; step++) {
