@@ -52,6 +52,8 @@ become_host() {
   mount -t sysfs sysfs /sys
   mount -t tmpfs shm /dev/shm
   mount -t tmpfs scratch /run/bed/scratch
+  # As e2e/support/sandbox.ts does, and for its reason.
+  install -d -o 4242 -g 4242 {/tmp,/run/bed/scratch}/ompi."$1".4242{,/kept}
   mount -t tmpfs -o mode=755 site /run/rankwatch
   ip link set lo up
   dropbear -s -r /run/bed/host-key -P "/run/bed/scratch/dropbear.pid"

@@ -1,5 +1,5 @@
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Report } from '@rankwatch/core';
 import { Command, processesWith } from './command.ts';
@@ -41,6 +41,9 @@ export class Sandbox {
 
   constructor(rankwatch = builtCommand) {
     this.#rankwatch = rankwatch;
+    // Open MPI 4's launcher removes this folder's parent if it is empty, which fails another that is starting.
+    const sessions = `ompi.${hostname().split('.')[0]}.${process.getuid?.()}`;
+    mkdirSync(join(this.folder, sessions, 'kept'), { recursive: true });
   }
 
   start(command: string[], env: NodeJS.ProcessEnv = {}): Command {
