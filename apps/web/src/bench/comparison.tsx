@@ -16,6 +16,7 @@ import { useLaunch } from '../launch/use-launch.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Problem } from '../ui/problem.tsx';
+import { NumberHeadings } from './number-headings.tsx';
 import { unitLabel } from './unit-label.ts';
 
 /** In the core's run of a comparison, what both prove. In a run on MPI, the way to start one. */
@@ -72,15 +73,7 @@ export function ComparisonTable({ result }: { result: BenchResult }): ReactNode 
   return (
     <div className="table-scroll bench-rows bench-compared">
       <table className="table" aria-label="Both engines">
-        <thead>
-          <tr>
-            {['Size', `MPI, ${unit}`, `Transport core, ${unit}`].map((heading) => (
-              <th key={heading} className="number">
-                {heading}
-              </th>
-            ))}
-          </tr>
-        </thead>
+        <NumberHeadings headings={['Size', `MPI, ${unit}`, `Transport core, ${unit}`]} />
         <tbody>
           {comparedSizes(comparison).map((size) => (
             <tr key={size}>

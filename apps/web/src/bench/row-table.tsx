@@ -1,5 +1,6 @@
 import { formatBytes, formatCount, formatFigure, type BenchResult } from '@rankwatch/core';
 import type { ReactNode } from 'react';
+import { NumberHeadings } from './number-headings.tsx';
 import { unitLabel } from './unit-label.ts';
 
 const FIGURES = ['value', 'best', 'p50', 'p90', 'p99', 'worst'] as const;
@@ -10,15 +11,7 @@ export function RowTable({ result: { rows, unit, benchmark } }: { result: BenchR
   return (
     <div className="table-scroll bench-rows">
       <table className="table" aria-label="Rows">
-        <thead>
-          <tr>
-            {headings.map((heading) => (
-              <th key={heading} className="number">
-                {heading}
-              </th>
-            ))}
-          </tr>
-        </thead>
+        <NumberHeadings headings={headings} />
         <tbody>
           {rows.map((row) => (
             <tr key={row.sizeBytes}>
