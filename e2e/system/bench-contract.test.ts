@@ -1,7 +1,8 @@
-import { readdirSync, writeFileSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { BenchResult, RunListing } from '@rankwatch/core';
 import { expect } from 'vitest';
+import { loadSegmentReader } from '../../packages/native/src/index.ts';
 import { alone } from '../support/alone.ts';
 import { bench, pidOfRank, statusField } from '../support/bench.ts';
 import { mpich, openMpi } from '../support/mpi.ts';
@@ -155,3 +156,18 @@ test(
     expect(sandbox.processes()).toEqual([]);
   },
 );
+
+test('a rank of the core that exits before any agent has found it leaves its status', async ({ sandbox }) => {
+  const nativeFolder = join(import.meta.dirname, '../../dist/native');
+  const words = 'latency --between tcp --device absent0 --run early --host n1 --size 2 --rank 0'.split(' ');
+  mkdirSync(join(sandbox.segmentFolder, 'run-early'));
+  const rank = sandbox.start([join(nativeFolder, 'rankwatch-bench'), ...words], {
+    RANKWATCH_RUN: 'run-early',
+  });
+  expect(await rank.exited).toBe(1);
+
+  const fd = openSync(sandbox.segments()[0]!, 'r');
+  const { exitReason } = loadSegmentReader(nativeFolder).summary(fd);
+  closeSync(fd);
+  expect(exitReason).toMatchObject({ how: 'exited', code: 1 });
+});

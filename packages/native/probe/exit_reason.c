@@ -2,10 +2,10 @@
 
 #include "probe/layer.h"
 #include "probe/thread.h"
+#include "telemetry/segment.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 /* MPICH's connection to its launcher, or a number that no descriptor has. */
@@ -13,15 +13,8 @@ static int pmi_fd = INT32_MIN;
 
 void rw_exit_reason_record(enum rw_exit_reason_kind kind, int code)
 {
-    struct rw_exit_reason *exit_reason = rw_process_segment ? &rw_process_segment->header.exit_reason : NULL;
-    struct timespec now;
-    if (!exit_reason || exit_reason->kind != RW_EXIT_REASON_NONE)
-        return;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    exit_reason->microseconds = (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
-    exit_reason->code = code;
-    /* A reader that sees the kind also sees the rest. */
-    __atomic_store_n(&exit_reason->kind, kind, __ATOMIC_RELEASE);
+    if (rw_process_segment)
+        rw_segment_note_exit(rw_process_segment, kind, code);
 }
 
 static void note_exit(int status, void *unused)

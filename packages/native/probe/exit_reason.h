@@ -7,7 +7,6 @@
 /* Starts to look out for an exit, and for a library that has the launcher end the job. */
 void rw_exit_reason_install_hooks(int launcher_fd);
 
-/* Only the first counts: an abort goes on to exit. */
 void rw_exit_reason_record(enum rw_exit_reason_kind kind, int code);
 
 #endif

@@ -149,3 +149,16 @@ void rw_segment_name_call(struct rw_segment *segment, uint16_t call, const char 
     if (call < RW_MAX_CALLS)
         rw_copy_text(segment->call_names[call], sizeof segment->call_names[call], name);
 }
+
+void rw_segment_note_exit(struct rw_segment *segment, enum rw_exit_reason_kind kind, int code)
+{
+    struct rw_exit_reason *exit_reason = &segment->header.exit_reason;
+    struct timespec now;
+    if (exit_reason->kind != RW_EXIT_REASON_NONE)
+        return;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    exit_reason->microseconds = (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+    exit_reason->code = code;
+    /* A reader that sees the kind also sees the rest. */
+    __atomic_store_n(&exit_reason->kind, kind, __ATOMIC_RELEASE);
+}

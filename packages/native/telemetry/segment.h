@@ -38,6 +38,9 @@ void rw_segment_name_call(struct rw_segment *segment, uint16_t call, const char 
  * the rest may be secret. */
 void rw_segment_record_settings(struct rw_segment *segment, char *const *environment);
 
+/* Only the first counts: an abort goes on to exit. */
+void rw_segment_note_exit(struct rw_segment *segment, enum rw_exit_reason_kind kind, int code);
+
 /* Truncates, and leaves the last byte alone: a reader finds the text terminated at every moment. */
 void rw_copy_text(char *field, size_t field_bytes, const char *text);
 

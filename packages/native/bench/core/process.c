@@ -22,11 +22,22 @@ void process_prepare(bool outlives_agent)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }
 
+/* A rank may be gone before the agent has found it, and its status with it. */
+static void note_exit(int status, void *segment)
+{
+    rw_segment_note_exit(segment, RW_EXIT_REASON_EXIT, status);
+}
+
 struct rw_segment *process_create_segment(int rank, int size)
 {
     struct rw_segment_options options = {
         getenv("RANKWATCH_DIR"), getenv("RANKWATCH_RUN"), "core", rank, size, 0};
-    return options.directory && options.run ? rw_segment_create(&options, NULL) : NULL;
+    struct rw_segment *segment = options.directory && options.run ? rw_segment_create(&options, NULL) : NULL;
+#ifdef __GLIBC__
+    if (segment)
+        on_exit(note_exit, segment);
+#endif
+    return segment;
 }
 
 double process_resident_bytes(void)
