@@ -77,12 +77,12 @@ static void race(struct value *address)
         usleep(1000);
 }
 
-/* Slurm may cancel the whole step when it loses a rank that has connected, so this one never does. */
-int PMIx_Init(void *process, void *info, size_t info_count)
+/* Slurm may cancel the whole step when it loses a rank that has connected to PMIx, so this comes first. */
+int orte_init(int *argc, char ***argv, unsigned flags)
 {
     if (has_fault("crash"))
         raise(SIGSEGV);
-    return ((int (*)(void *, void *, size_t))dlsym(RTLD_NEXT, "PMIx_Init"))(process, info, info_count);
+    return ((int (*)(int *, char ***, unsigned))dlsym(RTLD_NEXT, "orte_init"))(argc, argv, flags);
 }
 
 /* The probe comes next, and must see the look-up fail, so the key is spoilt instead of the answer. */
