@@ -3,6 +3,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { endWithTests } from './end-with-tests.ts';
 import { until } from './until.ts';
 
+const LAUNCHER_ENDS_WITHIN_MS = 20_000;
+
 export interface CommandOptions {
   cwd: string;
   env: NodeJS.ProcessEnv;
@@ -46,7 +48,27 @@ export class Command {
 
   kill(signal: NodeJS.Signals): Promise<number | null> {
     this.child.kill(signal);
-    return this.exited;
+    // Told to end during a spawn or MPI_Finalize, Open MPI 4's launcher at times never does, also with no rankwatch.
+    const overdue = setTimeout(() => {
+      for (const pid of this.#launchers()) process.kill(pid, 'SIGKILL');
+    }, LAUNCHER_ENDS_WITHIN_MS);
+    return this.exited.finally(() => clearTimeout(overdue));
+  }
+
+  /** Once it has exited, its pid may be another's. */
+  #launchers(): number[] {
+    const { pid, exitCode, signalCode } = this.child;
+    return (exitCode ?? signalCode) === null ? launchersBelow(pid!) : [];
+  }
+}
+
+function launchersBelow(pid: number): number[] {
+  try {
+    if (readFileSync(`/proc/${pid}/comm`, 'utf8').startsWith('mpirun.openmpi')) return [pid];
+    const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [];
+    return children.map(Number).flatMap(launchersBelow);
+  } catch {
+    return [];
   }
 }
 

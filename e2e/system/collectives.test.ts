@@ -1,5 +1,5 @@
 /** Collectives whose members disagree, and steps that wait for those they spawned. */
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Report } from '@rankwatch/core';
 import { beforeEach, expect } from 'vitest';
@@ -11,8 +11,6 @@ beforeEach(({ skip }) => requireTools(skip, ...openMpi.tools, ...mpich.tools));
 
 const PROVEN = ['--abort-on', 'proven'];
 const OVER_TCP = { ...stacks.tcp, ...endsAtOnce };
-const isLauncher = (pid: number) => readFileSync(`/proc/${pid}/comm`, 'utf8').startsWith('mpirun');
-
 const openIn = ({ findings }: Report) => findings.filter(({ status }) => status === 'open');
 
 test('counts_differ: the member that passed no data is proven to be the cause', async ({ sandbox }) => {
@@ -81,12 +79,7 @@ test('spawn_alone: a spawn that only one rank calls is a mismatch', async ({ san
   await watch.prints(
     /Rank 0 .* MPI_Comm_spawn \(spawn_alone\.c:13\) where ranks 1 and 2 called MPI_Barrier \(spawn_alone\.c:15\)/,
   );
-  // Told to end during a spawn, Open MPI's launcher at times never does, also with no rankwatch.
-  const overdue = setTimeout(() => {
-    for (const pid of sandbox.processes().filter(isLauncher)) process.kill(pid, 'SIGKILL');
-  }, 20_000);
   await watch.kill('SIGTERM');
-  clearTimeout(overdue);
 
   expect(openIn(sandbox.report()).filter(({ step }) => step === '0')).toMatchObject([
     { kind: 'collective-mismatch', culprits: [0] },
