@@ -5,6 +5,7 @@ import { hostLines, matrixLines } from '../reports/terminal/bench-matrix.ts';
 import { outcomeOf } from '../sweeps/outcome.ts';
 import { hostsUpTo, pairsRun, type PairsScript } from '../testing/pairs.ts';
 import { benchResult } from '../views/bench-result.ts';
+import { benchProgressSentence } from '../views/bench-verdict.ts';
 import { benchOf } from './state.ts';
 
 const FAST = 10_000;
@@ -168,6 +169,15 @@ describe('after repeats,', () => {
     const bandwidth = slowWhere((...ends) => ends.join() === 'n2,n1', FAST / 12);
     expect(warningsOf(4, { ...sendsSlowly(1), bandwidth })).toEqual(['n1 null', 'n2 null']);
     expect(warningsOf(2, sendsSlowly(3))).toEqual(['n1 null', 'n2 null']);
+  });
+
+  test('the verdict names the host with a warning', () => {
+    function sentenceOf(factor: number) {
+      const run = pairsRun(hostsUpTo(3), sendsSlowly(factor));
+      return benchProgressSentence(run, benchOf(run)!);
+    }
+    expect(sentenceOf(3)).toBe('Finished with no finding: 3 pairs measured. There is a warning for n2.');
+    expect(sentenceOf(1)).toBe('Finished with no finding: 3 pairs measured.');
   });
 
   test('the terminal has the warning', () => {

@@ -1,4 +1,4 @@
-import { findHostProblems } from '../bench/acceptance.ts';
+import { findHostProblems, findHostWarnings } from '../bench/acceptance.ts';
 import { missedDrillSentence } from '../bench/drill-reach.ts';
 import { benchOf, failedPairs, hostOfRank, progressOf, type BenchState } from '../bench/state.ts';
 import { formatHostlist } from '../formats/hostlist.ts';
@@ -46,5 +46,12 @@ export function benchProgressSentence(run: RunState, bench: BenchState): string 
   const measured = total === 1 && bench.spec.benchmark !== 'pairs' ? '' : `: ${all} measured`;
   const missed =
     run.advisories.length === 0 && run.findings.length === 0 ? missedDrillSentence(bench.spec) : undefined;
-  return `Finished with no finding${measured}${bench.spec.validate ? ', and every byte checked' : ''}.${missed ? ` ${missed}` : ''}`;
+  const warned = findHostWarnings(bench).map(({ host }) => host);
+  return [
+    `Finished with no finding${measured}${bench.spec.validate ? ', and every byte checked' : ''}.`,
+    missed,
+    warned.length > 0 && `There is a warning for ${formatHostlist(warned)}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
