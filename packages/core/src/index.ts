@@ -74,6 +74,7 @@ export * from './model/rank-runs.ts';
 export * from './model/run.ts';
 export * from './model/scalars.ts';
 export * from './model/source.ts';
+export * from './model/summary-groups.ts';
 export * from './model/summary.ts';
 export * from './model/time-reading.ts';
 export * from './model/time.ts';

@@ -1,6 +1,7 @@
 import {
   applyEvent,
   createRunState,
+  isActive,
   limits,
   truncate,
   type Activity,
@@ -15,7 +16,23 @@ import {
   type Warning,
 } from '@rankwatch/core';
 
-type Samples = Partial<Pick<EventOf<'samples'>, 'summaries' | 'details' | 'stacks'>>;
+interface Samples extends Partial<Pick<EventOf<'samples'>, 'details' | 'stacks'>> {
+  summaries?: RankSummary[];
+  /** Whether all of a rank's summary is wanted even while it moves, as for one on somebody's screen. */
+  isWanted?: (rank: number) => boolean;
+}
+
+/** A rank that entered or left a call this recently did so since the sample before. */
+const MOVING_WITHIN_MS = 250;
+const RUNNING = {
+  state: 'running',
+  ops: 0,
+  call: null,
+  peer: null,
+  tag: null,
+  bytes: null,
+  site: null,
+} as const;
 
 /** What an agent has to tell of one run: the run as far as its own host shows it. What has not changed makes no event. */
 export class HostReport {
@@ -57,7 +74,7 @@ export class HostReport {
   putSamples(id: string, samples: Samples, isRepeat = false): void {
     const step = this.run.steps.get(id);
     if (!step) return;
-    const summaries = (samples.summaries ?? []).filter(
+    const summaries = this.#shorten(step, samples).filter(
       (summary) =>
         isRepeat ||
         step.ranks.hostIndex(summary.rank) === -1 ||
@@ -99,6 +116,20 @@ export class HostReport {
         this.putSamples(id, {
           summaries: summaries.map((summary) => ({ ...summary, state: 'unwatched', ops: 0 })),
         });
+  }
+
+  /** Of a large step's ranks that move, nothing is used but that they run, and how many calls they complete in all. */
+  #shorten({ size }: StepInfo, { summaries = [], details = [], isWanted }: Samples): RankSummary[] {
+    if (size <= limits.focusedRanks) return summaries;
+    const withTables = new Set(details.map(({ rank }) => rank));
+    return summaries.map((summary) => {
+      const { rank, state, sinceMs, call } = summary;
+      const isMoving = isActive(state) && this.#clockMs - sinceMs < MOVING_WITHIN_MS;
+      const isPastInit = call !== null && !call.startsWith('MPI_Init');
+      return isMoving && isPastInit && !withTables.has(rank) && !isWanted?.(rank)
+        ? { ...summary, ...RUNNING }
+        : summary;
+    });
   }
 }
 

@@ -85,7 +85,8 @@ export class StepSampler {
         this.#schedule.noteLook(tracker, clockMs, detail);
         return tracker.summary(rank);
       });
-    this.#report.putSamples(id, { summaries, details }, isRepeat);
+    const isWanted = (rank: number): boolean => depth !== 'routine' || focus.has(rank);
+    this.#report.putSamples(id, { summaries, details, isWanted }, isRepeat);
     this.#readTime((time) => time.look(moment, summaries, depth === 'final'));
 
     if (clockMs - (this.#goneAtMs ?? clockMs) < LAST_LOOK_AFTER_MS) return false;

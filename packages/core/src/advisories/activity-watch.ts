@@ -4,6 +4,7 @@ import { sortRanks } from '../formats/ranks.ts';
 import type { WaitingThread } from '../model/activity.ts';
 import type { RankDetail } from '../model/detail.ts';
 import { limits } from '../model/limits.ts';
+import { isActive } from '../model/summary.ts';
 import { createStepState, infoOf } from '../state/run-state.ts';
 import { quietMs, stateOf, type StepState } from '../state/step-state.ts';
 import { groupBy } from '../collections/memo.ts';
@@ -18,9 +19,7 @@ const MAX_RANKS_IN_CYCLES = limits.activity.tables - 16;
 
 /** It has entered or left a call within the stall limit. */
 export function isMoving(step: StepState, rank: number): boolean {
-  const state = stateOf(step, rank);
-  const isActive = state === 'computing' || state === 'waiting' || state === 'polling';
-  return isActive && quietMs(step, rank) < step.run.meta.stallAfterMs;
+  return isActive(stateOf(step, rank)) && quietMs(step, rank) < step.run.meta.stallAfterMs;
 }
 
 /** Decides what each round asks of a step's hosts, and keeps what their answers show. The caller keeps the time. */

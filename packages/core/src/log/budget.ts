@@ -3,6 +3,7 @@ import { formatCount } from '../formats/units.ts';
 import { countAdvisoryRanks } from '../model/advisory.ts';
 import { RankwatchError } from '../model/error.ts';
 import type { RunEvent } from '../model/events.ts';
+import { countSummaries } from '../model/summary-groups.ts';
 import { countEntryRanks, countFindingRanks } from '../state/history-changes.ts';
 
 /** What an event costs by itself, in ranks. The larger is for those that search a run's steps, findings or history. */
@@ -11,6 +12,7 @@ const EVENT = { plain: 128, searching: 4096 };
 const RESERVED_PER_RANK = 2;
 
 function costOf(event: RunEvent): number {
+  if (event.type === 'samples') return Math.max(EVENT.plain, countSummaries(event.summaries));
   if (event.type === 'step') return EVENT.searching + event.step.size / RESERVED_PER_RANK;
   if (event.type === 'finding') return EVENT.searching + countFindingRanks(event.finding);
   if (event.type === 'advisory') return EVENT.searching + countAdvisoryRanks(event.advisory);

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { parseAs } from '../model/error.ts';
 import { runEventSchema, type RunEvent } from '../model/events.ts';
-import { rowOf } from '../model/summary-rows.ts';
+import { encodeSummaries } from '../model/summary-encoding.ts';
 
 const typedSchema = z.object({ type: z.string() });
 
@@ -18,5 +18,5 @@ export function createDecoder<Value>(
 export const decodeEvent = createDecoder(runEventSchema);
 
 export function encodeEvent(event: RunEvent): unknown {
-  return event.type === 'samples' ? { ...event, summaries: event.summaries.map(rowOf) } : event;
+  return event.type === 'samples' ? { ...event, summaries: encodeSummaries(event.summaries) } : event;
 }

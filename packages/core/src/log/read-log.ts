@@ -3,16 +3,17 @@
  * run's state holds the whole log, and a reader that looks rarely gets fewer events and the same run.
  */
 import { groupBy } from '../collections/memo.ts';
+import { sortRanks } from '../formats/ranks.ts';
 import { packAdvisory } from '../model/advisory.ts';
 import type { RankDetail } from '../model/detail.ts';
 import type { RunEvent } from '../model/events.ts';
 import { packFinding } from '../model/finding.ts';
 import { fromHostTime } from '../model/host-time.ts';
 import { limits } from '../model/limits.ts';
+import { foldSummaries, type Summaries } from '../model/summary-groups.ts';
 import { infoOf, type RunState, type StepState } from '../state/run-state.ts';
 
-/** These keep one event far below the limit of a frame, even when every table is full. */
-const SUMMARIES_PER_EVENT = 8192;
+/** This keeps one event far below the limit of a frame, even when every table is full. */
 const TABLES_PER_EVENT = 2;
 
 /** Table rows of one step that are stored at most, which keeps a recording well inside its size limit. */
@@ -88,7 +89,6 @@ function* samplesOf(step: StepState, seq: number, isNew: IsNew, isForStorage: bo
       .toSorted((a, b) => Number(culprits.has(b.rank)) - Number(culprits.has(a.rank)))
       .slice(0, isForStorage ? limits.storedDetails : Infinity);
   const details = due([...step.details.values()].map(({ detail }) => detail));
-  const summaries = ranks.reported.filter((rank) => ranks.seq(rank) > seq).map((rank) => ranks.get(rank));
 
   function* byHost<Part extends { rank: number }>(parts: Part[], size: number): Generator<[string, Part[]]> {
     for (const [index, own] of groupBy(parts, ({ rank }) => ranks.hostIndex(rank))) {
@@ -98,12 +98,25 @@ function* samplesOf(step: StepState, seq: number, isNew: IsNew, isForStorage: bo
     }
   }
   const blank = { type: 'samples' as const, step: id, summaries: [], details: [], stacks: [] };
-  for (const [host, some] of byHost(summaries, SUMMARIES_PER_EVENT))
-    yield { ...blank, host, summaries: some };
+  for (const [host, summaries] of summariesOf(step, seq)) yield { ...blank, host, summaries };
   for (const [host, some] of byHost(isForStorage ? withinRowLimit(details) : details, TABLES_PER_EVENT))
     yield { ...blank, host, details: some };
   for (const [host, some] of byHost(due([...step.stacks.values()]), TABLES_PER_EVENT))
     yield { ...blank, host, stacks: some };
+}
+
+/** A host's running ranks share one count of calls, so they are read together. */
+function* summariesOf({ run, ranks }: StepState, seq: number): Generator<[string, Summaries]> {
+  for (const [index, own] of ranks.byHost) {
+    if (own.seq <= seq) continue;
+    const due = sortRanks(
+      own.ranks.filter((rank) => ranks.seq(rank) > seq || ranks.state(rank) === 'running'),
+    );
+    for (let start = 0; start < due.length; start += limits.ranksPerGroup) {
+      const some = due.slice(start, start + limits.ranksPerGroup);
+      yield [run.hosts[index]?.name ?? '', foldSummaries(some.map((rank) => ranks.get(rank)))];
+    }
+  }
 }
 
 function withinRowLimit(details: RankDetail[]): RankDetail[] {

@@ -11,7 +11,7 @@ import { limits } from '../model/limits.ts';
 import { packRanks } from '../model/rank-runs.ts';
 import type { RunMeta } from '../model/run.ts';
 import { countSchema, listOf, nameSchema, rankSchema } from '../model/scalars.ts';
-import { rowOf } from '../model/summary-rows.ts';
+import { rowOf } from '../model/summary-encoding.ts';
 import { rankSummarySchema } from '../model/summary.ts';
 import { applyEvent } from '../state/reducer.ts';
 import { createRunState, infoOf, type RunState, type StepState } from '../state/run-state.ts';

@@ -18,7 +18,7 @@ import {
 } from './run.ts';
 import { countSchema, listOf, nameSchema, stepIdSchema } from './scalars.ts';
 import { sourceExcerptSchema } from './source.ts';
-import { summaryRowsSchema } from './summary-rows.ts';
+import { summariesSchema } from './summary-encoding.ts';
 import { timeEntrySchema, timeSummarySchema } from './time.ts';
 
 const event = <Type extends string, Shape extends z.ZodRawShape>(
@@ -39,7 +39,7 @@ export const runEventSchema = z.discriminatedUnion('type', [
   event('samples', {
     step: stepIdSchema,
     host: nameSchema,
-    summaries: summaryRowsSchema,
+    summaries: summariesSchema,
     details: listOf(rankDetailSchema, limits.storedDetails),
     stacks: listOf(stackSchema, limits.storedDetails),
   }),

@@ -3,6 +3,8 @@ export const limits = {
   ranks: 1_048_576,
   /** Over the steps that keep their ranks. Those that have ended give theirs up to make room. */
   ranksPerRun: 2 * 1_048_576,
+  /** Whose summaries are folded into one. */
+  ranksPerGroup: 8192,
   hostsPerRun: 16_384,
   /** The oldest that ended well make room for new ones. */
   stepsPerRun: 10_000,

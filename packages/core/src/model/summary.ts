@@ -14,11 +14,14 @@ export const rankStates = [
   'finished',
   'stopped',
   'died',
+  /** It keeps entering and leaving calls, and its agent does not say which. Only large steps have such ranks. */
+  'running',
 ] as const;
 export type RankState = (typeof rankStates)[number];
 
-export const shownStates = [...rankStates, 'running'] as const;
-export type ShownState = (typeof shownStates)[number];
+/** A page shows the same states, but any rank that has just entered or left a call as `running`. */
+export const shownStates = rankStates;
+export type ShownState = RankState;
 
 /** What an agent sends for every rank that changed. The call is the current one, or else the last. */
 export const rankSummarySchema = z.object({
@@ -40,6 +43,11 @@ export const rankSummarySchema = z.object({
   setup: z.uint32().default(0),
 });
 export type RankSummary = z.infer<typeof rankSummarySchema>;
+
+/** It is between `MPI_Init` and `MPI_Finalize`, and nothing has stopped it. */
+export function isActive(state: RankState): boolean {
+  return state === 'running' || state === 'computing' || state === 'waiting' || state === 'polling';
+}
 
 export function isInsideMpi(state: ShownState): boolean {
   return state === 'waiting' || state === 'polling' || state === 'finalizing';

@@ -6,6 +6,7 @@ import { messageOf, RankwatchError } from '../model/error.ts';
 import type { RunEvent } from '../model/events.ts';
 import { limits } from '../model/limits.ts';
 import { runIdSchema } from '../model/scalars.ts';
+import { countSummaries } from '../model/summary-groups.ts';
 import { truncate } from '../formats/text.ts';
 import type { Receiver } from './connection.ts';
 import {
@@ -107,7 +108,9 @@ export function batchOf(
 
 function canBeLarge(event: RunEvent): boolean {
   if (event.type === 'samples')
-    return event.details.length + event.stacks.length > 0 || event.summaries.length > EVENTS_PER_FRAME;
+    return (
+      event.details.length + event.stacks.length > 0 || countSummaries(event.summaries) > EVENTS_PER_FRAME
+    );
   return event.type === 'step'
     ? event.step.command.length > 0 || event.step.size > limits.ranks / EVENTS_PER_FRAME
     : ['finding', 'advisory', 'history', 'time-total', 'attachment'].includes(event.type);

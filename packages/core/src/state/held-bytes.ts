@@ -2,10 +2,11 @@
 import { countAdvisoryRanks } from '../model/advisory.ts';
 import { RankwatchError } from '../model/error.ts';
 import type { RunEvent } from '../model/events.ts';
+import { countSummaries } from '../model/summary-groups.ts';
 import { countFindingRanks } from './history-changes.ts';
 import type { RunState } from './run-state.ts';
 
-const BYTES = { slot: 8, string: 16, object: 32, rank: 96, timedRank: 1536, host: 512, step: 4096 };
+const BYTES = { slot: 8, string: 16, object: 32, rank: 96, name: 96, timedRank: 1536, host: 512, step: 4096 };
 /** An attachment can hold any JSON, and one that is nested without end could never be written out again. */
 const DEEPEST = 32;
 
@@ -34,8 +35,7 @@ export function sumOf<Item>(items: Iterable<Item>, countOf: (item: Item) => numb
   return sum;
 }
 
-const bytesOfRank = (call: string | null, site: string | null): number =>
-  BYTES.rank + (call?.length ?? 0) + (site?.length ?? 0);
+const bytesOfName = (name: string | null): number => (name === null ? 0 : BYTES.name + name.length);
 
 /** The most that it can add to a run. */
 export function bytesOfEvent(event: RunEvent): number {
@@ -43,7 +43,9 @@ export function bytesOfEvent(event: RunEvent): number {
   if (event.type === 'finding') return bytesOf(event) + BYTES.slot * countFindingRanks(event.finding);
   if (event.type === 'advisory') return bytesOf(event) + BYTES.slot * countAdvisoryRanks(event.advisory);
   if (event.type !== 'samples') return bytesOf(event) + (event.type === 'step' ? BYTES.step : BYTES.host);
-  const summaries = sumOf(event.summaries, ({ call, site }) => bytesOfRank(call, site));
+  const summaries =
+    BYTES.rank * countSummaries(event.summaries) +
+    sumOf(event.summaries, ({ call, site }) => bytesOfName(call) + bytesOfName(site));
   return BYTES.host + summaries + sumOf([...event.details, ...event.stacks], bytesOfPart);
 }
 
@@ -70,7 +72,8 @@ export function bytesOfRun({
         ...stacks.values(),
         ...[...details.values()].map(({ detail }) => detail),
       ];
-      const summaries = sumOf(ranks.reported, (rank) => bytesOfRank(ranks.call(rank), ranks.site(rank)));
+      const summaries =
+        BYTES.rank * ranks.reported.length + BYTES.name * ranks.names.count + ranks.names.length;
       // Its coordinator holds the last minutes of every rank's counters.
       const timed = outcome === null && !isMirror ? (timeTotal?.measuredRanks ?? 0) : 0;
       return BYTES.step + timed * BYTES.timedRank + summaries + sumOf(parts, bytesOfPart);

@@ -10,6 +10,7 @@ import { fitsWorld } from '../model/rank-runs.ts';
 import type { Attachment, Note, StepInfo, Warning } from '../model/run.ts';
 import { sumOf } from './held-bytes.ts';
 import { sourceKey, type SourceExcerpt } from '../model/source.ts';
+import { isGroup } from '../model/summary-groups.ts';
 import type { TimeSummary } from '../model/time.ts';
 import { withEntry } from './history-thinning.ts';
 import { RankColumns } from './rank-columns.ts';
@@ -169,8 +170,14 @@ function putSamples(run: RunState, samples: EventOf<'samples'>): void {
   if (!step) return;
   const host = hostNamed(run, samples.host);
   for (const summary of samples.summaries) {
-    requireRankOf(step, host, summary.rank);
-    step.ranks.set(summary, host.index, run.seq);
+    if (isGroup(summary)) {
+      for (const [first, count, stride] of summary.ranks)
+        for (let index = 0; index < count; index++) requireRankOf(step, host, first + index * stride);
+      step.ranks.setGroup(summary, host.index, run.seq);
+    } else {
+      requireRankOf(step, host, summary.rank);
+      step.ranks.set(summary, host.index, run.seq);
+    }
   }
   for (const stack of samples.stacks) {
     requireRankOf(step, host, stack.rank);

@@ -4,13 +4,15 @@ import type { RankDetail } from '../model/detail.ts';
 import { isOpen } from '../model/finding.ts';
 import { fromHostTime } from '../model/host-time.ts';
 import type { Stack } from '../model/outside.ts';
-import type { RankState, ShownState } from '../model/summary.ts';
+import { isActive, type RankState, type ShownState } from '../model/summary.ts';
 import type { HostState, RunState, StepState } from './run-state.ts';
 
 export type { HostState, ObservedDetail, StepState } from './run-state.ts';
 
 /** A rank that entered or left a call this recently is shown as running, wherever the sample caught it. */
-const RUNNING_WITHIN_MS = 1000;
+export const RUNNING_WITHIN_MS = 1000;
+/** An agent that says only that a rank runs tells more at its next look. Past this, that look is missing. */
+const RUNNING_AT_MOST_MS = 3000;
 
 export function hostOf({ run, ranks }: StepState, rank: number): HostState | undefined {
   return run.hosts[ranks.hostIndex(rank)];
@@ -23,11 +25,12 @@ export function stateOf(step: StepState, rank: number): RankState {
 
 /** Of a run that is lost it is the last known state, and never `running`. */
 export function shownStateOf(step: StepState, rank: number): ShownState {
-  if (step.run.isLost) return step.ranks.state(rank);
-  const state = stateOf(step, rank);
-  const isActive = state === 'computing' || state === 'waiting' || state === 'polling';
-  const isLive = step.outcome === null && step.run.endedBy === null;
-  return isLive && isActive && quietMs(step, rank) < RUNNING_WITHIN_MS ? 'running' : state;
+  const { isLost, endedBy } = step.run;
+  const state = isLost ? step.ranks.state(rank) : stateOf(step, rank);
+  if (!isActive(state)) return state;
+  const isLive = !isLost && step.outcome === null;
+  if (state === 'running') return isLive && quietMs(step, rank) < RUNNING_AT_MOST_MS ? state : 'unknown';
+  return isLive && endedBy === null && quietMs(step, rank) < RUNNING_WITHIN_MS ? 'running' : state;
 }
 
 /** How long the rank has gone without entering or leaving a call, by its own host's clock. */

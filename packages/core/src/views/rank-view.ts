@@ -50,7 +50,8 @@ export function rankRows(step: StepState, ranks: readonly number[]): RankRow[] {
         site: summary.site,
         place: programCallOf(step, rank),
         quietMs: isKnown && state !== 'finished' ? quietMs(step, rank) : null,
-        completedCalls: isKnown && step.pastMs === null ? summary.completed : null,
+        completedCalls:
+          isKnown && step.pastMs === null && summary.state !== 'running' ? summary.completed : null,
       };
     });
 }

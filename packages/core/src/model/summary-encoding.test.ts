@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { rankSummarySchema, type RankSummary } from './summary.ts';
 import { Damage } from '../testing/damage.ts';
 import { RankScript } from '../testing/rank-script.ts';
-import { rowOf, summaryOf } from './summary-rows.ts';
+import { rowOf, summaryOf } from './summary-encoding.ts';
 
 test("a row is taken exactly when the summary's schema takes it", () => {
   const { summary } = new RankScript(1, 4).recv(2, { site: 'app.c:9' });
