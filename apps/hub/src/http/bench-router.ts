@@ -9,17 +9,17 @@ import {
   RankwatchError,
   type BenchRequest,
   type BenchResult,
+  type StepState,
 } from '@rankwatch/core';
 import * as z from 'zod';
-import { follow } from './follow.ts';
-import { findMoment, momentInput, type Session } from './session.ts';
+import { followStep } from './follow-step.ts';
+import { findMoment, momentInput } from './session.ts';
 import { operatorOnly, router, signedIn } from './trpc.ts';
 
-async function findResult(session: Session, input: z.infer<typeof momentInput>): Promise<BenchResult> {
-  const { run } = await findMoment(session, input);
+function resultOf({ run }: StepState): BenchResult {
   const bench = benchOf(run);
   if (bench) return benchResult(run, bench);
-  throw new RankwatchError('not-found', `Run ${input.id} is not a benchmark.`);
+  throw new RankwatchError('not-found', `Run ${run.meta.id} is not a benchmark.`);
 }
 
 export const benchRouter = router({
@@ -35,20 +35,14 @@ export const benchRouter = router({
   compare: operatorOnly('launch benchmarks')
     .input(momentInput.pick({ id: true }))
     .mutation(async ({ ctx, input }) => {
-      const result = await findResult(ctx, input);
+      const result = resultOf(await findMoment(ctx, input));
       return {
         id: await ctx.hub.launchBenchmark(specOnCore(result), ctx.principal.person, {
           onMpi: engineRunOf(result),
         }),
       };
     }),
-  result: signedIn.input(momentInput).query(({ ctx, input }) => findResult(ctx, input)),
-  crossCheckSide: signedIn
-    .input(momentInput)
-    .subscription(({ ctx, input, signal }) =>
-      follow(ctx, signal, async () => crossCheckSideOf(await findMoment(ctx, input))),
-    ),
-  follow: signedIn
-    .input(momentInput)
-    .subscription(({ ctx, input, signal }) => follow(ctx, signal, () => findResult(ctx, input))),
+  result: signedIn.input(momentInput).query(async ({ ctx, input }) => resultOf(await findMoment(ctx, input))),
+  crossCheckSide: signedIn.input(momentInput).subscription((call) => followStep(call, crossCheckSideOf)),
+  follow: signedIn.input(momentInput).subscription((call) => followStep(call, resultOf)),
 });

@@ -1,5 +1,4 @@
 import {
-  clusterRun,
   filterChoices,
   hostMap,
   hostStates,
@@ -10,46 +9,23 @@ import {
   type Idling,
 } from '@rankwatch/core';
 import * as z from 'zod';
-import { maySee } from '../auth/principal.ts';
-import type { Hub } from '../hub.ts';
-import { follow } from './follow.ts';
+import { maySee, seesEveryRun } from '../auth/principal.ts';
+import { follow, followChanges } from './follow.ts';
 import type { Session } from './session.ts';
+import type { Source } from './shared-views.ts';
+import { clusterRunsOf, fleetOf } from './snapshots.ts';
 import { router, signedIn } from './trpc.ts';
 
 const LOOK_EVERY_MS = 1000;
-/** A look at every host and run serves all who ask, for so many times as long as it took. */
-const KEPT_PER_WORK = 20;
 const RUNS_PER_HOST = 8;
 
 const nameInput = nameSchema.min(1).optional();
 const jobsInput = z.object({ owner: nameInput, account: nameInput, partition: nameInput });
 type JobsInput = z.infer<typeof jobsInput>;
 
-interface Snapshot {
-  fleet: Map<string, boolean>;
-  runs: ClusterRun[];
-  keptUntil: number;
-}
-
-const snapshots = new WeakMap<Hub, Snapshot>();
-
-function snapshotOf(hub: Hub): Snapshot {
-  const [known, startedAt] = [snapshots.get(hub), performance.now()];
-  if (known && startedAt < known.keptUntil) return known;
-  const fleet = new Map(hub.fleet.hosts.view().map(({ name, connected }) => [name, connected]));
-  const runs = hub.runs.liveRuns.flatMap(({ run }) => (run.end ? [] : clusterRun(run)));
-  const snapshot = {
-    fleet,
-    runs,
-    keptUntil: performance.now() + KEPT_PER_WORK * (performance.now() - startedAt),
-  };
-  snapshots.set(hub, snapshot);
-  return snapshot;
-}
-
 /** Every answer is made from these alone, so that a user learns nothing of other people's jobs. */
 function runsOf({ hub, principal }: Session, { owner, account, partition }: JobsInput = {}): ClusterRun[] {
-  return snapshotOf(hub).runs.filter(
+  return clusterRunsOf(hub).filter(
     (run) =>
       maySee(principal, run.owner) &&
       (owner === undefined || run.owner === owner) &&
@@ -58,10 +34,15 @@ function runsOf({ hub, principal }: Session, { owner, account, partition }: Jobs
   );
 }
 
+/** For a view that is made of `runsOf`. */
+function sourceOf<View>({ hub, principal }: Session, compute: () => View): Source<View> {
+  return { of: hub, scope: seesEveryRun(principal) || principal.person, compute };
+}
+
 function viewMap(session: Session, input: JobsInput): HostMap & { choices: FilterChoices } {
   const visible = runsOf(session);
   return {
-    ...hostMap(snapshotOf(session.hub).fleet, visible, runsOf(session, input)),
+    ...hostMap(fleetOf(session.hub), visible, runsOf(session, input)),
     choices: filterChoices(visible),
   };
 }
@@ -79,7 +60,7 @@ export const clusterRouter = router({
       .filter(({ hosts }) => hosts.includes(input.name))
       .toSorted((a, b) => hostStates.indexOf(a.tone) - hostStates.indexOf(b.tone));
     return {
-      isAway: snapshotOf(ctx.hub).fleet.get(input.name) === false,
+      isAway: fleetOf(ctx.hub).some(({ name, connected }) => name === input.name && !connected),
       runCount: runs.length,
       runs: runs
         .slice(0, RUNS_PER_HOST)
@@ -89,8 +70,10 @@ export const clusterRouter = router({
 
   followMap: signedIn
     .input(jobsInput.prefault({}))
-    .subscription(({ ctx, input, signal }) => follow(ctx, signal, () => viewMap(ctx, input), LOOK_EVERY_MS)),
-  followIdling: signedIn.subscription(({ ctx, signal }) =>
-    follow(ctx, signal, () => viewIdling(ctx), LOOK_EVERY_MS),
+    .subscription((call) =>
+      followChanges(call, () => sourceOf(call.ctx, () => viewMap(call.ctx, call.input)), LOOK_EVERY_MS),
+    ),
+  followIdling: signedIn.subscription((call) =>
+    follow(call, () => sourceOf(call.ctx, () => viewIdling(call.ctx)), LOOK_EVERY_MS),
   ),
 });

@@ -1,35 +1,50 @@
-import { fleetHealth, nameSchema, type FleetHost } from '@rankwatch/core';
+import { fleetHealth, fleetPage, limits, nameSchema, type FleetHost } from '@rankwatch/core';
 import * as z from 'zod';
-import { follow } from './follow.ts';
-import type { Session } from './session.ts';
+import { follow, type Call } from './follow.ts';
+import { fleetOf } from './snapshots.ts';
 import { operatorOnly, router, signedIn } from './trpc.ts';
 
 /** Ports are read every few seconds, and a fleet's view is large. */
 const FLEET_EVERY_MS = 1000;
 
-export interface FleetView {
-  hosts: FleetHost[];
+const pageInput = z.object({
+  search: z.string().max(limits.nameLength).default(''),
+  /** Of the hosts in each condition. */
+  limit: z.int().min(1).max(limits.listedHosts).default(50),
+});
+
+interface StoreHealth {
   /** Why the hub cannot store runs just now. */
   storeProblem: string | null;
 }
 
-function viewFleet({ hub }: Session): FleetView {
-  return { hosts: hub.fleet.hosts.view(), storeProblem: hub.runs.storeProblem ?? null };
+export interface FleetView extends StoreHealth {
+  hosts: FleetHost[];
+}
+
+/** Everybody who is signed in sees the same fleet. */
+function followFleet<View>(
+  call: Call,
+  view: (hosts: FleetHost[]) => View,
+): AsyncGenerator<View & StoreHealth, void> {
+  const { hub } = call.ctx;
+  const compute = (): View & StoreHealth => ({
+    ...view(fleetOf(hub)),
+    storeProblem: hub.runs.storeProblem ?? null,
+  });
+  return follow(call, () => ({ of: hub, compute }), FLEET_EVERY_MS);
 }
 
 export const fleetRouter = router({
-  get: signedIn.query(({ ctx }) => viewFleet(ctx)),
-  follow: signedIn.subscription(({ ctx, signal }) =>
-    follow(ctx, signal, () => viewFleet(ctx), FLEET_EVERY_MS),
-  ),
-  followHealth: signedIn.subscription(({ ctx, signal }) =>
-    follow(
-      ctx,
-      signal,
-      () => ({ ...fleetHealth(ctx.hub.fleet.hosts.view()), storeProblem: ctx.hub.runs.storeProblem ?? null }),
-      FLEET_EVERY_MS,
-    ),
-  ),
+  get: signedIn.query(({ ctx: { hub } }): FleetView => ({
+    hosts: hub.fleet.hosts.view(),
+    storeProblem: hub.runs.storeProblem ?? null,
+  })),
+  follow: signedIn.subscription((call) => followFleet(call, (hosts) => ({ hosts }))),
+  followHealth: signedIn.subscription((call) => followFleet(call, fleetHealth)),
+  followPage: signedIn
+    .input(pageInput.prefault({}))
+    .subscription((call) => followFleet(call, (hosts) => fleetPage(hosts, call.input))),
   forget: operatorOnly('forget hosts')
     .input(z.object({ name: nameSchema }))
     .mutation(({ ctx, input }) => ctx.hub.fleet.hosts.forget(input.name)),

@@ -3,9 +3,10 @@ import {
   findingKinds,
   isLost,
   isOpen,
-  isPortUp,
   liveHangs,
-  runListing,
+  countWatchedRanks,
+  reportedStep,
+  statusOf,
   sumOf,
   type RunState,
 } from '@rankwatch/core';
@@ -14,6 +15,7 @@ import type { Hub } from '../hub.ts';
 import { usageSources, type UsageSource } from '../usage/counters.ts';
 import { isCounted } from '../usage/count-run.ts';
 import { DAY_MS } from '../usage/record.ts';
+import { hostMetrics } from './host-metrics.ts';
 
 type Sample = [labels: Record<string, string>, value: number];
 type Add = (kind: typeof Gauge | typeof Counter, name: string, help: string, samples: Sample[]) => void;
@@ -24,8 +26,14 @@ const HOST_GAUGES = [
   { name: 'rankwatch_host_slow_jobs', grounds: 'advisories', what: 'had evidence that a host is slow' },
 ] as const;
 
+export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
+
+export async function metricsText(hub: Hub): Promise<string> {
+  return `${await collectMetrics(hub).metrics()}\n${hostMetrics(hub.fleet.hosts.view())}`;
+}
+
 /** Built for each request from the hub's state, so that nothing that has gone keeps its last value. */
-export function collectMetrics(hub: Hub): Registry {
+function collectMetrics(hub: Hub): Registry {
   const registry = new Registry();
   function add(kind: typeof Gauge | typeof Counter, name: string, help: string, samples: Sample[]): void {
     const metric = new kind({
@@ -37,12 +45,7 @@ export function collectMetrics(hub: Hub): Registry {
     for (const [labels, value] of samples) metric.inc(labels, value);
   }
 
-  const hosts = hub.fleet.hosts.view();
-  const ports = hosts.flatMap(({ name: host, connected, inventory }) =>
-    connected ? (inventory?.ports ?? []).map((port) => ({ host, port })) : [],
-  );
   const states = hub.runs.liveRuns.map(({ run }) => run).filter(({ end }) => end === null);
-  const runs = states.map(runListing);
   const open = states.flatMap(({ findings }) => findings.filter(isOpen));
   const { user, system } = process.cpuUsage();
 
@@ -54,35 +57,15 @@ export function collectMetrics(hub: Hub): Registry {
   ]);
   add(
     Gauge,
-    'rankwatch_host_connected',
-    'Whether the standing agent of a known host is connected.',
-    hosts.map(({ name, connected }) => [{ host: name }, Number(connected)]),
-  );
-  add(
-    Gauge,
-    'rankwatch_port_up',
-    'Whether a port of a connected host is up.',
-    ports.map(({ host, port }) => [{ host, port: port.name }, Number(isPortUp(port))]),
-  );
-  add(
-    Counter,
-    'rankwatch_port_errors_total',
-    'The error counters of those ports.',
-    ports.flatMap(({ host, port }) =>
-      Object.entries(port.errors).map(([counter, count]): Sample => [
-        { host, port: port.name, counter },
-        count,
-      ]),
-    ),
-  );
-  add(
-    Gauge,
     'rankwatch_runs',
     'Runs that have not ended.',
-    ['pending', 'running'].map((status) => [{ status }, runs.filter((run) => run.status === status).length]),
+    ['pending', 'running'].map((status) => [
+      { status },
+      states.filter((run) => statusOf(run) === status).length,
+    ]),
   );
   add(Gauge, 'rankwatch_ranks_watched', 'Watched ranks of those runs.', [
-    [{}, runs.reduce((sum, run) => sum + run.watchedRanks, 0)],
+    [{}, sumOf(states, (run) => countWatchedRanks(reportedStep(run)))],
   ]);
   add(
     Gauge,

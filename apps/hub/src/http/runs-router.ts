@@ -26,9 +26,10 @@ import * as z from 'zod';
 import { seesEveryRun } from '../auth/principal.ts';
 import { isLaunched } from '../runs/orders.ts';
 import { packRecording } from '../store/recording-file.ts';
-import { followRank } from './follow-rank.ts';
+import { followRank, followStep } from './follow-step.ts';
 import { follow } from './follow.ts';
 import { audit, findMoment, findRun, momentInput, runInput, stepInput, type Session } from './session.ts';
+import type { Source } from './shared-views.ts';
 import { requireSourceAccess } from './source-router.ts';
 import { router, signedIn } from './trpc.ts';
 
@@ -61,18 +62,22 @@ function requireRankView(step: StepState, rank: number): RankView {
   throw new RankwatchError('not-found', `Run ${step.run.meta.id} has no rank ${rank}.`);
 }
 
-async function listRuns(
+/** Those who are held to the same owner's runs, or to nobody's, get the same list. */
+function listSource(
   { hub, principal }: Session,
   { search, isMine, owner, since, ...page }: z.infer<typeof listInput>,
-): Promise<RunListing[]> {
-  const only = seesEveryRun(principal) && !isMine ? owner : principal.person;
-  if (owner !== undefined && owner !== only) return [];
-  return await hub.runs.list({
-    ...page,
-    words: searchWords(search),
-    owner: only ?? null,
-    since: since === undefined ? undefined : startOf(since, Date.now()),
-  });
+): Source<RunListing[]> {
+  const only = (seesEveryRun(principal) && !isMine ? owner : principal.person) ?? null;
+  const compute = async (): Promise<RunListing[]> =>
+    owner !== undefined && owner !== only
+      ? []
+      : await hub.runs.list({
+          ...page,
+          words: searchWords(search),
+          owner: only,
+          since: since === undefined ? undefined : startOf(since, Date.now()),
+        });
+  return { of: hub, scope: only, compute };
 }
 
 async function findForExport(
@@ -108,7 +113,7 @@ async function addNote(session: Session, { id, text }: z.infer<typeof noteInput>
 }
 
 export const runsRouter = router({
-  list: signedIn.input(listInput).query(({ ctx, input }) => listRuns(ctx, input)),
+  list: signedIn.input(listInput).query(({ ctx, input }) => listSource(ctx, input).compute()),
   get: signedIn.input(momentInput).query(async ({ ctx, input }) => runView(await findMoment(ctx, input))),
   report: signedIn.input(runInput).query(async ({ ctx, input }) => reportOf(await findRun(ctx, input.id))),
   markdown: signedIn
@@ -133,25 +138,15 @@ export const runsRouter = router({
 
   followList: signedIn
     .input(listInput)
-    .subscription(({ ctx, input, signal }) => follow(ctx, signal, () => listRuns(ctx, input))),
-  follow: signedIn
-    .input(momentInput)
-    .subscription(({ ctx, input, signal }) =>
-      follow(ctx, signal, async () => runView(await findMoment(ctx, input))),
-    ),
-  followOutput: signedIn
-    .input(momentInput)
-    .subscription(({ ctx, input, signal }) =>
-      follow(ctx, signal, async () => (await findMoment(ctx, input)).run.output),
-    ),
+    .subscription((call) => follow(call, () => listSource(call.ctx, call.input))),
+  follow: signedIn.input(momentInput).subscription((call) => followStep(call, runView)),
+  followOutput: signedIn.input(momentInput).subscription((call) => followStep(call, ({ run }) => run.output)),
   followRanks: signedIn
     .input(ranksInput)
-    .subscription(({ ctx, input, signal }) =>
-      follow(ctx, signal, async () => rankRows(await findMoment(ctx, input), input.ranks)),
-    ),
+    .subscription((call) => followStep(call, (step) => rankRows(step, call.input.ranks))),
   followRank: signedIn
     .input(rankInput)
-    .subscription(({ ctx, input, signal }) =>
-      followRank(ctx, input, signal, (step) => requireRankView(step, input.rank)),
+    .subscription((call) =>
+      followRank(call, call.input.rank, (step) => requireRankView(step, call.input.rank)),
     ),
 });

@@ -159,8 +159,8 @@ async function serveApi(
     const principal = hub.store.tokens.verify(request.token);
     if (!principal || !seesEveryRun(principal))
       return reply.code(403).send({ error: 'Metrics are for viewers and operators.' });
-    const metrics = (await import('./metrics.ts')).collectMetrics(hub);
-    return reply.type(metrics.contentType).send(await metrics.metrics());
+    const { METRICS_TYPE, metricsText } = await import('./metrics.ts');
+    return reply.type(METRICS_TYPE).send(await metricsText(hub));
   });
   const trpcOptions: FastifyTRPCPluginOptions<AppRouter>['trpcOptions'] = {
     router: appRouter,

@@ -21,6 +21,7 @@ export const stepInput = runInput.extend({ step: stepIdSchema.optional() });
 
 /** With `atMs`, a view shows the step as it was at that time of its history. */
 export const momentInput = stepInput.extend({ atMs: countSchema.optional() });
+export type Moment = z.infer<typeof momentInput>;
 
 /** Somebody else's run looks like no run at all. */
 export async function findRun({ hub, principal }: Session, id: string): Promise<RunState> {
@@ -31,14 +32,18 @@ export async function findRun({ hub, principal }: Session, id: string): Promise<
   throw new RankwatchError('not-found', `There is no run ${id}.`);
 }
 
-export async function findMoment(
-  session: Session,
-  { id, step: stepId, atMs }: z.infer<typeof momentInput>,
-): Promise<StepState> {
-  const run = await findRun(session, id);
+export function stepOf(run: RunState, { step: stepId }: Moment): StepState {
   const step = stepId === undefined ? leadingStep(run) : run.steps.get(stepId);
-  if (!step) throw new RankwatchError('not-found', `Run ${id} has no step ${stepId}.`);
-  return atMs === undefined ? step : stepAt(step, atMs);
+  if (!step) throw new RankwatchError('not-found', `Run ${run.meta.id} has no step ${stepId}.`);
+  return step;
+}
+
+export function momentOf(run: RunState, moment: Moment): StepState {
+  return moment.atMs === undefined ? stepOf(run, moment) : stepAt(stepOf(run, moment), moment.atMs);
+}
+
+export async function findMoment(session: Session, moment: Moment): Promise<StepState> {
+  return momentOf(await findRun(session, moment.id), moment);
 }
 
 /** A job that burns an allocation, or a leaked token, must be within reach on a full disk too, so a failure here stops nothing. */

@@ -1,7 +1,7 @@
 import { maySeeSource, RankwatchError, sourceView, type RunState, type SourceView } from '@rankwatch/core';
-import type * as z from 'zod';
 import { follow } from './follow.ts';
-import { findMoment, stepInput, type Session } from './session.ts';
+import type { Source } from './shared-views.ts';
+import { findRun, stepOf, type Moment, stepInput, type Session } from './session.ts';
 import { router, signedIn } from './trpc.ts';
 
 /** The view walks every rank. */
@@ -12,22 +12,22 @@ export function requireSourceAccess({ principal }: Session, run: RunState): void
     throw new RankwatchError('forbidden', `Only the run's owner, ${run.owner}, can see its source.`);
 }
 
-async function findSource(session: Session, input: z.infer<typeof stepInput>): Promise<SourceView> {
-  const step = await findMoment(session, input);
-  const live = session.hub.runs.live(input.id);
-  requireSourceAccess(session, step.run);
-  const view = sourceView(step);
-  // A `watch` sends source to somebody else's hub only once its owner looks.
-  if (live?.run.isMirror && view.places.length > 0)
-    live.reporters.broadcast({ type: 'source', run: input.id });
-  return view;
+async function findSource(session: Session, input: Moment): Promise<Source<SourceView>> {
+  const run = await findRun(session, input.id);
+  requireSourceAccess(session, run);
+  function compute(): SourceView {
+    const [view, live] = [sourceView(stepOf(run, input)), session.hub.runs.live(input.id)];
+    // A `watch` sends source to somebody else's hub only once its owner looks.
+    if (live?.run.isMirror && view.places.length > 0)
+      live.reporters.broadcast({ type: 'source', run: input.id });
+    return view;
+  }
+  return { of: run, version: run.seq, compute };
 }
 
 export const sourceRouter = router({
-  get: signedIn.input(stepInput).query(({ ctx, input }) => findSource(ctx, input)),
+  get: signedIn.input(stepInput).query(async ({ ctx, input }) => (await findSource(ctx, input)).compute()),
   follow: signedIn
     .input(stepInput)
-    .subscription(({ ctx, input, signal }) =>
-      follow(ctx, signal, () => findSource(ctx, input), LOOK_EVERY_MS),
-    ),
+    .subscription((call) => follow(call, () => findSource(call.ctx, call.input), LOOK_EVERY_MS)),
 });

@@ -1,5 +1,14 @@
-import { limits, mayStop, rankSchema, RankwatchError, stacksView, type StacksView } from '@rankwatch/core';
+import {
+  limits,
+  mayStop,
+  rankSchema,
+  RankwatchError,
+  stacksView,
+  type StacksView,
+  type StepState,
+} from '@rankwatch/core';
 import * as z from 'zod';
+import { stepSource } from './follow-step.ts';
 import { follow } from './follow.ts';
 import { audit, findMoment, momentInput, stepInput, type Session } from './session.ts';
 import { router, signedIn } from './trpc.ts';
@@ -9,14 +18,10 @@ const stacksInput = stepInput.extend({
 });
 const viewInput = stacksInput.extend({ isWhole: z.boolean().optional(), atMs: momentInput.shape.atMs });
 
-async function findStacks(
-  session: Session,
-  { id, step, atMs, ...options }: z.infer<typeof viewInput>,
-): Promise<StacksView> {
-  return stacksView(await findMoment(session, { id, step, atMs }), {
-    ...options,
-    isPending: session.hub.runs.live(id)?.stacks.isPending,
-  });
+const isPending = ({ hub }: Session, id: string): boolean => hub.runs.live(id)?.stacks.isPending ?? false;
+
+function viewStacks(session: Session, step: StepState, input: z.infer<typeof viewInput>): StacksView {
+  return stacksView(step, { ...input, isPending: isPending(session, input.id) });
 }
 
 /** Taking a stack stops a rank for a moment, so it takes the right to stop the run. */
@@ -43,8 +48,13 @@ async function takeStacks(
 
 export const stacksRouter = router({
   take: signedIn.input(stacksInput).mutation(({ ctx, input }) => takeStacks(ctx, input)),
-  get: signedIn.input(viewInput).query(({ ctx, input }) => findStacks(ctx, input)),
-  follow: signedIn
+  get: signedIn
     .input(viewInput)
-    .subscription(({ ctx, input, signal }) => follow(ctx, signal, () => findStacks(ctx, input))),
+    .query(async ({ ctx, input }) => viewStacks(ctx, await findMoment(ctx, input), input)),
+  follow: signedIn.input(viewInput).subscription((call) =>
+    follow(call, async () => {
+      const source = await stepSource(call, (step) => viewStacks(call.ctx, step, call.input));
+      return { ...source, version: JSON.stringify([source.version, isPending(call.ctx, call.input.id)]) };
+    }),
+  ),
 });

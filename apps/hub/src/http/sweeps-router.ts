@@ -14,7 +14,7 @@ import { seesEveryRun } from '../auth/principal.ts';
 import { readDefinition } from '../sweeps/catalog.ts';
 import { importFiles, importInput, importTable } from '../sweeps/imports.ts';
 import { findSweepRun, listingOf, listingsOf, resultOf, sweepView, trendView } from '../sweeps/views.ts';
-import { follow } from './follow.ts';
+import { follow, type Call } from './follow.ts';
 import { audit, type Session } from './session.ts';
 import { operatorOnly, router, signedIn } from './trpc.ts';
 
@@ -54,13 +54,9 @@ async function audited<Result>(
 }
 
 /** A first judgement can take long, and `follow` would rest for nine times that. */
-async function* followJudged<View>(
-  session: Session,
-  signal: AbortSignal | undefined,
-  look: () => Promise<View>,
-): AsyncGenerator<View, void> {
+async function* followJudged<View>(call: Call, look: () => Promise<View>): AsyncGenerator<View, void> {
   await look().catch(() => {});
-  yield* follow(session, signal, look, FOLLOW_EVERY_MS);
+  yield* follow(call, () => ({ of: call.ctx.hub, compute: look }), FOLLOW_EVERY_MS);
 }
 
 export const sweepsRouter = router({
@@ -144,17 +140,11 @@ export const sweepsRouter = router({
     return audited(ctx, 'import into', name, importFiles(sweeps, store.sweeps, person, { name, json }));
   }),
 
-  followList: reader.subscription(({ ctx, signal }) =>
-    followJudged(ctx, signal, () => listingsOf(ctx.hub.sweeps)),
-  ),
+  followList: reader.subscription((call) => followJudged(call, () => listingsOf(call.ctx.hub.sweeps))),
   follow: reader
     .input(runInput.extend({ against: nameSchema.optional(), page: z.int().min(0).default(0) }))
-    .subscription(({ ctx, input, signal }) =>
-      followJudged(ctx, signal, () => sweepView(ctx.hub.sweeps, input)),
-    ),
+    .subscription((call) => followJudged(call, () => sweepView(call.ctx.hub.sweeps, call.input))),
   followTrend: reader
     .input(runInput.extend({ cell: cellSchema, table: nameSchema, sizeBytes: countSchema }))
-    .subscription(({ ctx, input, signal }) =>
-      followJudged(ctx, signal, () => trendView(ctx.hub.sweeps, input)),
-    ),
+    .subscription((call) => followJudged(call, () => trendView(call.ctx.hub.sweeps, call.input))),
 });

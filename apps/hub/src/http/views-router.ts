@@ -11,12 +11,10 @@ import {
   timeSpans,
   timeView,
   waitView,
-  type StepState,
 } from '@rankwatch/core';
 import * as z from 'zod';
-import { followRank } from './follow-rank.ts';
-import { follow } from './follow.ts';
-import { findMoment, momentInput, stepInput, type Session } from './session.ts';
+import { followRank, followStep } from './follow-step.ts';
+import { momentInput, stepInput } from './session.ts';
 import { router, signedIn } from './trpc.ts';
 
 /** These views walk every rank, and the history gains an entry a second. */
@@ -27,16 +25,7 @@ const selection = { rank: rankSchema.optional() };
 const viewInput = momentInput.extend(selection);
 const spanInput = stepInput.extend(selection);
 
-function followView<View>(
-  {
-    ctx,
-    input,
-    signal,
-  }: { ctx: Session; input: z.infer<typeof momentInput>; signal: AbortSignal | undefined },
-  view: (step: StepState) => View,
-): AsyncGenerator<View, void> {
-  return follow(ctx, signal, async () => view(await findMoment(ctx, input)), VIEW_EVERY_MS);
-}
+const followView: typeof followStep = (call, view) => followStep(call, view, VIEW_EVERY_MS);
 
 /** Subscriptions to the views of the run page. */
 export const viewsRouter = router({
@@ -49,8 +38,8 @@ export const viewsRouter = router({
   pace: signedIn.input(stepInput).subscription((call) => followView(call, paceView)),
   queues: signedIn
     .input(spanInput)
-    .subscription(({ ctx, input, signal }) =>
-      followRank(ctx, { ...input, rank: input.rank ?? 0 }, signal, (step) => queuesView(step, input.rank)),
+    .subscription((call) =>
+      followRank(call, call.input.rank ?? 0, (step) => queuesView(step, call.input.rank)),
     ),
   waits: signedIn
     .input(viewInput)

@@ -10,6 +10,7 @@ import type { Limiter } from './access.ts';
 import { bindAgent, PING_EVERY_MS, PONG_WITHIN_MS } from './agent-socket.ts';
 import { appRouter } from './router.ts';
 import type { SignIn } from './sign-in.ts';
+import { viewEncoder } from './view-encoder.ts';
 
 /** Call it before adding hooks: it closes the socket of an upgrade that a later hook refuses. */
 export async function enableWebsockets(app: FastifyInstance): Promise<void> {
@@ -48,6 +49,7 @@ export function serveSubscriptions(app: FastifyInstance, hub: Hub, limiter: Limi
     getWSConnectionHandler({
       wss: app.websocketServer,
       router: appRouter,
+      experimental_encoder: viewEncoder,
       keepAlive: { enabled: true, pingMs: PING_EVERY_MS, pongWaitMs: PONG_WITHIN_MS },
       createContext({ info }) {
         request.token = signIn.usableToken(info.connectionParams?.['token'] ?? request.token, request.raw);

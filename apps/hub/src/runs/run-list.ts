@@ -31,7 +31,9 @@ export async function listRuns(
   const pinned = new Set<RunListing>();
   let liveRoom = liveLimit;
   for (const run of candidates) {
-    const mayBePinned = before === Infinity && !run.end && (liveRoom > 0 || run.findings.some(isOpen));
+    const hasFinding = run.findings.some(isOpen);
+    if (category === 'finding' && !hasFinding) continue;
+    const mayBePinned = before === Infinity && !run.end && (liveRoom > 0 || hasFinding);
     if (current.length >= limit && !mayBePinned) continue;
     const listing = steadyListing(run);
     const text = words.length > 0 ? searchTextOf(run, listing) : '';

@@ -8,7 +8,7 @@ import {
 } from '@rankwatch/core';
 import { sql } from 'kysely';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { collectMetrics } from '../http/metrics.ts';
+import { metricsText } from '../http/metrics.ts';
 import { finding, step } from '../testing/samples.ts';
 import { startHub, type ServedHub } from '../testing/served-hub.ts';
 import { TestJob } from '../testing/site-jobs.ts';
@@ -30,7 +30,7 @@ function look(served: ServedHub, ...jobs: TestJob[]) {
   return served.client(served.token('viewer')).usage.get.query({ since: '90d' });
 }
 
-const metricsOf = ({ hub }: ServedHub): Promise<string> => collectMetrics(hub).metrics();
+const metricsOf = ({ hub }: ServedHub): Promise<string> => metricsText(hub);
 
 test('a hang costs the job its cores from the last move, once, also while it lasts and over a restart', async () => {
   const first = await startHub();

@@ -1,17 +1,15 @@
 import {
-  conditionOf,
-  hostConditions,
+  limits,
   type HostCondition,
   countOf,
   formatCount,
   printable,
-  type FleetHost,
+  type FleetPage as Page,
 } from '@rankwatch/core';
 import { useState, type ReactNode } from 'react';
 import { baseUrl } from '../app/base-url.ts';
 import { usePageTitle } from '../app/page-title.ts';
 import { useLiveView } from '../hub/use-live-view.ts';
-import { nameHosts } from '../run/host-names.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { CopyableCommand } from '../ui/copyable-command.tsx';
 import { Loading } from '../ui/loading.tsx';
@@ -30,13 +28,16 @@ const TITLES: Record<HostCondition, string> = {
 
 export function FleetPage(): ReactNode {
   const { trpc } = useSignedIn();
-  const { view, failure } = useLiveView(trpc.fleet.follow.subscriptionOptions());
   const [filter, setFilter] = useState('');
-  const awayCount = view?.hosts.filter(({ connected }) => !connected).length ?? 0;
+  const [limit, setLimit] = useState(PAGE_HOSTS);
+  const { latest: view, failure } = useLiveView(
+    trpc.fleet.followPage.subscriptionOptions({ search: filter.trim(), limit }),
+  );
+  const awayCount = view?.awayCount ?? 0;
   usePageTitle(awayCount > 0 ? `${awayCount} disconnected · Fleet` : 'Fleet');
-  if (view?.hosts.length === 0) return <NoHosts />;
+  if (view?.hostCount === 0) return <NoHosts />;
 
-  const hosts = view?.hosts.filter(({ name }) => name.includes(filter.trim())) ?? [];
+  const showMore = (): void => setLimit(Math.min(limits.listedHosts, limit + 4 * PAGE_HOSTS));
   return (
     <div className="page fleet-page">
       <header className="page-header">
@@ -44,7 +45,7 @@ export function FleetPage(): ReactNode {
           <h1>Fleet</h1>
           {view && (
             <p className="faint figures">
-              {formatCount(view.hosts.length - awayCount)} of {countOf(view.hosts.length, 'host')} connected
+              {formatCount(view.hostCount - awayCount)} of {countOf(view.hostCount, 'host')} connected
             </p>
           )}
         </div>
@@ -53,6 +54,7 @@ export function FleetPage(): ReactNode {
           type="search"
           aria-label="Find a host"
           placeholder="Find a host"
+          maxLength={limits.nameLength}
           value={filter}
           onChange={({ target }) => setFilter(target.value)}
         />
@@ -68,23 +70,24 @@ export function FleetPage(): ReactNode {
         </Notice>
       )}
       {!view && !failure && <Loading what="the hosts" />}
-      {view && hosts.length === 0 && <p className="faint">No host has that in its name.</p>}
-      {hostConditions.map((condition) => (
-        <HostTable
-          key={condition}
-          title={TITLES[condition]}
-          hosts={hosts.filter((host) => conditionOf(host) === condition)}
-        />
+      {view?.conditions.length === 0 && <p className="faint">No host has that in its name.</p>}
+      {view?.conditions.map((each) => (
+        <HostTable key={each.condition} {...each} onMore={showMore} />
       ))}
     </div>
   );
 }
 
-function HostTable({ title, hosts }: { title: string; hosts: FleetHost[] }): ReactNode {
-  const [limit, setLimit] = useState(PAGE_HOSTS);
-  if (hosts.length === 0) return null;
+function HostTable({
+  condition,
+  count,
+  hostlist,
+  hosts,
+  onMore,
+}: Page['conditions'][number] & { onMore: () => void }): ReactNode {
+  const title = TITLES[condition];
   return (
-    <Panel title={title} aside={<code className="faint">{nameHosts(hosts)}</code>}>
+    <Panel title={title} aside={<code className="faint">{printable(hostlist)}</code>}>
       <div className="table-scroll">
         <table className="table fleet-table" aria-label={title}>
           <thead>
@@ -97,17 +100,21 @@ function HostTable({ title, hosts }: { title: string; hosts: FleetHost[] }): Rea
             </tr>
           </thead>
           <tbody>
-            {hosts.slice(0, limit).map((host) => (
+            {hosts.map((host) => (
               <HostRow key={host.name} host={host} />
             ))}
           </tbody>
         </table>
       </div>
-      {hosts.length > limit && (
+      {count > hosts.length && (
         <footer className="fleet-more">
-          <button type="button" className="button" onClick={() => setLimit(limit + 4 * PAGE_HOSTS)}>
-            Show more of the {formatCount(hosts.length)}
-          </button>
+          {hosts.length < limits.listedHosts ? (
+            <button type="button" className="button" onClick={onMore}>
+              Show more of the {formatCount(count)}
+            </button>
+          ) : (
+            <p className="faint">These are the first of {formatCount(count)}. Search to find another.</p>
+          )}
         </footer>
       )}
     </Panel>

@@ -8,10 +8,10 @@ import { failureOf, type Failure } from './hub-client.ts';
 const RETRY_AFTER_MS = 2000;
 
 /** What `subscriptionOptions` returns. */
-interface Subscription<View> {
+interface Subscription<Message> {
   enabled: boolean;
   queryKey: TRPCQueryKey;
-  subscribe(observer: { onData?: (view: View) => void; onError?: (error: unknown) => void }): {
+  subscribe(observer: { onData?: (message: Message) => void; onError?: (error: unknown) => void }): {
     unsubscribe(): void;
   };
 }
@@ -36,8 +36,22 @@ interface CacheOptions {
  * shows its last view at once, the parts that did not change keep their identity, and a drag through time piles nothing up.
  * tRPC's `useSubscription` is not used: it can hand a late view of the old input to the callback of the new one.
  */
-export function useLiveView<View>(
-  subscription: Subscription<View>,
+export function useLiveView<View>(subscription: Subscription<View>, options?: CacheOptions): LiveView<View> {
+  return useMessages(subscription, (view: View) => view, options);
+}
+
+/** The same, for a subscription that sends every field of its view at first, and then those that change. */
+export function useLiveChanges<View extends object>(
+  subscription: Subscription<{ changes: Partial<View> }>,
+  options?: CacheOptions,
+): LiveView<View> {
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- The first message has every field.
+  return useMessages(subscription, ({ changes }, last?: View) => ({ ...last, ...changes }) as View, options);
+}
+
+function useMessages<Message, View>(
+  subscription: Subscription<Message>,
+  viewOf: (message: Message, last: View | undefined) => View,
   { subjectFields = ['id', 'step'], cacheName }: CacheOptions = {},
 ): LiveView<View> {
   type Entry = { key: string; subject: string; view?: View; failure?: Failure };
@@ -52,7 +66,12 @@ export function useLiveView<View>(
     let retry: ReturnType<typeof setTimeout> | undefined;
     const start = (): { unsubscribe(): void } =>
       subscription.subscribe({
-        onData: (view) => client.setQueryData<Entry>(queryKey, { key, subject, view }),
+        onData: (message) =>
+          client.setQueryData<Entry>(queryKey, (last) => ({
+            key,
+            subject,
+            view: viewOf(message, last?.view),
+          })),
         onError(error) {
           const failure = failureOf(error);
           if (failure.code === 'UNAUTHORIZED') return signOutAsRefused(failure.message);

@@ -4,7 +4,7 @@ import { Fragment, useState, type ReactNode } from 'react';
 import { useSeen } from '../alerts/alert-store.ts';
 import { usePageTitle } from '../app/page-title.ts';
 import { HostMapPanel } from '../host-map/host-map-panel.tsx';
-import { useLiveView } from '../hub/use-live-view.ts';
+import { useLiveChanges, useLiveView } from '../hub/use-live-view.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { GettingStarted } from '../start/getting-started.tsx';
 import { SweepProblems } from '../sweeps/sweep-problems.tsx';
@@ -45,7 +45,7 @@ export function OverviewPage(): ReactNode {
     }),
   );
   const jobs = { owner: filter.mine ? principal.person : owner, account, partition };
-  const { latest: map } = useLiveView(trpc.cluster.followMap.subscriptionOptions(jobs));
+  const { latest: map } = useLiveChanges(trpc.cluster.followMap.subscriptionOptions(jobs));
   const { view: idling = {} } = useLiveView(trpc.cluster.followIdling.subscriptionOptions());
   const isFiltered = Object.values(filter).some(Boolean);
   const isFirstUse = view?.length === 0 && !isFiltered;

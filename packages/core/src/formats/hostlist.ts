@@ -111,9 +111,14 @@ export function sortHosts(hosts: Iterable<string>): string[] {
 
 /** `n[01-04,07],login`, which Slurm and `parseHostlist` read back. */
 export function formatHostlist(hosts: Iterable<string>): string {
+  return foldHosts(sortHosts(hosts));
+}
+
+/** The same, of hosts that `sortHosts` has put in order. */
+export function foldHosts(sorted: readonly string[]): string {
   const rangesByStem = new Map<string, { first: string; last: string }[]>();
   const plain: string[] = [];
-  for (const host of sortHosts(hosts)) {
+  for (const host of sorted) {
     const digits = /\d{1,15}$/.exec(host)?.[0];
     if (digits === undefined) {
       plain.push(host);

@@ -21,6 +21,8 @@ export const limits = {
   ranksPerRecording: 128 * 1_048_576,
   requestBytes: 64 * 1024,
   listedRuns: 1000,
+  /** In each table of the Fleet page. */
+  listedHosts: 1000,
   liveRuns: 16_384,
   /** What one user, or one agent's token, may take of a hub. */
   quota: {

@@ -12,7 +12,7 @@ export type { HostState, ObservedDetail, StepState } from './run-state.ts';
 /** A rank that entered or left a call this recently is shown as running, wherever the sample caught it. */
 export const RUNNING_WITHIN_MS = 1000;
 /** An agent that says only that a rank runs tells more at its next look. Past this, that look is missing. */
-const RUNNING_AT_MOST_MS = 3000;
+export const RUNNING_AT_MOST_MS = 3000;
 
 export function hostOf({ run, ranks }: StepState, rank: number): HostState | undefined {
   return run.hosts[ranks.hostIndex(rank)];

@@ -1,4 +1,5 @@
 /** A cluster at a glance: each host by the worst of its jobs, and what the stuck jobs idle. */
+import type { FleetHost } from '../fleet/fleet-host.ts';
 import { sortHosts } from '../formats/hostlist.ts';
 import { countOf, formatDuration } from '../formats/units.ts';
 import type { Job } from '../model/job.ts';
@@ -67,23 +68,21 @@ export interface HostMap {
   states: string;
 }
 
-/**
- * `fleet` says of each host that has had an agent whether that is connected, and is in the map's order.
- * Only the `shown` runs colour hosts, but all add theirs, so that a filter moves none.
- */
+/** `fleet` is in the map's order. Only the `shown` runs colour hosts, but all add theirs, so that a filter moves none. */
 export function hostMap(
-  fleet: ReadonlyMap<string, boolean>,
+  fleet: readonly Pick<FleetHost, 'name' | 'connected'>[],
   all: readonly ClusterRun[],
   shown: readonly ClusterRun[],
 ): HostMap {
+  const [idle, away] = [hostStates.indexOf('idle'), hostStates.indexOf('away')];
   const worst = new Map<string, number>();
-  for (const { hosts } of all) for (const name of hosts) worst.set(name, hostStates.indexOf('idle'));
-  for (const [name, isConnected] of fleet) worst.set(name, hostStates.indexOf(isConnected ? 'idle' : 'away'));
+  for (const { name, connected } of fleet) worst.set(name, connected ? idle : away);
+  for (const { hosts } of all) for (const name of hosts) if (!worst.has(name)) worst.set(name, idle);
   for (const { tone, hosts } of shown) {
     const state = hostStates.indexOf(tone);
     for (const name of hosts) worst.set(name, Math.min(state, worst.get(name) ?? state));
   }
-  const hosts = worst.size > fleet.size ? sortHosts(worst.keys()) : [...fleet.keys()];
+  const hosts = worst.size > fleet.length ? sortHosts(worst.keys()) : [...worst.keys()];
   return { hosts, states: hosts.map((name) => worst.get(name)).join('') };
 }
 

@@ -1,7 +1,8 @@
 /** What a run's state says of its hangs: which steps stand still, for how long, and how many cores that idles. */
 import { findingKinds, isOpen, type Finding } from '../model/finding.ts';
 import type { RunState, StepState } from '../state/run-state.ts';
-import { coresOfStep, hostOf, quietMs } from '../state/step-state.ts';
+import { coresOfStep, hostOf } from '../state/step-state.ts';
+import { leastQuietMs } from '../state/stillness.ts';
 import { rankFindings } from '../views/verdict.ts';
 
 /** A live step of which some rank has made a call more lately than this is not standing still, whatever its findings. */
@@ -27,10 +28,7 @@ export function knownKind({ kind }: Finding): string {
 
 /** How long ago any rank in sight last entered or left a call. It is 0 for a step that moves, or is out of sight. */
 export function stillMs(step: StepState): number {
-  let least = Infinity;
-  for (const rank of step.ranks.reported)
-    if (!hostOf(step, rank)?.silent && !['unknown', 'unwatched'].includes(step.ranks.state(rank)))
-      least = Math.min(least, quietMs(step, rank));
+  const least = leastQuietMs(step);
   return least === Infinity || (step.outcome === null && least < STILL_AFTER_MS) ? 0 : least;
 }
 

@@ -54,7 +54,7 @@ export function runListing(run: RunState): RunListing {
   return {
     ...run.meta,
     owner: run.owner,
-    status: run.end?.outcome ?? (isLost(run) ? 'lost' : isPending(run) ? 'pending' : 'running'),
+    status: statusOf(run),
     exitCode: run.end?.exitCode ?? null,
     endedAt: run.end?.endedAt ?? null,
     worldSize: step.size,
@@ -70,9 +70,24 @@ export function runListing(run: RunState): RunListing {
     stepCount: run.steps.size,
     isRecording: run.isRecording,
     hasOutput: run.output !== null,
-    hostlist: truncate(formatHostlist(run.hosts.map(({ name }) => name)), limits.nameLength),
+    hostlist: hostlistOf(run),
     noteCount: run.notes.length,
   };
+}
+
+export function statusOf(run: RunState): RunListing['status'] {
+  return run.end?.outcome ?? (isLost(run) ? 'lost' : isPending(run) ? 'pending' : 'running');
+}
+
+/** A run only ever gains hosts. */
+const hostlists = new WeakMap<RunState, { count: number; text: string }>();
+
+function hostlistOf(run: RunState): string {
+  const known = hostlists.get(run);
+  if (known?.count === run.hosts.length) return known.text;
+  const text = truncate(formatHostlist(run.hosts.map(({ name }) => name)), limits.nameLength);
+  hostlists.set(run, { count: run.hosts.length, text });
+  return text;
 }
 
 export function isLive({ status }: Pick<RunListing, 'status'>): boolean {

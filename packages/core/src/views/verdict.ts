@@ -13,7 +13,9 @@ import { isSiteRun } from '../site/site-run.ts';
 import { isQueued } from '../model/job.ts';
 import type { ShownState } from '../model/summary.ts';
 import { isLost, type RunState, type StepState } from '../state/run-state.ts';
-import { countWatchedRanks, openAdvisories, shownStateOf } from '../state/step-state.ts';
+import { untilRanksChange } from '../state/rank-memo.ts';
+import { countWatchedRanks, openAdvisories, RUNNING_WITHIN_MS, shownStateOf } from '../state/step-state.ts';
+import { leastQuietMs, mayLackNews } from '../state/stillness.ts';
 import { benchResult } from './bench-result.ts';
 import { benchFailureSentence, benchProgressSentence } from './bench-verdict.ts';
 import { comparisonOf } from './engine-comparison.ts';
@@ -247,15 +249,26 @@ function earlyExits(step: StepState): string {
   return died.length > 0 ? `${capitalize(nameRanks(died))} ended without finishing MPI_Finalize.` : '';
 }
 
+const nameWaitingRanks = untilRanksChange(({ ranks }) =>
+  nameRanks(
+    ranks.reported.filter((rank) => {
+      const state = ranks.state(rank);
+      return state === 'waiting' || state === 'polling' || state === 'finalizing';
+    }),
+  ),
+);
+
+/** Of a step whose every rank is watched. Every list asks it of every run, so it walks the ranks only of an odd one. */
 function liveVerdict(step: StepState): Verdict {
-  const states = new Set(step.ranks.reported.map((rank) => shownStateOf(step, rank)));
-  if (states.has('unknown'))
-    return { tone: 'unknown', sentence: `No news of ${nameRanks(ranksIn(step, 'unknown'))}.` };
-  if (states.has('stopped'))
+  const { ranks } = step;
+  const unknown = mayLackNews(step) ? ranksIn(step, 'unknown') : [];
+  if (unknown.length > 0) return { tone: 'unknown', sentence: `No news of ${nameRanks(unknown)}.` };
+  if (ranks.count('stopped') > 0)
     return { tone: 'neutral', sentence: `A signal has suspended ${nameRanks(ranksIn(step, 'stopped'))}.` };
-  if (states.has('running')) return { tone: 'healthy', sentence: 'Running, with no finding.' };
-  const waiting = ranksIn(step, 'waiting', 'polling', 'finalizing');
-  return waiting.length > 0
-    ? { tone: 'neutral', sentence: `No finding so far; waiting in MPI: ${nameRanks(waiting)}.` }
+  const runs = (rank: number): boolean => shownStateOf(step, rank) === 'running';
+  const mayRun = ranks.count('running') > 0 || leastQuietMs(step) < RUNNING_WITHIN_MS;
+  if (mayRun && ranks.reported.some(runs)) return { tone: 'healthy', sentence: 'Running, with no finding.' };
+  return ranks.count('waiting', 'polling', 'finalizing') > 0
+    ? { tone: 'neutral', sentence: `No finding so far; waiting in MPI: ${nameWaitingRanks(step)}.` }
     : { tone: 'neutral', sentence: 'No finding: every rank is outside MPI.' };
 }

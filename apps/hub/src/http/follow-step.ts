@@ -1,0 +1,54 @@
+/** Subscriptions to views of one step, which are computed only when its run has changed. */
+import type { LiveRun } from '@rankwatch/coordinator';
+import type { RunState, StepState } from '@rankwatch/core';
+import { follow, type Call } from './follow.ts';
+import { findRun, momentOf, stepOf, type Moment } from './session.ts';
+import type { Source } from './shared-views.ts';
+
+/** An earlier moment of a live step stays as it is while the step goes on, but for the run's notes. */
+function versionOf(run: RunState, moment: Moment): unknown {
+  const { atMs } = moment;
+  if (atMs === undefined) return run.seq;
+  const { id, history, outcome } = stepOf(run, moment);
+  const entry = outcome === null && history.findLast((each) => each.atMs <= atMs);
+  return entry ? `${id} ${entry.seq} ${run.notes.length}` : run.seq;
+}
+
+/** `view` must depend on nothing but its step and the call's input. */
+export async function stepSource<View>(
+  { ctx, input }: Call<Moment>,
+  view: (step: StepState) => View,
+): Promise<Source<View> & { of: RunState }> {
+  const run = await findRun(ctx, input.id);
+  return { of: run, version: versionOf(run, input), compute: () => view(momentOf(run, input)) };
+}
+
+export function followStep<View>(
+  call: Call<Moment>,
+  view: (step: StepState) => View,
+  everyMs?: number,
+): AsyncGenerator<View, void> {
+  return follow(call, () => stepSource(call, view), everyMs);
+}
+
+/** Has the agents send a rank's tables for as long as a view is followed, also across their reconnections. */
+export async function* followRank<View>(
+  call: Call<Moment>,
+  rank: number,
+  view: (step: StepState) => View,
+): AsyncGenerator<View, void> {
+  const viewer: { live?: LiveRun | undefined; step?: string } = {};
+  try {
+    yield* follow(call, async () => {
+      const source = await stepSource(call, view);
+      const [step, live] = [stepOf(source.of, call.input), call.ctx.hub.runs.live(call.input.id)];
+      if (step.size > 0 && (live !== viewer.live || step.id !== viewer.step))
+        live?.reporters.focus(Object.assign(viewer, { live, step: step.id }), [
+          { step: step.id, ranks: [[rank, 1, 1]] },
+        ]);
+      return source;
+    });
+  } finally {
+    viewer.live?.reporters.focus(viewer, []);
+  }
+}
