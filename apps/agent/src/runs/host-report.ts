@@ -12,7 +12,7 @@ import {
   type RunState,
   type SourceExcerpt,
   type StepInfo,
-  type TimeReading,
+  type FoldedReading,
   type Warning,
 } from '@rankwatch/core';
 
@@ -40,7 +40,7 @@ export class HostReport {
   /** Answers on the activity of its steps, which are no part of the run. Whoever sends them takes them out. */
   readonly answers = new Map<string, Activity>();
   /** The same for their time. The next is taken only once this one has been sent. */
-  readonly readings = new Map<string, TimeReading>();
+  readonly readings = new Map<string, FoldedReading>();
   readonly #host: string;
   #clockMs = 0;
 

@@ -5,7 +5,7 @@ import {
   type Activity,
   type RunMeta,
   type RunState,
-  type TimeReading,
+  type FoldedReading,
 } from '@rankwatch/core';
 import { statusOf, type ProcessId } from '../host/processes.ts';
 import { createSourceLines } from '../sites/source-lines.ts';
@@ -54,7 +54,7 @@ export class SampledRun implements ReportedRun {
     return this.report.answers;
   }
 
-  get readings(): Map<string, TimeReading> {
+  get readings(): Map<string, FoldedReading> {
     return this.report.readings;
   }
 

@@ -1,4 +1,11 @@
-import { blankReading, limits, timeCounters, type RankSummary, type TimeReading } from '@rankwatch/core';
+import {
+  blankReading,
+  limits,
+  ReadingFolder,
+  timeCounters,
+  type FoldedReading,
+  type RankSummary,
+} from '@rankwatch/core';
 import type { TimeSampler } from '@rankwatch/native';
 import type { Moment } from '../ranks/outside-view.ts';
 import { isGone, type LocalStep } from '../ranks/roster.ts';
@@ -19,7 +26,7 @@ const SUSPENDED_AFTER_MS = 1000;
 export interface TimeReaderOptions extends LinkSourceOptions {
   sampler: TimeSampler;
   /** By step. Whoever sends them takes them out. */
-  readings: Map<string, TimeReading>;
+  readings: Map<string, FoldedReading>;
 }
 
 /** Composes the readings of this host's ranks of one step. */
@@ -28,6 +35,7 @@ export class TimeReader {
   readonly #options: TimeReaderOptions;
   readonly #sources: TimeSource[] = [new ProcessorSource()];
   readonly #places = new PlaceSums();
+  readonly #folder = new ReadingFolder();
   readonly #timers = new Map<number, RankTimer>();
   /** The same, by rank. */
   #ranks: RankTimer[] = [];
@@ -135,6 +143,6 @@ export class TimeReader {
     this.#places.putBack(unsent?.places ?? []);
     reading.places = this.#places.take();
     for (const source of this.#sources) source.fill(reading, ranks, moment);
-    readings.set(this.#step.id, reading);
+    readings.set(this.#step.id, this.#folder.fold(reading, unsent !== undefined));
   }
 }

@@ -13,7 +13,7 @@ import {
   type FromHub,
   type HubMessage,
   type RunState,
-  type TimeReading,
+  type FoldedReading,
 } from '@rankwatch/core';
 
 /** Past this backlog nothing more is sent, and samples replace each other until the hub catches up. */
@@ -48,7 +48,7 @@ export interface ReportedRun {
   readonly opening?: Partial<FromAgent<'open'>>;
   /** By step. They are taken out as they are sent. */
   readonly answers?: Map<string, Activity>;
-  readonly readings?: Map<string, TimeReading>;
+  readonly readings?: Map<string, FoldedReading>;
   /** For `observe`, it looks at every rank afresh before it returns. */
   obey(message: RunMessage): void;
   /** On each new connection, once the other end has the run. */

@@ -1,23 +1,27 @@
 import {
   adviseOnTime,
-  formatCount,
-  limits,
+  entryEvents,
+  finish,
   messageOf,
   StepTime,
-  timeEvents,
+  totalEvents,
   untimedWarning,
   type Advice,
+  type FoldedReading,
   type RunEvent,
   type StepState,
-  type TimeReading,
+  type Work,
 } from '@rankwatch/core';
-import { Pace } from './pace.ts';
 
 const SHORTEST_REST_MS = 1500;
-/** Summing a rank's windows takes microseconds, so this holds a large step to a small part of the process's time. */
-const REST_MS_PER_RANK = 0.25;
+/** A round takes under a microsecond a rank, so this holds the largest steps to a small part of the process's time. */
+const REST_MS_PER_RANK = 0.02;
 /** For the readings of hosts that are behind the first. */
 const LONGEST_WAIT_MS = 12_000;
+/** The round of a larger step goes on in the next tick once it has taken so long. */
+const IN_PIECES = { fromRanks: 4096, forMs: 15 };
+/** Where entries are this far apart, as at a site, the whole step is summed again when it has grown by a share, or after a while. */
+const TOTAL = { fromEntryMs: 4000, growth: 0.2, longestMs: 60_000 };
 
 export interface StepTimerOptions {
   apply: (event: RunEvent) => void;
@@ -28,13 +32,15 @@ export interface StepTimerOptions {
 /** Turns one live step's time readings into the log's entries, and into advice. */
 export class StepTimer {
   readonly #time: StepTime;
-  readonly #pace = new Pace();
   readonly #options: StepTimerOptions;
-  /** The hosts that have sent a reading since the last entry, and those that had by then. */
+  /** The hosts that have sent a reading since the last entry, and those that had by then and have not since. */
   #heard = new Set<string>();
-  #heardBefore = new Set<string>();
+  #awaited = new Set<string>();
   #sinceEntryMs = 0;
   #sinceHeardMs = 0;
+  #sinceTotalMs = 0;
+  #isTotalBehind = false;
+  #round: Work<void> | undefined;
   #hasGivenUp = false;
 
   constructor(step: StepState, options: StepTimerOptions) {
@@ -42,39 +48,64 @@ export class StepTimer {
     this.#options = options;
   }
 
-  take(host: string, reading: TimeReading): void {
-    if (this.#time.step.size > limits.time.ranks)
-      this.#giveUp(`it has more than ${formatCount(limits.time.ranks)} ranks`);
+  take(host: string, reading: FoldedReading): void {
     if (this.#hasGivenUp) return;
     this.#time.take(host, reading);
     if (this.#heard.size === 0) this.#sinceHeardMs = 0;
     this.#heard.add(host);
+    this.#awaited.delete(host);
   }
 
   tick(elapsedMs: number, givesAdvice: boolean): void {
     const { size, ranks } = this.#time.step;
     this.#sinceEntryMs += elapsedMs;
     this.#sinceHeardMs += elapsedMs;
+    this.#sinceTotalMs += elapsedMs;
+    if (this.#round) return this.#goOn();
     if (this.#heard.size === 0 || this.#sinceEntryMs < Math.max(SHORTEST_REST_MS, size * REST_MS_PER_RANK))
       return;
-    const isWhole = [...this.#heardBefore].every((host) => this.#heard.has(host));
-    if (!isWhole && this.#sinceHeardMs < LONGEST_WAIT_MS) return;
+    if (this.#awaited.size > 0 && this.#sinceHeardMs < LONGEST_WAIT_MS) return;
     // What held while the step ran is what its owner wants to read afterwards.
     const isEnding = ranks.count('died') > 0 || 2 * ranks.count('finalizing', 'finished') >= size;
-    this.#pace.attempt(size, () => this.write(givesAdvice && !isEnding && !this.#time.hasSilentHost));
+    this.#round = this.#sum(givesAdvice && !isEnding && !this.#time.hasSilentHost, this.#isTotalDue);
+    this.#goOn();
   }
 
-  /** Logs what has come since the last entry. */
-  write(givesAdvice = false): void {
-    if (this.#heard.size === 0) return;
+  /** Logs all that has come since the last entry. */
+  write(): void {
+    if (this.#round) finish(this.#round);
+    if (this.#heard.size > 0 || this.#isTotalBehind) finish(this.#sum(false, true));
+  }
+
+  get #isTotalDue(): boolean {
+    const elapsedMs = this.#time.step.timeTotal?.elapsedMs ?? 0;
+    const restMs = Math.min(TOTAL.longestMs, TOTAL.growth * elapsedMs);
+    return this.#sinceEntryMs < TOTAL.fromEntryMs || this.#sinceTotalMs >= restMs;
+  }
+
+  #goOn(): void {
+    const round = this.#round;
+    if (round && this.#time.step.size < IN_PIECES.fromRanks) return finish(round);
+    const endsAt = performance.now() + IN_PIECES.forMs;
+    while (round?.next().done === false && performance.now() < endsAt);
+  }
+
+  *#sum(givesAdvice: boolean, withTotal: boolean): Work<void> {
+    const [time, { advise, apply }] = [this.#time, this.#options];
+    const [hasNews, sinceEntryMs] = [this.#heard.size > 0, this.#sinceEntryMs];
+    [this.#awaited, this.#heard, this.#sinceEntryMs] = [this.#heard, new Set(), 0];
+    this.#isTotalBehind = !withTotal;
+    if (withTotal) this.#sinceTotalMs = 0;
+    time.hold();
     try {
-      if (givesAdvice) this.#options.advise(adviseOnTime(this.#time));
-      timeEvents(this.#time, this.#sinceEntryMs).forEach(this.#options.apply);
+      if (givesAdvice) advise(yield* adviseOnTime(time));
+      if (hasNews) (yield* entryEvents(time, sinceEntryMs)).forEach(apply);
+      if (withTotal) (yield* totalEvents(time)).forEach(apply);
     } catch (error) {
       this.#giveUp(messageOf(error));
     }
-    this.#time.release();
-    [this.#heardBefore, this.#heard, this.#sinceEntryMs] = [this.#heard, new Set(), 0];
+    time.release();
+    this.#round = undefined;
   }
 
   /** The step is still diagnosed. */

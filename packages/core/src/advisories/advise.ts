@@ -5,6 +5,7 @@ import { isOpen } from '../model/finding.ts';
 import { limits } from '../model/limits.ts';
 import { openAdvisories, type StepState } from '../state/step-state.ts';
 import type { StepTime } from '../time/step-time.ts';
+import type { Work } from '../time/work.ts';
 import { cpuShared } from './cpu-shared.ts';
 import type { Detector, StepActivity } from './detector.ts';
 import { jobSlowed } from './job-slowed.ts';
@@ -14,7 +15,13 @@ import { rankSlow } from './rank-slow.ts';
 import { threadWaiting } from './thread-waiting.ts';
 
 const detectors: readonly Detector[] = [messageUnreceived, threadWaiting];
-const timeDetectors: readonly Detector<StepTime>[] = [cpuShared, linkSlow, rankSlow, jobSlowed];
+/** One that looks at every rank does so in pieces. */
+const timeDetectors: readonly ((time: StepTime) => Advice[] | Work<Advice[]>)[] = [
+  cpuShared,
+  linkSlow,
+  rankSlow,
+  jobSlowed,
+];
 
 export function advise(step: StepState, activity: StepActivity): Advice[] {
   return worthTelling(
@@ -23,11 +30,14 @@ export function advise(step: StepState, activity: StepActivity): Advice[] {
   );
 }
 
-export function adviseOnTime(time: StepTime): Advice[] {
-  return worthTelling(
-    time.step,
-    timeDetectors.flatMap((detect) => detect(time)),
-  );
+export function* adviseOnTime(time: StepTime): Work<Advice[]> {
+  const advice: Advice[] = [];
+  for (const detect of timeDetectors) {
+    const found = detect(time);
+    advice.push(...(Array.isArray(found) ? found : yield* found));
+    yield;
+  }
+  return worthTelling(time.step, advice);
 }
 
 /** One cause is told once, so ranks that a finding accounts for get no advisory. */

@@ -6,7 +6,7 @@ import { countOf, formatCount, formatDuration, formatPercent } from '../formats/
 import type { Advice } from '../model/advisory.ts';
 import { shownIn, type Evidence } from '../model/finding.ts';
 import { sumOf } from '../state/held-bytes.ts';
-import { busyThreadsOf, findSharedCpus, type SharedCpus } from '../time/shared-cpus.ts';
+import { findSharedCpus, type SharedCpus } from '../time/shared-cpus.ts';
 import type { StepTime } from '../time/step-time.ts';
 import { greatest, type RankTime } from '../time/window.ts';
 import { bindingAdvice, type Sharing } from './binding-advice.ts';
@@ -17,7 +17,7 @@ const ranksOf = (shared: readonly SharedCpus[]): number[] =>
   sortRanks(shared.flatMap(({ ranks }) => ranks.map(({ rank }) => rank)));
 
 function perThread(ranks: readonly RankTime[], counter: 'cpuMs' | 'runQueueMs'): string {
-  const threadMs = sumOf(ranks, (rank) => rank.procMs * busyThreadsOf(rank));
+  const threadMs = sumOf(ranks, (rank) => rank.procMs * rank.busyThreads);
   return formatPercent(Math.min(1, sumOf(ranks, (rank) => rank[counter]) / threadMs));
 }
 
@@ -28,7 +28,7 @@ export function cpuShared(time: StepTime): Advice[] {
   // Their own binding is mended first.
   const shared = crowded.length > 0 ? crowded : found.shared;
   const ranks = shared.flatMap((each) => each.ranks);
-  const hasThreads = ranks.some((rank) => busyThreadsOf(rank) > 1);
+  const hasThreads = ranks.some((rank) => rank.busyThreads > 1);
   const sharing: Sharing = crowded.length === 0 ? 'others' : hasThreads ? 'threads' : 'ranks';
   const culprits = ranksOf(shared);
   const waits = sharing === 'threads' ? 'the threads wait' : agree(culprits, 'it waits', 'they wait');

@@ -12,4 +12,4 @@ export interface StepActivity {
 }
 
 /** Pure. What it stops saying is withdrawn. */
-export type Detector<Input = StepActivity> = (input: Input) => Advice[];
+export type Detector = (activity: StepActivity) => Advice[];

@@ -32,7 +32,7 @@ const formatSpeed = (bytesPerSecond: number): string =>
 const nameOf = (end: End): string => (typeof end === 'number' ? `rank ${end}` : end);
 
 const costOf = (window: TimeWindow): string =>
-  `the ${formatCount(window.ranks.length)} ranks wait ${formatPercent(meanWaiting(window))} of the time`;
+  `the ${formatCount(window.rankCount)} ranks wait ${formatPercent(meanWaiting(window))} of the time`;
 
 function benchmark({ hosts }: TimeWindow, named: readonly string[]): string {
   const others = hosts.map(({ name }) => name).filter((name) => !named.includes(name));
@@ -138,7 +138,7 @@ function nextStep(found: SlowLink): string {
 }
 
 function adviseOnPort({ window, host, port, fault, usual }: SlowPort): Advice {
-  const culprits = sortRanks(host.ranks.map(({ rank }) => rank));
+  const culprits = sortRanks(host.latest.ranks);
   const retries = formatFigure(portPerSecond(port, 'retries'));
   const trouble =
     fault === 'rate'

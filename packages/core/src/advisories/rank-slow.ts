@@ -4,37 +4,37 @@ import { sortRanks } from '../formats/ranks.ts';
 import { formatCount, formatDuration, formatPercent } from '../formats/units.ts';
 import type { Advice } from '../model/advisory.ts';
 import { shownIn, type Evidence } from '../model/finding.ts';
-import { sumOf } from '../state/held-bytes.ts';
-import { mean } from '../statistics/summary.ts';
-import { sumPlaces } from '../time/period.ts';
 import { ranksSharingCpus } from '../time/shared-cpus.ts';
 import type { StepTime } from '../time/step-time.ts';
 import { findStragglers, type Stragglers } from '../time/stragglers.ts';
+import { meanOver, rankCountOf, sumOver } from '../time/window.ts';
+import type { Work } from '../time/work.ts';
 import { linkSlow } from './link-slow.ts';
 import { slowCause } from './slow-cause.ts';
 
 /** Below this, the others' useful time is too near to nothing for a ratio. */
 const LEAST_USEFUL = 0.02;
 
-export function rankSlow(time: StepTime): Advice[] {
-  const found = withoutSharedCpus(time, findStragglers(time));
+export function* rankSlow(time: StepTime): Work<Advice[]> {
+  const found = withoutSharedCpus(time, yield* findStragglers(time));
   if (!found) return [];
   const { slow, others, window } = found;
   const culprits = sortRanks(slow.map(({ rank }) => rank));
-  const [own, theirs] = [slow, others].map((ranks) => mean(ranks.map(({ useful }) => useful)));
+  const [own, theirs] = [slow, others].map((ranks) => meanOver(ranks, ({ useful }) => useful));
   // The others would wait much as they do without these ranks, which wait for the link too.
-  if (mean(slow.map((rank) => rank.waiting)) > (own ?? 0) - (theirs ?? 0) && linkSlow(time).length > 0)
+  if (meanOver(slow, (rank) => rank.waiting) > (own ?? 0) - (theirs ?? 0) && linkSlow(time).length > 0)
     return [];
-  const waiting = formatPercent(mean(others.map((rank) => rank.waiting)));
+  const waiting = formatPercent(meanOver(others, (rank) => rank.waiting));
+  yield;
   const cause = slowCause(time.step, found);
   const extent =
     (theirs ?? 0) < LEAST_USEFUL
       ? `${agree(culprits, 'does', 'do')} nearly all of the work`
       : `${agree(culprits, 'takes', 'take')} ${((own ?? 0) / (theirs ?? 1)).toFixed(1)} times as long as the rest between MPI calls`;
   const cost =
-    others.length === 1
+    rankCountOf(others) === 1
       ? `the other rank waits ${waiting} of the time`
-      : `the other ${formatCount(others.length)} ranks wait ${waiting} of the time`;
+      : `the other ${formatCount(rankCountOf(others))} ranks wait ${waiting} of the time`;
   const shares = `Useful time, outside MPI, over the last ${formatDuration(window.elapsedMs)}: ${formatPercent(own ?? 0)} against ${formatPercent(theirs ?? 0)} for the rest.`;
   return [
     {
@@ -61,9 +61,11 @@ function withoutSharedCpus(time: StepTime, found: Stragglers | undefined): Strag
 }
 
 function waitingPlace({ window }: Stragglers): Evidence[] {
-  const places = sumPlaces(window.hosts.flatMap((host) => host.places));
-  const [top] = places.toSorted((a, b) => b.waitingMs - a.waitingMs);
-  const allMs = sumOf(window.ranks, ({ waiting, runningMs }) => waiting * runningMs);
+  const [top] = window.places().toSorted((a, b) => b.waitingMs - a.waitingMs);
+  const allMs = sumOver(
+    window.hosts.flatMap((host) => host.groupsBy('samples', 'runningMs')),
+    ({ waiting, runningMs }) => waiting * runningMs,
+  );
   if (!top || top.waitingMs === 0) return [];
   const share = formatPercent(Math.min(1, top.waitingMs / allMs));
   return [{ text: `${share} of the waiting is in ${callAt(top)}.`, ranks: [] }];

@@ -207,7 +207,7 @@ function slowerClock(comparison: Comparison): Cause | undefined {
   // A clock slows all of a host's ranks.
   const slower = hosts.filter(
     (host) =>
-      2 * slowOn(comparison, host).length > host.ranks.length &&
+      2 * slowOn(comparison, host).length > host.size &&
       explains((own.useful - own.asleep) * (1 - clockOf(host) / usual)),
   );
   if (2 * slower.length <= hosts.length) return undefined;

@@ -61,13 +61,13 @@ export const limits = {
   /** One host's answer on a step that keeps moving. The length is that of one rank's tables, as JSON. */
   activity: { buckets: 4096, listedBuckets: 16, rows: 2048, tables: 96, tableLength: 128 * 1024 },
   time: {
-    /** A larger step has no figures: summing them would hold its coordinator up for seconds. */
-    ranks: 262_144,
     /** Of one host's reading. */
     ranksPerHost: 16_384,
     readPlaces: 32,
     /** That the coordinator sums. */
     heldPlaces: 64,
+    /** That it tells apart in one step. */
+    places: 4096,
     /** The links and ports of one host: in a reading, and in the coordinator's sums. */
     readLinks: 8,
     heldLinks: 16,

@@ -8,7 +8,7 @@ import { limits } from '../model/limits.ts';
 import { rankRunsSchema } from '../model/rank-runs.ts';
 import { runMetaSchema } from '../model/run.ts';
 import { countSchema, listOf, nameSchema, runIdSchema, stepIdSchema, textSchema } from '../model/scalars.ts';
-import { timeReadingSchema } from '../model/time-reading.ts';
+import { foldedReadingSchema } from '../model/folded-reading.ts';
 import type { Endpoint } from './connection.ts';
 import { rollOutSchema } from '../site/policy.ts';
 import { siteOriginSchema } from '../site/site-run.ts';
@@ -70,7 +70,7 @@ export const agentMessageSchema = z.discriminatedUnion('type', [
   /** Answers the message of that name. */
   message('activity', { run, step: stepIdSchema, activity: activitySchema }),
   /** Every few seconds, and at the step's end. */
-  message('time', { run, step: stepIdSchema, reading: timeReadingSchema }),
+  message('time', { run, step: stepIdSchema, reading: foldedReadingSchema }),
   /** The sender has no more to say of the run. */
   message('close', { run }),
   /** The agent stands by to launch for this hub. */

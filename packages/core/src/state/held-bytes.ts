@@ -4,13 +4,19 @@ import { RankwatchError } from '../model/error.ts';
 import type { RunEvent } from '../model/events.ts';
 import { countSummaries } from '../model/summary-groups.ts';
 import { countFindingRanks } from './history-changes.ts';
-import type { RunState } from './run-state.ts';
+import type { RunState, StepState } from './run-state.ts';
 
-const BYTES = { slot: 8, string: 16, object: 32, rank: 96, name: 96, timedRank: 1536, host: 512, step: 4096 };
+const BYTES = { slot: 8, string: 16, object: 32, rank: 96, name: 96, host: 512, step: 4096 };
 /** An attachment can hold any JSON, and one that is nested without end could never be written out again. */
 const DEEPEST = 32;
 
 const known = new WeakMap<object, number>();
+const timedBytes = new WeakMap<StepState, number>();
+
+/** What its coordinator holds of a live step's time readings, which depends on how alike its ranks are. */
+export function noteTimedBytes(step: StepState, bytes: number): void {
+  timedBytes.set(step, bytes);
+}
 
 function bytesOf(value: unknown, depth = 0): number {
   if (typeof value === 'string') return BYTES.string + value.length;
@@ -51,7 +57,6 @@ export function bytesOfEvent(event: RunEvent): number {
 
 export function bytesOfRun({
   meta,
-  isMirror,
   output,
   findings,
   advisories,
@@ -61,24 +66,21 @@ export function bytesOfRun({
   hosts,
   steps,
 }: RunState): number {
-  const ofSteps = sumOf(
-    steps.values(),
-    ({ command, history, time, timeTotal, details, stacks, ranks, outcome }) => {
-      const parts = [
-        command,
-        ...history,
-        ...time,
-        ...(timeTotal ? [timeTotal] : []),
-        ...stacks.values(),
-        ...[...details.values()].map(({ detail }) => detail),
-      ];
-      const summaries =
-        BYTES.rank * ranks.reported.length + BYTES.name * ranks.names.count + ranks.names.length;
-      // Its coordinator holds the last minutes of every rank's counters.
-      const timed = outcome === null && !isMirror ? (timeTotal?.measuredRanks ?? 0) : 0;
-      return BYTES.step + timed * BYTES.timedRank + summaries + sumOf(parts, bytesOfPart);
-    },
-  );
+  const ofSteps = sumOf(steps.values(), (step) => {
+    const { command, history, time, timeTotal, details, stacks, ranks, outcome } = step;
+    const parts = [
+      command,
+      ...history,
+      ...time,
+      ...(timeTotal ? [timeTotal] : []),
+      ...stacks.values(),
+      ...[...details.values()].map(({ detail }) => detail),
+    ];
+    const summaries =
+      BYTES.rank * ranks.reported.length + BYTES.name * ranks.names.count + ranks.names.length;
+    const timed = outcome === null ? (timedBytes.get(step) ?? 0) : 0;
+    return BYTES.step + timed + summaries + sumOf(parts, bytesOfPart);
+  });
   const parts = [meta, ...findings, ...advisories, ...warnings, ...attachments.values(), ...sources.values()];
   const ofHosts = sumOf(hosts, ({ machine }) => BYTES.host + (machine ? bytesOfPart(machine) : 0));
   return ofSteps + ofHosts + sumOf(parts, bytesOfPart) + bytesOf(output);

@@ -5,3 +5,4 @@ export * from './sample-steps.ts';
 export * from './damage.ts';
 export * from './fabric.ts';
 export * from './timed-step.ts';
+export * from './timed-host.ts';

@@ -2,10 +2,13 @@
 import { adviseOnTime, reconcileAdvisories } from '../advisories/advise.ts';
 import { groupBy, remember } from '../collections/memo.ts';
 import { isOfTime, packAdvisory, type Advice } from '../model/advisory.ts';
+import type { FoldedReading } from '../model/folded-reading.ts';
 import { packRanks } from '../model/rank-runs.ts';
 import { timeCounters, type TimeCounter, type TimeReading } from '../model/time-reading.ts';
+import { ReadingFolder } from '../time/reading-folder.ts';
 import { StepTime } from '../time/step-time.ts';
 import { timeEvents } from '../time/time-events.ts';
+import { finish } from '../time/work.ts';
 import { seededRandom } from './histories.ts';
 import { ScriptedStep } from './scripted-step.ts';
 
@@ -42,6 +45,9 @@ export class TimedStep extends ScriptedStep {
   time: StepTime;
   /** Changes each reading on its way. */
   amend: (reading: TimeReading, host: string) => TimeReading = (reading) => reading;
+  /** Hosts with up to this many ranks send every rank's counters. It must be set before the first reading. */
+  fewRanks: number | undefined;
+  readonly #folders = new Map<string, ReadingFolder>();
   readonly #random: () => number;
   readonly #counts: Map<TimeCounter, Float64Array>;
   readonly #ranksOf: Map<string | undefined, number[]>;
@@ -73,7 +79,7 @@ export class TimedStep extends ScriptedStep {
   }
 
   advice(): Advice[] {
-    return adviseOnTime(this.time);
+    return finish(adviseOnTime(this.time));
   }
 
   /** Each as `open rank-slow 2`. */
@@ -83,7 +89,7 @@ export class TimedStep extends ScriptedStep {
     );
   }
 
-  readingOf(host: string, behaviours: Behaviours): TimeReading {
+  readingOf(host: string, behaviours: Behaviours): FoldedReading {
     const ranks = this.#ranksOf.get(host) ?? [];
     const places = ranks.map((rank) => this.#sample(rank, behaviours(rank)));
     const counters = [...this.#counts].map(([name, counts]) => [name, ranks.map((rank) => counts[rank])]);
@@ -103,7 +109,9 @@ export class TimedStep extends ScriptedStep {
         return { call: 'MPI_Allreduce', site, afterMs, waitingMs: own.length * READ_EVERY_MS - afterMs };
       }),
     };
-    return this.amend(reading, host);
+    return remember(this.#folders, host, () => new ReadingFolder(this.fewRanks)).fold(
+      this.amend(reading, host),
+    );
   }
 
   #sample(rank: number, given: Behaviour | number): { site: string; useful: number } {

@@ -1,17 +1,22 @@
 /** The three figures of the POP Centre of Excellence, from sampled shares of useful time. */
 import type { Efficiency, Estimate } from '../model/time.ts';
-import { mean } from '../statistics/summary.ts';
 
-export interface SampledShare {
-  useful: number;
-  samples: number;
+export interface SampledShares {
+  /** NaN stands for no rank. */
+  useful: Float64Array;
+  rankCount: number;
+  hostCount: number;
+  average: number;
+  /** Standard errors: the ranks' mean, and that of the rank with the greatest share. */
+  meanError: number;
+  top: { useful: number; error: number };
 }
 
 /** Standard errors on either side of a 95% interval. */
 const INTERVAL = 1.96;
 
 /** A share of 0 or 1 has an error too, which is why two samples are added on each side (Agresti and Coull). */
-export function errorOf({ useful, samples }: SampledShare): number {
+export function errorOf(useful: number, samples: number): number {
   const share = (useful * samples + 2) / (samples + 4);
   return Math.sqrt((share * (1 - share)) / (samples + 4));
 }
@@ -23,12 +28,11 @@ function expectedGreatest(count: number): number {
 }
 
 /** The ranks of one host are sampled at the same moments, so only hosts count as independent. */
-export function efficiencyOf(ranks: readonly SampledShare[], hostCount: number): Efficiency {
-  const average = mean(ranks.map(({ useful }) => useful));
-  const margin =
-    (INTERVAL * mean(ranks.map((rank) => (rank.samples > 0 ? errorOf(rank) : 0)))) / Math.sqrt(hostCount);
+export function efficiencyOf(shares: SampledShares): Efficiency {
+  const { average, meanError, hostCount } = shares;
+  const margin = (INTERVAL * meanError) / Math.sqrt(hostCount);
   const parallel = estimate(average, average - margin, average + margin);
-  const communication = greatestShare(ranks, parallel);
+  const communication = greatestShare(shares, parallel);
   const loadBalance = estimate(
     communication.value > 0 ? parallel.value / communication.value : 1,
     parallel.low / communication.high,
@@ -38,12 +42,13 @@ export function efficiencyOf(ranks: readonly SampledShare[], hostCount: number):
 }
 
 /** The greatest of many noisy shares is too high, by as much as is expected of the number of ranks that contend for it. */
-function greatestShare(ranks: readonly SampledShare[], average: Estimate): Estimate {
-  const top = ranks.reduce((most, rank) => (rank.useful > most.useful ? rank : most));
-  const error = errorOf(top);
-  const reach = top.useful - expectedGreatest(ranks.length) * error;
+function greatestShare({ useful, rankCount, top }: SampledShares, average: Estimate): Estimate {
+  const { error } = top;
+  const reach = top.useful - expectedGreatest(rankCount) * error;
+  let inReach = 0;
+  for (let at = 0; at < useful.length; at++) if ((useful[at] ?? 0) >= reach) inReach++;
   // About half of those that are truly level with it lie within that reach.
-  const contenders = Math.min(ranks.length, 2 * ranks.filter(({ useful }) => useful >= reach).length - 1);
+  const contenders = Math.min(rankCount, 2 * inReach - 1);
   const value = Math.max(average.value, top.useful - expectedGreatest(Math.max(1, contenders)) * error);
   return estimate(value, Math.max(average.low, value - INTERVAL * error), top.useful + INTERVAL * error);
 }

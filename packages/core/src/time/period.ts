@@ -1,44 +1,44 @@
 /** What one host measured over a stretch of time. Periods add up, so old ones are joined and a window is their sum. */
-import { remember } from '../collections/memo.ts';
+import type { Column } from '../model/folded-reading.ts';
 import { limits } from '../model/limits.ts';
 import type { PortTime, SocketTime } from '../model/link-time.ts';
-import type { PlaceTime } from '../model/time-reading.ts';
-import { sumOf } from '../state/held-bytes.ts';
+import { sumColumn } from './columns.ts';
 import { joinPorts, joinSockets } from './link-sums.ts';
+import { joinPlaces, topPlaces, type PackedPlaces } from './places.ts';
 
 export interface Period {
-  spanMs: number;
-  /** What each counter gained: all of the first rank's, in the order of `timeCounters`, and then the next rank's. */
-  counts: Float32Array | Float64Array;
-  places: PlaceTime[];
-  sockets?: SocketTime;
-  ports?: PortTime[];
+  readonly spanMs: number;
+  /** In the order of `timeColumns`. Those that are missing are 0. */
+  readonly counts: readonly Column[];
+  readonly places: PackedPlaces;
+  readonly sockets: SocketTime | undefined;
+  readonly ports: PortTime[] | undefined;
 }
 
-/** Oldest first. The counts keep the precision of the first. */
-export function joinPeriods(periods: readonly Period[]): Period {
-  const counts = periods[0]?.counts.slice() ?? new Float32Array();
-  for (const { counts: more } of periods.slice(1))
-    for (let index = 0; index < counts.length; index++)
-      counts[index] = (counts[index] ?? 0) + (more[index] ?? 0);
+export const NO_PERIOD: Period = { spanMs: 0, counts: [], places: [], sockets: undefined, ports: undefined };
+
+const BYTES = { value: 8, column: 48, period: 320, sockets: 160, link: 160, port: 160 };
+
+export function joinPeriods(earlier: Period, later: Period): Period {
+  const both = [earlier, later];
   return {
-    spanMs: sumOf(periods, ({ spanMs }) => spanMs),
-    counts,
-    places: sumPlaces(periods.flatMap(({ places }) => places)),
-    sockets: periods.map(({ sockets }) => sockets).reduce(joinSockets, undefined),
-    ports: periods.map(({ ports }) => ports).reduce(joinPorts, undefined),
+    spanMs: earlier.spanMs + later.spanMs,
+    counts: later.counts.map((_, index) => sumColumn(both, index)),
+    places: topPlaces(joinPlaces([earlier.places, later.places]), limits.time.heldPlaces, 'time'),
+    sockets: joinSockets(earlier.sockets, later.sockets),
+    ports: joinPorts(earlier.ports, later.ports),
   };
 }
 
-/** Keeps those with the most time. */
-export function sumPlaces(places: readonly PlaceTime[]): PlaceTime[] {
-  const sums = new Map<string, PlaceTime>();
-  for (const { call, site, waitingMs, afterMs } of places) {
-    const sum = remember(sums, `${call} ${site}`, () => ({ call, site, waitingMs: 0, afterMs: 0 }));
-    sum.waitingMs += waitingMs;
-    sum.afterMs += afterMs;
-  }
-  return [...sums.values()]
-    .toSorted((a, b) => b.waitingMs + b.afterMs - a.waitingMs - a.afterMs)
-    .slice(0, limits.time.heldPlaces);
+export function bytesOfColumns(columns: readonly Column<unknown>[]): number {
+  let bytes = 0;
+  for (const column of columns)
+    if (Array.isArray(column)) bytes += BYTES.column + BYTES.value * column.length;
+  return bytes;
+}
+
+export function bytesOfPeriod({ counts, places, sockets, ports }: Period): number {
+  const links = sockets ? BYTES.sockets + BYTES.link * sockets.links.length : 0;
+  const lists = BYTES.value * places.length + links + BYTES.port * (ports?.length ?? 0);
+  return BYTES.period + bytesOfColumns(counts) + lists;
 }

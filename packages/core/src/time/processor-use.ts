@@ -1,7 +1,6 @@
 /** What some ranks' useful time went into, as far as the kernel's counters tell. They do not say what was inside MPI. */
-import { mean } from '../statistics/summary.ts';
-import { busyThreadsOf, queuedShare } from './shared-cpus.ts';
-import { processorShare, type RankTime } from './window.ts';
+import { queuedShare } from './shared-cpus.ts';
+import { meanOver, processorShare, rankCountOf, type GroupTime } from './window.ts';
 
 /** Each is a mean over the ranks, and a share of all time unless it says otherwise. */
 export interface ProcessorUse {
@@ -21,16 +20,22 @@ export interface ProcessorUse {
 }
 
 /** Nothing unless /proc has shown most of their time. */
-export function processorUse(all: readonly RankTime[]): ProcessorUse | undefined {
-  const ranks = all.filter(({ procMs, runningMs }) => procMs > 0 && procMs >= runningMs / 3);
-  if (2 * ranks.length <= all.length) return undefined;
+export function processorUse(all: readonly GroupTime[]): ProcessorUse | undefined {
+  const ranks = all
+    .flatMap((group) =>
+      group.count > 1
+        ? group.host.groupsBy('procMs', 'runningMs', group.host.latest.gauges.busyThreads)
+        : group,
+    )
+    .filter(({ procMs, runningMs }) => procMs > 0 && procMs >= runningMs / 3);
+  if (2 * rankCountOf(ranks) <= rankCountOf(all)) return undefined;
   const share = (counter: Parameters<typeof processorShare>[1]): number =>
     processorShare(ranks, counter) ?? 0;
   const [cpu, runQueue] = [share('cpuMs'), share('runQueueMs')];
   const [throttled, stolen] = [share('throttledMs'), share('stolenMs')];
   return {
-    useful: mean(ranks.map(({ useful }) => useful)),
-    threads: mean(ranks.map((rank) => busyThreadsOf(rank) || 1)),
+    useful: meanOver(ranks, ({ useful }) => useful),
+    threads: meanOver(ranks, ({ busyThreads }) => busyThreads || 1),
     cpu,
     runQueue,
     queued: queuedShare(ranks),

@@ -3,8 +3,16 @@ import { groupBy } from '../collections/memo.ts';
 import { countCpus, parseCpuSet, unionOf, type CpuSet } from '../formats/cpu-set.ts';
 import { sumOf } from '../state/held-bytes.ts';
 import { openAdvisories, type StepState } from '../state/step-state.ts';
+import { greatestOfColumn, leastOfColumn } from './columns.ts';
 import type { StepTime } from './step-time.ts';
-import { processorShare, type HostWindow, type RankTime, type TimeWindow } from './window.ts';
+import {
+  processorShare,
+  sumOver,
+  type GroupTime,
+  type HostWindow,
+  type RankTime,
+  type TimeWindow,
+} from './window.ts';
 
 /** It opens on the first. One that is open stays for as long as it holds in either. */
 const WINDOWS_MS = [10_000, 30_000] as const;
@@ -37,13 +45,10 @@ export interface SharedCpus {
   idle: CpuSet;
 }
 
-export const busyThreadsOf = ({ host, index }: RankTime): number =>
-  host.latest.gauges.busyThreads[index] ?? 0;
-
 /** Of the time that their threads are ready to run. */
-export function queuedShare(ranks: readonly RankTime[]): number {
-  const queuedMs = sumOf(ranks, ({ runQueueMs }) => runQueueMs);
-  return queuedMs / (queuedMs + sumOf(ranks, ({ cpuMs }) => cpuMs) || 1);
+export function queuedShare(ranks: readonly GroupTime[]): number {
+  const queuedMs = sumOver(ranks, ({ runQueueMs }) => runQueueMs);
+  return queuedMs / (queuedMs + sumOver(ranks, ({ cpuMs }) => cpuMs) || 1);
 }
 
 /** `shortestMs`: for how long /proc must have shown their ranks. */
@@ -76,11 +81,21 @@ export function hasOtherSteps(step: StepState): boolean {
   return [...step.run.steps.values()].some((each) => each !== step && each.outcome === null);
 }
 
+/** Spares most hosts a look at each rank. */
+function mayQueue(host: HostWindow): boolean {
+  const queuedMs = greatestOfColumn(host.column('runQueueMs'));
+  return queuedMs / (queuedMs + leastOfColumn(host.column('cpuMs')) || 1) >= TO_STAY * LEAST.waiting;
+}
+
 function findOn(host: HostWindow, told: ReadonlySet<number>, isAlone: boolean): SharedCpus[] {
-  const { processors, gauges } = host.latest;
-  const busy = host.ranks.filter((rank) => rank.procMs > 0 && !rank.hasFinalized && busyThreadsOf(rank) > 0);
-  if (!processors || !busy.some((rank) => queuedShare([rank]) >= TO_STAY * LEAST.waiting)) return [];
-  const byList = groupBy(busy, ({ index }) => gauges.cpus[index]);
+  const { processors } = host.latest;
+  const isBusy = (group: GroupTime): boolean =>
+    group.procMs > 0 && !group.hasFinalized && group.busyThreads > 0;
+  const isQueued = (group: GroupTime): boolean => queuedShare([group]) >= TO_STAY * LEAST.waiting;
+  if (!processors || !mayQueue(host)) return [];
+  const busy = host.ranks.filter(isBusy);
+  if (!busy.some(isQueued)) return [];
+  const byList = groupBy(busy, ({ cpus }) => cpus);
   if (byList.size > MAX_BINDINGS) return [];
   const bindings = [...byList]
     .map(([list, ranks]) => ({ cpus: parseCpuSet(list), ranks }))
@@ -108,7 +123,7 @@ function findOn(host: HostWindow, told: ReadonlySet<number>, isAlone: boolean): 
     if (throttled > MOST_THROTTLED * sumOf(ranks, ({ runQueueMs }) => runQueueMs)) continue;
     const isTold = ranks.some(({ rank }) => told.has(rank));
     const part = isTold ? TO_STAY : 1;
-    const threads = sumOf(ranks, busyThreadsOf);
+    const threads = sumOf(ranks, ({ busyThreads }) => busyThreads);
     const ready =
       ranks.length * ((processorShare(ranks, 'cpuMs') ?? 0) + (processorShare(ranks, 'runQueueMs') ?? 0));
     const waiting = queuedShare(ranks);

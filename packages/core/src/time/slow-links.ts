@@ -3,7 +3,6 @@ import { groupBy } from '../collections/memo.ts';
 import { limits } from '../model/limits.ts';
 import { sumOf } from '../state/held-bytes.ts';
 import { openAdvisories } from '../state/step-state.ts';
-import { mean } from '../statistics/summary.ts';
 import {
   comparableTo,
   contrastOfLinks,
@@ -16,7 +15,7 @@ import {
 } from './link-contrast.ts';
 import { stepLinks, type End, type KnownLink } from './step-links.ts';
 import type { StepTime } from './step-time.ts';
-import { greatest, type HostWindow, type RankTime, type TimeWindow } from './window.ts';
+import { greatest, meanOver, type GroupTime, type HostWindow, type TimeWindow } from './window.ts';
 
 const SHORTEST_MS = 10_000;
 /** The first that finds any is quoted. The long ones are for long iterations, and for hosts that can look only rarely. */
@@ -68,16 +67,19 @@ export function toldRanks({ step }: StepTime): Set<number> {
   );
 }
 
-export const meanWaiting = ({ ranks }: TimeWindow): number =>
-  mean(ranks.filter(({ samples }) => samples > 0).map(({ waiting }) => waiting));
+export const meanWaiting = ({ hosts }: TimeWindow): number =>
+  meanOver(
+    hosts.flatMap((host) => host.groupsBy('samples')).filter(({ samples }) => samples > 0),
+    ({ waiting }) => waiting,
+  );
 
 const keyOf = ({ from, to }: Pick<KnownLink, 'from' | 'to'>): string => `${from} ${to}`;
 const byEnds = (links: KnownLink[]): Map<string, KnownLink> =>
   new Map(links.map((link) => [keyOf(link), link]));
 
-function ranksAt(end: End, { from, host, receivers }: KnownLink): number[] {
+function ranksAt(end: End, { from, host, receivers }: KnownLink): readonly number[] {
   if (typeof end === 'number') return [end];
-  return (end === from ? host.ranks : receivers).map(({ rank }: RankTime) => rank);
+  return (end === from ? host : receivers.host).latest.ranks;
 }
 
 function findIn(time: StepTime, ms: number, told: ReadonlySet<number>): SlowLink[] {
@@ -170,9 +172,9 @@ function linksBehind(all: KnownLink[]): KnownLink[] {
 
 /** A receiver that is late, or slow to read, holds its sender up over the best of links. */
 function waitsForReceiver(link: KnownLink, known: Map<string, KnownLink>): boolean {
-  const [receiver] = link.receivers;
-  const { looks = 0, links = [] } = receiver?.host.sockets ?? {};
-  if (looks === 0 || greatest(link.receivers, ({ waiting }) => waiting) < link.backlog / 2) return true;
+  const { looks = 0, links = [] } = link.receivers.host.sockets ?? {};
+  const waits = ({ waiting }: GroupTime): boolean => waiting >= link.backlog / 2;
+  if (looks === 0 || !link.receivers.ranks.some(waits)) return true;
   const unlisted =
     links.length < limits.time.readLinks ? 0 : Math.min(...links.map((each) => each.unreadBytes));
   const unread = known.get(keyOf({ from: link.to, to: link.from }))?.unreadBytes ?? unlisted;

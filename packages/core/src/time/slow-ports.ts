@@ -56,7 +56,7 @@ export function findSlowPorts(time: StepTime): SlowPort[] {
       };
       const usualBytes = over(50, (port) => portPerSecond(port, 'bytes'));
       return alike.flatMap(({ host, port }): SlowPort[] => {
-        const part = told.has(host.ranks[0]?.rank ?? -1) ? TO_STAY : 1;
+        const part = told.has(host.latest.ranks[0] ?? -1) ? TO_STAY : 1;
         // What no other host of the step sends or receives is not the step's.
         const isShared = 4 * usualBytes * alike.length >= portPerSecond(port, 'bytes') && alike.length > 1;
         const fault = isShared && waiting >= part * LEAST.waiting ? faultOf(port, usual, part) : undefined;

@@ -17,6 +17,7 @@ import {
 } from './pace-parts.ts';
 import { timeAt } from './phases.ts';
 import { recentMsOf, type StepTime } from './step-time.ts';
+import { rankCountOf } from './window.ts';
 
 const LONGEST_SPAN_MS = 120_000;
 /** The longer spans are for long iterations, and for a pace that is steady only on the whole. */
@@ -162,9 +163,12 @@ function mayOnlyPollLess(before: TimeSummary, now: TimeSummary): boolean {
 /** Ranks that have run out of work, or hang, do not make the others slow. */
 function holdsForBusyRanks(time: StepTime, fall: Fall): boolean {
   const { step } = time;
-  const busy = time.last(fall.spanMs / 2).ranks.filter(({ calls }) => calls > 0);
+  const busy = time
+    .last(fall.spanMs / 2)
+    .hosts.flatMap((host) => host.groupsBy('calls'))
+    .filter(({ calls }) => calls > 0);
   return (
     latestPace(partsSince(step, fall), fall.spanMs) * step.size <=
-    FALLEN * fall.usualCallsPerSecond * busy.length
+    FALLEN * fall.usualCallsPerSecond * rankCountOf(busy)
   );
 }

@@ -5,7 +5,7 @@ import type { TimeSummary } from '../model/time.ts';
 import { sumOf } from '../state/held-bytes.ts';
 import type { StepState } from '../state/run-state.ts';
 import { roundShare } from './efficiency.ts';
-import { greatest, type HostWindow, type RankTime, type TimeWindow } from './window.ts';
+import { greatest, GroupTime, RankTime, type HostWindow, type TimeWindow } from './window.ts';
 
 /** A host's name, or in a step of one host a rank. */
 export type End = string | number;
@@ -16,7 +16,7 @@ export interface KnownLink extends Omit<LinkTime, 'from' | 'to'> {
   to: End;
   /** Where it was measured. */
   host: HostWindow;
-  receivers: RankTime[];
+  receivers: GroupTime;
   /** The share of the time in which that host was looking. */
   backlog: number;
 }
@@ -30,7 +30,7 @@ export function stepLinks(step: StepState, window: TimeWindow): KnownLink[] {
 }
 
 function joinToStep(step: StepState, { hosts }: TimeWindow): KnownLink[] {
-  if (!hosts.some(({ sockets }) => sockets?.links.length)) return [];
+  if (!hosts.some(({ listsLinks }) => listsLinks)) return [];
   // A bridge for containers has the same address on every host, which then names none.
   const byIp = new Map<End, HostWindow | undefined>();
   for (const host of hosts)
@@ -53,15 +53,18 @@ function joinToStep(step: StepState, { hosts }: TimeWindow): KnownLink[] {
 }
 
 function betweenHosts(link: LinkTime, host: HostWindow, peer: HostWindow | undefined): KnownLink | undefined {
-  return peer && peer !== host ? knownAs(link, host, host.name, peer.name, peer.ranks) : undefined;
+  return peer && peer !== host ? knownAs(link, host, host.name, peer.name, new GroupTime(peer)) : undefined;
 }
 
 function betweenRanks(link: LinkTime, host: HostWindow): KnownLink | undefined {
-  const [sender, receiver] = [link.from, link.to].map((end) => host.ranks.find(({ rank }) => rank === end));
-  return sender && receiver && knownAs(link, host, sender.rank, receiver.rank, [receiver]);
+  const [sender, receiver] = [link.from, link.to].map((end) => {
+    const index = typeof end === 'number' ? host.latest.ranks.indexOf(end) : -1;
+    return index === -1 ? undefined : new RankTime(host, index);
+  });
+  return sender && receiver && knownAs(link, host, sender.rank, receiver.rank, receiver);
 }
 
-function knownAs(link: LinkTime, host: HostWindow, from: End, to: End, receivers: RankTime[]): KnownLink {
+function knownAs(link: LinkTime, host: HostWindow, from: End, to: End, receivers: GroupTime): KnownLink {
   const { busyMs, backlogMs, backlogLooks, bytes, segments, retransmits, queuedBytes, unreadBytes } = link;
   const backlog = Math.min(1, backlogMs / (host.sockets?.spanMs || Infinity));
   // Spreading the link takes many times as long, and a large step has tens of thousands.

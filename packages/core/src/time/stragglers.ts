@@ -1,10 +1,23 @@
 /** Finds the ranks whose useful time is above the rest's by more than sampling or a passing phase explains. */
+import type { Column } from '../model/folded-reading.ts';
 import { openAdvisories } from '../state/step-state.ts';
-import { mean, percentile } from '../statistics/summary.ts';
+import { selectPercentile } from '../statistics/select.ts';
+import { greatestOfColumn, valueAt } from './columns.ts';
 import { LONGEST_WINDOW_MS } from './host-periods.ts';
 import type { StepTime } from './step-time.ts';
 import { FEWEST_SAMPLES } from './summarize.ts';
-import type { RankTime, TimeWindow } from './window.ts';
+import {
+  effectiveSamplesOf,
+  finalizedOn,
+  meanOver,
+  rankCountOf,
+  RankTime,
+  shareOf,
+  type GroupTime,
+  type HostWindow,
+  type TimeWindow,
+} from './window.ts';
+import type { Work } from './work.ts';
 
 const SHORTEST_MS = 10_000;
 const USUAL_MS = 30_000;
@@ -29,84 +42,139 @@ const IDLE = 0.1;
 export interface Stragglers {
   window: TimeWindow;
   slow: RankTime[];
-  others: RankTime[];
+  others: GroupTime[];
 }
 
-export function findStragglers(time: StepTime): Stragglers | undefined {
+export function* findStragglers(time: StepTime): Work<Stragglers | undefined> {
   let best: Stragglers | undefined;
   for (const ms of WINDOWS_MS) {
     // It would be the same as a shorter one.
     if (ms > USUAL_MS && time.last(ms).elapsedMs <= time.last(ms / 5).elapsedMs) continue;
-    const found = findIn(time, ms);
+    const found = yield* findIn(time, ms);
     if (found && found.slow.length > (best?.slow.length ?? 0)) best = found;
   }
   return best;
 }
 
-const workingIn = ({ ranks }: TimeWindow, fewestSamples = 1): RankTime[] =>
-  ranks.filter(({ samples, hasFinalized }) => samples >= fewestSamples && !hasFinalized);
+function* workingIn({ hosts }: TimeWindow, fewestSamples = 1): Work<GroupTime[]> {
+  const groups: GroupTime[] = [];
+  for (const host of hosts) {
+    for (const group of host.groupsBy('samples', finalizedOn(host.latest)))
+      if (group.samples >= fewestSamples && !group.hasFinalized) groups.push(group);
+    yield;
+  }
+  return groups;
+}
 
-const typical = (ranks: RankTime[], valueOf: (rank: RankTime) => number): number =>
-  percentile(ranks.map(valueOf), TYPICAL_PERCENTILE);
+/** Gives the value of one of a host's ranks, by its place in the columns. */
+type Measure = (host: HostWindow) => (index: number) => number;
 
+const ofColumn =
+  (column: Column) =>
+  (index: number): number =>
+    valueAt(column, index);
+const callsOn: Measure = (host) => ofColumn(host.column('calls'));
 /** In a rank that has more than the rest, the one that is sampled may have another job than theirs. */
-const threadsOf = ({ host, index }: RankTime): number => host.latest.gauges.mpiThreads[index] ?? 0;
+const threadsOn: Measure = (host) => ofColumn(host.latest.gauges.mpiThreads);
+const usefulOn: Measure = (host) => {
+  const [useful, samples] = [host.column('usefulSamples'), host.column('samples')];
+  return (index) => shareOf(valueAt(useful, index), valueAt(samples, index));
+};
+const waitingOn: Measure = (host) => {
+  const [useful, local, samples] = [usefulOn(host), host.column('local'), host.column('samples')];
+  return (index) => 1 - useful(index) - shareOf(valueAt(local, index), valueAt(samples, index));
+};
 
-function findIn(time: StepTime, ms: number): Stragglers | undefined {
+function* typical(groups: readonly GroupTime[], measure: Measure): Work<number> {
+  const values = new Float64Array(rankCountOf(groups));
+  let count = 0;
+  for (const { host, first, count: size } of groups) {
+    const valueOf = measure(host);
+    for (let index = first; index < first + size; index++) values[count++] = valueOf(index);
+    yield;
+  }
+  const value = selectPercentile(values, TYPICAL_PERCENTILE);
+  yield;
+  return value;
+}
+
+const mostUsefulOf = (group: GroupTime): number =>
+  group instanceof RankTime
+    ? group.useful
+    : shareOf(greatestOfColumn(group.host.column('usefulSamples')), group.samples);
+
+function* findIn(time: StepTime, ms: number): Work<Stragglers | undefined> {
   const window = time.last(ms);
-  const ranks = workingIn(window, FEWEST_SAMPLES);
-  if (window.elapsedMs < NEARLY * SHORTEST_MS || ranks.length < Math.max(2, time.step.size / 2))
-    return undefined;
+  if (window.elapsedMs < NEARLY * SHORTEST_MS) return undefined;
+  const groups = yield* workingIn(window, FEWEST_SAMPLES);
+  const rankCount = rankCountOf(groups);
+  if (rankCount < Math.max(2, time.step.size / 2)) return undefined;
 
-  const usual = typical(ranks, ({ useful }) => useful);
   const told = new Set(
     openAdvisories(time.step).flatMap(({ kind, culprits }) => (kind === 'rank-slow' ? culprits : [])),
   );
-  const usualCalls = typical(ranks, ({ calls }) => calls);
-  const usualThreads = typical(ranks, threadsOf);
-  let slow = ranks
-    .filter(standsOut(usual, ranks.length, told))
-    .filter((rank) => !idlesByDesign(rank, usualCalls) && threadsOf(rank) <= usualThreads);
-  for (const half of slow.length > 0 ? time.halves(ms) : []) slow = slow.filter(holdsIn(half, false));
-  if (slow.length > 0 && ms > USUAL_MS) slow = slow.filter(holdsIn(time.last(USUAL_MS), true));
-  if (slow.length === 0 || 2 * slow.length > ranks.length) return undefined;
+  const usual = yield* typical(groups, usefulOn);
+  let slow = yield* standingOut(groups, usual, told);
+  if (slow.length === 0) return undefined;
+  const usualCalls = yield* typical(groups, callsOn);
+  const usualThreads = yield* typical(groups, threadsOn);
+  slow = slow.filter((rank) => !idlesByDesign(rank, usualCalls) && rank.mpiThreads <= usualThreads);
+  for (const half of slow.length > 0 ? time.halves(ms) : []) slow = slow.filter(yield* holdsIn(half, false));
+  if (slow.length > 0 && ms > USUAL_MS) slow = slow.filter(yield* holdsIn(time.last(USUAL_MS), true));
+  if (slow.length === 0 || 2 * slow.length > rankCount) return undefined;
   const idle = told.size > 0 ? IDLE * TO_STAY ** 2 : IDLE;
   // With as many that idle as work, nothing says which are the odd ones.
-  if (2 * slow.length === ranks.length && usual < idle * mean(slow.map(({ useful }) => useful)))
+  if (2 * slow.length === rankCount && usual < idle * meanOver(slow, ({ useful }) => useful))
     return undefined;
 
-  const named = new Set(slow);
-  const others = ranks.filter((rank) => !named.has(rank));
-  return typical(others, ({ waiting }) => waiting) >= LEAST.difference ? { window, slow, others } : undefined;
+  const named = new Set<GroupTime>(slow);
+  const slowHosts = new Set(slow.map(({ host }) => host));
+  const others = groups
+    .flatMap((group) => (slowHosts.has(group.host) ? group.ranks : group))
+    .filter((group) => !named.has(group));
+  return (yield* typical(others, waitingOn)) >= LEAST.difference ? { window, slow, others } : undefined;
 }
 
 /** The arcsine gives every share the same error. The bar rises with the number of ranks, as their greatest does by chance. */
-function standsOut(usual: number, rankCount: number, told: ReadonlySet<number>): (rank: RankTime) => boolean {
+function* standingOut(
+  groups: readonly GroupTime[],
+  usual: number,
+  told: ReadonlySet<number>,
+): Work<RankTime[]> {
+  const rankCount = rankCountOf(groups);
   const errors = Math.sqrt(2 * Math.log(rankCount * LOOKS_PER_ERROR) * (1 + Math.PI / 2 / rankCount));
-  const angle = (share: number): number => 2 * Math.asin(Math.sqrt(Math.min(1, share)));
+  const angle = (share: number): number => 2 * Math.asin(Math.sqrt(share));
   const excess = Math.max((LEAST.ratio - 1) * usual, LEAST.difference);
-  return ({ rank, useful, effectiveSamples }) => {
-    const part = told.has(rank) ? TO_STAY : 1;
-    return (
-      useful - usual >= part * excess &&
-      (angle(useful) - angle(usual)) * Math.sqrt(effectiveSamples) >= part * errors
-    );
-  };
+  const isOver = (useful: number, samples: number, part: number): boolean =>
+    useful - usual >= part * excess && (angle(useful) - angle(usual)) * Math.sqrt(samples) >= part * errors;
+  const slow: RankTime[] = [];
+  for (const group of groups) {
+    // A group's ranks have the same number of samples, so most are cleared together.
+    if (!isOver(mostUsefulOf(group), group.samples, told.size > 0 ? TO_STAY : 1)) continue;
+    for (const each of group.ranks) {
+      const { rank, useful, samples, changed } = each;
+      if (isOver(useful, effectiveSamplesOf(samples, useful, changed), told.has(rank) ? TO_STAY : 1))
+        slow.push(each);
+    }
+    yield;
+  }
+  return slow;
 }
 
 /** A manager sleeps between looks for work, or takes next to no part in the others' calls. */
 function idlesByDesign(rank: RankTime, usualCalls: number): boolean {
   const isKnownAwake = rank.procMs > 0 && rank.cpuMs + rank.runQueueMs >= rank.procMs / 2;
-  return !isKnownAwake && (rank.afterPoll > rank.outside || rank.calls < usualCalls / 10);
+  return !isKnownAwake && (2 * rank.afterPoll > rank.usefulSamples || rank.calls < usualCalls / 10);
 }
 
 /** `withFewCalls`: the answer where the part has too few to tell. */
-function holdsIn(part: TimeWindow, withFewCalls: boolean): (rank: RankTime) => boolean {
-  const ranks = workingIn(part);
-  const usual = typical(ranks, ({ useful }) => useful);
-  const byRank = new Map(ranks.map((each) => [each.rank, each]));
-  return ({ rank }) => {
-    const { useful = 0, calls = 0 } = byRank.get(rank) ?? {};
-    return calls < FEWEST_CALLS ? withFewCalls : useful > LEAST.ratioInPart * usual;
+function* holdsIn(part: TimeWindow, withFewCalls: boolean): Work<(rank: RankTime) => boolean> {
+  const usual = yield* typical(yield* workingIn(part), usefulOn);
+  const hosts = new Map(part.hosts.map((host) => [host.name, host]));
+  return ({ host: { name }, first }) => {
+    const host = hosts.get(name);
+    const rank = host && new RankTime(host, first);
+    const isTelling = rank && rank.samples >= 1 && rank.calls >= FEWEST_CALLS;
+    return isTelling ? rank.useful > LEAST.ratioInPart * usual : withFewCalls;
   };
 }

@@ -128,10 +128,17 @@ describe('readings', () => {
     expect(readRecording(writeRecording(job.run)).steps.get('0')?.timeTotal?.places).toHaveLength(1);
   });
 
-  test("a live step's periods count towards its owner's memory", () => {
-    const job = new TimedStep(1000).report();
-    const before = bytesOfRun(job.run);
-    expect(bytesOfRun(job.pass(2, oneSlow).run) - before).toBeGreaterThan(1000 * 1500);
+  test("a live step's periods count towards its owner's memory, the more as its ranks differ", () => {
+    const [alike, unlike] = [0, 0.5].map((spread) => {
+      const job = new TimedStep(1000).report();
+      const before = bytesOfRun(job.run);
+      const perSecond = (rank: number) => ({ cpuMs: 1000 - spread * rank, runQueueMs: spread * rank });
+      readFor(job, 40, (rank) => ({ useful: 0.5, perSecond: perSecond(rank) }));
+      return (bytesOfRun(job.run) - before) / 1000;
+    });
+    expect(alike).toBeGreaterThan(15 * 8);
+    expect(unlike).toBeGreaterThan(3 * 15 * 8);
+    expect(alike).toBeLessThan(200);
   });
 
   test('a host speaks only for its own ranks, each once', () => {

@@ -2,25 +2,31 @@ import type { RunEvent } from '../model/events.ts';
 import { limits } from '../model/limits.ts';
 import { openAdvisories } from '../state/step-state.ts';
 import { recentMsOf, type StepTime } from './step-time.ts';
-import { paceOf, summarize } from './summarize.ts';
+import { paceOf, summarizing } from './summarize.ts';
+import { finish, type Work } from './work.ts';
 
 /** What the log gets of the readings that have come in the last `sinceEntryMs`. */
 export function timeEvents(time: StepTime, sinceEntryMs: number): RunEvent[] {
+  return [...finish(entryEvents(time, sinceEntryMs)), ...finish(totalEvents(time))];
+}
+
+export function* entryEvents(time: StepTime, sinceEntryMs: number): Work<RunEvent[]> {
   const { step } = time;
-  const recent = summarize(step, time.last(recentMsOf(step.run.meta)), limits.time.recentRows);
-  const total = summarize(step, time.total(), limits.time.totalRows, time.earlierPlaces);
+  const recent = yield* summarizing(step, time.last(recentMsOf(step.run.meta)), limits.time.recentRows);
+  yield;
   const sinceEntry = time.last(sinceEntryMs);
-  const events: RunEvent[] = [];
-  if (recent && sinceEntry.elapsedMs > 0) {
-    const entry = {
-      atMs: Math.max(step.history.at(-1)?.atMs ?? 0, (step.time.at(-1)?.atMs ?? -1) + 1),
-      callsPerSecond: paceOf(step, sinceEntry),
-      paceMs: Math.round(sinceEntry.elapsedMs),
-      recent,
-      advisories: openAdvisories(step).map(({ id }) => id),
-    };
-    events.push({ type: 'time', step: step.id, entry });
-  }
-  if (total) events.push({ type: 'time-total', step: step.id, total });
-  return events;
+  if (!recent || sinceEntry.elapsedMs === 0) return [];
+  const entry = {
+    atMs: Math.max(step.history.at(-1)?.atMs ?? 0, (step.time.at(-1)?.atMs ?? -1) + 1),
+    callsPerSecond: paceOf(step, sinceEntry),
+    paceMs: Math.round(sinceEntry.elapsedMs),
+    recent,
+    advisories: openAdvisories(step).map(({ id }) => id),
+  };
+  return [{ type: 'time', step: step.id, entry }];
+}
+
+export function* totalEvents(time: StepTime): Work<RunEvent[]> {
+  const total = yield* summarizing(time.step, time.total(), limits.time.totalRows, time.earlierPlaces);
+  return total ? [{ type: 'time-total', step: time.step.id, total }] : [];
 }

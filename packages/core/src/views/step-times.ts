@@ -5,7 +5,7 @@ import { ageOf } from '../state/step-state.ts';
 
 const ROWS = 8;
 /** A time entry stands for the present for so long. A larger step's come more rarely. */
-const FRESH_MS = { least: 30_000, forEachRank: 0.5 };
+const FRESH_MS = { least: 30_000, forEachRank: 0.05 };
 
 /** Its ranks and hosts are the few furthest from the median, and its places those with the most waiting. */
 export interface StepTimeRow extends Omit<TimeSummary, 'usefulByRank'> {

@@ -79,7 +79,7 @@ function figuresOf(step: StepState, span: TimeSpan, summary: TimeSummary): TimeF
   const behindMs = nowMs - (entry?.atMs ?? nowMs);
   const isSampled = step.outcome === null && step.ranks.count('finalizing', 'finished') < step.size;
   const medianUseful = medianOf(summary, step.size);
-  const error = errorOf({ useful: medianUseful, samples: summary.samples });
+  const error = errorOf(medianUseful, summary.samples);
   return {
     ...summary,
     span,
