@@ -1,5 +1,5 @@
 import { gunzipSync } from 'node:zlib';
-import { readRecording, type Report } from '@rankwatch/core';
+import { readRecording, unpackFinding, type Report } from '@rankwatch/core';
 import { expectAccessible } from './accessibility.ts';
 import { expect, test } from './fixtures.ts';
 import { cellsOfRank, culprits, download, openStuckRun, openView, outcome, verdict } from './run-page.ts';
@@ -98,7 +98,9 @@ test('a real deadlock is explained, and stopped from the page', async ({ page, h
     expect(report).toMatchObject({ outcome: 'aborted', findings: [{ kind: 'deadlock', culprits: [1, 2] }] });
     const recording = await download(page, 'Recording');
     expect(recording.name).toBe(`${report.run}.rankwatch`);
-    expect(readRecording(gunzipSync(recording.content).toString()).findings).toEqual(report.findings);
+    expect(readRecording(gunzipSync(recording.content).toString()).findings.map(unpackFinding)).toEqual(
+      report.findings,
+    );
     const { traceEvents } = JSON.parse((await download(page, 'Trace')).content.toString()) as {
       traceEvents: { name: string }[];
     };

@@ -1,7 +1,7 @@
 /** Incidents that take two hosts, in stock Open MPI. Each finding's advice is then followed, and must cure the job. */
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { isOpen, type Finding, type Report } from '@rankwatch/core';
+import { isOpen, type UnpackedFinding, type Report } from '@rankwatch/core';
 import { expect } from 'vitest';
 import type { Cluster } from '../support/cluster.ts';
 import { compileShim } from '../support/faulty-shim.ts';
@@ -22,7 +22,12 @@ function watch(cluster: Cluster, report: string, stallAfter: string, job: string
 
 const reportIn = (cluster: Cluster, name: string) => JSON.parse(cluster.read(name)) as Report;
 
-async function expectCure(cluster: Cluster, { nextStep }: Finding, job: string[], env: NodeJS.ProcessEnv) {
+async function expectCure(
+  cluster: Cluster,
+  { nextStep }: UnpackedFinding,
+  job: string[],
+  env: NodeJS.ProcessEnv,
+) {
   const advice = /`(--mca [^`]+)`/.exec(nextStep)![1]!.split(' ');
   const cured = watch(cluster, 'cured.json', '60s', [...advice, ...job], env);
   expect(await cured.exited, cured.stderr).toBe(0);

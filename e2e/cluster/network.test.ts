@@ -1,5 +1,5 @@
 /** Real packet loss between hosts, under every stack. Only MPI's packets are dropped, as where control has a network of its own. */
-import { isOpen, type Finding, type Job, type Report, type Survey } from '@rankwatch/core';
+import { isOpen, type UnpackedFinding, type Job, type Report, type Survey } from '@rankwatch/core';
 import { describe, expect } from 'vitest';
 import { nodes, type Cluster } from '../support/cluster.ts';
 import { intelMpi, mpich, mpich5, openMpi, stacks, type Mpi } from '../support/mpi.ts';
@@ -10,7 +10,7 @@ import { test } from './fixture.ts';
 
 const reportIn = (cluster: Cluster) => JSON.parse(cluster.read('report.json')) as Report;
 
-function openFinding(cluster: Cluster, after: number): Promise<Finding> {
+function openFinding(cluster: Cluster, after: number): Promise<UnpackedFinding> {
   return until('a finding', () => {
     try {
       return reportIn(cluster).findings.find((each) => isOpen(each) && each.id > after);

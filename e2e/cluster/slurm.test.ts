@@ -5,6 +5,7 @@ import { gunzipSync } from 'node:zlib';
 import {
   formatCommand,
   readRecording,
+  unpackFinding,
   type BenchResult,
   type Report,
   type RunListing,
@@ -93,7 +94,7 @@ test.for([
 
     expect(recordings(slurm)).toEqual([`rankwatch-${step}.rankwatch`]);
     const run = readRecording(gunzipSync(readFileSync(join(slurm.home, recordings(slurm)[0]!))).toString());
-    expect(headlines(run.findings)).toEqual(['open proven deadlock 0,1,2']);
+    expect(headlines(run.findings.map(unpackFinding))).toEqual(['open proven deadlock 0,1,2']);
     expect(run.hosts).toHaveLength(3);
     await until('the nodes to be empty', () => slurm.processes(/ring_when_told|rankwatch\.js/).length === 0);
   },

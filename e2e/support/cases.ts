@@ -1,7 +1,7 @@
 /** The programs of e2e/cases that have a right answer. */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Finding } from '@rankwatch/core';
+import type { UnpackedFinding } from '@rankwatch/core';
 import { expect } from 'vitest';
 import { hangExpectations, type HangExpectation } from './hang-expectations.ts';
 import { casesFolder } from './mpi.ts';
@@ -24,7 +24,7 @@ export function expectationOf({ name }: Case): HangExpectation {
   return expected;
 }
 
-export function expectHang(hang: Case, findings: Finding[]): void {
+export function expectHang(hang: Case, findings: UnpackedFinding[]): void {
   const [{ ranks, kinds, culprits, acceptable }, expected] = [hang, expectationOf(hang)];
   expect(findings).toHaveLength(1);
   const finding = findings[0]!;

@@ -1,6 +1,6 @@
 /** A standing fleet on a cluster, and the ways in which tests look at it. */
 import { randomUUID } from 'node:crypto';
-import type { Finding, Report, RunListing, RunView } from '@rankwatch/core';
+import type { UnpackedFinding, Report, RunListing, RunView } from '@rankwatch/core';
 import type { Cluster } from './cluster.ts';
 import type { Command } from './command.ts';
 import { builtCommand } from './sandbox.ts';
@@ -75,7 +75,7 @@ export function awaitRun(cluster: Cluster, isWanted: (run: RunView) => unknown):
   );
 }
 
-export const headlines = (findings: Finding[]): string[] =>
+export const headlines = (findings: UnpackedFinding[]): string[] =>
   findings.map(
     ({ status, certainty, kind, culprits }) => `${status} ${certainty} ${kind} ${culprits.join()}`,
   );

@@ -1,6 +1,6 @@
 /** Incidents that one host can show, in stock Open MPI. e2e/cluster has those that take two. */
 import { existsSync } from 'node:fs';
-import { isOpen, type Finding } from '@rankwatch/core';
+import { isOpen, type UnpackedFinding } from '@rankwatch/core';
 import { compileShim } from '../support/faulty-shim.ts';
 import { compileCase, endsAtOnce, launch, openMpi, stacks } from '../support/mpi.ts';
 import type { Sandbox } from '../support/sandbox.ts';
@@ -11,7 +11,7 @@ import { test } from './fixture.ts';
 const PATIENTLY = { timeout: 90_000, interval: 100 };
 
 /** Returns a function that tells the open findings. */
-function watchRing(sandbox: Sandbox, env: NodeJS.ProcessEnv): () => Finding[] {
+function watchRing(sandbox: Sandbox, env: NodeJS.ProcessEnv): () => UnpackedFinding[] {
   const job = launch(openMpi, 2, compileCase(openMpi, 'ok_growing_ring.c', sandbox.folder));
   const shim = compileShim(sandbox.folder);
   sandbox.startWatch(job, ['--stall-after', '2s', '--no-stacks'], {

@@ -72,6 +72,7 @@ export * from './model/operation.ts';
 export * from './model/outside.ts';
 export * from './model/principal.ts';
 export * from './model/rank-runs.ts';
+export * from './model/rank-set.ts';
 export * from './model/run.ts';
 export * from './model/scalars.ts';
 export * from './model/source.ts';

@@ -4,6 +4,7 @@ import {
   createBenchTable,
   hostLines,
   isLive,
+  packFinding,
   matrixLines,
   type BenchResult,
   type RunView,
@@ -55,7 +56,7 @@ export async function followToEnd(
     const { result, run } = await session.look();
     showProgress(null);
     if (result) onResult(result);
-    for (const finding of run.findings) narrator.tellFinding(finding);
+    for (const finding of run.findings) narrator.tellFinding(packFinding(finding));
     narrator.tellNewWarnings(run.warnings);
     if (run.status !== 'lost') heardMs = performance.now();
     const awaitsVerdict =

@@ -6,6 +6,7 @@ import {
   createNarrator,
   formatCount,
   isLive,
+  packFinding,
   printableLines,
   RankwatchError,
   type CodeOptions,
@@ -79,7 +80,7 @@ async function showToEnd(launched: LaunchedRun, json: boolean): Promise<number> 
   for (;;) {
     const [run, output] = await launched.look((hub) => hub.runs.output.query({ id }));
     if (output) tellOutput(output);
-    for (const finding of run.findings) narrator.tellFinding(finding);
+    for (const finding of run.findings) narrator.tellFinding(packFinding(finding));
     narrator.tellNewWarnings(run.warnings);
     if (!isLive(run)) {
       if (json) printJson((await launched.look((hub) => hub.runs.report.query({ id })))[1]);

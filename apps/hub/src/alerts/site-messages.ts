@@ -5,7 +5,9 @@ import {
   formatDuration,
   printable,
   quietMs,
+  RankSet,
   sumOf,
+  unpackRanks,
   truncate,
   type Policy,
   type RunState,
@@ -41,7 +43,7 @@ function idleCoresOf({ run, finding }: StuckRun): number | undefined {
 
 function stuckMsOf({ run, finding }: StuckRun): number {
   const step = run.steps.get(finding.step);
-  const ranks = [...finding.culprits, ...finding.waiting];
+  const ranks = unpackRanks([...finding.culprits, ...finding.waiting]);
   const quiet = step ? ranks.reduce((least, rank) => Math.min(least, quietMs(step, rank)), Infinity) : 0;
   return Math.max(Date.now() - finding.openedAt, Number.isFinite(quiet) ? quiet : 0);
 }
@@ -50,7 +52,7 @@ function describeIdling(stuck: StuckRun[]): string {
   const ms = stuck.reduce((least, each) => Math.min(least, stuckMsOf(each)), Infinity);
   const time = ms < 1000 ? '' : ` for ${stuck.length > 1 ? 'at least ' : ''}${formatDuration(ms)}`;
   const cores = sumOf(stuck, (each) => idleCoresOf(each) ?? NaN);
-  const ranks = sumOf(stuck, ({ finding }) => new Set([...finding.culprits, ...finding.waiting]).size);
+  const ranks = sumOf(stuck, ({ finding }) => new RankSet([...finding.culprits, ...finding.waiting]).size);
   const [count, noun, verb] = cores > 0 ? [cores, 'core', 'idled'] : [ranks, 'rank', 'been stuck'];
   return `${countOf(count, noun)} ${count === 1 ? 'has' : 'have'} ${verb}${time}.`;
 }

@@ -1,4 +1,4 @@
-import { describeJob, isOpen, type Finding, type RunState } from '@rankwatch/core';
+import { describeJob, firstRanks, isOpen, type Finding, type RunState } from '@rankwatch/core';
 import type { Alert } from './webhook.ts';
 
 type Tell = (run: RunState, finding: Finding) => void;
@@ -76,7 +76,7 @@ export function stallAlert({ meta, owner, job }: RunState, finding: Finding): Al
       name: meta.name,
       owner,
       job,
-      finding: { step, kind, certainty, layer, culprits: culprits.slice(0, 256), summary },
+      finding: { step, kind, certainty, layer, culprits: firstRanks(culprits, 256), summary },
     },
   };
 }

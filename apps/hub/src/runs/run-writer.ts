@@ -5,6 +5,8 @@ import type { Logger } from 'pino';
 import type { LiveRun } from '@rankwatch/coordinator';
 import {
   formatRanks,
+  hostsOfRuns,
+  RankSet,
   isDueForCompaction,
   isOpen,
   messageOf,
@@ -159,9 +161,7 @@ export function entryOf(run: RunState, seq: number): RunEntry {
       )
       .map(({ id, step, kind, layer, certainty, status, culprits, summary, openedAt }) => {
         const own = run.steps.get(step);
-        const indexes = new Set<number>();
-        for (const rank of culprits) indexes.add(own?.ranks.hostIndex(rank) ?? -1);
-        const hosts = [...indexes].flatMap((index) => run.hosts[index]?.name ?? []);
+        const hosts = own ? hostsOfRuns(own, culprits) : [];
         return {
           id,
           step,
@@ -172,7 +172,7 @@ export function entryOf(run: RunState, seq: number): RunEntry {
           summary,
           openedAt,
           hosts,
-          culprits: formatRanks(culprits, CULPRIT_RANGES),
+          culprits: formatRanks(new RankSet(culprits), CULPRIT_RANGES),
         };
       }),
     chunk: Buffer.alloc(0),

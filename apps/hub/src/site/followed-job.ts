@@ -1,13 +1,5 @@
 import type { Coordinator } from '@rankwatch/coordinator';
-import {
-  infoOf,
-  isLost,
-  isOpen,
-  packFinding,
-  verdictOf,
-  type RunEnd,
-  type SiteOrigin,
-} from '@rankwatch/core';
+import { infoOf, isLost, isOpen, verdictOf, type RunEnd, type SiteOrigin } from '@rankwatch/core';
 import type { JobList, Jobs } from './job-list.ts';
 import type { ListedJob } from './listed-job.ts';
 
@@ -122,7 +114,7 @@ export class FollowedJob {
     ))
       this.live.apply({
         type: 'finding',
-        finding: packFinding({ ...finding, status: 'withdrawn', withdrawnAt: Date.now() }),
+        finding: { ...finding, status: 'withdrawn', withdrawnAt: Date.now() },
       });
   }
 

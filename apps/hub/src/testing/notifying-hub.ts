@@ -1,4 +1,4 @@
-import { createRunState, jobSchema, SITE_ORIGIN, type Job, type PackedFinding } from '@rankwatch/core';
+import { createRunState, jobSchema, SITE_ORIGIN, type Job, type Finding } from '@rankwatch/core';
 import { parseConfigFile, readHubConfig, type HubConfig } from '@rankwatch/core/config';
 import type { LiveRun } from '@rankwatch/coordinator';
 import { vi } from 'vitest';
@@ -10,7 +10,7 @@ import { databaseIn } from './stores.ts';
 export interface NotifyingHub extends ServedHub {
   configure(file: object): void;
   /** Opens a site run that has this finding. */
-  stick(owner: string, job: Partial<Job> & { id: string }, changes?: Partial<PackedFinding>): LiveRun;
+  stick(owner: string, job: Partial<Job> & { id: string }, changes?: Partial<Finding>): LiveRun;
   /** Lets that much time pass for the alerts, and resolves once all that is due has been tried. */
   pass(ms?: number): Promise<void>;
 }

@@ -8,7 +8,7 @@ import {
   runMetaSchema,
   packRanks,
   type EventOf,
-  type PackedFinding,
+  type Finding,
   type RankSummary,
   type RunEvent,
   type RunMeta,
@@ -53,7 +53,7 @@ export function samples(summaries: RankSummary[], host = 'n01'): EventOf<'sample
   return { type: 'samples', step: '0', host, summaries, details: [], stacks: [] };
 }
 
-export function finding(changes: Partial<PackedFinding> = {}): EventOf<'finding'> {
+export function finding(changes: Partial<Finding> = {}): EventOf<'finding'> {
   return {
     type: 'finding',
     finding: {

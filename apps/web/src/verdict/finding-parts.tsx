@@ -4,7 +4,7 @@ import {
   hostsOfRanks,
   isOfTime,
   type Advisory,
-  type Finding,
+  type UnpackedFinding as Finding,
   type RunView,
 } from '@rankwatch/core';
 import { useMemo, type ReactNode } from 'react';

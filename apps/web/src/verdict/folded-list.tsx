@@ -1,4 +1,4 @@
-import { isOpen, type Advisory, type Finding, type RunView } from '@rankwatch/core';
+import { isOpen, type Advisory, type UnpackedFinding as Finding, type RunView } from '@rankwatch/core';
 import { useState, type ReactNode } from 'react';
 import { Badge, type Look } from '../ui/badge.tsx';
 import { Icon } from '../ui/icon.tsx';

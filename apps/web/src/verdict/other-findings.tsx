@@ -1,4 +1,4 @@
-import { isOpen, type Finding, type RunView } from '@rankwatch/core';
+import { isOpen, type UnpackedFinding as Finding, type RunView } from '@rankwatch/core';
 import type { ReactNode } from 'react';
 import type { Look } from '../ui/badge.tsx';
 import { FoldedList } from './folded-list.tsx';

@@ -1,4 +1,4 @@
-import type { Advisory, Finding, RunView } from '@rankwatch/core';
+import type { Advisory, UnpackedFinding as Finding, RunView } from '@rankwatch/core';
 import type { ReactNode } from 'react';
 import { Icon } from '../ui/icon.tsx';
 import { AdvisoryLabels, FindingBody, FindingLabels } from './finding-parts.tsx';

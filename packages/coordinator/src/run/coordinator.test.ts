@@ -3,6 +3,7 @@ import {
   packAdvisory,
   packFinding,
   reportOf,
+  unpackRanks,
   type Death,
   type HubMessage,
   type RunEvent,
@@ -91,7 +92,8 @@ function start(options: Partial<CoordinatorOptions> = {}) {
     outcomes: () => [...run.steps.values()].map(({ outcome }) => outcome),
     findings: () =>
       run.findings.map(
-        (each) => `step ${each.step}: ${each.status} ${each.certainty} ${each.kind} ${each.culprits.join()}`,
+        (each) =>
+          `step ${each.step}: ${each.status} ${each.certainty} ${each.kind} ${unpackRanks(each.culprits).join()}`,
       ),
   };
 }

@@ -1,6 +1,9 @@
 import {
   currentStack,
-  groupBy,
+  firstRanks,
+  remember,
+  unpackRanks,
+  type RankRuns,
   isOpen,
   limits,
   stateOf,
@@ -87,8 +90,20 @@ export class StackRequests {
 }
 
 function suspectsOf({ ranks }: StepState, { culprits, waiting }: Finding): number[] {
+  function groupByPlace(some: RankRuns): number[][] {
+    const groups = new Map<string, number[]>();
+    let last: { call: string | null; site: string | null; group: number[] } | undefined;
+    for (const rank of unpackRanks(some)) {
+      const [call, site] = [ranks.call(rank), ranks.site(rank)];
+      // Most ranks are where their neighbour is, and need no key.
+      if (last?.call !== call || last.site !== site)
+        last = { call, site, group: remember(groups, `${call} ${site}`, () => []) };
+      last.group.push(rank);
+    }
+    return [...groups.values()];
+  }
   const groups = [culprits, waiting].flatMap((some) =>
-    [...groupBy(some, (rank) => `${ranks.call(rank)} ${ranks.site(rank)}`).values()]
+    groupByPlace(some)
       .toSorted((a, b) => a.length - b.length)
       .slice(0, GROUPS / 2),
   );
@@ -96,7 +111,7 @@ function suspectsOf({ ranks }: StepState, { culprits, waiting }: Finding): numbe
     spread(group.length, RANKS_PER_GROUP).flatMap((index) => group[index] ?? []),
   );
   // Stacks are taken in this order, and a job that is being ended waits for them only so long.
-  return [...new Set([...samples, ...culprits.slice(0, SUSPECTS), ...waiting.slice(0, SUSPECTS)])];
+  return [...new Set([...samples, ...firstRanks(culprits, SUSPECTS), ...firstRanks(waiting, SUSPECTS)])];
 }
 
 function canTake(step: StepState, rank: number): boolean {

@@ -3,7 +3,7 @@ import {
   diagnose,
   infoOf,
   isOpen,
-  packFinding,
+  someRank,
   postMortem,
   quietMs,
   reconcileFindings,
@@ -111,7 +111,7 @@ export class StepDiagnoser {
   #publish(conclusions: Conclusion[], isWanted: (finding: Finding) => boolean = () => true): void {
     for (const finding of reconcileFindings(this.#step, conclusions, Date.now()).filter(isWanted)) {
       this.#hasNewFinding = true;
-      this.#options.apply({ type: 'finding', finding: packFinding(finding) });
+      this.#options.apply({ type: 'finding', finding });
       this.#options.onFinding(this.#step, finding);
     }
   }
@@ -134,6 +134,6 @@ function isOnlyReworded(
 function leftByWaiters(step: StepState): number[] {
   const hasMoved = (rank: number): boolean => quietMs(step, rank) < step.run.meta.stallAfterMs;
   return step.findings
-    .filter((each) => isOpen(each) && each.waiting.some(hasMoved) && !each.culprits.some(hasMoved))
+    .filter((each) => isOpen(each) && someRank(each.waiting, hasMoved) && !someRank(each.culprits, hasMoved))
     .map(({ id }) => id);
 }

@@ -3,6 +3,7 @@ import { truncate } from '../formats/text.ts';
 import type { Advice, Advisory } from '../model/advisory.ts';
 import { isOpen } from '../model/finding.ts';
 import { limits } from '../model/limits.ts';
+import { RankSet } from '../model/rank-set.ts';
 import { openAdvisories, type StepState } from '../state/step-state.ts';
 import type { StepTime } from '../time/step-time.ts';
 import type { Work } from '../time/work.ts';
@@ -43,7 +44,7 @@ export function* adviseOnTime(time: StepTime): Work<Advice[]> {
 /** One cause is told once, so ranks that a finding accounts for get no advisory. */
 function worthTelling(step: StepState, advice: Advice[]): Advice[] {
   const findings = advice.length > 0 ? step.findings.filter(isOpen) : [];
-  const explained = new Set(findings.flatMap(({ culprits, waiting }) => [...culprits, ...waiting]));
+  const explained = new RankSet(findings.flatMap(({ culprits, waiting }) => [...culprits, ...waiting]));
   return advice
     .filter(({ culprits }) => findings.length === 0 || !culprits.every((rank) => explained.has(rank)))
     .map((each) => ({

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { packedFindingSchema, packFinding, unpackFinding } from '../model/finding.ts';
+import { packedFindingSchema, unpackFinding } from '../model/finding.ts';
 import { ScriptedStep, scriptOf } from '../testing/scripted-step.ts';
 
 describe('one cause gives one finding', () => {
@@ -110,7 +110,7 @@ test('the finding of a large job is short, and can be stored', () => {
   const job = new ScriptedStep(2000);
   job.ranks.forEach((script, rank) => script.recv((rank + 1) % 2000));
   const [finding] = job.confirm().reconcile().step.findings;
-  expect(unpackFinding(packedFindingSchema.parse(packFinding(finding))).culprits).toHaveLength(2000);
+  expect(unpackFinding(packedFindingSchema.parse(finding)).culprits).toHaveLength(2000);
   expect(finding?.summary).toBe('Ranks 0-1999 on n0 wait for one another in a cycle, all in MPI_Recv.');
   expect(finding?.evidence).toHaveLength(7);
 });

@@ -98,7 +98,7 @@ test('a death stays the finding while the launcher kills the survivors', () => {
   for (const rank of [0, 2]) {
     job.rank(rank).is('died');
     expect(job.stall().reconcile().step.findings).toMatchObject([
-      { kind: 'rank-died', status: 'open', culprits: [1] },
+      { kind: 'rank-died', status: 'open', culprits: [[1, 1, 1]] },
     ]);
   }
 });

@@ -1,4 +1,6 @@
-import { isOpen, type Conclusion, type Finding, type FindingKind } from '../model/finding.ts';
+import { isOpen, packFinding, type Conclusion, type Finding, type FindingKind } from '../model/finding.ts';
+import { someRank, type RankRuns } from '../model/rank-runs.ts';
+import { RankSet } from '../model/rank-set.ts';
 import { currentDetail, hostOf, quietMs, stateOf, type StepState } from '../state/step-state.ts';
 
 /** These tell of a culprit what no earlier finding has. */
@@ -12,7 +14,7 @@ export function reconcileFindings(step: StepState, conclusions: Conclusion[], no
   const unmatched = new Set(conclusions);
   const changed: Finding[] = [];
   for (const finding of step.findings.filter(isOpen)) {
-    const culprits = new Set(finding.culprits);
+    const culprits = new RankSet(finding.culprits);
     const related = [...unmatched].filter((each) => each.culprits.some((rank) => culprits.has(rank)));
     const successor = related.find((each) => each.kind === finding.kind);
     if (stillStands(step, finding, related)) {
@@ -20,7 +22,7 @@ export function reconcileFindings(step: StepState, conclusions: Conclusion[], no
         unmatched.delete(weaker);
     } else if (successor) {
       unmatched.delete(successor);
-      const updated = { ...finding, ...successor };
+      const updated = { ...finding, ...packFinding(successor) };
       if (JSON.stringify(updated) !== JSON.stringify(finding)) changed.push(updated);
     } else {
       changed.push({ ...finding, status: 'withdrawn', withdrawnAt: now });
@@ -33,7 +35,7 @@ export function reconcileFindings(step: StepState, conclusions: Conclusion[], no
       id: ++id,
       step: step.id,
       status: 'open',
-      ...conclusion,
+      ...packFinding(conclusion),
       openedAt: now,
       withdrawnAt: null,
     });
@@ -45,19 +47,23 @@ export function reconcileFindings(step: StepState, conclusions: Conclusion[], no
 function stillStands(step: StepState, finding: Finding, related: Conclusion[]): boolean {
   if (step.outcome === 'finished' || finding.kind === 'host-silent') return false;
   const isGone = (rank: number): boolean => isOutOfSight(step, rank);
-  if (finding.kind !== 'rank-died' && finding.culprits.some(isGone)) return true;
+  const areAllInSight =
+    step.ranks.count('died', 'unwatched', 'unknown') === 0 && !step.run.hosts.some(({ silent }) => silent);
+  const hasGone = (ranks: RankRuns): boolean => !areAllInSight && someRank(ranks, isGone);
+  if (finding.kind !== 'rank-died' && hasGone(finding.culprits)) return true;
 
-  const hasLostWaiter = finding.waiting.some(isGone);
+  const hasLostWaiter = hasGone(finding.waiting);
   const isProvenNow = related.some((each) => each.certainty === 'proven');
   // A proof does not lapse because one of its conditions can no longer be seen.
   if (finding.certainty === 'proven') {
     return (
-      hasLostWaiter || (!isProvenNow && finding.culprits.every((rank) => isUnmovedSinceProof(step, rank)))
+      hasLostWaiter ||
+      (!isProvenNow && !someRank(finding.culprits, (rank) => !isUnmovedSinceProof(step, rank)))
     );
   }
   const isQuiet = (rank: number): boolean =>
     isGone(rank) || !hostOf(step, rank) || quietMs(step, rank) >= step.run.meta.stallAfterMs;
-  return !isProvenNow && hasLostWaiter && finding.culprits.some(isQuiet);
+  return !isProvenNow && hasLostWaiter && someRank(finding.culprits, isQuiet);
 }
 
 function isOutOfSight(step: StepState, rank: number): boolean {

@@ -1,6 +1,7 @@
 import { RankwatchError } from '../model/error.ts';
 import { limits } from '../model/limits.ts';
 import { ANY } from '../model/operation.ts';
+import { RankSet } from '../model/rank-set.ts';
 import { formatCount } from './units.ts';
 
 /** Each once. */
@@ -15,17 +16,22 @@ export function sortRanks(ranks: Iterable<number>): number[] {
   return list;
 }
 
-/** `0-36,38-511`. Past `maxRanges` ranges, the rest is only counted. */
-export function formatRanks(ranks: Iterable<number>, maxRanges = 8): string {
-  const sorted = sortRanks(ranks);
-  const ranges: string[] = [];
-  let next = 0;
-  while (next < sorted.length && ranges.length < maxRanges) {
+function* rangesOf(sorted: number[]): Generator<[first: number, last: number], void> {
+  for (let next = 0; next < sorted.length;) {
     const start = next++;
     while (sorted[next] === (sorted[next - 1] ?? 0) + 1) next++;
-    ranges.push(next - start > 1 ? `${sorted[start]}-${sorted[next - 1]}` : `${sorted[start]}`);
+    yield [sorted[start] ?? 0, sorted[next - 1] ?? 0];
   }
-  const rest = sorted.length - next;
+}
+
+/** `0-36,38-511`. Past `maxRanges` ranges, the rest is only counted. */
+export function formatRanks(ranks: Iterable<number>, maxRanges = 8): string {
+  const ranges: string[] = [];
+  let rest = 0;
+  for (const [first, last] of ranks instanceof RankSet ? ranks.ranges() : rangesOf(sortRanks(ranks))) {
+    if (ranges.length < maxRanges) ranges.push(last > first ? `${first}-${last}` : `${first}`);
+    else rest += last - first + 1;
+  }
   return ranges.join(',') + (rest > 0 ? ` and ${formatCount(rest)} more` : '');
 }
 

@@ -1,4 +1,4 @@
-import { packFinding, type Finding } from '../model/finding.ts';
+import type { Finding } from '../model/finding.ts';
 import type { HistoryEntry } from '../model/history.ts';
 import { fromHostTime } from '../model/host-time.ts';
 import type { StepState } from '../state/step-state.ts';
@@ -51,7 +51,7 @@ export class HistoryRecorder {
       callsPerSecond: this.#callRate(atMs),
       ...this.#ranks.changes(atMs),
       ...this.#tables.changes(focused),
-      findings: findings.map(packFinding),
+      findings,
       endedBy: step.run.endedBy,
       warningCount: step.run.warnings.length,
       attachmentCount: step.run.attachments.size,

@@ -2,6 +2,7 @@ import { Peers } from '../diagnosis/peers.ts';
 import type { RankDetail } from '../model/detail.ts';
 import { isUnanswered, type ConnectionEvent } from '../model/fabric.ts';
 import { isOpen } from '../model/finding.ts';
+import { firstRanks } from '../model/rank-runs.ts';
 import type { HistoryEntry, SeenEvent } from '../model/history.ts';
 import type { Stack } from '../model/outside.ts';
 import type { StepState } from '../state/step-state.ts';
@@ -82,9 +83,9 @@ export class TableLog {
 function followedRanks({ ranks, findings }: StepState, focused: readonly number[]): number[] {
   const open = findings.filter(isOpen);
   const chosen = new Set([
-    ...open.flatMap(({ culprits }) => culprits.slice(0, OF_EACH_KIND)).slice(0, OF_EACH_KIND),
+    ...open.flatMap(({ culprits }) => firstRanks(culprits, OF_EACH_KIND)).slice(0, OF_EACH_KIND),
     ...focused.slice(-OF_EACH_KIND),
-    ...open.flatMap(({ waiting }) => waiting.slice(0, 2)),
+    ...open.flatMap(({ waiting }) => firstRanks(waiting, 2)),
     ...Array(ranks.size <= FOLLOWED_RANKS ? ranks.size : 1).keys(),
   ]);
   return [...chosen].slice(0, FOLLOWED_RANKS);

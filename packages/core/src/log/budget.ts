@@ -4,7 +4,8 @@ import { countAdvisoryRanks } from '../model/advisory.ts';
 import { RankwatchError } from '../model/error.ts';
 import type { RunEvent } from '../model/events.ts';
 import { countSummaries } from '../model/summary-groups.ts';
-import { countEntryRanks, countFindingRanks } from '../state/history-changes.ts';
+import { countFindingRanks } from '../model/finding.ts';
+import { countEntryRanks } from '../state/history-changes.ts';
 
 /** What an event costs by itself, in ranks. The larger is for those that search a run's steps, findings or history. */
 const EVENT = { plain: 128, searching: 4096 };

@@ -7,7 +7,7 @@ import { sortRanks } from '../formats/ranks.ts';
 import { packAdvisory } from '../model/advisory.ts';
 import type { RankDetail } from '../model/detail.ts';
 import type { RunEvent } from '../model/events.ts';
-import { packFinding } from '../model/finding.ts';
+import { firstRanks } from '../model/rank-runs.ts';
 import { fromHostTime } from '../model/host-time.ts';
 import { limits } from '../model/limits.ts';
 import { foldSummaries, type Summaries } from '../model/summary-groups.ts';
@@ -42,8 +42,7 @@ export function readLog(run: RunState, seq: number, isForStorage = false): RunEv
     });
   if (run.job && isNew('job')) events.push({ type: 'job', job: run.job });
   for (const step of steps.filter(isNew)) events.push({ type: 'step', step: infoOf(step) });
-  for (const finding of run.findings.filter(isNew))
-    events.push({ type: 'finding', finding: packFinding(finding) });
+  for (const finding of run.findings.filter(isNew)) events.push({ type: 'finding', finding });
   for (const advisory of run.advisories.filter(isNew))
     events.push({ type: 'advisory', advisory: packAdvisory(advisory) });
   for (const warning of run.warnings.filter(isNew)) events.push({ type: 'warning', warning });
@@ -80,7 +79,7 @@ function* samplesOf(step: StepState, seq: number, isNew: IsNew, isForStorage: bo
   const { id, run, ranks } = step;
   // An earlier reading may have left out the tables of a rank that has since become a culprit.
   const culprits = new Set(
-    isForStorage ? step.findings.flatMap((each) => each.culprits.slice(0, limits.storedDetails)) : [],
+    isForStorage ? step.findings.flatMap((each) => firstRanks(each.culprits, limits.storedDetails)) : [],
   );
   const isBlamedAnew = step.findings.some(isNew);
   const due = <Part extends { rank: number }>(parts: Part[]): Part[] =>

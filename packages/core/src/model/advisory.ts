@@ -1,6 +1,6 @@
 /** A step goes on, but something costs time or looks wrong. An advisory never ends a job, and changes no exit status. */
 import * as z from 'zod';
-import { isOpen, packedFindingSchema, type Evidence } from './finding.ts';
+import { isOpen, packedFindingSchema, packEvidence, unpackEvidence, type Evidence } from './finding.ts';
 import { limits } from './limits.ts';
 import { countRanks, packRanks, unpackRanks } from './rank-runs.ts';
 import { countSchema, listOf, nameSchema, textSchema } from './scalars.ts';
@@ -66,12 +66,12 @@ export interface Advice extends Pick<
 }
 
 export function packAdvisory(advisory: Advisory): PackedAdvisory {
-  const evidence = advisory.evidence.map((each) => ({ ...each, ranks: packRanks(each.ranks) }));
+  const evidence = advisory.evidence.map(packEvidence);
   return { ...advisory, culprits: packRanks(advisory.culprits), evidence };
 }
 
 export function unpackAdvisory(packed: PackedAdvisory): Advisory {
-  const evidence = packed.evidence.map((each) => ({ ...each, ranks: unpackRanks(each.ranks) }));
+  const evidence = packed.evidence.map(unpackEvidence);
   return { ...packed, culprits: unpackRanks(packed.culprits), evidence };
 }
 

@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { limits } from './limits.ts';
-import { RankwatchError } from './error.ts';
 import { countRanks, packRanks, rankRunsSchema, unpackRanks } from './rank-runs.ts';
 import { listOf, stepIdSchema, textSchema, wallTimeSchema } from './scalars.ts';
 
@@ -44,9 +43,10 @@ const evidenceSchema = z.object({
   /** It quotes the job's output, which may hold anything, and so stays out of a report for others. */
   quotesOutput: z.boolean().optional(),
 });
-export type Evidence = Omit<z.infer<typeof evidenceSchema>, 'ranks'> & { ranks: number[] };
+export type PackedEvidence = z.infer<typeof evidenceSchema>;
+export type Evidence = Omit<PackedEvidence, 'ranks'> & { ranks: number[] };
 
-/** A finding as the log holds it, with its ranks as ranges. What a later release adds to it reads as the weakest claim. */
+/** A finding as the log and a run's state hold it, with its ranks as ranges. What a later release adds to it reads as the weakest claim. */
 export const packedFindingSchema = z.object({
   /** Counts from 1 within a run. */
   id: z.int().min(1),
@@ -66,42 +66,57 @@ export const packedFindingSchema = z.object({
   openedAt: wallTimeSchema,
   withdrawnAt: wallTimeSchema.nullable(),
 });
-export type PackedFinding = z.infer<typeof packedFindingSchema>;
+export type Finding = z.infer<typeof packedFindingSchema>;
 
-export interface Finding extends Omit<PackedFinding, 'culprits' | 'waiting' | 'evidence'> {
+/** With its ranks one by one, as reports and the API give it. */
+export interface UnpackedFinding extends Omit<Finding, 'culprits' | 'waiting' | 'evidence'> {
   culprits: number[];
   waiting: number[];
   evidence: Evidence[];
 }
 
 /** What the diagnosis says of one moment, before it is matched with what it said earlier. */
-export type Conclusion = Omit<Finding, 'id' | 'step' | 'status' | 'openedAt' | 'withdrawnAt'> & {
+export type Conclusion = Omit<UnpackedFinding, 'id' | 'step' | 'status' | 'openedAt' | 'withdrawnAt'> & {
   kind: FindingKind;
 };
 
-export function packFinding(finding: Finding): PackedFinding {
-  const evidence = finding.evidence.map((each) => ({ ...each, ranks: packRanks(each.ranks) }));
-  return { ...finding, culprits: packRanks(finding.culprits), waiting: packRanks(finding.waiting), evidence };
-}
+type RankFields = 'culprits' | 'waiting' | 'evidence';
 
-/** A few bytes can name millions of ranks, so it refuses to unpack more than `room` of them. */
-export function unpackFinding(packed: PackedFinding, room: number = limits.ranksInFindings): Finding {
-  const { culprits, waiting, evidence } = packed;
-  if (countRanks([culprits, waiting, ...evidence.map(({ ranks }) => ranks)].flat()) > room)
-    throw new RankwatchError(
-      'malformed',
-      `the findings of a run can name at most ${limits.ranksInFindings} ranks in all`,
-    );
+export const packEvidence = (each: Evidence): PackedEvidence => ({ ...each, ranks: packRanks(each.ranks) });
+export const unpackEvidence = (each: PackedEvidence): Evidence => ({
+  ...each,
+  ranks: unpackRanks(each.ranks),
+});
+
+/** Also packs a conclusion. */
+export function packFinding<Whole extends Pick<UnpackedFinding, RankFields>>(
+  finding: Whole,
+): Omit<Whole, RankFields> & Pick<Finding, RankFields> {
+  const { culprits, waiting, evidence } = finding;
   return {
-    ...packed,
-    culprits: unpackRanks(culprits),
-    waiting: unpackRanks(waiting),
-    evidence: evidence.map((each) => ({ ...each, ranks: unpackRanks(each.ranks) })),
+    ...finding,
+    culprits: packRanks(culprits),
+    waiting: packRanks(waiting),
+    evidence: evidence.map(packEvidence),
   };
 }
 
-export function countNamedRanks({ culprits, waiting, evidence }: Finding): number {
-  return evidence.reduce((sum, { ranks }) => sum + ranks.length, culprits.length + waiting.length);
+export function unpackFinding(finding: Finding): UnpackedFinding {
+  const { culprits, waiting, evidence } = finding;
+  return {
+    ...finding,
+    culprits: unpackRanks(culprits),
+    waiting: unpackRanks(waiting),
+    evidence: evidence.map(unpackEvidence),
+  };
+}
+
+/** A few bytes can name millions of ranks, which a report then lists. */
+export function countFindingRanks({ culprits, waiting, evidence }: Finding): number {
+  return evidence.reduce(
+    (sum, { ranks }) => sum + countRanks(ranks),
+    countRanks(culprits) + countRanks(waiting),
+  );
 }
 
 export function isOpen(finding: Pick<Finding, 'status'>): boolean {

@@ -12,13 +12,15 @@ export type RankRuns = z.infer<typeof rankRunsSchema>;
 /** It keeps their order, and is smallest where they ascend. */
 export function packRanks(ranks: readonly number[]): RankRuns {
   const runs: RankRuns = [];
-  for (const rank of ranks) {
-    const run = runs.at(-1);
-    if (run?.[1] === 1 && rank > run[0]) run[2] = rank - run[0];
-    if (run && rank === run[0] + run[1] * run[2]) run[1]++;
-    else runs.push([rank, 1, 1]);
-  }
+  for (const rank of ranks) appendRank(runs, rank);
   return runs;
+}
+
+export function appendRank(runs: RankRuns, rank: number): void {
+  const run = runs.at(-1);
+  if (run?.[1] === 1 && rank > run[0]) run[2] = rank - run[0];
+  if (run && rank === run[0] + run[1] * run[2]) run[1]++;
+  else runs.push([rank, 1, 1]);
 }
 
 export function unpackRanks(runs: RankRuns): number[] {
@@ -26,6 +28,20 @@ export function unpackRanks(runs: RankRuns): number[] {
   for (const [first, count, stride] of runs) {
     for (let index = 0; index < count; index++) ranks.push(first + index * stride);
   }
+  return ranks;
+}
+
+/** In their order. It makes no list, since there can be a million. */
+export function someRank(runs: RankRuns, holds: (rank: number) => boolean): boolean {
+  for (const [first, count, stride] of runs)
+    for (let index = 0; index < count; index++) if (holds(first + index * stride)) return true;
+  return false;
+}
+
+export function firstRanks(runs: RankRuns, most: number): number[] {
+  const ranks: number[] = [];
+  for (const [first, count, stride] of runs)
+    for (let index = 0; index < count && ranks.length < most; index++) ranks.push(first + index * stride);
   return ranks;
 }
 

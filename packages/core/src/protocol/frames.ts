@@ -18,8 +18,6 @@ import {
   type Refusal,
 } from './messages.ts';
 
-export { countFindingRanks } from '../state/history-changes.ts';
-
 const EVENTS_PER_FRAME = 128;
 
 export const createFrameBudget = (): Budget => createBudget(limits.ranksPerFrame, 'the frame');

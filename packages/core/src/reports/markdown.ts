@@ -4,6 +4,8 @@ import { Peers } from '../diagnosis/peers.ts';
 import { rankAdvisories, type Advisory } from '../model/advisory.ts';
 import type { RankDetail } from '../model/detail.ts';
 import { isOpen, type Finding } from '../model/finding.ts';
+import { firstRanks } from '../model/rank-runs.ts';
+import { RankSet } from '../model/rank-set.ts';
 import { stackLines } from '../stacks/tree.ts';
 import { countWatchedRanks, hostOf, type StepState } from '../state/step-state.ts';
 import type { RunState } from '../state/run-state.ts';
@@ -40,7 +42,7 @@ export function markdownReport(run: RunState, withSource = false): string {
     ...new Set(
       findings
         .filter((each) => isOpen(each) && each.step === step.id)
-        .flatMap((finding) => finding.culprits.slice(0, MAX_CULPRITS_SHOWN)),
+        .flatMap((finding) => firstRanks(finding.culprits, MAX_CULPRITS_SHOWN)),
     ),
   ];
   const stacks = stackLines(stacksView(step));
@@ -140,11 +142,11 @@ function findingBlocks({
   waiting,
   evidence,
 }: Finding): string[] {
-  const waiters = waiting.length > 0 ? ` Waiting: ${formatRanks(waiting)}.` : '';
+  const waiters = waiting.length > 0 ? ` Waiting: ${formatRanks(new RankSet(waiting))}.` : '';
   return [
     `## Finding ${id}: ${kind}`,
     `**${text(summary)}**`,
-    `Layer: ${layer}; ${certainty}, and ${status}. Culprits: ${formatRanks(culprits)}.${waiters}`,
+    `Layer: ${layer}; ${certainty}, and ${status}. Culprits: ${formatRanks(new RankSet(culprits))}.${waiters}`,
     list(evidence.filter(({ quotesOutput }) => !quotesOutput).map((each) => each.text)),
   ];
 }

@@ -1,5 +1,5 @@
 import { rankAdvisories, type Advisory } from '../model/advisory.ts';
-import type { Evidence, Finding } from '../model/finding.ts';
+import { unpackFinding, type Evidence, type UnpackedFinding } from '../model/finding.ts';
 import type { EndedBy, RunEnd } from '../model/ending.ts';
 import type { Warning } from '../model/run.ts';
 import type { StackRow } from '../stacks/tree.ts';
@@ -28,7 +28,7 @@ export interface Report {
   worldSize: number;
   watchedRanks: number;
   verdict: Verdict;
-  findings: Finding[];
+  findings: UnpackedFinding[];
   advisories: Omit<Advisory, 'id' | 'openedAt' | 'withdrawnAt'>[];
   /** Of the step with the most ranks times elapsed time. Null with too few samples, and unless all its ranks were measured. */
   efficiency: EfficiencyValues | null;
@@ -59,7 +59,7 @@ export function reportOf(run: RunState, withSource = false): Report {
     worldSize: step.size,
     watchedRanks: countWatchedRanks(step),
     verdict: verdictOf(run),
-    findings: rankFindings(run.findings),
+    findings: rankFindings(run.findings).map(unpackFinding),
     advisories: rankAdvisories(run.advisories).map(
       ({ step: id, kind, status, culprits, hosts, summary, evidence, nextStep }) => ({
         step: id,

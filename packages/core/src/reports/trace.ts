@@ -67,7 +67,7 @@ function tracedRanks(step: StepState, entries: readonly HistoryEntry[]): Set<num
   const runs = entries.flatMap(({ changes }) => changes.flatMap(({ ranks }) => ranks));
   const slices = runs.reduce((sum, [, count]) => sum + count, 0);
   const room = Math.min(step.ranks.size, Math.floor((step.ranks.size * MAX_SLICES) / Math.max(1, slices)));
-  return new Set([...new Set([...culpritsOf(step), ...Array(room).keys()])].slice(0, room));
+  return new Set([...new Set([...culpritsOf(step).slice(0, room), ...Array(room).keys()])].slice(0, room));
 }
 
 function findingEvents({ history, findings }: StepState, firstTid: number): TraceEvent[] {

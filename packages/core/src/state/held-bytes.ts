@@ -3,7 +3,6 @@ import { countAdvisoryRanks } from '../model/advisory.ts';
 import { RankwatchError } from '../model/error.ts';
 import type { RunEvent } from '../model/events.ts';
 import { countSummaries } from '../model/summary-groups.ts';
-import { countFindingRanks } from './history-changes.ts';
 import type { RunState, StepState } from './run-state.ts';
 
 const BYTES = { slot: 8, string: 16, object: 32, rank: 96, name: 96, host: 512, step: 4096 };
@@ -46,7 +45,7 @@ const bytesOfName = (name: string | null): number => (name === null ? 0 : BYTES.
 /** The most that it can add to a run. */
 export function bytesOfEvent(event: RunEvent): number {
   if (event.type === 'attachment') return bytesOfPart(event.attachment);
-  if (event.type === 'finding') return bytesOf(event) + BYTES.slot * countFindingRanks(event.finding);
+  if (event.type === 'finding') return bytesOf(event);
   if (event.type === 'advisory') return bytesOf(event) + BYTES.slot * countAdvisoryRanks(event.advisory);
   if (event.type !== 'samples') return bytesOf(event) + (event.type === 'step' ? BYTES.step : BYTES.host);
   const summaries =

@@ -1,8 +1,8 @@
 /** Packs what ranks did into changes, and takes it out again. */
 import { groupBy } from '../collections/memo.ts';
-import type { PackedFinding } from '../model/finding.ts';
+import { countFindingRanks } from '../model/finding.ts';
 import type { HistoryEntry, RankChange } from '../model/history.ts';
-import { countRanks, packRanks, unpackRanks, type RankRuns } from '../model/rank-runs.ts';
+import { appendRank, countRanks, packRanks, unpackRanks, type RankRuns } from '../model/rank-runs.ts';
 
 /** What one rank did from `sinceMs` on. */
 export interface Spell extends Omit<RankChange, 'ranks' | 'peers'> {
@@ -44,10 +44,7 @@ export function joinChanges(earlier: RankChange[], later: RankChange[]): RankCha
     const [ranks, peers]: [RankRuns, RankChange['peers']] = [[], []];
     forEachRank(change.ranks, (rank, index) => {
       if (isReplaced[rank]) return;
-      const run = ranks.at(-1);
-      if (run?.[1] === 1 && rank > run[0]) run[2] = rank - run[0];
-      if (run && rank === run[0] + run[1] * run[2]) run[1]++;
-      else ranks.push([rank, 1, 1]);
+      appendRank(ranks, rank);
       if (change.peers.length > 1) peers.push(change.peers[index] ?? null);
     });
     return ranks.length > 0 ? { ...change, ranks, peers: peers.length > 0 ? peers : change.peers } : [];
@@ -60,13 +57,6 @@ function forEachRank(runs: RankRuns, visit: (rank: number, index: number) => voi
   let index = 0;
   for (const [first, count, stride] of runs)
     for (let step = 0; step < count; step++) visit(first + step * stride, index++);
-}
-
-export function countFindingRanks({ culprits, waiting, evidence }: PackedFinding): number {
-  return evidence.reduce(
-    (sum, { ranks }) => sum + countRanks(ranks),
-    countRanks(culprits) + countRanks(waiting),
-  );
 }
 
 export function countEntryRanks({ placed, changes, findings }: HistoryEntry): number {

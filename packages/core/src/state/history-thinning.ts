@@ -1,8 +1,9 @@
 /** Keeps a history within its limits by folding entries into the next. Every entry that stays is still exact. */
 import { isFailure } from '../model/fabric.ts';
 import type { HistoryEntry, SeenEvent } from '../model/history.ts';
+import { countFindingRanks } from '../model/finding.ts';
 import { limits } from '../model/limits.ts';
-import { countEntryRanks, countFindingRanks, joinChanges } from './history-changes.ts';
+import { countEntryRanks, joinChanges } from './history-changes.ts';
 
 const EVENTS_PER_ENTRY = 32;
 /** Entries this recent are all equally worth keeping. Older ones are spaced in proportion to their age. */

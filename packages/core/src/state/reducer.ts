@@ -3,7 +3,7 @@ import type { RankDetail } from '../model/detail.ts';
 import { RankwatchError } from '../model/error.ts';
 import type { EventOf, RunEvent } from '../model/events.ts';
 import type { Socket } from '../model/fabric.ts';
-import { countNamedRanks, isOpen, unpackFinding, type PackedFinding } from '../model/finding.ts';
+import { countFindingRanks, isOpen, type Finding } from '../model/finding.ts';
 import { fromHostTime, toHostTime } from '../model/host-time.ts';
 import { limits } from '../model/limits.ts';
 import { fitsWorld } from '../model/rank-runs.ts';
@@ -239,13 +239,18 @@ function dropRows(total: TimeSummary): void {
 }
 
 /** The oldest withdrawn findings make room for it. */
-function putFinding(run: RunState, packed: PackedFinding): void {
-  const others = run.findings.filter(({ id }) => id !== packed.id);
+function putFinding(run: RunState, sent: Finding): void {
+  const others = run.findings.filter(({ id }) => id !== sent.id);
   const roomBeside = (some: typeof others): number =>
-    some.reduce<number>((room, each) => room - countNamedRanks(each), limits.ranksInFindings);
-  const finding = numbered(run, unpackFinding(packed, roomBeside(others.filter(isOpen))));
+    some.reduce<number>((room, each) => room - countFindingRanks(each), limits.ranksInFindings);
+  if (countFindingRanks(sent) > roomBeside(others.filter(isOpen)))
+    throw new RankwatchError(
+      'malformed',
+      `the findings of a run can name at most ${limits.ranksInFindings} ranks in all`,
+    );
+  const finding = numbered(run, { ...sent });
   const changed = new Set([finding.step]);
-  while (others.length >= limits.findingsPerRun || roomBeside(others) < countNamedRanks(finding)) {
+  while (others.length >= limits.findingsPerRun || roomBeside(others) < countFindingRanks(finding)) {
     const [spare] = others.splice(
       Math.max(
         0,

@@ -4,6 +4,8 @@ import type { RankDetail } from '../model/detail.ts';
 import { isOpen } from '../model/finding.ts';
 import { fromHostTime } from '../model/host-time.ts';
 import type { Stack } from '../model/outside.ts';
+import type { RankRuns } from '../model/rank-runs.ts';
+import { RankSet } from '../model/rank-set.ts';
 import { isActive, type RankState, type ShownState } from '../model/summary.ts';
 import type { HostState, RunState, StepState } from './run-state.ts';
 
@@ -16,6 +18,17 @@ export const RUNNING_AT_MOST_MS = 3000;
 
 export function hostOf({ run, ranks }: StepState, rank: number): HostState | undefined {
   return run.hosts[ranks.hostIndex(rank)];
+}
+
+/** The names of the hosts that have these ranks, in the order of those. */
+export function hostsOfRuns({ run, ranks }: StepState, runs: RankRuns): string[] {
+  const indexes = new Set<number>();
+  for (const [first, count, stride] of runs)
+    for (let [at, last] = [0, -1]; at < count; at++) {
+      const index = ranks.hostIndex(first + at * stride);
+      if (index !== last) indexes.add((last = index));
+    }
+  return [...indexes].flatMap((index) => run.hosts[index]?.name ?? []);
 }
 
 /** The rank's state as far as it can be vouched for: the ranks of a silent host are unknown. */
@@ -61,8 +74,8 @@ export function countWatchedRanks({ ranks, watchedRanks }: StepState): number {
 }
 
 /** The culprits of the open findings, each once. */
-export function culpritsOf({ findings }: Pick<StepState, 'findings'>): Set<number> {
-  return new Set(findings.filter(isOpen).flatMap(({ culprits }) => culprits));
+export function culpritsOf({ findings }: Pick<StepState, 'findings'>): RankSet {
+  return new RankSet(findings.filter(isOpen).flatMap(({ culprits }) => culprits));
 }
 
 /** The one to tell first leads. */

@@ -1,5 +1,5 @@
 /** Steps and findings that many tests start from. For tests only. */
-import type { Finding } from '../model/finding.ts';
+import type { UnpackedFinding } from '../model/finding.ts';
 import { spreadScriptOf, type ScriptedStep } from './scripted-step.ts';
 
 /** Ranks 0 and 1 wait for each other, and rank 2 behind them. The run has the proven finding. */
@@ -13,7 +13,7 @@ export function deadlockedStep(hostCount = 1): ScriptedStep {
   return job.confirm().reconcile();
 }
 
-export function findingOf(id: number, overrides: Partial<Finding> = {}): Finding {
+export function findingOf(id: number, overrides: Partial<UnpackedFinding> = {}): UnpackedFinding {
   return {
     id,
     step: '0',

@@ -3,7 +3,7 @@ import { diagnose } from '../diagnosis/diagnose.ts';
 import { reconcileFindings } from '../diagnosis/reconcile.ts';
 import { HistoryRecorder } from '../history/recorder.ts';
 import type { RankDetail } from '../model/detail.ts';
-import { packFinding, type Conclusion, type Finding } from '../model/finding.ts';
+import { packFinding, type Conclusion, type UnpackedFinding } from '../model/finding.ts';
 import type { RunEnd } from '../model/ending.ts';
 import type { EventOf, RunEvent } from '../model/events.ts';
 import { fromHostTime, toHostTime } from '../model/host-time.ts';
@@ -107,7 +107,7 @@ export class ScriptedStep {
     return this;
   }
 
-  putFinding(finding: Finding): this {
+  putFinding(finding: UnpackedFinding): this {
     return this.apply({ type: 'finding', finding: packFinding(finding) });
   }
 
@@ -148,7 +148,7 @@ export class ScriptedStep {
   /** Brings the run's findings up to date, as a coordinator does. */
   reconcile(): this {
     const changed = reconcileFindings(this.step, this.run.end ? [] : this.conclusions(), this.clockMs);
-    for (const finding of changed) this.putFinding(finding);
+    for (const finding of changed) this.apply({ type: 'finding', finding });
     return this;
   }
 

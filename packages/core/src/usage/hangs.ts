@@ -1,7 +1,7 @@
 /** What a run's state says of its hangs: which steps stand still, for how long, and how many cores that idles. */
 import { findingKinds, isOpen, type Finding } from '../model/finding.ts';
 import type { RunState, StepState } from '../state/run-state.ts';
-import { coresOfStep, hostOf } from '../state/step-state.ts';
+import { coresOfStep, hostsOfRuns } from '../state/step-state.ts';
 import { leastQuietMs } from '../state/stillness.ts';
 import { rankFindings } from '../views/verdict.ts';
 
@@ -58,6 +58,6 @@ export function liveHangs(run: RunState): LiveHang[] {
 export function blamedHosts(step: StepState, finding: Finding): string[] {
   const pointsAtHost = ['host', 'network'].includes(finding.layer) || finding.kind === 'host-silent';
   if (!pointsAtHost || !(isHang(finding) || (isOpen(finding) && finding.isPostMortem))) return [];
-  const hosts = new Set(finding.culprits.flatMap((rank) => hostOf(step, rank)?.name ?? []));
-  return hosts.size > MOST_BLAMED_HOSTS ? [] : [...hosts];
+  const hosts = hostsOfRuns(step, finding.culprits);
+  return hosts.length > MOST_BLAMED_HOSTS ? [] : hosts;
 }

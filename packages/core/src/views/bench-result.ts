@@ -5,7 +5,7 @@ import type { BenchFailure, BenchRank, BenchRow, Pair, Route } from '../bench/re
 import type { BenchSpec, HostRanks } from '../bench/spec.ts';
 import { resultsOf, progressOf, type BenchState } from '../bench/state.ts';
 import { formatHostlist } from '../formats/hostlist.ts';
-import type { Finding } from '../model/finding.ts';
+import { unpackFinding, type UnpackedFinding } from '../model/finding.ts';
 import type { RunEnd } from '../model/ending.ts';
 import type { RunState } from '../state/run-state.ts';
 import { mean, percentile } from '../statistics/summary.ts';
@@ -45,7 +45,7 @@ export interface BenchResult {
   failingHosts: string;
   /** Hosts that stayed well behind the others in `pairs`, but do not fail for it. A hub of release 0.1 sends none. */
   hostWarnings?: HostProblem[];
-  findings: Finding[];
+  findings: UnpackedFinding[];
   traffic: Traffic;
   spec: BenchSpec;
   /** In the second run of a comparison, what the same benchmark came to on MPI. */
@@ -81,7 +81,7 @@ export function benchResult(run: RunState, bench: BenchState): BenchResult {
     hostProblems,
     failingHosts: formatHostlist(hostProblems.map(({ host }) => host)),
     hostWarnings: run.endedBy === null ? findHostWarnings(bench) : [],
-    findings: run.findings,
+    findings: run.findings.map(unpackFinding),
     traffic: trafficOf(leadingStep(run)),
     spec,
     onMpi: bench.onMpi,

@@ -2,6 +2,7 @@ import { groupBy } from '../collections/memo.ts';
 import { formatRanks } from '../formats/ranks.ts';
 import type { Callback } from '../model/fabric.ts';
 import { isOpen } from '../model/finding.ts';
+import { RankSet } from '../model/rank-set.ts';
 import type { StepState } from '../state/step-state.ts';
 
 /** Up to this many ranks have a row each. */
@@ -38,7 +39,7 @@ export interface CallbacksView {
 }
 
 export function callbacksView(step: StepState, selected?: number): CallbacksView {
-  const blamed = new Set(
+  const blamed = new RankSet(
     step.findings
       .filter((each) => isOpen(each) && each.kind === 'progress-missing')
       .flatMap(({ culprits }) => culprits),

@@ -1,4 +1,4 @@
-import { isOpen } from '../model/finding.ts';
+import { isOpen, unpackFinding } from '../model/finding.ts';
 import { unpackRanks } from '../model/rank-runs.ts';
 import { benchOf } from '../bench/state.ts';
 import type { StepState } from '../state/run-state.ts';
@@ -74,6 +74,8 @@ export interface CrossCheckSide {
 export function crossCheckSideOf(step: StepState): CrossCheckSide {
   const engine = benchOf(step.run)?.spec.engine ?? 'mpi';
   const trial = engineTrialOfStep(step);
-  const found = engine === 'mpi' && hostsToCheck({ ...runView(step), findings: rankFindings(step.findings) });
+  const found =
+    engine === 'mpi' &&
+    hostsToCheck({ ...runView(step), findings: rankFindings(step.findings).map(unpackFinding) });
   return { engine, trial: found ? { ...trial, hosts: [...found.blamed, ...found.witnesses] } : trial };
 }

@@ -2,6 +2,7 @@
 import { benchmarks } from '../bench/benchmarks.ts';
 import { benchOf } from '../bench/state.ts';
 import { isOpen, type Finding } from '../model/finding.ts';
+import { unpackRanks } from '../model/rank-runs.ts';
 import { isSend } from '../model/operation.ts';
 import { hostOf, type StepState } from '../state/step-state.ts';
 import { benchResult, type BenchResult } from './bench-result.ts';
@@ -48,7 +49,7 @@ export function engineTrialOfStep(step: StepState): EngineTrial {
 /** Only its sender knows a message's size, and may have returned from sending it. */
 function stalledSizes({ findings, details }: StepState): number[] {
   const stall = findings.find((finding) => isOpen(finding) && finding.kind === 'transport-stall');
-  const sizes = (stall?.culprits ?? []).flatMap((rank) => {
+  const sizes = unpackRanks(stall?.culprits ?? []).flatMap((rank) => {
     const { threads = [], requests = [] } = details.get(rank)?.detail ?? {};
     return [
       ...threads.flatMap(({ state, operations }) => (state === 'outside' ? [] : operations)),
@@ -65,7 +66,7 @@ function stalledSizes({ findings, details }: StepState): number[] {
 }
 
 /** Nothing where there is no open finding. */
-function outcomeOfFindings(findings: Finding[]): 'failed' | 'crashed' | undefined {
+function outcomeOfFindings(findings: Pick<Finding, 'kind' | 'status'>[]): 'failed' | 'crashed' | undefined {
   const open = findings.filter(isOpen);
   if (open.length === 0) return undefined;
   return open.some(({ kind }) => ABOUT_A_PROCESS.has(kind)) ? 'crashed' : 'failed';

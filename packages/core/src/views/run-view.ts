@@ -4,7 +4,7 @@ import { groupBy } from '../collections/memo.ts';
 import { launchOf } from '../launch/spec.ts';
 import { formatRanks, sortRanks } from '../formats/ranks.ts';
 import { rankAdvisories, type Advisory } from '../model/advisory.ts';
-import type { Evidence, Finding } from '../model/finding.ts';
+import { unpackFinding, type Evidence, type UnpackedFinding } from '../model/finding.ts';
 import type { EndedBy } from '../model/ending.ts';
 import { packRanks, type RankRuns } from '../model/rank-runs.ts';
 import type { Note, Order, Warning } from '../model/run.ts';
@@ -58,7 +58,7 @@ export interface RunView extends RunListing {
   /** Its time is sampled, which that of most benchmarks is not. */
   isTimed: boolean;
   /** Of all steps. */
-  findings: Finding[];
+  findings: UnpackedFinding[];
   advisories: Advisory[];
   warnings: Warning[];
   /** The ranks whose library or transport settings differ from the rest. */
@@ -96,7 +96,7 @@ export function runView(step: StepState): RunView {
     orders: [...run.orders.values()]
       .toSorted((a, b) => Number(a.state === 'done') - Number(b.state === 'done'))
       .slice(0, MAX_ORDERS),
-    findings: rankFindings(run.findings),
+    findings: rankFindings(run.findings).map(unpackFinding),
     advisories: rankAdvisories(run.advisories),
     warnings: run.warnings,
     differences: setupDifferences(step),

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { packFinding } from '../../model/finding.ts';
 import { createRunState } from '../../state/run-state.ts';
 import { applyEvent } from '../../state/reducer.ts';
 import { deadlockedStep, findingOf } from '../../testing/sample-steps.ts';
@@ -13,7 +14,7 @@ function listen() {
 test('a finding is told when it opens, is proven or is withdrawn, and not when more ranks wait', () => {
   const { narrator, heard } = listen();
   const firstLineOf = (changes: Parameters<typeof findingOf>[1]) => {
-    narrator.tellFinding(findingOf(1, changes));
+    narrator.tellFinding(packFinding(findingOf(1, changes)));
     return heard()[0];
   };
 

@@ -1,6 +1,8 @@
 import { setupDifferences, setupsOf } from '../../diagnosis/setup-differences.ts';
 import type { Advisory } from '../../model/advisory.ts';
 import { isOpen, type Finding } from '../../model/finding.ts';
+import { someRank } from '../../model/rank-runs.ts';
+import { RankSet } from '../../model/rank-set.ts';
 import { fromHostTime } from '../../model/host-time.ts';
 import type { Warning } from '../../model/run.ts';
 import { stackLines } from '../../stacks/tree.ts';
@@ -96,13 +98,19 @@ export function createNarrator(say: (...lines: string[]) => void): Narrator {
           return own !== undefined && currentStack(own, rank) !== undefined;
         };
       const finding = run.findings.find(
-        (each) => isOpen(each) && !toldStacks.has(each.id) && each.culprits.some(hasStack(each)),
+        (each) => isOpen(each) && !toldStacks.has(each.id) && someRank(each.culprits, hasStack(each)),
       );
       const step = run.steps.get(finding?.step ?? '');
       if (!finding || !step) return false;
       toldStacks.add(finding.id);
+      const named = new RankSet([...finding.culprits, ...finding.waiting]);
       const lines = stackLines(
-        stacksView(step, { ranks: [...finding.culprits, ...finding.waiting].filter(hasStack(finding)) }),
+        stacksView(step, {
+          ranks: [...step.stacks.keys()]
+            .filter((rank) => named.has(rank))
+            .filter(hasStack(finding))
+            .toSorted((a, b) => a - b),
+        }),
       );
       const rest = lines.length > MAX_STACK_LINES ? ['…'] : [];
       say(

@@ -3,6 +3,7 @@ import { describeJob, describeOrder } from '../../formats/job.ts';
 import { formatTime, tableLines } from '../../formats/table.ts';
 import { formatCommand, truncate } from '../../formats/text.ts';
 import { formatDuration, formatPercent } from '../../formats/units.ts';
+import { packFinding } from '../../model/finding.ts';
 import type { RunListing } from '../../views/run-listing.ts';
 import type { RunView } from '../../views/run-view.ts';
 import { nameState } from '../../views/sleep.ts';
@@ -45,7 +46,7 @@ export function runLines(run: RunView, times: StepTimeRow[], timedStep?: string)
   const time = timedStep === undefined ? mainStepTime(times) : times.find(({ step }) => step === timedStep);
   return [
     ...(run.findingKind ? [] : [run.verdict.sentence, '']),
-    ...run.findings.flatMap((finding) => [...findingLines(finding), '']),
+    ...run.findings.flatMap((finding) => [...findingLines(packFinding(finding)), '']),
     // An older hub sends none.
     ...(run.advisories ?? []).flatMap((advisory) => [...advisoryLines(advisory), '']),
     ...run.warnings.map(({ text }) => `warning: ${text}`),

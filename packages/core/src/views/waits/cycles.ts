@@ -1,5 +1,6 @@
 import { remember } from '../../collections/memo.ts';
 import { Graph } from '../../diagnosis/graph.ts';
+import type { RankSet } from '../../model/rank-set.ts';
 import type { Arrow } from './arrows.ts';
 
 /**
@@ -8,7 +9,7 @@ import type { Arrow } from './arrows.ts';
  */
 export function findCycles(
   arrows: (Arrow[] | undefined)[],
-  culprits: Set<number>,
+  culprits: RankSet,
 ): (rank: number) => number | undefined {
   if (culprits.size === 0) return () => undefined;
   const graph = new Graph(arrows.length);

@@ -3,6 +3,7 @@ import { groupBy, remember } from '../../collections/memo.ts';
 import { formatHostlist } from '../../formats/hostlist.ts';
 import { formatRanks } from '../../formats/ranks.ts';
 import { truncate } from '../../formats/text.ts';
+import type { RankSet } from '../../model/rank-set.ts';
 import type { ShownState } from '../../model/summary.ts';
 import { programCallOf, type ProgramCall } from '../../stacks/program-call.ts';
 import { culpritsOf, hostOf, shownStateOf, type StepState } from '../../state/step-state.ts';
@@ -74,7 +75,7 @@ export function waitView(step: StepState, selected?: number): WaitView {
 }
 
 /** Ranks are alike in one state at one call. Those that wait on a culprit itself are told from those further back. */
-function foldRanks(step: StepState, arrows: (Arrow[] | undefined)[], culprits: Set<number>): Groups {
+function foldRanks(step: StepState, arrows: (Arrow[] | undefined)[], culprits: RankSet): Groups {
   const isApart = culprits.size <= CULPRITS_APART;
   const blameOf = (rank: number): string => (culprits.has(rank) ? `culprit ${isApart ? rank : ''}` : '');
   const groups = groupBy(arrows.keys(), (rank) => {
@@ -97,7 +98,7 @@ const hasCall = (state: ShownState): boolean =>
   state !== 'running' && state !== 'finished' && state !== 'unknown';
 
 /** A collective also lacks all who wait behind a culprit. If it lacks culprits or ranks in their cycle, its arrows go only to those. */
-function joinGroups(groups: Groups, arrows: (Arrow[] | undefined)[], culprits: Set<number>): WaitEdge[] {
+function joinGroups(groups: Groups, arrows: (Arrow[] | undefined)[], culprits: RankSet): WaitEdge[] {
   const groupOf = new Int32Array(arrows.length);
   for (const [id, ranks] of groups) for (const rank of ranks) groupOf[rank] = id;
   const cycleOf = findCycles(arrows, culprits);
@@ -136,7 +137,7 @@ function joinGroups(groups: Groups, arrows: (Arrow[] | undefined)[], culprits: S
 }
 
 /** Culprits, then the groups that edges join to them, then the others by size. */
-function nearestFirst(groups: Groups, edges: WaitEdge[], culprits: Set<number>): number[] {
+function nearestFirst(groups: Groups, edges: WaitEdge[], culprits: RankSet): number[] {
   const near = new Set([...groups.keys()].filter((id) => culprits.has(id)));
   for (const id of near) {
     if (near.size >= MAX_NODES) break;
@@ -149,12 +150,7 @@ function nearestFirst(groups: Groups, edges: WaitEdge[], culprits: Set<number>):
   return [...new Set([...near, ...bySize])];
 }
 
-function describeGroup(
-  step: StepState,
-  ranks: number[],
-  culprits: Set<number>,
-  selected?: number,
-): WaitGroup {
+function describeGroup(step: StepState, ranks: number[], culprits: RankSet, selected?: number): WaitGroup {
   const [id = 0] = ranks;
   const state = shownStateOf(step, id);
   return {
