@@ -19,6 +19,7 @@ const HELP = `Usage: scripts/bench NAME [ARGUMENTS] [--json]
   fleet [--agents N] [--ranks N] [--runs N] [--stalls N]
                                     one hub, under 256 simulated agents with 16,384 ranks
   diagnosis [RANKS...]              one pass over simulated ranks
+  coordinator [--percent N]         what frames and ticks cost, for 2,000 simulated jobs and for one of a million ranks
   proof                             how soon a real deadlock is proven
   store                             the pages' queries on a full store, retention, and a day-long recording
   small-inputs                      a hub's answers and memory, while one user sends what is short but costly
@@ -49,6 +50,7 @@ const PROGRAMS = new Map(
     soak: true,
     time: true,
     links: true,
+    coordinator: false,
     diagnosis: false,
     store: false,
     'small-inputs': false,

@@ -41,6 +41,8 @@ export class HostReport {
   readonly answers = new Map<string, Activity>();
   /** The same for their time. The next is taken only once this one has been sent. */
   readonly readings = new Map<string, FoldedReading>();
+  /** By step, the ranks that somebody's screen lists. */
+  listed: ReadonlyMap<string, ReadonlySet<number>> = new Map();
   readonly #host: string;
   #clockMs = 0;
 
@@ -119,14 +121,14 @@ export class HostReport {
   }
 
   /** Of a large step's ranks that move, nothing is used but that they run, and how many calls they complete in all. */
-  #shorten({ size }: StepInfo, { summaries = [], details = [], isWanted }: Samples): RankSummary[] {
+  #shorten({ id, size }: StepInfo, { summaries = [], details = [], isWanted }: Samples): RankSummary[] {
     if (size <= limits.focusedRanks) return summaries;
-    const withTables = new Set(details.map(({ rank }) => rank));
+    const whole = new Set([...details.map(({ rank }) => rank), ...(this.listed.get(id) ?? [])]);
     return summaries.map((summary) => {
       const { rank, state, sinceMs, call } = summary;
       const isMoving = isActive(state) && this.#clockMs - sinceMs < MOVING_WITHIN_MS;
       const isPastInit = call !== null && !call.startsWith('MPI_Init');
-      return isMoving && isPastInit && !withTables.has(rank) && !isWanted?.(rank)
+      return isMoving && isPastInit && !whole.has(rank) && !isWanted?.(rank)
         ? { ...summary, ...RUNNING }
         : summary;
     });

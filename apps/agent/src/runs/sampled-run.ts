@@ -6,6 +6,7 @@ import {
   type RunMeta,
   type RunState,
   type FoldedReading,
+  type StepRanks,
 } from '@rankwatch/core';
 import { statusOf, type ProcessId } from '../host/processes.ts';
 import { createSourceLines } from '../sites/source-lines.ts';
@@ -80,8 +81,7 @@ export class SampledRun implements ReportedRun {
   obey(message: RunMessage): void {
     if (message.type === 'observe') this.sample('round');
     else if (message.type === 'activity') this.#sampler?.askForActivity(message.step, message.request);
-    else if (message.type === 'focus')
-      this.#focus = new Map(message.focus.map(({ step, ranks }) => [step, new Set(unpackRanks(ranks))]));
+    else if (message.type === 'focus') this.#look(message.focus);
     else if (message.type !== 'stacks') this.#options.onMessage(message);
     else if (this.#isSampling)
       this.#sampler?.takeStacks(message.step, unpackRanks(message.ranks), this.flush);
@@ -121,6 +121,17 @@ export class SampledRun implements ReportedRun {
   protected stopSampling(): void {
     this.#endSampling();
     this.#lines.close();
+  }
+
+  #look(focus: StepRanks[]): void {
+    const ranksBy = (isWanted: boolean): Focus =>
+      new Map(
+        focus
+          .filter(({ isListed = false }) => isListed === isWanted)
+          .map(({ step, ranks }) => [step, new Set(unpackRanks(ranks))]),
+      );
+    this.#focus = ranksBy(false);
+    this.report.listed = ranksBy(true);
   }
 
   #endSampling(): void {

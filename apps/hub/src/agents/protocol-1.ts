@@ -105,7 +105,11 @@ export function adaptProtocol1(
       adapted.sentSeq ??= 0;
     }
     if (message.type === 'focus')
-      peer.send({ type: 'focus', run: id, ranks: message.focus.flatMap(({ ranks }) => unpackRanks(ranks)) });
+      peer.send({
+        type: 'focus',
+        run: id,
+        ranks: message.focus.flatMap(({ ranks, isListed }) => (isListed ? [] : unpackRanks(ranks))),
+      });
     if (message.type === 'stacks') peer.send({ type: 'stacks', run: id, ranks: unpackRanks(message.ranks) });
     if (message.type === 'stop' || message.type === 'refused') peer.send(message);
     // The release has one run on a connection, and takes any refusal as the end of both.

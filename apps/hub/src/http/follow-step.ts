@@ -1,6 +1,6 @@
 /** Subscriptions to views of one step, which are computed only when its run has changed. */
 import type { LiveRun } from '@rankwatch/coordinator';
-import type { RunState, StepState } from '@rankwatch/core';
+import { limits, packRanks, type RunState, type StepRanks, type StepState } from '@rankwatch/core';
 import { follow, type Call } from './follow.ts';
 import { findRun, momentOf, stepOf, type Moment } from './session.ts';
 import type { Source } from './shared-views.ts';
@@ -32,9 +32,33 @@ export function followStep<View>(
 }
 
 /** Has the agents send a rank's tables for as long as a view is followed, also across their reconnections. */
-export async function* followRank<View>(
+export function followRank<View>(
   call: Call<Moment>,
   rank: number,
+  view: (step: StepState) => View,
+): AsyncGenerator<View, void> {
+  return followFocused(call, () => [{ ranks: [[rank, 1, 1]] }], view);
+}
+
+/** The same for the calls of ranks that run, which agents otherwise tell only of a small step. */
+export function followListedRanks<View>(
+  call: Call<Moment>,
+  ranks: number[],
+  view: (step: StepState) => View,
+): AsyncGenerator<View, void> {
+  const isNeeded = ({ size }: StepState): boolean =>
+    size > limits.focusedRanks && call.input.atMs === undefined;
+  return followFocused(
+    call,
+    (step) =>
+      isNeeded(step) ? [{ ranks: packRanks(ranks.filter((rank) => rank < step.size)), isListed: true }] : [],
+    view,
+  );
+}
+
+async function* followFocused<View>(
+  call: Call<Moment>,
+  focusOf: (step: StepState) => Omit<StepRanks, 'step'>[],
   view: (step: StepState) => View,
 ): AsyncGenerator<View, void> {
   const viewer: { live?: LiveRun | undefined; step?: string } = {};
@@ -43,9 +67,10 @@ export async function* followRank<View>(
       const source = await stepSource(call, view);
       const [step, live] = [stepOf(source.of, call.input), call.ctx.hub.runs.live(call.input.id)];
       if (step.size > 0 && (live !== viewer.live || step.id !== viewer.step))
-        live?.reporters.focus(Object.assign(viewer, { live, step: step.id }), [
-          { step: step.id, ranks: [[rank, 1, 1]] },
-        ]);
+        live?.reporters.focus(
+          Object.assign(viewer, { live, step: step.id }),
+          focusOf(step).map((each) => ({ step: step.id, ...each })),
+        );
       return source;
     });
   } finally {

@@ -26,7 +26,7 @@ import * as z from 'zod';
 import { seesEveryRun } from '../auth/principal.ts';
 import { isLaunched } from '../runs/orders.ts';
 import { packRecording } from '../store/recording-file.ts';
-import { followRank, followStep } from './follow-step.ts';
+import { followListedRanks, followRank, followStep } from './follow-step.ts';
 import { follow } from './follow.ts';
 import { audit, findMoment, findRun, momentInput, runInput, stepInput, type Session } from './session.ts';
 import type { Source } from './shared-views.ts';
@@ -143,7 +143,9 @@ export const runsRouter = router({
   followOutput: signedIn.input(momentInput).subscription((call) => followStep(call, ({ run }) => run.output)),
   followRanks: signedIn
     .input(ranksInput)
-    .subscription((call) => followStep(call, (step) => rankRows(step, call.input.ranks))),
+    .subscription((call) =>
+      followListedRanks(call, call.input.ranks, (step) => rankRows(step, call.input.ranks)),
+    ),
   followRank: signedIn
     .input(rankInput)
     .subscription((call) =>

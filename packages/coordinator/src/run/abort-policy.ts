@@ -14,6 +14,7 @@ export class AbortPolicy {
 
   /** The run is not ended before the stacks that were asked for are in. */
   isDue(run: RunState, elapsedMs: number, awaitsStacks: () => boolean): boolean {
+    if (this.#abortOn === 'never') return false;
     const fatal = run.findings.filter((finding) => this.#isFatal(run, finding));
     this.#openMs = new Map(fatal.map(({ id }) => [id, (this.#openMs.get(id) ?? -elapsedMs) + elapsedMs]));
     return fatal.some(({ id, kind }) => {

@@ -1,5 +1,6 @@
 import {
   createRunState,
+  packRanks,
   packAdvisory,
   packFinding,
   reportOf,
@@ -194,6 +195,19 @@ describe('steps', () => {
     coordinator.reporters.focus({}, [{ step: '0', ranks: [[0, 1, 1]] }]);
     coordinator.stacks.request(run.steps.get('0')!, [0]);
     expect(n1.heard).toMatchObject([{ focus: [{ step: '7' }] }, { type: 'stacks', step: '7' }]);
+  });
+
+  test('only a rank’s own host is told that it is on screen, and that it no longer is', () => {
+    const { coordinator, connect } = start();
+    const [n1, n2, viewer] = [connect('n1'), connect('n2'), {}];
+    n1.report('0', 'a', { 0: (rank) => rank });
+    n2.report('0', 'a', { 1: (rank) => rank });
+    const listed = { step: '0', ranks: packRanks([1]), isListed: true };
+    coordinator.reporters.focus(viewer, [listed]);
+    expect(coordinator.reporters.focused.size).toBe(0);
+    coordinator.reporters.focus(viewer, []);
+    expect(n1.heard).toEqual([]);
+    expect(n2.heard).toMatchObject([{ focus: [listed] }, { focus: [] }]);
   });
 });
 

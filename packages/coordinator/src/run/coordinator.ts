@@ -24,6 +24,8 @@ import { StackRequests } from './stack-requests.ts';
 import { StepDiagnoser } from './step-diagnoser.ts';
 import { StepJoiner } from './step-joiner.ts';
 
+const SHOWN_IN_HISTORY: ReadonlySet<RunEvent['type']> = new Set(['warning', 'attachment', 'ending']);
+
 export interface CoordinatorOptions {
   run: RunState;
   /** Called with each event once the run has taken it. */
@@ -56,12 +58,13 @@ export class Coordinator implements LiveRun {
   #isFrozen: boolean;
   #release: HubMessage | undefined;
   #isHistoryDue = false;
+  #awaitedHost = 0;
 
   constructor(options: CoordinatorOptions) {
     const { run, abortOn = 'never' } = options;
     this.#options = options;
     this.run = run;
-    this.reporters = new Reporters(run.meta.id);
+    this.reporters = new Reporters(run);
     this.stacks = new StackRequests(this.reporters);
     this.silence = new Silence(run);
     this.#joiner = new StepJoiner(run);
@@ -78,7 +81,14 @@ export class Coordinator implements LiveRun {
 
   /** Every host that still reports has answered the last request for a look. */
   get isRoundAnswered(): boolean {
-    return this.run.hosts.every((host) => host.silent || host.answered === this.run.round);
+    const { hosts, round } = this.run;
+    // It goes on from the host that was last found to be behind, so a whole round costs one look at each.
+    for (let looked = 0; looked < hosts.length; looked++) {
+      const host = hosts[this.#awaitedHost];
+      if (host && !host.silent && host.answered !== round) return false;
+      this.#awaitedHost = (this.#awaitedHost + 1) % hosts.length;
+    }
+    return true;
   }
 
   attach(reporter: Reporter): void {
@@ -106,7 +116,8 @@ export class Coordinator implements LiveRun {
     if (!host || !message.end) return;
     this.#forgetLostRanks(reporter, host.index);
     // An answer to a round that was never asked for confirms nothing.
-    const [before, { answered }] = [host.answered, message.end];
+    const before = host.answered;
+    const { answered } = message.end;
     host.answered = answered <= this.run.round ? answered : 0;
     // A proof is reported at once, so the answer that completes it does not wait for the next tick.
     if (host.answered !== before && this.isRoundAnswered) this.#diagnose(true);
@@ -115,8 +126,7 @@ export class Coordinator implements LiveRun {
 
   readonly apply = (event: RunEvent): void => {
     applyEvent(this.run, event);
-    this.#isHistoryDue ||=
-      ['warning', 'attachment', 'ending'].includes(event.type) || (event.type === 'host' && event.silent);
+    this.#isHistoryDue ||= SHOWN_IN_HISTORY.has(event.type) || (event.type === 'host' && event.silent);
     this.#options.onEvent?.(event);
   };
 
@@ -208,7 +218,7 @@ export class Coordinator implements LiveRun {
         this.#joiner.join(reporter, event.step, this.apply);
         const step = this.#joiner.stepOf(reporter, event.step.id);
         if (step?.outcome === null) this.#diagnoserOf(step);
-        return void (isNew && this.reporters.focused.size > 0 && this.reporters.sendFocus(reporter));
+        return void (isNew && this.reporters.hasViewers && this.reporters.sendFocus(reporter));
       }
       case 'samples': {
         const step = this.#joiner.stepOf(reporter, event.step);
@@ -235,11 +245,12 @@ export class Coordinator implements LiveRun {
 
   /** What an earlier agent last said of a rank must not pass for the present. */
   #forgetLostRanks(reporter: Reporter, hostIndex: number): void {
-    const [{ host }, seq] = [reporter, this.#newcomers.get(reporter)];
+    const seq = this.#newcomers.get(reporter);
     if (seq === undefined || !this.#newcomers.delete(reporter)) return;
+    const { host } = reporter;
     for (const step of this.#diagnosers.keys()) {
       const { id, ranks } = step;
-      const own = ranks.reported.filter((rank) => ranks.hostIndex(rank) === hostIndex);
+      const own = ranks.byHost.get(hostIndex)?.ranks ?? [];
       if (own.length > 0) this.#joiner.endUnlessReported(reporter, step);
       const lost = own.filter(
         (rank) => ranks.seq(rank) <= seq && !['finished', 'died', 'unwatched'].includes(ranks.state(rank)),

@@ -22,7 +22,7 @@ export class Mirror implements LiveRun {
 
   constructor(run: RunState, onEvent: (event: RunEvent) => void) {
     this.run = run;
-    this.reporters = new Reporters(run.meta.id);
+    this.reporters = new Reporters(run);
     this.stacks = new StackRequests(this.reporters);
     this.#onEvent = onEvent;
   }

@@ -1,10 +1,12 @@
 import {
   groupBy,
+  hostOf,
   limits,
   packRanks,
   unpackRanks,
   type ActivityRequest,
   type HubMessage,
+  type RunState,
   type StepRanks,
 } from '@rankwatch/core';
 
@@ -18,18 +20,32 @@ export interface Reporter {
   awaitedSeq: number | undefined;
 }
 
+interface ShownRank {
+  step: string;
+  rank: number;
+  isListed: boolean;
+}
+
 /** Those who report on one run now, one a host, and what they are asked to look at. */
 export class Reporters {
-  readonly #run: string;
+  /** The ranks whose tables are on somebody's screen, by step. */
+  focused = new Map<string, number[]>();
+  readonly #run: RunState;
   readonly #byHost = new Map<string, Reporter>();
   readonly #viewers = new Map<object, StepRanks[]>();
+  /** What is on screen, by host. */
+  #shown = new Map<string | undefined, ShownRank[]>();
 
-  constructor(run: string) {
+  constructor(run: RunState) {
     this.#run = run;
   }
 
   get all(): Reporter[] {
     return [...this.#byHost.values()];
+  }
+
+  get hasViewers(): boolean {
+    return this.#viewers.size > 0;
   }
 
   add(reporter: Reporter): void {
@@ -54,7 +70,7 @@ export class Reporters {
     const awaited = this.all.map((reporter) => ({ reporter, seq: reporter.awaitedSeq }));
     return () => {
       for (const { reporter, seq } of awaited) {
-        if (seq !== undefined) reporter.send({ type: 'stored', run: this.#run, seq });
+        if (seq !== undefined) reporter.send({ type: 'stored', run: this.#run.meta.id, seq });
         if (seq === reporter.awaitedSeq) reporter.awaitedSeq = undefined;
       }
     };
@@ -64,36 +80,61 @@ export class Reporters {
   focus(viewer: object, ranks: StepRanks[]): void {
     if (!this.#viewers.delete(viewer) && ranks.length === 0) return;
     if (ranks.length > 0) this.#viewers.set(viewer, ranks);
-    for (const reporter of this.#byHost.values()) this.sendFocus(reporter);
-  }
-
-  /** The ranks on somebody's screen, by step. */
-  get focused(): Map<string, number[]> {
     const all = [...this.#viewers.values()]
       .flat()
-      .flatMap(({ step, ranks }) => unpackRanks(ranks).map((rank) => ({ step, rank })))
-      .slice(-limits.focusedRanks);
-    return new Map(
-      [...groupBy(all, ({ step }) => step)].map(([step, own]) => [step, own.map(({ rank }) => rank)]),
+      .flatMap(({ step, ranks: runs, isListed = false }) =>
+        unpackRanks(runs).map((rank) => ({ step, rank, isListed })),
+      );
+    const followed = all.filter(({ isListed }) => !isListed).slice(-limits.focusedRanks);
+    const listed = all.filter(({ isListed }) => isListed).slice(-limits.listedRanks);
+    this.focused = new Map(
+      [...groupBy(followed, ({ step }) => step)].map(([step, own]) => [step, own.map(({ rank }) => rank)]),
     );
+    const before = this.#shown;
+    this.#shown = groupBy([...followed, ...listed], ({ step, rank }) => this.#hostOf(step, rank));
+    for (const reporter of this.#reportersOn([...before.keys(), ...this.#shown.keys()]))
+      this.sendFocus(reporter);
   }
 
   sendFocus(reporter: Reporter): void {
-    const focus = [...this.focused].flatMap(([step, ranks]) => inTermsOf(reporter, step, ranks) ?? []);
-    reporter.send({ type: 'focus', run: this.#run, focus });
+    const shown = [undefined, reporter.host].flatMap((host) => this.#shown.get(host) ?? []);
+    const focus = [...groupBy(shown, ({ step, isListed }) => `${step} ${isListed}`).values()].flatMap(
+      (alike) => {
+        const own =
+          alike[0] &&
+          inTermsOf(
+            reporter,
+            alike[0].step,
+            alike.map(({ rank }) => rank),
+          );
+        return own ? { ...own, ...(alike[0]?.isListed && { isListed: true }) } : [];
+      },
+    );
+    reporter.send({ type: 'focus', run: this.#run.meta.id, focus: focus.slice(0, limits.focusedRanks) });
   }
 
   askForActivity(host: string, id: string, request: ActivityRequest): void {
     const reporter = this.#byHost.get(host);
     const step = reporter?.stepIds?.get(id);
-    if (step !== undefined) reporter?.send({ type: 'activity', run: this.#run, step, request });
+    if (step !== undefined) reporter?.send({ type: 'activity', run: this.#run.meta.id, step, request });
   }
 
   askForStacks(step: string, ranks: number[]): void {
-    for (const reporter of this.#byHost.values()) {
+    for (const reporter of this.#reportersOn(ranks.map((rank) => this.#hostOf(step, rank)))) {
       const own = inTermsOf(reporter, step, ranks);
-      if (own) reporter.send({ type: 'stacks', run: this.#run, ...own });
+      if (own) reporter.send({ type: 'stacks', run: this.#run.meta.id, ...own });
     }
+  }
+
+  /** Nothing where any reporter may have the rank: no host has told of it, or the run's one reporter sends its log. */
+  #hostOf(id: string, rank: number): string | undefined {
+    const step = this.#run.isMirror ? undefined : this.#run.steps.get(id);
+    return step && hostOf(step, rank)?.name;
+  }
+
+  #reportersOn(hosts: (string | undefined)[]): Reporter[] {
+    if (hosts.includes(undefined)) return this.all;
+    return [...new Set(hosts)].flatMap((host) => this.#byHost.get(host ?? '') ?? []);
   }
 }
 

@@ -1,13 +1,15 @@
 import type { HostState, RunState } from '@rankwatch/core';
 
-/** Agents send four times a second. */
+/** Agents send at least once a second. */
 export const SILENT_AFTER_MS = 3500;
 
 /** How long each host of a run has said nothing. */
 export class Silence {
   readonly #run: RunState;
-  readonly #silentMs = new Map<string, number>();
+  readonly #heardAtMs = new Map<string, number>();
   #ageMs = 0;
+  #dueAtMs = 0;
+  #counted = 0;
 
   constructor(run: RunState) {
     this.#run = run;
@@ -19,17 +21,29 @@ export class Silence {
   }
 
   msOf(host: string): number {
-    return this.#silentMs.get(host) ?? 0;
+    return this.#ageMs - (this.#heardAtMs.get(host) ?? this.#ageMs);
   }
 
   heard(host: string): void {
-    this.#silentMs.set(host, 0);
+    this.#heardAtMs.set(host, this.#ageMs);
   }
 
-  /** Returns the hosts that have now fallen silent. */
+  /** Returns the hosts that have now fallen silent. It looks at them only once the one heard longest ago may have. */
   tick(elapsedMs: number): HostState[] {
+    const { hosts } = this.#run;
+    for (const { name } of hosts.slice(this.#counted)) if (!this.#heardAtMs.has(name)) this.heard(name);
+    if (this.#counted < hosts.length) this.#dueAtMs = 0;
+    this.#counted = hosts.length;
     this.#ageMs += elapsedMs;
-    for (const { name } of this.#run.hosts) this.#silentMs.set(name, this.msOf(name) + elapsedMs);
-    return this.#run.hosts.filter(({ name, silent }) => !silent && this.msOf(name) >= SILENT_AFTER_MS);
+    if (this.#ageMs < this.#dueAtMs) return [];
+    const fallen: HostState[] = [];
+    let longestMs = 0;
+    for (const host of hosts) {
+      const ms = this.msOf(host.name);
+      if (ms < SILENT_AFTER_MS) longestMs = Math.max(longestMs, ms);
+      else if (!host.silent) fallen.push(host);
+    }
+    this.#dueAtMs = this.#ageMs + SILENT_AFTER_MS - longestMs;
+    return fallen;
   }
 }

@@ -64,8 +64,9 @@ export class StepJoiner {
 
   /** Every host that has reported on it says that its ranks are gone. */
   isOver(step: StepState): boolean {
-    const hosts = [...this.#hostsOf(step).values()];
-    return hosts.length > 0 && hosts.every(Boolean);
+    const hosts = this.#hostsOf(step);
+    for (const hasEnded of hosts.values()) if (!hasEnded) return false;
+    return hosts.size > 0;
   }
 
   #match({ host, stepIds }: Reporter, { key, size, outcome, isTentative }: StepInfo): StepState | undefined {
@@ -89,7 +90,7 @@ export class StepJoiner {
     const { ranks, run, outcome } = step;
     const hosts =
       this.#hasEnded.get(step) ??
-      new Map(ranks.reported.map((rank) => [run.hosts[ranks.hostIndex(rank)]?.name ?? '', outcome !== null]));
+      new Map([...ranks.byHost.keys()].map((index) => [run.hosts[index]?.name ?? '', outcome !== null]));
     this.#hasEnded.set(step, hosts);
     return hosts;
   }
@@ -97,7 +98,7 @@ export class StepJoiner {
 
 /** A wrapper script may run a tool that links MPI before its program. Other hosts may not have seen theirs, and the step is the same. */
 function ranOnlyTools({ ranks, run, outcome }: StepState, host: string): boolean {
-  const own = ranks.reported.filter((rank) => run.hosts[ranks.hostIndex(rank)]?.name === host);
+  const own = ranks.byHost.get(run.hostsByName.get(host)?.index ?? -1)?.ranks ?? [];
   return (
     outcome !== 'failed' &&
     own.length > 0 &&

@@ -1,6 +1,7 @@
 /** From a run's state to what is wrong with it. Pure, and linear in ranks. docs/findings.md gives the rules in words. */
 import type { Conclusion } from '../model/finding.ts';
-import type { StepState } from '../state/step-state.ts';
+import { fromHostTime } from '../model/host-time.ts';
+import { currentDetail, type StepState } from '../state/step-state.ts';
 import { withBlockedJob } from './blocked-job.ts';
 import { findFaults, type Faults } from './faults.ts';
 import { findCauses, findFinalizeCauses, type Analysis, type Cause } from './causes.ts';
@@ -22,9 +23,9 @@ export interface Diagnosis {
 type Build = (nodeStateOf: (rank: number) => NodeState) => WaitGraph;
 
 export function diagnose(step: StepState): Diagnosis {
+  if (isCalm(step)) return { conclusions: [], wantsObservation: false };
   const observation = new Observation(step);
   const silence = [hostSilent(observation) ?? []].flat();
-  if (isCalm(observation)) return { conclusions: silence, wantsObservation: false };
   const finder = new WaitFinder(observation);
   const build: Build = (nodeStateOf) =>
     buildWaitGraph({ observation, finder, nodeStateOf, certainOnly: false });
@@ -46,10 +47,19 @@ export function diagnose(step: StepState): Diagnosis {
   };
 }
 
-/** A proof needs some rank's tables, and a suspicion some rank that is overdue. Most runs have neither, most of the time. */
-function isCalm(observation: Observation): boolean {
-  for (let rank = 0; rank < observation.step.ranks.size; rank++)
-    if (observation.isOverdue(rank) || observation.tables(rank)) return false;
+/**
+ * A proof needs some rank's tables, a suspicion some rank that is overdue, and any other finding a silent host. Most steps have
+ * none of these, most of the time. It costs by the hosts, where their ranks run.
+ */
+export function isCalm(step: StepState): boolean {
+  const { ranks, run } = step;
+  for (const [index, own] of ranks.byHost) {
+    const host = run.hosts[index];
+    const { earliestSinceMs, areRunning } = ranks.totalsOf(own);
+    if (!host || host.silent || fromHostTime(host.clockMs) - earliestSinceMs >= run.meta.stallAfterMs)
+      return false;
+    if (!areRunning && own.ranks.some((rank) => currentDetail(step, rank))) return false;
+  }
   return true;
 }
 

@@ -1,22 +1,38 @@
-import { groupBy } from '../collections/memo.ts';
+import { blankList, countUp } from '../collections/lists.ts';
+import { remember } from '../collections/memo.ts';
+import { sortRanks } from '../formats/ranks.ts';
 import type { HistoryEntry } from '../model/history.ts';
 import { packRanks } from '../model/rank-runs.ts';
 import { shownStates } from '../model/summary.ts';
-import { hostOf, quietMs, shownStateOf, type StepState } from '../state/step-state.ts';
-import { packSpells, type Spell } from '../state/history-changes.ts';
+import { ChangePacker, type Spell } from '../state/history-changes.ts';
+import { areShownRunning, quietMs, shownStateOf, type StepState } from '../state/step-state.ts';
 
 /** Ranks that stopped within one sample of each other share a change. */
 const SINCE_STEP_MS = 250;
 const NO_CALL = { call: null, site: null, peer: null, tag: null, bytes: null };
 
-/** What a history last said of each rank of one world. */
+const RUNNING = shownStates.indexOf('running');
+
+/** A host's ranks, when they were last looked at. */
+interface HostLook {
+  count: number;
+  running: number;
+  seq: number;
+  /** What else their shown states depended on, but the clock. */
+  circumstances: number;
+}
+
+const newLook = (): HostLook => ({ count: 0, running: 0, seq: 0, circumstances: 0 });
+
+/** What a history last said of each rank of one world. It looks only at the hosts on which something may have changed. */
 export class RankLog {
   readonly #step: StepState;
   readonly #state: Int8Array;
   readonly #ops: Float64Array;
   readonly #sinceMs: Float64Array;
-  readonly #isPlaced: Uint8Array;
-  readonly #site: (string | null)[];
+  readonly #site: (string | null | undefined)[];
+  readonly #looks = new Map<number, HostLook>();
+  #isFirst = true;
 
   constructor(step: StepState) {
     const { size } = step.ranks;
@@ -24,8 +40,7 @@ export class RankLog {
     this.#state = new Int8Array(size).fill(-1);
     this.#ops = new Float64Array(size);
     this.#sinceMs = new Float64Array(size);
-    this.#isPlaced = new Uint8Array(size);
-    this.#site = Array.from({ length: size }, () => null);
+    this.#site = blankList(size);
   }
 
   /** When the rank's present spell began, if something read at this operation counter describes it. */
@@ -37,24 +52,34 @@ export class RankLog {
 
   changes(atMs: number): Pick<HistoryEntry, 'changes' | 'placed'> {
     const step = this.#step;
-    const spells: Spell[] = [];
-    const newHosts = new Set<number>();
-    for (let rank = 0; rank < step.ranks.size; rank++) {
-      const spell = this.#newSpell(rank, atMs);
-      if (spell) spells.push(spell);
-      if (this.#isPlaced[rank] || step.ranks.hostIndex(rank) === -1) continue;
-      this.#isPlaced[rank] = 1;
-      newHosts.add(step.ranks.hostIndex(rank));
+    const { ranks, run } = step;
+    const ofRun = Number(run.isLost) + 2 * Number(run.endedBy !== null) + 4 * Number(step.outcome !== null);
+    const placed: HistoryEntry['placed'] = [];
+    const due: number[] = [];
+    for (const [index, own] of ranks.byHost) {
+      const host = run.hosts[index];
+      if (!host) continue;
+      const look = remember(this.#looks, index, newLook);
+      const circumstances = ofRun + 8 * Number(host.silent);
+      if (look.count < own.ranks.length)
+        placed.push({ host: host.name, ranks: packRanks(sortRanks(own.ranks)) });
+      else if (look.running === look.count && areShownRunning(step, host, own)) continue;
+      // The clock alone only ever takes a rank out of `running`.
+      else if (look.running === 0 && look.seq === own.seq && look.circumstances === circumstances) continue;
+      Object.assign(look, { count: own.ranks.length, running: 0, seq: own.seq, circumstances });
+      for (const rank of own.ranks) due.push(rank);
     }
-    const moved =
-      newHosts.size === 0
-        ? []
-        : [...this.#isPlaced.keys()].filter((rank) => newHosts.has(step.ranks.hostIndex(rank)));
-    const placed = [...groupBy(moved, (rank) => hostOf(step, rank)?.name ?? '')];
-    return {
-      changes: packSpells(spells),
-      placed: placed.map(([host, ranks]) => ({ host, ranks: packRanks(ranks) })),
-    };
+
+    const packer = new ChangePacker();
+    for (const rank of this.#isFirst ? countUp(ranks.size) : sortRanks(due)) {
+      const spell = this.#newSpell(rank, atMs);
+      if (spell) packer.add(spell);
+      const look = this.#state[rank] === RUNNING && this.#looks.get(ranks.hostIndex(rank));
+      if (look) look.running++;
+    }
+    this.#isFirst = false;
+    const firstOf = (each: HistoryEntry['placed'][number]): number => each.ranks[0]?.[0] ?? 0;
+    return { changes: packer.changes, placed: placed.toSorted((a, b) => firstOf(a) - firstOf(b)) };
   }
 
   #newSpell(rank: number, atMs: number): Spell | undefined {

@@ -1,6 +1,6 @@
 import type { Finding } from '../model/finding.ts';
 import type { HistoryEntry } from '../model/history.ts';
-import { fromHostTime } from '../model/host-time.ts';
+import { fromHostTime, toHostTime } from '../model/host-time.ts';
 import type { StepState } from '../state/step-state.ts';
 import { RankLog } from './rank-log.ts';
 import { TableLog } from './table-log.ts';
@@ -17,7 +17,8 @@ export class HistoryRecorder {
   readonly #findings = new Set<Finding>();
   readonly #ranks: RankLog;
   readonly #tables: TableLog;
-  #calls: { atMs: number; count: number; perSecond: number | null } | undefined;
+  /** By the host's index. */
+  readonly #calls = new Map<number, { clockMs: number; count: number; perSecond: number | null }>();
 
   constructor(step: StepState) {
     this.#step = step;
@@ -48,7 +49,7 @@ export class HistoryRecorder {
     return {
       atMs,
 
-      callsPerSecond: this.#callRate(atMs),
+      callsPerSecond: this.#callRate(),
       ...this.#ranks.changes(atMs),
       ...this.#tables.changes(focused),
       findings,
@@ -59,24 +60,29 @@ export class HistoryRecorder {
     };
   }
 
-  /** Null until there are two counts, and while a host is silent. */
-  #callRate(atMs: number): number | null {
-    const {
-      ranks,
-      run: { hosts },
-    } = this.#step;
-    const before = this.#calls;
-    if (hosts.some(({ silent }) => silent)) {
-      this.#calls = undefined;
+  /** The sum of the hosts' rates, each by its own clock. Null until each has two counts, and while one is silent. */
+  #callRate(): number | null {
+    const { ranks, run } = this.#step;
+    if (run.hosts.some(({ silent }) => silent)) {
+      this.#calls.clear();
       return null;
     }
-    if (before && atMs - before.atMs < RATE_OVER_MS) return before.perSecond;
-    let count = 0;
-    for (const rank of ranks.reported) count += ranks.completed(rank);
-    const perSecond = before
-      ? Math.round((Math.max(0, count - before.count) * 1000) / (atMs - before.atMs))
-      : null;
-    this.#calls = { atMs, count, perSecond };
-    return perSecond;
+    let [sum, isKnown] = [0, ranks.byHost.size > 0];
+    for (const [index, own] of ranks.byHost) {
+      const clockMs = fromHostTime(run.hosts[index]?.clockMs ?? toHostTime(0));
+      let calls = this.#calls.get(index);
+      if (!calls || Math.abs(clockMs - calls.clockMs) >= RATE_OVER_MS) {
+        const count = ranks.totalsOf(own).completed;
+        // A new agent's clock starts again.
+        const perSecond =
+          calls && clockMs > calls.clockMs
+            ? (Math.max(0, count - calls.count) * 1000) / (clockMs - calls.clockMs)
+            : null;
+        this.#calls.set(index, (calls = { clockMs, count, perSecond }));
+      }
+      sum += calls.perSecond ?? 0;
+      isKnown &&= calls.perSecond !== null;
+    }
+    return isKnown ? Math.round(sum) : null;
   }
 }

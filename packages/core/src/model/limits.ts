@@ -91,6 +91,8 @@ export const limits = {
   storedDetails: 1024,
   /** Ranks that browsers can follow closely in one run. */
   focusedRanks: 256,
+  /** Ranks of a larger step that they can list with their calls while those run. */
+  listedRanks: 1024,
   /** The end of a job's captured output that is kept. */
   outputLength: 64 * 1024,
   portsPerHost: 128,

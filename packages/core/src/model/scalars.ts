@@ -23,7 +23,8 @@ export function createRunId(randomBelow: (limit: number) => number): string {
 }
 
 /** Safe as a file name and in a URL. */
-export const runIdSchema = z.string().regex(/^[a-z0-9]{6,32}$/, 'a run id is 6 to 32 letters and digits');
+export const RUN_ID = /^[a-z0-9]{6,32}$/;
+export const runIdSchema = z.string().regex(RUN_ID, 'a run id is 6 to 32 letters and digits');
 
 /** Far above the segment's own tables. The frame limit is the tighter bound. */
 const MAX_ROWS = 65_536;
@@ -49,4 +50,5 @@ export function listOf<Item>(item: z.ZodType<Item>, maxLength: number = MAX_ROWS
 }
 
 /** Counts from 0 within a run. */
-export const stepIdSchema = z.string().regex(/^\d{1,10}$/, 'a step is a number, such as 0');
+export const STEP_ID = /^\d{1,10}$/;
+export const stepIdSchema = z.string().regex(STEP_ID, 'a step is a number, such as 0');

@@ -36,7 +36,7 @@ export function rowOf({
   return [rank, pid, rankStates.indexOf(state), ops, completed, sinceMs, call, peer, tag, bytes, site, setup];
 }
 
-const isCount = (value: unknown): value is number =>
+export const isCount = (value: unknown): value is number =>
   typeof value === 'number' && value >= 0 && value < Infinity;
 const isWithin = (value: unknown, lowest: number, below: number): value is number =>
   typeof value === 'number' && Number.isInteger(value) && value >= lowest && value < below;

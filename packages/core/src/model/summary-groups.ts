@@ -63,8 +63,8 @@ export function unfoldSummaries(summaries: Summaries): RankSummary[] {
   return summaries.flatMap((item) => {
     if (!isGroup(item)) return item;
     const ranks = unpackRanks(item.ranks);
-    const read = (column: Column): number[] => {
-      const values: number[] = [];
+    const read = (column: Column): Float64Array => {
+      const values = new Float64Array(ranks.length);
       writeColumn(values, [[0, ranks.length, 1]], column);
       return values;
     };
@@ -90,7 +90,7 @@ export function unfoldSummaries(summaries: Summaries): RankSummary[] {
 
 /** Puts each rank's value, plus `shift`, at that rank's index. */
 export function writeColumn(
-  target: Record<number, number>,
+  target: Float64Array | Uint32Array,
   ranks: RankRuns,
   column: Column,
   shift = 0,
@@ -99,10 +99,14 @@ export function writeColumn(
   let value = shift + (isConstant ? column : (column[0] ?? 0));
   let difference = 0;
   let next = 1;
-  for (const [first, count, stride] of ranks) {
-    for (let rank = first, left = count; left > 0; rank += stride, left--) {
+  for (const run of ranks) {
+    const first = run[0];
+    const stride = run[2];
+    const end = first + run[1] * stride;
+    for (let rank = first; rank < end; rank += stride) {
       target[rank] = value;
-      if (!isConstant && next < column.length) difference = column[next++] ?? 0;
+      if (isConstant) continue;
+      if (next < column.length) difference = column[next++] ?? 0;
       value += difference;
     }
   }
@@ -150,7 +154,10 @@ function evenShares(values: number[]): number[] {
 }
 
 function columnOf(values: number[]): Column {
-  const column = values.map((value, index) => (index === 0 ? value : value - (values[index - 1] ?? 0)));
-  while (column.length > 2 && column.at(-1) === column.at(-2)) column.pop();
-  return column.length === 2 && column[1] === 0 ? (column[0] ?? 0) : column;
+  const differenceAt = (index: number): number =>
+    (values[index] ?? 0) - (index > 0 ? (values[index - 1] ?? 0) : 0);
+  let length = values.length;
+  while (length > 2 && differenceAt(length - 1) === differenceAt(length - 2)) length--;
+  if (length === 2 && differenceAt(1) === 0) return differenceAt(0);
+  return values.slice(0, length).map((_, index) => differenceAt(index));
 }

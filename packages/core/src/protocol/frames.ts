@@ -17,6 +17,7 @@ import {
   type HubMessage,
   type Refusal,
 } from './messages.ts';
+import { readRoutineBatch } from './routine-batch.ts';
 
 const EVENTS_PER_FRAME = 128;
 
@@ -28,8 +29,11 @@ export function encodeMessage(message: AgentMessage | HubMessage): string {
   );
 }
 
+const decodeBySchema = createDecoder(agentMessageSchema);
+
 /** Both give nothing for a message of a later release. */
-export const decodeAgentMessage = createDecoder(agentMessageSchema);
+export const decodeAgentMessage: typeof decodeBySchema = (value, what) =>
+  readRoutineBatch(value) ?? decodeBySchema(value, what);
 export const decodeHubMessage = createDecoder(hubMessageSchema);
 
 const namesRunSchema = z.union([

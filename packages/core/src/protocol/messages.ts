@@ -99,7 +99,12 @@ export const agentMessageSchema = z.discriminatedUnion('type', [
 ]);
 export type AgentMessage = z.infer<typeof agentMessageSchema>;
 
-export const stepRanksSchema = z.object({ step: stepIdSchema, ranks: rankRunsSchema });
+export const stepRanksSchema = z.object({
+  step: stepIdSchema,
+  ranks: rankRunsSchema,
+  /** Only in a focus: they are rows of a list, so their whole summaries are wanted, and not their tables. */
+  isListed: z.boolean().optional(),
+});
 export type StepRanks = z.infer<typeof stepRanksSchema>;
 
 /** The `kind` of the plan says which of the agent's services reads it. */
@@ -115,7 +120,7 @@ export const hubMessageSchema = z.discriminatedUnion('type', [
   /** The ranks on somebody's screen, whose tables should travel even while they run. */
   message('focus', { run, focus: listOf(stepRanksSchema, limits.focusedRanks) }),
   /** Each agent takes the stacks of those that are its own, and sends them as samples. */
-  message('stacks', { run, ...stepRanksSchema.shape }),
+  message('stacks', { run, step: stepIdSchema, ranks: rankRunsSchema }),
   /** Asks what a step that keeps moving does. An agent may take its time, and an older one never answers. */
   message('activity', { run, step: stepIdSchema, request: activityRequestSchema }),
   /** To the sender of a log: its owner looks at the source, which should now be sent too. */

@@ -1,8 +1,8 @@
 /** Packs what ranks did into changes, and takes it out again. */
-import { groupBy } from '../collections/memo.ts';
+import { remember } from '../collections/memo.ts';
 import { countFindingRanks } from '../model/finding.ts';
 import type { HistoryEntry, RankChange } from '../model/history.ts';
-import { appendRank, countRanks, packRanks, unpackRanks, type RankRuns } from '../model/rank-runs.ts';
+import { appendRank, countRanks, unpackRanks, type RankRuns } from '../model/rank-runs.ts';
 
 /** What one rank did from `sinceMs` on. */
 export interface Spell extends Omit<RankChange, 'ranks' | 'peers'> {
@@ -10,19 +10,49 @@ export interface Spell extends Omit<RankChange, 'ranks' | 'peers'> {
   peer: number | null;
 }
 
-/** The spells must be in the order of their ranks. */
-export function packSpells(spells: readonly Spell[]): RankChange[] {
-  const groups = groupBy(
-    spells,
-    ({ state, call, site, tag, bytes, sinceMs }) => `${state} ${sinceMs} ${tag} ${bytes} ${call} ${site}`,
-  );
-  return [...groups.values()].flatMap((alike) => {
-    const [first] = alike;
-    if (!first) return [];
-    const { state, call, site, tag, bytes, sinceMs, peer } = first;
-    const peers = alike.every((each) => each.peer === peer) ? [peer] : alike.map((each) => each.peer);
-    return { ranks: packRanks(alike.map(({ rank }) => rank)), state, call, site, tag, bytes, sinceMs, peers };
-  });
+interface AlikeSpells extends Pick<RankChange, 'ranks' | 'peers'> {
+  first: Spell;
+}
+
+const isAlike = (a: Spell, b: Spell): boolean =>
+  a.state === b.state &&
+  a.sinceMs === b.sinceMs &&
+  a.tag === b.tag &&
+  a.bytes === b.bytes &&
+  a.call === b.call &&
+  a.site === b.site;
+
+/** It keeps no spell but the first of each change, since there can be a million. */
+export class ChangePacker {
+  readonly #groups = new Map<string, AlikeSpells>();
+  #last: AlikeSpells | undefined;
+
+  /** In the order of their ranks. */
+  add(spell: Spell): void {
+    if (!this.#last || !isAlike(this.#last.first, spell)) {
+      const { state, call, site, tag, bytes, sinceMs } = spell;
+      const key = `${state} ${sinceMs} ${tag} ${bytes} ${call} ${site}`;
+      this.#last = remember(this.#groups, key, () => ({ first: spell, ranks: [], peers: [] }));
+    }
+    appendRank(this.#last.ranks, spell.rank);
+    this.#last.peers.push(spell.peer);
+  }
+
+  get changes(): RankChange[] {
+    return [...this.#groups.values()].map(({ first, ranks, peers }) => {
+      const { state, call, site, tag, bytes, sinceMs, peer } = first;
+      return {
+        ranks,
+        state,
+        call,
+        site,
+        tag,
+        bytes,
+        sinceMs,
+        peers: peers.every((each) => each === peer) ? [peer] : peers,
+      };
+    });
+  }
 }
 
 export function spellsOf({ ranks, peers, state, call, site, tag, bytes, sinceMs }: RankChange): Spell[] {

@@ -13,16 +13,23 @@ const RECENT_MS = 60_000;
 const RANKS_PER_CHARACTER = 4;
 
 const lengths = new WeakMap<HistoryEntry, number>();
+/** Of whole histories, so that an entry costs no look at the others while there is room. */
+const totalLengths = new WeakMap<readonly HistoryEntry[], number>();
 
 export function withEntry<Entry extends HistoryEntry>(history: readonly Entry[], entry: Entry): Entry[] {
   const entries = [...history, entry];
-  for (;;) {
-    const isTooLong = entries.reduce((sum, each) => sum + lengthOf(each), 0) > limits.historyLength;
-    if (entries.length <= (isTooLong ? 2 : limits.historyEntries)) return entries;
-    const index = leastMissed(entries, isTooLong);
+  let total =
+    (totalLengths.get(history) ?? history.reduce((sum, each) => sum + lengthOf(each), 0)) + lengthOf(entry);
+  while (entries.length > (total > limits.historyLength ? 2 : limits.historyEntries)) {
+    const index = leastMissed(entries, total > limits.historyLength);
     const [earlier, later] = [entries[index], entries[index + 1]];
-    if (earlier && later) entries.splice(index, 2, fold(earlier, later));
+    if (!earlier || !later) break;
+    const folded = fold(earlier, later);
+    entries.splice(index, 2, folded);
+    total += lengthOf(folded) - lengthOf(earlier) - lengthOf(later);
   }
+  totalLengths.set(entries, total);
+  return entries;
 }
 
 export function firstEvents(events: readonly SeenEvent[]): SeenEvent[] {
@@ -40,15 +47,17 @@ function lengthOf(entry: HistoryEntry): number {
 /** Never the first or the last, so that the history spans the run. */
 function leastMissed(entries: readonly HistoryEntry[], isTooLong: boolean): number {
   const nowMs = entries.at(-1)?.atMs ?? 0;
-  const losses = entries.map((entry, index) => {
-    const [before, after] = [entries[index - 1], entries[index + 1]];
-    if (!before || !after) return Infinity;
+  let [least, leastLoss] = [0, Infinity];
+  for (let index = 1; index < entries.length - 1; index++) {
+    const entry = entries[index];
+    if (!entry) continue;
+    const gapMs = (entries[index + 1]?.atMs ?? 0) - (entries[index - 1]?.atMs ?? 0);
     const isLandmark = entry.findings.length > 0 || entry.events.some(isFailure);
     const worth = isLandmark ? 64 : entry.changes.length > 0 ? 4 : 1;
-    const loss = (worth * (after.atMs - before.atMs)) / (nowMs - entry.atMs + RECENT_MS);
-    return isTooLong ? loss / lengthOf(entry) : loss;
-  });
-  return losses.indexOf(Math.min(...losses));
+    const loss = (worth * gapMs) / (nowMs - entry.atMs + RECENT_MS) / (isTooLong ? lengthOf(entry) : 1);
+    if (loss < leastLoss) [least, leastLoss] = [index, loss];
+  }
+  return least;
 }
 
 function fold<Entry extends HistoryEntry>(earlier: Entry, later: Entry): Entry {

@@ -1,7 +1,7 @@
 import { toHostTime, type HostTime } from '../model/host-time.ts';
 import { countRanks } from '../model/rank-runs.ts';
 import { writeColumn, type SummaryGroup } from '../model/summary-groups.ts';
-import { rankStates, type RankState, type RankSummary } from '../model/summary.ts';
+import { isActive, rankStates, type RankState, type RankSummary } from '../model/summary.ts';
 import { NameTable } from './name-table.ts';
 
 /** A column starts as zeroes, which take no memory until they are written. So 0 stands for null, and the rest is shifted. */
@@ -18,7 +18,21 @@ export interface HostRanks {
   readonly ranks: number[];
   /** The latest of theirs. */
   seq: number;
+  /** Read it through `totalsOf`. */
+  totals: HostTotals | undefined;
 }
+
+/** What holds for all of a host's ranks, so that a healthy step is looked at host by host and not rank by rank. */
+export interface HostTotals {
+  earliestSinceMs: number;
+  latestSinceMs: number;
+  completed: number;
+  areActive: boolean;
+  /** None has an operation counter, and so none has current tables. */
+  areRunning: boolean;
+}
+
+const IS_ACTIVE = rankStates.map(isActive);
 
 /** The latest summary of every rank, one array a field. It costs by the ranks that were reported, and not by its size. */
 export class RankColumns {
@@ -86,11 +100,13 @@ export class RankColumns {
     const [state, own] = [rankStates.indexOf(group.state), this.#touch(hostIndex, seq)];
     for (const [first, count, stride] of ranks) {
       for (let rank = first, left = count; left > 0; rank += stride, left--) {
-        this.#place(rank, hostIndex, own);
-        this.#setCall(rank, state, call, site);
-        this.#seq[rank] = seq;
+        if (this.#host[rank] === 0) this.#place(rank, hostIndex, own);
+        // Nothing is counted of null, so ranks that stay running change no count.
+        if (this.#state[rank] !== state || call || site || this.#call[rank] || this.#site[rank])
+          this.#setCall(rank, state, call, site);
       }
     }
+    writeColumn(this.#seq, ranks, seq);
     writeColumn(this.#pid, ranks, group.pid);
     writeColumn(this.#setup, ranks, group.setup);
     writeColumn(this.#ops, ranks, group.state === 'running' && ops === 0 ? NO_OPS : ops);
@@ -104,6 +120,26 @@ export class RankColumns {
   /** How many ranks were last reported in one of these states. */
   count(...states: RankState[]): number {
     return states.reduce((sum, state) => sum + (this.#counts[rankStates.indexOf(state)] ?? 0), 0);
+  }
+
+  totalsOf(own: HostRanks): HostTotals {
+    if (own.totals) return own.totals;
+    const totals = {
+      earliestSinceMs: Infinity,
+      latestSinceMs: 0,
+      completed: 0,
+      areActive: true,
+      areRunning: true,
+    };
+    for (const rank of own.ranks) {
+      const sinceMs = this.#sinceMs[rank] ?? 0;
+      if (sinceMs < totals.earliestSinceMs) totals.earliestSinceMs = sinceMs;
+      if (sinceMs > totals.latestSinceMs) totals.latestSinceMs = sinceMs;
+      totals.completed += this.#completed[rank] ?? 0;
+      if (!IS_ACTIVE[this.#state[rank] ?? 0]) totals.areActive = false;
+      if (this.#ops[rank] !== NO_OPS) totals.areRunning = false;
+    }
+    return (own.totals = totals);
   }
 
   seq(rank: number): number {
@@ -163,9 +199,10 @@ export class RankColumns {
 
   #touch(hostIndex: number, seq: number): HostRanks | undefined {
     if (hostIndex === -1) return undefined;
-    const own = this.byHost.get(hostIndex) ?? { ranks: [], seq };
+    const own = this.byHost.get(hostIndex) ?? { ranks: [], seq, totals: undefined };
     if (own.ranks.length === 0) this.byHost.set(hostIndex, own);
     own.seq = Math.max(own.seq, seq);
+    own.totals = undefined;
     return own;
   }
 

@@ -7,6 +7,7 @@ import type { Stack } from '../model/outside.ts';
 import type { RankRuns } from '../model/rank-runs.ts';
 import { RankSet } from '../model/rank-set.ts';
 import { isActive, type RankState, type ShownState } from '../model/summary.ts';
+import type { HostRanks } from './rank-columns.ts';
 import type { HostState, RunState, StepState } from './run-state.ts';
 
 export type { HostState, ObservedDetail, StepState } from './run-state.ts';
@@ -44,6 +45,17 @@ export function shownStateOf(step: StepState, rank: number): ShownState {
   const isLive = !isLost && step.outcome === null;
   if (state === 'running') return isLive && quietMs(step, rank) < RUNNING_AT_MOST_MS ? state : 'unknown';
   return isLive && endedBy === null && quietMs(step, rank) < RUNNING_WITHIN_MS ? 'running' : state;
+}
+
+/** Whether `shownStateOf` is sure to give `running` for all of a host's ranks. */
+export function areShownRunning(
+  { run, ranks, outcome }: StepState,
+  host: HostState,
+  own: HostRanks,
+): boolean {
+  if (run.isLost || run.endedBy !== null || outcome !== null || host.silent) return false;
+  const { areActive, earliestSinceMs } = ranks.totalsOf(own);
+  return areActive && fromHostTime(host.clockMs) - earliestSinceMs < RUNNING_WITHIN_MS;
 }
 
 /** How long the rank has gone without entering or leaving a call, by its own host's clock. */
