@@ -13,12 +13,14 @@ export {
   statusOf,
   type ProcessId,
 } from './host/processes.ts';
+export { InventoryTeller } from './site/inventory-teller.ts';
 export { isOnPath, outputOf } from './host/tools.ts';
 export { awaitEnd, endProcesses } from './host/end-processes.ts';
 export { SamplePace } from './runs/sample-pace.ts';
 export type { WatchedRun } from './runs/watched-run.ts';
 export { openUserFolder } from './segments/folder.ts';
 export { readBuildId, readSymbols, symbolFilesIn } from './sites/symbol-files.ts';
+export { ReportPace } from './site/report-pace.ts';
 export { startSiteAgent } from './site/site-agent.ts';
 export { askToSignIn, isAgentListening, readRollOut, siteFolder, socketIn } from './site/site-folder.ts';
 export { standBy, type StandingAgent } from './stand-by.ts';

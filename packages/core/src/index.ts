@@ -93,6 +93,7 @@ export * from './reports/terminal/narrator.ts';
 export * from './reports/terminal/run-lines.ts';
 export * from './reports/terminal/survey-lines.ts';
 export * from './reports/trace.ts';
+export * from './site/heartbeat.ts';
 export * from './site/policy.ts';
 export * from './site/site-run.ts';
 export * from './stacks/frames.ts';

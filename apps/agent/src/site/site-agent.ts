@@ -16,6 +16,7 @@ import { Uplink } from '../uplink/uplink.ts';
 import { Admission } from './admission.ts';
 import { HeldRanks } from './held-ranks.ts';
 import { Inspectors } from './inspectors.ts';
+import { InventoryTeller } from './inventory-teller.ts';
 import { isAgentListening, makeSiteFolder, readRollOut, socketIn, writeRollOut } from './site-folder.ts';
 import { SiteRuns } from './site-runs.ts';
 import { TimeShares } from './time-shares.ts';
@@ -68,13 +69,14 @@ export async function startSiteAgent(options: SiteAgentOptions): Promise<SiteAge
   if (user) becomeUser(user);
 
   const [nameOfUser, takeInventory] = [createUserNames(), createInventoryTaker(nativeFolder)];
-  const tellOfHost = async (): Promise<void> =>
-    uplink.send({ type: 'inventory', inventory: await takeInventory() });
+  const teller = new InventoryTeller((message) => uplink.send(message));
+  const tellOfHost = async (): Promise<void> => teller.tell(await takeInventory());
   const uplink: Uplink = new Uplink({
     host,
     version,
     onConnected() {
       uplink.send({ type: 'offer', allowsCommands: false, hasSlurm: false, isSite: true });
+      teller.forget();
       void tellOfHost();
     },
     onRefused(reason, run, code = 'malformed') {

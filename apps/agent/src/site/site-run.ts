@@ -13,6 +13,7 @@ import { SAMPLE_EVERY_MS, SamplePace } from '../runs/sample-pace.ts';
 import { SampledRun, type SampledRunOptions } from '../runs/sampled-run.ts';
 import type { Depth } from '../runs/table-schedule.ts';
 import { HandedSegment, type HandedRank } from './handed-segment.ts';
+import { ReportPace } from './report-pace.ts';
 import type { TimeShares } from './time-shares.ts';
 
 /** For this long after a rank has come, the run does not rest: the rank is loading its libraries, and may soon fail. */
@@ -41,6 +42,7 @@ export class SiteRun extends SampledRun {
   opensAt = 0;
   readonly #reader: SegmentReader;
   readonly #shares: TimeShares;
+  readonly #reportPace: ReportPace;
   readonly #ranks = new Set<HandedRank>();
   #arrivals: HandedSegment[] = [];
   #arrivedAt = 0;
@@ -61,10 +63,9 @@ export class SiteRun extends SampledRun {
     this.#shares = options.shares;
     const discover = (): HandedSegment[] => this.#arrivals.splice(0);
     const { deaths, listInterfaces, timeSampler, traffic } = options;
-    this.startSampling(
-      { deaths, listInterfaces, timeSampler, traffic, discover },
-      new SamplePace(meta, true),
-    );
+    const pace = new SamplePace(meta, true);
+    this.#reportPace = new ReportPace(this.run, pace);
+    this.startSampling({ deaths, listInterfaces, timeSampler, traffic, discover }, pace);
   }
 
   get hasRanks(): boolean {
@@ -113,6 +114,11 @@ export class SiteRun extends SampledRun {
       now - this.#arrivedAt < START_MS ? SAMPLE_EVERY_MS : Math.max(SAMPLE_EVERY_MS, this.restMs);
     // At whole multiples, so that all runs share the agent's wake-ups.
     this.dueAt = (Math.floor(startedAt / restMs) + 1) * restMs;
+  }
+
+  /** Returns whether it is to be sent now. While a rank is on somebody's screen, every sample is. */
+  takeTurnToSend(now: number): boolean {
+    return this.#reportPace.takeTurn(now) || this.restMs <= SAMPLE_EVERY_MS;
   }
 
   /** Takes its living ranks out, for another run. */

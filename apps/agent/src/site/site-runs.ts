@@ -12,8 +12,8 @@ import type { HandedRank } from './handed-segment.ts';
 import { SiteRun } from './site-run.ts';
 import type { TimeShares } from './time-shares.ts';
 
-/** Well within the time after which a coordinator takes a host for silent. */
-const HEARTBEAT_MS = 1000;
+/** Every run's heartbeat is a multiple of this. */
+const WAKE_EVERY_MS = 1000;
 const OPEN_AGAIN_AFTER_MS = 30_000;
 const DELIVERY_TIMEOUT_MS = 2000;
 
@@ -172,7 +172,7 @@ export class SiteRuns {
   #wake(): void {
     const { uplink, shares } = this.#options;
     const now = performance.now();
-    let nextAt = (Math.floor(now / HEARTBEAT_MS) + 1) * HEARTBEAT_MS;
+    let nextAt = (Math.floor(now / WAKE_EVERY_MS) + 1) * WAKE_EVERY_MS;
     // Where a user's share is short, the run that has waited longest goes first.
     for (const run of [...this.#runs].toSorted((a, b) => a.dueAt - b.dueAt)) {
       const isDue = run.dueAt <= now && shares.leftForSamplesMs(run.origin.uid) > 0;
@@ -183,7 +183,7 @@ export class SiteRuns {
         uplink.add(run);
       if (!run.hasRanks && run.run.steps.size === 0 && run.hubRun === null) this.#close(run);
     }
-    uplink.flush();
+    uplink.flush((run) => run instanceof SiteRun && run.takeTurnToSend(now));
     this.#wakesAt = Infinity;
     if (this.#runs.size > 0) this.#wakeBy(nextAt);
   }

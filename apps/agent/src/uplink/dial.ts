@@ -1,3 +1,4 @@
+import type { Writable } from 'node:stream';
 import {
   AGENT_PATH,
   limits,
@@ -13,11 +14,15 @@ import {
 import type { ClientOptions, WebSocket } from 'ws';
 
 const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 2000;
-const HANDSHAKE_TIMEOUT_MS = 5000;
-/** A link that was cut closes nothing, and TCP would take minutes to notice that it is back. */
-const PING_EVERY_MS = 2000;
-const UNANSWERED_PINGS = 4;
+/**
+ * A link that was cut closes nothing, and TCP would take minutes to notice that it is back, so the agent pings. A site's
+ * agents do all of this less often: there are thousands, and they all come back to a restarted hub at once.
+ */
+const PACES = {
+  usual: { longestRetryMs: 2000, handshakeTimeout: 5000, pingEveryMs: 2000, unansweredPings: 4 },
+  site: { longestRetryMs: 8000, handshakeTimeout: 20_000, pingEveryMs: 12_000, unansweredPings: 2 },
+};
+type Pace = (typeof PACES)['usual'];
 /** What has been sent gets this long to leave. */
 const CLOSE_TIMEOUT_MS = 1000;
 
@@ -38,12 +43,14 @@ export interface DialOptions {
   /** Asked before every attempt: a hub may start later, or come back on another port. */
   locate: () => HubAddress | undefined;
   endpoint: AgentEndpoint;
+  isSite?: boolean | undefined;
   onConnected: (address: HubAddress) => void;
   onProblem: (address: HubAddress, problem: DialProblem) => void;
 }
 
 /** Keeps a websocket to the hub open until the returned function is called. It never blocks its caller. */
-export function dialHub({ locate, endpoint, onConnected, onProblem }: DialOptions): () => void {
+export function dialHub({ locate, endpoint, isSite, onConnected, onProblem }: DialOptions): () => void {
+  const pace = isSite ? PACES.site : PACES.usual;
   let retryMs = FIRST_RETRY_MS;
   let timer: NodeJS.Timeout | undefined;
   let current: WebSocket | undefined;
@@ -53,7 +60,7 @@ export function dialHub({ locate, endpoint, onConnected, onProblem }: DialOption
     if (isClosed) return;
     // Spread out, so that a restarted hub is not met by every agent in the same instant.
     timer = setTimeout(() => void attempt(), retryMs * (0.5 + Math.random() / 2));
-    retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
+    retryMs = Math.min(2 * retryMs, pace.longestRetryMs);
   }
 
   async function attempt(): Promise<void> {
@@ -64,20 +71,23 @@ export function dialHub({ locate, endpoint, onConnected, onProblem }: DialOption
     if (isClosed) return;
     const socket = new WebSocket(address.url.replace(/^http/, 'ws') + AGENT_PATH, {
       headers: { authorization: `Bearer ${address.token}` },
-      handshakeTimeout: HANDSHAKE_TIMEOUT_MS,
+      handshakeTimeout: pace.handshakeTimeout,
       maxPayload: limits.frameBytes,
       ...address.socket,
     });
     let receiver: Receiver<HubMessage> | undefined;
+    let stream: Writable | undefined;
     current = socket;
+    socket.on('upgrade', (response) => (stream = response.socket));
     socket.on('open', () => {
       retryMs = FIRST_RETRY_MS;
-      keepAlive(socket);
+      keepAlive(socket, pace);
       receiver = endpoint({
         send(message) {
           const frame = encodeMessage(message);
           try {
             requireSendable(frame, Buffer.byteLength(frame));
+            if (stream) gatherWrites(stream);
             socket.send(frame);
           } catch (error) {
             // Only its own run is to fail, and not in the middle of its batch.
@@ -115,11 +125,18 @@ export function dialHub({ locate, endpoint, onConnected, onProblem }: DialOption
   };
 }
 
-function keepAlive(socket: WebSocket): void {
+/** The frames of one batch leave in one packet, and so cost the hub one read. */
+function gatherWrites(stream: Writable): void {
+  if (stream.writableCorked > 0) return;
+  stream.cork();
+  process.nextTick(() => stream.uncork());
+}
+
+function keepAlive(socket: WebSocket, { pingEveryMs, unansweredPings }: Pace): void {
   let unanswered = 0;
   const timer = setInterval(
-    () => (++unanswered > UNANSWERED_PINGS ? socket.terminate() : socket.ping()),
-    PING_EVERY_MS,
+    () => (++unanswered > unansweredPings ? socket.terminate() : socket.ping()),
+    pingEveryMs,
   );
   socket.on('pong', () => (unanswered = 0)).on('close', () => clearInterval(timer));
 }

@@ -138,8 +138,9 @@ export class Uplink {
   }
 
   /** Also the heartbeat. */
-  flush(): void {
+  flush(isDue: (reported: ReportedRun) => boolean = () => true): void {
     for (const [id, reported] of this.#connection ? this.runs : []) {
+      if (!isDue(reported)) continue;
       const { run, sends, isStale, withholdsSource } = reported;
       const progress = this.#progress.get(id);
       if (!progress) {

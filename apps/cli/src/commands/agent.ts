@@ -38,6 +38,7 @@ interface Setting {
 
 interface Service {
   uplink: Uplink;
+  isSite?: boolean;
   /** It calls `disconnect` once it has nothing more to tell the hub. */
   close(disconnect: () => void): void | Promise<void>;
 }
@@ -63,7 +64,7 @@ export async function agent(options: AgentOptions): Promise<void> {
   const stopped = new Promise<string | void>((resolve) => (stop = resolve));
   const setting = { host, address, log, stop: (failure: string) => stop(failure) };
   const service = options.site ? await serveSite(setting, options.user) : serveOwnUser(setting, options);
-  const disconnect = stayConnected(setting, service.uplink, joinToken);
+  const disconnect = stayConnected(setting, service, joinToken);
 
   const failure = await Promise.race([stopped, interrupted]);
   await service.close(disconnect);
@@ -128,6 +129,7 @@ async function serveSite({ host, address, log, stop }: Setting, user: string | u
   else log.info(`the agent runs as ${site.user}, and only its helper as root`);
   return {
     uplink: site.uplink,
+    isSite: true,
     close(disconnect) {
       disconnect();
       site.close();
@@ -137,7 +139,7 @@ async function serveSite({ host, address, log, stop }: Setting, user: string | u
 
 function stayConnected(
   { host, address, log, stop }: Setting,
-  uplink: Uplink,
+  { uplink, isSite }: Service,
   joinToken: string | undefined,
 ): () => void {
   let isAway = false;
@@ -156,6 +158,7 @@ function stayConnected(
   return dialHub({
     locate: () => address,
     endpoint: uplink.endpoint,
+    isSite,
     onConnected({ url }) {
       [isAway, mayEnrol] = [false, false];
       log.info({ url }, `the agent of ${host} is connected to ${url}`);

@@ -81,9 +81,9 @@ export class Hosts {
   }
 
   tick(elapsedMs: number): void {
-    // Only an agent that tells of its host is heard from regularly.
+    // Only an agent that tells of its host is heard from regularly. A site's tells only of changes, and its socket is watched.
     for (const presence of this.#present.values()) {
-      if (presence.savedAt > 0) presence.unheardMs += elapsedMs;
+      if (presence.savedAt > 0 && !presence.agent.offer?.isSite) presence.unheardMs += elapsedMs;
       if (presence.unheardMs >= UNHEARD_AFTER_MS) presence.agent.giveUpQuestions();
     }
   }

@@ -1,10 +1,15 @@
-import type { HostState, RunState } from '@rankwatch/core';
+import { isSiteRun, siteSilenceMs, type HostState, type RunState } from '@rankwatch/core';
 
-/** Agents send at least once a second. */
+/** Agents send at least once a second, but for a site's. */
 export const SILENT_AFTER_MS = 3500;
+/** A whole site's agents come back to a restarted hub over this time. */
+const SITE_RETURNS_WITHIN_MS = 30_000;
 
 /** How long each host of a run has said nothing. */
 export class Silence {
+  /** After this long, a host is silent. */
+  readonly #limitMs: number;
+  readonly #returnsWithinMs: number;
   readonly #run: RunState;
   readonly #heardAtMs = new Map<string, number>();
   #ageMs = 0;
@@ -13,11 +18,13 @@ export class Silence {
 
   constructor(run: RunState) {
     this.#run = run;
+    this.#limitMs = isSiteRun(run) ? siteSilenceMs(run.meta) : SILENT_AFTER_MS;
+    this.#returnsWithinMs = isSiteRun(run) && run.isLost ? SITE_RETURNS_WITHIN_MS : SILENT_AFTER_MS;
   }
 
   /** A run that was just loaded has only silent hosts, which have yet to get their chance to reconnect. */
   get isSettled(): boolean {
-    return this.#ageMs >= SILENT_AFTER_MS || !this.#run.hosts.some(({ silent }) => silent);
+    return this.#ageMs >= this.#returnsWithinMs || !this.#run.hosts.some(({ silent }) => silent);
   }
 
   msOf(host: string): number {
@@ -40,10 +47,10 @@ export class Silence {
     let longestMs = 0;
     for (const host of hosts) {
       const ms = this.msOf(host.name);
-      if (ms < SILENT_AFTER_MS) longestMs = Math.max(longestMs, ms);
+      if (ms < this.#limitMs) longestMs = Math.max(longestMs, ms);
       else if (!host.silent) fallen.push(host);
     }
-    this.#dueAtMs = this.#ageMs + SILENT_AFTER_MS - longestMs;
+    this.#dueAtMs = this.#ageMs + this.#limitMs - longestMs;
     return fallen;
   }
 }
