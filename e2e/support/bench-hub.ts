@@ -5,7 +5,9 @@ import { until } from './until.ts';
 
 const LONGEST_RUN_MS = 120_000;
 
-async function call<Value>(hub: RunningHub, path: string, body?: object): Promise<Value> {
+export type HubAccess = Pick<RunningHub, 'url' | 'token'>;
+
+async function call<Value>(hub: HubAccess, path: string, body?: object): Promise<Value> {
   const answer = await fetch(`${hub.url}/trpc/${path}`, {
     headers: { authorization: `Bearer ${hub.token}`, 'content-type': 'application/json' },
     ...(body && { method: 'POST', body: JSON.stringify(body) }),
@@ -15,12 +17,15 @@ async function call<Value>(hub: RunningHub, path: string, body?: object): Promis
   return (JSON.parse(text) as { result: { data: Value } }).result.data;
 }
 
-const query = <Value>(hub: RunningHub, procedure: string, input: object) =>
+export const mutate = <Value>(hub: HubAccess, procedure: string, input: object) =>
+  call<Value>(hub, procedure, input);
+
+export const query = <Value>(hub: HubAccess, procedure: string, input: object) =>
   call<Value>(hub, `${procedure}?input=${encodeURIComponent(JSON.stringify(input))}`);
 
 /** Runs a benchmark to its end. `status` is the run's, by which the command chooses its exit status. */
 export async function benchOnHub(hub: RunningHub, request: BenchRequest) {
-  const { id } = await call<{ id: string }>(hub, 'bench.launch', request);
+  const { id } = await mutate<{ id: string }>(hub, 'bench.launch', request);
   const { status } = await until(
     `the end of ${JSON.stringify(request)}`,
     async () => {

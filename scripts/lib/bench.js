@@ -18,6 +18,9 @@ const HELP = `Usage: scripts/bench NAME [ARGUMENTS] [--json]
   always-on [WORD...]               what site mode costs, under real Slurm, as root; words choose among start, agent, lammps
   fleet [--agents N] [--ranks N] [--runs N] [--stalls N]
                                     one hub, under 256 simulated agents with 16,384 ranks
+  site [--agents N] [--jobs N] [--ranks N] [--dashboards N] [--stalls N] [--stall-after SECONDS]
+       [--hang mount|switch] [--profile FOLDER] [WORD...]
+                                    one hub, under 10,000 simulated site agents with 2,000 jobs; words choose among stalls, kill, hang
   diagnosis [RANKS...]              one pass over simulated ranks
   coordinator [--percent N]         what frames and ticks cost, for 2,000 simulated jobs and for one of a million ranks
   proof                             how soon a real deadlock is proven
@@ -46,6 +49,7 @@ const PROGRAMS = new Map(
     agent: true,
     'always-on': true,
     fleet: true,
+    site: true,
     proof: true,
     soak: true,
     time: true,
@@ -92,7 +96,10 @@ async function bundle(name) {
   rmSync(outdir, { recursive: true, force: true });
   mkdirSync(outdir);
   symlinkSync(join(dist, 'node_modules'), join(outdir, 'node_modules'));
-  await bundleForNode([`e2e/bench/${name}.ts`, 'e2e/bench/simulator.ts'], outdir);
+  await bundleForNode(
+    [`e2e/bench/${name}.ts`, 'e2e/bench/simulator.ts', 'e2e/bench/site/site-simulator.ts'],
+    outdir,
+  );
   return join(outdir, `${name}.js`);
 }
 
