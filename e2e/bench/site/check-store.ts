@@ -1,11 +1,11 @@
-import { groupBy, type Finding, type Report, type RunListing } from '@rankwatch/core';
+import { groupBy, type Report, type RunListing } from '@rankwatch/core';
 import { query, type HubAccess } from '../../support/bench-hub.ts';
 import type { Trouble } from './orders.ts';
 import type { Job } from './workload.ts';
 
 const OUTCOMES = { RUNNING: 'running', COMPLETED: 'finished', FAILED: 'failed', CANCELLED: 'aborted' };
 
-function explains({ kind, culprits }: Finding, trouble: Trouble): boolean {
+function explains({ kind, culprits }: Report['findings'][number], trouble: Trouble): boolean {
   if (trouble.kind === 'straggler') return culprits.join() === String(trouble.culprit);
   return trouble.kind === 'mount' ? kind === 'job-blocked' : kind !== 'host-silent';
 }

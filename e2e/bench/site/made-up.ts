@@ -3,8 +3,10 @@ import {
   blankReading,
   bucketOf,
   noActivity,
+  ReadingFolder,
   type Activity,
   type ActivityRequest,
+  type FoldedReading,
   type Inventory,
   type Machine,
   type RankSummary,
@@ -64,21 +66,21 @@ const callsBy = (clockMs: number): number => Math.floor(clockMs * TURNS_PER_MS) 
 
 /** No two ranks have made the same number of calls, and each is somewhere else at every sample. */
 export function busySummary(rank: number, size: number, clockMs: number): RankSummary {
-  const place = Math.random() < USEFUL ? undefined : PLACES[Math.floor(Math.random() * PLACES.length)];
-  const isHalo = place !== undefined && place.site !== REDUCTION.site;
+  const [isInCall, place] = [Math.random() > USEFUL, PLACES[Math.floor(Math.random() * PLACES.length)]!];
+  const isHalo = place.site !== REDUCTION.site;
   const completed = 1 + callsBy(clockMs) + (rank % CALLS_PER_TURN);
   return {
     rank,
     pid: 1000 + rank,
-    state: place ? 'waiting' : 'computing',
-    ops: 2 * completed + (place ? 1 : 0),
+    state: isInCall ? 'waiting' : 'computing',
+    ops: 2 * completed + (isInCall ? 1 : 0),
     completed,
     sinceMs: clockMs,
-    call: place?.call ?? null,
+    call: place.call,
     peer: isHalo ? (rank + 1) % size : null,
     tag: isHalo ? HALO.tag : null,
-    bytes: place ? (isHalo ? HALO : REDUCTION).bytes : null,
-    site: place?.site ?? null,
+    bytes: (isHalo ? HALO : REDUCTION).bytes,
+    site: place.site,
     setup: 1,
   };
 }
@@ -139,6 +141,7 @@ export function activityOf(
 /** The time of a host's ranks, with the noise of sampling. */
 export class MadeUpTime {
   readonly #blank: TimeReading;
+  readonly #folder = new ReadingFolder();
   #last: TimeReading['counters'];
 
   constructor(ranks: number[]) {
@@ -163,7 +166,7 @@ export class MadeUpTime {
     this.#last = blank.counters;
   }
 
-  read(spanMs: number, isMoving: boolean): TimeReading {
+  read(spanMs: number, isMoving: boolean): FoldedReading {
     const last = this.#last;
     const samples = Math.round(spanMs * SAMPLES_PER_MS);
     // The sum of three uniform numbers is near enough to a normal one, and has a deviation of a half.
@@ -187,6 +190,6 @@ export class MadeUpTime {
     const places = PLACES.map((place) => ({ ...place, afterMs, waitingMs: Math.round(shareMs) - afterMs }));
     const traffic = { bytes: isMoving ? spanMs * 1e6 : 0, waitTicks: 0, retries: 0, errors: 0 };
     const ports = [{ name: 'mlx5_0:1', kind: 'rdma' as const, rateMbps: 200_000, spanMs, ...traffic }];
-    return { ...this.#blank, spanMs, counters, places, ports };
+    return this.#folder.fold({ ...this.#blank, spanMs, counters, places, ports }, false);
   }
 }

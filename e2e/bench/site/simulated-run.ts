@@ -25,6 +25,7 @@ const STACK_MS = 300;
 interface Standstill {
   trouble: Trouble;
   sinceMs: number;
+  samples: number;
   summaries: RankSummary[];
   details?: RankDetail[];
   isOverdue?: boolean;
@@ -176,10 +177,11 @@ export class SimulatedRun implements ReportedRun {
       this.#ranks.map((rank) => madeUp.standingRank(rank, this.#size, sinceMs, trouble, hasPast));
     if (!this.#standstill) {
       const summaries = scripts(clockMs, false).map(({ summary }) => summary);
-      this.#standstill = { trouble, sinceMs: clockMs, summaries };
-      this.#report.putSamples(STEP, { summaries });
+      this.#standstill = { trouble, sinceMs: clockMs, samples: 0, summaries };
     }
     const standstill = this.#standstill;
+    // The first sample finds that they have moved, and only the second that they stand.
+    if (++standstill.samples <= 2) this.#report.putSamples(STEP, { summaries: standstill.summaries });
     const quietMs = clockMs - standstill.sinceMs;
     const { stallAfterMs, tablesAfterMs } = this.#pace;
     const isWaiting = standstill.summaries.some(({ state }) => isInsideMpi(state));
