@@ -73,3 +73,12 @@ test('a rank that polls is looking, and a thread that waits long for one rank is
     waitingThreads: [{ rank: 1, tid: 2, peer: 5 }],
   });
 });
+
+test('a host that is not asked says nothing until a rank is looking, and then says it until it is asked', () => {
+  const { read, reads, trackers } = start(1);
+  const toldAt = (...quarters: number[]) => quarters.filter((each) => read((each * STALL_MS) / 4));
+  expect(toldAt(0, 1, 2, 3, 4)).toEqual([]);
+  for (const polls of [1, 2]) trackers[7]?.threads.look([threadOf(1, { polls })], STALL_MS);
+  expect(toldAt(4.5, 5, 6, 7, 8, 9, 10)).toEqual([5, 7]);
+  expect(reads.count).toBe(0);
+});

@@ -1,10 +1,12 @@
 import {
+  activityRestMs,
   bucketOf,
   limits,
   noActivity,
   packRanks,
   remember,
   sortRanks,
+  UNASKED,
   type Activity,
   type ActivityRequest,
 } from '@rankwatch/core';
@@ -34,6 +36,9 @@ export class ActivityReader {
   #answer: Answer | undefined;
   #allowance = ALLOWANCE.saved;
   #allowedAtMs = 0;
+  #hasTold = false;
+  /** When it last answered, or looked for itself. */
+  #lookedAtMs: number | undefined;
 
   constructor(step: LocalStep, pace: SamplePace) {
     this.#step = step;
@@ -42,16 +47,15 @@ export class ActivityReader {
 
   ask(request: ActivityRequest): void {
     if (this.#answer?.request.round === request.round) return;
-    const unread = [...this.#step.members].flatMap(([rank, member]): Answer['unread'] =>
-      member.isUnreached || member.unwatchedReason !== undefined ? [] : [[rank, member]],
-    );
+    const unread = this.#watched();
     this.#answer = { request, activity: noActivity(request.round), unread, looking: [], totals: new Map() };
   }
 
-  /** Returns the answer once it is whole. */
+  /** Returns the answer once it is whole. While nobody asks, it says now and then that there is something to ask for. */
   read({ clockMs, endsAt }: Pick<Moment, 'clockMs' | 'endsAt'>): Activity | undefined {
     const answer = this.#answer;
-    if (!answer) return undefined;
+    if (!answer) return this.#lookUnasked(clockMs);
+    this.#lookedAtMs = clockMs;
     const ranks = Math.max(this.#step.members.size, this.#pace.isThrifty ? 0 : LEAST_RANKS);
     const earned = (ranks * ALLOWANCE.eachRankAndSecond * (clockMs - this.#allowedAtMs)) / 1000;
     [this.#allowance, this.#allowedAtMs] = [Math.min(ALLOWANCE.saved, this.#allowance + earned), clockMs];
@@ -64,6 +68,7 @@ export class ActivityReader {
     if (answer.unread.length > 0) return undefined;
     this.#answer = undefined;
     const { activity, looking, totals } = answer;
+    this.#hasTold = looking.length + activity.waitingThreads.length > 0;
     const { rows } = limits.activity;
     return {
       ...activity,
@@ -71,6 +76,32 @@ export class ActivityReader {
       waitingThreads: activity.waitingThreads.slice(0, rows),
       totals: [...totals.values()],
     };
+  }
+
+  #watched(): Answer['unread'] {
+    return [...this.#step.members].flatMap(([rank, member]): Answer['unread'] =>
+      member.isUnreached || member.unwatchedReason !== undefined ? [] : [[rank, member]],
+    );
+  }
+
+  #lookUnasked(clockMs: number): Activity | undefined {
+    const { stallAfterMs } = this.#pace;
+    if (clockMs - (this.#lookedAtMs ??= clockMs) < this.#restMs) return undefined;
+    this.#lookedAtMs = clockMs;
+    const sinceMs = clockMs - stallAfterMs;
+    const hasNews = this.#watched().some(
+      ([rank, { status, threads }]) =>
+        status === 'alive' &&
+        (threads.isLooking(sinceMs) || threads.waitingThreads(rank, sinceMs).length > 0),
+    );
+    this.#hasTold = hasNews;
+    return hasNews ? noActivity(UNASKED) : undefined;
+  }
+
+  /** A host that has told will be asked in each round, and need say it again only if that was lost. */
+  get #restMs(): number {
+    const restMs = activityRestMs(this.#pace.stallAfterMs);
+    return this.#hasTold ? 2 * restMs : restMs;
   }
 
   #readRank(answer: Answer, rank: number, tracker: RankTracker, clockMs: number): void {

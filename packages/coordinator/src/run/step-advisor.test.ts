@@ -8,6 +8,8 @@ import {
   reportOf,
   runListing,
   writeRecording,
+  noActivity,
+  UNASKED,
   type Activity,
   type ActivityRequest,
 } from '@rankwatch/core';
@@ -55,6 +57,7 @@ function answerOf(job: ScriptedStep, host: string, request: ActivityRequest): Ac
 
 /** On two hosts, with ranks that keep completing calls. */
 function start(...scripts: Script[]) {
+  const unasked = new Set<string>();
   const job = spreadScriptOf(2, ...scripts).report();
   const asked: ActivityRequest[] = [];
   const mute = new Set<string>();
@@ -63,7 +66,8 @@ function start(...scripts: Script[]) {
       apply: (event) => job.apply(event),
       ask(host, request) {
         asked.push(request);
-        if (!mute.has(host)) advisor.take(host, answerOf(job, host, request));
+        if (!mute.has(host))
+          advisor.take(host, { ...answerOf(job, host, request), tellsUnasked: unasked.has(host) });
       },
     });
   let advisor = create();
@@ -71,6 +75,9 @@ function start(...scripts: Script[]) {
     job,
     asked,
     mute,
+    /** The hosts that promise to tell unasked. */
+    unasked,
+    tell: (host: string) => advisor.take(host, noActivity(UNASKED)),
     restart: () => void (advisor = create()),
     /** Returns each advisory as `open thread-waiting 0,1`. */
     pass: (rounds: number, eachRound?: () => unknown): string[] => {
@@ -89,6 +96,23 @@ function start(...scripts: Script[]) {
 const strays: Script = (r) => r.sent(1, { tag: 6, site: 'work.c:10' });
 const probes: Script = (r) => r.iprobe(ANY, { tag: 5, site: 'work.c:13' });
 const UNRECEIVED = ['open message-unreceived 0,1'];
+
+describe('a quiet step', () => {
+  test('is asked once, until a host has something to tell', () => {
+    const { job, pass, asked, unasked, tell } = start(strays, (r) => r);
+    for (const host of job.hosts) unasked.add(host);
+    expect([pass(20), asked.length]).toEqual([[], 2]);
+    probes(job.rank(1));
+    tell('n1');
+    expect(pass(7)).toEqual(UNRECEIVED);
+  });
+
+  test('is asked in every round while a host has not promised that', () => {
+    const { pass, asked, unasked } = start(strays, (r) => r);
+    unasked.add('n0');
+    expect([pass(20), asked.length]).toEqual([[], 40]);
+  });
+});
 
 describe('message-unreceived', () => {
   test('opens after the stall limit, and is withdrawn once the message is received', () => {

@@ -1,4 +1,5 @@
 import {
+  activityRestMs,
   ActivityWatch,
   advise,
   isMoving,
@@ -7,6 +8,7 @@ import {
   openAdvisories,
   packAdvisory,
   reconcileAdvisories,
+  UNASKED,
   type Activity,
   type ActivityRequest,
   type Advice,
@@ -16,8 +18,6 @@ import {
   type StepState,
 } from '@rankwatch/core';
 
-const ROUNDS_PER_STALL_LIMIT = 4;
-const SHORTEST_REST_MS = 250;
 /** A request or its answer is lost with a connection. */
 const ASK_AGAIN_MS = 30_000;
 /** An advisory from before a hub's restart stands for as many rounds as it takes to find it again. */
@@ -43,6 +43,7 @@ export class StepAdvisor {
   #clockMs = 0;
   #askedAtMs = 0;
   #rewordedAtMs = 0;
+  /** Never, for a quiet step, until a host has something to tell. */
   #dueAtMs: number;
 
   constructor(step: StepState, options: StepAdvisorOptions) {
@@ -70,6 +71,7 @@ export class StepAdvisor {
   }
 
   take(host: string, activity: Activity): void {
+    if (activity.round === UNASKED && this.#dueAtMs === Infinity) this.#dueAtMs = this.#clockMs;
     const round = this.#round;
     round?.add(host, activity);
     if (round?.awaited.size !== 0 || this.#isEnding) return;
@@ -77,6 +79,8 @@ export class StepAdvisor {
     this.#dueAtMs = this.#clockMs + this.#restMs;
     const advice = advise(this.#step, this.#watch.finish(round, this.#askedAtMs, this.#clockMs));
     this.#publish(advice, round.request.round <= ROUNDS_TO_FIND ? this.#inherited : undefined);
+    if (round.isQuiet && !this.#watch.followsMessages && openAdvisories(this.#step).every(isOfTime))
+      this.#dueAtMs = Infinity;
   }
 
   /** The figures in its words change with every reading, and are not worth an event each time. */
@@ -103,7 +107,7 @@ export class StepAdvisor {
   }
 
   get #restMs(): number {
-    return Math.max(SHORTEST_REST_MS, this.#step.run.meta.stallAfterMs / ROUNDS_PER_STALL_LIMIT);
+    return activityRestMs(this.#step.run.meta.stallAfterMs);
   }
 
   #publish(advice: Advice[], kept?: ReadonlySet<number>): void {

@@ -38,8 +38,12 @@ export class ActivityWatch {
     this.#messages = new UnreceivedMessages(step);
   }
 
+  get followsMessages(): boolean {
+    return this.#messages.ranks.length > 0;
+  }
+
   begin(): Round {
-    const isDue = this.#messages.ranks.length > 0 || waitsOf(this.#inCycles) !== this.#readWaits;
+    const isDue = this.followsMessages || waitsOf(this.#inCycles) !== this.#readWaits;
     return new Round(this.#step, {
       round: ++this.#rounds,
       countsMessages: this.#isAnyLooking,

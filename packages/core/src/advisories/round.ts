@@ -15,13 +15,17 @@ export class Round {
   readonly channels: ChannelCounts[] = [];
   readonly waitingThreads: WaitingThread[] = [];
   readonly tables = new Map<number, RankDetail>();
+  /** No host has anything to tell, and each will say so when it has. */
+  isQuiet = true;
   readonly #step: StepState;
   readonly #looking = new Map<string, RankRuns>();
 
   constructor(step: StepState, request: ActivityRequest) {
     this.#step = step;
     this.request = request;
-    this.awaited = new Set(step.ranks.reported.flatMap((rank) => hostOf(step, rank)?.name ?? []));
+    this.awaited = new Set(
+      [...step.ranks.byHost.keys()].flatMap((index) => step.run.hosts[index]?.name ?? []),
+    );
   }
 
   get isAnyLooking(): boolean {
@@ -35,6 +39,8 @@ export class Round {
   add(host: string, activity: Activity): void {
     if (activity.round !== this.request.round || !this.awaited.delete(host)) return;
     const isOwn = ({ rank }: { rank: number }): boolean => hostOf(this.#step, rank)?.name === host;
+    this.isQuiet &&=
+      !!activity.tellsUnasked && activity.looking.length + activity.waitingThreads.length === 0;
     if (activity.looking.length > 0) this.#looking.set(host, activity.looking);
     for (const [bucket, sent, received] of activity.totals) {
       const total = remember(this.totals, bucket, () => ({ sent: 0, received: 0 }));

@@ -45,8 +45,16 @@ const channelCountsSchema = channelSchema
   .extend({ rank: rankSchema });
 export type ChannelCounts = z.infer<typeof channelCountsSchema>;
 
+/** How often a coordinator asks, and how often an agent that is not asked looks for itself. */
+export const activityRestMs = (stallAfterMs: number): number => Math.max(250, stallAfterMs / 4);
+
+/** The round of an answer to no request, which says only that the host has something to tell. */
+export const UNASKED = 0;
+
 export const activitySchema = z.object({
   round: countSchema,
+  /** The host will tell unasked when a rank is looking or a thread has waited long, so a quiet step needs no rounds. */
+  tellsUnasked: z.boolean().optional(),
   /** The ranks that have lately polled in vain, waited for a message from any rank, or waited long for one. */
   looking: rankRunsSchema.refine((runs) => runs.length <= activity.rows),
   waitingThreads: listOf(waitingThreadSchema, activity.rows),
@@ -59,7 +67,7 @@ export const activitySchema = z.object({
 export type Activity = z.infer<typeof activitySchema>;
 
 export function noActivity(round: number): Activity {
-  return { round, looking: [], waitingThreads: [], totals: [], channels: [], tables: [] };
+  return { round, tellsUnasked: true, looking: [], waitingThreads: [], totals: [], channels: [], tables: [] };
 }
 
 /** Both ends count a message in this bucket. It is FNV-1a, and part of the protocol. */
