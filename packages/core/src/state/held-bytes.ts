@@ -3,6 +3,7 @@ import { countAdvisoryRanks } from '../model/advisory.ts';
 import { RankwatchError } from '../model/error.ts';
 import type { RunEvent } from '../model/events.ts';
 import { countSummaries } from '../model/summary-groups.ts';
+import { heldByEntries } from './packed-entries.ts';
 import type { RunState, StepState } from './run-state.ts';
 
 const BYTES = { slot: 8, string: 16, object: 32, rank: 96, name: 96, host: 512, step: 4096 };
@@ -67,10 +68,11 @@ export function bytesOfRun({
 }: RunState): number {
   const ofSteps = sumOf(steps.values(), (step) => {
     const { command, history, time, timeTotal, details, stacks, ranks, outcome } = step;
+    const entries = heldByEntries(time);
     const parts = [
       command,
       ...history,
-      ...time,
+      ...entries.parts,
       ...(timeTotal ? [timeTotal] : []),
       ...stacks.values(),
       ...[...details.values()].map(({ detail }) => detail),
@@ -78,7 +80,7 @@ export function bytesOfRun({
     const summaries =
       BYTES.rank * ranks.reported.length + BYTES.name * ranks.names.count + ranks.names.length;
     const timed = outcome === null ? (timedBytes.get(step) ?? 0) : 0;
-    return BYTES.step + timed + summaries + sumOf(parts, bytesOfPart);
+    return BYTES.step + timed + entries.bytes + summaries + sumOf(parts, bytesOfPart);
   });
   const parts = [meta, ...findings, ...advisories, ...warnings, ...attachments.values(), ...sources.values()];
   const ofHosts = sumOf(hosts, ({ machine }) => BYTES.host + (machine ? bytesOfPart(machine) : 0));

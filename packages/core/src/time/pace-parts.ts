@@ -1,6 +1,7 @@
 /** A step's pace over parts of its time that are long enough to compare. */
 import type { PlaceTimeRow, TimeEntry } from '../model/time.ts';
 import { sumOf } from '../state/held-bytes.ts';
+import { placesOf } from '../state/packed-entries.ts';
 import { percentile } from '../statistics/summary.ts';
 import { isSamePhase } from './phases.ts';
 
@@ -25,7 +26,7 @@ export const lengthOf = (parts: readonly PacePart[]): number => sumOf(parts, ({ 
 export function entriesAt(entries: readonly TimeEntry[], places: readonly PlaceTimeRow[]): TimeEntry[] {
   return entries
     .slice(1)
-    .filter(({ callsPerSecond, recent }) => callsPerSecond !== null && isSamePhase(recent.places, places));
+    .filter((entry) => entry.callsPerSecond !== null && isSamePhase(placesOf(entry), places));
 }
 
 /** Oldest first. The last one ends with the last entry. */
