@@ -2,7 +2,7 @@
 import { parseArgs } from 'node:util';
 import { timeEvents, writeRecording } from '@rankwatch/core';
 import { READ_EVERY_MS, TimedStep, type Behaviours } from '@rankwatch/core/testing';
-import { figure, medianOf, repeat, shareOf, tell, timeMs } from './figures.ts';
+import { figure, repeat, shareOf, tell } from './figures.ts';
 
 const RUN_MS = 30_000;
 const RANKS_A_HOST = 128;
@@ -71,17 +71,6 @@ for (const size of SIZES.length > 0 ? SIZES : RUNS_BY_SIZE.keys()) {
     errors.length,
   );
 }
-
-tell('One round of readings at the coordinator, 16,384 simulated ranks, after 10 minutes');
-const large = new TimedStep(16_384, 128);
-for (let ms = 0; ms < 600_000; ms += READ_EVERY_MS) large.read(() => 0.5);
-medianOf(
-  { key: 'roundMs', about: 'advice and the log entry', unit: 'ms' },
-  repeat(9, () => {
-    large.read(() => 0.5);
-    return timeMs(() => [large.advice(), timeEvents(large.time, READ_EVERY_MS)]);
-  }),
-);
 
 tell('A simulated day of 16 ranks');
 const day = new TimedStep(16, 2).pass(86_400, (rank) => (rank === 1 ? 0.9 : 0.6));

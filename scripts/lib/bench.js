@@ -31,6 +31,8 @@ const HELP = `Usage: scripts/bench NAME [ARGUMENTS] [--json]
   time [--runs N] [WORD...]         sampled time against real programs; words choose among computing, sleeping, slow, balanced, cost
   time-simulated [--runs N] [RANKS...]
                                     how well slow ranks are found through the noise of sampling, for half an hour
+  time-scale [site|step] [--share N]
+                                    what time costs a hub, for a simulated site and a step of a million ranks, or for a share of them
   links                             what a look at the ranks' sockets and the host's ports costs
   soak [--minutes N]                real programs for 20 minutes: findings, results and memory
   web [--minutes N]                 the dashboard on 16,384 simulated ranks, for 10 minutes
@@ -60,6 +62,7 @@ const PROGRAMS = new Map(
     'small-inputs': false,
     'sweep-history': false,
     sweeps: false,
+    'time-scale': false,
     'time-simulated': false,
   }),
 );

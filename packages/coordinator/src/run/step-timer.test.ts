@@ -1,7 +1,8 @@
-import type { RunEvent } from '@rankwatch/core';
-import { READ_EVERY_MS, TimedStep, type Behaviours } from '@rankwatch/core/testing';
-import { expect, test } from 'vitest';
+import type { Advice, RunEvent } from '@rankwatch/core';
+import { READ_EVERY_MS, TimedHost, TimedStep, type Behaviours } from '@rankwatch/core/testing';
+import { describe, expect, test, vi } from 'vitest';
 import { StepDiagnoser } from './step-diagnoser.ts';
+import { StepTimer } from './step-timer.ts';
 
 const TICK_MS = 250;
 const oneSlow: Behaviours = (rank) => (rank === 2 ? 0.99 : 0.33);
@@ -90,4 +91,54 @@ test('a fault in summing time is a warning, told once, and not the end of the di
   expect(job.run.warnings).toMatchObject([
     { text: expect.stringContaining("The step's time is not measured: ") },
   ]);
+});
+
+describe("at a site's pace", () => {
+  function startAtSite(size: number) {
+    const job = new TimedStep(size);
+    Object.assign(job.run, { meta: { ...job.run.meta, stallAfterMs: 60_000 } });
+    const host = new TimedHost([...job.ranks.keys()]);
+    const told: Advice[][] = [];
+    const timer = new StepTimer(job.step, {
+      apply: (event) => job.apply(event),
+      advise: (all) => told.push(all),
+    });
+    const read = (usefulOf?: (rank: number) => number, calls?: number) =>
+      timer.take('n0', host.read(10_000, usefulOf, calls));
+    /** Returns the number of entries that so many readings have given. */
+    const pass = (readings: number, callsPerSecond?: number) => {
+      const before = job.step.time.length;
+      for (let count = 0; count < readings; count++) {
+        job.advance(10_000);
+        read(undefined, callsPerSecond);
+        timer.tick(10_000, true);
+      }
+      return job.step.time.length - before;
+    };
+    return { job, timer, told, read, pass };
+  }
+
+  test('a steady step is summed half as often, but at once when its pace changes, and whole at its end', () => {
+    const { job, timer, pass } = startAtSite(16);
+    expect([pass(12), pass(10), pass(1, 100), pass(1, 100)]).toEqual([12, 5, 1, 0]);
+    timer.write();
+    expect(job.step.timeTotal?.elapsedMs).toBe(240_000);
+    expect(job.step.time.reduce((sum, { paceMs }) => sum + paceMs, 0)).toBe(240_000);
+  });
+
+  test("a large step's round takes several ticks, and keeps to the readings that it began with", ({
+    onTestFinished,
+  }) => {
+    const { job, timer, told, read } = startAtSite(4096);
+    let nowMs = 0;
+    const clock = vi.spyOn(performance, 'now').mockImplementation(() => (nowMs += 10));
+    onTestFinished(() => clock.mockRestore());
+    for (let count = 0; count < 3; count++) read((rank) => (rank === 77 ? 0.9 : 0.6));
+    timer.tick(30_000, true);
+    expect(job.step.time).toEqual([]);
+    read(() => 0);
+    while (!job.step.timeTotal) timer.tick(0, true);
+    expect(told).toMatchObject([[{ kind: 'rank-slow', culprits: [77] }]]);
+    expect(job.step.timeTotal).toMatchObject({ elapsedMs: 30_000, useful: 0.6 });
+  });
 });

@@ -2,6 +2,7 @@ import {
   adviseOnTime,
   entryEvents,
   finish,
+  isSteady,
   messageOf,
   StepTime,
   totalEvents,
@@ -20,8 +21,10 @@ const REST_MS_PER_RANK = 0.02;
 const LONGEST_WAIT_MS = 12_000;
 /** The round of a larger step goes on in the next tick once it has taken so long. */
 const IN_PIECES = { fromRanks: 4096, forMs: 15 };
-/** Where entries are this far apart, as at a site, the whole step is summed again when it has grown by a share, or after a while. */
-const TOTAL = { fromEntryMs: 4000, growth: 0.2, longestMs: 60_000 };
+/** Rounds that are this far apart are a site's, or a large step's. Not all of them are summed, and fewer still with the whole step. */
+const RARE_MS = { entries: 8000, totals: 4000 };
+/** The whole step is then summed again when it has grown by a share, or after a while. */
+const TOTAL = { growth: 0.2, longestMs: 60_000 };
 
 export interface StepTimerOptions {
   apply: (event: RunEvent) => void;
@@ -40,6 +43,7 @@ export class StepTimer {
   #sinceHeardMs = 0;
   #sinceTotalMs = 0;
   #isTotalBehind = false;
+  #hasSkipped = false;
   #round: Work<void> | undefined;
   #hasGivenUp = false;
 
@@ -65,6 +69,14 @@ export class StepTimer {
     if (this.#heard.size === 0 || this.#sinceEntryMs < Math.max(SHORTEST_REST_MS, size * REST_MS_PER_RANK))
       return;
     if (this.#awaited.size > 0 && this.#sinceHeardMs < LONGEST_WAIT_MS) return;
+    if (
+      !this.#hasSkipped &&
+      this.#sinceEntryMs >= RARE_MS.entries &&
+      isSteady(this.#time, this.#sinceEntryMs)
+    ) {
+      [this.#awaited, this.#heard, this.#hasSkipped] = [this.#heard, new Set(), true];
+      return this.#time.release();
+    }
     // What held while the step ran is what its owner wants to read afterwards.
     const isEnding = ranks.count('died') > 0 || 2 * ranks.count('finalizing', 'finished') >= size;
     this.#round = this.#sum(givesAdvice && !isEnding && !this.#time.hasSilentHost, this.#isTotalDue);
@@ -74,13 +86,17 @@ export class StepTimer {
   /** Logs all that has come since the last entry. */
   write(): void {
     if (this.#round) finish(this.#round);
-    if (this.#heard.size > 0 || this.#isTotalBehind) finish(this.#sum(false, true));
+    if (this.#hasNews || this.#isTotalBehind) finish(this.#sum(false, true));
+  }
+
+  get #hasNews(): boolean {
+    return this.#heard.size > 0 || this.#hasSkipped;
   }
 
   get #isTotalDue(): boolean {
     const elapsedMs = this.#time.step.timeTotal?.elapsedMs ?? 0;
     const restMs = Math.min(TOTAL.longestMs, TOTAL.growth * elapsedMs);
-    return this.#sinceEntryMs < TOTAL.fromEntryMs || this.#sinceTotalMs >= restMs;
+    return this.#sinceEntryMs < RARE_MS.totals || this.#sinceTotalMs >= restMs;
   }
 
   #goOn(): void {
@@ -92,9 +108,9 @@ export class StepTimer {
 
   *#sum(givesAdvice: boolean, withTotal: boolean): Work<void> {
     const [time, { advise, apply }] = [this.#time, this.#options];
-    const [hasNews, sinceEntryMs] = [this.#heard.size > 0, this.#sinceEntryMs];
+    const [hasNews, sinceEntryMs] = [this.#hasNews, this.#sinceEntryMs];
     [this.#awaited, this.#heard, this.#sinceEntryMs] = [this.#heard, new Set(), 0];
-    this.#isTotalBehind = !withTotal;
+    [this.#isTotalBehind, this.#hasSkipped] = [!withTotal, false];
     if (withTotal) this.#sinceTotalMs = 0;
     time.hold();
     try {

@@ -17,7 +17,7 @@ export interface Period {
 
 export const NO_PERIOD: Period = { spanMs: 0, counts: [], places: [], sockets: undefined, ports: undefined };
 
-const BYTES = { value: 8, column: 48, period: 320, sockets: 160, link: 160, port: 160 };
+const BYTES = { value: 8, column: 48, period: 400, sockets: 240, link: 160, port: 160 };
 
 export function joinPeriods(earlier: Period, later: Period): Period {
   const both = [earlier, later];

@@ -41,6 +41,8 @@ export function findSlowPorts(time: StepTime): SlowPort[] {
       return port && port.spanMs >= LEAST_SPAN_MS ? { host, port } : [];
     });
     if (busiest.length < 2) continue;
+    const firstRate = busiest[0]?.port.rateMbps;
+    if (busiest.every(({ port }) => port.errors === 0 && port.rateMbps === firstRate)) return [];
     const waiting = meanWaiting(window);
     const found = [...groupBy(busiest, ({ port }) => port.kind).values()].flatMap((alike) => {
       const over = (percent: number, valueOf: (port: PortTime) => number): number =>

@@ -2,7 +2,7 @@
 import type { Column } from '../model/folded-reading.ts';
 import { openAdvisories } from '../state/step-state.ts';
 import { selectPercentile } from '../statistics/select.ts';
-import { greatestOfColumn, valueAt } from './columns.ts';
+import { greatestOfColumn, leastOfColumn, valueAt } from './columns.ts';
 import { LONGEST_WINDOW_MS } from './host-periods.ts';
 import type { StepTime } from './step-time.ts';
 import { FEWEST_SAMPLES } from './summarize.ts';
@@ -50,8 +50,7 @@ export function* findStragglers(time: StepTime): Work<Stragglers | undefined> {
   for (const ms of WINDOWS_MS) {
     // It would be the same as a shorter one.
     if (ms > USUAL_MS && time.last(ms).elapsedMs <= time.last(ms / 5).elapsedMs) continue;
-    const found = yield* findIn(time, ms);
-    if (found && found.slow.length > (best?.slow.length ?? 0)) best = found;
+    best = (yield* findIn(time, ms, best?.slow.length ?? 0)) ?? best;
   }
   return best;
 }
@@ -98,12 +97,26 @@ function* typical(groups: readonly GroupTime[], measure: Measure): Work<number> 
   return value;
 }
 
-const mostUsefulOf = (group: GroupTime): number =>
-  group instanceof RankTime
-    ? group.useful
-    : shareOf(greatestOfColumn(group.host.column('usefulSamples')), group.samples);
+/** Of the group's rank with the least useful time, or the most. Its ranks have the same number of samples. */
+const usefulBy = (choose: (column: Column) => number, group: GroupTime): number =>
+  group.count === 1 ? group.useful : shareOf(choose(group.host.column('usefulSamples')), group.samples);
 
-function* findIn(time: StepTime, ms: number): Work<Stragglers | undefined> {
+const excessOver = (usual: number): number => Math.max((LEAST.ratio - 1) * usual, LEAST.difference);
+
+/** No rank is far enough above even the one with the least, which spares most windows a look at each rank. */
+function* isLevel(groups: readonly GroupTime[], part: number): Work<boolean> {
+  let [least, most] = [1, 0];
+  for (const group of groups) {
+    least = Math.min(least, usefulBy(leastOfColumn, group));
+    most = Math.max(most, usefulBy(greatestOfColumn, group));
+    if (most - least >= part * excessOver(least)) return false;
+    yield;
+  }
+  return true;
+}
+
+/** Nothing unless it finds more than `known`. */
+function* findIn(time: StepTime, ms: number, known: number): Work<Stragglers | undefined> {
   const window = time.last(ms);
   if (window.elapsedMs < NEARLY * SHORTEST_MS) return undefined;
   const groups = yield* workingIn(window, FEWEST_SAMPLES);
@@ -113,15 +126,16 @@ function* findIn(time: StepTime, ms: number): Work<Stragglers | undefined> {
   const told = new Set(
     openAdvisories(time.step).flatMap(({ kind, culprits }) => (kind === 'rank-slow' ? culprits : [])),
   );
+  if (yield* isLevel(groups, told.size > 0 ? TO_STAY : 1)) return undefined;
   const usual = yield* typical(groups, usefulOn);
   let slow = yield* standingOut(groups, usual, told);
-  if (slow.length === 0) return undefined;
+  if (slow.length <= known) return undefined;
   const usualCalls = yield* typical(groups, callsOn);
   const usualThreads = yield* typical(groups, threadsOn);
   slow = slow.filter((rank) => !idlesByDesign(rank, usualCalls) && rank.mpiThreads <= usualThreads);
   for (const half of slow.length > 0 ? time.halves(ms) : []) slow = slow.filter(yield* holdsIn(half, false));
   if (slow.length > 0 && ms > USUAL_MS) slow = slow.filter(yield* holdsIn(time.last(USUAL_MS), true));
-  if (slow.length === 0 || 2 * slow.length > rankCount) return undefined;
+  if (slow.length <= known || 2 * slow.length > rankCount) return undefined;
   const idle = told.size > 0 ? IDLE * TO_STAY ** 2 : IDLE;
   // With as many that idle as work, nothing says which are the odd ones.
   if (2 * slow.length === rankCount && usual < idle * meanOver(slow, ({ useful }) => useful))
@@ -144,19 +158,18 @@ function* standingOut(
   const rankCount = rankCountOf(groups);
   const errors = Math.sqrt(2 * Math.log(rankCount * LOOKS_PER_ERROR) * (1 + Math.PI / 2 / rankCount));
   const angle = (share: number): number => 2 * Math.asin(Math.sqrt(share));
-  const excess = Math.max((LEAST.ratio - 1) * usual, LEAST.difference);
+  const excess = excessOver(usual);
   const isOver = (useful: number, samples: number, part: number): boolean =>
     useful - usual >= part * excess && (angle(useful) - angle(usual)) * Math.sqrt(samples) >= part * errors;
   const slow: RankTime[] = [];
   for (const group of groups) {
-    // A group's ranks have the same number of samples, so most are cleared together.
-    if (!isOver(mostUsefulOf(group), group.samples, told.size > 0 ? TO_STAY : 1)) continue;
+    yield;
+    if (!isOver(usefulBy(greatestOfColumn, group), group.samples, told.size > 0 ? TO_STAY : 1)) continue;
     for (const each of group.ranks) {
       const { rank, useful, samples, changed } = each;
       if (isOver(useful, effectiveSamplesOf(samples, useful, changed), told.has(rank) ? TO_STAY : 1))
         slow.push(each);
     }
-    yield;
   }
   return slow;
 }

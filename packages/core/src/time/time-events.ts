@@ -10,6 +10,18 @@ export function timeEvents(time: StepTime, sinceEntryMs: number): RunEvent[] {
   return [...finish(entryEvents(time, sinceEntryMs)), ...finish(totalEvents(time))];
 }
 
+/** A round of readings may wait for the next, to be summed with it, in a step that has run for so long at so even a pace. */
+const STEADY = { afterMs: 120_000, paceWithin: 0.05 };
+
+/** Nothing is amiss, and the next entry's summary would still reach back to the last. */
+export function isSteady(time: StepTime, sinceEntryMs: number): boolean {
+  const { step } = time;
+  const { atMs = 0, callsPerSecond } = step.time.at(-1) ?? {};
+  if (atMs < STEADY.afterMs || !callsPerSecond || 2 * sinceEntryMs > recentMsOf(step.run.meta)) return false;
+  const pace = paceOf(step, time.last(sinceEntryMs)) ?? 0;
+  return Math.abs(pace / callsPerSecond - 1) <= STEADY.paceWithin && openAdvisories(step).length === 0;
+}
+
 export function* entryEvents(time: StepTime, sinceEntryMs: number): Work<RunEvent[]> {
   const { step } = time;
   const recent = yield* summarizing(step, time.last(recentMsOf(step.run.meta)), limits.time.recentRows);
