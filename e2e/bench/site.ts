@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { percentile, type RunListing } from '@rankwatch/core';
+import type { Overview } from '@rankwatch/hub';
 import { mutate, query } from '../support/bench-hub.ts';
 import { until } from '../support/until.ts';
 import { figure, medianOf, repeat, tell } from './figures.ts';
@@ -174,7 +175,7 @@ async function timeStall(job: Job): Promise<number> {
 
 async function measureStalls(): Promise<void> {
   tell(`While jobs start and end, and ${stalls} of them stall`);
-  dashboards.onList = (runs) => runs.forEach((run) => awaited.get(run.job?.id ?? '')?.(run));
+  dashboards.onOverview = ({ runs }) => runs?.forEach((run) => awaited.get(run.job?.id ?? '')?.(run));
   // Evenly over the sizes, and so with the largest.
   const chosen = repeat(stalls, (index) => workload.current[Math.floor((index * jobs) / stalls)]!);
   for (const job of chosen) job.isHeld = true;
@@ -226,14 +227,13 @@ async function measureHang(kind: 'mount' | 'switch'): Promise<void> {
   tell(`Every job hangs at once, on one ${kind}`);
   const thresholdAt = performance.now() + stallAfterMs;
   for (const job of workload.current) workload.stall(job, { kind });
-  const shown = new Set<string>();
-  dashboards.onList = (runs) =>
-    runs.forEach(({ id, findingKind, status }) => findingKind && status === 'running' && shown.add(id));
+  const shown: Pick<Overview, 'stuckCount' | 'stalls'> = { stuckCount: 0, stalls: [] };
+  dashboards.onOverview = (changes) => Object.assign(shown, changes);
   let shownAt = Infinity;
   await measure('hang', async () => {
     await until(
-      () => `all jobs to be shown as stuck, not ${shown.size}`,
-      () => shown.size >= jobs,
+      () => `all jobs to be shown as stuck, not ${shown.stuckCount}`,
+      () => shown.stuckCount >= jobs,
       stallAfterMs + TIMEOUT_MS,
     );
     shownAt = performance.now();
@@ -244,6 +244,7 @@ async function measureHang(kind: 'mount' | 'switch'): Promise<void> {
     { key: 'hangShownMs', about: 'from the threshold until all are on screen', unit: 'ms' },
     shownAt - thresholdAt,
   );
+  for (const { sentence } of shown.stalls) tell(`  The Overview says: ${sentence}`);
 }
 
 tell('Simulated site agents, jobs and ranks');

@@ -11,3 +11,4 @@ export {
   requireRecordingStart,
   unpackRecording,
 } from './store/recording-file.ts';
+export type { Overview } from './runs/overview.ts';

@@ -1,6 +1,7 @@
 /** Open pages, which follow and ask what the real ones do. */
 import { setTimeout as pause } from 'node:timers/promises';
 import type { RunListing } from '@rankwatch/core';
+import type { Overview } from '@rankwatch/hub';
 import { query, type HubAccess } from '../../support/bench-hub.ts';
 import { repeat } from '../figures.ts';
 import { subscribe } from '../subscribe.ts';
@@ -8,17 +9,16 @@ import { hostName } from './orders.ts';
 import type { Job } from './workload.ts';
 
 const ASK_EVERY_MS = 250;
-const LIST = { limit: 100, liveLimit: 100 };
+const LIST = { limit: 100 };
 
 type Views = [path: string, input?: object][];
 
 /** The bell is on every page. */
-const BELL: Views = [['runs.followList', { category: 'finding', limit: 20 }]];
+const BELL: Views = [['runs.followAlarms']];
 
-const overview = (filter: { owner?: string; partition?: string }): Views => [
-  ['runs.followList', { ...LIST, ...filter }],
+const overview = (filter: { owner?: string; partition?: string }, stall?: string): Views => [
+  ['runs.followOverview', { ...LIST, ...filter, stall }],
   ['cluster.followMap', filter],
-  ['cluster.followIdling'],
   ['fleet.followHealth'],
 ];
 
@@ -26,8 +26,8 @@ const runPage = (id: string): Views =>
   ['runs.follow', 'views.timeline', 'views.time', 'views.waits'].map((path) => [path, { id }]);
 
 export class Dashboards {
-  /** Called with the list of the first, which is an operator's Overview. */
-  onList: (runs: RunListing[]) => void = () => {};
+  /** Called with what has changed on the first two, an operator's Overviews. The second lists jobs that stopped together. */
+  onOverview: (changes: Partial<Overview>) => void = () => {};
   readonly #hub: HubAccess;
   readonly #count: number;
   readonly #jobs: readonly Job[];
@@ -42,15 +42,21 @@ export class Dashboards {
   /** Of every four, one is the whole Overview, one a filtered one, and two are pages of runs, from the largest down. */
   async open(): Promise<void> {
     const pages = repeat(this.#count, async (index): Promise<Views> => {
+      if (index === 1) return overview({}, 'stopped 0');
       if (index % 4 === 0) return overview({});
-      const job = this.#jobs[Math.floor(((index - 1) / this.#count) ** 3 * this.#jobs.length)]!;
+      const job = this.#jobs[Math.floor((Math.max(0, index - 3) / this.#count) ** 3 * this.#jobs.length)]!;
       if (index % 4 === 2) return overview(index % 8 === 2 ? { owner: job.user } : { partition: 'batch' });
       return runPage(await this.#idOf(job));
     });
     for (const [index, views] of (await Promise.all(pages)).entries())
       for (const [place, [path, input]] of [...views, ...BELL].entries())
         this.#closers.push(
-          subscribe(this.#hub, path, input, index + place === 0 ? (runs) => this.onList(runs) : undefined),
+          subscribe(
+            this.#hub,
+            path,
+            input,
+            index < 2 && place === 0 ? ({ changes }) => this.onOverview(changes) : undefined,
+          ),
         );
     const stop = new AbortController();
     this.#closers.push(() => stop.abort());
@@ -77,12 +83,12 @@ export class Dashboards {
     for (let turn = 0; !signal.aborted; turn++) {
       const job = this.#jobs[(turn * 7919) % this.#jobs.length]!;
       const questions: Views = [
-        ['runs.list', LIST],
+        ['runs.overview', LIST],
         ['cluster.map', {}],
-        ['runs.list', { ...LIST, search: `case-${job.jobId}` }],
+        ['runs.overview', { ...LIST, search: `case-${job.jobId}` }],
         ['cluster.host', { name: hostName(job.firstHost) }],
         ['runs.get', { id: largest }],
-        ['runs.list', { ...LIST, owner: job.user }],
+        ['runs.overview', { ...LIST, owner: job.user }],
         ['usage.get', {}],
       ];
       const [path, input = {}] = questions[turn % questions.length]!;

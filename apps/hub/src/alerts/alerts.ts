@@ -4,6 +4,7 @@ import type { Logger } from 'pino';
 import type { Outbox } from '../store/outbox.ts';
 import { Delivery } from './delivery.ts';
 import { MailChannel, NO_MAIL } from './mail-channel.ts';
+import { OperatorPosts, stallKeyOf } from './operator-posts.ts';
 import { OwnNotifications } from './own-notifications.ts';
 import { SiteAlerts } from './site-alerts.ts';
 import { stallAlert, StallAlerts } from './stall-alerts.ts';
@@ -61,14 +62,16 @@ export function createAlerts({ outbox, config, log, isTrial }: AlertsOptions): A
     await delivery.add(`own ${key}`, { channel: 'owner-webhook', recipient }, jsonOf(alert, dashboard()));
   }
 
+  const logFailure = (err: unknown): void => log.error({ err }, 'cannot store an alert');
+  const sitePosts = new OperatorPosts((key, alert) => void webhook.tell(key, alert).catch(logFailure));
+
   /** Once for each kind of stall in a run. */
   function postStall(run: RunState, finding: Finding): void {
     if (!started || isTrial(run.meta.id) || benchOf(run)?.spec.drill) return;
-    const [key, alert] = [`stall ${run.meta.id} ${finding.kind}`, stallAlert(run, finding)];
-    const isInSummary = site.isSiteStalled && isSiteRun(run) && finding.certainty !== 'proven';
-    Promise.all([isInSummary ? undefined : webhook.tell(key, alert), tellOwner(run.owner, key, alert)]).catch(
-      (err: unknown) => log.error({ err }, 'cannot store an alert'),
-    );
+    const [key, alert] = [stallKeyOf({ run, finding }), stallAlert(run, finding)];
+    if (!isSiteRun(run)) webhook.tell(key, alert).catch(logFailure);
+    else if (hasWebhook()) sitePosts.hear({ run, finding });
+    tellOwner(run.owner, key, alert).catch(logFailure);
   }
 
   const stalls = new StallAlerts(postStall);
@@ -95,6 +98,7 @@ export function createAlerts({ outbox, config, log, isTrial }: AlertsOptions): A
       if (!started) return;
       stalls.tick(runs, elapsedMs);
       site.tick(runs, elapsedMs);
+      sitePosts.tick(elapsedMs, site.isSiteStalled);
     },
     async deliver() {
       if (started) await site.storeDue(started.dashboard).finally(() => delivery.sendDue());

@@ -9,6 +9,7 @@ import { startMailServer, startReceiver } from '../testing/receivers.ts';
 import { ENDED, finding, metaOf, RUN, runOf, STEP, temporaryFolder } from '../testing/samples.ts';
 import { PATIENCE } from '../testing/sockets.ts';
 import { databaseIn } from '../testing/stores.ts';
+import { TestJob } from '../testing/site-jobs.ts';
 import { isSiteStalled, type StuckRun } from './stuck-runs.ts';
 
 const SUSPECTED = { kind: 'rank-busy', certainty: 'suspected', summary: 'Rank 0 sleeps in write.' } as const;
@@ -139,6 +140,40 @@ test('when the site stalls, the operators get one summary, and no owner is blame
   await site.pass(5 * MINUTE_MS);
   expect(site.mails.slice(4)).toMatchObject([
     { to: 'ada@hpc.example', text: expect.stringContaining('Rank 0') },
+  ]);
+});
+
+test('200 jobs on one mount make one mail and one post, which name it and the job that is stuck for another reason', async () => {
+  const { url, posts } = await startReceiver();
+  const site = await startSite({ rules: [{ user: 'eve', action: 'tell' }] }, undefined, url);
+  const mount = { point: '/scratch', type: 'lustre', source: '10.0.0.1@o2ib:/scratch' };
+  for (let id = 0; id < 200; id++) {
+    const job = new TestJob(`blocked${id}`, { owner: `u${id % 9}`, startedAt: Date.now() - 9 * MINUTE_MS });
+    site.hub.runs.open(job.block(Date.now() - MINUTE_MS, mount).run).tick = () => {};
+  }
+  site.stick('eve', { id: '21' });
+  await site.pass(MINUTE_MS);
+
+  const told = /200 jobs of 9 owners are blocked on \/scratch \(lustre[^]*Not among those:\nJob 21 \(eve/;
+  expect(site.mailsTo('ops')).toMatchObject([{ text: expect.stringMatching(told) }]);
+  expect(posts).toMatchObject([
+    { run: 'run21r00' },
+    { event: 'site-stall', text: expect.stringMatching(told) },
+  ]);
+});
+
+test.each([
+  ['proofs', {}, 10],
+  ['silent hosts', { ...SUSPECTED, kind: 'host-silent' }, 0],
+] as const)('of 50 %s at once, those past the first few share one post', async (_, changes, singles) => {
+  const { url, posts } = await startReceiver();
+  const site = await startSite({}, undefined, url);
+  for (let id = 10; id < 60; id++) site.stick('ada', { id: `${id}` }, changes).tick = () => {};
+  await site.pass(MINUTE_MS);
+  await site.pass(MINUTE_MS);
+  expect(posts).toMatchObject([
+    ...Array.from({ length: singles }, () => ({ event: 'stall' })),
+    { event: 'stalls', jobs: 50 - singles },
   ]);
 });
 

@@ -10,7 +10,7 @@ import type { Mail } from './mail-channel.ts';
 import { jobMail, mailOf, ownersSiteStallMail, siteStallAlert } from './site-messages.ts';
 import {
   arrayOf,
-  groupBy,
+  groupRuns,
   hasEnded,
   isProven,
   isSiteStalled,
@@ -79,7 +79,7 @@ export class SiteAlerts {
 
     for (const each of stuck.all) if (hasEnded(each) && !this.#isMailed(each)) each.isTold = true;
     const untold = stuck.all.filter((each) => !each.isTold && this.#isMailed(each));
-    for (const [key, tasks] of groupBy(untold, jobKeyOf)) {
+    for (const [key, tasks] of groupRuns(untold, jobKeyOf)) {
       const isDue = (each: StuckRun): boolean =>
         isProven(each)
           ? arrayOf(each.run) === undefined || each.ageMs >= shortWaitMs
@@ -102,8 +102,8 @@ export class SiteAlerts {
     if (!running.some((each) => this.#isMailed(each))) return;
     for (const recipient of config().notifications.mail?.operators ?? [])
       await this.#once(stall, `operator ${recipient}`, (key) => {
-        const { title, lines, path } = siteStallAlert(running);
-        const mail = mailOf(title, lines.slice(0, 3), [dashboard + path], lines.slice(3));
+        const { title, paragraphs, path } = siteStallAlert(running);
+        const mail = mailOf(title, paragraphs[0], [dashboard + path], paragraphs[1]);
         return delivery.add(key, { channel: 'mail', recipient }, JSON.stringify({ ...mail, to: recipient }));
       });
   }
@@ -111,7 +111,7 @@ export class SiteAlerts {
   async #tellOwners(stall: SiteStall, suspected: StuckRun[], dashboard: string): Promise<void> {
     const { mail, waitMs } = this.#options.config().notifications;
     const areOperatorsTold = this.#options.hasWebhook() || (mail?.operators.length ?? 0) > 0;
-    for (const [owner, own] of groupBy(suspected, (run) => run.owner)) {
+    for (const [owner, own] of groupRuns(suspected, (run) => run.owner)) {
       if (!own.some(({ ageMs }) => ageMs >= waitMs)) continue;
       await this.#once(stall, `owner ${owner}`, (key) =>
         this.#mailOwner(key, owner, ownersSiteStallMail(own, areOperatorsTold, dashboard)),

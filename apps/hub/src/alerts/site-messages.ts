@@ -1,19 +1,22 @@
 /** The words of the mails about a site's jobs, and of the summary for its operators. */
 import {
   countOf,
+  findSharedStalls,
   formatCommand,
   formatDuration,
+  groupBy,
+  LOOK_FOR_SHARED,
   printable,
-  quietMs,
+  stillMs,
+  stuckJobOf,
   RankSet,
   sumOf,
-  unpackRanks,
   truncate,
   type Policy,
   type RunState,
 } from '@rankwatch/core';
 import type { Mail } from './mail-channel.ts';
-import { arrayOf, groupBy, hasEnded, isProven, jobKeyOf, type StuckRun } from './stuck-runs.ts';
+import { arrayOf, groupRuns, hasEnded, isProven, jobKeyOf, type Stuck } from './stuck-runs.ts';
 import type { Alert } from './webhook.ts';
 
 const MOST_LISTED = 20;
@@ -30,25 +33,23 @@ const nameOf = ({ job, meta }: RunState): string => truncate(job?.name ?? meta.n
 const idOf = ({ job, meta }: RunState): string => (job ? `Job ${job.id}` : `Run ${meta.id}`);
 const titleOf = (run: RunState): string => `${idOf(run)} (${run.owner}, ${nameOf(run)})`;
 
-function listed(stuck: StuckRun[], describe: (each: StuckRun) => string[]): string[] {
+function listed(stuck: Stuck[], describe: (each: Stuck) => string[]): string[] {
   const more = stuck.length - MOST_LISTED;
   return [...stuck.slice(0, MOST_LISTED).flatMap(describe), ...(more > 0 ? [`And ${more} more.`] : [])];
 }
 
 /** Nothing where the scheduler was not asked, or where another step may be using them. */
-function idleCoresOf({ run, finding }: StuckRun): number | undefined {
+function idleCoresOf({ run, finding }: Stuck): number | undefined {
   const isAlone = [...run.steps.values()].every(({ id, outcome }) => id === finding.step || outcome !== null);
   return isAlone ? run.job?.cores : undefined;
 }
 
-function stuckMsOf({ run, finding }: StuckRun): number {
+function stuckMsOf({ run, finding }: Stuck): number {
   const step = run.steps.get(finding.step);
-  const ranks = unpackRanks([...finding.culprits, ...finding.waiting]);
-  const quiet = step ? ranks.reduce((least, rank) => Math.min(least, quietMs(step, rank)), Infinity) : 0;
-  return Math.max(Date.now() - finding.openedAt, Number.isFinite(quiet) ? quiet : 0);
+  return Math.max(Date.now() - finding.openedAt, step ? stillMs(step) : 0);
 }
 
-function describeIdling(stuck: StuckRun[]): string {
+function describeIdling(stuck: Stuck[]): string {
   const ms = stuck.reduce((least, each) => Math.min(least, stuckMsOf(each)), Infinity);
   const time = ms < 1000 ? '' : ` for ${stuck.length > 1 ? 'at least ' : ''}${formatDuration(ms)}`;
   const cores = sumOf(stuck, (each) => idleCoresOf(each) ?? NaN);
@@ -57,7 +58,7 @@ function describeIdling(stuck: StuckRun[]): string {
   return `${countOf(count, noun)} ${count === 1 ? 'has' : 'have'} ${verb}${time}.`;
 }
 
-function describeStop(stuck: StuckRun[]): string {
+function describeStop(stuck: Stuck[]): string {
   const ids = stuck.flatMap(({ run }) => run.job?.id ?? []);
   const what = stuck.length === 1 ? 'it' : 'them';
   if (ids.length === 0) return `To stop ${what}, end the mpirun that started ${what}.`;
@@ -66,7 +67,7 @@ function describeStop(stuck: StuckRun[]): string {
 }
 
 /** About one job, or the tasks of one array. `first` is the one whose finding it gives. */
-export function jobMail(first: StuckRun, all: StuckRun[], policy: Policy, dashboard: string): Mail {
+export function jobMail(first: Stuck, all: Stuck[], policy: Policy, dashboard: string): Mail {
   const [{ run, finding }, array] = [first, arrayOf(first.run)];
   const [others, running] = [all.filter((each) => each !== first), all.filter((each) => !hasEnded(each))];
   const certainty = isProven(first) ? 'Proven.' : 'Suspected, not proven: it may only be slow.';
@@ -100,17 +101,17 @@ export function jobMail(first: StuckRun, all: StuckRun[], policy: Policy, dashbo
   );
 }
 
-function countJobs(stuck: StuckRun[]): { jobs: number; owners: number } {
-  return { jobs: groupBy(stuck, jobKeyOf).size, owners: groupBy(stuck, ({ owner }) => owner).size };
+function countJobs(stuck: Stuck[]): { jobs: number; owners: number } {
+  return { jobs: groupRuns(stuck, jobKeyOf).size, owners: groupRuns(stuck, ({ owner }) => owner).size };
 }
 
-function describeSite(stuck: StuckRun[]): string {
+function describeSite(stuck: Stuck[]): string {
   const { jobs, owners } = countJobs(stuck);
   return `${countOf(jobs, 'job')} of ${countOf(owners, 'owner')}`;
 }
 
 /** It names no culprit and no next step, since both may point at a program that is not at fault. */
-export function ownersSiteStallMail(own: StuckRun[], areOperatorsTold: boolean, dashboard: string): Mail {
+export function ownersSiteStallMail(own: Stuck[], areOperatorsTold: boolean, dashboard: string): Mail {
   const running = own.filter((each) => !hasEnded(each));
   return mailOf(
     'Many jobs on the cluster are stuck, yours among them',
@@ -130,23 +131,52 @@ export function ownersSiteStallMail(own: StuckRun[], areOperatorsTold: boolean, 
   );
 }
 
-/** It says what is seen, and guesses at no cause. */
-export function siteStallAlert(all: StuckRun[]): Alert & { title: string } {
-  const stuck = all.toSorted((a, b) => (b.run.job?.cores ?? 0) - (a.run.job?.cores ?? 0));
-  const kinds = [...new Set(stuck.map(({ finding }) => finding.kind))].map(
-    (kind) => `${stuck.filter(({ finding }) => finding.kind === kind).length} ${kind}`,
+export interface Summary extends Alert {
+  title: string;
+  /** Its `lines`: what is known of all the jobs, and then of some of them. */
+  paragraphs: [string[], string[]];
+}
+
+/** It says what is seen, and guesses at no cause. Jobs that are stuck for another reason than the many are listed first. */
+function summaryOf(event: Alert['event'], title: string, all: Stuck[]): Summary {
+  const now = Date.now();
+  const { stalls, others } = findSharedStalls(
+    [...new Set(all.map(({ run }) => run))].map((run) => stuckJobOf(run, now)),
   );
-  const title = `${describeSite(stuck)} are stuck`;
-  return {
-    event: 'site-stall',
-    title,
-    lines: [
-      `${title}. ${describeIdling(stuck)}`,
+  const otherIds = new Set(others.map(({ id }) => id));
+  const stuck = all.toSorted((a, b) => (b.run.job?.cores ?? 0) - (a.run.job?.cores ?? 0));
+  const unshared = stuck.filter(({ run }) => otherIds.has(run.meta.id));
+  const kinds = [...groupBy(stuck, ({ finding }) => finding.kind)].map(
+    ([kind, alike]) => `${alike.length} ${kind}`,
+  );
+  const running = stuck.filter((each) => !hasEnded(each) && each.finding.kind !== 'host-silent');
+  const paragraphs: Summary['paragraphs'] = [
+    [
+      running.length > 0 ? `${title}. ${describeIdling(running)}` : `${title}.`,
+      ...stalls.map(({ stall }) => stall.sentence),
       `Findings: ${kinds.join(', ')}; ${stuck.filter(isProven).length} proven.`,
-      'Next step: Look for what they share, such as a file system, a switch or a change of software.',
-      ...listed(stuck, ({ run, finding }) => [`${titleOf(run)}: ${truncate(finding.summary, 300)}`]),
+      `Next step: ${stalls[0]?.stall.nextStep ?? LOOK_FOR_SHARED}`,
     ],
+    [
+      ...(stalls.length > 0 && unshared.length > 0 ? ['Not among those:'] : []),
+      ...listed(unshared, ({ run, finding }) => [`${titleOf(run)}: ${truncate(finding.summary, 300)}`]),
+    ],
+  ];
+  const runs = stuck.slice(0, MOST_NAMED).map(({ run }) => run.meta.id);
+  const shared = stalls.map(({ stall: { sentence, jobCount } }) => ({ sentence, jobs: jobCount }));
+  return {
+    event,
+    title,
+    paragraphs,
+    lines: paragraphs.flat(),
     path: '/',
-    details: { ...countJobs(stuck), runs: stuck.slice(0, MOST_NAMED).map(({ run }) => run.meta.id) },
+    details: { ...countJobs(stuck), runs, shared },
   };
 }
+
+export const siteStallAlert = (all: Stuck[]): Summary =>
+  summaryOf('site-stall', `${describeSite(all)} are stuck`, all);
+
+/** For jobs that came too fast to get a post each. */
+export const moreStallsAlert = (all: Stuck[]): Summary =>
+  summaryOf('stalls', `Also stuck: ${describeSite(all)}`, all);

@@ -1,20 +1,23 @@
 /** The site runs that are stuck, and whether so many are that the whole site has stalled. */
-import { isLost, isSiteRun, type Finding, type RunState } from '@rankwatch/core';
+import { groupBy, isLost, isSiteRun, type Finding, type RunState } from '@rankwatch/core';
 import type { SiteStallConfig } from '@rankwatch/core/config';
 
-export interface StuckRun {
+export interface Stuck {
   run: RunState;
   finding: Finding;
+}
+
+export interface StuckRun extends Stuck {
   /** Since it became worth telling. */
   ageMs: number;
   /** Its owner needs no more mail about it. */
   isTold: boolean;
 }
 
-export const isProven = ({ finding }: StuckRun): boolean => finding.certainty === 'proven';
+export const isProven = ({ finding }: Stuck): boolean => finding.certainty === 'proven';
 
 /** A finding stays open when its step is killed. */
-export function hasEnded({ run, finding }: Pick<StuckRun, 'run' | 'finding'>): boolean {
+export function hasEnded({ run, finding }: Stuck): boolean {
   return run.end !== null || (run.steps.get(finding.step)?.outcome ?? null) !== null;
 }
 
@@ -27,14 +30,10 @@ export function arrayOf({ job }: RunState): string | undefined {
 export const jobKeyOf = (run: RunState): string =>
   `${arrayOf(run) ?? run.job?.id ?? run.meta.id} ${run.owner}`;
 
-export function groupBy(all: StuckRun[], keyOf: (run: RunState) => string): Map<string, StuckRun[]> {
-  const groups = new Map<string, StuckRun[]>();
-  for (const each of all) {
-    const key = keyOf(each.run);
-    if (!groups.get(key)?.push(each)) groups.set(key, [each]);
-  }
-  return groups;
-}
+export const groupRuns = <Each extends Stuck>(
+  all: Each[],
+  keyOf: (run: RunState) => string,
+): Map<string, Each[]> => groupBy(all, ({ run }) => keyOf(run));
 
 export class StuckRuns {
   readonly #lastingOf: (run: RunState) => Finding[];

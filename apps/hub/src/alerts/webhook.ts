@@ -5,7 +5,7 @@ import { printable } from '@rankwatch/core';
 import type { Failure } from './delivery.ts';
 
 export interface Alert {
-  event: 'stall' | 'site-stall' | 'regression' | 'sweep-failure' | 'test';
+  event: 'stall' | 'site-stall' | 'stalls' | 'regression' | 'sweep-failure' | 'test';
   lines: string[];
   /** Of its page, under the dashboard's address. */
   path: string;

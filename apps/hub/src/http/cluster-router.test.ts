@@ -19,7 +19,7 @@ test("the map shows each host's worst job, and a user none of other people's", a
   ];
   // A tick would diagnose the made-up ranks, and withdraw the finding.
   for (const { run } of jobs) served.hub.runs.open(run).tick = () => {};
-  const [{ cluster: all, runs }, { cluster: bob }] = [
+  const [{ cluster: all, runs }, { cluster: bob, runs: bobsRuns }] = [
     served.client(),
     served.client(served.token('user', 'bob')),
   ];
@@ -29,7 +29,7 @@ test("the map shows each host's worst job, and a user none of other people's", a
     .toBe('gpu1 stuck, n2 stuck, n3 away, n10 idle');
   expect(statesOf(await all.map.query({ owner: 'bob' }))).toBe('gpu1 idle, n2 healthy, n3 away, n10 idle');
   expect(await all.host.query({ name: 'n2' })).toMatchObject({ runs: [{ id: 'stuck1' }, { id: 'fine01' }] });
-  expect(Object.values(await all.idling.query()).map(describeIdling)).toEqual([
+  expect(Object.values((await runs.overview.query()).idling).map(describeIdling)).toEqual([
     '512 cores have idled for 4 min',
   ]);
   expect(await runs.list.query({ limit: 1, liveLimit: 0 })).toMatchObject([
@@ -42,5 +42,5 @@ test("the map shows each host's worst job, and a user none of other people's", a
   expect(own.choices).toEqual({ owner: ['bob'], account: [], partition: [] });
   expect(statesOf(await bob.map.query({ account: 'chem' }))).toBe('n2 idle, n3 away, n10 idle');
   expect(await bob.host.query({ name: 'n2' })).toMatchObject({ runCount: 1, runs: [{ id: 'fine01' }] });
-  expect(await bob.idling.query()).toEqual({});
+  expect((await bobsRuns.overview.query()).idling).toEqual({});
 });

@@ -6,11 +6,10 @@ import {
   type ClusterRun,
   type FilterChoices,
   type HostMap,
-  type Idling,
 } from '@rankwatch/core';
 import * as z from 'zod';
 import { maySee, seesEveryRun } from '../auth/principal.ts';
-import { follow, followChanges } from './follow.ts';
+import { followChanges } from './follow.ts';
 import type { Session } from './session.ts';
 import type { Source } from './shared-views.ts';
 import { clusterRunsOf, fleetOf } from './snapshots.ts';
@@ -47,14 +46,8 @@ function viewMap(session: Session, input: JobsInput): HostMap & { choices: Filte
   };
 }
 
-/** By run. */
-function viewIdling(session: Session): Record<string, Idling> {
-  return Object.fromEntries(runsOf(session).flatMap(({ id, idling }) => (idling ? [[id, idling]] : [])));
-}
-
 export const clusterRouter = router({
   map: signedIn.input(jobsInput.prefault({})).query(({ ctx, input }) => viewMap(ctx, input)),
-  idling: signedIn.query(({ ctx }) => viewIdling(ctx)),
   host: signedIn.input(jobsInput.extend({ name: nameSchema })).query(({ ctx, input }) => {
     const runs = runsOf(ctx, input)
       .filter(({ hosts }) => hosts.includes(input.name))
@@ -73,7 +66,4 @@ export const clusterRouter = router({
     .subscription((call) =>
       followChanges(call, () => sourceOf(call.ctx, () => viewMap(call.ctx, call.input)), LOOK_EVERY_MS),
     ),
-  followIdling: signedIn.subscription((call) =>
-    follow(call, () => sourceOf(call.ctx, () => viewIdling(call.ctx)), LOOK_EVERY_MS),
-  ),
 });

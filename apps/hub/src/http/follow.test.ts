@@ -55,7 +55,9 @@ test('viewers share one computation of a view, which is made again only when its
 test('a view that others follow gives nobody more than their own rights allow', async () => {
   const served = await startHub();
   for (const owner of ['ada', 'bob'])
-    served.hub.runs.open(new TestJob(`${owner}job`, { owner, hosts: [`${owner}host`] }).run).tick = () => {};
+    served.hub.runs.open(
+      new TestJob(`${owner}job`, { owner, hosts: [`${owner}host`] }).apply(finding()).run,
+    ).tick = () => {};
   const tokens = {
     ada: served.token('user', 'ada'),
     bob: served.token('user', 'bob'),
@@ -74,7 +76,7 @@ test('a view that others follow gives nobody more than their own rights allow', 
     return seen;
   }
 
-  for (const path of ['runs.followList', 'cluster.followMap'])
+  for (const path of ['runs.followList', 'runs.followOverview', 'runs.followAlarms', 'cluster.followMap'])
     expect(await seenBy(path, {}, 'eve', 'ada', 'bob')).toEqual(['ada,bob', 'ada', 'bob']);
   expect(await seenBy('runs.followList', { owner: 'ada' }, 'eve', 'ada', 'bob')).toEqual(['ada', 'ada', '']);
   expect(await seenBy('runs.followList', { isMine: true }, 'ada', 'eve')).toEqual(['ada', '']);

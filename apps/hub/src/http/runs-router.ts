@@ -3,56 +3,29 @@ import {
   limits,
   markdownReport,
   mayStop,
-  nameSchema,
   rankRows,
   rankSchema,
   rankView,
   RankwatchError,
   reportOf,
-  runCategories,
   runView,
-  searchWords,
-  sinceSchema,
-  startOf,
   textSchema,
   traceOf,
-  verdictChoices,
   type RankView,
-  type RunListing,
   type RunState,
   type StepState,
 } from '@rankwatch/core';
 import * as z from 'zod';
-import { seesEveryRun } from '../auth/principal.ts';
 import { isLaunched } from '../runs/orders.ts';
 import { packRecording } from '../store/recording-file.ts';
 import { followListedRanks, followRank, followStep } from './follow-step.ts';
-import { follow } from './follow.ts';
+import { listProcedures } from './list-procedures.ts';
 import { audit, findMoment, findRun, momentInput, runInput, stepInput, type Session } from './session.ts';
-import type { Source } from './shared-views.ts';
 import { requireSourceAccess } from './source-router.ts';
 import { router, signedIn } from './trpc.ts';
 
 const rankInput = momentInput.extend({ rank: rankSchema });
 const ranksInput = momentInput.extend({ ranks: z.array(rankSchema).max(limits.focusedRanks) });
-const nameInput = nameSchema.min(1).optional();
-const listInput = z
-  .object({
-    limit: z.int().min(1).max(limits.listedRuns).default(100),
-    liveLimit: z.int().min(0).optional(),
-    before: z.number().optional(),
-    search: z.string().max(limits.nameLength).default(''),
-    category: z.enum(runCategories).optional(),
-    isMine: z.boolean().default(false),
-    job: nameInput,
-    owner: nameInput,
-    account: nameInput,
-    partition: nameInput,
-    host: nameInput,
-    since: sinceSchema.optional(),
-    verdict: z.enum(verdictChoices).optional(),
-  })
-  .prefault({});
 const exportInput = runInput.extend({ withSource: z.boolean().default(false) });
 const noteInput = runInput.extend({ text: textSchema.trim().min(1, 'a note needs some text') });
 
@@ -60,24 +33,6 @@ function requireRankView(step: StepState, rank: number): RankView {
   const view = rankView(step, rank);
   if (view) return view;
   throw new RankwatchError('not-found', `Run ${step.run.meta.id} has no rank ${rank}.`);
-}
-
-/** Those who are held to the same owner's runs, or to nobody's, get the same list. */
-function listSource(
-  { hub, principal }: Session,
-  { search, isMine, owner, since, ...page }: z.infer<typeof listInput>,
-): Source<RunListing[]> {
-  const only = (seesEveryRun(principal) && !isMine ? owner : principal.person) ?? null;
-  const compute = async (): Promise<RunListing[]> =>
-    owner !== undefined && owner !== only
-      ? []
-      : await hub.runs.list({
-          ...page,
-          words: searchWords(search),
-          owner: only,
-          since: since === undefined ? undefined : startOf(since, Date.now()),
-        });
-  return { of: hub, scope: only, compute };
 }
 
 async function findForExport(
@@ -113,7 +68,7 @@ async function addNote(session: Session, { id, text }: z.infer<typeof noteInput>
 }
 
 export const runsRouter = router({
-  list: signedIn.input(listInput).query(({ ctx, input }) => listSource(ctx, input).compute()),
+  ...listProcedures,
   get: signedIn.input(momentInput).query(async ({ ctx, input }) => runView(await findMoment(ctx, input))),
   report: signedIn.input(runInput).query(async ({ ctx, input }) => reportOf(await findRun(ctx, input.id))),
   markdown: signedIn
@@ -136,9 +91,6 @@ export const runsRouter = router({
   note: signedIn.input(noteInput).mutation(({ ctx, input }) => addNote(ctx, input)),
   stop: signedIn.input(runInput).mutation(({ ctx, input }) => stopRun(ctx, input.id)),
 
-  followList: signedIn
-    .input(listInput)
-    .subscription((call) => follow(call, () => listSource(call.ctx, call.input))),
   follow: signedIn.input(momentInput).subscription((call) => followStep(call, runView)),
   followOutput: signedIn.input(momentInput).subscription((call) => followStep(call, ({ run }) => run.output)),
   followRanks: signedIn

@@ -29,9 +29,9 @@ import {
   type RunState,
 } from '@rankwatch/core';
 import { unpackRecording } from '../store/recording-file.ts';
-import type { RunQuery, RunStore } from '../store/run-store.ts';
+import type { RunStore } from '../store/run-store.ts';
 import { KeptSources } from './kept-sources.ts';
-import { listRuns } from './run-list.ts';
+import { listRuns, type ListQuery } from './run-list.ts';
 import { entryOf, RunWriter } from './run-writer.ts';
 
 /** Stored runs kept unpacked, for the pages that have them open. The last is kept whatever its size. */
@@ -194,7 +194,7 @@ export class Registry {
     return [...runs.values()].filter((run) => launchedOn(run).includes(host));
   }
 
-  list(query: RunQuery): Promise<RunListing[]> {
+  list(query: ListQuery): Promise<RunListing[]> {
     const inMemory = (): RunState[] => [...this.liveRuns.map(({ run }) => run), ...this.#recordings.values()];
     return listRuns(this.#options.store, inMemory, query);
   }

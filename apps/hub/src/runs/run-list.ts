@@ -5,20 +5,47 @@ import {
   isOpen,
   isRunOf,
   searchTextOf,
+  statusOf,
   type RunListing,
   type RunState,
 } from '@rankwatch/core';
 import type { RunQuery, RunStore } from '../store/run-store.ts';
 import { steadyListing } from './steady-listing.ts';
 
+export interface ListQuery extends RunQuery {
+  /** Is given the stuck runs that match, and returns the ids of those to list. By default, all are. */
+  chooseStuck?: (stuck: RunState[]) => string[];
+}
+
+function matches(run: RunState, listing: RunListing, query: RunQuery): boolean {
+  const { words = [], category } = query;
+  const text = words.length > 0 ? searchTextOf(run, listing) : '';
+  const isOfCategory = !category || categoriesOf(listing).includes(category);
+  return isOfCategory && isListingOf(listing, query) && words.every((word) => text.includes(word));
+}
+
+function withChosenStuck(runs: RunState[], query: ListQuery): RunState[] {
+  const { chooseStuck, words = [], category = 'finding', verdict } = query;
+  if (!chooseStuck) return runs;
+  const stuck = new Set(runs.filter((run) => run.findings.some(isOpen) && isLive({ status: statusOf(run) })));
+  // Thousands may be stuck, so they get listings only if the query needs those.
+  const doAllMatch =
+    words.length === 0 && verdict === undefined && (category === 'finding' || category === 'live');
+  const chosen = new Set(
+    chooseStuck([...stuck].filter((run) => doAllMatch || matches(run, steadyListing(run), query))),
+  );
+  return runs.filter((run) => !stuck.has(run) || chosen.has(run.meta.id));
+}
+
 /** Newest first. The first page also has every running run, so that newer ones cannot hide a stuck job. */
 export async function listRuns(
   store: RunStore,
   inMemory: () => RunState[],
-  query: RunQuery,
+  query: ListQuery,
 ): Promise<RunListing[]> {
-  const { owner, before = Infinity, limit, liveLimit = Infinity, words = [], category } = query;
-  const stored = await store.list(query);
+  const { chooseStuck: _, ...storeQuery } = query;
+  const { owner, before = Infinity, limit, liveLimit = Infinity, category } = query;
+  const stored = await store.list(storeQuery);
   const held = inMemory();
   const heldIds = new Set(held.flatMap((run) => (run.isRecording ? [] : run.meta.id)));
   const candidates = held
@@ -30,16 +57,13 @@ export async function listRuns(
   const current: RunListing[] = [];
   const pinned = new Set<RunListing>();
   let liveRoom = liveLimit;
-  for (const run of candidates) {
+  for (const run of withChosenStuck(candidates, query)) {
     const hasFinding = run.findings.some(isOpen);
     if (category === 'finding' && !hasFinding) continue;
     const mayBePinned = before === Infinity && !run.end && (liveRoom > 0 || hasFinding);
     if (current.length >= limit && !mayBePinned) continue;
     const listing = steadyListing(run);
-    const text = words.length > 0 ? searchTextOf(run, listing) : '';
-    const isOfCategory = !category || categoriesOf(listing).includes(category);
-    if (!isOfCategory || !isListingOf(listing, query) || !words.every((word) => text.includes(word)))
-      continue;
+    if (!matches(run, listing, query)) continue;
     current.push(listing);
     if (!mayBePinned || !isLive(listing)) continue;
     pinned.add(listing);

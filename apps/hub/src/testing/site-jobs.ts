@@ -7,15 +7,16 @@ import {
   packRanks,
   SITE_ORIGIN,
   type Job,
+  type Mount,
   type PackedAdvisory,
   type RunEvent,
   type RunState,
   type StepInfo,
   type TimeSummary,
 } from '@rankwatch/core';
-import { TimedStep } from '@rankwatch/core/testing';
+import { RankScript, TimedStep } from '@rankwatch/core/testing';
 import type { ListedJob } from '../site/listed-job.ts';
-import { computing, metaOf, step } from './samples.ts';
+import { computing, finding, metaOf, step } from './samples.ts';
 
 function sampledSummary(): TimeSummary {
   const { timeTotal } = new TimedStep(2).pass(4, () => 0.5).step;
@@ -102,6 +103,36 @@ export class TestJob {
         stacks: [],
       });
     return this.report();
+  }
+
+  /** Rank 0 has been blocked since `at`, in a call on that mount if one is given, and the run has that finding. */
+  block(at: number, mount: Mount | null, call = 'write'): this {
+    const blocked = {
+      tid: 1,
+      call: { name: call, file: `${mount?.point}/out`, holder: null },
+      child: null,
+      mount,
+      isOverdue: true,
+    };
+    const { detail } = new RankScript(0, 2).with({ blocked, ops: computing(0).ops });
+    const summary = `Rank 0 has been blocked outside MPI for over 60 s in ${call}().`;
+    return this.move('0', at).apply(
+      {
+        type: 'samples',
+        step: '0',
+        host: this.#hosts[0] ?? '',
+        summaries: [],
+        details: [detail],
+        stacks: [],
+      },
+      finding({
+        kind: 'job-blocked',
+        certainty: 'suspected',
+        culprits: packRanks([0]),
+        summary,
+        openedAt: Date.now(),
+      }),
+    );
   }
 
   /** Its step has been sampled for so long, and its ranks have waited for that share of it. */

@@ -1,5 +1,5 @@
 /** Which runs have a finding that came while this page was open, and that the reader has not looked at. */
-import type { RunListing } from '@rankwatch/core';
+import { isLive, limits, type RunListing } from '@rankwatch/core';
 import { useEffect } from 'react';
 import { create } from 'zustand';
 
@@ -15,13 +15,16 @@ export function newFindings(before: readonly RunListing[], now: readonly RunList
   const oldestMs = Math.min(...before.map(({ startedAt }) => startedAt));
   const isFromThePast = (run: RunListing): boolean =>
     run.endedAt !== null && run.endedAt < oldestMs && before.length > 0;
-  return now.filter((run) => !known.has(findingKeyOf(run)) && !isFromThePast(run));
+  const stuckAt = before.flatMap((run) => (isLive(run) ? (run.foundAt ?? []) : []));
+  const wasLeftOut = ({ foundAt }: RunListing): boolean =>
+    stuckAt.length >= limits.alarms && (foundAt ?? Infinity) < Math.min(...stuckAt);
+  return now.filter((run) => !known.has(findingKeyOf(run)) && !isFromThePast(run) && !wasLeftOut(run));
 }
 
-/** `withFinding` are all the runs with a finding, so that one which was withdrawn counts no more. */
-export function markUnseen(added: readonly RunListing[], withFinding: readonly RunListing[]): void {
-  const unseen = new Set([...useUnseenRuns.getState(), ...added.map(({ id }) => id)]);
-  useUnseenRuns.setState(new Set(withFinding.map(({ id }) => id).filter((id) => unseen.has(id))), true);
+/** By the ids of runs and the keys of shared stalls. `standing` are all of those, so that one which was withdrawn counts no more. */
+export function markUnseen(added: readonly string[], standing: readonly string[]): void {
+  const unseen = new Set([...useUnseenRuns.getState(), ...added]);
+  useUnseenRuns.setState(new Set(standing.filter((id) => unseen.has(id))), true);
 }
 
 /** While the tab is in sight, this page shows that run's finding, or with no id every run's. */

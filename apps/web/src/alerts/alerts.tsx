@@ -1,4 +1,4 @@
-import { printable, type RunListing } from '@rankwatch/core';
+import { printable } from '@rankwatch/core';
 import { useNavigate } from '@tanstack/react-router';
 import { useEffect, useEffectEvent, useRef, useState, type ReactNode } from 'react';
 import { readSetting, writeSetting } from '../app/settings.ts';
@@ -9,36 +9,46 @@ import { Icon } from '../ui/icon.tsx';
 import { verdictLook } from '../verdict/verdict-look.ts';
 import { newFindings, markUnseen } from './alert-store.ts';
 
+/** More findings than this at one time make one notification. */
+const MOST_AT_ONCE = 3;
+
 const isAllowed = (): boolean => 'Notification' in window && Notification.permission === 'granted';
 
 /** Watches for new findings on every page, and is the switch for being notified of them. */
 export function Alerts(): ReactNode {
   const { trpc } = useSignedIn();
-  const { view: runs } = useLiveView(
-    trpc.runs.followList.subscriptionOptions({ category: 'finding', limit: 20 }),
-    { cacheName: 'alerts' },
-  );
+  const { view } = useLiveView(trpc.runs.followAlarms.subscriptionOptions());
   const navigate = useNavigate();
-  const known = useRef<RunListing[]>(undefined);
+  const known = useRef<typeof view>(undefined);
   const [isOn, setOn] = useState(() => readSetting('notify') === 'on' && isAllowed());
   const [isRefused, setRefused] = useState(false);
 
-  const notify = useEffectEvent((run: RunListing) => {
+  /** It leads to that run, or else to the overview. One with the same tag replaces it in silence. */
+  const notify = useEffectEvent((title: string, body: string, tag: string, id?: string) => {
     if (!isOn || !isAllowed()) return;
-    const title = `${verdictLook(run).label}: ${printable(run.name)}`;
-    const notification = new Notification(title, { body: printable(run.verdict.sentence), tag: run.id });
-    notification.addEventListener('click', () => {
+    new Notification(printable(title), { body: printable(body), tag }).addEventListener('click', () => {
       focus();
-      void navigate({ to: '/runs/$id', params: { id: run.id } });
+      void (id === undefined ? navigate({ to: '/' }) : navigate({ to: '/runs/$id', params: { id } }));
     });
   });
   useEffect(() => {
-    if (!runs) return;
-    const added = newFindings(known.current ?? runs, runs);
-    known.current = runs;
-    markUnseen(added, runs);
-    for (const run of added) notify(run);
-  }, [runs]);
+    if (!view) return;
+    const before = known.current ?? view;
+    const runs = newFindings(before.runs, view.runs);
+    const stalls = view.stalls.filter(({ key }) => !before.stalls.some((each) => each.key === key));
+    known.current = view;
+    const namesOf = (some: typeof view): string[] => [
+      ...some.runs.map(({ id }) => id),
+      ...some.stalls.map(({ key }) => key),
+    ];
+    markUnseen(namesOf({ runs, stalls }), namesOf(view));
+    for (const { key, sentence } of stalls) notify('Many jobs are stuck', sentence, key);
+    if (runs.length > MOST_AT_ONCE)
+      notify('Several jobs have new findings', runs.map(({ name }) => name).join(', '), 'several');
+    else
+      for (const run of runs)
+        notify(`${verdictLook(run).label}: ${run.name}`, run.verdict.sentence, run.id, run.id);
+  }, [view]);
 
   async function toggle(): Promise<void> {
     const willBeOn =

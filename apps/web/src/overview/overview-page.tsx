@@ -1,10 +1,11 @@
-import { filterChoices, formatCount, limits, type RunListing } from '@rankwatch/core';
+import { filterChoices, formatCount, limits } from '@rankwatch/core';
+import type { Overview } from '@rankwatch/hub';
 import { Link, useNavigate, useSearch } from '@tanstack/react-router';
 import { Fragment, useState, type ReactNode } from 'react';
 import { useSeen } from '../alerts/alert-store.ts';
 import { usePageTitle } from '../app/page-title.ts';
 import { HostMapPanel } from '../host-map/host-map-panel.tsx';
-import { useLiveChanges, useLiveView } from '../hub/use-live-view.ts';
+import { useLiveChanges } from '../hub/use-live-view.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { GettingStarted } from '../start/getting-started.tsx';
 import { SweepProblems } from '../sweeps/sweep-problems.tsx';
@@ -14,8 +15,9 @@ import { Problem } from '../ui/problem.tsx';
 import { FilterBar } from './filter-bar.tsx';
 import { FleetSummary } from './fleet-summary.tsx';
 import { mergeChoices } from './run-filter.ts';
-import { arrangeRuns, sectionNames, sectionOf, type IdlingByRun, type SectionRow } from './run-sections.ts';
+import { arrangeRuns, sectionNames, type SectionRow } from './run-sections.ts';
 import { RunTable } from './run-table.tsx';
+import { SharedStalls } from './shared-stalls.tsx';
 import './overview.css';
 
 const PAGE_RUNS = 100;
@@ -24,33 +26,34 @@ export function OverviewPage(): ReactNode {
   const { trpc, principal } = useSignedIn();
   const filter = useSearch({ from: '/' });
   const navigate = useNavigate({ from: '/' });
-  const { owner, account, partition, host, since } = filter;
+  const { owner, account, partition, host, since, stall } = filter;
   const [limit, setLimit] = useState(PAGE_RUNS);
   const {
     view,
-    latest: runs,
+    latest: overview,
     failure,
-  } = useLiveView(
-    trpc.runs.followList.subscriptionOptions({
+  } = useLiveChanges(
+    trpc.runs.followOverview.subscriptionOptions({
       limit,
       search: filter.q,
       category: filter.show,
       isMine: filter.mine,
-      liveLimit: limit,
       owner,
       account,
       partition,
       host,
       since,
+      stall,
     }),
   );
   const jobs = { owner: filter.mine ? principal.person : owner, account, partition };
   const { latest: map } = useLiveChanges(trpc.cluster.followMap.subscriptionOptions(jobs));
-  const { view: idling = {} } = useLiveView(trpc.cluster.followIdling.subscriptionOptions());
+  const runs = overview?.runs;
   const isFiltered = Object.values(filter).some(Boolean);
-  const isFirstUse = view?.length === 0 && !isFiltered;
-  const stuckCount = runs?.filter((run) => sectionOf(run) === 'Stuck').length ?? 0;
-  usePageTitle(stuckCount > 0 ? `${stuckCount} stuck · Overview` : 'Overview');
+  const isEmpty = view?.runs.length === 0 && view.stuckCount === 0;
+  const isFirstUse = isEmpty && !isFiltered;
+  const stuckCount = overview?.stuckCount ?? 0;
+  usePageTitle(stuckCount > 0 ? `${formatCount(stuckCount)} stuck · Overview` : 'Overview');
   useSeen();
 
   return (
@@ -70,6 +73,7 @@ export function OverviewPage(): ReactNode {
           />
         )
       )}
+      {overview && <SharedStalls stalls={overview.stalls} listed={overview.listedStall} />}
       {map && map.hosts.length > 1 && (
         <HostMapPanel
           map={map}
@@ -82,7 +86,7 @@ export function OverviewPage(): ReactNode {
       )}
       <Problem text={failure && `Cannot list the runs, and will keep trying. ${failure.message}`} />
       {!runs && !failure && <Loading what="the runs" />}
-      {view?.length === 0 && isFiltered && (
+      {isEmpty && isFiltered && (
         <Empty title="No run matches">
           A run must have every word, and match every filter.{' '}
           <Link to="/" className="rank-link">
@@ -90,8 +94,8 @@ export function OverviewPage(): ReactNode {
           </Link>
         </Empty>
       )}
-      {runs && (
-        <RunSections key={JSON.stringify(filter)} runs={runs} idling={idling} limit={limit}>
+      {overview && (
+        <RunSections key={JSON.stringify([filter, overview.listedStall])} overview={overview} limit={limit}>
           {!isFiltered && principal.role !== 'user' && <SweepProblems />}
         </RunSections>
       )}
@@ -113,14 +117,14 @@ export function OverviewPage(): ReactNode {
 }
 
 interface RunSectionsProps {
-  runs: RunListing[];
-  idling: IdlingByRun;
+  overview: Overview;
   limit: number;
   /** They come after the stuck runs. */
   children: ReactNode;
 }
 
-function RunSections({ runs, idling, limit, children }: RunSectionsProps): ReactNode {
+function RunSections({ overview, limit, children }: RunSectionsProps): ReactNode {
+  const { runs, idling } = overview;
   const [frozen, setFrozen] = useState<SectionRow[] | null>(null);
   const rows = arrangeRuns(runs, frozen, idling);
   const isBehind = arrangeRuns(runs, null, idling).some(
@@ -136,7 +140,9 @@ function RunSections({ runs, idling, limit, children }: RunSectionsProps): React
         const members = rows.filter(({ section }) => section === name).map(({ run }) => run);
         return (
           <Fragment key={name}>
-            {members.length > 0 && <RunTable section={name} runs={members} idling={idling} limit={limit} />}
+            {members.length > 0 && (
+              <RunTable section={name} runs={members} overview={overview} limit={limit} />
+            )}
             {name === 'Stuck' && children}
           </Fragment>
         );

@@ -11,6 +11,8 @@ export interface RunFilter {
   partition?: string | undefined;
   host?: string | undefined;
   since?: string | undefined;
+  /** The key of the shared stall whose jobs are listed. */
+  stall?: string | undefined;
 }
 
 export const PERIODS = new Map([
@@ -21,7 +23,7 @@ export const PERIODS = new Map([
 ]);
 
 export function parseRunFilter(search: Record<string, unknown>): RunFilter {
-  const { q, show, mine, owner, account, partition, host, since } = search;
+  const { q, show, mine, owner, account, partition, host, since, stall } = search;
   return {
     q: textIn(q),
     show: runCategories.find((category) => category === show),
@@ -31,6 +33,7 @@ export function parseRunFilter(search: Record<string, unknown>): RunFilter {
     partition: textIn(partition),
     host: textIn(host),
     since: sinceIn(since),
+    stall: textIn(stall),
   };
 }
 

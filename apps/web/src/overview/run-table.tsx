@@ -10,6 +10,7 @@ import {
   type Idling,
   type RunListing,
 } from '@rankwatch/core';
+import type { Overview } from '@rankwatch/hub';
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { RunDuration } from '../run/run-duration.tsx';
@@ -20,28 +21,38 @@ import { Timestamp } from '../ui/timestamp.tsx';
 import { Panel } from '../ui/panel.tsx';
 import { Prose } from '../verdict/prose.tsx';
 import { verdictLook } from '../verdict/verdict-look.ts';
-import type { IdlingByRun, SectionName } from './run-sections.ts';
+import type { SectionName } from './run-sections.ts';
 
 interface RunTableProps {
   section: SectionName;
   runs: RunListing[];
-  idling: IdlingByRun;
+  overview: Overview;
   /** How many rows it may have. */
   limit: number;
 }
 
-export function RunTable({ section, runs, idling, limit }: RunTableProps): ReactNode {
-  // The hub sends every stuck run, and of the other live ones only so many.
-  const mayBeCut = section === 'Live' && runs.length >= limit;
+function describeCount({ section, runs, overview, limit }: RunTableProps): string {
+  const { stalls, listedStall, listedCount } = overview;
+  if (section === 'Live' && runs.length >= limit) return `the newest ${formatCount(limit)}`;
+  if (section !== 'Stuck') return formatCount(runs.length);
+  const which =
+    listedStall !== null
+      ? ' that are stuck together'
+      : stalls.length > 0
+        ? ' besides those that are stuck together'
+        : '';
+  return formatCount(listedCount) + which;
+}
+
+export function RunTable(props: RunTableProps): ReactNode {
+  const {
+    section,
+    runs,
+    overview: { idling, listedCount },
+    limit,
+  } = props;
   return (
-    <Panel
-      title={section}
-      aside={
-        <span className="faint figures">
-          {mayBeCut ? `the newest ${formatCount(limit)}` : formatCount(runs.length)}
-        </span>
-      }
-    >
+    <Panel title={section} aside={<span className="faint figures">{describeCount(props)}</span>}>
       <table className="table run-table" aria-label={`${section} runs`}>
         <thead>
           <tr>
@@ -62,7 +73,7 @@ export function RunTable({ section, runs, idling, limit }: RunTableProps): React
           ))}
         </tbody>
       </table>
-      {section === 'Stuck' && runs.length > limit && (
+      {section === 'Stuck' && listedCount > limit && (
         <p className="run-table-more faint small">These {formatCount(limit)} idle the most cores.</p>
       )}
     </Panel>

@@ -15,6 +15,8 @@ export function describeSystemCall(
   return `${call}, whose lock ${rank === undefined ? `pid ${holder.id} (${holder.program})` : `rank ${rank}`} holds`;
 }
 
+export const NETWORK_FILE_SYSTEM = /^(nfs|lustre|gpfs|beegfs|ceph|cifs|smb|panfs|wekafs|dvs|9p|fuse)/;
+
 /** `/scratch (nfs4, from store:/scratch)`. */
 export function describeMount({ point, type, source }: Mount): string {
   return `${point} (${type}${source === type || source === '' || source === 'none' ? '' : `, from ${source}`})`;

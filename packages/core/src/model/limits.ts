@@ -21,6 +21,8 @@ export const limits = {
   ranksPerRecording: 128 * 1_048_576,
   requestBytes: 64 * 1024,
   listedRuns: 1000,
+  /** The newest findings that a page is told of, of stuck runs and again of others. */
+  alarms: 20,
   /** In each table of the Fleet page. */
   listedHosts: 1000,
   liveRuns: 16_384,

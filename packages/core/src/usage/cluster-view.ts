@@ -39,17 +39,21 @@ export interface ClusterRun {
   job: Job | null;
   tone: Tone;
   hosts: string[];
-  idling: Idling | null;
+}
+
+/** Null where none of its steps hangs. */
+export function idlingOf(run: RunState): Idling | null {
+  const hangs = isLost(run) ? [] : liveHangs(run);
+  if (hangs.length === 0) return null;
+  const still = hangs.some(({ idleMs }) => idleMs > 0) ? hangs.filter(({ idleMs }) => idleMs > 0) : hangs;
+  return {
+    cores: Math.max(1, Math.round(sumOf(still, ({ cores }) => cores))),
+    idleMs: Math.floor(Math.min(...still.map(({ idleMs }) => idleMs)) / 1000) * 1000,
+  };
 }
 
 export function clusterRun(run: RunState): ClusterRun {
   const { meta, owner, job, hosts } = run;
-  const hangs = isLost(run) ? [] : liveHangs(run);
-  const still = hangs.some(({ idleMs }) => idleMs > 0) ? hangs.filter(({ idleMs }) => idleMs > 0) : hangs;
-  const idling = {
-    cores: Math.max(1, Math.round(sumOf(still, ({ cores }) => cores))),
-    idleMs: Math.floor(Math.min(...still.map(({ idleMs }) => idleMs)) / 1000) * 1000,
-  };
   return {
     id: meta.id,
     name: meta.name,
@@ -57,7 +61,6 @@ export function clusterRun(run: RunState): ClusterRun {
     job,
     tone: isLost(run) ? 'unknown' : verdictOf(run).tone,
     hosts: hosts.map(({ name }) => name),
-    idling: hangs.length > 0 ? idling : null,
   };
 }
 

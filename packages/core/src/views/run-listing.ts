@@ -26,6 +26,8 @@ export const runListingSchema = runMetaSchema.extend({
   verdict: verdictSchema,
   /** The kind of the finding that the verdict quotes. */
   findingKind: z.string().nullable(),
+  /** When that finding opened. */
+  foundAt: z.number().nullable().default(null),
   /** The kind of the open advisory that leads, whether or not the verdict quotes it. */
   advisoryKind: z.string().nullable().default(null),
   /** Until it ends, of its last seconds. After that, as in its report. Null where that is unknown. */
@@ -51,6 +53,7 @@ export type RunListing = z.infer<typeof runListingSchema>;
 
 export function runListing(run: RunState): RunListing {
   const [step, leading] = [reportedStep(run), leadingStep(run)];
+  const finding = rankFindings(leading.findings).find(isOpen);
   return {
     ...run.meta,
     owner: run.owner,
@@ -60,7 +63,8 @@ export function runListing(run: RunState): RunListing {
     worldSize: step.size,
     watchedRanks: countWatchedRanks(step),
     verdict: verdictOf(run),
-    findingKind: rankFindings(leading.findings).find(isOpen)?.kind ?? null,
+    findingKind: finding?.kind ?? null,
+    foundAt: finding?.openedAt ?? null,
     advisoryKind: (openAdvisories(leading)[0] ?? run.advisories.find(isOpen))?.kind ?? null,
     efficiency: run.end || run.isRecording ? wholeEfficiency(run) : recentEfficiency(run),
     benchmark: benchOf(run)?.spec.benchmark ?? null,

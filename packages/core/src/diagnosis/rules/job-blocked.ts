@@ -1,5 +1,5 @@
 import { groupBy } from '../../collections/memo.ts';
-import { describeMount } from '../../formats/outside.ts';
+import { describeMount, NETWORK_FILE_SYSTEM } from '../../formats/outside.ts';
 import { nameRanks } from '../../formats/ranks.ts';
 import type { Blocked } from '../../model/outside.ts';
 import { frameLabel } from '../../stacks/frames.ts';
@@ -9,8 +9,6 @@ import type { Observation } from '../observation.ts';
 import { citeStacks, citeSystemCalls, createRankFinder } from '../outside-evidence.ts';
 import { agree, citeWaits, stallLimit, subject, waitersClause } from '../phrases.ts';
 import type { Rule } from './rule.ts';
-
-const NETWORK_FILE_SYSTEM = /^(nfs|lustre|gpfs|beegfs|ceph|cifs|smb|panfs|wekafs|dvs|9p|fuse)/;
 
 interface BlockedRank extends Blocked {
   rank: number;

@@ -1,0 +1,103 @@
+/** The procedures of `runs` that list them. */
+import {
+  limits,
+  nameSchema,
+  runCategories,
+  searchWords,
+  sinceSchema,
+  startOf,
+  verdictChoices,
+  type RunListing,
+  type SharedStall,
+} from '@rankwatch/core';
+import * as z from 'zod';
+import { seesEveryRun } from '../auth/principal.ts';
+import { idleCoresOf, overviewOf, type Overview } from '../runs/overview.ts';
+import type { ListQuery } from '../runs/run-list.ts';
+import { follow, followChanges } from './follow.ts';
+import type { Session } from './session.ts';
+import type { Source } from './shared-views.ts';
+import { signedIn } from './trpc.ts';
+
+const nameInput = nameSchema.min(1).optional();
+const listInput = z.object({
+  limit: z.int().min(1).max(limits.listedRuns).default(100),
+  liveLimit: z.int().min(0).optional(),
+  before: z.number().optional(),
+  search: z.string().max(limits.nameLength).default(''),
+  category: z.enum(runCategories).optional(),
+  isMine: z.boolean().default(false),
+  job: nameInput,
+  owner: nameInput,
+  account: nameInput,
+  partition: nameInput,
+  host: nameInput,
+  since: sinceSchema.optional(),
+  verdict: z.enum(verdictChoices).optional(),
+});
+type ListInput = z.infer<typeof listInput>;
+const overviewInput = listInput
+  .omit({ before: true, liveLimit: true })
+  .extend({ stall: z.string().max(limits.textLength).optional() });
+
+/** Those who are held to the same owner's runs, or may see everybody's, get the same list. */
+function listSource<View>(
+  { hub, principal }: Session,
+  { search, isMine, owner, since, ...page }: ListInput,
+  list: (query: ListQuery) => Promise<View>,
+): Source<View> {
+  const only = (seesEveryRun(principal) && !isMine ? owner : principal.person) ?? null;
+  // Who asks for another's runs than they are held to gets an empty page of their own.
+  const bounds = owner === undefined || owner === only ? { owner: only } : { owner: only, before: 0 };
+  const compute = (): Promise<View> =>
+    list({
+      ...page,
+      ...bounds,
+      words: searchWords(search),
+      since: since === undefined ? undefined : startOf(since, Date.now()),
+    });
+  return { of: hub, scope: only, compute };
+}
+
+const runsSource = (session: Session, input: ListInput): Source<RunListing[]> =>
+  listSource(session, input, (query) => session.hub.runs.list(query));
+
+const overviewSource = (
+  session: Session,
+  { stall, ...input }: z.infer<typeof overviewInput>,
+): Source<Overview> =>
+  listSource(session, { ...input, liveLimit: input.limit }, (query) =>
+    overviewOf(session.hub.runs, query, { stall, weightOf: idleCoresOf }),
+  );
+
+/** What every page watches for new findings. */
+interface Alarms {
+  runs: RunListing[];
+  stalls: Pick<SharedStall, 'key' | 'sentence'>[];
+}
+
+const alarmsSource = (session: Session): Source<Alarms> =>
+  listSource(
+    session,
+    { category: 'finding', limit: limits.alarms, search: '', isMine: false },
+    async (query) => {
+      const { runs, stalls } = await overviewOf(session.hub.runs, query, {
+        weightOf: ({ foundAt }) => foundAt,
+      });
+      return { runs, stalls: stalls.map(({ key, sentence }) => ({ key, sentence })) };
+    },
+  );
+
+export const listProcedures = {
+  list: signedIn.input(listInput.prefault({})).query(({ ctx, input }) => runsSource(ctx, input).compute()),
+  overview: signedIn
+    .input(overviewInput.prefault({}))
+    .query(({ ctx, input }) => overviewSource(ctx, input).compute()),
+  followList: signedIn
+    .input(listInput.prefault({}))
+    .subscription((call) => follow(call, () => runsSource(call.ctx, call.input))),
+  followOverview: signedIn
+    .input(overviewInput.prefault({}))
+    .subscription((call) => followChanges(call, () => overviewSource(call.ctx, call.input))),
+  followAlarms: signedIn.subscription((call) => follow(call, () => alarmsSource(call.ctx))),
+};

@@ -1,0 +1,64 @@
+/** The run list as a page needs it. However many jobs are stuck, it says once what they share, and lists a page of the rest. */
+import {
+  findSharedStalls,
+  stuckJobOf,
+  type Idling,
+  type RunListing,
+  type RunState,
+  type SharedStall,
+  type StuckJob,
+} from '@rankwatch/core';
+import type { Registry } from './registry.ts';
+import type { ListQuery } from './run-list.ts';
+
+export interface Overview {
+  runs: RunListing[];
+  stalls: SharedStall[];
+  /** The key of the stall whose jobs are the stuck ones among `runs`. Null where those are the jobs of none. */
+  listedStall: string | null;
+  /** Of all stuck jobs that match, and of those that the stuck `runs` are a page of. */
+  stuckCount: number;
+  listedCount: number;
+  /** By the id of each stuck run among `runs`. */
+  idling: Record<string, Idling>;
+}
+
+export interface StuckChoice {
+  /** Lists that stall's jobs, for as long as there is one with this key. */
+  stall?: string | undefined;
+  /** The greatest come first. */
+  weightOf: (job: StuckJob) => number;
+}
+
+export const idleCoresOf = ({ idling }: StuckJob): number => (idling?.idleMs ? idling.cores : 0);
+
+export async function overviewOf(
+  registry: Registry,
+  query: ListQuery,
+  { stall: key, weightOf }: StuckChoice,
+): Promise<Overview> {
+  let stuck: Omit<Overview, 'runs'> = {
+    stalls: [],
+    listedStall: null,
+    stuckCount: 0,
+    listedCount: 0,
+    idling: {},
+  };
+  function chooseStuck(runs: RunState[]): string[] {
+    const now = Date.now();
+    const { stalls, others } = findSharedStalls(runs.map((run) => stuckJobOf(run, now)));
+    const opened = stalls.find(({ stall }) => stall.key === key);
+    const listed = opened?.jobs ?? others;
+    const page = listed.toSorted((a, b) => weightOf(b) - weightOf(a)).slice(0, query.limit);
+    stuck = {
+      stalls: stalls.map(({ stall }) => stall),
+      listedStall: opened?.stall.key ?? null,
+      stuckCount: runs.length,
+      listedCount: listed.length,
+      idling: Object.fromEntries(page.flatMap(({ id, idling }) => (idling ? [[id, idling]] : []))),
+    };
+    return page.map(({ id }) => id);
+  }
+  const runs = await registry.list({ ...query, chooseStuck });
+  return { runs, ...stuck };
+}
