@@ -109,7 +109,7 @@ export class TestJob {
   block(at: number, mount: Mount | null, call = 'write'): this {
     const blocked = {
       tid: 1,
-      call: { name: call, file: `${mount?.point}/out`, holder: null },
+      call: { tid: 1, name: call, file: `${mount?.point}/out`, holder: null },
       child: null,
       mount,
       isOverdue: true,
