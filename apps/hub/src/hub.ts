@@ -5,6 +5,8 @@ import { Fleet } from './agents/fleet.ts';
 import { Hosts } from './agents/hosts.ts';
 import { createAlerts, type Alerts } from './alerts/alerts.ts';
 import type { Principal } from './auth/principal.ts';
+import { createCopyHost, type DiagnosisThreadOptions } from './diagnosis/diagnosis-thread.ts';
+import { PassQueue } from './diagnosis/pass-queue.ts';
 import { createBenchLauncher, type BenchLauncher } from './launch/bench-launcher.ts';
 import { createCommandLauncher, type CommandLauncher } from './launch/command-launcher.ts';
 import { createQuotas, type Quota, type QuotaLimits } from './quotas/quota.ts';
@@ -35,6 +37,8 @@ export interface HubOptions {
   scheduler?: Scheduler | undefined;
   /** Of each owner who is no operator. */
   quota?: QuotaLimits | undefined;
+  /** Without it, large steps are diagnosed on the hub's own thread too. */
+  diagnosisThread?: DiagnosisThreadOptions | undefined;
   /** Holds the bundled recordings. */
   examplesFolder?: string | undefined;
 }
@@ -82,9 +86,14 @@ async function startHub(store: Store, options: HubOptions): Promise<Hub> {
   const { dataFolder, log, examplesFolder, quota, scheduler = slurm, config = () => defaults } = options;
   const alerts = createAlerts({ outbox: store.outbox, config, log, isTrial: (run) => sweeps.isTrial(run) });
   const usage = await createUsage(store.usage, log);
+  const [passes, copies] = [
+    new PassQueue(),
+    options.diagnosisThread && createCopyHost(options.diagnosisThread),
+  ];
   const runs: Registry = new Registry({
     store: store.runs,
     log,
+    diagnosis: { schedule: passes.schedule, openCopy: copies?.openCopy },
     coordinateSiteRun: (own) => site.coordinate(own),
     onEvent(event, run) {
       const finding = event.type === 'finding' && run.findings.find(({ id }) => id === event.finding.id);
@@ -186,9 +195,11 @@ async function startHub(store: Store, options: HubOptions): Promise<Hub> {
     agentEndpoint: (principal) => fleet.endpointFor(principal),
     async close() {
       timers.forEach(clearInterval);
+      passes.close();
       alerts.close();
       await Promise.all([sweeps.close(), runs.close()]);
       await usage.save().catch((err: unknown) => log.error({ err }, 'cannot store usage'));
+      copies?.close();
       await store.close();
     },
   };

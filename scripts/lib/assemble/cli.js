@@ -16,6 +16,7 @@ export async function buildCli(staging) {
     ...(await bundleForNode(['apps/cli/src/main.ts'], staging)),
     ...(await bundleForNode(['apps/cli/src/runtime/chunks.ts'], staging)),
     ...(await bundleForNode(['apps/cli/src/command.ts'], staging, 'cjs')),
+    ...(await bundleForNode(['apps/hub/src/diagnosis/diagnoser.ts'], staging, 'cjs')),
   ];
   writeCodeCaches(process.execPath, staging);
   const copied = copyAddons(join(staging, 'node_modules'));

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { createSecureContext } from 'node:tls';
 import { messageOf, RankwatchError } from '@rankwatch/core';
 import { createHub, serveHub, type Hub, type HubServer, type ServeOptions } from '@rankwatch/hub';
-import { examplesFolder, webFolder } from '../runtime/installation.ts';
+import { diagnoserFile, examplesFolder, webFolder } from '../runtime/installation.ts';
 import { keepHeapSmall } from '../runtime/memory.ts';
 import { createLogger } from '../runtime/logger.ts';
 import { serveDashboard } from './dashboard.ts';
@@ -50,6 +50,7 @@ export async function startStandingHub(options: HubOptions, isBrief = false): Pr
     dataFolder: folder,
     log,
     config: isBrief ? undefined : followHubConfig(options, log),
+    diagnosisThread: { program: readFileSync(diagnoserFile, 'utf8') },
     examplesFolder,
     retention: { runs, bytes },
   });

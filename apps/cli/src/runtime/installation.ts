@@ -10,6 +10,7 @@ export const nativeFolder = inDist('native');
 /** Elsewhere, as on a laptop, the hub and the dashboard work without an agent. */
 export const canRunRanks = process.platform === 'linux' && existsSync(nativeFolder);
 export const webFolder = existsSync(inDist('web')) ? inDist('web') : undefined;
+export const diagnoserFile = inDist('diagnoser.cjs');
 export const examplesFolder = inDist('../examples');
 export const { version } = z
   .object({ version: z.string() })

@@ -4,6 +4,7 @@ import {
   Coordinator,
   Mirror,
   type CoordinatorOptions,
+  type DiagnosisPort,
   type LiveRun,
 } from '@rankwatch/coordinator';
 import {
@@ -70,6 +71,7 @@ export interface RegistryOptions {
   store: RunStore;
   log: Logger;
   onEvent: (event: RunEvent, run: RunState) => void;
+  diagnosis?: DiagnosisPort;
   coordinateSiteRun: (options: CoordinatorOptions) => LiveRun;
 }
 
@@ -138,7 +140,7 @@ export class Registry {
 
   /** For a run that turned out never to have begun. */
   async remove(id: string): Promise<void> {
-    this.#held.delete(id);
+    this.#release(id);
     await this.#writer.idle();
     await this.#options.store.remove(id);
   }
@@ -214,7 +216,7 @@ export class Registry {
         live.tick(elapsedMs);
       } catch (err) {
         this.#options.log.error({ run: id, err }, `run ${id} is no longer diagnosed`);
-        this.#held.delete(id);
+        this.#release(id);
       }
       [held.savesInMs, held.staysForMs] = [held.savesInMs - elapsedMs, held.staysForMs - elapsedMs];
       const isDormant = reporters.all.length === 0 && (run.end !== null || isLost(run));
@@ -224,7 +226,7 @@ export class Registry {
         // Slurm tells of the end of a site's run, whether or not its agents come back.
         const willEnd = isSiteRun(run) || (live instanceof BenchCoordinator && live.endsWithoutAgents);
         const mayLeave = isDormant && held.staysForMs <= 0 && (run.end !== null || !willEnd);
-        if (mayLeave && this.#held.delete(id)) this.#remember(run);
+        if (mayLeave && !live.isDiagnosing && this.#release(id)) this.#remember(run);
       } else if (isDue && !this.#writer.isResting(run)) {
         held.savesInMs = Math.max(atLeast, forEachRun * this.#held.size);
         void this.save(live);
@@ -246,11 +248,18 @@ export class Registry {
     const coordinate = isSiteRun(run)
       ? this.#options.coordinateSiteRun
       : (options: CoordinatorOptions) => new Kind(options);
-    const live = run.isMirror ? new Mirror(run, onEvent) : coordinate({ run, onEvent });
+    const live = run.isMirror
+      ? new Mirror(run, onEvent)
+      : coordinate({ run, onEvent, diagnosis: this.#options.diagnosis });
     this.#cache.delete(run.meta.id);
     const entry = Object.assign(held, { live });
     this.#held.set(run.meta.id, entry);
     return entry;
+  }
+
+  #release(id: string): boolean {
+    this.live(id)?.close?.();
+    return this.#held.delete(id);
   }
 
   #remember(run: RunState): void {

@@ -5,6 +5,7 @@ import {
   nameRanks,
   outcomeOfStep,
   RankwatchError,
+  type Diagnosis,
   type EndedBy,
   type Finding,
   type RunReport,
@@ -17,6 +18,8 @@ import {
   type StepState,
 } from '@rankwatch/core';
 import { AbortPolicy } from './abort-policy.ts';
+import { CopyFeeder } from './copy-feeder.ts';
+import type { DiagnosisPort } from './diagnosis-port.ts';
 import type { LiveRun } from './live-run.ts';
 import { Reporters, type Reporter } from './reporters.ts';
 import { Silence, SILENT_AFTER_MS } from './silence.ts';
@@ -41,6 +44,8 @@ export interface CoordinatorOptions {
   onStop?: (order: Pick<Order, 'id' | 'person'>) => void;
   /** A new agent on a host may lack ranks that the last one had, and its first batch tells of all that it has. */
   mayLoseRanks?: boolean;
+  /** Without it, every pass of the diagnosis is made at once, on this thread. */
+  diagnosis?: DiagnosisPort | undefined;
 }
 
 /** The one place where a run's reports meet and are diagnosed. What it concludes is the run's log. */
@@ -52,6 +57,7 @@ export class Coordinator implements LiveRun {
   readonly #options: CoordinatorOptions;
   readonly #joiner: StepJoiner;
   readonly #abortPolicy: AbortPolicy;
+  readonly #copy: CopyFeeder;
   readonly #diagnosers = new Map<StepState, StepDiagnoser>();
   /** How far the log had got when each came, until its first batch. */
   readonly #newcomers = new WeakMap<Reporter, number>();
@@ -69,6 +75,7 @@ export class Coordinator implements LiveRun {
     this.silence = new Silence(run);
     this.#joiner = new StepJoiner(run);
     this.#abortPolicy = new AbortPolicy(abortOn);
+    this.#copy = new CopyFeeder(run, options.diagnosis?.openCopy);
     this.#isFrozen = run.endedBy !== null || run.end !== null;
     // A run that comes back from the store went unseen from its last entry until now.
     for (const step of run.steps.values()) if (step.outcome === null) this.#diagnoserOf(step).tick(0, true);
@@ -89,6 +96,10 @@ export class Coordinator implements LiveRun {
       this.#awaitedHost = (this.#awaitedHost + 1) % hosts.length;
     }
     return true;
+  }
+
+  get isDiagnosing(): boolean {
+    return [...this.#diagnosers.values()].some(({ passes }) => passes.isUnderWay);
   }
 
   attach(reporter: Reporter): void {
@@ -125,6 +136,7 @@ export class Coordinator implements LiveRun {
   }
 
   readonly apply = (event: RunEvent): void => {
+    this.#copy.forward(event);
     applyEvent(this.run, event);
     this.#isHistoryDue ||= SHOWN_IN_HISTORY.has(event.type) || (event.type === 'host' && event.silent);
     this.#options.onEvent?.(event);
@@ -139,9 +151,10 @@ export class Coordinator implements LiveRun {
     if (this.run.end) return;
     for (const { name, clockMs } of this.silence.tick(elapsedMs)) {
       this.apply({ type: 'host', host: name, clockMs: fromHostTime(clockMs), silent: true, machine: null });
-      for (const diagnoser of this.#diagnosers.values()) diagnoser.isStale = true;
+      for (const diagnoser of this.#diagnosers.values()) diagnoser.passes.isStale = true;
     }
     if (!this.run.isLost && isLost(this.run)) this.apply({ type: 'contact', isLost: true });
+    this.#copy.tick(elapsedMs, this.#diagnosers.keys());
     this.#diagnose(false);
     this.stacks.tick();
     const { focused } = this.reporters;
@@ -186,6 +199,11 @@ export class Coordinator implements LiveRun {
     if (last && (last.outcome === null || isExplanation))
       this.#endStep(last, isExplanation || end.outcome !== 'failed' ? end.outcome : null);
     this.apply({ type: 'ended', end });
+    this.close();
+  }
+
+  close(): void {
+    this.#copy.close();
   }
 
   /** Set for a kind of run that has one step, and tells by itself how that ended and why its ranks died. */
@@ -211,13 +229,15 @@ export class Coordinator implements LiveRun {
     const { host } = reporter;
     switch (event.type) {
       case 'host':
-        for (const diagnoser of this.#diagnosers.values()) diagnoser.isStale = true;
+        for (const diagnoser of this.#diagnosers.values()) diagnoser.passes.isStale = true;
         return this.apply({ ...event, host, silent: false });
       case 'step': {
         const isNew = !this.#joiner.stepOf(reporter, event.step.id);
         this.#joiner.join(reporter, event.step, this.apply);
         const step = this.#joiner.stepOf(reporter, event.step.id);
         if (step?.outcome === null) this.#diagnoserOf(step);
+        // A copy that begins with its step has nothing to catch up on.
+        if (step?.ranks.reported.length === 0) this.#copy.tick(0, this.#diagnosers.keys());
         return void (isNew && this.reporters.hasViewers && this.reporters.sendFocus(reporter));
       }
       case 'samples': {
@@ -264,13 +284,19 @@ export class Coordinator implements LiveRun {
   }
 
   #diagnose(isUrgent: boolean, isLast = false): void {
-    if (this.#isFrozen || this.#release || this.run.end || !this.silence.isSettled || this.isExplained)
-      return;
-    const due = [...this.#diagnosers].filter(
-      ([step, { isStale }]) => (isStale || isUrgent) && !this.#joiner.isOver(step),
-    );
-    const wanted = due.filter(([, diagnoser]) => diagnoser.diagnose(isUrgent, isLast));
-    if (wanted.length > 0 && this.isRoundAnswered) this.#askForLook();
+    for (const { passes } of this.#diagnosers.values()) passes.ask(isUrgent, isLast);
+  }
+
+  get #mayDiagnose(): boolean {
+    return !this.#isFrozen && !this.#release && !this.run.end && this.silence.isSettled && !this.isExplained;
+  }
+
+  /** A pass that began before a round was answered may lack only that answer, and another follows it. */
+  #followUpPass(): (diagnosis: Diagnosis) => void {
+    const answered = this.isRoundAnswered ? this.run.round : undefined;
+    return ({ wantsObservation }) => {
+      if (wantsObservation && answered === this.run.round && this.#mayDiagnose) this.#askForLook();
+    };
   }
 
   #askForLook(): void {
@@ -301,6 +327,10 @@ export class Coordinator implements LiveRun {
       new StepDiagnoser(step, {
         apply: this.apply,
         ask: (host, request) => this.reporters.askForActivity(host, step.id, request),
+        port: this.#options.diagnosis,
+        copy: this.#copy,
+        mayBegin: () => this.#mayDiagnose && step.outcome === null && !this.#joiner.isOver(step),
+        onPass: () => this.#followUpPass(),
         onFinding: (own: StepState, finding: Finding) => takesStacks && this.stacks.requestFor(own, finding),
         awaitsStacks: () => this.stacks.isPendingFor(step),
         ruleOutCancellation: async () => void ((await isCancelled?.()) && this.freeze('signal')),

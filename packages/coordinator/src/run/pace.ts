@@ -7,12 +7,16 @@ const REST_PER_WORK = 4;
 export class Pace {
   #restsUntil = 0;
 
-  /** The caller offers it again later if it was not done. */
-  attempt(rankCount: number, work: () => void): void {
+  isRested(rankCount: number): boolean {
+    return rankCount <= SMALL_STEP || performance.now() >= this.#restsUntil;
+  }
+
+  /** Returns the function to call once the work is done. */
+  begin(): (restPerWork?: number) => void {
     const startedAt = performance.now();
-    if (rankCount > SMALL_STEP && startedAt < this.#restsUntil) return;
-    work();
-    const endedAt = performance.now();
-    this.#restsUntil = endedAt + REST_PER_WORK * (endedAt - startedAt);
+    return (restPerWork = REST_PER_WORK) => {
+      const endedAt = performance.now();
+      this.#restsUntil = endedAt + restPerWork * (endedAt - startedAt);
+    };
   }
 }

@@ -1,20 +1,23 @@
 import {
   countWatchedRanks,
-  diagnose,
   infoOf,
   isOpen,
   someRank,
+  limits,
+  messageOf,
   postMortem,
   quietMs,
   reconcileFindings,
+  truncate,
   type Conclusion,
+  type Diagnosis,
   type Finding,
   type RunEnd,
   type StepState,
 } from '@rankwatch/core';
 import { HistoryWriter } from './history-writer.ts';
-import { Pace } from './pace.ts';
 import { StepAdvisor, type StepAdvisorOptions } from './step-advisor.ts';
+import { StepPasses, type StepPassesOptions } from './step-passes.ts';
 import { StepTimer } from './step-timer.ts';
 
 /** A scheduler that cancels a job signals its ranks and its `watch` at about the same time, in no fixed order. */
@@ -22,7 +25,10 @@ const DEATH_SETTLES_MS = 750;
 /** A rank that leaves its wait may have given up, at a timeout of its own, and be about to fail. */
 const GIVING_UP_MS = 2000;
 
-export interface StepDiagnoserOptions extends StepAdvisorOptions {
+export interface StepDiagnoserOptions
+  extends StepAdvisorOptions, Pick<StepPassesOptions, 'port' | 'copy' | 'mayBegin'> {
+  /** Called as a pass begins. What it returns is called with the result, once its findings are out. */
+  onPass: () => (diagnosis: Diagnosis) => void;
   onFinding: (step: StepState, finding: Finding) => void;
   /** Stacks come one by one, and each changes a finding's words. So those wait for the last. */
   awaitsStacks: () => boolean;
@@ -32,15 +38,13 @@ export interface StepDiagnoserOptions extends StepAdvisorOptions {
 
 /** Keeps one live step's findings and history up to date. */
 export class StepDiagnoser {
-  /** Something has come since the last diagnosis. */
-  isStale = true;
   /** For how long its hosts have all said that it is over. */
   overMs = 0;
+  readonly passes: StepPasses;
   readonly advisor: StepAdvisor;
   readonly timer: StepTimer;
   readonly #step: StepState;
   readonly #options: StepDiagnoserOptions;
-  readonly #pace = new Pace();
   readonly #history: HistoryWriter;
   #hasNewFinding = false;
   #sinceDeathMs = 0;
@@ -51,6 +55,18 @@ export class StepDiagnoser {
   constructor(step: StepState, options: StepDiagnoserOptions) {
     this.#step = step;
     this.#options = options;
+    this.passes = new StepPasses(step, {
+      ...options,
+      mayBegin: () => this.mayBlame && options.mayBegin(),
+      begin: (isLast) => {
+        const onDone = options.onPass();
+        return (diagnosis) => {
+          this.#take(diagnosis, isLast);
+          onDone(diagnosis);
+        };
+      },
+      onFailure: (error) => this.#fail(error),
+    });
     this.advisor = new StepAdvisor(step, options);
     this.timer = new StepTimer(step, { ...options, advise: (advice) => this.advisor.takeTimeAdvice(advice) });
     this.#history = new HistoryWriter(step);
@@ -59,27 +75,6 @@ export class StepDiagnoser {
   /** Nobody is blamed for a death until it is known not to be part of a cancellation. */
   get mayBlame(): boolean {
     return this.#step.ranks.count('died') === 0 || this.#cancellation === 'ruled-out';
-  }
-
-  /** Returns whether a proof lacks only its second observation. */
-  diagnose(isUrgent: boolean, isLast = false): boolean {
-    let wantsObservation = false;
-    const work = (): void => {
-      const diagnosis = diagnose(this.#step);
-      const held = diagnosis.conclusions.length > 0 ? [] : leftByWaiters(this.#step);
-      const holdsWords = !isLast && this.#step.findings.length > 0 && this.#options.awaitsStacks();
-      this.isStale = holdsWords;
-      this.#heldMs = held.length > 0 ? (this.#heldMs ?? 0) : undefined;
-      this.#publish(
-        diagnosis.conclusions,
-        (finding) =>
-          !(holdsWords && isOnlyReworded(this.#step, finding)) &&
-          (!held.includes(finding.id) || (this.#heldMs ?? 0) >= GIVING_UP_MS),
-      );
-      ({ wantsObservation } = diagnosis);
-    };
-    if (this.mayBlame) this.#pace.attempt(isUrgent ? 0 : this.#step.size, work);
-    return wantsObservation;
   }
 
   /** `isDue`: something has happened in the run that its history should show. */
@@ -106,6 +101,38 @@ export class StepDiagnoser {
     if (outcome === 'finished') this.#publish([]);
     else this.#publish(postMortem(step, reportsOwnDeaths), isOpen);
     this.#history.tick(0, true).forEach(this.#options.apply);
+  }
+
+  #take({ conclusions }: Diagnosis, isLast: boolean): void {
+    const step = this.#step;
+    this.#setUndiagnosed(false);
+    if (conclusions.length + step.findings.length === 0) return;
+    const held = conclusions.length > 0 ? [] : leftByWaiters(step);
+    const holdsWords = !isLast && step.findings.length > 0 && this.#options.awaitsStacks();
+    this.passes.isStale ||= holdsWords;
+    this.#heldMs = held.length > 0 ? (this.#heldMs ?? 0) : undefined;
+    this.#publish(
+      conclusions,
+      (finding) =>
+        !(holdsWords && isOnlyReworded(step, finding)) &&
+        (!held.includes(finding.id) || (this.#heldMs ?? 0) >= GIVING_UP_MS),
+    );
+  }
+
+  /** Its findings stay as they are. */
+  #fail(error: unknown): void {
+    if (this.#step.isUndiagnosed) return;
+    const text = truncate(
+      `The diagnosis of step ${this.#step.id} failed: ${messageOf(error)}.`,
+      limits.textLength,
+    );
+    this.#setUndiagnosed(true);
+    this.#options.apply({ type: 'warning', warning: { rank: null, text } });
+  }
+
+  #setUndiagnosed(isUndiagnosed: boolean): void {
+    if (isUndiagnosed !== (this.#step.isUndiagnosed ?? false))
+      this.#options.apply({ type: 'step', step: { ...infoOf(this.#step), isUndiagnosed } });
   }
 
   #publish(conclusions: Conclusion[], isWanted: (finding: Finding) => boolean = () => true): void {

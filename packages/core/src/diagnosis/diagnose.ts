@@ -20,10 +20,13 @@ export interface Diagnosis {
   wantsObservation: boolean;
 }
 
+/** Of a step that is calm. */
+export const CALM: Diagnosis = { conclusions: [], wantsObservation: false };
+
 type Build = (nodeStateOf: (rank: number) => NodeState) => WaitGraph;
 
 export function diagnose(step: StepState): Diagnosis {
-  if (isCalm(step)) return { conclusions: [], wantsObservation: false };
+  if (isCalm(step)) return CALM;
   const observation = new Observation(step);
   const silence = [hostSilent(observation) ?? []].flat();
   const finder = new WaitFinder(observation);

@@ -82,6 +82,8 @@ export const limits = {
     /** Ranks whose useful time a summary holds one by one. */
     shares: 4096,
   },
+  /** A hub diagnoses a step of more ranks on another thread, which is started again if it passes either of the other two. */
+  diagnosis: { inlineRanks: 4096, heapBytes: 4096 * 1024 * 1024, passMs: 60_000 },
   warningsPerRun: 200,
   /** Lines of one finding. */
   evidence: 64,

@@ -56,6 +56,8 @@ export const stepInfoSchema = z.object({
   isTentative: z.boolean().optional(),
   /** Its ranks and its history are not kept. */
   isTotalsOnly: z.boolean().optional(),
+  /** It may be stuck, and the last attempt to diagnose it failed. */
+  isUndiagnosed: z.boolean().optional(),
 });
 export type StepInfo = z.infer<typeof stepInfoSchema>;
 

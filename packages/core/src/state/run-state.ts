@@ -143,6 +143,8 @@ export function infoOf(step: StepInfo): StepInfo {
     watchedRanks,
     ...(links?.length && { links }),
     ...flags,
+    // It alone can turn false again, which a reader must be told.
+    ...(step.isUndiagnosed !== undefined && { isUndiagnosed: step.isUndiagnosed }),
   };
 }
 

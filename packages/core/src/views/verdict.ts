@@ -261,6 +261,11 @@ const nameWaitingRanks = untilRanksChange(({ ranks }) =>
 /** Of a step whose every rank is watched. Every list asks it of every run, so it walks the ranks only of an odd one. */
 function liveVerdict(step: StepState): Verdict {
   const { ranks } = step;
+  if (step.isUndiagnosed)
+    return {
+      tone: 'unknown',
+      sentence: 'Not diagnosed: ranks wait, and the diagnosis has failed. It will be tried again.',
+    };
   const unknown = mayLackNews(step) ? ranksIn(step, 'unknown') : [];
   if (unknown.length > 0) return { tone: 'unknown', sentence: `No news of ${nameRanks(unknown)}.` };
   if (ranks.count('stopped') > 0)
