@@ -1,18 +1,22 @@
-/** The pages' queries on a full store, its retention, and a recording of a whole day. The runs and results are simulated. */
-import { readdirSync, statSync } from 'node:fs';
+/** A store with a year of a site, the pages of sweeps, the limit on bytes, and a recording of a whole day. The runs and results are simulated. */
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { applyEvent, formatCount, type RunState } from '@rankwatch/core';
 import type { CellResult, RunRecord } from '@rankwatch/core/sweeps';
-import { deadlockedStep, ScriptedStep, seededRandom } from '@rankwatch/core/testing';
+import { ScriptedStep, seededRandom } from '@rankwatch/core/testing';
 import { createHub, packRecording, type Hub } from '@rankwatch/hub';
 import { createLogger } from '../../apps/cli/src/runtime/logger.ts';
 import { figure, medianOf, repeat, tell } from './figures.ts';
 import { sandbox } from './sandbox.ts';
+import { fillYear } from './store-fill.ts';
+import { measureQueries } from './store-queries.ts';
+import { folderBytes, measureLimit, measureWrites, MIB } from './store-writes.ts';
 import { subscribe } from './subscribe.ts';
 
-const RUNS = 10_000;
+const ROUNDS = 9;
+const LIMIT_MIB = 64;
 const SWEEP = { runs: 200, cells: 218, sizes: 23 };
-const MIB = 2 ** 20;
 const random = seededRandom(1);
 const log = createLogger();
 
@@ -71,95 +75,122 @@ function sweepRun(index: number): [RunRecord, CellResult[]] {
   ];
 }
 
-const filling = await createHub({ dataFolder: sandbox.dataFolder, log });
-const [small, large] = [deadlockedStep().run, live(new ScriptedStep(1024, 8), 60)];
-for (const run of [small, large])
+function largeRun(): RunState {
+  const run = live(new ScriptedStep(1024, 8), 60);
   applyEvent(run, { type: 'ended', end: { outcome: 'finished', exitCode: 0, endedAt: 1 } });
-for (let index = 0; index < RUNS; index++)
-  await store(filling, numbered(index % 1000 === 0 ? large : small, index));
-await filling.sweeps.catalog.ensure('nightly', 'bench');
-for (let index = 0; index < SWEEP.runs; index++) await filling.store.sweeps.saveRun(...sweepRun(index));
-tell(
-  `${formatCount(RUNS)} simulated runs, and ${formatCount(SWEEP.runs * SWEEP.cells * SWEEP.sizes)} simulated results`,
-);
-await filling.sweeps.history.judgementOf('nightly');
-const pruneTimes = [];
-for (let round = 0; round < 7; round++) {
-  const startedAt = performance.now();
-  await filling.store.runs.prune();
-  pruneTimes.push(performance.now() - startedAt);
+  return run;
 }
-medianOf({ key: 'pruneMs', about: 'applying the retention, as each run ends', unit: 'ms' }, pruneTimes);
-await filling.close();
 
-const hub = await sandbox.up();
-const queries: [string, string, (round: number) => object | undefined][] = [
-  ['the overview', 'runs.followList', () => ({})],
-  ['its longest list', 'runs.followList', () => ({ limit: 1000 })],
-  ['a search that finds nothing', 'runs.followList', () => ({ search: 'no such words' })],
-  [
-    'a stored run of 1,024 ranks, not yet opened',
-    'runs.follow',
-    (round) => ({ id: `stored${1000 * round}` }),
-  ],
-  ['the sweeps', 'sweeps.followList', () => undefined],
-  ["a sweep's heat map", 'sweeps.follow', (page) => ({ name: 'nightly', page: page % 5 })],
-  ['two of its runs compared', 'sweeps.follow', (round) => ({ name: 'nightly', against: `sweep${round}` })],
-  [
-    'a trend',
-    'sweeps.followTrend',
-    (cell) => ({ name: 'nightly', cell: `np=${cell}`, table: 'latency', sizeBytes: 8 }),
-  ],
-];
-for (const [about, path, inputOf] of queries) {
-  const times = [];
-  for (let round = 0; round < 9; round++) {
-    const startedAt = performance.now();
-    await new Promise<void>((done) => {
-      const end: () => void = subscribe(hub, path, inputOf(round), () => done(end()));
-    });
-    times.push(performance.now() - startedAt);
+async function year(): Promise<void> {
+  const [count, folder] = [Number(options.jobs), options.folder ?? join(sandbox.folder, 'year')];
+  const keptOneIn = Math.ceil(count / Number(options.runs ?? count));
+  if (!existsSync(folder)) {
+    mkdirSync(folder, { mode: 0o700 });
+    await fillYear(folder, count, keptOneIn);
   }
-  medianOf({ key: about, about, unit: 'ms', target: { atMost: 200 } }, times);
-}
-
-const LIMIT_MIB = 64;
-const folder = join(sandbox.folder, 'limited');
-const limited = await createHub({
-  dataFolder: folder,
-  log,
-  retention: { runs: RUNS, bytes: LIMIT_MIB * MIB },
-});
-let peakBytes = 0;
-for (let index = 0, count = (3 * LIMIT_MIB * MIB) / packRecording(large).length; index < count; index++) {
-  await store(limited, numbered(large, index));
-  peakBytes = Math.max(
-    peakBytes,
-    readdirSync(folder).reduce((sum, name) => sum + statSync(join(folder, name)).size, 0),
+  tell(
+    `A year of ${formatCount(count)} simulated jobs, ${formatCount(Math.ceil(count / keptOneIn))} of them runs, in ${formatCount(Math.round(folderBytes(folder) / MIB))} MiB`,
   );
+  await measureQueries(folder, count);
+  await measureWrites(folder, Math.ceil(count / keptOneIn));
 }
-figure(
-  {
-    key: 'diskMiB',
-    about: `the data folder's peak, given three times its ${LIMIT_MIB} MiB`,
-    unit: 'MiB',
-    target: { atMost: LIMIT_MIB },
-  },
-  peakBytes / MIB,
-);
 
-const day = new ScriptedStep(64, 4);
-for (const [hours, more] of [
-  [1, 1],
-  [6, 5],
-  [24, 18],
-] as const)
+async function pages(): Promise<void> {
+  const [filling, large] = [await createHub({ dataFolder: sandbox.dataFolder, log }), largeRun()];
+  for (let index = 0; index < ROUNDS; index++) await store(filling, numbered(large, index));
+  await filling.sweeps.catalog.ensure('nightly', 'bench');
+  for (let index = 0; index < SWEEP.runs; index++) await filling.store.sweeps.saveRun(...sweepRun(index));
+  tell(`${formatCount(SWEEP.runs * SWEEP.cells * SWEEP.sizes)} simulated results of a sweep`);
+  await filling.sweeps.history.judgementOf('nightly');
+  await filling.close();
+
+  const hub = await sandbox.up();
+  const queries: [string, string, (round: number) => object | undefined][] = [
+    ['a stored run of 1,024 ranks, not yet opened', 'runs.follow', (round) => ({ id: `stored${round}` })],
+    ['the sweeps', 'sweeps.followList', () => undefined],
+    ["a sweep's heat map", 'sweeps.follow', (page) => ({ name: 'nightly', page: page % 5 })],
+    ['two of its runs compared', 'sweeps.follow', (round) => ({ name: 'nightly', against: `sweep${round}` })],
+    [
+      'a trend',
+      'sweeps.followTrend',
+      (cell) => ({ name: 'nightly', cell: `np=${cell}`, table: 'latency', sizeBytes: 8 }),
+    ],
+  ];
+  for (const [about, path, inputOf] of queries) {
+    const times = [];
+    for (let round = 0; round < ROUNDS; round++) {
+      const startedAt = performance.now();
+      await new Promise<void>((done) => {
+        const end: () => void = subscribe(hub, path, inputOf(round), () => done(end()));
+      });
+      times.push(performance.now() - startedAt);
+    }
+    medianOf({ key: about, about, unit: 'ms', target: { atMost: 200 } }, times);
+  }
+}
+
+async function limit(): Promise<void> {
+  const large = largeRun();
+  const folder = join(sandbox.folder, 'limited');
+  const limited = await createHub({
+    dataFolder: folder,
+    log,
+    retention: { bytes: LIMIT_MIB * MIB },
+  });
+  let peakBytes = 0;
+  for (let index = 0, count = (3 * LIMIT_MIB * MIB) / packRecording(large).length; index < count; index++) {
+    await store(limited, numbered(large, index));
+    peakBytes = Math.max(peakBytes, folderBytes(folder));
+  }
   figure(
     {
-      key: `recording${hours}hKiB`,
-      about: `the recording of 64 restless ranks after ${hours} h`,
-      unit: 'KiB',
+      key: 'diskMiB',
+      about: `the data folder's peak, given three times its ${LIMIT_MIB} MiB`,
+      unit: 'MiB',
+      target: { atMost: LIMIT_MIB },
     },
-    packRecording(live(day, more * 3600)).length / 1024,
+    peakBytes / MIB,
   );
+  await limited.close();
+  await measureLimit(join(sandbox.folder, 'small-runs'), LIMIT_MIB);
+}
+
+function recording(): void {
+  const day = new ScriptedStep(64, 4);
+  for (const [hours, more] of [
+    [1, 1],
+    [6, 5],
+    [24, 18],
+  ] as const)
+    figure(
+      {
+        key: `recording${hours}hKiB`,
+        about: `the recording of 64 restless ranks after ${hours} h`,
+        unit: 'KiB',
+      },
+      packRecording(live(day, more * 3600)).length / 1024,
+    );
+}
+
+const parts = { year, pages, limit, recording };
+const { values: options, positionals: words } = parseArgs({
+  allowPositionals: true,
+  options: {
+    jobs: { type: 'string', default: '2000000' },
+    runs: { type: 'string' },
+    folder: { type: 'string' },
+    json: { type: 'boolean' },
+  },
+});
+if (
+  [options.jobs, options.runs ?? options.jobs].some((count) => !/^[1-9]\d{3,}$/.test(count)) ||
+  words.some((word) => !(word in parts))
+) {
+  console.error(
+    `--jobs and --runs must be 1000 or more, and each word one of ${Object.keys(parts).join(', ')}`,
+  );
+  process.exit(2);
+}
+for (const [word, part] of Object.entries(parts))
+  if (words.length === 0 || words.includes(word)) await part();
 process.exit();

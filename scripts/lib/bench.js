@@ -24,7 +24,9 @@ const HELP = `Usage: scripts/bench NAME [ARGUMENTS] [--json]
   diagnosis [RANKS...]              one pass over simulated ranks
   coordinator [--percent N]         what frames and ticks cost, for 2,000 simulated jobs and for one of a million ranks
   proof                             how soon a real deadlock is proven
-  store                             the pages' queries on a full store, retention, and a day-long recording
+  store [--jobs N] [--runs N] [--folder DIR] [WORD...]
+                                    searches, usage and writing with a year of 2,000,000 simulated jobs, which DIR keeps for the next time;
+                                    words choose among year, pages, limit, recording
   small-inputs                      a hub's answers and memory, while one user sends what is short but costly
   sweeps                            how well regressions are found, on simulated series
   sweep-history [CELLS]             what judging the largest sweep, and its pages, cost the hub

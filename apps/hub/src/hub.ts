@@ -165,6 +165,7 @@ async function startHub(store: Store, options: HubOptions): Promise<Hub> {
   });
   every(TICK_MS, 'cannot post alerts', () => alerts.deliver());
   every(CHORES_EVERY_MS, 'cannot store usage, and will keep trying', () => usage.save());
+  every(CHORES_EVERY_MS, 'cannot index or delete stored runs, and will keep trying', () => store.runs.tidy());
   every(CHORES_EVERY_MS, 'cannot store a revocation, and will keep trying', () => store.flush());
   if (dataFolder !== null)
     await every(CHORES_EVERY_MS, 'cannot read the inbox', () =>

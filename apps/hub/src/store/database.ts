@@ -10,6 +10,8 @@ export type Database = Kysely<Tables>;
 /** SQLite's primary result codes. It gives `io` where the file system has no room for its journal. */
 export const SQLITE = { busy: 5, io: 10, corrupt: 11, full: 13, notADatabase: 26 };
 
+const KEPT_STATEMENTS = 200;
+
 export const sqliteCodeOf = (error: unknown): number | undefined =>
   error instanceof Libsql.SqliteError ? (error.rawCode ?? 0) & 0xff : undefined;
 
@@ -25,6 +27,7 @@ export function openDatabase(file: string): Database {
     try {
       return work();
     } catch (error) {
+      prepared.clear();
       const code = sqliteCodeOf(error);
       if (code === SQLITE.corrupt || code === SQLITE.notADatabase)
         throw damagedError(file, messageOf(error), error);
@@ -36,7 +39,7 @@ export function openDatabase(file: string): Database {
 
   /** libsql leaves a prepared statement that finds the database locked running, and then nothing commits. `exec` does not. */
   function withWriteLock(sql: string, run: () => Libsql.RunResult): Libsql.RunResult {
-    if (libsql.inTransaction || !/^(begin|insert|replace|update|delete)/.test(sql)) return run();
+    if (libsql.inTransaction || !/^(begin$|insert|replace|update|delete)/i.test(sql)) return run();
     libsql.exec('BEGIN IMMEDIATE');
     if (sql === 'begin') return { changes: 0, lastInsertRowid: 0 };
     try {
@@ -48,14 +51,28 @@ export function openDatabase(file: string): Database {
     }
   }
 
+  /** Preparing a statement costs more than running it. A pragma does its work as it is prepared, so it is not kept. */
+  const prepared = new Map<string, Libsql.Statement>();
+  function statementOf(sql: string): Libsql.Statement {
+    const statement = prepared.get(sql) ?? libsql.prepare(sql);
+    prepared.delete(sql);
+    if (/^\s*(select|insert|replace|update|delete)/i.test(sql)) prepared.set(sql, statement);
+    for (const oldest of prepared.keys())
+      if (prepared.size <= KEPT_STATEMENTS || !prepared.delete(oldest)) break;
+    return statement;
+  }
+
   const database = {
-    close: () => void libsql.close(),
+    close() {
+      prepared.clear();
+      libsql.close();
+    },
     /** After a full disk SQLite rolls back by itself, and Kysely must know. Asking a closed database aborts libsql. */
     get inTransaction() {
       return libsql.open && libsql.inTransaction;
     },
     prepare(sql: string) {
-      const statement = explained(() => libsql.prepare(sql));
+      const statement = explained(() => statementOf(sql));
       return {
         reader: statement.reader,
         all: (values: readonly unknown[]) => explained(() => statement.all(bindable(values))),

@@ -2,6 +2,16 @@ import { RankwatchError } from '@rankwatch/core';
 import { sql } from 'kysely';
 import type { Database } from './database.ts';
 
+/** Part of a migration, so it never changes either. It adds a run to its owner's totals, or takes it out. */
+function totalsTrigger(name: string, event: string, run: 'new' | 'old'): string {
+  const sign = run === 'new' ? 1 : -1;
+  return `CREATE TRIGGER ${name} AFTER ${event} ON runs BEGIN
+    INSERT INTO run_totals VALUES (${run}.owner, ${sign} * (1 - ${run}.is_live), ${sign} * ${run}.bytes,
+      (SELECT min(written_at) FROM runs WHERE owner = ${run}.owner AND is_live = 0))
+    ON CONFLICT DO UPDATE SET ended = ended + excluded.ended, bytes = bytes + excluded.bytes, oldest_at = excluded.oldest_at;
+  END`;
+}
+
 /** A store's version is the number of these it has run. Append only: a released entry never changes. */
 export const migrations: readonly string[] = [
   `CREATE TABLE tokens (
@@ -165,6 +175,44 @@ export const migrations: readonly string[] = [
        'test', NULL, 'hardware', NULL, 'unit', NULL, 'by', NULL, 'acceptedAt', NULL
      )) FROM json_each(record, '$.baselines')))
    ), '$.regressions', '$.company', '$.baselines') WHERE json_valid(record)`,
+  // A year of a large site: nothing may read all runs. A run's `bytes` are its log, and about what its rows and terms take.
+  `ALTER TABLE runs ADD COLUMN place INTEGER;
+   ALTER TABLE runs ADD COLUMN ended_at REAL;
+   ALTER TABLE runs ADD COLUMN bytes INTEGER
+     AS (recording_bytes + octet_length(listing) + 4 * octet_length(search_text) + 1024);
+   DROP INDEX runs_by_job;
+   DROP INDEX runs_by_write;
+   CREATE INDEX runs_by_write ON runs (owner, written_at) WHERE is_live = 0;
+   CREATE INDEX runs_without_rows ON runs (started_at) WHERE has_rows = 0;
+   CREATE INDEX runs_unindexed ON runs (started_at, is_live) WHERE place IS NULL;
+   CREATE UNIQUE INDEX runs_by_place ON runs (place) WHERE place IS NOT NULL;
+   CREATE INDEX runs_shifted ON runs (place - started_at) WHERE place - started_at >= 1;
+   CREATE INDEX runs_long ON runs (ended_at, started_at) WHERE ended_at - started_at > 86400000;
+   CREATE VIRTUAL TABLE run_search USING fts5 (terms, content = '', contentless_delete = 1, detail = none, tokenize = ascii);
+   CREATE TABLE common_words (word TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+   CREATE TRIGGER unindex_changed AFTER UPDATE OF place ON runs WHEN old.place IS NOT NULL
+     BEGIN DELETE FROM run_search WHERE rowid = old.place; END;
+   CREATE TRIGGER unindex_deleted AFTER DELETE ON runs WHEN old.place IS NOT NULL
+     BEGIN DELETE FROM run_search WHERE rowid = old.place; END;
+   CREATE TABLE run_totals (
+     owner TEXT PRIMARY KEY, ended INTEGER NOT NULL, bytes INTEGER NOT NULL, oldest_at REAL
+   ) STRICT, WITHOUT ROWID;
+   INSERT INTO run_totals
+     SELECT owner, sum(1 - is_live), sum(bytes), min(iif(is_live, NULL, written_at)) FROM runs NOT INDEXED GROUP BY owner;
+   ${totalsTrigger('count_inserted', 'INSERT', 'new')};
+   ${totalsTrigger('count_changed', 'UPDATE OF listing', 'new')};
+   ${totalsTrigger('uncount_changed', 'UPDATE OF listing', 'old')};
+   ${totalsTrigger('uncount_deleted', 'DELETE', 'old')};
+   CREATE INDEX usage_days_by_day ON usage_days (day);
+   CREATE INDEX usage_wait_days_by_day ON usage_wait_days (day);
+   CREATE INDEX usage_waits_by_day ON usage_waits (day);
+   CREATE INDEX usage_waits_of_site ON usage_waits (owner, application, day, core_ms, sampled_core_ms) WHERE owner = '';
+   CREATE INDEX usage_hangs_by_owner ON usage_hangs (owner, day, core_ms, hangs);
+   CREATE INDEX usage_hangs_by_account ON usage_hangs (account, day, core_ms, hangs);
+   CREATE INDEX usage_hangs_by_application ON usage_hangs (application, day, core_ms, hangs);
+   CREATE INDEX usage_hangs_by_kind ON usage_hangs (kind, day, core_ms, hangs);
+   CREATE INDEX usage_waiting_jobs_by_day ON usage_waiting_jobs (day);
+   CREATE INDEX usage_waiting_jobs_by_cost ON usage_waiting_jobs (owner, core_ms, day)`,
 ];
 
 /** A few at a time, so that each reuses the pages of the last. An interrupted move goes on at the next opening. */
@@ -180,9 +228,9 @@ async function moveRecordings(database: Database): Promise<void> {
   await runScript(database, 'DROP TABLE recordings');
 }
 
-/** For statements that hold no semicolon of their own. */
+/** For statements that hold no semicolon of their own, but for the one before a trigger's END. */
 export async function runScript(database: Database, script: string): Promise<void> {
-  for (const statement of script.split(';').filter((each) => each.trim()))
+  for (const statement of script.split(/;(?!\s*END\b)/).filter((each) => each.trim()))
     await sql.raw(statement).execute(database);
 }
 

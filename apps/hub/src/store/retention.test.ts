@@ -9,6 +9,9 @@ import type { RunEntry } from './run-store.ts';
 
 const MIB = 2 ** 20;
 
+const folderBytes = (folder: string): number =>
+  readdirSync(folder).reduce((sum, name) => sum + statSync(join(folder, name)).size, 0);
+
 afterEach(() => void vi.useRealTimers());
 
 /** The ids that are left once those have been written, a second apart. */
@@ -76,10 +79,33 @@ test('the whole data folder stays within the limit on bytes, and uses most of it
   for (let index = 0; index < 150; index++) {
     await runs.write([entryOf(`run00${index}`, {}, { chunk: randomBytes(200_000) })]);
     await runs.prune();
-    expect(
-      readdirSync(folder).reduce((sum, name) => sum + statSync(join(folder, name)).size, 0),
-    ).toBeLessThan(bytes);
+    expect(folderBytes(folder)).toBeLessThan(bytes);
   }
 
   expect((await runs.list({ owner: null, limit: 1000 })).length).toBeGreaterThan(bytes / 2 / 200_000);
+});
+
+test('the limit on bytes holds for runs whose rows and terms are far larger than their logs', async () => {
+  const [folder, bytes] = [temporaryFolder(), 12 * MIB];
+  const { runs } = await storeIn(folder, { bytes });
+  const command = ['x'.repeat(900)];
+  for (let batch = 0; batch < 60; batch++) {
+    const ids = Array.from({ length: 100 }, (_, index) => `run${batch}x${index}x`);
+    await runs.write(ids.map((id) => entryOf(id, { command, startedAt: batch })));
+    await runs.tidy();
+  }
+
+  expect(folderBytes(folder)).toBeLessThan(bytes);
+  expect(await runs.listing('run59x99x')).toBeDefined();
+});
+
+test('a limit that is lowered is reached a part at a time', async () => {
+  const { runs } = await storeIn(temporaryFolder(), { runs: 3 });
+  const count = async () => (await runs.list({ owner: null, limit: 1000 })).length;
+  await runs.write(Array.from({ length: 600 }, (_, index) => entryOf(`run00${index}`)));
+
+  await runs.prune();
+  expect(await count()).toBeGreaterThan(3);
+  await runs.tidy();
+  expect(await count()).toBe(3);
 });

@@ -1,36 +1,23 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import {
-  categoriesOf,
-  isLive,
-  parseHostlist,
-  runListingSchema,
-  truncate,
-  type RunCategory,
-  type RunFilter,
-  type RunListing,
-} from '@rankwatch/core';
-import { sql, type RawBuilder } from 'kysely';
+import { categoriesOf, isLive, type RunListing } from '@rankwatch/core';
+import { sql } from 'kysely';
 import type { Logger } from 'pino';
+import { createQueue } from '../queue.ts';
+import { WordCounter } from './common-words.ts';
 import { RECORDING_EXTENSION } from './data-folder.ts';
 import type { Database } from './database.ts';
 import { prune } from './retention.ts';
-import type { FindingRow, StepRow } from './tables.ts';
+import { findRuns, type RunQuery } from './run-search.ts';
+import { indexRuns } from './search-index.ts';
+import { inSlices } from './slices.ts';
+import { parseListing, withShortCommand } from './stored-listing.ts';
+import type { FindingRow, StepRow, Tables } from './tables.ts';
 
-const LISTED_COMMAND_LENGTH = 1000;
+export { withShortCommand, type RunQuery };
 
-export interface RunQuery extends RunFilter {
-  /** Null for everybody's runs. */
-  owner: string | null;
-  /** Only runs that started before this time. */
-  before?: number | undefined;
-  limit: number;
-  /** How many live runs with no finding the first page has, where newer runs have filled it. By default, all. */
-  liveLimit?: number | undefined;
-  /** In lower case. */
-  words?: string[] | undefined;
-  category?: RunCategory | undefined;
-}
+/** Whoever waits for a backlog to be worked off waits for so many transactions, and `tidy` does the rest. */
+const SLICES_AT_ONCE = 16;
 
 export interface RunEntry {
   listing: RunListing;
@@ -60,62 +47,22 @@ export interface RunStore {
   idsLaunchedOn(host: string): Promise<string[]>;
   /** Runs that an earlier release stored, and that have not been written since. Newest first. */
   idsWithoutRows(): Promise<string[]>;
+  /** Deletes runs that are past the limits. */
   prune(): Promise<void>;
+  /** Called every two seconds. It indexes the runs that have ended, and goes on with what `prune` has left. */
+  tidy(): Promise<void>;
+  /** Resolves once no `tidy` is under way. */
+  idle(): Promise<void>;
 }
 
-/** A command can be megabytes long, and a list has a thousand of them. */
-export function withShortCommand(listing: RunListing): RunListing {
-  const command: string[] = [];
-  let room = LISTED_COMMAND_LENGTH;
-  for (const word of listing.command) {
-    if (word.length >= room)
-      return { ...listing, command: [...command, truncate(`${word}…`, Math.max(room, 1))] };
-    command.push(word);
-    room -= word.length + 1;
-  }
-  return listing;
-}
-
-function parseListing({ listing }: { listing: string }): RunListing[] {
-  try {
-    return [withShortCommand(runListingSchema.parse(JSON.parse(listing)))];
-  } catch {
-    return [];
-  }
-}
-
-/** Null where the listing is damaged, for which SQLite would fail the whole query. */
-const listed = (field: string): RawBuilder<unknown> =>
-  sql`iif(json_valid(listing), listing ->> ${`$.${field}`}, NULL)`;
-
-/** As `isRunOf` and `isListingOf`. They read only what the first release stored too, so its runs need no indexing first. */
-function conditionsOf({ job, account, partition, host, since, verdict }: RunFilter): RawBuilder<boolean>[] {
-  const jobId = sql`coalesce(job_id, ${listed('slurm.jobId')})`;
-  return [
-    job !== undefined &&
-      sql<boolean>`substr(${jobId} || '_', 1, length(${job}) + 1) IN (${`${job}_`}, ${`${job}+`})`,
-    account !== undefined && sql<boolean>`${listed('job.account')} = ${account}`,
-    partition !== undefined && sql<boolean>`${listed('job.partition')} = ${partition}`,
-    host !== undefined && sql<boolean>`instr(search_text || ' ', ${` ${host.toLowerCase()} `})`,
-    since !== undefined && sql<boolean>`(is_live OR coalesce(${listed('endedAt')}, started_at) >= ${since})`,
-    verdict !== undefined &&
-      sql<boolean>`${verdict} IN (${listed('verdict.tone')}, ${listed('findingKind')}, ${listed('advisoryKind')})`,
-  ].filter((condition) => condition !== false);
-}
-
-/** The search text has every host as a word, but so may a command or a note. A list that was cut short rules out none. */
-function mayHaveRunOn({ hostlist }: RunListing, host: string): boolean {
-  try {
-    return hostlist !== '' && (hostlist.endsWith('…') || parseHostlist(hostlist).includes(host));
-  } catch {
-    return hostlist.split(',').includes(host);
-  }
-}
-
-async function writeEntry(database: Database, entry: RunEntry): Promise<void> {
-  const { listing, jobId = null, searchText, steps, findings, chunk, replaces } = entry;
-  const { id: run, owner, startedAt, launchedOn } = listing;
-  const row = {
+/** What every write sets in the run's row. */
+export function rowOf({
+  listing,
+  jobId = null,
+  searchText,
+}: RunEntry): Omit<Tables['runs'], 'id' | 'writtenAt' | 'recordingBytes'> {
+  const { owner, startedAt, launchedOn } = listing;
+  return {
     owner,
     startedAt,
     jobId,
@@ -125,7 +72,14 @@ async function writeEntry(database: Database, entry: RunEntry): Promise<void> {
     launchedOn: launchedOn.length > 0 ? JSON.stringify(launchedOn) : null,
     isLive: Number(isLive(listing)),
     hasRows: 1,
+    place: null,
+    endedAt: null,
   };
+}
+
+async function writeEntry(database: Database, entry: RunEntry): Promise<void> {
+  const { listing, steps, findings, chunk, replaces } = entry;
+  const [run, row] = [listing.id, rowOf(entry)];
   const written = { writtenAt: Date.now(), recordingBytes: chunk.length };
   const appended = { ...written, recordingBytes: sql<number>`recording_bytes + ${chunk.length}` };
   const changes = { ...row, ...(chunk.length > 0 && (replaces ? written : appended)) };
@@ -163,6 +117,18 @@ export function createRunStore(database: Database, folder: string | null, log: L
     (await query.select('id').execute()).map(({ id }) => id);
   const listingsOf = async (query: typeof runs): Promise<RunListing[]> =>
     (await query.select('listing').execute()).flatMap(parseListing);
+  const words = new WordCounter();
+  const tidying = createQueue();
+  let mayBeOverLimit = false;
+
+  async function tidy(): Promise<void> {
+    await inSlices(SLICES_AT_ONCE, async () => {
+      const hasGrown = await indexRuns(database, words);
+      mayBeOverLimit ||= hasGrown;
+      return hasGrown;
+    });
+    if (mayBeOverLimit) await store.prune();
+  }
 
   const store: RunStore = {
     write: (entries) =>
@@ -191,23 +157,7 @@ export function createRunStore(database: Database, folder: string | null, log: L
       );
     },
     listing: async (id) => (await listingsOf(runs.where('id', '=', id)))[0],
-    async list({ owner, before, limit, words = [], category, ...filter }) {
-      let query = runs.orderBy('startedAt', 'desc').limit(limit);
-      if (owner !== null) query = query.where('owner', '=', owner);
-      if (before !== undefined) query = query.where('startedAt', '<', before);
-      if (category) query = query.where(sql<boolean>`instr(categories, ${category})`);
-      for (const word of words) query = query.where(sql<boolean>`instr(search_text, ${word})`);
-      for (const condition of conditionsOf(filter)) query = query.where(condition);
-      const [{ host }, found]: [RunFilter, RunListing[]] = [filter, []];
-      for (let offset = 0; found.length < limit; offset += limit) {
-        const rows = await query.select('listing').offset(offset).execute();
-        found.push(
-          ...rows.flatMap(parseListing).filter((run) => host === undefined || mayHaveRunOn(run, host)),
-        );
-        if (rows.length < limit) break;
-      }
-      return found.slice(0, limit);
-    },
+    list: (query) => findRuns(database, query),
     runningIds: () => idsOf(runs.where(sql<boolean>`is_live = 1`)),
     idsLaunchedOn: (host) =>
       idsOf(
@@ -216,7 +166,11 @@ export function createRunStore(database: Database, folder: string | null, log: L
         ),
       ),
     idsWithoutRows: () => idsOf(runs.where(sql<boolean>`has_rows = 0`).orderBy('startedAt', 'desc')),
-    prune: () => database.transaction().execute(prune),
+    async prune() {
+      mayBeOverLimit = await inSlices(SLICES_AT_ONCE, () => database.transaction().execute(prune));
+    },
+    tidy: () => tidying(tidy),
+    idle: () => tidying(() => {}),
   };
   return store;
 }

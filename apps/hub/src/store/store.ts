@@ -75,8 +75,9 @@ export async function openStore(
       if (folder !== null) keepReserve(folder);
     }
     await flush();
+    const runs = createRunStore(database, folder, log);
     return {
-      runs: createRunStore(database, folder, log),
+      runs,
       tokens,
       hosts: createHostStore(database),
       sweeps: createSweepStore(database),
@@ -94,6 +95,7 @@ export async function openStore(
           .execute(),
       flush,
       async close() {
+        await runs.idle();
         await flush().catch((err: unknown) =>
           log.error({ err }, 'a revocation was not stored; revoke that token again'),
         );

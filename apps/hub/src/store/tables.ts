@@ -20,7 +20,12 @@ type Numbers<Column extends string> = Record<Column, number>;
 export interface Tables extends SessionTables, OutboxTables, UsageTables {
   runs: Text<'id' | 'owner' | 'listing' | 'categories' | 'searchText'> &
     Numbers<'startedAt' | 'writtenAt' | 'recordingBytes' | 'isLive' | 'hasRows'> &
-    Record<'jobId' | 'launchedOn', string | null>;
+    Record<'jobId' | 'launchedOn', string | null> &
+    // Null until the run is in the search index.
+    Record<'place' | 'endedAt', number | null>;
+  /** Of each owner: the runs that are not live, when the oldest of those was written, and the bytes of all. */
+  runTotals: Text<'owner'> & Numbers<'ended' | 'bytes'> & { oldestAt: number | null };
+  commonWords: Text<'word'>;
   runChunks: { run: string; position: number; content: Buffer | ArrayBuffer };
   steps: StepRow & { run: string };
   findings: Omit<FindingRow, 'hosts'> & { run: string };

@@ -1,6 +1,7 @@
 import type { HostInJobs, UsageGrouping } from '@rankwatch/core';
 import { sql, type RawBuilder } from 'kysely';
 import type { Database } from './database.ts';
+import { LISTED_WAITING, pruneUsage, USAGE_KEPT } from './usage-retention.ts';
 import type {
   BlameRow,
   DayRow,
@@ -11,16 +12,7 @@ import type {
   WaitSum,
 } from './usage-tables.ts';
 
-/** How much is kept. Past a number of rows, the oldest days go first. */
-export const USAGE_KEPT = {
-  days: 1100,
-  hangRows: 500_000,
-  waitRows: 500_000,
-  waitingJobs: 200_000,
-  blames: 20_000,
-};
 const LISTED_HOSTS = 100;
-const LISTED_WAITING = 10;
 
 /** What can be held against a host, and in how many unrelated jobs before it is listed. */
 const HOST_GROUNDS = {
@@ -56,8 +48,8 @@ export interface UsageStore {
   records(keys: string[]): Promise<Map<string, string>>;
   /** In one transaction, so that the totals never hold more or less than the records say. */
   write(changes: UsageChanges): Promise<void>;
-  /** Deletes the records that were last written before `recordsFrom`, and the totals past `USAGE_KEPT`. */
-  prune(today: number, recordsFrom: number): Promise<void>;
+  /** Deletes the records that were last written before `recordsFrom`, and the totals past `USAGE_KEPT`, a little at each step. */
+  prune(today: number, recordsFrom: number): AsyncGenerator<void, void>;
   days(query: UsageQuery): Promise<DayRow[]>;
   hangDays(query: UsageQuery): Promise<(HangSum & Pick<HangRow, 'day' | 'selfReportedCoreMs'>)[]>;
   /** The costliest first. */
@@ -114,23 +106,6 @@ function addWaiting({ waits, waitingJobs }: UsageChanges): RawBuilder<unknown>[]
   ];
 }
 
-/** Every period ends today and begins with a day, so no list can need a job that so many of its owner's on its day exceed. */
-async function pruneWaiting(database: Database, today: number, recordsFrom: number): Promise<void> {
-  await sql`DELETE FROM usage_waiting_jobs WHERE (run, owner) IN (SELECT run, owner FROM
-    (SELECT run, owner, row_number() OVER (PARTITION BY day, owner ORDER BY core_ms DESC) AS place
-      FROM usage_waiting_jobs WHERE day >= ${recordsFrom} AND day < ${today})
-    WHERE place > ${LISTED_WAITING})`.execute(database);
-  const kept = { usage_waits: USAGE_KEPT.waitRows, usage_waiting_jobs: USAGE_KEPT.waitingJobs };
-  for (const [table, rows] of Object.entries(kept))
-    await sql`DELETE FROM ${sql.table(table)} WHERE day <= ${lastDayToGo(table, rows, today)}`.execute(
-      database,
-    );
-}
-
-const lastDayToGo = (table: string, keptRows: number, today: number): RawBuilder<number> =>
-  sql`max(${today - USAGE_KEPT.days},
-    coalesce((SELECT day FROM ${sql.table(table)} ORDER BY day DESC LIMIT 1 OFFSET ${keptRows}), 0))`;
-
 async function write(database: Database, changes: UsageChanges): Promise<void> {
   const { today, records, days, hangs, blames, slowHosts } = changes;
   const written = records.map((each) => ({ ...each, today }));
@@ -176,14 +151,7 @@ export function createUsageStore(database: Database): UsageStore {
       return new Map((await query.execute()).map(({ key, record }) => [key, record]));
     },
     write: (changes) => database.transaction().execute((transaction) => write(transaction, changes)),
-    async prune(today, recordsFrom) {
-      await database.deleteFrom('usageRecords').where('writtenDay', '<', recordsFrom).execute();
-      const lastToGo = lastDayToGo('usage_hangs', USAGE_KEPT.hangRows, today);
-      // The days go first and with the hangs, or a day would seem to have had no hang.
-      for (const table of ['usageDays', 'usageWaitDays', 'usageHangs'] as const)
-        await database.deleteFrom(table).where('day', '<=', lastToGo).execute();
-      await pruneWaiting(database, today, recordsFrom);
-    },
+    prune: (today, recordsFrom) => pruneUsage(database, today, recordsFrom),
     days: ({ fromDay, owner }) =>
       database
         .selectFrom('usageDays')
@@ -198,15 +166,15 @@ export function createUsageStore(database: Database): UsageStore {
         .where(ofOwner(owner))
         .groupBy('day')
         .execute(),
-    hangsBy: (grouping, { fromDay, owner }, limit) =>
-      hangs
-        .select(sql.ref<string>(grouping).as('name'))
-        .where('day', '>=', fromDay)
-        .where(ofOwner(owner))
-        .groupBy(grouping)
-        .orderBy(sql`total(core_ms) DESC, name`)
-        .limit(limit)
-        .execute(),
+    async hangsBy(grouping, { fromDay, owner }, limit) {
+      // In the order of the names, nothing needs sorting. SQLite cannot tell how many days a period has.
+      const index = sql.id(`usage_hangs_by_${owner === null ? grouping : 'owner'}`);
+      const { rows } = await sql<HangSum & { name: string }>`
+        SELECT ${sql.ref(grouping)} AS name, total(core_ms) AS core_ms, sum(hangs) AS hangs
+        FROM usage_hangs INDEXED BY ${index} WHERE day >= ${fromDay} AND ${ofOwner(owner)}
+        GROUP BY name ORDER BY 2 DESC, name LIMIT ${limit}`.execute(database);
+      return rows;
+    },
     waitDays: ({ fromDay, owner }) =>
       database
         .selectFrom('usageWaitDays')
@@ -214,22 +182,23 @@ export function createUsageStore(database: Database): UsageStore {
         .where('owner', '=', owner ?? '')
         .where('day', '>=', fromDay)
         .execute(),
-    waitingApplications: ({ fromDay, owner }) =>
-      database
-        .selectFrom('usageWaits')
-        .select(['application as name', sums[0], sql<number>`total(sampled_core_ms)`.as('sampledCoreMs')])
-        .where('day', '>=', fromDay)
-        .where('owner', '=', owner ?? '')
-        .groupBy('application')
-        .having(sql`total(core_ms)`, '>', 0)
-        .orderBy(sql`total(core_ms) DESC, name`)
-        .limit(LISTED_WAITING)
-        .execute(),
+    async waitingApplications({ fromDay, owner }) {
+      const own =
+        owner === null ? sql`INDEXED BY usage_waits_of_site WHERE owner = ''` : sql`WHERE owner = ${owner}`;
+      const { rows } = await sql<WaitSum & { name: string }>`
+        SELECT application AS name, total(core_ms) AS core_ms, total(sampled_core_ms) AS sampled_core_ms
+        FROM usage_waits ${own} AND day >= ${fromDay}
+        GROUP BY name HAVING total(core_ms) > 0 ORDER BY 2 DESC, name LIMIT ${LISTED_WAITING}`.execute(
+        database,
+      );
+      return rows;
+    },
     waitingJobs: ({ fromDay, owner }) =>
       database
         .selectFrom('usageWaitingJobs')
         .selectAll()
-        .where('day', '>=', fromDay)
+        // Reading the table in its own order is quicker than by the index of days.
+        .where(sql`+day`, '>=', fromDay)
         .where('coreMs', '>', 0)
         .where(ofOwner(owner))
         .orderBy(sql`core_ms DESC, run`)

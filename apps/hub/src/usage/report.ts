@@ -11,7 +11,9 @@ import {
   type WaitingCost,
 } from '@rankwatch/core';
 import type { DayRow, WaitSum } from '../store/usage-tables.ts';
-import { USAGE_KEPT, type HangSum, type HostGrounds, type UsageStore } from '../store/usage-store.ts';
+import { letOthersRun } from '../store/slices.ts';
+import { USAGE_KEPT } from '../store/usage-retention.ts';
+import type { HangSum, HostGrounds, UsageStore } from '../store/usage-store.ts';
 import { DAY_MS, dayOf } from './record.ts';
 
 const HOUR_MS = 3_600_000;
@@ -71,6 +73,7 @@ export async function readReport(
     });
 
   async function by(grouping: UsageGrouping): Promise<UsageReport['by'][UsageGrouping]> {
+    await letOthersRun();
     const rows = await store.hangsBy(grouping, query, LISTED_NAMES + 1);
     const listed = rows.slice(0, LISTED_NAMES);
     const { stuckCoreHours, hangs: count } = costOf(listed);
@@ -86,7 +89,7 @@ export async function readReport(
   }
 
   const hostsOn = (grounds: HostGrounds): Promise<HostInJobs[]> =>
-    store.repeatedHosts(grounds, query.fromDay * DAY_MS, owner);
+    letOthersRun().then(() => store.repeatedHosts(grounds, query.fromDay * DAY_MS, owner));
 
   return {
     since: query.fromDay * DAY_MS,

@@ -3,6 +3,7 @@ import { messageOf, type HostInJobs, type RunState, type UsageReport } from '@ra
 import type { Logger } from 'pino';
 import { createQueue } from '../queue.ts';
 import type { ListedJob } from '../site/listed-job.ts';
+import { inSlices } from '../store/slices.ts';
 import type { HostGrounds, UsageStore } from '../store/usage-store.ts';
 import { Allowances } from './allowance.ts';
 import { countRun, isCounted } from './count-run.ts';
@@ -10,6 +11,9 @@ import { UsageCounters } from './counters.ts';
 import { Ledger } from './ledger.ts';
 import { COUNTED_DAYS, DAY_MS, dayOf } from './record.ts';
 import { readReport } from './report.ts';
+
+/** The day's deletions are spread over the saves of a minute or so. */
+const PRUNING_STEPS_AT_ONCE = 8;
 
 export interface Usage {
   readonly counters: UsageCounters;
@@ -43,6 +47,7 @@ export function createUsage(store: UsageStore, log: Logger): Promise<Usage> {
   /** The scheduler's last list, by `jobKey`. */
   let listed: Map<string, ListedJob> | undefined;
   let prunedDay = 0;
+  let pruning: ReturnType<UsageStore['prune']> | undefined;
 
   const listedJobOf = ({ owner, job }: RunState): ListedJob | undefined =>
     job ? listed?.get(jobKey(owner, job.id)) : undefined;
@@ -66,6 +71,15 @@ export function createUsage(store: UsageStore, log: Logger): Promise<Usage> {
         log.error({ run: run.meta.id, err }, `cannot count the usage of run ${run.meta.id}`);
       }
     }
+  }
+
+  async function prune(today: number): Promise<void> {
+    if (prunedDay === today) return;
+    const steps = pruning ?? store.prune(today, today - COUNTED_DAYS - 1);
+    // After a failure it begins again.
+    pruning = undefined;
+    if (await inSlices(PRUNING_STEPS_AT_ONCE, async () => !(await steps.next()).done)) pruning = steps;
+    else prunedDay = today;
   }
 
   async function count(): Promise<void> {
@@ -96,8 +110,7 @@ export function createUsage(store: UsageStore, log: Logger): Promise<Usage> {
     }
     countRuns(runs, now);
     for (const { before, after } of await ledger.write(now)) counters.add(before, after);
-    if (prunedDay !== dayOf(now)) await store.prune(dayOf(now), dayOf(now) - COUNTED_DAYS - 1);
-    prunedDay = dayOf(now);
+    await prune(dayOf(now));
   }
 
   return Promise.resolve<Usage>({
