@@ -1,17 +1,22 @@
 import {
   applyEvent,
   createRunState,
+  hasRank,
   isActive,
   limits,
+  TableFolder,
   truncate,
   type Activity,
   type EventOf,
+  type Fold,
+  type FromHub,
   type Machine,
   type RankSummary,
   type RunMeta,
   type RunState,
   type SourceExcerpt,
   type StepInfo,
+  type StepState,
   type FoldedReading,
   type Warning,
 } from '@rankwatch/core';
@@ -20,6 +25,8 @@ interface Samples extends Partial<Pick<EventOf<'samples'>, 'details' | 'stacks'>
   summaries?: RankSummary[];
   /** Whether all of a rank's summary is wanted even while it moves, as for one on somebody's screen. */
   isWanted?: (rank: number) => boolean;
+  /** Whether its tables should travel whole, where like ranks' are folded. */
+  isWantedWhole?: (rank: number) => boolean;
 }
 
 /** A rank that entered or left a call this recently did so since the sample before. */
@@ -44,6 +51,7 @@ export class HostReport {
   /** By step, the ranks that somebody's screen lists. */
   listed: ReadonlyMap<string, ReadonlySet<number>> = new Map();
   readonly #host: string;
+  readonly #folders = new WeakMap<StepState['ranks'], TableFolder>();
   #clockMs = 0;
 
   constructor(meta: RunMeta, host: string) {
@@ -82,13 +90,30 @@ export class HostReport {
         step.ranks.hostIndex(summary.rank) === -1 ||
         !isSame(summary, step.ranks.get(summary.rank)),
     );
-    const details = (samples.details ?? []).filter((detail) => {
-      const known = step.details.get(detail.rank)?.detail;
-      return known?.ops !== detail.ops || JSON.stringify(known) !== JSON.stringify(detail);
-    });
+    const { details, folds } = this.#folderOf(step).take(samples.details ?? [], samples.isWantedWhole);
     const { stacks = [] } = samples;
     if (summaries.length + details.length + stacks.length > 0)
       applyEvent(this.run, { type: 'samples', step: id, host: this.#host, summaries, details, stacks });
+    this.#putFolds(id, folds);
+  }
+
+  pull({ step: id, ranks, sought }: FromHub<'pull'>): void {
+    const step = this.run.steps.get(id);
+    if (!step) return;
+    const { details, folds } = this.#folderOf(step).pull(
+      step.ranks.reported.filter((rank) => hasRank(ranks, rank)),
+      sought,
+    );
+    if (details.length > 0)
+      applyEvent(this.run, {
+        type: 'samples',
+        step: id,
+        host: this.#host,
+        summaries: [],
+        details,
+        stacks: [],
+      });
+    this.#putFolds(id, folds);
   }
 
   putSource(excerpt: SourceExcerpt): void {
@@ -118,6 +143,17 @@ export class HostReport {
         this.putSamples(id, {
           summaries: summaries.map((summary) => ({ ...summary, state: 'unwatched', ops: 0 })),
         });
+  }
+
+  /** A step that is reduced to its totals gets new columns, and so lets go of its tables. */
+  #folderOf({ ranks, size }: StepState): TableFolder {
+    const folder = this.#folders.get(ranks) ?? new TableFolder(size);
+    this.#folders.set(ranks, folder);
+    return folder;
+  }
+
+  #putFolds(step: string, folds: Fold[]): void {
+    for (const fold of folds) applyEvent(this.run, { type: 'outlines', step, host: this.#host, fold });
   }
 
   /** Of a large step's ranks that move, nothing is used but that they run, and how many calls they complete in all. */

@@ -81,6 +81,7 @@ export class SampledRun implements ReportedRun {
   obey(message: RunMessage): void {
     if (message.type === 'observe') this.sample('round');
     else if (message.type === 'activity') this.#sampler?.askForActivity(message.step, message.request);
+    else if (message.type === 'pull') this.report.pull(message);
     else if (message.type === 'focus') this.#look(message.focus);
     else if (message.type !== 'stacks') this.#options.onMessage(message);
     else if (this.#isSampling)

@@ -1,6 +1,7 @@
 import {
   countWatchedRanks,
   joinCommands,
+  latestDetail,
   limits,
   MAX_MPMD_PROGRAMS,
   messageOf,
@@ -86,7 +87,9 @@ export class StepSampler {
         return tracker.summary(rank);
       });
     const isWanted = (rank: number): boolean => depth !== 'routine' || focus.has(rank);
-    this.#report.putSamples(id, { summaries, details, isWanted }, isRepeat);
+    const isWantedWhole = (rank: number): boolean =>
+      focus.has(rank) || this.#schedule.isWantedWhole(this.step.size, depth, members.get(rank));
+    this.#report.putSamples(id, { summaries, details, isWanted, isWantedWhole }, isRepeat);
     this.#readTime((time) => time.look(moment, summaries, depth === 'final'));
 
     if (clockMs - (this.#goneAtMs ?? clockMs) < LAST_LOOK_AFTER_MS) return false;
@@ -142,7 +145,8 @@ export class StepSampler {
     const stack = { rank, ops: Math.max(0, ops), clockMs: this.#report.clockMs, ...taken, threads };
     // Before the stack is sent, since --abort-on ends the job as soon as that has come.
     const { meta, steps } = this.#report.run;
-    const frames = ownFramesOf(stack, meta.codeRule, steps.get(this.step.id)?.details.get(rank)?.detail);
+    const known = steps.get(this.step.id);
+    const frames = ownFramesOf(stack, meta.codeRule, known && latestDetail(known, rank));
     if (process) await this.#sources.read(process, frames);
     this.#stacksUnderWay.delete(tracker);
     if (this.step.members.get(rank) === tracker) this.#report.putSamples(this.step.id, { stacks: [stack] });

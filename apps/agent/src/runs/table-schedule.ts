@@ -57,6 +57,13 @@ export class TableSchedule {
     return (isHeld && quietMs < CLOSE_WATCH_MS) || sinceLookMs >= everyMs;
   }
 
+  /** Somebody who has asked for a job to be watched gets its last tables whole, and the connections of a small one as it runs. */
+  isWantedWhole(size: number, depth: Depth, member: Member | undefined): boolean {
+    if (this.#pace.isThrifty) return false;
+    const isMoving = member?.isUnreached === false && member.hasMoved;
+    return depth === 'final' ? size <= limits.storedDetails : isMoving && size <= limits.focusedRanks;
+  }
+
   /** Negative for a rank that has had none. */
   lastLookMs(member: Member): number {
     return this.#looks.get(member)?.clockMs ?? -1;

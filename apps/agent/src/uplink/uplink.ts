@@ -23,6 +23,7 @@ export type RunMessage = FromHub<
   | 'observe'
   | 'activity'
   | 'focus'
+  | 'pull'
   | 'stacks'
   | 'source'
   | 'freeze'

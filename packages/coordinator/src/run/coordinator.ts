@@ -165,7 +165,8 @@ export class Coordinator implements LiveRun {
       diagnoser.overMs = this.#joiner.isOver(step) ? diagnoser.overMs + elapsedMs : 0;
       // Ranks that nobody has reported may be on a host whose agent is late.
       const waitMs = step.ranks.reported.length < step.size ? SILENT_AFTER_MS : 0;
-      if (diagnoser.overMs > waitMs && diagnoser.mayBlame && !this.#isFrozen && !this.endsStepsWithRun)
+      if (diagnoser.pulls.isPending && this.isRoundAnswered) this.#askForLook();
+      if (diagnoser.overMs > waitMs && diagnoser.mayEnd && !this.#isFrozen && !this.endsStepsWithRun)
         this.#endStep(step, null);
     }
     this.#isHistoryDue = false;
@@ -235,12 +236,14 @@ export class Coordinator implements LiveRun {
         const isNew = !this.#joiner.stepOf(reporter, event.step.id);
         this.#joiner.join(reporter, event.step, this.apply);
         const step = this.#joiner.stepOf(reporter, event.step.id);
-        if (step?.outcome === null) this.#diagnoserOf(step);
+        const diagnoser = step?.outcome === null ? this.#diagnoserOf(step) : undefined;
+        if (isNew) diagnoser?.pulls.repeatTo(host);
         // A copy that begins with its step has nothing to catch up on.
         if (step?.ranks.reported.length === 0) this.#copy.tick(0, this.#diagnosers.keys());
         return void (isNew && this.reporters.hasViewers && this.reporters.sendFocus(reporter));
       }
-      case 'samples': {
+      case 'samples':
+      case 'outlines': {
         const step = this.#joiner.stepOf(reporter, event.step);
         return step && this.apply({ ...event, host, step: step.id });
       }
@@ -331,6 +334,7 @@ export class Coordinator implements LiveRun {
         copy: this.#copy,
         mayBegin: () => this.#mayDiagnose && step.outcome === null && !this.#joiner.isOver(step),
         onPass: () => this.#followUpPass(),
+        pull: (host, ranks, sought) => this.reporters.pull(host, step.id, ranks, sought),
         onFinding: (own: StepState, finding: Finding) => takesStacks && this.stacks.requestFor(own, finding),
         awaitsStacks: () => this.stacks.isPendingFor(step),
         ruleOutCancellation: async () => void ((await isCancelled?.()) && this.freeze('signal')),

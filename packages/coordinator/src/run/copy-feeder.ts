@@ -1,4 +1,5 @@
 import {
+  encodeEvent,
   limits,
   readLog,
   type Diagnosis,
@@ -37,7 +38,7 @@ export class CopyFeeder {
   forward(event: RunEvent): void {
     if (!this.#copy || NOT_COPIED.has(event.type)) return;
     if (this.#batch.round !== this.#run.round || this.#batch.events.length >= EVENTS_PER_BATCH) this.#flush();
-    this.#batch.events.push(event);
+    this.#batch.events.push(event.type === 'outlines' ? JSON.stringify(encodeEvent(event)) : event);
   }
 
   tick(elapsedMs: number, liveSteps: Iterable<StepState>): void {

@@ -11,7 +11,8 @@ export interface DiagnosisPort {
 /** Events that came while one observation round was the latest that had been asked for. */
 export interface CopiedEvents {
   round: number;
-  events: RunEvent[];
+  /** Outlines are shared objects, which no other thread can have, so they go as JSON. */
+  events: (RunEvent | string)[];
 }
 
 export interface PassRequest {

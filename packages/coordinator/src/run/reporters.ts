@@ -7,6 +7,7 @@ import {
   type ActivityRequest,
   type HubMessage,
   type RunState,
+  type Sought,
   type StepRanks,
 } from '@rankwatch/core';
 
@@ -117,6 +118,12 @@ export class Reporters {
     const reporter = this.#byHost.get(host);
     const step = reporter?.stepIds?.get(id);
     if (step !== undefined) reporter?.send({ type: 'activity', run: this.#run.meta.id, step, request });
+  }
+
+  pull(host: string, id: string, ranks: number[], sought: Sought): void {
+    const reporter = this.#byHost.get(host);
+    const own = reporter && inTermsOf(reporter, id, ranks);
+    if (own) reporter.send({ type: 'pull', run: this.#run.meta.id, ...own, sought });
   }
 
   askForStacks(step: string, ranks: number[]): void {

@@ -1,6 +1,7 @@
 import {
   applyEvent,
   createRunState,
+  decodeEvent,
   diagnose,
   RankwatchError,
   type Diagnosis,
@@ -19,9 +20,10 @@ export class RunCopy {
 
   take({ round, events }: CopiedEvents): void {
     this.#run.round = round;
-    for (const event of events) {
+    for (const sent of events) {
       try {
-        applyEvent(this.#run, event);
+        const event = typeof sent === 'string' ? decodeEvent(JSON.parse(sent), 'a copied event') : sent;
+        if (event) applyEvent(this.#run, event);
       } catch (error) {
         // The run has refused it too, after the same part of it.
         if (!(error instanceof RankwatchError)) throw error;

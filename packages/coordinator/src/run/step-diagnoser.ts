@@ -9,6 +9,7 @@ import {
   quietMs,
   reconcileFindings,
   truncate,
+  wantedForPostMortem,
   type Conclusion,
   type Diagnosis,
   type Finding,
@@ -18,6 +19,7 @@ import {
 import { HistoryWriter } from './history-writer.ts';
 import { StepAdvisor, type StepAdvisorOptions } from './step-advisor.ts';
 import { StepPasses, type StepPassesOptions } from './step-passes.ts';
+import { StepPulls, type Pull } from './step-pulls.ts';
 import { StepTimer } from './step-timer.ts';
 
 /** A scheduler that cancels a job signals its ranks and its `watch` at about the same time, in no fixed order. */
@@ -25,10 +27,14 @@ const DEATH_SETTLES_MS = 750;
 /** A rank that leaves its wait may have given up, at a timeout of its own, and be about to fail. */
 const GIVING_UP_MS = 2000;
 
+/** A finding's report shows the whole tables of so many ranks. A site may have thousands of findings at once. */
+const SHOWN = { culprits: 3, waiting: 1 };
+
 export interface StepDiagnoserOptions
   extends StepAdvisorOptions, Pick<StepPassesOptions, 'port' | 'copy' | 'mayBegin'> {
   /** Called as a pass begins. What it returns is called with the result, once its findings are out. */
   onPass: () => (diagnosis: Diagnosis) => void;
+  pull: Pull;
   onFinding: (step: StepState, finding: Finding) => void;
   /** Stacks come one by one, and each changes a finding's words. So those wait for the last. */
   awaitsStacks: () => boolean;
@@ -43,11 +49,13 @@ export class StepDiagnoser {
   readonly passes: StepPasses;
   readonly advisor: StepAdvisor;
   readonly timer: StepTimer;
+  readonly pulls: StepPulls;
   readonly #step: StepState;
   readonly #options: StepDiagnoserOptions;
   readonly #history: HistoryWriter;
   #hasNewFinding = false;
   #sinceDeathMs = 0;
+  #preparedSeq: number | undefined;
   /** Set while a finding is held only because its waiting ranks may be giving up. */
   #heldMs: number | undefined;
   #cancellation: 'unasked' | 'asked' | 'ruled-out' = 'unasked';
@@ -59,16 +67,21 @@ export class StepDiagnoser {
       ...options,
       mayBegin: () => this.mayBlame && options.mayBegin(),
       begin: (isLast) => {
-        const onDone = options.onPass();
+        const [onDone, wasPending] = [options.onPass(), this.pulls.isPending];
         return (diagnosis) => {
-          this.#take(diagnosis, isLast);
-          onDone(diagnosis);
+          this.pulls.ask(diagnosis.wanted);
+          // Conclusions that rest on what outlines leave out wait for that.
+          const { isPending } = this.pulls;
+          if (isLast || !(wasPending || isPending)) this.#take(diagnosis, isLast);
+          else this.passes.isStale ||= !isPending;
+          onDone(isPending ? { ...diagnosis, wantsObservation: true } : diagnosis);
         };
       },
       onFailure: (error) => this.#fail(error),
     });
     this.advisor = new StepAdvisor(step, options);
     this.timer = new StepTimer(step, { ...options, advise: (advice) => this.advisor.takeTimeAdvice(advice) });
+    this.pulls = new StepPulls(step, options.pull);
     this.#history = new HistoryWriter(step);
   }
 
@@ -77,11 +90,16 @@ export class StepDiagnoser {
     return this.#step.ranks.count('died') === 0 || this.#cancellation === 'ruled-out';
   }
 
+  get mayEnd(): boolean {
+    return this.mayBlame && !this.pulls.isPending;
+  }
+
   /** `isDue`: something has happened in the run that its history should show. */
   tick(elapsedMs: number, isDue: boolean, focused?: readonly number[]): void {
     this.#history.tick(elapsedMs, isDue || this.#hasNewFinding, focused).forEach(this.#options.apply);
     this.#hasNewFinding = false;
     if (this.#heldMs !== undefined) this.#heldMs += elapsedMs;
+    this.#preparePostMortem();
     if (this.mayBlame || this.#cancellation === 'asked') return;
     this.#sinceDeathMs += elapsedMs;
     if (this.#sinceDeathMs < DEATH_SETTLES_MS) return;
@@ -135,11 +153,24 @@ export class StepDiagnoser {
       this.#options.apply({ type: 'step', step: { ...infoOf(this.#step), isUndiagnosed } });
   }
 
+  #preparePostMortem(): void {
+    const step = this.#step;
+    const seq = step.run.seqOf.objects.get(step.ranks);
+    if (seq === this.#preparedSeq || step.ranks.count('died') === 0) return;
+    this.#preparedSeq = seq;
+    this.pulls.ask(wantedForPostMortem(step));
+  }
+
   #publish(conclusions: Conclusion[], isWanted: (finding: Finding) => boolean = () => true): void {
     for (const finding of reconcileFindings(this.#step, conclusions, Date.now()).filter(isWanted)) {
       this.#hasNewFinding = true;
       this.#options.apply({ type: 'finding', finding });
       this.#options.onFinding(this.#step, finding);
+      if (isOpen(finding))
+        this.pulls.show([
+          ...finding.culprits.slice(0, SHOWN.culprits),
+          ...finding.waiting.slice(0, SHOWN.waiting),
+        ]);
     }
   }
 }

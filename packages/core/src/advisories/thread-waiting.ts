@@ -2,7 +2,8 @@
 import { Graph } from '../diagnosis/graph.ts';
 import type { Observation } from '../diagnosis/observation.ts';
 import { purposeOf, stallLimit, subject, waitingCall, waitVerb } from '../diagnosis/phrases.ts';
-import { WaitFinder, type ThreadWaits, type Wait } from '../diagnosis/waits.ts';
+import { WaitFinder } from '../diagnosis/wait-finder.ts';
+import type { ThreadWaits, Wait } from '../diagnosis/waits.ts';
 import { groupBy } from '../collections/memo.ts';
 import { nameRanks, sortRanks } from '../formats/ranks.ts';
 import type { WaitingThread } from '../model/activity.ts';

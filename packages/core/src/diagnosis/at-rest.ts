@@ -5,6 +5,7 @@ import { hostOf, stateOf } from '../state/step-state.ts';
 import type { Collective } from './collectives.ts';
 import { mayLackProgress } from './missing-progress.ts';
 import type { Observation } from './observation.ts';
+import type { RankTables } from './tables.ts';
 
 /** So little goes in one or two packets, however slow the library is. */
 const SMALL_BYTES = 16_384;
@@ -24,11 +25,13 @@ export function awaitsOnlyMembers({ call }: Operation): boolean {
 }
 
 /** A standard send may return unreceived. It will not once both ends have run for a while with nothing moving. */
-export function isPastBuffering(observation: Observation, sender: RankDetail, peer: number): boolean {
+export function isPastBuffering(
+  observation: Observation,
+  { rank, traits }: RankTables,
+  peer: number,
+): boolean {
   return (
-    sender.socketsQuiet === true &&
-    !mayLackProgress(sender) &&
-    hasDrained(observation, peer, sender.rank, 'settled')
+    traits.socketsQuiet === true && !mayLackProgress(traits) && hasDrained(observation, peer, rank, 'settled')
   );
 }
 
@@ -53,7 +56,7 @@ function hasDrained(
   sign: keyof Thread & `settled${string}`,
 ): boolean {
   const { step } = observation;
-  const detail = observation.tables(rank)?.detail;
+  const detail = observation.traits(rank);
   if (hostOf(step, rank) !== hostOf(step, neighbour) || (detail && mayLackProgress(detail))) return false;
   return (
     stateOf(step, rank) === 'finished' ||

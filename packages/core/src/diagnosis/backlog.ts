@@ -1,8 +1,9 @@
 /** A library has one pool of buffers for a host, so a call can wait for those that messages to a third rank hold. */
 import { groupBy, remember } from '../collections/memo.ts';
 import type { RankDetail } from '../model/detail.ts';
-import { stateOf } from '../state/step-state.ts';
+import { latestDetail, stateOf } from '../state/step-state.ts';
 import type { Observation } from './observation.ts';
+import type { RankTables } from './tables.ts';
 
 /** Far fewer messages than any library's pool holds. */
 const HARMLESS = 16;
@@ -19,7 +20,7 @@ export class Backlogs {
   }
 
   /** Whether the rank may be out of buffers until some other rank of its host next calls MPI. */
-  mayHoldUp(sender: RankDetail): boolean {
+  mayHoldUp(sender: RankTables): boolean {
     return remember(this.#known, sender.rank, () => {
       const { step } = this.#observation;
       this.#late ??= groupBy(
@@ -29,12 +30,14 @@ export class Backlogs {
       // A rank that has not been seen may be on any host.
       const late = [step.ranks.hostIndex(sender.rank), -1].map((host) => this.#late?.get(host) ?? []);
       let backlog = 0;
-      return late.some((ranks) => ranks.some((rank) => (backlog += this.#untaken(sender, rank)) > HARMLESS));
+      return late.some((ranks) =>
+        ranks.some((rank) => (backlog += this.#untaken(sender.detail, rank)) > HARMLESS),
+      );
     });
   }
 
   #hasTakenAll(rank: number): boolean {
-    const detail = this.#observation.tables(rank)?.detail;
+    const detail = this.#observation.traits(rank);
     return (
       stateOf(this.#observation.step, rank) === 'finished' ||
       detail?.isInLastBarrier === true ||
@@ -45,7 +48,7 @@ export class Backlogs {
   /** At most. Counts only rise, so the receiver's out-of-date tables serve. */
   #untaken(sender: RankDetail, rank: number): number {
     if (sender.gaps.includes('peers-overflow')) return Infinity;
-    const stored = this.#observation.step.details.get(rank)?.detail;
+    const stored = latestDetail(this.#observation.step, rank);
     const receiver = stored?.stable ? stored : undefined;
     const total = (detail: RankDetail | undefined, peer: number, count: 'sent' | 'received'): number =>
       [...(detail?.channels ?? []), ...(detail?.foldedPeers ?? [])].reduce(
@@ -54,7 +57,7 @@ export class Backlogs {
       );
     const entered = new Map(receiver?.communicators.map(({ id, sequence }) => [id, sequence]));
     const isCurrent =
-      this.#observation.tables(rank) !== null && !receiver?.gaps.includes('communicators-overflow');
+      this.#observation.traits(rank) !== null && !receiver?.gaps.includes('communicators-overflow');
     const collectives = sender.communicators
       .filter(({ id, size }) => size > 1 && (entered.has(id) || !isCurrent))
       .reduce((sum, { id, sequence }) => sum + Math.max(0, sequence - (entered.get(id) ?? 0)), 0);

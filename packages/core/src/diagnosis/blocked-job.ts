@@ -14,7 +14,7 @@ export function withBlockedJob(observation: Observation, causes: Cause[]): Cause
     const state = stateOf(step, rank);
     if (state === 'finished') continue;
     const isBusy = apparentNodeState(observation, rank) === 'busy';
-    const own = isBusy ? observation.tables(rank)?.detail.blocked : undefined;
+    const own = isBusy ? observation.traits(rank)?.blocked : undefined;
     if (isBusy ? !own : !isInsideMpi(state)) return causes;
     // Ranks pass the limit one by one. One that is about to is waited for, so that the finding does not change its kind.
     if (!observation.isOverdue(rank)) {

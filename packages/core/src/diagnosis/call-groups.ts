@@ -1,11 +1,11 @@
 /** Compares what the members of a communicator did as one and the same of its collectives. */
 import { groupBy } from '../collections/memo.ts';
-import type { Communicator, PastCollective } from '../model/detail.ts';
+import type { CommunicatorEntry, PastCollective } from '../model/detail.ts';
 
 /** A rank, with its own entry for the communicator. */
 export interface Member {
   rank: number;
-  communicator: Communicator;
+  communicator: CommunicatorEntry;
 }
 
 /** Members that made the same call with the same root. */
@@ -21,7 +21,10 @@ export interface CallGroup {
 const SAME_SIZE =
   /^MPI_I?(bcast|scatter|gather|reduce|allreduce|allgather|alltoall|reduce_scatter_block|scan|exscan)$/i;
 
-export function pastCollective(communicator: Communicator, sequence: number): PastCollective | undefined {
+export function pastCollective(
+  communicator: CommunicatorEntry,
+  sequence: number,
+): PastCollective | undefined {
   const { history, longHistory } = communicator;
   if (sequence > communicator.sequence) return undefined;
   return (
@@ -31,7 +34,7 @@ export function pastCollective(communicator: Communicator, sequence: number): Pa
 }
 
 /** The number of the oldest collective that the entry still tells of. */
-export function oldestKnown({ sequence, history, longHistory }: Communicator): number {
+export function oldestKnown({ sequence, history, longHistory }: CommunicatorEntry): number {
   return Math.min(sequence - history.length + 1, longHistory?.first ?? Infinity);
 }
 
@@ -81,7 +84,10 @@ export function findEarlierDisagreement(
     (least, { communicator }) => Math.min(least, oldestKnown(communicator)),
     before,
   );
+  // Like ranks share an entry, so one of each shows whether there is anything to find.
+  const distinct = [...new Map(members.map((member) => [member.communicator, member])).values()];
   for (let sequence = Math.max(1, oldest); sequence < before; sequence++) {
+    if (groupCalls(distinct, sequence, true).length < 2) continue;
     const callGroups = groupCalls(members, sequence, true);
     if (callGroups.length > 1 && callGroups.some(({ bytes }) => !bytes)) return { sequence, callGroups };
   }

@@ -23,34 +23,46 @@ export interface Analysis {
   stuckRanks: NodeSet;
 }
 
-export function findCauses({ graph, nodeStates, waitAt, stalls, disagreements }: WaitGraph): Analysis {
+export function findCauses(waitGraph: WaitGraph): Analysis {
+  const { graph, nodeStates, ownerOf, waitsInto, stall, disagreements } = waitGraph;
   const stuck = graph.findStuck();
   const stuckRanks = stuck.subarray(0, nodeStates.length);
-  if (!nodeStates.includes('waiting') || !stuck.includes(1)) return { causes: [], stuckRanks };
+  if (!nodeStates.includes('waiting') || !stuckRanks.includes(1)) return { causes: [], stuckRanks };
   const waiting = stuck.slice();
-  nodeStates.forEach((nodeState, rank) => isDeadEnd(nodeState) && (waiting[rank] = 0));
-  for (const node of [...stalls, ...disagreements.keys()]) waiting[node] = 0;
-  const waitsOf = (nodes: number[]): Wait[] => nodes.map(waitAt).filter((wait) => wait !== undefined);
+  for (let rank = 0; rank < nodeStates.length; rank++) if (isDeadEnd(nodeStates[rank])) waiting[rank] = 0;
+  for (const node of [stall, ...disagreements.keys()]) waiting[node] = 0;
+  // One wait of a rank can be stuck though the rank is not.
+  const mayWait = waiting.slice().fill(1, 0, nodeStates.length);
+  for (let node = nodeStates.length; node < graph.size; node++)
+    if (ownerOf(node) !== undefined) mayWait[node] = 1;
+  const isTarget = new Uint8Array(graph.size);
 
   function waitersOf(nodes: number[]): number[] {
-    return graph.waitersOf(nodes, waiting);
+    return graph.waitersOf(nodes, mayWait);
   }
-  const sharedAmong = (nodes: number[]): number[] => nodes.filter((node) => !waitAt(node));
+  const sharedAmong = (nodes: number[]): number[] => nodes.filter((node) => ownerOf(node) === undefined);
 
-  /**
-   * Directly, or through one collective or wildcard. A wait counts only if its rank is stuck: another thread, or another
-   * request, may still free it.
-   */
+  /** A wait counts only if its rank is stuck: another thread, or another request, may still free it. */
+  function waitsBetween(waiters: number[], targets: number[]): Wait[] {
+    const waits: Wait[] = [];
+    for (const node of targets) isTarget[node] = 1;
+    for (const node of waiters)
+      if (stuck[ownerOf(node) ?? stall]) for (const wait of waitsInto(node, isTarget)) waits.push(wait);
+    for (const node of targets) isTarget[node] = 0;
+    return waits;
+  }
+
+  /** Directly, or through one collective or wildcard. */
   function waitsOn(targets: number[]): Wait[] {
-    const direct = waitersOf(targets);
-    return waitsOf(direct.concat(waitersOf(sharedAmong(direct)))).filter(({ rank }) => stuck[rank]);
+    const all = targets.concat(sharedAmong(waitersOf(targets)));
+    return waitsBetween(waitersOf(all), all);
   }
 
   /** Dead ends are one cause where the same collective or the same rank waits for them. */
   function groupByWaiters(targets: number[]): Iterable<number[]> {
     const neighbours = new Map<number, number[]>();
     for (const node of [...targets, ...sharedAmong(waitersOf(targets))]) {
-      for (const other of waitersOf([node]).map((waiter) => waitAt(waiter)?.rank ?? waiter)) {
+      for (const other of waitersOf([node]).map((waiter) => ownerOf(waiter) ?? waiter)) {
         remember(neighbours, node, () => []).push(other);
         remember(neighbours, other, () => []).push(node);
       }
@@ -66,7 +78,7 @@ export function findCauses({ graph, nodeStates, waitAt, stalls, disagreements }:
   }
 
   const deadEnds = groupBy(
-    listNodes(stuckRanks).filter((rank) => isDeadEnd(nodeStates[rank]) && nodeStates[rank] !== 'explained'),
+    listNodes(stuckRanks, (rank) => isDeadEnd(nodeStates[rank]) && nodeStates[rank] !== 'explained'),
     (rank) => nodeStates[rank],
   );
   const causes: Cause[] = [];
@@ -74,12 +86,12 @@ export function findCauses({ graph, nodeStates, waitAt, stalls, disagreements }:
     const ranks = (deadEnds.get(type) ?? []).filter((rank) => waitersOf([rank]).length > 0);
     causes.push({ type, ranks, waits: waitsOn(ranks) });
   }
-  causes.push({ type: 'stalled', waits: waitsOn([...stalls]) });
+  causes.push({ type: 'stalled', waits: waitsOn([stall]) });
   for (const [node, collective] of disagreements)
     if (stuck[node]) causes.push({ type: 'disagreement', collective, waits: waitsOn([node]) });
   for (const finalized of groupByWaiters(deadEnds.get('finalized') ?? []))
     causes.push({ type: 'finalized', waits: waitsOn(finalized) });
-  for (const knot of graph.findKnots(waiting)) causes.push({ type: 'knot', waits: waitsOf(knot) });
+  for (const knot of graph.findKnots(waiting)) causes.push({ type: 'knot', waits: waitsBetween(knot, knot) });
 
   return { causes: causes.filter((cause) => cause.waits.length > 0), stuckRanks };
 }

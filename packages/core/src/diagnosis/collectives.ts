@@ -98,13 +98,12 @@ function surveyCollective(
   const surelyAbsent = new Set<number>();
   const entered: Member[] = [];
   for (const rank of members.known) {
-    const tables = observation.tables(rank);
-    const own = tables?.communicator(operation.comm);
-    if (!tables || !own) {
+    const [traits, own] = [observation.traits(rank), observation.entry(rank, operation.comm)];
+    if (!traits || !own) {
       absent.add(rank);
-    } else if (own.sequence < sequence || hasNotStarted(tables, operation)) {
+    } else if (own.sequence < sequence || hasNotStarted(observation, rank, operation)) {
       absent.add(rank);
-      if (isFullyTracked(tables.detail)) surelyAbsent.add(rank);
+      if (isFullyTracked(traits)) surelyAbsent.add(rank);
     } else {
       entered.push({ rank, communicator: own });
     }
@@ -112,7 +111,9 @@ function surveyCollective(
   const isComplete = absent.size + members.unknownCount === 0;
   const callGroups = groupCalls(entered, sequence, isComplete);
   const countMismatch =
-    isComplete && callGroups.length === 1 && findCountMismatch(observation, entered, sequence);
+    isComplete &&
+    callGroups.length === 1 &&
+    findCountMismatch(observation, entered, communicator.id, sequence);
   return {
     communicator,
     sequence,
@@ -125,10 +126,10 @@ function surveyCollective(
   };
 }
 
-function hasNotStarted(member: RankTables, awaited: Operation): boolean {
+function hasNotStarted(observation: Observation, rank: number, awaited: Operation): boolean {
   return (
     awaited.kind === 'persistent-collective' &&
-    member.detail.requests.some(
+    !!(observation.outline(rank)?.shared ?? observation.tables(rank)?.detail)?.requests.some(
       ({ operation: own }) =>
         own.kind === awaited.kind &&
         own.comm === awaited.comm &&

@@ -24,14 +24,15 @@ export function pairWeight(sender: number, receiver: number): bigint {
 export function findCountMismatch(
   observation: Observation,
   members: readonly Member[],
+  comm: string,
   sequence: number,
 ): CountMismatch | undefined {
   if (members.length > MAX_MEMBERS) return undefined;
   let [balance, weighted] = [0n, 0n];
-  for (const { rank, communicator } of members) {
+  for (const { rank } of members) {
     const own = observation
-      .tables(rank)
-      ?.detail.countSums?.find((each) => each.comm === communicator.id && each.sequence === sequence);
+      .traits(rank)
+      ?.countSums?.find((each) => each.comm === comm && each.sequence === sequence);
     if (!own) return undefined;
     balance = BigInt.asIntN(64, balance + BigInt(`0x${own.balance ?? 0}`));
     weighted = wrap(weighted + BigInt(`0x${own.weighted ?? 0}`));

@@ -1,9 +1,9 @@
 /** Tells the first death from those that followed it. Only one host's deaths can be ordered by time; across hosts their manner must do. */
 import { groupBy } from '../collections/memo.ts';
 import { isCrash } from '../formats/outside.ts';
-import type { RankDetail } from '../model/detail.ts';
+import type { Traits } from '../model/detail.ts';
 import type { Death } from '../model/outside.ts';
-import { hostOf, type StepState } from '../state/step-state.ts';
+import { latestDeath, latestTraits, type StepState } from '../state/step-state.ts';
 
 /** A launcher learns of a crash when the rank's sockets close, and its victims may be gone before a large rank is. */
 const OVERTAKEN_WITHIN_US = 100_000;
@@ -14,21 +14,22 @@ const UNKNOWN: Death = { how: 'unknown', code: null, signal: null, atUs: null };
 export interface Dead {
   rank: number;
   death: Death;
-  detail: RankDetail | undefined;
+  detail: Traits | undefined;
 }
 
-export interface FirstDeaths {
+export interface Deaths {
+  all: Dead[];
   /** Several where they cannot be ordered. None where the job was only cancelled. */
   first: Dead[];
   later: Dead[];
   isCertain: boolean;
 }
 
-export function deadRanks(step: StepState): Dead[] {
+function deadRanks(step: StepState): Dead[] {
   const dead: Dead[] = [];
   for (let rank = 0; rank < step.ranks.size; rank++) {
-    const detail = step.details.get(rank)?.detail;
-    const death = detail?.death ?? (step.ranks.state(rank) === 'died' ? UNKNOWN : undefined);
+    const detail = latestTraits(step, rank);
+    const death = latestDeath(step, rank) ?? (step.ranks.state(rank) === 'died' ? UNKNOWN : undefined);
     if (death) dead.push({ rank, death, detail });
   }
   return dead;
@@ -37,7 +38,7 @@ export function deadRanks(step: StepState): Dead[] {
 export const isOwnDoing = ({ death }: Dead): boolean =>
   death.how !== 'unknown' && (death.how !== 'signalled' || isCrash(death.signal));
 
-const hasLostPeer = (detail: RankDetail | undefined): boolean =>
+const hasLostPeer = (detail: Traits | undefined): boolean =>
   detail?.connections?.some(({ meaning }) => meaning === 'lost') ?? false;
 
 const isInOwnCode = ({ detail }: Dead): boolean =>
@@ -54,14 +55,17 @@ function mayBeConsequence({ death, detail }: Dead): boolean {
   );
 }
 
-export function findFirstDeaths(step: StepState, dead: Dead[]): FirstDeaths {
-  const leaders = [...groupBy(dead, ({ rank }) => hostOf(step, rank)).values()].flatMap(firstOnHost);
+export function deathsOf(step: StepState): Deaths {
+  const dead = deadRanks(step);
+  const byHost = groupBy(dead, ({ rank }) => step.ranks.hostIndex(rank));
+  const leaders = [...byHost.values()].flatMap(firstOnHost);
   const own = leaders.filter(isOwnDoing);
   const killed = leaders.filter(({ death }) => death.how === 'unknown' || death.signal === 'SIGKILL');
   const awaited = new Set(own.map(({ rank }) => step.ranks.get(rank).peer));
   // A cancelled job's ranks all get the same request to end.
+  const bySignal = groupBy(dead, ({ death }) => death.signal);
   const isAlone = ({ death }: Dead): boolean =>
-    step.ranks.size > 1 && dead.filter((each) => each.death.signal === death.signal).length === 1;
+    step.ranks.size > 1 && bySignal.get(death.signal)?.length === 1;
   const tiers = [
     own.filter((each) => !mayBeConsequence(each)),
     own.length > 0 ? [...own, ...killed.filter(({ rank }) => awaited.has(rank))] : [],
@@ -70,17 +74,15 @@ export function findFirstDeaths(step: StepState, dead: Dead[]): FirstDeaths {
   ];
   const first = tiers.find((tier) => tier.length > 0) ?? [];
   const isLate = ({ rank, death }: Dead): boolean =>
-    dead.some(
-      (other) =>
-        hostOf(step, other.rank) === hostOf(step, rank) &&
-        (death.atUs ?? 0) - (other.death.atUs ?? Infinity) >= OVERTAKEN_WITHIN_US,
+    (byHost.get(step.ranks.hostIndex(rank)) ?? []).some(
+      (other) => (death.atUs ?? 0) - (other.death.atUs ?? Infinity) >= OVERTAKEN_WITHIN_US,
     );
   const isCertain =
     first.length === 1 &&
     first.every((each) => isOwnDoing(each) && !isLate(each)) &&
     (first === tiers[0] || leaders.length === 1);
   const chosen = new Set(first);
-  return { first, later: dead.filter((each) => !chosen.has(each)), isCertain };
+  return { all: dead, first, later: dead.filter((each) => !chosen.has(each)), isCertain };
 }
 
 function firstOnHost(dead: Dead[]): Dead[] {

@@ -1,7 +1,7 @@
 /** From a run's state to what is wrong with it. Pure, and linear in ranks. docs/findings.md gives the rules in words. */
 import type { Conclusion } from '../model/finding.ts';
 import { fromHostTime } from '../model/host-time.ts';
-import { currentDetail, type StepState } from '../state/step-state.ts';
+import { currentTraits, type StepState } from '../state/step-state.ts';
 import { withBlockedJob } from './blocked-job.ts';
 import { findFaults, type Faults } from './faults.ts';
 import { findCauses, findFinalizeCauses, type Analysis, type Cause } from './causes.ts';
@@ -12,12 +12,15 @@ import { prove } from './proof.ts';
 import { hostSilent } from './rules/host-silent.ts';
 import { apparentNodeState, suspectNodeStates, type NodeState } from './node-states.ts';
 import { buildWaitGraph, type WaitGraph } from './wait-graph.ts';
-import { WaitFinder, type Wait } from './waits.ts';
+import { WaitFinder } from './wait-finder.ts';
+import type { Wait } from './waits.ts';
+import { NOTHING_WANTED, type Wanted } from './wants.ts';
 
 export interface Diagnosis {
   conclusions: Conclusion[];
   /** A proof lacks only its second observation. */
   wantsObservation: boolean;
+  wanted: Wanted;
 }
 
 /** Of a step that is calm. */
@@ -35,7 +38,8 @@ export function diagnose(step: StepState): Diagnosis {
 
   const { wantsObservation, ...proof } = prove(observation, finder);
   const suspicions = suspect(observation, build, proof, findFaults(observation, finder));
-  if (proof.causes.length + suspicions.length === 0) return { conclusions: silence, wantsObservation };
+  if (proof.causes.length + suspicions.length === 0)
+    return { conclusions: silence, wantsObservation, wanted: observation.wants.list() };
 
   const waitingOn = createWaiterSearch(observation, build);
   const conclude = (causes: Cause[], certainty: Conclusion['certainty']): Conclusion[] =>
@@ -47,6 +51,7 @@ export function diagnose(step: StepState): Diagnosis {
   return {
     conclusions: [...conclude(proof.causes, 'proven'), ...conclude(suspicions, 'suspected'), ...silence],
     wantsObservation,
+    wanted: observation.wants.list(),
   };
 }
 
@@ -61,7 +66,7 @@ export function isCalm(step: StepState): boolean {
     const { earliestSinceMs, areRunning } = ranks.totalsOf(own);
     if (!host || host.silent || fromHostTime(host.clockMs) - earliestSinceMs >= run.meta.stallAfterMs)
       return false;
-    if (!areRunning && own.ranks.some((rank) => currentDetail(step, rank))) return false;
+    if (!areRunning && own.ranks.some((rank) => currentTraits(step, rank))) return false;
   }
   return true;
 }

@@ -54,13 +54,14 @@ function findDivergence(
   compared: Communicator,
   before: number,
 ): Divergence | undefined {
-  const program = observation.tables(suspects[0] ?? -1)?.detail.program;
+  const program = observation.traits(suspects[0] ?? -1)?.program;
   // Ranks of another program share no line with these.
-  const members = (observation.members.of(compared)?.known ?? []).flatMap((rank) => {
-    const tables = observation.tables(rank);
-    const communicator = tables?.detail.program === program ? tables?.communicator(compared.id) : undefined;
-    return communicator ? [{ rank, communicator }] : [];
-  });
+  const members: Member[] = [];
+  for (const rank of observation.members.of(compared)?.known ?? []) {
+    const communicator =
+      observation.traits(rank)?.program === program && observation.entry(rank, compared.id);
+    if (communicator) members.push({ rank, communicator });
+  }
   const suspected = new Set(suspects);
   const suspect = members.find(({ rank }) => suspected.has(rank));
   const rest = members.filter((each) => each !== suspect);
@@ -73,8 +74,9 @@ function findDivergence(
   const oldest = Math.max(1, oldestKnown(suspect.communicator), oldestKnown(other.communicator));
   const end = Math.min(before, suspect.communicator.sequence + 1);
   const numbers = countUp(Math.max(0, end - oldest)).map((index) => oldest + index);
+  const distinct = others.filter((each, index) => each.communicator !== others[index - 1]?.communicator);
   const differing = numbers.filter((number) =>
-    others.every((each) => differ(siteAt(suspect, number), siteAt(each, number))),
+    distinct.every((each) => differ(siteAt(suspect, number), siteAt(each, number))),
   );
   const usedBy = (member: Member): Set<string | null> =>
     new Set(numbers.map((number) => siteAt(member, number)));

@@ -6,6 +6,7 @@ import type { Evidence } from '../model/finding.ts';
 import type { PythonException } from '../model/outside.ts';
 import { frameLabel } from '../stacks/frames.ts';
 import { placeOf } from '../stacks/place.ts';
+import { latestTraits, ranksWhere } from '../state/step-state.ts';
 import type { Observation } from './observation.ts';
 import { agree, subject } from './phrases.ts';
 import type { Explanation } from './rules/rule.ts';
@@ -60,10 +61,10 @@ export function withExceptions(observation: Observation, explanation: Explanatio
 
 /** An exception is never taken back, so old tables count. */
 function findRaised({ step }: Observation): Raised[] {
-  const raised: Raised[] = [];
-  for (const [rank, { detail }] of step.details)
-    if (detail.exception) raised.push({ rank, exception: detail.exception });
-  return raised.toSorted((a, b) => a.rank - b.rank);
+  return ranksWhere(step, ({ exception }) => exception !== undefined).flatMap((rank) => {
+    const exception = latestTraits(step, rank)?.exception;
+    return exception ? { rank, exception } : [];
+  });
 }
 
 /** `KeyError in load (train.py:6)`, at the innermost frame of the program's own. */

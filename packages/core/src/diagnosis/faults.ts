@@ -3,15 +3,17 @@
  * chain would pass through. But each must be holding up an overdue rank, or it is only something that once went wrong.
  */
 import { groupBy, remember } from '../collections/memo.ts';
+import { lacksCallback, type RankDetail, type Traits } from '../model/detail.ts';
 import { isSend } from '../model/operation.ts';
 import { isInsideMpi } from '../model/summary.ts';
 import { hostOf, stateOf } from '../state/step-state.ts';
 import type { Cause } from './causes.ts';
 import type { Observation } from './observation.ts';
 import { apparentNodeState } from './node-states.ts';
-import type { Wait, WaitFinder } from './waits.ts';
-import { lacksCallback, missingProgressOf } from './missing-progress.ts';
-import { troublesOf, type Trouble } from './below/troubles.ts';
+import type { WaitFinder } from './wait-finder.ts';
+import type { Wait } from './waits.ts';
+import { missingProgressOf } from './missing-progress.ts';
+import { mayHaveTroubles, troublesOf, type Trouble } from './below/troubles.ts';
 
 /** One fault leaves traces of the kinds after it. */
 const PRECEDENCE = ['conflict', 'bad-address', 'unreachable', 'lossy'] as const;
@@ -24,13 +26,10 @@ export interface Faults {
 
 export function findFaults(observation: Observation, finder: WaitFinder): Faults {
   const { step } = observation;
-  const details = observation
-    .ranks()
-    .map((rank) => observation.tables(rank)?.detail)
-    .filter((each) => each !== undefined);
   const isStuck = (rank: number | undefined): rank is number =>
     rank !== undefined && isInsideMpi(stateOf(step, rank)) && observation.isOverdue(rank);
-  if (!details.some(({ rank }) => isStuck(rank))) return { causes: [], explained: new Set() };
+  if (!observation.ranks().some((rank) => isStuck(rank) && observation.traits(rank)))
+    return { causes: [], explained: new Set() };
 
   const transfers = new Map<number, Wait[]>();
   const transfersOf = (rank: number | undefined): Wait[] =>
@@ -42,8 +41,10 @@ export function findFaults(observation: Observation, finder: WaitFinder): Faults
     ...transfersOf(peer.rank).filter((wait) => concerns(wait, rank)),
   ];
 
-  const troubles = details
-    .filter(({ sockets, connections }) => sockets?.length || connections?.length)
+  const detailsWhere = (isWanted: (traits: Traits) => boolean): RankDetail[] =>
+    observation.ranksWhere(isWanted).flatMap((rank) => observation.tables(rank)?.detail ?? []);
+  observation.peers.seekMisdials();
+  const troubles = detailsWhere(mayHaveTroubles)
     .flatMap((detail) => troublesOf(observation, detail))
     .map((trouble) => withOnlyPartner(observation, trouble, transfersOf(trouble.rank)))
     .filter((trouble) => {
@@ -56,10 +57,10 @@ export function findFaults(observation: Observation, finder: WaitFinder): Faults
   const causes = troubleCauses(troubles, waitsBetween);
   const explained = new Set(troubles.flatMap(({ rank, peer }) => [rank, peer.rank ?? rank]));
 
-  const idle = details.filter(
-    (detail) => lacksCallback(detail) || detail.queues?.some(({ isSkipped }) => isSkipped),
+  const idle = detailsWhere(
+    (traits) => lacksCallback(traits) || !!traits.queues?.some(({ isSkipped }) => isSkipped),
   );
-  const partners = partnersInStalls(idle.length > 0 ? details.flatMap(({ rank }) => transfersOf(rank)) : []);
+  const partners = partnersInStalls(idle.length > 0 ? observation.ranks().flatMap(transfersOf) : []);
   const unpolled = idle
     .filter(
       ({ rank }) =>

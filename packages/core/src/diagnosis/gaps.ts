@@ -1,5 +1,5 @@
 /** Which gaps in a rank's tables still allow a proof. A new gap does not compile until it is classified here. */
-import type { Gap, RankDetail } from '../model/detail.ts';
+import type { Gap, Traits } from '../model/detail.ts';
 
 /** The diagnosis knows what such a gap hides, and gives up only the proofs that need it. */
 const HANDLED = null;
@@ -27,12 +27,12 @@ const REASONS: Record<Gap, string | typeof HANDLED> = {
 const forbidsProofs = (gap: Gap): boolean => REASONS[gap] !== HANDLED;
 
 /** False if the rank may have communicated, or may yet, in ways that its tables do not show. */
-export function isFullyTracked({ gaps }: RankDetail): boolean {
+export function isFullyTracked({ gaps }: Traits): boolean {
   return !gaps.some(forbidsProofs);
 }
 
 /** A clause that says why no proof can rest on the rank's tables, or nothing if one can. */
-export function whyUnprovable({ gaps, untrackedCall }: RankDetail): string | undefined {
+export function whyUnprovable({ gaps, untrackedCall }: Traits): string | undefined {
   const gap = gaps.find(forbidsProofs);
   if (gap === 'untracked-call' && untrackedCall)
     return `the program used ${untrackedCall}, which the probe does not follow`;

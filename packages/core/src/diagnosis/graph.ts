@@ -149,7 +149,7 @@ export class Graph {
     const waiters = new Int32Array(this.size);
     const count = (to: number): unknown => (waiters[to] = (waiters[to] ?? 0) + 1);
     for (let node = 0; node < this.size; node++) if (among[node]) visit(this.#edges, node, count);
-    const open = listNodes(among).filter((node) => waiters[node] === 0);
+    const open = listNodes(among, (node) => waiters[node] === 0);
     const uncount = (to: number): void => {
       waiters[to] = (waiters[to] ?? 0) - 1;
       if (waiters[to] === 0 && among[to]) open.push(to);
@@ -185,9 +185,9 @@ export class Graph {
   }
 }
 
-export function listNodes(set: NodeSet): number[] {
+export function listNodes(set: NodeSet, isWanted?: (node: number) => boolean): number[] {
   const nodes: number[] = [];
-  for (let node = 0; node < set.length; node++) if (set[node]) nodes.push(node);
+  for (let node = 0; node < set.length; node++) if (set[node] && (isWanted?.(node) ?? true)) nodes.push(node);
   return nodes;
 }
 

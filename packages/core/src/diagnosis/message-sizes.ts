@@ -19,6 +19,7 @@ export interface Sizes {
 export function sizesOf(observation: Observation, wait: Wait): Sizes | undefined {
   const { rank, operation, thread, on } = wait;
   if (isCollective(operation)) {
+    observation.wantWhole(rank);
     const earlier = thread.recent
       .filter(({ call }) => call === operation.call)
       .flatMap(({ bytes }) => bytes ?? []);
@@ -30,9 +31,9 @@ export function sizesOf(observation: Observation, wait: Wait): Sizes | undefined
     !(isSend(operation) || operation.kind === 'receive' || operation.kind === 'probe')
   )
     return undefined;
-  return isSend(operation)
-    ? sizesBetween(observation, rank, partner)
-    : sizesBetween(observation, partner, rank);
+  const [sender, receiver] = isSend(operation) ? [rank, partner] : [partner, rank];
+  observation.wantWhole(sender);
+  return sizesBetween(observation, sender, receiver);
 }
 
 export function sizesBetween(observation: Observation, from: number, to: number): Sizes | undefined {

@@ -18,7 +18,7 @@ const UNKNOWN: Pending = { atMost: Infinity, isExact: false };
 export function pendingFor(observation: Observation, receiver: RankTables, pattern: Pattern): Pending {
   if (pattern.peer !== ANY) return pendingFrom(observation.tables(pattern.peer), receiver, pattern);
   return observation
-    .sendersTo(receiver.detail.rank)
+    .sendersTo(receiver.rank)
     .map((peer) => pendingFrom(observation.tables(peer), receiver, { ...pattern, peer }))
     .reduce((sum, each) => ({ atMost: sum.atMost + each.atMost, isExact: sum.isExact && each.isExact }), {
       atMost: 0,
@@ -27,8 +27,8 @@ export function pendingFor(observation: Observation, receiver: RankTables, patte
 }
 
 function pendingFrom(sender: RankTables | null, receiver: RankTables, pattern: Pattern): Pending {
-  if (!sender || sender.detail.gaps.includes('peers-overflow')) return UNKNOWN;
-  const outgoing = { ...pattern, peer: receiver.detail.rank };
+  if (!sender || sender.traits.gaps.includes('peers-overflow')) return UNKNOWN;
+  const outgoing = { ...pattern, peer: receiver.rank };
   const onAllChannels = sender.totals(outgoing.peer).sent - receiver.totals(pattern.peer).received;
   const onChannel = sender.counts(outgoing).sent - receiver.counts(pattern).received;
 
@@ -40,9 +40,9 @@ function pendingFrom(sender: RankTables | null, receiver: RankTables, pattern: P
 }
 
 export function isCountedExactly(sender: RankTables, receiver: RankTables, pattern: Pattern): boolean {
-  const sends = sender.foldedOver({ ...pattern, peer: receiver.detail.rank });
+  const sends = sender.foldedOver({ ...pattern, peer: receiver.rank });
   const receives = receiver.foldedOver(pattern);
-  const hasLostReceives = receiver.detail.gaps.some(
+  const hasLostReceives = receiver.traits.gaps.some(
     (gap) => gap === 'receives-lost' || gap === 'requests-overflow' || gap === 'peers-overflow',
   );
   return !hasLostReceives && !sends?.sent && !sends?.doubtful && !receives?.received && !receives?.doubtful;
@@ -56,23 +56,21 @@ export function matchReceive(
 ): Match {
   const { atMost, isExact } = pendingFor(observation, receiver, pattern);
   if (atMost === 0) return 'unmatched';
-  const own = receiver
-    .receivesLike(pattern)
-    .filter((other) => other.postedBy === postedBy && !other.cancelled);
+  const own = receiver.receivesLike(pattern, postedBy).filter((other) => !other.cancelled);
   const earlier = own.filter((other) => other.order < order).length;
   if (atMost <= earlier) return 'unmatched';
   const rivals = receiver.receivesFor(pattern).length - own.length;
   return isExact && atMost > earlier + rivals ? 'matched' : 'maybe-unmatched';
 }
 
-const countOpen = (receives: PostedReceive[]): number =>
+const countOpen = (receives: { cancelled: boolean }[]): number =>
   receives.filter(({ cancelled }) => !cancelled).length;
 
 /** A channel's messages match in order, so the send is unmatched if its number is past every receive. */
 export function matchSend(observation: Observation, sender: RankTables, send: Operation & Pattern): Match {
   const receiver = observation.tables(send.peer);
   if (!receiver) return 'maybe-unmatched';
-  const incoming = { comm: send.comm, peer: sender.detail.rank, tag: send.tag };
+  const incoming = { comm: send.comm, peer: sender.rank, tag: send.tag };
   const { atMost, isExact } = pendingFor(observation, receiver, incoming);
   const posted = receiver.receivesFor(incoming);
   // A cancelled receive may have taken a message, but cannot be counted on to.
@@ -83,8 +81,7 @@ export function matchSend(observation: Observation, sender: RankTables, send: Op
   const { received } = receiver.counts(incoming);
   if (send.sequence > received + posted.length) return 'unmatched';
   // Each thread numbers its own sends, so with several the number is only a lower bound. They may have exited.
-  const rows = sender.channelsLike(send).filter(({ sent }) => sent > 0);
-  if (rows.length > 1 && atMost > open) return 'maybe-unmatched';
+  if (sender.countSenders(send) > 1 && atMost > open) return 'maybe-unmatched';
   if (send.sequence <= received + countOpen(receiver.receivesLike(incoming))) return 'matched';
   // Only wildcard receives are left for it, and other messages may get to them first.
   const takesAnyTag = [incoming.peer, ANY].some(

@@ -1,16 +1,13 @@
 /** Finds a rank that waits in MPI, and does not drive the transport that would bring its messages. */
-import type { RankDetail } from '../model/detail.ts';
+import { lacksCallback, type RankDetail, type Traits } from '../model/detail.ts';
 import type { Callback, CompletionQueue } from '../model/fabric.ts';
 import { hostOf } from '../state/step-state.ts';
 import type { Observation } from './observation.ts';
 
 export type MissingProgress = { rank: number } & ({ callback: Callback } | { queue: CompletionQueue });
 
-export const lacksCallback = ({ callbacks }: RankDetail): boolean =>
-  callbacks?.some(({ serves, registered }) => serves !== null && !registered) ?? false;
-
 /** Its progress loop may run without moving its messages, so the time that it has run shows nothing. */
-export function mayLackProgress(detail: RankDetail): boolean {
+export function mayLackProgress(detail: Traits): boolean {
   // A rank that is done with its messages rightly polls no more.
   const isSpinning = !detail.isInLastBarrier && detail.threads.some(({ settled }) => settled);
   const isUnpolled = awaitedQueueOf(detail) !== undefined && !detail.queues?.some(({ isPolled }) => isPolled);
@@ -36,11 +33,11 @@ export function missingProgressOf(
     : undefined;
 }
 
-const usedQueues = ({ queues }: RankDetail): CompletionQueue[] =>
+const usedQueues = ({ queues }: Traits): CompletionQueue[] =>
   queues?.filter(({ posted, polls }) => polls > 0 || (posted ?? 0) > 0) ?? [];
 
 /** A queue with operations under way, unless the rank's messages may take a transport that has a callback. */
-function awaitedQueueOf(detail: RankDetail): CompletionQueue | undefined {
+function awaitedQueueOf(detail: Traits): CompletionQueue | undefined {
   if (detail.callbacks?.some(({ serves, registered }) => serves !== null && registered)) return undefined;
   return usedQueues(detail).find(({ posted, completed }) => (posted ?? 0) > (completed ?? 0));
 }
@@ -57,7 +54,7 @@ function isNeeded(
   for (const partner of partners) {
     if (partner === detail.rank) continue;
     const reach = hostOf(step, partner) === hostOf(step, detail.rank) ? 'same-host' : 'other-hosts';
-    const theirs = observation.tables(partner)?.detail.callbacks ?? [];
+    const theirs = observation.traits(partner)?.callbacks ?? [];
     const hasLocalWay = reach === 'same-host' && detail.callbacks?.some((each) => each.serves === reach);
     if (serves === 'same-host' ? reach !== serves : hasLocalWay) continue;
     if (theirs.some((each) => each.transport === transport && each.registered)) return true;

@@ -1,8 +1,8 @@
 /** How each rank enters the wait-for graph. A proof and a suspicion differ only in whom they admit. */
-import type { RankDetail } from '../model/detail.ts';
+import type { Traits } from '../model/detail.ts';
 import type { OutsideThread } from '../model/outside.ts';
 import { isLibraryThread } from '../stacks/frames.ts';
-import { currentStack, hostOf, stateOf, type StepState } from '../state/step-state.ts';
+import { currentStack, firstRoundOf, hostOf, stateOf, type StepState } from '../state/step-state.ts';
 import { isFullyTracked } from './gaps.ts';
 import type { Observation } from './observation.ts';
 
@@ -11,20 +11,21 @@ export type DeadEnd = 'finalized' | 'busy' | 'stopped' | 'died' | 'explained';
 export type NodeState = 'free' | 'waiting' | DeadEnd;
 
 export function provableNodeState(observation: Observation, rank: number): NodeState {
-  const detail = observation.tables(rank)?.detail;
+  const detail = observation.traits(rank);
   if (!detail || !isFullyTracked(detail)) return 'free';
   if (observation.hasFinalized(rank)) return 'finalized';
-  const { step } = observation;
-  return stateOf(step, rank) === 'waiting' && !mayCallAnyTime(step, detail) ? 'waiting' : 'free';
+  return stateOf(observation.step, rank) === 'waiting' && !mayCallAnyTime(observation, rank, detail)
+    ? 'waiting'
+    : 'free';
 }
 
 /** A thread level that is not known may be `MPI_THREAD_MULTIPLE`. */
-function mayCallAnyTime(step: StepState, { rank, threadLevel, outsideThreads }: RankDetail): boolean {
-  if ((threadLevel ?? 'multiple') !== 'multiple') return false;
+function mayCallAnyTime(observation: Observation, rank: number, traits: Traits): boolean {
+  if ((traits.threadLevel ?? 'multiple') !== 'multiple' || traits.outsideThreads?.length === 0) return false;
+  const stack = currentStack(observation.step, rank);
   const isHarmless = ({ tid, usesMpi }: OutsideThread): boolean =>
-    !usesMpi &&
-    isLibraryThread(currentStack(step, rank)?.threads.find((each) => each.tid === tid)?.frames ?? []);
-  return !outsideThreads?.every(isHarmless);
+    !usesMpi && isLibraryThread(stack?.threads.find((each) => each.tid === tid)?.frames ?? []);
+  return !stack || !observation.tables(rank)?.detail.outsideThreads?.every(isHarmless);
 }
 
 /**
@@ -36,13 +37,13 @@ export function confirmedRanks(step: StepState): (rank: number) => boolean {
     (least, host) => (host.silent ? least : Math.min(least, host.answered)),
     step.run.round,
   );
-  return (rank) => (step.details.get(rank)?.round ?? Infinity) < answered;
+  return (rank) => firstRoundOf(step, rank) < answered;
 }
 
 /** What the rank is doing, however short a time it has done it. */
 export function apparentNodeState(observation: Observation, rank: number): NodeState {
   const state = stateOf(observation.step, rank);
-  const detail = observation.tables(rank)?.detail;
+  const detail = observation.traits(rank);
   switch (state) {
     case 'finalizing':
     case 'finished':
@@ -56,7 +57,7 @@ export function apparentNodeState(observation: Observation, rank: number): NodeS
     case 'waiting':
     case 'polling':
       if (!detail) return 'free';
-      return detail.threadLevel === 'multiple' && workingThreads(detail).length > 0 ? 'busy' : 'waiting';
+      return hasWorkingThread(detail) ? 'busy' : 'waiting';
     default:
       return 'free';
   }
@@ -74,12 +75,12 @@ export function suspectNodeStates(observation: Observation): (rank: number) => N
 }
 
 /**
- * The threads outside MPI that the rank's waiting threads may be waiting out. A thread on a lock waits for
+ * A thread outside MPI that the rank's waiting threads may be waiting out. A thread on a lock waits for
  * another thread, and an idle one that never called MPI belongs to some pool.
  */
-function workingThreads(detail: RankDetail): OutsideThread[] {
-  if (detail.threadLevel !== 'multiple') return [];
-  return (detail.outsideThreads ?? []).filter(
+function hasWorkingThread({ threadLevel, outsideThreads }: Traits): boolean {
+  if (threadLevel !== 'multiple') return false;
+  return (outsideThreads ?? []).some(
     ({ activity, usesMpi }) =>
       activity === 'running' || activity === 'io' || (usesMpi && activity === 'sleeping'),
   );

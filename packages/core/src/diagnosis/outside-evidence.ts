@@ -1,15 +1,16 @@
 /** Evidence that any rule may add: what the kernel, the stacks and the job's output say of some ranks. */
-import { groupBy } from '../collections/memo.ts';
+import { groupBy, remember } from '../collections/memo.ts';
 import { describeMount, describeSystemCall } from '../formats/outside.ts';
 import { nameRanks, sortRanks } from '../formats/ranks.ts';
 import { capitalize, printableLines, truncate } from '../formats/text.ts';
 import { shownIn, type Evidence } from '../model/finding.ts';
 import type { SystemCall } from '../model/outside.ts';
+import type { Outline } from '../model/outline.ts';
 import { frameLabel, programThreads } from '../stacks/frames.ts';
 import { describeMissingFrames } from '../stacks/missing-frames.ts';
 import { isInSharedObject, isPythonFrame } from '../stacks/own-code.ts';
 import { calledName, pathToPlace, placeOf } from '../stacks/place.ts';
-import { currentStack, hostOf } from '../state/step-state.ts';
+import { currentStack, hostOf, latestTraits } from '../state/step-state.ts';
 import { whyUnprovable } from './gaps.ts';
 import type { Observation } from './observation.ts';
 import { callAt } from './phrases.ts';
@@ -47,7 +48,7 @@ export function createRankFinder(
 /** What the ranks' threads sleep in, and for a rank that is blocked, the child that it waits for and the file's mount. */
 export function citeSystemCalls(observation: Observation, ranks: readonly number[]): Evidence[] {
   const findRank = createRankFinder(observation);
-  const calls = fold(ranks, (rank) => {
+  const sentencesOf = (rank: number): string[] => {
     const { outsideThreads, systemCalls, blocked } = observation.tables(rank)?.detail ?? {};
     const describe = (call: SystemCall): string => describeSystemCall(call, (pid) => findRank(rank, pid));
     const idlers = new Set(outsideThreads?.filter(({ usesMpi }) => !usesMpi).map(({ tid }) => tid));
@@ -60,9 +61,17 @@ export function citeSystemCalls(observation: Observation, ranks: readonly number
     if (!blocked?.call) return own;
     const { call, child } = blocked;
     return [`${child ? `its child, pid ${child.pid} (${child.program}), is ` : ''}${describe(call)}`, ...own];
+  };
+  // Like ranks say the same, unless they wait for a lock, whose holder each finds on its own host.
+  const ofOutline = new Map<Outline, string[]>();
+  const calls = fold(ranks, (rank) => {
+    const outline = observation.outline(rank);
+    const hasHolder =
+      outline?.shared.blocked?.call?.holder ?? outline?.shared.systemCalls?.some(({ holder }) => holder);
+    return outline && !hasHolder ? remember(ofOutline, outline, () => sentencesOf(rank)) : sentencesOf(rank);
   });
   const mounts = fold(ranks, (rank) => {
-    const mount = observation.tables(rank)?.detail.blocked?.mount;
+    const mount = observation.traits(rank)?.blocked?.mount;
     return mount ? [`the file's path is on the mount ${describeMount(mount)}`] : [];
   });
   return [...calls, ...mounts];
@@ -110,7 +119,7 @@ export function outsideClause({ step }: Observation, ranks: readonly number[]): 
 /** An error path that leaves the others waiting starts with one of these. */
 export function citeFailedCalls(observation: Observation, ranks: readonly number[]): Evidence[] {
   return fold(ranks, (rank) => {
-    const failure = (observation.tables(rank) ?? observation.step.details.get(rank))?.detail.failure;
+    const failure = latestTraits(observation.step, rank)?.failure;
     return failure
       ? [`${callAt(failure.operation)} failed with ${failure.text || `error ${failure.code}`}`]
       : [];
@@ -120,7 +129,7 @@ export function citeFailedCalls(observation: Observation, ranks: readonly number
 /** One line, for the first reason that any of these ranks has. A gap never closes, so old tables count. */
 export function citeGaps({ step }: Observation, ranks: readonly number[]): Evidence[] {
   const reasonOf = (rank: number): string | undefined => {
-    const detail = step.details.get(rank)?.detail;
+    const detail = latestTraits(step, rank);
     return detail && whyUnprovable(detail);
   };
   const unprovable = sortRanks(ranks.filter((rank) => reasonOf(rank) !== undefined));

@@ -123,7 +123,7 @@ export function stallLimit({ step }: Observation): string {
 }
 
 export function commName(observation: Observation, rank: number, comm: string | null): string {
-  return observation.tables(rank)?.communicator(comm)?.name ?? 'an unknown communicator';
+  return observation.entry(rank, comm)?.name ?? 'an unknown communicator';
 }
 
 export function tagName(tag: number | null): string {
@@ -157,7 +157,7 @@ export function purposeOf(observation: Observation, { rank, operation, thread }:
   return isCollective(operation) && comm !== null ? `, collective number ${sequence} ${on}${posted}` : posted;
 }
 
-export function isCollective({ kind }: Operation): boolean {
+export function isCollective({ kind }: Pick<Operation, 'kind'>): boolean {
   return kind === 'collective' || kind === 'persistent-collective';
 }
 

@@ -1,21 +1,22 @@
 /** What is to be said of a step that has failed, from the tables that outlived its ranks. */
 import type { Conclusion } from '../model/finding.ts';
-import type { StepState } from '../state/step-state.ts';
+import { latestDetail, ranksWhere, type StepState } from '../state/step-state.ts';
 import { hasHeard, troubleCauses } from './faults.ts';
-import { troublesOf, type Trouble } from './below/troubles.ts';
+import { mayHaveTroubles, troublesOf, type Trouble } from './below/troubles.ts';
 import type { Cause } from './causes.ts';
-import { deadRanks, findFirstDeaths, isOwnDoing, type Dead } from './deaths.ts';
+import { isOwnDoing, type Dead } from './deaths.ts';
 import { explainAll } from './explain.ts';
 import { Observation } from './observation.ts';
 import { subject } from './phrases.ts';
 import { story } from './rules/rank-died.ts';
+import { NOTHING_WANTED, type Wanted } from './wants.ts';
 
 /** A rank that died of a fault below MPI gets that fault's finding, and any other first death is `rank-died`.
  * With `reportsOwnDeaths`, as in a benchmark, the run says by itself how its ranks died. */
 export function postMortem(step: StepState, reportsOwnDeaths = false): Conclusion[] {
   if (step.outcome !== 'failed') return [];
   const observation = new Observation(step);
-  const { first, isCertain } = findFirstDeaths(step, deadRanks(step));
+  const { first, isCertain } = observation.deaths;
   const [fault] = troubleCauses(fatalTroubles(observation, first, reportsOwnDeaths), () => []);
   const cause: Cause | undefined =
     fault ?? (first.length > 0 && !reportsOwnDeaths ? { type: 'died', ranks: [], waits: [] } : undefined);
@@ -32,10 +33,26 @@ export function postMortem(step: StepState, reportsOwnDeaths = false): Conclusio
   }));
 }
 
+/** What the post-mortem of a step that has lost ranks would look for. It must be asked for while the agents are still there. */
+export function wantedForPostMortem(step: StepState): Wanted {
+  if (step.outlines.count === 0) return NOTHING_WANTED;
+  const observation = new Observation(step);
+  unsolvedTroubles(observation);
+  return observation.wants.list();
+}
+
+function unsolvedTroubles(observation: Observation): Trouble[] {
+  const { step, peers } = observation;
+  peers.seekMisdials();
+  return ranksWhere(step, mayHaveTroubles)
+    .flatMap((rank) => latestDetail(step, rank) ?? [])
+    .flatMap((detail) => troublesOf(observation, detail))
+    .filter((trouble) => trouble.event && !hasHeard(observation, trouble));
+}
+
 function fatalTroubles(observation: Observation, first: Dead[], reportsOwnDeaths: boolean): Trouble[] {
   const { step } = observation;
-  const all = [...step.details.values()].flatMap(({ detail }) => troublesOf(observation, detail));
-  const unsolved = all.filter((trouble) => trouble.event && !hasHeard(observation, trouble));
+  const unsolved = unsolvedTroubles(observation);
   const troubled = new Set(unsolved.map(({ rank }) => rank));
   // Nobody can reach a rank that is dead, or look it up. But its death garbles no address, and misleads no connection.
   const causeless = new Set(

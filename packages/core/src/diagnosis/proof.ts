@@ -4,7 +4,7 @@ import { listNodes } from './graph.ts';
 import type { Observation } from './observation.ts';
 import { confirmedRanks, provableNodeState } from './node-states.ts';
 import { buildWaitGraph } from './wait-graph.ts';
-import type { WaitFinder } from './waits.ts';
+import type { WaitFinder } from './wait-finder.ts';
 
 export interface Proof extends Analysis {
   /** More would be proven with a second observation. */
@@ -23,7 +23,8 @@ export function prove(observation: Observation, finder: WaitFinder): Proof {
     );
   const isConfirmed = confirmedRanks(observation.step);
   const candidate = analyze(() => true);
-  if (candidate.causes.length === 0 || listNodes(candidate.stuckRanks).every(isConfirmed))
-    return { ...candidate, wantsObservation: false };
+  const stuck = candidate.causes.length > 0 ? listNodes(candidate.stuckRanks) : [];
+  if (stuck.every(isConfirmed)) return { ...candidate, wantsObservation: false };
+  if (!stuck.some(isConfirmed)) return { causes: [], stuckRanks: new Uint8Array(0), wantsObservation: true };
   return { ...analyze(isConfirmed), wantsObservation: true };
 }

@@ -1,7 +1,7 @@
 import { isOpen, packFinding, type Conclusion, type Finding, type FindingKind } from '../model/finding.ts';
 import { someRank, type RankRuns } from '../model/rank-runs.ts';
 import { RankSet } from '../model/rank-set.ts';
-import { currentDetail, hostOf, quietMs, stateOf, type StepState } from '../state/step-state.ts';
+import { currentTraits, firstRoundOf, hostOf, quietMs, stateOf, type StepState } from '../state/step-state.ts';
 
 /** These tell of a culprit what no earlier finding has. */
 const ALWAYS_NEWS: ReadonlySet<FindingKind> = new Set(['rank-died', 'host-silent', 'peer-unreachable']);
@@ -75,6 +75,5 @@ function isOutOfSight(step: StepState, rank: number): boolean {
 
 /** A run that was stored and resumed counts its rounds from 0 again, and its proofs are older than them all. */
 function isUnmovedSinceProof(step: StepState, rank: number): boolean {
-  const round = step.details.get(rank)?.round ?? Infinity;
-  return currentDetail(step, rank) !== undefined && round < Math.max(step.run.round, 1);
+  return currentTraits(step, rank) !== undefined && firstRoundOf(step, rank) < Math.max(step.run.round, 1);
 }

@@ -7,7 +7,7 @@ import { randomProgram } from '../testing/random-programs.ts';
 import { listNodes } from './graph.ts';
 import { Observation } from './observation.ts';
 import { prove } from './proof.ts';
-import { WaitFinder } from './waits.ts';
+import { WaitFinder } from './wait-finder.ts';
 
 const RUNS = 8000;
 

@@ -4,7 +4,7 @@ import { capitalize, truncate } from '../formats/text.ts';
 import type { RankDetail } from '../model/detail.ts';
 import type { Evidence } from '../model/finding.ts';
 import { limits } from '../model/limits.ts';
-import type { StepState } from '../state/step-state.ts';
+import { latestTraits, type StepState } from '../state/step-state.ts';
 
 /** A setting with more values than this is meant to differ, as a device for each rank of a host is. */
 const MAX_VALUES = 4;
@@ -21,8 +21,8 @@ export function setupsOf(step: StepState): Setup[] {
   const ranks = sortRanks(step.ranks.reported);
   return [...groupBy(ranks, (rank) => step.ranks.setup(rank))]
     .flatMap(([hash, alike]) => {
-      const known = hash === 0 ? undefined : alike.find((rank) => step.details.get(rank)?.detail.library);
-      const detail = known === undefined ? undefined : step.details.get(known)?.detail;
+      const known = hash === 0 ? undefined : alike.find((rank) => latestTraits(step, rank)?.library);
+      const detail = known === undefined ? undefined : latestTraits(step, known);
       return detail ? { ranks: alike, library: detail.library, settings: detail.settings } : [];
     })
     .toSorted((a, b) => b.ranks.length - a.ranks.length);

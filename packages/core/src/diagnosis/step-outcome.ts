@@ -1,7 +1,7 @@
 import type { RunEnd } from '../model/ending.ts';
 import { isOpen } from '../model/finding.ts';
 import { hostOf, type StepState } from '../state/step-state.ts';
-import { deadRanks, findFirstDeaths, isOwnDoing } from './deaths.ts';
+import { deathsOf, isOwnDoing } from './deaths.ts';
 
 type Outcome = RunEnd['outcome'];
 
@@ -10,7 +10,7 @@ type Outcome = RunEnd['outcome'];
  * ended, and for any step that was still going then: the command's exit status settles what the ranks leave open.
  */
 export function outcomeOfStep(step: StepState, ofRun: Outcome | null): Outcome {
-  const dead = deadRanks(step);
+  const { all: dead, first } = deathsOf(step);
   const hasSurvivor = step.ranks.reported.some(
     (rank) =>
       !['finished', 'died', 'unwatched'].includes(step.ranks.state(rank)) && !hostOf(step, rank)?.silent,
@@ -20,7 +20,6 @@ export function outcomeOfStep(step: StepState, ofRun: Outcome | null): Outcome {
   if (ofRun === 'aborted') return 'aborted';
   if (hasEndedWell) return ofRun ?? 'finished';
 
-  const { first } = findFirstDeaths(step, dead);
   if (first.some(isOwnDoing)) return 'failed';
   // Whoever kills a step that is stuck is not why it stuck.
   if (step.findings.some((each) => isOpen(each) && each.kind !== 'rank-died' && each.kind !== 'host-silent'))

@@ -1,6 +1,6 @@
-import type { Channel, Communicator, FoldedPeer, RankDetail, Request } from '../model/detail.ts';
+import type { Channel, Communicator, FoldedPeer, RankDetail, Request, Traits } from '../model/detail.ts';
 import { ANY, type Operation } from '../model/operation.ts';
-import { groupBy } from '../collections/memo.ts';
+import { groupBy, remember } from '../collections/memo.ts';
 
 /** Which messages a receive accepts, or which one a send carries. The peer is the other end. */
 export interface Pattern {
@@ -26,85 +26,134 @@ export interface PostedReceive extends Pick<Request, 'postedBy' | 'order' | 'can
 /** Most tables are this short, and are searched: an index of each would take most of a diagnosis. */
 const SHORT = 8;
 
+type Posting = Pick<PostedReceive, 'order' | 'cancelled'>;
+
+interface Index {
+  totals: Map<number, Counts>;
+  receives?: PostedReceive[];
+}
+
+/** What is worked out from some rows lasts as long as they do, since they never change. */
+const rowIndexes = new WeakMap<RankDetail, Index>();
+
 /** One rank's tables, with the questions that the diagnosis asks of them. */
 export class RankTables {
-  readonly detail: RankDetail;
-  #totals: Map<number, Counts> | undefined;
-  #receives: PostedReceive[] | undefined;
+  readonly rank: number;
+  /** A subclass may have them name peers and threads in another way. */
+  protected readonly rows: RankDetail;
 
-  constructor(detail: RankDetail) {
-    this.detail = detail;
+  constructor(rows: RankDetail, rank = rows.rank) {
+    this.rows = rows;
+    this.rank = rank;
+  }
+
+  get detail(): RankDetail {
+    return this.rows;
+  }
+
+  get traits(): Traits {
+    return this.rows;
   }
 
   communicator(id: string | null): Communicator | undefined {
-    return withId(this.detail.communicators, id).at(-1);
+    return withId(this.rows.communicators, id).at(-1);
   }
 
   /** Summed over threads, and over tags if the tag is a wildcard. */
   counts(pattern: Pattern): Counts {
     const total = { sent: 0, received: 0 };
-    for (const each of this.channelsLike(pattern)) add(total, each);
+    for (const each of this.#channelsLike(pattern)) add(total, each);
     return total;
   }
 
-  /** One row for each thread that used the channel, and for each tag if the tag is a wildcard. */
-  channelsLike({ comm, peer, tag }: Pattern): Channel[] {
-    const { channels } = this.detail;
-    const ofPeer = channels.length > SHORT ? this.channelsWith(peer) : channels;
-    return (tag === ANY || ofPeer.length <= SHORT ? ofPeer : channelsOfTag(ofPeer, tag)).filter(
-      (each) => each.peer === peer && (tag === ANY || each.tag === tag) && each.comm === comm,
-    );
+  /** How many threads have sent on the channel. Each has a row of its own. */
+  countSenders(pattern: Pattern): number {
+    return this.#channelsLike(pattern).filter(({ sent }) => sent > 0).length;
   }
 
   /** Summed over every channel with the peer, the evicted ones included. */
   totals(peer: number): Counts {
-    const known = this.#totals?.get(peer);
-    if (known) return known;
-    const { channels, foldedPeers } = this.detail;
-    const total = { sent: 0, received: 0 };
-    for (const each of channels.length > SHORT ? this.channelsWith(peer) : channels)
-      if (each.peer === peer) add(total, each);
-    for (const each of foldedOfPeer(foldedPeers, peer)) add(total, each);
-    if (channels.length > SHORT) (this.#totals ??= new Map()).set(peer, total);
-    return total;
+    const [{ channels, foldedPeers }, key] = [this.rows, this.inRows(peer)];
+    const sum = (): Counts => {
+      const total = { sent: 0, received: 0 };
+      for (const each of channelsOfPeer(channels, key)) add(total, each);
+      for (const each of foldedOfPeer(foldedPeers, key)) add(total, each);
+      return total;
+    };
+    return channels.length > SHORT ? remember(this.#index().totals, key, sum) : sum();
   }
 
   /** The peers that this rank has sent anything to. */
   destinations(): Set<number> {
-    const { channels, foldedPeers } = this.detail;
-    return new Set([...channels, ...foldedPeers].filter(({ sent }) => sent > 0).map(({ peer }) => peer));
+    const { channels, foldedPeers } = this.rows;
+    const used = [...channels, ...foldedPeers].filter(({ sent }) => sent > 0);
+    return new Set(used.map(({ peer }) => this.fromRows(peer)));
   }
 
   channelsWith(peer: number): readonly Channel[] {
-    return channelsOfPeer(this.detail.channels, peer);
+    return this.owned(channelsOfPeer(this.rows.channels, this.inRows(peer)));
   }
 
   /** The peer's folded totals, if part of this channel's history may be among them. */
-  foldedOver({ peer, tag }: Pattern): FoldedPeer | undefined {
-    const folded = foldedOfPeer(this.detail.foldedPeers, peer).at(-1);
+  foldedOver({ peer, tag }: Pattern): Omit<FoldedPeer, 'peer'> | undefined {
+    const folded = foldedOfPeer(this.rows.foldedPeers, this.inRows(peer)).at(-1);
     return folded && (tag === ANY || (tag >= folded.lowestTag && tag <= folded.highestTag))
       ? folded
       : undefined;
   }
 
-  /** Posted receives with exactly this pattern. */
-  receivesLike({ comm, peer, tag }: Pattern): PostedReceive[] {
-    const fromPeer = receivesOfPeer(this.#posted(), peer);
-    return receivesOfTag(fromPeer, tag).filter(({ pattern }) => pattern.comm === comm);
+  /** Posted receives with exactly this pattern, of one thread or of all. */
+  receivesLike({ comm, peer, tag }: Pattern, tid?: number): Posting[] {
+    const fromPeer = receivesOfPeer(this.#posted(), this.inRows(peer));
+    return receivesOfTag(fromPeer, tag).filter(
+      ({ pattern, postedBy }) => pattern.comm === comm && (tid === undefined || this.tidOf(postedBy) === tid),
+    );
   }
 
   /** The posted receives that could take some message that this pattern covers. */
-  receivesFor(pattern: Pattern): PostedReceive[] {
-    const { comm, peer, tag } = pattern;
-    if (peer === ANY || tag === ANY || this.#posted().length <= SHORT)
-      return this.#posted().filter((each) => overlaps(each.pattern, pattern));
+  receivesFor({ comm, peer, tag }: Pattern): Posting[] {
+    const [posted, inRows] = [this.#posted(), { comm, peer: this.inRows(peer), tag }];
+    const isFromOne = peer !== ANY && receivesOfPeer(posted, ANY).length === 0;
+    const candidates = isFromOne ? receivesOfPeer(posted, inRows.peer) : posted;
+    if (peer === ANY || tag === ANY || candidates.length <= SHORT)
+      return candidates.filter((each) => overlaps(each.pattern, inRows));
     return [peer, ANY].flatMap((from) =>
       [tag, ANY].flatMap((as) => this.receivesLike({ comm, peer: from, tag: as })),
     );
   }
 
+  protected inRows(peer: number): number {
+    return peer;
+  }
+
+  protected fromRows(peer: number): number {
+    return peer;
+  }
+
+  protected tidOf(inRows: number): number {
+    return inRows;
+  }
+
+  protected owned(channels: readonly Channel[]): readonly Channel[] {
+    return channels;
+  }
+
+  #channelsLike({ comm, peer, tag }: Pattern): Channel[] {
+    const [{ channels }, key] = [this.rows, this.inRows(peer)];
+    const ofPeer = channels.length > SHORT ? channelsOfPeer(channels, key) : channels;
+    return (tag === ANY || ofPeer.length <= SHORT ? ofPeer : channelsOfTag(ofPeer, tag)).filter(
+      (each) => each.peer === key && (tag === ANY || each.tag === tag) && each.comm === comm,
+    );
+  }
+
   #posted(): PostedReceive[] {
-    return (this.#receives ??= postedReceives(this.detail));
+    return (this.#index().receives ??= postedReceives(this.rows));
+  }
+
+  #index(): Index {
+    let index = rowIndexes.get(this.rows);
+    if (!index) rowIndexes.set(this.rows, (index = { totals: new Map() }));
+    return index;
   }
 }
 

@@ -1,20 +1,26 @@
 /** Builds the wait-for graph of a run. A collective or a wildcard is one node, so the graph stays linear in ranks. */
-import { blankList } from '../collections/lists.ts';
+import { keep } from '../collections/lists.ts';
 import { remember } from '../collections/memo.ts';
+import type { Operation } from '../model/operation.ts';
+import { shiftRank } from '../outlines/relative.ts';
 import { disagrees, type Collective } from './collectives.ts';
-import { Graph } from './graph.ts';
+import { Graph, type NodeSet, type Until } from './graph.ts';
 import type { Observation } from './observation.ts';
 import type { DeadEnd, NodeState } from './node-states.ts';
-import type { Target, ThreadWaits, Wait, WaitFinder } from './waits.ts';
+import { isCollective } from './phrases.ts';
+import type { WaitFinder } from './wait-finder.ts';
+import type { Target, ThreadWaits, Wait } from './waits.ts';
 
 /** The first nodes are the ranks, by their numbers. */
 export interface WaitGraph {
   graph: Graph;
   nodeStates: NodeState[];
-  /** Of a node that is one wait. Its edge leads to what it waits for. */
-  waitAt: (node: number) => Wait | undefined;
-  /** Nodes that stand for the library. */
-  stalls: Set<number>;
+  /** The rank of a node that stands for a rank or one of its threads. Each edge of such a node is one wait. */
+  ownerOf: (node: number) => number | undefined;
+  /** The waits of such a node whose edges lead to one of the targets. */
+  waitsInto: (node: number, targets: NodeSet) => Wait[];
+  /** The node that stands for the library. */
+  stall: number;
   /** Nodes that stand for a collective whose members made different calls. */
   disagreements: Map<number, Collective>;
 }
@@ -34,36 +40,38 @@ export function buildWaitGraph({ observation, finder, nodeStateOf, certainOnly }
   const nodeStates = observation.ranks().map(nodeStateOf);
   const graph = new Graph(nodeStates.length);
   const free = graph.add('all', []);
-  const waits = blankList<Wait>(nodeStates.length + 16);
-  const stalls = new Set<number>();
+  const stall = graph.add('any', []);
+  /** Of ranks that have several threads in MPI. */
+  const threadNodes = new Map<number, { rank: number; thread: ThreadWaits }>();
   const disagreements = new Map<number, Collective>();
   const shared = new Map<unknown, number>();
 
   /** A damaged table can name a rank that the job does not have. */
   const rankNode = (rank: number): number => ((nodeStates[rank] ?? 'free') === 'free' ? free : rank);
 
-  function waitNode(wait: Wait): number {
+  const peerNode = (peer: number, shift: number): number =>
+    rankNode(shift === 0 ? peer : shiftRank(peer, shift, nodeStates.length));
+  /** Most ranks wait in the same collective as the one before. */
+  let last: { on?: Target; node: number } = { node: free };
+
+  /** `wait` is the rank's own, or its model's. */
+  function targetNode(wait: Wait, rank: number): number {
+    const { on, operation } = wait;
     if (certainOnly && !wait.isCertain) return free;
-    const node = graph.add('all', [targetNode(wait)]);
-    while (waits.length < node - free) waits.push(undefined);
-    waits[node - free] = wait;
-    return node;
-  }
-
-  function threadNode({ until, waits: own }: ThreadWaits): number {
-    if (own.length <= 1) return own[0] ? waitNode(own[0]) : free;
-    // With nothing blocked, one partner that still moves is enough to explain the wait.
-    return graph.add(own.every((wait) => wait.on.type === 'library') ? 'any' : until, own.map(waitNode));
-  }
-
-  function targetNode({ on, operation, rank }: Wait): number {
-    if (on.type === 'rank') return rankNode(on.rank);
+    if (on.type === 'rank') return peerNode(on.rank, rank - wait.rank);
     if (on.type === 'any-sender') return remember(shared, on.members, () => wildcardNode(on));
-    if (on.type === 'library') {
-      return observation.isOverdue(rank) && !on.hasUnknownPartners
-        ? remember(shared, on.partners, () => libraryNode(on.partners))
-        : free;
-    }
+    if (on.type !== 'library')
+      return on === last.on ? last.node : (last = { on, node: absenteeNode(on, operation) }).node;
+    if (!observation.isOverdue(rank) || on.hasUnknownPartners) return free;
+    const [partner] = on.partners;
+    if (partner === undefined) return stall;
+    if (on.partners.length > 1 || isCollective(operation))
+      return remember(shared, on.partners, () => libraryNode(on.partners));
+    const node = peerNode(partner, rank - wait.rank);
+    return isElsewhere(node) ? node : stall;
+  }
+
+  function absenteeNode(on: Extract<Target, { type: 'collective' }>, operation: Operation): number {
     const { collective, surelyNeeds } = on;
     if (certainOnly && surelyNeeds === 'any')
       return remember(shared, collective.absent, () =>
@@ -72,22 +80,16 @@ export function buildWaitGraph({ observation, finder, nodeStateOf, certainOnly }
     if (certainOnly && typeof surelyNeeds === 'number') return rankNode(surelyNeeds);
     const root = operation.needs === 'root' && !disagrees(collective) ? operation.peer : null;
     // A root whose tables do not list the communicator is a member all the same.
-    if (
-      root !== null &&
-      (collective.absent.has(root) || !observation.tables(root)?.communicator(operation.comm))
-    )
+    if (root !== null && (collective.absent.has(root) || !observation.entry(root, operation.comm)))
       return rankNode(root);
     return shared.get(collective) ?? remember(shared, collective, () => collectiveNode(collective));
   }
 
   function wildcardNode({ communicator, members }: Extract<Target, { type: 'any-sender' }>): number {
     if (members.unknownCount > 0) return free;
-    const countsEverySend = (rank: number): boolean => {
-      const tables = observation.tables(rank);
-      return (
-        tables?.communicator(communicator.id) !== undefined && !tables.detail.gaps.includes('peers-overflow')
-      );
-    };
+    const countsEverySend = (rank: number): boolean =>
+      observation.entry(rank, communicator.id) !== undefined &&
+      !observation.traits(rank)?.gaps.includes('peers-overflow');
     const senders = members.known.map((rank) =>
       certainOnly && !countsEverySend(rank) ? free : rankNode(rank),
     );
@@ -109,24 +111,57 @@ export function buildWaitGraph({ observation, finder, nodeStateOf, certainOnly }
 
   /** A transfer can need its partner inside MPI. Only if all partners are there is the library itself suspect. */
   function libraryNode(partners: number[]): number {
-    const elsewhere = partners
-      .map(rankNode)
-      .filter((node) => nodeStates[node] !== 'waiting' && nodeStates[node] !== 'finalized');
-    const node = graph.add('any', elsewhere);
-    if (elsewhere.length === 0) stalls.add(node);
-    return node;
+    const elsewhere = partners.map(rankNode).filter(isElsewhere);
+    return elsewhere.length > 0 ? graph.add('any', elsewhere) : stall;
   }
 
-  nodeStates.forEach((nodeState, rank) => {
-    if (isDeadEnd(nodeState)) graph.set(rank, 'any', []);
-    const threads = nodeState === 'waiting' ? finder.of(rank) : undefined;
-    if (threads?.length) graph.set(rank, 'any', threads.map(threadNode));
-  });
-  return {
-    graph,
-    nodeStates,
-    waitAt: (node) => (node > free ? waits[node - free] : undefined),
-    stalls,
-    disagreements,
-  };
+  function isElsewhere(node: number): boolean {
+    return nodeStates[node] !== 'waiting' && nodeStates[node] !== 'finalized';
+  }
+
+  function setThread(node: number, rank: number, thread: ThreadWaits): number {
+    return graph.set(
+      node,
+      untilOf(thread),
+      thread.waits.map((wait) => targetNode(wait, rank)),
+    );
+  }
+
+  function threadNode(rank: number, thread: ThreadWaits): number {
+    const node = graph.add('all', []);
+    threadNodes.set(node, { rank, thread });
+    return setThread(node, rank, thread);
+  }
+
+  for (let rank = 0; rank < nodeStates.length; rank++) {
+    if (isDeadEnd(nodeStates[rank])) graph.set(rank, 'any', []);
+    if (nodeStates[rank] !== 'waiting') continue;
+    const { threads } = finder.modelOf(rank);
+    if (threads.length > 1)
+      graph.set(
+        rank,
+        'any',
+        threads.map((thread) => threadNode(rank, thread)),
+      );
+    else if (threads[0]) setThread(rank, rank, threads[0]);
+  }
+
+  const ownerOf = (node: number): number | undefined => (node < free ? node : threadNodes.get(node)?.rank);
+  function waitsInto(node: number, targets: NodeSet): Wait[] {
+    const rank = ownerOf(node);
+    if (rank === undefined) return [];
+    const { threads } = finder.modelOf(rank);
+    const thread = threads.length === 1 ? threads[0] : threadNodes.get(node)?.thread;
+    return finder.shift(
+      keep(thread?.waits ?? [], (wait) => targets[targetNode(wait, rank)] === 1),
+      rank,
+    );
+  }
+  return { graph, nodeStates, ownerOf, waitsInto, stall, disagreements };
+}
+
+/** With nothing blocked, one partner that still moves is enough to explain the wait. A thread with no waits is free. */
+function untilOf({ until, waits }: ThreadWaits): Until {
+  if (waits.length <= 1) return 'all';
+  return waits.every((wait) => wait.on.type === 'library') ? 'any' : until;
 }

@@ -1,10 +1,10 @@
 /** Turns each waiting thread into what it waits for, and says which of those waits a proof may rest on. */
-import type { Communicator, Request, Thread } from '../model/detail.ts';
+import type { Communicator, RankDetail, Request, Thread } from '../model/detail.ts';
 import { ANY, isSend, type Operation } from '../model/operation.ts';
 import { awaitsOnlyMembers, isAtRest, isPastBuffering } from './at-rest.ts';
 import { Backlogs } from './backlog.ts';
 import { Collectives, countMissing, disagrees, type Collective } from './collectives.ts';
-import { blankList, keep } from '../collections/lists.ts';
+import { keep } from '../collections/lists.ts';
 import { remember } from '../collections/memo.ts';
 import { reachesOtherStep } from './linked-steps.ts';
 import type { Members } from './members.ts';
@@ -24,17 +24,28 @@ export type Target =
 
 export interface Wait {
   rank: number;
+  /** Its id may be that of a like rank's thread, and an outline has no recent operations. */
   thread: Thread;
   operation: Operation;
   on: Target;
   /** The operation cannot complete before its target does something new. */
   isCertain: boolean;
+  /** The wait of the rank's model, if that is another rank. */
+  like?: Wait;
 }
 
 /** A thread goes on when all of its waits end, or any one. */
 export interface ThreadWaits {
   until: Thread['until'];
   waits: Wait[];
+}
+
+export interface RankWaits {
+  rank: number;
+  /** One entry for each thread of the rank that is inside MPI. */
+  threads: ThreadWaits[];
+  /** They rest on more than the rank's tables and its peers', such as its host, and so hold for no other rank. */
+  isOwn: boolean;
 }
 
 type Awaited = Pick<Request, 'operation' | 'postedBy' | 'order' | 'cancelled'>;
@@ -66,48 +77,56 @@ const upToLibrary = (partners: number[] = []): WaitTarget => ({
   shownBy: 'nothing',
 });
 
-export class WaitFinder {
+export class WaitAnalysis {
   readonly #observation: Observation;
   readonly #survey: Collectives;
   readonly #backlogs: Backlogs;
   readonly #windows: WindowWaits;
   readonly #atRest = new Map<Collective, boolean>();
-  readonly #waits: (ThreadWaits[] | undefined)[];
 
   constructor(observation: Observation) {
     this.#observation = observation;
-    this.#waits = blankList(observation.step.ranks.size);
     this.#survey = new Collectives(observation);
     this.#backlogs = new Backlogs(observation);
     this.#windows = new WindowWaits(observation);
   }
 
-  /** One entry for each thread of the rank that is inside MPI. */
-  of(rank: number): ThreadWaits[] {
+  of(rank: number): RankWaits {
+    const found: RankWaits = { rank, threads: [], isOwn: false };
     const tables = this.#observation.tables(rank);
-    if (!tables) return [];
-    return (this.#waits[rank] ??= keep(tables.detail.threads, isInside).map((thread) =>
-      this.#ofThread(tables, thread),
-    ));
+    if (tables)
+      found.threads = keep(tables.detail.threads, isInside).map((each) =>
+        this.#ofThread(tables, each, found),
+      );
+    return found;
   }
 
-  #ofThread(tables: RankTables, thread: Thread): ThreadWaits {
-    const awaited = awaitedBy(tables, thread);
+  #ofThread(tables: RankTables, thread: Thread, found: RankWaits): ThreadWaits {
+    const awaited = awaitedBy(tables.detail, thread);
     // A request that the probe does not know can run the program's code, which may send.
     const isHeld = thread.state === 'blocked' && thread.unknownRequests === 0;
     // Inside MPI_Waitall one request may be long done, with nothing to show it.
     const hidesCompletions =
       thread.until === 'all' && (awaited.length > 1 || thread.operations[0]?.call === 'MPI_Waitall');
     const timeCounts = thread.settled && !hidesCompletions;
-    const waits = awaited.map((each): Wait => {
+    const waitOf = (each: Awaited): Wait => {
       const { operation } = each;
       const { on, shownBy } = thread.state === 'local' ? upToLibrary() : this.#waitTarget(tables, each);
       const isShown =
-        shownBy === 'tables' ||
-        (shownBy === 'time' && timeCounts && !this.#backlogs.mayHoldUp(tables.detail));
+        shownBy === 'tables' || (shownBy === 'time' && timeCounts && !this.#backlogs.mayHoldUp(tables));
       const isCertain = isHeld && isShown && PROVABLE_KINDS.has(operation.kind);
-      return { rank: tables.detail.rank, thread, operation, on, isCertain };
-    });
+      found.isOwn ||= timeCounts && (shownBy === 'time' || operation.kind === 'send');
+      found.isOwn ||=
+        operation.kind.endsWith('collective') &&
+        !tables.communicator(operation.comm) &&
+        operation.comm !== null;
+      return { rank: tables.rank, thread, operation, on, isCertain };
+    };
+    // A standard send is the last suspect, so most of a halo exchange need not be looked at.
+    const others =
+      thread.state === 'blocked' && thread.until === 'all' ? keep(awaited, isNoStandardSend) : awaited;
+    const blocked = others === awaited ? [] : others.map(waitOf).filter(({ on }) => on.type !== 'library');
+    const waits = blocked.length > 0 ? blocked : awaited.map(waitOf);
     if (pollsInTurn(thread, waits)) return { until: 'any', waits: withoutCompleted(waits) };
     return { until: thread.until, waits: thread.until === 'all' ? likeliestToBlock(waits) : waits };
   }
@@ -157,7 +176,7 @@ export class WaitFinder {
     if (match === 'matched') {
       const hasPending = (peer: number): boolean =>
         pendingFor(observation, tables, { ...pattern, peer }).atMost > 0;
-      return upToLibrary(observation.sendersTo(tables.detail.rank).filter(hasPending));
+      return upToLibrary(observation.sendersTo(tables.rank).filter(hasPending));
     }
     const communicator = tables.communicator(pattern.comm);
     const members = communicator && observation.members.of(communicator);
@@ -174,7 +193,7 @@ export class WaitFinder {
     const on: Target = { type: 'rank', rank: send.peer };
     if (match !== 'unmatched' || !this.#shares(send)) return { on, shownBy: 'nothing' };
     if (send.kind === 'synchronous-send') return { on, shownBy: 'tables' };
-    return { on, shownBy: isPastBuffering(this.#observation, tables.detail, send.peer) ? 'time' : 'nothing' };
+    return { on, shownBy: isPastBuffering(this.#observation, tables, send.peer) ? 'time' : 'nothing' };
   }
 
   #otherStepTarget(): WaitTarget {
@@ -192,8 +211,7 @@ export class WaitFinder {
     if (disagrees(collective)) return this.#disagreementTarget(collective, operation);
     if (countMissing(collective) > 0) return this.#absenceTarget(tables, collective, operation);
     if (reachesOtherStep(this.#observation.step, operation)) return this.#otherStepTarget();
-    const earlier =
-      this.#observation.isOverdue(tables.detail.rank) && this.#survey.disagreementBefore(collective);
+    const earlier = this.#observation.isOverdue(tables.rank) && this.#survey.disagreementBefore(collective);
     return earlier
       ? { on: { type: 'collective', collective: earlier }, shownBy: 'nothing' }
       : upToLibrary(collective.members.known);
@@ -225,8 +243,8 @@ export class WaitFinder {
   #isAtRest(collective: Collective): boolean {
     return remember(this.#atRest, collective, () => {
       const isHeldUp = (rank: number): boolean => {
-        const detail = this.#observation.tables(rank)?.detail;
-        return !detail || this.#backlogs.mayHoldUp(detail);
+        const tables = this.#observation.tables(rank);
+        return !tables || this.#backlogs.mayHoldUp(tables);
       };
       return isAtRest(this.#observation, collective) && !collective.members.known.some(isHeldUp);
     });
@@ -234,22 +252,22 @@ export class WaitFinder {
 
   /** The peer knows the communicator by the same identity, so the two ends' counts can be compared. */
   #shares({ comm, peer }: Pattern): boolean {
-    return this.#observation.tables(peer)?.communicator(comm) !== undefined;
+    return this.#observation.entry(peer, comm) !== undefined;
   }
 }
 
 const isInside = ({ state }: Thread): boolean => state !== 'outside';
 
-function awaitedBy(tables: RankTables, thread: Thread): Awaited[] {
+const isNoStandardSend = ({ operation }: Awaited): boolean => operation.kind !== 'send';
+
+export function awaitedBy(detail: RankDetail, thread: Thread): Awaited[] {
   const own = ownOperations(thread).map((operation) => ({
     operation,
     postedBy: thread.tid,
     order: Infinity,
     cancelled: false,
   }));
-  const requests = tables.detail.requests.filter(
-    (request) => request.active && request.awaitedBy === thread.tid,
-  );
+  const requests = detail.requests.filter((request) => request.active && request.awaitedBy === thread.tid);
   // The wait call itself stands in for the requests that the probe knows nothing of.
   const standsIn = thread.unknownRequests > 0 || (requests.length === 0 && own.length === 1);
   return [...requests, ...own.filter(({ operation }) => standsIn || operation.kind !== 'requests')];

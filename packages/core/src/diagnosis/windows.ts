@@ -84,7 +84,7 @@ export class WindowWaits {
 
   #indexLocks(): Map<string, Map<number, Holder[]>> {
     const windows = new Map<string, Map<number, Holder[]>>();
-    for (const rank of this.#observation.step.details.keys()) {
+    for (const rank of this.#observation.ranksWhere(({ epochs }) => epochs.length > 0)) {
       const tables = this.#observation.tables(rank);
       if (!tables) continue;
       const calls = tables.detail.threads.flatMap(({ state, operations }) =>

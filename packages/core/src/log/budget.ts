@@ -3,6 +3,7 @@ import { formatCount } from '../formats/units.ts';
 import { countAdvisoryRanks } from '../model/advisory.ts';
 import { RankwatchError } from '../model/error.ts';
 import type { RunEvent } from '../model/events.ts';
+import { countRanks } from '../model/rank-runs.ts';
 import { countSummaries } from '../model/summary-groups.ts';
 import { countFindingRanks } from '../model/finding.ts';
 import { countEntryRanks } from '../state/history-changes.ts';
@@ -14,6 +15,7 @@ const RESERVED_PER_RANK = 2;
 
 function costOf(event: RunEvent): number {
   if (event.type === 'samples') return Math.max(EVENT.plain, countSummaries(event.summaries));
+  if (event.type === 'outlines') return EVENT.plain + countRanks(event.fold.ranks);
   if (event.type === 'step') return EVENT.searching + event.step.size / RESERVED_PER_RANK;
   if (event.type === 'finding') return EVENT.searching + countFindingRanks(event.finding);
   if (event.type === 'advisory') return EVENT.searching + countAdvisoryRanks(event.advisory);

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { parseAs } from '../model/error.ts';
 import { runEventSchema, type RunEvent } from '../model/events.ts';
+import { encodeFold } from '../model/outline.ts';
 import { encodeSummaries } from '../model/summary-encoding.ts';
 
 const typedSchema = z.object({ type: z.string() });
@@ -18,5 +19,6 @@ export function createDecoder<Value>(
 export const decodeEvent = createDecoder(runEventSchema);
 
 export function encodeEvent(event: RunEvent): unknown {
+  if (event.type === 'outlines') return { ...event, fold: encodeFold(event.fold) };
   return event.type === 'samples' ? { ...event, summaries: encodeSummaries(event.summaries) } : event;
 }

@@ -87,7 +87,11 @@ function* samplesOf(step: StepState, seq: number, isNew: IsNew, isForStorage: bo
       .filter((part) => isNew(part) || (isBlamedAnew && culprits.has(part.rank)))
       .toSorted((a, b) => Number(culprits.has(b.rank)) - Number(culprits.has(a.rank)))
       .slice(0, isForStorage ? limits.storedDetails : Infinity);
-  const details = due([...step.details.values()].map(({ detail }) => detail));
+  // Whole tables would displace a later outline that the reader has already.
+  const whole = [...step.details.values()].filter(
+    ({ detail }) => isNew(detail) || !step.outlines.outline(detail.rank),
+  );
+  const details = due(whole.map(({ detail }) => detail));
 
   function* byHost<Part extends { rank: number }>(parts: Part[], size: number): Generator<[string, Part[]]> {
     for (const [index, own] of groupBy(parts, ({ rank }) => ranks.hostIndex(rank))) {
@@ -100,6 +104,9 @@ function* samplesOf(step: StepState, seq: number, isNew: IsNew, isForStorage: bo
   for (const [host, summaries] of summariesOf(step, seq)) yield { ...blank, host, summaries };
   for (const [host, some] of byHost(isForStorage ? withinRowLimit(details) : details, TABLES_PER_EVENT))
     yield { ...blank, host, details: some };
+  if (!isForStorage || step.size <= limits.outlines.storedRanks)
+    for (const { host, fold } of step.outlines.foldsAfter(seq))
+      yield { type: 'outlines', step: id, host, fold };
   for (const [host, some] of byHost(due([...step.stacks.values()]), TABLES_PER_EVENT))
     yield { ...blank, host, stacks: some };
 }

@@ -1,9 +1,11 @@
 /** Gives a recording of a stripped program its functions and source lines, once somebody has the program's symbols. */
 import { remember } from '../collections/memo.ts';
 import { truncate } from '../formats/text.ts';
-import type { RunEvent } from '../model/events.ts';
+import type { EventOf, RunEvent } from '../model/events.ts';
 import { limits } from '../model/limits.ts';
 import type { Frame, SourceFrame } from '../model/outside.ts';
+import { unpackRanks } from '../model/rank-runs.ts';
+import { foldsOf, outlineOf } from '../outlines/fold.ts';
 import { offsetLabel } from '../stacks/frames.ts';
 import { createOwnCodeTest } from '../stacks/own-code.ts';
 import { applyEvent } from '../state/reducer.ts';
@@ -72,7 +74,20 @@ function rewriteLog(run: RunState, find: Find): RunEvent[] {
     return found.length > 0 ? found.map((each) => ({ ...(each.source ? rest : frame), ...each })) : [frame];
   }
 
-  return readLog(run, 0).map((event) => {
+  /** An outline's texts are JSON, so its tables are rewritten one by one. */
+  function rewriteOutlines({ fold, ...event }: EventOf<'outlines'>): RunEvent[] {
+    const step = run.steps.get(event.step);
+    const details = unpackRanks(fold.ranks).flatMap((rank) => step?.outlines.detail(rank) ?? []);
+    const outlined = details.flatMap((detail) => {
+      const one = rewrite({ ...event, type: 'samples', summaries: [], details: [detail], stacks: [] });
+      return one.type === 'samples'
+        ? one.details.flatMap((each) => outlineOf(each, step?.size ?? 0) ?? [])
+        : [];
+    });
+    return foldsOf(outlined).map((each) => ({ ...event, fold: each }));
+  }
+
+  function rewrite(event: RunEvent): RunEvent {
     const ofStep = builds.get(stepOf(event) ?? '') ?? [];
     const rewritten =
       ofStep.length === 0
@@ -93,7 +108,11 @@ function rewriteLog(run: RunState, find: Find): RunEvent[] {
       })),
     }));
     return { ...rewritten, stacks };
-  });
+  }
+
+  return readLog(run, 0).flatMap((event) =>
+    event.type === 'outlines' ? rewriteOutlines(event) : rewrite(event),
+  );
 }
 
 const endsInWord = (text: string, word: string): boolean =>
@@ -107,8 +126,11 @@ function stepOf(event: RunEvent): string | undefined {
 }
 
 /** Each file's name with its build id. Words give only the name, so one that two builds share is left out. */
-function buildsOf({ details, stacks }: StepState): [string, string][] {
+function buildsOf({ details, outlines, stacks }: StepState): [string, string][] {
   const named = [
+    ...outlines
+      .ranksWhere(({ builds }) => !!builds?.length)
+      .flatMap((rank) => outlines.outline(rank)?.shared.builds ?? []),
     ...[...details.values()].flatMap(({ detail }) => detail.builds ?? []),
     ...[...stacks.values()].flatMap(({ threads }) => threads.flatMap(({ frames }) => frames)),
   ];

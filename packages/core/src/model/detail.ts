@@ -1,5 +1,11 @@
 import * as z from 'zod';
-import { callbackSchema, completionQueueSchema, connectionEventSchema, socketSchema } from './fabric.ts';
+import {
+  callbackSchema,
+  completionQueueSchema,
+  connectionEventSchema,
+  socketSchema,
+  type ConnectionEvent,
+} from './fabric.ts';
 import { limits } from './limits.ts';
 import { operationSchema, peerSchema } from './operation.ts';
 import {
@@ -8,6 +14,9 @@ import {
   outsideThreadSchema,
   pythonExceptionSchema,
   systemCallSchema,
+  type Blocked,
+  type Death,
+  type OutsideThread,
 } from './outside.ts';
 import { countSchema, nameSchema, rankSchema, listOf, textSchema } from './scalars.ts';
 
@@ -87,6 +96,9 @@ export const communicatorSchema = z.object({
 });
 export type Communicator = z.infer<typeof communicatorSchema>;
 
+/** What like ranks share of it. */
+export type CommunicatorEntry = Omit<Communicator, 'id' | 'index' | 'members'>;
+
 /** Sends count when posted, receives when they complete. A channel has one row for each thread that used it. */
 export const channelSchema = z.object({
   comm: nameSchema,
@@ -106,7 +118,7 @@ export const channelSchema = z.object({
 export type Channel = z.infer<typeof channelSchema>;
 
 /** What is left of one peer's evicted channels. Tags outside the bounds are still counted exactly. */
-const foldedPeerSchema = z.object({
+export const foldedPeerSchema = z.object({
   peer: rankSchema,
   sent: countSchema,
   received: countSchema,
@@ -211,6 +223,32 @@ export const rankDetailSchema = z.object({
   isInLastBarrier: z.boolean().optional(),
 });
 export type RankDetail = z.infer<typeof rankDetailSchema>;
+
+/** What like ranks' tables have in common, which is so cheap to get that it can be asked of every rank. */
+export interface Traits extends Omit<
+  RankDetail,
+  | 'rank'
+  | 'ops'
+  | 'threads'
+  | 'requests'
+  | 'communicators'
+  | 'channels'
+  | 'foldedPeers'
+  | 'outsideThreads'
+  | 'systemCalls'
+  | 'blocked'
+  | 'connections'
+  | 'death'
+> {
+  threads: Pick<Thread, 'state' | 'settled' | 'settledAfterAll'>[];
+  outsideThreads: Omit<OutsideThread, 'tid'>[] | null;
+  blocked: Pick<Blocked, 'child' | 'mount' | 'isOverdue'> | null;
+  connections: Omit<ConnectionEvent, 'tid'>[] | null;
+  death: Omit<Death, 'atUs'> | null;
+}
+
+export const lacksCallback = ({ callbacks }: Traits): boolean =>
+  callbacks?.some(({ serves, registered }) => serves !== null && !registered) ?? false;
 
 /** World ranks in communicator order, or null where the rank does not publish them. */
 export function membersOf(communicator: Communicator): number[] | null {

@@ -7,6 +7,7 @@ import { packedFindingSchema } from './finding.ts';
 import { historyEntrySchema } from './history.ts';
 import { jobSchema, queueSchema } from './job.ts';
 import { limits } from './limits.ts';
+import { foldSchema } from './outline.ts';
 import { machineSchema, stackSchema } from './outside.ts';
 import {
   attachmentSchema,
@@ -43,6 +44,7 @@ export const runEventSchema = z.discriminatedUnion('type', [
     details: listOf(rankDetailSchema, limits.storedDetails),
     stacks: listOf(stackSchema, limits.storedDetails),
   }),
+  event('outlines', { step: stepIdSchema, host: nameSchema, fold: foldSchema }),
   event('warning', { warning: warningSchema }),
   event('attachment', { attachment: attachmentSchema }),
   /** A finding opened, changed or was withdrawn. */

@@ -91,6 +91,21 @@ export const limits = {
   historyEntries: 240,
   historyLength: 4 * 1024 * 1024,
   notesPerRun: 100,
+  outlines: {
+    /** In a step of up to so many ranks, tables travel whole. */
+    wholeSteps: 16,
+    /** A fold is some ranks of one host, in one event. */
+    ranksPerFold: 8192,
+    foldBytes: 4 * 1024 * 1024,
+    /** Tables with more rows, threads or communicators, or a longer column, travel whole. */
+    rows: 16_384,
+    ownColumns: 1024,
+    columnLength: 1024 * 1024,
+    /** Of each kind of endpoint that one host is asked for. */
+    sought: 4096,
+    /** A larger step is stored without them. */
+    storedRanks: 65_536,
+  },
   /** Ranks whose tables a stored run keeps, culprits first. */
   storedDetails: 1024,
   /** Ranks that browsers can follow closely in one run. */

@@ -115,5 +115,5 @@ function canBeLarge(event: RunEvent): boolean {
     );
   return event.type === 'step'
     ? event.step.command.length > 0 || event.step.size > limits.ranks / EVENTS_PER_FRAME
-    : ['finding', 'advisory', 'history', 'time-total', 'attachment'].includes(event.type);
+    : ['outlines', 'finding', 'advisory', 'history', 'time-total', 'attachment'].includes(event.type);
 }

@@ -5,6 +5,7 @@ import { decodeEvent } from '../log/encoding.ts';
 import { activityRequestSchema, activitySchema } from '../model/activity.ts';
 import { errorCodes } from '../model/error.ts';
 import { limits } from '../model/limits.ts';
+import { soughtSchema } from '../model/outline.ts';
 import { rankRunsSchema } from '../model/rank-runs.ts';
 import { runMetaSchema } from '../model/run.ts';
 import { countSchema, listOf, nameSchema, runIdSchema, stepIdSchema, textSchema } from '../model/scalars.ts';
@@ -119,6 +120,8 @@ export const hubMessageSchema = z.discriminatedUnion('type', [
   message('observe', { run, round: countSchema }),
   /** The ranks on somebody's screen, whose tables should travel even while they run. */
   message('focus', { run, focus: listOf(stepRanksSchema, limits.focusedRanks) }),
+  /** Asks for what outlines leave out: the whole tables of these ranks as they now stand, and what is sought until the next `pull`. */
+  message('pull', { run, ...stepRanksSchema.shape, sought: soughtSchema }),
   /** Each agent takes the stacks of those that are its own, and sends them as samples. */
   message('stacks', { run, step: stepIdSchema, ranks: rankRunsSchema }),
   /** Asks what a step that keeps moving does. An agent may take its time, and an older one never answers. */

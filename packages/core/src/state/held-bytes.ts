@@ -2,9 +2,11 @@
 import { countAdvisoryRanks } from '../model/advisory.ts';
 import { RankwatchError } from '../model/error.ts';
 import type { RunEvent } from '../model/events.ts';
+import { countRanks } from '../model/rank-runs.ts';
 import { countSummaries } from '../model/summary-groups.ts';
 import { heldByEntries } from './packed-entries.ts';
 import type { RunState, StepState } from './run-state.ts';
+import { bytesOfFolds } from './step-outlines.ts';
 
 const BYTES = { slot: 8, string: 16, object: 32, rank: 96, name: 96, host: 512, step: 4096 };
 /** An attachment can hold any JSON, and one that is nested without end could never be written out again. */
@@ -48,6 +50,8 @@ export function bytesOfEvent(event: RunEvent): number {
   if (event.type === 'attachment') return bytesOfPart(event.attachment);
   if (event.type === 'finding') return bytesOf(event);
   if (event.type === 'advisory') return bytesOf(event) + BYTES.slot * countAdvisoryRanks(event.advisory);
+  if (event.type === 'outlines')
+    return bytesOfFolds([event.fold]) + BYTES.rank * countRanks(event.fold.ranks);
   if (event.type !== 'samples') return bytesOf(event) + (event.type === 'step' ? BYTES.step : BYTES.host);
   const summaries =
     BYTES.rank * countSummaries(event.summaries) +
@@ -80,7 +84,7 @@ export function bytesOfRun({
     const summaries =
       BYTES.rank * ranks.reported.length + BYTES.name * ranks.names.count + ranks.names.length;
     const timed = outcome === null ? (timedBytes.get(step) ?? 0) : 0;
-    return BYTES.step + timed + entries.bytes + summaries + sumOf(parts, bytesOfPart);
+    return BYTES.step + timed + entries.bytes + summaries + step.outlines.bytes + sumOf(parts, bytesOfPart);
   });
   const parts = [meta, ...findings, ...advisories, ...warnings, ...attachments.values(), ...sources.values()];
   const ofHosts = sumOf(hosts, ({ machine }) => BYTES.host + (machine ? bytesOfPart(machine) : 0));

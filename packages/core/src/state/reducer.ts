@@ -1,26 +1,19 @@
 import { countAdvisoryRanks, unpackAdvisory, type Advisory, type PackedAdvisory } from '../model/advisory.ts';
-import type { RankDetail } from '../model/detail.ts';
 import { RankwatchError } from '../model/error.ts';
 import type { EventOf, RunEvent } from '../model/events.ts';
-import type { Socket } from '../model/fabric.ts';
 import { countFindingRanks, isOpen, type Finding } from '../model/finding.ts';
-import { fromHostTime, toHostTime } from '../model/host-time.ts';
+import { toHostTime } from '../model/host-time.ts';
 import { limits } from '../model/limits.ts';
 import { fitsWorld } from '../model/rank-runs.ts';
 import type { Attachment, Note, StepInfo, Warning } from '../model/run.ts';
 import { sumOf } from './held-bytes.ts';
 import { sourceKey, type SourceExcerpt } from '../model/source.ts';
-import { isGroup } from '../model/summary-groups.ts';
 import type { TimeSummary } from '../model/time.ts';
 import { withEntry } from './history-thinning.ts';
 import { RankColumns } from './rank-columns.ts';
-import {
-  createStepState,
-  type HostState,
-  type ObservedDetail,
-  type RunState,
-  type StepState,
-} from './run-state.ts';
+import { createStepState, numbered, type HostState, type RunState, type StepState } from './run-state.ts';
+import { putOutlines, putSamples } from './samples.ts';
+import { StepOutlines } from './step-outlines.ts';
 import { isInTrouble } from './step-state.ts';
 import { withTimeEntry } from './time-thinning.ts';
 
@@ -33,7 +26,9 @@ export function applyEvent(run: RunState, event: RunEvent): void {
     case 'step':
       return putStep(run, event.step);
     case 'samples':
-      return putSamples(run, event);
+      return withRanks(run, event, putSamples);
+    case 'outlines':
+      return withRanks(run, event, putOutlines);
     case 'history':
       return addHistory(run, event);
     case 'time':
@@ -78,11 +73,6 @@ export function applyEvent(run: RunState, event: RunEvent): void {
       break;
   }
   run.seqOf.names.set(event.type, run.seq);
-}
-
-function numbered<Part extends object>(run: RunState, part: Part): Part {
-  run.seqOf.objects.set(part, run.seq);
-  return part;
 }
 
 function requireRoom(count: number, limit: number, what: string): void {
@@ -149,7 +139,7 @@ function makeRoomForRanks({ steps }: RunState, size: number): void {
 }
 
 function reduceToTotals(step: StepState): void {
-  Object.assign(step, { ranks: new RankColumns(0), history: [], time: [] });
+  Object.assign(step, { ranks: new RankColumns(0), outlines: new StepOutlines(0), history: [], time: [] });
   if (step.timeTotal) dropRows(step.timeTotal);
   step.details.clear();
   step.stacks.clear();
@@ -165,46 +155,15 @@ function detailedStep({ steps }: RunState, id: string): StepState | undefined {
   return step && step.ranks.size > 0 ? step : undefined;
 }
 
-function putSamples(run: RunState, samples: EventOf<'samples'>): void {
-  const step = detailedStep(run, samples.step);
+function withRanks<Event extends EventOf<'samples' | 'outlines'>>(
+  run: RunState,
+  event: Event,
+  put: (step: StepState, host: HostState, event: Event) => void,
+): void {
+  const step = detailedStep(run, event.step);
   if (!step) return;
-  const host = hostNamed(run, samples.host);
-  for (const summary of samples.summaries) {
-    if (isGroup(summary)) {
-      for (const [first, count, stride] of summary.ranks)
-        for (let index = 0; index < count; index++) requireRankOf(step, host, first + index * stride);
-      step.ranks.setGroup(summary, host.index, run.seq);
-    } else {
-      requireRankOf(step, host, summary.rank);
-      step.ranks.set(summary, host.index, run.seq);
-    }
-  }
-  for (const stack of samples.stacks) {
-    requireRankOf(step, host, stack.rank);
-    step.stacks.set(stack.rank, numbered(run, stack));
-  }
-  const hasFinding = step.findings.some(isOpen);
-  for (const detail of samples.details) {
-    requireRankOf(step, host, detail.rank);
-    const earlier = step.details.get(detail.rank);
-    const round = earlier?.detail.stable && earlier.detail.ops === detail.ops ? earlier.round : run.round;
-    const closed = hasFinding && earlier?.detail.ops === detail.ops ? closedSince(earlier, detail) : [];
-    step.details.set(detail.rank, {
-      detail: numbered(run, detail),
-      round,
-      clockMs: fromHostTime(host.clockMs),
-      ...(closed.length > 0 && { closedAfterFinding: closed }),
-    });
-  }
+  put(step, hostNamed(run, event.host), event);
   numbered(run, step.ranks);
-}
-
-function requireRankOf({ ranks }: StepState, host: HostState, rank: number): void {
-  if (rank >= ranks.size)
-    throw new RankwatchError('malformed', `rank ${rank} is outside a world of ${ranks.size}`);
-  const owner = ranks.hostIndex(rank);
-  if (owner !== -1 && owner !== host.index)
-    throw new RankwatchError('forbidden', `rank ${rank} does not run on ${host.name}`);
 }
 
 function addHistory(run: RunState, { step: id, entry }: EventOf<'history'>): void {
@@ -314,14 +273,4 @@ function addAttachment(run: RunState, attachment: Attachment): void {
   requireRoom(run.attachments.size, limits.attachmentsPerRun, 'attachments');
   run.attachments.set(attachment.id, numbered(run, attachment));
   run.seqOf.names.set('attachment', run.seq);
-}
-
-function closedSince({ detail, closedAfterFinding = [] }: ObservedDetail, now: RankDetail): Socket[] {
-  const established = ({ sockets }: RankDetail) =>
-    (sockets ?? []).filter(({ state }) => state === 'established');
-  const endsOf = ({ localAddress, remoteAddress }: Socket): string => `${localAddress} ${remoteAddress}`;
-  const open = new Set(established(now).map(endsOf));
-  return [...closedAfterFinding, ...established(detail)]
-    .filter((socket) => !open.has(endsOf(socket)))
-    .slice(0, limits.socketsPerRank);
 }

@@ -11,6 +11,7 @@ import type { Attachment, Note, Order, Output, RunMeta, StepInfo, Warning } from
 import type { SourceExcerpt } from '../model/source.ts';
 import type { TimeEntry, TimeSummary } from '../model/time.ts';
 import { RankColumns } from './rank-columns.ts';
+import { StepOutlines } from './step-outlines.ts';
 
 export interface HostState {
   readonly name: string;
@@ -37,7 +38,9 @@ export interface StepState extends StepInfo {
   readonly run: RunState;
   /** Of size 0 once the step has been reduced to its totals. */
   ranks: RankColumns;
+  /** Whole tables. Where a rank also has an outline, that is the later. */
   readonly details: Map<number, ObservedDetail>;
+  outlines: StepOutlines;
   readonly stacks: Map<number, Stack>;
   findings: Finding[];
   history: readonly (HistoryEntry & { seq: number })[];
@@ -121,6 +124,7 @@ export function createStepState(run: RunState, info: StepInfo): StepState {
     run,
     ranks,
     details: new Map(),
+    outlines: new StepOutlines(info.size),
     stacks: new Map(),
     findings: [],
     history: [],
@@ -128,6 +132,12 @@ export function createStepState(run: RunState, info: StepInfo): StepState {
     timeTotal: null,
     pastMs: null,
   };
+}
+
+/** Notes that the present event has changed it. */
+export function numbered<Part extends object>(run: RunState, part: Part): Part {
+  run.seqOf.objects.set(part, run.seq);
+  return part;
 }
 
 export function infoOf(step: StepInfo): StepInfo {

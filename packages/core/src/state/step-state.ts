@@ -1,6 +1,5 @@
 /** What a step's state says of its ranks. */
 import { rankAdvisories, type Advisory } from '../model/advisory.ts';
-import type { RankDetail } from '../model/detail.ts';
 import { isOpen } from '../model/finding.ts';
 import { fromHostTime } from '../model/host-time.ts';
 import type { Stack } from '../model/outside.ts';
@@ -10,6 +9,7 @@ import { isActive, type RankState, type ShownState } from '../model/summary.ts';
 import type { HostRanks } from './rank-columns.ts';
 import type { HostState, RunState, StepState } from './run-state.ts';
 
+export * from './latest-tables.ts';
 export type { HostState, ObservedDetail, StepState } from './run-state.ts';
 
 /** A rank that entered or left a call this recently is shown as running, wherever the sample caught it. */
@@ -67,12 +67,6 @@ export function quietMs(step: StepState, rank: number): number {
 /** How long the run has been reported on, by the host that joined it first. */
 export function ageOf({ hosts }: RunState): number {
   return hosts.reduce((longest, { clockMs }) => Math.max(longest, fromHostTime(clockMs)), 0);
-}
-
-/** The rank's tables, if they describe it as it is now. */
-export function currentDetail(step: StepState, rank: number): RankDetail | undefined {
-  const detail = step.details.get(rank)?.detail;
-  return detail?.stable && detail.ops === step.ranks.ops(rank) ? detail : undefined;
 }
 
 /** The rank's stack, if it has entered or left no call since. */

@@ -1,5 +1,5 @@
 /** What the ranks that are inside `MPI_Finalize` wait for, as far as the layers below MPI show it. */
-import type { RankDetail } from '../../model/detail.ts';
+import type { Traits } from '../../model/detail.ts';
 import type { Observation } from '../observation.ts';
 
 export interface Closing {
@@ -21,11 +21,13 @@ export interface Teardown {
 }
 
 export function teardownOf(observation: Observation, ranks: number[]): Teardown {
-  const details = ranks.flatMap((rank) => observation.tables(rank)?.detail ?? []);
-  const ranksWhere = (holds: (detail: RankDetail) => boolean): number[] =>
-    details.filter(holds).map(({ rank }) => rank);
-  const closings = details.flatMap(({ rank, connections }) =>
-    (connections ?? [])
+  const ranksWhere = (holds: (traits: Traits, rank: number) => boolean): number[] =>
+    ranks.filter((rank) => {
+      const traits = observation.traits(rank);
+      return traits !== null && holds(traits, rank);
+    });
+  const closings = ranks.flatMap((rank) =>
+    (observation.traits(rank)?.connections ?? [])
       .filter(({ event, meaning }) => event === 'ucp_disconnect_nb' && meaning === 'pending')
       .map((event) => ({ rank, peer: observation.peers.of(rank, event).rank })),
   );
@@ -33,16 +35,16 @@ export function teardownOf(observation: Observation, ranks: number[]): Teardown 
   const peers = new Set(closings.map(({ peer }) => peer));
   return {
     closings,
-    skipping: ranksWhere((detail) => closers.has(detail.rank) && isEachWorker(detail, 'skipped')),
+    skipping: ranksWhere((traits, rank) => closers.has(rank) && isEachWorker(traits, 'skipped')),
     idlePeers: ranksWhere(
-      (detail) => peers.has(detail.rank) && !closers.has(detail.rank) && isEachWorker(detail, 'idle'),
+      (traits, rank) => peers.has(rank) && !closers.has(rank) && isEachWorker(traits, 'idle'),
     ),
     inFence: ranksWhere(isInFence),
     disconnected: ranksWhere(hasClosedAll),
   };
 }
 
-function isEachWorker({ queues }: RankDetail, state: 'idle' | 'skipped'): boolean {
+function isEachWorker({ queues }: Traits, state: 'idle' | 'skipped'): boolean {
   const workers = queues?.filter(({ name }) => name.startsWith('UCX')) ?? [];
   return (
     workers.length > 0 &&
@@ -50,13 +52,13 @@ function isEachWorker({ queues }: RankDetail, state: 'idle' | 'skipped'): boolea
   );
 }
 
-function isInFence({ connections, isInLastBarrier }: RankDetail): boolean {
+function isInFence({ connections, isInLastBarrier }: Traits): boolean {
   if (isInLastBarrier) return true;
   return connections?.some(({ event, meaning }) => event === 'PMIx_Fence' && meaning === 'pending') ?? false;
 }
 
 /** Only the core names the peer of every connection that it opens and closes. */
-function hasClosedAll({ connections }: RankDetail): boolean {
+function hasClosedAll({ connections }: Traits): boolean {
   const last = new Map(
     connections
       ?.filter(({ layer, meaning }) => layer === 'core' && meaning !== 'note')

@@ -1,7 +1,7 @@
 /** What one rank's sockets and connection events say is wrong between it and its peers, and has not been put right since. */
-import type { RankDetail } from '../../model/detail.ts';
+import type { RankDetail, Traits } from '../../model/detail.ts';
 import { isUnanswered, type ConnectionEvent, type Socket } from '../../model/fabric.ts';
-import { hostOf } from '../../state/step-state.ts';
+import { hostOf, latestTraits } from '../../state/step-state.ts';
 import type { Observation } from '../observation.ts';
 import type { Peer } from '../peers.ts';
 import { sizesBetween } from '../message-sizes.ts';
@@ -18,6 +18,16 @@ export interface Trouble {
   peer: Peer;
   socket?: Socket;
   event?: ConnectionEvent;
+}
+
+/** False for nearly all ranks, and then `troublesOf` would find none. */
+export function mayHaveTroubles({ sockets, connections }: Traits): boolean {
+  const mayBeNews = ({ event, meaning, peer }: Omit<ConnectionEvent, 'tid'>): boolean =>
+    !NOT_NEWS.has(meaning) ||
+    (meaning === 'pending' && peer !== null) ||
+    event === 'ucp_ep_create' ||
+    event === 'connect';
+  return (sockets?.some(isUnanswered) ?? false) || (connections?.some(mayBeNews) ?? false);
 }
 
 export function troublesOf(observation: Observation, detail: RankDetail): Trouble[] {
@@ -116,7 +126,7 @@ function reinterpret(observation: Observation, detail: RankDetail): ConnectionEv
 
 /** An address that is no rank's was garbled, if the endpoint failed. The look-up before it tells whose it should be. */
 function judgeEndpoint(
-  { step, peers }: Observation,
+  { step, peers, wants }: Observation,
   { rank, death }: RankDetail,
   event: ConnectionEvent,
   lookedUp: number | undefined,
@@ -126,7 +136,8 @@ function judgeEndpoint(
   const named = { ...event, peer: lookedUp ?? null };
   const hasFailed = status !== 0 || (meaning === 'pending' && death !== null);
   if (!hasFailed || remoteAddress === '') return named;
-  const published = lookedUp === undefined ? [] : (step.details.get(lookedUp)?.detail.addresses ?? []);
+  wants.allAddresses = step.outlines.count > 0;
+  const published = lookedUp === undefined ? [] : (latestTraits(step, lookedUp)?.addresses ?? []);
   const isForeign = published.some((each) => each.startsWith('ucx:')) && !published.includes(remoteAddress);
   if (!isForeign && !peers.isComplete) return named;
   const why = isForeign ? `not the address that rank ${lookedUp} published` : 'no rank has this address';
@@ -144,9 +155,7 @@ function asMisdelivery({ step, peers }: Observation, trouble: Trouble): Trouble 
   const { kind, rank, event } = trouble;
   const reached = kind === 'unreachable' && event ? peers.of(rank, { ...event, peer: null }).rank : undefined;
   const events =
-    reached === undefined || reached === trouble.peer.rank
-      ? []
-      : step.details.get(reached)?.detail.connections;
+    reached === undefined || reached === trouble.peer.rank ? [] : latestTraits(step, reached)?.connections;
   if (!event || !events?.some(({ meaning, peer }) => meaning === 'dropped' && peer === rank))
     return undefined;
   return {

@@ -1,6 +1,7 @@
 import { sortRanks } from '../../formats/ranks.ts';
 import type { ConnectionEvent } from '../../model/fabric.ts';
 import type { Evidence } from '../../model/finding.ts';
+import { latestDetail } from '../../state/step-state.ts';
 import { citeTroubles, eventName, peerOf } from '../below/blame.ts';
 import { lookUpsOf } from '../below/look-ups.ts';
 import type { Trouble } from '../below/troubles.ts';
@@ -45,7 +46,7 @@ function stepsBefore(
   { step, peers }: Observation,
   { rank, peer, event: failure }: Trouble,
 ): ConnectionEvent[] {
-  const events = step.details.get(rank)?.detail.connections ?? [];
+  const events = latestDetail(step, rank)?.connections ?? [];
   const lookUps = lookUpsOf(events);
   const peerOfStep = (event: ConnectionEvent) =>
     peers.of(rank, event).rank ?? lookUps.get(event)?.peer ?? undefined;

@@ -93,11 +93,14 @@ function describeCycle(
 }
 
 /** Shows why the program worked until now. */
-function citeLargestSent(observation: Observation, { rank, thread, operation }: Wait): Evidence[] {
-  const earlier = thread.recent.filter((each) => each.kind === 'send' && each.peer === operation.peer);
+function citeLargestSent(observation: Observation, wait: Wait): Evidence[] {
+  const { rank, operation } = wait;
+  if (operation.kind !== 'send') return [];
+  observation.wantWhole(rank);
+  const earlier = wait.thread.recent.filter((each) => each.kind === 'send' && each.peer === operation.peer);
   const largest = Math.max(...earlier.map((each) => each.bytes ?? 0));
-  if (operation.kind !== 'send' || earlier.length === 0 || largest >= (operation.bytes ?? 0)) return [];
-  const library = observation.tables(rank)?.detail.library || 'the library';
+  if (earlier.length === 0 || largest >= (operation.bytes ?? 0)) return [];
+  const library = observation.traits(rank)?.library || 'the library';
   const text = `Rank ${rank}'s recent sends to rank ${operation.peer} returned at up to ${formatBytes(largest)}; ${library} holds a send of ${sizeName(operation.bytes)} until it is received.`;
   return [{ text, ranks: [rank] }];
 }
@@ -110,7 +113,7 @@ function citeNearMiss([miss]: NearMiss[]): Evidence[] {
 
 function citeLockedThreads(observation: Observation, culprits: number[]): Evidence[] {
   const ranks = culprits.filter((rank) => {
-    const detail = observation.tables(rank)?.detail;
+    const detail = observation.traits(rank);
     return (
       detail?.threadLevel === 'multiple' &&
       detail.outsideThreads?.some((each) => each.usesMpi && each.activity === 'locked')

@@ -1,4 +1,5 @@
 import { sortRanks } from '../../formats/ranks.ts';
+import { latestDetail } from '../../state/step-state.ts';
 import { citeTroubles, peerOf } from '../below/blame.ts';
 import { adviseExclusion, sharedAddressOf } from '../below/shared-address.ts';
 import type { Trouble } from '../below/troubles.ts';
@@ -35,7 +36,7 @@ function describe(
     return {
       layer: 'network',
       summary: `${lead} connected to ${event.remoteAddress} for ${meant}, but ${event.detail}: ${shared.ip} is on ${shared.owners}.`,
-      nextStep: adviseExclusion(shared, observation.step.details.get(rank)?.detail),
+      nextStep: adviseExclusion(shared, latestDetail(observation.step, rank)),
     };
   }
   if (event.meaning === 'unreachable')

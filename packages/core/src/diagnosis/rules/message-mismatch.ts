@@ -2,7 +2,7 @@ import { capitalize } from '../../formats/text.ts';
 import { countOf, formatBytes } from '../../formats/units.ts';
 import type { Channel } from '../../model/detail.ts';
 import { ANY, isSend } from '../../model/operation.ts';
-import { groupBy } from '../../collections/memo.ts';
+import { groupBy, remember } from '../../collections/memo.ts';
 import { pendingFor } from '../messages.ts';
 import type { Observation } from '../observation.ts';
 import {
@@ -33,9 +33,12 @@ const searched = new WeakMap<readonly Wait[], NearMiss[]>();
 
 /** Two rules ask this of the same cause. */
 export function findNearMisses(observation: Observation, waits: readonly Wait[]): NearMiss[] {
+  const ofModels = new Map<Wait, boolean>();
+  const mayHaveOne = ({ like }: Wait): boolean =>
+    !like ||
+    (ofModels.get(like) ?? remember(ofModels, like, () => findNearMiss(observation, like) !== undefined));
   const misses =
-    searched.get(waits) ??
-    waits.map((wait) => findNearMiss(observation, wait)).filter((miss) => miss !== undefined);
+    searched.get(waits) ?? waits.filter(mayHaveOne).flatMap((wait) => findNearMiss(observation, wait) ?? []);
   searched.set(waits, misses);
   return misses;
 }
@@ -47,8 +50,7 @@ function findNearMiss(observation: Observation, wait: Wait): NearMiss | undefine
   if (!wanted || !receiver) return undefined;
 
   // A rank outside the receive's communicator cannot have meant its message for it.
-  const isMember = (rank: number): boolean =>
-    observation.tables(rank)?.communicator(wanted.comm) !== undefined;
+  const isMember = (rank: number): boolean => observation.entry(rank, wanted.comm) !== undefined;
   const senders = wanted.peer === ANY ? observation.sendersTo(wait.rank).filter(isMember) : [wanted.peer];
   const misses: NearMiss[] = [];
   for (const sender of senders) {
@@ -132,6 +134,7 @@ function otherCommName(observation: Observation, { wait, sender, channel }: Near
 }
 
 function describeSend(observation: Observation, { wait, sender, channel, unreceived }: NearMiss): string {
+  observation.wantWhole(sender);
   const send = lastSendOn(observation.tables(sender)?.detail, channel);
   const messages = `${countOf(unreceived, 'message')} from rank ${sender} with ${tagName(channel.tag)} on ${commName(observation, sender, channel.comm)}`;
   const last = `the last was ${formatBytes(channel.lastSentBytes)}${send ? `, sent ${send}` : ''}`;

@@ -3,6 +3,7 @@ import { capitalize } from '../../formats/text.ts';
 import { countOf, formatCount } from '../../formats/units.ts';
 import type { Evidence } from '../../model/finding.ts';
 import type { MissingProgress } from '../missing-progress.ts';
+import { ranksWhere } from '../../state/step-state.ts';
 import type { Observation } from '../observation.ts';
 import { agree, citeWaits, subject } from '../phrases.ts';
 import type { Rule } from './rule.ts';
@@ -34,11 +35,9 @@ function citeMissingProgress(observation: Observation, missing: MissingProgress)
   if ('queue' in missing) {
     const { name, posted, completed } = missing.queue;
     const open = completed === null ? '' : `, ${formatCount((posted ?? 0) - completed)} of them still open`;
-    const others = observation
-      .ranks()
-      .filter((other) =>
-        observation.tables(other)?.detail.queues?.some((each) => each.name === name && each.isPolled),
-      );
+    const others = observation.ranksWhere(
+      ({ queues }) => !!queues?.some((each) => each.name === name && each.isPolled),
+    );
     return [
       {
         text: `Rank ${rank} has posted ${countOf(posted ?? 0, 'operation')} to ${name}${open}, and spins in the library's progress loop without polling it.`,
@@ -57,12 +56,11 @@ function citeMissingProgress(observation: Observation, missing: MissingProgress)
     ];
   }
   const { name, transport } = missing.callback;
-  const registered = observation.tables(rank)?.detail.callbacks?.filter((each) => each.registered) ?? [];
-  const others = [...observation.step.details]
-    .filter(([, { detail }]) =>
-      detail.callbacks?.some((each) => each.transport === transport && each.registered),
-    )
-    .map(([other]) => other);
+  const registered = observation.traits(rank)?.callbacks?.filter((each) => each.registered) ?? [];
+  const others = ranksWhere(
+    observation.step,
+    ({ callbacks }) => !!callbacks?.some((each) => each.transport === transport && each.registered),
+  );
   const own =
     registered.length > 0
       ? `only ${registered.map((each) => each.name).join(', ')}, and not ${name}`

@@ -50,7 +50,7 @@ export const rankBusy: Rule = (cause, observation) => {
 function describeActivity(observation: Observation, rank: number): string {
   const { step } = observation;
   if (!hostOf(step, rank)) return 'never seen, so either it has not loaded MPI or the probe did not reach it';
-  const threads = observation.tables(rank)?.detail.outsideThreads ?? [];
+  const threads = observation.traits(rank)?.outsideThreads ?? [];
   const [, activity = 'outside MPI'] =
     ACTIVITIES.find(([kind]) => threads.some((each) => each.activity === kind)) ?? [];
   const summary = step.ranks.get(rank);

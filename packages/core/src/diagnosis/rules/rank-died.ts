@@ -1,10 +1,10 @@
-import { groupBy } from '../../collections/memo.ts';
+import { groupBy, remember } from '../../collections/memo.ts';
 import { describeDeath, isCrash } from '../../formats/outside.ts';
 import { nameRanks, sortRanks } from '../../formats/ranks.ts';
 import { capitalize } from '../../formats/text.ts';
 import type { Evidence, Finding } from '../../model/finding.ts';
 import { hostOf } from '../../state/step-state.ts';
-import { deadRanks, findFirstDeaths, type Dead } from '../deaths.ts';
+import type { Dead } from '../deaths.ts';
 import type { Observation } from '../observation.ts';
 import { callAt, citeWaits, subject, waitersClause } from '../phrases.ts';
 import type { Rule } from './rule.ts';
@@ -32,15 +32,15 @@ const MPICH_CLASS_MASK = 0x7f;
 export const rankDied: Rule = (cause, observation) => {
   if (cause.type !== 'died') return undefined;
   const { step } = observation;
-  const dead = deadRanks(step);
-  const { first, later } = findFirstDeaths(step, dead);
+  const { all: dead, first, later } = observation.deaths;
   const awaited = new Set(cause.ranks);
   const blamed = first.length > 0 ? first : dead.filter(({ rank }) => awaited.has(rank));
   const [lead] = blamed;
   if (!lead) return undefined;
   const culprits = sortRanks(blamed.map(({ rank }) => rank));
   const waiters = step.outcome === null ? ` ${waitersClause(observation, cause.waits)}` : '';
-  const isAlike = blamed.every((each) => story(observation, each) === story(observation, lead));
+  const leadStory = story(observation, lead);
+  const isAlike = blamed.every((each) => story(observation, each) === leadStory);
   // A kill may be the launcher's answer to a death that was not seen.
   const advised = blamed.find(({ death }) => death.how === 'unknown') ?? lead;
   return {
@@ -48,7 +48,7 @@ export const rankDied: Rule = (cause, observation) => {
     layer: isAlike ? layerOf(lead) : 'unknown',
     culprits,
     summary: isAlike
-      ? `${subject(observation, culprits)} ${blamed.length > 1 ? 'each ' : ''}${story(observation, lead)}${waiters}.`
+      ? `${subject(observation, culprits)} ${blamed.length > 1 ? 'each ' : ''}${leadStory}${waiters}.`
       : `${subject(observation, culprits)} died${waiters}, and which was first cannot be told.`,
     evidence: [
       ...(isAlike ? [] : citeDeaths(observation, blamed, '')),
@@ -88,7 +88,12 @@ export function story({ step }: Observation, dead: Dead): string {
 }
 
 function citeDeaths(observation: Observation, dead: Dead[], lead: string): Evidence[] {
-  const tell = (each: Dead): string => (lead === '' ? story(observation, each) : describeDeath(each.death));
+  // Like ranks share their tables, and most died alike.
+  const told = new Map<Dead['detail'], string>();
+  const tell = (each: Dead): string =>
+    lead === ''
+      ? story(observation, each)
+      : (told.get(each.detail) ?? remember(told, each.detail, () => describeDeath(each.death)));
   return [...groupBy(dead, tell)].slice(0, MAX_CITED).map(([text, alike]) => {
     const ranks = sortRanks(alike.map(({ rank }) => rank));
     return {

@@ -9,7 +9,15 @@ import { sizesBetween, sizesOf, type Sizes } from '../message-sizes.ts';
 import type { Trouble } from '../below/troubles.ts';
 import { citeSystemCalls } from '../outside-evidence.ts';
 import type { Observation } from '../observation.ts';
-import { agree, citeWaits, isCollective, stallLimit, subject, waitingCall } from '../phrases.ts';
+import {
+  agree,
+  citeWaits,
+  isCollective,
+  isInSameCall,
+  stallLimit,
+  subject,
+  waitingCall,
+} from '../phrases.ts';
 import type { Wait } from '../waits.ts';
 import type { Explanation, Rule } from './rule.ts';
 
@@ -38,6 +46,7 @@ const isStartingUp = ({ step }: Observation, { rank, operation }: Wait): boolean
 function explainLoss(observation: Observation, troubles: Trouble[], waits: Wait[]): Explanation | undefined {
   const [first] = troubles.toSorted((a, b) => a.rank - b.rank);
   if (!first) return undefined;
+  observation.wantWhole(first.rank);
   const collective = waits.find(({ operation }) => isCollective(operation));
   const sizes =
     (first.peer.rank !== undefined && sizesBetween(observation, first.rank, first.peer.rank)) ||
@@ -138,7 +147,7 @@ function isLostInLibrary(observation: Observation, sizes: Sizes | undefined): bo
   return (
     !spansHosts(observation, ends) &&
     ends.every((rank) => {
-      const { sockets, queues } = observation.tables(rank)?.detail ?? {};
+      const { sockets, queues } = observation.traits(rank) ?? {};
       const isAtRest = sockets?.every(
         ({ state, unacknowledgedBytes }) => state !== 'connecting' && unacknowledgedBytes === 0,
       );
@@ -148,7 +157,9 @@ function isLostInLibrary(observation: Observation, sizes: Sizes | undefined): bo
 }
 
 function leadOf(observation: Observation, first: Wait, waits: Wait[]): string {
-  const alike = waits.filter((wait) => waitingCall(wait) === waitingCall(first)).map((wait) => wait.rank);
+  const alike = waits
+    .filter((wait) => isInSameCall(wait, first) || waitingCall(wait) === waitingCall(first))
+    .map((wait) => wait.rank);
   return `${subject(observation, alike)} ${agree(alike, 'has', 'have')} been in ${waitingCall(first)} for over ${stallLimit(observation)}`;
 }
 
@@ -184,7 +195,7 @@ function citeSizes(sizes: Sizes | undefined): Evidence[] {
 function citeQueueErrors(observation: Observation, ranks: number[]): Evidence[] {
   return ranks
     .flatMap((rank) =>
-      (observation.tables(rank)?.detail.queues ?? [])
+      (observation.traits(rank)?.queues ?? [])
         .filter(({ lastError }) => lastError !== '')
         .map((queue) => ({ rank, queue })),
     )

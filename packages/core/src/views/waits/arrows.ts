@@ -1,7 +1,8 @@
 /** What each waiting rank waits for, however short a time it has. This is for showing: no finding rests on it. */
 import type { Collective } from '../../diagnosis/collectives.ts';
 import { Observation } from '../../diagnosis/observation.ts';
-import { WaitFinder, type Wait } from '../../diagnosis/waits.ts';
+import { WaitFinder } from '../../diagnosis/wait-finder.ts';
+import type { Wait } from '../../diagnosis/waits.ts';
 import { ANY, isSend, type Operation } from '../../model/operation.ts';
 import { isInsideMpi } from '../../model/summary.ts';
 import { shownStateOf, stateOf, type StepState } from '../../state/step-state.ts';
@@ -46,7 +47,7 @@ export function findArrows(step: StepState): (rank: number) => Arrow[] | undefin
       return [{ call, tag: null, bytes: null, to: isTransfer ? 'library' : unfinalized, isTransfer }];
     }
     if (!isInsideMpi(state)) return [];
-    if (observation.tables(rank))
+    if (observation.traits(rank))
       return finder
         .of(rank)
         .flatMap(({ waits }) => waits)

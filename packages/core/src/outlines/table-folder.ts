@@ -1,0 +1,59 @@
+/** A host's side of outlines: it holds its ranks' whole tables, and says in which form each should travel. */
+import type { RankDetail } from '../model/detail.ts';
+import { limits } from '../model/limits.ts';
+import type { Fold, Sought } from '../model/outline.ts';
+import { foldsOf, outlineOf, type Outlined } from './fold.ts';
+import { NOTHING_SOUGHT, withOmissions } from './omissions.ts';
+
+/** What has changed since it was last told. */
+export interface TableNews {
+  details: RankDetail[];
+  folds: Fold[];
+}
+
+/** Of one step. */
+export class TableFolder {
+  readonly #size: number;
+  /** With no outline, they were told whole. */
+  readonly #held = new Map<number, { detail: RankDetail; outlined: Outlined | undefined }>();
+  #sought = NOTHING_SOUGHT;
+
+  constructor(size: number) {
+    this.#size = size;
+  }
+
+  take(details: readonly RankDetail[], isWantedWhole: (rank: number) => boolean = () => false): TableNews {
+    const [whole, outlines]: [RankDetail[], Outlined[]] = [[], []];
+    for (const detail of details) {
+      const held = this.#held.get(detail.rank);
+      // Tables that have travelled whole go on doing so until the rank moves.
+      const wasWhole = held !== undefined && !held.outlined && held.detail.ops === detail.ops;
+      const isWhole = wasWhole || this.#size <= limits.outlines.wholeSteps || isWantedWhole(detail.rank);
+      const outlined = isWhole ? undefined : outlineOf(withOmissions(detail, this.#sought), this.#size);
+      this.#held.set(detail.rank, { detail, outlined });
+      if (outlined && !isSame(outlined, held?.outlined)) outlines.push(outlined);
+      if (!outlined && !(wasWhole && JSON.stringify(held.detail) === JSON.stringify(detail)))
+        whole.push(detail);
+    }
+    return { details: whole, folds: foldsOf(outlines) };
+  }
+
+  /** It reads no rank again, so it also serves for those that are gone. */
+  pull(ranks: readonly number[], sought: Sought): TableNews {
+    const wanted = new Set(ranks);
+    const isSoughtAnew = JSON.stringify(sought) !== JSON.stringify(this.#sought);
+    this.#sought = sought;
+    const due = [...this.#held.values()].filter(
+      ({ detail, outlined }) => outlined && (isSoughtAnew || wanted.has(detail.rank)),
+    );
+    return this.take(
+      due.map(({ detail }) => detail),
+      (rank) => wanted.has(rank),
+    );
+  }
+}
+
+const ownOf = ({ outline: _, ...own }: Outlined): string => JSON.stringify(own);
+
+const isSame = (a: Outlined, b: Outlined | undefined): boolean =>
+  a.outline === b?.outline && ownOf(a) === ownOf(b);
