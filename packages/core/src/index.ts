@@ -23,7 +23,7 @@ export * from './diagnosis/post-mortem.ts';
 export * from './diagnosis/reconcile.ts';
 export * from './diagnosis/setup-differences.ts';
 export * from './diagnosis/step-outcome.ts';
-export { NOTHING_WANTED, type Wanted } from './diagnosis/wants.ts';
+export type { Wanted } from './diagnosis/wants.ts';
 export * from './model/outline.ts';
 export * from './outlines/table-folder.ts';
 export * from './fleet/differences.ts';

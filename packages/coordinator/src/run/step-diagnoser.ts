@@ -1,5 +1,6 @@
 import {
   countWatchedRanks,
+  firstRanks,
   infoOf,
   isOpen,
   someRank,
@@ -168,8 +169,8 @@ export class StepDiagnoser {
       this.#options.onFinding(this.#step, finding);
       if (isOpen(finding))
         this.pulls.show([
-          ...finding.culprits.slice(0, SHOWN.culprits),
-          ...finding.waiting.slice(0, SHOWN.waiting),
+          ...firstRanks(finding.culprits, SHOWN.culprits),
+          ...firstRanks(finding.waiting, SHOWN.waiting),
         ]);
     }
   }

@@ -33,7 +33,9 @@ export class StepPulls {
   }
 
   /** For what a diagnosis has looked for. If any of that is new, it `isPending` until a round has been answered. */
-  ask({ ranks, ports, addresses, dialled, allAddresses }: Wanted): void {
+  ask(wanted: Wanted | undefined): void {
+    if (!wanted) return;
+    const { ranks, ports, addresses, dialled, allAddresses } = wanted;
     const isOfAll = [
       addNew(this.#addresses, addresses),
       addNew(this.#dialled, dialled),

@@ -48,8 +48,8 @@ function sendersChannel(
 ): Channel | undefined {
   return observation
     .tables(sender)
-    ?.channelsLike({ comm, peer: receiver, tag })
-    .find(({ sent }) => sent > 0);
+    ?.channelsWith(receiver)
+    .find((each) => each.comm === comm && each.tag === tag && each.sent > 0);
 }
 
 /** It says nothing that changes while more such messages are sent. */

@@ -14,13 +14,14 @@ import { apparentNodeState, suspectNodeStates, type NodeState } from './node-sta
 import { buildWaitGraph, type WaitGraph } from './wait-graph.ts';
 import { WaitFinder } from './wait-finder.ts';
 import type { Wait } from './waits.ts';
-import { NOTHING_WANTED, type Wanted } from './wants.ts';
+import type { Wanted } from './wants.ts';
 
 export interface Diagnosis {
   conclusions: Conclusion[];
   /** A proof lacks only its second observation. */
   wantsObservation: boolean;
-  wanted: Wanted;
+  /** Nothing unless some ranks' tables are outlines. */
+  wanted?: Wanted | undefined;
 }
 
 /** Of a step that is calm. */
@@ -39,7 +40,7 @@ export function diagnose(step: StepState): Diagnosis {
   const { wantsObservation, ...proof } = prove(observation, finder);
   const suspicions = suspect(observation, build, proof, findFaults(observation, finder));
   if (proof.causes.length + suspicions.length === 0)
-    return { conclusions: silence, wantsObservation, wanted: observation.wants.list() };
+    return { conclusions: silence, wantsObservation, wanted: observation.wanted };
 
   const waitingOn = createWaiterSearch(observation, build);
   const conclude = (causes: Cause[], certainty: Conclusion['certainty']): Conclusion[] =>
@@ -51,7 +52,7 @@ export function diagnose(step: StepState): Diagnosis {
   return {
     conclusions: [...conclude(proof.causes, 'proven'), ...conclude(suspicions, 'suspected'), ...silence],
     wantsObservation,
-    wanted: observation.wants.list(),
+    wanted: observation.wanted,
   };
 }
 

@@ -10,7 +10,7 @@ import { OutlineTables } from './outline-tables.ts';
 import { Peers } from './peers.ts';
 import { Places } from './places.ts';
 import { RankTables } from './tables.ts';
-import { Wants } from './wants.ts';
+import { Wants, type Wanted } from './wants.ts';
 
 /** A run at one moment, with indexes built as they are first needed. Valid until the run changes. */
 export class Observation {
@@ -33,6 +33,10 @@ export class Observation {
 
   get peers(): Peers {
     return (this.#peers ??= new Peers(this.step, this.wants));
+  }
+
+  get wanted(): Wanted | undefined {
+    return this.step.outlines.count > 0 ? this.wants.list() : undefined;
   }
 
   get deaths(): Deaths {

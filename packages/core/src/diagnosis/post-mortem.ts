@@ -9,7 +9,7 @@ import { explainAll } from './explain.ts';
 import { Observation } from './observation.ts';
 import { subject } from './phrases.ts';
 import { story } from './rules/rank-died.ts';
-import { NOTHING_WANTED, type Wanted } from './wants.ts';
+import type { Wanted } from './wants.ts';
 
 /** A rank that died of a fault below MPI gets that fault's finding, and any other first death is `rank-died`.
  * With `reportsOwnDeaths`, as in a benchmark, the run says by itself how its ranks died. */
@@ -34,11 +34,11 @@ export function postMortem(step: StepState, reportsOwnDeaths = false): Conclusio
 }
 
 /** What the post-mortem of a step that has lost ranks would look for. It must be asked for while the agents are still there. */
-export function wantedForPostMortem(step: StepState): Wanted {
-  if (step.outlines.count === 0) return NOTHING_WANTED;
+export function wantedForPostMortem(step: StepState): Wanted | undefined {
+  if (step.outlines.count === 0) return undefined;
   const observation = new Observation(step);
   unsolvedTroubles(observation);
-  return observation.wants.list();
+  return observation.wanted;
 }
 
 function unsolvedTroubles(observation: Observation): Trouble[] {

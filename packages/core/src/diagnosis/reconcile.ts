@@ -1,7 +1,14 @@
 import { isOpen, packFinding, type Conclusion, type Finding, type FindingKind } from '../model/finding.ts';
 import { someRank, type RankRuns } from '../model/rank-runs.ts';
 import { RankSet } from '../model/rank-set.ts';
-import { currentTraits, firstRoundOf, hostOf, quietMs, stateOf, type StepState } from '../state/step-state.ts';
+import {
+  currentTraits,
+  firstRoundOf,
+  hostOf,
+  quietMs,
+  stateOf,
+  type StepState,
+} from '../state/step-state.ts';
 
 /** These tell of a culprit what no earlier finding has. */
 const ALWAYS_NEWS: ReadonlySet<FindingKind> = new Set(['rank-died', 'host-silent', 'peer-unreachable']);

@@ -3,13 +3,17 @@ import { expect, test } from 'vitest';
 import { Executor } from '../testing/executor.ts';
 import { seededRandom } from '../testing/histories.ts';
 import { ScriptedStep } from '../testing/scripted-step.ts';
-import { randomProgram } from '../testing/random-programs.ts';
+import { requireSame } from '../testing/folded-copy.ts';
+import { inCopies, randomProgram } from '../testing/random-programs.ts';
+import type { StepState } from '../state/step-state.ts';
 import { listNodes } from './graph.ts';
 import { Observation } from './observation.ts';
 import { prove } from './proof.ts';
 import { WaitFinder } from './wait-finder.ts';
 
+const FUZZ = Number(process.env['RANKWATCH_FUZZ'] ?? 1);
 const RUNS = 8000;
+const RUNS_IN_COPIES = 400 * FUZZ;
 
 const FEATURES = [
   'threads',
@@ -34,16 +38,30 @@ interface Frame {
   answered: number;
 }
 
+function proofOf(step: StepState) {
+  const observation = new Observation(step);
+  const { causes, stuckRanks, wantsObservation } = prove(observation, new WaitFinder(observation));
+  return { ranks: causes.length > 0 ? listNodes(stuckRanks) : [], wantsObservation };
+}
+
 /** Hosts whose clocks disagree sample a job, and the diagnosis notes each rank that it proves stuck. */
 class Watcher {
   readonly job: ScriptedStep;
   /** What each such rank had done by the first proof: by its tables, and in truth. */
   readonly proven = new Map<number, { ops: number; moves: number }>();
   readonly #executor: Executor;
+  /** Whether outlines must prove the same at every look, and not only at the end. */
+  readonly #comparesProofs: boolean;
   readonly #roll: (sides: number) => number;
   readonly #hosts: { name: string; answered: number; frames: Frame[] }[];
 
-  constructor(executor: Executor, job: ScriptedStep, roll: (sides: number) => number) {
+  constructor(
+    executor: Executor,
+    job: ScriptedStep,
+    roll: (sides: number) => number,
+    comparesProofs: boolean,
+  ) {
+    this.#comparesProofs = comparesProofs;
     this.job = job;
     this.#executor = executor;
     this.#roll = roll;
@@ -89,9 +107,10 @@ class Watcher {
 
   #judge(): void {
     const { step } = this.job;
-    const observation = new Observation(step);
-    const { causes, stuckRanks, wantsObservation } = prove(observation, new WaitFinder(observation));
-    for (const rank of causes.length > 0 ? listNodes(stuckRanks) : [])
+    const { ranks, wantsObservation } = proofOf(step);
+    if (this.#comparesProofs)
+      requireSame({ ranks, wantsObservation }, proofOf(this.job.folded.step(step.id)));
+    for (const rank of ranks)
       if (!this.proven.has(rank))
         this.proven.set(rank, { ops: step.ranks.ops(rank), moves: this.#executor.movesOf(rank) });
     if (wantsObservation && step.run.hosts.every(({ answered }) => answered === step.run.round))
@@ -100,12 +119,14 @@ class Watcher {
 }
 
 /** Runs a program to its end or its standstill. */
-function play(seed: number, isPlain: boolean) {
+function play(seed: number, isPlain: boolean, hasCopies = false) {
   const random = seededRandom(seed);
   const roll = (sides: number) => Math.floor(random() * sides);
-  const program = randomProgram(random, isPlain);
+  const original = randomProgram(random, isPlain);
+  const program = hasCopies ? inCopies(original, random) : original;
   const executor = new Executor(program);
-  const watcher = new Watcher(executor, new ScriptedStep(program.ranks.length, program.hostCount), roll);
+  const job = new ScriptedStep(program.ranks.length, program.hostCount);
+  const watcher = new Watcher(executor, job, roll, hasCopies);
   const isLagging = program.hostCount > 1 && roll(3) === 0;
   // A false proof shows when all others have come to rest before one rank moves.
   const slowRank = roll(program.ranks.length);
@@ -118,7 +139,7 @@ function play(seed: number, isPlain: boolean) {
     offered[roll(offered.length)].take();
   }
   watcher.look();
-  return { program, executor, job: watcher.job, proven: watcher.proven };
+  return { program, executor, job, proven: watcher.proven };
 }
 
 /** Where the tables are inexact, a standstill may pass for a stall below MPI. Where they have gaps, it may be missed. */
@@ -157,3 +178,23 @@ test('a standstill of blocking calls is proven without waiting for the stall lim
     expect(certainty, `seed ${seed}`).toBe(executor.hasFinished ? undefined : 'proven');
   }
 });
+
+test(
+  'folding like ranks changes no finding, and no proof at any look',
+  () => {
+    const seen = { proofs: 0, suspicions: 0, modelled: 0, modelledOnPeers: 0 };
+    for (let seed = 1; seed <= RUNS_IN_COPIES; seed++) {
+      const { job } = play(seed, seed % 4 === 0, true);
+      const finder = new WaitFinder(new Observation(job.stall().folded.step('0')));
+      const waits = job.ranks.flatMap((_, rank) => finder.of(rank).flatMap((thread) => thread.waits));
+      seen.modelled += Number(waits.some(({ like }) => like));
+      seen.modelledOnPeers += Number(waits.some(({ like, on }) => like && on.type === 'rank'));
+      // It throws where outlines give other conclusions.
+      const certainties = job.conclusions().map(({ certainty }) => certainty);
+      seen.proofs += Number(certainties.includes('proven'));
+      seen.suspicions += Number(certainties.includes('suspected'));
+    }
+    expect(Object.entries(seen).filter(([, count]) => count < RUNS_IN_COPIES / 10)).toEqual([]);
+  },
+  120_000 * FUZZ,
+);

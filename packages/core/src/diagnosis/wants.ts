@@ -16,14 +16,6 @@ export interface Wanted {
   allAddresses: boolean;
 }
 
-export const NOTHING_WANTED: Wanted = {
-  ranks: [],
-  ports: [],
-  addresses: [],
-  dialled: [],
-  allAddresses: false,
-};
-
 export class Wants {
   readonly ranks = new Set<number>();
   readonly addresses = new Set<string>();

@@ -14,11 +14,13 @@ export interface TableNews {
 /** Of one step. */
 export class TableFolder {
   readonly #size: number;
+  readonly #isSmall: boolean;
   /** With no outline, they were told whole. */
   readonly #held = new Map<number, { detail: RankDetail; outlined: Outlined | undefined }>();
   #sought = NOTHING_SOUGHT;
 
-  constructor(size: number) {
+  constructor(size: number, wholeSteps: number = limits.outlines.wholeSteps) {
+    this.#isSmall = size <= wholeSteps;
     this.#size = size;
   }
 
@@ -28,7 +30,7 @@ export class TableFolder {
       const held = this.#held.get(detail.rank);
       // Tables that have travelled whole go on doing so until the rank moves.
       const wasWhole = held !== undefined && !held.outlined && held.detail.ops === detail.ops;
-      const isWhole = wasWhole || this.#size <= limits.outlines.wholeSteps || isWantedWhole(detail.rank);
+      const isWhole = wasWhole || this.#isSmall || isWantedWhole(detail.rank);
       const outlined = isWhole ? undefined : outlineOf(withOmissions(detail, this.#sought), this.#size);
       this.#held.set(detail.rank, { detail, outlined });
       if (outlined && !isSame(outlined, held?.outlined)) outlines.push(outlined);

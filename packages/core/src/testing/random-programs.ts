@@ -1,7 +1,15 @@
 /** Mostly sends that have their receive, so that programs get far; in any order, so that many stick. For tests only. */
 import { countUp } from '../collections/lists.ts';
 import { ANY } from '../model/operation.ts';
-import type { CollectiveCall, Mode, Program, Step, Transfer, TransferType } from './program.ts';
+import {
+  isTransfer,
+  type CollectiveCall,
+  type Mode,
+  type Program,
+  type Step,
+  type Transfer,
+  type TransferType,
+} from './program.ts';
 import { WORLD } from './rank-script.ts';
 
 const PART = 'part';
@@ -160,4 +168,36 @@ class ProgramWriter {
   #below(limit: number): number {
     return Math.floor(this.#random() * limit);
   }
+}
+
+/**
+ * Copies of a program in one world, so that many ranks are alike. Each sends to its own copy, or all to the next. Half of the
+ * time one rank leaves out a step, and the others' waits then differ with their distance from it.
+ */
+export function inCopies(program: Program, random: () => number): Program {
+  const below = (limit: number): number => Math.floor(random() * limit);
+  const [size, copies, onward] = [program.ranks.length, countUp(2 + below(5)), below(2)];
+  const inCopy = (rank: number, copy: number): number =>
+    rank + size * ((copy + copies.length) % copies.length);
+  const moved = (transfer: Transfer, copy: number): Transfer => {
+    const peer = inCopy(transfer.peer, copy + (transfer.type === 'receive' ? -onward : onward));
+    return transfer.peer === ANY ? transfer : { ...transfer, peer };
+  };
+  const ranks = copies.flatMap((copy) =>
+    program.ranks.map((threads) =>
+      threads.map((steps) =>
+        steps.map((step) => {
+          if (step.type === 'hook') return { ...step, send: moved(step.send, copy) };
+          return isTransfer(step) ? moved(step, copy) : step;
+        }),
+      ),
+    ),
+  );
+  const steps = ranks[below(2 * ranks.length)]?.[0];
+  steps?.splice(below(steps.length), 1);
+  const members = Object.entries(program.members).map(([comm, some]): [string, number[]] => [
+    comm,
+    copies.flatMap((copy) => some.map((rank) => inCopy(rank, copy))),
+  ]);
+  return { ...program, ranks, members: Object.fromEntries(members) };
 }

@@ -1,5 +1,6 @@
 /** A scripted step, and a coordinator's view of it. Everything goes through the reducer. For tests only. */
 import { diagnose } from '../diagnosis/diagnose.ts';
+import { postMortem } from '../diagnosis/post-mortem.ts';
 import { reconcileFindings } from '../diagnosis/reconcile.ts';
 import { HistoryRecorder } from '../history/recorder.ts';
 import type { RankDetail } from '../model/detail.ts';
@@ -13,9 +14,12 @@ import { applyEvent } from '../state/reducer.ts';
 import { createRunState, infoOf, type RunState, type StepState } from '../state/run-state.ts';
 import { countWatchedRanks } from '../state/step-state.ts';
 import { leadingStep } from '../views/steps.ts';
+import { FoldedCopy, requireSame } from './folded-copy.ts';
 import { RankScript } from './rank-script.ts';
 
 export const STALL_MS = 10_000;
+
+const MAX_FOLDED = 1024;
 
 export const META: RunMeta = {
   id: 'run001',
@@ -41,6 +45,7 @@ export function stepInfo(size: number, changes: Partial<StepInfo> = {}): StepInf
 
 export class ScriptedStep {
   run: RunState = createRunState(META, 'ada');
+  readonly folded = new FoldedCopy(this.run);
   readonly ranks: RankScript[];
   readonly hosts: string[];
   clockMs = 0;
@@ -62,6 +67,10 @@ export class ScriptedStep {
     return this.run.steps.get('0') ?? leadingStep(this.run);
   }
 
+  get #isFolded(): boolean {
+    return this.ranks.length <= MAX_FOLDED && this.folded.original === this.run;
+  }
+
   rank(rank: number): RankScript {
     const script = this.ranks[rank];
     if (!script) throw new RangeError(`there is no rank ${rank}`);
@@ -70,6 +79,7 @@ export class ScriptedStep {
 
   apply(event: RunEvent): this {
     applyEvent(this.run, event);
+    if (this.#isFolded) this.folded.apply(event);
     return this;
   }
 
@@ -142,6 +152,7 @@ export class ScriptedStep {
       type: 'step',
       step: { ...infoOf(this.step), outcome, watchedRanks: countWatchedRanks(this.step) },
     });
+    if (this.#isFolded) requireSame(postMortem(this.step), this.folded.postMortem(this.step.id));
     return this.apply({ type: 'ended', end: { outcome, exitCode, endedAt: 2000 } });
   }
 
@@ -160,8 +171,12 @@ export class ScriptedStep {
     return this.apply({ type: 'history', step: '0', entry: this.#recorder.next(elapsedMs) });
   }
 
+  /** Whole tables are the oracle: it throws if outlines give anything else, so every rule's test is one of them too. */
   conclusions(): Conclusion[] {
-    return diagnose(this.step).conclusions;
+    const { conclusions, wantsObservation } = diagnose(this.step);
+    const folded = this.#isFolded && this.folded.diagnose(this.step.id);
+    if (folded) requireSame([conclusions, wantsObservation], [folded.conclusions, folded.wantsObservation]);
+    return conclusions;
   }
 
   /** Each conclusion as `proven deadlock 0,1`. */
