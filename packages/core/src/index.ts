@@ -25,6 +25,8 @@ export * from './diagnosis/setup-differences.ts';
 export * from './diagnosis/step-outcome.ts';
 export type { Wanted } from './diagnosis/wants.ts';
 export * from './model/outline.ts';
+export { foldsOf, outlineOf, type Outlined } from './outlines/fold.ts';
+export * from './outlines/omissions.ts';
 export * from './outlines/table-folder.ts';
 export * from './fleet/differences.ts';
 export * from './fleet/fleet-host.ts';

@@ -6,6 +6,7 @@ import { ScriptedStep } from '../testing/scripted-step.ts';
 import { requireSame } from '../testing/folded-copy.ts';
 import { inCopies, randomProgram } from '../testing/random-programs.ts';
 import type { StepState } from '../state/step-state.ts';
+import { diagnose } from './diagnose.ts';
 import { listNodes } from './graph.ts';
 import { Observation } from './observation.ts';
 import { prove } from './proof.ts';
@@ -14,6 +15,8 @@ import { WaitFinder } from './wait-finder.ts';
 const FUZZ = Number(process.env['RANKWATCH_FUZZ'] ?? 1);
 const RUNS = 8000;
 const RUNS_IN_COPIES = 400 * FUZZ;
+/** Of the runs, those whose conclusions are also drawn from outlines. */
+const FOLDED_ONE_IN = FUZZ > 1 ? 1 : 8;
 
 const FEATURES = [
   'threads',
@@ -158,7 +161,9 @@ test('no rank of a proof ever moves again, and every standstill is found', () =>
     const moved = [...proven].filter(
       ([rank, { ops, moves }]) => job.rank(rank).detail.ops !== ops || executor.movesOf(rank) !== moves,
     );
-    const layers = (hasFinished ? job.confirm() : job.stall()).conclusions().map(({ layer }) => layer);
+    const { step } = hasFinished ? job.confirm() : job.stall();
+    const conclusions = seed % FOLDED_ONE_IN === 0 ? job.conclusions() : diagnose(step).conclusions;
+    const layers = conclusions.map(({ layer }) => layer);
     const isRight = hasFinished ? layers.length === 0 : isFound(layers, job, features);
     if (moved.length > 0 || !isRight) expect.fail(JSON.stringify({ seed, moved, layers, program }));
 

@@ -158,7 +158,11 @@ export class ScriptedStep {
 
   /** Brings the run's findings up to date, as a coordinator does. */
   reconcile(): this {
-    const changed = reconcileFindings(this.step, this.run.end ? [] : this.conclusions(), this.clockMs);
+    const changed = reconcileFindings(
+      this.step,
+      this.run.end ? [] : diagnose(this.step).conclusions,
+      this.clockMs,
+    );
     for (const finding of changed) this.apply({ type: 'finding', finding });
     return this;
   }
