@@ -15,6 +15,7 @@ import { Orders } from './runs/orders.ts';
 import { Registry } from './runs/registry.ts';
 import { Site } from './site/site.ts';
 import { slurm, type Scheduler } from './site/slurm.ts';
+import { Backlog, inSlices } from './slices.ts';
 import { drainInbox } from './store/inbox.ts';
 import type { Retention } from './store/retention.ts';
 import { openStore, type Store } from './store/store.ts';
@@ -57,6 +58,8 @@ export interface Hub {
   readonly sweeps: Sweeps;
   readonly alerts: Alerts;
   readonly usage: Usage;
+  /** The frames of all agents. */
+  readonly backlog: Backlog;
   readonly config: () => HubConfig;
   quotaOf(principal: Principal): Quota;
   /** Only a hub that stays does this, and not one that a command opens for a moment. */
@@ -134,7 +137,9 @@ async function startHub(store: Store, options: HubOptions): Promise<Hub> {
   });
   const orphans = await noteInterruptions(catalog, store.sweeps, log);
 
+  const backlog = new Backlog();
   const timers: NodeJS.Timeout[] = [];
+  let isClosed = false;
   /** A turn is skipped while the last is under way. A failure that lasts is logged once. */
   function every(ms: number, failure: string, work: () => unknown): () => Promise<void> {
     let [isBusy, lastError] = [false, ''];
@@ -154,9 +159,12 @@ async function startHub(store: Store, options: HubOptions): Promise<Hub> {
     return turn;
   }
   // Time passes by ticks, not by the clock, so a hub that was suspended does not wake to find every host silent.
-  every(TICK_MS, 'hub error', () => {
+  every(TICK_MS, 'hub error', async () => {
+    // Nor is a host silent whose frames have yet to be read.
+    await backlog.reached();
+    await inSlices(runs.liveRuns, (live) => isClosed || runs.tick(TICK_MS, [live]));
+    if (isClosed) return;
     fleet.hosts.tick(TICK_MS);
-    runs.tick(TICK_MS);
     site.tick(TICK_MS);
     orders.tick();
     const held = runs.liveRuns.map(({ run }) => run);
@@ -166,6 +174,7 @@ async function startHub(store: Store, options: HubOptions): Promise<Hub> {
   every(TICK_MS, 'cannot post alerts', () => alerts.deliver());
   every(CHORES_EVERY_MS, 'cannot store usage, and will keep trying', () => usage.save());
   every(CHORES_EVERY_MS, 'cannot index or delete stored runs, and will keep trying', () => store.runs.tidy());
+  every(CHORES_EVERY_MS, 'cannot store the hosts, and will keep trying', () => hosts.save());
   every(CHORES_EVERY_MS, 'cannot store a revocation, and will keep trying', () => store.flush());
   if (dataFolder !== null)
     await every(CHORES_EVERY_MS, 'cannot read the inbox', () =>
@@ -182,6 +191,7 @@ async function startHub(store: Store, options: HubOptions): Promise<Hub> {
     sweeps,
     alerts,
     usage,
+    backlog,
     config,
     quotaOf,
     keepSchedules() {
@@ -195,12 +205,14 @@ async function startHub(store: Store, options: HubOptions): Promise<Hub> {
     },
     agentEndpoint: (principal) => fleet.endpointFor(principal),
     async close() {
+      isClosed = true;
       timers.forEach(clearInterval);
       passes.close();
       alerts.close();
       await Promise.all([sweeps.close(), runs.close()]);
       await usage.save().catch((err: unknown) => log.error({ err }, 'cannot store usage'));
       copies?.close();
+      await hosts.save(Infinity).catch((err: unknown) => log.error({ err }, 'cannot store the hosts'));
       await store.close();
     },
   };

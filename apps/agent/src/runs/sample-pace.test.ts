@@ -32,6 +32,8 @@ test("a site's run is sampled closely only while a proof or the limit is near", 
   pace.beginSample(4);
 
   expect([0, 3000, 6000, 30_000, 58_000, 90_000].map((quietMs) => pace.restMs(quietMs, true))).toEqual([
-    3000, 3000, 500, 5000, 500, 5000,
+    2000, 2000, 500, 5000, 500, 5000,
   ]);
+  // No rest reaches far past the limit.
+  expect([56_000, 59_990].map((quietMs) => pace.restMs(quietMs, false))).toEqual([2000, 250]);
 });

@@ -12,7 +12,8 @@ const SETTLED_TABLES_MS = 10_000;
 const THRIFTY = {
   tablesAfterMs: 5000,
   closeRestMs: 500,
-  calmRestMs: 3000,
+  /** A wait counts from the sample that first sees it, so a stall is reported up to this late. */
+  calmRestMs: 2000,
   settledRestMs: 5000,
   settledTablesMs: 60_000,
 };
@@ -74,8 +75,11 @@ export class SamplePace {
   /** How long the next sample can wait, for the sake of one rank. */
   restMs(quietMs: number, isInsideMpi: boolean): number {
     if (!this.isThrifty) return SAMPLE_EVERY_MS;
-    if (this.isSettled(quietMs)) return THRIFTY.settledRestMs;
-    const isDeciding = isInsideMpi && quietMs >= this.tablesAfterMs;
+    const leftMs = this.stallAfterMs - quietMs;
+    if (this.isSettled(quietMs))
+      return leftMs > 0 && leftMs <= THRIFTY.settledRestMs ? THRIFTY.calmRestMs : THRIFTY.settledRestMs;
+    if (leftMs > 0 && leftMs < THRIFTY.closeRestMs) return SAMPLE_EVERY_MS;
+    const isDeciding = isInsideMpi ? quietMs >= this.tablesAfterMs : Math.abs(leftMs) <= NEAR_LIMIT_MS;
     return isDeciding || this.stallAfterMs < CLOSE_WATCH_MS ? THRIFTY.closeRestMs : THRIFTY.calmRestMs;
   }
 }

@@ -114,6 +114,11 @@ export class SampledRun implements ReportedRun {
     this.#sampler?.close();
   }
 
+  /** Somebody looks at some of its ranks. */
+  protected get isOnScreen(): boolean {
+    return this.#focus.size + this.report.listed.size > 0;
+  }
+
   protected startSampling(source: RankSource, pace: SamplePace): void {
     const { version } = this.#options;
     this.#sampler = new Sampler({ version, source, pace, lines: this.#lines, report: this.report });

@@ -118,7 +118,7 @@ export class SiteRun extends SampledRun {
 
   /** Returns whether it is to be sent now. While a rank is on somebody's screen, every sample is. */
   takeTurnToSend(now: number): boolean {
-    return this.#reportPace.takeTurn(now) || this.restMs <= SAMPLE_EVERY_MS;
+    return this.#reportPace.takeTurn(now) || this.isOnScreen;
   }
 
   /** Takes its living ranks out, for another run. */

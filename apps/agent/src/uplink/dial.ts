@@ -133,11 +133,14 @@ function gatherWrites(stream: Writable): void {
 }
 
 function keepAlive(socket: WebSocket, { pingEveryMs, unansweredPings }: Pace): void {
-  let unanswered = 0;
-  const timer = setInterval(
-    () => (++unanswered > unansweredPings ? socket.terminate() : socket.ping()),
-    pingEveryMs,
-  );
+  let [unanswered, hasHeard] = [0, false];
+  const timer = setInterval(() => {
+    // A hub that speaks by itself is not pinged.
+    if (hasHeard) [unanswered, hasHeard] = [0, false];
+    else if (++unanswered > unansweredPings) socket.terminate();
+    else socket.ping();
+  }, pingEveryMs);
+  socket.on('message', () => (hasHeard = true)).on('ping', () => (hasHeard = true));
   socket.on('pong', () => (unanswered = 0)).on('close', () => clearInterval(timer));
 }
 

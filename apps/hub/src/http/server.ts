@@ -25,6 +25,9 @@ const SECURITY_HEADERS = {
 /** Above a proxy's usual minute, or it would reuse a connection just as the hub closes it. */
 const KEEP_ALIVE_MS = 72_000;
 
+/** A site's agents all come back to a restarted hub at once. The kernel allows at most `net.core.somaxconn`. */
+const WAITING_CONNECTIONS = 16_384;
+
 export interface ServeOptions {
   /** 0 picks a free one. */
   port: number;
@@ -85,7 +88,7 @@ export async function serveHub(hub: Hub, options: ServeOptions): Promise<HubServ
   if (webFolder !== undefined) await serveDashboard(app, webFolder, site.basePath);
 
   try {
-    await app.listen({ host: address, port });
+    await app.listen({ host: address, port, backlog: WAITING_CONNECTIONS });
   } catch (error) {
     const message = `cannot listen on ${address}, port ${port} (${messageOf(error)}); choose another with --port`;
     throw new RankwatchError('unavailable', message, error);

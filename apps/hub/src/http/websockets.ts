@@ -38,6 +38,7 @@ export function serveAgents(api: FastifyInstance, hub: Hub): void {
       stream: raw.socket,
       endpoint: hub.agentEndpoint(principal),
       quota: hub.quotaOf(principal),
+      backlog: hub.backlog,
       isStillValid: () => isValid(lifetime),
     });
   });

@@ -65,6 +65,8 @@ interface Held {
   savesInMs: number;
   /** Until it may leave memory with nobody reporting on it. */
   staysForMs: number;
+  /** A reporter waits to hear that it is saved. */
+  isAwaited: boolean;
 }
 
 export interface RegistryOptions {
@@ -101,7 +103,7 @@ export class Registry {
   /** Runs that were live when the last hub stopped are not running until somebody says so. */
   async takeUpInterrupted(): Promise<void> {
     for (const id of await this.#options.store.runningIds()) {
-      const run = await this.find(id);
+      const run = await this.#load(id);
       if (run) this.#hold(run).staysForMs = RESUME_WITHIN_MS;
     }
   }
@@ -135,7 +137,9 @@ export class Registry {
 
   /** For a reporter that waits. A large run that was saved a moment ago is left to a later tick. */
   saveSoon(live: LiveRun): void {
-    if (!this.#writer.isResting(live.run)) void this.save(live);
+    const held = this.#held.get(live.run.meta.id);
+    if (held && this.#writer.isResting(live.run)) held.isAwaited = true;
+    else void this.save(live);
   }
 
   /** For a run that turned out never to have begun. */
@@ -207,11 +211,13 @@ export class Registry {
     if (run && !this.#held.has(id)) await this.#options.store.write([entryOf(run, 0)]);
   }
 
-  tick(elapsedMs: number): void {
+  tick(elapsedMs: number, some = this.liveRuns): void {
     const { atLeast, forEachRun } = SAVE_SAMPLES_EVERY_MS;
-    for (const [id, held] of this.#held) {
-      const { live } = held;
+    for (const live of some) {
       const { run, reporters } = live;
+      const { id } = run.meta;
+      const held = this.#held.get(id);
+      if (held?.live !== live) continue;
       try {
         live.tick(elapsedMs);
       } catch (err) {
@@ -219,8 +225,8 @@ export class Registry {
         this.#release(id);
       }
       [held.savesInMs, held.staysForMs] = [held.savesInMs - elapsedMs, held.staysForMs - elapsedMs];
-      const isDormant = reporters.all.length === 0 && (run.end !== null || isLost(run));
-      const isAwaited = reporters.all.some(({ awaitedSeq }) => awaitedSeq !== undefined);
+      const isDormant = reporters.count === 0 && (run.end !== null || isLost(run));
+      const { isAwaited } = held;
       const isDue = held.savesInMs <= 0 || isDormant || isAwaited || this.storeProblem !== undefined;
       if (this.#writer.isSaved(run) && !isAwaited) {
         // Slurm tells of the end of a site's run, whether or not its agents come back.
@@ -228,7 +234,9 @@ export class Registry {
         const mayLeave = isDormant && held.staysForMs <= 0 && (run.end !== null || !willEnd);
         if (mayLeave && !live.isDiagnosing && this.#release(id)) this.#remember(run);
       } else if (isDue && !this.#writer.isResting(run)) {
-        held.savesInMs = Math.max(atLeast, forEachRun * this.#held.size);
+        // Runs that began together are not all saved together ever after.
+        held.savesInMs = Math.max(atLeast, forEachRun * this.#held.size * (0.5 + Math.random() / 2));
+        held.isAwaited = false;
         void this.save(live);
       }
     }
@@ -244,7 +252,7 @@ export class Registry {
       this.#options.onEvent(event, run);
     };
     const Kind = benchOf(run) ? BenchCoordinator : Coordinator;
-    const held = { savesInMs: 0, staysForMs: 0 };
+    const held = { savesInMs: 0, staysForMs: 0, isAwaited: false };
     const coordinate = isSiteRun(run)
       ? this.#options.coordinateSiteRun
       : (options: CoordinatorOptions) => new Kind(options);

@@ -1,4 +1,4 @@
-import { setTimeout as pause } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as pause } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { gzip, gzipSync } from 'node:zlib';
 import type { Logger } from 'pino';
@@ -10,12 +10,14 @@ import {
   isDueForCompaction,
   isOpen,
   messageOf,
+  remember,
   runListing,
   searchTextOf,
   stepSummary,
   writeRecording,
   type RunState,
 } from '@rankwatch/core';
+import { SLICE_MS } from '../slices.ts';
 import { withShortCommand, type RunEntry, type RunStore } from '../store/run-store.ts';
 
 const CULPRIT_RANGES = 64;
@@ -40,9 +42,19 @@ interface Write {
   position: Position;
 }
 
+interface PendingSave {
+  saved: Promise<boolean>;
+  settle: (isSaved: boolean) => void;
+}
+
+function createPendingSave(): PendingSave {
+  let settle: PendingSave['settle'];
+  return { saved: new Promise((resolve) => (settle = resolve)), settle: (isSaved) => settle(isSaved) };
+}
+
 const UNSTORED: Position = { seq: 0, wholeLength: 0, appendedLength: 0 };
 
-/** Appends live runs' logs to the store. All that are due share a transaction, and so one wait for the disk. */
+/** Appends live runs' logs to the store. As many as a slice has time for share a transaction, and so one wait for the disk. */
 export class RunWriter {
   /** Why the last attempt failed, until one succeeds. */
   problem: string | undefined;
@@ -50,10 +62,9 @@ export class RunWriter {
   readonly #log: Logger;
   readonly #positions = new WeakMap<RunState, Position>();
   readonly #restsUntil = new WeakMap<RunState, number>();
-  #due = new Set<LiveRun>();
+  readonly #due = new Map<LiveRun, PendingSave>();
   #gathersUntil = 0;
-  #next: Promise<boolean> | undefined;
-  #last: Promise<unknown> = Promise.resolve();
+  #writing: Promise<void> | undefined;
 
   constructor(store: RunStore, log: Logger) {
     this.#store = store;
@@ -75,26 +86,39 @@ export class RunWriter {
 
   /** Resolves to whether it is on the disk as it is now. Its reporters are then told so. */
   save(live: LiveRun): Promise<boolean> {
-    this.#due.add(live);
-    this.#next ??= this.#last.then(() => this.#writeDue());
-    this.#last = this.#next;
-    return this.#next;
+    const { saved } = remember(this.#due, live, createPendingSave);
+    this.#writing ??= this.#writeAllDue();
+    return saved;
   }
 
   /** Resolves once nothing is being written. */
   async idle(): Promise<void> {
-    await this.#last;
+    await this.#writing;
   }
 
-  async #writeDue(): Promise<boolean> {
-    if (performance.now() < this.#gathersUntil) await pause(this.#gathersUntil - performance.now());
-    const [due, startedAt] = [[...this.#due], performance.now()];
-    [this.#due, this.#next] = [new Set(), undefined];
+  async #writeAllDue(): Promise<void> {
+    for (let hasGathered = false; this.#due.size > 0;) {
+      const restMs = this.#gathersUntil - performance.now();
+      await (hasGathered ? nextTurn() : restMs > 0 ? pause(restMs) : undefined);
+      const [taken, count]: [PendingSave[], number] = [[], this.#due.size];
+      const isSaved = await this.#writeSome(taken);
+      for (const { settle } of taken) settle(isSaved);
+      hasGathered = taken.length < count;
+    }
+    this.#writing = undefined;
+  }
+
+  /** One transaction, of the runs that have waited longest. It adds each to `taken`. */
+  async #writeSome(taken: PendingSave[]): Promise<boolean> {
+    const startedAt = performance.now();
     try {
       const [confirmations, writes]: [(() => void)[], Write[]] = [[], []];
-      for (const { run, reporters } of due) {
-        confirmations.push(reporters.prepareConfirmation());
-        if (!this.isSaved(run)) writes.push(await this.#prepare(run));
+      for (const [live, pending] of [...this.#due]) {
+        if (taken.length > 0 && performance.now() - startedAt > SLICE_MS) break;
+        this.#due.delete(live);
+        taken.push(pending);
+        confirmations.push(live.reporters.prepareConfirmation());
+        if (!this.isSaved(live.run)) writes.push(await this.#prepare(live.run));
       }
       if (writes.length > 0) await this.#store.write(writes.map(({ entry }) => entry));
       for (const { run, position } of writes) this.#positions.set(run, position);

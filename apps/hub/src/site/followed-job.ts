@@ -18,11 +18,12 @@ const FAILED = ['FAILED', 'OUT_OF_MEMORY', 'NODE_FAIL'];
 export class FollowedJob {
   readonly live: Coordinator;
   readonly origin: SiteOrigin;
+  /** The hosts that have opened it on this hub. */
+  readonly heard = new Set<string>();
   readonly #jobs: JobList;
   /** A list that is older may be from before the job. */
   readonly #sinceAt = performance.now();
-  readonly #heard = new Set<string>();
-  #wasListed = false;
+  #listed: ListedJob | undefined;
   #idleMs = 0;
   #lostMs = 0;
   /** Set once its agents have been let go. With no end, its steps tell how it went. */
@@ -57,7 +58,7 @@ export class FollowedJob {
     while (this.origin.jobId !== null && !this.live.run.end) {
       const jobs = await this.#jobs.fresh();
       const listed = this.findIn(jobs);
-      if (!listed) return jobs !== undefined && this.#wasListed;
+      if (!listed) return jobs !== undefined && this.#listed !== undefined;
       if (listed.state !== 'COMPLETING') return endOf(listed)?.outcome === 'aborted';
     }
     return false;
@@ -68,13 +69,14 @@ export class FollowedJob {
     if (this.origin.jobId === null || this.#ending) return;
     const listed = this.findIn(jobs);
     if (listed) {
-      this.#wasListed = true;
+      if (listed === this.#listed) return;
+      this.#listed = listed;
       if (JSON.stringify(listed.job) !== JSON.stringify(this.live.run.job))
         this.live.apply({ type: 'job', job: listed.job });
       const end = endOf(listed);
       if (end) this.#beginEnd(end);
     } else if (this.#isGoneFrom(jobs)) {
-      const isRequeued = this.#wasListed || jobs.get(this.origin.jobId)?.uid === this.origin.uid;
+      const isRequeued = this.#listed !== undefined || jobs.get(this.origin.jobId)?.uid === this.origin.uid;
       this.#beginEnd(isRequeued ? { outcome: 'aborted', exitCode: null, endedAt: Date.now() } : undefined);
     }
   }
@@ -82,7 +84,6 @@ export class FollowedJob {
   tick(elapsedMs: number): void {
     const { run, reporters } = this.live;
     const steps = [...run.steps.values()];
-    for (const { host } of reporters.all) this.#heard.add(host);
     this.#idleMs = steps.some(({ outcome }) => outcome === null) ? 0 : this.#idleMs + elapsedMs;
     this.#lostMs = isLost(run) ? this.#lostMs + elapsedMs : 0;
     if (!this.#ending) {
@@ -93,8 +94,8 @@ export class FollowedJob {
     this.#ending.waitedMs += elapsedMs;
     if (run.hosts.every(({ silent }) => !silent)) this.#withdrawSilence();
     const isWhole =
-      reporters.all.length === 0 &&
-      run.hosts.every(({ name }) => this.#heard.has(name)) &&
+      reporters.count === 0 &&
+      run.hosts.every(({ name }) => this.heard.has(name)) &&
       steps.length > 0 &&
       steps.every(({ ranks }) => ranks.reported.length === ranks.size);
     if (isWhole || this.#ending.waitedMs >= LAST_REPORTS_MS)

@@ -12,6 +12,7 @@ import {
   jobSchema,
   policyFor,
   RankwatchError,
+  remember,
   SITE_ORIGIN,
   siteOriginOf,
   type FromAgent,
@@ -48,6 +49,7 @@ export class Site {
   readonly #followed = new Map<string, FollowedJob>();
   /** The latest run of each job, or outside Slurm of each step. */
   readonly #byKey = new Map<string, FollowedJob>();
+  readonly #byHost = new Map<string, Set<FollowedJob>>();
   #toldRollOut = '';
 
   constructor(options: SiteOptions) {
@@ -80,6 +82,7 @@ export class Site {
     else {
       this.#followed.set(live.run.meta.id, followed);
       this.#byKey.set(keyOf(origin), followed);
+      for (const { name } of live.run.hosts) this.#noteHost(name, followed);
     }
     return live;
   }
@@ -87,8 +90,9 @@ export class Site {
   arrive(agent: AgentSession): void {
     this.#agents.add(agent);
     agent.send({ type: 'roll-out', rollOut: this.rollOut });
-    for (const [hubRun, { live, origin, isEnding }] of this.#followed)
-      if (live.run.hostsByName.has(agent.host) && !isEnding) agent.send({ type: 'resume', origin, hubRun });
+    for (const { live, origin, isEnding } of this.#byHost.get(agent.host) ?? [])
+      if (live.run.hostsByName.has(agent.host) && !isEnding)
+        agent.send({ type: 'resume', origin, hubRun: live.run.meta.id });
   }
 
   leave(agent: AgentSession): void {
@@ -118,14 +122,17 @@ export class Site {
       this.#createRun(meta, origin, listed);
     admit(run);
     runs.open(run);
-    if (listed && this.jobs.latest) this.#followed.get(run.meta.id)?.hear(this.jobs.latest);
+    const followed = this.#followed.get(run.meta.id);
+    if (followed) this.#noteHost(agent.host, followed);
+    followed?.heard.add(agent.host);
+    if (listed && this.jobs.latest) followed?.hear(this.jobs.latest);
     agent.send({ type: 'assigned', run: meta.id, hubRun: run.meta.id, stallAfterMs: run.meta.stallAfterMs });
     return run;
   }
 
   tick(elapsedMs: number): void {
     const { config, runs } = this.#options;
-    const { rollOut } = this;
+    const [site, { rollOut }] = [config(), this];
     if (this.#toldRollOut !== (this.#toldRollOut = JSON.stringify(rollOut)))
       for (const agent of this.#agents) agent.send({ type: 'roll-out', rollOut });
 
@@ -134,17 +141,20 @@ export class Site {
     for (const [id, followed] of this.#followed) {
       const { run } = followed.live;
       followed.tick(elapsedMs);
-      this.#ender.tick(
-        followed,
-        rollOut.isEnabled ? policyFor(config(), run.owner, run.job) : undefined,
-        elapsedMs,
-      );
+      const mayEnd = rollOut.isEnabled && run.findings.length > 0;
+      this.#ender.tick(followed, mayEnd ? policyFor(site, run.owner, run.job) : undefined, elapsedMs);
       wantsNews ||= followed.wantsNews && this.jobs.problem === undefined;
       if (!run.end && runs.live(id) === followed.live) continue;
       this.#followed.delete(id);
+      for (const host of [...followed.heard, ...run.hostsByName.keys()])
+        this.#byHost.get(host)?.delete(followed);
       if (this.#byKey.get(keyOf(followed.origin)) === followed) this.#byKey.delete(keyOf(followed.origin));
     }
     if (wantsNews) void this.jobs.fresh();
+  }
+
+  #noteHost(host: string, followed: FollowedJob): void {
+    remember(this.#byHost, host, () => new Set()).add(followed);
   }
 
   /** Nothing where Slurm cannot be asked, or has forgotten the job. Throws if the job is not what the agent says. */

@@ -15,6 +15,9 @@ const FIELDS = [
 ] as const;
 type Row = Record<(typeof FIELDS)[number], string>;
 
+/** By the text of their lines. */
+type ParsedJobs = Map<string, ListedJob | []>;
+
 const HOLDING = ['RUNNING', 'SUSPENDED', 'COMPLETING'];
 /** The controller remembers these for MinJobAge, five minutes by default. Pending jobs would be most of a list. */
 const ENDED = [
@@ -53,6 +56,9 @@ async function run(program: string, words: string[]): Promise<string> {
   }
 }
 
+/** Most jobs are as they were in the last list. */
+const parsed: ParsedJobs = new Map();
+
 export const slurm: Scheduler = {
   async list() {
     // A job's name and folder may hold anything, and must not pass for another job's line.
@@ -62,6 +68,7 @@ export const slurm: Scheduler = {
     return parseJobs(
       await run('squeue', ['--all', '--noheader', `--states=${states}`, `--Format=${format}`]),
       separator,
+      parsed,
     );
   },
   async stepsOf({ job, jobIds }) {
@@ -79,22 +86,35 @@ export const slurm: Scheduler = {
   cancel: async ({ job }) => void (await run('scancel', [job.id])),
 };
 
-export function parseJobs(text: string, separator: string): ListedJob[] {
+/** A job that `known` has is the same object as before. Afterwards that has just this list's jobs. */
+export function parseJobs(text: string, separator: string, known: ParsedJobs = new Map()): ListedJob[] {
   const values = text.split(separator);
-  const rows: Row[] = [];
-  for (let start = 0; start + FIELDS.length < values.length; start += FIELDS.length) {
-    const entries = FIELDS.map((field, index) => [
-      field,
-      values[start + index]?.replace(/^(\(null\)|N\/A)$/, ''),
-    ]);
-    rows.push({ ...Object.fromEntries(entries), JobID: values[start]?.trim() });
-  }
-  // A job that was cancelled in the queue never had nodes.
-  const started = rows.filter(({ NodeList, State }) => NodeList !== '' || HOLDING.includes(State));
-  return [...groupBy(started, ({ HetJobID, JobID }) => HetJobID || JobID)].flatMap(([id, parts]) =>
-    jobOf(id, parts),
+  const lines: string[][] = [];
+  for (let start = 0; start + FIELDS.length < values.length; start += FIELDS.length)
+    lines.push(values.slice(start, start + FIELDS.length));
+  const before = new Map(known);
+  known.clear();
+  return [...groupBy(lines, (line) => valueOf(line, 'HetJobID') || valueOf(line, 'JobID'))].flatMap(
+    ([id, own]) => {
+      const key = own.map((line) => line.join('\0')).join('\0');
+      const job = before.get(key) ?? jobOf(id, own.map(rowOf).filter(hasStarted));
+      known.set(key, job);
+      return job;
+    },
   );
 }
+
+function valueOf(line: string[], field: keyof Row): string {
+  const value = line[FIELDS.indexOf(field)] ?? '';
+  return field === 'JobID' ? value.trim() : value === '(null)' || value === 'N/A' ? '' : value;
+}
+
+// oxlint-disable-next-line typescript/no-unsafe-type-assertion -- It has every field.
+const rowOf = (line: string[]): Row =>
+  Object.fromEntries(FIELDS.map((field) => [field, valueOf(line, field)])) as Row;
+
+/** A job that was cancelled in the queue never had nodes. */
+const hasStarted = ({ NodeList, State }: Row): boolean => NodeList !== '' || HOLDING.includes(State);
 
 function jobOf(id: string, parts: Row[]): ListedJob | [] {
   const leader = parts.find(({ JobID }) => JobID === id) ?? parts[0];

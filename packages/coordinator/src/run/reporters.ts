@@ -45,6 +45,10 @@ export class Reporters {
     return [...this.#byHost.values()];
   }
 
+  get count(): number {
+    return this.#byHost.size;
+  }
+
   get hasViewers(): boolean {
     return this.#viewers.size > 0;
   }
