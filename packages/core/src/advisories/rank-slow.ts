@@ -7,7 +7,7 @@ import { shownIn, type Evidence } from '../model/finding.ts';
 import { ranksSharingCpus } from '../time/shared-cpus.ts';
 import type { StepTime } from '../time/step-time.ts';
 import { findStragglers, type Stragglers } from '../time/stragglers.ts';
-import { meanOver, rankCountOf, sumOver } from '../time/window.ts';
+import { meanOver, rankCountOf, sumColumns, sumOver } from '../time/window.ts';
 import type { Work } from '../time/work.ts';
 import { linkSlow } from './link-slow.ts';
 import { slowCause } from './slow-cause.ts';
@@ -19,6 +19,7 @@ export function* rankSlow(time: StepTime): Work<Advice[]> {
   const found = withoutSharedCpus(time, yield* findStragglers(time));
   if (!found) return [];
   const { slow, others, window } = found;
+  yield* sumColumns(window);
   const culprits = sortRanks(slow.map(({ rank }) => rank));
   const [own, theirs] = [slow, others].map((ranks) => meanOver(ranks, ({ useful }) => useful));
   // The others would wait much as they do without these ranks, which wait for the link too.
@@ -27,6 +28,7 @@ export function* rankSlow(time: StepTime): Work<Advice[]> {
   const waiting = formatPercent(meanOver(others, (rank) => rank.waiting));
   yield;
   const cause = slowCause(time.step, found);
+  yield;
   const extent =
     (theirs ?? 0) < LEAST_USEFUL
       ? `${agree(culprits, 'does', 'do')} nearly all of the work`

@@ -25,6 +25,8 @@ export interface HostPeriods extends Pick<FoldedReading, 'gauges' | 'processors'
   readonly ranks: readonly number[];
   /** Oldest first. */
   readonly periods: readonly Period[];
+  /** One of those does. */
+  readonly listsLinks: boolean;
   /** It has no places, which the step sums. */
   readonly total: Period;
   /** The part of the total's counts that earlier agents measured. */
@@ -64,6 +66,7 @@ export function withReading(known: HostPeriods | undefined, arrival: Arrival): H
     gauges,
     processors,
     periods,
+    listsLinks: periods.some((period) => period.sockets?.links.length),
     total,
     inherited,
     readAtMs,

@@ -52,6 +52,7 @@ export interface SlowLink {
 }
 
 export function findSlowLinks(time: StepTime): SlowLink[] {
+  if (!time.listsLinks) return [];
   const told = toldRanks(time);
   for (const ms of WINDOWS_MS) {
     if (ms > SHORTEST_MS && time.last(ms).elapsedMs <= time.last(ms / 4).elapsedMs) break;

@@ -30,7 +30,7 @@ export function stepLinks(step: StepState, window: TimeWindow): KnownLink[] {
 }
 
 function joinToStep(step: StepState, { hosts }: TimeWindow): KnownLink[] {
-  if (!hosts.some(({ listsLinks }) => listsLinks)) return [];
+  if (!hosts.some(({ latest }) => latest.listsLinks)) return [];
   // A bridge for containers has the same address on every host, which then names none.
   const byIp = new Map<End, HostWindow | undefined>();
   for (const host of hosts)

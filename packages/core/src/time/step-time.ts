@@ -73,6 +73,11 @@ export class StepTime {
     return this.step.run.hosts.some(({ name, silent }) => silent && this.#hosts.has(name));
   }
 
+  /** Some host has lately had a link with a backlog, retransmits or unread bytes. */
+  get listsLinks(): boolean {
+    return this.#now.hosts.some(({ host }) => host.listsLinks);
+  }
+
   /** About the last `ms`, or as much as there is. It leaves out hosts that no longer tell of ranks that run. */
   last(ms: number): TimeWindow {
     return this.#window(`${ms}`, (periods) => lastOf(periods, ms));

@@ -7,6 +7,7 @@ import { greatestOfColumn, meanOfColumn, sumColumn, valueAt } from './columns.ts
 import type { HostPeriods } from './host-periods.ts';
 import { joinPorts, joinSockets } from './link-sums.ts';
 import type { Period } from './period.ts';
+import type { Work } from './work.ts';
 
 const INDEXES = new Map(timeColumns.map((name, index) => [name, index]));
 const FINALIZE = timeColumns.indexOf('finalizeMs');
@@ -139,10 +140,6 @@ export class HostWindow {
     return isAlike ? [new GroupTime(this)] : this.ranks;
   }
 
-  get listsLinks(): boolean {
-    return this.periods.some(({ sockets }) => sockets?.links.length);
-  }
-
   get sockets(): SocketTime | undefined {
     return (this.#sockets ??= this.periods.map(({ sockets }) => sockets).reduce(joinSockets, undefined));
   }
@@ -164,6 +161,14 @@ export interface TimeWindow {
 export function windowOf(hosts: HostWindow[], places: TimeWindow['places']): TimeWindow {
   const rankCount = sumOf(hosts, ({ size }) => size);
   return { hosts, rankCount, elapsedMs: greatestIn(hosts, 'runningMs'), places };
+}
+
+/** For a caller that will read every column of every host. */
+export function* sumColumns({ hosts }: TimeWindow): Work<void> {
+  for (const host of hosts) {
+    timeColumns.forEach((_, index) => host.columnAt(index));
+    yield;
+  }
 }
 
 export function greatest<Item>(items: readonly Item[], valueOf: (item: Item) => number): number {
