@@ -445,5 +445,5 @@ test('a message that stays unreceived between two hosts is an advisory', async (
 
   expect(run.advisories[0]).toMatchObject({ kind: 'message-unreceived', culprits: [1, 2] });
   expect(run.verdict.sentence).toMatch(/tag 6 .*never_quiet\.c:13.* tag 5 .*never_quiet\.c:16/);
-  expect(hostsOfRanks(run, [1, 2])).toHaveLength(2);
+  expect(hostsOfRanks(run, [[1, 2, 1]])).toHaveLength(2);
 });

@@ -23,7 +23,7 @@ const overview = (filter: { owner?: string; partition?: string }, stall?: string
 ];
 
 const runPage = (id: string): Views =>
-  ['runs.follow', 'views.timeline', 'views.time', 'views.waits'].map((path) => [path, { id }]);
+  ['runs.followPage', 'views.timeline', 'views.time', 'views.waits'].map((path) => [path, { id }]);
 
 export class Dashboards {
   /** Called with what has changed on the first two, an operator's Overviews. The second lists jobs that stopped together. */

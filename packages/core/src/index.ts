@@ -131,6 +131,7 @@ export * from './views/queues-view.ts';
 export * from './views/rank-codes.ts';
 export * from './views/rank-view.ts';
 export * from './views/run-listing.ts';
+export * from './views/run-page-view.ts';
 export * from './views/run-search.ts';
 export * from './views/run-view.ts';
 export * from './views/settings-view.ts';

@@ -8,6 +8,7 @@ import {
   rankView,
   RankwatchError,
   reportOf,
+  runPageView,
   runView,
   textSchema,
   traceOf,
@@ -18,7 +19,8 @@ import {
 import * as z from 'zod';
 import { isLaunched } from '../runs/orders.ts';
 import { packRecording } from '../store/recording-file.ts';
-import { followListedRanks, followRank, followStep } from './follow-step.ts';
+import { followListedRanks, followRank, followStep, stepSource } from './follow-step.ts';
+import { followChanges } from './follow.ts';
 import { listProcedures } from './list-procedures.ts';
 import { audit, findMoment, findRun, momentInput, runInput, stepInput, type Session } from './session.ts';
 import { requireSourceAccess } from './source-router.ts';
@@ -92,6 +94,9 @@ export const runsRouter = router({
   stop: signedIn.input(runInput).mutation(({ ctx, input }) => stopRun(ctx, input.id)),
 
   follow: signedIn.input(momentInput).subscription((call) => followStep(call, runView)),
+  followPage: signedIn
+    .input(momentInput)
+    .subscription((call) => followChanges(call, () => stepSource(call, runPageView))),
   followOutput: signedIn.input(momentInput).subscription((call) => followStep(call, ({ run }) => run.output)),
   followRanks: signedIn
     .input(ranksInput)

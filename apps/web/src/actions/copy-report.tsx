@@ -1,4 +1,4 @@
-import type { RunView } from '@rankwatch/core';
+import type { RunPageView } from '@rankwatch/core';
 import { useMutation } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { problemOf } from '../hub/hub-client.ts';
@@ -7,7 +7,7 @@ import { Icon } from '../ui/icon.tsx';
 import { Problem } from '../ui/problem.tsx';
 import { fileStemOf, runFiles, saveFile } from './run-files.ts';
 
-export function CopyReport({ run }: { run: RunView }): ReactNode {
+export function CopyReport({ run }: { run: RunPageView }): ReactNode {
   const { api } = useSignedIn();
   const { mutate, error } = useMutation({ mutationFn: copy });
   const [outcome, setOutcome] = useState<string | null>(null);

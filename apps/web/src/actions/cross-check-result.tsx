@@ -1,4 +1,4 @@
-import { crossCheckVerdict, printable, type RunView } from '@rankwatch/core';
+import { crossCheckVerdict, printable, type RunPageView } from '@rankwatch/core';
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { useLiveView } from '../hub/use-live-view.ts';
@@ -6,7 +6,7 @@ import { useSignedIn } from '../session/session-store.ts';
 import { Notice } from '../ui/notice.tsx';
 
 /** What this run on the core says of the run that it `checks`. */
-export function CrossCheckResult({ run, checks }: { run: RunView; checks: string }): ReactNode {
+export function CrossCheckResult({ run, checks }: { run: RunPageView; checks: string }): ReactNode {
   const { trpc } = useSignedIn();
   const [id = '', step] = checks.split('.');
   const side = trpc.bench.crossCheckSide;

@@ -7,7 +7,7 @@ import {
   isHostName,
   mayLaunch,
   printable,
-  type RunView,
+  type RunPageView,
 } from '@rankwatch/core';
 import { useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
@@ -19,8 +19,8 @@ import { Dialog } from '../ui/dialog.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Problem } from '../ui/problem.tsx';
 
-export function CrossCheck({ run }: { run: RunView }): ReactNode {
-  const [checked, setChecked] = useState<RunView>();
+export function CrossCheck({ run }: { run: RunPageView }): ReactNode {
+  const [checked, setChecked] = useState<RunPageView>();
   const [finding] = run.findings;
   if (
     finding?.status !== 'open' ||
@@ -44,7 +44,7 @@ export function CrossCheck({ run }: { run: RunView }): ReactNode {
   );
 }
 
-function CrossCheckDialog({ run, onClose }: { run: RunView; onClose: () => void }): ReactNode {
+function CrossCheckDialog({ run, onClose }: { run: RunPageView; onClose: () => void }): ReactNode {
   const { trpc, principal } = useSignedIn();
   const { view: side, failure } = useLiveView(
     trpc.bench.crossCheckSide.subscriptionOptions({ id: run.id, step: run.step ?? undefined }),

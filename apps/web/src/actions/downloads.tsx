@@ -1,4 +1,4 @@
-import type { RunView } from '@rankwatch/core';
+import type { RunPageView } from '@rankwatch/core';
 import { useMutation } from '@tanstack/react-query';
 import { useId, useRef, type MouseEvent, type ReactNode } from 'react';
 import { problemOf } from '../hub/hub-client.ts';
@@ -9,7 +9,7 @@ import { Problem } from '../ui/problem.tsx';
 import { fileStemOf, runFiles, saveFile, traceFile, type RunFile } from './run-files.ts';
 import './actions.css';
 
-export function Downloads({ run }: { run: RunView }): ReactNode {
+export function Downloads({ run }: { run: RunPageView }): ReactNode {
   const { recording, markdown, report, results } = runFiles;
   const trace = traceFile(useStepInput().step, run.stepCount);
   const files = [recording, markdown, trace, report, ...(run.benchmark ? [results] : [])];

@@ -1,4 +1,4 @@
-import { formatCommand, printable, type RunView } from '@rankwatch/core';
+import { formatCommand, printable, type RunPageView } from '@rankwatch/core';
 import { useMutation } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { problemOf } from '../hub/hub-client.ts';
@@ -7,7 +7,7 @@ import { Dialog } from '../ui/dialog.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Problem } from '../ui/problem.tsx';
 
-export function StopRun({ run }: { run: RunView }): ReactNode {
+export function StopRun({ run }: { run: RunPageView }): ReactNode {
   const [isAsking, setAsking] = useState(false);
   return (
     <>
@@ -20,7 +20,7 @@ export function StopRun({ run }: { run: RunView }): ReactNode {
   );
 }
 
-function StopDialog({ run, onClose }: { run: RunView; onClose: () => void }): ReactNode {
+function StopDialog({ run, onClose }: { run: RunPageView; onClose: () => void }): ReactNode {
   const { trpc } = useSignedIn();
   const { mutate, isPending, error } = useMutation(trpc.runs.stop.mutationOptions({ onSuccess: onClose }));
   const stop = (
@@ -43,7 +43,7 @@ function StopDialog({ run, onClose }: { run: RunView; onClose: () => void }): Re
   );
 }
 
-function consequenceOf({ status, benchmark, owner }: RunView): string {
+function consequenceOf({ status, benchmark, owner }: RunPageView): string {
   if (status === 'lost')
     return 'Its agent is out of contact. The hub keeps this order, and sends it when the agent is back.';
   if (status === 'pending') return 'This takes the job out of Slurm’s queue.';

@@ -1,4 +1,4 @@
-import type { RunView } from '@rankwatch/core';
+import type { RunPageView } from '@rankwatch/core';
 import { useState, type ReactNode } from 'react';
 import { useLiveView } from '../hub/use-live-view.ts';
 import { TransportSections } from '../rank-drawer/transport-sections.tsx';
@@ -9,7 +9,7 @@ import { Panel } from '../ui/panel.tsx';
 import './bench.css';
 
 /** One rank at a time, since the agent reads the tables of every rank on screen, and that takes from the benchmark. */
-export function TransportPanel({ run }: { run: RunView }): ReactNode {
+export function TransportPanel({ run }: { run: RunPageView }): ReactNode {
   const { trpc } = useSignedIn();
   const [rank, setRank] = useState(0);
   const { view } = useLiveView(trpc.runs.followRank.subscriptionOptions({ ...useMoment(), rank }), {

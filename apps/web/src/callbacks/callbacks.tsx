@@ -4,7 +4,7 @@ import {
   printable,
   type CallbackCell,
   type Registration,
-  type RunView,
+  type RunPageView,
 } from '@rankwatch/core';
 import type { ReactNode } from 'react';
 import { useLiveView } from '../hub/use-live-view.ts';
@@ -25,7 +25,7 @@ const LOOKS: Record<Registration, Look> = {
   idle: { hue: 'grey', icon: 'neutral', label: 'Not registered' },
 };
 
-export function Callbacks({ run }: { run: RunView }): ReactNode {
+export function Callbacks({ run }: { run: RunPageView }): ReactNode {
   const { trpc } = useSignedIn();
   const { latest: view, failure } = useLiveView(trpc.views.callbacks.subscriptionOptions(useViewInput()));
   if (!view) return <ViewPlaceholder failure={failure} />;

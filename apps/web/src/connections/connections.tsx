@@ -1,4 +1,4 @@
-import { countOf, linkStates, matrixAxes, type ConnectionsView, type RunView } from '@rankwatch/core';
+import { countOf, linkStates, matrixAxes, type ConnectionsView, type RunPageView } from '@rankwatch/core';
 import type { ReactNode } from 'react';
 import { useLiveView } from '../hub/use-live-view.ts';
 import { parsePair, useChoose, useRunSearch, useViewInput } from '../run/selection.ts';
@@ -12,7 +12,7 @@ import { linkLooks } from './link-look.ts';
 import { Matrix } from './matrix.tsx';
 import './connections.css';
 
-export function Connections({ run }: { run: RunView }): ReactNode {
+export function Connections({ run }: { run: RunPageView }): ReactNode {
   const { trpc } = useSignedIn();
   const search = useRunSearch();
   const choose = useChoose();

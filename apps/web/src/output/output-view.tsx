@@ -1,4 +1,4 @@
-import { formatCount, outputLines, sortRanks, type RunView } from '@rankwatch/core';
+import { formatCount, outputLines, sortRanks, type RunPageView } from '@rankwatch/core';
 import { useMemo, type ReactNode } from 'react';
 import { useLiveView } from '../hub/use-live-view.ts';
 import type { Blame } from '../ranks/blame.ts';
@@ -12,7 +12,7 @@ import './output.css';
 const MAX_LINES = 500;
 const MAX_RANKS_OFFERED = 256;
 
-export function OutputView({ run, blame }: { run: RunView; blame: Blame }): ReactNode {
+export function OutputView({ run, blame }: { run: RunPageView; blame: Blame }): ReactNode {
   const { trpc } = useSignedIn();
   const { latest: output, failure } = useLiveView(trpc.runs.followOutput.subscriptionOptions(useMoment()));
   const selected = useSelectedRank();

@@ -1,4 +1,4 @@
-import { countOf, formatCount, isOpen, printable, type RunView, type TimeView } from '@rankwatch/core';
+import { countOf, formatCount, isOpen, printable, type RunPageView, type TimeView } from '@rankwatch/core';
 import { useEffect, useEffectEvent, useRef, type ReactNode } from 'react';
 import { createPortal } from 'react-dom';
 import { isReporting, shownStepOf } from '../steps/shown-step.ts';
@@ -21,8 +21,8 @@ import './rank-drawer.css';
 
 interface RankDrawerProps {
   /** At the time cursor. */
-  run: RunView;
-  present: RunView;
+  run: RunPageView;
+  present: RunPageView;
   rank: number;
   time: TimeView | undefined;
   isCulprit: boolean;

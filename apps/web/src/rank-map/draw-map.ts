@@ -5,7 +5,7 @@ import type { Look } from '../ui/badge.tsx';
 import { drawRings, shortened, strokeIcon } from '../ui/canvas-marks.ts';
 import type { DrawContext } from '../ui/canvas.tsx';
 import type { Cell } from './map-cells.ts';
-import { LABEL_HEIGHT, MARGIN, type MapLayout } from './map-layout.ts';
+import { hostAt, LABEL_HEIGHT, MARGIN, type MapLayout } from './map-layout.ts';
 
 /** From this side up, a cell shows its rank's number under its glyph. */
 const NUMBERED_SIDE = 30;
@@ -13,6 +13,7 @@ const NUMBERED_SIDE = 30;
 const RINGED_SIDE = 14;
 const MAX_RINGS = 32;
 const MAX_CALLOUTS = 3;
+const MAX_NAMED_CELLS = 1024;
 /** A tile is drawn for each step of useful time. */
 const SHARE_STEPS = 50;
 
@@ -130,7 +131,11 @@ function drawLabels(
   context.textAlign = 'left';
   for (const block of new Set(places.map((place) => place.block))) {
     context.fillStyle = color(blamed.has(block) ? 'red' : 'ink-faint');
-    context.fillText(shortened(context, block.label, blockWidth), block.x, block.y + LABEL_HEIGHT / 2 - 1);
+    context.fillText(
+      shortened(context, block.hosts[0]?.name ?? '', blockWidth),
+      block.x,
+      block.y + LABEL_HEIGHT / 2 - 1,
+    );
   }
 }
 
@@ -144,10 +149,11 @@ function drawCallouts(
   culprits: Cell[],
   hue: Hue,
 ): void {
+  if (culprits.length > MAX_NAMED_CELLS) return;
   const firsts = new Map(
     culprits
       .toReversed()
-      .map(({ place, rank, isCulprit }) => [isCulprit ? place.block.label : `Rank ${rank}`, place]),
+      .map(({ place, rank, isCulprit }) => [isCulprit ? hostAt(place, rank) : `Rank ${rank}`, place]),
   );
   if (firsts.size > MAX_CALLOUTS) return;
   const taken = culprits.map(({ place: { x, y } }) => ({ x, y, width: side, height: side }));

@@ -30,17 +30,29 @@ export interface Coloring {
 export const hidesShare = (state: ShownState): boolean => severityOf(state) >= severityOf('unwatched');
 
 export function readCells({ places }: MapLayout, { states, levels, shares, blame }: Coloring): Cell[] {
-  function oddnessOf(rank: number): number {
-    const state = stateAt(states, rank);
-    const named = Number(blame.named.has(rank));
-    if (hidesShare(state)) return 500 + severityOf(state);
-    if (!shares) return named * 200 + severityOf(state) * 10 + waitLevelAt(levels, rank);
+  let [lastCode, severity] = [-1, 0];
+  const hiddenFrom = severityOf('unwatched');
+  function weightOf(rank: number): number {
+    // A million are weighed, and most are in the state of the one before.
+    if (states.charCodeAt(rank) !== lastCode)
+      [lastCode, severity] = [states.charCodeAt(rank), severityOf(stateAt(states, rank))];
+    const blamed = blame.culprits.has(rank) ? 1000 : 0;
+    if (severity >= hiddenFrom) return blamed + 500 + severity;
+    const marked = blamed + (blame.named.has(rank) ? 200 : 0);
+    if (!shares) return marked + severity * 10 + waitLevelAt(levels, rank);
     const share = shares.of(rank);
-    return named * 200 + (share ? Math.abs(share.useful - shares.median) : 1);
+    return marked + (share ? Math.abs(share.useful - shares.median) : 1);
   }
-  const weightOf = (rank: number): number => Number(blame.culprits.has(rank)) * 1000 + oddnessOf(rank);
+  function worstOf(ranks: Int32Array): number {
+    let [worst, most] = [0, -1];
+    for (const rank of ranks) {
+      const weight = weightOf(rank);
+      if (weight > most) [worst, most] = [rank, weight];
+    }
+    return worst;
+  }
   return places.map((place) => {
-    const rank = place.ranks.reduce((worst, other) => (weightOf(other) > weightOf(worst) ? other : worst));
+    const rank = worstOf(place.ranks);
     const [state, isCulprit] = [stateAt(states, rank), blame.culprits.has(rank)];
     return {
       place,

@@ -1,11 +1,11 @@
-import { encodeStates, packRanks, type ShownState } from '@rankwatch/core';
+import { encodeStates, packRanks, RankSet, type ShownState } from '@rankwatch/core';
 import { expect, test } from 'vitest';
 import { readCells } from './map-cells.ts';
 import { cellAt, cellBeyond, hostsOf, layOutMap } from './map-layout.ts';
 
 const range = (first: number, count: number) => Array.from({ length: count }, (_, index) => first + index);
 const cluster = (hosts: number, each: number) =>
-  range(0, hosts).map((host) => ({ name: `n${host}`, ranks: range(host * each, each) }));
+  range(0, hosts).map((host) => ({ name: `n${host}`, ranks: Int32Array.from(range(host * each, each)) }));
 const statesOf = (size: number, odd: Record<number, ShownState>) =>
   encodeStates(range(0, size).map((rank) => odd[rank] ?? 'running'));
 
@@ -13,7 +13,7 @@ const coloring = (states: string, levels = '', culprits: number[] = []) => ({
   states,
   levels,
   shares: undefined,
-  blame: { culprits: new Set(culprits), waiting: new Set<number>(), named: new Set<number>() },
+  blame: { culprits: new RankSet(packRanks(culprits)), waiting: new RankSet([]), named: new RankSet([]) },
 });
 
 test.each([
@@ -29,7 +29,7 @@ test.each([
     const layout = layOutMap(cluster(hosts, each), width);
     expect(layout.height).toBeLessThan(400);
     expect(layout.places.length).toBeLessThan(15_000);
-    expect(layout.places.flatMap(({ ranks }) => ranks).length).toBe(hosts * each);
+    expect(layout.places.flatMap(({ ranks }) => [...ranks]).length).toBe(hosts * each);
     expect(
       layout.places.every(({ x, y }) => x + layout.side <= width && y + layout.side <= layout.height),
     ).toBe(true);
@@ -46,9 +46,9 @@ test('ranks that were dealt in turn are drawn by host, and those that no host ha
     { name: 'a', silent: false },
   ];
   expect(hostsOf({ hosts, placement: [packRanks([1, 3]), packRanks([0, 2])], worldSize: 5 })).toEqual([
-    { name: 'a', ranks: [0, 2] },
-    { name: 'b', ranks: [1, 3] },
-    { name: 'no host', ranks: [4] },
+    { name: 'a', ranks: Int32Array.of(0, 2) },
+    { name: 'b', ranks: Int32Array.of(1, 3) },
+    { name: 'no host', ranks: Int32Array.of(4) },
   ]);
 });
 
@@ -65,7 +65,7 @@ test('one odd rank in 100,000 speaks for its cell', () => {
     coloring(statesOf(100_000, { 7001: 'waiting', 7002: 'unknown' })),
   );
   expect(cells.filter(({ state }) => state !== 'running')).toMatchObject([
-    { rank: 7002, state: 'unknown', place: { block: { label: 'n70' } } },
+    { rank: 7002, state: 'unknown', place: { block: { hosts: [{ name: 'n70' }] } } },
   ]);
 });
 

@@ -1,12 +1,11 @@
 import {
+  countStates,
   formatCount,
   formatDuration,
   isInsideMpi,
   severityOf,
-  stateAt,
   WAIT_LEVELS,
-  type RunView,
-  type ShownState,
+  type RunPageView,
   type TimeView,
 } from '@rankwatch/core';
 import { useMemo, type ReactNode } from 'react';
@@ -18,25 +17,24 @@ import { Icon } from '../ui/icon.tsx';
 import { opacityOfShare } from './draw-map.ts';
 import { hidesShare } from './map-cells.ts';
 
-function countStates(states: string): [ShownState, number][] {
-  const counts = new Map<ShownState, number>();
-  for (let rank = 0; rank < states.length; rank++) {
-    const state = stateAt(states, rank);
-    counts.set(state, (counts.get(state) ?? 0) + 1);
-  }
-  return [...counts].toSorted(([a], [b]) => severityOf(b) - severityOf(a));
-}
-
 interface MapLegendProps {
-  run: RunView;
+  run: RunPageView;
   blame: Blame;
   color: MapColor;
   time: TimeView | undefined;
 }
 
-export function MapLegend({ run: { states, waits }, blame, color, time }: MapLegendProps): ReactNode {
+export function MapLegend({
+  run: { foldedStates, longestWaitMs },
+  blame,
+  color,
+  time,
+}: MapLegendProps): ReactNode {
   const [culpritCount, showsWaits] = [blame.culprits.size, color === 'waited'];
-  const counts = useMemo(() => countStates(states), [states]);
+  const counts = useMemo(
+    () => [...countStates(foldedStates)].toSorted(([a], [b]) => severityOf(b) - severityOf(a)),
+    [foldedStates],
+  );
   return (
     <ul className="legend rank-legend figures" aria-label="Legend">
       {culpritCount > 0 && (
@@ -58,8 +56,7 @@ export function MapLegend({ run: { states, waits }, blame, color, time }: MapLeg
         </li>
       )}
       {color === 'useful' && time && <UsefulScale time={time} />}
-      {showsWaits &&
-        (waits.longestMs > 0 ? <WaitScale longestMs={waits.longestMs} /> : <li>No rank waits.</li>)}
+      {showsWaits && (longestWaitMs > 0 ? <WaitScale longestMs={longestWaitMs} /> : <li>No rank waits.</li>)}
       {counts
         .filter(([state]) => (color === 'useful' ? hidesShare(state) : !showsWaits || !isInsideMpi(state)))
         .map(([state, count]) => (

@@ -1,4 +1,4 @@
-import { formatDuration, sortRanks, type RunView, type TimeView } from '@rankwatch/core';
+import { formatDuration, unfoldCodes, type RunPageView, type TimeView } from '@rankwatch/core';
 import { useMemo, type ReactNode } from 'react';
 import { useKeys } from '../keys/use-key.ts';
 import type { Blame } from '../ranks/blame.ts';
@@ -27,8 +27,8 @@ export function RankMapPanel({
   blame,
   time,
 }: {
-  run: RunView;
-  present: RunView;
+  run: RunPageView;
+  present: RunPageView;
   blame: Blame;
   time: TimeView | undefined;
 }): ReactNode {
@@ -37,6 +37,11 @@ export function RankMapPanel({
   // By state, the ranks of a slow job all look alike.
   const color = chosen ?? (losesTime(present) ? 'useful' : 'state');
   const shares = useMemo(() => (color === 'useful' ? usefulSharesOf(time) : undefined), [color, time]);
+  const { foldedStates, foldedWaitLevels } = run;
+  const states = useMemo(() => unfoldCodes(foldedStates), [foldedStates]);
+  const shownLevels = color === 'waited' ? foldedWaitLevels : '';
+  const levels = useMemo(() => unfoldCodes(shownLevels), [shownLevels]);
+  const coloring = useMemo(() => ({ states, levels, shares, blame }), [states, levels, shares, blame]);
   const choose = useChoose();
   const open = (next: number | undefined): void => {
     if (next !== undefined && next >= 0 && next < run.worldSize) choose({ rank: next });
@@ -47,8 +52,8 @@ export function RankMapPanel({
     j: () => open(rank + 1),
     k: () => open(rank - 1),
     c() {
-      const culprits = sortRanks(blame.culprits.size > 0 ? blame.culprits : blame.named);
-      open(culprits.find((each) => each > rank) ?? culprits[0]);
+      const culprits = blame.culprits.size > 0 ? blame.culprits : blame.named;
+      open(culprits.from(rank + 1) ?? culprits.from(0));
     },
   });
 
@@ -74,17 +79,17 @@ export function RankMapPanel({
   );
   return (
     <Panel title={titleOf(present, run.pastMs)} aside={tools}>
-      <RankMap run={run} blame={blame} showsWaits={color === 'waited'} shares={shares} />
+      <RankMap run={run} coloring={coloring} />
       <MapLegend run={run} blame={blame} color={color} time={time} />
       <RankGroups groups={run.groups} omitted={run.omittedGroups} />
     </Panel>
   );
 }
 
-const subjectOf = ({ step, stepCount }: RunView): string =>
+const subjectOf = ({ step, stepCount }: RunPageView): string =>
   stepCount > 1 ? `Ranks of step ${step}` : 'Ranks';
 
-function titleOf(present: RunView, pastMs: number | null): string {
+function titleOf(present: RunPageView, pastMs: number | null): string {
   const subject = subjectOf(present);
   if (pastMs !== null) return `${subject} after ${formatDuration(pastMs)}`;
   if (present.endedAt !== null || shownStepOf(present)?.outcome) return `${subject}, as last seen`;

@@ -1,165 +1,69 @@
-import {
-  formatCount,
-  formatPercent,
-  formatRanks,
-  nameState,
-  printable,
-  type RankShare,
-  type RunView,
-} from '@rankwatch/core';
-import {
-  useCallback,
-  useId,
-  useMemo,
-  useRef,
-  useState,
-  type KeyboardEvent,
-  type MouseEvent,
-  type ReactNode,
-} from 'react';
-import type { Blame } from '../ranks/blame.ts';
-import { useSelectedRank, useSelectRank } from '../run/selection.ts';
-import { describeBound } from '../time-use/time-wording.ts';
-import { Canvas, type DrawContext } from '../ui/canvas.tsx';
+import { severityOf, type RunPageView } from '@rankwatch/core';
+import { useMemo, useRef, type ReactNode } from 'react';
+import { useSelectedRank } from '../run/selection.ts';
 import { useElementWidth } from '../ui/element-width.ts';
-import { drawMap } from './draw-map.ts';
-import { readCells, type Cell } from './map-cells.ts';
-import { cellAt, cellBeyond, hostsOf, layOutMap, type MapLayout } from './map-layout.ts';
-import type { UsefulShares } from './useful-shares.ts';
+import { MapCanvas } from './map-canvas.tsx';
+import { readCells, type Cell, type Coloring } from './map-cells.ts';
+import { hostsAround, hostsOf, layOutMap, type Place } from './map-layout.ts';
 
-interface RankMapProps {
-  run: RunView;
-  blame: Blame;
-  showsWaits: boolean;
-  /** Given where it is coloured by useful time. */
-  shares: UsefulShares | undefined;
-}
+/** Where a cell stands for so many ranks, a second map shows those of one cell apart. */
+const NEARBY_FROM = 16;
+const NEARBY_HEIGHT = 110;
 
-export function RankMap({ run, blame, showsWaits, shares }: RankMapProps): ReactNode {
-  const { hosts, placement, worldSize, states } = run;
-  const levels = showsWaits ? run.waits.levels : '';
+export function RankMap({
+  run: { hosts, placement, worldSize },
+  coloring,
+}: {
+  run: RunPageView;
+  coloring: Coloring;
+}): ReactNode {
   const frame = useRef<HTMLDivElement>(null);
-  const captionId = useId();
   const width = useElementWidth(frame);
+  const isMeasured = width > 0;
+  const all = useMemo(
+    () => (isMeasured ? hostsOf({ hosts, placement, worldSize }) : []),
+    [isMeasured, hosts, placement, worldSize],
+  );
+  const layout = useMemo(() => layOutMap(all, width), [all, width]);
+  const cells = useMemo(() => readCells(layout, coloring), [layout, coloring]);
   const selected = useSelectedRank();
-  const select = useSelectRank();
-  const [cursor, setCursor] = useState<number | null>(null);
-  const layout = useMemo(
-    () => layOutMap(width > 0 ? hostsOf({ hosts, placement, worldSize }) : [], width),
-    [hosts, placement, worldSize, width],
+  const focus = useMemo(
+    () => (layout.ranksPerCell >= NEARBY_FROM ? focusOf(cells, selected) : undefined),
+    [layout, cells, selected],
   );
-  const cells = useMemo(
-    () => readCells(layout, { states, levels, shares, blame }),
-    [layout, states, levels, shares, blame],
-  );
-  const shareHue = shares?.isOutOfDate ? 'grey' : 'blue';
-  const draw = useCallback(
-    (drawing: DrawContext) => drawMap(drawing, layout, cells, shareHue),
-    [layout, cells, shareHue],
-  );
-  const selectedIndex = useMemo(
-    () => (selected === undefined ? -1 : layout.places.findIndex(({ ranks }) => ranks.includes(selected))),
-    [layout, selected],
-  );
-
-  const pointed = cursor === null ? undefined : cells[cursor];
-  const cellUnder = ({ nativeEvent }: MouseEvent): number | null =>
-    cellAt(layout, nativeEvent.offsetX, nativeEvent.offsetY);
-  const startingCell = (): number =>
-    selectedIndex === -1
-      ? Math.max(
-          0,
-          cells.findIndex((cell) => (blame.culprits.size > 0 ? cell.isCulprit : cell.isNamed)),
-        )
-      : selectedIndex;
-
-  function open(index: number | null): void {
-    const cell = index === null ? undefined : cells[index];
-    if (cell) select(cell.rank);
-  }
-
-  function onKeyDown(event: KeyboardEvent): void {
-    if (event.altKey || event.ctrlKey || event.metaKey) return;
-    const target = moveCursor(layout, cursor ?? 0, event.key);
-    if (target !== undefined) setCursor(target);
-    else if (event.key === 'Enter' || event.key === ' ') open(cursor);
-    else return;
-    event.preventDefault();
-  }
-
   return (
     <div className="rank-map">
-      <div ref={frame} className="rank-map-frame">
-        <Canvas
-          width={width}
-          height={layout.height}
-          draw={draw}
-          role="application"
-          aria-label="Rank map"
-          aria-describedby={captionId}
-          tabIndex={0}
-          style={{ cursor: pointed ? 'pointer' : 'default' }}
-          onPointerMove={(event) => setCursor(cellUnder(event))}
-          onPointerLeave={() => setCursor(null)}
-          onClick={(event) => open(cellUnder(event))}
-          onFocus={() => setCursor(cursor ?? startingCell())}
-          onBlur={() => setCursor(null)}
-          onKeyDown={onKeyDown}
-        />
-        {[cells[selectedIndex], pointed].map(
-          (cell, index) =>
-            cell && (
-              <span
-                key={index}
-                className="rank-map-outline"
-                style={{ left: cell.place.x, top: cell.place.y, width: layout.side, height: layout.side }}
-              />
-            ),
-        )}
+      <div ref={frame}>
+        <MapCanvas label="Rank map" {...{ width, layout, cells, coloring }} />
+        {focus && <NearbyRanks place={focus.place} rank={selected ?? focus.rank} {...{ width, coloring }} />}
       </div>
-      <p id={captionId} className="rank-map-caption figures" aria-live="polite">
-        {pointed ? (
-          describeCell(pointed, shares?.median ?? 0)
-        ) : (
-          <span className="faint">{describeMap(layout, shares !== undefined)}</span>
-        )}
-      </p>
     </div>
   );
 }
 
-function moveCursor(layout: MapLayout, cell: number, key: string): number | undefined {
-  const last = layout.places.length - 1;
-  if (key === 'ArrowUp' || key === 'ArrowDown') return cellBeyond(layout, cell, key === 'ArrowUp' ? -1 : 1);
-  const targets: Record<string, number> = {
-    ArrowLeft: Math.max(0, cell - 1),
-    ArrowRight: Math.min(last, cell + 1),
-    Home: 0,
-    End: last,
-  };
-  return targets[key];
+/** The selected rank's cell, or else the first with a rank that is blamed, or that is not even waiting. */
+function focusOf(cells: Cell[], selected: number | undefined): Cell | undefined {
+  if (selected !== undefined) return cells.find(({ place }) => place.ranks.includes(selected));
+  return (
+    cells.find(({ isCulprit }) => isCulprit) ??
+    cells.find(({ isNamed }) => isNamed) ??
+    cells.find(({ state }) => severityOf(state) > severityOf('waiting'))
+  );
 }
 
-function describeMap({ ranksPerCell, hasLabels }: MapLayout, showsShares: boolean): string {
-  if (ranksPerCell > 1)
-    return `A block is a host, and a cell the ${showsShares ? 'least typical' : 'worst'} of ${formatCount(ranksPerCell)} ranks.`;
-  return `${hasLabels ? '' : 'A block is a host. '}Click a rank, or use the arrow keys and Enter.`;
-}
-
-function describeCell(
-  { rank, state, isCulprit, isNamed, share, place: { ranks, block } }: Cell,
-  median: number,
-): string {
-  const among =
-    ranks.length > 1 ? ` (the ${share ? 'least typical' : 'worst'} of ${formatRanks(ranks, 2)})` : '';
-  const mark = isCulprit ? ', culprit' : isNamed ? ', named by an advisory' : '';
-  const shown = share === undefined ? nameState(state) : describeShare(share, median);
-  return `Rank ${rank} on ${printable(block.label)}: ${shown}${mark}${among}`;
-}
-
-function describeShare(share: RankShare | null, median: number): string {
-  if (!share) return 'useful time not known';
-  return share.isOwn
-    ? `useful ${formatPercent(share.useful)} of the time`
-    : `useful time ${describeBound(share, median)}`;
+function NearbyRanks({
+  place,
+  rank,
+  width,
+  coloring,
+}: {
+  place: Place;
+  rank: number;
+  width: number;
+  coloring: Coloring;
+}): ReactNode {
+  const layout = useMemo(() => layOutMap(hostsAround(place), width, NEARBY_HEIGHT), [place, width]);
+  const cells = useMemo(() => readCells(layout, coloring), [layout, coloring]);
+  const about = `The ranks near rank ${rank}. Click a cell of the whole map for others.`;
+  return <MapCanvas label="Nearby ranks" {...{ width, layout, cells, coloring, about }} />;
 }

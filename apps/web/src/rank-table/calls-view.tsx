@@ -1,4 +1,4 @@
-import { formatCount, sortRanks, type RunView } from '@rankwatch/core';
+import { formatCount, type RunPageView } from '@rankwatch/core';
 import { useState, type ReactNode } from 'react';
 import { useLiveView } from '../hub/use-live-view.ts';
 import type { Blame } from '../ranks/blame.ts';
@@ -18,7 +18,7 @@ const PAGE_RANKS = 16;
 const scopes = ['All', 'Culprits', 'Waiting'] as const;
 type Scope = (typeof scopes)[number];
 
-export function CallsView({ run, blame }: { run: RunView; blame: Blame }): ReactNode {
+export function CallsView({ run, blame }: { run: RunPageView; blame: Blame }): ReactNode {
   const { trpc } = useSignedIn();
   // Decided once: a finding that opens later must not swap the rows under the reader.
   const [choice, setChoice] = useState<{ scope: Scope; page: number }>({
@@ -60,7 +60,7 @@ export function CallsView({ run, blame }: { run: RunView; blame: Blame }): React
 
 function ranksOnPage(scope: Scope, blame: Blame, start: number, end: number): number[] {
   if (scope === 'All') return Array.from({ length: end - start }, (_, index) => start + index);
-  return sortRanks(scope === 'Culprits' ? blame.culprits : blame.waiting).slice(start, end);
+  return (scope === 'Culprits' ? blame.culprits : blame.waiting).slice(start, end);
 }
 
 function Pager({

@@ -2,6 +2,7 @@ import { formatBytes, formatWildcard, isInsideMpi, printable, type RankRow } fro
 import type { ReactNode } from 'react';
 import { CallName } from '../ranks/call-name.tsx';
 import { describePeer, describeQuiet } from '../ranks/call-wording.ts';
+import type { Blame } from '../ranks/blame.ts';
 import { RankLink } from '../ranks/rank-link.tsx';
 import { StateLabel } from '../ranks/state-label.tsx';
 import { useSelectedRank } from '../run/selection.ts';
@@ -13,7 +14,7 @@ interface RankTableProps {
   ranks: number[];
   /** Undefined while they are on their way. The rows keep their places meanwhile. */
   rows: RankRow[] | undefined;
-  culprits: ReadonlySet<number>;
+  culprits: Blame['culprits'];
 }
 
 export function RankTable({ ranks, rows, culprits }: RankTableProps): ReactNode {

@@ -1,4 +1,4 @@
-import { formatCount } from '@rankwatch/core';
+import { formatCount, type RankRuns } from '@rankwatch/core';
 import { useMemo, type ReactNode } from 'react';
 import { Icon } from '../ui/icon.tsx';
 import { RankLink } from './rank-link.tsx';
@@ -6,19 +6,18 @@ import { rankRanges } from './rank-ranges.ts';
 
 interface RankChipsProps {
   label: string;
-  ranks: readonly number[];
+  ranks: RankRuns;
   areCulprits?: boolean;
   maxChips?: number;
 }
 
 /** A range's chip opens its first rank. */
 export function RankChips({ label, ranks, areCulprits = false, maxChips = 8 }: RankChipsProps): ReactNode {
-  const ranges = useMemo(() => rankRanges(ranks, maxChips), [ranks, maxChips]);
+  const { ranges, omitted } = useMemo(() => rankRanges(ranks, maxChips), [ranks, maxChips]);
   if (ranks.length === 0) return null;
-  const omitted = ranges.slice(maxChips).reduce((sum, { first, last }) => sum + last - first + 1, 0);
   return (
     <ul className="rank-chips" aria-label={label}>
-      {ranges.slice(0, maxChips).map(({ first, last }) => (
+      {ranges.map(({ first, last }) => (
         <li key={first}>
           <RankLink
             rank={first}

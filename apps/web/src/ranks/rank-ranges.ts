@@ -1,18 +1,20 @@
-import { sortRanks } from '@rankwatch/core';
+import { RankSet, type RankRuns } from '@rankwatch/core';
 
 export interface RankRange {
   first: number;
   last: number;
 }
 
-/** A few ranks stay apart, so that each is one click away. More than `maxApart` fold into ranges. */
-export function rankRanges(ranks: readonly number[], maxApart: number): RankRange[] {
-  const sorted = sortRanks(ranks);
+/** A few ranks stay apart, so that each is one click away. More than `most` fold into so many ranges, and a rest. */
+export function rankRanges(runs: RankRuns, most: number): { ranges: RankRange[]; omitted: number } {
+  const ranks = new RankSet(runs);
+  if (ranks.size <= most)
+    return { ranges: [...ranks].map((rank) => ({ first: rank, last: rank })), omitted: 0 };
   const ranges: RankRange[] = [];
-  for (const rank of sorted) {
-    const previous = ranges.at(-1);
-    if (sorted.length > maxApart && previous?.last === rank - 1) previous.last = rank;
-    else ranges.push({ first: rank, last: rank });
+  let omitted = ranks.size;
+  for (const [first, last] of ranks.ranges()) {
+    omitted -= last - first + 1;
+    if (ranges.push({ first, last }) === most) break;
   }
-  return ranges;
+  return { ranges, omitted };
 }

@@ -1,9 +1,9 @@
-import { countOf, formatCount, type RunView } from '@rankwatch/core';
+import { countOf, formatCount, type RunPageView } from '@rankwatch/core';
 import type { ReactNode } from 'react';
 import { shownStepOf } from '../steps/shown-step.ts';
 import { Empty } from '../ui/empty.tsx';
 
-export function NoRanks({ run }: { run: RunView }): ReactNode {
+export function NoRanks({ run }: { run: RunPageView }): ReactNode {
   const { status, benchmark, isRecording } = run;
   const step = shownStepOf(run);
   if (step?.hasRanks === false) {

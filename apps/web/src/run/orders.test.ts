@@ -1,4 +1,4 @@
-import type { Order, RunView } from '@rankwatch/core';
+import type { Order, RunPageView } from '@rankwatch/core';
 import { expect, test } from 'vitest';
 import { describeOrders, mayBeStopped } from './orders.ts';
 
@@ -12,8 +12,8 @@ const order = (kind: string, state: Order['state'], more: Partial<Order> = {}): 
   problem: null,
   ...more,
 });
-const offersStop = (more: Partial<RunView>) =>
-  mayBeStopped({ status: 'running', endedBy: null, launchedOn: [], orders: [], ...more } as RunView);
+const offersStop = (more: Partial<RunPageView>) =>
+  mayBeStopped({ status: 'running', endedBy: null, launchedOn: [], orders: [], ...more } as RunPageView);
 
 test('Stop is offered again only once the last stop has failed', () => {
   const states = ['asked', 'unknown', 'done', 'failed'] as const;

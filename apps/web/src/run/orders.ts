@@ -1,7 +1,7 @@
-import { describeOrder, isLive, type Order, type RunView } from '@rankwatch/core';
+import { describeOrder, isLive, type Order, type RunPageView } from '@rankwatch/core';
 import { nameHosts } from './host-names.ts';
 
-export function lastStopOf({ orders }: RunView): Order | undefined {
+export function lastStopOf({ orders }: RunPageView): Order | undefined {
   return orders
     .filter(({ kind }) => kind === 'stop')
     .toSorted((a, b) => a.askedAt - b.askedAt)
@@ -9,7 +9,7 @@ export function lastStopOf({ orders }: RunView): Order | undefined {
 }
 
 /** The agent of a launched run asks for its orders when it comes back, and the hub repeats a stop until it is answered. */
-export function mayBeStopped(run: RunView): boolean {
+export function mayBeStopped(run: RunPageView): boolean {
   const isInReach = isLive(run) || (run.status === 'lost' && run.launchedOn.length > 0);
   const stop = lastStopOf(run);
   return isInReach && !run.isRecording && run.endedBy === null && (!stop || stop.state === 'failed');
@@ -22,9 +22,7 @@ export function describeOrders(orders: readonly Order[]): { id: string; kind: st
     .toSorted((a, b) => a.askedAt - b.askedAt)
     .filter((order, index, all) => all.findIndex((each) => keyOf(each) === keyOf(order)) === index)
     .map((order) => {
-      const hosts = orders.flatMap((each) =>
-        keyOf(each) === keyOf(order) && each.host ? { name: each.host } : [],
-      );
+      const hosts = orders.flatMap((each) => (keyOf(each) === keyOf(order) && each.host ? each.host : []));
       // Of many hosts, the hub may have left out some of those that are done.
       const isPartial = order.state === 'done' && hosts.length > 1;
       const host = isPartial ? null : nameHosts(hosts) || null;

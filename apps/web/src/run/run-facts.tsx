@@ -6,7 +6,7 @@ import {
   formatDuration,
   printable,
   type EndedBy,
-  type RunView,
+  type RunPageView,
 } from '@rankwatch/core';
 import type { ReactNode } from 'react';
 import { Fact } from '../ui/fact.tsx';
@@ -24,7 +24,7 @@ const ENDED_BY: Record<EndedBy, string> = {
   policy: "by the site's policy",
 };
 
-export function RunFacts({ run }: { run: RunView }): ReactNode {
+export function RunFacts({ run }: { run: RunPageView }): ReactNode {
   const ofStep = run.stepCount > 1 ? `, in step ${run.step}` : '';
   return (
     <Panel title="About this run">
@@ -54,7 +54,10 @@ export function RunFacts({ run }: { run: RunView }): ReactNode {
           {ofStep}
         </Fact>
         <Fact name={run.hosts.length > 1 ? `${formatCount(run.hosts.length)} hosts` : 'Host'}>
-          {nameHosts(run.hosts) || 'none has reported'}
+          {nameHosts(
+            run.hosts.map(({ name }) => name),
+            run,
+          ) || 'none has reported'}
         </Fact>
         <Fact name="Owner">{printable(run.owner)}</Fact>
         {describeOrders(run.orders).map(({ id, kind, text }) => (

@@ -1,4 +1,4 @@
-import { countOf, isExample, isLive, mayStop, printable, type RunView } from '@rankwatch/core';
+import { countOf, isExample, isLive, mayStop, printable, type RunPageView } from '@rankwatch/core';
 import type { ReactNode } from 'react';
 import { AddNote } from '../actions/add-note.tsx';
 import { CopyReport } from '../actions/copy-report.tsx';
@@ -13,7 +13,7 @@ import { RunDuration } from './run-duration.tsx';
 import { describeOutcome, jobIdOf } from './run-wording.ts';
 
 /** Always of the present, wherever the time cursor is. `shown` is the step on show, once the hub has sent it. */
-export function RunHeader({ run, shown }: { run: RunView; shown: RunView | undefined }): ReactNode {
+export function RunHeader({ run, shown }: { run: RunPageView; shown: RunPageView | undefined }): ReactNode {
   const { principal } = useSignedIn();
   const isEnding = isLive(run) && run.endedBy !== null && !run.isRecording;
   const jobId = jobIdOf(run);

@@ -1,10 +1,10 @@
-import { describeOrder, printable, type RunView } from '@rankwatch/core';
+import { describeOrder, printable, type RunPageView } from '@rankwatch/core';
 import type { ReactNode } from 'react';
 import { Notice } from '../ui/notice.tsx';
 import { lastStopOf } from './orders.ts';
 
 /** What to know before reading the page of a run that has not ended: that it is not current, or that a stop is outstanding. */
-export function RunNotices({ run }: { run: RunView }): ReactNode {
+export function RunNotices({ run }: { run: RunPageView }): ReactNode {
   if (run.endedAt !== null) return null;
   if (run.isRecording) {
     return (

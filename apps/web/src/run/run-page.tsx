@@ -1,4 +1,4 @@
-import { isOpen, printable, type RunView } from '@rankwatch/core';
+import { isOpen, printable, type RunPageView } from '@rankwatch/core';
 import { Link, Navigate, useParams } from '@tanstack/react-router';
 import { useMemo, type ReactNode } from 'react';
 import { CrossCheckResult } from '../actions/cross-check-result.tsx';
@@ -6,7 +6,7 @@ import { useSeen } from '../alerts/alert-store.ts';
 import { usePageTitle } from '../app/page-title.ts';
 import { TransportPanel } from '../bench/transport-panel.tsx';
 import type { Failure } from '../hub/hub-client.ts';
-import { useLiveView } from '../hub/use-live-view.ts';
+import { useLiveChanges, useLiveView } from '../hub/use-live-view.ts';
 import { RankDrawer } from '../rank-drawer/rank-drawer.tsx';
 import { RankMapPanel } from '../rank-map/rank-map-panel.tsx';
 import { blameOf } from '../ranks/blame.ts';
@@ -34,19 +34,19 @@ import './run.css';
 export function RunPage(): ReactNode {
   const { trpc } = useSignedIn();
   const { id } = useParams({ from: '/runs/$id' });
-  const { view: leading, failure } = useLiveView(trpc.runs.follow.subscriptionOptions({ id }));
+  const { view: leading, failure } = useLiveChanges(trpc.runs.followPage.subscriptionOptions({ id }));
   if (failure) return <RunFailure id={id} failure={failure} />;
   return leading ? <Run leading={leading} /> : <Loading what="the run" />;
 }
 
-function Run({ leading }: { leading: RunView }): ReactNode {
+function Run({ leading }: { leading: RunPageView }): ReactNode {
   const { trpc } = useSignedIn();
   const { id } = leading;
   const search = useRunSearch();
   const step = search.step?.toString() ?? leading.step;
   const isOther = step !== leading.step;
-  const other = useLiveView(
-    trpc.runs.follow.subscriptionOptions({ id, step: step ?? undefined }, { enabled: isOther }),
+  const other = useLiveChanges(
+    trpc.runs.followPage.subscriptionOptions({ id, step: step ?? undefined }, { enabled: isOther }),
     { cacheName: 'other step' },
   );
   const shown = isOther ? other.view : leading;
@@ -92,21 +92,26 @@ function Run({ leading }: { leading: RunView }): ReactNode {
 }
 
 /** The hub sends the findings and advisories of all steps, and another step's ranks are not these. */
-function withOwnFindings(view: RunView): RunView {
-  const isOwn = ({ step }: { step: string }): boolean => step === view.step;
-  return { ...view, findings: view.findings.filter(isOwn), advisories: view.advisories.filter(isOwn) };
+function withOwnFindings(view: RunPageView): RunPageView {
+  // A list that stays the same object spares all that is computed from its ranks.
+  const own = <Each extends { step: string }>(all: Each[]): Each[] =>
+    all.every(({ step }) => step === view.step) ? all : all.filter(({ step }) => step === view.step);
+  return { ...view, findings: own(view.findings), advisories: own(view.advisories) };
 }
 
 /** The step on show. `run` is that step at the time cursor. */
-function Step({ present }: { present: RunView }): ReactNode {
+function Step({ present }: { present: RunPageView }): ReactNode {
   const { trpc } = useSignedIn();
   const moment = useMoment();
   const input = useHistoryInput();
   const { rank } = input;
   const isPast = moment.atMs !== undefined;
-  const { latest: past } = useLiveView(trpc.runs.follow.subscriptionOptions(moment, { enabled: isPast }), {
-    cacheName: 'past',
-  });
+  const { latest: past } = useLiveChanges(
+    trpc.runs.followPage.subscriptionOptions(moment, { enabled: isPast }),
+    {
+      cacheName: 'past',
+    },
+  );
   const run = useMemo(() => (isPast && past ? withOwnFindings(past) : present), [isPast, past, present]);
   const { latest: timeline } = useLiveView(trpc.views.timeline.subscriptionOptions(input));
   const { span } = useRunSearch();

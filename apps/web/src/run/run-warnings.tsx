@@ -1,4 +1,4 @@
-import { capitalize, nameRanks, type RunView, type Warning } from '@rankwatch/core';
+import { capitalize, nameRanks, type RunPageView, type Warning } from '@rankwatch/core';
 import type { ReactNode } from 'react';
 import { Notice } from '../ui/notice.tsx';
 import { Prose } from '../verdict/prose.tsx';
@@ -15,13 +15,18 @@ function foldWarnings(warnings: readonly Warning[]): string[] {
   );
 }
 
-export function RunWarnings({ run }: { run: RunView }): ReactNode {
+export function RunWarnings({ run }: { run: RunPageView }): ReactNode {
   const silent = run.hosts.filter((host) => host.silent);
   const warnings = run.warnings.filter(({ step }) => step === undefined || step === run.step);
   const lines = [...foldWarnings(warnings), ...run.differences.map(({ text }) => text)];
   const isReported = run.findings.some(({ kind, status }) => kind === 'host-silent' && status === 'open');
   if (silent.length > 0 && !isReported && run.status !== 'lost')
-    lines.unshift(`No reports come from ${nameHosts(silent)}. The ranks there are unknown, not dead.`);
+    lines.unshift(
+      `No reports come from ${nameHosts(
+        silent.map(({ name }) => name),
+        run,
+      )}. The ranks there are unknown, not dead.`,
+    );
   if (lines.length === 0) return null;
   return (
     <Notice hue="amber">

@@ -5,7 +5,7 @@ import {
   maySeeSource,
   printable,
   sourceCaveat,
-  type RunView,
+  type RunPageView,
   type SourcePlace,
 } from '@rankwatch/core';
 import { useState, type ReactNode } from 'react';
@@ -20,7 +20,7 @@ import { Prose } from '../verdict/prose.tsx';
 import './source.css';
 
 /** The lines at which the groups of ranks stand, side by side. Like the verdict, it stays that of the present. */
-export function SourcePanel({ run }: { run: RunView }): ReactNode {
+export function SourcePanel({ run }: { run: RunPageView }): ReactNode {
   const { trpc, principal } = useSignedIn();
   const enabled = maySeeSource(principal, run) && run.benchmark === null;
   const { latest: view } = useLiveView(trpc.source.follow.subscriptionOptions(useStepInput(), { enabled }));
@@ -57,7 +57,7 @@ export function SourcePanel({ run }: { run: RunView }): ReactNode {
   );
 }
 
-function NotForYou({ run }: { run: RunView }): ReactNode {
+function NotForYou({ run }: { run: RunPageView }): ReactNode {
   const { principal } = useSignedIn();
   return (
     <p className="faint small">

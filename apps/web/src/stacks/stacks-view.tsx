@@ -1,4 +1,4 @@
-import { countOf, formatCount, type RunView } from '@rankwatch/core';
+import { countOf, formatCount, type RunPageView } from '@rankwatch/core';
 import type { ReactNode } from 'react';
 import { useLiveView } from '../hub/use-live-view.ts';
 import { useMoment } from '../run/selection.ts';
@@ -8,7 +8,7 @@ import { ViewPlaceholder, ViewBar } from '../views/view-parts.tsx';
 import { StackTree } from './stack-tree.tsx';
 import { TakeStacks } from './take-stacks.tsx';
 
-export function Stacks({ run }: { run: RunView }): ReactNode {
+export function Stacks({ run }: { run: RunPageView }): ReactNode {
   const { trpc } = useSignedIn();
   const { latest: view, failure } = useLiveView(trpc.stacks.follow.subscriptionOptions(useMoment()));
   if (!view) return <ViewPlaceholder failure={failure} />;

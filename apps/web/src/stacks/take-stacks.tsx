@@ -1,4 +1,4 @@
-import { mayStop, type RunView } from '@rankwatch/core';
+import { mayStop, type RunPageView } from '@rankwatch/core';
 import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { problemOf } from '../hub/hub-client.ts';
@@ -7,7 +7,15 @@ import { useSignedIn } from '../session/session-store.ts';
 import { isReporting } from '../steps/shown-step.ts';
 
 /** Of one rank, or of them all. */
-export function TakeStacks({ run, rank, label }: { run: RunView; rank?: number; label: string }): ReactNode {
+export function TakeStacks({
+  run,
+  rank,
+  label,
+}: {
+  run: RunPageView;
+  rank?: number;
+  label: string;
+}): ReactNode {
   const { trpc, principal } = useSignedIn();
   const input = useStepInput();
   const { mutate, error } = useMutation(trpc.stacks.take.mutationOptions());

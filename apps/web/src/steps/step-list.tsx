@@ -4,7 +4,7 @@ import {
   formatCount,
   isOpen,
   printable,
-  type RunView,
+  type RunPageView,
   type StepRow,
 } from '@rankwatch/core';
 import { Link } from '@tanstack/react-router';
@@ -20,7 +20,7 @@ import { verdictLook } from '../verdict/verdict-look.ts';
 import { unfoldedSteps } from './fold-steps.ts';
 import './steps.css';
 
-export function StepList({ run }: { run: RunView }): ReactNode {
+export function StepList({ run }: { run: RunPageView }): ReactNode {
   const shown = use(StepContext);
   const isPinned = useRunSearch().step !== undefined;
   const choose = useChoose();
@@ -85,20 +85,20 @@ export function StepList({ run }: { run: RunView }): ReactNode {
   );
 }
 
-function lookOf({ id, verdict, outcome }: StepRow, run: RunView): ReturnType<typeof verdictLook> {
+function lookOf({ id, verdict, outcome }: StepRow, run: RunPageView): ReturnType<typeof verdictLook> {
   const findingKind = run.findings.find((each) => each.step === id && isOpen(each))?.kind ?? null;
   return verdictLook({ verdict, findingKind, status: outcome ?? run.status, isRecording: run.isRecording });
 }
 
 /** `3 failed, 46 healthy`. */
-function tally(steps: StepRow[], run: RunView): string {
+function tally(steps: StepRow[], run: RunPageView): string {
   const labels = steps.map((step) => lookOf(step, run).label.toLowerCase());
   return [...new Set(labels)]
     .map((label) => `${labels.filter((each) => each === label).length} ${label}`)
     .join(', ');
 }
 
-function Row({ run, step, isShown }: { run: RunView; step: StepRow; isShown: boolean }): ReactNode {
+function Row({ run, step, isShown }: { run: RunPageView; step: StepRow; isShown: boolean }): ReactNode {
   const { id, watchedRanks, worldSize, outcome, verdict, hasRanks } = step;
   const command = printable(formatCommand(step.command));
   return (

@@ -3,9 +3,9 @@ import {
   formatCount,
   formatPercent,
   printable,
-  unpackRanks,
+  hasRank,
   type MatrixAxis,
-  type RunView,
+  type RunPageView,
   type TimeFigures,
   type TimeView,
 } from '@rankwatch/core';
@@ -23,7 +23,7 @@ const MORE_ROWS = 56;
 const NOTHING = <span className="faint">–</span>;
 
 interface ShareTableProps {
-  run: RunView;
+  run: RunPageView;
   time: TimeView;
   figures: TimeFigures;
 }
@@ -96,7 +96,7 @@ function describeRest(by: MatrixAxis, { restCount, restRange }: ShareRows, hasUn
 }
 
 interface TableProps {
-  run: RunView;
+  run: RunPageView;
   by: MatrixAxis;
   rows: ShareRow[];
   figures: TimeFigures;
@@ -105,15 +105,8 @@ interface TableProps {
 
 function Table({ run: { hosts, placement }, by, rows, figures, selected }: TableProps): ReactNode {
   const columns = resourceColumns.filter(({ textOf }) => rows.some((row) => textOf(row) !== undefined));
-  const hostOfRank = useMemo(
-    () =>
-      new Map(
-        hosts.flatMap(({ name }, index) =>
-          unpackRanks(placement[index] ?? []).map((rank) => [rank, name] as const),
-        ),
-      ),
-    [hosts, placement],
-  );
+  const hostOfRank = (rank: number): string | undefined =>
+    hosts[placement.findIndex((runs) => hasRank(runs, rank))]?.name;
   const showsHost = by === 'rank' && figures.hostCount > 1;
   return (
     <table className="table share-table" aria-label={`Time by ${by}`}>
@@ -142,7 +135,7 @@ function Table({ run: { hosts, placement }, by, rows, figures, selected }: Table
             <th scope="row">
               <RowName row={row} />
             </th>
-            {showsHost && <Cell text={row.host ?? hostOfRank.get(row.rank ?? -1)} />}
+            {showsHost && <Cell text={row.host ?? hostOfRank(row.rank ?? -1)} />}
             {by === 'host' && <td className="number">{formatCount(row.rankCount ?? 0)}</td>}
             <td className="number share-table-useful">
               {row.useful === null ? <span className="faint">Not measured</span> : formatPercent(row.useful)}

@@ -1,7 +1,7 @@
 import {
   formatCount,
   formatDuration,
-  type RunView,
+  type RunPageView,
   type TimeFigures,
   type TimelineView,
   type TimeSpan,
@@ -21,7 +21,7 @@ import { WaitingPlaces } from './waiting-places.tsx';
 import './time-use.css';
 
 interface TimeUseProps {
-  run: RunView;
+  run: RunPageView;
   time: TimeView | undefined;
   timeline: TimelineView | undefined;
 }

@@ -1,4 +1,10 @@
-import { formatDuration, severityOf, shownStates, type RunView, type TimelineView } from '@rankwatch/core';
+import {
+  formatDuration,
+  severityOf,
+  shownStates,
+  type RunPageView,
+  type TimelineView,
+} from '@rankwatch/core';
 import { useCallback, useMemo, useRef, type KeyboardEvent, type ReactNode } from 'react';
 import { useKeys } from '../keys/use-key.ts';
 import { isReporting, shownStepOf } from '../steps/shown-step.ts';
@@ -31,8 +37,8 @@ const KEY_MOVES: Record<string, number> = {
 interface TimeBarProps {
   timeline: TimelineView;
   /** At the time cursor. */
-  run: RunView;
-  present: RunView;
+  run: RunPageView;
+  present: RunPageView;
 }
 
 /** A run that was over between two samples has nothing to look back on. */

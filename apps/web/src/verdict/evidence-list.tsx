@@ -1,4 +1,4 @@
-import type { Evidence } from '@rankwatch/core';
+import { countRanks, unpackRanks, type PackedEvidence } from '@rankwatch/core';
 import { Link } from '@tanstack/react-router';
 import { use, useState, type ReactNode } from 'react';
 import { RankChips } from '../ranks/rank-chips.tsx';
@@ -9,7 +9,7 @@ import { Prose } from './prose.tsx';
 
 const SHOWN_AT_FIRST = 3;
 
-export function EvidenceList({ evidence }: { evidence: Evidence[] }): ReactNode {
+export function EvidenceList({ evidence }: { evidence: PackedEvidence[] }): ReactNode {
   const [showsAll, setShowsAll] = useState(false);
   const hidden = evidence.length - SHOWN_AT_FIRST;
   return (
@@ -40,10 +40,10 @@ export function EvidenceList({ evidence }: { evidence: Evidence[] }): ReactNode 
 }
 
 /** Leads to where it can be seen: a view, or else its ranks' own tables. */
-function Source({ evidence: { view, ranks } }: { evidence: Evidence }): ReactNode {
+function Source({ evidence: { view, ranks } }: { evidence: PackedEvidence }): ReactNode {
   const step = use(StepContext);
   if (!view) return <RankChips label="Ranks in this evidence" ranks={ranks} maxChips={2} />;
-  const pair = view === 'connections' && ranks.length === 2 ? ranks.join('-') : undefined;
+  const pair = view === 'connections' && countRanks(ranks) === 2 ? unpackRanks(ranks).join('-') : undefined;
   return (
     <Link
       from="/runs/$id"

@@ -1,11 +1,12 @@
 import {
   capitalize,
   countOf,
+  countRanks,
   hostsOfRanks,
   isOfTime,
-  type Advisory,
-  type UnpackedFinding as Finding,
-  type RunView,
+  type PackedAdvisory,
+  type Finding,
+  type RunPageView,
 } from '@rankwatch/core';
 import { useMemo, type ReactNode } from 'react';
 import { RankChips } from '../ranks/rank-chips.tsx';
@@ -21,6 +22,8 @@ const CERTAINTY_MEANS: Record<Finding['certainty'], string> = {
   proven: 'No posted operation can satisfy these waits.',
   suspected: 'Nothing has moved for the stall time. The finding is withdrawn if the ranks move again.',
 };
+
+const NO_HOSTS: string[] = [];
 
 export function FindingLabels({ finding }: { finding: Finding }): ReactNode {
   return (
@@ -43,7 +46,7 @@ export function FindingLabels({ finding }: { finding: Finding }): ReactNode {
   );
 }
 
-export function AdvisoryLabels({ advisory }: { advisory: Advisory }): ReactNode {
+export function AdvisoryLabels({ advisory }: { advisory: PackedAdvisory }): ReactNode {
   return (
     <ul className="finding-labels">
       <li>{nameKind(advisory.kind)}</li>
@@ -56,7 +59,13 @@ export function AdvisoryLabels({ advisory }: { advisory: Advisory }): ReactNode 
 }
 
 /** Its links lead to its own step. It names hosts only if `run` is of that step, since another's ranks lie elsewhere. */
-export function FindingBody({ run, finding }: { run: RunView; finding: Finding | Advisory }): ReactNode {
+export function FindingBody({
+  run,
+  finding,
+}: {
+  run: RunPageView;
+  finding: Finding | PackedAdvisory;
+}): ReactNode {
   const { culprits, evidence, nextStep } = finding;
   const isFinding = 'waiting' in finding;
   const waiting = isFinding ? finding.waiting : [];
@@ -68,7 +77,11 @@ export function FindingBody({ run, finding }: { run: RunView; finding: Finding |
   );
   // A slow rank is no bad host: an advisory on time blames only the hosts that it names.
   const isOnTime = !isFinding && isOfTime(finding);
-  const blamedHosts = isOnTime ? (finding.hosts ?? []) : culpritHosts;
+  const blamedHosts = isOnTime ? (finding.hosts ?? NO_HOSTS) : culpritHosts;
+  const hostlist = useMemo(
+    () => nameHosts(blamedHosts, { hosts, hostlist: run.hostlist }),
+    [blamedHosts, hosts, run.hostlist],
+  );
   const blamesNobody = isOnTime && culprits.length + blamedHosts.length === 0;
   return (
     <StepContext value={finding.step}>
@@ -76,7 +89,7 @@ export function FindingBody({ run, finding }: { run: RunView; finding: Finding |
         <div className="finding-ranks">
           {(culprits.length > 0 || !isOnTime) && (
             <div>
-              <h3>{culprits.length === 1 ? 'Culprit' : 'Culprits'}</h3>
+              <h3>{countRanks(culprits) === 1 ? 'Culprit' : 'Culprits'}</h3>
               {culprits.length > 0 ? (
                 <RankChips
                   label="Culprits"
@@ -94,12 +107,12 @@ export function FindingBody({ run, finding }: { run: RunView; finding: Finding |
                 {blamedHosts.length === 1 ? 'Host' : 'Hosts'}
                 {isOnTime && ' at fault'}
               </h3>
-              <p className="finding-hosts">{nameHosts(blamedHosts.map((name) => ({ name })))}</p>
+              <p className="finding-hosts">{hostlist}</p>
             </div>
           )}
           {waiting.length > 0 && (
             <div className="finding-waiting">
-              <h3>{countOf(waiting.length, 'rank')} waiting</h3>
+              <h3>{countOf(countRanks(waiting), 'rank')} waiting</h3>
               <RankChips label="Waiting ranks" ranks={waiting} maxChips={3} />
             </div>
           )}

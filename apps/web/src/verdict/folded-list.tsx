@@ -1,4 +1,4 @@
-import { isOpen, type Advisory, type UnpackedFinding as Finding, type RunView } from '@rankwatch/core';
+import { isOpen, type PackedAdvisory, type Finding, type RunPageView } from '@rankwatch/core';
 import { useState, type ReactNode } from 'react';
 import { Badge, type Look } from '../ui/badge.tsx';
 import { Icon } from '../ui/icon.tsx';
@@ -12,14 +12,14 @@ const WITHDRAWN: Look = { hue: 'grey', icon: 'neutral', label: 'Withdrawn' };
 
 interface FoldedListProps<Item> {
   title: string;
-  run: RunView;
+  run: RunPageView;
   items: Item[];
   expanded?: Item | undefined;
   openLook: (item: Item) => Look;
 }
 
 /** Findings or advisories, each as one line that unfolds. */
-export function FoldedList<Item extends Finding | Advisory>({
+export function FoldedList<Item extends Finding | PackedAdvisory>({
   title,
   run,
   items,

@@ -1,4 +1,4 @@
-import { isOpen, type UnpackedFinding as Finding, type RunView } from '@rankwatch/core';
+import { isOpen, type Finding, type RunPageView } from '@rankwatch/core';
 import type { ReactNode } from 'react';
 import type { Look } from '../ui/badge.tsx';
 import { FoldedList } from './folded-list.tsx';
@@ -10,7 +10,7 @@ function lookOf({ certainty }: Finding): Look {
 }
 
 /** All but the one that the verdict quotes, those of the step on show first. */
-export function OtherFindings({ run, quoted }: { run: RunView; quoted: Finding | undefined }): ReactNode {
+export function OtherFindings({ run, quoted }: { run: RunPageView; quoted: Finding | undefined }): ReactNode {
   const isOwn = ({ step }: Finding): boolean => step === run.step;
   const findings = run.findings
     .filter(({ id }) => id !== quoted?.id)

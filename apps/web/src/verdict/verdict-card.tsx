@@ -1,4 +1,4 @@
-import type { Advisory, UnpackedFinding as Finding, RunView } from '@rankwatch/core';
+import type { PackedAdvisory, Finding, RunPageView } from '@rankwatch/core';
 import type { ReactNode } from 'react';
 import { Icon } from '../ui/icon.tsx';
 import { AdvisoryLabels, FindingBody, FindingLabels } from './finding-parts.tsx';
@@ -7,10 +7,10 @@ import { verdictLook } from './verdict-look.ts';
 import './verdict.css';
 
 interface VerdictCardProps {
-  run: RunView;
+  run: RunPageView;
   /** The verdict quotes one of these two, or neither. */
   finding: Finding | undefined;
-  advisory: Advisory | undefined;
+  advisory: PackedAdvisory | undefined;
 }
 
 /** What is wrong, who is at fault and what to do. */

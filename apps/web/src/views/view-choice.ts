@@ -1,7 +1,7 @@
-import { isOfTime, isOpen, type RunView } from '@rankwatch/core';
+import { isOfTime, isOpen, type RunPageView } from '@rankwatch/core';
 import { viewNames, type ViewName } from './view-names.ts';
 
-export function viewsOf({ benchmark, isTimed, worldSize, hasOutput, step }: RunView): ViewName[] {
+export function viewsOf({ benchmark, isTimed, worldSize, hasOutput, step }: RunPageView): ViewName[] {
   return viewNames.filter((name) => {
     if (name === 'results') return benchmark !== null;
     // A step that has been reduced to its totals still has these.
@@ -11,19 +11,19 @@ export function viewsOf({ benchmark, isTimed, worldSize, hasOutput, step }: RunV
 }
 
 /** Those that the step's evidence points to, the root cause's first. */
-export function citedViews({ findings }: RunView): ViewName[] {
+export function citedViews({ findings }: RunPageView): ViewName[] {
   const evidence = findings.find(isOpen)?.evidence ?? [];
   return evidence.flatMap(({ view }) => view ?? []);
 }
 
 /** The step has no finding, and its leading advisory is on time. */
-export function losesTime({ findings, advisories }: RunView): boolean {
+export function losesTime({ findings, advisories }: RunPageView): boolean {
   const advisory = advisories.find(isOpen);
   return !findings.some(isOpen) && advisory !== undefined && isOfTime(advisory);
 }
 
 /** Where the reader has chosen none, the one that best shows what the verdict says. */
-export function fittingView(run: RunView): ViewName {
+export function fittingView(run: RunPageView): ViewName {
   const offered = viewsOf(run);
   const wanted: ViewName[] = [
     ...citedViews(run),

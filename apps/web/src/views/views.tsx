@@ -1,4 +1,4 @@
-import type { RunView, TimelineView, TimeView } from '@rankwatch/core';
+import type { RunPageView, TimelineView, TimeView } from '@rankwatch/core';
 import { Link } from '@tanstack/react-router';
 import { lazy, type ReactNode } from 'react';
 import { Callbacks } from '../callbacks/callbacks.tsx';
@@ -23,7 +23,7 @@ const TimeUse = lazy(async () => ({ default: (await import('../time-use/time-use
 
 interface ViewProps {
   /** At the time cursor. */
-  run: RunView;
+  run: RunPageView;
   blame: Blame;
   timeline: TimelineView | undefined;
   time: TimeView | undefined;
@@ -56,7 +56,7 @@ const VIEWS: Record<ViewName, (props: ViewProps) => ReactNode> = {
 };
 
 /** Only the view on show is followed. The tabs go by the `present`, so that they stay put while the time cursor moves. */
-export function Views({ present, ...props }: ViewProps & { present: RunView }): ReactNode {
+export function Views({ present, ...props }: ViewProps & { present: RunPageView }): ReactNode {
   const { view } = useRunSearch();
   const choose = useChoose();
   const offered = viewsOf(present);

@@ -12,7 +12,7 @@ export function Waits(): ReactNode {
   const { trpc } = useSignedIn();
   const { latest: view, failure } = useLiveView(trpc.views.waits.subscriptionOptions(useViewInput()));
   if (!view) return <ViewPlaceholder failure={failure} />;
-  const { edges, groups, omittedRanks, ranksWithoutTables } = view;
+  const { edges, groups, omittedRanks, ranksWithoutTables, sampledRanks } = view;
   if (edges.length === 0 && ranksWithoutTables === 0 && !groups.some(({ isCulprit }) => isCulprit))
     return (
       <Empty title="No rank is known to wait">
@@ -33,7 +33,13 @@ export function Waits(): ReactNode {
           Not drawn: {countOf(omittedRanks, 'rank')} in smaller groups, further from the culprits.
         </p>
       )}
-      {ranksWithoutTables > 0 && (
+      {sampledRanks !== null && (
+        <p className="faint">
+          The arrows are those of {countOf(sampledRanks, 'rank')}: culprits, odd ranks and a sample of each
+          group.
+        </p>
+      )}
+      {sampledRanks === null && ranksWithoutTables > 0 && (
         <p className="faint">
           Grouped by their call alone, for want of their tables: {countOf(ranksWithoutTables, 'rank')}.
         </p>

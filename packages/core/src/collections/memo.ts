@@ -17,3 +17,18 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   }
   return groups;
 }
+
+/** Keeps what `compute` gives for an object for as long as its `versionOf` stays the same. */
+export function keptWhile<Subject extends object, Value>(
+  compute: (subject: Subject) => Value,
+  versionOf: (subject: Subject) => unknown,
+): (subject: Subject) => Value {
+  const known = new WeakMap<Subject, { version: unknown; value: Value }>();
+  return (subject) => {
+    const [last, version] = [known.get(subject), versionOf(subject)];
+    if (last && last.version === version) return last.value;
+    const value = compute(subject);
+    known.set(subject, { version, value });
+    return value;
+  };
+}

@@ -16,7 +16,7 @@ import { nameState } from '../views/sleep.ts';
 import { benchOf } from '../bench/state.ts';
 import { mainStepTime, stepTimes } from '../views/step-times.ts';
 import { leadingStep } from '../views/steps.ts';
-import { runView } from '../views/run-view.ts';
+import { runPageView } from '../views/run-page-view.ts';
 import { setupDifferences, setupsOf } from '../diagnosis/setup-differences.ts';
 import { stacksView } from '../views/stacks-view.ts';
 import { rankFindings, verdictOf } from '../views/verdict.ts';
@@ -178,7 +178,7 @@ function timeSection(run: RunState): string[] {
 }
 
 function rankRows(step: StepState): Cell[][] {
-  return runView(step).groups.map(({ ranks, state, sleep, call, site, place, longestQuietMs }) => [
+  return runPageView(step).groups.map(({ ranks, state, sleep, call, site, place, longestQuietMs }) => [
     ranks,
     nameState(state, sleep),
     place?.call ?? call ?? '',

@@ -2,6 +2,8 @@
 import { Peers } from '../diagnosis/peers.ts';
 import type { RankDetail } from '../model/detail.ts';
 import { isFailure, isUnanswered, type ConnectionEvent, type Socket } from '../model/fabric.ts';
+import { packRanks } from '../model/rank-runs.ts';
+import { RankSet } from '../model/rank-set.ts';
 import { culpritsOf, type StepState } from '../state/step-state.ts';
 
 const MIN_AXIS = 8;
@@ -58,12 +60,13 @@ export function connectionsView(
   }
 
   const links = [...worst.values()];
-  const culprits = new Set([...culpritsOf(step)].map(placeOf));
+  const blamed = culpritsOf(step);
+  const culprits = by === 'host' ? hostIndexesOf(step, blamed) : blamed;
   const own = selected === undefined || selected >= step.ranks.size ? -1 : placeOf(selected);
   const ends = (some: typeof links): number[] => some.flatMap(({ from, to }) => [from, to]);
   const wanted = new Set([
     own,
-    ...[...culprits].slice(0, MAX_AXIS / 2),
+    ...culprits.slice(0, MAX_AXIS / 2),
     ...ends(links.filter(({ state }) => isWorse(state, 'connected'))),
     ...ends(links.filter(({ from }) => from === own || culprits.has(from))),
   ]);
@@ -93,6 +96,13 @@ export function connectionsView(
       }),
     ),
   };
+}
+
+function hostIndexesOf({ ranks }: StepState, some: RankSet): RankSet {
+  const indexes = [...ranks.byHost].flatMap(([index, own]) =>
+    own.ranks.some((rank) => some.has(rank)) ? index : [],
+  );
+  return new RankSet(packRanks(indexes));
 }
 
 const isWorse = (a: LinkState, b: LinkState): boolean => linkStates.indexOf(a) > linkStates.indexOf(b);

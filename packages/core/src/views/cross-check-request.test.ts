@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
 import { ScriptedStep } from '../testing/scripted-step.ts';
 import { findingOf } from '../testing/sample-steps.ts';
-import { runView } from './run-view.ts';
+import { runPageView } from './run-page-view.ts';
 import { crossCheckRequest } from './cross-check-request.ts';
 import { completeSpec } from '../bench/spec.ts';
 
 function hostsFor(job: ScriptedStep, culprits: number[], cited: number[] = []) {
   job.report().putFinding(findingOf(1, { culprits, evidence: [{ text: '', ranks: cited }] }));
-  return completeSpec(crossCheckRequest(runView(job.step))).hosts;
+  return completeSpec(crossCheckRequest(runPageView(job.step))).hosts;
 }
 
 test("it takes the culprits' hosts, and two more to hold them against, those of the evidence first", () => {
@@ -17,5 +17,5 @@ test("it takes the culprits' hosts, and two more to hold them against, those of 
 });
 
 test('with no finding there is nothing to check', () => {
-  expect(crossCheckRequest(runView(new ScriptedStep(2).report().step))).toBeUndefined();
+  expect(crossCheckRequest(runPageView(new ScriptedStep(2).report().step))).toBeUndefined();
 });

@@ -1,10 +1,11 @@
-import { isOpen, unpackFinding } from '../model/finding.ts';
-import { unpackRanks } from '../model/rank-runs.ts';
+import { isOpen } from '../model/finding.ts';
+import { firstRanks, packRanks, someRank, type RankRuns } from '../model/rank-runs.ts';
+import { RankSet } from '../model/rank-set.ts';
 import { benchOf } from '../bench/state.ts';
 import type { StepState } from '../state/run-state.ts';
 import { carrierOptions, crossCheckSizes, type EngineTrial } from './cross-check.ts';
 import { engineTrialOfStep } from './engine-trial.ts';
-import { runView, type RunView } from './run-view.ts';
+import { placementOf, type RunPageView } from './run-page-view.ts';
 import { rankFindings } from './verdict.ts';
 import type { BenchRequest } from '../bench/spec.ts';
 
@@ -13,28 +14,28 @@ const MAX_HOSTS = 16;
 const WITNESSES = 2;
 const TIMEOUT_MS = 20_000;
 
-type Placed = Pick<RunView, 'hosts' | 'placement'>;
+interface Placed {
+  hosts: readonly { name: string }[];
+  placement: RankRuns[];
+}
 
-export function hostsOfRanks({ hosts, placement }: Placed, ranks: readonly number[]): string[] {
-  const wanted = new Set(ranks);
+export function hostsOfRanks({ hosts, placement }: Placed, ranks: RankRuns): string[] {
+  const wanted = new RankSet(ranks);
   return hosts
-    .filter((_, index) => unpackRanks(placement[index] ?? []).some((rank) => wanted.has(rank)))
+    .filter((_, index) => someRank(placement[index] ?? [], (rank) => wanted.has(rank)))
     .map(({ name }) => name);
 }
 
 /** The culprits' hosts, and a few more to hold them against. */
 function hostsToCheck(
-  run: Placed & Pick<RunView, 'findings'>,
+  run: Placed & Pick<RunPageView, 'findings'>,
 ): { blamed: string[]; witnesses: string[] } | undefined {
   const finding = run.findings.find(isOpen);
   const blamed = hostsOfRanks(run, finding?.culprits ?? []);
   if (!finding || blamed.length === 0) return undefined;
-  const cited = finding.evidence.flatMap(({ ranks }) => ranks.slice(0, WITNESSES));
-  const others = new Set(
-    [...hostsOfRanks(run, cited), ...run.hosts.map(({ name }) => name)].filter(
-      (name) => !blamed.includes(name),
-    ),
-  );
+  const cited = packRanks(finding.evidence.flatMap(({ ranks }) => firstRanks(ranks, WITNESSES)));
+  const others = new Set([...hostsOfRanks(run, cited), ...run.hosts.map(({ name }) => name)]);
+  for (const name of blamed) others.delete(name);
   return { blamed, witnesses: [...others].slice(0, WITNESSES) };
 }
 
@@ -43,7 +44,7 @@ function hostsToCheck(
  * `mpi` knows those. The stuck ranks still hold the processors, so it pins nothing and its figures mean little.
  */
 export function crossCheckRequest(
-  run: Placed & Pick<RunView, 'findings'>,
+  run: Placed & Pick<RunPageView, 'findings'>,
   mpi?: Pick<EngineTrial, 'carrier' | 'failedSizes'>,
 ): BenchRequest | undefined {
   const found = hostsToCheck(run);
@@ -76,6 +77,10 @@ export function crossCheckSideOf(step: StepState): CrossCheckSide {
   const trial = engineTrialOfStep(step);
   const found =
     engine === 'mpi' &&
-    hostsToCheck({ ...runView(step), findings: rankFindings(step.findings).map(unpackFinding) });
+    hostsToCheck({
+      hosts: step.run.hosts,
+      placement: placementOf(step),
+      findings: rankFindings(step.findings),
+    });
   return { engine, trial: found ? { ...trial, hosts: [...found.blamed, ...found.witnesses] } : trial };
 }

@@ -1,9 +1,9 @@
 /** One character a rank, which is how a page gets something of every rank of a large run. */
-import { sortRanks } from '../formats/ranks.ts';
 import { isInsideMpi, shownStates, type ShownState } from '../model/summary.ts';
-import { quietMs, shownStateOf, type StepState } from '../state/step-state.ts';
+import { quietMs, type StepState } from '../state/step-state.ts';
 
 const FIRST_STATE_CODE = 'a'.charCodeAt(0);
+const FIRST_LEVEL_CODE = '0'.charCodeAt(0);
 
 /** Where several ranks share a place on the screen, the one that is latest in this list is shown. */
 const BY_SEVERITY: readonly ShownState[] = [
@@ -25,12 +25,23 @@ export function severityOf(state: ShownState): number {
   return SEVERITIES.get(state) ?? 0;
 }
 
-/** Costs by the ranks that were reported, and not by the size that a step claims. */
-function encodeRanks({ ranks }: StepState, unreported: string, codeOf: (rank: number) => string): string {
-  const codes = sortRanks(ranks.reported).map(
-    (rank, index, all) => unreported.repeat(rank - (all[index - 1] ?? -1) - 1) + codeOf(rank),
-  );
-  return codes.join('').padEnd(ranks.size, unreported);
+/** A shorter run takes no less room when it is folded. */
+const FOLDED_FROM = 6;
+
+/** `b(4096)cb(59)`: each value is the character so far past `firstCode`, and a long run of one has its length. */
+function foldCodes(values: Uint8Array, firstCode: number): string {
+  const parts: string[] = [];
+  for (let start = 0, end = 0; start < values.length; start = end) {
+    const value = values[start] ?? 0;
+    while (values[end] === value) end++;
+    const code = String.fromCharCode(firstCode + value);
+    parts.push(end - start >= FOLDED_FROM ? `${code}(${end - start})` : code.repeat(end - start));
+  }
+  return parts.join('');
+}
+
+export function unfoldCodes(folded: string): string {
+  return folded.replaceAll(/(.)\((\d+)\)/g, (_, code: string, count: string) => code.repeat(Number(count)));
 }
 
 const stateCode = (state: ShownState): string =>
@@ -40,32 +51,48 @@ export function encodeStates(states: readonly ShownState[]): string {
   return states.map(stateCode).join('');
 }
 
-export function statesOf(step: StepState): string {
-  return encodeRanks(step, stateCode('unknown'), (rank) => stateCode(shownStateOf(step, rank)));
-}
+/** Of what `shownStatesOf` gives. */
+export const foldStates = (states: Uint8Array): string => foldCodes(states, FIRST_STATE_CODE);
 
 export function stateAt(states: string, rank: number): ShownState {
   return shownStates[states.charCodeAt(rank) - FIRST_STATE_CODE] ?? 'unknown';
 }
 
-export const WAIT_LEVELS = 5;
-
-/** How long each rank has waited in MPI, in equal parts of the longest wait. */
-export interface WaitLevels {
-  /** Read it with `waitLevelAt`. */
-  levels: string;
-  longestMs: number;
+/** Of folded states. */
+export function countStates(folded: string): Map<ShownState, number> {
+  const counts = new Map<ShownState, number>();
+  for (let at = 0; at < folded.length;) {
+    const end = folded[at + 1] === '(' ? folded.indexOf(')', at) : at;
+    const state = stateAt(folded, at);
+    counts.set(state, (counts.get(state) ?? 0) + (end > at ? Number(folded.slice(at + 2, end)) : 1));
+    at = Math.max(at, end) + 1;
+  }
+  return counts;
 }
 
-export function waitLevels(step: StepState, states: string): WaitLevels {
-  const waitOf = (rank: number): number => (isInsideMpi(stateAt(states, rank)) ? quietMs(step, rank) : -1);
-  const longestMs = step.ranks.reported.reduce((longest, rank) => Math.max(longest, waitOf(rank)), 0);
-  const levelOf = (ms: number): number =>
-    ms < 0 ? 0 : Math.max(1, Math.ceil((WAIT_LEVELS * ms) / (longestMs || 1)));
-  return { levels: encodeRanks(step, '0', (rank) => String(levelOf(waitOf(rank)))), longestMs };
+export const WAIT_LEVELS = 5;
+
+const IS_INSIDE_MPI = shownStates.map(isInsideMpi);
+
+/** How long each rank has waited in MPI, in equal parts of the longest wait. */
+export function waitLevels(
+  step: StepState,
+  states: Uint8Array,
+): { foldedWaitLevels: string; longestWaitMs: number } {
+  const levels = new Uint8Array(states.length);
+  let longestWaitMs = 0;
+  for (let rank = 0; rank < states.length; rank++) {
+    if (!IS_INSIDE_MPI[states[rank] ?? 0]) continue;
+    levels[rank] = 1;
+    longestWaitMs = Math.max(longestWaitMs, quietMs(step, rank));
+  }
+  for (let rank = 0; longestWaitMs > 0 && rank < states.length; rank++)
+    if (levels[rank] === 1)
+      levels[rank] = Math.max(1, Math.ceil((WAIT_LEVELS * quietMs(step, rank)) / longestWaitMs));
+  return { foldedWaitLevels: foldCodes(levels, FIRST_LEVEL_CODE), longestWaitMs };
 }
 
 /** From 1 to `WAIT_LEVELS`, or 0 for a rank that does not wait. */
 export function waitLevelAt(levels: string, rank: number): number {
-  return Number(levels[rank] ?? 0);
+  return rank < levels.length ? levels.charCodeAt(rank) - FIRST_LEVEL_CODE : 0;
 }

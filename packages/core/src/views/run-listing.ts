@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { benchmarkNames } from '../bench/benchmarks.ts';
 import { benchOf } from '../bench/state.ts';
+import { keptWhile } from '../collections/memo.ts';
 import { formatHostlist } from '../formats/hostlist.ts';
 import { truncate } from '../formats/text.ts';
 import { runEndSchema } from '../model/ending.ts';
@@ -84,15 +85,10 @@ export function statusOf(run: RunState): RunListing['status'] {
 }
 
 /** A run only ever gains hosts. */
-const hostlists = new WeakMap<RunState, { count: number; text: string }>();
-
-function hostlistOf(run: RunState): string {
-  const known = hostlists.get(run);
-  if (known?.count === run.hosts.length) return known.text;
-  const text = truncate(formatHostlist(run.hosts.map(({ name }) => name)), limits.nameLength);
-  hostlists.set(run, { count: run.hosts.length, text });
-  return text;
-}
+export const hostlistOf = keptWhile(
+  ({ hosts }: RunState) => truncate(formatHostlist(hosts.map(({ name }) => name)), limits.nameLength),
+  ({ hosts }) => hosts.length,
+);
 
 export function isLive({ status }: Pick<RunListing, 'status'>): boolean {
   return status === 'running' || status === 'pending';

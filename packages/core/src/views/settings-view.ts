@@ -1,5 +1,7 @@
-import { groupBy } from '../collections/memo.ts';
-import { formatRanks, sortRanks } from '../formats/ranks.ts';
+import { groupBy, keptWhile } from '../collections/memo.ts';
+import { formatRanks } from '../formats/ranks.ts';
+import { packRanks } from '../model/rank-runs.ts';
+import { RankSet } from '../model/rank-set.ts';
 import type { StepState } from '../state/step-state.ts';
 import { LIBRARY, setupsOf, traitsOf } from '../diagnosis/setup-differences.ts';
 
@@ -12,20 +14,34 @@ export interface SettingRow {
   omittedValues: number;
 }
 
+/** It changes whenever `setupsOf` may, and costs far less than that. */
+export function setupsVersionOf({ ranks, details, run }: StepState): string {
+  let [hash, lastSeq] = [0, 0];
+  for (const rank of ranks.reported) hash = (Math.imul(hash, 31) + ranks.setup(rank)) | 0;
+  for (const { detail } of details.values()) lastSeq = Math.max(lastSeq, run.seqOf.objects.get(detail) ?? 0);
+  return `${ranks.reported.length} ${hash} ${details.size} ${lastSeq}`;
+}
+
+const packedSetupsOf = keptWhile(
+  (step: StepState) =>
+    setupsOf(step).map((setup) => ({ ranks: packRanks(setup.ranks), traits: traitsOf(setup) })),
+  setupsVersionOf,
+);
+
 /** The library and every transport setting, those that differ between ranks first. */
 export function settingsView(step: StepState, selected?: number): SettingRow[] {
-  const setups = setupsOf(step).map((setup) => ({ ranks: setup.ranks, traits: traitsOf(setup) }));
+  const setups = packedSetupsOf(step);
   const names = new Set(setups.flatMap(({ traits }) => [...traits.keys()]));
   const rows = [...names].map((name): SettingRow => {
     const values = [...groupBy(setups, ({ traits }) => traits.get(name))]
       .map(([trait, alike]) => {
-        const ranks = sortRanks(alike.flatMap((setup) => setup.ranks));
+        const ranks = new RankSet(alike.flatMap((setup) => setup.ranks));
         return {
           value: trait?.slice(name === LIBRARY ? 0 : name.length + 1) ?? null,
           ranks: formatRanks(ranks, 4),
-          firstRank: ranks[0] ?? 0,
-          count: ranks.length,
-          isSelected: selected !== undefined && ranks.includes(selected),
+          firstRank: ranks.from(0) ?? 0,
+          count: ranks.size,
+          isSelected: selected !== undefined && ranks.has(selected),
         };
       })
       .toSorted((a, b) => b.count - a.count);

@@ -1,13 +1,16 @@
 /** The source around each place at which a group of ranks stands. */
 import { groupBy } from '../collections/memo.ts';
-import { formatRanks, sortRanks } from '../formats/ranks.ts';
+import { formatRanks } from '../formats/ranks.ts';
 import type { RankDetail } from '../model/detail.ts';
 import type { Frame, Stack } from '../model/outside.ts';
+import { packRanks, someRank, type RankRuns } from '../model/rank-runs.ts';
+import { RankSet } from '../model/rank-set.ts';
 import { sourceKey, type SourceExcerpt } from '../model/source.ts';
 import { isInsideMpi } from '../model/summary.ts';
 import { placeOf } from '../stacks/place.ts';
 import type { CodeRule } from '../model/run.ts';
 import { culpritsOf, currentDetail, currentStack, stateOf, type StepState } from '../state/step-state.ts';
+import { groupAlikeRanks, shownStatesOf } from './alike-ranks.ts';
 
 const MAX_PLACES = 6;
 const MAX_THREADS = 4;
@@ -47,15 +50,16 @@ export function sourceView(step: StepState): SourceView {
   const culprits = culpritsOf(step);
   const groups = groupBy(locateRanks(step), ({ frame }) => `${frame.line} ${frame.sourcePath ?? frame.name}`);
   const places = [...groups.values()].flatMap((alike): SourcePlace[] => {
-    const ranks = sortRanks(alike.map(({ rank }) => rank));
+    const runs = alike.flatMap((each) => each.runs);
+    const ranks = new RankSet(runs);
     const { name = null, source = null, sourcePath: path = '', line = 0 } = alike[0]?.frame ?? {};
     const excerpt = step.run.sources.get(sourceKey({ step: step.id, path, line })) ?? null;
-    const isCulprit = ranks.some((rank) => culprits.has(rank));
+    const isCulprit = someRank(runs, (rank) => culprits.has(rank));
     return [
       {
         ranks: formatRanks(ranks, 4),
-        count: ranks.length,
-        firstRank: ranks[0] ?? 0,
+        count: ranks.size,
+        firstRank: ranks.from(0) ?? 0,
         isCulprit,
         name,
         source,
@@ -70,7 +74,7 @@ export function sourceView(step: StepState): SourceView {
 }
 
 /** Few ranks of a large step have a stack. Another is known to be at the same line only if its MPI call was made there. */
-function locateRanks(step: StepState): { rank: number; frame: Frame }[] {
+function locateRanks(step: StepState): { runs: RankRuns; frame: Frame }[] {
   const { ranks, run } = step;
   const located = [...step.stacks.keys()].flatMap((rank) => {
     const stack = currentStack(step, rank);
@@ -84,9 +88,14 @@ function locateRanks(step: StepState): { rank: number; frame: Frame }[] {
   );
   const byCall = new Map(direct.map(({ rank, frame }) => [callOf(rank), frame]));
   byCall.delete(undefined);
-  const alike = (byCall.size > 0 ? ranks.reported : []).flatMap((rank) => {
-    const frame = currentStack(step, rank) ? undefined : byCall.get(callOf(rank));
-    return frame ? [{ rank, frame }] : [];
+  const hasStack = new RankSet(packRanks([...step.stacks.keys()].filter((rank) => currentStack(step, rank))));
+  const others =
+    byCall.size > 0
+      ? groupAlikeRanks(step, shownStatesOf(step), (rank) => (hasStack.has(rank) ? 'own' : ''))
+      : [];
+  const alike = others.flatMap(({ runs, firstRank, call }) => {
+    const frame = call === null || hasStack.has(firstRank) ? undefined : byCall.get(callOf(firstRank));
+    return frame ? [{ runs, frame }] : [];
   });
-  return [...located, ...alike];
+  return [...located.map(({ rank, frame }) => ({ runs: packRanks([rank]), frame })), ...alike];
 }

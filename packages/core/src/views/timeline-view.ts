@@ -2,8 +2,9 @@ import { sortRanks } from '../formats/ranks.ts';
 import { isOfTime, type Advisory } from '../model/advisory.ts';
 import { isFailure } from '../model/fabric.ts';
 import { isOpen, type Finding } from '../model/finding.ts';
-import type { HistoryEntry, SeenEvent } from '../model/history.ts';
-import { unpackRanks } from '../model/rank-runs.ts';
+import type { HistoryEntry, RankChange, SeenEvent } from '../model/history.ts';
+import { packRanks } from '../model/rank-runs.ts';
+import { RankSet } from '../model/rank-set.ts';
 import { shownStates, type ShownState } from '../model/summary.ts';
 import { culpritsOf, openAdvisories, type StepState } from '../state/step-state.ts';
 import { encodeStates, severityOf } from './rank-codes.ts';
@@ -58,53 +59,75 @@ export interface TimelineView {
 export function timelineView(step: StepState, selected?: number): TimelineView {
   const size = step.history.length > 0 ? step.size : 0;
   const culprits = culpritsOf(step);
-  const named = new Set(openAdvisories(step).flatMap((each) => (isOfTime(each) ? each.culprits : [])));
-  const members = dealLanes(size, [
-    ...[...new Set([...culprits, ...named])].slice(0, LANES_OF_THEIR_OWN),
+  const named = new RankSet(
+    openAdvisories(step).flatMap((each) => (isOfTime(each) ? packRanks(each.culprits) : [])),
+  );
+  const first = new Set([...culprits.slice(0, LANES_OF_THEIR_OWN), ...named.slice(0, LANES_OF_THEIR_OWN)]);
+  const { spans, laneOf } = dealLanes(size, [
+    ...[...first].slice(0, LANES_OF_THEIR_OWN),
     ...(selected === undefined ? [] : [selected]),
   ]);
-  const lanes = members.map((ranks) => ({
-    ranks: ranks.length > 1 ? `${ranks[0]}-${ranks.at(-1)}` : `${ranks[0]}`,
-    firstRank: ranks[0] ?? 0,
-    count: ranks.length,
-    isCulprit: ranks.some((rank) => culprits.has(rank)),
-    isNamed: ranks.some((rank) => named.has(rank)),
-  }));
+  const lanes = spans.map(({ firstRank, lastRank, count }, lane) => {
+    const hasAnyOf = (ranks: RankSet): boolean => {
+      let rank = ranks.from(firstRank);
+      while (rank !== undefined && rank <= lastRank && laneOf[rank] !== lane) rank = ranks.from(rank + 1);
+      return rank !== undefined && rank <= lastRank;
+    };
+    const ranks = count > 1 ? `${firstRank}-${lastRank}` : `${firstRank}`;
+    return { ranks, firstRank, count, isCulprit: hasAnyOf(culprits), isNamed: hasAnyOf(named) };
+  });
   return {
     lanes,
-    steps: replayEntries(step.history, members, size),
+    steps: replayEntries(step.history, laneOf, lanes.length),
     findings: findingSpans(step.history),
     advisories: advisorySpans(step),
   };
 }
 
-function dealLanes(size: number, wanted: number[]): number[][] {
-  const apart = new Set(wanted.filter((rank) => rank < size));
+type LaneSpan = Pick<Lane, 'firstRank' | 'count'> & { lastRank: number };
+
+function dealLanes(size: number, wanted: number[]): { spans: LaneSpan[]; laneOf: Uint8Array } {
   const width = 2 ** Math.max(0, Math.ceil(Math.log2(size / MAX_LANES)));
-  const bands = Array.from({ length: Math.ceil(size / width) }, (_, band) =>
-    Array.from({ length: Math.min(width, size - band * width) }, (_rank, index) => band * width + index),
-  );
-  if (width === 1) return bands;
-  const rest = bands.map((band) => band.filter((rank) => !apart.has(rank))).filter((band) => band.length > 0);
-  return [...sortRanks(apart).map((rank) => [rank]), ...rest];
+  const apart = width === 1 ? [] : sortRanks(wanted.filter((rank) => rank < size));
+  const spans = apart.map((rank) => ({ firstRank: rank, lastRank: rank, count: 1 }));
+  const laneOf = new Uint8Array(size);
+  for (let start = 0; start < size; start += width) {
+    const end = Math.min(size, start + width);
+    const count = end - start - apart.filter((rank) => rank >= start && rank < end).length;
+    let [firstRank, lastRank] = [start, end - 1];
+    while (apart.includes(firstRank)) firstRank++;
+    while (apart.includes(lastRank)) lastRank--;
+    laneOf.fill(spans.length, start, end);
+    if (count > 0) spans.push({ firstRank, lastRank, count });
+  }
+  apart.forEach((rank, lane) => (laneOf[rank] = lane));
+  return { spans, laneOf };
 }
 
-function replayEntries(history: readonly HistoryEntry[], lanes: number[][], size: number): TimelineEntry[] {
-  const laneOf = new Uint8Array(size);
-  lanes.forEach((ranks, lane) => ranks.forEach((rank) => (laneOf[rank] = lane)));
-  const states = new Int8Array(size).fill(-1);
-  const tallies = lanes.map(() => shownStates.map(() => 0));
+function replayEntries(
+  history: readonly HistoryEntry[],
+  laneOf: Uint8Array,
+  laneCount: number,
+): TimelineEntry[] {
+  const states = new Int8Array(laneOf.length).fill(-1);
+  const tallies = Array.from({ length: laneCount }, () => shownStates.map(() => 0));
 
-  return history.map((entry) => {
-    for (const { ranks, state } of entry.changes) {
-      const code = shownStates.indexOf(state);
-      for (const rank of unpackRanks(ranks)) {
-        const [tally = [], before = -1] = [tallies[laneOf[rank] ?? 0], states[rank]];
+  function apply({ ranks, state }: RankChange): void {
+    const code = shownStates.indexOf(state);
+    for (const [first, count, stride] of ranks) {
+      for (let rank = first, left = count; left > 0; rank += stride, left--) {
+        const before = states[rank] ?? code;
+        const tally = before === code ? undefined : tallies[laneOf[rank] ?? 0];
+        if (!tally) continue;
         if (before !== -1) tally[before] = (tally[before] ?? 0) - 1;
         tally[code] = (tally[code] ?? 0) + 1;
         states[rank] = code;
       }
     }
+  }
+
+  return history.map((entry) => {
+    entry.changes.forEach(apply);
     const totals = shownStates.map(
       (state, code) => [state, tallies.reduce((sum, tally) => sum + (tally[code] ?? 0), 0)] as const,
     );

@@ -3,31 +3,26 @@ import { groupBy, remember } from '../../collections/memo.ts';
 import { formatHostlist } from '../../formats/hostlist.ts';
 import { formatRanks } from '../../formats/ranks.ts';
 import { truncate } from '../../formats/text.ts';
-import type { RankSet } from '../../model/rank-set.ts';
-import type { ShownState } from '../../model/summary.ts';
-import { programCallOf, type ProgramCall } from '../../stacks/program-call.ts';
-import { culpritsOf, hostOf, shownStateOf, type StepState } from '../../state/step-state.ts';
-import { sleepOf, type RankSleep } from '../sleep.ts';
+import { hasRank, packRanks } from '../../model/rank-runs.ts';
+import { RankSet } from '../../model/rank-set.ts';
+import { culpritsOf, hostsOfRuns, type StepState } from '../../state/step-state.ts';
+import { groupAlikeRanks, shownStatesOf, type AlikeRanks, type RankPlace } from '../alike-ranks.ts';
+import { hostlistOf } from '../run-listing.ts';
 import { findArrows, type Arrow, type WaitEnd } from './arrows.ts';
 import { findCycles } from './cycles.ts';
+import { sampleRanks } from './sample.ts';
 
 /** More culprits than this are folded like the rest. */
 const CULPRITS_APART = 6;
 const MAX_NODES = 16;
 const MAX_EDGES = 48;
 
-export interface WaitGroup {
+export interface WaitGroup extends RankPlace {
   /** Its first rank. */
   id: number;
   ranks: string;
   count: number;
   hosts: string;
-  state: ShownState;
-  sleep: RankSleep;
-  call: string | null;
-  site: string | null;
-  /** Where their stacks show that a library has made the call for the program. */
-  place: ProgramCall | null;
   isCulprit: boolean;
   isSelected: boolean;
 }
@@ -50,58 +45,65 @@ export interface WaitView {
   omittedRanks: number;
   /** Waiting ranks with no tables, which are grouped by their call alone. */
   ranksWithoutTables: number;
+  /** Of a large step: how many ranks' waits the edges are drawn from, and `ranksWithoutTables` is counted among. */
+  sampledRanks: number | null;
 }
 
-type Groups = Map<number, number[]>;
+/** By rank, in order. */
+type Arrows = Map<number, Arrow[] | undefined>;
 
 export function waitView(step: StepState, selected?: number): WaitView {
-  const arrowsOf = findArrows(step);
-  const arrows = Array.from({ length: step.ranks.size }, (_, rank) => arrowsOf(rank));
-  const culprits = culpritsOf(step);
-  const all = foldRanks(step, arrows, culprits);
-  const allEdges = joinGroups(all, arrows, culprits);
+  const [culprits, states, arrowsOf] = [culpritsOf(step), shownStatesOf(step), findArrows(step)];
+  const sample = sampleRanks(step, culprits, () => groupAlikeRanks(step, states));
+  const arrows: Arrows = new Map(sample.map((rank) => [rank, arrowsOf(rank)]));
+  const all = groupAlikeRanks(step, states, labelsOf(step, arrows, culprits));
+  const allEdges = joinGroups(step, all, arrows, culprits);
   const shown = nearestFirst(all, allEdges, culprits).slice(0, MAX_NODES);
   const edges = allEdges
     .filter(({ from, to }) => shown.includes(from) && (typeof to === 'string' || shown.includes(to)))
     .toSorted((a, b) => shown.indexOf(a.from) - shown.indexOf(b.from))
     .slice(0, MAX_EDGES);
-  const groups = shown.map((id) => describeGroup(step, all.get(id) ?? [], culprits, selected));
+  const groups = shown
+    .flatMap((id) => all.find(({ firstRank }) => firstRank === id) ?? [])
+    .map((group) => describeGroup(step, group, culprits, selected));
   return {
     groups,
     edges,
     omittedRanks: step.ranks.size - groups.reduce((sum, { count }) => sum + count, 0),
-    ranksWithoutTables: arrows.filter((each) => each === undefined).length,
+    ranksWithoutTables: [...arrows.values()].filter((each) => each === undefined).length,
+    sampledRanks: sample.length < step.ranks.size ? sample.length : null,
   };
 }
 
-/** Ranks are alike in one state at one call. Those that wait on a culprit itself are told from those further back. */
-function foldRanks(step: StepState, arrows: (Arrow[] | undefined)[], culprits: RankSet): Groups {
+/** Culprits are told from the rest, and a few from each other. So are ranks that wait on a culprit itself from those further back. */
+function labelsOf(step: StepState, arrows: Arrows, culprits: RankSet): (rank: number) => string {
   const isApart = culprits.size <= CULPRITS_APART;
-  const blameOf = (rank: number): string => (culprits.has(rank) ? `culprit ${isApart ? rank : ''}` : '');
-  const groups = groupBy(arrows.keys(), (rank) => {
-    const state = shownStateOf(step, rank);
-    const own = programCallOf(step, rank);
-    const place = hasCall(state)
-      ? `${step.ranks.call(rank)} ${step.ranks.site(rank)}${own ? ` ${own.call} ${own.site}` : ''}`
-      : '';
-    const [peer] = (arrows[rank] ?? []).flatMap(({ to, call }) =>
+  const blameOf = (rank: number): string =>
+    !culprits.has(rank) ? '' : isApart ? `culprit ${rank}` : 'culprit';
+  // Otherwise the culprits of the sample would be parted from those that are not in it.
+  const areAllSampled =
+    culprits.size <= arrows.size &&
+    [...culprits].every((rank) => arrows.has(rank) || rank >= step.ranks.size);
+  const labels = new Map<number, string>();
+  for (const [rank, own = []] of areAllSampled ? arrows : []) {
+    const [peer] = own.flatMap(({ to, call }) =>
       typeof to !== 'string' && to.length === 1 && /send|recv/i.test(call) && culprits.has(to[0] ?? -1)
         ? to
         : [],
     );
-    return `${state} ${sleepOf(step, rank, state)} ${place} ${blameOf(rank)} > ${peer === undefined ? '' : blameOf(peer)}`;
-  });
-  return new Map([...groups.values()].map((ranks) => [ranks[0] ?? 0, ranks]));
+    if (peer !== undefined) labels.set(rank, `${blameOf(rank)} > ${blameOf(peer)}`);
+  }
+  const labelled = new RankSet(packRanks([...labels.keys()]));
+  return (rank) => (labelled.has(rank) ? (labels.get(rank) ?? '') : blameOf(rank));
 }
 
-const hasCall = (state: ShownState): boolean =>
-  state !== 'running' && state !== 'finished' && state !== 'unknown';
-
 /** A collective also lacks all who wait behind a culprit. If it lacks culprits or ranks in their cycle, its arrows go only to those. */
-function joinGroups(groups: Groups, arrows: (Arrow[] | undefined)[], culprits: RankSet): WaitEdge[] {
-  const groupOf = new Int32Array(arrows.length);
-  for (const [id, ranks] of groups) for (const rank of ranks) groupOf[rank] = id;
-  const cycleOf = findCycles(arrows, culprits);
+function joinGroups(step: StepState, groups: AlikeRanks[], arrows: Arrows, culprits: RankSet): WaitEdge[] {
+  const groupOf = new Int32Array(step.ranks.size);
+  for (const { runs, firstRank } of groups)
+    for (const [first, count, stride] of runs)
+      for (let at = 0; at < count; at++) groupOf[first + at * stride] = firstRank;
+  const cycleOf = findCycles(step, arrows, culprits);
 
   /** Each group that an arrow leads to, with the cycles of the ranks that it means there. */
   type Targets = [group: number | WaitEnd, cycles: Set<number | undefined>][];
@@ -137,8 +139,8 @@ function joinGroups(groups: Groups, arrows: (Arrow[] | undefined)[], culprits: R
 }
 
 /** Culprits, then the groups that edges join to them, then the others by size. */
-function nearestFirst(groups: Groups, edges: WaitEdge[], culprits: RankSet): number[] {
-  const near = new Set([...groups.keys()].filter((id) => culprits.has(id)));
+function nearestFirst(groups: AlikeRanks[], edges: WaitEdge[], culprits: RankSet): number[] {
+  const near = new Set(groups.map(({ firstRank }) => firstRank).filter((id) => culprits.has(id)));
   for (const id of near) {
     if (near.size >= MAX_NODES) break;
     for (const { from, to } of edges) {
@@ -146,27 +148,26 @@ function nearestFirst(groups: Groups, edges: WaitEdge[], culprits: RankSet): num
       if (from === id && typeof to === 'number') near.add(to);
     }
   }
-  const bySize = [...groups].toSorted(([, a], [, b]) => b.length - a.length).map(([id]) => id);
+  const bySize = groups.toSorted((a, b) => b.count - a.count).map(({ firstRank }) => firstRank);
   return [...new Set([...near, ...bySize])];
 }
 
-function describeGroup(step: StepState, ranks: number[], culprits: RankSet, selected?: number): WaitGroup {
-  const [id = 0] = ranks;
-  const state = shownStateOf(step, id);
+function describeGroup(
+  step: StepState,
+  { runs, firstRank: id, ...group }: AlikeRanks,
+  culprits: RankSet,
+  selected?: number,
+): WaitGroup {
+  const hosts = hostsOfRuns(step, runs);
   return {
     id,
-    ranks: formatRanks(ranks, 4),
-    count: ranks.length,
+    ...group,
+    ranks: formatRanks(new RankSet(runs), 4),
     hosts: truncate(
-      formatHostlist([...new Set(ranks.flatMap((rank) => hostOf(step, rank)?.name ?? []))]),
+      hosts.length === step.run.hosts.length ? hostlistOf(step.run) : formatHostlist(hosts),
       80,
     ),
-    state,
-    sleep: sleepOf(step, id, state),
-    call: hasCall(state) ? step.ranks.call(id) : null,
-    site: hasCall(state) ? step.ranks.site(id) : null,
-    place: hasCall(state) ? programCallOf(step, id) : null,
     isCulprit: culprits.has(id),
-    isSelected: selected !== undefined && ranks.includes(selected),
+    isSelected: selected !== undefined && hasRank(runs, selected),
   };
 }
