@@ -407,6 +407,9 @@ importers:
       '@rankwatch/agent':
         specifier: workspace:*
         version: link:../apps/agent
+      '@rankwatch/coordinator':
+        specifier: workspace:*
+        version: link:../packages/coordinator
       '@rankwatch/core':
         specifier: workspace:*
         version: link:../packages/core

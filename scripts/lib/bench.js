@@ -21,7 +21,7 @@ const HELP = `Usage: scripts/bench NAME [ARGUMENTS] [--json]
   site [--agents N] [--jobs N] [--ranks N] [--dashboards N] [--stalls N] [--stall-after SECONDS]
        [--hang mount|switch] [--profile FOLDER] [WORD...]
                                     one hub, under 10,000 simulated site agents with 2,000 jobs; words choose among stalls, kill, hang
-  diagnosis [RANKS...]              one pass over simulated ranks
+  diagnosis [RANKS...] [WORD...]    from simulated agents' messages to the finding; words choose among the stalls, such as halo
   coordinator [--percent N]         what frames and ticks cost, for 2,000 simulated jobs and for one of a million ranks
   proof                             how soon a real deadlock is proven
   store [--jobs N] [--runs N] [--folder DIR] [WORD...]
