@@ -19,8 +19,6 @@ const PROLOG = `${INSTALLATION}/deploy/slurm/task-prolog`;
 
 const words = process.argv.slice(2).filter((word) => /^[a-z]/.test(word));
 const isChosen = (name: string) => words.length === 0 || words.includes(name);
-if (process.getuid?.() !== 0)
-  throw new Error('this benchmark makes hosts with users of their own, which needs root');
 
 const site = await Site.start({ config: '', agentsOn: ['n1'], cpus: JOBS * RANKS_PER_JOB });
 const { cluster } = site;
@@ -68,19 +66,6 @@ async function timeStarts(): Promise<void> {
   );
 }
 
-/** The agent, its helper and the inspectors. */
-function agentProcesses(): number[] {
-  const withDescendants = (pid: number): number[] => [
-    pid,
-    ...readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8')
-      .split(' ')
-      .filter(Boolean)
-      .map(Number)
-      .flatMap(withDescendants),
-  ];
-  return withDescendants(cluster.processes(/^\S*node .*rankwatch\.js agent/, 'n1')[0]!);
-}
-
 function runningMs(pids: number[]): number {
   const threads = pids.flatMap((pid) =>
     readdirSync(`/proc/${pid}/task`).map((tid) => `/proc/${pid}/task/${tid}`),
@@ -93,7 +78,7 @@ function runningMs(pids: number[]): number {
 
 async function measureLoad(phase: 'Busy' | 'Stuck'): Promise<void> {
   await pause(SETTLE_MS);
-  const pids = agentProcesses();
+  const pids = site.agentProcesses('n1');
   const loads = [];
   for (let window = 0; window < WINDOWS; window++) {
     const [before, startedAt] = [runningMs(pids), performance.now()];
@@ -129,7 +114,7 @@ async function measureAgent(): Promise<void> {
   await pause(45_000);
   await measureLoad('Stuck');
 
-  const [agent, ...others] = agentProcesses();
+  const [agent, ...others] = site.agentProcesses('n1');
   const memory = others.reduce((sum, pid) => sum + pssMiB(pid), peakRssMiB(agent!));
   figure({ key: 'agentMiB', about: 'peak memory', unit: 'MiB', target: { atMost: 100 } }, memory);
   const inJobs = new Set(cluster.asRoot('n1', 'scontrol', 'listpids').match(/^\d+/gm));

@@ -1,5 +1,5 @@
 /** Real programs in turn, oversubscribed, beside one that never rests. All report to one hub. */
-import { readdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import type { Report } from '@rankwatch/core';
@@ -9,6 +9,7 @@ import { compileCase, launch, openMpi } from '../support/mpi.ts';
 import { builtCommand } from '../support/sandbox.ts';
 import { figure, median, tell } from './figures.ts';
 import { sandbox } from './sandbox.ts';
+import { mpi4pyCommand, ONE_THREAD, osuCommands, RESULTS } from './soak-programs.ts';
 import { commandOf, rssMiB } from './usage.ts';
 
 const { values } = parseArgs({
@@ -16,15 +17,6 @@ const { values } = parseArgs({
 });
 const endsAt = Date.now() + 60_000 * Number(values.minutes);
 const { folder } = sandbox;
-const ONE_THREAD = { OPENBLAS_NUM_THREADS: '1' };
-
-const PYTHON = `from mpi4py import MPI
-world = MPI.COMM_WORLD
-total = 0
-for step in range(2000):
-    total += world.sendrecv(step * world.rank, (world.rank + 1) % world.size) + world.allreduce(step)
-totals = world.gather(total)
-if world.rank == 0: print("result", totals)`;
 
 interface Program {
   name: string;
@@ -33,42 +25,26 @@ interface Program {
   result: (stdout: string) => string[] | null;
 }
 
-const osu = process.env['RANKWATCH_TEST_OSU']!;
-const osuPrograms = ['pt2pt', 'collective', 'one-sided'].flatMap((kind) => {
-  const home = join(osu, 'libexec/osu-micro-benchmarks/mpi', kind);
-  return readdirSync(home)
-    .filter((name) => name.startsWith('osu_') && !/neighbor|_mt|_mp|partitioned/.test(name))
-    .map((name): Program => ({
-      name,
-      command: () => [
-        join(osu, 'bin/mpirun'),
-        '-np',
-        '2',
-        join(home, name),
-        '-i',
-        '3',
-        '-x',
-        '1',
-        ...(/barrier|_[cf][ao][sp]_/.test(name) ? [] : ['-m', '4:16']),
-      ],
-      result: (stdout) => stdout.match(/^(# OSU.*|\d+ )/gm),
-    }));
-});
+const osuPrograms = osuCommands.map(({ name, words }): Program => ({
+  name,
+  command: () => words,
+  result: (stdout) => stdout.match(RESULTS.osu),
+}));
 const applications: Program[] = [
   {
     name: 'hpcc',
     command: () => launch(openMpi, 4, ...prepareHpcc(folder, { order: 300 })),
-    result: () => hpccOutput(folder).match(/^(Success=1|HPL_RnormI=.*|MPIFFT_maxErr=.*)/gm),
+    result: () => hpccOutput(folder).match(RESULTS.hpcc),
   },
   {
     name: 'LAMMPS',
     command: () => launch(openMpi, 4, ...prepareLammps(folder, 500)),
-    result: (stdout) => stdout.match(/^ +\d+00 .*/gm),
+    result: (stdout) => stdout.match(RESULTS.lammps),
   },
   {
     name: 'mpi4py',
-    command: () => launch(openMpi, 4, '/usr/bin/python3', '-c', PYTHON),
-    result: (stdout) => stdout.match(/^result.*/gm),
+    command: () => launch(openMpi, 4, ...mpi4pyCommand),
+    result: (stdout) => stdout.match(RESULTS.mpi4py),
   },
 ];
 

@@ -54,15 +54,18 @@ const pinned = {
 export class Cluster {
   /** The user's home, which every host shares. Commands start there. A job may have /tmp to itself. */
   readonly home = mkdtempSync('/var/tmp/rankwatch-cluster-');
+  readonly nodes: string[];
   readonly #bed: Command;
   #init = 0;
   #slurm: Command | undefined;
 
   private constructor(nodeCount: number) {
+    this.nodes = Array.from({ length: nodeCount }, (_, index) => `n${index + 1}`);
     const conda = [
       process.env['RANKWATCH_TEST_MPICH5'],
       process.env['RANKWATCH_TEST_OPENMPI5'],
       process.env['RANKWATCH_TEST_INTEL_MPI'],
+      process.env['RANKWATCH_TEST_OSU'],
       process.env['RANKWATCH_TEST_DEPLOY'],
       process.env['RANKWATCH_TEST_APPTAINER'],
     ];
@@ -75,8 +78,8 @@ export class Cluster {
     this.#bed = new Command([join(beds, 'cluster.sh'), ...words], { cwd: '/', env: process.env });
   }
 
-  /** Slurm gets only the first three nodes. */
   static async start(nodeCount = nodes.length): Promise<Cluster> {
+    if (process.getuid?.() !== 0) throw new Error('making hosts with users of their own needs root');
     const cluster = new Cluster(nodeCount);
     await cluster.#bed.prints(/the cluster is up/);
     const { pid } = cluster.#bed.child;
@@ -84,11 +87,11 @@ export class Cluster {
     return cluster;
   }
 
-  /** Once, however many tests ask. */
-  async startSlurm(lines: string[] = [], cpus = 4): Promise<void> {
+  /** Once, however many tests ask, on the first nodes. */
+  async startSlurm(lines: string[] = [], cpus = 4, nodeCount = nodes.length): Promise<void> {
     this.#slurm ??= this.startAsRoot('head', [
       join(beds, 'slurm.sh'),
-      String(nodes.length),
+      String(nodeCount),
       String(cpus),
       ...lines,
     ]);
@@ -152,7 +155,7 @@ export class Cluster {
 
   /** Only of what other nodes send it: head still reaches it. */
   dropFromNodes(node: string, which = ''): () => void {
-    return this.drop(node, `ip saddr 10.88.0.1-10.88.0.9 iif eth0 ${which}`);
+    return this.drop(node, `ip saddr 10.88.0.1-10.88.0.253 iif eth0 ${which}`);
   }
 
   /** Holds what a node sends, or what it receives, to a rate. Returns how to lift this. */

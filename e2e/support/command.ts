@@ -62,11 +62,21 @@ export class Command {
   }
 }
 
+const childrenOf = (pid: number): number[] =>
+  (readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? []).map(Number);
+
 function launchersBelow(pid: number): number[] {
   try {
     if (readFileSync(`/proc/${pid}/comm`, 'utf8').startsWith('mpirun.openmpi')) return [pid];
-    const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [];
-    return children.map(Number).flatMap(launchersBelow);
+    return childrenOf(pid).flatMap(launchersBelow);
+  } catch {
+    return [];
+  }
+}
+
+export function withDescendants(pid: number): number[] {
+  try {
+    return [pid, ...childrenOf(pid).flatMap(withDescendants)];
   } catch {
     return [];
   }

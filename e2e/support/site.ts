@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { formatCommand, type RunListing, type RunView } from '@rankwatch/core';
 import { Cluster, nodes, type User } from './cluster.ts';
-import type { Command } from './command.ts';
+import { withDescendants, type Command } from './command.ts';
 import { HUB, query } from './fleet.ts';
 import { until } from './until.ts';
 
@@ -16,6 +16,7 @@ export const RANKWATCH = `${LINK}/bin/rankwatch`;
 export interface SiteOptions {
   config: string;
   slurm?: string[];
+  nodeCount?: number;
   agentsOn?: string[];
   /** Of each node, by Slurm's count. */
   cpus?: number;
@@ -42,10 +43,11 @@ export class Site {
   static async start({
     config,
     slurm = [],
+    nodeCount = nodes.length,
     agentsOn = ['head', ...nodes],
     cpus = 16,
   }: SiteOptions): Promise<Site> {
-    const site = new Site(await Cluster.start());
+    const site = new Site(await Cluster.start(nodeCount));
     const { cluster } = site;
     site.install(INSTALLATION);
     cluster.write('site.yaml', config);
@@ -56,7 +58,7 @@ export class Site {
       'AuthInfo=cred_expire=6',
       ...slurm,
     ];
-    await Promise.all([cluster.startSlurm(lines, cpus), site.startHub()]);
+    await Promise.all([cluster.startSlurm(lines, cpus, nodeCount), site.startHub()]);
     await site.asOperator([
       'token',
       'create',
@@ -96,9 +98,9 @@ export class Site {
   }
 
   /** `prefix` can start it as somebody else. */
-  async startAgent(host: string, prefix: string[] = []): Promise<Command> {
+  async startAgent(host: string, prefix: string[] = [], hub = HUB): Promise<Command> {
     const [own, shared] = [`${host}.token`, 'join.token'].map((name) => join(this.cluster.home, name));
-    const words = ['agent', '--site', '--hub', HUB, '--token-file', own!, '--join-token-file', shared!];
+    const words = ['agent', '--site', '--hub', hub, '--token-file', own!, '--join-token-file', shared!];
     // nsenter would stop itself along with its own child, and never be continued.
     const agent = this.cluster.startAsRoot(host, [
       'sh',
@@ -113,6 +115,11 @@ export class Site {
     await agent.prints(/is connected to/);
     await until(`the switch on ${host}`, () => this.listFolder(host).includes('on'));
     return agent;
+  }
+
+  /** The agent on that host, and then its helper and the inspectors. */
+  agentProcesses(host: string): number[] {
+    return withDescendants(this.cluster.processes(/^\S*node .*rankwatch\.js agent/, host)[0]!);
   }
 
   listFolder(host: string): string[] {

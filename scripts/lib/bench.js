@@ -37,6 +37,10 @@ const HELP = `Usage: scripts/bench NAME [ARGUMENTS] [--json]
                                     what time costs a hub, for a simulated site and a step of a million ranks, or for a share of them
   links                             what a look at the ranks' sockets and the host's ports costs
   soak [--minutes N]                real programs for 20 minutes: findings, results and memory
+  soak site [--minutes N]           the same in site mode, under real Slurm with two users, as root
+  large-job [--hosts N] [--ranks N] [--rounds N] [WORD...]
+                                    a real job of 256 ranks on 16 hosts that hangs, as root; words choose among deadlock,
+                                    computes, packets, crash, like-ranks
   web [--minutes N]                 the dashboard on 16,384 simulated ranks, for 10 minutes
   transport [--rounds N] [--minutes N] [WORD...]
                                     the core against MPI and the machine, for half an hour; words choose comparisons;
@@ -56,6 +60,7 @@ const PROGRAMS = new Map(
     site: true,
     proof: true,
     soak: true,
+    'large-job': true,
     time: true,
     links: true,
     coordinator: false,
@@ -78,15 +83,16 @@ await runScript(async ([suite = '', ...args]) => {
   if (suite !== 'transport' && !PROGRAMS.has(suite))
     throw new ScriptError(`name a benchmark: ${[...PROGRAMS.keys()].join(', ')}, web or transport`, 2);
   const runsJobs = PROGRAMS.get(suite) ?? true;
-  // It makes namespaces of its own, with no route out.
-  const makesHosts = suite === 'always-on';
+  const name = suite === 'soak' && args.includes('site') ? 'soak-site' : suite;
+  // They make namespaces of their own, with no route out.
+  const makesHosts = ['always-on', 'large-job', 'soak-site'].includes(name);
   setUpSystemPackages(makesHosts ? ['build', 'bench', 'cluster'] : runsJobs ? ['build', 'bench'] : ['build']);
   if (runsJobs) await setUpCondaLibraries(['bench']);
   await installNodePackages();
   await buildParts(['native', 'cli']);
   if (suite === 'transport') make('build/rankwatch-limits');
   const program =
-    suite === 'transport' ? join(import.meta.dirname, 'measure/transport.js') : await bundle(suite);
+    suite === 'transport' ? join(import.meta.dirname, 'measure/transport.js') : await bundle(name);
   const words = ['--max-old-space-size=6144', program, ...args];
   if (runsJobs && !makesHosts) run('unshare', [...ON_LOOPBACK_ONLY, process.execPath, ...words]);
   else run(process.execPath, words);
