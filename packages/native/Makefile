@@ -2,7 +2,7 @@
 #   make [STRICT=1]   STRICT turns warnings into errors, which a user's newer compiler should not do
 #   make test         the tests in tests/, under ASan and UBSan, and the threaded ones under ThreadSanitizer too
 #   make probes       the probe under ASan and UBSan, and under ThreadSanitizer, for the system tests
-#   make fuzz         the targets in tests/fuzz/, under clang's libFuzzer, for FUZZ_RUNS inputs each
+#   make fuzz         the targets in tests/fuzz/, under clang's libFuzzer, for up to FUZZ_RUNS inputs each; or fuzz/NAME
 #   make tidy         clang-tidy on every source
 
 OUT ?= build/lib
@@ -171,17 +171,32 @@ build/fuzzed/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	clang $(LANGUAGE) $(WARNINGS) -MMD -MP $(SANITIZE) -fsanitize=fuzzer-no-link -c $< -o $@
 
-build/fuzz/%: build/fuzzed/tests/fuzz/%.o $(patsubst %.c,build/fuzzed/%.o,$(TRANSPORT) $(WRITER) $(READER) $(SAMPLING))
+# As an archive, since a target may include a file whose insides it needs.
+build/fuzzed/libnative.a: $(patsubst %.c,build/fuzzed/%.o,$(TRANSPORT) $(WRITER) $(READER) $(SAMPLING) \
+	$(filter-out %/main.c,$(HELPER)) host/channel.c host/deaths.c host/segment_check.c)
+	rm -f $@
+	$(AR) qcs $@ $^
+
+build/fuzz/%: build/fuzzed/tests/fuzz/%.o build/fuzzed/libnative.a
 	@mkdir -p $(@D)
 	clang $(SANITIZE) -fsanitize=fuzzer $^ -pthread -ldl -o $@
 
-# Each input of the segment's reads 2 MiB, so it gets fewer.
-fuzz: $(FUZZERS)
-	@set -e; for fuzzer in $^; do \
-		case $$fuzzer in */segment) runs=$$(($(FUZZ_RUNS) / 20)) ;; *) runs=$(FUZZ_RUNS) ;; esac; \
-		$(FIXED_ADDRESSES) $$fuzzer -seed=1 -runs=$$runs -artifact_prefix=build/fuzz/ 2>$$fuzzer.log || \
-			{ tail -n 60 $$fuzzer.log; exit 1; }; \
-		echo "$$fuzzer: $$runs inputs, no fault"; done
+fuzz: $(FUZZERS:build/%=%)
+
+# Those that read 2 MiB, wait for another thread or fork get fewer inputs.
+RUNS_DIVISOR := 1
+fuzz/channel: RUNS_DIVISOR := 5
+fuzz/segment fuzz/listener: RUNS_DIVISOR := 20
+fuzz/inspector: RUNS_DIVISOR := 100
+# An inspector searches /proc, where it must find no process but the fuzzer, and passes over root's.
+fuzz/inspector: APART := unshare --map-user=1 --map-group=1 --pid --fork --kill-child --mount-proc
+# Printing the name of a newly reached function would open descriptors, which some targets count.
+fuzz/%: build/fuzz/%
+	@if ! $(APART) true; then echo "$<: skipped, since it needs namespaces"; [ "$$CI" != true ]; exit; fi; \
+	runs=$$(($(FUZZ_RUNS) / $(RUNS_DIVISOR))); \
+	$(APART) $(FIXED_ADDRESSES) $< -seed=1 -print_funcs=0 -runs=$$runs -artifact_prefix=build/fuzz/ 2>$<.log || \
+		{ tail -n 60 $<.log; exit 1; }; \
+	echo "$<: $$runs inputs, no fault"
 
 # Which file defines and uses which name, for the check that no files use each other in a cycle.
 LINKED := $(patsubst %.c,%.o,$(WRITER) $(READER) $(HOST) $(HELPER) $(PROBE) $(FRONT) $(TRANSPORT) $(BENCH) $(CORE_ENGINE) \

@@ -1,5 +1,5 @@
-/* A rank's segment, with any bytes in any of its tables. The reader must give JSON or a cause, and the
- * sampler JSON. */
+/* A rank's segment, with any bytes in any of its tables, with those in any place, and cut to any length. The
+ * reader must give JSON or a cause, and the sampler JSON. */
 #include "telemetry/hash.h"
 #include "telemetry/layout.h"
 #include "telemetry/reader/reader.h"
@@ -25,7 +25,40 @@ static const size_t TABLES[] = {START(header.sections), START(header.rank), RW_S
 enum {
     TABLE_COUNT = sizeof TABLES / sizeof *TABLES,
     REACH = 512,
+    /* These follow the tables' numbers. */
+    MOVES_SECTION = TABLE_COUNT,
+    CUTS_FILE,
+    PATCH_KINDS,
 };
+
+/* As another version might have it. Random bytes would hardly ever leave a section inside the segment. */
+static void move_section(struct rw_header *header, const struct patch *patch)
+{
+    struct rw_section *section = &header->sections[patch->offset[0] % RW_SECTION_COUNT];
+    const int8_t *by = (const int8_t *)patch->bytes;
+    section->offset += (uint32_t)(by[0] * (1 << patch->offset[1] % 16));
+    section->entry_bytes += (uint32_t)(by[1] * (by[2] % 2 ? 1 : 8));
+    section->count = by[3] % 8 == 1 ? 0 : section->count;
+}
+
+/* Returns the length that the file is to have. */
+static size_t apply(struct rw_segment *segment, const uint8_t *data, size_t size)
+{
+    size_t length = sizeof *segment;
+    struct patch patch;
+    for (size_t at = 0; at + sizeof patch <= size; at += sizeof patch) {
+        memcpy(&patch, data + at, sizeof patch);
+        size_t offset = (size_t)(patch.offset[0] | patch.offset[1] << 8);
+        size_t kind = patch.table % PATCH_KINDS;
+        if (kind == MOVES_SECTION)
+            move_section(&segment->header, &patch);
+        else if (kind == CUTS_FILE)
+            length = (offset << 6 >> patch.bytes[0] % 24) % sizeof *segment;
+        else
+            memcpy((char *)segment + TABLES[kind] + offset % REACH, patch.bytes, sizeof patch.bytes);
+    }
+    return length;
+}
 
 static void reset(struct rw_segment *segment)
 {
@@ -72,26 +105,23 @@ static bool is_whole(const char *json, int32_t length)
 }
 
 /* The tally lasts from one input to the next, which it takes for one rank that changes at will. */
-static void sample(int fd, char *output, size_t output_bytes)
+static void sample(struct rw_mapping *mapping, int fd, char *output, size_t output_bytes)
 {
     static struct rw_tally tally;
     static struct rw_rank_view earlier;
-    struct rw_mapping mapping;
     struct rw_rank_view view;
     struct rw_taken_time taken;
-    if (!rw_mapping_open(&mapping, fd))
-        return;
-    if (rw_mapping_look(&mapping, &view)) {
+    if (rw_mapping_look(mapping, &view)) {
         if (rw_may_spin(&view, tally.polls))
             rw_mark_spinning(&view, &earlier, RW_SECOND_LOOK_AFTER_US);
         rw_tally_add(&tally, &view, 20000);
         earlier = view;
     }
     rw_tally_take(&tally, &taken);
-    int32_t length = rw_taken_time_write(&taken, &mapping, fd, output, output_bytes);
+    int32_t length = rw_taken_time_write(&taken, mapping, fd, output, output_bytes);
     if (length < 0 || !is_whole(output, length))
         abort();
-    rw_mapping_close(&mapping);
+    rw_mapping_close(mapping);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -102,22 +132,23 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static int fd;
     if (!segment) {
         fd = memfd_create("segment", MFD_CLOEXEC);
-        if (ftruncate(fd, sizeof *segment) != 0)
-            abort();
         segment = mmap(NULL, sizeof *segment, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     }
+    if (ftruncate(fd, sizeof *segment) != 0)
+        abort();
     reset(segment);
-    struct patch patch;
-    for (size_t at = 0; at + sizeof patch <= size; at += sizeof patch) {
-        memcpy(&patch, data + at, sizeof patch);
-        size_t offset = (size_t)(patch.offset[0] | patch.offset[1] << 8) % REACH;
-        memcpy((char *)segment + TABLES[patch.table % TABLE_COUNT] + offset, patch.bytes, sizeof patch.bytes);
-    }
+    size_t file_bytes = apply(segment, data, size);
+    /* It is cut once it has been mapped, which is what a sampler must survive. */
+    struct rw_mapping mapping;
+    bool is_mapped = rw_mapping_open(&mapping, fd);
+    if (ftruncate(fd, (off_t)file_bytes) != 0)
+        abort();
     for (int scope = RW_READ_SUMMARY; scope <= RW_READ_COUNTS; scope++) {
         int32_t length = rw_segment_read(fd, (enum rw_read_scope)scope, output, sizeof output);
-        if (length >= 0 ? !is_whole(output, length) : size < sizeof patch || output[0] == 0)
+        if (length >= 0 ? !is_whole(output, length) : size < sizeof(struct patch) || output[0] == 0)
             abort();
     }
-    sample(fd, output, sizeof output);
+    if (is_mapped)
+        sample(&mapping, fd, output, sizeof output);
     return 0;
 }
