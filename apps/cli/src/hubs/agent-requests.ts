@@ -1,7 +1,7 @@
 /** What an agent asks of its hub besides reporting: to enrol, and to vouch for a user. */
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import type { HubAddress } from '@rankwatch/agent';
-import { messageOf, RankwatchError } from '@rankwatch/core';
+import { messageOf, parseAs, RankwatchError } from '@rankwatch/core';
 import * as z from 'zod';
 import { requestHub } from './request.ts';
 import type { SiteSession } from './site-hub.ts';
@@ -50,7 +50,8 @@ export function createVoucher(own: HubAddress): (person: string) => Promise<Site
       (await requestHub({ url: `${own.url}/whoami`, token: known.token }, TIMEOUT_MS).catch(() => null))?.ok
     )
       return known;
-    const { token, expiresAt, url } = vouchedSchema.parse(await post(own, '/vouch', { person }));
+    const answer = await post(own, '/vouch', { person });
+    const { token, expiresAt, url } = parseAs(vouchedSchema, answer, "the hub's answer");
     const session = { url: own.url, token, expiresAt, dashboard: url ?? own.url, authority };
     sessions.set(person, { ...session, renewsAt: (Date.now() + expiresAt) / 2 });
     return session;

@@ -51,6 +51,18 @@ test.for([
   ],
   ['site:\n  rules:\n    - user: ada\n      partition:\n      action: end', 'its partition is empty'],
   ['site:\n  enabled: true\nsite:\n  enabled: false', 'line 3'],
+  ['libraries: *mpi*', 'line 1, libraries: there is no anchor &mpi*; if the * is part of the value'],
 ])('%j is refused, with its place', ([text, message]) => {
   expect(() => siteOf(text)).toThrow(message);
+});
+
+test('a short file cannot fill the stack, or stand for a huge one', () => {
+  for (const opening of ['[', '{a: ', '- ', '? '])
+    expect(() => siteOf(`#\n${opening.repeat(20_000)}`)).toThrow(
+      'line 2: lists and fields can be nested at most 64 deep',
+    );
+  const withRules = (count: number) =>
+    siteOf(`a: &a [${'ada,'.repeat(1000)}]\nb: &b {user: *a}\nsite: {rules: [${'*b,'.repeat(count)}]}`);
+  expect(withRules(3).rules.map(({ users }) => users?.length)).toEqual([1000, 1000, 1000]);
+  expect(() => withRules(10_000)).toThrow('aliases can stand for at most 262,144 characters in all');
 });

@@ -1,13 +1,28 @@
 /** Reads the fields of a YAML or JSON file, so that every mistake names its field and line. All values are text. */
-import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document } from 'yaml';
+import {
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  type Alias,
+  type Node,
+} from 'yaml';
 import { messageOf, RankwatchError } from '../model/error.ts';
+import { limits } from '../model/limits.ts';
+import { formatCount } from './units.ts';
+import { findDeepNesting, resolveAliases } from './yaml-structure.ts';
 
 /** Outside a comment, these would silently become part of a name or a value. */
 // oxlint-disable-next-line no-control-regex -- Colours start with an escape.
 const STRAY = /[\0\u001b\u00a0\u200b\u201c\u201d\u2018\u2019]/;
 
 interface Source {
-  document: Document;
+  aliases: Map<Alias, Node | undefined>;
+  /** How many characters the aliases that were followed stand for. */
+  repeatedLength: number;
   lines: LineCounter;
   file: string | undefined;
 }
@@ -20,27 +35,31 @@ export class Field {
 
   private constructor(source: Source, node: unknown, path: string, offset: number) {
     this.#source = source;
-    this.#node = isAlias(node) ? node.resolve(source.document) : node;
     this.#path = path;
     this.#offset = offset;
+    this.#node = isAlias(node) ? this.#follow(node) : node;
   }
 
   /** `holds` is what a file of this kind has one of, and `file` its name for errors. */
   static parse(text: string, { holds, file }: { holds: string; file?: string }): Field {
     const lines = new LineCounter();
     const clean = text.replace(/\r\n?/g, '\n');
-    const document = parseDocument(clean, {
+    const tooDeepAt = findDeepNesting(clean);
+    const document = parseDocument(clean.slice(0, tooDeepAt), {
       schema: 'failsafe',
       lineCounter: lines,
       prettyErrors: false,
       uniqueKeys: false,
     });
-    const at = (offset: number): Field => new Field({ document, lines, file }, document.contents, '', offset);
+    const source = { aliases: resolveAliases(document), repeatedLength: 0, lines, file };
+    const at = (offset: number): Field => new Field(source, null, '', offset);
     const stray = STRAY.exec(clean.replace(/#.*/g, (comment) => ' '.repeat(comment.length)));
     if (stray)
       at(stray.index).refuse(
         `it has the character U+${stray[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}, as text pasted from a document or a terminal does; type that part again`,
       );
+    if (tooDeepAt !== undefined)
+      at(tooDeepAt).refuse(`lists and fields can be nested at most ${limits.yamlDepth} deep`);
     const [error] = document.errors;
     if (error)
       at(error.pos[0]).refuse(
@@ -48,7 +67,7 @@ export class Field {
           ? `a file holds one ${holds}`
           : `this is not YAML or JSON: ${error.message}`,
       );
-    return at(0);
+    return new Field(source, document.contents, '', 0);
   }
 
   refuse(problem: string): never {
@@ -133,6 +152,19 @@ export class Field {
     } catch (error) {
       return this.refuse(messageOf(error));
     }
+  }
+
+  #follow(alias: Alias): Node {
+    const node =
+      this.#source.aliases.get(alias) ??
+      this.refuse(`there is no anchor &${alias.source}; if the * is part of the value, put that in quotes`);
+    const [start = 0, end = 0] = node.range ?? [];
+    this.#source.repeatedLength += end - start;
+    if (this.#source.repeatedLength > limits.yamlRepeatedLength)
+      this.refuse(
+        `aliases can stand for at most ${formatCount(limits.yamlRepeatedLength)} characters in all`,
+      );
+    return node;
   }
 
   #child(node: unknown, path: string, place: unknown): Field {

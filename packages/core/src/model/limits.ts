@@ -143,6 +143,9 @@ export const limits = {
   /** What one user may take of a site agent. packages/native/host/listener.h has the limits of its socket. */
   site: { ranksPerUser: 1024, runsPerUser: 512, signInsAtOnce: 4096 },
   configFileLength: 256 * 1024,
+  /** In such a file, or a sweep's. */
+  yamlDepth: 64,
+  yamlRepeatedLength: 256 * 1024,
   sweeps: 1000,
   sweepFileLength: 32 * 1024,
   sweepCells: 1000,

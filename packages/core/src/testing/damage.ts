@@ -1,4 +1,5 @@
 /** Seeded damage to good input, for fuzzing whatever reads it. */
+import { RankwatchError } from '../model/error.ts';
 import { seededRandom } from './histories.ts';
 
 const ODD_NUMBERS = [0, 1, 2, 3, -1, 0.5, 255, 65_536, 1_048_575, 2 ** 31, 2 ** 53, 1e300];
@@ -24,6 +25,20 @@ const ODD_TEXTS = [
   '\u{1f4a5}',
 ];
 
+const ODD_YAML = [
+  '~',
+  '[]',
+  '{}',
+  '[[a]]',
+  '{a: b}',
+  '*some',
+  '*none',
+  '!!binary a',
+  '"\\ud800"',
+  '"\\0"',
+  '|\n',
+];
+
 export class Damage {
   readonly #random: () => number;
 
@@ -46,6 +61,14 @@ export class Damage {
       text.slice(other, other + length),
     ]);
     return this.text(text.slice(0, from) + filling + text.slice(from + length), times - 1);
+  }
+
+  /** One value is damaged or replaced. Most such texts are still YAML, and so reach the code that reads the value. */
+  yamlValue(text: string): string {
+    const { 0: value = '', index = 0 } =
+      this.pick([...text.matchAll(/(?<=: )(?:"[^"]*"|[^\s,[\]{}]+)/g)]) ?? {};
+    const instead = this.pick([this.pick(ODD_YAML), JSON.stringify(this.text(value, 1))]);
+    return text.slice(0, index) + instead + text.slice(index + value.length);
   }
 
   /** A copy in which a few values are wrong. Most keep their type, so that they get past a schema to the code behind it. */
@@ -81,4 +104,19 @@ export class Damage {
 function placesIn(holder: unknown): { holder: object; key: string; value: unknown }[] {
   if (typeof holder !== 'object' || holder === null) return [];
   return Object.entries(holder).flatMap(([key, value]) => [{ holder, key, value }, ...placesIn(value)]);
+}
+
+/** What JavaScript or a library says of a bug. A catch-all can pass it on as if it were the input's fault. */
+export const UNCLEAR =
+  /Cannot (read|set|convert|destructure)|is not (a function|iterable|defined|valid JSON)|Invalid (\w+ length|time value|URL)|call stack|URI malformed|\[object |"code": /;
+
+/** Returns whether `read` took its input. It may refuse that, but only in words. */
+export async function isTakenBy(seed: number, read: () => unknown): Promise<boolean> {
+  try {
+    await read();
+    return true;
+  } catch (error) {
+    if (error instanceof RankwatchError && !UNCLEAR.test(error.message)) return false;
+    throw new Error(`seed ${seed}: ${String(error)}`, { cause: error });
+  }
 }
