@@ -4,11 +4,12 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import * as core from '@rankwatch/core';
-import { Damage } from '@rankwatch/core/testing';
+import { Damage, isTakenBy, UNCLEAR } from '@rankwatch/core/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import { createHub } from './hub.ts';
 import { unpackRecording } from './store/recording-file.ts';
 import { logTo } from './testing/log.ts';
+import { OTHER_EVENTS, otherAgentMessages } from './testing/other-messages.ts';
 
 const ROUNDS = 150 * Number(process.env['RANKWATCH_FUZZ'] ?? 1);
 const folder = join(import.meta.dirname, '../../../examples');
@@ -18,7 +19,9 @@ const linesOf = (text: string) =>
     .split('\n')
     .map((line) => JSON.parse(line));
 const bundled = readdirSync(folder).map((name) => gunzipSync(readFileSync(join(folder, name))).toString());
-const rewritten = bundled.map((text) => linesOf(core.writeRecording(core.readRecording(text))));
+const rewritten = bundled.map((text) =>
+  linesOf(core.writeRecording(core.readRecording(text))).toSpliced(-2, 0, ...OTHER_EVENTS),
+);
 const recordings = [...bundled.map(linesOf), ...rewritten];
 
 /** Everything that a page or a command makes of a run. */
@@ -48,22 +51,31 @@ async function withSeed(seed: number, work: () => unknown): Promise<void> {
   }
 }
 
+test('what is damaged has every kind of event and of message from an agent', () => {
+  const messages = conversationOf(rewritten[0]!, false).flat() as { type: string }[];
+  const lacking = (
+    schema: typeof core.runEventSchema | typeof core.agentMessageSchema,
+    all: typeof messages,
+  ) =>
+    schema.options
+      .map(({ shape }) => shape.type.value)
+      .filter((kind) => !all.some(({ type }) => type === kind));
+
+  expect(lacking(core.runEventSchema, rewritten.flat())).toEqual([]);
+  expect(lacking(core.agentMessageSchema, messages)).toEqual([]);
+});
+
 test('a damaged recording is refused in words, or every view shows it', async () => {
   let shown = 0;
   for (let seed = 0; seed < ROUNDS; seed++) {
     const damage = new Damage(seed);
     const lines = damage.value(damage.pick(recordings)) as unknown[];
-    await withSeed(seed, () => {
-      let run;
-      try {
-        run = core.readRecording(lines.map((line) => `${JSON.stringify(line)}\n`).join(''));
-      } catch (error) {
-        if (error instanceof core.RankwatchError) return;
-        throw error;
-      }
-      show(run);
-      shown++;
-    });
+    const whole = lines.map((line) => `${JSON.stringify(line)}\n`).join('');
+    const text = seed % 5 === 0 ? damage.text(whole) : whole;
+    let run: core.RunState;
+    if (!(await isTakenBy(seed, () => (run = core.readRecording(text))))) continue;
+    await withSeed(seed, () => show(run));
+    shown++;
   }
   expect(shown).toBeGreaterThan(ROUNDS / 10);
 }, 0);
@@ -71,7 +83,7 @@ test('a damaged recording is refused in words, or every view shows it', async ()
 /** What would have been said of a recorded run: by the sender of its log, or by one agent for all its hosts. */
 function conversationOf([{ meta }, ...all]: (typeof recordings)[number], isLog: boolean): unknown[][] {
   const events = all
-    .filter(({ type }) => isLog || ['host', 'step', 'samples', 'warning'].includes(type))
+    .filter(({ type }) => isLog || ['host', 'step', 'samples', 'warning', 'source'].includes(type))
     .map((event) =>
       event.type === 'step' && !isLog ? { ...event, step: { ...event.step, outcome: null } } : event,
     );
@@ -79,7 +91,10 @@ function conversationOf([{ meta }, ...all]: (typeof recordings)[number], isLog: 
   const end = { seq: 1, answered: 0, wantsStored: true };
   return [
     [hello, { type: 'open', meta, isLog }],
-    events.map((event) => ({ type: 'events', run: meta.id, events: [event], end })),
+    [
+      ...events.map((event) => ({ type: 'events', run: meta.id, events: [event], end })),
+      ...otherAgentMessages(meta.id, all.find(({ type }) => type === 'step').step.size),
+    ],
   ];
 }
 
@@ -113,6 +128,7 @@ test('a damaged agent is refused in words, or its run is diagnosed, shown, and r
     expect(log.join(), `seed ${seed}`).not.toMatch(
       /cannot store|hub error|no longer diagnosed|Cannot read|is not (a function|iterable)|Invalid \w+ length/,
     );
+    expect(log.map((line) => JSON.parse(line).err?.message).join(), `seed ${seed}`).not.toMatch(UNCLEAR);
   }
   expect(diagnosed).toBeGreaterThan(ROUNDS / 20);
 }, 0);
