@@ -1,7 +1,7 @@
 /** Whether something that is read at even intervals keeps growing. */
 import { median, repeat } from './figures.ts';
 
-/** Readings that follow each other are alike, so only the medians of long windows count as observations. */
+/** Readings that follow each other are alike, so a long window is one observation: its lowest, which jobs and garbage add least to. */
 const PAIRS = 10;
 
 export interface Reading {
@@ -14,7 +14,7 @@ export function slopesOf(readings: Reading[]): number[] {
   const size = readings.length / (2 * PAIRS);
   const windows = repeat(2 * PAIRS, (index) => {
     const some = readings.slice(index * size, (index + 1) * size);
-    return { atMs: median(some.map(({ atMs }) => atMs)), value: median(some.map(({ value }) => value)) };
+    return { atMs: median(some.map(({ atMs }) => atMs)), value: Math.min(...some.map(({ value }) => value)) };
   });
   return repeat(PAIRS, (index) => {
     const [early, late] = [windows[index]!, windows[index + PAIRS]!];

@@ -16,8 +16,9 @@ import {
 import { requireTools } from '../support/tools.ts';
 import { test } from './fixture.ts';
 
-const ROUNDS = 12 * Number(process.env['RANKWATCH_FUZZ'] ?? 1);
-const RANKS = 6;
+const ROUNDS = 8 * Number(process.env['RANKWATCH_FUZZ'] ?? 1);
+/** Enough for their tables, summaries and time readings to be folded. */
+const RANKS = 18;
 /** A site agent reads a rank's tables once it has waited for 5 s. */
 const SECONDS = 12;
 const ODD_WORDS = [0, 1, 2, RANKS, 0xff, 0xff_ff, 2 ** 20, 2 ** 31 - 1, 2 ** 31, 2 ** 32 - 2, 2 ** 32 - 1];
@@ -72,6 +73,13 @@ function otherHubMessages(run: string, meta: core.RunMeta): core.HubMessage[] {
   const ranks: core.RankRuns = [[0, RANKS, 1]];
   const launched = { order: '1', meta, kind: 'none', plan: null };
   return [
+    {
+      type: 'pull',
+      run,
+      step: '0',
+      ranks,
+      sought: { ports: [1], addresses: ['a'], dialled: ['b'], allAddresses: true },
+    },
     { type: 'focus', run, focus: [{ step: '0', ranks }] },
     {
       type: 'activity',
@@ -93,13 +101,10 @@ function otherHubMessages(run: string, meta: core.RunMeta): core.HubMessage[] {
 }
 
 /** Once the run is open, it damages some frames of one direction, and adds to the hub's. Heartbeats are mostly spared. */
-function faultyWire(damage: Damage, onChanged: (frame: string) => void): Wire {
+function faultyWire(damage: Damage): Wire {
   let opened: core.RunMeta | undefined;
   const isChosen = (oneIn: number) => opened !== undefined && damage.pick([...Array(oneIn).keys()]) === 0;
-  const changed = (message: unknown) => {
-    onChanged(JSON.stringify(message));
-    return JSON.stringify(damage.value(message));
-  };
+  const changed = (message: unknown) => JSON.stringify(damage.value(message));
   const isUpwards = damage.pick([true, false]);
   return {
     toHub(frame) {
@@ -163,7 +168,7 @@ describe('a site agent and its hub', alone, () => {
       for (const { fd } of ranks) closeSync(fd);
     }
     // Or the damage would be so great that nothing behind the first check is reached.
-    expect(proofs).toBeGreaterThan(ROUNDS / 12);
+    expect(proofs).toBeGreaterThan(ROUNDS / 10);
   }
 
   test('a damaged segment costs no more than its own rank', { timeout: 0 }, async ({ sandbox, skip }) => {
@@ -187,14 +192,6 @@ describe('a site agent and its hub', alone, () => {
 
   test('a damaged frame is refused in words, or obeyed', { timeout: 0 }, async ({ sandbox, skip }) => {
     requireTools(skip, ...openMpi.tools);
-    const counts: Record<string, number> = {};
-    await fuzz(sandbox, (damage) => ({
-      wire: faultyWire(damage, (f) => {
-        const m = JSON.parse(f);
-        for (const k of [m.type, ...(m.events ?? []).map((e: any) => 'e:' + e.type)])
-          counts[k] = (counts[k] ?? 0) + 1;
-      }),
-    }));
-    console.log(counts);
+    await fuzz(sandbox, (damage) => ({ wire: faultyWire(damage) }));
   });
 });

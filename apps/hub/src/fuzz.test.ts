@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import * as core from '@rankwatch/core';
-import { Damage, isTakenBy, UNCLEAR } from '@rankwatch/core/testing';
-import { expect, onTestFinished, test } from 'vitest';
+import { Damage, isTakenBy, spreadScriptOf, UNCLEAR, type RankScript } from '@rankwatch/core/testing';
+import { expect, test } from 'vitest';
 import { createHub } from './hub.ts';
 import { unpackRecording } from './store/recording-file.ts';
 import { logTo } from './testing/log.ts';
@@ -19,9 +19,31 @@ const linesOf = (text: string) =>
     .split('\n')
     .map((line) => JSON.parse(line));
 const bundled = readdirSync(folder).map((name) => gunzipSync(readFileSync(join(folder, name))).toString());
-const rewritten = bundled.map((text) =>
-  linesOf(core.writeRecording(core.readRecording(text))).toSpliced(-2, 0, ...OTHER_EVENTS),
+const linesOfRun = (run: core.RunState) =>
+  linesOf(core.writeRecording(run)).toSpliced(-2, 0, ...OTHER_EVENTS);
+
+/** The same run as large steps are logged, with its tables as outlines. */
+function withOutlines(lines: ReturnType<typeof linesOf>): typeof lines {
+  const { size } = lines.find(({ type }) => type === 'step').step;
+  return lines.flatMap((line) => {
+    if (line.type !== 'samples') return line;
+    const { step, host } = line;
+    const { details, folds } = new core.TableFolder(size, 0).take(line.details);
+    const outlines = folds.map((fold) => core.encodeEvent({ type: 'outlines', step, host, fold }));
+    return [{ ...line, details }, ...JSON.parse(JSON.stringify(outlines))];
+  });
+}
+
+/** No bundled run has so many like ranks that their summaries are a group. */
+const likeRanks = spreadScriptOf(
+  1,
+  (rank) => rank.recv(1),
+  (rank) => rank.recv(0),
+  ...Array.from({ length: 22 }, () => (rank: RankScript) => rank.barrier()),
 );
+const whole = bundled.map((text) => linesOfRun(core.readRecording(text)));
+const grouped = withOutlines(linesOfRun(likeRanks.confirm().reconcile().run));
+const rewritten = [...whole, ...whole.map(withOutlines), ...whole.map(() => grouped)];
 const recordings = [...bundled.map(linesOf), ...rewritten];
 
 /** Everything that a page or a command makes of a run. */
@@ -51,6 +73,14 @@ async function withSeed(seed: number, work: () => unknown): Promise<void> {
   }
 }
 
+/** A whole recording has so many other fields that these would seldom be hit. */
+const FOLDED = ['samples', 'outlines'];
+function damageEvents(damage: Damage, lines: (typeof recordings)[number], seed: number): unknown[] {
+  if (seed % 2 === 0) return damage.value(lines) as unknown[];
+  const victim = damage.pick(lines.filter(({ type, events }) => FOLDED.includes(events?.[0].type ?? type)));
+  return lines.map((line) => (line === victim ? damage.value(line) : line));
+}
+
 test('what is damaged has every kind of event and of message from an agent', () => {
   const messages = conversationOf(rewritten[0]!, false).flat() as { type: string }[];
   const lacking = (
@@ -62,6 +92,7 @@ test('what is damaged has every kind of event and of message from an agent', () 
       .filter((kind) => !all.some(({ type }) => type === kind));
 
   expect(lacking(core.runEventSchema, rewritten.flat())).toEqual([]);
+  expect(grouped.flatMap(({ summaries = [] }) => summaries).some((item) => !Array.isArray(item))).toBe(true);
   expect(lacking(core.agentMessageSchema, messages)).toEqual([]);
 });
 
@@ -69,9 +100,9 @@ test('a damaged recording is refused in words, or every view shows it', async ()
   let shown = 0;
   for (let seed = 0; seed < ROUNDS; seed++) {
     const damage = new Damage(seed);
-    const lines = damage.value(damage.pick(recordings)) as unknown[];
-    const whole = lines.map((line) => `${JSON.stringify(line)}\n`).join('');
-    const text = seed % 5 === 0 ? damage.text(whole) : whole;
+    const lines = damageEvents(damage, damage.pick(recordings)!, seed);
+    const sound = lines.map((line) => `${JSON.stringify(line)}\n`).join('');
+    const text = seed % 5 === 0 ? damage.text(sound) : sound;
     let run: core.RunState;
     if (!(await isTakenBy(seed, () => (run = core.readRecording(text))))) continue;
     await withSeed(seed, () => show(run));
@@ -83,7 +114,9 @@ test('a damaged recording is refused in words, or every view shows it', async ()
 /** What would have been said of a recorded run: by the sender of its log, or by one agent for all its hosts. */
 function conversationOf([{ meta }, ...all]: (typeof recordings)[number], isLog: boolean): unknown[][] {
   const events = all
-    .filter(({ type }) => isLog || ['host', 'step', 'samples', 'warning', 'source'].includes(type))
+    .filter(
+      ({ type }) => isLog || ['host', 'step', 'samples', 'outlines', 'warning', 'source'].includes(type),
+    )
     .map((event) =>
       event.type === 'step' && !isLog ? { ...event, step: { ...event.step, outcome: null } } : event,
     );
@@ -104,7 +137,6 @@ test('a damaged agent is refused in words, or its run is diagnosed, shown, and r
     const damage = new Damage(seed);
     const log: string[] = [];
     const hub = await createHub({ dataFolder: null, log: logTo(log) });
-    onTestFinished(() => hub.close());
     const agent = hub.agentEndpoint({ person: 'ada', role: 'operator' })({
       send() {},
       close() {},
@@ -112,7 +144,7 @@ test('a damaged agent is refused in words, or its run is diagnosed, shown, and r
     });
     await withSeed(seed, async () => {
       const [opening, batches] = conversationOf(damage.pick(rewritten)!, seed % 3 === 0);
-      for (const messages of [opening, damage.value(batches) as unknown[]]) {
+      for (const messages of [opening, damageEvents(damage, batches!, seed)]) {
         for (const message of messages)
           core.receiveFrame(agent, core.decodeAgentMessage, JSON.stringify(message));
         await nextTurn();
@@ -124,7 +156,7 @@ test('a damaged agent is refused in words, or its run is diagnosed, shown, and r
         show(unpackRecording((await hub.store.runs.read(run.meta.id))!));
         diagnosed += run.isMirror ? 0 : Math.sign(run.findings.length);
       }
-    });
+    }).finally(() => hub.close());
     expect(log.join(), `seed ${seed}`).not.toMatch(
       /cannot store|hub error|no longer diagnosed|Cannot read|is not (a function|iterable)|Invalid \w+ length/,
     );

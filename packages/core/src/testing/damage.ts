@@ -87,6 +87,9 @@ export class Damage {
 
   #instead(value: unknown, sibling: unknown): unknown {
     if (this.#below(8) === 0) return this.pick(ODD_VALUES);
+    // A column of an outline's table.
+    const [, name, json] = (typeof value === 'string' && /^(\w+=)(\[.*\])$/.exec(value)) || [];
+    if (json !== undefined && this.#below(4) > 0) return name + JSON.stringify(this.value(JSON.parse(json)));
     if (typeof value === 'number') return this.pick([...ODD_NUMBERS, value + 1, value - 1]);
     if (typeof value === 'boolean') return !value;
     if (Array.isArray(value))
