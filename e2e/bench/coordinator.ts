@@ -3,7 +3,8 @@
  * each sends a frame a second and samples every third, as a site's agents do.
  */
 import { parseArgs } from 'node:util';
-import { AgentSession, Coordinator } from '../../packages/coordinator/src/index.ts';
+import { serialize } from 'node:v8';
+import { AgentSession, Coordinator, type DiagnosisPort } from '../../packages/coordinator/src/index.ts';
 import {
   applyEvent,
   createRunState,
@@ -27,6 +28,16 @@ const { values } = parseArgs({
   options: { percent: { type: 'string', default: '100' }, json: { type: 'boolean' } },
 });
 const scaled = (count: number): number => Math.ceil((count * Number(values.percent)) / 100);
+
+/** A large step's events are serialised, as for the other thread. What that thread does with them is for `diagnosis` to measure. */
+const diagnosis: DiagnosisPort = {
+  schedule: (pass) => pass(),
+  openCopy: () => ({
+    take: (events) => void serialize(events),
+    diagnose: () => new Promise(() => {}),
+    close() {},
+  }),
+};
 
 interface Host {
   name: string;
@@ -99,7 +110,7 @@ async function startJob(id: string, hostCount: number, ranksPerHost: number): Pr
     type: 'attachment',
     attachment: { id: SITE_ORIGIN, kind: SITE_ORIGIN, host: '', value: {} },
   });
-  const coordinator = new Coordinator({ run, mayLoseRanks: true });
+  const coordinator = new Coordinator({ run, mayLoseRanks: true, diagnosis });
   const hosts = repeat(hostCount, (index): Host => {
     const session = new AgentSession(
       { send() {}, backlogBytes: () => 0, close() {} },
@@ -185,11 +196,25 @@ async function measureStall(hostCount: number): Promise<void> {
   medianOf({ key: 'stallMs', about: 'taking in all summaries', unit: 'ms', target: { atMost: 400 } }, takeMs);
 }
 
+/** The history takes an entry for every rank, as the hosts tell that they have stopped. */
+function measureOnset(hosts: Host[], sinceMs: number): void {
+  const turns = SAMPLE_EVERY_MS / TICK_MS;
+  const tickMs = repeat(2 * turns, (turn) => {
+    const due = hosts.filter((_, index) => index % turns === turn % turns);
+    const stopped: Script = (rank, size) => waiting(rank, size, sinceMs);
+    deliver(due.map((host) => [host, sampleOf(host, sinceMs + SAMPLE_EVERY_MS + turn * TICK_MS, stopped)]));
+    return cpuMs(() => hosts[0]!.coordinator.tick(TICK_MS));
+  });
+  figure({ key: 'onsetTickMs', about: 'the longest tick as it stalls', unit: 'ms' }, Math.max(...tickMs));
+}
+
 const largeHosts = scaled(7813);
 tell(`A stall of ${largeHosts} simulated hosts with 128 ranks each`);
 await measureStall(largeHosts);
 tell('That job while it is healthy');
-measureHealthy('large', await startJob('largejob', largeHosts, 128), 15_000);
+const large = await startJob('largejob', largeHosts, 128);
+measureHealthy('large', large, 15_000);
+measureOnset(large.splice(0), 48_000);
 
 /** Five hosts on average. Over a third of the ranks are in jobs small enough to tell all of each. */
 const HOSTS_OF_JOBS = [1, 1, 2, 2, 2, 4, 4, 4, 10, 20];

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { computing, ENDED, finding, metaOf, RUN, runOf, samples, STEP } from '../testing/samples.ts';
+import { computing, ENDED, finding, metaOf, RUN, runOf, samples, step, STEP } from '../testing/samples.ts';
 import { startHub, type ServedHub } from '../testing/served-hub.ts';
 import { PATIENCE, subscribe, type AgentSocket } from '../testing/sockets.ts';
 import { databaseIn } from '../testing/stores.ts';
@@ -140,6 +140,18 @@ test('a rank is in focus only while somebody follows it', async () => {
   const following = await subscribe(served.url, served.token(), 'runs.followRank', { id, rank: 1 });
 
   await expect.poll(focus, PATIENCE).toEqual([{ step: '0', ranks: [[1, 1, 1]] }]);
+  following.socket.close();
+  await expect.poll(focus, PATIENCE).toEqual([]);
+});
+
+test('the rows of a large step are asked for while somebody follows them', async () => {
+  const { served, agent } = await hubWithRunOfAda();
+  await agent.report([step({ id: '1', size: 1000 })]);
+  const focus = () => agent.received.findLast((message) => message.type === 'focus')?.focus;
+  const input = { id, step: '1', ranks: [7, 8, 9] };
+  const following = await subscribe(served.url, served.token(), 'runs.followRanks', input);
+
+  await expect.poll(focus, PATIENCE).toEqual([{ step: '1', ranks: [[7, 3, 1]], isListed: true }]);
   following.socket.close();
   await expect.poll(focus, PATIENCE).toEqual([]);
 });
