@@ -13,6 +13,7 @@ import {
   foldSummaries,
   PROTOCOL,
   receiveFrame,
+  RUNNING,
   SITE_ORIGIN,
   type RankSummary,
   type RunEvent,
@@ -70,13 +71,7 @@ const moving: Script = (rank, size, clockMs) =>
     ? { ...waiting(rank, size, clockMs), call: CALLS[((rank * rank + clockMs) % 7) % 3]! }
     : {
         ...waiting(rank, size, clockMs),
-        state: 'running',
-        ops: 0,
-        call: null,
-        peer: null,
-        tag: null,
-        bytes: null,
-        site: null,
+        ...RUNNING,
       };
 
 function cpuMs(work: () => void): number {

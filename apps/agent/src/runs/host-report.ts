@@ -5,6 +5,7 @@ import {
   isActive,
   limits,
   TableFolder,
+  RUNNING,
   truncate,
   type Activity,
   type EventOf,
@@ -31,15 +32,6 @@ interface Samples extends Partial<Pick<EventOf<'samples'>, 'details' | 'stacks'>
 
 /** A rank that entered or left a call this recently did so since the sample before. */
 const MOVING_WITHIN_MS = 250;
-const RUNNING = {
-  state: 'running',
-  ops: 0,
-  call: null,
-  peer: null,
-  tag: null,
-  bytes: null,
-  site: null,
-} as const;
 
 /** What an agent has to tell of one run: the run as far as its own host shows it. What has not changed makes no event. */
 export class HostReport {

@@ -57,7 +57,7 @@ function start(...threads: Partial<DiagnosisThreadOptions>[]) {
     coordinator,
     report,
     settle,
-    findings: () => run.findings.map(({ openedAt: _, ...finding }) => finding),
+    findings: () => run.findings.map((finding) => ({ ...finding, openedAt: 0 })),
     tone: () => stepVerdict(run.steps.get('0')!).tone,
     async tick(elapsedMs = 250): Promise<void> {
       coordinator.tick(elapsedMs);

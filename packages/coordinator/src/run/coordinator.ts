@@ -2,13 +2,13 @@ import {
   applyEvent,
   fromHostTime,
   isLost,
-  nameRanks,
   outcomeOfStep,
   RankwatchError,
   type Diagnosis,
   type EndedBy,
   type Finding,
   type RunReport,
+  type HostState,
   type HubMessage,
   type LaunchSpec,
   type Order,
@@ -21,6 +21,7 @@ import { AbortPolicy } from './abort-policy.ts';
 import { CopyFeeder } from './copy-feeder.ts';
 import type { DiagnosisPort } from './diagnosis-port.ts';
 import type { LiveRun } from './live-run.ts';
+import { forgetRanks } from './lost-ranks.ts';
 import { Reporters, type Reporter } from './reporters.ts';
 import { Silence, SILENT_AFTER_MS } from './silence.ts';
 import { StackRequests } from './stack-requests.ts';
@@ -125,7 +126,7 @@ export class Coordinator implements LiveRun {
     for (const event of message.events) this.#takeEvent(reporter, event);
     const host = this.run.hostsByName.get(reporter.host);
     if (!host || !message.end) return;
-    this.#forgetLostRanks(reporter, host.index);
+    this.#forgetLostRanks(reporter, host);
     // An answer to a round that was never asked for confirms nothing.
     const before = host.answered;
     const { answered } = message.end;
@@ -267,22 +268,13 @@ export class Coordinator implements LiveRun {
   }
 
   /** What an earlier agent last said of a rank must not pass for the present. */
-  #forgetLostRanks(reporter: Reporter, hostIndex: number): void {
+  #forgetLostRanks(reporter: Reporter, host: HostState): void {
     const seq = this.#newcomers.get(reporter);
     if (seq === undefined || !this.#newcomers.delete(reporter)) return;
-    const { host } = reporter;
     for (const step of this.#diagnosers.keys()) {
-      const { id, ranks } = step;
-      const own = ranks.byHost.get(hostIndex)?.ranks ?? [];
-      if (own.length > 0) this.#joiner.endUnlessReported(reporter, step);
-      const lost = own.filter(
-        (rank) => ranks.seq(rank) <= seq && !['finished', 'died', 'unwatched'].includes(ranks.state(rank)),
-      );
-      if (lost.length === 0) continue;
-      const summaries = lost.map((rank) => ({ ...ranks.get(rank), state: 'unwatched' as const, ops: 0 }));
-      const text = `The agent on ${host} has lost ${nameRanks(lost)}, as after a restart that they did not outlive, or one with no helper.`;
-      this.apply({ type: 'samples', step: id, host, summaries, details: [], stacks: [] });
-      this.apply({ type: 'warning', warning: { step: id, rank: null, text } });
+      if (!step.ranks.byHost.has(host.index)) continue;
+      this.#joiner.endUnlessReported(reporter, step);
+      forgetRanks(step, host, seq).forEach(this.apply);
     }
   }
 

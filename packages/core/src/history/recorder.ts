@@ -63,7 +63,8 @@ export class HistoryRecorder {
   /** The sum of the hosts' rates, each by its own clock. Null until each has two counts, and while one is silent. */
   #callRate(): number | null {
     const { ranks, run } = this.#step;
-    if (run.hosts.some(({ silent }) => silent)) {
+    // The hosts of a run that is being ended have taken their last look, so their rates would stay as they were.
+    if (run.endedBy !== null || run.hosts.some(({ silent }) => silent)) {
       this.#calls.clear();
       return null;
     }

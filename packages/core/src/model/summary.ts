@@ -44,6 +44,17 @@ export const rankSummarySchema = z.object({
 });
 export type RankSummary = z.infer<typeof rankSummarySchema>;
 
+/** What replaces these fields of a rank of which only that it runs is told. */
+export const RUNNING = {
+  state: 'running',
+  ops: 0,
+  call: null,
+  peer: null,
+  tag: null,
+  bytes: null,
+  site: null,
+} as const;
+
 /** It is between `MPI_Init` and `MPI_Finalize`, and nothing has stopped it. */
 export function isActive(state: RankState): boolean {
   return state === 'running' || state === 'computing' || state === 'waiting' || state === 'polling';
