@@ -2,6 +2,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
 export const SLICE_MS = 10;
+/** A backlog gets as much time as all other work has just taken, up to this. */
+export const LONGEST_SLICE_MS = 50;
 
 /** It does not wait at all for what fits into one slice. */
 export async function inSlices<Item>(items: Iterable<Item>, work: (item: Item) => void): Promise<void> {
@@ -41,8 +43,10 @@ export class Backlog {
     while (this.#waiting.length > 0)
       for (const work of this.#waiting.splice(0)) {
         if (performance.now() > endsAt) {
+          const pausedAt = performance.now();
           await nextTurn();
-          endsAt = performance.now() + SLICE_MS;
+          const now = performance.now();
+          endsAt = now + Math.min(LONGEST_SLICE_MS, Math.max(SLICE_MS, now - pausedAt));
         }
         work();
         await afterMicrotasks();

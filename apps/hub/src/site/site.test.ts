@@ -255,3 +255,53 @@ test('after a restart of the hub, the steps that have only their totals are not 
     await served.stop();
   }
 });
+
+test('a job that is listed as before is not parsed again, whatever the separator', () => {
+  const known = new Map();
+  const [first, second] = parseJobs(row() + row({ [FIELD.id]: '8' }), '|x|', known);
+  const text = row({ [FIELD.id]: '8', [FIELD.state]: 'COMPLETING' }) + row();
+  const [changed, same] = parseJobs(text.replaceAll('|x|', '|y|'), '|y|', known);
+
+  expect(same).toBe(first);
+  expect([second.state, changed.state, known.size]).toEqual(['RUNNING', 'COMPLETING', 2]);
+});
+
+test('a host is silent after two heartbeats, and a restarted hub gives it longer before it is blamed', async () => {
+  const folder = temporaryFolder();
+  const first = await startSite('site: {}', {}, folder);
+  const { runId } = first.slurm.jobs[0];
+  // Only the test lets time pass.
+  const holdTime = ({ hub }: ServedHub) => {
+    const tick = hub.runs.tick.bind(hub.runs);
+    vi.spyOn(hub.runs, 'tick').mockImplementation(() => {});
+    return (ms: number) => (tick(ms), hub.runs.live(runId)!.run);
+  };
+  const pass = holdTime(first.served);
+  const agent = await siteAgent(first.served, 'n01');
+  await open(agent);
+  await agent.report([STEP, samples([computing(0), computing(1)])]);
+  expect(pass(13_000).hosts).toMatchObject([{ silent: false }]);
+  await first.served.stop();
+
+  const { served } = await startSite('site: {}', {}, folder);
+  const passAgain = holdTime(served);
+  expect(passAgain(15_000).findings).toEqual([]);
+  const host = { type: 'host', host: 'n01', clockMs: 1, silent: false, machine: null } as const;
+  const back = await siteAgent(served, 'n01');
+  await open(back, { hubRun: (await back.next('resume')).hubRun });
+  await back.report([host, STEP, samples([computing(0), computing(1)])]);
+  expect(passAgain(13_000).hosts).toMatchObject([{ silent: false }]);
+  expect(passAgain(3000).findings).toMatchObject([{ kind: 'host-silent' }]);
+});
+
+test('two hubs share a cluster by its nodes, and each has only the jobs of its own', async () => {
+  const hubs = [await startSite(), await startSite()];
+  for (const { slurm } of hubs) slurm.jobs = jobsOf(row(), row({ [FIELD.id]: '8', [FIELD.nodes]: 'n03' }));
+  await open(await siteAgent(hubs[0].served, 'n01'));
+  await open(await siteAgent(hubs[1].served, 'n03'), { jobId: '8' });
+
+  expect(await Promise.all(hubs.map(({ served }) => served.client().runs.list.query()))).toMatchObject([
+    [{ job: { id: '7' } }],
+    [{ job: { id: '8' } }],
+  ]);
+});
