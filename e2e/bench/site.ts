@@ -90,12 +90,11 @@ const workload = new Workload({
 let hub = await startHub();
 const dashboards = new Dashboards(hub, pages, workload.current);
 
-const isSettled = () => simulators.count('connected') === agents && simulators.count('unsettled') === 0;
-const settle = (what: string) =>
+const untilNone = (kind: 'unopened' | 'unconfirmed') =>
   until(
     () =>
-      `${what}: ${simulators.count('connected')} agents are connected, and ${simulators.count('unsettled')} wait`,
-    isSettled,
+      `the hub: ${simulators.count('connected')} agents are connected, and ${simulators.count(kind)} runs ${kind}`,
+    () => simulators.count('connected') === agents && simulators.count(kind) === 0,
     TIMEOUT_MS,
   );
 
@@ -210,7 +209,7 @@ async function measureKill(): Promise<void> {
   await until('the simulators to notice', () => simulators.count('connected') === 0);
   hub = await startHub(new URL(hub.url).port);
   figure({ key: 'restartMs', about: 'until it listens', unit: 'ms' }, performance.now() - killedAt);
-  await profiler.during('kill', hub.pid, () => settle('all to be stored'));
+  await profiler.during('kill', hub.pid, () => untilNone('unconfirmed'));
   figure(
     {
       key: 'reconnectMs',
@@ -227,8 +226,12 @@ async function measureHang(kind: 'mount' | 'switch'): Promise<void> {
   tell(`Every job hangs at once, on one ${kind}`);
   const thresholdAt = performance.now() + stallAfterMs;
   for (const job of workload.current) workload.stall(job, { kind });
-  const shown: Pick<Overview, 'stuckCount' | 'stalls'> = { stuckCount: 0, stalls: [] };
-  dashboards.onOverview = (changes) => Object.assign(shown, changes);
+  const shown: Pick<Overview, 'stuckCount' | 'listedCount' | 'stalls'> = {
+    stuckCount: 0,
+    listedCount: 0,
+    stalls: [],
+  };
+  dashboards.onOverview = (changes, page) => page === 0 && Object.assign(shown, changes);
   let shownAt = Infinity;
   await measure('hang', async () => {
     await until(
@@ -243,6 +246,14 @@ async function measureHang(kind: 'mount' | 'switch'): Promise<void> {
   figure(
     { key: 'hangShownMs', about: 'from the threshold until all are on screen', unit: 'ms' },
     shownAt - thresholdAt,
+  );
+  figure(
+    { key: 'hangSentences', about: 'sentences that say what they share', target: { atMost: 1 } },
+    shown.stalls.length || Infinity,
+  );
+  figure(
+    { key: 'hangJobsApart', about: 'jobs that are listed apart from those', target: { atMost: 0 } },
+    shown.listedCount,
   );
   for (const { sentence } of shown.stalls) tell(`  The Overview says: ${sentence}`);
 }
@@ -266,7 +277,7 @@ await Promise.all(
     }
   }),
 );
-await settle('the agents to connect');
+await untilNone('unopened');
 for (let hosts = 0; workload.current.length < jobs; await pause(TURN_MS)) {
   for (
     hosts += (HOSTS_PER_SECOND * TURN_MS) / 1000;
@@ -277,7 +288,7 @@ for (let hosts = 0; workload.current.length < jobs; await pause(TURN_MS)) {
   workload.publish();
 }
 await pause(2 * TURN_MS);
-await settle('the first jobs to be opened');
+await untilNone('unopened');
 // Its page stays open.
 workload.current[0]!.isHeld = true;
 await dashboards.open();

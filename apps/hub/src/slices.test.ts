@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { Backlog, inSlices, LONGEST_SLICE_MS, SLICE_MS } from './slices.ts';
 
 function useUpSlice(ms = SLICE_MS): void {
-  for (const endsAt = performance.now() + ms + 1; performance.now() < endsAt; );
+  for (const endsAt = performance.now() + ms + 1; performance.now() < endsAt;);
 }
 
 test('long work lets the event loop turn between its pieces', async () => {

@@ -27,7 +27,7 @@ const runPage = (id: string): Views =>
 
 export class Dashboards {
   /** Called with what has changed on the first two, an operator's Overviews. The second lists jobs that stopped together. */
-  onOverview: (changes: Partial<Overview>) => void = () => {};
+  onOverview: (changes: Partial<Overview>, page: number) => void = () => {};
   readonly #hub: HubAccess;
   readonly #count: number;
   readonly #jobs: readonly Job[];
@@ -55,7 +55,7 @@ export class Dashboards {
             this.#hub,
             path,
             input,
-            index < 2 && place === 0 ? ({ changes }) => this.onOverview(changes) : undefined,
+            index < 2 && place === 0 ? ({ changes }) => this.onOverview(changes, index) : undefined,
           ),
         );
     const stop = new AbortController();

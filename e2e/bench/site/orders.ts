@@ -27,8 +27,10 @@ export interface Status {
   connected: number;
   /** One for each job and host, until the hub has let it go. */
   runs: number;
-  /** Those of them that the hub has not opened on their present connection, or has yet to confirm. */
-  unsettled: number;
+  /** Those of them that the hub has not opened on their present connection. */
+  unopened: number;
+  /** Those that it has yet to confirm. */
+  unconfirmed: number;
   /** These three are since the last status. */
   refusals: string[];
   disconnections: number;

@@ -127,6 +127,7 @@ export class SimulatedRun implements ReportedRun {
   obey(message: RunMessage): void {
     if (message.type === 'observe') this.#sample(true);
     else if (message.type === 'activity') this.#request = message.request;
+    else if (message.type === 'pull') this.#report.pull(message);
     else if (message.type === 'stacks') this.#takeStacks(unpackRanks(message.ranks));
     else if (message.type === 'assigned') {
       this.#hubRun = message.hubRun;

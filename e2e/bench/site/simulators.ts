@@ -12,7 +12,7 @@ const AGENTS_A_PROCESS = 2500;
 
 interface Simulator {
   child: ChildProcess;
-  status: Pick<Status, 'connected' | 'runs' | 'unsettled'>;
+  status: Pick<Status, 'connected' | 'runs' | 'unopened' | 'unconfirmed'>;
 }
 
 /** The processes that play a site's agents. Every job is spread over all of them. */
@@ -26,7 +26,7 @@ export class Simulators {
     this.#all = repeat(Math.ceil(agents / AGENTS_A_PROCESS), () => {
       const words = ['--max-old-space-size=4096', join(import.meta.dirname, 'site-simulator.js')];
       const child = spawn(process.execPath, words, { env: sandbox.env, stdio: ['pipe', 'pipe', 'inherit'] });
-      const simulator = { child, status: { connected: 0, runs: 0, unsettled: 0 } };
+      const simulator = { child, status: { connected: 0, runs: 0, unopened: 0, unconfirmed: 0 } };
       createInterface(child.stdout).on('line', (line) => this.#hear(simulator, JSON.parse(line) as Status));
       child.on('exit', (code, signal) => {
         throw new Error(`a simulator has ended with ${signal ?? code}`);

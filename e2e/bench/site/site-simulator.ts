@@ -105,7 +105,7 @@ function obey(order: Order): void {
 }
 
 function tellStatus(): void {
-  const status: Status = { connected: 0, runs: 0, unsettled: 0, ...recent };
+  const status: Status = { connected: 0, runs: 0, unopened: 0, unconfirmed: 0, ...recent };
   recent = { refusals: [], disconnections: 0, lateness: [] };
   for (const { uplink, runs } of agents.values()) {
     if (uplink.isConnected) status.connected++;
@@ -113,7 +113,8 @@ function tellStatus(): void {
       status.runs++;
       if (run.awaitedSeq !== undefined && !run.isReleased && uplink.confirm(run, run.awaitedSeq) === 'stored')
         run.awaitedSeq = undefined;
-      if (!uplink.isConnected || !run.isOpened || run.awaitedSeq !== undefined) status.unsettled++;
+      if (!uplink.isConnected || !run.isOpened) status.unopened++;
+      if (run.awaitedSeq !== undefined) status.unconfirmed++;
     }
   }
   console.log(JSON.stringify({ ...status, lateness: Array.from(status.lateness, (count) => count ?? 0) }));

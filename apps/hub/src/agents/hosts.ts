@@ -118,10 +118,10 @@ export class Hosts {
     const hosts = sortHosts(this.#known.keys()).flatMap((name) => this.#known.get(name) ?? []);
     const differences = findDifferences(hosts);
     return hosts.map((host, index) => ({
-      ...host,
-      since: heard.get(host.name)?.connectedAt ?? host.since,
       connected: heard.has(host.name),
       differences: differences[index] ?? [],
+      ...host,
+      since: heard.get(host.name)?.connectedAt ?? host.since,
     }));
   }
 

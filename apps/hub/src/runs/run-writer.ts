@@ -17,7 +17,6 @@ import {
   writeRecording,
   type RunState,
 } from '@rankwatch/core';
-import { SLICE_MS } from '../slices.ts';
 import { withShortCommand, type RunEntry, type RunStore } from '../store/run-store.ts';
 
 const CULPRIT_RANGES = 64;
@@ -26,6 +25,8 @@ const LONG_TEXT = 256 * 1024;
 
 /** Saving a run takes at most a fifth of the hub's time, unless it is over in a moment. */
 const REST = { perWork: 4, aboveMs: 5 };
+/** A transaction takes no further run after this long, since the hub answers nobody until it ends. */
+const PREPARING_MS = 20;
 /** Transactions rest likewise, while the next one's runs gather, but no longer than this. */
 const LONGEST_GATHER_MS = 500;
 
@@ -54,7 +55,7 @@ function createPendingSave(): PendingSave {
 
 const UNSTORED: Position = { seq: 0, wholeLength: 0, appendedLength: 0 };
 
-/** Appends live runs' logs to the store. As many as a slice has time for share a transaction, and so one wait for the disk. */
+/** Appends live runs' logs to the store. Those that are due share a transaction, and so one wait for the disk. */
 export class RunWriter {
   /** Why the last attempt failed, until one succeeds. */
   problem: string | undefined;
@@ -114,7 +115,7 @@ export class RunWriter {
     try {
       const [confirmations, writes]: [(() => void)[], Write[]] = [[], []];
       for (const [live, pending] of [...this.#due]) {
-        if (taken.length > 0 && performance.now() - startedAt > SLICE_MS) break;
+        if (taken.length > 0 && performance.now() - startedAt > PREPARING_MS) break;
         this.#due.delete(live);
         taken.push(pending);
         confirmations.push(live.reporters.prepareConfirmation());

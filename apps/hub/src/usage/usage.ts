@@ -1,5 +1,5 @@
 /** Counts the cores that were watched, those that hangs idled, and those that waited. docs/usage.md gives the method. */
-import { messageOf, type HostInJobs, type RunState, type UsageReport } from '@rankwatch/core';
+import { isOpen, messageOf, type HostInJobs, type RunState, type UsageReport } from '@rankwatch/core';
 import type { Logger } from 'pino';
 import { createQueue } from '../queue.ts';
 import type { ListedJob } from '../site/listed-job.ts';
@@ -14,6 +14,8 @@ import { readReport } from './report.ts';
 
 /** The day's deletions are spread over the saves of a minute or so. */
 const PRUNING_STEPS_AT_ONCE = 8;
+/** Runs in which only time has passed take turns, this many at each count. */
+const TURNS_PER_COUNT = 128;
 
 export interface Usage {
   readonly counters: UsageCounters;
@@ -33,6 +35,17 @@ const keyOf = ({ isMirror, owner, meta }: RunState): string => (isMirror ? `${me
 
 const jobKey = (owner: string, id: string | undefined): string => `${id} ${owner}`;
 
+/** What a count must not wait to hear of. */
+const gistOf = ({ end, isLost, steps, findings, advisories }: RunState): string =>
+  [
+    end !== null,
+    isLost,
+    steps.size,
+    findings.length,
+    findings.filter(isOpen).length,
+    advisories.length,
+  ].join();
+
 export function createUsage(store: UsageStore, log: Logger): Promise<Usage> {
   const [ledger, allowances, counters, queue] = [
     new Ledger(store),
@@ -46,11 +59,24 @@ export function createUsage(store: UsageStore, log: Logger): Promise<Usage> {
   let unended: [string, RunState][] = [];
   /** The scheduler's last list, by `jobKey`. */
   let listed: Map<string, ListedJob> | undefined;
+  const [lastCounts, countedJobs] = [
+    new WeakMap<RunState, { gist: string; at: number }>(),
+    new WeakSet<ListedJob>(),
+  ];
   let prunedDay = 0;
   let pruning: ReturnType<UsageStore['prune']> | undefined;
 
   const listedJobOf = ({ owner, job }: RunState): ListedJob | undefined =>
     job ? listed?.get(jobKey(owner, job.id)) : undefined;
+
+  /** A `watch` is counted each time, since its owner's allowance is spent by the day. */
+  function takeTurns(runs: RunState[]): RunState[] {
+    const isSteady = (run: RunState): boolean => !run.isMirror && lastCounts.get(run)?.gist === gistOf(run);
+    const countedAt = (run: RunState): number => lastCounts.get(run)?.at ?? 0;
+    const steady = runs.filter(isSteady).toSorted((a, b) => countedAt(a) - countedAt(b));
+    const waiting = new Set(steady.slice(TURNS_PER_COUNT));
+    return runs.filter((run) => !waiting.has(run));
+  }
 
   function countRuns(runs: RunState[], now: number): void {
     for (const run of runs) {
@@ -64,6 +90,7 @@ export function createUsage(store: UsageStore, log: Logger): Promise<Usage> {
         grant: (coreMs: number) => (isMirror ? allowances.grant(owner, coreMs, isOutsideJobs) : coreMs),
         admitsName: (name: string) => allowances.admitsName(owner, name),
       };
+      lastCounts.set(run, { gist: gistOf(run), at: now });
       try {
         ledger.change(keyOf(run), (record) => countRun(record, run, counting), run.end !== null);
         if (isMirror && own) ledger.change(own.runId, (record) => void (record.isWatched = true));
@@ -90,8 +117,8 @@ export function createUsage(store: UsageStore, log: Logger): Promise<Usage> {
     const siteJobs = new Set(
       counted.flatMap(({ isMirror, owner, job }) => (job && !isMirror ? jobKey(owner, job.id) : [])),
     );
-    const runs = counted.filter(
-      ({ isMirror, owner, job }) => !isMirror || !siteJobs.has(jobKey(owner, job?.id)),
+    const runs = takeTurns(
+      counted.filter(({ isMirror, owner, job }) => !isMirror || !siteJobs.has(jobKey(owner, job?.id))),
     );
     await ledger.load(
       new Map([
@@ -103,7 +130,9 @@ export function createUsage(store: UsageStore, log: Logger): Promise<Usage> {
 
     const now = Date.now();
     for (const [key] of seen) seenRuns.delete(key);
-    for (const { runId, startedAt } of jobs) {
+    for (const job of jobs) {
+      const { runId, startedAt } = job;
+      countedJobs.add(job);
       seenJobs.delete(runId);
       if (startedAt >= now - COUNTED_DAYS * DAY_MS)
         ledger.change(runId, (record) => void (record.jobDay ??= dayOf(Math.min(now, startedAt))));
@@ -120,7 +149,7 @@ export function createUsage(store: UsageStore, log: Logger): Promise<Usage> {
     },
     noteJobs(jobs) {
       listed = new Map(jobs.map((each) => [jobKey(each.job.user, each.job.id), each]));
-      for (const job of jobs) seenJobs.set(job.runId, job);
+      for (const job of jobs) if (!countedJobs.has(job)) seenJobs.set(job.runId, job);
     },
     save: () => queue(count),
     report: (since, owner) =>
