@@ -273,7 +273,7 @@ test('a host is silent after two heartbeats, and a restarted hub gives it longer
   // Only the test lets time pass.
   const holdTime = ({ hub }: ServedHub) => {
     const tick = hub.runs.tick.bind(hub.runs);
-    vi.spyOn(hub.runs, 'tick').mockImplementation(() => {});
+    vi.spyOn(hub.runs, 'tick').mockImplementation((_, some) => tick(0, some));
     return (ms: number) => (tick(ms), hub.runs.live(runId)!.run);
   };
   const pass = holdTime(first.served);
@@ -291,7 +291,8 @@ test('a host is silent after two heartbeats, and a restarted hub gives it longer
   await open(back, { hubRun: (await back.next('resume')).hubRun });
   await back.report([host, STEP, samples([computing(0), computing(1)])]);
   expect(passAgain(13_000).hosts).toMatchObject([{ silent: false }]);
-  expect(passAgain(3000).findings).toMatchObject([{ kind: 'host-silent' }]);
+  const { findings } = passAgain(3000);
+  await expect.poll(() => findings, PATIENCE).toMatchObject([{ kind: 'host-silent' }]);
 });
 
 test('two hubs share a cluster by its nodes, and each has only the jobs of its own', async () => {

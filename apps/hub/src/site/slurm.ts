@@ -96,7 +96,7 @@ export function parseJobs(text: string, separator: string, known: ParsedJobs = n
   known.clear();
   return [...groupBy(lines, (line) => valueOf(line, 'HetJobID') || valueOf(line, 'JobID'))].flatMap(
     ([id, own]) => {
-      const key = own.map((line) => line.join('\0')).join('\0');
+      const key = own.map((line) => line.join('\0').trimStart()).join('\0');
       const job = before.get(key) ?? jobOf(id, own.map(rowOf).filter(hasStarted));
       known.set(key, job);
       return job;
