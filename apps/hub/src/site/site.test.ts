@@ -291,8 +291,8 @@ test('a host is silent after two heartbeats, and a restarted hub gives it longer
   await open(back, { hubRun: (await back.next('resume')).hubRun });
   await back.report([host, STEP, samples([computing(0), computing(1)])]);
   expect(passAgain(13_000).hosts).toMatchObject([{ silent: false }]);
-  const { findings } = passAgain(3000);
-  await expect.poll(() => findings, PATIENCE).toMatchObject([{ kind: 'host-silent' }]);
+  const run = passAgain(3000);
+  await expect.poll(() => run.findings, PATIENCE).toMatchObject([{ kind: 'host-silent' }]);
 });
 
 test('two hubs share a cluster by its nodes, and each has only the jobs of its own', async () => {
