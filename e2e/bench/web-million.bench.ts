@@ -9,7 +9,7 @@ import { MadeUpRun } from './web/made-up-run.ts';
 import { longestTask, openCold, stepBack, tourViews } from './web/measures.ts';
 
 const RANKS = 1_000_000;
-const OPENINGS = Number(process.env['RANKWATCH_BENCH_OPENINGS'] ?? 7);
+const OPENINGS = 7;
 const CASES: [key: string, about: string, stick: (job: MadeUpRun) => void][] = [
   ['healthy', 'that are well', () => {}],
   ['pair', 'of which two deadlock and all others wait', (job) => job.deadlock(1337, 777_777)],

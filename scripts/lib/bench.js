@@ -41,7 +41,7 @@ const HELP = `Usage: scripts/bench NAME [ARGUMENTS] [--json]
   large-job [--hosts N] [--ranks N] [--rounds N] [WORD...]
                                     a real job of 256 ranks on 16 hosts that hangs, as root; words choose among deadlock,
                                     computes, packets, crash, like-ranks
-  web [--minutes N]                 the dashboard on 16,384 simulated ranks, for 10 minutes
+  web [--minutes N]                 the dashboard on 1,000,000 made-up ranks, and on 16,384 simulated ones for 10 minutes
   transport [--rounds N] [--minutes N] [WORD...]
                                     the core against MPI and the machine, for half an hour; words choose comparisons;
                                     each that tells near from far processors tries for up to 10 minutes to get its rounds

@@ -2,7 +2,11 @@
 import {
   applyEvent,
   createRunState,
+  foldsOf,
   HistoryRecorder,
+  NOTHING_SOUGHT,
+  outlineOf,
+  withOmissions,
   packFinding,
   type RankRuns,
   type RunEvent,
@@ -24,6 +28,7 @@ export class MadeUpRun {
   #clockMs = 0;
   #isStuck = false;
 
+  /** `size` is a multiple of 64. */
   constructor(id: string, size: number) {
     const command = ['srun', '-n', String(size), './solver'];
     const meta = {
@@ -97,10 +102,18 @@ export class MadeUpRun {
     this.#forEachHost((host, first) =>
       this.#sample(host, first, { state: 'waiting', ops, sinceMs: [sinceMs, 1], ...usual(first) }),
     );
-    for (const rank of [0, 1, 2, this.#size - 1, ...culprits.slice(0, 2)]) {
+    const scriptOf = (rank: number): RankScript => {
       const script = new RankScript(rank, this.#size).with({ ...SETUP, ops });
       script.sinceMs = sinceMs;
-      const { summary: own, detail } = call(script, rank);
+      return call(script, rank);
+    };
+    const like = outlineOf(withOmissions(scriptOf(0).detail, NOTHING_SOUGHT), this.#size)!;
+    this.#forEachHost((host, first) => {
+      const all = repeat(RANKS_PER_HOST, (index) => Object.assign({}, like, { rank: first + index }));
+      for (const fold of foldsOf(all)) this.#apply({ type: 'outlines', step: '0', host, fold });
+    });
+    for (const rank of [0, 1, 2, this.#size - 1, ...culprits.slice(0, 2)]) {
+      const { summary: own, detail } = scriptOf(rank);
       const host = hostName(Math.floor(rank / RANKS_PER_HOST));
       this.#apply({
         type: 'samples',
@@ -142,7 +155,7 @@ export class MadeUpRun {
     first: number,
     fields: Partial<SummaryGroup> & Pick<SummaryGroup, 'state' | 'sinceMs'>,
   ): void {
-    const ranks: RankRuns = [[first, Math.min(RANKS_PER_HOST, this.#size - first), 1]];
+    const ranks: RankRuns = [[first, RANKS_PER_HOST, 1]];
     const blank = { call: null, site: null, peer: null, tag: null, bytes: null, ops: 0 };
     const group = { ranks, pid: [1000, 1], setup: 1, completed: this.#clockMs, ...blank, ...fields };
     this.#apply({ type: 'samples', step: '0', host, summaries: [group], details: [], stacks: [] });

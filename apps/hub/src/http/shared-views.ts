@@ -37,8 +37,9 @@ interface Entry<View> {
   computed?: Computed<View>;
   pending?: Promise<Computed<View>> | undefined;
   version?: unknown;
-  /** What its last look took, which is 0 if nothing had changed. */
+  /** What its last look counts for, which is 0 if nothing had changed. */
   workMs: number;
+  lastComputedInMs: number;
   dueAt: number;
 }
 
@@ -58,7 +59,13 @@ export class SharedViews {
   /** `key` must tell apart all views of `subject`. */
   hold<View>(subject: object, key: string, sharing: Sharing<View>): Hold<View> {
     const entries = remember(this.#bySubject, subject, () => new Map<string, Entry<unknown>>());
-    const create = (): Entry<View> => ({ viewers: 0, everyMs: sharing.everyMs, workMs: 0, dueAt: 0 });
+    const create = (): Entry<View> => ({
+      viewers: 0,
+      everyMs: sharing.everyMs,
+      workMs: 0,
+      lastComputedInMs: 0,
+      dueAt: 0,
+    });
     // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- A key names its procedure, which has one type of view.
     const entry = remember(entries, key, create) as Entry<View>;
     entry.viewers++;
@@ -85,11 +92,14 @@ export class SharedViews {
     sharing: Sharing<View>,
   ): Promise<Computed<View>> {
     const startedAt = performance.now();
+    entry.workMs = 0;
     if (!entry.computed || source.version === undefined || source.version !== entry.version) {
       const view = await source.compute();
       [entry.computed, entry.version] = [{ view, parts: sharing.partsOf(view) }, source.version];
+      // The lesser of two, so that one wait for the store or the collector does not hold the next view back.
+      const tookMs = performance.now() - startedAt;
+      [entry.workMs, entry.lastComputedInMs] = [Math.min(tookMs, entry.lastComputedInMs), tookMs];
     }
-    entry.workMs = performance.now() - startedAt;
     if (startedAt - this.#balancedAt > BALANCE_EVERY_MS) this.#balance();
     entry.dueAt = performance.now() + Math.max(entry.everyMs, this.#restPerWork * entry.workMs);
     return entry.computed;

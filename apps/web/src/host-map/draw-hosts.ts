@@ -7,6 +7,8 @@ import { hostLooks, isSolid, needsAttention } from './host-look.ts';
 /** Under this side a cell has no room for its icon and is easy to miss, so trouble gets a ring. */
 const ICON_SIDE = 12;
 const MAX_RINGS = 24;
+/** A longer row shows by itself, and a ring in it would seem to mark one host. */
+const MAX_RINGED_HOSTS = 64;
 
 export function drawHosts(drawing: DrawContext, grid: HostGrid, map: HostMap): void {
   const { context, color } = drawing;
@@ -30,10 +32,11 @@ export function drawHosts(drawing: DrawContext, grid: HostGrid, map: HostMap): v
   }
 }
 
-/** The middle of each row of neighbours in that state. Where there are too many, the longest go without: they show by themselves. */
+/** The middle of each row of neighbours in that state. Where there are too many, the longest go without. */
 function ringedHosts(map: HostMap, state: HostMapState): number[] {
   const rows = [...map.states.matchAll(new RegExp(`${hostStates.indexOf(state)}+`, 'g'))];
   return rows
+    .filter(([row]) => row.length <= MAX_RINGED_HOSTS)
     .toSorted((a, b) => a[0].length - b[0].length)
     .slice(0, MAX_RINGS)
     .map(({ 0: row, index }) => index + Math.floor(row.length / 2));

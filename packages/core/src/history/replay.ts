@@ -2,15 +2,13 @@
 import { LAUNCH_PLAN } from '../launch/spec.ts';
 import type { HistoryEntry } from '../model/history.ts';
 import { toHostTime } from '../model/host-time.ts';
-import { unpackRanks } from '../model/rank-runs.ts';
 import type { Output } from '../model/run.ts';
-import { spellsOf } from '../state/history-changes.ts';
+import { forEachRank } from '../state/history-changes.ts';
 import { applyEvent } from '../state/reducer.ts';
 import {
   createRunState,
   createStepState,
   infoOf,
-  type HostState,
   type RunState,
   type StepState,
 } from '../state/run-state.ts';
@@ -69,9 +67,11 @@ function rebuild(step: StepState, entries: HistoryEntry[], last: HistoryEntry): 
 /** The history keeps no operation counters. The start of a spell tells it from every other as well. */
 const opsOf = (sinceMs: number | null): number => (sinceMs === null ? 0 : sinceMs + 1);
 
+const UNPLACED = { pid: 0, setup: 0 };
+
 function putRanks(past: StepState, step: StepState, entries: HistoryEntry[]): void {
   const clockMs = past.pastMs ?? 0;
-  const hosts = new Map<number, HostState>();
+  const hostIndexes = new Int32Array(past.ranks.size).fill(-1);
   for (const [name, ranks] of new Map(
     entries.flatMap(({ placed }) => placed).map((each) => [each.host, each.ranks]),
   )) {
@@ -86,30 +86,37 @@ function putRanks(past: StepState, step: StepState, entries: HistoryEntry[]): vo
     };
     past.run.hosts.push(host);
     past.run.hostsByName.set(name, host);
-    for (const rank of unpackRanks(ranks)) hosts.set(rank, host);
+    forEachRank(ranks, (rank) => (hostIndexes[rank] = host.index));
   }
 
   const isSet = new Uint8Array(past.ranks.size);
   let unset = past.ranks.size;
   for (const change of entries.flatMap(({ changes }) => changes).toReversed()) {
-    for (const spell of unset > 0 ? spellsOf(change) : []) {
-      const { rank, state, sinceMs } = spell;
-      if (isSet[rank]) continue;
+    if (unset === 0) break;
+    const { ranks, peers, call, site, tag, bytes } = change;
+    const [state, sinceMs] =
+      change.state === 'running' ? (['computing', clockMs] as const) : [change.state, change.sinceMs];
+    const ops = opsOf(change.sinceMs);
+    forEachRank(ranks, (rank, index) => {
+      if (isSet[rank]) return;
       isSet[rank] = 1;
       unset--;
-      const host = hosts.get(rank);
-      const { pid = 0, setup = 0 } = host ? step.ranks.get(rank) : {};
-      const shown = state === 'running' ? ({ state: 'computing', sinceMs: clockMs } as const) : { state };
+      const host = past.run.hosts[hostIndexes[rank] ?? -1];
+      const { pid, setup } = host ? step.ranks.get(rank) : UNPLACED;
+      const peer = peers[peers.length === 1 ? 0 : index] ?? null;
+      // Written out, since a spread costs seconds for a million ranks.
       past.ranks.set(
-        { ...spell, ...shown, pid, setup, ops: opsOf(sinceMs), completed: 0 },
+        { rank, pid, state, ops, completed: 0, sinceMs, call, peer, tag, bytes, site, setup },
         host?.index ?? -1,
       );
       if (host && state !== 'unknown') host.silent = false;
-    }
+    });
   }
   // A silent host's ranks are unknown through their host. They were watched all the same.
-  for (const [rank, host] of hosts)
-    if (host.silent) past.ranks.set({ ...past.ranks.get(rank), state: 'computing' }, host.index);
+  hostIndexes.forEach((index, rank) => {
+    if (past.run.hosts[index]?.silent)
+      past.ranks.set(Object.assign(past.ranks.get(rank), { state: 'computing' }), index);
+  });
 }
 
 function putTables(past: StepState, step: StepState, entries: HistoryEntry[]): void {

@@ -83,7 +83,7 @@ export function joinChanges(earlier: RankChange[], later: RankChange[]): RankCha
 }
 
 /** It makes no list, since there can be a million. */
-function forEachRank(runs: RankRuns, visit: (rank: number, index: number) => void): void {
+export function forEachRank(runs: RankRuns, visit: (rank: number, index: number) => void): void {
   let index = 0;
   for (const [first, count, stride] of runs)
     for (let step = 0; step < count; step++) visit(first + step * stride, index++);

@@ -31,3 +31,14 @@ export function mayLackNews({ ranks, run }: StepState): boolean {
     return fromHostTime(clockMs) - ranks.totalsOf(own).earliestSinceMs >= RUNNING_AT_MOST_MS;
   });
 }
+
+/**
+ * For what shows ranks' states and no times. Once a step stands still, this stays the same while only its hosts' clocks move.
+ */
+export function timelessVersionOf(step: StepState): unknown {
+  const { run, ranks, findings, outcome } = step;
+  if (leastQuietMs(step) < RUNNING_AT_MOST_MS) return run.seq;
+  const silent = run.hosts.filter((host) => host.silent).map(({ index }) => index);
+  const seqs = [ranks, ...findings].map((part) => run.seqOf.objects.get(part));
+  return JSON.stringify([seqs, silent, run.hosts.length, run.isLost, run.endedBy, outcome]);
+}

@@ -1,8 +1,9 @@
 /** What a stuck job's own finding shows that other jobs could have in common with it. */
+import { keptWhile } from '../collections/memo.ts';
 import { NETWORK_FILE_SYSTEM } from '../formats/outside.ts';
 import { isOpen, type Finding, type FindingKind } from '../model/finding.ts';
 import type { Mount } from '../model/outside.ts';
-import { untilRanksChange } from '../state/rank-memo.ts';
+import { firstRanks } from '../model/rank-runs.ts';
 import type { RunState, StepState } from '../state/run-state.ts';
 import { currentDetail, hostsOfRuns } from '../state/step-state.ts';
 import { leadingStep } from '../views/steps.ts';
@@ -13,6 +14,8 @@ import { stillMs } from './hangs.ts';
 /** These say where ranks stand, and a fault outside the job looks just the same. */
 const WITHOUT_CAUSE: FindingKind[] = ['rank-busy', 'job-blocked', 'transport-stall', 'teardown-stall'];
 const BELOW_THE_JOB: FindingKind[] = ['peer-unreachable', 'host-silent'];
+
+const CULPRITS_READ = 8;
 
 export type Symptom =
   | { type: 'mount'; mount: Mount }
@@ -44,17 +47,24 @@ export const serverOf = ({ source }: Mount): string | undefined =>
 const isShared = (mount: Mount): boolean =>
   NETWORK_FILE_SYSTEM.test(mount.type) && (!mount.type.startsWith('fuse') || serverOf(mount) !== undefined);
 
-/** The shared mount that most ranks are blocked on. A rank that waits for a lock says nothing against its file system. */
-const blockingMountOf = untilRanksChange((step): Mount | undefined => {
+const leadingFinding = ({ findings }: StepState): Finding | undefined => rankFindings(findings).find(isOpen);
+
+/** The shared mount that most of its first culprits are blocked on. A rank that waits for a lock says nothing against its file system. */
+function findMount(step: StepState): Mount | undefined {
   const counts = new Map<string, { mount: Mount; count: number }>();
-  for (const rank of step.details.keys()) {
+  for (const rank of firstRanks(leadingFinding(step)?.culprits ?? [], CULPRITS_READ)) {
     const { mount, call, isOverdue } = currentDetail(step, rank)?.blocked ?? {};
     const isLock = call?.holder || call?.name === 'flock' || call?.name === 'fcntl';
     if (mount && isOverdue && !isLock && isShared(mount))
       counts.set(mount.point, { mount, count: (counts.get(mount.point)?.count ?? 0) + 1 });
   }
   return [...counts.values()].toSorted((a, b) => b.count - a.count)[0]?.mount;
-});
+}
+
+const blockingMountOf = keptWhile(
+  findMount,
+  (step) => `${step.run.seqOf.objects.get(step.ranks)} ${leadingFinding(step)?.id}`,
+);
 
 function symptomOf(step: StepState, finding: Finding): Symptom | null {
   if (step.outcome !== null || hasOwnCause(finding)) return null;
@@ -70,7 +80,7 @@ function symptomOf(step: StepState, finding: Finding): Symptom | null {
 /** Of a live run with an open finding. */
 export function stuckJobOf(run: RunState, now: number): StuckJob {
   const step = leadingStep(run);
-  const finding = rankFindings(step.findings).find(isOpen);
+  const finding = leadingFinding(step);
   const foundAt = finding?.openedAt ?? now;
   // A hub that was away finds all hangs at once, whenever they began.
   const stoppedAt = Math.min(foundAt, now - (finding ? stillMs(step) : 0));

@@ -15,11 +15,11 @@ export interface SettingRow {
 }
 
 /** It changes whenever `setupsOf` may, and costs far less than that. */
-export function setupsVersionOf({ ranks, details, run }: StepState): string {
+export function setupsVersionOf({ ranks, details, outlines, run }: StepState): string {
   let [hash, lastSeq] = [0, 0];
   for (const rank of ranks.reported) hash = (Math.imul(hash, 31) + ranks.setup(rank)) | 0;
   for (const { detail } of details.values()) lastSeq = Math.max(lastSeq, run.seqOf.objects.get(detail) ?? 0);
-  return `${ranks.reported.length} ${hash} ${details.size} ${lastSeq}`;
+  return `${ranks.reported.length} ${hash} ${details.size} ${outlines.count} ${lastSeq}`;
 }
 
 const packedSetupsOf = keptWhile(

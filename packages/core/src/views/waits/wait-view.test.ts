@@ -118,3 +118,11 @@ test('a cycle through a collective takes in the folded ranks that close it, and 
     '3,5 MPI_Allreduce => 1',
   ]);
 });
+
+test('a large step is drawn from a sample, which keeps a cycle that is longer than that', () => {
+  const job = new ScriptedStep(5000, 2);
+  job.ranks.forEach((script, rank) => (rank < 4000 ? script.recv((rank + 1) % 4000) : script.barrier()));
+  const { step } = job.stall().reconcile();
+  expect(edgesOf(step)).toEqual(['0-3999 MPI_Recv => 0-3999', '4000-4999 MPI_Barrier > 0-3999']);
+  expect(waitView(step).sampledRanks).toBeLessThan(2500);
+});

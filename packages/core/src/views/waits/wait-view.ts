@@ -1,11 +1,12 @@
 /** The wait-for graph for people: like ranks are one node, so that it has a handful in a run of any size. */
-import { groupBy, remember } from '../../collections/memo.ts';
+import { groupBy, keptWhile, remember } from '../../collections/memo.ts';
 import { formatHostlist } from '../../formats/hostlist.ts';
 import { formatRanks } from '../../formats/ranks.ts';
 import { truncate } from '../../formats/text.ts';
-import { hasRank, packRanks } from '../../model/rank-runs.ts';
+import { hasRank, packRanks, type RankRuns } from '../../model/rank-runs.ts';
 import { RankSet } from '../../model/rank-set.ts';
 import { culpritsOf, hostsOfRuns, type StepState } from '../../state/step-state.ts';
+import { timelessVersionOf } from '../../state/stillness.ts';
 import { groupAlikeRanks, shownStatesOf, type AlikeRanks, type RankPlace } from '../alike-ranks.ts';
 import { hostlistOf } from '../run-listing.ts';
 import { findArrows, type Arrow, type WaitEnd } from './arrows.ts';
@@ -52,7 +53,20 @@ export interface WaitView {
 /** By rank, in order. */
 type Arrows = Map<number, Arrow[] | undefined>;
 
+type Drawing = Omit<WaitView, 'groups'> & { groups: (Omit<WaitGroup, 'isSelected'> & { runs: RankRuns })[] };
+
+const drawingOf = keptWhile(draw, timelessVersionOf);
+
 export function waitView(step: StepState, selected?: number): WaitView {
+  const { groups, ...rest } = drawingOf(step);
+  const isSelected = (runs: RankRuns): boolean => selected !== undefined && hasRank(runs, selected);
+  return {
+    groups: groups.map(({ runs, ...group }) => ({ ...group, isSelected: isSelected(runs) })),
+    ...rest,
+  };
+}
+
+function draw(step: StepState): Drawing {
   const [culprits, states, arrowsOf] = [culpritsOf(step), shownStatesOf(step), findArrows(step)];
   const sample = sampleRanks(step, culprits, () => groupAlikeRanks(step, states));
   const arrows: Arrows = new Map(sample.map((rank) => [rank, arrowsOf(rank)]));
@@ -65,7 +79,7 @@ export function waitView(step: StepState, selected?: number): WaitView {
     .slice(0, MAX_EDGES);
   const groups = shown
     .flatMap((id) => all.find(({ firstRank }) => firstRank === id) ?? [])
-    .map((group) => describeGroup(step, group, culprits, selected));
+    .map((group) => describeGroup(step, group, culprits));
   return {
     groups,
     edges,
@@ -156,8 +170,7 @@ function describeGroup(
   step: StepState,
   { runs, firstRank: id, ...group }: AlikeRanks,
   culprits: RankSet,
-  selected?: number,
-): WaitGroup {
+): Drawing['groups'][number] {
   const hosts = hostsOfRuns(step, runs);
   return {
     id,
@@ -168,6 +181,6 @@ function describeGroup(
       80,
     ),
     isCulprit: culprits.has(id),
-    isSelected: selected !== undefined && hasRank(runs, selected),
+    runs,
   };
 }
