@@ -71,7 +71,6 @@ async function timeToFinding(job: StalledJob, frames: Buffer, finds: string): Pr
   await yieldToTasks();
   for (const host of sessions.keys()) for (const frame of job.opening(host)) send(host, frame);
   coordinator.tick(TICK_MS);
-  globalThis.gc?.();
 
   timed(() => {
     for (let at = 0, end = 0; at < frames.length; at = end + 1) {

@@ -2,10 +2,16 @@
 import { groupBy } from '../collections/memo.ts';
 import type { CommunicatorEntry, PastCollective } from '../model/detail.ts';
 
-/** A rank, with its own entry for the communicator. */
+/** Members that are next to each other in a communicator, and share one entry for it. */
 export interface Member {
-  rank: number;
+  ranks: number[];
   communicator: CommunicatorEntry;
+}
+
+export function addMember(members: Member[], rank: number, communicator: CommunicatorEntry): void {
+  const last = members[members.length - 1];
+  if (last?.communicator === communicator) last.ranks.push(rank);
+  else members.push({ ranks: [rank], communicator });
 }
 
 /** Members that made the same call with the same root. */
@@ -44,32 +50,33 @@ export function groupCalls(
   sequence: number,
   comparesSizes: boolean,
 ): CallGroup[] {
-  const groups = new Map<string, CallGroup>();
-  const sizes: (number | null)[] = [];
-  let group: CallGroup | undefined;
-  for (const { rank, communicator } of members) {
+  const told = members.flatMap(({ ranks, communicator }) => {
     const past = pastCollective(communicator, sequence);
-    if (!past) continue;
-    const { call, root } = past;
-    if (group?.call !== call || group.root !== root) {
-      group = groups.get(`${call} ${root}`) ?? { call, root, bytes: null, ranks: [] };
-      groups.set(`${call} ${root}`, group);
-    }
-    group.ranks.push(rank);
-    sizes.push(past.bytes);
-  }
-  const bySize = comparesSizes && groups.size === 1 && group ? splitBySize(group, sizes) : undefined;
-  return (bySize ?? [...groups.values()]).toSorted((a, b) => b.ranks.length - a.ranks.length);
+    return past ? { ranks, past } : [];
+  });
+  const byCall = [...groupBy(told, ({ past }) => `${past.call} ${past.root}`).values()];
+  const bySize = [
+    ...groupBy(byCall.length === 1 && comparesSizes ? told : [], ({ past }) => past.bytes).values(),
+  ];
+  const differsInSize =
+    bySize.length > 1 &&
+    told.every(({ past }) => past.bytes !== null) &&
+    SAME_SIZE.test(told[0]?.past.call ?? '');
+  return (differsInSize ? bySize : byCall)
+    .flatMap((alike) => {
+      const past = alike[0]?.past;
+      const bytes = differsInSize ? (past?.bytes ?? null) : null;
+      return past ? { call: past.call, root: past.root, bytes, ranks: ranksOf(alike) } : [];
+    })
+    .toSorted((a, b) => b.ranks.length - a.ranks.length);
 }
 
-function splitBySize(group: CallGroup, sizes: (number | null)[]): CallGroup[] | undefined {
-  if (sizes.every((bytes) => bytes === sizes[0]) || sizes.includes(null) || !SAME_SIZE.test(group.call))
-    return undefined;
-  return [...groupBy(group.ranks.entries(), ([index]) => sizes[index] ?? null)].map(([bytes, alike]) => ({
-    ...group,
-    bytes,
-    ranks: alike.map(([, rank]) => rank),
-  }));
+export function ranksOf(members: readonly Pick<Member, 'ranks'>[]): number[] {
+  const [first] = members;
+  if (first && members.length === 1) return first.ranks;
+  const all: number[] = [];
+  for (const { ranks } of members) for (const rank of ranks) all.push(rank);
+  return all;
 }
 
 /**
@@ -85,7 +92,10 @@ export function findEarlierDisagreement(
     before,
   );
   // Like ranks share an entry, so one of each shows whether there is anything to find.
-  const distinct = [...new Map(members.map((member) => [member.communicator, member])).values()];
+  const distinct = [...new Set(members.map(({ communicator }) => communicator))].map((communicator) => ({
+    ranks: [],
+    communicator,
+  }));
   for (let sequence = Math.max(1, oldest); sequence < before; sequence++) {
     if (groupCalls(distinct, sequence, true).length < 2) continue;
     const callGroups = groupCalls(members, sequence, true);

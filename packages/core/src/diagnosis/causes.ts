@@ -2,10 +2,11 @@
 import type { MissingProgress } from './missing-progress.ts';
 import type { Trouble } from './below/troubles.ts';
 import type { Collective } from './collectives.ts';
-import { Graph, listNodes, type NodeSet } from './graph.ts';
+import { Graph, type NodeSet } from './graph.ts';
 import { groupBy, remember } from '../collections/memo.ts';
+import type { NodeState } from './node-states.ts';
 import type { Observation } from './observation.ts';
-import { isDeadEnd, type WaitGraph } from './wait-graph.ts';
+import type { WaitGraph } from './wait-graph.ts';
 import type { Wait } from './waits.ts';
 
 /** `waits` are the waits that lead straight to the cause, or that make it up. */
@@ -24,12 +25,17 @@ export interface Analysis {
 }
 
 export function findCauses(waitGraph: WaitGraph): Analysis {
-  const { graph, nodeStates, ownerOf, waitsInto, stall, disagreements } = waitGraph;
-  const stuck = graph.findStuck();
+  const { graph, nodeStates, stuck, ownerOf, waitsInto, stall, disagreements } = waitGraph;
   const stuckRanks = stuck.subarray(0, nodeStates.length);
   if (!nodeStates.includes('waiting') || !stuckRanks.includes(1)) return { causes: [], stuckRanks };
   const waiting = stuck.slice();
-  for (let rank = 0; rank < nodeStates.length; rank++) if (isDeadEnd(nodeStates[rank])) waiting[rank] = 0;
+  const deadEnds = new Map<NodeState, number[]>();
+  for (let rank = 0; rank < nodeStates.length; rank++) {
+    const nodeState = nodeStates[rank] ?? 'free';
+    if (nodeState === 'waiting' || nodeState === 'free') continue;
+    waiting[rank] = 0;
+    if (nodeState !== 'explained') remember(deadEnds, nodeState, () => []).push(rank);
+  }
   for (const node of [stall, ...disagreements.keys()]) waiting[node] = 0;
   // One wait of a rank can be stuck though the rank is not.
   const mayWait = waiting.slice().fill(1, 0, nodeStates.length);
@@ -54,6 +60,7 @@ export function findCauses(waitGraph: WaitGraph): Analysis {
 
   /** Directly, or through one collective or wildcard. */
   function waitsOn(targets: number[]): Wait[] {
+    if (targets.length === 0) return [];
     const all = targets.concat(sharedAmong(waitersOf(targets)));
     return waitsBetween(waitersOf(all), all);
   }
@@ -77,10 +84,6 @@ export function findCauses(waitGraph: WaitGraph): Analysis {
     ).values();
   }
 
-  const deadEnds = groupBy(
-    listNodes(stuckRanks, (rank) => isDeadEnd(nodeStates[rank]) && nodeStates[rank] !== 'explained'),
-    (rank) => nodeStates[rank],
-  );
   const causes: Cause[] = [];
   for (const type of ['died', 'stopped', 'busy'] as const) {
     const ranks = (deadEnds.get(type) ?? []).filter((rank) => waitersOf([rank]).length > 0);
@@ -106,7 +109,8 @@ export function findFinalizeCauses(
   known: Cause[],
 ): Cause[] {
   const { step } = observation;
-  const finalizing = observation.ranks().filter((rank) => step.ranks.state(rank) === 'finalizing');
+  const isFinalizing = (rank: number): boolean => step.ranks.state(rank) === 'finalizing';
+  const finalizing = step.ranks.count('finalizing') > 0 ? observation.ranks().filter(isFinalizing) : [];
   if (finalizing.every((rank) => nodeStates[rank] === 'free') && !observation.linked.findWait()) return [];
   if (nodeStates.every((nodeState, rank) => nodeState !== 'free' && observation.hasFinalized(rank))) {
     return observation.linked.holdUpFinalize ? [] : [{ type: 'teardown', ranks: finalizing, waits: [] }];

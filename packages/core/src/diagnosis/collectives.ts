@@ -2,7 +2,13 @@ import type { Communicator } from '../model/detail.ts';
 import type { Operation } from '../model/operation.ts';
 import { hostOf, stateOf } from '../state/step-state.ts';
 import { remember } from '../collections/memo.ts';
-import { groupCalls, findEarlierDisagreement, type CallGroup, type Member } from './call-groups.ts';
+import {
+  addMember,
+  groupCalls,
+  findEarlierDisagreement,
+  type CallGroup,
+  type Member,
+} from './call-groups.ts';
 import { findCountMismatch, type CountMismatch } from './count-sums.ts';
 import { isFullyTracked } from './gaps.ts';
 import type { Members } from './members.ts';
@@ -98,14 +104,15 @@ function surveyCollective(
   const surelyAbsent = new Set<number>();
   const entered: Member[] = [];
   for (const rank of members.known) {
-    const [traits, own] = [observation.traits(rank), observation.entry(rank, operation.comm)];
-    if (!traits || !own) {
+    const own = observation.entry(rank, operation.comm);
+    if (!own) {
       absent.add(rank);
     } else if (own.sequence < sequence || hasNotStarted(observation, rank, operation)) {
       absent.add(rank);
-      if (isFullyTracked(traits)) surelyAbsent.add(rank);
+      const traits = observation.traits(rank);
+      if (traits && isFullyTracked(traits)) surelyAbsent.add(rank);
     } else {
-      entered.push({ rank, communicator: own });
+      addMember(entered, rank, own);
     }
   }
   const isComplete = absent.size + members.unknownCount === 0;
@@ -113,7 +120,7 @@ function surveyCollective(
   const countMismatch =
     isComplete &&
     callGroups.length === 1 &&
-    findCountMismatch(observation, entered, communicator.id, sequence);
+    findCountMismatch(observation, members.known, communicator.id, sequence);
   return {
     communicator,
     sequence,

@@ -1,6 +1,5 @@
 /** Whether what the members of a collective such as `MPI_Alltoallv` send is what they expect. `rw_count_sums` in the probe gives the method. */
 import { countUp } from '../collections/lists.ts';
-import type { Member } from './call-groups.ts';
 import type { Observation } from './observation.ts';
 
 export interface CountMismatch {
@@ -23,13 +22,13 @@ export function pairWeight(sender: number, receiver: number): bigint {
 /** `members` are all of the communicator's, in its order. */
 export function findCountMismatch(
   observation: Observation,
-  members: readonly Member[],
+  members: readonly number[],
   comm: string,
   sequence: number,
 ): CountMismatch | undefined {
   if (members.length > MAX_MEMBERS) return undefined;
   let [balance, weighted] = [0n, 0n];
-  for (const { rank } of members) {
+  for (const rank of members) {
     const own = observation
       .traits(rank)
       ?.countSums?.find((each) => each.comm === comm && each.sequence === sequence);
@@ -40,7 +39,7 @@ export function findCountMismatch(
   if (balance === 0n && weighted === 0n) return undefined;
 
   const indexes = countUp(members.length);
-  const rankAt = (index: number): number => members[index]?.rank ?? index;
+  const rankAt = (index: number): number => members[index] ?? index;
   for (const sender of balance === 0n ? [] : indexes) {
     const others = indexes.filter((index) => index !== sender);
     for (const receivers of [...others.map((index) => [index]), others]) {

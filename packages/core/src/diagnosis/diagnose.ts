@@ -34,11 +34,18 @@ export function diagnose(step: StepState): Diagnosis {
   const observation = new Observation(step);
   const silence = [hostSilent(observation) ?? []].flat();
   const finder = new WaitFinder(observation);
-  const build: Build = (nodeStateOf) =>
-    buildWaitGraph({ observation, finder, nodeStateOf, certainOnly: false });
+  let built: WaitGraph | undefined;
+  // Once all ranks are overdue, the suspicion's graph is also the one that shows who waits.
+  const build: Build = (nodeStateOf) => {
+    const nodeStates = observation.ranks().map(nodeStateOf);
+    if (built?.nodeStates.every((nodeState, rank) => nodeState === nodeStates[rank])) return built;
+    return (built = buildWaitGraph({ observation, finder, nodeStates, certainOnly: false }));
+  };
 
   const { wantsObservation, ...proof } = prove(observation, finder);
-  const suspicions = suspect(observation, build, proof, findFaults(observation, finder));
+  const suspicions = hasOverdueRank(step)
+    ? suspect(observation, build, proof, findFaults(observation, finder))
+    : [];
   if (proof.causes.length + suspicions.length === 0)
     return { conclusions: silence, wantsObservation, wanted: observation.wanted };
 
@@ -63,19 +70,26 @@ export function diagnose(step: StepState): Diagnosis {
 export function isCalm(step: StepState): boolean {
   const { ranks, run } = step;
   for (const [index, own] of ranks.byHost) {
-    const host = run.hosts[index];
-    const { earliestSinceMs, areRunning } = ranks.totalsOf(own);
-    if (!host || host.silent || fromHostTime(host.clockMs) - earliestSinceMs >= run.meta.stallAfterMs)
-      return false;
-    if (!areRunning && own.ranks.some((rank) => currentTraits(step, rank))) return false;
+    if (run.hosts[index]?.silent !== false) return false;
+    if (!ranks.totalsOf(own).areRunning && own.ranks.some((rank) => currentTraits(step, rank))) return false;
   }
-  return true;
+  return !hasOverdueRank(step);
+}
+
+function hasOverdueRank({ ranks, run }: StepState): boolean {
+  for (const [index, own] of ranks.byHost) {
+    const host = run.hosts[index];
+    if (host && fromHostTime(host.clockMs) - ranks.totalsOf(own).earliestSinceMs >= run.meta.stallAfterMs)
+      return true;
+  }
+  return false;
 }
 
 function suspect(observation: Observation, build: Build, proof: Analysis, faults: Faults): Cause[] {
   const nodeStateOf = suspectNodeStates(observation);
   const isExplained = (rank: number): boolean =>
-    faults.explained.has(rank) || (proof.stuckRanks[rank] === 1 && !observation.hasFinalized(rank));
+    (faults.explained.size > 0 && faults.explained.has(rank)) ||
+    (proof.stuckRanks[rank] === 1 && !observation.hasFinalized(rank));
   const graph = build((rank) => (isExplained(rank) ? 'explained' : nodeStateOf(rank)));
   const { causes } = findCauses(graph);
   const atEnd = faults.explained.size > 0 ? [] : findFinalizeCauses(observation, graph, causes);
@@ -88,10 +102,9 @@ function createWaiterSearch(
   build: Build,
 ): (culprits: number[], involved: Wait[][]) => number[] {
   const { ranks } = observation.step;
-  let apparent: (WaitGraph & { stuck: NodeSet }) | undefined;
+  let apparent: WaitGraph | undefined;
   function search(starts: number[]): NodeSet {
-    const built = apparent ?? build((rank) => apparentNodeState(observation, rank));
-    const { graph, nodeStates, stuck } = (apparent ??= { ...built, stuck: built.graph.findStuck() });
+    const { graph, nodeStates, stuck } = (apparent ??= build((rank) => apparentNodeState(observation, rank)));
     return graph.findBehind(
       starts.filter((rank) => (nodeStates[rank] ?? 'free') !== 'free'),
       stuck,
@@ -103,7 +116,8 @@ function createWaiterSearch(
     for (const waits of involved) for (const { rank } of waits) known[rank] = 1;
     for (const rank of culprits) known[rank] = 1;
     const behind = known.includes(0) ? search(listNodes(known)) : known;
-    for (let rank = 0; rank < ranks.size; rank++) if (ranks.state(rank) === 'finalizing') behind[rank] = 1;
+    if (ranks.count('finalizing') > 0)
+      for (let rank = 0; rank < ranks.size; rank++) if (ranks.state(rank) === 'finalizing') behind[rank] = 1;
     for (const rank of culprits) behind[rank] = 0;
     return listNodes(behind.subarray(0, ranks.size));
   };

@@ -4,7 +4,7 @@ import { groupBy } from '../collections/memo.ts';
 import { nameRanks, sortRanks } from '../formats/ranks.ts';
 import type { Communicator } from '../model/detail.ts';
 import type { Evidence } from '../model/finding.ts';
-import { oldestKnown, pastCollective, type Member } from './call-groups.ts';
+import { addMember, oldestKnown, pastCollective, ranksOf, type Member } from './call-groups.ts';
 import type { Collective } from './collectives.ts';
 import type { Observation } from './observation.ts';
 import { offsetIn } from './site-names.ts';
@@ -56,27 +56,27 @@ function findDivergence(
 ): Divergence | undefined {
   const program = observation.traits(suspects[0] ?? -1)?.program;
   // Ranks of another program share no line with these.
-  const members: Member[] = [];
+  const suspected = new Uint8Array(observation.step.size);
+  for (const rank of suspects) suspected[rank] = 1;
+  const [otherSuspects, rest]: [Member[], Member[]] = [[], []];
+  let suspect: Member | undefined;
   for (const rank of observation.members.of(compared)?.known ?? []) {
     const communicator =
       observation.traits(rank)?.program === program && observation.entry(rank, compared.id);
-    if (communicator) members.push({ rank, communicator });
+    if (!communicator) continue;
+    const isSuspected = suspected[rank] === 1;
+    if (isSuspected && !suspect) suspect = { ranks: [rank], communicator };
+    else addMember(isSuspected ? otherSuspects : rest, rank, communicator);
   }
-  const suspected = new Set(suspects);
-  const suspect = members.find(({ rank }) => suspected.has(rank));
-  const rest = members.filter((each) => each !== suspect);
-  const others = members.every(({ rank }) => suspected.has(rank))
-    ? rest
-    : rest.filter(({ rank }) => !suspected.has(rank));
+  const others = rest.length > 0 ? rest : otherSuspects;
   const [other] = others;
   if (!suspect || !other) return undefined;
 
   const oldest = Math.max(1, oldestKnown(suspect.communicator), oldestKnown(other.communicator));
   const end = Math.min(before, suspect.communicator.sequence + 1);
   const numbers = countUp(Math.max(0, end - oldest)).map((index) => oldest + index);
-  const distinct = others.filter((each, index) => each.communicator !== others[index - 1]?.communicator);
   const differing = numbers.filter((number) =>
-    distinct.every((each) => differ(siteAt(suspect, number), siteAt(each, number))),
+    others.every((each) => differ(siteAt(suspect, number), siteAt(each, number))),
   );
   const usedBy = (member: Member): Set<string | null> =>
     new Set(numbers.map((number) => siteAt(member, number)));
@@ -87,7 +87,12 @@ function findDivergence(
   const sequence = outOfStep ?? differing[0];
   return sequence === undefined
     ? undefined
-    : { members: [suspect, ...rest], sequence, oldest, isOutOfStep: outOfStep !== undefined };
+    : {
+        members: [suspect, ...otherSuspects, ...rest],
+        sequence,
+        oldest,
+        isOutOfStep: outOfStep !== undefined,
+      };
 }
 
 function describe({ members, sequence, oldest, isOutOfStep }: Divergence): string {
@@ -95,7 +100,7 @@ function describe({ members, sequence, oldest, isOutOfStep }: Divergence): strin
   const places = [...groupBy(members, (each) => siteAt(each, sequence))]
     .filter(([site]) => site !== null)
     .slice(0, MAX_PLACES_CITED)
-    .map(([site, alike]) => `${nameRanks(sortRanks(alike.map(({ rank }) => rank)))} from ${site}`);
+    .map(([site, alike]) => `${nameRanks(sortRanks(ranksOf(alike)))} from ${site}`);
   const within = oldest > 1 ? `, as far back as number ${oldest},` : '';
   const how = isOutOfStep ? 'fell out of step' : 'differed';
   return `The call sites${within} first ${how} at collective number ${sequence} of ${communicator.sequence} on ${communicator.name}: ${pastCollective(communicator, sequence)?.call} was called by ${places.join(', and by ')}. The cause may lie just before that, though correct programs can differ so too.`;

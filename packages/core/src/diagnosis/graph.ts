@@ -2,6 +2,7 @@
  * An AND/OR wait-for graph that knows nothing of MPI. Everything here is linear in nodes and edges, without recursion.
  * A node is a number, and a set of nodes an array of flags: with objects and maps, a large run takes ten times as long.
  */
+import { zeroes } from '../collections/lists.ts';
 import { groupBy } from '../collections/memo.ts';
 
 export type Until = 'all' | 'any';
@@ -15,6 +16,7 @@ interface Adjacency {
 }
 
 const NONE = -1;
+const ROOM_FOR_MORE = 64;
 
 /** A node is released when all of its edges are, or any one. With no edges, `all` is free and `any` a dead end. */
 export class Graph {
@@ -26,7 +28,7 @@ export class Graph {
 
   /** The first nodes start out free. */
   constructor(size = 0) {
-    const column = (): Int32Array => new Int32Array(2 * size + 16);
+    const column = (): Int32Array => new Int32Array(size + ROOM_FOR_MORE);
     this.size = size;
     this.#needsAny = column();
     this.#edges = { starts: column(), ends: column(), nodes: column() };
@@ -41,14 +43,24 @@ export class Graph {
   }
 
   set(node: number, until: Until, edges: readonly number[]): number {
-    this.#edges.nodes = withRoom(this.#edges.nodes, this.#edgeCount + edges.length);
-    const { starts, ends, nodes } = this.#edges;
-    this.#needsAny[node] = until === 'any' ? 1 : 0;
-    starts[node] = this.#edgeCount;
-    for (const target of edges) nodes[this.#edgeCount++] = target;
-    ends[node] = this.#edgeCount;
-    this.#reversed = undefined;
+    this.begin(node, until, edges.length);
+    for (const target of edges) this.addEdge(node, target);
     return node;
+  }
+
+  /** As `set`, with no list: the node's edges follow one by one, before any other node's. */
+  begin(node: number, until: Until, edgeCount: number): void {
+    const edges = this.#edges;
+    if (this.#edgeCount + edgeCount > edges.nodes.length)
+      edges.nodes = withRoom(edges.nodes, this.#edgeCount + edgeCount);
+    this.#needsAny[node] = until === 'any' ? 1 : 0;
+    edges.starts[node] = edges.ends[node] = this.#edgeCount;
+    this.#reversed = undefined;
+  }
+
+  addEdge(node: number, target: number): void {
+    this.#edges.nodes[this.#edgeCount++] = target;
+    this.#edges.ends[node] = this.#edgeCount;
   }
 
   /** The nodes of `among` with an edge to any of these, each once. */
@@ -65,42 +77,52 @@ export class Graph {
   }
 
   /** The nodes that can never be released, if all outside `among` are, and every edge that leaves its group is. */
-  findStuck(among: NodeSet = new Uint8Array(this.size).fill(1), groups?: Int32Array): NodeSet {
+  findStuck(among?: NodeSet, groups?: Int32Array): NodeSet {
     const { starts, ends, nodes } = this.#edges;
-    const stuck = among.slice();
+    const stuck = among?.slice() ?? new Uint8Array(this.size).fill(1);
     const outstanding = new Int32Array(this.size);
     const released: number[] = [];
-    const binds = (from: number, to: number): boolean => among[to] === 1 && groups?.[from] === groups?.[to];
+    const binds = (from: number, to: number): boolean => among?.[to] !== 0 && groups?.[from] === groups?.[to];
     for (let node = 0; node < this.size; node++) {
-      if (!among[node]) continue;
-      const [start, end] = [starts[node] ?? 0, ends[node] ?? 0];
-      let binding = 0;
-      for (let edge = start; edge < end; edge++) if (binds(node, nodes[edge] ?? 0)) binding++;
-      outstanding[node] = this.#needsAny[node] ? Number(binding === end - start) : binding;
+      if (!stuck[node]) continue;
+      const start = starts[node] ?? 0;
+      const count = (ends[node] ?? 0) - start;
+      let binding = count;
+      for (let edge = start; among && edge < start + count; edge++)
+        if (!binds(node, nodes[edge] ?? 0)) binding--;
+      outstanding[node] = this.#needsAny[node] ? Number(binding === count) : binding;
       if (outstanding[node] === 0) released.push(node);
     }
-    const release = (waiter: number, node: number): void => {
-      if (!among[waiter] || !binds(waiter, node)) return;
-      outstanding[waiter] = (outstanding[waiter] ?? 0) - 1;
-      if (outstanding[waiter] === 0) released.push(waiter);
-    };
+    const waiters = this.#waiters();
     for (const node of released) {
       stuck[node] = 0;
-      visit(this.#waiters(), node, release);
+      for (let edge = waiters.starts[node] ?? 0; edge < (waiters.ends[node] ?? 0); edge++) {
+        const waiter = waiters.nodes[edge] ?? 0;
+        if (among && (!among[waiter] || !binds(waiter, node))) continue;
+        outstanding[waiter] = (outstanding[waiter] ?? 0) - 1;
+        if (outstanding[waiter] === 0) released.push(waiter);
+      }
     }
     return stuck;
   }
 
   /** The starts, and the nodes of `among` that reach one through others of it. */
   findBehind(starts: readonly number[], among: NodeSet): NodeSet {
+    const waiters = this.#waiters();
     const reached = new Uint8Array(this.size);
-    const queue = [...starts];
-    const enter = (node: number): void => {
-      if (among[node] && !reached[node]) queue.push(node);
-      reached[node] ||= among[node] ?? 0;
-    };
+    const queue = new Int32Array(this.size + starts.length);
+    let length = starts.length;
+    queue.set(starts);
     for (const node of starts) reached[node] = 1;
-    for (const node of queue) visit(this.#waiters(), node, enter);
+    for (let next = 0; next < length; next++) {
+      const node = queue[next] ?? 0;
+      for (let edge = waiters.starts[node] ?? 0; edge < (waiters.ends[node] ?? 0); edge++) {
+        const waiter = waiters.nodes[edge] ?? 0;
+        if (!among[waiter] || reached[waiter]) continue;
+        reached[waiter] = 1;
+        queue[length++] = waiter;
+      }
+    }
     return reached;
   }
 
@@ -128,6 +150,7 @@ export class Graph {
     const waiting = among.slice();
     for (let node = 0; node < this.size; node++) if (starts[node] === ends[node]) waiting[node] = 0;
     this.#dropUnawaited(waiting);
+    if (!waiting.includes(1)) return [];
     const around = this.findComponents(waiting);
     const sustained = this.findStuck(waiting, around);
     const components = sustained.every((isIn, node) => isIn === waiting[node])
@@ -146,17 +169,21 @@ export class Graph {
 
   /** What nothing waits for is in no cycle, and that is most of a large job. */
   #dropUnawaited(among: NodeSet): void {
+    const { starts, ends, nodes } = this.#edges;
     const waiters = new Int32Array(this.size);
-    const count = (to: number): unknown => (waiters[to] = (waiters[to] ?? 0) + 1);
-    for (let node = 0; node < this.size; node++) if (among[node]) visit(this.#edges, node, count);
-    const open = listNodes(among, (node) => waiters[node] === 0);
-    const uncount = (to: number): void => {
-      waiters[to] = (waiters[to] ?? 0) - 1;
-      if (waiters[to] === 0 && among[to]) open.push(to);
-    };
-    for (let node = open.pop(); node !== undefined; node = open.pop()) {
-      among[node] = 0;
-      visit(this.#edges, node, uncount);
+    for (let node = 0; node < this.size; node++)
+      for (let edge = starts[node] ?? 0; among[node] && edge < (ends[node] ?? 0); edge++)
+        increase(waiters, nodes[edge] ?? 0, 1);
+    const open: number[] = [];
+    for (let root = 0; root < this.size; root++) {
+      if (!among[root] || waiters[root] !== 0) continue;
+      for (let node: number | undefined = root; node !== undefined; node = open.pop()) {
+        among[node] = 0;
+        for (let edge = starts[node] ?? 0; edge < (ends[node] ?? 0); edge++) {
+          const to = nodes[edge] ?? 0;
+          if (increase(waiters, to, -1) === 0 && among[to]) open.push(to);
+        }
+      }
     }
   }
 
@@ -185,9 +212,11 @@ export class Graph {
   }
 }
 
-export function listNodes(set: NodeSet, isWanted?: (node: number) => boolean): number[] {
-  const nodes: number[] = [];
-  for (let node = 0; node < set.length; node++) if (set[node] && (isWanted?.(node) ?? true)) nodes.push(node);
+export function listNodes(set: NodeSet): number[] {
+  let count = 0;
+  for (let node = 0; node < set.length; node++) count += set[node] ?? 0;
+  const nodes = zeroes(count);
+  for (let node = 0, next = 0; next < count; node++) if (set[node]) nodes[next++] = node;
   return nodes;
 }
 
@@ -207,17 +236,20 @@ function visit(
   for (let edge = starts[node] ?? 0; edge < end; edge++) each(nodes[edge] ?? 0, node);
 }
 
+function increase(counts: Int32Array, node: number, by: number): number {
+  return (counts[node] = (counts[node] ?? 0) + by);
+}
+
 function reverse(edges: Adjacency, size: number): Adjacency {
   const starts = new Int32Array(size + 1);
-  const count = (to: number): unknown => (starts[to + 1] = (starts[to + 1] ?? 0) + 1);
-  for (let node = 0; node < size; node++) visit(edges, node, count);
-  for (let node = 0; node < size; node++) starts[node + 1] = (starts[node + 1] ?? 0) + (starts[node] ?? 0);
+  for (let node = 0; node < size; node++)
+    for (let edge = edges.starts[node] ?? 0; edge < (edges.ends[node] ?? 0); edge++)
+      increase(starts, (edges.nodes[edge] ?? 0) + 1, 1);
+  for (let node = 0; node < size; node++) increase(starts, node + 1, starts[node] ?? 0);
   const ends = starts.slice();
   const nodes = new Int32Array(starts[size] ?? 0);
-  const place = (to: number, from: number): void => {
-    nodes[ends[to] ?? 0] = from;
-    ends[to] = (ends[to] ?? 0) + 1;
-  };
-  for (let node = 0; node < size; node++) visit(edges, node, place);
+  for (let node = 0; node < size; node++)
+    for (let edge = edges.starts[node] ?? 0; edge < (edges.ends[node] ?? 0); edge++)
+      nodes[increase(ends, edges.nodes[edge] ?? 0, 1) - 1] = node;
   return { starts, ends, nodes };
 }

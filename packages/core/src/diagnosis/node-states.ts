@@ -6,7 +6,7 @@ import { currentStack, firstRoundOf, hostOf, stateOf, type StepState } from '../
 import { isFullyTracked } from './gaps.ts';
 import type { Observation } from './observation.ts';
 
-export type DeadEnd = 'finalized' | 'busy' | 'stopped' | 'died' | 'explained';
+type DeadEnd = 'finalized' | 'busy' | 'stopped' | 'died' | 'explained';
 /** A `free` rank may yet do anything, and so release whoever waits for it. */
 export type NodeState = 'free' | 'waiting' | DeadEnd;
 

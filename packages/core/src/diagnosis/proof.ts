@@ -17,7 +17,9 @@ export function prove(observation: Observation, finder: WaitFinder): Proof {
       buildWaitGraph({
         observation,
         finder,
-        nodeStateOf: (rank) => (isAdmitted(rank) ? provableNodeState(observation, rank) : 'free'),
+        nodeStates: observation
+          .ranks()
+          .map((rank) => (isAdmitted(rank) ? provableNodeState(observation, rank) : 'free')),
         certainOnly: true,
       }),
     );

@@ -32,12 +32,15 @@ interface Kind {
   /** The peers of its waits, counted from the rank, and the communicator that each is awaited on. */
   offsets: number[];
   comms: (string | null)[];
+  isOnFirstComm: boolean;
   /** By a hash of their peers' likenesses. */
   models: Map<number, Model[]>;
 }
 
 /** Likenesses. Any other is that of an outline. */
 const [UNASKED, NO_TABLES, WHOLE_TABLES] = [0, 1, 2];
+
+const NO_MODELS: readonly Model[] = [];
 
 export class WaitFinder {
   readonly #observation: Observation;
@@ -77,7 +80,14 @@ export class WaitFinder {
     if (!first || first.rank === rank) return waits;
     const model = first.thread;
     if (model.state === 'blocked' && waits.every(({ operation }) => isCollective(operation)))
-      return waits.map((like) => ({ ...like, rank, like }));
+      return waits.map((like) => ({
+        rank,
+        thread: model,
+        operation: like.operation,
+        on: like.on,
+        isCertain: like.isCertain,
+        like,
+      }));
     const peer = (other: number): number => shiftRank(other, rank - first.rank, this.#size);
     const thread = renameThread(model, { peer, tid: (tid) => tid });
     return waits.map((like) => {
@@ -91,20 +101,23 @@ export class WaitFinder {
     const observation = this.#observation;
     const outline = observation.outline(rank);
     const kind = outline && this.#kindOf(outline);
-    if (!kind || observation.step.stacks.has(rank)) return undefined;
+    if (!kind || (observation.step.stacks.size > 0 && observation.step.stacks.has(rank))) return undefined;
     const { offsets, comms, models } = kind;
     if (this.#peers.length < offsets.length) this.#peers = new Int32Array(offsets.length);
     const peers = this.#peers;
+    const known = kind.isOnFirstComm ? this.#likenesses?.ofRank : undefined;
     let hash = 0;
     for (let index = 0; index < offsets.length; index++) {
-      const peer = rank + (offsets[index] ?? 0);
-      const likeness = this.#likenessOf(peer < this.#size ? peer : peer - this.#size, comms[index] ?? null);
+      const onward = rank + (offsets[index] ?? 0);
+      const peer = onward < this.#size ? onward : onward - this.#size;
+      const likeness = known?.[peer] || this.#likenessOf(peer, comms[index] ?? null);
       if (likeness === WHOLE_TABLES) return undefined;
       peers[index] = likeness;
       hash = (Math.imul(hash, 1_000_003) + likeness) & 0x3f_ff_ff_ff;
     }
-    const [isOverdue, place] = [observation.isOverdue(rank), observation.places.of(rank)];
-    for (const model of models.get(hash) ?? [])
+    const isOverdue = observation.isOverdue(rank);
+    const place = observation.places.of(rank);
+    for (const model of models.get(hash) ?? NO_MODELS)
       if (model.isOverdue === isOverdue && model.place === place && startsWith(peers, model.peers))
         return model.isOwn ? undefined : model;
     const model = { ...this.#analysis.of(rank), isOverdue, place, peers: peers.slice(0, offsets.length) };
@@ -123,7 +136,8 @@ export class WaitFinder {
     );
     const make = (): Kind => ({
       offsets: [...ends.values()].map(({ peer }) => peer),
-      comms: [...ends.values()].map(({ comm }) => this.#sameAsFirst(comm)),
+      comms: [...ends.values()].map(({ comm }) => comm),
+      isOnFirstComm: [...ends.values()].every(({ comm }) => this.#isFirst(comm)),
       models: new Map(),
     });
     const { threads, requests } = outline.tables;
@@ -136,10 +150,8 @@ export class WaitFinder {
     return kind;
   }
 
-  /** The very same string, which is quicker to compare. */
-  #sameAsFirst(comm: string | null): string | null {
-    const first = (this.#likenesses ??= { comm, ofRank: new Int32Array(this.#size) }).comm;
-    return comm === first ? first : comm;
+  #isFirst(comm: string | null): boolean {
+    return comm === (this.#likenesses ??= { comm, ofRank: new Int32Array(this.#size) }).comm;
   }
 
   /** Equal for peers that look the same to whoever waits for them on that communicator. */

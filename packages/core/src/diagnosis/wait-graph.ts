@@ -6,7 +6,7 @@ import { shiftRank } from '../outlines/relative.ts';
 import { disagrees, type Collective } from './collectives.ts';
 import { Graph, type NodeSet, type Until } from './graph.ts';
 import type { Observation } from './observation.ts';
-import type { DeadEnd, NodeState } from './node-states.ts';
+import type { NodeState } from './node-states.ts';
 import { isCollective } from './phrases.ts';
 import type { WaitFinder } from './wait-finder.ts';
 import type { Target, ThreadWaits, Wait } from './waits.ts';
@@ -15,6 +15,8 @@ import type { Target, ThreadWaits, Wait } from './waits.ts';
 export interface WaitGraph {
   graph: Graph;
   nodeStates: NodeState[];
+  /** The nodes that can never be released. */
+  stuck: NodeSet;
   /** The rank of a node that stands for a rank or one of its threads. Each edge of such a node is one wait. */
   ownerOf: (node: number) => number | undefined;
   /** The waits of such a node whose edges lead to one of the targets. */
@@ -28,17 +30,21 @@ export interface WaitGraph {
 export interface GraphOptions {
   observation: Observation;
   finder: WaitFinder;
-  nodeStateOf: (rank: number) => NodeState;
+  nodeStates: NodeState[];
   /** Leaves out every edge that a proof may not rest on. */
   certainOnly: boolean;
 }
 
-export const isDeadEnd = (nodeState: NodeState | undefined): nodeState is DeadEnd =>
-  nodeState !== undefined && nodeState !== 'free' && nodeState !== 'waiting';
+/** The edges of every thread that is like this one: to the same nodes, and to peers that are counted from its own rank. */
+interface SharedEdges {
+  until: Until;
+  fixed: number[];
+  offsets: number[];
+}
 
-export function buildWaitGraph({ observation, finder, nodeStateOf, certainOnly }: GraphOptions): WaitGraph {
-  const nodeStates = observation.ranks().map(nodeStateOf);
-  const graph = new Graph(nodeStates.length);
+export function buildWaitGraph({ observation, finder, nodeStates, certainOnly }: GraphOptions): WaitGraph {
+  const size = nodeStates.length;
+  const graph = new Graph(size);
   const free = graph.add('all', []);
   const stall = graph.add('any', []);
   /** Of ranks that have several threads in MPI. */
@@ -50,9 +56,12 @@ export function buildWaitGraph({ observation, finder, nodeStateOf, certainOnly }
   const rankNode = (rank: number): number => ((nodeStates[rank] ?? 'free') === 'free' ? free : rank);
 
   const peerNode = (peer: number, shift: number): number =>
-    rankNode(shift === 0 ? peer : shiftRank(peer, shift, nodeStates.length));
-  /** Most ranks wait in the same collective as the one before. */
-  let last: { on?: Target; node: number } = { node: free };
+    rankNode(shift === 0 ? peer : shiftRank(peer, shift, size));
+  const sharedEdges = new Map<ThreadWaits, SharedEdges | undefined>();
+  /** Most ranks wait as the one before does. */
+  const last: { thread?: ThreadWaits; edges?: SharedEdges | undefined; on?: Target; node: number } = {
+    node: free,
+  };
 
   /** `wait` is the rank's own, or its model's. */
   function targetNode(wait: Wait, rank: number): number {
@@ -60,8 +69,10 @@ export function buildWaitGraph({ observation, finder, nodeStateOf, certainOnly }
     if (certainOnly && !wait.isCertain) return free;
     if (on.type === 'rank') return peerNode(on.rank, rank - wait.rank);
     if (on.type === 'any-sender') return remember(shared, on.members, () => wildcardNode(on));
-    if (on.type !== 'library')
-      return on === last.on ? last.node : (last = { on, node: absenteeNode(on, operation) }).node;
+    if (on.type === 'collective') {
+      if (on !== last.on) Object.assign(last, { on, node: absenteeNode(on, operation) });
+      return last.node;
+    }
     if (!observation.isOverdue(rank) || on.hasUnknownPartners) return free;
     const [partner] = on.partners;
     if (partner === undefined) return stall;
@@ -120,11 +131,38 @@ export function buildWaitGraph({ observation, finder, nodeStateOf, certainOnly }
   }
 
   function setThread(node: number, rank: number, thread: ThreadWaits): number {
-    return graph.set(
-      node,
-      untilOf(thread),
-      thread.waits.map((wait) => targetNode(wait, rank)),
-    );
+    const { waits } = thread;
+    const edges = waits[0] !== undefined && waits[0].rank !== rank ? sharedEdgesOf(thread) : undefined;
+    if (!edges)
+      return graph.set(
+        node,
+        untilOf(thread),
+        waits.map((wait) => targetNode(wait, rank)),
+      );
+    const { until, fixed, offsets } = edges;
+    graph.begin(node, until, waits.length);
+    for (const target of fixed) graph.addEdge(node, target);
+    for (const offset of offsets)
+      graph.addEdge(node, rankNode(rank + offset < size ? rank + offset : rank + offset - size));
+    return node;
+  }
+
+  /** Nothing where the edges take a look at each rank's peers. */
+  function sharedEdgesOf(thread: ThreadWaits): SharedEdges | undefined {
+    if (thread === last.thread) return last.edges;
+    if (!sharedEdges.has(thread)) {
+      const toPeer = (wait: Wait): boolean => wait.on.type === 'rank' && (wait.isCertain || !certainOnly);
+      const isForAll = thread.waits.every(
+        ({ on, operation }) => on.type !== 'library' || isCollective(operation),
+      );
+      const fixed = thread.waits.filter((wait) => !toPeer(wait)).map((wait) => targetNode(wait, wait.rank));
+      const offsets = thread.waits
+        .filter(toPeer)
+        .flatMap(({ on, rank }) => (on.type === 'rank' ? shiftRank(on.rank, -rank, size) : []));
+      sharedEdges.set(thread, isForAll ? { until: untilOf(thread), fixed, offsets } : undefined);
+    }
+    last.thread = thread;
+    return (last.edges = sharedEdges.get(thread));
   }
 
   function threadNode(rank: number, thread: ThreadWaits): number {
@@ -133,9 +171,12 @@ export function buildWaitGraph({ observation, finder, nodeStateOf, certainOnly }
     return setThread(node, rank, thread);
   }
 
-  for (let rank = 0; rank < nodeStates.length; rank++) {
-    if (isDeadEnd(nodeStates[rank])) graph.set(rank, 'any', []);
-    if (nodeStates[rank] !== 'waiting') continue;
+  for (let rank = 0; rank < size; rank++) {
+    const nodeState = nodeStates[rank];
+    if (nodeState !== 'waiting') {
+      if (nodeState !== 'free') graph.begin(rank, 'any', 0);
+      continue;
+    }
     const { threads } = finder.modelOf(rank);
     if (threads.length > 1)
       graph.set(
@@ -157,7 +198,7 @@ export function buildWaitGraph({ observation, finder, nodeStateOf, certainOnly }
       rank,
     );
   }
-  return { graph, nodeStates, ownerOf, waitsInto, stall, disagreements };
+  return { graph, nodeStates, stuck: graph.findStuck(), ownerOf, waitsInto, stall, disagreements };
 }
 
 /** With nothing blocked, one partner that still moves is enough to explain the wait. A thread with no waits is free. */

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { zeroes } from '../collections/lists.ts';
 import {
   callbackSchema,
   completionQueueSchema,
@@ -253,9 +254,10 @@ export const lacksCallback = ({ callbacks }: Traits): boolean =>
 /** World ranks in communicator order, or null where the rank does not publish them. */
 export function membersOf(communicator: Communicator): number[] | null {
   if (!communicator.members) return null;
-  const members: number[] = [];
+  const members = zeroes(communicator.members.reduce((sum, { count }) => sum + count, 0));
+  let next = 0;
   for (const { first, count, stride } of communicator.members)
-    for (let index = 0; index < count; index++) members.push(first + index * stride);
+    for (let index = 0; index < count; index++) members[next++] = first + index * stride;
   return members;
 }
 

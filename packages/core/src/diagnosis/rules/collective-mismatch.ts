@@ -100,7 +100,7 @@ function explainDisagreement(
   ];
   const describe = ({ call, root, bytes, ranks }: CallGroup): string => {
     const members = new Set(ranks);
-    const own = collective.entered.find(({ rank }) => members.has(rank))?.communicator;
+    const own = collective.entered.find((each) => each.ranks.some((rank) => members.has(rank)))?.communicator;
     const site =
       current.find((wait) => members.has(wait.rank))?.operation.site ??
       (own && pastCollective(own, sequence)?.site) ??
