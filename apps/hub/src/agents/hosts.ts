@@ -35,6 +35,8 @@ export class Hosts {
   readonly #present = new Map<AgentSession, Presence>();
   /** The same without the site's agents, which tell only of changes, and whose sockets are watched instead. */
   readonly #timed = new Map<AgentSession, Presence>();
+  /** The names as they were last sorted, which takes long. */
+  #order: string[] = [];
 
   constructor(store: HostStore, known: KnownHost[]) {
     this.#store = store;
@@ -115,7 +117,10 @@ export class Hosts {
 
   view(): FleetHost[] {
     const heard = this.#heard();
-    const hosts = sortHosts(this.#known.keys()).flatMap((name) => this.#known.get(name) ?? []);
+    const isInOrder =
+      this.#order.length === this.#known.size && this.#order.every((name) => this.#known.has(name));
+    if (!isInOrder) this.#order = sortHosts(this.#known.keys());
+    const hosts = this.#order.flatMap((name) => this.#known.get(name) ?? []);
     const differences = findDifferences(hosts);
     return hosts.map((host, index) => ({
       connected: heard.has(host.name),
