@@ -2,7 +2,14 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { formatRanks, hostsOfRanks, isOpen, type RunView, type UnpackedFinding } from '@rankwatch/core';
+import {
+  formatRanks,
+  hostsOfRanks,
+  isOpen,
+  packRanks,
+  type RunView,
+  type UnpackedFinding,
+} from '@rankwatch/core';
 import { medianInterval } from '../../scripts/lib/measure/statistics.js';
 import { query } from '../support/fleet.ts';
 import { openMpi } from '../support/mpi.ts';
@@ -32,6 +39,8 @@ const STALL_AFTER_S = 10;
 const SETTLE_MS = 4000;
 const HEALTHY_MS = 8000;
 const TIMEOUT_MS = 300_000;
+/** So many ranks that start on two processors miss its usual limits. */
+const PATIENT_PMIX = 'SLURM_PMIX_TIMEOUT=600 PMIX_MCA_ptl_base_handshake_wait_time=300';
 
 interface Scenario {
   word: string;
@@ -122,7 +131,7 @@ async function startJob({ fault, ranks, ranksPerHost: perHost, expected }: Scena
   // On a real host the ranks have cores of their own, and cannot starve the agent.
   const program = `chrt --idle 0 ${halo} ${fault} ${expected.culprits[0]} ${expected.culprits.at(-1)}`;
   const job = await site.submit(
-    `ulimit -c 0; OMPI_MCA_btl=self,vader,tcp SLURM_PMIX_TIMEOUT=600 ${srun} ${program}`,
+    `ulimit -c 0; OMPI_MCA_btl=self,vader,tcp ${PATIENT_PMIX} ${srun} ${program}`,
     [
       `--partition=${expected.certainty === 'proven' ? 'main' : 'other'}`,
       `--nodelist=${hosts.join()}`,
@@ -132,16 +141,17 @@ async function startJob({ fault, ranks, ranksPerHost: perHost, expected }: Scena
   );
   await until(
     () => `the job to run:\n${job.output()}`,
-    () => /running at/.test(job.output()),
+    () => /running at|srun: error/.test(job.output()),
     TIMEOUT_MS,
   );
+  if (!job.output().includes('running at')) throw new Error(`the job did not start:\n${job.output()}`);
   // Linux shares the processors among sessions first, and each host's ranks are one (autogroups, in sched(7)).
   for (const pid of cluster.processes(new RegExp(`^${halo} `)))
     if (existsSync(`/proc/${pid}/autogroup`)) writeFileSync(`/proc/${pid}/autogroup`, '19');
   const { id } = await site.awaitRun(job, () => true);
   const run = await awaitView(id, 'every rank', ({ watchedRanks }) => watchedRanks === ranks);
   const misplaced = repeat(ranks, (rank) => rank).filter(
-    (rank) => hostsOfRanks(run, [rank])[0] !== hosts[Math.floor(rank / perHost)],
+    (rank) => hostsOfRanks(run, packRanks([rank]))[0] !== hosts[Math.floor(rank / perHost)],
   );
   if (misplaced.length > 0) throw new Error(`ranks ${formatRanks(misplaced)} are not on their hosts`);
   return { job, id, hosts };
