@@ -51,6 +51,7 @@ test.for([
   ],
   ['site:\n  rules:\n    - user: ada\n      partition:\n      action: end', 'its partition is empty'],
   ['site:\n  enabled: true\nsite:\n  enabled: false', 'line 3'],
+  ['sign-in: {portal: {socket: "/\\ud800"}}', 'socket: it has an escape that is half of a character'],
   ['libraries: *mpi*', 'line 1, libraries: there is no anchor &mpi*; if the * is part of the value'],
 ])('%j is refused, with its place', ([text, message]) => {
   expect(() => siteOf(text)).toThrow(message);

@@ -139,6 +139,7 @@ const parseHeader = (text: string): string =>
   matching(/^[\w-]+$/, 'the name of a header')(text).toLowerCase();
 
 function parseSocketPath(text: string): string {
+  if (/\p{Cs}/u.test(text)) fail('it has an escape that is half of a character');
   return encodeURI(text).replace(/%../g, '.').length <= SOCKET_PATH_BYTES
     ? parsePath(text)
     : fail(`the path of a socket can have at most ${SOCKET_PATH_BYTES} bytes`);
