@@ -110,6 +110,8 @@ export async function measureWrites(folder: string, count: number): Promise<void
     reads.push(performance.now() - startedAt);
   }
   medianOf({ key: 'interruptedMs', about: 'reading the logs of 2,000 interrupted runs', unit: 'ms' }, reads);
+  // A hub that opens this folder next time would take them up.
+  for (const id of await store.runs.runningIds()) await store.runs.remove(id);
   await store.close();
 }
 

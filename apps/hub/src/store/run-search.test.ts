@@ -14,6 +14,8 @@ const WORDS = [
     ' ',
   ),
   "it's",
+  '5000000',
+  'n500001x50',
   `${'long'.repeat(20)}er`,
   `${'long'.repeat(20)}est`,
 ];

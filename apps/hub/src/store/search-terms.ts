@@ -35,7 +35,15 @@ export const wholeTerm = (encoded: string): string => WHOLE + encoded.slice(0, W
 
 export const fieldTerm = (field: Field, value = ''): string => wholeTerm(encode(`${field}=${value}`));
 
-/** Each word, and but for common words, each of its parts of up to three bytes. */
+/** There are so few parts of three digits that a number such as 5000000 would have a great many candidates. */
+function numberParts(word: string): string[] {
+  const parts: string[] = [];
+  for (const digits of word.match(/\d{5,}/g) ?? [])
+    for (let at = 0; at + 5 <= digits.length; at++) parts.push(digits.slice(at, at + 5));
+  return parts;
+}
+
+/** Each word, and but for common words, each of its parts of up to three bytes or of five digits. */
 export function termsOfWords(words: Set<string>, common: ReadonlySet<string>): string {
   const terms: string[] = [];
   // FTS5 drops what comes twice, but takes longer over it.
@@ -43,6 +51,7 @@ export function termsOfWords(words: Set<string>, common: ReadonlySet<string>): s
   for (const word of words) {
     terms.push(wholeTerm(word));
     if (common.has(word)) continue;
+    for (const part of numberParts(word)) terms.push(part);
     for (let at = 0; at < word.length; at++) {
       for (let end = at + 1, code = 0; end <= Math.min(word.length, at + PART_BYTES); end++) {
         code = (code << 8) | word.charCodeAt(end - 1);
@@ -55,6 +64,8 @@ export function termsOfWords(words: Set<string>, common: ReadonlySet<string>): s
 
 /** Terms of every word that contains this one and is not common. */
 export function partTerms(encoded: string): string[] {
-  const count = Math.max(1, Math.min(encoded.length, WORD_BYTES) - PART_BYTES + 1);
-  return [...new Set(Array.from({ length: count }, (_, at) => encoded.slice(at, at + PART_BYTES)))];
+  const word = encoded.slice(0, WORD_BYTES);
+  const count = Math.max(1, word.length - PART_BYTES + 1);
+  const parts = Array.from({ length: count }, (_, at) => word.slice(at, at + PART_BYTES));
+  return [...new Set([...numberParts(word), ...parts])];
 }

@@ -136,6 +136,27 @@ async function write(database: Database, changes: UsageChanges): Promise<void> {
   for (const statement of statements) if (statement) await statement.execute(database);
 }
 
+/**
+ * The whole site's names with the most `core_ms`, each also with its sum of `other`. It steps from name to name in an
+ * index of names and days, and so reads only the period's rows, and sorts none of them.
+ */
+function costliest<Sum>(
+  source: RawBuilder<unknown>,
+  column: UsageGrouping,
+  other: 'hangs' | 'sampled_core_ms',
+  fromDay: number,
+  limit: number,
+): RawBuilder<Sum & { name: string }> {
+  const named = sql.ref(column);
+  const sumOf = (summed: string): RawBuilder<unknown> =>
+    sql`(SELECT total(${sql.ref(summed)}) FROM ${source} AND ${named} = name AND day >= ${fromDay}) AS ${sql.ref(summed)}`;
+  return sql`WITH RECURSIVE names (name) AS (
+      SELECT min(${named}) FROM ${source}
+      UNION ALL SELECT (SELECT min(${named}) FROM ${source} AND ${named} > name) FROM names WHERE name IS NOT NULL
+    ), costs AS MATERIALIZED (SELECT name, ${sumOf('core_ms')} FROM names ORDER BY 2 DESC, name LIMIT ${limit})
+    SELECT name, core_ms, ${sumOf(other)} FROM costs WHERE core_ms > 0 ORDER BY core_ms DESC, name`;
+}
+
 export function createUsageStore(database: Database): UsageStore {
   const ofOwner = (owner: string | null): RawBuilder<boolean> =>
     owner === null ? sql`true` : sql`owner = ${owner}`;
@@ -167,13 +188,18 @@ export function createUsageStore(database: Database): UsageStore {
         .groupBy('day')
         .execute(),
     async hangsBy(grouping, { fromDay, owner }, limit) {
-      // In the order of the names, nothing needs sorting. SQLite cannot tell how many days a period has.
-      const index = sql.id(`usage_hangs_by_${owner === null ? grouping : 'owner'}`);
-      const { rows } = await sql<HangSum & { name: string }>`
-        SELECT ${sql.ref(grouping)} AS name, total(core_ms) AS core_ms, sum(hangs) AS hangs
-        FROM usage_hangs INDEXED BY ${index} WHERE day >= ${fromDay} AND ${ofOwner(owner)}
-        GROUP BY name ORDER BY 2 DESC, name LIMIT ${limit}`.execute(database);
-      return rows;
+      if (owner === null) {
+        const source = sql`usage_hangs INDEXED BY ${sql.id(`usage_hangs_by_${grouping}`)} WHERE true`;
+        return (await costliest<HangSum>(source, grouping, 'hangs', fromDay, limit).execute(database)).rows;
+      }
+      return await hangs
+        .select(sql.ref<string>(grouping).as('name'))
+        .where('day', '>=', fromDay)
+        .where('owner', '=', owner)
+        .groupBy(grouping)
+        .orderBy(sql`total(core_ms) DESC, name`)
+        .limit(limit)
+        .execute();
     },
     waitDays: ({ fromDay, owner }) =>
       database
@@ -183,15 +209,21 @@ export function createUsageStore(database: Database): UsageStore {
         .where('day', '>=', fromDay)
         .execute(),
     async waitingApplications({ fromDay, owner }) {
-      const own =
-        owner === null ? sql`INDEXED BY usage_waits_of_site WHERE owner = ''` : sql`WHERE owner = ${owner}`;
-      const { rows } = await sql<WaitSum & { name: string }>`
-        SELECT application AS name, total(core_ms) AS core_ms, total(sampled_core_ms) AS sampled_core_ms
-        FROM usage_waits ${own} AND day >= ${fromDay}
-        GROUP BY name HAVING total(core_ms) > 0 ORDER BY 2 DESC, name LIMIT ${LISTED_WAITING}`.execute(
-        database,
-      );
-      return rows;
+      if (owner === null) {
+        const source = sql`usage_waits INDEXED BY usage_waits_of_site WHERE owner = ''`;
+        const query = costliest<WaitSum>(source, 'application', 'sampled_core_ms', fromDay, LISTED_WAITING);
+        return (await query.execute(database)).rows;
+      }
+      return await database
+        .selectFrom('usageWaits')
+        .select(['application as name', sums[0], sql<number>`total(sampled_core_ms)`.as('sampledCoreMs')])
+        .where('day', '>=', fromDay)
+        .where('owner', '=', owner)
+        .groupBy('application')
+        .having(sql`total(core_ms)`, '>', 0)
+        .orderBy(sql`total(core_ms) DESC, name`)
+        .limit(LISTED_WAITING)
+        .execute();
     },
     waitingJobs: ({ fromDay, owner }) =>
       database
