@@ -71,6 +71,7 @@ export class StepSampler {
       0,
     );
     const details: RankDetail[] = [];
+    const moving = new Set<number>();
     const summaries = [...members]
       .filter(([, tracker]) => !resting.has(tracker))
       // Where the time does not reach for all tables, the ranks take turns.
@@ -83,12 +84,13 @@ export class StepSampler {
         const detail = tracker.detail(moment, depth === 'final' || focus.has(rank), lastMoveMs);
         if (detail === 'later') return tracker.summary(rank);
         if (detail?.rank === rank) details.push(detail);
+        if (detail && tracker.hasMoved) moving.add(rank);
         this.#schedule.noteLook(tracker, clockMs, detail);
         return tracker.summary(rank);
       });
     const isWanted = (rank: number): boolean => depth !== 'routine' || focus.has(rank);
     const isWantedWhole = (rank: number): boolean =>
-      focus.has(rank) || this.#schedule.isWantedWhole(this.step.size, depth, members.get(rank));
+      focus.has(rank) || this.#schedule.isWantedWhole(this.step.size, depth, moving.has(rank));
     this.#report.putSamples(id, { summaries, details, isWanted, isWantedWhole }, isRepeat);
     this.#readTime((time) => time.look(moment, summaries, depth === 'final'));
 

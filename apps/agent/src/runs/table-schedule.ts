@@ -58,9 +58,8 @@ export class TableSchedule {
   }
 
   /** Somebody who has asked for a job to be watched gets its last tables whole, and the connections of a small one as it runs. */
-  isWantedWhole(size: number, depth: Depth, member: Member | undefined): boolean {
+  isWantedWhole(size: number, depth: Depth, isMoving: boolean): boolean {
     if (this.#pace.isThrifty) return false;
-    const isMoving = member?.isUnreached === false && member.hasMoved;
     return depth === 'final' ? size <= limits.storedDetails : isMoving && size <= limits.focusedRanks;
   }
 

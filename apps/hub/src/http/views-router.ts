@@ -13,7 +13,7 @@ import {
   waitView,
 } from '@rankwatch/core';
 import * as z from 'zod';
-import { followRank, followStep } from './follow-step.ts';
+import { followRank, followStep, followWholeTables } from './follow-step.ts';
 import { momentInput, stepInput } from './session.ts';
 import { router, signedIn } from './trpc.ts';
 
@@ -52,8 +52,10 @@ export const viewsRouter = router({
     .subscription((call) => followView(call, (step) => settingsView(step, call.input.rank))),
   connections: signedIn
     .input(viewInput.extend({ by: z.enum(matrixAxes).optional() }))
-    .subscription((call) => followView(call, (step) => connectionsView(step, call.input))),
+    .subscription((call) => followWholeTables(call, undefined, (step) => connectionsView(step, call.input))),
   handshake: signedIn
     .input(momentInput.extend({ pair: z.tuple([rankSchema, rankSchema]) }))
-    .subscription((call) => followView(call, (step) => handshakeView(step, call.input.pair))),
+    .subscription((call) =>
+      followWholeTables(call, call.input.pair, (step) => handshakeView(step, call.input.pair)),
+    ),
 });

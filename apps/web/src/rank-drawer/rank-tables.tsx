@@ -36,11 +36,15 @@ export function RankTables({ view, isLive }: { view: RankView; isLive: boolean }
       <Threads detail={detail} />
       <OutsideThreads detail={detail} />
       <OpenRequests detail={detail} />
-      <RecentOperations detail={detail} />
+      {!view.isOutline && <RecentOperations detail={detail} />}
       <Communicators detail={detail} />
       <Channels detail={detail} />
       {detail.epochs.length > 0 && <Epochs detail={detail} />}
-      <TransportSections detail={detail} socketPeers={view.socketPeers} />
+      {view.isOutline ? (
+        <p className="drawer-section faint">{whyOutline(isLive)}</p>
+      ) : (
+        <TransportSections detail={detail} socketPeers={view.socketPeers} />
+      )}
       <Settings detail={detail} />
     </>
   );
@@ -52,6 +56,12 @@ function whyNoTables({ row }: RankView, isLive: boolean): string {
   return isLive
     ? 'Asking the agent for this rank’s tables…'
     : 'No tables were kept. A large run keeps those of the ranks that findings name, or that were on screen.';
+}
+
+function whyOutline(isLive: boolean): string {
+  return isLive
+    ? 'Asking the agent for this rank’s recent operations, queues and connections…'
+    : 'Recent operations, queues and connections were not kept. A large run keeps those of the ranks that findings name, or that were on screen.';
 }
 
 function whyStale({ row, detail, detailIsCurrent }: RankView): string | null {

@@ -29,7 +29,7 @@ const DEATH_SETTLES_MS = 750;
 const GIVING_UP_MS = 2000;
 
 /** A finding's report shows the whole tables of so many ranks. A site may have thousands of findings at once. */
-const SHOWN = { culprits: 3, waiting: 1 };
+const SHOWN = { culprits: 4, waiting: 1 };
 
 export interface StepDiagnoserOptions
   extends StepAdvisorOptions, Pick<StepPassesOptions, 'port' | 'copy' | 'mayBegin'> {

@@ -24,13 +24,18 @@ export class TableFolder {
     this.#size = size;
   }
 
-  take(details: readonly RankDetail[], isWantedWhole: (rank: number) => boolean = () => false): TableNews {
+  /** Of the other ranks, it tells those again that were outlined and are now wanted whole. */
+  take(details: readonly RankDetail[], isWantedWhole?: (rank: number) => boolean): TableNews {
     const [whole, outlines]: [RankDetail[], Outlined[]] = [[], []];
-    for (const detail of details) {
+    const due = new Map<number, RankDetail>();
+    for (const [rank, { detail, outlined }] of isWantedWhole ? this.#held : [])
+      if (outlined && isWantedWhole?.(rank)) due.set(rank, detail);
+    for (const detail of details) due.set(detail.rank, detail);
+    for (const detail of due.values()) {
       const held = this.#held.get(detail.rank);
       // Tables that have travelled whole go on doing so until the rank moves.
       const wasWhole = held !== undefined && !held.outlined && held.detail.ops === detail.ops;
-      const isWhole = wasWhole || this.#isSmall || isWantedWhole(detail.rank);
+      const isWhole = wasWhole || this.#isSmall || isWantedWhole?.(detail.rank);
       const outlined = isWhole ? undefined : outlineOf(withOmissions(detail, this.#sought), this.#size);
       this.#held.set(detail.rank, { detail, outlined });
       if (outlined && !isSame(outlined, held?.outlined)) outlines.push(outlined);
@@ -45,13 +50,10 @@ export class TableFolder {
     const wanted = new Set(ranks);
     const isSoughtAnew = JSON.stringify(sought) !== JSON.stringify(this.#sought);
     this.#sought = sought;
-    const due = [...this.#held.values()].filter(
-      ({ detail, outlined }) => outlined && (isSoughtAnew || wanted.has(detail.rank)),
-    );
-    return this.take(
-      due.map(({ detail }) => detail),
-      (rank) => wanted.has(rank),
-    );
+    const again = isSoughtAnew
+      ? [...this.#held.values()].flatMap(({ detail, outlined }) => (outlined ? detail : []))
+      : [];
+    return this.take(again, (rank) => wanted.has(rank));
   }
 }
 

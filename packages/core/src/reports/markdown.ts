@@ -7,7 +7,7 @@ import { isOpen, type Finding } from '../model/finding.ts';
 import { firstRanks } from '../model/rank-runs.ts';
 import { RankSet } from '../model/rank-set.ts';
 import { stackLines } from '../stacks/tree.ts';
-import { countWatchedRanks, hostOf, type StepState } from '../state/step-state.ts';
+import { latestTraits, countWatchedRanks, hostOf, type StepState } from '../state/step-state.ts';
 import type { RunState } from '../state/run-state.ts';
 import { surveySummaryOf } from '../attach/survey-run.ts';
 import { alignSource, sourceCaveat } from '../formats/source.ts';
@@ -114,7 +114,7 @@ const section = (title: string, ...blocks: string[]): string[] =>
 function facts(step: StepState): Cell[][] {
   const { meta, end, hosts, steps } = step.run;
   const version = hosts.find(({ machine }) => machine)?.machine?.version ?? 'of an unknown version';
-  const program = [...step.details.values()][0]?.detail.program ?? meta.name;
+  const program = latestTraits(step, [...step.details.keys()][0] ?? 0)?.program ?? meta.name;
   return [
     ['Command', formatCommand(benchOf(step.run) ? meta.command : publicCommand(meta.command, program))],
     ...(steps.size > 1 ? [['Step', `${step.id}, of ${formatCount(steps.size)}`]] : []),

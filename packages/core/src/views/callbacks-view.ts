@@ -1,9 +1,11 @@
 import { groupBy } from '../collections/memo.ts';
 import { formatRanks } from '../formats/ranks.ts';
+import { lacksCallback } from '../model/detail.ts';
 import type { Callback } from '../model/fabric.ts';
 import { isOpen } from '../model/finding.ts';
 import { RankSet } from '../model/rank-set.ts';
-import type { StepState } from '../state/step-state.ts';
+import { latestTraits, type StepState } from '../state/step-state.ts';
+import { someRanksWithTables } from './ranks-with-tables.ts';
 
 /** Up to this many ranks have a row each. */
 const RANKS_APART = 8;
@@ -15,7 +17,7 @@ export type Registration = 'registered' | 'missing' | 'idle';
 
 export interface CallbackCell {
   registration: Registration;
-  /** Summed over the row's ranks. Null is "not observable". */
+  /** Summed over the row's ranks. Null where that of any is not known. */
   calls: number | null;
   events: number | null;
 }
@@ -44,9 +46,10 @@ export function callbacksView(step: StepState, selected?: number): CallbacksView
       .filter((each) => isOpen(each) && each.kind === 'progress-missing')
       .flatMap(({ culprits }) => culprits),
   );
-  const ranks = [...step.details.values()]
-    .flatMap(({ detail: { rank, callbacks } }) => (callbacks?.length ? { rank, callbacks } : []))
-    .toSorted((a, b) => a.rank - b.rank);
+  const ranks = someRanksWithTables(step, lacksCallback).flatMap((rank) => {
+    const callbacks = latestTraits(step, rank)?.callbacks;
+    return callbacks?.length ? { rank, callbacks } : [];
+  });
   // A callback that never registered has only its transport's word for its name.
   const keyOf = ({ name, transport }: Pick<Callback, 'name' | 'transport'>): string => transport || name;
   const columns = [
@@ -98,7 +101,7 @@ export function callbacksView(step: StepState, selected?: number): CallbacksView
     columns,
     rows: rows.toSorted((a, b) => misses(b) - misses(a) || a.count - b.count).slice(0, MAX_ROWS),
     rankCount: ranks.length,
-    hasTables: step.details.size > 0,
+    hasTables: step.details.size + step.outlines.count > 0,
   };
 }
 
@@ -114,7 +117,7 @@ function cellOf(callbacks: Callback[], needed: Callback[]): CallbackCell | null 
 
 function sumCells(cells: CallbackCell[]): CallbackCell | null {
   const sum = (field: 'calls' | 'events'): number | null =>
-    cells.every((cell) => cell[field] === null)
+    cells.some((cell) => cell[field] === null)
       ? null
       : cells.reduce((total, cell) => total + (cell[field] ?? 0), 0);
   return cells[0]

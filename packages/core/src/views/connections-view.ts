@@ -1,10 +1,12 @@
 /** Who is connected to whom, as each rank tells it. The two ends of a pair can disagree, which is the point. */
+import { mayHaveTroubles } from '../diagnosis/below/troubles.ts';
 import { Peers } from '../diagnosis/peers.ts';
 import type { RankDetail } from '../model/detail.ts';
 import { isFailure, isUnanswered, type ConnectionEvent, type Socket } from '../model/fabric.ts';
 import { packRanks } from '../model/rank-runs.ts';
 import { RankSet } from '../model/rank-set.ts';
-import { culpritsOf, type StepState } from '../state/step-state.ts';
+import { latestDetail, culpritsOf, type StepState } from '../state/step-state.ts';
+import { someRanksWithTables } from './ranks-with-tables.ts';
 
 const MIN_AXIS = 8;
 const MAX_AXIS = 24;
@@ -50,8 +52,9 @@ export function connectionsView(
   const total = by === 'host' ? step.run.hosts.length : step.ranks.size;
   const peers = new Peers(step);
   const worst = new Map<number, Link & { from: number; to: number }>();
-  for (const [rank, { detail }] of step.details) {
-    for (const { hostIndex, ...link } of linksOf(step, peers, detail)) {
+  for (const rank of someRanksWithTables(step, mayHaveTroubles)) {
+    const detail = latestDetail(step, rank);
+    for (const { hostIndex, ...link } of detail ? linksOf(step, peers, detail) : []) {
       const [from, to] = [placeOf(rank), by === 'host' ? hostIndex : (link.peer ?? -1)];
       const known = worst.get(from * total + to);
       if (to >= 0 && to < total && (!known || isWorse(link.state, known.state)))
@@ -79,7 +82,8 @@ export function connectionsView(
     .filter((place) => place >= 0)
     .slice(0, MAX_AXIS)
     .toSorted((a, b) => labelOf(a).localeCompare(labelOf(b), 'en', { numeric: true }));
-  const told = new Set([...step.details.keys()].map(placeOf));
+  // An outline has only the links that carried the program's own messages, or are in trouble.
+  const told = new Set([...step.details.keys()].filter((rank) => !step.outlines.outline(rank)).map(placeOf));
   return {
     by,
     total,

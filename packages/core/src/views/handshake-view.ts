@@ -1,6 +1,6 @@
 import { Peers } from '../diagnosis/peers.ts';
 import { isFailure, isUnanswered, type ConnectionEvent, type Socket } from '../model/fabric.ts';
-import { hostOf, type StepState } from '../state/step-state.ts';
+import { latestDetail, hostOf, type StepState } from '../state/step-state.ts';
 
 /** What one rank knows of its connection to another. Null is "not observable". */
 export interface HandshakeEnd {
@@ -18,7 +18,7 @@ export function handshakeView(step: StepState, pair: readonly [number, number]):
   const peers = new Peers(step);
   return pair.map((rank, index) => {
     const other = pair[1 - index] ?? rank;
-    const detail = step.details.get(rank)?.detail;
+    const detail = latestDetail(step, rank);
     const concernsOther = (ends: ConnectionEvent | Socket): boolean => {
       const peer = peers.of(rank, ends);
       const isTrouble = 'meaning' in ends ? isFailure(ends) : isUnanswered(ends);
@@ -30,7 +30,7 @@ export function handshakeView(step: StepState, pair: readonly [number, number]):
     return {
       rank,
       host: hostOf(step, rank)?.name ?? null,
-      hasTables: detail !== undefined,
+      hasTables: step.details.has(rank) && !step.outlines.outline(rank),
       events: detail?.connections?.filter(concernsOther) ?? null,
       sockets:
         detail?.sockets?.filter((socket) => socket.state !== 'listening' && concernsOther(socket)) ?? null,

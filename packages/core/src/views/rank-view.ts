@@ -60,6 +60,8 @@ export interface RankView {
   row: RankRow;
   /** The latest tables, or null if none have arrived. */
   detail: RankDetail | null;
+  /** They came as an outline, and so lack the recent operations and all that is below MPI. */
+  isOutline: boolean;
   /** False when the rank has moved on since the tables were read. */
   detailIsCurrent: boolean;
   /** For each of the tables' sockets, the rank at its other end where that is known. Events have theirs filled in. */
@@ -79,9 +81,25 @@ function withJoinedMembers(step: StepState, { communicators }: RankDetail): Comm
   });
 }
 
+/** The few rows that an outline has of those would pass for all. */
+function shownDetail({ outlines, details }: StepState, rank: number): RankDetail | null {
+  const outlined = outlines.detail(rank);
+  if (!outlined) return details.get(rank)?.detail ?? null;
+  const threads = outlined.threads.map((thread) => ({ ...thread, recent: [] }));
+  return {
+    ...outlined,
+    threads,
+    queues: null,
+    callbacks: null,
+    connections: null,
+    sockets: null,
+    addresses: [],
+  };
+}
+
 export function rankView(step: StepState, rank: number): RankView | undefined {
   const [row] = rankRows(step, [rank]);
-  const detail = step.details.get(rank)?.detail ?? null;
+  const detail = shownDetail(step, rank);
   const stack = step.stacks.get(rank);
   if (!row) return undefined;
   const peers = new Peers(step);
@@ -96,6 +114,7 @@ export function rankView(step: StepState, rank: number): RankView | undefined {
       communicators: withJoinedMembers(step, detail),
       connections: connections ?? null,
     },
+    isOutline: step.outlines.outline(rank) !== undefined,
     detailIsCurrent: detail?.ops === step.ranks.ops(rank),
     socketPeers:
       detail?.sockets?.map((socket) =>

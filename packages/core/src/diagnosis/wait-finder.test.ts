@@ -1,0 +1,71 @@
+/** `headlines` throws where outlines give another finding than whole tables do. */
+import { expect, test } from 'vitest';
+import { countUp } from '../collections/lists.ts';
+import type { RankScript } from '../testing/rank-script.ts';
+import { ScriptedStep } from '../testing/scripted-step.ts';
+import { Observation } from './observation.ts';
+import { WaitFinder } from './wait-finder.ts';
+
+const SIZE = 240;
+
+function jobOf(script: (r: RankScript, rank: number) => unknown, hostCount = 4): ScriptedStep {
+  const job = new ScriptedStep(SIZE, hostCount);
+  job.ranks.forEach(script);
+  return job.stall();
+}
+
+function countModels(job: ScriptedStep): number {
+  const finder = new WaitFinder(new Observation(job.folded.step('0')));
+  return new Set(countUp(SIZE).map((rank) => finder.modelOf(rank))).size;
+}
+
+const next = (rank: number, by = 1) => (rank + by + SIZE) % SIZE;
+
+test('ranks in one collective are analysed once', () => {
+  const job = jobOf((r, rank) => (rank < 2 ? r.recv(1 - rank) : r.barrier()));
+  expect(countModels(job)).toBe(3);
+  expect(job.headlines()).toEqual(['proven deadlock 0,1']);
+});
+
+test('so are those of one cycle, the last included', () => {
+  const job = jobOf((r, rank) => r.recv(next(rank)));
+  expect(countModels(job)).toBe(1);
+  expect(job.headlines()).toEqual([`proven deadlock ${countUp(SIZE).join()}`]);
+});
+
+test('one message on its way breaks a cycle of like ranks', () => {
+  const job = jobOf((r, rank) => (rank === 100 ? r.sent(99) : r).recv(next(rank)));
+  expect(job.headlines()).toEqual(['suspected transport-stall 99,100']);
+});
+
+test('a peer that does not list the communicator is like no other', () => {
+  const members = [{ first: 0, count: SIZE, stride: 1 }];
+  const job = jobOf((r, rank) =>
+    r.joins(rank === 100 ? 'other' : 'ring', members).recv(next(rank), { comm: 'ring' }),
+  );
+  expect(job.conclusions().map(({ certainty }) => certainty)).toEqual(['suspected']);
+});
+
+test('standard sends are judged by the host of each', () => {
+  const certaintyOn = (hostCount: number) =>
+    jobOf((r, rank) => r.send(next(rank)), hostCount).conclusions()[0].certainty;
+  expect([1, SIZE - 1].map(certaintyOn)).toEqual(['proven', 'suspected']);
+});
+
+test('in a halo exchange, ranks that are as far from the one that holds it up share models', () => {
+  const [columns, late] = [16, 0];
+  const ways = [-columns, -1, 1, columns];
+  const distances = new Map([[late, 0]]);
+  for (const [rank, distance] of distances)
+    for (const way of ways) if (!distances.has(next(rank, way))) distances.set(next(rank, way), distance + 1);
+  const job = jobOf((r, rank) => {
+    const distance = distances.get(rank)!;
+    for (let done = 0; done < Math.max(1, distance); done++)
+      for (const way of ways) r.sent(next(rank, way)).received(next(rank, way));
+    for (const way of distance > 0 ? ways : []) r.irecv(next(rank, way)).isend(next(rank, way)).waitall();
+  });
+  expect(countModels(job)).toBeLessThan(0.6 * SIZE);
+  expect(job.conclusions()).toMatchObject([
+    { kind: 'rank-busy', culprits: [late], waiting: countUp(SIZE).slice(1) },
+  ]);
+});
