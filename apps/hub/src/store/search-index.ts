@@ -33,7 +33,7 @@ interface Unindexed {
 }
 
 function termsOfFields(fields: string): string {
-  const values: unknown[] = JSON.parse(fields);
+  const values: (string | number | null)[] = JSON.parse(fields);
   const [owner, categories, job, account, partition, ...verdicts] = values.map((each) => String(each ?? ''));
   const named: [Field, (string | undefined)[]][] = [
     ['owner', [owner]],
