@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { percentile, type RunListing } from '@rankwatch/core';
+import { messageOf, percentile, type RunListing } from '@rankwatch/core';
 import type { Overview } from '@rankwatch/hub';
 import { mutate, query } from '../support/bench-hub.ts';
 import { until } from '../support/until.ts';
@@ -96,6 +96,13 @@ const untilNone = (kind: 'unopened' | 'unconfirmed') =>
       `the hub: ${simulators.count('connected')} agents are connected, and ${simulators.count(kind)} runs ${kind}`,
     () => simulators.count('connected') === agents && simulators.count(kind) === 0,
     TIMEOUT_MS,
+  );
+
+/** A hub that never gets there is a figure too. */
+const timeOf = (wait: Promise<unknown>): Promise<number> =>
+  wait.then(
+    () => performance.now(),
+    (error: unknown) => (tell(`    ${messageOf(error)}`), Infinity),
   );
 
 /** Gives the load and the pages' answers for the time that `work` takes. */
@@ -201,6 +208,8 @@ async function measureStalls(): Promise<void> {
 
 async function measureKill(): Promise<void> {
   tell('The hub is killed, and started again at once');
+  // A finding is shown before it is stored, and no agent could tell again of a stall that is over.
+  await pause(LOAD_WINDOW_MS);
   peakMiB = peakRssMiB(hub.pid);
   dashboards.close();
   const killedAt = performance.now();
@@ -209,7 +218,8 @@ async function measureKill(): Promise<void> {
   await until('the simulators to notice', () => simulators.count('connected') === 0);
   hub = await startHub(new URL(hub.url).port);
   figure({ key: 'restartMs', about: 'until it listens', unit: 'ms' }, performance.now() - killedAt);
-  await profiler.during('kill', hub.pid, () => untilNone('unconfirmed'));
+  let storedAt = Infinity;
+  await profiler.during('kill', hub.pid, async () => (storedAt = await timeOf(untilNone('unconfirmed'))));
   figure(
     {
       key: 'reconnectMs',
@@ -217,7 +227,7 @@ async function measureKill(): Promise<void> {
       unit: 'ms',
       target: { atMost: 30_000 },
     },
-    performance.now() - killedAt,
+    storedAt - killedAt,
   );
   await dashboards.open();
 }
@@ -234,12 +244,13 @@ async function measureHang(kind: 'mount' | 'switch'): Promise<void> {
   dashboards.onOverview = (changes, page) => page === 0 && Object.assign(shown, changes);
   let shownAt = Infinity;
   await measure('hang', async () => {
-    await until(
-      () => `all jobs to be shown as stuck, not ${shown.stuckCount}`,
-      () => shown.stuckCount >= jobs,
-      stallAfterMs + TIMEOUT_MS,
+    shownAt = await timeOf(
+      until(
+        () => `all jobs to be shown as stuck, not ${shown.stuckCount}`,
+        () => shown.stuckCount >= jobs,
+        stallAfterMs + TIMEOUT_MS,
+      ),
     );
-    shownAt = performance.now();
     // The stacks come after the findings.
     await pause(2 * LOAD_WINDOW_MS);
   });

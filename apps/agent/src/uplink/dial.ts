@@ -20,7 +20,7 @@ const FIRST_RETRY_MS = 250;
  */
 const PACES = {
   usual: { longestRetryMs: 2000, handshakeTimeout: 5000, pingEveryMs: 2000, unansweredPings: 4 },
-  site: { longestRetryMs: 8000, handshakeTimeout: 20_000, pingEveryMs: 12_000, unansweredPings: 2 },
+  site: { longestRetryMs: 8000, handshakeTimeout: 20_000, pingEveryMs: 30_000, unansweredPings: 1 },
 };
 type Pace = (typeof PACES)['usual'];
 /** What has been sent gets this long to leave. */

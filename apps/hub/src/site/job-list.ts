@@ -25,6 +25,7 @@ export class JobList {
   readonly #log: Logger;
   readonly #onListed: (jobs: ListedJob[]) => void;
   #restsUntil = 0;
+  #underWay: Promise<unknown> | undefined;
   #last: Promise<unknown> = Promise.resolve();
   #next: Promise<Jobs | undefined> | undefined;
 
@@ -32,6 +33,11 @@ export class JobList {
     this.#scheduler = scheduler;
     this.#log = log;
     this.#onListed = onListed;
+  }
+
+  /** Resolves once the query that is under way, if there is one, has been answered. */
+  async answered(): Promise<void> {
+    await this.#underWay;
   }
 
   /** From a query that begins after this call. It never rejects. */
@@ -43,7 +49,7 @@ export class JobList {
 
   async #query(): Promise<Jobs | undefined> {
     await pause(Math.max(0, this.#restsUntil - performance.now()), undefined, { ref: false });
-    [this.#next, this.askedAt] = [undefined, performance.now()];
+    [this.#underWay, this.#next, this.askedAt] = [this.#next, undefined, performance.now()];
     this.queries++;
     try {
       const jobs = await this.#scheduler.list();

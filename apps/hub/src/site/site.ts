@@ -160,6 +160,8 @@ export class Site {
   /** Nothing where Slurm cannot be asked, or has forgotten the job. Throws if the job is not what the agent says. */
   async #lookUp({ jobId, uid, user }: Claim, host: string): Promise<ListedJob | undefined> {
     if (jobId === null) return undefined;
+    // That query may well have the job, and the next one is seconds away.
+    if (!this.jobs.latest?.has(jobId)) await this.jobs.answered();
     const known = this.jobs.latest?.get(jobId);
     // A job that was requeued since the last query would pass for its earlier start.
     const isCurrent = known?.state === 'RUNNING' && this.#followed.get(known.runId)?.live.isFrozen !== true;
