@@ -114,10 +114,10 @@ async function measure(name: string, size: number, file: string): Promise<void> 
 }
 
 function compare(name: string, folder: string): void {
-  const { about } = stalls[name]!;
+  const { about, largest = Infinity } = stalls[name]!;
   const medians = new Map<number, number[]>();
   tell(`Simulated ranks: ${about}`);
-  for (const size of sizes) {
+  for (const size of sizes.filter((each) => each <= largest)) {
     const [job, file] = [new StalledJob(stalls[name]!, size), join(folder, 'frames')];
     const [output, bytes] = [openSync(file, 'w'), [] as number[]];
     for (let host = 0; host < job.hostCount; host++)

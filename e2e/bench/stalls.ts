@@ -25,6 +25,8 @@ export interface Stall {
   finds: string;
   /** Whether the stall limit has passed when its hosts tell of it. */
   isOverdue?: boolean;
+  /** Every rank has to be scripted, which takes minutes for more. */
+  largest?: number;
   /** Its ranks are gone. */
   hasEnded?: boolean;
   script: (r: RankScript, rank: number, size: number) => unknown;
@@ -108,6 +110,17 @@ export const stalls: Record<string, Stall> = {
     },
     keyOf: (rank) => (rank < 2 ? undefined : ''),
     own: ({ rank, indexes }, size) => void (indexes[2] = size - 1 - rank),
+  },
+  unlike: {
+    about: 'the first, where no two ranks have sent messages of the same size',
+    finds: 'proven deadlock',
+    largest: 100_000,
+    script: (r, rank, size) => {
+      for (const way of [1, 2, 3, 4, 5, 6])
+        r.sent((rank + way) % size, { bytes: 8 * (rank + way), tag: 5 }).received((rank + size - way) % size, { tag: 5 });
+      return rank < 2 ? r.recv(1 - rank) : inReduction(r);
+    },
+    keyOf: () => undefined,
   },
   cycle: {
     about: 'all are in one cycle of receives',

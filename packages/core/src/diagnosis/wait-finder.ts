@@ -50,6 +50,7 @@ export class WaitFinder {
   /** Null for an outline whose waits depend on more than its peers' tables. */
   readonly #kinds = new Map<Outline, Kind | null>();
   readonly #kindsWithoutPeers = new Map<string, Kind>();
+  #lastWithoutPeers: { tables: Outline['tables']; kind: Kind } | undefined;
   readonly #outlineNumbers = new Map<Outline, number>();
   /** Of each rank as a peer on the first communicator that was asked about, which in most programs is the only one. */
   #likenesses: { comm: string | null; ofRank: Int32Array } | undefined;
@@ -126,28 +127,30 @@ export class WaitFinder {
   }
 
   #kindOf(outline: Outline): Kind | null {
+    const { threads, requests } = outline.tables;
+    const last = this.#lastWithoutPeers;
+    if (last?.tables.threads === threads && last.tables.requests === requests) return last.kind;
     const known = this.#kinds.get(outline);
     if (known !== undefined) return known;
-    const operations = operationsOf(outline.shared);
-    const ends = new Map(
-      operations.flatMap(({ peer, comm, ...operation }) =>
-        peer === null || isCollective(operation) ? [] : [[`${peer} ${comm}`, { peer, comm }]],
-      ),
-    );
-    const make = (): Kind => ({
-      offsets: [...ends.values()].map(({ peer }) => peer),
-      comms: [...ends.values()].map(({ comm }) => comm),
-      isOnFirstComm: [...ends.values()].every(({ comm }) => this.#isFirst(comm)),
-      models: new Map(),
-    });
-    const { threads, requests } = outline.tables;
-    const kind = operations.some((each) => dependsOnMore(each, this.#size))
-      ? null
-      : ends.size > 0
-        ? make()
-        : remember(this.#kindsWithoutPeers, `${threads.id} ${requests.id}`, make);
-    this.#kinds.set(outline, kind);
+    const key = `${threads.id} ${requests.id}`;
+    const kind = this.#kindsWithoutPeers.get(key) ?? this.#makeKind(operationsOf(outline.shared));
+    if (kind?.offsets.length !== 0) this.#kinds.set(outline, kind);
+    else this.#lastWithoutPeers = { tables: outline.tables, kind: remember(this.#kindsWithoutPeers, key, () => kind) };
     return kind;
+  }
+
+  #makeKind(operations: Operation[]): Kind | null {
+    if (operations.some((each) => dependsOnMore(each, this.#size))) return null;
+    const ends = new Map<string, { peer: number; comm: string | null }>();
+    for (const { peer, comm, kind } of operations)
+      if (peer !== null && !isCollective({ kind })) ends.set(`${peer} ${comm}`, { peer, comm });
+    const comms = [...ends.values()].map(({ comm }) => comm);
+    return {
+      offsets: [...ends.values()].map(({ peer }) => peer),
+      comms,
+      isOnFirstComm: comms.every((comm) => this.#isFirst(comm)),
+      models: new Map(),
+    };
   }
 
   #isFirst(comm: string | null): boolean {

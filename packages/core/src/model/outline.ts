@@ -12,11 +12,13 @@ import {
   rankDetailSchema,
   requestSchema,
   threadSchema,
+  type Communicator,
   type RankDetail,
+  type Request,
 } from './detail.ts';
 import { messageOf, RankwatchError } from './error.ts';
 import { limits } from './limits.ts';
-import { operationSchema } from './operation.ts';
+import { operationSchema, type Operation } from './operation.ts';
 import { countRanks, rankRunsSchema, type RankRuns } from './rank-runs.ts';
 import { listOf, nameSchema } from './scalars.ts';
 import { TableKind, type SharedTable } from './shared-table.ts';
@@ -66,21 +68,36 @@ export class Outline {
   }
 }
 
+/** Outlines that share a table share its rows too. */
+function mapRows<Row, Mapped>(change: (row: Row) => Mapped): (table: SharedTable<Row>) => Mapped[] {
+  const known = new WeakMap<SharedTable<Row>, Mapped[]>();
+  return (table) => {
+    const rows = known.get(table) ?? table.rows().map(change);
+    known.set(table, rows);
+    return rows;
+  };
+}
+
+const requestsOf = mapRows(
+  ({ postedBy, order, awaitedBy, active, cancelled, ...operation }: Omit<Request, 'operation'> & Operation): Request => ({
+    operation,
+    postedBy,
+    order,
+    awaitedBy,
+    active,
+    cancelled,
+  }),
+);
+const communicatorsOf = mapRows((entry: Omit<Communicator, 'id' | 'index'>): Communicator => ({ ...entry, id: '', index: null }));
+
 function detailOf({ rest, threads, requests, communicators, channels, foldedPeers }: Tables): RankDetail {
   return {
     ...(rest.rows()[0] ?? refuse('an outline is empty')),
     rank: 0,
     ops: 0,
     threads: threads.rows(),
-    requests: requests.rows().map(({ postedBy, order, awaitedBy, active, cancelled, ...operation }) => ({
-      operation,
-      postedBy,
-      order,
-      awaitedBy,
-      active,
-      cancelled,
-    })),
-    communicators: communicators.rows().map((entry) => ({ ...entry, id: '', index: null })),
+    requests: requestsOf(requests),
+    communicators: communicatorsOf(communicators),
     channels: channels.rows(),
     foldedPeers: foldedPeers.rows(),
   };
