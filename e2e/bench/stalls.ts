@@ -1,4 +1,5 @@
 /** Stalls of simulated ranks, and the frames in which their hosts tell of them. */
+import { createHash } from 'node:crypto';
 import {
   batchOf,
   encodeMessage,
@@ -112,12 +113,16 @@ export const stalls: Record<string, Stall> = {
     own: ({ rank, indexes }, size) => void (indexes[2] = size - 1 - rank),
   },
   unlike: {
-    about: 'the first, where no two ranks have sent messages of the same size',
+    about: 'the first, on an irregular mesh, where no two ranks are alike',
     finds: 'proven deadlock',
     largest: 100_000,
     script: (r, rank, size) => {
-      for (const way of [1, 2, 3, 4, 5, 6])
-        r.sent((rank + way) % size, { bytes: 8 * (rank + way), tag: 5 }).received((rank + size - way) % size, { tag: 5 });
+      // Two ranks are neighbours if they are so far apart, and the lower one's number allows it.
+      const isLink = (lower: number, apart: number) =>
+        lower >= 0 && lower + apart < size && createHash('md5').update(`${lower} ${apart}`).digest()[0]! < 16;
+      for (let apart = 2; apart < 50; apart++)
+        for (const peer of [rank - apart, rank + apart])
+          if (isLink(Math.min(rank, peer), apart)) r.sent(peer, { tag: 5 }).received(peer, { tag: 5 });
       return rank < 2 ? r.recv(1 - rank) : inReduction(r);
     },
     keyOf: () => undefined,

@@ -78,7 +78,7 @@ function otherHubMessages(run: string, meta: core.RunMeta): core.HubMessage[] {
       run,
       step: '0',
       ranks,
-      sought: { ports: [1], addresses: ['a'], dialled: ['b'], allAddresses: true },
+      sought: { ports: [1], addresses: ['a'], dialled: ['b'], ofAll: ['addresses', 'sizes'] },
     },
     { type: 'focus', run, focus: [{ step: '0', ranks }] },
     {

@@ -14,7 +14,7 @@ export class StepPulls {
   readonly #ports = new Map<number, Set<number>>();
   readonly #addresses = new Set<string>();
   readonly #dialled = new Set<string>();
-  #allAddresses = false;
+  readonly #ofAll = new Set<Sought['ofAll'][number]>();
   /** The round that had been requested when it last asked. A host that answers a later one has sent what it was asked for. */
   #askedInRound: number | undefined;
   #roundsInRow = 0;
@@ -35,13 +35,12 @@ export class StepPulls {
   /** For what a diagnosis has looked for. If any of that is new, it `isPending` until a round has been answered. */
   ask(wanted: Wanted | undefined): void {
     if (!wanted) return;
-    const { ranks, ports, addresses, dialled, allAddresses } = wanted;
+    const { ranks, ports, addresses, dialled, ofAll } = wanted;
     const isOfAll = [
       addNew(this.#addresses, addresses),
       addNew(this.#dialled, dialled),
-      allAddresses && !this.#allAddresses,
+      addNew(this.#ofAll, ofAll),
     ].includes(true);
-    this.#allAddresses ||= allAddresses;
     const hosts = ports.filter(([host, some]) => addNew(this.#portsOf(host), some)).map(([host]) => host);
     const hasAsked = this.#send(ranks, isOfAll ? this.#step.run.hosts.keys() : hosts);
     if (!this.isPending) this.#roundsInRow = hasAsked ? this.#roundsInRow + 1 : 0;
@@ -58,7 +57,7 @@ export class StepPulls {
     const { ranks, run } = this.#step;
     const index = run.hostsByName.get(name)?.index ?? -1;
     for (const rank of this.#ranks.keys()) if (ranks.hostIndex(rank) === index) this.#ranks.delete(rank);
-    if (this.#allAddresses || this.#addresses.size + this.#dialled.size > 0 || this.#ports.has(index))
+    if (this.#ofAll.size + this.#addresses.size + this.#dialled.size > 0 || this.#ports.has(index))
       this.#pull(name, [], this.#soughtOn(index));
   }
 
@@ -81,7 +80,7 @@ export class StepPulls {
       ports: [...(this.#ports.get(host) ?? [])],
       addresses: [...this.#addresses],
       dialled: [...this.#dialled],
-      allAddresses: this.#allAddresses,
+      ofAll: [...this.#ofAll],
     };
   }
 

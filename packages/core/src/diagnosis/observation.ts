@@ -61,7 +61,7 @@ export class Observation {
     return detail ? remember(this.#tables, rank, () => new RankTables(places.placed(detail))) : null;
   }
 
-  /** For a rule that reads the rank's recent operations, which an outline leaves out. */
+  /** For a rule that reads the rank's recent operations and sizes, which an outline leaves out. */
   wantWhole(rank: number): void {
     if (this.step.outlines.outline(rank)) this.wants.ranks.add(rank);
   }

@@ -69,3 +69,11 @@ test('in a halo exchange, ranks that are as far from the one that holds it up sh
     { kind: 'rank-busy', culprits: [late], waiting: countUp(SIZE).slice(1) },
   ]);
 });
+
+test('the sizes that outlines leave out still tell which messages were meant for a receive', () => {
+  const job = jobOf((r, rank) =>
+    r.sent(next(rank, -1), { tag: 5, bytes: rank % 3 === 0 ? 8 : 64 }).recv(next(rank)),
+  );
+  const [{ kind, culprits }] = job.conclusions();
+  expect([kind, culprits]).toEqual(['message-mismatch', countUp(SIZE).filter((rank) => rank % 3 !== 1)]);
+});

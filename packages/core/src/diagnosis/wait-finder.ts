@@ -135,7 +135,11 @@ export class WaitFinder {
     const key = `${threads.id} ${requests.id}`;
     const kind = this.#kindsWithoutPeers.get(key) ?? this.#makeKind(operationsOf(outline.shared));
     if (kind?.offsets.length !== 0) this.#kinds.set(outline, kind);
-    else this.#lastWithoutPeers = { tables: outline.tables, kind: remember(this.#kindsWithoutPeers, key, () => kind) };
+    else
+      this.#lastWithoutPeers = {
+        tables: outline.tables,
+        kind: remember(this.#kindsWithoutPeers, key, () => kind),
+      };
     return kind;
   }
 

@@ -1,6 +1,7 @@
 /** What a diagnosis has looked for that outlines leave out. Its conclusions hold once the hosts have been asked for that. */
 import { remember } from '../collections/memo.ts';
 import { limits } from '../model/limits.ts';
+import type { Sought } from '../model/outline.ts';
 
 /** The rules word a finding from a few ranks' tables. */
 const MAX_RANKS = 256;
@@ -13,14 +14,14 @@ export interface Wanted {
   /** These are as in `Sought`, and may be on any host. */
   addresses: string[];
   dialled: string[];
-  allAddresses: boolean;
+  ofAll: Sought['ofAll'];
 }
 
 export class Wants {
   readonly ranks = new Set<number>();
   readonly addresses = new Set<string>();
   readonly dialled = new Set<string>();
-  allAddresses = false;
+  readonly ofAll = new Set<Sought['ofAll'][number]>();
   readonly #ports = new Map<number, Set<number>>();
 
   addPort(host: number, port: number): void {
@@ -34,7 +35,7 @@ export class Wants {
       ports: [...this.#ports].map(([host, ports]) => [host, some(ports)]),
       addresses: some(this.addresses),
       dialled: some(this.dialled),
-      allAddresses: this.allAddresses,
+      ofAll: [...this.ofAll],
     };
   }
 }

@@ -78,8 +78,26 @@ function mapRows<Row, Mapped>(change: (row: Row) => Mapped): (table: SharedTable
   };
 }
 
+/** With all its fields in place, an object is copied many times as fast. */
+const restOf = mapRows((rest: ReturnType<Tables['rest']['rows']>[number]): RankDetail => ({
+  ...rest,
+  rank: 0,
+  ops: 0,
+  threads: [],
+  requests: [],
+  communicators: [],
+  channels: [],
+  foldedPeers: [],
+}));
 const requestsOf = mapRows(
-  ({ postedBy, order, awaitedBy, active, cancelled, ...operation }: Omit<Request, 'operation'> & Operation): Request => ({
+  ({
+    postedBy,
+    order,
+    awaitedBy,
+    active,
+    cancelled,
+    ...operation
+  }: Omit<Request, 'operation'> & Operation): Request => ({
     operation,
     postedBy,
     order,
@@ -88,13 +106,15 @@ const requestsOf = mapRows(
     cancelled,
   }),
 );
-const communicatorsOf = mapRows((entry: Omit<Communicator, 'id' | 'index'>): Communicator => ({ ...entry, id: '', index: null }));
+const communicatorsOf = mapRows((entry: Omit<Communicator, 'id' | 'index'>): Communicator => ({
+  ...entry,
+  id: '',
+  index: null,
+}));
 
 function detailOf({ rest, threads, requests, communicators, channels, foldedPeers }: Tables): RankDetail {
   return {
-    ...(rest.rows()[0] ?? refuse('an outline is empty')),
-    rank: 0,
-    ops: 0,
+    ...(restOf(rest)[0] ?? refuse('an outline is empty')),
     threads: threads.rows(),
     requests: requestsOf(requests),
     communicators: communicatorsOf(communicators),
@@ -260,14 +280,14 @@ function createOutlineReader(encoded: z.infer<typeof encodedFoldSchema>): (liste
   };
 }
 
-/** What a host's outlines should not leave out, since a diagnosis looks for the other ends of some connections. */
+/** What a host's outlines should not leave out, since a diagnosis looks for it. */
 export const soughtSchema = z.object({
   /** The endpoints that have one of these local ports, or one of these addresses. */
   ports: listOf(z.int().min(0).max(65_535), limits.outlines.sought),
   addresses: listOf(nameSchema, limits.outlines.sought),
   /** All connections of the ranks that have dialled one of these IPs. */
   dialled: listOf(nameSchema, limits.outlines.sought),
-  /** Every rank's own addresses. */
-  allAddresses: z.boolean(),
+  /** Of every rank: its own addresses, or the sizes of its channels' last messages. */
+  ofAll: listOf(z.enum(['addresses', 'sizes']), 2),
 });
 export type Sought = z.infer<typeof soughtSchema>;

@@ -26,7 +26,7 @@ function likeRank(rank: number, size = SIZE): RankScript {
     .joins('self', [{ first: rank, count: 1, stride: 1 }])
     .joinsAt(`row ${rank >> 3}`, rank % 8, 8)
     .joinsAt(`column ${rank % 8}`, rank >> 3, 16)
-    .sent((rank + 1) % size)
+    .sent((rank + 1) % size, { bytes: 8 * rank })
     .received((rank + size - 1) % size)
     .irecv((rank + 2) % size)
     .collective('MPI_Bcast', { peer: 5, site: 'app+0x1a' })
@@ -155,7 +155,15 @@ describe('a run', () => {
     putWhole([details[1]]);
     expect(rankView(job.step, 9)).toMatchObject({
       isOutline: true,
-      detail: { channels: details[9].channels, queues: null, callbacks: null, sockets: null },
+      detail: {
+        channels: [
+          { peer: 10, sent: 1 },
+          { peer: 8, received: 1 },
+        ],
+        queues: null,
+        callbacks: null,
+        sockets: null,
+      },
     });
     expect(callbacksView(job.step).rows).toMatchObject([
       { count: SIZE, cells: [{ registration: 'registered', calls: null }] },

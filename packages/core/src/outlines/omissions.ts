@@ -11,10 +11,12 @@ import {
 import { isSend, type Operation } from '../model/operation.ts';
 import type { Sought } from '../model/outline.ts';
 
-export const NOTHING_SOUGHT: Sought = { ports: [], addresses: [], dialled: [], allAddresses: false };
+export const NOTHING_SOUGHT: Sought = { ports: [], addresses: [], dialled: [], ofAll: [] };
+
+const NO_SIZES = { lastSentBytes: 0, sentAlike: 0, earlierSentBytes: 0 };
 
 export function withOmissions(detail: RankDetail, sought: Sought): RankDetail {
-  const { threads, queues, callbacks, sockets } = detail;
+  const { threads, channels, queues, callbacks, sockets } = detail;
   // Where no small packet could be tried, the sizes that have passed tell what kind of loss it is.
   const keepsSizes = sockets?.some((socket) => isUnanswered(socket) && socket.knock === null) ?? false;
   const recentOf = ({ recent }: Thread): Operation[] =>
@@ -22,6 +24,10 @@ export function withOmissions(detail: RankDetail, sought: Sought): RankDetail {
   return {
     ...detail,
     threads: threads.map((thread) => ({ ...thread, recent: recentOf(thread) })),
+    channels:
+      keepsSizes || sought.ofAll.includes('sizes')
+        ? channels
+        : channels.map((row) => ({ ...row, ...NO_SIZES })),
     queues: queues?.some(({ isSkipped }) => isSkipped) ? queues : (queues?.map(withoutCounts) ?? null),
     callbacks: callbacks?.map((callback) => ({ ...callback, calls: null, events: null })) ?? null,
     ...(!hasOddConnections(detail, sought) && someConnections(detail, sought)),
@@ -81,7 +87,7 @@ function someConnections(
     ({ meaning, localAddress }) => meaning === 'pending' || isSought(localAddress),
   );
   return {
-    addresses: sought.allAddresses ? addresses : addresses.filter(isSought),
+    addresses: sought.ofAll.includes('addresses') ? addresses : addresses.filter(isSought),
     sockets: sockets?.filter((socket) => isMoving(socket) || isSought(socket.localAddress)) ?? null,
     connections: events ? [...events, ...someLoss] : null,
   };

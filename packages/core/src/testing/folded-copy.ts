@@ -69,7 +69,7 @@ export class FoldedCopy {
           ports: all.flatMap(({ ports }) => ports.find(([host]) => host === index)?.[1] ?? []),
           addresses: all.flatMap(({ addresses }) => addresses),
           dialled: all.flatMap(({ dialled }) => dialled),
-          allAddresses: all.some(({ allAddresses }) => allAddresses),
+          ofAll: all.flatMap(({ ofAll }) => ofAll),
         });
         this.#take(step.id, name, news);
       }

@@ -50,7 +50,7 @@ export function createMisdialTest(
     if (hasReachedOther && (linked.has(reached) || detail.sockets === null)) return undefined;
     const rivalCount = listeners.size - Number(listener !== undefined);
     if (rivalCount < 1 || [...linked].some(isRival)) return undefined;
-    observation.wants.allAddresses ||= step.outlines.count > 0 && rivalCount === 1 && hosts.size > 2;
+    if (rivalCount === 1 && hosts.size > 2) observation.wants.ofAll.add('addresses');
     const isOnlyOne = rivalCount === 1 && (hosts.size === 2 || peers.isComplete);
     return misdial(isOnlyOne ? [...listeners].find(isRival) : undefined);
   };

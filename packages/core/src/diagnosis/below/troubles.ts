@@ -136,7 +136,7 @@ function judgeEndpoint(
   const named = { ...event, peer: lookedUp ?? null };
   const hasFailed = status !== 0 || (meaning === 'pending' && death !== null);
   if (!hasFailed || remoteAddress === '') return named;
-  wants.allAddresses = step.outlines.count > 0;
+  wants.ofAll.add('addresses');
   const published = lookedUp === undefined ? [] : (latestTraits(step, lookedUp)?.addresses ?? []);
   const isForeign = published.some((each) => each.startsWith('ucx:')) && !published.includes(remoteAddress);
   if (!isForeign && !peers.isComplete) return named;

@@ -63,6 +63,8 @@ function findNearMiss(observation: Observation, wait: Wait): NearMiss | undefine
       if (unreceived > 0) misses.push({ wait, sender, channel, unreceived });
     }
   }
+  // A message that is too large for the receive was not meant for it, and outlines tell no sizes unless asked.
+  if (misses.some(({ sender }) => observation.outline(sender))) observation.wants.ofAll.add('sizes');
   // A channel that never delivered anything is the likelier slip.
   return misses.find(({ channel, unreceived }) => channel.sent === unreceived) ?? misses[0];
 }
