@@ -13,8 +13,8 @@ const HOST = { host: 'n1', version: '0' };
 
 export interface Wire {
   /** Each returns the frames that arrive in place of one. */
-  toHub(frame: string): string[];
-  toAgent(frame: string): string[];
+  toHub: (frame: string) => string[];
+  toAgent: (frame: string) => string[];
 }
 
 export interface SiteInProcess {

@@ -82,7 +82,7 @@ function damageEvents(damage: Damage, lines: (typeof recordings)[number], seed: 
 }
 
 test('what is damaged has every kind of event and of message from an agent', () => {
-  const messages = conversationOf(rewritten[0]!, false).flat() as { type: string }[];
+  const messages = conversationOf(rewritten[0]!, false).flat();
   const lacking = (
     schema: typeof core.runEventSchema | typeof core.agentMessageSchema,
     all: typeof messages,
@@ -100,7 +100,7 @@ test('a damaged recording is refused in words, or every view shows it', async ()
   let shown = 0;
   for (let seed = 0; seed < ROUNDS; seed++) {
     const damage = new Damage(seed);
-    const lines = damageEvents(damage, damage.pick(recordings)!, seed);
+    const lines = damageEvents(damage, damage.pick(recordings), seed);
     const sound = lines.map((line) => `${JSON.stringify(line)}\n`).join('');
     const text = seed % 5 === 0 ? damage.text(sound) : sound;
     let run: core.RunState;
@@ -143,8 +143,8 @@ test('a damaged agent is refused in words, or its run is diagnosed, shown, and r
       backlogBytes: () => 0,
     });
     await withSeed(seed, async () => {
-      const [opening, batches] = conversationOf(damage.pick(rewritten)!, seed % 3 === 0);
-      for (const messages of [opening, damageEvents(damage, batches!, seed)]) {
+      const [opening, batches] = conversationOf(damage.pick(rewritten), seed % 3 === 0);
+      for (const messages of [opening, damageEvents(damage, batches, seed)]) {
         for (const message of messages)
           core.receiveFrame(agent, core.decodeAgentMessage, JSON.stringify(message));
         await nextTurn();
