@@ -82,7 +82,7 @@ function damageEvents(damage: Damage, lines: (typeof recordings)[number], seed: 
 }
 
 test('what is damaged has every kind of event and of message from an agent', () => {
-  const messages = conversationOf(rewritten[0]!, false).flat();
+  const messages = conversationOf(rewritten[0], false).flat();
   const lacking = (
     schema: typeof core.runEventSchema | typeof core.agentMessageSchema,
     all: typeof messages,
