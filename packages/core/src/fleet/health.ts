@@ -42,7 +42,13 @@ function byCondition(all: readonly FleetHost[], limit: number): FleetPage['condi
 }
 
 export function fleetHealth(hosts: readonly FleetHost[]): FleetHealth {
-  return { conditions: byCondition(hosts, 0).map(({ hosts: _, ...each }) => each) };
+  return {
+    conditions: byCondition(hosts, 0).map(({ condition, count, hostlist }) => ({
+      condition,
+      count,
+      hostlist,
+    })),
+  };
 }
 
 export function fleetPage(
