@@ -1,10 +1,10 @@
 import { severityOf, type RunPageView } from '@rankwatch/core';
-import { useMemo, useRef, type ReactNode } from 'react';
+import { useDeferredValue, useMemo, useRef, type ReactNode } from 'react';
 import { useSelectedRank } from '../run/selection.ts';
 import { useElementWidth } from '../ui/element-width.ts';
 import { MapCanvas } from './map-canvas.tsx';
 import { readCells, type Cell, type Coloring } from './map-cells.ts';
-import { hostsAround, hostsOf, layOutMap, type Place } from './map-layout.ts';
+import { hostsAround, hostsOf, layOutMap, type MapLayout, type Place } from './map-layout.ts';
 
 /** Where a cell stands for so many ranks, a second map shows those of one cell apart. */
 const NEARBY_FROM = 16;
@@ -19,12 +19,31 @@ export function RankMap({
 }): ReactNode {
   const frame = useRef<HTMLDivElement>(null);
   const width = useElementWidth(frame);
-  const isMeasured = width > 0;
+  // In a deferred render the browser gets a turn between laying a million ranks out, weighing them and drawing them.
+  const isMeasured = useDeferredValue(width > 0);
   const all = useMemo(
     () => (isMeasured ? hostsOf({ hosts, placement, worldSize }) : []),
     [isMeasured, hosts, placement, worldSize],
   );
   const layout = useMemo(() => layOutMap(all, width), [all, width]);
+  return (
+    <div className="rank-map">
+      <div ref={frame}>
+        <WholeMap {...{ width, layout, coloring }} />
+      </div>
+    </div>
+  );
+}
+
+function WholeMap({
+  width,
+  layout,
+  coloring,
+}: {
+  width: number;
+  layout: MapLayout;
+  coloring: Coloring;
+}): ReactNode {
   const cells = useMemo(() => readCells(layout, coloring), [layout, coloring]);
   const selected = useSelectedRank();
   const focus = useMemo(
@@ -32,12 +51,10 @@ export function RankMap({
     [layout, cells, selected],
   );
   return (
-    <div className="rank-map">
-      <div ref={frame}>
-        <MapCanvas label="Rank map" {...{ width, layout, cells, coloring }} />
-        {focus && <NearbyRanks place={focus.place} rank={selected ?? focus.rank} {...{ width, coloring }} />}
-      </div>
-    </div>
+    <>
+      <MapCanvas label="Rank map" {...{ width, layout, cells, coloring }} />
+      {focus && <NearbyRanks place={focus.place} rank={selected ?? focus.rank} {...{ width, coloring }} />}
+    </>
   );
 }
 
