@@ -85,8 +85,8 @@ test('every view of the run page asks for the step on show, which a rank pins', 
   const ofRun = () => proxy.subscriptions.filter(({ input }) => input?.id !== undefined);
   await expect
     .poll(() => ofRun().map(({ path }) => path))
-    .toEqual(expect.arrayContaining(['runs.follow', 'runs.followRank', 'views.queues', 'stacks.follow']));
+    .toEqual(expect.arrayContaining(['runs.followPage', 'runs.followRank', 'views.queues', 'stacks.follow']));
   // Only the verdict follows the step in trouble.
   const unpinned = ofRun().filter(({ input }) => input?.step !== '0');
-  expect(unpinned.map(({ path }) => path)).toEqual(['runs.follow']);
+  expect(unpinned.map(({ path }) => path)).toEqual(['runs.followPage']);
 });

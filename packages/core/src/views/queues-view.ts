@@ -34,6 +34,12 @@ export interface QueuesView {
   hasTables: boolean;
 }
 
+/** An outline has a rank's queues but not their counts, so it settles the matter only where there are none. */
+function isOutlinedWithoutQueues({ outlines }: StepState, rank: number): boolean {
+  const detail = outlines.detail(rank);
+  return detail !== undefined && !detail.queues?.length && !detail.callbacks?.length;
+}
+
 export function queuesView(step: StepState, selected?: number): QueuesView {
   const entries = step.history;
   const culprits = culpritsOf(step);
@@ -61,7 +67,7 @@ export function queuesView(step: StepState, selected?: number): QueuesView {
   return {
     times: entries.map(({ atMs }) => atMs),
     series: (telling.length > 0 ? telling : byName).flatMap(({ alike }) => alike).slice(0, MAX_SERIES),
-    hasTables: step.details.size > 0,
+    hasTables: step.details.size > 0 || isOutlinedWithoutQueues(step, selected ?? culprits.from(0) ?? 0),
   };
 }
 
