@@ -25,7 +25,9 @@ export class Simulators {
   constructor(agents: number) {
     this.#all = repeat(Math.ceil(agents / AGENTS_A_PROCESS), () => {
       const words = ['--max-old-space-size=4096', join(import.meta.dirname, 'site-simulator.js')];
-      const child = spawn(process.execPath, words, { env: sandbox.env, stdio: ['pipe', 'pipe', 'inherit'] });
+      // Each host has columns for all of its step's ranks, which take no memory only if they are mapped afresh.
+      const env = { ...sandbox.env, MALLOC_MMAP_THRESHOLD_: '16384' };
+      const child = spawn(process.execPath, words, { env, stdio: ['pipe', 'pipe', 'inherit'] });
       const simulator = { child, status: { connected: 0, runs: 0, unopened: 0, unconfirmed: 0 } };
       createInterface(child.stdout).on('line', (line) => this.#hear(simulator, JSON.parse(line) as Status));
       child.on('exit', (code, signal) => {
