@@ -122,6 +122,8 @@ export function bindAgent(socket: WebSocket, binding: AgentBinding): void {
 
   // An agent that speaks by itself is not pinged.
   const keepAlive = setInterval(() => {
+    // One that waits for the hub would only come back and send everything again.
+    if (waiting.length > 0) quietMs = 0;
     if (quietMs >= PONG_WITHIN_MS || !isStillValid()) socket.terminate();
     else if (quietMs > 0) socket.ping();
     quietMs += PING_EVERY_MS;

@@ -114,7 +114,9 @@ export class RunWriter {
     const startedAt = performance.now();
     try {
       const [confirmations, writes]: [(() => void)[], Write[]] = [[], []];
-      for (const [live, pending] of [...this.#due]) {
+      // A run that comes due again meanwhile waits for the next one.
+      const due = [...this.#due];
+      for (const [live, pending] of due) {
         if (taken.length > 0 && performance.now() - startedAt > PREPARING_MS) break;
         this.#due.delete(live);
         taken.push(pending);

@@ -109,8 +109,8 @@ function valueOf(line: string[], field: keyof Row): string {
   return field === 'JobID' ? value.trim() : value === '(null)' || value === 'N/A' ? '' : value;
 }
 
-// oxlint-disable-next-line typescript/no-unsafe-type-assertion -- It has every field.
 const rowOf = (line: string[]): Row =>
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- It has every field.
   Object.fromEntries(FIELDS.map((field) => [field, valueOf(line, field)])) as Row;
 
 /** A job that was cancelled in the queue never had nodes. */
