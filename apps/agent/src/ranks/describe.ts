@@ -61,6 +61,23 @@ export interface WatchedTables extends Omit<SegmentTables, 'threads'> {
   threads: (SegmentThread & Pick<Thread, 'recent' | 'probes'>)[];
 }
 
+/** The probe's tables are in the order of their hashes, in which no two ranks would be alike. */
+function inLikeOrder(tables: WatchedTables): Pick<WatchedTables, 'requests' | 'channels' | 'foldedPeers'> {
+  const { rank, size, requests, channels, foldedPeers } = tables;
+  const onward = ({ peer }: { peer: number }): number => (peer < rank ? peer + size : peer);
+  return {
+    requests: requests.toSorted((a, b) => a.postedBy - b.postedBy || a.order - b.order),
+    channels: channels.toSorted(
+      (a, b) =>
+        Number(a.comm > b.comm) - Number(a.comm < b.comm) ||
+        Number(a.sent > 0) - Number(b.sent > 0) ||
+        a.tag - b.tag ||
+        onward(a) - onward(b),
+    ),
+    foldedPeers: foldedPeers.toSorted((a, b) => onward(a) - onward(b)),
+  };
+}
+
 export function describeTables(
   tables: WatchedTables,
   view: OutsideView,
@@ -73,13 +90,13 @@ export function describeTables(
     library,
     threadLevel,
     gaps,
-    foldedPeers,
     queues,
     callbacks,
     connections,
     addresses,
     failure,
   } = tables;
+  const { requests, channels, foldedPeers } = inLikeOrder(tables);
   const threads = tables.threads
     .filter(({ tid }) => tid !== 0)
     .map((thread) => ({
@@ -110,7 +127,7 @@ export function describeTables(
     gaps,
     untrackedCall: tables.untrackedCall,
     threads,
-    requests: tables.requests.map(({ operation, postedBy, order, awaitedBy, active, cancelled }) => ({
+    requests: requests.map(({ operation, postedBy, order, awaitedBy, active, cancelled }) => ({
       operation: sites.labelled(operation),
       postedBy,
       order,
@@ -119,7 +136,7 @@ export function describeTables(
       cancelled,
     })),
     communicators,
-    channels: tables.channels.map((channel) => ({
+    channels: channels.map((channel) => ({
       ...channel,
       sendSite: sites.label(channel.sendSite ?? null),
     })),

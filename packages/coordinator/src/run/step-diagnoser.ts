@@ -28,8 +28,8 @@ const DEATH_SETTLES_MS = 750;
 /** A rank that leaves its wait may have given up, at a timeout of its own, and be about to fail. */
 const GIVING_UP_MS = 2000;
 
-/** A finding's report shows the whole tables of so many ranks. A site may have thousands of findings at once. */
-const SHOWN = { culprits: 4, waiting: 1 };
+/** A finding's report shows the whole tables of so many culprits. Each can take 50 KB, and a site may have thousands of findings at once. */
+const SHOWN_CULPRITS = 2;
 
 export interface StepDiagnoserOptions
   extends StepAdvisorOptions, Pick<StepPassesOptions, 'port' | 'copy' | 'mayBegin'> {
@@ -167,11 +167,7 @@ export class StepDiagnoser {
       this.#hasNewFinding = true;
       this.#options.apply({ type: 'finding', finding });
       this.#options.onFinding(this.#step, finding);
-      if (isOpen(finding))
-        this.pulls.show([
-          ...firstRanks(finding.culprits, SHOWN.culprits),
-          ...firstRanks(finding.waiting, SHOWN.waiting),
-        ]);
+      if (isOpen(finding)) this.pulls.show(firstRanks(finding.culprits, SHOWN_CULPRITS));
     }
   }
 }

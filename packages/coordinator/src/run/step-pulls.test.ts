@@ -138,7 +138,7 @@ test('only the odd ranks come whole, and a finding has what their recent operati
   expect(evidence).toContainEqual(
     expect.objectContaining({ text: expect.stringContaining('returned at up to 8 B') }),
   );
-  expect([...coordinator.run.steps.get('0')!.details.keys()].toSorted((a, b) => a - b)).toEqual([0, 11, 12]);
+  expect([...coordinator.run.steps.get('0')!.details.keys()].toSorted((a, b) => a - b)).toEqual([11, 12]);
 });
 
 test('a step that has failed does not end before its post-mortem has what it looks for', async () => {
