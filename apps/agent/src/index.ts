@@ -21,6 +21,7 @@ export type { WatchedRun } from './runs/watched-run.ts';
 export { openUserFolder } from './segments/folder.ts';
 export { readBuildId, readSymbols, symbolFilesIn } from './sites/symbol-files.ts';
 export { ReportPace } from './site/report-pace.ts';
+export { createSiteRunMeta } from './site/site-run.ts';
 export { startSiteAgent } from './site/site-agent.ts';
 export { askToSignIn, isAgentListening, readRollOut, siteFolder, socketIn } from './site/site-folder.ts';
 export { standBy, type StandingAgent } from './stand-by.ts';

@@ -1,8 +1,12 @@
-import { randomInt } from 'node:crypto';
-import { HostReport, ReportPace, SamplePace, type ReportedRun, type RunMessage } from '@rankwatch/agent';
 import {
-  createRunId,
-  DEFAULT_SITE,
+  createSiteRunMeta,
+  HostReport,
+  ReportPace,
+  SamplePace,
+  type ReportedRun,
+  type RunMessage,
+} from '@rankwatch/agent';
+import {
   isInsideMpi,
   unpackRanks,
   type ActivityRequest,
@@ -61,15 +65,7 @@ export class SimulatedRun implements ReportedRun {
   #wasStanding = false;
 
   constructor(job: PlayedJob, host: number, flush: () => void) {
-    const { stallAfterMs } = DEFAULT_SITE.policy;
-    const meta = {
-      id: createRunId(randomInt),
-      name: '',
-      command: [],
-      directory: '',
-      startedAt: Date.now(),
-      stallAfterMs,
-    };
+    const meta = createSiteRunMeta();
     [this.job, this.#host, this.#flush] = [job, host, flush];
     this.#report = new HostReport(meta, hostName(host));
     this.run = this.#report.run;

@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { hostname } from 'node:os';
-import { createRunId, DEFAULT_SITE, type FromAgent, type SiteOrigin } from '@rankwatch/core';
+import { createRunId, DEFAULT_SITE, type FromAgent, type RunMeta, type SiteOrigin } from '@rankwatch/core';
 import type {
   DeathWatch,
   InterfaceLister,
@@ -29,6 +29,19 @@ export interface SiteRunOptions extends Omit<SampledRunOptions, 'meta'> {
   shares: TimeShares;
 }
 
+/** The hub names the run, and assigns its stall limit. */
+export function createSiteRunMeta(): RunMeta {
+  const { stallAfterMs } = DEFAULT_SITE.policy;
+  return {
+    id: createRunId(randomInt),
+    name: '',
+    command: [],
+    directory: '',
+    startedAt: Date.now(),
+    stallAfterMs,
+  };
+}
+
 /** This host's part of one job, or outside Slurm of one step. Its id is the agent's own, and the hub has another. */
 export class SiteRun extends SampledRun {
   readonly origin: Omit<SiteOrigin, 'user'>;
@@ -48,15 +61,7 @@ export class SiteRun extends SampledRun {
   #arrivedAt = 0;
 
   constructor(options: SiteRunOptions) {
-    const { stallAfterMs } = DEFAULT_SITE.policy;
-    const meta = {
-      id: createRunId(randomInt),
-      name: '',
-      command: [],
-      directory: '',
-      startedAt: Date.now(),
-      stallAfterMs,
-    };
+    const meta = createSiteRunMeta();
     super({ ...options, meta });
     this.origin = options.origin;
     this.#reader = options.reader;
