@@ -23,7 +23,7 @@ function start(...threads: Partial<DiagnosisThreadOptions>[]) {
   let opened = 0;
   const diagnosis: DiagnosisPort = {
     schedule: () => expect.unreachable('a large step is not diagnosed on this thread'),
-    openCopy: (meta) => hosts[opened++]!.openCopy(meta),
+    openCopy: (meta) => hosts[opened++].openCopy(meta),
   };
   const run = createRunState(META, 'ada');
   const coordinator = new Coordinator({ run, takesStacks: false, ...(hosts.length > 0 && { diagnosis }) });
@@ -32,7 +32,7 @@ function start(...threads: Partial<DiagnosisThreadOptions>[]) {
   job.rank(1).recv(0);
   const reporters = job.hosts.map((host) => ({ host, send() {}, stepIds: new Map(), awaitedSeq: undefined }));
   const send = (host: number, events: RunEvent[], answered = 0): void =>
-    coordinator.take(reporters[host]!, {
+    coordinator.take(reporters[host], {
       type: 'events',
       run: META.id,
       events,
@@ -59,7 +59,7 @@ function start(...threads: Partial<DiagnosisThreadOptions>[]) {
     settle,
     findings: () => run.findings.map((finding) => ({ ...finding, openedAt: 0 })),
     tone: () => stepVerdict(run.steps.get('0')!).tone,
-    async tick(elapsedMs = 250): Promise<void> {
+    tick: async (elapsedMs = 250): Promise<void> => {
       coordinator.tick(elapsedMs);
       await settle();
     },

@@ -10,9 +10,9 @@ function start(): PassQueue {
 test('urgent passes go first, and each runs once', async () => {
   const [queue, done] = [start(), [] as string[]];
   const [a, b, c] = ['a', 'b', 'c'].map((name) => () => void done.push(name));
-  for (const pass of [a, b, c, a]) queue.schedule(pass!, false);
-  queue.schedule(c!, true);
-  queue.schedule(c!, false);
+  for (const pass of [a, b, c, a]) queue.schedule(pass, false);
+  queue.schedule(c, true);
+  queue.schedule(c, false);
   await expect.poll(() => done).toEqual(['c', 'a', 'b']);
 });
 

@@ -37,7 +37,10 @@ export function outlineOf(detail: RankDetail, size: number): Outlined | undefine
         requests.map(({ operation, ...request }) => ({ ...request, ...operation })),
       ),
       communicators: tableKinds.communicators.of(
-        communicators.map(({ id: _, index: __, ...entry }) => entry),
+        communicators.map((entry) => {
+          const { id: _, index: __, ...shared } = entry;
+          return shared;
+        }),
       ),
       channels: tableKinds.channels.of(channels),
       foldedPeers: tableKinds.foldedPeers.of(foldedPeers),

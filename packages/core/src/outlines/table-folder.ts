@@ -57,7 +57,7 @@ export class TableFolder {
   }
 }
 
-const ownOf = ({ outline: _, ...own }: Outlined): string => JSON.stringify(own);
+const ownOf = (outlined: Outlined): string => JSON.stringify({ ...outlined, outline: null });
 
 const isSame = (a: Outlined, b: Outlined | undefined): boolean =>
   a.outline === b?.outline && ownOf(a) === ownOf(b);

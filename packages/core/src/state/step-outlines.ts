@@ -1,4 +1,3 @@
-import { blankList } from '../collections/lists.ts';
 import type { RunLengths } from '../model/run-lengths.ts';
 import type { RankDetail, Traits } from '../model/detail.ts';
 import { tablesOf, type Fold, type Outline } from '../model/outline.ts';
@@ -6,7 +5,7 @@ import { countRanks, unpackRanks } from '../model/rank-runs.ts';
 import { foldsOf, outlinedAt, unfold, type Outlined } from '../outlines/fold.ts';
 
 /** Estimates of memory. */
-const BYTES = { rank: 40, fold: 1024, column: 128, value: 48 };
+const BYTES = { rank: 24, fold: 1024, column: 128, value: 48 };
 
 interface HeldFold {
   fold: Fold;
@@ -17,11 +16,13 @@ interface HeldFold {
   count: number;
 }
 
+/** Zeroes take no memory until they are written, so an agent pays only for its own ranks. */
 interface ByRank {
-  held: (HeldFold | undefined)[];
-  /** In its fold. */
-  place: Uint32Array;
-  outline: (Outline | undefined)[];
+  /** Its fold's slot, or 0. */
+  slot: Uint32Array;
+  /** Its own and its outline's, in that fold. */
+  place: Uint16Array;
+  outline: Uint16Array;
   ops: Float64Array;
   round: Float64Array;
 }
@@ -31,6 +32,8 @@ export class StepOutlines {
   readonly #size: number;
   /** Oldest first. */
   readonly #folds = new Set<HeldFold>();
+  readonly #bySlot: (HeldFold | undefined)[] = [undefined];
+  readonly #freeSlots: number[] = [];
   #ranks: ByRank | undefined;
   #count = 0;
 
@@ -46,41 +49,48 @@ export class StepOutlines {
   put(fold: Fold, host: string, seq: number, roundOf: (rank: number, ops: number) => number): void {
     const size = this.#size;
     const ranks = (this.#ranks ??= {
-      held: blankList(size),
-      place: new Uint32Array(size),
-      outline: blankList(size),
+      slot: new Uint32Array(size),
+      place: new Uint16Array(size),
+      outline: new Uint16Array(size),
       ops: new Float64Array(size),
       round: new Float64Array(size),
     });
     const held = { fold, host, seq, count: 0 };
-    let place = 0;
+    let [slot, place] = [0, 0];
     for (const [first, count, stride] of fold.ranks) {
       for (let rank = first; rank < first + count * stride; rank += stride, place++) {
         const ops = fold.ops.at(place) ?? 0;
         const round = roundOf(rank, ops);
         this.delete(rank);
-        ranks.held[rank] = held;
+        if (held.count++ === 0) {
+          slot = this.#freeSlots.pop() ?? this.#bySlot.length;
+          this.#bySlot[slot] = held;
+          this.#folds.add(held);
+        }
+        ranks.slot[rank] = slot;
         ranks.place[rank] = place;
-        ranks.outline[rank] = fold.outlines[fold.outline.at(place) ?? 0];
+        ranks.outline[rank] = fold.outline.at(place) ?? 0;
         ranks.ops[rank] = ops;
         ranks.round[rank] = round;
-        if (held.count++ === 0) this.#folds.add(held);
         this.#count++;
       }
     }
   }
 
   delete(rank: number): void {
-    const held = this.#ranks?.held[rank];
+    const slot = this.#ranks?.slot[rank] ?? 0;
+    const held = this.#bySlot[slot];
     if (!held || !this.#ranks) return;
-    this.#ranks.held[rank] = undefined;
-    this.#ranks.outline[rank] = undefined;
+    this.#ranks.slot[rank] = 0;
     this.#count--;
-    if (--held.count === 0) this.#folds.delete(held);
+    if (--held.count > 0) return;
+    this.#folds.delete(held);
+    this.#bySlot[slot] = undefined;
+    this.#freeSlots.push(slot);
   }
 
   outline(rank: number): Outline | undefined {
-    return this.#ranks?.outline[rank];
+    return this.#foldOf(rank)?.outlines[this.#ranks?.outline[rank] ?? 0];
   }
 
   /** These two are as in `ObservedDetail`, and mean nothing for a rank with no outline. */
@@ -157,7 +167,11 @@ export class StepOutlines {
   }
 
   #foldOf(rank: number): Fold | undefined {
-    return this.#ranks?.held[rank]?.fold;
+    return this.#heldOf(rank)?.fold;
+  }
+
+  #heldOf(rank: number): HeldFold | undefined {
+    return this.#bySlot[this.#ranks?.slot[rank] ?? 0];
   }
 
   #placeOf(rank: number): number {
@@ -165,7 +179,7 @@ export class StepOutlines {
   }
 
   #ranksOf(held: HeldFold): number[] {
-    return unpackRanks(held.fold.ranks).filter((rank) => this.#ranks?.held[rank] === held);
+    return unpackRanks(held.fold.ranks).filter((rank) => this.#heldOf(rank) === held);
   }
 }
 
