@@ -9,6 +9,7 @@ import {
 import { eventOf, META, RankScript, socketTo, STALL_MS, stepInfo } from '@rankwatch/core/testing';
 import { expect, test } from 'vitest';
 import { Coordinator } from './coordinator.ts';
+import { StepPulls } from './step-pulls.ts';
 
 const [HOSTS, RANKS_A_HOST] = [3, 10];
 const SIZE = HOSTS * RANKS_A_HOST;
@@ -121,6 +122,30 @@ test('a new agent is asked again', async () => {
   const before = summaries();
   await pass(4, [...answers.slice(0, 2), connect(2)]);
   expect(summaries()).toEqual(before);
+});
+
+test('until it has answered, what its outlines leave out changes no finding', async () => {
+  const { pass, answers, connect, summaries } = start(losesPackets);
+  await pass(4);
+  const before = summaries();
+  connect(2);
+  await pass(4, answers.slice(0, 2));
+  expect(summaries()).toEqual(before);
+});
+
+test('an answer to a round that was requested before a pull is none to that pull', () => {
+  const { run } = start(losesPackets).coordinator;
+  const pulls = new StepPulls(run.steps.get('0')!, () => {});
+  const ask = (port: number) =>
+    pulls.ask({ ranks: [], ports: [[2, [port]]], addresses: [], dialled: [], ofAll: [] });
+  const pending = countUp(4).map((port) => {
+    ask(port);
+    const round = ++run.round;
+    ask(100 + port);
+    for (const host of run.hosts) host.answered = round;
+    return pulls.isPending;
+  });
+  expect(pending).toEqual([true, true, false, false]);
 });
 
 test('only the odd ranks come whole, and a finding has what their recent operations tell', async () => {

@@ -43,8 +43,8 @@ export class StepPulls {
     ].includes(true);
     const hosts = ports.filter(([host, some]) => addNew(this.#portsOf(host), some)).map(([host]) => host);
     const hasAsked = this.#send(ranks, isOfAll ? this.#step.run.hosts.keys() : hosts);
-    if (!this.isPending) this.#roundsInRow = hasAsked ? this.#roundsInRow + 1 : 0;
-    if (hasAsked && this.#roundsInRow <= MAX_ROUNDS) this.#askedInRound ??= this.#step.run.round;
+    if (hasAsked) this.#awaitAnswer();
+    else if (!this.isPending) this.#roundsInRow = 0;
   }
 
   /** For people to look at. Nothing waits for these. */
@@ -57,8 +57,15 @@ export class StepPulls {
     const { ranks, run } = this.#step;
     const index = run.hostsByName.get(name)?.index ?? -1;
     for (const rank of this.#ranks.keys()) if (ranks.hostIndex(rank) === index) this.#ranks.delete(rank);
-    if (this.#ofAll.size + this.#addresses.size + this.#dialled.size > 0 || this.#ports.has(index))
-      this.#pull(name, [], this.#soughtOn(index));
+    if (this.#ofAll.size + this.#addresses.size + this.#dialled.size === 0 && !this.#ports.has(index)) return;
+    this.#pull(name, [], this.#soughtOn(index));
+    this.#awaitAnswer();
+  }
+
+  /** A host may answer a round that is under way before it reads this pull, so it takes the next. */
+  #awaitAnswer(): void {
+    const { round } = this.#step.run;
+    if (this.#askedInRound !== round && ++this.#roundsInRow <= MAX_ROUNDS) this.#askedInRound = round;
   }
 
   /** Returns whether there was anything to ask. */
