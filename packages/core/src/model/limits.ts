@@ -101,6 +101,7 @@ export const limits = {
     rows: 16_384,
     ownColumns: 1024,
     columnLength: 1024 * 1024,
+    unfoldedLength: 4 * 1024 * 1024,
     /** Of each kind of endpoint that one host is asked for. */
     sought: 4096,
     /** A larger step is stored without them. */

@@ -39,7 +39,7 @@ export const tableKinds = {
     }),
     1,
   ),
-  threads: new TableKind(threadSchema, MAX_ROWS),
+  threads: new TableKind(threadSchema, ownColumns),
   requests: new TableKind(requestSchema.omit({ operation: true }).extend(operationSchema.shape), MAX_ROWS),
   communicators: new TableKind(communicatorSchema.omit({ id: true, index: true }), ownColumns),
   channels: new TableKind(channelSchema, MAX_ROWS),

@@ -22,6 +22,15 @@ export class RunLengths<Value> {
     return this.#runs.length > 1 ? this.length : 1;
   }
 
+  /** The length of its lists and objects as JSON, with each as often as it stands. */
+  get nestedLetters(): number {
+    return this.#runs.reduce(
+      (sum, { first, count }) =>
+        sum + (first && typeof first === 'object' ? count * JSON.stringify(first).length : 0),
+      0,
+    );
+  }
+
   at(index: number): Value | undefined {
     const only = this.#runs[0];
     if (only?.count === this.length) return valueAt(only, index);

@@ -65,12 +65,14 @@ export class TableKind<Row extends Cells> {
     const schema = this.#shape.get(key);
     const parse = (value: unknown): unknown => schema && parseAs(schema, value, `the column ${key}`);
     const json = text.slice(key.length + 1);
-    return {
-      id: ++lastId,
-      key,
-      text,
-      column: schema && readRunLengths(parseJson(json), parse, this.#maxRows),
-    };
+    const column = schema && readRunLengths(parseJson(json), parse, this.#maxRows);
+    // Rows share a list only until a rank's tables are unfolded or shown.
+    if (column && column.nestedLetters > limits.outlines.unfoldedLength)
+      throw new RankwatchError(
+        'malformed',
+        `a column can have at most ${limits.outlines.unfoldedLength} letters once its runs are written out`,
+      );
+    return { id: ++lastId, key, text, column };
   };
 
   #join(fields: Field[]): SharedTable<Row> {

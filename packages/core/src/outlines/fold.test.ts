@@ -203,3 +203,16 @@ test('a column of a later release is passed over', () => {
     new TableFolder(SIZE).take(details).folds[0].outlines[0].shared,
   );
 });
+
+test.each([
+  ['more threads than it can number', 16_384, 0, 'at most 1024 values'],
+  ['a long list that each row repeats', 1024, 100, 'once its runs are written out'],
+])('an outline with %s is refused', (_, count, length, reason) => {
+  const recent = countUp(length).map(() => details[0].threads[0].operations[0]);
+  const texts = Object.entries({ ...details[0].threads[0], recent }).map(
+    ([key, value]) => `${key}=${JSON.stringify([[value, count]])}`,
+  );
+  const event = JSON.parse(encoded(new TableFolder(SIZE).take(details).folds[0]));
+  event.fold.tables[event.fold.outlines[0][1]] = texts.map((text) => event.fold.texts.push(text) - 1);
+  expect(() => decoded(event)).toThrow(reason);
+});
