@@ -66,6 +66,13 @@ export function matchReceive(
 const countOpen = (receives: { cancelled: boolean }[]): number =>
   receives.filter(({ cancelled }) => !cancelled).length;
 
+/** Whether the send's peer has a wildcard receive for it, so that `matchSend` may depend on what other ranks have sent. */
+export function meetsWildcard(observation: Observation, sender: RankTables, send: Pattern): boolean {
+  const receiver = observation.tables(send.peer);
+  const incoming = { comm: send.comm, peer: sender.rank, tag: send.tag };
+  return !!receiver && receiver.receivesFor(incoming).length > receiver.receivesLike(incoming).length;
+}
+
 /** A channel's messages match in order, so the send is unmatched if its number is past every receive. */
 export function matchSend(observation: Observation, sender: RankTables, send: Operation & Pattern): Match {
   const receiver = observation.tables(send.peer);

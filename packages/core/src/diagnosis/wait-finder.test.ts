@@ -1,8 +1,10 @@
 /** `headlines` throws where outlines give another finding than whole tables do. */
 import { expect, test } from 'vitest';
 import { countUp } from '../collections/lists.ts';
+import { ANY } from '../model/operation.ts';
 import type { RankScript } from '../testing/rank-script.ts';
 import { ScriptedStep } from '../testing/scripted-step.ts';
+import { diagnose } from './diagnose.ts';
 import { Observation } from './observation.ts';
 import { WaitFinder } from './wait-finder.ts';
 
@@ -76,4 +78,22 @@ test('the sizes that outlines leave out still tell which messages were meant for
   );
   const [{ kind, culprits }] = job.conclusions();
   expect([kind, culprits]).toEqual(['message-mismatch', countUp(SIZE).filter((rank) => rank % 3 !== 1)]);
+});
+
+test('a send to a wildcard receive is judged by who else has sent there', () => {
+  const job = jobOf((r, rank) => {
+    if (rank % 3 === 0) r.ssend(rank + 1);
+    if (rank % 3 === 1) r.irecv(ANY).barrier();
+    if (rank % 3 === 2) (rank === 2 ? r.sent(1) : r).barrier();
+  });
+  const finder = new WaitFinder(new Observation(job.folded.step('0')));
+  expect([0, 3].map((rank) => finder.of(rank)[0].waits[0].on.type)).toEqual(['rank', 'library']);
+  expect(job.headlines()).toContainEqual(expect.stringContaining('transport-stall'));
+});
+
+test('until those sizes have come, as when a run is frozen, no message is said to be meant for one', () => {
+  const job = jobOf((r, rank) => r.sent(next(rank, -1), { tag: 5, bytes: 64 }).recv(next(rank)));
+  const { conclusions, wanted } = diagnose(job.folded.step('0'));
+  expect([conclusions.map(({ kind }) => kind), wanted?.ofAll]).toEqual([['deadlock'], ['sizes']]);
+  expect(job.conclusions().map(({ kind }) => kind)).toEqual(['deadlock']);
 });

@@ -8,7 +8,7 @@ import { keep } from '../collections/lists.ts';
 import { remember } from '../collections/memo.ts';
 import { reachesOtherStep } from './linked-steps.ts';
 import type { Members } from './members.ts';
-import { matchReceive, matchSend, pendingFor } from './messages.ts';
+import { matchReceive, matchSend, meetsWildcard, pendingFor } from './messages.ts';
 import type { Observation } from './observation.ts';
 import { ownOperations, pollsInTurn, withoutCompleted } from './polls.ts';
 import { patternOf, type Pattern, type RankTables } from './tables.ts';
@@ -120,6 +120,8 @@ export class WaitAnalysis {
         operation.kind.endsWith('collective') &&
         !tables.communicator(operation.comm) &&
         operation.comm !== null;
+      const send = isSend(operation) ? patternOf(operation) : undefined;
+      found.isOwn ||= send !== undefined && meetsWildcard(this.#observation, tables, send);
       return { rank: tables.rank, thread, operation, on, isCertain };
     };
     // A standard send is the last suspect, so most of a halo exchange need not be looked at.

@@ -160,7 +160,9 @@ export class SimulatedProbe {
 
   #post(tid: number, transfer: Transfer): Operation {
     const { type, comm, peer, tag } = transfer;
-    const sequence = type === 'receive' ? 0 : ++this.#channel(tid, transfer).sent;
+    const channel = type === 'receive' ? undefined : this.#channel(tid, transfer);
+    if (channel) channel.sentAlike++;
+    const sequence = channel ? ++channel.sent : 0;
     return operationOf(KINDS[type], KINDS[type], { comm, peer, tag, bytes: 8, sequence });
   }
 

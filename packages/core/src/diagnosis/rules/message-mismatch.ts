@@ -64,7 +64,15 @@ function findNearMiss(observation: Observation, wait: Wait): NearMiss | undefine
     }
   }
   // A message that is too large for the receive was not meant for it, and outlines tell no sizes unless asked.
-  if (misses.some(({ sender }) => observation.outline(sender))) observation.wants.ofAll.add('sizes');
+  const lacksSize = ({ sender, channel }: NearMiss): boolean =>
+    channel.sentAlike + channel.lastSentBytes === 0 && observation.outline(sender) !== undefined;
+  const unsized = misses.find(lacksSize);
+  if (unsized) {
+    // The finding will most likely quote the first sender, and asking now saves a round.
+    if (!observation.wants.ofAll.has('sizes')) observation.wantWhole(unsized.sender);
+    observation.wants.ofAll.add('sizes');
+    return undefined;
+  }
   // A channel that never delivered anything is the likelier slip.
   return misses.find(({ channel, unreceived }) => channel.sent === unreceived) ?? misses[0];
 }
