@@ -4,6 +4,7 @@ import {
   hasRank,
   isActive,
   limits,
+  rankSummarySchema,
   TableFolder,
   RUNNING,
   truncate,
@@ -156,15 +157,30 @@ export class HostReport {
       const { rank, state, sinceMs, call } = summary;
       const isMoving = isActive(state) && this.#clockMs - sinceMs < MOVING_WITHIN_MS;
       const isPastInit = call !== null && !call.startsWith('MPI_Init');
-      return isMoving && isPastInit && !whole.has(rank) && !isWanted?.(rank)
-        ? { ...summary, ...RUNNING }
-        : summary;
+      return isMoving && isPastInit && !whole.has(rank) && !isWanted?.(rank) ? asRunning(summary) : summary;
     });
   }
 }
 
-function isSame(summary: RankSummary, known: Record<string, unknown>): boolean {
-  return (
-    summary.ops === known['ops'] && Object.entries(summary).every(([field, value]) => known[field] === value)
-  );
+function asRunning({ rank, pid, completed, sinceMs, setup }: RankSummary): RankSummary {
+  return {
+    rank,
+    pid,
+    state: 'running',
+    ops: 0,
+    completed,
+    sinceMs,
+    call: null,
+    peer: null,
+    tag: null,
+    bytes: null,
+    site: null,
+    setup,
+  };
+}
+
+const FIELDS = rankSummarySchema.keyof().options;
+
+function isSame(summary: RankSummary, known: RankSummary): boolean {
+  return summary.sinceMs === known.sinceMs && FIELDS.every((field) => summary[field] === known[field]);
 }

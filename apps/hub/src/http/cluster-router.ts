@@ -23,10 +23,13 @@ const jobsInput = z.object({ owner: nameInput, account: nameInput, partition: na
 type JobsInput = z.infer<typeof jobsInput>;
 
 /** Every answer is made from these alone, so that a user learns nothing of other people's jobs. */
-function runsOf({ hub, principal }: Session, { owner, account, partition }: JobsInput = {}): ClusterRun[] {
-  return clusterRunsOf(hub).filter(
+function runsOf({ hub, principal }: Session): ClusterRun[] {
+  return clusterRunsOf(hub).filter((run) => maySee(principal, run.owner));
+}
+
+function chosen(runs: ClusterRun[], { owner, account, partition }: JobsInput): ClusterRun[] {
+  return runs.filter(
     (run) =>
-      maySee(principal, run.owner) &&
       (owner === undefined || run.owner === owner) &&
       (account === undefined || run.job?.account === account) &&
       (partition === undefined || run.job?.partition === partition),
@@ -41,7 +44,7 @@ function sourceOf<View>({ hub, principal }: Session, compute: () => View): Sourc
 function viewMap(session: Session, input: JobsInput): HostMap & { choices: FilterChoices } {
   const visible = runsOf(session);
   return {
-    ...hostMap(fleetOf(session.hub), visible, runsOf(session, input)),
+    ...hostMap(fleetOf(session.hub), visible, chosen(visible, input)),
     choices: filterChoices(visible),
   };
 }
@@ -49,7 +52,7 @@ function viewMap(session: Session, input: JobsInput): HostMap & { choices: Filte
 export const clusterRouter = router({
   map: signedIn.input(jobsInput.prefault({})).query(({ ctx, input }) => viewMap(ctx, input)),
   host: signedIn.input(jobsInput.extend({ name: nameSchema })).query(({ ctx, input }) => {
-    const runs = runsOf(ctx, input)
+    const runs = chosen(runsOf(ctx), input)
       .filter(({ hosts }) => hosts.includes(input.name))
       .toSorted((a, b) => hostStates.indexOf(a.tone) - hostStates.indexOf(b.tone));
     return {

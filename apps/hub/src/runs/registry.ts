@@ -202,7 +202,7 @@ export class Registry {
 
   list(query: ListQuery): Promise<RunListing[]> {
     const inMemory = (): RunState[] => [...this.liveRuns.map(({ run }) => run), ...this.#recordings.values()];
-    return listRuns(this.#options.store, inMemory, query);
+    return listRuns(this.#options.store, inMemory, (id) => this.#held.has(id), query);
   }
 
   /** Gives a run that an earlier release stored its rows of steps and findings. Its log stays as it is. */
@@ -227,7 +227,10 @@ export class Registry {
       [held.savesInMs, held.staysForMs] = [held.savesInMs - elapsedMs, held.staysForMs - elapsedMs];
       const isDormant = reporters.count === 0 && (run.end !== null || isLost(run));
       const { isAwaited } = held;
-      const isDue = held.savesInMs <= 0 || isDormant || isAwaited || this.storeProblem !== undefined;
+      // A run that waits for its agents after a restart would be written whole, only to say what any hub would know of it.
+      const isResuming = held.staysForMs > 0 && reporters.count === 0 && run.end === null;
+      const isDue =
+        !isResuming && (held.savesInMs <= 0 || isDormant || isAwaited || this.storeProblem !== undefined);
       if (this.#writer.isSaved(run) && !isAwaited) {
         // Slurm tells of the end of a site's run, whether or not its agents come back.
         const willEnd = isSiteRun(run) || (live instanceof BenchCoordinator && live.endsWithoutAgents);

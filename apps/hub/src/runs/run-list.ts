@@ -41,14 +41,14 @@ function withChosenStuck(runs: RunState[], query: ListQuery): RunState[] {
 export async function listRuns(
   store: RunStore,
   inMemory: () => RunState[],
+  isLiveRun: (id: string) => boolean,
   query: ListQuery,
 ): Promise<RunListing[]> {
   const { chooseStuck: _, ...storeQuery } = query;
   const { owner, before = Infinity, limit, liveLimit = Infinity, category } = query;
   const stored = await store.list(storeQuery);
-  const held = inMemory();
-  const heldIds = new Set(held.flatMap((run) => (run.isRecording ? [] : run.meta.id)));
-  const candidates = held
+  const candidates = inMemory()
+    .filter((run) => category !== 'finding' || run.findings.some(isOpen))
     .filter(
       (run) => (owner === null || run.owner === owner) && run.meta.startedAt < before && isRunOf(run, query),
     )
@@ -59,7 +59,6 @@ export async function listRuns(
   let liveRoom = liveLimit;
   for (const run of withChosenStuck(candidates, query)) {
     const hasFinding = run.findings.some(isOpen);
-    if (category === 'finding' && !hasFinding) continue;
     const mayBePinned = before === Infinity && !run.end && (liveRoom > 0 || hasFinding);
     if (current.length >= limit && !mayBePinned) continue;
     const listing = steadyListing(run);
@@ -69,7 +68,7 @@ export async function listRuns(
     pinned.add(listing);
     if (listing.findingKind === null) liveRoom--;
   }
-  return [...current, ...stored.filter(({ id }) => !heldIds.has(id))]
+  return [...current, ...stored.filter(({ id }) => !isLiveRun(id))]
     .toSorted((a, b) => b.startedAt - a.startedAt)
     .filter((run, index) => index < limit || pinned.has(run));
 }

@@ -17,6 +17,9 @@ const PRUNING_STEPS_AT_ONCE = 8;
 /** Runs in which only time has passed take turns, this many at each count. */
 const TURNS_PER_COUNT = 128;
 
+/** With more runs than that, a report is of the last count, unless that is so old. */
+const FRESH_MS = 5000;
+
 export interface Usage {
   readonly counters: UsageCounters;
   /** With every run that the hub holds in memory, or with one that may leave it before the next tick. */
@@ -63,6 +66,7 @@ export function createUsage(store: UsageStore, log: Logger): Promise<Usage> {
     new WeakMap<RunState, { gist: string; at: number }>(),
     new WeakSet<ListedJob>(),
   ];
+  let lastCount: { problem: string | null; freshUntil: number } = { problem: null, freshUntil: 0 };
   let prunedDay = 0;
   let pruning: ReturnType<UsageStore['prune']> | undefined;
 
@@ -142,6 +146,17 @@ export function createUsage(store: UsageStore, log: Logger): Promise<Usage> {
     await prune(dayOf(now));
   }
 
+  async function countAndNote(): Promise<void> {
+    const hasManyRuns = seenRuns.size > TURNS_PER_COUNT;
+    try {
+      await count();
+      lastCount = { problem: null, freshUntil: hasManyRuns ? performance.now() + FRESH_MS : 0 };
+    } catch (error) {
+      lastCount = { problem: messageOf(error), freshUntil: 0 };
+      throw error;
+    }
+  }
+
   return Promise.resolve<Usage>({
     counters,
     tick(runs) {
@@ -151,12 +166,11 @@ export function createUsage(store: UsageStore, log: Logger): Promise<Usage> {
       listed = new Map(jobs.map((each) => [jobKey(each.job.user, each.job.id), each]));
       for (const job of jobs) if (!countedJobs.has(job)) seenJobs.set(job.runId, job);
     },
-    save: () => queue(count),
-    report: (since, owner) =>
-      queue(async () => {
-        const storeProblem = await count().then(() => null, messageOf);
-        return { ...(await readReport(store, since, owner)), storeProblem };
-      }),
+    save: () => queue(countAndNote),
+    async report(since, owner) {
+      if (performance.now() >= lastCount.freshUntil) await queue(countAndNote).catch(() => {});
+      return { ...(await readReport(store, since, owner)), storeProblem: lastCount.problem };
+    },
     repeatedHosts: (grounds, since) => store.repeatedHosts(grounds, since, null),
   });
 }

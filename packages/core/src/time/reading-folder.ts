@@ -134,12 +134,14 @@ function columnOf(counters: TimeReading['counters'], name: TimeColumn): Column {
 
 function foldColumns(columns: number[][], isExact: boolean): Column[] {
   const [samples = [], useful = []] = columns;
-  const scale = { samples: meanOfColumn(samples), procMs: meanOfColumn(columns[indexOf('procMs')] ?? 0) };
+  const [meanSamples, procMs] = [meanOfColumn(samples), meanOfColumn(columns[indexOf('procMs')] ?? 0)];
   const folded = timeColumns.slice(0, columns.length).map((name, index) => {
     const column = columns[index] ?? [];
     // Only the longest is ever told.
     if (name === 'startUpMs') return greatestOfColumn(column);
-    return foldColumn(column, (mean) => (isExact ? 0 : TOLERANCES[name]({ ...scale, mean })));
+    return foldColumn(column, (mean) =>
+      isExact ? 0 : TOLERANCES[name]({ mean, samples: meanSamples, procMs }),
+    );
   });
   const [shared] = folded;
   // A rank keeps its useful share where its number of samples gives way to the host's.

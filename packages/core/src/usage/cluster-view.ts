@@ -1,4 +1,5 @@
 /** A cluster at a glance: each host by the worst of its jobs, and what the stuck jobs idle. */
+import { keptWhile } from '../collections/memo.ts';
 import type { FleetHost } from '../fleet/fleet-host.ts';
 import { sortHosts } from '../formats/hostlist.ts';
 import { countOf, formatDuration } from '../formats/units.ts';
@@ -52,15 +53,22 @@ export function idlingOf(run: RunState): Idling | null {
   };
 }
 
-export function clusterRun(run: RunState): ClusterRun {
-  const { meta, owner, job, hosts } = run;
+const hostNamesOf = keptWhile(
+  ({ hosts }: RunState) => hosts.map(({ name }) => name),
+  ({ hosts }) => hosts.length,
+);
+
+export const clusterRun = keptWhile(describeRun, ({ seq }) => seq);
+
+function describeRun(run: RunState): ClusterRun {
+  const { meta, owner, job } = run;
   return {
     id: meta.id,
     name: meta.name,
     owner,
     job,
     tone: isLost(run) ? 'unknown' : verdictOf(run).tone,
-    hosts: hosts.map(({ name }) => name),
+    hosts: hostNamesOf(run),
   };
 }
 
@@ -71,23 +79,37 @@ export interface HostMap {
   states: string;
 }
 
-/** `fleet` is in the map's order. Only the `shown` runs colour hosts, but all add theirs, so that a filter moves none. */
+/** `fleet` is in the map's order. Only the `shown` ones of the runs colour hosts, but all add theirs, so that a filter moves none. */
 export function hostMap(
   fleet: readonly Pick<FleetHost, 'name' | 'connected'>[],
   all: readonly ClusterRun[],
   shown: readonly ClusterRun[],
 ): HostMap {
   const [idle, away] = [hostStates.indexOf('idle'), hostStates.indexOf('away')];
-  const worst = new Map<string, number>();
-  for (const { name, connected } of fleet) worst.set(name, connected ? idle : away);
-  for (const { hosts } of all) for (const name of hosts) if (!worst.has(name)) worst.set(name, idle);
-  for (const { tone, hosts } of shown) {
-    const state = hostStates.indexOf(tone);
-    for (const name of hosts) worst.set(name, Math.min(state, worst.get(name) ?? state));
+  const { names, places } = layoutOf(fleet);
+  const worst = Uint8Array.from(fleet.map(({ connected }) => (connected ? idle : away)));
+  const others = new Map<string, number>();
+  const colouring = new Set(shown);
+  for (const run of all) {
+    const state = colouring.has(run) ? hostStates.indexOf(run.tone) : idle;
+    for (const name of run.hosts) {
+      const place = places.get(name);
+      if (place === undefined) others.set(name, Math.min(state, others.get(name) ?? state));
+      else worst[place] = Math.min(state, worst[place] ?? state);
+    }
   }
-  const hosts = worst.size > fleet.length ? sortHosts(worst.keys()) : [...worst.keys()];
-  return { hosts, states: hosts.map((name) => worst.get(name)).join('') };
+  if (others.size === 0) return { hosts: names, states: worst.join('') };
+  const hosts = sortHosts([...names, ...others.keys()]);
+  return { hosts, states: hosts.map((name) => others.get(name) ?? worst[places.get(name) ?? 0]).join('') };
 }
+
+const layoutOf = keptWhile(
+  (fleet: readonly Pick<FleetHost, 'name'>[]) => {
+    const names = fleet.map(({ name }) => name);
+    return { names, places: new Map(names.map((name, place) => [name, place])) };
+  },
+  ({ length }) => length,
+);
 
 export function hostStateAt({ states }: Pick<HostMap, 'states'>, index: number): HostMapState {
   return hostStates[Number(states[index])] ?? 'unknown';
