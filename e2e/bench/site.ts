@@ -20,6 +20,8 @@ import { cpuMs, peakRssMiB } from './usage.ts';
 const TURN_MS = 250;
 /** The first jobs start at this pace. */
 const HOSTS_PER_SECOND = 500;
+/** A job's first minute costs twice as much, and on a site few are in theirs at once. */
+const WARM_UP_MS = 50_000;
 const MEAN_JOB_MS = 600_000;
 const SHORTEST_JOB_MS = 15_000;
 const LOAD_WINDOW_MS = 6000;
@@ -310,6 +312,7 @@ const turnover = setInterval(() => {
     workload.replaceOne(SHORTEST_JOB_MS);
   workload.publish();
 }, TURN_MS);
+await pause(WARM_UP_MS);
 if (parts.includes('stalls')) await measureStalls();
 const { reconnections } = simulators;
 if (parts.includes('kill')) await measureKill();

@@ -1,6 +1,8 @@
+import { once } from 'node:events';
+import { connect, createServer, type AddressInfo } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { Backlog, inSlices, LONGEST_SLICE_MS, SLICE_MS } from './slices.ts';
+import { acceptBeforeSlices, Backlog, inSlices, LONGEST_SLICE_MS, SLICE_MS } from './slices.ts';
 
 function useUpSlice(ms = SLICE_MS): void {
   for (const endsAt = performance.now() + ms + 1; performance.now() < endsAt;);
@@ -31,4 +33,21 @@ test('a backlog keeps its order, lets pages in, and is reached though more keeps
   await backlog.reached();
 
   expect(done).toEqual(['rest of first', 'page', 'second', 'tick', 'later']);
+});
+
+test('connections that wait get in without a slice of work for each', async ({ onTestFinished }) => {
+  const [count, server] = [40, createServer((socket) => socket.destroy()).listen(0, '127.0.0.1')];
+  onTestFinished(() => void server.close());
+  acceptBeforeSlices(server);
+  await once(server, 'listening');
+  let [accepted, slices] = [0, 0];
+  server.on('connection', () => accepted++);
+  for (let left = count; left > 0; left--)
+    connect((server.address() as AddressInfo).port, '127.0.0.1').on('error', () => {});
+  function* untilAllAreIn() {
+    for (; accepted < count; slices++) yield SLICE_MS;
+  }
+  await inSlices(untilAllAreIn(), useUpSlice);
+
+  expect(slices).toBeLessThan(count / 2);
 });

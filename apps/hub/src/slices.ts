@@ -1,9 +1,31 @@
 /** A hub is one thread. Work that grows with the site is done in slices, between which it answers pages. */
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Server } from 'node:net';
+import { setImmediate } from 'node:timers/promises';
 
 export const SLICE_MS = 10;
 /** A backlog gets as much time as all other work has just taken, up to this. */
 export const LONGEST_SLICE_MS = 50;
+
+/** Work waits no longer than this for connections that keep coming. */
+const ACCEPTING_MS = 100;
+
+let acceptedCount = 0;
+
+/** Node accepts one connection in each turn of its loop. With a slice in every turn, a site's agents would take minutes to get in. */
+export function acceptBeforeSlices(server: Server): void {
+  server.on('connection', () => acceptedCount++);
+}
+
+/** Lets the hub read its sockets, run its timers, and accept the connections that wait. */
+export async function nextTurn(): Promise<void> {
+  const endsAt = performance.now() + ACCEPTING_MS;
+  for (
+    let seen = -1;
+    seen !== acceptedCount && (seen === -1 || performance.now() < endsAt);
+    await setImmediate()
+  )
+    seen = acceptedCount;
+}
 
 /** It does not wait at all for what fits into one slice. */
 export async function inSlices<Item>(items: Iterable<Item>, work: (item: Item) => void): Promise<void> {

@@ -85,18 +85,29 @@ export function busySummary(rank: number, size: number, clockMs: number): RankSu
   };
 }
 
-/** A rank that has stood since then. Without `hasPast` only its summary is of use. */
-export function standingRank(
-  rank: number,
-  size: number,
-  sinceMs: number,
-  why: Trouble | 'finished' | 'between calls',
-  hasPast: boolean,
-): RankScript {
+type Why = Trouble | 'finished' | 'between calls';
+type Standing = Pick<RankScript, 'summary' | 'detail'>;
+
+/** Ranks that have stood since then. Scripting each would take most of a simulator's time, so like ones are copies. */
+export function standingRanks(ranks: number[], size: number, sinceMs: number, why: Why): Standing[] {
+  const culprit = typeof why === 'object' && why.kind === 'straggler' ? why.culprit : -1;
+  const model = ranks.find((rank) => rank !== culprit)!;
+  const { summary, detail } = standingRank(model, size, sinceMs, why);
+  return ranks.map((rank) => {
+    if (rank === culprit) return standingRank(rank, size, sinceMs, why);
+    const channels = detail.channels.map((row) => ({
+      ...row,
+      peer: (row.peer + rank - model + size) % size,
+    }));
+    return { summary: { ...summary, rank, pid: 1000 + rank }, detail: { ...detail, rank, channels } };
+  });
+}
+
+function standingRank(rank: number, size: number, sinceMs: number, why: Why): RankScript {
   const ops = 2 * (callsBy(sinceMs) + 2 * CALLS_PER_TURN);
   const script = new RankScript(rank, size).with({ library: LIBRARY, settings: ['UCX_TLS=rc,sm'], ops });
   script.sinceMs = sinceMs;
-  for (const offset of hasPast ? NEIGHBOURS : []) {
+  for (const offset of NEIGHBOURS) {
     const peer = (rank + 2 * size + offset) % size;
     script.sent(peer, HALO).received(peer, HALO);
   }

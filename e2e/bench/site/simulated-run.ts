@@ -78,8 +78,8 @@ export class SimulatedRun implements ReportedRun {
     this.#report.putHost(0, madeUp.machineOf(host));
     this.#putStep(null);
     // One rank's tables tell of the library and its settings.
-    const { detail } = madeUp.standingRank(first, this.#size, 0, 'between calls', true);
-    this.#report.putSamples(STEP, { summaries: this.#busySummaries(0), details: [detail] });
+    const details = madeUp.standingRanks([first], this.#size, 0, 'between calls').map(({ detail }) => detail);
+    this.#report.putSamples(STEP, { summaries: this.#busySummaries(0), details });
   }
 
   get answers() {
@@ -111,7 +111,7 @@ export class SimulatedRun implements ReportedRun {
   finish(): void {
     if (!this.#isSampling) return;
     const clockMs = this.#advanceClock();
-    const ranks = this.#ranks.map((rank) => madeUp.standingRank(rank, this.#size, clockMs, 'finished', true));
+    const ranks = madeUp.standingRanks(this.#ranks, this.#size, clockMs, 'finished');
     const [summaries, details] = [ranks.map(({ summary }) => summary), ranks.map(({ detail }) => detail)];
     this.#report.putSamples(STEP, { summaries, details });
     this.#read(clockMs);
@@ -170,10 +170,9 @@ export class SimulatedRun implements ReportedRun {
 
   /** What has not changed is put only once, since the report would drop it. */
   #sampleStanding(trouble: Trouble, clockMs: number, isRound: boolean): void {
-    const scripts = (sinceMs: number, hasPast: boolean) =>
-      this.#ranks.map((rank) => madeUp.standingRank(rank, this.#size, sinceMs, trouble, hasPast));
+    const scripts = (sinceMs: number) => madeUp.standingRanks(this.#ranks, this.#size, sinceMs, trouble);
     if (!this.#standstill) {
-      const summaries = scripts(clockMs, false).map(({ summary }) => summary);
+      const summaries = scripts(clockMs).map(({ summary }) => summary);
       this.#standstill = { trouble, sinceMs: clockMs, samples: 0, summaries };
     }
     const standstill = this.#standstill;
@@ -185,7 +184,7 @@ export class SimulatedRun implements ReportedRun {
     const isOverdue = quietMs >= stallAfterMs;
     const isDue = isWaiting ? isRound || quietMs >= tablesAfterMs : quietMs >= stallAfterMs / 2;
     if (!isDue || (standstill.details && (isWaiting || standstill.isOverdue === isOverdue))) return;
-    standstill.details ??= scripts(standstill.sinceMs, true).map(({ detail }) => detail);
+    standstill.details ??= scripts(standstill.sinceMs).map(({ detail }) => detail);
     standstill.isOverdue = isOverdue;
     const blocked = trouble.kind === 'mount' && madeUp.blockedOnMount(this.job.jobId, isOverdue);
     const details = blocked

@@ -24,7 +24,11 @@ export class Simulators {
 
   constructor(agents: number) {
     this.#all = repeat(Math.ceil(agents / AGENTS_A_PROCESS), () => {
-      const words = ['--max-old-space-size=4096', join(import.meta.dirname, 'site-simulator.js')];
+      const words = [
+        '--max-old-space-size=4096',
+        '--max-semi-space-size=64',
+        join(import.meta.dirname, 'site-simulator.js'),
+      ];
       // Each host has columns for all of its step's ranks, which take no memory only if they are mapped afresh.
       const env = { ...sandbox.env, MALLOC_MMAP_THRESHOLD_: '16384' };
       const child = spawn(process.execPath, words, { env, stdio: ['pipe', 'pipe', 'inherit'] });

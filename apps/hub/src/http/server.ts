@@ -6,6 +6,7 @@ import { fastifyTRPCPlugin, type FastifyTRPCPluginOptions } from '@trpc/server/a
 import Fastify, { type FastifyInstance } from 'fastify';
 import { mayRunSite, seesEveryRun } from '../auth/principal.ts';
 import type { Hub } from '../hub.ts';
+import { acceptBeforeSlices } from '../slices.ts';
 import { createLimiter, RATE_LIMITS, requireToken, type Limiter } from './access.ts';
 import { tolerateSmallAddressSpace } from './address-space.ts';
 import { serveDashboard } from './dashboard-files.ts';
@@ -87,6 +88,7 @@ export async function serveHub(hub: Hub, options: ServeOptions): Promise<HubServ
   await app.register((api) => serveApi(api, hub, limiter, options.publicUrl));
   if (webFolder !== undefined) await serveDashboard(app, webFolder, site.basePath);
 
+  acceptBeforeSlices(app.server);
   try {
     await app.listen({ host: address, port, backlog: WAITING_CONNECTIONS });
   } catch (error) {

@@ -1,4 +1,4 @@
-import { packRanks, type Mount } from '@rankwatch/core';
+import { fromHostTime, packRanks, type Mount } from '@rankwatch/core';
 import { expect, test } from 'vitest';
 import { finding } from '../testing/samples.ts';
 import { startHub } from '../testing/served-hub.ts';
@@ -92,4 +92,30 @@ test('jobs that stop over several minutes are one stall, without the one that st
     jobs('any', 21, (job, index) => job.block(ago(index === 20 ? 90 : 2 + index / 8), null)),
   );
   expect(await sentences()).toEqual(['20 jobs of 2 owners stopped within 3 minutes. Nothing shows why.']);
+});
+
+test('jobs that stand still where ports have gone down are said to share that, and not where a counter rose', async () => {
+  const about = {
+    kernel: '',
+    version: '',
+    hardware: '',
+    drivers: '',
+    firmware: '',
+    addresses: [],
+    interfaces: [],
+  };
+  const withChange = (change: string) => (job: TestJob) => {
+    const [{ name: host, clockMs }] = job.block(ago(3), null).run.hosts;
+    const machine = { ...about, portChanges: [change] };
+    return job.apply({ type: 'host', host, clockMs: fromHostTime(clockMs), silent: false, machine });
+  };
+  const { sentences } = await hubWith(
+    jobs('down', 6, withChange('mlx5_0:1 went down')),
+    jobs('noisy', 5, withChange('rx_errors of eth0 rose by 3')),
+  );
+
+  expect(await sentences()).toEqual([
+    '6 jobs of 2 owners stand still, and a network port has gone down on 6 hosts: down[0-5].',
+    '5 jobs of 2 owners stopped within the same minute. Nothing shows why.',
+  ]);
 });

@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn, setTimeout as pause } from 'node:timers/promises';
+import { setTimeout as pause } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { gzip, gzipSync } from 'node:zlib';
 import type { Logger } from 'pino';
@@ -17,6 +17,7 @@ import {
   writeRecording,
   type RunState,
 } from '@rankwatch/core';
+import { nextTurn } from '../slices.ts';
 import { withShortCommand, type RunEntry, type RunStore } from '../store/run-store.ts';
 
 const CULPRIT_RANGES = 64;

@@ -11,7 +11,7 @@ import {
   type WaitingCost,
 } from '@rankwatch/core';
 import type { DayRow, WaitSum } from '../store/usage-tables.ts';
-import { letOthersRun } from '../store/slices.ts';
+import { nextTurn, SLICE_MS } from '../slices.ts';
 import { USAGE_KEPT } from '../store/usage-retention.ts';
 import type { HangSum, HostGrounds, UsageStore } from '../store/usage-store.ts';
 import { DAY_MS, dayOf } from './record.ts';
@@ -57,6 +57,12 @@ export async function readReport(
   since: number,
   owner: string | null,
 ): Promise<Omit<UsageReport, 'storeProblem'>> {
+  let sliceEndsAt = performance.now() + SLICE_MS;
+  async function letOthersRun(): Promise<void> {
+    if (performance.now() < sliceEndsAt) return;
+    await nextTurn();
+    sliceEndsAt = performance.now() + SLICE_MS;
+  }
   const today = dayOf(Date.now());
   const query = { owner, fromDay: Math.max(dayOf(since), today - USAGE_KEPT.days + 1) };
   const [days, hangs] = [await store.days(query), await store.hangDays(query)];

@@ -4,25 +4,19 @@ import type { Column } from '../model/folded-reading.ts';
 export const valueAt = (column: Column, index: number): number =>
   typeof column === 'number' ? column : (column[index] ?? 0);
 
+// These use `reduce`: in a loop, V8 converts every list of whole numbers to the most general kind that it has met there.
 export function meanOfColumn(column: Column): number {
-  if (typeof column === 'number') return column;
-  let sum = 0;
-  for (const value of column) sum += value;
-  return sum / column.length;
+  return typeof column === 'number' ? column : column.reduce((sum, value) => sum + value, 0) / column.length;
 }
 
 export function greatestOfColumn(column: Column): number {
-  if (typeof column === 'number') return column;
-  let most = 0;
-  for (const value of column) if (value > most) most = value;
-  return most;
+  return typeof column === 'number' ? column : column.reduce((most, value) => Math.max(most, value), 0);
 }
 
 export function leastOfColumn(column: Column): number {
-  if (typeof column === 'number') return column;
-  let least = Infinity;
-  for (const value of column) if (value < least) least = value;
-  return least;
+  return typeof column === 'number'
+    ? column
+    : column.reduce((least, value) => Math.min(least, value), Infinity);
 }
 
 /** Of the column with that index, in each of the tables. */

@@ -96,6 +96,11 @@ function describe({ type, jobs }: Group): Pick<SharedStall, 'sentence' | 'nextSt
   }
   const hosts = new Set(jobs.flatMap(({ symptom }) => (symptom && 'hosts' in symptom ? symptom.hosts : [])));
   const named = `${countOf(hosts.size, 'host')}: ${truncate(formatHostlist(hosts), 120)}`;
+  if (type === 'ports')
+    return {
+      sentence: `stand still, and a network port has gone down on ${named}.`,
+      nextStep: 'Check the links of these hosts, and what they share, such as a switch.',
+    };
   return type === 'silent'
     ? {
         sentence: `have had no report from ${named}.`,

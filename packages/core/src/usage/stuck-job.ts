@@ -19,7 +19,7 @@ const CULPRITS_READ = 8;
 
 export type Symptom =
   | { type: 'mount'; mount: Mount }
-  | { type: 'unreachable' | 'silent'; hosts: string[] }
+  | { type: 'unreachable' | 'silent' | 'ports'; hosts: string[] }
   /** It stands still, and nothing shows why. */
   | { type: 'stopped' };
 
@@ -66,6 +66,9 @@ const blockingMountOf = keptWhile(
   (step) => `${step.run.seqOf.objects.get(step.ranks)} ${leadingFinding(step)?.id}`,
 );
 
+/** As an agent words it, beside the counters that rose. */
+const isPortDown = (change: string): boolean => / went \w+$/.test(change);
+
 function symptomOf(step: StepState, finding: Finding): Symptom | null {
   if (step.outcome !== null || hasOwnCause(finding)) return null;
   if (BELOW_THE_JOB.some((kind) => kind === finding.kind)) {
@@ -74,7 +77,11 @@ function symptomOf(step: StepState, finding: Finding): Symptom | null {
   }
   const mount = blockingMountOf(step);
   if (mount) return { type: 'mount', mount };
-  return stillMs(step) > 0 ? { type: 'stopped' } : null;
+  if (stillMs(step) === 0) return null;
+  const hosts = step.run.hosts
+    .filter(({ machine }) => machine?.portChanges.some(isPortDown))
+    .map(({ name }) => name);
+  return hosts.length > 0 ? { type: 'ports', hosts } : { type: 'stopped' };
 }
 
 /** Of a live run with an open finding. */
