@@ -13,7 +13,7 @@ import {
   foldSummaries,
   PROTOCOL,
   receiveFrame,
-  RUNNING,
+  asRunning,
   SITE_ORIGIN,
   type RankSummary,
   type RunEvent,
@@ -69,10 +69,7 @@ const waiting: Script = (rank, size, sinceMs) => ({
 const moving: Script = (rank, size, clockMs) =>
   size <= 256
     ? { ...waiting(rank, size, clockMs), call: CALLS[((rank * rank + clockMs) % 7) % 3]! }
-    : {
-        ...waiting(rank, size, clockMs),
-        ...RUNNING,
-      };
+    : asRunning(waiting(rank, size, clockMs));
 
 function cpuMs(work: () => void): number {
   const before = process.cpuUsage();

@@ -1,6 +1,7 @@
 /** Stalls of simulated ranks, and the frames in which their hosts tell of them. */
 import { createHash } from 'node:crypto';
 import {
+  asRunning,
   batchOf,
   encodeMessage,
   foldsOf,
@@ -220,23 +221,15 @@ export class StalledJob {
 
   /** While its ranks run. */
   opening(host: number): string[] {
-    const running = {
-      state: 'running',
-      ops: 0,
-      call: null,
-      peer: null,
-      tag: null,
-      bytes: null,
-      site: null,
-    } as const;
-    const summaries = this.#ranksOf(host).map((rank) => ({
-      ...running,
-      rank,
-      pid: pidOf(rank),
-      completed: 9,
-      sinceMs: 0,
-      setup: 1,
-    }));
+    const summaries = this.#ranksOf(host).map((rank) =>
+      asRunning({
+        rank,
+        pid: pidOf(rank),
+        completed: 9,
+        sinceMs: 0,
+        setup: 1,
+      }),
+    );
     const machine = { kernel: '6.1', version: '', hardware: '', drivers: '', firmware: '' };
     const addresses = { addresses: [ipOf(host)], interfaces: [], portChanges: [] };
     return this.#frames([

@@ -1,12 +1,12 @@
 import {
   applyEvent,
+  asRunning,
   createRunState,
   hasRank,
   isActive,
   limits,
   rankSummarySchema,
   TableFolder,
-  RUNNING,
   truncate,
   type Activity,
   type EventOf,
@@ -160,23 +160,6 @@ export class HostReport {
       return isMoving && isPastInit && !whole.has(rank) && !isWanted?.(rank) ? asRunning(summary) : summary;
     });
   }
-}
-
-function asRunning({ rank, pid, completed, sinceMs, setup }: RankSummary): RankSummary {
-  return {
-    rank,
-    pid,
-    state: 'running',
-    ops: 0,
-    completed,
-    sinceMs,
-    call: null,
-    peer: null,
-    tag: null,
-    bytes: null,
-    site: null,
-    setup,
-  };
 }
 
 const FIELDS = rankSummarySchema.keyof().options;

@@ -1,4 +1,11 @@
-import { encodeMessage, limits, PROTOCOL, type AgentMessage, type RunEvent } from '@rankwatch/core';
+import {
+  encodeMessage,
+  limits,
+  PROTOCOL,
+  unpackFinding,
+  type AgentMessage,
+  type RunEvent,
+} from '@rankwatch/core';
 import { describe, expect, test } from 'vitest';
 import { unpackRecording } from '../store/recording-file.ts';
 import { computing, ENDED, finding, metaOf, RUN, samples, step, STEP, warning } from '../testing/samples.ts';
@@ -129,7 +136,7 @@ describe('a later release', () => {
     const exported = unpackRecording(Buffer.from((await runs.recording.query({ id })).base64, 'base64'));
     expect(await runs.list.query()).toMatchObject([{ findingKind: 'cosmic-ray', worldSize: 2 }]);
     expect(await runs.report.query({ id })).toMatchObject({ findings });
-    expect(exported.findings).toMatchObject(findings);
+    expect(exported.findings.map(unpackFinding)).toMatchObject(findings);
     expect(first.log).toEqual([]);
   });
 });

@@ -44,16 +44,29 @@ export const rankSummarySchema = z.object({
 });
 export type RankSummary = z.infer<typeof rankSummarySchema>;
 
-/** What replaces these fields of a rank of which only that it runs is told. */
-export const RUNNING = {
-  state: 'running',
-  ops: 0,
-  call: null,
-  peer: null,
-  tag: null,
-  bytes: null,
-  site: null,
-} as const;
+/** Of a rank of which only that it runs is told. */
+export function asRunning({
+  rank,
+  pid,
+  completed,
+  sinceMs,
+  setup,
+}: Pick<RankSummary, 'rank' | 'pid' | 'completed' | 'sinceMs' | 'setup'>): RankSummary {
+  return {
+    rank,
+    pid,
+    state: 'running',
+    ops: 0,
+    completed,
+    sinceMs,
+    call: null,
+    peer: null,
+    tag: null,
+    bytes: null,
+    site: null,
+    setup,
+  };
+}
 
 /** It is between `MPI_Init` and `MPI_Finalize`, and nothing has stopped it. */
 export function isActive(state: RankState): boolean {
