@@ -243,7 +243,11 @@ async function measureHang(kind: 'mount' | 'switch'): Promise<void> {
     listedCount: 0,
     stalls: [],
   };
-  dashboards.onOverview = (changes, page) => page === 0 && Object.assign(shown, changes);
+  let mostShownAt = Infinity;
+  dashboards.onOverview = (changes, page) => {
+    if (page === 0 && Object.assign(shown, changes).stuckCount >= 0.9 * jobs)
+      mostShownAt = Math.min(mostShownAt, performance.now());
+  };
   let shownAt = Infinity;
   await measure('hang', async () => {
     shownAt = await timeOf(
@@ -257,9 +261,10 @@ async function measureHang(kind: 'mount' | 'switch'): Promise<void> {
     await pause(2 * LOAD_WINDOW_MS);
   });
   figure(
-    { key: 'hangShownMs', about: 'from the threshold until all are on screen', unit: 'ms' },
-    shownAt - thresholdAt,
+    { key: 'hangMostShownMs', about: 'from the threshold until nine in ten are on screen', unit: 'ms' },
+    mostShownAt - thresholdAt,
   );
+  figure({ key: 'hangShownMs', about: 'until all are', unit: 'ms' }, shownAt - thresholdAt);
   figure(
     { key: 'hangSentences', about: 'sentences that say what they share', target: { atMost: 1 } },
     shown.stalls.length || Infinity,

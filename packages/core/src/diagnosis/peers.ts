@@ -37,7 +37,9 @@ export class Peers {
     this.#wants = outlines.count > 0 ? wants : undefined;
     this.isComplete = ranksWhere(step, ({ addresses }) => addresses.length > 0).length === step.ranks.size;
     for (const host of step.run.hosts) for (const ip of host.machine?.addresses ?? []) this.#addIp(ip, host);
-    for (const [rank, { detail }] of details) this.#addRank(rank, detail);
+    // A view may show what older whole tables knew, but no finding names a rank by a port that it once had.
+    for (const [rank, { detail }] of details)
+      if (!wants || !outlines.outline(rank)) this.#addRank(rank, detail);
     for (const rank of outlines.ranksWhere(hasEndpoints)) this.#addRank(rank, outlines.outline(rank)?.shared);
   }
 

@@ -104,7 +104,10 @@ function* samplesOf(step: StepState, seq: number, isNew: IsNew, isForStorage: bo
   for (const [host, summaries] of summariesOf(step, seq)) yield { ...blank, host, summaries };
   for (const [host, some] of byHost(isForStorage ? withinRowLimit(details) : details, TABLES_PER_EVENT))
     yield { ...blank, host, details: some };
-  if (!isForStorage || step.size <= limits.outlines.storedRanks)
+  if (
+    !isForStorage ||
+    (step.size <= limits.outlines.storedRanks && step.outlines.bytes <= limits.outlines.storedBytes)
+  )
     for (const { host, fold } of step.outlines.foldsAfter(seq))
       yield { type: 'outlines', step: id, host, fold };
   for (const [host, some] of byHost(due([...step.stacks.values()]), TABLES_PER_EVENT))

@@ -106,6 +106,7 @@ export const limits = {
     sought: 4096,
     /** A larger step is stored without them. */
     storedRanks: 65_536,
+    storedBytes: 64 * 1024 * 1024,
   },
   /** Ranks whose tables a stored run keeps, culprits first. */
   storedDetails: 1024,

@@ -216,3 +216,16 @@ test.each([
   event.fold.tables[event.fold.outlines[0][1]] = texts.map((text) => event.fold.texts.push(text) - 1);
   expect(() => decoded(event)).toThrow(reason);
 });
+
+test('a recording is refused whose few bytes of outlines would unfold to gigabytes', () => {
+  const job = new ScriptedStep(SIZE);
+  const lines = countUp(400).map((index) => {
+    const event = JSON.parse(encoded(new TableFolder(SIZE).take([details[0]]).folds[0]));
+    const { texts, tables, outlines } = event.fold;
+    const columns = { comm: '"c"', peer: 1, tag: index, sent: 1, received: 0, lastSentBytes: 0 };
+    const places = Object.entries(columns).map(([key, value]) => texts.push(`${key}=[[${value},16384]]`) - 1);
+    outlines[0][4] = tables.push(places) - 1;
+    return `${JSON.stringify(event)}\n`;
+  });
+  expect(() => readRecording(writeRecording(job.run) + lines.join(''))).toThrow('too many events');
+});

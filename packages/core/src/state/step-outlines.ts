@@ -1,4 +1,3 @@
-import type { RunLengths } from '../model/run-lengths.ts';
 import type { RankDetail, Traits } from '../model/detail.ts';
 import { tablesOf, type Fold, type Outline } from '../model/outline.ts';
 import { countRanks, unpackRanks } from '../model/rank-runs.ts';
@@ -183,23 +182,17 @@ export class StepOutlines {
   }
 }
 
-/** A table that several of them share counts once. */
-export function bytesOfFolds(folds: readonly Fold[]): number {
-  const [outlines, tables] = [new Set<Outline>(), new Set<{ bytes: number }>()];
+/** An outline or a table that several share counts once, and not at all if it is among the `counted`. */
+export function bytesOfFolds(folds: readonly Fold[], counted = new WeakSet<object>()): number {
+  const isNew = (part: object): boolean => !counted.has(part) && counted.add(part) === counted;
   let bytes = 0;
   for (const fold of folds) {
-    const columns: RunLengths<unknown>[] = [
-      fold.outline,
-      fold.ops,
-      fold.diedAtUs,
-      ...fold.tids,
-      ...fold.ids,
-      ...fold.indexes,
-    ];
+    const columns = [fold.outline, fold.ops, fold.diedAtUs, ...fold.tids, ...fold.ids, ...fold.indexes];
     bytes += columns.reduce((sum, { weight }) => sum + BYTES.column + BYTES.value * weight, BYTES.fold);
-    for (const outline of fold.outlines) outlines.add(outline);
+    for (const outline of fold.outlines.filter(isNew)) {
+      const tables = tablesOf(outline.tables).filter(isNew);
+      bytes += tables.reduce((sum, table) => sum + table.bytes, BYTES.fold);
+    }
   }
-  for (const outline of outlines) for (const table of tablesOf(outline.tables)) tables.add(table);
-  for (const table of tables) bytes += table.bytes;
-  return bytes + BYTES.fold * outlines.size;
+  return bytes;
 }
