@@ -98,7 +98,8 @@ export function dialHub({ locate, endpoint, isSite, onConnected, onProblem }: Di
         backlogBytes: () => socket.bufferedAmount,
         close: () => socket.close(),
       });
-      onConnected(address);
+      // After the first frames have left, so that whoever is told finds the agent on the hub.
+      process.nextTick(onConnected, address);
     });
     socket.on(
       'message',
