@@ -166,11 +166,13 @@ export class SimulatedJob {
     report.putHost(clockMs);
     host.pace.beginSample(ranksPerHost);
     if (report.run.steps.size > 0 && (stall ? host.told !== due : !host.pace.mayRest(true, 0))) {
-      for (let rank = host.index * ranksPerHost; rank < (host.index + 1) * ranksPerHost; rank++) {
-        const stuck = stall?.script(this.#pastOf(rank, stall.sinceMs, due === 'tables'), rank);
-        const details = stuck && due === 'tables' ? [stuck.detail] : [];
-        report.putSamples('0', { summaries: [stuck?.summary ?? this.#busy(rank, clockMs)], details });
-      }
+      const ranks = Array.from({ length: ranksPerHost }, (_, at) => host.index * ranksPerHost + at);
+      const stuck =
+        stall && ranks.map((rank) => stall.script(this.#pastOf(rank, stall.sinceMs, due === 'tables'), rank));
+      report.putSamples('0', {
+        summaries: stuck?.map(({ summary }) => summary) ?? ranks.map((rank) => this.#busy(rank, clockMs)),
+        details: stuck && due === 'tables' ? stuck.map(({ detail }) => detail) : [],
+      });
       host.told = due;
     }
     host.uplink.flush();

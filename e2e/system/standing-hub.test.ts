@@ -4,6 +4,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { limits, type RunListing } from '@rankwatch/core';
 import { expect } from 'vitest';
+import { alone } from '../support/alone.ts';
 import { makeCertificate } from '../support/proxy.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { SimulatedJob } from '../support/simulated-job.ts';
@@ -29,21 +30,21 @@ async function refusal(sandbox: Sandbox, words: string, url: string, token: stri
   return started.stderr;
 }
 
-test('a simulated step that is too large for the hub’s own thread has its deadlock proven', async ({
-  sandbox,
-  expect: own,
-  onTestFinished,
-}) => {
-  const { token } = await create(sandbox, 'ada', 'operator');
-  const { url } = await startHub(sandbox);
-  const hosts = limits.diagnosis.inlineRanks / 256 + 1;
-  const job = await new SimulatedJob({ hub: { url, token }, hosts, ranksPerHost: 256 }).start();
-  onTestFinished(() => job.close());
-  job.deadlock(1337, 2900);
-  await own
-    .poll(() => sandbox.json('runs', 'show', job.meta.id), { timeout: 60_000, interval: 1000 })
-    .toMatchObject({ findings: [{ kind: 'deadlock', certainty: 'proven', culprits: [1337, 2900] }] });
-});
+test(
+  'a simulated step that is too large for the hub’s own thread has its deadlock proven',
+  alone,
+  async ({ sandbox, expect: own, onTestFinished }) => {
+    const { token } = await create(sandbox, 'ada', 'operator');
+    const { url } = await startHub(sandbox);
+    const hosts = limits.diagnosis.inlineRanks / 256 + 1;
+    const job = await new SimulatedJob({ hub: { url, token }, hosts, ranksPerHost: 256 }).start();
+    onTestFinished(() => job.close());
+    job.deadlock(1337, 2900);
+    await own
+      .poll(() => sandbox.json('runs', 'show', job.meta.id), { timeout: 60_000, interval: 1000 })
+      .toMatchObject({ findings: [{ kind: 'deadlock', certainty: 'proven', culprits: [1337, 2900] }] });
+  },
+);
 
 test('each role is refused what it may not do, and the hub keeps serving', async ({ sandbox }) => {
   const early = await create(sandbox, 'ada', 'user');
