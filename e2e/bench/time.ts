@@ -106,7 +106,7 @@ async function timeToName(index: number): Promise<number | undefined> {
       repeat(4, (rank) => (rank === slow ? 1.3 : 1)),
     ),
   );
-  const told = await watch.prints(/advisory \d+: (\S+)\n[^]*?culprits: (.*)\n/).catch(() => undefined);
+  const told = await watch.prints(/advisory \d+: ([\w-]+): [^]*?culprits: (.*)\n/).catch(() => undefined);
   const seconds = (performance.now() - startedAt) / 1000;
   await watch.kill('SIGTERM');
   return told?.[1] === 'rank-slow' && told[2] === `${slow}` && seconds <= SECONDS ? seconds : undefined;

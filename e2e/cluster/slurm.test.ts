@@ -128,7 +128,7 @@ test("a rank that crashes in MPI_Init, sooner than its node's agent can start, i
   const srun = ['srun', '--mpi=pmix', `--export=ALL,LD_PRELOAD=${shim},FAULT=crash`];
   const watch = ['--stall-after', '5s', '--no-stacks'];
   await submit(slurm, [...watch, '--', ...srun, slurm.compile(openMpi, 'ok_says_settings.c')]);
-  await awaitOutput(slurm, /RANK-DIED.*\n.*Rank 1 on n2 .* while ranks 0 and 2 wait in MPI_Init/);
+  await awaitOutput(slurm, /RANK-DIED.*: Rank 1 on n2 .* while ranks 0 and 2 wait in MPI_Init/);
 });
 
 test('a benchmark goes through Slurm with no hub', async ({ slurm }) => {

@@ -125,7 +125,7 @@ test('a stopped rank that is alone on its host is reported', async ({ cluster, s
   ]);
   await watch.prints(/^running/m);
   process.kill(cluster.processes(/^\S*ring_when_told/, 'n2')[0]!, 'SIGSTOP');
-  await watch.prints(/RANK-STOPPED.*\n.*Rank 1 on n2/);
+  await watch.prints(/RANK-STOPPED.*: Rank 1 on n2/);
   expect(headlines((await until('the report', () => reportOf(cluster))).findings)).toContain(
     'open suspected rank-stopped 1',
   );

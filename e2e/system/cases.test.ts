@@ -1,6 +1,7 @@
 import { describe, expect } from 'vitest';
 import { cases, expectationOf, expectHang, type Case } from '../support/cases.ts';
 import { compileCase, isolated, launch, mpich, mpich5, openMpi, openMpi5 } from '../support/mpi.ts';
+import { expectOnOneScreen } from '../support/screen.ts';
 import { requireTools } from '../support/tools.ts';
 import { test } from './fixture.ts';
 
@@ -29,7 +30,7 @@ describe.for([openMpi, mpich, openMpi5, mpich5])('under $name', (mpi) => {
       watchedRanks: ranks,
     });
     expectHang(hang, report.findings);
-    expect(stderr).toContain(report.findings[0]!.summary);
+    expectOnOneScreen(stderr, report.findings[0]!);
     expect(sandbox.processes()).toEqual([]);
     expect(sandbox.segments()).toEqual([]);
   });

@@ -4,6 +4,7 @@ import { gzipSync } from 'node:zlib';
 import type { Report } from '@rankwatch/core';
 import { describe, expect } from 'vitest';
 import { builtCommand } from '../support/sandbox.ts';
+import { expectOnOneScreen } from '../support/screen.ts';
 import { requireProcessors, requireTools } from '../support/tools.ts';
 import { test } from './fixture.ts';
 
@@ -121,6 +122,7 @@ describe.for([
     expect(await drill.exited, drill.stderr).toBe(status);
     expect(sandbox.report().findings).toMatchObject([{ ...finding, status: 'open' }]);
     expect(JSON.stringify(sandbox.report().findings)).toMatch(says);
+    expectOnOneScreen(drill.stderr, sandbox.report().findings[0]!);
     expect(sandbox.processes()).toEqual([]);
     expect(await sandbox.json<Report>('open', 'run.rankwatch')).toEqual(sandbox.report());
   });

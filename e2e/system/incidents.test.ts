@@ -32,8 +32,9 @@ test('MPI_Finalize that stops polling UCX while it closes an endpoint', async ({
       layer: 'library',
       culprits: [1],
       waiting: [0],
-      summary:
-        'Every rank has called MPI_Finalize, but after 2 s it has not returned on ranks 0 and 1: rank 1 waits to close its UCX endpoint to rank 0, but no longer polls UCX.',
+      summary: expect.stringMatching(
+        /^Every rank has called MPI_Finalize, but after 2 s it has not returned on ranks 0 and 1 \(\S+\): rank 1 waits to close its UCX endpoint to rank 0, but no longer polls UCX\.$/,
+      ),
     },
   ]);
 });

@@ -108,7 +108,7 @@ test("under petsc4py a finding has the script's lines, and the function that it 
   const job = launch(openMpi, 3, PYTHON, script('petsc_rank0.py'));
   const watch = sandbox.startWatch(job, [], { ...endsAtOnce, PYTHONPATH: PETSC_MODULES });
   await watch.prints(
-    /Rank 0 .* never entered MPI_Barrier \(petsc_rank0.py:7\).* it is in VecNorm \(petsc_rank0.py:6\)\.\n.*culprits: 0 /,
+    /Rank 0 .* never entered MPI_Barrier \(petsc_rank0.py:7\).* it is in VecNorm \(petsc_rank0.py:6\)\.\n.*next step: .*\n.*culprits: 0 /,
   );
   await watch.kill('SIGTERM');
 

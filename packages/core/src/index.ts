@@ -96,6 +96,7 @@ export * from './reports/terminal/bench-matrix.ts';
 export * from './reports/terminal/bench-table.ts';
 export * from './reports/terminal/narrator.ts';
 export * from './reports/terminal/run-lines.ts';
+export { LINE_PREFIX } from './reports/terminal/screen.ts';
 export * from './reports/terminal/survey-lines.ts';
 export * from './reports/trace.ts';
 export * from './site/heartbeat.ts';

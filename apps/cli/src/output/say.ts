@@ -1,10 +1,10 @@
 import { writeSync } from 'node:fs';
-import { printable } from '@rankwatch/core';
+import { LINE_PREFIX, printable } from '@rankwatch/core';
 import { stderrDescriptor } from '../front/connection.ts';
 
 /** Writes rankwatch's own lines to stderr, in one piece so that a job's output cannot come between them. */
 export function say(...lines: string[]): void {
-  writeToStderr(lines.map((line) => `rankwatch: ${printable(line)}\n`).join(''));
+  writeToStderr(lines.map((line) => `${LINE_PREFIX}${printable(line)}\n`).join(''));
 }
 
 export function writeToStderr(text: string): void {

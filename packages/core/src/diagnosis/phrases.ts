@@ -22,15 +22,21 @@ export function agree(ranks: readonly number[], one: string, several: string): s
   return ranks.length > 0 && ranks.every((rank) => rank === ranks[0]) ? one : several;
 }
 
-/** `Rank 1 on n02`, `Ranks 0-7 on n[01-02]`. Hosts are left out where one is not known, or their list is long. */
-export function subject({ step }: Pick<Observation, 'step'>, ranks: readonly number[]): string {
+/** `Rank 1 on n02`, `Ranks 0-7 on n[01-02]`. */
+export function subject(observation: Pick<Observation, 'step'>, ranks: readonly number[]): string {
+  const hosts = nameHosts(observation, ranks);
+  return capitalize(nameRanks(ranks)) + (hosts && ` on ${hosts}`);
+}
+
+/** Empty where a host is not known, or their list is long. */
+export function nameHosts({ step }: Pick<Observation, 'step'>, ranks: readonly number[]): string {
   const hosts = [...new Set(ranks.map((rank) => step.ranks.hostIndex(rank)))].map(
     (index) => step.run.hosts[index]?.name,
   );
   const isKnown = hosts.length <= MAX_HOSTS_NAMED && hosts.every((host) => host !== undefined);
   const list = isKnown ? formatHostlist(hosts) : '';
   const isShort = hosts.length === 1 || list.length <= MAX_HOSTLIST_LENGTH;
-  return capitalize(nameRanks(ranks)) + (list && isShort ? ` on ${list}` : '');
+  return isShort ? list : '';
 }
 
 /** `MPI_Recv (halo.c:17)`, or where a library has made the call for the program, `H5Dwrite (dump.c:14)`. */

@@ -14,6 +14,7 @@ import { applyEvent } from '../state/reducer.ts';
 import { createRunState, infoOf, type RunState, type StepState } from '../state/run-state.ts';
 import { countWatchedRanks } from '../state/step-state.ts';
 import { leadingStep } from '../views/steps.ts';
+import { requireFirstLinesSuffice } from './first-lines.ts';
 import { FoldedCopy, requireSame } from './folded-copy.ts';
 import { RankScript } from './rank-script.ts';
 
@@ -180,6 +181,7 @@ export class ScriptedStep {
     const { conclusions, wantsObservation } = diagnose(this.step);
     const folded = this.#isFolded && this.folded.diagnose(this.step.id);
     if (folded) requireSame([conclusions, wantsObservation], [folded.conclusions, folded.wantsObservation]);
+    conclusions.forEach(requireFirstLinesSuffice);
     return conclusions;
   }
 

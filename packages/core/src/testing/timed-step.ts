@@ -10,6 +10,7 @@ import { StepTime } from '../time/step-time.ts';
 import { timeEvents } from '../time/time-events.ts';
 import { finish } from '../time/work.ts';
 import { seededRandom } from './histories.ts';
+import { requireFirstLinesSuffice } from './first-lines.ts';
 import { ScriptedStep } from './scripted-step.ts';
 
 export const READ_EVERY_MS = 2000;
@@ -79,7 +80,9 @@ export class TimedStep extends ScriptedStep {
   }
 
   advice(): Advice[] {
-    return finish(adviseOnTime(this.time));
+    const advice = finish(adviseOnTime(this.time));
+    advice.forEach(requireFirstLinesSuffice);
+    return advice;
   }
 
   /** Each as `open rank-slow 2`. */

@@ -65,12 +65,12 @@ test.for<{ what: string; ranks: Partial<RankDetail>[]; is: [number[], string, st
   {
     what: 'the rank that is missing from the fence',
     ranks: [{ connections: [fence] }, { connections: [closing(0, 'closed')] }],
-    is: [[1], 'unknown', 'on ranks 0 and 1.'],
+    is: [[1], 'unknown', 'on ranks 0 and 1 (n0).'],
   },
   {
     what: 'all, if all are in the fence',
     ranks: [{ connections: [fence] }, { connections: [fence] }],
-    is: [[0, 1], 'unknown', 'on ranks 0 and 1.'],
+    is: [[0, 1], 'unknown', 'on ranks 0 and 1 (n0).'],
   },
 ])('names $what', ({ ranks, is: [culprits, layer, words] }) => {
   const job = finalizing(...ranks);

@@ -7,7 +7,7 @@ import { stateOf } from '../../state/step-state.ts';
 import { teardownOf, type Closing, type Teardown } from '../below/teardown.ts';
 import type { Observation } from '../observation.ts';
 import { citeSystemCalls } from '../outside-evidence.ts';
-import { agree, callAt, stallLimit } from '../phrases.ts';
+import { agree, callAt, nameHosts, stallLimit } from '../phrases.ts';
 import type { Rule } from './rule.ts';
 
 const MAX_CITED = 4;
@@ -16,6 +16,7 @@ export const teardownStall: Rule = (cause, observation) => {
   if (cause.type !== 'teardown') return undefined;
   const { ranks } = cause;
   const call = observation.step.ranks.call(ranks[0] ?? 0) ?? 'MPI_Finalize';
+  const hosts = nameHosts(observation, ranks);
   const teardown = teardownOf(observation, ranks);
   const { closings, skipping, idlePeers, inFence, disconnected } = teardown;
   const unfinished = citeUnfinished(observation, ranks);
@@ -24,7 +25,7 @@ export const teardownStall: Rule = (cause, observation) => {
     kind: 'teardown-stall',
     layer: isLibrarys ? 'library' : 'unknown',
     culprits: culpritsOf(teardown, ranks),
-    summary: `Every rank has called ${call}, but after ${stallLimit(observation)} it has not returned on ${nameRanks(ranks)}${reasonClause(observation, teardown)}.`,
+    summary: `Every rank has called ${call}, but after ${stallLimit(observation)} it has not returned on ${nameRanks(ranks)}${hosts && ` (${hosts})`}${reasonClause(observation, teardown)}.`,
     evidence: [
       ...unfinished,
       ...shownIn('connections', citeClosings(observation, closings)),

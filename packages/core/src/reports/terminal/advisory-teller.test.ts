@@ -25,18 +25,18 @@ function listen(): (changes: Partial<Advisory>) => string[] {
 
 test('new figures are not told, and a host that is blamed later is', () => {
   const told = listen();
-  expect(told({})).toEqual(['advisory 1: rank-slow', '  It is slow.', '  culprits: 2', '  next step: Look.']);
+  expect(told({})).toEqual(['advisory 1: rank-slow: It is slow.', '  next step: Look.', '  culprits: 2']);
   expect(told({ summary: 'It is slower.' })).toEqual([]);
   expect(told({ hosts: ['n2'] }).slice(0, 3)).toEqual([
-    'advisory 1: rank-slow, updated',
-    '  It is slow.',
+    'advisory 1: rank-slow, updated: It is slow.',
+    '  next step: Look.',
     '  culprits: 2   hosts: n2',
   ]);
 });
 
 test('an advisory with no culprits names none', () => {
   const [told, slowed] = [listen(), { kind: 'job-slowed', culprits: [] }];
-  expect(told(slowed)).toEqual(['advisory 1: job-slowed', '  It is slow.', '  next step: Look.']);
+  expect(told(slowed)).toEqual(['advisory 1: job-slowed: It is slow.', '  next step: Look.']);
   expect(told({ ...slowed, status: 'withdrawn' })).toEqual([
     'withdrawn: job-slowed (advisory 1) no longer holds',
   ]);
@@ -56,9 +56,9 @@ test('culprits that change for a day are told about once an hour, and another ki
       vi.setSystemTime(Date.now() + 20_000);
     }
   }
-  const opened = headings.flatMap((line) => /^advisory (\d+): rank-slow$/.exec(line)?.[1] ?? []);
+  const opened = headings.flatMap((line) => /^advisory (\d+): rank-slow:/.exec(line)?.[1] ?? []);
   expect(opened.length).toBeGreaterThan(24);
   expect(opened.length).toBeLessThan(35);
   expect(headings.flatMap((line) => /^withdrawn.*advisory (\d+)/.exec(line)?.[1] ?? [])).toEqual(opened);
-  expect(told({ id: 9000, kind: 'link-slow' })[0]).toBe('advisory 9000: link-slow');
+  expect(told({ id: 9000, kind: 'link-slow' })[0]).toBe('advisory 9000: link-slow: It is slow.');
 });

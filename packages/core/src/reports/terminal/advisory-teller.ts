@@ -3,6 +3,7 @@ import { remember } from '../../collections/memo.ts';
 import { isOfTime, type Advisory } from '../../model/advisory.ts';
 import { isOpen } from '../../model/finding.ts';
 import { advisoryLines } from './advisory-lines.ts';
+import { SCREEN_ROWS } from './screen.ts';
 
 /** Of each kind of time advisory, so many are told at once. After those, each waits twice as long as the last. */
 const TOLD_AT_ONCE = 3;
@@ -32,7 +33,7 @@ export function createAdvisoryTeller(say: (...lines: string[]) => void): (adviso
     }
     const gist = JSON.stringify(isOfTime(advisory) ? [culprits, hosts, nextStep] : culprits);
     if (gists.get(id) === gist || (isOfTime(advisory) && !takeTurn(kind))) return false;
-    say(...advisoryLines(advisory, gists.has(id)));
+    say(...advisoryLines(advisory, gists.has(id), SCREEN_ROWS));
     gists.set(id, gist);
     return true;
   };

@@ -18,10 +18,10 @@ test('a finding is told when it opens, is proven or is withdrawn, and not when m
     return heard()[0];
   };
 
-  expect(firstLineOf({})).toBe('RANK-BUSY, suspected, layer application (finding 1)');
+  expect(firstLineOf({})).toBe('RANK-BUSY, suspected, layer application (finding 1): Finding 1.');
   expect(firstLineOf({ waiting: [1, 2] })).toBeUndefined();
   expect(firstLineOf({ certainty: 'proven', step: '2' })).toBe(
-    'RANK-BUSY, proven, layer application (finding 1, step 2)',
+    'RANK-BUSY, proven, layer application (finding 1, step 2): Finding 1.',
   );
   expect(firstLineOf({ status: 'withdrawn' })).toBe('withdrawn: rank-busy of 0 (finding 1) no longer holds');
 });

@@ -5,20 +5,18 @@ import { someRank } from '../../model/rank-runs.ts';
 import { RankSet } from '../../model/rank-set.ts';
 import { fromHostTime } from '../../model/host-time.ts';
 import type { Warning } from '../../model/run.ts';
-import { stackLines } from '../../stacks/tree.ts';
 import { sumOf } from '../../state/held-bytes.ts';
 import type { RunState, StepState } from '../../state/run-state.ts';
 import { currentStack } from '../../state/step-state.ts';
-import { stacksView } from '../../views/stacks-view.ts';
 import { leadingStep } from '../../views/steps.ts';
 import { unwatchedSentence, verdictOf } from '../../views/verdict.ts';
 import { createAdvisoryTeller } from './advisory-teller.ts';
-import { findingLines } from './finding-lines.ts';
+import { FINDING_ROWS, findingLines } from './finding-lines.ts';
+import { findingStackLines } from './finding-stacks.ts';
+import { countRows, SCREEN_ROWS } from './screen.ts';
 import { closingTimeLine } from './time-lines.ts';
 
-const MAX_STACK_LINES = 40;
-
-/** Tells the terminal what the dashboard shows, each thing once. */
+/** Tells the terminal what the dashboard shows, each thing once. A finding with its stacks fits on one screen, and so does an advisory. */
 export interface Narrator {
   /** Returns whether the change was worth telling: a new list of ranks that merely wait is not. */
   tellFinding(finding: Finding): boolean;
@@ -33,7 +31,7 @@ export interface Narrator {
 }
 
 export function createNarrator(say: (...lines: string[]) => void): Narrator {
-  const toldFindings = new Map<number, string>();
+  const toldFindings = new Map<number, { gist: string; rows: number }>();
   const toldStacks = new Set<number>();
   const toldDifferences = new Set<string>();
   const comparedSteps = new WeakSet<StepState>();
@@ -83,10 +81,11 @@ export function createNarrator(say: (...lines: string[]) => void): Narrator {
     tellFinding(finding) {
       const standing = `${finding.status} ${finding.certainty} `;
       const gist = standing + JSON.stringify([finding.culprits, finding.summary]);
-      const told = toldFindings.get(finding.id);
+      const told = toldFindings.get(finding.id)?.gist;
       if (told === gist) return false;
-      toldFindings.set(finding.id, gist);
-      say(...findingLines(finding, told?.startsWith(standing)));
+      const lines = findingLines(finding, told?.startsWith(standing), FINDING_ROWS);
+      toldFindings.set(finding.id, { gist, rows: countRows(lines) });
+      say(...lines);
       return true;
     },
     tellAdvisory: createAdvisoryTeller(say),
@@ -104,19 +103,12 @@ export function createNarrator(say: (...lines: string[]) => void): Narrator {
       if (!finding || !step) return false;
       toldStacks.add(finding.id);
       const named = new RankSet([...finding.culprits, ...finding.waiting]);
-      const lines = stackLines(
-        stacksView(step, {
-          ranks: [...step.stacks.keys()]
-            .filter((rank) => named.has(rank))
-            .filter(hasStack(finding))
-            .toSorted((a, b) => a - b),
-        }),
-      );
-      const rest = lines.length > MAX_STACK_LINES ? ['…'] : [];
-      say(
-        `stacks, with the ranks in each (finding ${finding.id}):`,
-        ...[...lines.slice(0, MAX_STACK_LINES), ...rest].map((line) => `  ${line}`),
-      );
+      const stacks = [...step.stacks.keys()]
+        .filter((rank) => named.has(rank))
+        .toSorted((a, b) => a - b)
+        .flatMap((rank) => currentStack(step, rank) ?? []);
+      const room = SCREEN_ROWS - (toldFindings.get(finding.id)?.rows ?? FINDING_ROWS);
+      say(...findingStackLines(finding, stacks, run.meta.codeRule, room));
       return true;
     },
     tellEnd(run) {
