@@ -32,6 +32,8 @@ test('a crash names the rank that died first', async ({ page, hub, watchCase }) 
   await expect(verdict(page)).toContainText(/Rank died.*Rank 2 .*SIGSEGV/);
   await expect(culprits(page)).toHaveText(['2']);
 
+  await expect(verdict(page)).not.toContainText(/exited on signal 11|Process received signal/);
+
   const output = await openView(page, 'Output');
   await expect(output).toContainText(/exited on signal 11/);
   await expectAccessible(page);

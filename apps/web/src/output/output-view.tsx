@@ -1,4 +1,4 @@
-import { formatCount, outputLines, sortRanks, type RunPageView } from '@rankwatch/core';
+import { formatCount, outputLabelsOf, outputLines, sortRanks, type RunPageView } from '@rankwatch/core';
 import { useMemo, type ReactNode } from 'react';
 import { useLiveView } from '../hub/use-live-view.ts';
 import type { Blame } from '../ranks/blame.ts';
@@ -17,11 +17,8 @@ export function OutputView({ run, blame }: { run: RunPageView; blame: Blame }): 
   const { latest: output, failure } = useLiveView(trpc.runs.followOutput.subscriptionOptions(useMoment()));
   const selected = useSelectedRank();
   const select = useSelectRank();
-  // A run that the probe cannot see has ranks all the same.
-  const lines = useMemo(
-    () => outputLines(output?.text ?? '', run.worldSize || Infinity),
-    [output, run.worldSize],
-  );
+  const labels = outputLabelsOf(run.command, run.stepCount);
+  const lines = useMemo(() => (output ? outputLines(output, labels) : []), [output, labels]);
   if (output === undefined) return <ViewPlaceholder failure={failure} />;
   if (output === null) {
     return (
@@ -63,7 +60,11 @@ export function OutputView({ run, blame }: { run: RunPageView; blame: Blame }): 
       <div className="output" role="log" aria-label="Lines" aria-live="off" tabIndex={0}>
         <div>
           {shown.length === 0 && (
-            <p className="faint">{only === undefined ? 'The job' : `Rank ${only}`} has written nothing.</p>
+            <p className="faint">
+              {only === undefined
+                ? 'The job has written nothing.'
+                : `No line that is kept has the label of rank ${only}.`}
+            </p>
           )}
           {shown.map(({ rank, text }, index) => (
             <p key={index} data-culprit={rank !== null && blame.culprits.has(rank)}>
@@ -73,10 +74,14 @@ export function OutputView({ run, blame }: { run: RunPageView; blame: Blame }): 
           ))}
         </div>
       </div>
-      {writers.length === 0 && lines.length > 0 && run.worldSize > 1 && (
+      {labels === null && lines.length > 0 && (
+        <p className="faint small">This is the output of all steps, so it is not split by rank.</p>
+      )}
+      {labels === 'open-mpi' && writers.length === 0 && lines.length > 0 && run.worldSize > 1 && (
         <p className="faint small">
           To see it by rank, have the launcher label it: <code>mpirun --tag-output</code>,{' '}
-          <code>mpiexec -prepend-rank</code> or <code>srun --label</code>.
+          <code>mpiexec -prepend-rank</code> or <code>srun --label</code>. The last two count only in the
+          command that rankwatch is given, and not in a script.
         </p>
       )}
     </>

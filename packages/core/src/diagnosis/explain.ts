@@ -9,7 +9,8 @@ import type { Cause } from './causes.ts';
 import { citeDivergence } from './divergence.ts';
 import { withExceptions } from './exceptions.ts';
 import type { Observation } from './observation.ts';
-import { citeFailedCalls, citeGaps, citeMissingFrames, citeOutput } from './outside-evidence.ts';
+import { citeOutput } from './last-output.ts';
+import { citeFailedCalls, citeGaps, citeMissingFrames } from './outside-evidence.ts';
 import { citePlaces } from './phrases.ts';
 import { rules } from './rules/index.ts';
 import type { Explanation } from './rules/rule.ts';
@@ -85,7 +86,9 @@ function complete(observation: Observation, explanation: Explanation): Explanati
     ...citeFailedCalls(observation, culprits),
     ...citeMissingFrames(observation),
     ...(layer === 'application' ? [] : setupDifferences(observation.step)),
-    ...(kind === 'rank-died' || layer !== 'application' ? citeOutput(observation) : []),
+    ...(kind === 'rank-died' || layer !== 'application'
+      ? citeOutput(observation.step.run, kind === 'rank-died' ? culprits : [])
+      : []),
   ];
   return {
     ...explanation,

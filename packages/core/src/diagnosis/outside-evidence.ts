@@ -1,8 +1,8 @@
-/** Evidence that any rule may add: what the kernel, the stacks and the job's output say of some ranks. */
+/** Evidence that any rule may add: what the kernel and the stacks say of some ranks. */
 import { groupBy, remember } from '../collections/memo.ts';
 import { describeMount, describeSystemCall } from '../formats/outside.ts';
 import { nameRanks, sortRanks } from '../formats/ranks.ts';
-import { capitalize, printableLines, truncate } from '../formats/text.ts';
+import { capitalize, truncate } from '../formats/text.ts';
 import { shownIn, type Evidence } from '../model/finding.ts';
 import type { SystemCall } from '../model/outside.ts';
 import type { Outline } from '../model/outline.ts';
@@ -17,7 +17,6 @@ import { callAt } from './phrases.ts';
 
 const MAX_CITED = 4;
 const INNERMOST_FRAMES = 4;
-const LAST_LINES = 6;
 
 /** One line for each distinct sentence, with the ranks that share it folded together. */
 function fold(ranks: readonly number[], sentencesOf: (rank: number) => string[]): Evidence[] {
@@ -137,22 +136,4 @@ export function citeGaps({ step }: Observation, ranks: readonly number[]): Evide
   if (!reason) return [];
   const alike = unprovable.filter((rank) => reasonOf(rank) === reason);
   return [{ text: `No proof can rest on ${nameRanks(alike)}: ${reason}.`, ranks: alike }];
-}
-
-export function citeOutput({ step }: Observation): Evidence[] {
-  const lines = printableLines(step.run.output?.text.slice(-2000) ?? '')
-    .split('\n')
-    .map((line) => line.trim())
-    .filter((line) => /\w/.test(line))
-    .slice(-LAST_LINES);
-  return lines.length > 0
-    ? [
-        {
-          text: truncate(`The job's last output: ${lines.join(' | ')}`, 2000),
-          ranks: [],
-          view: 'output',
-          quotesOutput: true,
-        },
-      ]
-    : [];
 }

@@ -1,24 +1,43 @@
 import { expect, test } from 'vitest';
+import { outputLabelsOf } from './output-labels.ts';
 import { outputLines } from './output-lines.ts';
 
+const linesOf = (command: string, text: string, { stepCount = 1, cut = 0 } = {}) =>
+  outputLines({ text, end: text.length + cut }, outputLabelsOf(command.split(' '), stepCount));
+
 test.for([
-  ['Open MPI 4', '[1,0]<stdout>:a\n[1,3]<stderr>:b\n'],
-  ['Open MPI 5', '[prterun-n1-77@1,0]<stdout>: a\r\n[prterun-n1-77@1,3]<stderr>: b\r\n'],
-  ['writes that end no line', '[1,0]<stdout>:[1,0]<stdout>:a[1,3]<stdout>:b\n'],
-  ['Hydra', '[0] a\n[3] b\n'],
-  ['Slurm', ' 0: a\n 3: b'],
-])('the labels of %s', ([, text]) => {
-  expect(outputLines(text, 4)).toEqual([
+  ['mpirun --tag-output ./app', '[1,0]<stdout>:a\n[1,3]<stderr>:b\n'],
+  ['./job.sh', '[prterun-n1-77@1,0]<stdout>: a\r\n[prterun-n1-77@1,3]<stderr>: b\r\n'],
+  ['mpirun --tag-output ./partial-writes', '[1,0]<stdout>:[1,0]<stdout>:a[1,3]<stdout>:b\n'],
+  ['mpiexec.mpich -n 4 -genv A b -prepend-rank ./app', '[0] a\n[3] b\n'],
+  ['env A=b /opt/bin/mpirun -hosts n1,n2 -l app', '[0] a\n[3] b\n'],
+  ['srun -p debug --mpi=pmix --label ./app', ' 0: a\n 3: b'],
+  ['srun -n4 -ul app', '0: a\n3: b'],
+])('the labels of %s', ([command, text]) => {
+  expect(linesOf(command, text)).toEqual([
     { rank: 0, text: 'a' },
     { rank: 3, text: 'b' },
   ]);
 });
 
-test("a program's own numbers are not taken for labels", () => {
-  for (const text of ['Options\n1: fast\nor\n2: slow\n', '100: step\n200: step\n'])
-    expect(
-      outputLines(text, 4)
-        .map(({ rank, text: line }) => `${rank ?? ''}${line}\n`)
-        .join(''),
-    ).toBe(text);
+test.for([
+  ['mpirun -np 2 ./app', '1: residual 0.5'],
+  ['mpiexec -n 2 ./app', '[1] residual 0.5'],
+  ['srun ./app -l', '1: residual 0.5'],
+  ['srun --exclusive app --label', '1: residual 0.5'],
+  ['srun -J -l app', '1: residual 0.5'],
+  ['mpiexec -n 2 ./app -l', '[1] residual 0.5'],
+  ['mpiexec -prepend-rank ./app', '1: residual 0.5'],
+  ['./job.sh --label', '1: residual 0.5'],
+])("under %s, a program's own numbers are not taken for labels", ([command, text]) => {
+  expect(linesOf(command, text)).toEqual([{ rank: null, text }]);
+});
+
+test("a label is read once, and not from a line that was cut or from several steps' output", () => {
+  expect(linesOf('srun -l app', '1: of rank 11\n0: 1: residual\n', { cut: 1 })).toEqual([
+    { rank: null, text: '1: of rank 11' },
+    { rank: 0, text: '1: residual' },
+  ]);
+  const text = '[1,0]<stdout>:a';
+  expect(linesOf('./job.sh', text, { stepCount: 2 })).toEqual([{ rank: null, text }]);
 });

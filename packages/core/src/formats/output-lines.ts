@@ -1,4 +1,6 @@
 /** A launcher merges its ranks' output. Only the labels that it adds on request say whose each line is. */
+import type { Output } from '../model/run.ts';
+import type { OutputLabels } from './output-labels.ts';
 import { printableLines } from './text.ts';
 
 export interface OutputLine {
@@ -9,22 +11,18 @@ export interface OutputLine {
 
 /** Open MPI's `--tag-output`: `[1,3]<stdout>:`, and from version 5 `[prterun-n1-77@1,3]<stderr>: `. */
 const TAG = /\[[^[\],]{1,128},(\d+)\]<std(?:out|err|diag)>: ?/;
-/** Hydra's `-prepend-rank` and Slurm's `--label`. A program's own lines can look the same, so most must. */
-const NUMBERED = [/^\[(\d+)\] ?/, /^ *(\d+): /];
+/** Hydra's `-prepend-rank` and Slurm's `--label`. */
+const NUMBERED = { hydra: /^\[(\d+)\] ?/, slurm: /^ *(\d+): / };
 
-export function outputLines(output: string, worldSize: number): OutputLine[] {
-  const lines = output === '' ? [] : printableLines(output).replace(/\n$/, '').split('\n');
-  if (TAG.test(output)) return lines.flatMap(splitAtTags);
-  const read = (label: RegExp): OutputLine[] =>
-    lines.map((line) => {
-      const [prefix = '', digits] = label.exec(line) ?? [];
-      return Number(digits) < worldSize
-        ? { rank: Number(digits), text: line.slice(prefix.length) }
-        : { rank: null, text: line };
-    });
-  const isMostlyLabelled = (some: OutputLine[]): boolean =>
-    2 * some.filter(({ rank }) => rank !== null).length > lines.length;
-  return NUMBERED.map(read).find(isMostlyLabelled) ?? lines.map((text) => ({ rank: null, text }));
+export function outputLines({ text: kept, end }: Output, labels: OutputLabels | null): OutputLine[] {
+  const lines = kept === '' ? [] : printableLines(kept).replace(/\n$/, '').split('\n');
+  return lines.flatMap((text, index): OutputLine[] => {
+    // What is left of a line that was cut may look like another rank's label.
+    if (labels === null || (index === 0 && end > kept.length)) return [{ rank: null, text }];
+    if (labels === 'open-mpi') return splitAtTags(text);
+    const [prefix = '', digits] = NUMBERED[labels].exec(text) ?? [];
+    return [{ rank: digits === undefined ? null : Number(digits), text: text.slice(prefix.length) }];
+  });
 }
 
 /** Open MPI tags each write, so a line that is written in parts has several tags, and can have several ranks. */

@@ -1,0 +1,38 @@
+import { expect, test } from 'vitest';
+import { createRunState } from '../state/run-state.ts';
+import { META } from '../testing/scripted-step.ts';
+import { citeOutput } from './last-output.ts';
+
+function quoteOf(command: string, lines: string[]) {
+  const text = `${lines.join('\n')}\n`;
+  const run = createRunState({ ...META, command: command.split(' ') }, 'ada');
+  return citeOutput({ ...run, output: { text, end: text.length } }, [2])[0]?.text;
+}
+
+const RULE = '-'.repeat(74);
+
+test.for([
+  [
+    'Open MPI',
+    '[n1:77] *** Process received signal ***',
+    '[n1:77] Signal: Segmentation fault (11)',
+    '[n1:77] [ 0] /lib/libc.so.6(+0x3c050)[0x7f00]',
+    RULE,
+    'mpirun noticed that process rank 2 with PID 0 on node n1',
+    'exited on signal 11',
+    RULE,
+  ],
+  ['Hydra', '='.repeat(83), '=   EXIT CODE: 139', 'YOUR APPLICATION TERMINATED WITH THE EXIT STRING: x'],
+  ['Slurm', 'srun: error: n1: task 2: Segmentation fault', 'slurmstepd: error: *** STEP 7.0 CANCELLED ***'],
+])("the banner of %s is left out, and unlabelled lines are nobody's", ([, ...banner]) => {
+  expect(quoteOf('mpirun ./app', [RULE, '2: bad cell', ...banner])).toBe(
+    "The job's last output: 2: bad cell",
+  );
+  expect(quoteOf('mpirun ./app', banner)).toBeUndefined();
+});
+
+test("labelled lines are the dead rank's own, however much the others wrote after them", () => {
+  const others = Array.from({ length: 500 }, (_, step) => `0: step ${step}`);
+  expect(quoteOf('srun -l app', ['2: bad cell', ...others])).toBe("Rank 2's last output: bad cell");
+  expect(quoteOf('srun -l app', ['0: step 1'])).toBe("The job's last output: rank 0: step 1");
+});

@@ -1,0 +1,53 @@
+/** Whether a launcher labels its ranks' output. A program's own lines can look like labels, so the lines never decide it. */
+
+/** `[3] ` from Hydra, `3: ` from Slurm, and `[1,3]<stdout>:` from Open MPI. */
+export type OutputLabels = 'hydra' | 'slurm' | 'open-mpi';
+
+interface Launcher {
+  labels: OutputLabels;
+  name: RegExp;
+  asksForLabels: RegExp;
+  takesOneValue: RegExp;
+  takesTwoValues?: RegExp;
+}
+
+const LAUNCHERS: Launcher[] = [
+  {
+    labels: 'slurm',
+    name: /(^|\/)srun$/,
+    asksForLabels: /^(--label|-[KOuv]*l[KOuv]*)$/,
+    takesOneValue:
+      /^(-[ACDGJLMNcmnpqtwx]|--(account|chdir|constraint|cpu-bind|cpus-per-task|distribution|exclude|export|gpus|gres|job-name|mem|mpi|nodelist|nodes|ntasks|ntasks-per-node|partition|qos|reservation|time))$/,
+  },
+  {
+    labels: 'hydra',
+    name: /(^|\/)(mpirun|mpiexec)(\.\w+)?$/,
+    asksForLabels: /^--?(l|prepend-rank)$/,
+    takesOneValue:
+      /^--?(n|np|ppn|f|hosts?|hostfile|machinefile|wdir|launcher|launcher-exec|bootstrap|iface|bind-to|map-by|g?envlist)$/,
+    takesTwoValues: /^--?g?env$/,
+  },
+];
+
+/**
+ * Null where no line can be credited to a rank: a run's steps share its output, and each has its own rank 1. Open MPI's
+ * label names the job and the stream, and so needs no option to vouch for it.
+ */
+export function outputLabelsOf(command: readonly string[], stepCount: number): OutputLabels | null {
+  if (stepCount > 1) return null;
+  return LAUNCHERS.find((launcher) => isAskedForLabels(launcher, command))?.labels ?? 'open-mpi';
+}
+
+/** Only options before the program are the launcher's. Any word that is not known to be an option's value may be the program. */
+function isAskedForLabels(launcher: Launcher, command: readonly string[]): boolean {
+  const start = command.findIndex((word) => launcher.name.test(word));
+  if (start === -1) return false;
+  for (let at = start + 1; at < command.length; at++) {
+    const word = command[at] ?? '';
+    if (launcher.asksForLabels.test(word)) return true;
+    if (launcher.takesTwoValues?.test(word)) at += command[at + 1]?.includes('=') ? 1 : 2;
+    else if (launcher.takesOneValue.test(word)) at++;
+    else if (!/^(-.*[^-]|\d+)$/.test(word)) return false;
+  }
+  return false;
+}
