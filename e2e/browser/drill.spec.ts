@@ -19,8 +19,8 @@ const DRILLS = [
     name: 'stuck-teardown',
     kind: 'Teardown stall',
     blamed: ['3'],
-    where: waits,
-    shows: /Rank 3.*rw_core_close.*library or network/,
+    where: (page: Page) => page.getByRole('region', { name: 'Connections', exact: true }),
+    shows: /closed/i,
   },
   {
     name: 'address-race',
@@ -83,9 +83,13 @@ test('a newcomer starts a drill, follows its evidence, cross-checks it and stops
     /Rank 1Missing.*Rank 0Registered/,
   );
 
+  await verdict(page)
+    .getByRole('button', { name: /^Show \d+ more/ })
+    .click();
   await verdict(page).getByRole('link', { name: 'Wait-for' }).first().click();
   await expect(waits(page)).toContainText('rw_receive');
-  const queues = (await openView(page, 'Queues')).getByRole('row', { name: /shm transport/ });
+  await verdict(page).getByRole('link', { name: 'Queues' }).click();
+  const queues = page.getByRole('region', { name: 'Queues' }).getByRole('row', { name: /shm transport/ });
   await expect(queues).toHaveText([/^Rank 1.*Never polled/, /^Rank 0(?!.*polled)/]);
 
   const stacks = await openView(page, 'Stacks');

@@ -161,3 +161,12 @@ test('a message from the same host is not called lost while its wait is also for
   expect(waitsFor(2)).toMatchObject([{ kind: 'transport-stall', layer: 'library' }]);
   expect(waitsFor(2, 1)).toMatchObject([{ kind: 'transport-stall', layer: 'unknown' }]);
 });
+
+test('a transport that is never polled links to its callbacks, and to its row among the queues', () => {
+  const job = undelivered({}, { callbacks: [callbackOf('shm', 'peers', false)] });
+  const views = job
+    .stall()
+    .conclusions()[0]
+    ?.evidence.map(({ view }) => view);
+  expect(views?.slice(0, 2)).toEqual(['callbacks', 'queues']);
+});

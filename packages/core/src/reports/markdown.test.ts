@@ -22,7 +22,10 @@ test("a report has no output and no markup of the job's, and no home folder", ()
     { text: 'The job said s3cret', ranks: [], quotesOutput: true },
     { text: 'asleep on /home/bob/[x](http://a:s3cret@b) <img> @all', ranks: [] },
   ];
-  const report = markdownReport(deadlockedStep().putFinding(findingOf(2, { evidence })).run);
+  const report = markdownReport(
+    deadlockedStep().putFinding(findingOf(2, { evidence, nextStep: 'Swap the two.' })).run,
+  );
   expect(report).toMatch(/^# deadlock: app.*Test MPI.*rankwatch 1\.0\.0.*Culprits: 0-1/s);
+  expect(report).toContain('\nNext step: Swap the two.\n');
   expect(report).not.toMatch(/s3cret|bob|\[x]\(|[^\\]<img|@all/);
 });

@@ -131,6 +131,10 @@ function facts(step: StepState): Cell[][] {
   ];
 }
 
+/** What has been withdrawn needs none. */
+const nextStepLine = (status: Finding['status'], nextStep: string): string =>
+  status === 'open' ? `Next step: ${text(nextStep)}` : '';
+
 function findingBlocks({
   id,
   kind,
@@ -141,17 +145,28 @@ function findingBlocks({
   culprits,
   waiting,
   evidence,
+  nextStep,
 }: Finding): string[] {
   const waiters = waiting.length > 0 ? ` Waiting: ${formatRanks(new RankSet(waiting))}.` : '';
   return [
     `## Finding ${id}: ${kind}`,
     `**${text(summary)}**`,
     `Layer: ${layer}; ${certainty}, and ${status}. Culprits: ${formatRanks(new RankSet(culprits))}.${waiters}`,
+    nextStepLine(status, nextStep),
     list(evidence.filter(({ quotesOutput }) => !quotesOutput).map((each) => each.text)),
   ];
 }
 
-function advisoryBlocks({ id, kind, status, summary, culprits, hosts = [], evidence }: Advisory): string[] {
+function advisoryBlocks({
+  id,
+  kind,
+  status,
+  summary,
+  culprits,
+  hosts = [],
+  evidence,
+  nextStep,
+}: Advisory): string[] {
   const blamed = [
     culprits.length > 0 ? ` Culprits: ${formatRanks(culprits)}.` : '',
     hosts.length > 0 ? ` Hosts: ${text(formatHostlist(hosts))}.` : '',
@@ -160,6 +175,7 @@ function advisoryBlocks({ id, kind, status, summary, culprits, hosts = [], evide
     `## Advisory ${id}: ${kind}`,
     `**${text(summary)}**`,
     `It is ${status}.${blamed.join('')}`,
+    nextStepLine(status, nextStep),
     list(evidence.filter(({ quotesOutput }) => !quotesOutput).map((each) => each.text)),
   ];
 }

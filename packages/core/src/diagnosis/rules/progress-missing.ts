@@ -55,7 +55,7 @@ function citeMissingProgress(observation: Observation, missing: MissingProgress)
         : []),
     ];
   }
-  const { name, transport } = missing.callback;
+  const { name, transport, serves } = missing.callback;
   const registered = observation.traits(rank)?.callbacks?.filter((each) => each.registered) ?? [];
   const others = ranksWhere(
     observation.step,
@@ -67,6 +67,16 @@ function citeMissingProgress(observation: Observation, missing: MissingProgress)
       : `no callback at all, not even ${name}`;
   return [
     { text: `Rank ${rank} has registered ${own}.`, ranks: [rank], view: 'callbacks' },
+    // The Queues view has a row for such a transport, whether or not it is registered.
+    ...(serves === 'peers'
+      ? [
+          {
+            text: `Rank ${rank} does not poll ${transport}.`,
+            ranks: [rank],
+            view: 'queues' as const,
+          },
+        ]
+      : []),
     ...(others.length > 0
       ? [
           {

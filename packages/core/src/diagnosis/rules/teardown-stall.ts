@@ -33,7 +33,10 @@ export const teardownStall: Rule = (cause, observation) => {
         ...cite(skipping, 'spins', 'spin', "in the library's progress loop without polling UCX"),
         ...cite(idlePeers, 'has', 'have', 'no endpoint left to close, and no poll of UCX in the last second'),
       ]),
-      ...cite(disconnected, 'waits', 'wait', 'on, though every peer has disconnected'),
+      ...shownIn(
+        'connections',
+        cite(disconnected, 'waits', 'wait', 'on, though every peer has disconnected'),
+      ),
       ...cite(inFence, 'is', 'are', "in the launcher's fence"),
       ...citeSystemCalls(observation, ranks),
       ...(call === 'MPI_Finalize'
