@@ -26,6 +26,7 @@ export type RunMessage = FromHub<
   | 'pull'
   | 'stacks'
   | 'source'
+  | 'note'
   | 'freeze'
   | 'release'
   | 'stop'

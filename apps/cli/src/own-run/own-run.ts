@@ -3,6 +3,7 @@ import { folderTagOf, keyForHost, type ReportedRun, type Uplink } from '@rankwat
 import { AgentSession, type Coordinator } from '@rankwatch/coordinator';
 import {
   connectInProcess,
+  limits,
   RankwatchError,
   unpackRanks,
   type AgentMessage,
@@ -91,6 +92,8 @@ export class OwnRun {
       obey: (message) => {
         if (message.type === 'focus') coordinator.reporters.focus(log, message.focus);
         if (message.type === 'source') isSourceWanted = true;
+        if (message.type === 'note' && run.notes.length < limits.notesPerRun)
+          coordinator.apply({ type: 'note', note: message.note });
         if (message.type === 'peers') this.hasPeers = true;
         const step = message.type === 'stacks' && run.steps.get(message.step);
         if (step) coordinator.stacks.request(step, unpackRanks(message.ranks));

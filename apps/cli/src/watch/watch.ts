@@ -190,7 +190,7 @@ export class Watch {
       ? this.#narrator.tellFinding(finding)
       : advisory
         ? this.#narrator.tellAdvisory(advisory)
-        : event.type === 'ending' || (event.type === 'step' && isStepDue);
+        : event.type === 'ending' || event.type === 'note' || (event.type === 'step' && isStepDue);
     if (isWorthSaving) this.#saveSoon();
   }
 

@@ -181,7 +181,10 @@ export class Registry {
       throw new RankwatchError('usage', `a run can have at most ${limits.notesPerRun} notes`);
     const live = this.live(run.meta.id) ?? this.#hold(run).live;
     live.apply({ type: 'note', note });
-    if (await this.save(live)) return;
+    if (await this.save(live)) {
+      if (run.isMirror) live.reporters.broadcast({ type: 'note', run: run.meta.id, note });
+      return;
+    }
     run.notes = run.notes.filter((each) => each !== note);
     throw new RankwatchError('unavailable', `the hub cannot store the note: ${this.storeProblem}`);
   }

@@ -31,6 +31,7 @@ export class Mirror implements LiveRun {
     this.#silentMs = 0;
     this.reporters.add(reporter);
     this.reporters.sendFocus(reporter);
+    for (const note of this.run.notes) reporter.send({ type: 'note', run: this.run.meta.id, note });
   }
 
   take(_: Reporter, message: RunReport): void {

@@ -7,7 +7,7 @@ import { errorCodes } from '../model/error.ts';
 import { limits } from '../model/limits.ts';
 import { soughtSchema } from '../model/outline.ts';
 import { rankRunsSchema } from '../model/rank-runs.ts';
-import { runMetaSchema } from '../model/run.ts';
+import { noteSchema, runMetaSchema } from '../model/run.ts';
 import { countSchema, listOf, nameSchema, runIdSchema, stepIdSchema, textSchema } from '../model/scalars.ts';
 import { foldedReadingSchema } from '../model/folded-reading.ts';
 import type { Endpoint } from './connection.ts';
@@ -128,6 +128,8 @@ export const hubMessageSchema = z.discriminatedUnion('type', [
   message('activity', { run, step: stepIdSchema, request: activityRequestSchema }),
   /** To the sender of a log: its owner looks at the source, which should now be sent too. */
   message('source', { run }),
+  /** To the sender of a log, for the recordings that it writes. Each is sent again on every new connection. */
+  message('note', { run, note: noteSchema }),
   /** The run is being ended. The agent takes a last look, and keeps that. */
   message('freeze', { run }),
   /** The run's command has ended. The agent takes a last look and leaves. */
