@@ -1,4 +1,5 @@
 import {
+  countSchema,
   isExample,
   limits,
   markdownReport,
@@ -26,13 +27,18 @@ import { audit, findMoment, findRun, momentInput, runInput, stepInput, type Sess
 import { requireSourceAccess } from './source-router.ts';
 import { router, signedIn } from './trpc.ts';
 
-const rankInput = momentInput.extend({ rank: rankSchema });
+/** `stackMs` chooses one of the rank's stacks by its time, and `againstMs` another to compare it with. */
+const rankInput = momentInput.extend({
+  rank: rankSchema,
+  stackMs: countSchema.optional(),
+  againstMs: countSchema.optional(),
+});
 const ranksInput = momentInput.extend({ ranks: z.array(rankSchema).max(limits.focusedRanks) });
 const exportInput = runInput.extend({ withSource: z.boolean().default(false) });
 const noteInput = runInput.extend({ text: textSchema.trim().min(1, 'a note needs some text') });
 
-function requireRankView(step: StepState, rank: number): RankView {
-  const view = rankView(step, rank);
+function requireRankView(step: StepState, { rank, ...choice }: z.infer<typeof rankInput>): RankView {
+  const view = rankView(step, rank, choice);
   if (view) return view;
   throw new RankwatchError('not-found', `Run ${step.run.meta.id} has no rank ${rank}.`);
 }
@@ -82,7 +88,7 @@ export const runsRouter = router({
     .query(async ({ ctx, input }) => rankRows(await findMoment(ctx, input), input.ranks)),
   rank: signedIn
     .input(rankInput)
-    .query(async ({ ctx, input }) => requireRankView(await findMoment(ctx, input), input.rank)),
+    .query(async ({ ctx, input }) => requireRankView(await findMoment(ctx, input), input)),
   recording: signedIn.input(exportInput).query(async ({ ctx, input }) => ({
     base64: packRecording(await findForExport(ctx, input), input.withSource).toString('base64'),
   })),
@@ -105,7 +111,5 @@ export const runsRouter = router({
     ),
   followRank: signedIn
     .input(rankInput)
-    .subscription((call) =>
-      followRank(call, call.input.rank, (step) => requireRankView(step, call.input.rank)),
-    ),
+    .subscription((call) => followRank(call, call.input.rank, (step) => requireRankView(step, call.input))),
 });

@@ -1,4 +1,12 @@
-import { countOf, formatCount, isOpen, printable, type RunPageView, type TimeView } from '@rankwatch/core';
+import {
+  countOf,
+  formatCount,
+  formatDuration,
+  isOpen,
+  printable,
+  type RunPageView,
+  type TimeView,
+} from '@rankwatch/core';
 import { useEffect, useEffectEvent, useRef, type ReactNode } from 'react';
 import { createPortal } from 'react-dom';
 import { isReporting, shownStepOf } from '../steps/shown-step.ts';
@@ -6,10 +14,9 @@ import { useLiveView } from '../hub/use-live-view.ts';
 import { CallName } from '../ranks/call-name.tsx';
 import { describeQuiet } from '../ranks/call-wording.ts';
 import { StateLabel } from '../ranks/state-label.tsx';
-import { useMoment, useSelectRank } from '../run/selection.ts';
+import { useMoment, useRunSearch, useSelectRank } from '../run/selection.ts';
 import { useSignedIn } from '../session/session-store.ts';
-import { StackTree } from '../stacks/stack-tree.tsx';
-import { TakeStacks } from '../stacks/take-stacks.tsx';
+import { RankStacks } from '../stacks/rank-stacks.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { Fact } from '../ui/fact.tsx';
 import { Icon } from '../ui/icon.tsx';
@@ -56,6 +63,7 @@ export function RankDrawer({ run, present, rank, time, isCulprit }: RankDrawerPr
       <header>
         <h2>Rank {rank}</h2>
         {present.stepCount > 1 && <span className="faint">of step {present.step}</span>}
+        {run.pastMs !== null && <span className="faint">after {formatDuration(run.pastMs)}</span>}
         {isCulprit && <Badge look={{ hue: 'red', icon: 'target', label: 'Culprit' }} />}
         <div className="drawer-buttons">
           <button
@@ -105,8 +113,9 @@ export function RankDrawer({ run, present, rank, time, isCulprit }: RankDrawerPr
 
 function RankDetails({ run, rank, time }: Pick<RankDrawerProps, 'run' | 'rank' | 'time'>): ReactNode {
   const { trpc } = useSignedIn();
+  const { stack: stackMs, against: againstMs } = useRunSearch();
   const { latest: view, failure } = useLiveView(
-    trpc.runs.followRank.subscriptionOptions({ ...useMoment(), rank }),
+    trpc.runs.followRank.subscriptionOptions({ ...useMoment(), rank, stackMs, againstMs }),
     { subjectFields: ['id', 'step', 'rank'] },
   );
   if (failure) return <Notice hue="red">{failure.message}</Notice>;
@@ -149,17 +158,7 @@ function RankDetails({ run, rank, time }: Pick<RankDrawerProps, 'run' | 'rank' |
         </Fact>
       </dl>
       {!isStuck && ownTime}
-      <section className="drawer-section" aria-label="Stack">
-        <header>
-          <h3>Stack</h3>
-          <TakeStacks run={run} rank={rank} label="Take stack" />
-        </header>
-        {view.stack && <StackTree stacks={view.stack} hasRanks={false} />}
-        {!view.stack && <p className="faint">None has been taken.</p>}
-        {view.stack?.isCurrent === false && (
-          <p className="faint">The rank has moved on since this was taken.</p>
-        )}
-      </section>
+      <RankStacks run={run} view={view} />
       <RankTables view={view} isLive={isReporting(run)} />
       {isStuck && ownTime}
     </>

@@ -1,7 +1,7 @@
 import { formatDuration, unfoldCodes, type RunPageView, type TimeView } from '@rankwatch/core';
 import { useMemo, type ReactNode } from 'react';
 import { useKeys } from '../keys/use-key.ts';
-import type { Blame } from '../ranks/blame.ts';
+import { blameOf, type Blame } from '../ranks/blame.ts';
 import { NoRanks } from '../run/no-ranks.tsx';
 import { useChoose, useRunSearch, type MapColor } from '../run/selection.ts';
 import { shownStepOf } from '../steps/shown-step.ts';
@@ -52,7 +52,9 @@ export function RankMapPanel({
     j: () => open(rank + 1),
     k: () => open(rank - 1),
     c() {
-      const culprits = blame.culprits.size > 0 ? blame.culprits : blame.named;
+      // The verdict's come first, wherever the time cursor is.
+      const now = blameOf(present);
+      const culprits = [now.culprits, blame.culprits, now.named].find(({ size }) => size > 0) ?? blame.named;
       open(culprits.from(rank + 1) ?? culprits.from(0));
     },
   });

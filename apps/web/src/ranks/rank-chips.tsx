@@ -1,5 +1,6 @@
 import { formatCount, type RankRuns } from '@rankwatch/core';
 import { useMemo, type ReactNode } from 'react';
+import type { RunSearch } from '../run/selection.ts';
 import { Icon } from '../ui/icon.tsx';
 import { RankLink } from './rank-link.tsx';
 import { rankRanges } from './rank-ranges.ts';
@@ -9,10 +10,17 @@ interface RankChipsProps {
   ranks: RankRuns;
   areCulprits?: boolean;
   maxChips?: number;
+  choice?: RunSearch;
 }
 
 /** A range's chip opens its first rank. */
-export function RankChips({ label, ranks, areCulprits = false, maxChips = 8 }: RankChipsProps): ReactNode {
+export function RankChips({
+  label,
+  ranks,
+  areCulprits = false,
+  maxChips = 8,
+  choice,
+}: RankChipsProps): ReactNode {
   const { ranges, omitted } = useMemo(() => rankRanges(ranks, maxChips), [ranks, maxChips]);
   if (ranks.length === 0) return null;
   return (
@@ -21,6 +29,7 @@ export function RankChips({ label, ranks, areCulprits = false, maxChips = 8 }: R
         <li key={first}>
           <RankLink
             rank={first}
+            choice={choice}
             className={areCulprits ? 'rank-chip culprit' : 'rank-chip'}
             label={first === last ? `Rank ${first}` : `Ranks ${first}-${last}`}
           >

@@ -11,6 +11,8 @@ test('a bad field of the address costs only itself', () => {
     span: 'whole',
     by: 'host',
     pair: '1-2',
+    stack: 900,
+    against: 400,
   };
   expect(parseRunSearch(good)).toEqual(good);
   for (const field of Object.keys(good))
@@ -32,4 +34,11 @@ test('a rank, a time or a pair pins its step, and a view does not', () => {
     expect(applyChoice({}, choice, '2')).toEqual({ step: 2, ...choice });
   expect(applyChoice({}, { view: 'calls', rank: undefined }, '2')).toEqual({ view: 'calls' });
   expect(applyChoice({}, { rank: 0 }, null)).toEqual({ rank: 0 });
+});
+
+test('a choice of stacks is of one rank, and goes with it', () => {
+  const search = { step: 0, rank: 3, stack: 900, against: 400 };
+  expect(applyChoice(search, { rank: 4 }, '0')).toEqual({ step: 0, rank: 4 });
+  expect(applyChoice(search, { rank: undefined }, '0')).toEqual({ step: 0 });
+  expect(applyChoice(search, { rank: 3, at: 5 }, '0')).toEqual({ ...search, at: 5 });
 });

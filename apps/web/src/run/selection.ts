@@ -22,6 +22,9 @@ export interface RunSearch {
   by?: MatrixAxis | undefined;
   /** Two ranks, as `1-2`. */
   pair?: string | undefined;
+  /** Two of the selected rank's stacks, by their times: the one on show, which is otherwise its latest, and one to compare it with. */
+  stack?: number | undefined;
+  against?: number | undefined;
   /** The run that this one is a cross-check of, and its step, as `id.1`. */
   checks?: string | undefined;
 }
@@ -40,6 +43,8 @@ export function parseRunSearch({
   span,
   by,
   pair,
+  stack,
+  against,
   checks,
 }: Record<string, unknown>): RunSearch {
   return {
@@ -51,6 +56,8 @@ export function parseRunSearch({
     span: timeSpans.find((each) => each === span),
     by: matrixAxes.find((axis) => axis === by),
     pair: parsePair(pair)?.join('-'),
+    stack: countIn(stack),
+    against: countIn(against),
     checks: typeof checks === 'string' && /^\w+\.\d+$/.test(checks) ? checks : undefined,
   };
 }
@@ -66,7 +73,13 @@ export const StepContext = createContext<string | null>(null);
 export function applyChoice(search: RunSearch, choice: RunSearch, step: string | null): RunSearch {
   const pinned = step !== null && namesPartOfStep(choice) ? { step: Number(step), ...choice } : choice;
   const isOtherStep = 'step' in pinned && pinned.step !== search.step;
-  return { ...search, ...(isOtherStep && { rank: undefined, at: undefined, pair: undefined }), ...pinned };
+  const isOtherRank = isOtherStep || ('rank' in choice && choice.rank !== search.rank);
+  return {
+    ...search,
+    ...(isOtherStep && { rank: undefined, at: undefined, pair: undefined }),
+    ...(isOtherRank && { stack: undefined, against: undefined }),
+    ...pinned,
+  };
 }
 
 export function namesPartOfStep({ rank, at, pair }: RunSearch): boolean {

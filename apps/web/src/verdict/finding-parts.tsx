@@ -126,7 +126,7 @@ export function FindingBody({
             <Prose text={nextStep} />
           </p>
         </div>
-        <EvidenceList evidence={evidence} />
+        <EvidenceList evidence={evidence} isOpen={finding.status === 'open'} />
       </div>
     </StepContext>
   );

@@ -12,11 +12,11 @@ import { waitView } from '../views/waits/wait-view.ts';
 import { HistoryRecorder } from './recorder.ts';
 import { stepAt } from './replay.ts';
 
-/** What a page shows of a moment. A running rank's call is not kept. */
+/** What a page shows of a moment. */
 function shownOf(step: StepState) {
   const rows = rankRows(step, [...Array(step.ranks.size).keys()]).map(({ rank, host, state, ...rest }) =>
     state === 'running' || state === 'unknown'
-      ? { rank, host, state }
+      ? { rank, host, state, call: rest.call, site: rest.site, tag: rest.tag }
       : { rank, host, state, ...rest, completedCalls: null },
   );
   return { rows, findings: step.findings, verdict: runView(step).verdict, states: runView(step).states };
@@ -31,6 +31,11 @@ const moves: ((job: ScriptedStep, value: number) => unknown)[] = [
       .movesOn(job.clockMs)
       .recv((value >> 2) % 4, { tag: value % 3 }),
   (job, value) => job.rank(value % 4).movesOn(job.clockMs + 1000),
+  (job, value) =>
+    job
+      .rank(value % 4)
+      .movesOn(job.clockMs + 1000)
+      .recv((value >> 2) % 4, { tag: value % 3 }),
   (job, value) => job.rank(value % 4).is('stopped'),
   (job) => job.confirm().reconcile(),
   () => {},

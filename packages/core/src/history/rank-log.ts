@@ -2,8 +2,10 @@ import { blankList, countUp } from '../collections/lists.ts';
 import { remember } from '../collections/memo.ts';
 import { sortRanks } from '../formats/ranks.ts';
 import type { HistoryEntry } from '../model/history.ts';
+import { limits } from '../model/limits.ts';
 import { packRanks } from '../model/rank-runs.ts';
 import { shownStates } from '../model/summary.ts';
+import { isSiteRun } from '../site/site-run.ts';
 import { ChangePacker, type Spell } from '../state/history-changes.ts';
 import { areShownRunning, quietMs, shownStateOf, type StepState } from '../state/step-state.ts';
 
@@ -32,6 +34,8 @@ export class RankLog {
   readonly #sinceMs: Float64Array;
   readonly #site: (string | null | undefined)[];
   readonly #looks = new Map<number, HostLook>();
+  /** Of running ranks, where those are kept. */
+  readonly #calls = new Map<number, string>();
   #isFirst = true;
 
   constructor(step: StepState) {
@@ -54,6 +58,8 @@ export class RankLog {
     const step = this.#step;
     const { ranks, run } = step;
     const ofRun = Number(run.isLost) + 2 * Number(run.endedBy !== null) + 4 * Number(step.outcome !== null);
+    // Only of a small step do agents tell the calls of ranks that run, and a site's hub holds thousands of those.
+    const keepsCalls = ranks.size <= limits.focusedRanks && !isSiteRun(run);
     const placed: HistoryEntry['placed'] = [];
     const due: number[] = [];
     for (const [index, own] of ranks.byHost) {
@@ -63,7 +69,7 @@ export class RankLog {
       const circumstances = ofRun + 8 * Number(host.silent);
       if (look.count < own.ranks.length)
         placed.push({ host: host.name, ranks: packRanks(sortRanks(own.ranks)) });
-      else if (look.running === look.count && areShownRunning(step, host, own)) continue;
+      else if (!keepsCalls && look.running === look.count && areShownRunning(step, host, own)) continue;
       // The clock alone only ever takes a rank out of `running`.
       else if (look.running === 0 && look.seq === own.seq && look.circumstances === circumstances) continue;
       Object.assign(look, { count: own.ranks.length, running: 0, seq: own.seq, circumstances });
@@ -72,7 +78,7 @@ export class RankLog {
 
     const packer = new ChangePacker();
     for (const rank of this.#isFirst ? countUp(ranks.size) : sortRanks(due)) {
-      const spell = this.#newSpell(rank, atMs);
+      const spell = this.#newSpell(rank, atMs, keepsCalls);
       if (spell) packer.add(spell);
       const look = this.#state[rank] === RUNNING && this.#looks.get(ranks.hostIndex(rank));
       if (look) look.running++;
@@ -82,25 +88,35 @@ export class RankLog {
     return { changes: packer.changes, placed: placed.toSorted((a, b) => firstOf(a) - firstOf(b)) };
   }
 
-  #newSpell(rank: number, atMs: number): Spell | undefined {
+  #newSpell(rank: number, atMs: number, keepsCalls: boolean): Spell | undefined {
     const { ranks } = this.#step;
     const state = shownStateOf(this.#step, rank);
     const isSameState = shownStates[this.#state[rank] ?? 0] === state;
     const hasCall = state !== 'running' && state !== 'unknown';
     const isSameSpell = isSameState && this.#ops[rank] === ranks.ops(rank);
+    const isSameCall = hasCall || !keepsCalls || !this.#noteCall(rank);
     // A call's source line can come later than the call.
-    if (hasCall ? isSameSpell && this.#site[rank] === ranks.site(rank) : isSameState) return undefined;
+    if (hasCall ? isSameSpell && this.#site[rank] === ranks.site(rank) : isSameState && isSameCall)
+      return undefined;
 
     const beganMs = Math.max(
       0,
       Math.floor((atMs - quietMs(this.#step, rank)) / SINCE_STEP_MS) * SINCE_STEP_MS,
     );
-    const sinceMs = isSameSpell ? (this.#sinceMs[rank] ?? 0) : hasCall ? beganMs : atMs;
-    const { call, site, peer, tag, bytes } = hasCall ? ranks.get(rank) : NO_CALL;
+    const sinceMs = !hasCall ? atMs : isSameSpell ? (this.#sinceMs[rank] ?? 0) : beganMs;
+    const { call, site, peer, tag, bytes } = hasCall || keepsCalls ? ranks.get(rank) : NO_CALL;
     this.#state[rank] = shownStates.indexOf(state);
     this.#ops[rank] = ranks.ops(rank);
     this.#sinceMs[rank] = sinceMs;
     this.#site[rank] = site;
     return { rank, state, sinceMs, call, site, peer, tag, bytes };
+  }
+
+  /** Returns whether it is another than at the last look. */
+  #noteCall(rank: number): boolean {
+    const { call, site, peer, tag, bytes } = this.#step.ranks.get(rank);
+    const [before, now] = [this.#calls.get(rank), `${call} ${site} ${peer} ${tag} ${bytes}`];
+    this.#calls.set(rank, now);
+    return now !== before;
   }
 }

@@ -12,6 +12,7 @@ import {
   type RunState,
   type StepState,
 } from '../state/run-state.ts';
+import { stacksOf } from '../state/step-state.ts';
 
 /** A page asks for the same moment once for each of its views, four times a second. */
 const lastMade = new WeakMap<StepState, { entry: HistoryEntry; past: StepState }>();
@@ -60,7 +61,8 @@ function rebuild(step: StepState, entries: HistoryEntry[], last: HistoryEntry): 
   ).values())
     applyEvent(run, { type: 'finding', finding });
   putRanks(past, step, entries);
-  putTables(past, step, entries);
+  putTables(past, entries);
+  putStacks(past, step, entries);
   return past;
 }
 
@@ -119,7 +121,7 @@ function putRanks(past: StepState, step: StepState, entries: HistoryEntry[]): vo
   });
 }
 
-function putTables(past: StepState, step: StepState, entries: HistoryEntry[]): void {
+function putTables(past: StepState, entries: HistoryEntry[]): void {
   for (const { tables, counters } of entries) {
     for (const { rank, sinceMs, detail } of tables)
       past.details.set(rank, { detail: { ...detail, ops: opsOf(sinceMs) }, round: 0, clockMs: 0 });
@@ -128,11 +130,21 @@ function putTables(past: StepState, step: StepState, entries: HistoryEntry[]): v
       if (detail) past.details.set(rank, { detail: { ...detail, queues, callbacks }, round: 0, clockMs });
     }
   }
-  const later = step.history.slice(step.history.findIndex(({ atMs }) => atMs === past.pastMs) + 1);
+}
+
+function putStacks(past: StepState, step: StepState, entries: HistoryEntry[]): void {
+  const later = step.history.slice(entries.length);
   const retaken = new Set(later.flatMap(({ stacks }) => stacks).map(({ rank }) => rank));
-  for (const { rank, sinceMs } of entries.flatMap(({ stacks }) => stacks)) {
-    const stack = step.stacks.get(rank);
-    if (stack && !retaken.has(rank)) past.stacks.set(rank, { ...stack, ops: opsOf(sinceMs) });
+  const told = new Map(entries.flatMap(({ stacks }) => stacks).map((each) => [each.rank, each]));
+  past.pastStackOps = new Map();
+  for (const { rank, sinceMs, clockMs } of told.values()) {
+    const kept = stacksOf(step, rank);
+    const latestMs = clockMs ?? (retaken.has(rank) ? undefined : kept.at(-1)?.clockMs);
+    for (const stack of kept.slice(0, kept.findIndex((each) => each.clockMs === latestMs) + 1)) {
+      past.earlierStacks.replace(past.stacks.get(rank), stack);
+      past.stacks.set(rank, stack);
+    }
+    past.pastStackOps.set(rank, opsOf(sinceMs));
   }
 }
 

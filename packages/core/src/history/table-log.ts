@@ -22,14 +22,15 @@ export class TableLog {
   readonly #ranks: RankLog;
   readonly #tables = new Map<number, string>();
   readonly #counters = new Map<number, string>();
-  readonly #stacks: Map<number, Stack>;
+  readonly #stacks = new Map<number, { stack: Stack; sinceMs: number | null }>();
   readonly #events = new Map<number, readonly ConnectionEvent[]>();
 
   /** `isResumed`: the events and stacks that the run has are in its history already. */
   constructor(step: StepState, ranks: RankLog, isResumed: boolean) {
     this.#step = step;
     this.#ranks = ranks;
-    this.#stacks = new Map(isResumed ? step.stacks : []);
+    for (const [rank, stack] of isResumed ? step.stacks : [])
+      this.#stacks.set(rank, { stack, sinceMs: null });
     if (isResumed) this.#newEvents();
   }
 
@@ -55,10 +56,16 @@ export class TableLog {
     };
   }
 
+  /** A stack can be taken before its rank's wait has lasted long enough to show, and is then told again. */
   #newStacks(): Changes['stacks'] {
-    const taken = [...this.#step.stacks.values()].filter((stack) => this.#stacks.get(stack.rank) !== stack);
-    for (const stack of taken) this.#stacks.set(stack.rank, stack);
-    return taken.map(({ rank, ops }) => ({ rank, sinceMs: this.#ranks.sinceMs(rank, ops) }));
+    const told: Changes['stacks'] = [];
+    for (const [rank, stack] of this.#step.stacks) {
+      const [before, sinceMs] = [this.#stacks.get(rank), this.#ranks.sinceMs(rank, stack.ops)];
+      if (before?.stack === stack && (sinceMs === null || sinceMs === before.sinceMs)) continue;
+      this.#stacks.set(rank, { stack, sinceMs });
+      told.push({ rank, sinceMs, clockMs: stack.clockMs });
+    }
+    return told;
   }
 
   #newEvents(): SeenEvent[] {

@@ -82,9 +82,10 @@ function* samplesOf(step: StepState, seq: number, isNew: IsNew, isForStorage: bo
     isForStorage ? step.findings.flatMap((each) => firstRanks(each.culprits, limits.storedDetails)) : [],
   );
   const isBlamedAnew = step.findings.some(isNew);
+  const isDue = (part: { rank: number }): boolean => isNew(part) || (isBlamedAnew && culprits.has(part.rank));
   const due = <Part extends { rank: number }>(parts: Part[]): Part[] =>
     parts
-      .filter((part) => isNew(part) || (isBlamedAnew && culprits.has(part.rank)))
+      .filter(isDue)
       .toSorted((a, b) => Number(culprits.has(b.rank)) - Number(culprits.has(a.rank)))
       .slice(0, isForStorage ? limits.storedDetails : Infinity);
   // Whole tables would displace a later outline that the reader has already.
@@ -110,8 +111,12 @@ function* samplesOf(step: StepState, seq: number, isNew: IsNew, isForStorage: bo
   )
     for (const { host, fold } of step.outlines.foldsAfter(seq))
       yield { type: 'outlines', step: id, host, fold };
-  for (const [host, some] of byHost(due([...step.stacks.values()]), TABLES_PER_EVENT))
-    yield { ...blank, host, stacks: some };
+  // A reader takes the last stack that it gets of a rank for the latest.
+  const stacks = due([...step.stacks.values()]).flatMap((latest) => [
+    ...step.earlierStacks.of(latest.rank).filter(isDue),
+    latest,
+  ]);
+  for (const [host, some] of byHost(stacks, TABLES_PER_EVENT)) yield { ...blank, host, stacks: some };
 }
 
 /** A host's running ranks share one count of calls, so they are read together. */

@@ -10,7 +10,7 @@ import { rankRunsSchema } from './rank-runs.ts';
 import { countSchema, nameSchema, rankSchema, listOf } from './scalars.ts';
 import { rankSummarySchema, shownStates } from './summary.ts';
 
-/** Ranks that came to the same state, call and time. Of running ranks nothing else is kept, so a busy job costs little. */
+/** Ranks that came to the same state, call and time. Of a large step's running ranks nothing else is kept, so a busy job costs little. */
 const changeSchema = rankSummarySchema
   .pick({ call: true, site: true, tag: true, bytes: true, sinceMs: true })
   .extend({
@@ -41,8 +41,8 @@ export const historyEntrySchema = z.object({
   changes: listOf(changeSchema, limits.ranks),
   tables: listOf(ofRankSchema.extend({ detail: rankDetailSchema })),
   counters: listOf(countersSchema),
-  /** Only a rank's latest stack is kept, so this says when it was taken. */
-  stacks: listOf(ofRankSchema, limits.ranks),
+  /** Which of a rank's stacks was its latest, by that stack's own `clockMs`. Older histories lack that. */
+  stacks: listOf(ofRankSchema.extend({ clockMs: countSchema.optional() }), limits.ranks),
   /** Some of the connection events that were first seen now, failures first, and how many there were. */
   events: listOf(seenEventSchema),
   eventCount: countSchema,

@@ -125,6 +125,9 @@ export const limits = {
   probesPerThread: 32,
   stackFrames: 64,
   stackThreads: 64,
+  /** That are kept, with its latest. The frames are those of a step's other stacks in all. */
+  stacksPerRank: 8,
+  earlierStackFrames: 131_072,
   /** Of `--own-code`, and of `--libraries`. */
   codePatterns: 64,
   /** Ranks whose stacks one request takes. */

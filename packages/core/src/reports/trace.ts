@@ -151,7 +151,9 @@ function spellEvents(entries: readonly HistoryEntry[], tracks: Tracks): TraceEve
   for (const { atMs, changes } of entries) {
     for (const spell of changes.flatMap(spellsOf).filter(({ rank }) => tracks.has(rank))) {
       const before = open.get(spell.rank);
-      const isRevised = before?.spell.state === spell.state && before.spell.sinceMs === spell.sinceMs;
+      const isRevised =
+        before?.spell.state === spell.state &&
+        (before.spell.sinceMs === spell.sinceMs || spell.state === 'running' || spell.state === 'unknown');
       // A wait is recorded a second after it began. A stop or a death is dated by the last call, which is too early.
       const beganMs = isInsideMpi(spell.state) || spell.state === 'computing' ? spell.sinceMs : atMs;
       const fromMs = isRevised ? before.fromMs : beganMs > (before?.fromMs ?? -1) ? beganMs : atMs;

@@ -79,6 +79,7 @@ export function bytesOfRun({
       ...entries.parts,
       ...(timeTotal ? [timeTotal] : []),
       ...stacks.values(),
+      ...step.earlierStacks.all,
       ...[...details.values()].map(({ detail }) => detail),
     ];
     const summaries =

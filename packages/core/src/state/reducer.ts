@@ -6,6 +6,7 @@ import { toHostTime } from '../model/host-time.ts';
 import { limits } from '../model/limits.ts';
 import { fitsWorld } from '../model/rank-runs.ts';
 import type { Attachment, Note, StepInfo, Warning } from '../model/run.ts';
+import { EarlierStacks } from './earlier-stacks.ts';
 import { sumOf } from './held-bytes.ts';
 import { sourceKey, type SourceExcerpt } from '../model/source.ts';
 import type { TimeSummary } from '../model/time.ts';
@@ -143,6 +144,7 @@ function reduceToTotals(step: StepState): void {
   if (step.timeTotal) dropRows(step.timeTotal);
   step.details.clear();
   step.stacks.clear();
+  step.earlierStacks = new EarlierStacks();
 }
 
 /** In a copy of the run, a step's findings and ranks may come later than its end. */

@@ -10,6 +10,7 @@ import type { Machine, Stack } from '../model/outside.ts';
 import type { Attachment, Note, Order, Output, RunMeta, StepInfo, Warning } from '../model/run.ts';
 import type { SourceExcerpt } from '../model/source.ts';
 import type { TimeEntry, TimeSummary } from '../model/time.ts';
+import { EarlierStacks } from './earlier-stacks.ts';
 import { RankColumns } from './rank-columns.ts';
 import { StepOutlines } from './step-outlines.ts';
 
@@ -41,7 +42,9 @@ export interface StepState extends StepInfo {
   /** Whole tables. Where a rank also has an outline, that is the later. */
   readonly details: Map<number, ObservedDetail>;
   outlines: StepOutlines;
+  /** Each rank's latest. */
   readonly stacks: Map<number, Stack>;
+  earlierStacks: EarlierStacks;
   findings: Finding[];
   history: readonly (HistoryEntry & { seq: number })[];
   time: readonly (TimeEntry & { seq: number })[];
@@ -49,6 +52,8 @@ export interface StepState extends StepInfo {
   timeTotal: TimeSummary | null;
   /** Null, unless this is an earlier moment of the step, made from its history. */
   pastMs: number | null;
+  /** Such a moment counts operations in its own way, and has this count for each rank's latest stack. */
+  pastStackOps?: Map<number, number>;
 }
 
 /** All that is known of a run. Only the reducer changes it. */
@@ -126,6 +131,7 @@ export function createStepState(run: RunState, info: StepInfo): StepState {
     details: new Map(),
     outlines: new StepOutlines(info.size),
     stacks: new Map(),
+    earlierStacks: new EarlierStacks(),
     findings: [],
     history: [],
     time: [],

@@ -24,6 +24,7 @@ export function putSamples(step: StepState, host: HostState, samples: EventOf<'s
   }
   for (const stack of samples.stacks) {
     requireRankOf(step, host, stack.rank);
+    step.earlierStacks.replace(step.stacks.get(stack.rank), stack);
     step.stacks.set(stack.rank, numbered(run, stack));
   }
   const hasFinding = step.findings.some(isOpen);

@@ -72,7 +72,13 @@ export function ageOf({ hosts }: RunState): number {
 /** The rank's stack, if it has entered or left no call since. */
 export function currentStack(step: StepState, rank: number): Stack | undefined {
   const stack = step.stacks.get(rank);
-  return stack?.ops === step.ranks.ops(rank) ? stack : undefined;
+  return (step.pastStackOps?.get(rank) ?? stack?.ops) === step.ranks.ops(rank) ? stack : undefined;
+}
+
+/** All that are kept of a rank, the latest last. */
+export function stacksOf({ stacks, earlierStacks }: StepState, rank: number): Stack[] {
+  const latest = stacks.get(rank);
+  return latest ? [...earlierStacks.of(rank), latest] : [];
 }
 
 export function countWatchedRanks({ ranks, watchedRanks }: StepState): number {

@@ -3,9 +3,17 @@ import { blockedOperations } from '../diagnosis/blocked-operations.ts';
 import { MemberIndex } from '../diagnosis/members.ts';
 import { memberRanges, type Communicator, type RankDetail } from '../model/detail.ts';
 import type { ShownState } from '../model/summary.ts';
+import { compareStacks, type StackComparison } from '../stacks/compare.ts';
 import { programCallOf, type ProgramCall } from '../stacks/program-call.ts';
 import { mergeStacks, type MergedStacks } from '../stacks/tree.ts';
-import { currentStack, hostOf, quietMs, shownStateOf, type StepState } from '../state/step-state.ts';
+import {
+  currentStack,
+  hostOf,
+  quietMs,
+  shownStateOf,
+  stacksOf,
+  type StepState,
+} from '../state/step-state.ts';
 import { sleepOf, type RankSleep } from './sleep.ts';
 
 /** One line of the rank table. The call is the current one, or else the last. */
@@ -66,8 +74,18 @@ export interface RankView {
   detailIsCurrent: boolean;
   /** For each of the tables' sockets, the rank at its other end where that is known. Events have theirs filled in. */
   socketPeers: (number | null)[];
-  /** Every frame of every thread. Null until it has been taken. */
+  /** Every frame of every thread, of the stack that was chosen or else the latest. Null until one has been taken. */
   stack: (MergedStacks & { isCurrent: boolean; clockMs: number }) | null;
+  /** The `clockMs` of each stack that is kept, the latest last. */
+  stackTimes: number[];
+  /** Null unless both of two chosen stacks are kept. */
+  comparison: StackComparison | null;
+}
+
+/** Each is the `clockMs` of one of a rank's stacks. */
+export interface StackChoice {
+  stackMs?: number | undefined;
+  againstMs?: number | undefined;
 }
 
 /** A list with members missing would pass for the whole, so it stays null. */
@@ -97,10 +115,17 @@ function shownDetail({ outlines, details }: StepState, rank: number): RankDetail
   };
 }
 
-export function rankView(step: StepState, rank: number): RankView | undefined {
+export function rankView(
+  step: StepState,
+  rank: number,
+  { stackMs, againstMs }: StackChoice = {},
+): RankView | undefined {
   const [row] = rankRows(step, [rank]);
   const detail = shownDetail(step, rank);
-  const stack = step.stacks.get(rank);
+  const kept = stacksOf(step, rank);
+  const chosen = stackMs === undefined ? kept.at(-1) : kept.find(({ clockMs }) => clockMs === stackMs);
+  const against = kept.find((each) => each.clockMs === againstMs && each !== chosen);
+  const stack = chosen ?? kept.at(-1);
   if (!row) return undefined;
   const peers = new Peers(step);
   const connections = detail?.connections?.map((event) => ({
@@ -123,9 +148,11 @@ export function rankView(step: StepState, rank: number): RankView | undefined {
     stack: stack
       ? {
           ...mergeStacks([stack], true),
-          isCurrent: currentStack(step, rank) !== undefined,
+          isCurrent: currentStack(step, rank)?.ops === stack.ops,
           clockMs: stack.clockMs,
         }
       : null,
+    stackTimes: kept.map(({ clockMs }) => clockMs),
+    comparison: chosen && against ? compareStacks(chosen, against) : null,
   };
 }
