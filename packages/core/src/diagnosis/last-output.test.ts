@@ -22,6 +22,12 @@ test.for([
     'exited on signal 11',
     RULE,
   ],
+  [
+    'UCX',
+    '[n1:77 :0:77] Caught signal 11 (Segmentation fault)',
+    '==== backtrace (tid:     77) ====',
+    ' 0  ./app(+0x11df) [0x55f0]',
+  ],
   ['Hydra', '='.repeat(83), '=   EXIT CODE: 139', 'YOUR APPLICATION TERMINATED WITH THE EXIT STRING: x'],
   ['Slurm', 'srun: error: n1: task 2: Segmentation fault', 'slurmstepd: error: *** STEP 7.0 CANCELLED ***'],
 ])("the banner of %s is left out, and unlabelled lines are nobody's", ([, ...banner]) => {

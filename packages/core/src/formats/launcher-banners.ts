@@ -10,6 +10,9 @@ const BANNER_LINES = [
   // Open MPI's handler of a crash, and its launcher.
   /^\[[^\s\]]+:\d+\] (\*\*\* (Process received|End of error)|Signal( code)?:|Failing at address|Associated errno|\[ ?\d+\] )/,
   /^\[[^\s\]]+:\d+\] (\d+ more process|Set MCA parameter "orte_base_help_aggregate")/,
+  // UCX's handler of a crash.
+  /^(\[[^\s\]]+ *: *\d+ *:\d+: *\d+\] Caught signal |==== backtrace \(tid: *\d+\) ====$|={33}$)/,
+  /^ ?\d+ ( \S+\(\S*\) \[0x[\da-f]+\]$|0x[\da-f]{16} \S+\(\) )/,
   // Hydra.
   /^(={83}$|= {3}[A-Z]|YOUR APPLICATION TERMINATED|This typically refers to a problem|Please see the FAQ page)/,
   /^\[(mpiexec|proxy:[\d:]+)@/,
