@@ -133,6 +133,7 @@ export * from './views/pace-view.ts';
 export * from './views/queues-view.ts';
 export * from './views/rank-codes.ts';
 export * from './views/rank-view.ts';
+export * from './views/run-labels.ts';
 export * from './views/run-listing.ts';
 export * from './views/run-page-view.ts';
 export * from './views/run-search.ts';

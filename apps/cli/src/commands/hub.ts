@@ -8,7 +8,7 @@ import { untilInterrupted } from '../runtime/signals.ts';
 export async function hub(options: HubOptions): Promise<void> {
   const interrupted = untilInterrupted();
   // Its agents know it by its port, so no other will do.
-  const standing = await startStandingHub({ ...options, port: options.port ?? USUAL_PORT });
+  const standing = await startStandingHub({ ...options, port: options.port ?? USUAL_PORT }, 'hub');
   const { url, token, folder } = standing;
   print(
     `the hub listens at ${url}, with its data in ${folder}`,

@@ -69,7 +69,7 @@ export async function showSweep(name: string, options: ResultOptions & { run?: s
 async function standIn({
   dataDir,
 }: RunsOptions): Promise<{ address: HubAddress; close: () => Promise<void> }> {
-  const standing = await startStandingHub({ port: 0, ...(dataDir !== undefined && { dataDir }) }, true);
+  const standing = await startStandingHub({ port: 0, ...(dataDir !== undefined && { dataDir }) });
   const stopAgent = startLocalAgent(standing.hub);
   await nextTurn();
   return { address: standing, close: () => stopAgent().then(() => standing.close()) };

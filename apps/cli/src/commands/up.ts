@@ -12,7 +12,7 @@ export interface UpOptions extends HubOptions {
 
 export async function up(options: UpOptions): Promise<void> {
   const interrupted = untilInterrupted();
-  const standing = await startStandingHub(options);
+  const standing = await startStandingHub(options, 'up');
   const stopAgent = canRunRanks ? startLocalAgent(standing.hub) : undefined;
 
   const link = `${standing.url}/#token=${standing.token}`;

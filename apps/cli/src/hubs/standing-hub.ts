@@ -37,8 +37,12 @@ export interface StandingHub {
   close(): Promise<void>;
 }
 
-/** `isBrief`: it stands only for one command, and so starts nothing on a schedule. */
-export async function startStandingHub(options: HubOptions, isBrief = false): Promise<StandingHub> {
+/** With no `command`, it stands only while some other command runs, and so starts nothing on a schedule. */
+export async function startStandingHub(
+  options: HubOptions,
+  command?: ServeOptions['command'],
+): Promise<StandingHub> {
+  const isBrief = command === undefined;
   keepHeapSmall('hub');
   const { port, listen: address, publicUrl, basePath, allowHost: allowedHosts } = options;
   const tls = readTls(options);
@@ -64,11 +68,18 @@ export async function startStandingHub(options: HubOptions, isBrief = false): Pr
 
   try {
     const token = await operatorToken(hub, folder);
-    const main = await serveDashboard(hub, port, { address, tls, publicUrl, basePath, allowedHosts });
+    const main = await serveDashboard(hub, port, {
+      address,
+      tls,
+      publicUrl,
+      basePath,
+      allowedHosts,
+      command,
+    });
     servers.push(main);
     // Commands on this host get a plain way in, so that they need no certificate and no proxy.
     const isOnLoopback = !tls && /^(127\.0\.0\.1|0\.0\.0\.0|::)$/.test(address ?? '127.0.0.1');
-    if (!isOnLoopback) servers.push(await serveHub(hub, { port: 0, webFolder }));
+    if (!isOnLoopback) servers.push(await serveHub(hub, { port: 0, webFolder, command }));
     const local = isOnLoopback ? main.url.replace(/\/\/[^/]+:/, '//127.0.0.1:') : (servers[1] ?? main).url;
     takeDown = announceHub(folder, { url: local, token });
     if (!tls && !/^(127\.|localhost$|::1$)/.test(address ?? '127.'))

@@ -242,3 +242,23 @@ test("declaring a uid gets no key: only the run's sender gives one, to the host 
     key.secret,
   );
 });
+
+test('a host that is shown as disconnected can be forgotten, and returns when its agent is heard', async () => {
+  const served = await startHub();
+  const agent = await served.standingAgent('n02');
+  const { fleet } = served.client();
+  const inventory = { cores: 2, memoryBytes: 1, kernel: '', mpiLibraries: [], providers: null, ports: [] };
+  const tell = () => agent.send({ type: 'inventory', inventory });
+  tell();
+  await expect
+    .poll(() => fleet.get.query(), PATIENCE)
+    .toMatchObject({ hosts: [{ inventory: { cores: 2 } }] });
+  await expect(fleet.forget.mutate({ name: 'n02' })).rejects.toThrow('still connected');
+
+  served.hub.fleet.hosts.tick(13_000);
+  expect(await fleet.get.query()).toMatchObject({ hosts: [{ connected: false }] });
+  await fleet.forget.mutate({ name: 'n02' });
+  expect(await fleet.get.query()).toMatchObject({ hosts: [] });
+  tell();
+  await expect.poll(() => fleet.get.query(), PATIENCE).toMatchObject({ hosts: [{ connected: true }] });
+});

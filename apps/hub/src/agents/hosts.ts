@@ -69,6 +69,9 @@ export class Hosts {
   }
 
   hear(agent: AgentSession, inventory?: Inventory): void {
+    // It was forgotten while its agent was silent.
+    if (agent.offer && this.#present.has(agent) && !this.#known.has(agent.host))
+      this.arrive(agent, agent.offer);
     const [presence, host] = [this.#present.get(agent), this.#known.get(agent.host)];
     if (!presence || !host) return;
     if (presence.unheardMs >= UNHEARD_AFTER_MS) presence.connectedAt = Date.now();
@@ -108,7 +111,7 @@ export class Hosts {
 
   async forget(name: string): Promise<void> {
     if (!this.#known.has(name)) throw new RankwatchError('not-found', `the hub knows no host ${name}`);
-    if ([...this.#present.keys()].some((agent) => agent.host === name))
+    if (this.#heard().has(name))
       throw new RankwatchError('unavailable', `the agent on ${name} is still connected; stop it first`);
     this.#unsaved.delete(name);
     await this.#store.forget(name);

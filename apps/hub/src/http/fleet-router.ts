@@ -1,5 +1,14 @@
-import { fleetHealth, fleetPage, limits, nameSchema, type FleetHost } from '@rankwatch/core';
+import {
+  fleetHealth,
+  fleetPage,
+  limits,
+  nameSchema,
+  sortHosts,
+  type FleetHost,
+  type LaunchAgent,
+} from '@rankwatch/core';
 import * as z from 'zod';
+import type { Hosts } from '../agents/hosts.ts';
 import { follow, type Call } from './follow.ts';
 import { fleetOf } from './snapshots.ts';
 import { operatorOnly, router, signedIn } from './trpc.ts';
@@ -35,6 +44,14 @@ function followFleet<View>(
   return follow(call, () => ({ of: hub, compute }), FLEET_EVERY_MS);
 }
 
+function launchAgentsOf(hosts: Hosts): LaunchAgent[] {
+  const agents = hosts.agents();
+  return sortHosts(agents.keys()).map((name) => {
+    const { allowsCommands = false, hasSlurm = false } = agents.get(name)?.offer ?? {};
+    return { name, allowsCommands, hasSlurm };
+  });
+}
+
 export const fleetRouter = router({
   get: signedIn.query(({ ctx: { hub } }): FleetView => ({
     hosts: hub.fleet.hosts.view(),
@@ -45,6 +62,11 @@ export const fleetRouter = router({
   followPage: signedIn
     .input(pageInput.prefault({}))
     .subscription((call) => followFleet(call, (hosts) => fleetPage(hosts, call.input))),
+  /** The hosts that can launch. A site's agent cannot. */
+  followAgents: signedIn.subscription((call) => {
+    const { hub } = call.ctx;
+    return follow(call, () => ({ of: hub, compute: () => launchAgentsOf(hub.fleet.hosts) }), FLEET_EVERY_MS);
+  }),
   forget: operatorOnly('forget hosts')
     .input(z.object({ name: nameSchema }))
     .mutation(({ ctx, input }) => ctx.hub.fleet.hosts.forget(input.name)),

@@ -12,7 +12,7 @@ import {
 } from '@rankwatch/core';
 import * as z from 'zod';
 import { seesEveryRun } from '../auth/principal.ts';
-import { idleCoresOf, overviewOf, type Overview } from '../runs/overview.ts';
+import { overviewOf, urgencyOf, type Overview } from '../runs/overview.ts';
 import type { ListQuery } from '../runs/run-list.ts';
 import { follow, followChanges } from './follow.ts';
 import type { Session } from './session.ts';
@@ -67,11 +67,11 @@ const overviewSource = (
   { stall, ...input }: z.infer<typeof overviewInput>,
 ): Source<Overview> =>
   listSource(session, { ...input, liveLimit: input.limit }, (query) =>
-    overviewOf(session.hub.runs, query, { stall, weightOf: idleCoresOf }),
+    overviewOf(session.hub.runs, query, { stall, weightOf: urgencyOf }),
   );
 
 /** What every page watches for new findings. */
-interface Alarms {
+interface Alarms extends Pick<Overview, 'stuckCount' | 'suspectCount'> {
   runs: RunListing[];
   stalls: Pick<SharedStall, 'key' | 'sentence'>[];
 }
@@ -81,10 +81,15 @@ const alarmsSource = (session: Session): Source<Alarms> =>
     session,
     { category: 'finding', limit: limits.alarms, search: '', isMine: false },
     async (query) => {
-      const { runs, stalls } = await overviewOf(session.hub.runs, query, {
+      const { runs, stalls, stuckCount, suspectCount } = await overviewOf(session.hub.runs, query, {
         weightOf: ({ foundAt }) => foundAt,
       });
-      return { runs, stalls: stalls.map(({ key, sentence }) => ({ key, sentence })) };
+      return {
+        runs,
+        stuckCount,
+        suspectCount,
+        stalls: stalls.map(({ key, sentence }) => ({ key, sentence })),
+      };
     },
   );
 

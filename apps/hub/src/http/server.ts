@@ -42,6 +42,8 @@ export interface ServeOptions {
   publicUrl?: string | undefined;
   basePath?: string | undefined;
   allowedHosts?: string[] | undefined;
+  /** The command that started the hub, for the sign-in page to name. */
+  command?: 'up' | 'hub' | undefined;
   rateLimits?: Partial<typeof RATE_LIMITS> | undefined;
 }
 
@@ -84,7 +86,12 @@ export async function serveHub(hub: Hub, options: ServeOptions): Promise<HubServ
   const rateLimits = { ...RATE_LIMITS, ...options.rateLimits };
   const limiter = await createLimiter(app, hub.store.tokens, rateLimits);
   serveSubscriptions(app, hub, limiter, signIn);
-  await app.register((routes) => serveSignIn(routes, hub, signIn, rateLimits.signInsPerCaller));
+  await app.register((routes) =>
+    serveSignIn(routes, hub, signIn, {
+      perMinute: rateLimits.signInsPerCaller,
+      command: options.command ?? null,
+    }),
+  );
   await app.register((api) => serveApi(api, hub, limiter, options.publicUrl));
   if (webFolder !== undefined) await serveDashboard(app, webFolder, site.basePath);
 

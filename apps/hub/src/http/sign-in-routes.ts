@@ -1,5 +1,5 @@
 /** The routes that need no token: those that give a session, and the one that ends it. */
-import { formatCount, limits } from '@rankwatch/core';
+import { formatCount, limits, type SignInMethods } from '@rankwatch/core';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import * as z from 'zod';
 import type { Hub } from '../hub.ts';
@@ -14,7 +14,7 @@ export async function serveSignIn(
   routes: FastifyInstance,
   hub: Hub,
   signIn: SignIn,
-  perMinute: number,
+  { perMinute, command }: { perMinute: number; command: SignInMethods['command'] },
 ): Promise<void> {
   answerErrorsPlainly(routes, hub.log);
   // All who come through a proxy have its address, and one of them must not use up the limit of the rest.
@@ -31,7 +31,7 @@ export async function serveSignIn(
     return reply.code(429).header('retry-after', count.ttlInSeconds).send({ error });
   });
 
-  routes.get('/sign-in/methods', ({ raw }) => signIn.methodsFor(raw));
+  routes.get('/sign-in/methods', ({ raw }): SignInMethods => ({ ...signIn.methodsFor(raw), command }));
   routes.post('/sign-in/portal', ({ raw }) => signIn.byPortal(raw));
   routes.post('/sign-in/oidc/start', ({ headers }) => signIn.startOidc(headers.origin));
   routes.post('/sign-in/oidc/finish', ({ body }) => {

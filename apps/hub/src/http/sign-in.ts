@@ -61,7 +61,7 @@ export class SignIn {
     this.#socket?.listener.close();
   }
 
-  methodsFor({ headers }: IncomingMessage): SignInMethods {
+  methodsFor({ headers }: IncomingMessage): Omit<SignInMethods, 'command'> {
     const { oidc, portal } = this.#config;
     return {
       oidc: oidc ? { name: oidc.name } : null,

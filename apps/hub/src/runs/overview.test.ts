@@ -119,3 +119,21 @@ test('jobs that stand still where ports have gone down are said to share that, a
     '5 jobs of 2 owners stopped within the same minute. Nothing shows why.',
   ]);
 });
+
+test('suspects are counted apart, cannot push a proven hang off the page, and are found by their labels', async () => {
+  const slow = finding({ kind: 'rank-busy', certainty: 'suspected', summary: 'This may be slow work.' });
+  const { overview } = await hubWith(
+    jobs('big', 3, (job) => job.move('0', ago(3)).apply(slow), { cores: 4096 }),
+    jobs('own', 1, (job) => job.move('0', ago(3)).apply(finding())),
+    jobs('bad', 1, (job) =>
+      job.apply({ type: 'ended', end: { outcome: 'failed', exitCode: 1, endedAt: ago(1) } }),
+    ),
+  );
+  const found = async (search: string) => (await overview({ search })).runs.map(({ id }) => id).toSorted();
+
+  const { stuckCount, suspectCount, idling } = await overview({ limit: 1 });
+  expect([stuckCount, suspectCount, Object.keys(idling)]).toEqual([4, 3, ['ownjob0']]);
+  expect(await found('stuck')).toEqual(['ownjob0']);
+  expect(await found('Suspect running')).toEqual(['bigjob0', 'bigjob1', 'bigjob2']);
+  expect(await found('failed')).toEqual(['badjob0']);
+});

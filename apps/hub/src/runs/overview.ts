@@ -11,6 +11,8 @@ import {
 import type { Registry } from './registry.ts';
 import type { ListQuery } from './run-list.ts';
 
+const MORE_THAN_ANY_CORES = 2 ** 40;
+
 export interface Overview {
   runs: RunListing[];
   stalls: SharedStall[];
@@ -19,6 +21,8 @@ export interface Overview {
   /** Of all stuck jobs that match, and of those that the stuck `runs` are a page of. */
   stuckCount: number;
   listedCount: number;
+  /** How many of `stuckCount` have only a suspicion, which they share with no others. A page does not call those stuck. */
+  suspectCount: number;
   /** By the id of each stuck run among `runs`. */
   idling: Record<string, Idling>;
 }
@@ -30,7 +34,9 @@ export interface StuckChoice {
   weightOf: (job: StuckJob) => number;
 }
 
-export const idleCoresOf = ({ idling }: StuckJob): number => (idling?.idleMs ? idling.cores : 0);
+/** By the cores that it idles. No number of suspects can keep a proven hang off the page. */
+export const urgencyOf = ({ idling, isSuspect }: StuckJob): number =>
+  (idling?.idleMs ? idling.cores : 0) + (isSuspect ? 0 : MORE_THAN_ANY_CORES);
 
 export async function overviewOf(
   registry: Registry,
@@ -42,6 +48,7 @@ export async function overviewOf(
     listedStall: null,
     stuckCount: 0,
     listedCount: 0,
+    suspectCount: 0,
     idling: {},
   };
   function chooseStuck(runs: RunState[]): string[] {
@@ -55,6 +62,7 @@ export async function overviewOf(
       listedStall: opened?.stall.key ?? null,
       stuckCount: runs.length,
       listedCount: listed.length,
+      suspectCount: others.filter(({ isSuspect }) => isSuspect).length,
       idling: Object.fromEntries(page.flatMap(({ id, idling }) => (idling ? [[id, idling]] : []))),
     };
     return page.map(({ id }) => id);

@@ -69,6 +69,26 @@ test('released recordings become logs in little more room, and their runs wait f
   expect((await runs.read('run00199'))?.equals(content)).toBe(true);
 });
 
+test('runs that a release stored are found by their labels', async () => {
+  const folder = temporaryFolder();
+  const old = databaseIn(folder);
+  await migrate(old, migrations.slice(0, 5));
+  const verdict = { tone: 'stuck', sentence: '' } as const;
+  for (const { listing } of [
+    entryOf('run001', { status: 'aborted', verdict, findingKind: 'deadlock' }),
+    entryOf('run002', { status: 'lost', verdict, findingKind: 'rank-died' }),
+  ])
+    await sql`INSERT INTO runs VALUES (${listing.id}, 'ada', 1, ${JSON.stringify(listing)}, 0, 'melt', 'melt')`.execute(
+      old,
+    );
+  const { runs } = await storeIn(folder);
+  const found = async (...words: string[]) =>
+    (await runs.list({ owner: null, limit: 9, words })).map(({ id }) => id);
+
+  expect(await found('stuck', 'aborted', 'melt')).toEqual(['run001']);
+  expect(await found('failed', 'contact')).toEqual(['run002']);
+});
+
 test('a store from a newer rankwatch is refused', async () => {
   const folder = temporaryFolder();
   await migrate(databaseIn(folder), [...migrations, CREATE]);

@@ -147,6 +147,8 @@ export function needsCommands({ mpi, environment }: BenchSpec): boolean {
   return mpi !== null || !environment.every(isSafeSetting);
 }
 
+export const mayHaveWork = (benchmark: BenchSpec['benchmark']): boolean => WITH_WORK.includes(benchmark);
+
 export const hasWork = ({ computeMs, sleepMs }: BenchSpec): boolean => computeMs !== null || sleepMs !== null;
 
 /** Whether it is sampled and gets advisories, as an application is. Any other benchmark is not disturbed for them. */
@@ -187,7 +189,7 @@ function limitProblem({
 }
 
 function workProblem(spec: BenchSpec): string | undefined {
-  if (hasWork(spec) && !WITH_WORK.includes(spec.benchmark))
+  if (hasWork(spec) && !mayHaveWork(spec.benchmark))
     return `computing or sleeping between iterations is for ${WITH_WORK.join(', ')}`;
   const slowsWork = spec.drill === 'rank-slow' || spec.drill === 'job-slowed';
   return slowsWork && !hasWork(spec)

@@ -21,3 +21,6 @@ export interface FleetHost extends KnownHost {
   connected: boolean;
   differences: Difference[];
 }
+
+/** A host whose agent can launch. */
+export type LaunchAgent = Pick<FleetHost, 'name' | 'allowsCommands' | 'hasSlurm'>;

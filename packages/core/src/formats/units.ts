@@ -16,7 +16,8 @@ export function parseDuration(text: string): number {
   if (scale === undefined) {
     throw new RankwatchError('usage', `"${text}" is not a duration; write it as 500ms, 30s, 2m or 1h`);
   }
-  return Number(amount) * scale;
+  // In binary, 4.35 minutes are not a whole number of milliseconds.
+  return Number((Number(amount) * scale).toPrecision(15));
 }
 
 /** `400 ms`, `2.5 s`, `14 s`, `3 min 20 s`, `2 h 5 min`. Never rounds up. */

@@ -43,7 +43,7 @@ export const launchSpecSchema = z.object({
     .array(wordSchema.regex(/^[A-Za-z_]\w*=/, 'a setting must read NAME=value'))
     .max(limits.commandWords)
     .default([]),
-  stallAfterMs: z.number().min(100).default(60_000),
+  stallAfterMs: z.number().min(100, 'the stall limit must be at least 100 ms').default(60_000),
   abortOn: z.enum(abortChoices).default('never'),
   codeRule: codeRuleSchema.optional(),
   /** Its `watch` reads benchmark tables from the whole output, which then flows no faster than that. */

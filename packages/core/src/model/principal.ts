@@ -37,5 +37,7 @@ export const signInMethodsSchema = z.object({
   oidc: z.object({ name: z.string() }).nullable(),
   /** Null also where the request names no user of the portal. */
   portal: z.object({ signOutUrl: z.string().nullable() }).nullable(),
+  /** The one that started the hub, and so says where a token comes from. Null for a hub that lasts as long as some other command. */
+  command: z.enum(['up', 'hub']).nullable().default(null),
 });
 export type SignInMethods = z.infer<typeof signInMethodsSchema>;

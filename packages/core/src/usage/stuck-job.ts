@@ -28,6 +28,8 @@ export interface StuckJob {
   owner: string;
   idling: Idling | null;
   foundAt: number;
+  /** Its finding is no proof, and the job may yet go on. */
+  isSuspect: boolean;
   /** When its last rank stopped, or else when its finding opened. */
   stoppedAt: number;
   /** Null where it is stuck for a reason of its own. */
@@ -92,5 +94,6 @@ export function stuckJobOf(run: RunState, now: number): StuckJob {
   // A hub that was away finds all hangs at once, whenever they began.
   const stoppedAt = Math.min(foundAt, now - (finding ? stillMs(step) : 0));
   const symptom = finding ? symptomOf(step, finding) : null;
-  return { id: run.meta.id, owner: run.owner, idling: idlingOf(run), foundAt, stoppedAt, symptom };
+  const isSuspect = finding?.certainty !== 'proven' && !finding?.isPostMortem;
+  return { id: run.meta.id, owner: run.owner, idling: idlingOf(run), foundAt, isSuspect, stoppedAt, symptom };
 }

@@ -2,6 +2,7 @@
 import { advisoryKinds } from '../model/advisory.ts';
 import { findingKinds } from '../model/finding.ts';
 import type { RunState } from '../state/run-state.ts';
+import { statusLabels, verdictLabel } from './run-labels.ts';
 import { isLive, type RunListing } from './run-listing.ts';
 import { verdictSchema } from './verdict.ts';
 
@@ -70,6 +71,8 @@ export function searchTextOf({ hosts, notes }: RunState, run: RunListing): strin
     owner,
     findingKind,
     advisoryKind,
+    verdictLabel(run),
+    statusLabels[run.status],
     verdict.sentence,
     slurm?.jobId,
     job?.id,

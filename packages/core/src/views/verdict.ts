@@ -22,6 +22,8 @@ import { comparisonOf } from './engine-comparison.ts';
 import { leadingStep } from './steps.ts';
 
 const SURVEYS_TOLD = 3;
+/** A job whose every rank has waited in MPI for longer is no longer called healthy, though it has no finding yet. */
+const SLOW_CALL_MS = 10_000;
 
 export const verdictSchema = z.object({
   tone: z.enum(['stuck', 'suspect', 'failed', 'unwatched', 'unknown', 'advisory', 'neutral', 'healthy']),
@@ -258,6 +260,18 @@ const nameWaitingRanks = untilRanksChange(({ ranks }) =>
   ),
 );
 
+/**
+ * A job makes no call during a step of its work, and that takes up to the stall limit. While no rank is outside MPI, only
+ * a message can be what takes the time.
+ */
+function isMoving(step: StepState): boolean {
+  const { ranks, run } = step;
+  if (ranks.count('running') > 0) return true;
+  if (run.endedBy !== null || ranks.count('computing', 'waiting', 'polling') === 0) return false;
+  const limitMs = Math.min(run.meta.stallAfterMs, ranks.count('computing') > 0 ? Infinity : SLOW_CALL_MS);
+  return leastQuietMs(step) < Math.max(RUNNING_WITHIN_MS, limitMs);
+}
+
 /** Of a step whose every rank is watched. Every list asks it of every run, so it walks the ranks only of an odd one. */
 function liveVerdict(step: StepState): Verdict {
   const { ranks } = step;
@@ -270,9 +284,7 @@ function liveVerdict(step: StepState): Verdict {
   if (unknown.length > 0) return { tone: 'unknown', sentence: `No news of ${nameRanks(unknown)}.` };
   if (ranks.count('stopped') > 0)
     return { tone: 'neutral', sentence: `A signal has suspended ${nameRanks(ranksIn(step, 'stopped'))}.` };
-  const runs = (rank: number): boolean => shownStateOf(step, rank) === 'running';
-  const mayRun = ranks.count('running') > 0 || leastQuietMs(step) < RUNNING_WITHIN_MS;
-  if (mayRun && ranks.reported.some(runs)) return { tone: 'healthy', sentence: 'Running, with no finding.' };
+  if (isMoving(step)) return { tone: 'healthy', sentence: 'Running, with no finding.' };
   return ranks.count('waiting', 'polling', 'finalizing') > 0
     ? { tone: 'neutral', sentence: `No finding so far; waiting in MPI: ${nameWaitingRanks(step)}.` }
     : { tone: 'neutral', sentence: 'No finding: every rank is outside MPI.' };
