@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { compileCase, launch, openMpi } from '../support/mpi.ts';
 import { freePort, makeCertificate, proxyTools, startProxy } from '../support/proxy.ts';
@@ -33,14 +34,28 @@ test('a command is launched from the form, shows its output as text, is stopped 
   await expect(page.getByRole('alert')).toContainText('a quote is not closed');
   await command.fill(`sh -c 'echo "$WORD"; exec sleep 600'`);
   await page.getByLabel('Settings').fill("'WORD=<b>bold</b> $(id)'");
+  await page.getByRole('button', { name: 'A benchmark instead' }).click();
+  await page.getByRole('button', { name: 'A command instead' }).click();
+  await page.getByLabel('Stall after').fill('10ms');
+  await expect(page.getByRole('alert')).toHaveText('Stall after: the stall limit must be at least 100 ms.');
+  await page.getByLabel('Stall after').fill('4.35m');
+  await page.getByLabel('Directory').fill('/absent');
+  await page.getByRole('button', { name: 'Launch' }).click();
+  await expect(page.getByRole('alert')).toContainText('no folder /absent; choose another with “Directory”');
+  await page.getByLabel('Directory').clear();
   await page.getByRole('button', { name: 'Launch' }).click();
 
+  await expect(facts(page)).toContainText("Settings'WORD=<b>bold</b> $(id)'");
+  await page.goBack();
+  await expect(page.getByLabel('Stall after')).toHaveValue('4.35m');
+  await page.goForward();
   await expect(page.getByRole('region', { name: 'Output' })).toContainText('<b>bold</b> $(id)');
   await stopRun(page);
   await expect(outcome(page)).toContainText('Aborted');
   await expect(facts(page)).toContainText(/Launchdone, asked of \S+ by .*Stopdone, asked by /);
   await page.getByRole('link', { name: 'Change and run' }).click();
   await expect(command).toHaveValue(`sh -c 'echo "$WORD"; exec sleep 600'`);
+  await expect(page.getByLabel('Settings')).toHaveValue("'WORD=<b>bold</b> $(id)'");
 });
 
 test('a launched run that loses contact shows its last known ranks, and a stop waits for its agent', async ({
@@ -95,14 +110,16 @@ test.describe('behind a proxy with TLS', () => {
       await startProxy(sandbox, port, `http://127.0.0.1:${hubPort}${ending}`, certificate);
       const token = readFileSync(join(sandbox.dataFolder, 'token'), 'utf8').trim();
 
-      await page.goto(`${url}/fleet#token=${token}`);
-      await expect(page.getByText(`rankwatch agent --hub ${url} `)).toBeVisible();
-      sandbox.rankwatch(['agent', '--hub', url], {
-        RANKWATCH_TOKEN: token,
-        NODE_EXTRA_CA_CERTS: certificate.cert,
-      });
-      await expect(page.getByText('1 of 1 host connected')).toBeVisible();
-      await page.getByRole('link', { name: 'Launch' }).click();
+      await page.goto(url);
+      await expect(page.getByText('a token from the hub’s administrator')).toBeVisible();
+      await page.goto(`${url}/launch#token=${token}`);
+      const commands = page.locator('.copyable-command code');
+      await expect(commands).toHaveText([/token create/, new RegExp(`^rankwatch agent --hub ${url} `)]);
+      const [createToken, agent] = (await commands.allTextContents()).map((line) =>
+        line.replaceAll('HOST', hostname()).split(' ').slice(1),
+      );
+      expect(await sandbox.rankwatch(createToken!).exited).toBe(0);
+      sandbox.rankwatch(agent!, { NODE_EXTRA_CA_CERTS: certificate.cert });
       await page.getByLabel('Sizes').fill('1,2');
       await page.getByRole('button', { name: 'Launch' }).click();
       await expect(page).toHaveURL(new RegExp(`^${url}/runs/`));

@@ -7,6 +7,8 @@ import { TestJob } from '../../apps/hub/src/testing/site-jobs.ts';
 import { expectAccessible } from './accessibility.ts';
 import { expect, test } from './fixtures.ts';
 
+const LONG_NAME = 'ocean_model_with_sea_ice_and_biogeochemistry';
+
 test('200 made-up jobs that hang on one mount are one sentence, above the job that has deadlocked', async ({
   page,
 }) => {
@@ -46,6 +48,45 @@ test('200 made-up jobs that hang on one mount are one sentence, above the job th
   await expect(rows).toHaveText([/wait for each other/]);
   await expect(page).toHaveTitle(/^207 stuck/);
   await expectAccessible(page);
+
+  await test.step('a job that gets stuck under the pointer is named at once, and moves no row', async () => {
+    const hosts = Array.from({ length: 40 }, (_, index) => `n${1031 + 2 * index}`);
+    const open = (id: string, program: string, changes = {}): void => {
+      const job = new TestJob(id, { program, hosts, cores: 4096, startedAt });
+      hub.runs.open(job.move('0', stoppedAt).apply(finding(changes)).run).tick = () => {};
+    };
+    await rows.hover();
+    open('late01', LONG_NAME);
+    open('late02', 'slow', { kind: 'rank-busy', certainty: 'suspected', summary: 'It may be slow work.' });
+    await expect(page.getByRole('status', { name: 'Changes' }).getByRole('link')).toHaveText([
+      new RegExp(`^Stuck ${LONG_NAME}`),
+      /^Suspect slow/,
+    ]);
+    await expect(rows).toHaveCount(1);
+    await page.mouse.move(0, 0);
+    await expect(rows).toHaveCount(2);
+    await expect(page.getByRole('table', { name: 'Suspect runs' }).getByRole('link')).toHaveText(['slow']);
+    await expect(page).toHaveTitle(/^208 stuck, 1 suspect/);
+  });
+
+  await test.step('names and hosts are whole at every width', async () => {
+    for (const width of [390, 1024, 1220, 1440]) {
+      await page.setViewportSize({ width, height: 1000 });
+      for (const text of [LONG_NAME, /^On n\[1031,.*1109\]/]) {
+        const cutOff = await rows
+          .first()
+          .getByText(text)
+          .evaluate((each) => each.scrollWidth - each.clientWidth);
+        expect(cutOff).toBe(0);
+      }
+    }
+  });
+
+  await test.step('a filter says what it hides', async () => {
+    await page.getByRole('searchbox').fill('suspect slow');
+    await expect(page.getByText('Hidden by these filters: 208 stuck.')).toBeVisible();
+    await page.getByRole('link', { name: 'Clear the filters' }).click();
+  });
 
   await stalls.getByRole('link', { name: 'List these 200 jobs' }).click();
   await expect(rows).toHaveCount(100);

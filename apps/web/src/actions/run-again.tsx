@@ -1,8 +1,8 @@
-import { mayLaunch, specAgain } from '@rankwatch/core';
+import { mayLaunch } from '@rankwatch/core';
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
+import { fetchLaunch, sendLaunch } from '../launch/launch.ts';
 import { useLaunch } from '../launch/use-launch.ts';
-import type { HubApi } from '../hub/hub-client.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Problem } from '../ui/problem.tsx';
@@ -21,17 +21,11 @@ export function RunAgain({ id }: { id: string }): ReactNode {
         type="button"
         className="button solid"
         disabled={isLaunching}
-        onClick={() => launch((api) => launchAgain(api, id))}
+        onClick={() => launch(async (api) => sendLaunch(api, await fetchLaunch(api, id)))}
       >
         <Icon name="repeat" />
         Run again
       </button>
     </>
   );
-}
-
-async function launchAgain(api: HubApi, id: string): Promise<{ id: string }> {
-  const earlier = await api.jobs.get.query({ id });
-  if (earlier) return await api.jobs.launch.mutate(earlier.spec);
-  return await api.bench.launch.mutate(specAgain(await api.bench.result.query({ id })));
 }

@@ -8,6 +8,7 @@ import { Dialog } from '../ui/dialog.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { verdictLook } from '../verdict/verdict-look.ts';
 import { newFindings, markUnseen } from './alert-store.ts';
+import { useStuckCounts } from './stuck-counts.ts';
 
 /** More findings than this at one time make one notification. */
 const MOST_AT_ONCE = 3;
@@ -37,7 +38,7 @@ export function Alerts(): ReactNode {
     const runs = newFindings(before.runs, view.runs);
     const stalls = view.stalls.filter(({ key }) => !before.stalls.some((each) => each.key === key));
     known.current = view;
-    const namesOf = (some: typeof view): string[] => [
+    const namesOf = (some: Pick<typeof view, 'runs' | 'stalls'>): string[] => [
       ...some.runs.map(({ id }) => id),
       ...some.stalls.map(({ key }) => key),
     ];
@@ -49,6 +50,8 @@ export function Alerts(): ReactNode {
       for (const run of runs)
         notify(`${verdictLook(run).label}: ${run.name}`, run.verdict.sentence, run.id, run.id);
   }, [view]);
+  const { stuckCount = 0, suspectCount = 0 } = view ?? {};
+  useEffect(() => useStuckCounts.setState({ stuckCount, suspectCount }), [stuckCount, suspectCount]);
 
   async function toggle(): Promise<void> {
     const willBeOn =

@@ -1,6 +1,7 @@
 import { messageOf } from '@rankwatch/core';
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
+import { Loading } from '../ui/loading.tsx';
 import { PageMessage } from '../ui/page-message.tsx';
 import { usePageTitle } from './page-title.ts';
 
@@ -14,6 +15,10 @@ export function NotFoundPage(): ReactNode {
       </Link>
     </PageMessage>
   );
+}
+
+export function PendingPage(): ReactNode {
+  return <Loading what="the page" />;
 }
 
 export function CrashPage({ error }: { error: unknown }): ReactNode {

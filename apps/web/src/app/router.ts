@@ -1,4 +1,5 @@
 import { createRootRoute, createRoute, createRouter, lazyRouteComponent } from '@tanstack/react-router';
+import { importLate } from '../hub/import-late.ts';
 import { parseLaunchSearch } from '../launch/launch-search.ts';
 import { OverviewPage } from '../overview/overview-page.tsx';
 import { parseRunFilter } from '../overview/run-filter.ts';
@@ -7,7 +8,7 @@ import { parseRunSearch } from '../run/selection.ts';
 import { StartPage } from '../start/start-page.tsx';
 import { parseEditorSearch, parseSweepSearch } from '../sweeps/sweep-search.ts';
 import { parseUsageSearch } from '../usage/usage-search.ts';
-import { CrashPage, NotFoundPage } from './fallback-pages.tsx';
+import { CrashPage, NotFoundPage, PendingPage } from './fallback-pages.tsx';
 import { parseSearch } from './search-text.ts';
 import { Shell } from './shell.tsx';
 
@@ -35,33 +36,36 @@ const launch = createRoute({
   path: '/launch',
   validateSearch: parseLaunchSearch,
   remountDeps: ({ search }) => search.like,
-  component: lazyRouteComponent(() => import('../launch/launch-page.tsx'), 'LaunchPage'),
+  component: lazyRouteComponent(() => importLate(() => import('../launch/launch-page.tsx')), 'LaunchPage'),
 });
 
 const fleet = createRoute({
   getParentRoute: () => root,
   path: '/fleet',
-  component: lazyRouteComponent(() => import('../fleet/fleet-page.tsx'), 'FleetPage'),
+  component: lazyRouteComponent(() => importLate(() => import('../fleet/fleet-page.tsx')), 'FleetPage'),
 });
 
 const usage = createRoute({
   getParentRoute: () => root,
   path: '/usage',
   validateSearch: parseUsageSearch,
-  component: lazyRouteComponent(() => import('../usage/usage-page.tsx'), 'UsagePage'),
+  component: lazyRouteComponent(() => importLate(() => import('../usage/usage-page.tsx')), 'UsagePage'),
 });
 
 const sweeps = createRoute({
   getParentRoute: () => root,
   path: '/sweeps',
-  component: lazyRouteComponent(() => import('../sweeps/sweep-list-page.tsx'), 'SweepListPage'),
+  component: lazyRouteComponent(
+    () => importLate(() => import('../sweeps/sweep-list-page.tsx')),
+    'SweepListPage',
+  ),
 });
 
 const sweep = createRoute({
   getParentRoute: () => root,
   path: '/sweeps/$name',
   validateSearch: parseSweepSearch,
-  component: lazyRouteComponent(() => import('../sweeps/sweep-page.tsx'), 'SweepPage'),
+  component: lazyRouteComponent(() => importLate(() => import('../sweeps/sweep-page.tsx')), 'SweepPage'),
 });
 
 const sweepEditor = createRoute({
@@ -69,7 +73,10 @@ const sweepEditor = createRoute({
   path: '/edit-sweep',
   validateSearch: parseEditorSearch,
   remountDeps: ({ search }) => search.name,
-  component: lazyRouteComponent(() => import('../sweep-editor/editor-page.tsx'), 'EditorPage'),
+  component: lazyRouteComponent(
+    () => importLate(() => import('../sweep-editor/editor-page.tsx')),
+    'EditorPage',
+  ),
 });
 
 const routeTree = root.addChildren([overview, start, run, launch, fleet, usage, sweeps, sweep, sweepEditor]);
@@ -79,6 +86,8 @@ export const router = createRouter({
   parseSearch,
   basepath: new URL(document.baseURI).pathname,
   defaultErrorComponent: CrashPage,
+  defaultPendingComponent: PendingPage,
+  defaultPendingMinMs: 0,
 });
 
 declare module '@tanstack/react-router' {

@@ -4,7 +4,7 @@ import { Link, Outlet, useNavigate } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { Alerts } from '../alerts/alerts.tsx';
 import { ConnectionBanner } from '../hub/connection-banner.tsx';
-import { useConnection } from '../hub/hub-client.ts';
+import { useIsStale } from '../hub/connection.ts';
 import { KeyHelp } from '../keys/key-help.tsx';
 import { useKeys } from '../keys/use-key.ts';
 import { AccountMenu } from '../session/account-menu.tsx';
@@ -17,7 +17,7 @@ import './shell.css';
 /** What surrounds every page. Signing in keeps the address, so a link to a run still leads to that run. */
 export function Shell(): ReactNode {
   const session = useSession();
-  const isStale = useConnection(({ lostAt }) => lostAt !== null);
+  const isStale = useIsStale();
   return (
     <div className="shell" data-stale={isStale}>
       <header className="top-bar">

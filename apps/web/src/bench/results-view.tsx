@@ -1,6 +1,7 @@
 import { describeRoute, formatCount, printable, type BenchResult } from '@rankwatch/core';
 import { lazy, type ReactNode } from 'react';
 import { useLiveView } from '../hub/use-live-view.ts';
+import { importLate } from '../hub/import-late.ts';
 import { useMoment } from '../run/selection.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { LazyChart } from '../ui/lazy-chart.tsx';
@@ -11,7 +12,7 @@ import { PairMatrices } from './pair-matrix.tsx';
 import { RowTable } from './row-table.tsx';
 import './bench.css';
 
-const Curve = lazy(async () => ({ default: (await import('./curve.tsx')).Curve }));
+const Curve = lazy(async () => ({ default: (await importLate(() => import('./curve.tsx'))).Curve }));
 
 export function ResultsView(): ReactNode {
   const { trpc } = useSignedIn();

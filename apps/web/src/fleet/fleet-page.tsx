@@ -7,15 +7,14 @@ import {
   type FleetPage as Page,
 } from '@rankwatch/core';
 import { useState, type ReactNode } from 'react';
-import { baseUrl } from '../app/base-url.ts';
 import { usePageTitle } from '../app/page-title.ts';
 import { useLiveView } from '../hub/use-live-view.ts';
 import { useSignedIn } from '../session/session-store.ts';
-import { CopyableCommand } from '../ui/copyable-command.tsx';
 import { Loading } from '../ui/loading.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { PageMessage } from '../ui/page-message.tsx';
 import { Panel } from '../ui/panel.tsx';
+import { AgentCommands } from './agent-commands.tsx';
 import { HostRow } from './host-row.tsx';
 import './fleet.css';
 
@@ -124,10 +123,7 @@ function HostTable({
 function NoHosts(): ReactNode {
   return (
     <PageMessage icon="host" title="No host has an agent yet">
-      <p>On the hub’s host, make a token for each:</p>
-      <CopyableCommand command="rankwatch token create HOST --role agent --file HOST.token" />
-      <p>Then start its agent there:</p>
-      <CopyableCommand command={`rankwatch agent --hub ${baseUrl} --token-file HOST.token`} />
+      <AgentCommands />
     </PageMessage>
   );
 }

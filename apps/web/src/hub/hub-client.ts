@@ -13,28 +13,27 @@ import {
 } from '@trpc/client';
 import type { inferRouterOutputs } from '@trpc/server';
 import { createTRPCOptionsProxy, type TRPCOptionsProxy } from '@trpc/tanstack-react-query';
-import { create } from 'zustand';
 import { baseUrl } from '../app/base-url.ts';
-
-/** A hub that restarts is back in seconds, and somebody is waiting for it, so the back-off stays short. */
-const LONGEST_RETRY_MS = 2000;
-/** A dead ssh tunnel closes nothing: only an unanswered ping reveals it. */
-const KEEP_ALIVE = { enabled: true, intervalMs: 5000, pongTimeoutMs: 10_000 };
+import {
+  ANSWER_WITHIN_MS,
+  ASK_AGAIN_AFTER_MS,
+  KEEP_ALIVE,
+  onReconnected,
+  watchConnection,
+} from './connection.ts';
 
 export type HubApi = TRPCClient<AppRouter>;
 export type Principal = inferRouterOutputs<AppRouter>['session']['whoami'];
 
 export interface HubClient {
-  /** For work that takes several calls, inside a query or a mutation. */
+  /** For what the reader has asked for, such as a launch or a download. It waits for as long as that takes. */
   api: HubApi;
+  /** For what a page shows. Its queries are made again until the hub answers. */
   trpc: TRPCOptionsProxy<AppRouter>;
   /** Each token has its own, so that nothing of one is shown to the next. */
   queryClient: QueryClient;
   close(): void;
 }
-
-/** `lostAt` is when the hub was last heard, or null while the page is up to date. */
-export const useConnection = create<{ lostAt: number | null }>(() => ({ lostAt: null }));
 
 /** The hub redirects nothing, and its own refusals are JSON. */
 export function isTurnedAwayByProxy({ type, status, headers }: Response): boolean {
@@ -49,46 +48,13 @@ export function connectToHub(
   token: string,
   onRefused: (by: 'hub' | 'proxy', reason: string) => void,
 ): HubClient {
+  const connection = watchConnection();
   const socket = createWSClient({
     url: `${baseUrl.replace(/^http/, 'ws')}/trpc`,
+    WebSocket: connection.WebSocket,
     connectionParams: { token },
     keepAlive: KEEP_ALIVE,
-    retryDelayMs: (attempt) => Math.min(250 * 2 ** attempt, LONGEST_RETRY_MS),
-  });
-  // A hub on loopback answers while the browser is offline, and a stop must never be queued and sent later.
-  const networkMode = 'always';
-  const queryClient = new QueryClient({
-    defaultOptions: {
-      // Forms start from a query's first answer, so none is kept for the next mount.
-      queries: { networkMode, gcTime: 0, retry: false, refetchOnWindowFocus: false },
-      mutations: { networkMode },
-    },
-  });
-  const watcher = socket.connectionState.subscribe({
-    next({ error }) {
-      const { lostAt } = useConnection.getState();
-      useConnection.setState({ lostAt: error ? (lostAt ?? Date.now()) : null });
-      if (!error && lostAt !== null) void queryClient.refetchQueries();
-      // A browser does not say why a websocket failed. If a portal has signed the reader out, a call shows it.
-      if (error) api.session.whoami.query().catch(() => {});
-    },
-  });
-  const link = splitLink<AppRouter>({
-    condition: (operation) => operation.type === 'subscription',
-    true: wsLink({ client: socket }),
-    false: httpLink({
-      url: `${baseUrl}/trpc`,
-      headers: { [TOKEN_HEADER]: token },
-      async fetch(url, options) {
-        const response = await fetch(url, {
-          ...options,
-          signal: options?.signal ?? null,
-          redirect: 'manual',
-        });
-        if (isTurnedAwayByProxy(response)) onRefused('proxy', 'A proxy turned the request away.');
-        return response;
-      },
-    }),
+    retryDelayMs: (attempt) => Math.min(250 * 2 ** attempt, ASK_AGAIN_AFTER_MS),
   });
   const noticeRefusal = retryLink<AppRouter>({
     retry({ error }) {
@@ -96,15 +62,58 @@ export function connectToHub(
       return false;
     },
   });
-  const api = createTRPCClient<AppRouter>({ links: [noticeRefusal, link] });
+  function createClient(queryTimeoutMs?: number): HubApi {
+    const http = httpLink<AppRouter>({
+      url: `${baseUrl}/trpc`,
+      headers: { [TOKEN_HEADER]: token },
+      async fetch(url, options) {
+        const isTimed = queryTimeoutMs !== undefined && options?.method === 'GET';
+        const signal = isTimed ? AbortSignal.timeout(queryTimeoutMs) : (options?.signal ?? null);
+        const response = await fetch(url, { ...options, signal, redirect: 'manual' });
+        if (isTurnedAwayByProxy(response)) onRefused('proxy', 'A proxy turned the request away.');
+        return response;
+      },
+    });
+    const link = splitLink<AppRouter>({
+      condition: (operation) => operation.type === 'subscription',
+      true: wsLink({ client: socket }),
+      false: http,
+    });
+    return createTRPCClient<AppRouter>({ links: [noticeRefusal, link] });
+  }
+  const [api, timed] = [createClient(), createClient(ANSWER_WITHIN_MS)];
+
+  // A hub on loopback answers while the browser is offline, and a stop must never be queued and sent later.
+  const networkMode = 'always';
+  const queryClient = new QueryClient({
+    defaultOptions: {
+      queries: {
+        networkMode,
+        // Forms start from a query's first answer, so none is kept for the next mount.
+        gcTime: 0,
+        retry: (_, error) => isTRPCClientError(error) && failureOf(error).code === undefined,
+        retryDelay: ASK_AGAIN_AFTER_MS,
+        refetchOnWindowFocus: false,
+      },
+      mutations: { networkMode },
+    },
+  });
+  const stopRefetching = onReconnected(() => void queryClient.refetchQueries());
+  const watcher = socket.connectionState.subscribe({
+    next({ error }) {
+      // A browser does not say why a websocket failed. If a portal has signed the reader out, a call shows it.
+      if (error) timed.session.whoami.query().catch(() => {});
+    },
+  });
   return {
     api,
-    trpc: createTRPCOptionsProxy<AppRouter>({ client: api, queryClient }),
+    trpc: createTRPCOptionsProxy<AppRouter>({ client: timed, queryClient }),
     queryClient,
     close() {
+      stopRefetching();
       watcher.unsubscribe();
+      connection.close();
       void socket.close();
-      useConnection.setState({ lostAt: null });
     },
   };
 }

@@ -1,83 +1,86 @@
 /** The launch form's contents, as typed. An empty field is the default. */
 import {
+  benchmarkNames,
   benchmarks,
+  codeRuleOf,
+  completeLaunch,
   completeSpec,
-  formatSize,
-  formatSizes,
-  parseBandwidth,
-  parseDuration,
-  parseLatency,
-  parseSize,
-  parseSizes,
-  type BenchRequest,
+  formatCount,
+  mayHaveWork,
+  messageOf,
+  RankwatchError,
+  requireDrillCanStrike,
   type BenchSpec,
 } from '@rankwatch/core';
+import type { Launch } from './launch.ts';
+import { FIELDS, isOptionName, PARTS, type Field, type OptionName, type Options } from './options.ts';
 
-export type TextField =
-  | 'np'
-  | 'sizes'
-  | 'mpi'
-  | 'device'
-  | 'provider'
-  | 'iterations'
-  | 'warmup'
-  | 'window'
-  | 'eagerLimit'
-  | 'rendezvousAbove'
-  | 'timeout'
-  | 'maxLatency'
-  | 'minBandwidth'
-  | 'stallAfter';
-export type SwitchField = 'validate' | 'pin' | 'preconnect' | 'threadSafe' | 'singleCopy' | 'shareHosts';
-export type Draft = Pick<BenchSpec, 'benchmark' | 'engine' | 'transport' | 'hosts' | SwitchField> &
-  Record<TextField, string>;
+export type Kind = 'benchmark' | 'command';
 
-export function draftOf(spec: BenchSpec): Draft {
-  const defaultText = completeSpec({ benchmark: spec.benchmark });
-  const shown = <Value>(
-    value: Value | null,
-    usually: Value | null,
-    format: (value: Value) => string = String,
-  ): string => (value === null || value === usually ? '' : format(value));
-  const inSeconds = (ms: number): string => `${ms / 1000}s`;
-  const { benchmark, engine, transport, hosts, validate, pin, preconnect, threadSafe, singleCopy } = spec;
+export interface Draft {
+  kind: Kind;
+  texts: Partial<Record<OptionName, string>>;
+}
+
+export const usualLaunch = (kind: Kind): Launch =>
+  kind === 'command'
+    ? { job: { ...completeLaunch({ command: ['true'] }), command: [] } }
+    : { benchmark: completeSpec({ benchmark: 'latency' }) };
+
+function optionsOf(launch: Launch): Partial<Options> {
+  if ('benchmark' in launch) return { abortOn: 'never', ...launch.benchmark, isSlurm: false };
+  const { benchmark, slurm, codeRule, ...job } = launch.job;
+  return { ...job, ...codeRule, ...slurm, ...benchmark, hosts: job.hosts, isSlurm: slurm !== null };
+}
+
+export function draftOf(launch: Launch): Draft {
+  const options = optionsOf(launch);
+  const { benchmark, hosts = [], isSlurm, nodes } = options;
+  const usual: Partial<Options> = benchmark
+    ? { ...completeSpec({ benchmark }), np: Math.max(2, (isSlurm && nodes) || hosts.length) }
+    : optionsOf(usualLaunch('command'));
+  function textOf(name: OptionName): string {
+    const field: Field<unknown> = FIELDS[name];
+    const [text = '', usualText] = [options[name] ?? null, usual[name] ?? null].map((value) =>
+      value === null ? '' : field.format(value),
+    );
+    return text === usualText && !field.choices && !field.isSwitch ? '' : text;
+  }
+  const names = Object.keys(FIELDS).filter(isOptionName);
   return {
-    benchmark,
-    engine,
-    transport,
-    hosts,
-    validate,
-    pin,
-    preconnect,
-    threadSafe,
-    singleCopy,
-    shareHosts: spec.shareHosts,
-    maxLatency: shown(spec.maxLatencyUs, null, (us) => `${us}us`),
-    minBandwidth: shown(spec.minBandwidthMBps, null, (rate) => `${rate}MB/s`),
-    np: shown(spec.np, Math.max(2, hosts.length)),
-    sizes: shown(formatSizes(spec.sizes), formatSizes(defaultText.sizes)),
-    mpi: spec.mpi ?? '',
-    device: spec.device ?? '',
-    provider: spec.provider ?? '',
-    iterations: shown(spec.iterations, null),
-    warmup: shown(spec.warmup, null),
-    window: shown(spec.window, defaultText.window),
-    eagerLimit: shown(spec.eagerLimit, null, formatSize),
-    rendezvousAbove: shown(spec.rendezvousAbove, null, formatSize),
-    timeout: shown(spec.timeoutMs, null, inSeconds),
-    stallAfter: shown(spec.stallAfterMs, defaultText.stallAfterMs, inSeconds),
+    kind: benchmark ? 'benchmark' : 'command',
+    texts: Object.fromEntries(names.map((name) => [name, textOf(name)])),
   };
 }
 
-/** The core has no transport of its own choice. */
-export function withEngine({ transport }: Draft, engine: Draft['engine']): Partial<Draft> {
-  return { engine, transport: engine === 'core' && transport === 'auto' ? 'shm+tcp' : transport };
+export function withText(draft: Draft, name: OptionName, text: string): Draft {
+  const texts = { ...draft.texts, [name]: text };
+  // The core has no transport of its own choice.
+  if (texts.engine === 'core' && texts.transport === 'auto') texts.transport = 'shm+tcp';
+  return { ...draft, texts };
 }
 
+export const isSlurm = ({ texts }: Draft): boolean => texts.isSlurm === 'true';
+
+export const benchmarkOf = ({ texts }: Draft): BenchSpec['benchmark'] =>
+  benchmarkNames.find((name) => name === texts.benchmark) ?? 'latency';
+
 /** The form hides a field that has no meaning for its other choices, and then its contents do not count. */
-export function applies(draft: Draft, field: TextField | SwitchField): boolean {
-  const { defaultSizes, hasWindow, ranks } = benchmarks[draft.benchmark];
-  switch (field) {
+export function applies(draft: Draft, name: OptionName): boolean {
+  if (name === 'isSlurm') return true;
+  if (name in PARTS.slurm) return isSlurm(draft);
+  if (draft.kind === 'command')
+    return name !== 'comparesEngines' && (name in PARTS.job || name in PARTS.codeRule);
+  if (name in PARTS.benchmark) return appliesToBenchmark(draft, name);
+  if (name === 'command' || name === 'directory') return false;
+  return isSlurm(draft) && (name !== 'comparesEngines' || draft.texts.engine === 'mpi');
+}
+
+function appliesToBenchmark(draft: Draft, name: OptionName): boolean {
+  const { engine, transport = '', drill } = draft.texts;
+  const benchmark = benchmarkOf(draft);
+  const { defaultSizes, hasWindow, ranks } = benchmarks[benchmark];
+  switch (name) {
     case 'np':
       return ranks !== 'two';
     case 'sizes':
@@ -86,57 +89,81 @@ export function applies(draft: Draft, field: TextField | SwitchField): boolean {
       return hasWindow;
     case 'iterations':
     case 'warmup':
-      return draft.benchmark !== 'connect';
+      return benchmark !== 'connect';
+    case 'computeMs':
+    case 'sleepMs':
+      return mayHaveWork(benchmark);
     case 'provider':
-      return draft.transport.includes('ofi');
+      return transport.includes('ofi');
     case 'device':
-      return draft.transport !== 'shm' && draft.transport !== 'auto';
+      return transport !== 'shm' && transport !== 'auto';
     case 'mpi':
-      return draft.engine === 'mpi';
-    case 'maxLatency':
-    case 'minBandwidth':
-      return draft.benchmark === 'pairs';
-    case 'shareHosts':
-    case 'validate':
-    case 'pin':
-    case 'stallAfter':
-      return true;
+      return engine === 'mpi';
+    case 'maxLatencyUs':
+    case 'minBandwidthMBps':
+      return benchmark === 'pairs';
+    case 'drillAbove':
+      return engine === 'core' && drill === 'size-boundary';
+    case 'drill':
+    case 'eagerLimit':
+    case 'rendezvousAbove':
+    case 'preconnect':
+    case 'threadSafe':
+    case 'singleCopy':
+    case 'timeoutMs':
+      return engine === 'core';
     default:
-      return draft.engine === 'core';
+      return true;
   }
 }
 
-/** Throws the cause where a field cannot be read. */
-export function requestOf(draft: Draft): BenchRequest {
-  const text = <Value>(field: TextField, parse: (text: string) => Value): Value | undefined =>
-    applies(draft, field) && draft[field].trim() !== '' ? parse(draft[field].trim()) : undefined;
-  const flag = (field: SwitchField): boolean | undefined =>
-    applies(draft, field) ? draft[field] : undefined;
-  const { benchmark, engine, transport, hosts, validate, pin } = draft;
+/** Its message starts with the field's label. */
+export class FieldError extends RankwatchError {
+  readonly field: OptionName;
+
+  constructor(field: OptionName, problem: string) {
+    super('usage', `${FIELDS[field].label}: ${problem}`);
+    this.field = field;
+  }
+}
+
+/** For the bounds to which a schema gives no words of its own. */
+function describeExcess({ code, origin, maximum }: Record<string, unknown>): string | undefined {
+  if (code !== 'too_big') return undefined;
+  return `it can have at most ${formatCount(Number(maximum))} ${origin === 'string' ? 'characters' : 'items'}`;
+}
+
+function readPart(draft: Draft, part: keyof typeof PARTS): Record<string, unknown> {
+  const values: Record<string, unknown> = {};
+  for (const [name, schema] of Object.entries(PARTS[part])) {
+    if (!isOptionName(name) || !applies(draft, name)) continue;
+    const text = draft.texts[name]?.trim();
+    if (!text) continue;
+    try {
+      values[name] = FIELDS[name].parse(text);
+    } catch (error) {
+      throw new FieldError(name, messageOf(error));
+    }
+    const [issue] = schema.safeParse(values[name], { error: describeExcess }).error?.issues ?? [];
+    if (issue) throw new FieldError(name, issue.message);
+  }
+  return values;
+}
+
+/** Null while there is nothing to launch yet. Throws the cause where the fields cannot be launched. */
+export function launchOf(draft: Draft): Launch | null {
+  const benchmark = draft.kind === 'benchmark' ? readPart(draft, 'benchmark') : null;
+  if (benchmark && !isSlurm(draft)) {
+    const spec = completeSpec(benchmark);
+    requireDrillCanStrike(spec);
+    return { benchmark: spec };
+  }
+  const job = readPart(draft, 'job');
+  const slurm = isSlurm(draft) ? readPart(draft, 'slurm') : null;
+  const codeRule = codeRuleOf(readPart(draft, 'codeRule'));
+  if (!benchmark && !('command' in job)) return null;
+  // A benchmark's settings are for its ranks, and not for the job around them.
   return {
-    benchmark,
-    engine,
-    transport,
-    hosts,
-    validate,
-    pin,
-    np: text('np', Number),
-    sizes: text('sizes', parseSizes),
-    mpi: text('mpi', String),
-    device: text('device', String),
-    provider: text('provider', String),
-    iterations: text('iterations', Number),
-    warmup: text('warmup', Number),
-    window: text('window', Number),
-    eagerLimit: text('eagerLimit', parseSize),
-    rendezvousAbove: text('rendezvousAbove', parseSize),
-    timeoutMs: text('timeout', parseDuration),
-    stallAfterMs: text('stallAfter', parseDuration),
-    preconnect: flag('preconnect'),
-    threadSafe: flag('threadSafe'),
-    singleCopy: flag('singleCopy'),
-    shareHosts: draft.shareHosts,
-    maxLatencyUs: text('maxLatency', parseLatency),
-    minBandwidthMBps: text('minBandwidth', parseBandwidth),
+    job: completeLaunch({ ...job, ...(benchmark && { environment: [] }), benchmark, slurm, codeRule }),
   };
 }

@@ -1,63 +1,30 @@
-import type { ReactNode } from 'react';
-import { applies, type Draft, type SwitchField, type TextField } from './draft.ts';
-
-export interface Editing {
-  draft: Draft;
-  change: (changes: Partial<Draft>) => void;
-}
+import { useState, type ChangeEvent, type ReactNode } from 'react';
 
 interface InputProps {
   label: string;
   value: string;
   /** What an empty field means. */
   hint: string;
+  isInvalid?: boolean;
   onChange: (value: string) => void;
 }
 
-export function Input({ label, value, hint, onChange }: InputProps): ReactNode {
+export function Input({ label, value, hint, isInvalid, onChange }: InputProps): ReactNode {
+  // A field of one line would drop the line breaks of a script.
+  const [hasLines] = useState(value.includes('\n'));
+  const Control = hasLines ? 'textarea' : 'input';
   return (
     <label className="launch-field">
       {label}
-      <input
+      <Control
         className="field"
         value={value}
         placeholder={hint}
         spellCheck={false}
         autoComplete="off"
-        onChange={({ target }) => onChange(target.value)}
+        aria-invalid={isInvalid}
+        onChange={({ target }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) => onChange(target.value)}
       />
-    </label>
-  );
-}
-
-export function Text({
-  draft,
-  change,
-  field,
-  label,
-  hint,
-}: Editing & { field: TextField; label: string; hint: string }): ReactNode {
-  if (!applies(draft, field)) return null;
-  return (
-    <Input label={label} value={draft[field]} hint={hint} onChange={(value) => change({ [field]: value })} />
-  );
-}
-
-export function Switch({
-  draft,
-  change,
-  field,
-  label,
-}: Editing & { field: SwitchField; label: string }): ReactNode {
-  if (!applies(draft, field)) return null;
-  return (
-    <label className="checkbox">
-      <input
-        type="checkbox"
-        checked={draft[field]}
-        onChange={({ target }) => change({ [field]: target.checked })}
-      />
-      {label}
     </label>
   );
 }

@@ -1,60 +1,63 @@
-import { formatCommand, launchCommand, messageOf, type LaunchSpec } from '@rankwatch/core';
+import { benchCommand, formatCommand, launchCommand, messageOf, type LaunchAgent } from '@rankwatch/core';
 import type { ReactNode } from 'react';
-import type { HubApi } from '../hub/hub-client.ts';
 import { CopyableCommand } from '../ui/copyable-command.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Notice } from '../ui/notice.tsx';
+import { BenchFields } from './bench-fields.tsx';
+import { CommandFields } from './command-fields.tsx';
+import { FieldError, launchOf, withText, type Draft } from './draft.ts';
+import { sendLaunch, type Launch } from './launch.ts';
+import { EditingContext } from './option-field.tsx';
+import { inFormWords, type OptionName } from './options.ts';
 import { useLaunch } from './use-launch.ts';
 import './launch.css';
 
-export interface PreparedLaunch {
-  /** The same launch from a shell. */
-  command: string[];
-  send: (api: HubApi) => Promise<{ id: string }>;
-}
-
 interface LaunchFormProps {
-  label: string;
-  /** Null while there is nothing to read yet. Throws what is wrong with the fields. */
-  read: () => PreparedLaunch | null;
-  children: ReactNode;
+  draft: Draft;
+  agents: LaunchAgent[];
+  onChange: (draft: Draft) => void;
 }
 
-function tryRead(read: LaunchFormProps['read']): { prepared?: PreparedLaunch | null; problem?: string } {
+function tryRead(draft: Draft): { ready?: Launch | null; problem?: string; invalid?: OptionName } {
   try {
-    return { prepared: read() };
+    return { ready: launchOf(draft) };
   } catch (error) {
-    return { problem: messageOf(error) };
+    return error instanceof FieldError
+      ? { problem: `${error.message}.`, invalid: error.field }
+      : { problem: `Cannot launch this: ${inFormWords(messageOf(error))}.` };
   }
 }
 
-export function LaunchForm({ label, read, children }: LaunchFormProps): ReactNode {
+export function LaunchForm({ draft, agents, onChange }: LaunchFormProps): ReactNode {
   const { launch, isLaunching, problem: refusal } = useLaunch();
-  const { prepared, problem } = tryRead(read);
+  const { ready, problem, invalid } = tryRead(draft);
+  const change = (name: OptionName, text: string): void => onChange(withText(draft, name, text));
   return (
     <form
       className="panel launch-form"
-      aria-label={label}
+      aria-label={`Launch a ${draft.kind}`}
       onSubmit={(event) => {
         event.preventDefault();
-        if (prepared) launch(prepared.send);
+        if (ready) launch((api) => sendLaunch(api, ready));
       }}
     >
-      {children}
-      {prepared && <CopyableCommand command={formatCommand(prepared.command)} />}
+      <EditingContext value={{ draft, invalid, change }}>
+        {draft.kind === 'command' ? <CommandFields agents={agents} /> : <BenchFields agents={agents} />}
+      </EditingContext>
+      {ready && (
+        <CopyableCommand
+          command={formatCommand('job' in ready ? launchCommand(ready.job) : benchCommand(ready.benchmark))}
+        />
+      )}
       {(problem ?? refusal) && (
         <Notice hue={problem ? 'amber' : 'red'} role="alert">
-          {problem ? `Cannot launch this: ${problem}.` : refusal}
+          {problem ?? inFormWords(refusal ?? '')}
         </Notice>
       )}
-      <button type="submit" className="button solid" disabled={!prepared || isLaunching}>
+      <button type="submit" className="button solid" disabled={!ready || isLaunching}>
         <Icon name="play" />
         {isLaunching ? 'Checking the hosts' : 'Launch'}
       </button>
     </form>
   );
-}
-
-export function prepareLaunch(spec: LaunchSpec): PreparedLaunch {
-  return { command: launchCommand(spec), send: (api) => api.jobs.launch.mutate(spec) };
 }

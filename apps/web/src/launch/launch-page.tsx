@@ -1,49 +1,39 @@
-import {
-  completeSpec,
-  mayLaunch,
-  specAgain,
-  type BenchSpec,
-  type FleetHost,
-  type LaunchSpec,
-} from '@rankwatch/core';
+import { mayLaunch, type LaunchAgent } from '@rankwatch/core';
 import { useQuery } from '@tanstack/react-query';
-import { useSearch } from '@tanstack/react-router';
+import { Link, useRouter, useSearch } from '@tanstack/react-router';
 import { useState, type ReactNode } from 'react';
-import { baseUrl } from '../app/base-url.ts';
 import { usePageTitle } from '../app/page-title.ts';
-import { problemOf, type HubApi } from '../hub/hub-client.ts';
+import { AgentCommands } from '../fleet/agent-commands.tsx';
+import { ANSWER_WITHIN_MS } from '../hub/connection.ts';
+import { problemOf } from '../hub/hub-client.ts';
+import { useLiveView } from '../hub/use-live-view.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { CopyableCommand } from '../ui/copyable-command.tsx';
 import { Loading } from '../ui/loading.tsx';
+import { Notice } from '../ui/notice.tsx';
 import { PageMessage } from '../ui/page-message.tsx';
-import { BenchForm } from './bench-form.tsx';
-import { CommandForm } from './command-form.tsx';
+import { Problem } from '../ui/problem.tsx';
+import { usualLaunch } from './draft.ts';
 import { DrillList } from './drill-list.tsx';
-
-interface FormDefaults {
-  agents: FleetHost[];
-  benchmark: BenchSpec;
-  spec: LaunchSpec | undefined;
-}
-
-async function loadDefaults(api: HubApi, like: string | undefined): Promise<FormDefaults> {
-  const { hosts } = await api.fleet.get.query();
-  const spec = like === undefined ? undefined : (await api.jobs.get.query({ id: like }))?.spec;
-  const earlier =
-    like === undefined || spec ? undefined : specAgain(await api.bench.result.query({ id: like }));
-  const benchmark = spec?.benchmark ?? earlier ?? completeSpec({ benchmark: 'latency' });
-  return { agents: hosts.filter(({ connected }) => connected), benchmark, spec };
-}
+import { LaunchForm } from './launch-form.tsx';
+import { fetchLaunch, type Launch } from './launch.ts';
+import { useDrafts } from './use-drafts.ts';
 
 export function LaunchPage(): ReactNode {
-  const { api, principal } = useSignedIn();
+  const { api, trpc, principal } = useSignedIn();
   const { like } = useSearch({ from: '/launch' });
-  const { data: loaded, error } = useQuery({
+  const { view: agents, failure } = useLiveView(trpc.fleet.followAgents.subscriptionOptions());
+  const { data: start, error } = useQuery({
     queryKey: ['launch-form', like],
-    queryFn: () => loadDefaults(api, like),
-    // A hub that has just restarted has no agents yet, and that answer would take away the form as it is filled in.
+    queryFn: () =>
+      like === undefined
+        ? usualLaunch('benchmark')
+        : fetchLaunch(api, like, AbortSignal.timeout(ANSWER_WITHIN_MS)),
     staleTime: 'static',
   });
+  // A hub that has just restarted has no agents yet, and that must not take away the form as it is filled in.
+  const [hadAgents, setHadAgents] = useState(false);
+  if (!hadAgents && agents?.length) setHadAgents(true);
   usePageTitle('Launch');
 
   if (!mayLaunch(principal)) {
@@ -56,39 +46,56 @@ export function LaunchPage(): ReactNode {
   }
   if (error) {
     return (
-      <PageMessage icon="warning" title="Cannot show the form">
-        <p>{problemOf(error)} Reload the page to try again.</p>
+      <PageMessage icon="warning" title="Cannot start from that run">
+        <p>{problemOf(error)}</p>
+        <Link to="/launch" className="button">
+          Start with an empty form
+        </Link>
       </PageMessage>
     );
   }
-  if (!loaded) return <Loading what="the hosts" />;
-  if (loaded.agents.length === 0) {
+  if (failure) return <Problem text={`Cannot list the hosts, and will keep trying. ${failure.message}`} />;
+  if (!agents || !start) return <Loading what="the hosts" />;
+  if (agents.length === 0 && !hadAgents) {
     return (
       <PageMessage icon="host" title="No host runs benchmarks for this hub">
-        <p>Start an agent on each host that should, and reload this page.</p>
-        <CopyableCommand command={`rankwatch agent --hub ${baseUrl}`} />
+        <AgentCommands />
       </PageMessage>
     );
   }
-  return <Forms {...loaded} />;
+  return <Forms agents={agents} start={start} like={like} />;
 }
 
-function Forms({ agents, benchmark, spec }: FormDefaults): ReactNode {
-  const command = spec?.benchmark ? undefined : spec;
-  const [isCommand, setCommand] = useState(command !== undefined);
+function Forms({
+  agents,
+  start,
+  like,
+}: {
+  agents: LaunchAgent[];
+  start: Launch;
+  like: string | undefined;
+}): ReactNode {
+  const { history } = useRouter();
+  // Back finds what was typed. A new visit from a run starts from that run again.
+  const [key] = useState(() => (like === undefined ? '' : `${like} ${history.location.state.key}`));
+  const [drafts, setDrafts] = useDrafts(key, start);
+  const { shown } = drafts;
+  const other = shown === 'command' ? 'benchmark' : 'command';
   return (
     <div className="page launch-page">
       <header className="page-header">
-        <h1>Launch a {isCommand ? 'command' : 'benchmark'}</h1>
-        <button type="button" className="button" onClick={() => setCommand(!isCommand)}>
-          A {isCommand ? 'benchmark' : 'command'} instead
+        <h1>Launch a {shown}</h1>
+        <button type="button" className="button" onClick={() => setDrafts({ ...drafts, shown: other })}>
+          A {other} instead
         </button>
       </header>
-      {isCommand ? (
-        <CommandForm start={command} agents={agents} />
-      ) : (
-        <BenchForm start={benchmark} slurm={spec?.slurm} agents={agents} />
-      )}
+      {agents.length === 0 && <Notice hue="amber">No agent is connected just now.</Notice>}
+      <LaunchForm
+        key={shown}
+        draft={drafts[shown]}
+        agents={agents}
+        onChange={(draft) => setDrafts({ ...drafts, [shown]: draft })}
+      />
       <DrillList />
     </div>
   );

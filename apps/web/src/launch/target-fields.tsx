@@ -1,88 +1,50 @@
-import { formatHostlist, parseHostlist, printable, type FleetHost } from '@rankwatch/core';
-import { useState, type ReactNode } from 'react';
-import { Choice, Input } from './fields.tsx';
-import type { LaunchTarget } from './launch-target.ts';
+import { formatHostlist, parseHostlist, printable, type LaunchAgent } from '@rankwatch/core';
+import type { ReactNode } from 'react';
+import { isSlurm } from './draft.ts';
+import { OptionField, useEditing } from './option-field.tsx';
 
 /** More are quicker named than ticked. */
 const TICKED_HOSTS = 48;
 
-interface TargetFieldsProps {
-  /** The connected hosts that could run it. */
-  agents: FleetHost[];
-  hosts: string[];
-  target: LaunchTarget;
-  hasTasks: boolean;
-  onHosts: (hosts: string[]) => void;
-  onTarget: (target: LaunchTarget) => void;
-}
-
-export function TargetFields({
-  agents,
-  hosts,
-  target,
-  hasTasks,
-  onHosts,
-  onTarget,
-}: TargetFieldsProps): ReactNode {
-  const input = (field: Exclude<keyof LaunchTarget, 'isSlurm'>, label: string, hint: string): ReactNode => (
-    <Input
-      label={label}
-      hint={hint}
-      value={target[field]}
-      onChange={(value) => onTarget({ ...target, [field]: value })}
-    />
-  );
+/** `agents` are those that could run it. */
+export function TargetFields({ agents }: { agents: LaunchAgent[] }): ReactNode {
+  const { draft } = useEditing();
   return (
     <>
-      {(target.isSlurm || agents.some(({ hasSlurm }) => hasSlurm)) && (
+      {(isSlurm(draft) || agents.some(({ hasSlurm }) => hasSlurm)) && (
         <div className="launch-row">
-          <Choice
-            label="Where"
-            value={target.isSlurm ? 'Through Slurm' : 'On agents'}
-            values={['On agents', 'Through Slurm']}
-            onChange={(choice) => onTarget({ ...target, isSlurm: choice === 'Through Slurm' })}
-          />
-          {target.isSlurm && (
-            <>
-              {input('partition', 'Partition', 'the default')}
-              {input('account', 'Account', 'the default')}
-              {input('time', 'Time limit', 'such as 30m')}
-              {input('nodes', 'Nodes', hasTasks ? '1' : '2')}
-              {hasTasks && input('tasks', 'Tasks', 'one a node')}
-            </>
-          )}
+          <OptionField name="isSlurm" />
+          <OptionField name="partition" hint="the default" />
+          <OptionField name="account" hint="the default" />
+          <OptionField name="timeLimitMinutes" hint="such as 30m" />
+          <OptionField name="nodes" hint={draft.kind === 'command' ? '1' : '2'} />
+          {draft.kind === 'command' && <OptionField name="tasks" hint="one a node" />}
+          {isSlurm(draft) && <OptionField name="hosts" hint="Slurm’s choice" />}
         </div>
       )}
-      {!target.isSlurm && <Hosts all={agents.map(({ name }) => name)} chosen={hosts} onChange={onHosts} />}
+      {!isSlurm(draft) && <Hosts all={agents.map(({ name }) => name)} />}
     </>
   );
 }
 
-/** Ranks go to the hosts in the order in which they were chosen. */
-function Hosts({
-  all,
-  chosen,
-  onChange,
-}: {
-  all: string[];
-  chosen: string[];
-  onChange: (hosts: string[]) => void;
-}): ReactNode {
-  const [typed, setTyped] = useState(() => formatHostlist(chosen));
-  const shown = [...new Set([...all, ...chosen])];
-  if (shown.length < 2) return null;
-  if (all.length > TICKED_HOSTS) {
-    const type = (text: string): void => {
-      setTyped(text);
-      try {
-        onChange(text.trim() === '' ? [] : parseHostlist(text));
-      } catch {
-        // No host has this name, so the form refuses it, and does not launch on the last list that could be read.
-        onChange([text]);
-      }
-    };
-    return <Input label="Hosts" hint={formatHostlist(all.slice(0, 4))} value={typed} onChange={type} />;
+function tryHostlist(text: string): string[] | undefined {
+  try {
+    return text.trim() === '' ? [] : parseHostlist(text);
+  } catch {
+    return undefined;
   }
+}
+
+/** Ranks go to the hosts in the order in which they were chosen. */
+function Hosts({ all }: { all: string[] }): ReactNode {
+  const { draft, change } = useEditing();
+  const chosen = tryHostlist(draft.texts.hosts ?? '');
+  const shown = [...new Set([...all, ...(chosen ?? [])])];
+  if (!chosen || shown.length > TICKED_HOSTS)
+    return <OptionField name="hosts" hint={`such as ${formatHostlist(shown.slice(0, 4))}`} />;
+  if (shown.length < 2 && shown.length === all.length) return null;
+  const tick = (host: string, isTicked: boolean): void =>
+    change('hosts', (isTicked ? [...chosen, host] : chosen.filter((each) => each !== host)).join());
   return (
     <fieldset className="launch-hosts">
       <legend>Hosts (with none ticked, the hub chooses one)</legend>
@@ -91,11 +53,10 @@ function Hosts({
           <input
             type="checkbox"
             checked={chosen.includes(host)}
-            onChange={({ target }) =>
-              onChange(target.checked ? [...chosen, host] : chosen.filter((each) => each !== host))
-            }
+            onChange={({ target }) => tick(host, target.checked)}
           />
           {printable(host)}
+          {!all.includes(host) && <span className="faint">(cannot run it now)</span>}
         </label>
       ))}
     </fieldset>

@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { useNavigate } from '@tanstack/react-router';
-import { problemOf, type HubApi } from '../hub/hub-client.ts';
+import { failureOf, type Failure, type HubApi } from '../hub/hub-client.ts';
 import type { RunSearch } from '../run/selection.ts';
 import { useSignedIn } from '../session/session-store.ts';
 
@@ -13,6 +13,10 @@ interface Launching {
   problem: string | null;
 }
 
+/** With no answer, it may be the answer that was lost. */
+const describeFailure = ({ code, message }: Failure): string =>
+  code ? `Nothing was started: ${message}` : `${message} See on the Overview whether the run has started.`;
+
 export function useLaunch(search: RunSearch = {}): Launching {
   const navigate = useNavigate();
   const { api } = useSignedIn();
@@ -23,6 +27,6 @@ export function useLaunch(search: RunSearch = {}): Launching {
   return {
     launch: mutate,
     isLaunching: isPending,
-    problem: error && `Nothing was started: ${problemOf(error)}`,
+    problem: error && describeFailure(failureOf(error)),
   };
 }

@@ -1,8 +1,8 @@
 import { filterChoices, formatCount, limits } from '@rankwatch/core';
-import type { Overview } from '@rankwatch/hub';
 import { Link, useNavigate, useSearch } from '@tanstack/react-router';
-import { Fragment, useState, type ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { useSeen } from '../alerts/alert-store.ts';
+import { countHidden, describeCounts, useStuckCounts } from '../alerts/stuck-counts.ts';
 import { usePageTitle } from '../app/page-title.ts';
 import { HostMapPanel } from '../host-map/host-map-panel.tsx';
 import { useLiveChanges } from '../hub/use-live-view.ts';
@@ -11,12 +11,12 @@ import { GettingStarted } from '../start/getting-started.tsx';
 import { SweepProblems } from '../sweeps/sweep-problems.tsx';
 import { Empty } from '../ui/empty.tsx';
 import { Loading } from '../ui/loading.tsx';
+import { Notice } from '../ui/notice.tsx';
 import { Problem } from '../ui/problem.tsx';
 import { FilterBar } from './filter-bar.tsx';
 import { FleetSummary } from './fleet-summary.tsx';
 import { mergeChoices } from './run-filter.ts';
-import { arrangeRuns, sectionNames, type SectionRow } from './run-sections.ts';
-import { RunTable } from './run-table.tsx';
+import { RunList } from './run-list.tsx';
 import { SharedStalls } from './shared-stalls.tsx';
 import './overview.css';
 
@@ -52,8 +52,9 @@ export function OverviewPage(): ReactNode {
   const isFiltered = Object.values(filter).some(Boolean);
   const isEmpty = view?.runs.length === 0 && view.stuckCount === 0;
   const isFirstUse = isEmpty && !isFiltered;
-  const stuckCount = overview?.stuckCount ?? 0;
-  usePageTitle(stuckCount > 0 ? `${formatCount(stuckCount)} stuck · Overview` : 'Overview');
+  const allCounts = useStuckCounts();
+  const hidden = isFiltered && view ? describeCounts(countHidden(allCounts, view)) : '';
+  usePageTitle([describeCounts(allCounts), 'Overview'].filter(Boolean).join(' · '));
   useSeen();
 
   return (
@@ -73,7 +74,15 @@ export function OverviewPage(): ReactNode {
           />
         )
       )}
-      {overview && <SharedStalls stalls={overview.stalls} listed={overview.listedStall} />}
+      {hidden && (
+        <Notice hue="amber">
+          Hidden by these filters: <strong>{hidden}</strong>.{' '}
+          <Link to="/" className="rank-link">
+            Clear the filters
+          </Link>
+        </Notice>
+      )}
+      {overview && <SharedStalls overview={overview} />}
       {map && map.hosts.length > 1 && (
         <HostMapPanel
           map={map}
@@ -95,60 +104,20 @@ export function OverviewPage(): ReactNode {
         </Empty>
       )}
       {overview && (
-        <RunSections key={JSON.stringify([filter, overview.listedStall])} overview={overview} limit={limit}>
+        <RunList key={JSON.stringify([filter, overview.listedStall])} overview={overview} limit={limit}>
           {!isFiltered && principal.role !== 'user' && <SweepProblems />}
-        </RunSections>
+        </RunList>
       )}
       {runs && runs.length >= limit && (
         <footer className="run-list-footer">
           {limit < limits.listedRuns ? (
             <button type="button" className="button" onClick={() => setLimit(limit + PAGE_RUNS)}>
-              Show older runs
+              Show more runs
             </button>
           ) : (
-            <p className="faint">
-              These are the newest {formatCount(limit)} runs. Search to find an older one.
-            </p>
+            <p className="faint">Each list ends at {formatCount(limit)} runs. Search to find another.</p>
           )}
         </footer>
-      )}
-    </div>
-  );
-}
-
-interface RunSectionsProps {
-  overview: Overview;
-  limit: number;
-  /** They come after the stuck runs. */
-  children: ReactNode;
-}
-
-function RunSections({ overview, limit, children }: RunSectionsProps): ReactNode {
-  const { runs, idling } = overview;
-  const [frozen, setFrozen] = useState<SectionRow[] | null>(null);
-  const rows = arrangeRuns(runs, frozen, idling);
-  const isBehind = arrangeRuns(runs, null, idling).some(
-    ({ run, section }, index) => rows[index]?.run.id !== run.id || rows[index].section !== section,
-  );
-  return (
-    <div
-      className="run-sections"
-      onPointerEnter={() => setFrozen(rows)}
-      onPointerLeave={() => setFrozen(null)}
-    >
-      {sectionNames.map((name) => {
-        const members = rows.filter(({ section }) => section === name).map(({ run }) => run);
-        return (
-          <Fragment key={name}>
-            {members.length > 0 && (
-              <RunTable section={name} runs={members} overview={overview} limit={limit} />
-            )}
-            {name === 'Stuck' && children}
-          </Fragment>
-        );
-      })}
-      {isBehind && (
-        <output className="run-list-frozen">The list has changed. Move the pointer off it to see.</output>
       )}
     </div>
   );

@@ -15,42 +15,43 @@ import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { RunDuration } from '../run/run-duration.tsx';
 import { describeCoverage, describeOutcome, jobIdOf } from '../run/run-wording.ts';
-import { Badge } from '../ui/badge.tsx';
+import { Badge, type Look } from '../ui/badge.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Timestamp } from '../ui/timestamp.tsx';
 import { Panel } from '../ui/panel.tsx';
-import { Prose } from '../verdict/prose.tsx';
-import { verdictLook } from '../verdict/verdict-look.ts';
-import type { SectionName } from './run-sections.ts';
+import { useIsOutOfDate, useVerdictLook } from '../verdict/verdict-look.ts';
+import { VerdictSentence } from '../verdict/verdict-sentence.tsx';
+import { hasFinding, type SectionName, type SectionRow } from './run-sections.ts';
+
+const GONE: Look = { hue: 'grey', icon: 'clock', label: 'Moved' };
 
 interface RunTableProps {
   section: SectionName;
-  runs: RunListing[];
+  rows: SectionRow[];
   overview: Overview;
   /** How many rows it may have. */
   limit: number;
 }
 
-function describeCount({ section, runs, overview, limit }: RunTableProps): string {
-  const { stalls, listedStall, listedCount } = overview;
-  if (section === 'Live' && runs.length >= limit) return `the newest ${formatCount(limit)}`;
-  if (section !== 'Stuck') return formatCount(runs.length);
-  const which =
-    listedStall !== null
-      ? ' that are stuck together'
-      : stalls.length > 0
-        ? ' besides those that are stuck together'
-        : '';
-  return formatCount(listedCount) + which;
+/** With those that are beyond its rows. */
+function countOfSection({ section, rows, overview }: RunTableProps): number {
+  const { listedStall, listedCount, suspectCount } = overview;
+  const stuck = listedCount - (listedStall === null ? suspectCount : 0);
+  return Math.max(rows.length, section === 'Stuck' ? stuck : section === 'Suspect' ? suspectCount : 0);
+}
+
+function describeCount(props: RunTableProps): string {
+  const { section, rows, overview, limit } = props;
+  const count = formatCount(countOfSection(props));
+  if (section === 'Suspect') return `${count}, which may yet go on`;
+  if (section !== 'Stuck') return rows.length >= limit ? `the newest ${formatCount(limit)}` : count;
+  if (overview.listedStall !== null) return `${count} that are stuck together`;
+  return overview.stalls.length > 0 ? `${count} besides those that are stuck together` : count;
 }
 
 export function RunTable(props: RunTableProps): ReactNode {
-  const {
-    section,
-    runs,
-    overview: { idling, listedCount },
-    limit,
-  } = props;
+  const { section, rows, overview, limit } = props;
+  const unlisted = countOfSection(props) - rows.length;
   return (
     <Panel title={section} aside={<span className="faint figures">{describeCount(props)}</span>}>
       <table className="table run-table" aria-label={`${section} runs`}>
@@ -59,7 +60,6 @@ export function RunTable(props: RunTableProps): ReactNode {
             <th className="run-table-verdict">Verdict</th>
             <th className="run-table-run">Run</th>
             <th>Owner</th>
-            <th>Hosts</th>
             <th className="number run-table-ranks">Ranks</th>
             <th className="number">Efficiency</th>
             <th className="number">Started</th>
@@ -68,24 +68,38 @@ export function RunTable(props: RunTableProps): ReactNode {
           </tr>
         </thead>
         <tbody>
-          {runs.slice(0, limit).map((run) => (
-            <RunRow key={run.id} run={run} idling={section === 'Stuck' ? idling[run.id] : undefined} />
+          {rows.slice(0, limit).map((row) => (
+            <RunRow
+              key={row.run.id}
+              row={row}
+              idling={hasFinding(row) ? overview.idling[row.run.id] : undefined}
+            />
           ))}
         </tbody>
       </table>
-      {section === 'Stuck' && listedCount > limit && (
-        <p className="run-table-more faint small">These {formatCount(limit)} idle the most cores.</p>
+      {unlisted > 0 && (
+        <p className="run-table-more faint small">
+          These {formatCount(rows.length)} idle the most cores. The button at the end of the page shows more.
+        </p>
       )}
     </Panel>
   );
 }
 
-function RunRow({ run, idling }: { run: RunListing; idling: Idling | undefined }): ReactNode {
+function RunRow({
+  row: { run, isGone },
+  idling,
+}: {
+  row: SectionRow;
+  idling: Idling | undefined;
+}): ReactNode {
   const job = run.job ? describeJob(run.job) : jobIdOf(run);
+  const [look, isOutOfDate] = [useVerdictLook(run), useIsOutOfDate(run)];
+  const where = [run.hostlist && `On ${run.hostlist}`, job && `Job ${job}`].filter(Boolean).join(' · ');
   return (
-    <tr>
+    <tr data-gone={isGone}>
       <td className="run-table-verdict">
-        <Badge look={verdictLook(run)} />
+        <Badge look={isGone ? GONE : look} />
       </td>
       <th scope="row" className="run-table-run">
         <div className="run-table-name">
@@ -101,22 +115,21 @@ function RunRow({ run, idling }: { run: RunListing; idling: Idling | undefined }
           <code className="faint">{printable(formatCommand(run.command))}</code>
         </div>
         <p className="run-table-sentence">
-          <Prose text={run.verdict.sentence} />
+          <VerdictSentence run={run} />
+          {idling && <strong className="run-table-idling"> {describeIdling(idling)}.</strong>}
         </p>
-        {idling && <p className="run-table-job run-table-idling">{describeIdling(idling)}.</p>}
-        {job && <p className="run-table-job small">Job {printable(job)}</p>}
+        {where && <p className="run-table-where faint small">{printable(where)}</p>}
       </th>
-      <td>{printable(run.owner)}</td>
-      <td title={printable(run.hostlist)}>{printable(run.hostlist)}</td>
+      <td title={printable(run.owner)}>{printable(run.owner)}</td>
       <td className="number run-table-ranks">{describeCoverage(run)}</td>
       <EfficiencyCell run={run} />
-      <td className="number">
+      <td className="number run-table-started">
         <Timestamp at={run.startedAt} />
       </td>
       <td className="number">
         <RunDuration run={run} />
       </td>
-      <td className="run-table-outcome">{describeOutcome(run)}</td>
+      <td className="run-table-outcome">{describeOutcome(run, isOutOfDate)}</td>
     </tr>
   );
 }

@@ -1,18 +1,16 @@
-import { countOf, describeIdling, type SharedStall } from '@rankwatch/core';
+import { countOf, describeIdling } from '@rankwatch/core';
+import type { Overview } from '@rankwatch/hub';
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { Icon } from '../ui/icon.tsx';
 import { Prose } from '../verdict/prose.tsx';
 
-/** What many stuck jobs have in common. `listed` is the one whose jobs the list shows. */
-export function SharedStalls({
-  stalls,
-  listed,
-}: {
-  stalls: SharedStall[];
-  listed: string | null;
-}): ReactNode {
+/** What many stuck jobs have in common. */
+export function SharedStalls({ overview }: { overview: Overview }): ReactNode {
+  const { stalls, listedStall: listed, stuckCount } = overview;
   if (stalls.length === 0) return null;
+  const others = stalls.reduce((rest, { jobCount }) => rest - jobCount, stuckCount);
+  const back = others > 0 ? `List the ${countOf(others, 'other job')} with a finding` : 'Hide these jobs';
   return (
     <section className="panel shared-stalls" data-hue="red" aria-label="Stuck together">
       {stalls.map(({ key, sentence, nextStep, jobCount, idling }) => (
@@ -33,7 +31,7 @@ export function SharedStalls({
             resetScroll={false}
             className="button"
           >
-            {key === listed ? 'List the other stuck jobs' : `List these ${countOf(jobCount, 'job')}`}
+            {key === listed ? back : `List these ${countOf(jobCount, 'job')}`}
           </Link>
         </div>
       ))}

@@ -1,6 +1,6 @@
 import { ANY, describeDeath, printable, type RankDetail, type RankView } from '@rankwatch/core';
 import type { ReactNode } from 'react';
-import { useConnection } from '../hub/hub-client.ts';
+import { useConnection } from '../hub/connection.ts';
 import { Fact } from '../ui/fact.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Channels, Communicators } from './communication-sections.tsx';

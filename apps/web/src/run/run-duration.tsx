@@ -1,6 +1,6 @@
 import { formatDuration, type RunListing } from '@rankwatch/core';
 import { useEffect, useState, type ReactNode } from 'react';
-import { useConnection } from '../hub/hub-client.ts';
+import { useConnection } from '../hub/connection.ts';
 
 export function RunDuration({ run }: { run: RunListing }): ReactNode {
   if (run.endedAt !== null) return formatDuration(Math.max(0, run.endedAt - run.startedAt));

@@ -9,6 +9,7 @@ import {
   type RunPageView,
 } from '@rankwatch/core';
 import type { ReactNode } from 'react';
+import { LaunchFacts } from '../settings/launch-facts.tsx';
 import { Fact } from '../ui/fact.tsx';
 import { Timestamp } from '../ui/timestamp.tsx';
 import { Panel } from '../ui/panel.tsx';
@@ -37,6 +38,7 @@ export function RunFacts({ run }: { run: RunPageView }): ReactNode {
             <code>{printable(run.directory)}</code>
           </Fact>
         )}
+        <LaunchFacts run={run} />
         {run.job && (
           <Fact name="Job">
             {printable(describeJob(run.job))}

@@ -8,6 +8,7 @@ import { RunAgain } from '../actions/run-again.tsx';
 import { StopRun } from '../actions/stop-run.tsx';
 import { useSignedIn } from '../session/session-store.ts';
 import { Badge } from '../ui/badge.tsx';
+import { useIsOutOfDate } from '../verdict/verdict-look.ts';
 import { mayBeStopped } from './orders.ts';
 import { RunDuration } from './run-duration.tsx';
 import { describeOutcome, jobIdOf } from './run-wording.ts';
@@ -16,6 +17,7 @@ import { describeOutcome, jobIdOf } from './run-wording.ts';
 export function RunHeader({ run, shown }: { run: RunPageView; shown: RunPageView | undefined }): ReactNode {
   const { principal } = useSignedIn();
   const isEnding = isLive(run) && run.endedBy !== null && !run.isRecording;
+  const isOutOfDate = useIsOutOfDate(run);
   const jobId = jobIdOf(run);
   const isReal = !isExample(run.id);
   const mayAct = isReal && mayStop(principal, run.owner);
@@ -26,7 +28,7 @@ export function RunHeader({ run, shown }: { run: RunPageView; shown: RunPageView
         {!isReal && <Badge look={{ hue: 'grey', icon: 'clock', label: 'Recorded example' }} />}
         <p className="faint figures">
           {jobId && `Job ${printable(jobId)} · `}
-          <output aria-label="Outcome">{isEnding ? 'Stopping' : describeOutcome(run)}</output>
+          <output aria-label="Outcome">{isEnding ? 'Stopping' : describeOutcome(run, isOutOfDate)}</output>
           {run.status !== 'lost' && (run.endedAt !== null || !run.isRecording) && (
             <>
               {' · '}

@@ -1,4 +1,4 @@
-import { formatCount, isLive, type RunListing } from '@rankwatch/core';
+import { formatCount, isLive, statusLabels, type RunListing } from '@rankwatch/core';
 
 /** A job that is still in the queue has an id, but has not told the rest. */
 export function jobIdOf({ job, slurm }: RunListing): string | undefined {
@@ -14,18 +14,10 @@ export function describeCoverage({
   return `watched ${formatCount(watchedRanks)} of ${formatCount(worldSize)}`;
 }
 
-const OUTCOMES: Record<RunListing['status'], string> = {
-  pending: 'Pending',
-  running: 'Running',
-  lost: 'Contact lost',
-  finished: 'Finished',
-  failed: 'Failed',
-  aborted: 'Aborted',
-};
-
 type Ending = Pick<RunListing, 'status' | 'exitCode' | 'isRecording'>;
 
-export function describeOutcome({ status, exitCode, isRecording }: Ending): string {
+export function describeOutcome({ status, exitCode, isRecording }: Ending, isOutOfDate = false): string {
   if (isRecording && isLive({ status })) return 'Had not ended';
-  return exitCode ? `${OUTCOMES[status]}, exit ${exitCode}` : OUTCOMES[status];
+  if (isOutOfDate) return `Was ${status}`;
+  return exitCode ? `${statusLabels[status]}, exit ${exitCode}` : statusLabels[status];
 }

@@ -2,6 +2,7 @@ import { messageOf, type SignInMethods } from '@rankwatch/core';
 import { createContext, use } from 'react';
 import { create } from 'zustand';
 import { onSettingChangedElsewhere, readSetting, writeSetting } from '../app/settings.ts';
+import { ANSWER_WITHIN_MS, ASK_AGAIN_AFTER_MS } from '../hub/connection.ts';
 import { connectToHub, failureOf, type HubClient, type Principal } from '../hub/hub-client.ts';
 import {
   endSession,
@@ -13,7 +14,6 @@ import {
 } from './sign-in-calls.ts';
 import { readFromTab, writeToTab } from './tab-storage.ts';
 
-const ASK_AGAIN_AFTER_MS = 2000;
 /** More would be a loop, as behind a proxy that names the user on requests but not on websockets. */
 const RENEWALS_A_MINUTE = 3;
 
@@ -86,7 +86,9 @@ function connect(credential: Credential): void {
 
 async function identify(client: HubClient, credential: Credential): Promise<void> {
   try {
-    const principal = await client.api.session.whoami.query();
+    const principal = await client.api.session.whoami.query(undefined, {
+      signal: AbortSignal.timeout(ANSWER_WITHIN_MS),
+    });
     if (client !== current?.client) return;
     writeSetting('token', [credential.method, credential.token].join(' ').trim());
     useSession.setState({ ...client, status: 'signed-in', principal }, true);

@@ -1,14 +1,15 @@
 /** The hub's routes for signing in and out. Each rejects with a sentence for the reader. */
 import { SIGN_IN_CALLBACK, signInMethodsSchema, TOKEN_HEADER, type SignInMethods } from '@rankwatch/core';
 import { baseUrl } from '../app/base-url.ts';
+import { SILENT_AFTER_MS } from '../hub/connection.ts';
 import { isTurnedAwayByProxy } from '../hub/hub-client.ts';
 import { readFromTab, writeToTab } from './tab-storage.ts';
 
 /** Above the hub's own waits for a provider. */
 const TIMEOUT_MS = 35_000;
 
-async function call(route: string, options: RequestInit): Promise<unknown> {
-  const signal = AbortSignal.timeout(TIMEOUT_MS);
+async function call(route: string, options: RequestInit, timeoutMs = TIMEOUT_MS): Promise<unknown> {
+  const signal = AbortSignal.timeout(timeoutMs);
   const response = await fetch(baseUrl + route, { ...options, redirect: 'manual', signal }).catch(() => {});
   if (response && isTurnedAwayByProxy(response))
     throw new Error('The portal in front of the hub asks you to sign in again. Reload this page.');
@@ -30,7 +31,7 @@ const post = (route: string, input = {}, headers = {}): Promise<unknown> =>
   });
 
 export const fetchMethods = async (): Promise<SignInMethods> =>
-  signInMethodsSchema.parse(await call('/sign-in/methods', {}));
+  signInMethodsSchema.parse(await call('/sign-in/methods', {}, SILENT_AFTER_MS));
 
 export const fetchPortalToken = async (): Promise<string> => textIn(await post('/sign-in/portal'), 'token');
 

@@ -1,14 +1,49 @@
+import type { SignInMethods } from '@rankwatch/core';
 import { useEffect, useState, type ReactNode } from 'react';
 import { usePageTitle } from '../app/page-title.ts';
+import { ASK_AGAIN_AFTER_MS } from '../hub/connection.ts';
 import { Notice } from '../ui/notice.tsx';
 import { loadMethods, signIn, signInBy, useSignInMethods } from './session-store.ts';
 import './session.css';
+
+/** Asks for the ways in until the hub has answered. It is false while that does not. */
+function useLoadedMethods(): boolean {
+  const [failures, setFailures] = useState(0);
+  const [isAnswered, setAnswered] = useState(true);
+  useEffect(() => {
+    async function ask(): Promise<void> {
+      const methods = await loadMethods();
+      setAnswered(methods !== undefined);
+      if (!methods) setFailures(failures + 1);
+    }
+    const timer = setTimeout(() => void ask(), failures > 0 ? ASK_AGAIN_AFTER_MS : 0);
+    return () => clearTimeout(timer);
+  }, [failures]);
+  return isAnswered;
+}
+
+function WhereToGetLink({ command }: { command: SignInMethods['command'] }): ReactNode {
+  if (command === 'up')
+    return (
+      <>
+        Open or paste the link that <code>rankwatch up</code> printed.
+      </>
+    );
+  if (command === 'hub')
+    return (
+      <>
+        Paste a token from the hub’s administrator, or the link that <code>rankwatch login</code> prints on
+        the cluster.
+      </>
+    );
+  return 'Open or paste the link that rankwatch printed, or a token.';
+}
 
 export function SignInPage({ problem }: { problem: string | null }): ReactNode {
   const [text, setText] = useState('');
   const { methods } = useSignInMethods();
   const hasOtherWay = Boolean(methods?.oidc ?? methods?.portal);
-  useEffect(() => void loadMethods(), []);
+  const isAnswered = useLoadedMethods();
   usePageTitle('Sign in');
   return (
     <div className="sign-in">
@@ -25,12 +60,14 @@ export function SignInPage({ problem }: { problem: string | null }): ReactNode {
           {hasOtherWay ? (
             'Use your account at this site.'
           ) : (
-            <>
-              Open or paste the link from <code>rankwatch up</code>, or on a cluster from{' '}
-              <code>rankwatch login</code>.
-            </>
+            <WhereToGetLink command={methods?.command ?? null} />
           )}
         </p>
+        {!isAnswered && (
+          <Notice hue="amber" role="alert">
+            The hub does not answer. This page keeps trying.
+          </Notice>
+        )}
         {problem && (
           <Notice hue="red" role="alert">
             {problem}

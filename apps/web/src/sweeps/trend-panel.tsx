@@ -3,6 +3,7 @@ import { isUnderWay, type SweepRun } from '@rankwatch/core/sweeps';
 import { useSearch } from '@tanstack/react-router';
 import { lazy, useEffect, useRef, type ReactNode } from 'react';
 import { useLiveView } from '../hub/use-live-view.ts';
+import { importLate } from '../hub/import-late.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { LazyChart } from '../ui/lazy-chart.tsx';
 import { Loading } from '../ui/loading.tsx';
@@ -11,7 +12,9 @@ import { Problem } from '../ui/problem.tsx';
 import type { Point } from './chosen-point.ts';
 import { TrendFacts } from './trend-facts.tsx';
 
-const TrendChart = lazy(async () => ({ default: (await import('./trend-chart.tsx')).TrendChart }));
+const TrendChart = lazy(async () => ({
+  default: (await importLate(() => import('./trend-chart.tsx'))).TrendChart,
+}));
 
 /** `run` is the one on show. A point that the address names is scrolled to. */
 export function TrendPanel({

@@ -2,8 +2,8 @@ import type { PackedAdvisory, Finding, RunPageView } from '@rankwatch/core';
 import type { ReactNode } from 'react';
 import { Icon } from '../ui/icon.tsx';
 import { AdvisoryLabels, FindingBody, FindingLabels } from './finding-parts.tsx';
-import { Prose } from './prose.tsx';
-import { verdictLook } from './verdict-look.ts';
+import { useVerdictLook } from './verdict-look.ts';
+import { VerdictSentence } from './verdict-sentence.tsx';
 import './verdict.css';
 
 interface VerdictCardProps {
@@ -15,7 +15,7 @@ interface VerdictCardProps {
 
 /** What is wrong, who is at fault and what to do. */
 export function VerdictCard({ run, finding, advisory }: VerdictCardProps): ReactNode {
-  const look = verdictLook(run);
+  const look = useVerdictLook(run);
   return (
     <section className="panel verdict" data-hue={look.hue} aria-label="Verdict">
       <header>
@@ -29,7 +29,7 @@ export function VerdictCard({ run, finding, advisory }: VerdictCardProps): React
         </div>
         {/* Only a finding is worth interrupting a screen reader for. */}
         <h2 className="verdict-sentence" aria-live={finding ? 'polite' : 'off'}>
-          <Prose text={run.verdict.sentence} />
+          <VerdictSentence run={run} />
         </h2>
       </header>
       {finding && <FindingBody run={run} finding={finding} />}

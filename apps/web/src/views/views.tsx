@@ -3,6 +3,7 @@ import { Link } from '@tanstack/react-router';
 import { lazy, type ReactNode } from 'react';
 import { Callbacks } from '../callbacks/callbacks.tsx';
 import { Connections } from '../connections/connections.tsx';
+import { importLate } from '../hub/import-late.ts';
 import { useKeys } from '../keys/use-key.ts';
 import { OutputView } from '../output/output-view.tsx';
 import { Queues } from '../queues/queues.tsx';
@@ -17,9 +18,13 @@ import { citedViews, fittingView, viewsOf } from './view-choice.ts';
 import { VIEWS_ID, viewTitles, type ViewName } from './view-names.ts';
 import './views.css';
 
-const Results = lazy(async () => ({ default: (await import('../bench/results-view.tsx')).ResultsView }));
-const Waits = lazy(async () => ({ default: (await import('../waits/waits.tsx')).Waits }));
-const TimeUse = lazy(async () => ({ default: (await import('../time-use/time-use.tsx')).TimeUse }));
+const Results = lazy(async () => ({
+  default: (await importLate(() => import('../bench/results-view.tsx'))).ResultsView,
+}));
+const Waits = lazy(async () => ({ default: (await importLate(() => import('../waits/waits.tsx'))).Waits }));
+const TimeUse = lazy(async () => ({
+  default: (await importLate(() => import('../time-use/time-use.tsx'))).TimeUse,
+}));
 
 interface ViewProps {
   /** At the time cursor. */
