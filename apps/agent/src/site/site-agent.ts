@@ -1,4 +1,4 @@
-/** The agent that watches every user's ranks on one host. docs/site.md says what it trusts. */
+/** The agent that watches every user's ranks on one host. docs/security.md says what it trusts. */
 import { closeSync, rmSync, writeSync } from 'node:fs';
 import { formatCount, limits, messageOf, RankwatchError, type RollOut } from '@rankwatch/core';
 import {

@@ -1,4 +1,4 @@
-/** The runs of site agents, which the hub coordinates. docs/site.md says what it trusts of them. */
+/** The runs of site agents, which the hub coordinates. docs/security.md says what it trusts of them. */
 import path from 'node:path';
 import {
   Coordinator,
