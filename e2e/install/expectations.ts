@@ -1,8 +1,9 @@
 /** What any installation must do. */
+import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { runScript } from '../support/front.ts';
 import { compileCase, endsAtOnce, launch, openMpi } from '../support/mpi.ts';
@@ -61,6 +62,28 @@ export async function expectDashboardServed(sandbox: Sandbox) {
     expect(response.status, asset.href).toBe(200);
   }
   expect(await hub.command.kill('SIGTERM')).toBe(0);
+}
+
+/** Shells look for them below a `share` folder, and the command prints the same. */
+export function expectCompletions(packageFolder: string, command: string) {
+  const files = {
+    bash: 'bash-completion/completions/rankwatch',
+    zsh: 'zsh/site-functions/_rankwatch',
+    fish: 'fish/vendor_completions.d/rankwatch.fish',
+  };
+  for (const [shell, file] of Object.entries(files)) {
+    const script = readFileSync(join(packageFolder, 'share', file), 'utf8');
+    expect(script).toContain('abort-on');
+    expect(execFileSync(command, ['completion', shell], { encoding: 'utf8' })).toBe(script);
+  }
+}
+
+/** man looks beside each folder of the PATH. */
+export function expectManPageFound(command: string) {
+  const env = { PATH: `${dirname(command)}:/usr/bin:/bin` };
+  expect(execFileSync('man', ['--where', 'rankwatch'], { env, encoding: 'utf8' })).toContain(
+    join(command, '../..'),
+  );
 }
 
 export function expectLicences(packageFolder: string) {

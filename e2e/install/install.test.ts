@@ -6,9 +6,11 @@ import { openMpi } from '../support/mpi.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { requireTools } from '../support/tools.ts';
 import {
+  expectCompletions,
   expectDashboardServed,
   expectDeadlockFound,
   expectLicences,
+  expectManPageFound,
   expectStartedByFront,
   expectWholeProbe,
   temporaryFolder,
@@ -34,7 +36,7 @@ const WAYS = [
 
 for (const { way, source, install } of WAYS) {
   test(`installed ${way}, it finds a deadlock and serves the dashboard`, async ({ skip }) => {
-    requireTools(skip, 'git', ...openMpi.tools);
+    requireTools(skip, 'git', 'manpath', ...openMpi.tools);
     const installed = await install(await source(), await temporaryFolder());
     const sandbox = new Sandbox([installed.command]);
     onTestFinished(() => sandbox.close());
@@ -44,6 +46,8 @@ for (const { way, source, install } of WAYS) {
     await expectStartedByFront(sandbox, installed.command);
     expectWholeProbe(installed.packageFolder);
     expectLicences(installed.packageFolder);
+    expectCompletions(installed.packageFolder, installed.command);
+    if (install === installGlobally) expectManPageFound(installed.command);
   });
 }
 

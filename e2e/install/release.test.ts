@@ -7,9 +7,11 @@ import { openMpi } from '../support/mpi.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { requireTools } from '../support/tools.ts';
 import {
+  expectCompletions,
   expectDashboardServed,
   expectDeadlockFound,
   expectLicences,
+  expectManPageFound,
   expectStartedByFront,
   expectWholeProbe,
   temporaryFolder,
@@ -26,7 +28,15 @@ function sandboxOf(command: string[]): Sandbox {
 test('the archive runs from a read-only folder, by its modulefile, offline, and on glibc 2.28', async ({
   skip,
 }) => {
-  requireTools(skip, join(tools, 'bin/node'), '/etc/profile.d/modules.sh', 'unshare', 'ip', ...openMpi.tools);
+  requireTools(
+    skip,
+    join(tools, 'bin/node'),
+    '/etc/profile.d/modules.sh',
+    'unshare',
+    'ip',
+    'manpath',
+    ...openMpi.tools,
+  );
   const [out, shared, modules] = [await temporaryFolder(), await temporaryFolder(), await temporaryFolder()];
   const archive = execFileSync(join(import.meta.dirname, '../../scripts/release'), [out], {
     encoding: 'utf8',
@@ -41,6 +51,8 @@ test('the archive runs from a read-only folder, by its modulefile, offline, and 
   expect(readdirSync(join(home, 'dist/py-spy/licenses'))).toContain('py-spy');
   expectWholeProbe(home);
   const command = join(home, 'bin/rankwatch');
+  expectCompletions(home, command);
+  expectManPageFound(command);
   await expectDashboardServed(sandboxOf([command]));
   await expectStartedByFront(sandboxOf([command]), command);
 

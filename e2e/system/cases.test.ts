@@ -15,6 +15,7 @@ describe.for([openMpi, mpich, openMpi5, mpich5])('under $name', (mpi) => {
     requireTools(skip, ...placed.tools, mpi.mpifort);
     const job = launch(placed, ranks, compileCase(mpi, file, sandbox.folder));
     const { status, report, stderr } = await sandbox.watch(job, [
+      '--quiet',
       '--stall-after',
       '3s',
       '--abort-on',
@@ -31,6 +32,8 @@ describe.for([openMpi, mpich, openMpi5, mpich5])('under $name', (mpi) => {
     });
     expectHang(hang, report.findings);
     expectOnOneScreen(stderr, report.findings[0]!);
+    expect(stderr).toContain(`rankwatch: run ${report.run}: aborted, with `);
+    expect(stderr).not.toContain('dashboard: ');
     expect(sandbox.processes()).toEqual([]);
     expect(sandbox.segments()).toEqual([]);
   });
@@ -40,9 +43,19 @@ describe.for([openMpi, mpich, openMpi5, mpich5])('under $name', (mpi) => {
     async ({ file, ranks }, { sandbox, skip }) => {
       requireTools(skip, ...mpi.tools);
       const job = launch(mpi, ranks, compileCase(mpi, file, sandbox.folder));
-      const { status, report } = await sandbox.watch(job, ['--stall-after', '3s', '--abort-on', 'proven']);
+      const { status, report, stderr } = await sandbox.watch(job, [
+        '--quiet',
+        '--stall-after',
+        '3s',
+        '--abort-on',
+        'proven',
+      ]);
 
       expect(status).toBe(0);
+      // A suspicion that was withdrawn is all that a healthy job may print with --quiet.
+      expect(stderr.includes('rankwatch'), stderr).toBe(
+        report.findings.length + report.advisories.length > 0,
+      );
       expect(report).toMatchObject({
         outcome: 'finished',
         exitCode: 0,

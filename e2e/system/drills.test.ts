@@ -127,10 +127,11 @@ describe.for([
     expect(await sandbox.json<Report>('open', 'run.rankwatch')).toEqual(sandbox.report());
   });
 
-  test('gets none without its fault', async ({ sandbox }) => {
-    const drill = sandbox.rankwatch(['drill', name, '--no-fault', '--report', sandbox.reportFile]);
+  test('gets none without its fault, and then prints nothing with --quiet', async ({ sandbox }) => {
+    const drill = sandbox.rankwatch(['drill', name, '--no-fault', '-q', '--report', sandbox.reportFile]);
 
     expect(await drill.exited, drill.stderr).toBe(0);
+    expect(drill.stderr).toBe('');
     expect(sandbox.report()).toMatchObject({ outcome: 'finished', findings: [] });
   });
 });

@@ -223,11 +223,12 @@ describe.concurrent('the job runs, and one line says that it is unwatched,', () 
 
   test('without Node, after every option that --help lists', async ({ sandbox }) => {
     const help = await runScript(sandbox, '"$@"', [frontCommand, 'watch', '--help']);
-    const options = [...help.stdout.matchAll(/^ {2}(--[\w-]+)( <)?/gm)].flatMap(([, name, takesValue]) =>
-      takesValue ? [name!, 'value', `${name}=value`] : [name!],
+    const options = [...help.stdout.matchAll(/^ {2}(?!-h)(?:(-\w), )?(--[\w-]+)( <)?/gm)].flatMap(
+      ([, short, name, takesValue]) =>
+        takesValue ? [name!, 'value', `${name}=value`] : [name!, short ?? name!],
     );
 
-    expect(options).toEqual(expect.arrayContaining(['--no-stacks', '--hub=value']));
+    expect(options).toEqual(expect.arrayContaining(['--no-stacks', '-q', '--hub=value']));
     expect(
       await runScript(sandbox, `PATH=/nowhere; ${JOB}`, [frontCommand, 'watch', ...options]),
     ).toMatchObject(unwatched);

@@ -23,7 +23,7 @@ Its tools come from conda-forge, with micromamba. RANKWATCH_GZIP_LEVEL=1 makes a
 
 Example: tar -xf "$(scripts/release)" -C /shared/apps`;
 
-const COPIED = ['bin', 'deploy', 'docs', 'examples', 'LICENSE', 'package.json', 'README.md'];
+const COPIED = ['bin', 'deploy', 'docs', 'examples', 'LICENSE', 'package.json', 'README.md', 'share'];
 
 await runScript(async ([folder = scratch, ...rest]) => {
   if ([folder, ...rest].includes('--help')) return console.log(HELP);

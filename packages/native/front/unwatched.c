@@ -14,7 +14,8 @@
 
 /* Node parses the options. These serve only to find the command without it, and a test holds them to --help.
  */
-static const char *const flags[] = {"--capture-output", "--no-stacks", "--with-source", NULL};
+static const char *const flags[] = {"--capture-output", "--no-stacks", "--with-source",
+                                    "--quiet",          "-q",          NULL};
 static const char *const options_with_value[] = {
     "--stall-after", "--abort-on", "--hosts",     "--hostfile", "--rsh", "--report",
     "--save",        "--hub",      "--libraries", "--own-code", NULL,

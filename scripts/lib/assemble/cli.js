@@ -1,4 +1,4 @@
-/** Bundles the command, with the hub and the agent, into dist/main.js and its chunks. */
+/** Bundles the command, with the hub and the agent, into dist/main.js and its chunks. It then writes its man page and completion scripts into share/. */
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { dist, root } from '../checkout.js';
@@ -21,6 +21,9 @@ export async function buildCli(staging) {
   writeCodeCaches(process.execPath, staging);
   const copied = copyAddons(join(staging, 'node_modules'));
   publish(staging, dist, (name) => /\.(c?js|cache)$/.test(name));
+  run(process.execPath, [join(dist, 'main.js'), 'man', '--install', join(root, 'share')], {
+    stdio: ['ignore', 'ignore', 'inherit'],
+  });
   return [...bundled, ...copied];
 }
 

@@ -11,7 +11,7 @@ import {
   type BenchResult,
   type EngineComparison,
 } from '@rankwatch/core';
-import { print, printJson, say } from '../output/say.ts';
+import { inform, print, printJson, say } from '../output/say.ts';
 import { INTERRUPTED_STATUS, stopOnInterrupt } from '../runtime/signals.ts';
 import { followToEnd, type BenchSession } from './show-progress.ts';
 
@@ -37,12 +37,12 @@ export async function showComparison({ first, second }: ComparisonRuns, json: bo
     const session = await start();
     current = session;
     try {
-      if (engine !== undefined) say(`running on ${engine}`);
+      if (engine !== undefined) inform(`running on ${engine}`);
       if (wasInterrupted()) await session.stop();
       const { result, run: view } = await followToEnd(session, () => {});
       const own = result && engineRunOf(result);
       // The verdict of the core's run is the comparison's, which comes last.
-      say(
+      (own?.outcome === 'passed' ? inform : say)(
         `run ${view.id}: ${result?.onMpi ? (own?.failure ?? `The core's run ${own?.outcome === 'passed' ? 'finished' : 'was stopped'}.`) : (result?.failure ?? view.verdict.sentence)}`,
       );
       return result;

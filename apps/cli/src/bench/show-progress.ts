@@ -9,7 +9,7 @@ import {
   type BenchResult,
   type RunView,
 } from '@rankwatch/core';
-import { print, printJson, say } from '../output/say.ts';
+import { inform, print, printJson, say } from '../output/say.ts';
 import { INTERRUPTED_STATUS, stopOnInterrupt } from '../runtime/signals.ts';
 import { showProgress } from './progress-line.ts';
 
@@ -40,7 +40,8 @@ async function showToEnd(session: BenchSession, json: boolean): Promise<boolean>
   const newLines = createBenchTable();
   const { result, run } = await followToEnd(session, (growing) => void (json || print(...newLines(growing))));
   if (result) tellEnd(result, json);
-  say(`run ${run.id}: ${result?.failure ?? run.verdict.sentence}`);
+  const isWell = !result?.failure && run.verdict.tone === 'healthy';
+  (isWell ? inform : say)(`run ${run.id}: ${result?.failure ?? run.verdict.sentence}`);
   return run.status === 'finished';
 }
 

@@ -10,65 +10,84 @@ import {
   parseSizes,
   transportChoices,
 } from '@rankwatch/core';
-import { Argument, Option, type Command } from 'commander';
+import { Argument, Option } from 'commander';
+import type { Command } from './command.ts';
 import {
   addHostOptions,
   addSlurmOptions,
   count,
-  example,
   hubOption,
   jsonOption,
+  lazily,
   parsedBy,
+  quietOption,
   repeated,
   rshOption,
+  saveOption,
   stallDuration,
-  lazily,
 } from './options.ts';
-
-const LIST = benchmarkNames.map((name) => `  ${name.padEnd(14)}${benchmarks[name].about}`).join('\n');
+import { INTERRUPTED, WRONG_USAGE } from './topics.ts';
 
 export function addBench(program: Command): void {
   const bench = program.command('bench');
-  addHostOptions(bench, "where to run (default: here; for mpi and both, an allocation's nodes)")
+  addHostOptions(
+    bench,
+    "run on these hosts; without it, the core runs here, and MPI on a Slurm allocation's nodes",
+  )
     .addOption(rshOption())
-    .description('measure a fabric with the transport core, which needs no MPI, or with your MPI')
-    .addArgument(new Argument('<name>', 'the benchmark').choices(benchmarkNames))
-    .option('--np <ranks>', 'how many ranks (default: 2, or one a host)', count)
+    .about(
+      'measure the latency and bandwidth of a network',
+      "By default it uses rankwatch's own transport, the core, which needs no MPI. Options marked core, mpi, pairs or collectives apply only there.",
+    )
+    .addArgument(new Argument('<name>', 'one of the benchmarks below').choices(benchmarkNames))
+    .option('--np <ranks>', 'how many ranks (default: 2, or one for each host)', count)
     .addOption(
       new Option(
         '--engine <engine>',
-        'mpi builds with RANKWATCH_MPICC, or mpicc; both compares the two (default: core)',
+        'measure with the core, with your MPI, or with both to compare them (default: core)',
       ).choices([...engines, 'both']),
     )
-    .option('--mpi <installation>', "mpi: its folder, or its modules as 'module:gcc openmpi'")
+    .option('--mpi <installation>', "mpi: which MPI to use, as its folder or as `'module:gcc openmpi'`")
     .addOption(
       new Option(
         '--transport <transport>',
-        'one for all ranks, or inside+between hosts (default: shm+tcp; for mpi across hosts, auto)',
+        'how messages travel; A+B uses A inside a host and B between hosts (default: shm+tcp, or auto for mpi across hosts)',
       ).choices(transportChoices),
     )
     .option('--provider <name>', "libfabric's provider, such as verbs, efa, cxi or tcp")
     .option('--device <name>', 'the network interface, or the libfabric domain')
-    .option('--sizes <list>', 'such as 8,8K or 1:4M, which doubles', parsedBy(parseSizes))
-    .option('--validate', 'check every byte, outside the timing')
-    .option('--iterations <number>', "for each size (default: OSU's)", count)
-    .option('--warmup <number>', "iterations that are not timed (default: OSU's)", count)
+    .option(
+      '--sizes <list>',
+      'the message sizes: a list such as 8,8K, or 1:4M for every doubling from 1 to 4M',
+      parsedBy(parseSizes),
+    )
+    .option('--validate', 'check every byte that arrives; the check is not timed')
+    .option(
+      '--iterations <number>',
+      'timed iterations for each size (default: as in the OSU benchmarks)',
+      count,
+    )
+    .option('--warmup <number>', 'iterations that are not timed (default: as in the OSU benchmarks)', count)
     .option('--window <number>', 'messages in flight at once (default: 64)', count)
     .option(
       '--compute <duration>',
-      'collectives: compute for so long before each iteration',
+      'collectives: compute this long before each iteration',
       parsedBy(parseDuration),
     )
-    .option('--sleep <duration>', 'collectives: the same, but asleep', parsedBy(parseDuration))
-    .option('--no-pin', 'leave the ranks to the scheduler')
+    .option(
+      '--sleep <duration>',
+      'collectives: sleep this long before each iteration',
+      parsedBy(parseDuration),
+    )
+    .option('--no-pin', 'do not bind the ranks to processors')
     .option('--eager-limit <size>', 'core: the largest message that goes in one piece', parsedBy(parseSize))
     .option('--rendezvous-above <size>', 'core: larger messages wait for their receive', parsedBy(parseSize))
     .option('--preconnect', 'core: connect every pair of ranks up front')
-    .option('--thread-safe', 'core: take its lock in every call')
-    .option('--no-single-copy', 'core: pass large messages through buffers in between')
+    .option('--thread-safe', 'core: take a lock in every call, as a threaded library would')
+    .option('--no-single-copy', 'core: copy large messages through intermediate buffers')
     .option(
       '--timeout <duration>',
-      'core: fail any wait this long (default: 2m; for pairs, 10s)',
+      'core: fail a wait that lasts this long (default: 2m; for pairs, 10s)',
       parsedBy(parseDuration),
     )
     .option(
@@ -76,27 +95,43 @@ export function addBench(program: Command): void {
       'suspect a rank that completes nothing for this long (default: 30s)',
       stallDuration,
     )
-    .option('--env <NAME=value>', 'a setting of UCX, libfabric or MPI; repeat for more', repeated)
+    .option('--env <NAME=value>', 'set a variable of UCX, libfabric or MPI; repeat for more', repeated)
     .addOption(new Option('--drill <name>', "core: give some ranks that drill's fault").choices(drillNames))
     .option(
       '--drill-above <size>',
-      'where the size-boundary drill starts to lose messages (default: 8K)',
+      'the size above which the size-boundary drill loses messages (default: 8K)',
       parsedBy(parseSize),
     )
-    .option('--share-hosts', 'run even where another benchmark runs')
+    .option('--share-hosts', 'run even on hosts where another benchmark is running')
     .option(
       '--max-latency <latency>',
-      'pairs: fail the hosts of slower pairs, such as 2.5us',
+      'pairs: fail the hosts of pairs with a higher latency, such as 2.5us',
       parsedBy(parseLatency),
     )
-    .option('--min-bandwidth <rate>', 'pairs: the same, such as 11GB/s or 90Gb/s', parsedBy(parseBandwidth));
+    .option(
+      '--min-bandwidth <rate>',
+      'pairs: fail the hosts of pairs with less bandwidth, such as 11GB/s or 90Gb/s',
+      parsedBy(parseBandwidth),
+    );
   addSlurmOptions(bench)
     .addOption(jsonOption())
-    .option('--save <file>', 'write a recording, for `rankwatch open`')
+    .addOption(quietOption())
+    .addOption(saveOption())
     .addOption(hubOption())
-    .addHelpText(
-      'after',
-      `\nBenchmarks:\n${LIST}\n${example('rankwatch bench latency --transport tcp --sizes 1:64K --validate', "rankwatch bench pairs --hosts 'n[01-16]' --max-latency 3us --provider verbs", 'rankwatch bench latency --engine both --hosts n01,n02')}`,
+    .list(
+      'Benchmarks',
+      benchmarkNames.map((name) => [name, benchmarks[name].about]),
+    )
+    .exits(
+      ['0', 'every row was measured'],
+      ['1', 'a rank, a pair or a host failed, somebody stopped the run, or a host is busy'],
+      WRONG_USAGE,
+      INTERRUPTED,
+    )
+    .example(
+      'rankwatch bench latency --transport tcp --sizes 1:64K --validate',
+      "rankwatch bench pairs --hosts 'n[01-16]' --max-latency 3us --provider verbs",
+      'rankwatch bench latency --engine both --hosts n01,n02',
     )
     .action(lazily(() => import('../commands/bench.ts'), 'bench'));
 }

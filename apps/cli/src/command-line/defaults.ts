@@ -2,6 +2,7 @@
 import { messageOf, parseSwitch, RankwatchError } from '@rankwatch/core';
 import type { Field } from '@rankwatch/core/config';
 import type { Command, Option } from 'commander';
+import type { Topic } from '../manual/outline.ts';
 import { say } from '../output/say.ts';
 import { findConfigFiles } from '../runtime/config-files.ts';
 
@@ -9,6 +10,20 @@ import { findConfigFiles } from '../runtime/config-files.ts';
 const CONFIGURABLE = ['watch', 'agent', 'hub', 'up'];
 /** Every command that has one of these options takes a default for it. */
 const COMMON = ['hub', 'libraries', 'own-code'];
+
+const listed = (names: string[]): string => names.map((name) => `\`${name}\``).join(', ');
+
+export const DEFAULTS_TOPIC: Topic = {
+  title: 'Defaults for options',
+  paragraphs: [
+    `Every option of the commands ${listed(CONFIGURABLE)} can be given a default. So can these options of any command: ${listed(COMMON.map((name) => `--${name}`))}.`,
+    'An option that is not on the command line is looked for in a variable, then in `~/.config/rankwatch/config.yaml` (or below `XDG_CONFIG_HOME`), then in `/etc/rankwatch/config.yaml`. The variable has the name of the option: `RANKWATCH_STALL_AFTER=5m` for `--stall-after 5m`, and `RANKWATCH_STACKS=false` for `--no-stacks`.',
+    'In a file, each of those commands has a section. The options of `watch`, and those for any command, can also stand at the top. A hub also reads the sections `site`, `sign-in` and `notifications`, each from the first file that has it.',
+    'A mistake in a file is reported with its line, and ends the command. Only `watch` warns and runs the job anyway. A file can have 262,144 characters, its aliases can stand for as many, and it can nest 64 deep.',
+  ],
+  terms: [],
+  sample: 'watch:\n  stall-after: 5m\n  abort-on: proven\n  stacks: false\nagent:\n  hub: https://head:7420',
+};
 
 const nameOf = ({ long = '' }: Option): string => long.replace(/^--(no-)?/, '');
 const namesOf = ({ options }: Command): string[] => options.map(nameOf);

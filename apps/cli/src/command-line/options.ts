@@ -8,19 +8,17 @@ import {
   runIdSchema,
   splitCommand,
 } from '@rankwatch/core';
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
+import type { Command } from './command.ts';
 import { readHosts, readHostfile } from './hosts.ts';
 
 /** Anything shorter is below what sampling can tell from an ordinary wait. */
 const SHORTEST_STALL_MS = 100;
 
-export const example = (...lines: string[]): string =>
-  `\nExample:\n${lines.map((line) => `  ${line}`).join('\n')}`;
-
 export const hubOption = (): Option =>
   new Option(
     '--hub <url>',
-    'the hub to use, with RANKWATCH_TOKEN (default: the one that you run here)',
+    'use this hub, with the token in RANKWATCH_TOKEN (default: the hub that you run on this host)',
   ).argParser(hubUrl);
 
 export function parsedBy<Value>(parse: (text: string) => Value): (text: string) => Value {
@@ -66,6 +64,15 @@ export const repeated = (value: string, earlier: string[] = []): string[] => [..
 
 export const jsonOption = (): Option => new Option('--json', 'write only JSON to stdout');
 
+export const quietOption = (): Option =>
+  new Option(
+    '-q, --quiet',
+    "print no progress, links or summaries; findings, advisories, warnings, errors, results and a job's own output stay",
+  );
+
+export const saveOption = (): Option =>
+  new Option('--save <file>', 'write a recording of the run, for `rankwatch open`');
+
 export const dataDirOption = (): Option =>
   new Option(
     '--data-dir <folder>',
@@ -73,25 +80,27 @@ export const dataDirOption = (): Option =>
   );
 
 export const portOption = (usual: string): Option =>
-  new Option('--port <number>', `0 picks a free one (default: ${usual})`).argParser(wholeNumber(0, 65_535));
+  new Option('--port <number>', `listen on this port; 0 picks a free one (default: ${usual})`).argParser(
+    wholeNumber(0, 65_535),
+  );
 
 export const noOpenOption = (): Option => new Option('--no-open', 'do not open a browser');
 
 export const stallOption = (): Option =>
   new Option(
     '--stall-after <duration>',
-    'suspect a rank that others wait on after it has completed nothing for this long',
+    'suspect a rank once others wait for it and it has completed no MPI call for this long',
   )
     .argParser(stallDuration)
     .default(60_000, '60s');
 
 export const abortOption = (): Option =>
-  new Option('--abort-on <finding>', 'end the job, and exit 124, on such a finding')
+  new Option('--abort-on <finding>', 'end the job on a proven finding, or on any finding')
     .choices(abortChoices)
     .default('never');
 
 export const rshOption = (): Option =>
-  new Option('--rsh <command>', 'what starts the agents of --hosts (default: ssh)').argParser(
+  new Option('--rsh <command>', 'the command that starts the agents on --hosts (default: ssh)').argParser(
     parsedBy((text) => {
       if (splitCommand(text).length === 0) throw new Error('It must be a command.');
       return splitCommand(text);
@@ -104,18 +113,22 @@ export function addCodeOptions(command: Command): Command {
   return command
     .option(
       '--libraries <patterns>',
-      "files, folders or functions that are not the program's own: libcomm*,ext/",
+      'treat these files, folders or functions as libraries, so that a finding names their caller: `libcomm*,ext/`',
       patterns,
     )
-    .option('--own-code <patterns>', "those that are, though they look like a library's", patterns);
+    .option(
+      '--own-code <patterns>',
+      "treat these as the program's own code, though they look like libraries",
+      patterns,
+    );
 }
 
 /** Either flag gives the option `hosts`. */
 export function addHostOptions(command: Command, about: string): Command {
   return command
-    .option('--hosts <list>', `${about}: n[01-04,07], a,b or a hostfile`, parsedBy(readHosts))
+    .option('--hosts <hosts>', `${about}; give \`n[01-04,07]\`, \`a,b\` or a hostfile`, parsedBy(readHosts))
     .addOption(
-      new Option('--hostfile <file>', 'the same, from a hostfile of Open MPI or Hydra').argParser(
+      new Option('--hostfile <file>', 'like --hosts, from a hostfile of Open MPI or Hydra').argParser(
         parsedBy(readHostfile),
       ),
     )
@@ -129,15 +142,19 @@ export function addSlurmOptions(command: Command): Command {
   const forSlurm = (flags: string, about: string): Option =>
     new Option(flags, `Slurm: ${about}`).implies({ slurm: true });
   return command
-    .option('--slurm', 'submit it to Slurm, and follow it')
+    .option('--slurm', 'submit it to Slurm and follow it; every other Slurm option implies this')
     .addOption(forSlurm('--partition <name>', 'the partition'))
     .addOption(forSlurm('--account <name>', 'the account'))
-    .addOption(forSlurm('--constraint <features>', 'what the nodes must have'))
+    .addOption(forSlurm('--constraint <features>', 'the features that the nodes must have'))
     .addOption(forSlurm('--reservation <name>', 'the reservation'))
     .addOption(forSlurm('--qos <name>', 'the quality of service'))
-    .addOption(forSlurm('--exclusive', 'whole nodes (default for a benchmark)'))
+    .addOption(forSlurm('--exclusive', 'take whole nodes, as a benchmark does unless it has --share-hosts'))
     .addOption(forSlurm('--nodes <number>', 'how many nodes').argParser(count))
-    .addOption(forSlurm('--time <limit>', 'such as 30m or 01:30:00').argParser(parsedBy(parseTimeLimit)));
+    .addOption(
+      forSlurm('--time <limit>', 'the time limit, such as 30m or 01:30:00').argParser(
+        parsedBy(parseTimeLimit),
+      ),
+    );
 }
 
 /** An action whose module loads only when it runs. A number that it resolves to is the exit status. */

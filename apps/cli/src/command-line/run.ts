@@ -2,15 +2,15 @@ import { RankwatchError } from '@rankwatch/core';
 import { CommanderError } from 'commander';
 import { front } from '../front/connection.ts';
 import { say } from '../output/say.ts';
+import { version } from '../runtime/installation.ts';
 import { createProgram } from './program.ts';
-
-const USAGE_STATUS = 2;
+import { USAGE_STATUS } from './topics.ts';
 
 export async function runCommandLine(): Promise<void> {
   // Touching stdout makes a pipe non-blocking, also for a job that shares it.
   if (!front) process.stdout.on('error', ignoreClosedPipe);
   try {
-    await createProgram().parseAsync();
+    await createProgram(version).parseAsync();
   } catch (error) {
     const status = statusOf(error);
     // The front runs the job unwatched, and gives this as the cause.

@@ -15,7 +15,7 @@ import { locateHub } from '../hubs/discovery.ts';
 import { findAllocation, isOwnHost, ownHost } from '../nodes/allocation.ts';
 import { throughRsh } from '../nodes/starters.ts';
 import { requireWritable } from '../output/files.ts';
-import { print, printJson, say } from '../output/say.ts';
+import { inform, print, printJson } from '../output/say.ts';
 
 export interface AttachOptions extends CodeOptions {
   job?: string;
@@ -62,7 +62,7 @@ export async function attach(pid: number | undefined, options: AttachOptions): P
     return printJson({ ...largest, notes, run, job: slurmJob ?? null, otherSteps });
   }
   const caution = surveys.some(({ oddRanks }) => oddRanks.length > 0) ? 'the odd ranks may be victims; ' : '';
-  say(`run ${run}: ${caution}under \`rankwatch watch\` the job would show who waits for whom`);
+  inform(`run ${run}: ${caution}under \`rankwatch watch\` the job would show who waits for whom`);
 }
 
 async function inspectProcess(

@@ -13,7 +13,7 @@ import {
 import { launchHere, type OwnSession } from '../bench/own-session.ts';
 import { locateHub } from '../hubs/discovery.ts';
 import { requireWritable } from '../output/files.ts';
-import { say } from '../output/say.ts';
+import { inform, say } from '../output/say.ts';
 import type { ResultFiles } from '../own-run/run-files.ts';
 import { mirrorToHub } from '../own-run/hub-sink.ts';
 import { INTERRUPTED_STATUS, stopOnInterrupt } from '../runtime/signals.ts';
@@ -24,6 +24,7 @@ export interface DrillOptions extends ResultFiles {
   stallAfter: number;
   abortOn: LaunchSpec['abortOn'];
   fault: boolean;
+  quiet?: boolean;
   hub?: string;
 }
 
@@ -35,17 +36,17 @@ export async function drill(name: DrillName, options: DrillOptions): Promise<num
   const spec = completeSpec(
     drillRequest(name, { hasFault: options.fault, stallAfterMs: options.stallAfter }),
   );
-  const servesDashboard = locateHub(options) === undefined;
-  const narrator = createNarrator(say);
+  const servesDashboard = locateHub(options) === undefined && !options.quiet;
+  const narrator = createNarrator(say, inform);
   const onAbort = (): void => {
     narrate(session, narrator);
     say(`ending the drill: --abort-on ${options.abortOn}`);
   };
-  say(
+  inform(
     `${spec.benchmark} on ${spec.np} ranks${options.fault ? `: ${drills[name].symptom}` : ', with no fault'}`,
   );
   if (isTimed(spec))
-    say(
+    inform(
       options.fault
         ? 'sampling its time; the advisory takes a while to show'
         : 'sampling its time until its last iteration',

@@ -16,7 +16,7 @@ import {
 import { locateHub } from '../hubs/discovery.ts';
 import { launchOnHub, type LaunchedRun } from '../launch/hub-launch.ts';
 import { slurmOptionsOf, type SlurmFlags } from '../hubs/slurm-flags.ts';
-import { print, printJson, say } from '../output/say.ts';
+import { inform, print, printJson, say } from '../output/say.ts';
 import { INTERRUPTED_STATUS, stopOnInterrupt } from '../runtime/signals.ts';
 
 const LOOK_EVERY_MS = 250;
@@ -84,7 +84,7 @@ async function showToEnd(launched: LaunchedRun, json: boolean): Promise<number> 
     narrator.tellNewWarnings(run.warnings);
     if (!isLive(run)) {
       if (json) printJson((await launched.look((hub) => hub.runs.report.query({ id })))[1]);
-      say(`run ${id}: ${run.verdict.sentence}`);
+      (run.verdict.tone === 'healthy' ? inform : say)(`run ${id}: ${run.verdict.sentence}`);
       return run.exitCode ?? 1;
     }
     await pause(LOOK_EVERY_MS);

@@ -12,7 +12,7 @@ import {
 } from '@rankwatch/core';
 import { packRecording } from '@rankwatch/hub';
 import { requireWritable, writeAtomically } from '../output/files.ts';
-import { print, say } from '../output/say.ts';
+import { inform, print } from '../output/say.ts';
 import { readRecordingFile } from '../runtime/recording-file.ts';
 
 type Found = Map<number, SourceFrame[]>;
@@ -51,7 +51,7 @@ export async function resolve(
   } catch (error) {
     throw new RankwatchError('unavailable', `cannot write ${output}: ${messageOf(error)}`, error);
   }
-  say(`saved ${output}; replay it with: rankwatch open ${formatCommand([output])}`);
+  inform(`saved ${output}; replay it with: rankwatch open ${formatCommand([output])}`);
 }
 
 const describe = ({ module, buildId, offsets }: UnresolvedFile): string =>

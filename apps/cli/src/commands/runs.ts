@@ -13,7 +13,7 @@ import {
 import { withHub, type HubClient } from '../hubs/client.ts';
 import type { HubChoice } from '../hubs/discovery.ts';
 import { requireWritable, writeAtomically } from '../output/files.ts';
-import { print, printJson, say } from '../output/say.ts';
+import { inform, print, printJson, say } from '../output/say.ts';
 
 const LOOK_EVERY_MS = 100;
 
@@ -139,5 +139,5 @@ export async function exportRun(id: string, options: ExportOptions): Promise<voi
     throw new RankwatchError('unavailable', `cannot write ${file}: ${messageOf(error)}`, error);
   }
   if (options.json) printJson({ id, file });
-  else say(`saved ${file}; ${format.advice(file)}`);
+  else inform(`saved ${file}; ${format.advice(file)}`);
 }

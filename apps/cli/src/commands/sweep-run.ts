@@ -16,7 +16,7 @@ import { locateHub } from '../hubs/discovery.ts';
 import { startLocalAgent } from '../hubs/local-agent.ts';
 import { startStandingHub } from '../hubs/standing-hub.ts';
 import { requireWritable, writeAtomically } from '../output/files.ts';
-import { print, printJson, say, sayOnChange } from '../output/say.ts';
+import { inform, print, printJson, sayOnChange, showsProgress } from '../output/say.ts';
 import { INTERRUPTED_STATUS, stopOnInterrupt } from '../runtime/signals.ts';
 import { readDefinition } from '../sweep/definition.ts';
 import { JUDGING_TIMEOUT_MS, withJudgingHub } from '../sweep/hub.ts';
@@ -47,7 +47,7 @@ export async function runSweep(source: string, options: ResultOptions): Promise<
       return { input: { name, run }, stop: () => call((hub) => hub.sweeps.cancel.mutate({ name })) };
     });
     const { input } = started;
-    if (found) say(`dashboard: ${address.url}/sweeps/${input.name}?run=${input.run}`);
+    if (found) inform(`dashboard: ${address.url}/sweeps/${input.name}?run=${input.run}`);
     const showProgress = createProgress();
     while (showProgress(await call((hub) => hub.sweeps.run.query(input)))) await pause(LOOK_EVERY_MS);
     const status = present(await call((hub) => hub.sweeps.result.query(input)), options);
@@ -79,6 +79,7 @@ async function standIn({
 function createProgress(): (run: SweepRun) => boolean {
   const tell = sayOnChange();
   return (run) => {
+    if (!showsProgress()) return isUnderWay(run);
     const filled = Math.round((BAR_WIDTH * run.progress.done) / run.progress.total);
     const line = isUnderWay(run) ? `[${'#'.repeat(filled).padEnd(BAR_WIDTH)}] ${describeSweepRun(run)}` : '';
     if (isatty(2)) writeSync(2, `\r\u001b[K${line.slice(0, process.stderr.columns - 1 || 79)}`);

@@ -15,6 +15,7 @@ export interface WatchOptions extends ResultFiles, CodeOptions, Pick<WatchPlan, 
   stallAfter: number;
   captureOutput?: boolean;
   stacks: boolean;
+  quiet?: boolean;
   hub?: string;
 }
 
@@ -46,7 +47,8 @@ export function watch(command: string[], options: WatchOptions): Promise<number>
     files: { report, save, withSource: options.withSource },
     output: options.captureOutput ? new CapturedOutput(true) : undefined,
     takesStacks: options.stacks,
-    servesDashboard: !hasHub(options),
+    // Its link is the only way in.
+    servesDashboard: !hasHub(options) && !options.quiet,
     openSink: (agent, own) => mirrorToHub(agent, own, options),
   }).toEnd();
 }

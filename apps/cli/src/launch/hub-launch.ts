@@ -3,7 +3,7 @@ import { setImmediate as nextTurn, setTimeout as pause } from 'node:timers/promi
 import { createAgent, standBy, type HubAddress } from '@rankwatch/agent';
 import { connectInProcess, formatDuration, type Queue, type RunView } from '@rankwatch/core';
 import { absoluteCommand, nativeFolder, version } from '../runtime/installation.ts';
-import { say } from '../output/say.ts';
+import { inform, say } from '../output/say.ts';
 import { RunFiles } from '../own-run/run-files.ts';
 import { connectTo, isUnreachable, type HubClient } from '../hubs/client.ts';
 import { localPrincipal } from '../runtime/local-user.ts';
@@ -38,7 +38,7 @@ export async function launchOnHub(
     throw error;
   });
   const call = connectTo(address);
-  if (named) say(`dashboard: ${address.url}/runs/${id}`);
+  if (named) inform(`dashboard: ${address.url}/runs/${id}`);
   const tellQueue = createQueueTeller();
   let isStopping = false;
 
@@ -79,7 +79,7 @@ function createQueueTeller(): (queue: Queue | null | undefined) => void {
     const line = queue
       ? `Slurm job ${queue.jobId}: ${queue.state}${queue.reason ? ` (${queue.reason})` : ''}`
       : told;
-    if (line !== told) say(line);
+    if (line !== told) inform(line);
     told = line;
   };
 }

@@ -7,6 +7,20 @@ export function say(...lines: string[]): void {
   writeToStderr(lines.map((line) => `${LINE_PREFIX}${printable(line)}\n`).join(''));
 }
 
+let isQuiet = false;
+
+/** For `--quiet`. */
+export function beQuiet(): void {
+  isQuiet = true;
+}
+
+export const showsProgress = (): boolean => !isQuiet;
+
+/** For progress, links and summaries, which `--quiet` leaves out. Whatever is wrong goes through `say`. */
+export function inform(...lines: string[]): void {
+  if (!isQuiet) say(...lines);
+}
+
 export function writeToStderr(text: string): void {
   try {
     writeSync(stderrDescriptor, text);
@@ -15,11 +29,11 @@ export function writeToStderr(text: string): void {
   }
 }
 
-/** Returns a `say` that does not repeat itself. */
-export function sayOnChange(): (line: string) => void {
+/** Returns a `say` that does not repeat itself, or with `inform` such an `inform`. */
+export function sayOnChange(): (line: string, tell?: typeof say) => void {
   let last = '';
-  return (line) => {
-    if (line !== last) say(line);
+  return (line, tell = say) => {
+    if (line !== last) tell(line);
     last = line;
   };
 }

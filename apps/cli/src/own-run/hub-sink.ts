@@ -1,7 +1,7 @@
 import { dialHub, waitUntil, type Agent, type HubAddress } from '@rankwatch/agent';
 import { locateHub, type HubChoice } from '../hubs/discovery.ts';
 import { isInSiteJob } from '../nodes/allocation.ts';
-import { sayOnChange } from '../output/say.ts';
+import { inform, sayOnChange } from '../output/say.ts';
 import type { LogSink, OwnRun } from './own-run.ts';
 
 /** The longest that a hub can hold up the end of `watch`. It never holds up the job. */
@@ -37,7 +37,7 @@ export function mirrorToHub(
     onConnected({ url }) {
       hasFailed = false;
       // No token here: a batch job's stderr is often readable by others.
-      tell(`dashboard: ${url}${log.opening.isInSiteJob ? '' : `/runs/${id}`}`);
+      tell(`dashboard: ${url}${log.opening.isInSiteJob ? '' : `/runs/${id}`}`, inform);
     },
     onProblem({ url }, { text }) {
       if (!hasFailed) tell(`cannot reach the hub at ${url} (${text}); the job goes on, still watched`);

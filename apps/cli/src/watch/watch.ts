@@ -13,7 +13,7 @@ import {
 } from '@rankwatch/core';
 import { front } from '../front/connection.ts';
 import { findAllocation, isBeingCancelled, ownHost } from '../nodes/allocation.ts';
-import { say } from '../output/say.ts';
+import { inform, say } from '../output/say.ts';
 import { offerDashboard } from '../own-run/own-dashboard.ts';
 import { createRunSecret, OwnRun, type LogSink } from '../own-run/own-run.ts';
 import { RunFiles, type ResultFiles } from '../own-run/run-files.ts';
@@ -49,7 +49,7 @@ export interface WatchPlan {
 export class Watch {
   readonly #plan: WatchPlan;
   readonly #agent = createAgent({ version, nativeFolder, host: ownHost() });
-  readonly #narrator = createNarrator(say);
+  readonly #narrator = createNarrator(say, inform);
   readonly #allocation = findAllocation();
   readonly #own: OwnRun;
   readonly #others: OtherHosts;

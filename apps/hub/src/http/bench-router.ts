@@ -1,5 +1,6 @@
 import {
   benchOf,
+  benchRequestSchema,
   benchResult,
   completeSpec,
   engineRunOf,
@@ -23,16 +24,25 @@ function resultOf({ run }: StepState): BenchResult {
 }
 
 export const benchRouter = router({
-  hosts: signedIn.query(({ ctx }) => [...ctx.hub.fleet.hosts.agents().keys()].toSorted()),
+  hosts: signedIn
+    .meta({ about: 'The names of the hosts that can run benchmarks.' })
+    .query(({ ctx }) => [...ctx.hub.fleet.hosts.agents().keys()].toSorted()),
   // The launcher checks the request itself, and names the cause in the words that the command line has.
   launch: operatorOnly('launch benchmarks')
+    .meta({
+      about:
+        "Starts a benchmark, like `rankwatch bench`. A result's `spec` is a valid input. Returns the run's `id`. Audited.",
+      input: benchRequestSchema,
+    })
     .input(z.custom<BenchRequest>())
     .mutation(async ({ ctx, input }) => {
       requireDrillCanStrike(completeSpec(input));
       return { id: await ctx.hub.launchBenchmark(input, ctx.principal.person) };
     }),
-  /** Runs on the core what that run has run on MPI. */
   compare: operatorOnly('launch benchmarks')
+    .meta({
+      about: "Runs on the core what this ended run has measured on MPI. Returns the new run's `id`. Audited.",
+    })
     .input(momentInput.pick({ id: true }))
     .mutation(async ({ ctx, input }) => {
       const result = resultOf(await findMoment(ctx, input));
@@ -42,7 +52,16 @@ export const benchRouter = router({
         }),
       };
     }),
-  result: signedIn.input(momentInput).query(async ({ ctx, input }) => resultOf(await findMoment(ctx, input))),
-  crossCheckSide: signedIn.input(momentInput).subscription((call) => followStep(call, crossCheckSideOf)),
-  follow: signedIn.input(momentInput).subscription((call) => followStep(call, resultOf)),
+  result: signedIn
+    .meta({ about: 'The result, as `bench --json` prints it.' })
+    .input(momentInput)
+    .query(async ({ ctx, input }) => resultOf(await findMoment(ctx, input))),
+  crossCheckSide: signedIn
+    .meta({ about: 'Follows what this run contributes to a cross-check of a job against a benchmark.' })
+    .input(momentInput)
+    .subscription((call) => followStep(call, crossCheckSideOf)),
+  follow: signedIn
+    .meta({ about: 'Follows `bench.result`.' })
+    .input(momentInput)
+    .subscription((call) => followStep(call, resultOf)),
 });

@@ -50,21 +50,28 @@ function viewMap(session: Session, input: JobsInput): HostMap & { choices: Filte
 }
 
 export const clusterRouter = router({
-  map: signedIn.input(jobsInput.prefault({})).query(({ ctx, input }) => viewMap(ctx, input)),
-  host: signedIn.input(jobsInput.extend({ name: nameSchema })).query(({ ctx, input }) => {
-    const runs = chosen(runsOf(ctx), input)
-      .filter(({ hosts }) => hosts.includes(input.name))
-      .toSorted((a, b) => hostStates.indexOf(a.tone) - hostStates.indexOf(b.tone));
-    return {
-      isAway: fleetOf(ctx.hub).some(({ name, connected }) => name === input.name && !connected),
-      runCount: runs.length,
-      runs: runs
-        .slice(0, RUNS_PER_HOST)
-        .map(({ id, name, owner, job, tone }) => ({ id, name, owner, job, tone })),
-    };
-  }),
+  map: signedIn
+    .meta({ about: "Each host's state, and the `choices` for the filters." })
+    .input(jobsInput.prefault({}))
+    .query(({ ctx, input }) => viewMap(ctx, input)),
+  host: signedIn
+    .meta({ about: "One host's live `runs`, their `runCount`, and whether its agent `isAway`." })
+    .input(jobsInput.extend({ name: nameSchema }))
+    .query(({ ctx, input }) => {
+      const runs = chosen(runsOf(ctx), input)
+        .filter(({ hosts }) => hosts.includes(input.name))
+        .toSorted((a, b) => hostStates.indexOf(a.tone) - hostStates.indexOf(b.tone));
+      return {
+        isAway: fleetOf(ctx.hub).some(({ name, connected }) => name === input.name && !connected),
+        runCount: runs.length,
+        runs: runs
+          .slice(0, RUNS_PER_HOST)
+          .map(({ id, name, owner, job, tone }) => ({ id, name, owner, job, tone })),
+      };
+    }),
 
   followMap: signedIn
+    .meta({ about: 'Follows `cluster.map`, as `changes`.' })
     .input(jobsInput.prefault({}))
     .subscription((call) =>
       followChanges(call, () => sourceOf(call.ctx, () => viewMap(call.ctx, call.input)), LOOK_EVERY_MS),

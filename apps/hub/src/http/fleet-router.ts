@@ -53,21 +53,35 @@ function launchAgentsOf(hosts: Hosts): LaunchAgent[] {
 }
 
 export const fleetRouter = router({
-  get: signedIn.query(({ ctx: { hub } }): FleetView => ({
-    hosts: hub.fleet.hosts.view(),
-    storeProblem: hub.runs.storeProblem ?? null,
-  })),
-  follow: signedIn.subscription((call) => followFleet(call, (hosts) => ({ hosts }))),
-  followHealth: signedIn.subscription((call) => followFleet(call, fleetHealth)),
+  get: signedIn
+    .meta({ about: 'The `hosts`, with their hardware and software and how they differ.' })
+    .query(({ ctx: { hub } }): FleetView => ({
+      hosts: hub.fleet.hosts.view(),
+      storeProblem: hub.runs.storeProblem ?? null,
+    })),
+  follow: signedIn
+    .meta({ about: 'Follows `fleet.get`.' })
+    .subscription((call) => followFleet(call, (hosts) => ({ hosts }))),
+  followHealth: signedIn
+    .meta({ about: 'Follows which hosts are in each condition.' })
+    .subscription((call) => followFleet(call, fleetHealth)),
   followPage: signedIn
+    .meta({ about: 'Follows the hosts that match `search`, up to `limit` in each condition.' })
     .input(pageInput.prefault({}))
     .subscription((call) => followFleet(call, (hosts) => fleetPage(hosts, call.input))),
   /** The hosts that can launch. A site's agent cannot. */
-  followAgents: signedIn.subscription((call) => {
-    const { hub } = call.ctx;
-    return follow(call, () => ({ of: hub, compute: () => launchAgentsOf(hub.fleet.hosts) }), FLEET_EVERY_MS);
-  }),
+  followAgents: signedIn
+    .meta({ about: 'Follows the connected agents, and whether each may run commands and has Slurm.' })
+    .subscription((call) => {
+      const { hub } = call.ctx;
+      return follow(
+        call,
+        () => ({ of: hub, compute: () => launchAgentsOf(hub.fleet.hosts) }),
+        FLEET_EVERY_MS,
+      );
+    }),
   forget: operatorOnly('forget hosts')
+    .meta({ about: 'Removes a host from the list. Returns nothing.' })
     .input(z.object({ name: nameSchema }))
     .mutation(({ ctx, input }) => ctx.hub.fleet.hosts.forget(input.name)),
 });

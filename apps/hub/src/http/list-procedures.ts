@@ -33,7 +33,7 @@ const listInput = z.object({
   partition: nameInput,
   host: nameInput,
   since: sinceSchema.optional(),
-  verdict: z.enum(verdictChoices).optional(),
+  verdict: z.enum(verdictChoices).optional().describe('Only runs with this verdict, or this kind of finding'),
 });
 type ListInput = z.infer<typeof listInput>;
 const overviewInput = listInput
@@ -94,15 +94,29 @@ const alarmsSource = (session: Session): Source<Alarms> =>
   );
 
 export const listProcedures = {
-  list: signedIn.input(listInput.prefault({})).query(({ ctx, input }) => runsSource(ctx, input).compute()),
+  list: signedIn
+    .meta({
+      about:
+        'Runs, newest first, as `runs list --json` prints them. For the next page, give the last start time as `before`.',
+    })
+    .input(listInput.prefault({}))
+    .query(({ ctx, input }) => runsSource(ctx, input).compute()),
   overview: signedIn
+    .meta({
+      about:
+        'The overview page: its `runs`, what stuck jobs have in common (`stalls`), and the cores that each idles. `stall` chooses one by its `key`.',
+    })
     .input(overviewInput.prefault({}))
     .query(({ ctx, input }) => overviewSource(ctx, input).compute()),
   followList: signedIn
+    .meta({ about: 'Follows `runs.list`.' })
     .input(listInput.prefault({}))
     .subscription((call) => follow(call, () => runsSource(call.ctx, call.input))),
   followOverview: signedIn
+    .meta({ about: 'Follows `runs.overview`, as `changes`.' })
     .input(overviewInput.prefault({}))
     .subscription((call) => followChanges(call, () => overviewSource(call.ctx, call.input))),
-  followAlarms: signedIn.subscription((call) => follow(call, () => alarmsSource(call.ctx))),
+  followAlarms: signedIn
+    .meta({ about: 'Follows the `runs` that have an open finding, and their shared `stalls`.' })
+    .subscription((call) => follow(call, () => alarmsSource(call.ctx))),
 };

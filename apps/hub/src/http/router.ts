@@ -1,4 +1,4 @@
-import { launchOf, type LaunchRequest } from '@rankwatch/core';
+import { benchRequestSchema, launchOf, launchRequestSchema, type LaunchRequest } from '@rankwatch/core';
 import * as z from 'zod';
 import { maySee } from '../auth/principal.ts';
 import { benchRouter } from './bench-router.ts';
@@ -19,12 +19,14 @@ import { viewsRouter } from './views-router.ts';
 /** The hub's API. Scripts depend on these names and shapes: add to them, rename nothing. */
 export const appRouter = router({
   session: router({
-    whoami: signedIn.query(({ ctx }) => ctx.principal),
+    whoami: signedIn.meta({ about: "The token's `person` and `role`." }).query(({ ctx }) => ctx.principal),
   }),
   agents: router({
-    list: signedIn.query(({ ctx: { hub, principal } }) =>
-      hub.fleet.agents().filter((agent) => maySee(principal, agent.person)),
-    ),
+    list: signedIn
+      .meta({ about: 'The connected agents.' })
+      .query(({ ctx: { hub, principal } }) =>
+        hub.fleet.agents().filter((agent) => maySee(principal, agent.person)),
+      ),
   }),
   fleet: fleetRouter,
   site: siteRouter,
@@ -34,9 +36,22 @@ export const appRouter = router({
   source: sourceRouter,
   jobs: router({
     launch: operatorOnly('launch jobs')
+      .meta({
+        about:
+          "Has an agent or Slurm run a `command`, or Slurm a `benchmark`, like `rankwatch launch`. Returns the run's `id`. Audited.",
+        input: launchRequestSchema.extend({
+          benchmark: benchRequestSchema.meta({ title: 'as for `bench.launch`' }).optional(),
+        }),
+      })
       .input(z.custom<LaunchRequest>())
       .mutation(async ({ ctx, input }) => ({ id: await ctx.hub.launchCommand(input, ctx.principal.person) })),
-    get: signedIn.input(runInput).query(async ({ ctx, input }) => launchOf(await findRun(ctx, input.id))),
+    get: signedIn
+      .meta({
+        about:
+          'What was launched (`spec`), and by the agent of which `host`. Null for a run that was not launched.',
+      })
+      .input(runInput)
+      .query(async ({ ctx, input }) => launchOf(await findRun(ctx, input.id))),
   }),
   runs: runsRouter,
   views: viewsRouter,

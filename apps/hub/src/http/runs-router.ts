@@ -27,14 +27,18 @@ import { audit, findMoment, findRun, momentInput, runInput, stepInput, type Sess
 import { requireSourceAccess } from './source-router.ts';
 import { router, signedIn } from './trpc.ts';
 
-/** `stackMs` chooses one of the rank's stacks by its time, and `againstMs` another to compare it with. */
 const rankInput = momentInput.extend({
   rank: rankSchema,
-  stackMs: countSchema.optional(),
-  againstMs: countSchema.optional(),
+  stackMs: countSchema.optional().describe("Chooses one of the rank's stacks by its time"),
+  againstMs: countSchema.optional().describe('Chooses another stack to compare it with'),
 });
 const ranksInput = momentInput.extend({ ranks: z.array(rankSchema).max(limits.focusedRanks) });
-const exportInput = runInput.extend({ withSource: z.boolean().default(false) });
+const exportInput = runInput.extend({
+  withSource: z
+    .boolean()
+    .default(false)
+    .describe("Includes the source code around each named line. Only the run's owner may ask for it."),
+});
 const noteInput = runInput.extend({ text: textSchema.trim().min(1, 'a note needs some text') });
 
 function requireRankView(step: StepState, { rank, ...choice }: z.infer<typeof rankInput>): RankView {
@@ -77,39 +81,72 @@ async function addNote(session: Session, { id, text }: z.infer<typeof noteInput>
 
 export const runsRouter = router({
   ...listProcedures,
-  get: signedIn.input(momentInput).query(async ({ ctx, input }) => runView(await findMoment(ctx, input))),
-  report: signedIn.input(runInput).query(async ({ ctx, input }) => reportOf(await findRun(ctx, input.id))),
+  get: signedIn
+    .meta({ about: "The run's verdict, findings, advisories, steps, hosts and groups of ranks." })
+    .input(momentInput)
+    .query(async ({ ctx, input }) => runView(await findMoment(ctx, input))),
+  report: signedIn
+    .meta({ about: 'The JSON report, as `watch --report` writes it.' })
+    .input(runInput)
+    .query(async ({ ctx, input }) => reportOf(await findRun(ctx, input.id))),
   markdown: signedIn
+    .meta({ about: 'The report for a bug tracker, as text.' })
     .input(exportInput)
     .query(async ({ ctx, input }) => markdownReport(await findForExport(ctx, input), input.withSource)),
-  trace: signedIn.input(stepInput).query(async ({ ctx, input }) => traceOf(await findMoment(ctx, input))),
+  trace: signedIn
+    .meta({ about: "The step's history as a trace for Perfetto, as text." })
+    .input(stepInput)
+    .query(async ({ ctx, input }) => traceOf(await findMoment(ctx, input))),
   ranks: signedIn
+    .meta({ about: 'The host, state and call of each of these ranks.' })
     .input(ranksInput)
     .query(async ({ ctx, input }) => rankRows(await findMoment(ctx, input), input.ranks)),
   rank: signedIn
+    .meta({ about: "One rank's summary, tables and stack." })
     .input(rankInput)
     .query(async ({ ctx, input }) => requireRankView(await findMoment(ctx, input), input)),
-  recording: signedIn.input(exportInput).query(async ({ ctx, input }) => ({
-    base64: packRecording(await findForExport(ctx, input), input.withSource).toString('base64'),
-  })),
+  recording: signedIn
+    .meta({ about: 'The recording, in `base64`.' })
+    .input(exportInput)
+    .query(async ({ ctx, input }) => ({
+      base64: packRecording(await findForExport(ctx, input), input.withSource).toString('base64'),
+    })),
   output: signedIn
+    .meta({ about: "The end of the job's output, or null if none was kept." })
     .input(momentInput)
     .query(async ({ ctx, input }) => (await findMoment(ctx, input)).run.output),
-  examples: signedIn.query(({ ctx }) => ctx.hub.examples.names()),
-  note: signedIn.input(noteInput).mutation(({ ctx, input }) => addNote(ctx, input)),
-  stop: signedIn.input(runInput).mutation(({ ctx, input }) => stopRun(ctx, input.id)),
+  examples: signedIn
+    .meta({ about: 'The names of the drills that have a bundled recording.' })
+    .query(({ ctx }) => ctx.hub.examples.names()),
+  note: signedIn
+    .meta({ about: 'Adds a note to the run. Returns nothing.', role: 'owner' })
+    .input(noteInput)
+    .mutation(({ ctx, input }) => addNote(ctx, input)),
+  stop: signedIn
+    .meta({ about: 'Ends the job. Returns nothing. Audited.', role: 'owner' })
+    .input(runInput)
+    .mutation(({ ctx, input }) => stopRun(ctx, input.id)),
 
-  follow: signedIn.input(momentInput).subscription((call) => followStep(call, runView)),
+  follow: signedIn
+    .meta({ about: 'Follows `runs.get`.' })
+    .input(momentInput)
+    .subscription((call) => followStep(call, runView)),
   followPage: signedIn
+    .meta({ about: "Follows what the run's page shows, as `changes`." })
     .input(momentInput)
     .subscription((call) => followChanges(call, () => stepSource(call, runPageView))),
-  followOutput: signedIn.input(momentInput).subscription((call) => followStep(call, ({ run }) => run.output)),
+  followOutput: signedIn
+    .meta({ about: 'Follows `runs.output`.' })
+    .input(momentInput)
+    .subscription((call) => followStep(call, ({ run }) => run.output)),
   followRanks: signedIn
+    .meta({ about: 'Follows `runs.ranks`.' })
     .input(ranksInput)
     .subscription((call) =>
       followListedRanks(call, call.input.ranks, (step) => rankRows(step, call.input.ranks)),
     ),
   followRank: signedIn
+    .meta({ about: 'Follows `runs.rank`.' })
     .input(rankInput)
     .subscription((call) => followRank(call, call.input.rank, (step) => requireRankView(step, call.input))),
 });

@@ -11,6 +11,7 @@ import { createLimiter, RATE_LIMITS, requireToken, type Limiter } from './access
 import { tolerateSmallAddressSpace } from './address-space.ts';
 import { serveDashboard } from './dashboard-files.ts';
 import { foreignReason, presentedToken, withoutBasePath, type Site } from './request-checks.ts';
+import { collectRoutes, described, type ServedRoute } from './route-info.ts';
 import { appRouter, type AppRouter } from './router.ts';
 import { serveSignIn } from './sign-in-routes.ts';
 import { SignIn } from './sign-in.ts';
@@ -28,6 +29,16 @@ const KEEP_ALIVE_MS = 72_000;
 
 /** A site's agents all come back to a restarted hub at once. The kernel allows at most `net.core.somaxconn`. */
 const WAITING_CONNECTIONS = 16_384;
+
+const HEALTH_ROUTE = described({ role: 'None', about: '`status` is `ok`, or with 503 `store-failing`.' });
+const WHOAMI_ROUTE = described({
+  role: "Any, also an agent's or a join token",
+  about: "The token's `person`, `role` and `mayRunSite`, and the hub's `protocol` and `oldestProtocol`.",
+});
+const METRICS_ROUTE = described({
+  role: "A viewer's or an operator's",
+  about: 'Metrics for Prometheus, as text.',
+});
 
 export interface ServeOptions {
   /** 0 picks a free one. */
@@ -51,6 +62,7 @@ export interface HubServer {
   /** Where it listens, with the base path. */
   readonly url: string;
   readonly port: number;
+  readonly routes: readonly ServedRoute[];
   close(): Promise<void>;
 }
 
@@ -69,6 +81,7 @@ export async function serveHub(hub: Hub, options: ServeOptions): Promise<HubServ
         : createHttpServer(serverOptions, handler),
     forceCloseConnections: true,
   });
+  const served = collectRoutes(app);
   const signIn = new SignIn(hub, app.server, site.publicOrigin && site.publicOrigin + site.basePath);
   await enableWebsockets(app);
   app.decorateRequest('token', '');
@@ -78,7 +91,7 @@ export async function serveHub(hub: Hub, options: ServeOptions): Promise<HubServ
     reply.headers(SECURITY_HEADERS);
     return reason ? reply.code(403).send({ error: reason }) : undefined;
   });
-  app.get('/healthz', (_request, reply) =>
+  app.get('/healthz', HEALTH_ROUTE, (_request, reply) =>
     hub.runs.storeProblem === undefined
       ? { status: 'ok' }
       : reply.code(503).send({ status: 'store-failing' }),
@@ -111,6 +124,7 @@ export async function serveHub(hub: Hub, options: ServeOptions): Promise<HubServ
   const bound = portOf(app.server);
   return {
     port: bound,
+    routes: served,
     url: `${site.scheme}://${name}:${bound}${site.basePath}`,
     close: () => signIn.close().then(() => app.close()),
   };
@@ -157,7 +171,7 @@ async function serveApi(
   requireToken(api, hub.store.tokens, limiter);
   serveAgents(api, hub);
   // For any role, so that an agent's token can be checked too.
-  api.get('/whoami', (request) => {
+  api.get('/whoami', WHOAMI_ROUTE, (request) => {
     const principal = hub.store.tokens.verify(request.token);
     return {
       ...principal,
@@ -167,7 +181,7 @@ async function serveApi(
     };
   });
   await api.register((routes) => serveSiteAccess(routes, hub, publicUrl));
-  api.get('/metrics', async (request, reply) => {
+  api.get('/metrics', METRICS_ROUTE, async (request, reply) => {
     const principal = hub.store.tokens.verify(request.token);
     if (!principal || !seesEveryRun(principal))
       return reply.code(403).send({ error: 'Metrics are for viewers and operators.' });

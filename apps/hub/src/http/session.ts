@@ -15,12 +15,15 @@ import type { Context } from './trpc.ts';
 
 export type Session = Context & { principal: Principal };
 
-export const runInput = z.object({ id: runIdSchema });
-/** With no `step`, a view shows the one in trouble. */
-export const stepInput = runInput.extend({ step: stepIdSchema.optional() });
-
-/** With `atMs`, a view shows the step as it was at that time of its history. */
-export const momentInput = stepInput.extend({ atMs: countSchema.optional() });
+export const runInput = z.object({ id: runIdSchema.describe("The run's id") });
+export const stepInput = runInput.extend({
+  step: stepIdSchema.optional().describe("The step's number. Without it, the step that is in trouble."),
+});
+export const momentInput = stepInput.extend({
+  atMs: countSchema
+    .optional()
+    .describe('Shows the step as it was at this time of its history, in milliseconds'),
+});
 export type Moment = z.infer<typeof momentInput>;
 
 /** Somebody else's run looks like no run at all. */

@@ -7,6 +7,7 @@ import type { Hub } from '../hub.ts';
 import { SECRET_FORM } from '../store/secrets.ts';
 import { openSession } from './open-session.ts';
 import { answerErrorsPlainly } from './plain-errors.ts';
+import { described } from './route-info.ts';
 import { audit } from './session.ts';
 
 const enrolInput = z.object({
@@ -14,6 +15,18 @@ const enrolInput = z.object({
   secret: z.string().regex(SECRET_FORM, 'a secret is rw_ and 43 characters of base64url'),
 });
 const vouchInput = z.object({ person: z.string().refine(isUserName, 'that is not a user name') });
+
+const ENROL_ROUTE = described({
+  role: 'A join token',
+  about:
+    "Makes `secret` the host's own token. Returns `{}`, also when it is repeated, or 409 if the host is taken.",
+  input: enrolInput,
+});
+const VOUCH_ROUTE = described({
+  role: 'One with site rights',
+  about: "Signs in a Unix user. Returns `token`, `expiresAt`, and the hub's public `url` or null.",
+  input: vouchInput,
+});
 
 export async function serveSiteAccess(
   routes: FastifyInstance,
@@ -23,7 +36,7 @@ export async function serveSiteAccess(
   const { tokens } = hub.store;
   answerErrorsPlainly(routes, hub.log);
 
-  routes.post('/enrol', async ({ token, body }) => {
+  routes.post('/enrol', ENROL_ROUTE, async ({ token, body }) => {
     const principal = tokens.verify(token);
     if (principal?.role !== 'join')
       throw new RankwatchError(
@@ -36,7 +49,7 @@ export async function serveSiteAccess(
     return {};
   });
 
-  routes.post('/vouch', async ({ token, body }) => {
+  routes.post('/vouch', VOUCH_ROUTE, async ({ token, body }) => {
     const [principal, record] = [tokens.verify(token), tokens.recordOf(token)];
     if (!principal || !record || !mayRunSite(principal))
       throw new RankwatchError('forbidden', 'Only a token with site rights vouches for a user.');

@@ -26,8 +26,15 @@ async function findSource(session: Session, input: Moment): Promise<Source<Sourc
 }
 
 export const sourceRouter = router({
-  get: signedIn.input(stepInput).query(async ({ ctx, input }) => (await findSource(ctx, input)).compute()),
+  get: signedIn
+    .meta({
+      about: 'The source code around each line that the ranks are at, as `places`.',
+      role: 'owner only',
+    })
+    .input(stepInput)
+    .query(async ({ ctx, input }) => (await findSource(ctx, input)).compute()),
   follow: signedIn
+    .meta({ about: 'Follows `source.get`.', role: 'owner only' })
     .input(stepInput)
     .subscription((call) => follow(call, () => findSource(call.ctx, call.input), LOOK_EVERY_MS)),
 });

@@ -47,14 +47,27 @@ async function takeStacks(
 }
 
 export const stacksRouter = router({
-  take: signedIn.input(stacksInput).mutation(({ ctx, input }) => takeStacks(ctx, input)),
+  take: signedIn
+    .meta({
+      about: 'Asks for the stacks of these ranks, or of all. Returns the `ranks` that were asked. Audited.',
+      role: 'owner',
+    })
+    .input(stacksInput)
+    .mutation(({ ctx, input }) => takeStacks(ctx, input)),
   get: signedIn
+    .meta({
+      about:
+        'The latest stacks, merged into a tree of `rows`. `isWhole` adds every thread and the frames inside MPI.',
+    })
     .input(viewInput)
     .query(async ({ ctx, input }) => viewStacks(ctx, await findMoment(ctx, input), input)),
-  follow: signedIn.input(viewInput).subscription((call) =>
-    follow(call, async () => {
-      const source = await stepSource(call, (step) => viewStacks(call.ctx, step, call.input));
-      return { ...source, version: JSON.stringify([source.version, isPending(call.ctx, call.input.id)]) };
-    }),
-  ),
+  follow: signedIn
+    .meta({ about: 'Follows `stacks.get`.' })
+    .input(viewInput)
+    .subscription((call) =>
+      follow(call, async () => {
+        const source = await stepSource(call, (step) => viewStacks(call.ctx, step, call.input));
+        return { ...source, version: JSON.stringify([source.version, isPending(call.ctx, call.input.id)]) };
+      }),
+    ),
 });

@@ -34,7 +34,7 @@ const whichSchema = z.object({
 const definitionInput = z.object({ text: z.string(), directory: textSchema.regex(/^\//).nullish() });
 
 /** A sweep is the site's, and its runs are an operator's. */
-const reader = signedIn.use(({ ctx, next }) => {
+const reader = signedIn.meta({ role: 'viewer' }).use(({ ctx, next }) => {
   if (!seesEveryRun(ctx.principal))
     throw new TRPCError({ code: 'FORBIDDEN', message: 'Sweeps are for viewers and operators.' });
   return next();
@@ -60,34 +60,55 @@ async function* followJudged<View>(call: Call, look: () => Promise<View>): Async
 }
 
 export const sweepsRouter = router({
-  list: reader.query(({ ctx }) => listingsOf(ctx.hub.sweeps)),
-  file: reader.input(nameInput).query(({ ctx, input }) => ctx.hub.sweeps.catalog.get(input.name).text),
-  run: reader.input(runInput).query(({ ctx, input }) => findSweepRun(ctx.hub.sweeps, input.name, input.run)),
-  result: reader.input(runInput).query(async ({ ctx: { hub }, input }) => {
-    const { name } = await hub.sweeps.catalog.linkedTo(input.name, input.run);
-    return resultOf(hub.sweeps, await findSweepRun(hub.sweeps, name, input.run));
-  }),
+  list: reader
+    .meta({ about: 'The sweeps, with their next and latest runs.' })
+    .query(({ ctx }) => listingsOf(ctx.hub.sweeps)),
+  file: reader
+    .meta({ about: "The sweep's file, as text." })
+    .input(nameInput)
+    .query(({ ctx, input }) => ctx.hub.sweeps.catalog.get(input.name).text),
+  run: reader
+    .meta({ about: 'The status and progress of one run of the sweep, by default the latest.' })
+    .input(runInput)
+    .query(({ ctx, input }) => findSweepRun(ctx.hub.sweeps, input.name, input.run)),
+  result: reader
+    .meta({ about: 'The results of that run, as `sweep run --json` prints them.' })
+    .input(runInput)
+    .query(async ({ ctx: { hub }, input }) => {
+      const { name } = await hub.sweeps.catalog.linkedTo(input.name, input.run);
+      return resultOf(hub.sweeps, await findSweepRun(hub.sweeps, name, input.run));
+    }),
   /** A mutation only so that the file travels in the request's body. */
-  preview: reader.input(definitionInput).mutation(({ ctx, input }) => {
-    const sweep = readDefinition(input);
-    const cells = cellsOf(sweep).slice(0, PREVIEWED_CELLS);
-    return {
-      name: sweep.name,
-      exists: ctx.hub.sweeps.catalog.find(sweep.name)?.isAdded ?? false,
-      /** Also by a sweep that was only run from a file, or imported. */
-      isNameTaken: ctx.hub.sweeps.catalog.find(sweep.name) !== undefined,
-      cellCount: countCells(sweep),
-      repeats: sweep.repeats,
-      cells: cells.map((cell) => ({
-        name: nameCell(cell),
-        command: formatCommand(commandOf(planOf(sweep, { ...sweep.fixed, ...cell }))),
-      })),
-      timezone: sweep.schedule?.timezone ?? null,
-      nextTimes: sweep.schedule ? nextTimes(sweep.schedule, Date.now(), PREVIEWED_TIMES) : [],
-    };
-  }),
+  preview: reader
+    .meta({
+      about:
+        'Checks a sweep file, and changes nothing. Returns its `cellCount`, its first `cells` and its `nextTimes`.',
+    })
+    .input(definitionInput)
+    .mutation(({ ctx, input }) => {
+      const sweep = readDefinition(input);
+      const cells = cellsOf(sweep).slice(0, PREVIEWED_CELLS);
+      return {
+        name: sweep.name,
+        exists: ctx.hub.sweeps.catalog.find(sweep.name)?.isAdded ?? false,
+        /** Also by a sweep that was only run from a file, or imported. */
+        isNameTaken: ctx.hub.sweeps.catalog.find(sweep.name) !== undefined,
+        cellCount: countCells(sweep),
+        repeats: sweep.repeats,
+        cells: cells.map((cell) => ({
+          name: nameCell(cell),
+          command: formatCommand(commandOf(planOf(sweep, { ...sweep.fixed, ...cell }))),
+        })),
+        timezone: sweep.schedule?.timezone ?? null,
+        nextTimes: sweep.schedule ? nextTimes(sweep.schedule, Date.now(), PREVIEWED_TIMES) : [],
+      };
+    }),
 
   add: writer
+    .meta({
+      about:
+        'Stores a sweep file. To rename a sweep as well, give its old name in `replaces`. Returns the sweep. Audited.',
+    })
     .input(definitionInput.extend({ replaces: sweepNameSchema.optional() }))
     .mutation(async ({ ctx, input }) => {
       const { replaces } = input;
@@ -98,53 +119,73 @@ export const sweepsRouter = router({
       return listingOf(ctx.hub.sweeps, sweep);
     }),
   rename: writer
+    .meta({ about: 'Renames a sweep. Returns it. Audited.' })
     .input(nameInput.extend({ to: sweepNameSchema }))
     .mutation(async ({ ctx, input: { name, to } }) => {
       const sweep = await audited(ctx, 'rename', `${name} to ${to}`, ctx.hub.sweeps.rename(name, to));
       return listingOf(ctx.hub.sweeps, sweep);
     }),
-  start: writer.input(z.union([nameInput, definitionInput])).mutation(async ({ ctx, input }) => {
-    const [{ sweeps }, { person }] = [ctx.hub, ctx.principal];
-    const run = await ('name' in input ? sweeps.run(input.name, person) : sweeps.runFile(input, person));
-    await audit(ctx, `run sweep ${run.sweep}`);
-    return findSweepRun(sweeps, run.sweep, run.id);
-  }),
+  start: writer
+    .meta({ about: 'Runs a stored sweep, or a sweep file. Returns the run. Audited.' })
+    .input(z.union([nameInput, definitionInput]))
+    .mutation(async ({ ctx, input }) => {
+      const [{ sweeps }, { person }] = [ctx.hub, ctx.principal];
+      const run = await ('name' in input ? sweeps.run(input.name, person) : sweeps.runFile(input, person));
+      await audit(ctx, `run sweep ${run.sweep}`);
+      return findSweepRun(sweeps, run.sweep, run.id);
+    }),
   pause: writer
+    .meta({ about: "Pauses or resumes a sweep's schedule. Returns nothing. Audited." })
     .input(nameInput.extend({ isPaused: z.boolean() }))
     .mutation(({ ctx, input: { name, isPaused } }) =>
       audited(ctx, isPaused ? 'pause' : 'resume', name, ctx.hub.sweeps.pause(name, isPaused)),
     ),
   cancel: writer
+    .meta({ about: "Ends a sweep's current run. Returns nothing. Audited." })
     .input(nameInput)
     .mutation(({ ctx, input: { name } }) => audited(ctx, 'cancel', name, ctx.hub.sweeps.cancel(name))),
   remove: writer
+    .meta({ about: 'Removes a sweep and its history. Returns nothing. Audited.' })
     .input(nameInput)
     .mutation(({ ctx, input: { name } }) => audited(ctx, 'remove', name, ctx.hub.sweeps.remove(name))),
   accept: writer
+    .meta({
+      about: 'Takes all regressions, or the one in `which`, as the new baseline. Returns how many. Audited.',
+    })
     .input(nameInput.extend({ which: whichSchema.optional() }))
     .mutation(({ ctx, input: { name, which } }) =>
       audited(ctx, 'accept', name, ctx.hub.sweeps.history.accept(name, ctx.principal.person, which)),
     ),
   import: writer
+    .meta({ about: 'Adds one table to the imported run that `digest` names. Returns that run.' })
     .input(importInput)
     .mutation(({ ctx: { hub, principal }, input }) =>
       importTable(hub.sweeps, hub.store.sweeps, principal.person, input),
     ),
-  /** A request is too small for an import, so its JSON comes in pieces, and `importFiles` then stores it. */
   uploadFiles: writer
+    .meta({
+      about: 'Takes one piece of the JSON of files to import, since one request is too small for it all.',
+    })
     .input(z.object({ upload: nameSchema, offset: z.int().min(0), text: z.string() }))
     .mutation(({ ctx: { hub, principal }, input }) => hub.sweeps.uploads.add(principal.person, input)),
-  importFiles: writer.input(nameInput.extend({ upload: nameSchema })).mutation(({ ctx, input }) => {
-    const [{ sweeps, store }, { person }, { name }] = [ctx.hub, ctx.principal, input];
-    const json = sweeps.uploads.take(person, input.upload);
-    return audited(ctx, 'import into', name, importFiles(sweeps, store.sweeps, person, { name, json }));
-  }),
+  importFiles: writer
+    .meta({ about: 'Imports the files of a finished `upload`. Returns what became of each. Audited.' })
+    .input(nameInput.extend({ upload: nameSchema }))
+    .mutation(({ ctx, input }) => {
+      const [{ sweeps, store }, { person }, { name }] = [ctx.hub, ctx.principal, input];
+      const json = sweeps.uploads.take(person, input.upload);
+      return audited(ctx, 'import into', name, importFiles(sweeps, store.sweeps, person, { name, json }));
+    }),
 
-  followList: reader.subscription((call) => followJudged(call, () => listingsOf(call.ctx.hub.sweeps))),
+  followList: reader
+    .meta({ about: 'Follows `sweeps.list`.' })
+    .subscription((call) => followJudged(call, () => listingsOf(call.ctx.hub.sweeps))),
   follow: reader
+    .meta({ about: "Follows a run's cells, compared with the run in `against` or with the baseline." })
     .input(runInput.extend({ against: nameSchema.optional(), page: z.int().min(0).default(0) }))
     .subscription((call) => followJudged(call, () => sweepView(call.ctx.hub.sweeps, call.input))),
   followTrend: reader
+    .meta({ about: 'Follows the history of one figure of one cell.' })
     .input(runInput.extend({ cell: cellSchema, table: nameSchema, sizeBytes: countSchema }))
     .subscription((call) => followJudged(call, () => trendView(call.ctx.hub.sweeps, call.input))),
 });

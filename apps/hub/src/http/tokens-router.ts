@@ -56,10 +56,19 @@ async function endSessions(session: Session, name: string): Promise<{ ended: num
 const managing = operatorOnly('manage tokens');
 
 export const tokensRouter = router({
-  create: managing.input(createInput).mutation(({ ctx, input }) => create(ctx, input)),
-  list: managing.query(({ ctx }) => ctx.hub.store.tokens.list().map(shown)),
+  create: managing
+    .meta({ about: 'Creates a token. Returns its record, and the secret in `token`. Audited.' })
+    .input(createInput)
+    .mutation(({ ctx, input }) => create(ctx, input)),
+  list: managing
+    .meta({ about: 'The tokens, without their secrets.' })
+    .query(({ ctx }) => ctx.hub.store.tokens.list().map(shown)),
   endSessions: managing
+    .meta({ about: 'Signs a person out everywhere. Returns how many sessions `ended`.' })
     .input(z.object({ person: nameSchema }))
     .mutation(({ ctx, input }) => endSessions(ctx, input.person)),
-  revoke: managing.input(z.object({ id: z.int() })).mutation(({ ctx, input }) => revoke(ctx, input.id)),
+  revoke: managing
+    .meta({ about: 'Revokes the token with this number. Returns its record. Audited.' })
+    .input(z.object({ id: z.int() }))
+    .mutation(({ ctx, input }) => revoke(ctx, input.id)),
 });

@@ -20,12 +20,33 @@ const describeIssues = ({ issues }: z.ZodError): string =>
     .map(({ path, message }) => (path.length > 0 ? `${z.core.toDotPath(path)}: ${message}` : message))
     .join('; ');
 
-const trpc = initTRPC.context<Context>().create({
-  // Keeps stack traces, with their paths, out of responses.
-  isDev: false,
-  errorFormatter: ({ shape, error }) =>
-    error.cause instanceof z.ZodError ? { ...shape, message: describeIssues(error.cause) } : shape,
-});
+/** Who may call a procedure, as docs/api.md names them. */
+export const ROLES = {
+  any: "Any user, viewer or operator. A user sees only their own runs. An agent's or a join token cannot call procedures.",
+  viewer: 'A viewer or an operator',
+  owner: "The run's owner, or an operator",
+  'owner only': "The run's owner, and nobody else",
+  operator: 'An operator',
+};
+
+/** What docs/api.md says of a procedure. */
+interface Meta {
+  role?: keyof typeof ROLES;
+  /** What it does and returns. */
+  about?: string;
+  /** For a procedure that checks its input itself. */
+  input?: z.ZodType;
+}
+
+const trpc = initTRPC
+  .context<Context>()
+  .meta<Meta>()
+  .create({
+    // Keeps stack traces, with their paths, out of responses.
+    isDev: false,
+    errorFormatter: ({ shape, error }) =>
+      error.cause instanceof z.ZodError ? { ...shape, message: describeIssues(error.cause) } : shape,
+  });
 
 /** Asked again for every update of a subscription, so that it ends with its token. */
 export function principalOf({ hub, token }: Context): Principal {
@@ -60,7 +81,7 @@ export async function withCodes<Result>(work: () => Result | Promise<Result>): P
   }
 }
 
-export const signedIn = trpc.procedure.use(async ({ ctx, type, next }) => {
+export const signedIn = trpc.procedure.meta({ role: 'any' }).use(async ({ ctx, type, next }) => {
   const excess = await ctx.countCall?.();
   if (excess) throw new TRPCError({ code: 'TOO_MANY_REQUESTS', message: excess });
   if (type === 'query') await ctx.hub.quotaOf(principalOf(ctx)).views.turn();
@@ -73,7 +94,7 @@ export const signedIn = trpc.procedure.use(async ({ ctx, type, next }) => {
 
 /** `what` ends the sentence "A viewer cannot". */
 export const operatorOnly = (what: string): typeof signedIn =>
-  signedIn.use(({ ctx: { principal }, next }) => {
+  signedIn.meta({ role: 'operator' }).use(({ ctx: { principal }, next }) => {
     if (principal.role !== 'operator')
       throw new TRPCError({ code: 'FORBIDDEN', message: `A ${principal.role} cannot ${what}.` });
     return next();

@@ -8,13 +8,16 @@ const usageInput = z
   .prefault({});
 
 export const usageRouter = router({
-  get: signedIn.input(usageInput).query(({ ctx: { hub, principal }, input: { since, owner } }) => {
-    if (owner !== undefined && !maySee(principal, owner))
-      throw new RankwatchError('forbidden', `A ${principal.role} sees only their own usage.`);
-    hub.usage.tick(hub.runs.liveRuns.map(({ run }) => run));
-    return hub.usage.report(
-      startOf(since, Date.now()),
-      owner ?? (seesEveryRun(principal) ? null : principal.person),
-    );
-  }),
+  get: signedIn
+    .meta({ about: 'What hangs and waiting have cost, as `usage --json` prints it.' })
+    .input(usageInput)
+    .query(({ ctx: { hub, principal }, input: { since, owner } }) => {
+      if (owner !== undefined && !maySee(principal, owner))
+        throw new RankwatchError('forbidden', `A ${principal.role} sees only their own usage.`);
+      hub.usage.tick(hub.runs.liveRuns.map(({ run }) => run));
+      return hub.usage.report(
+        startOf(since, Date.now()),
+        owner ?? (seesEveryRun(principal) ? null : principal.person),
+      );
+    }),
 });

@@ -8,9 +8,19 @@ import type { Hub } from '../hub.ts';
 import { isValid } from '../store/secrets.ts';
 import type { Limiter } from './access.ts';
 import { bindAgent, PING_EVERY_MS, PONG_WITHIN_MS } from './agent-socket.ts';
+import { described } from './route-info.ts';
 import { appRouter } from './router.ts';
 import type { SignIn } from './sign-in.ts';
 import { viewEncoder } from './view-encoder.ts';
+
+const AGENT_ROUTE = described({
+  role: "An agent's, a user's or an operator's",
+  about: 'The websocket on which agents and `watch` report. It is not for scripts.',
+});
+const TRPC_ROUTE = described({
+  role: 'As the procedure needs',
+  about: 'The websocket for subscriptions. A browser gives its token as the connection parameter `token`.',
+});
 
 /** Call it before adding hooks: it closes the socket of an upgrade that a later hook refuses. */
 export async function enableWebsockets(app: FastifyInstance): Promise<void> {
@@ -31,7 +41,7 @@ export async function enableWebsockets(app: FastifyInstance): Promise<void> {
 }
 
 export function serveAgents(api: FastifyInstance, hub: Hub): void {
-  api.get(AGENT_PATH, { websocket: true }, (socket, { token, raw }) => {
+  api.get(AGENT_PATH, { websocket: true, ...AGENT_ROUTE }, (socket, { token, raw }) => {
     const [principal, lifetime] = [hub.store.tokens.verify(token), hub.store.tokens.lifetimeOf(token)];
     if (!principal || !lifetime) return socket.terminate();
     bindAgent(socket, {
@@ -46,7 +56,7 @@ export function serveAgents(api: FastifyInstance, hub: Hub): void {
 
 /** A browser cannot set a header on a websocket, so its token comes in the first message, and each call is counted. */
 export function serveSubscriptions(app: FastifyInstance, hub: Hub, limiter: Limiter, signIn: SignIn): void {
-  app.get('/trpc', { websocket: true }, (socket, request) =>
+  app.get('/trpc', { websocket: true, ...TRPC_ROUTE }, (socket, request) =>
     getWSConnectionHandler({
       wss: app.websocketServer,
       router: appRouter,

@@ -2,7 +2,7 @@ import { limits, type Principal } from '@rankwatch/core';
 import { createTRPCClient, httpLink, type TRPCClient } from '@trpc/client';
 import { onTestFinished } from 'vitest';
 import type { AppRouter } from '../http/router.ts';
-import { serveHub, type ServeOptions } from '../http/server.ts';
+import { serveHub, type HubServer, type ServeOptions } from '../http/server.ts';
 import { createHub, type Hub, type HubOptions } from '../hub.ts';
 import type { QuotaLimits } from '../quotas/quota.ts';
 import { createSecret } from '../store/token-store.ts';
@@ -14,6 +14,7 @@ import { AgentSocket, bearer } from './sockets.ts';
 export interface ServedHub {
   hub: Hub;
   url: string;
+  routes: HubServer['routes'];
   folder: string;
   log: string[];
   token(role?: Principal['role'], person?: string): string;
@@ -56,6 +57,7 @@ export async function startHub(
   return {
     hub,
     url,
+    routes: server.routes,
     folder,
     log,
     stop,

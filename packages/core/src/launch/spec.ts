@@ -52,7 +52,7 @@ export const launchSpecSchema = z.object({
 });
 export type LaunchSpec = z.infer<typeof launchSpecSchema>;
 
-const launchRequestSchema = launchSpecSchema
+export const launchRequestSchema = launchSpecSchema
   .extend({ benchmark: benchRequestSchema.nullable().default(null) })
   .strict();
 export type LaunchRequest = z.input<typeof launchRequestSchema>;

@@ -53,6 +53,19 @@ test('a setting that differs is told once it has come, however much later than i
   expect(heard()).toEqual(['note: Rank 2 sets UCX_TLS=tcp, where ranks 0 and 1 leave UCX_TLS unset.']);
 });
 
+test('with --quiet, a job that nobody watched still gets its closing line', () => {
+  const lines: string[] = [];
+  const narrator = createNarrator(
+    (...more) => void lines.push(...more),
+    () => {},
+  );
+  narrator.tellEnd(new ScriptedStep(2).report().end('finished').run);
+  expect(lines).toEqual([]);
+
+  narrator.tellEnd(new ScriptedStep(2).end('finished').run);
+  expect(lines).toEqual([expect.stringMatching(/^run \w+: (Unwatched|Watched 0)/)]);
+});
+
 test('the closing line names the open findings, after any warning that is still untold', () => {
   const { narrator, heard } = listen();
   const { run } = deadlockedStep()

@@ -30,7 +30,8 @@ export interface Narrator {
   tellEnd(run: RunState): void;
 }
 
-export function createNarrator(say: (...lines: string[]) => void): Narrator {
+/** `inform` gets the lines that a healthy job has too, and `say` all others. */
+export function createNarrator(say: (...lines: string[]) => void, inform = say): Narrator {
   const toldFindings = new Map<number, { gist: string; rows: number }>();
   const toldStacks = new Set<number>();
   const toldDifferences = new Set<string>();
@@ -50,7 +51,7 @@ export function createNarrator(say: (...lines: string[]) => void): Narrator {
     if (step.outcome === null && !isKnown) return;
     comparedSteps.add(step);
     for (const { text } of setupDifferences(step)) {
-      if (!toldDifferences.has(text)) say(`note: ${text}`);
+      if (!toldDifferences.has(text)) inform(`note: ${text}`);
       toldDifferences.add(text);
     }
   }
@@ -117,9 +118,10 @@ export function createNarrator(say: (...lines: string[]) => void): Narrator {
       const kinds = [...new Set(run.findings.filter(isOpen).map(({ kind }) => kind))];
       // The time of a job that hung is mostly that of its hang.
       const time = kinds.length === 0 && closingTimeLine(run);
-      if (time) say(time);
-      say(
-        `run ${run.meta.id}: ${kinds.length > 0 ? `${run.end?.outcome}, with ${kinds.join(' and ')} open. ${coverage}`.trim() : verdictOf(run).sentence}`,
+      if (time) inform(time);
+      const verdict = verdictOf(run);
+      (verdict.tone === 'healthy' ? inform : say)(
+        `run ${run.meta.id}: ${kinds.length > 0 ? `${run.end?.outcome}, with ${kinds.join(' and ')} open. ${coverage}`.trim() : verdict.sentence}`,
       );
     },
   };
