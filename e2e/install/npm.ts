@@ -32,8 +32,12 @@ export async function gitUrl(): Promise<string> {
 
 export async function installGlobally(source: string, prefix: string): Promise<Installation> {
   await npm(prefix, ['install', '--global', '--prefix', prefix, source]);
+  const command = join(prefix, 'bin/rankwatch');
+  // npm 12 links no man pages, and the manual gives this command for it.
+  if (Number.parseInt((await execute('npm', ['--version'])).stdout) >= 12)
+    await execute(command, ['man', '--install', join(prefix, 'share')]);
   return {
-    command: join(prefix, 'bin/rankwatch'),
+    command,
     packageFolder: join(prefix, 'lib/node_modules/rankwatch'),
   };
 }

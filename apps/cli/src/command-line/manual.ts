@@ -24,11 +24,18 @@ export function addCompletion(program: Command): void {
 export function addMan(program: Command): void {
   program
     .command('man')
-    .about('print or install the man page', 'Use it where `man rankwatch` does not find the page.')
+    .about(
+      'print or install the man page',
+      'Use it where `man rankwatch` does not find the page, as after an install by npm 12, which links no man pages.',
+    )
     .option(
       '--install <folder>',
       'write the page and the completion scripts below this folder, where man and the shells look for them',
     )
-    .example('rankwatch man | man -l -', 'rankwatch man --install ~/.local/share')
+    .example(
+      'rankwatch man | man -l -',
+      'rankwatch man --install ~/.local/share',
+      'rankwatch man --install "$(npm prefix -g)/share"',
+    )
     .action(async ({ install }: { install?: string }) => (await load()).man(manualOf(program), install));
 }
