@@ -4,6 +4,7 @@ import { expect } from 'vitest';
 import { alone } from '../support/alone.ts';
 import { nodes, type Cluster } from '../support/cluster.ts';
 import { awaitRun, headlines, HUB, query, startAgent, startFleet, startHub } from '../support/fleet.ts';
+import { example } from '../support/manual.ts';
 import { openMpi } from '../support/mpi.ts';
 import { requireTools } from '../support/tools.ts';
 import { until } from '../support/until.ts';
@@ -103,6 +104,7 @@ test("an agent that is killed and restarted picks up a job's ranks", async ({ cl
   expect(await watch.exited).toBe(124);
   const { findings } = await awaitRun(cluster, ({ endedAt }) => endedAt);
   expect(headlines(findings)).toEqual(['open proven deadlock 0,1,2', 'withdrawn suspected host-silent 1']);
+  example('host-silent').expectNotice(watch.stderr);
 });
 
 test("and a benchmark's", async ({ cluster }) => {

@@ -5,6 +5,7 @@ import { isOpen, type UnpackedFinding, type Report } from '@rankwatch/core';
 import { expect } from 'vitest';
 import type { Cluster } from '../support/cluster.ts';
 import { compileShim } from '../support/faulty-shim.ts';
+import { example } from '../support/manual.ts';
 import { endsAtOnce, openMpi, stacks } from '../support/mpi.ts';
 import { requireTools } from '../support/tools.ts';
 import { until } from '../support/until.ts';
@@ -56,6 +57,7 @@ test('an address that is garbled while threads connect over UCX', async ({ clust
   expect(evidence.map(({ text }) => text).join('\n')).toMatch(
     new RegExp(`thread ${rival} PMIx_Get.*thread ${thread} ucp_ep_create \\(UCS_ERR_INVALID_PARAM\\)`),
   );
+  example('address-invalid', /after threads? .*? had/).expectNotice(failed.stderr);
   await expectCure(cluster, findings[0]!, job, stacks.ucx);
 });
 
@@ -86,5 +88,8 @@ test('an address that two hosts have leads a connection to the wrong rank', asyn
       'Keep MPI off docker0: give mpirun `--mca btl_tcp_if_exclude lo,docker0`',
     ),
   });
+  example('handshake-conflict', /[01] on n[12]/g, /reached itself|was refused by its own host/).expectNotice(
+    stuck.stderr,
+  );
   await expectCure(cluster, finding, job, env);
 });

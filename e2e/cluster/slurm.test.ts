@@ -1,6 +1,6 @@
 /** `watch` inside an allocation, and jobs that rankwatch submits. */
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { copyFileSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import {
   formatCommand,
@@ -13,6 +13,7 @@ import {
 import { expect } from 'vitest';
 import type { Cluster } from '../support/cluster.ts';
 import { awaitRun, headlines, startAgent, startFleet, watchOn } from '../support/fleet.ts';
+import { blocksOf, example, linesWith, noticesIn } from '../support/manual.ts';
 import { mpich, openMpi } from '../support/mpi.ts';
 import { builtCommand } from '../support/sandbox.ts';
 import { requireTools } from '../support/tools.ts';
@@ -100,6 +101,36 @@ test.for([
   },
 );
 
+test('the scripts of docs/batch-jobs.md do what the page says', async ({ slurm, skip }) => {
+  requireTools(skip, ...openMpi.tools);
+  copyFileSync(slurm.compile(openMpi, '../../examples/sum.c'), join(slurm.home, 'sum'));
+  const scripts = blocksOf('docs/batch-jobs.md').flatMap(({ file, text }) =>
+    file ? slurm.write(file, text) : [],
+  );
+  const submitAll = `PATH=${dirname(builtCommand[0]!)}:$PATH; for script; do sbatch "$script"; done`;
+  // As Open MPI does by default. On TCP alone it has no progress callback, without which this hang is only suspected.
+  const sharedMemory = { OMPI_MCA_btl: 'self,vader,tcp' };
+  await slurm.run('head', ['sh', '-ec', submitAll, 'sh', ...scripts], sharedMemory);
+  await awaitEmptyQueue(slurm);
+
+  const jobs = await slurm.run('head', ['scontrol', 'show', 'job']);
+  expect(jobs.match(/(?<= ExitCode=)\d+/g)).toEqual(scripts.map(() => '124'));
+  // Slurm chooses the nodes.
+  const node = /\bn\d\b/g;
+  const [hang, steps] = [slurm.read('hang.out'), slurm.read('steps.out')];
+  const ending = linesWith(hang, /^rankwatch: (ending|saved|run)/);
+  example('batch-hang', node, /(?<=rankwatch-1\.)\d/).expectText(
+    ...noticesIn(hang, 'collective-mismatch').map((notice) => `${notice}\n${ending}`),
+  );
+  example('batch-tunnel', node).expectText(linesWith(hang, /dashboard:|ssh -N/));
+  example('batch-steps', node).expectText(
+    ...noticesIn(steps, 'collective-mismatch').map((notice) => `${linesWith(steps, /^The sum/)}\n${notice}`),
+  );
+  expect(slurm.read('report.out')).toContain('The job hung. See sum-3.md.');
+  expect(slurm.read('sum-3.md')).toContain('MPI_Allreduce (sum.c:19)');
+  expect(JSON.parse(slurm.read('sum-3.json'))).toMatchObject({ exitCode: 124, watchedRanks: 4 });
+});
+
 test('the wrong --mpi, which makes a job of each rank, is named; a clean run leaves no recording', async ({
   slurm,
   skip,
@@ -116,6 +147,7 @@ test('the wrong --mpi, which makes a job of each rank, is named; a clean run lea
   });
   expect(report.warnings).toHaveLength(1);
   expect(stderr).toMatch(/an MPI job of one rank, though 3 were launched together.*--mpi=pmi2 for MPICH/);
+  example('wrong-mpi').expectText(linesWith(stderr, /^rankwatch: warning/));
   expect(recordings(slurm)).toEqual([]);
 });
 

@@ -2,6 +2,7 @@
 import type { Report } from '@rankwatch/core';
 import { expect } from 'vitest';
 import { nodes, type Cluster } from '../support/cluster.ts';
+import { example } from '../support/manual.ts';
 import { openMpi } from '../support/mpi.ts';
 import { requireTools } from '../support/tools.ts';
 import { test } from './fixture.ts';
@@ -36,6 +37,7 @@ test('a host whose link is slow is named, and its job ends as it would', async (
       nextStep: expect.stringContaining("rankwatch bench pairs --hosts 'n[1-3]'"),
     },
   ]);
+  example('link-slow', /(to and )?from(?= n2)/).expectNotice(watch.stderr);
 });
 
 test('a job that fills all of its links alike has a backlog, and no slow link', async ({ cluster, skip }) => {

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { example } from '../support/manual.ts';
 import { compileCase, endsAtOnce, launch, openMpi } from '../support/mpi.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { requireTools } from '../support/tools.ts';
@@ -32,6 +33,7 @@ test('termination detection that never ends names the message', async ({ sandbox
     evidence: expect.any(Array),
     nextStep: expect.stringContaining('use the same tag'),
   });
+  example('message-unreceived').expectNotice(watch.stderr);
 });
 
 test('a message that is received later is withdrawn, and a backlog is nothing', async ({ sandbox, skip }) => {
@@ -56,6 +58,7 @@ test('workers that wait for each other are named, and listeners are not', async 
   touch(sandbox, 'stop');
 
   expect(await watch.exited).toBe(0);
+  example('thread-waiting').expectNotice(watch.stderr);
   for (const advisory of sandbox.report().advisories)
     expect(advisory).toMatchObject({
       kind: 'thread-waiting',

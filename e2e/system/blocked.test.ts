@@ -1,6 +1,7 @@
 /** Whole jobs that sleep outside MPI. The agent's own tests have more ways to sleep, and the rule's more mixes of ranks. */
 import type { RunListing, RunView } from '@rankwatch/core';
 import { expect } from 'vitest';
+import { example } from '../support/manual.ts';
 import { compileCase, launch, mpich } from '../support/mpi.ts';
 import { requireTools } from '../support/tools.ts';
 import { until } from '../support/until.ts';
@@ -20,6 +21,7 @@ test('ranks that all block in open() are named with the file, its mount and thei
   expect(report.verdict.sentence).toContain(
     `in openat() on ${sandbox.folder}/restart.dat, from main (all_asleep.c:11)`,
   );
+  example('job-blocked').expectNotice(stderr);
   expect(stderr).toMatch(/on the mount \/\S* \(\w+/);
   const shown = sandbox.rankwatch(['runs', 'show', report.run]);
   await shown.exited;

@@ -1,11 +1,24 @@
 import { describe, expect } from 'vitest';
 import { cases, expectationOf, expectHang, type Case } from '../support/cases.ts';
+import { example, type Example } from '../support/manual.ts';
 import { compileCase, isolated, launch, mpich, mpich5, openMpi, openMpi5 } from '../support/mpi.ts';
 import { expectOnOneScreen } from '../support/screen.ts';
 import { requireTools } from '../support/tools.ts';
 import { test } from './fixture.ts';
 
 const ending = (outcome: Case['outcome']) => cases.filter((each) => each.outcome === outcome);
+
+/** Those that docs/findings.md shows, as Open MPI gives them. */
+const examples: Record<string, Example> = {
+  send_send_eager: example('deadlock'),
+  coll_mismatch: example('collective-mismatch'),
+  tag_mismatch: example('message-mismatch'),
+  early_finalize: example('message-missing'),
+  sigstop_in_mpi: example('rank-stopped'),
+  app_spin: example('rank-busy', /(?<=relax \(app_spin\.c:)\d+/g),
+  transport_blackhole: example('transport-stall'),
+  segfault: example('rank-died'),
+};
 
 describe.for([openMpi, mpich, openMpi5, mpich5])('under $name', (mpi) => {
   test.for(ending('hangs'))('$name is named', async (hang, { sandbox, skip }) => {
@@ -34,6 +47,7 @@ describe.for([openMpi, mpich, openMpi5, mpich5])('under $name', (mpi) => {
     expectOnOneScreen(stderr, report.findings[0]!);
     expect(stderr).toContain(`rankwatch: run ${report.run}: aborted, with `);
     expect(stderr).not.toContain('dashboard: ');
+    if (mpi === openMpi) examples[name]?.expectNotice(stderr);
     expect(sandbox.processes()).toEqual([]);
     expect(sandbox.segments()).toEqual([]);
   });
@@ -70,9 +84,9 @@ describe.for([openMpi, mpich, openMpi5, mpich5])('under $name', (mpi) => {
 
   test.for(ending('crashes'))(
     '$name fails, and its first death is named',
-    async ({ file, ranks, kinds, culprits }, { sandbox, skip }) => {
+    async ({ name, file, ranks, kinds, culprits }, { sandbox, skip }) => {
       requireTools(skip, ...mpi.tools);
-      const { status, report } = await sandbox.watch(
+      const { status, report, stderr } = await sandbox.watch(
         launch(mpi, ranks, compileCase(mpi, file, sandbox.folder)),
       );
 
@@ -83,6 +97,7 @@ describe.for([openMpi, mpich, openMpi5, mpich5])('under $name', (mpi) => {
         verdict: { tone: 'failed' },
         findings: [{ kind: kinds[0], culprits, summary: expect.stringContaining('SIGSEGV') }],
       });
+      if (mpi === openMpi) examples[name]?.expectNotice(stderr);
     },
   );
 });

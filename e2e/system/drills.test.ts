@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import type { Report } from '@rankwatch/core';
 import { describe, expect } from 'vitest';
+import { example, type Example } from '../support/manual.ts';
 import { builtCommand } from '../support/sandbox.ts';
 import { expectOnOneScreen } from '../support/screen.ts';
 import { requireProcessors, requireTools } from '../support/tools.ts';
@@ -56,6 +57,11 @@ describe('a time drill', () => {
     expect(drill.stderr).toContain('the cpu-shared drill needs two processors');
   });
 });
+
+const examples: Record<string, Example> = {
+  'unreachable-peer': example('peer-unreachable', /(?<=cannot be reached).*(?=next step)/),
+  'unregistered-progress': example('drill'),
+};
 
 describe.for([
   {
@@ -122,6 +128,7 @@ describe.for([
     expect(await drill.exited, drill.stderr).toBe(status);
     expect(sandbox.report().findings).toMatchObject([{ ...finding, status: 'open' }]);
     expect(JSON.stringify(sandbox.report().findings)).toMatch(says);
+    examples[name]?.expectNotice(drill.stderr, finding.kind);
     expectOnOneScreen(drill.stderr, sandbox.report().findings[0]!);
     expect(sandbox.processes()).toEqual([]);
     expect(await sandbox.json<Report>('open', 'run.rankwatch')).toEqual(sandbox.report());

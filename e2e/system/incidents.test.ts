@@ -1,7 +1,8 @@
 /** Incidents that one host can show, in stock Open MPI. e2e/cluster has those that take two. */
 import { existsSync } from 'node:fs';
-import { isOpen, type UnpackedFinding } from '@rankwatch/core';
+import { isOpen } from '@rankwatch/core';
 import { compileShim } from '../support/faulty-shim.ts';
+import { example } from '../support/manual.ts';
 import { compileCase, endsAtOnce, launch, openMpi, stacks } from '../support/mpi.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { requireTools } from '../support/tools.ts';
@@ -10,21 +11,22 @@ import { test } from './fixture.ts';
 /** On a busy machine, a vaguer finding comes first: a rank needs some processor time to be seen spinning. */
 const PATIENTLY = { timeout: 90_000, interval: 100 };
 
-/** Returns a function that tells the open findings. */
-function watchRing(sandbox: Sandbox, env: NodeJS.ProcessEnv): () => UnpackedFinding[] {
+/** `findings` tells those that are open. */
+function watchRing(sandbox: Sandbox, env: NodeJS.ProcessEnv) {
   const job = launch(openMpi, 2, compileCase(openMpi, 'ok_growing_ring.c', sandbox.folder));
   const shim = compileShim(sandbox.folder);
-  sandbox.startWatch(job, ['--stall-after', '2s', '--no-stacks'], {
+  const watch = sandbox.startWatch(job, ['--stall-after', '2s', '--no-stacks'], {
     ...endsAtOnce,
     ...env,
     LD_PRELOAD: shim,
   });
-  return () => (existsSync(sandbox.reportFile) ? sandbox.report().findings.filter(isOpen) : []);
+  const findings = () => (existsSync(sandbox.reportFile) ? sandbox.report().findings.filter(isOpen) : []);
+  return { watch, findings };
 }
 
 test('MPI_Finalize that stops polling UCX while it closes an endpoint', async ({ sandbox, skip, expect }) => {
   requireTools(skip, ...openMpi.tools);
-  const findings = watchRing(sandbox, { ...stacks.ucx, UCX_TLS: 'self,tcp', FAULT: 'teardown' });
+  const { watch, findings } = watchRing(sandbox, { ...stacks.ucx, UCX_TLS: 'self,tcp', FAULT: 'teardown' });
 
   await expect.poll(findings, PATIENTLY).toMatchObject([
     {
@@ -37,11 +39,13 @@ test('MPI_Finalize that stops polling UCX while it closes an endpoint', async ({
       ),
     },
   ]);
+  await watch.prints(/no longer polls UCX/);
+  example('teardown-stall').expectNotice(watch.stderr);
 });
 
 test('a libfabric queue that nothing polls', async ({ sandbox, skip, expect }) => {
   requireTools(skip, ...openMpi.tools);
-  const findings = watchRing(sandbox, { ...stacks.ofi, FAULT: 'queue' });
+  const { watch, findings } = watchRing(sandbox, { ...stacks.ofi, FAULT: 'queue' });
 
   await expect.poll(findings, PATIENTLY).toMatchObject([
     {
@@ -53,4 +57,6 @@ test('a libfabric queue that nothing polls', async ({ sandbox, skip, expect }) =
       evidence: expect.arrayContaining([expect.objectContaining({ text: 'Rank 0 polls its own.' })]),
     },
   ]);
+  await watch.prints(/nothing reads the queue/);
+  example('progress-missing').expectNotice(watch.stderr);
 });

@@ -4,6 +4,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Report, Survey } from '@rankwatch/core';
 import { expect } from 'vitest';
+import { example } from '../support/manual.ts';
 import { casesFolder, compileCase, endsAtOnce, launch, openMpi } from '../support/mpi.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { requireTools } from '../support/tools.ts';
@@ -76,6 +77,8 @@ test.for([
   expect(finding).toMatchObject({ kind: 'collective-mismatch', certainty: 'proven', culprits: [culprit] });
   expect(finding.evidence.map(({ text }) => text).join('\n')).toContain(`${usual} is in MPI_Allreduce (`);
   expect(watch.stderr).not.toContain('PetscLinearRegression');
+  if (file === 'hdf5_skip.c')
+    example('hdf5', /(?<=collective number )\d+/).expectNotice(watch.stderr, finding.kind);
 });
 
 test("a layer of clang's C++ that is inlined is a library where the user says so", async ({

@@ -3,6 +3,7 @@ import { cpSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Survey } from '@rankwatch/core';
 import { expect } from 'vitest';
+import { example } from '../support/manual.ts';
 import { casesFolder, endsAtOnce, launch, mpich5, openMpi } from '../support/mpi.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { requireTools } from '../support/tools.ts';
@@ -23,7 +24,7 @@ const openFindings = (sandbox: Sandbox) =>
 test('a rank that has raised is proven to blame, and named with its exception', async ({ sandbox, skip }) => {
   requireTools(skip, openMpi.mpirun, MPI4PY);
   const job = launch(openMpi, 3, PYTHON, script('py_raises.py'));
-  const { report } = await sandbox.watch(job, ['--abort-on', 'proven'], endsAtOnce);
+  const { report, stderr } = await sandbox.watch(job, ['--abort-on', 'proven'], endsAtOnce);
 
   expect(report.findings).toMatchObject([
     {
@@ -39,6 +40,10 @@ test('a rank that has raised is proven to blame, and named with its exception', 
   expect(report.findings[0]?.evidence.filter(({ text }) => text.includes('s3cret'))).toMatchObject([
     { text: "Rank 2's exception: KeyError: 's3cret-2'", quotesOutput: true },
   ]);
+  example('python-exception', /(?<=never entered ).*?(?= on MPI_COMM_WORLD)/).expectNotice(
+    stderr,
+    'collective-mismatch',
+  );
 });
 
 test("an exception is named under `-m mpi4py` too, and none of its class's methods is called", async ({

@@ -2,6 +2,7 @@ import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Report, RunListing, RunView, StacksView, Survey } from '@rankwatch/core';
 import { expect } from 'vitest';
+import { example } from '../support/manual.ts';
 import { compileCase, endsAtOnce, launch, mpich, openMpi } from '../support/mpi.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { requireTools } from '../support/tools.ts';
@@ -43,6 +44,10 @@ test('attach names the odd rank of a job that has no probe, from its launcher or
   expect(survey).toMatchObject({ worldSize: 4, oddRanks: [2], unseenRanks: [] });
   expect(survey.stacks.rows.at(-1)).toMatchObject({ label: 'MPI_Allreduce', ranks: '0-1,3' });
   expect(await attach(sandbox, survey.ranks[0]!.pid)).toMatchObject({ oddRanks: [2], unseenRanks: [] });
+
+  const printed = sandbox.rankwatch(['attach', String(job.child.pid)]);
+  await printed.exited;
+  example('attach', /(?<=relax \(app_spin\.c:)\d+/g, /(?<=n1 )\d+/g).expectText(printed.stdout);
 });
 
 test('attach falls back to gdb, and goes on without any tool', async ({ sandbox, skip }) => {

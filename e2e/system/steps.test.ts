@@ -3,6 +3,7 @@ import { copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { formatCommand, type Report } from '@rankwatch/core';
 import { beforeEach, expect } from 'vitest';
+import { example, linesWith } from '../support/manual.ts';
 import { compileCase, launch, mpich, openMpi, type Mpi } from '../support/mpi.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { requireTools } from '../support/tools.ts';
@@ -123,4 +124,5 @@ test('a watch around sbatch says to put it inside the script', async ({ sandbox 
   const { stderr } = await sandbox.watch(['./sbatch', 'job.sh']);
   expect(stderr).toMatch(/sbatch only submits the job.*inside the script/);
   expect(stderr).not.toContain('static');
+  example('sbatch').expectText(linesWith(stderr, /Unwatched/));
 });

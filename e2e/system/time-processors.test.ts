@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { RunView } from '@rankwatch/core';
 import { prepareLammps } from '../support/applications.ts';
 import type { Command } from '../support/command.ts';
+import { example } from '../support/manual.ts';
 import { compileCase, endsAtOnce, launch, openMpi } from '../support/mpi.ts';
 import { besideBusyProcess, underQuota } from '../support/throttle.ts';
 import { requireProcessors, requireTools } from '../support/tools.ts';
@@ -72,4 +73,5 @@ test('threads that mpirun binds to one processor get the option that mends it', 
       nextStep: expect.stringContaining('mpirun --map-by slot:PE=N --bind-to core'),
     },
   ]);
+  example('cpu-shared', /(?<=while ).*?(?=, so the)/).expectNotice(watch.stderr);
 });

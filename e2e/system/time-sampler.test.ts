@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { prepareUnevenLammps } from '../support/applications.ts';
+import { example, linesWith } from '../support/manual.ts';
 import { casesFolder, compileCase, launch, openMpi } from '../support/mpi.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { expectSlowRank } from '../support/slow-rank.ts';
@@ -22,6 +23,9 @@ test('a rank with three times the work is named, and halves the load balance', a
 
   expect(await watch.exited).toBe(0);
   expectSlowRank(sandbox.report());
+  // On a busy machine the cause differs, and with it the next step.
+  example('rank-slow', /(?<=between MPI calls).*?(?=, so the)/, /next step: .*/).expectNotice(watch.stderr);
+  example('time').expectText(linesWith(watch.stderr, /^rankwatch: time:/));
 });
 
 test('time in which the job is suspended is not measured', async ({ sandbox, skip }) => {

@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { example } from '../support/manual.ts';
 import { compileCase, endsAtOnce, launch, openMpi } from '../support/mpi.ts';
 import { requireTools } from '../support/tools.ts';
 import { test } from './fixture.ts';
@@ -27,4 +28,8 @@ test('a job whose iterations grow is told since when, and ends as it would have'
       ),
     },
   ]);
+  // On a busy machine something else may change with the pace, and the next step follows from that.
+  example('job-slowed', /(?<=into the run, ).*?(?=, the job runs)/, /next step: .*/).expectNotice(
+    watch.stderr,
+  );
 });

@@ -3,6 +3,7 @@ import { chmodSync, cpSync, existsSync, readFileSync, writeFileSync } from 'node
 import { dirname, join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { frontCommand, nodeCommand, runScript, watchWith, type Outcome } from '../support/front.ts';
+import { example } from '../support/manual.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { requireTools } from '../support/tools.ts';
 import { test } from './fixture.ts';
@@ -184,6 +185,7 @@ describe.concurrent('the job runs, and one line says that it is unwatched,', () 
 
     expect(watched).toMatchObject(unwatched);
     expect(watched.said[0]).toContain(cause);
+    if (setting.startsWith('ulimit -v')) example('no-memory').expectText(...watched.said);
   });
 
   test('where Node is broken', async ({ sandbox }) => {

@@ -12,6 +12,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
+import { example, linesWith } from '../support/manual.ts';
 import { casesFolder, compileCase, launch, openMpi } from '../support/mpi.ts';
 import { requireTools } from '../support/tools.ts';
 import { until } from '../support/until.ts';
@@ -31,6 +32,7 @@ test('a program that is not MPI', async ({ sandbox }) => {
 
   expect(report).toMatchObject({ ...unwatched, worldSize: 0 });
   expect(stderr).toContain('Unwatched: no process used MPI');
+  example('no-mpi').expectText(linesWith(stderr, /Unwatched/));
 });
 
 test('a static binary', async ({ sandbox, skip }) => {

@@ -22,7 +22,11 @@ export function isMoving(step: StepState, rank: number): boolean {
   return isActive(stateOf(step, rank)) && quietMs(step, rank) < step.run.meta.stallAfterMs;
 }
 
-/** Decides what each round asks of a step's hosts, and keeps what their answers show. The caller keeps the time. */
+/**
+ * Decides what each round asks of a step's hosts, and keeps what their answers show. The caller keeps the time.
+ * Ranks that move send no tables, so the hosts are asked four times in each stall limit, in rounds that all answer before
+ * the next begins. After a round in which no rank polls or has waited long, the asking stops until a host speaks up.
+ */
 export class ActivityWatch {
   readonly #step: StepState;
   readonly #messages: UnreceivedMessages;

@@ -1,4 +1,4 @@
-/** From what a step that keeps moving does to its advisories. docs/advisories.md gives the rules in words. */
+/** From what a step that keeps moving does to its advisories. docs/advisories.md has an example of each. */
 import { truncate } from '../formats/text.ts';
 import type { Advice, Advisory } from '../model/advisory.ts';
 import { isOpen } from '../model/finding.ts';

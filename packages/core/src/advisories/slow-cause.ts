@@ -1,4 +1,4 @@
-/** Whether slow ranks have more work, get less processor, or spend their time off it. docs/advisories.md gives the rules. */
+/** Whether slow ranks have more work, get less processor, or spend their time off it. */
 import { groupBy } from '../collections/memo.ts';
 import { agree } from '../diagnosis/phrases.ts';
 import { nameCpus, parseCpuSet } from '../formats/cpu-set.ts';

@@ -1,4 +1,4 @@
-/** Which ranks can never move again, and why. docs/findings.md lists the conditions. */
+/** Which ranks can never move again, and why. docs/proofs.md lists the conditions. */
 import { findCauses, type Analysis } from './causes.ts';
 import { listNodes } from './graph.ts';
 import type { Observation } from './observation.ts';

@@ -1,6 +1,6 @@
 /**
  * Folds one host's readings of a step for sending. Each rank's useful time always travels, since a small difference shows
- * only over minutes. Any other column is its mean while all ranks are near that. docs/time.md lists how near.
+ * only over minutes. Any other column is its mean while all ranks are near that.
  */
 import {
   timeColumns,

@@ -1,4 +1,4 @@
-/** Finds a lasting fall of a step's pace in its time entries. docs/advisories.md gives the rule in words. */
+/** Finds a lasting fall of a step's pace in its time entries. */
 import type { Slowdown } from '../model/advisory.ts';
 import type { TimeEntry, TimeSummary } from '../model/time.ts';
 import { sumOf } from '../state/held-bytes.ts';
