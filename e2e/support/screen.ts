@@ -12,6 +12,6 @@ export function expectOnOneScreen(stderr: string, finding: UnpackedFinding): voi
   expect(first).toContain(`, ${certainty}, layer ${layer} (`);
   expect(first).toContain(summary);
   expect(lines[1]).toBe(`rankwatch:   next step: ${nextStep}`);
-  const rows = lines.reduce((sum, line) => sum + Math.ceil(line.length / 80), 0);
+  const rows = lines.reduce((sum, line) => sum + Math.ceil(Buffer.byteLength(line) / 80), 0);
   expect(rows, lines.join('\n')).toBeLessThanOrEqual(24);
 }

@@ -57,6 +57,10 @@ export function createSourceLines(): SourceLines {
   };
 }
 
+/** A long file name is cut, and never the line number. */
+const shortSource = (source: string): string =>
+  source.replace(/^.*(?=:\d+$)/s, (file) => truncate(file, MAX_LABEL - (source.length - file.length)));
+
 function withoutLine(site: ModuleAddress, name: string | null): string {
   const module = truncate(path.basename(site.file), MAX_LABEL);
   return offsetLabel({ name: name && truncate(name, MAX_NAME), module, offset: Number(offsetOf(site)) });
@@ -73,7 +77,7 @@ async function labelAll(
   const labels = new Map<ModuleAddress, SiteLabel>();
   sites.forEach((site, index) => {
     const source = lines[index]?.[0]?.source;
-    if (source) labels.set(site, { text: truncate(source, MAX_LABEL), isPending: false });
+    if (source) labels.set(site, { text: shortSource(source), isPending: false });
   });
   const rest = sites.filter((site) => !labels.has(site));
   const names = await findSymbols(lookUp, rest.map(offsetOf));

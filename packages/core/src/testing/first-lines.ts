@@ -7,9 +7,9 @@ import { SCREEN_ROWS } from '../reports/terminal/screen.ts';
 
 const OPEN = { id: 1, step: '0', status: 'open', openedAt: 0, withdrawnAt: null } as const;
 
-/** Counted apart from the product, as a terminal of 80 columns wraps ASCII. */
+/** Counted apart from the product, as a terminal of 80 columns wraps bytes. */
 export function wrappedRows(lines: readonly string[]): number {
-  return lines.reduce((sum, line) => sum + Math.ceil(`rankwatch: ${line}`.length / 80), 0);
+  return lines.reduce((sum, line) => sum + Math.ceil(new Blob([`rankwatch: ${line}`]).size / 80), 0);
 }
 
 /** Throws unless it fits, and its first two lines hold its whole sentence and its whole next step. */

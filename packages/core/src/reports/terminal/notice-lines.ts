@@ -32,9 +32,12 @@ export function noticeLines(
   const head = parts.map(([line, rows]) => fitLine(line, rows));
   let room = maxRows - countRows(head) - 1;
   const kept = new Map<number, string>();
-  for (const index of mostVariedFirst(evidence)) {
+  // A sort's last line may only count the rest of it, and would mislead after a gap.
+  const cutSorts = new Set<string>();
+  for (const { index, sort } of mostVariedFirst(evidence)) {
     const line = fitLine(cited[index] ?? '', ROWS.evidence);
-    if (countRows([line]) > room) continue;
+    if (countRows([line]) > room) cutSorts.add(sort);
+    if (cutSorts.has(sort)) continue;
     kept.set(index, line);
     room -= countRows([line]);
   }
@@ -46,16 +49,15 @@ export function noticeLines(
   ];
 }
 
-/** The indexes of one line of each sort, then of a second of each, so that six ranks' waits do not crowd out the one line on the network. */
-function mostVariedFirst(evidence: Notice['evidence']): number[] {
+/** One line of each sort, then of a second of each, so that six ranks' waits do not crowd out the one line on the network. */
+function mostVariedFirst(evidence: Notice['evidence']): { index: number; sort: string }[] {
   const counts = new Map<string, number>();
   return evidence
     .map(({ text, view }, index) => {
       const sort = view ?? text.replace(/\d[\d,-]*/g, '');
       const turn = counts.get(sort) ?? 0;
       counts.set(sort, turn + 1);
-      return { index, turn };
+      return { index, sort, turn };
     })
-    .toSorted((a, b) => a.turn - b.turn)
-    .map(({ index }) => index);
+    .toSorted((a, b) => a.turn - b.turn);
 }

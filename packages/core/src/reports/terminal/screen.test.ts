@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { advisoryKinds } from '../../model/advisory.ts';
 import { findingKinds, packFinding, type Evidence } from '../../model/finding.ts';
@@ -111,12 +111,18 @@ test('many waits do not crowd out the one line of another sort, and what is left
   expect(findingLines(finding)).toHaveLength(24);
 });
 
+test('a line that counts the rest of its sort is not shown after a gap', () => {
+  const texts = [...Array<string>(6).fill('w'.repeat(100)), 'More waits follow on rank 6.'];
+  const evidence = texts.map((text): Evidence => ({ text, ranks: [], view: 'waits' }));
+  expect(findingLines(packFinding(findingOf(1, { evidence })), false, 7).join()).not.toContain('More waits');
+});
+
 test('a long name loses its middle, and the sentence keeps its line number and its end', () => {
   const line = fitLine(`Rank 1 waits in MPI_Recv (${'very_long_'.repeat(60)}halo.c:17) for tag 5.`, 2);
   expect(line).toMatch(/^Rank 1 waits in MPI_Recv \(very_long_\w*…\w*halo\.c:17\) for tag 5\.$/);
 });
 
-test('wide and control characters count as the columns that they take', () => {
+test('wide and control characters count as no fewer columns than they take', () => {
   expect(countRows(['漢'.repeat(35)])).toBe(2);
   expect(countRows(['\u0007'.repeat(12)])).toBe(2);
   expect(countRows([fitLine('漢 '.repeat(500), 2)])).toBe(2);

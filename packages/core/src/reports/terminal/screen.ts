@@ -10,17 +10,11 @@ export const LINE_PREFIX = 'rankwatch: ';
 /** The last still has room for the end of a site: `…solver.f90:1234),`. */
 const WORD_LENGTHS = [96, 64, 48, 32];
 
-const WIDE = /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}\p{Emoji_Presentation}\u3000-\u303f\uff00-\uff60]/u;
+const utf8 = new TextEncoder();
 
-function rowsOfLine(line: string): number {
-  let [rows, column] = [1, LINE_PREFIX.length];
-  for (const character of printable(line)) {
-    const width = WIDE.test(character) ? 2 : 1;
-    if (column + width > SCREEN_COLUMNS) [rows, column] = [rows + 1, 0];
-    column += width;
-  }
-  return rows;
-}
+/** By bytes, which no character has fewer of than columns, and which a pager in the C locale counts too. */
+const rowsOfLine = (line: string): number =>
+  Math.ceil(utf8.encode(LINE_PREFIX + printable(line)).length / SCREEN_COLUMNS);
 
 export function countRows(lines: readonly string[]): number {
   return lines.reduce((sum, line) => sum + rowsOfLine(line), 0);
