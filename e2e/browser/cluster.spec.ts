@@ -6,6 +6,7 @@ import { finding } from '../../apps/hub/src/testing/samples.ts';
 import { TestJob } from '../../apps/hub/src/testing/site-jobs.ts';
 import { expectAccessible } from './accessibility.ts';
 import { expect, test as base } from './fixtures.ts';
+import { expectFitsPhone } from './phone.ts';
 
 /** A site of 10,000 hosts, with made-up jobs. It gives a viewer's link to the dashboard. */
 const test = base.extend<{ link: string }>({
@@ -77,6 +78,7 @@ test('one stuck host in 10,000 leads to its jobs, and the usage to a command tha
   await expect(page.getByRole('row', { name: 'melt' })).toContainText(/512 cores have idled for 4 min/);
   await expect(page.getByRole('row', { name: 'melt' }).getByRole('cell', { name: 'unknown' })).toBeVisible();
   await expect(page.getByRole('row', { name: 'fine' }).getByRole('cell', { name: '75%' })).toBeVisible();
+  await expectFitsPhone(page);
   await expectAccessible(page);
 
   await map.focus();
@@ -107,5 +109,6 @@ test('one stuck host in 10,000 leads to its jobs, and the usage to a command tha
   await expect(page.getByText('n8 was slow in 3 unrelated jobs (link-slow)')).toBeVisible();
   await expect(page.getByText('n9 held all the slow ranks of 3 unrelated jobs')).toBeVisible();
   await expect(page.getByText('No scheduler has listed a job')).toBeVisible();
+  await expectFitsPhone(page);
   await expectAccessible(page);
 });

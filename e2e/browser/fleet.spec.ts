@@ -5,6 +5,7 @@ import { compileCase, launch, openMpi } from '../support/mpi.ts';
 import { freePort, makeCertificate, proxyTools, startProxy } from '../support/proxy.ts';
 import { requireTools } from '../support/tools.ts';
 import { expect, test } from './fixtures.ts';
+import { expectFitsPhone } from './phone.ts';
 import { cellsOfRank, facts, openView, outcome, stopRun, verdict } from './run-page.ts';
 
 test('the fleet shows its hosts, one that has gone, and forgets it', async ({ page, hub, sandbox }) => {
@@ -18,6 +19,7 @@ test('the fleet shows its hosts, one that has gone, and forgets it', async ({ pa
   await agent.kill('SIGTERM');
   await expect(page.getByRole('table', { name: 'Disconnected' })).toContainText(/n07.*last heard/);
   await expect(page).toHaveTitle(/1 disconnected/);
+  await expectFitsPhone(page);
   await row.getByRole('button', { name: 'Forget' }).click();
   await expect(page.getByText('1 of 1 host connected')).toBeVisible();
 });

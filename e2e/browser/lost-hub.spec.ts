@@ -1,6 +1,7 @@
 import type { Locator, Page } from '@playwright/test';
 import { SimulatedJob } from '../support/simulated-job.ts';
 import { expect, test as base } from './fixtures.ts';
+import { expectFitsPhone } from './phone.ts';
 import { outcome, verdict } from './run-page.ts';
 import { openTunnel, type Tunnel } from './tunnel.ts';
 
@@ -56,6 +57,7 @@ test('every page that is opened while the hub is down recovers by itself', async
     tunnel.restore();
     await expect(content).toBeVisible();
     await expect(banner(page)).toBeHidden();
+    await expectFitsPhone(page);
   }
 
   tunnel.cut();
@@ -65,4 +67,5 @@ test('every page that is opened while the hub is down recovers by itself', async
   tunnel.restore();
   await expect(page.getByText('the link that rankwatch up printed')).toBeVisible();
   await expect(page.getByText('The hub does not answer')).toBeHidden();
+  await expectFitsPhone(page);
 });

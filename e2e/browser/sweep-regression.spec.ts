@@ -7,6 +7,7 @@ import { json } from 'node:stream/consumers';
 import type { SweepListing } from '@rankwatch/hub';
 import { expectAccessible } from './accessibility.ts';
 import { expect, test as base } from './fixtures.ts';
+import { expectFitsPhone } from './phone.ts';
 
 interface Post {
   event: string;
@@ -53,11 +54,13 @@ test("a regression leads from its webhook's link through Accept to a green page"
   await page.getByRole('link', { name: 'Sweeps' }).click();
   const listed = page.getByRole('list', { name: 'Sweeps' });
   await expect(listed).toContainText(/Slower.*bandwidth is 50% lower at 64 KiB/);
+  await expectFitsPhone(page);
 
   await page.goto(posts[0]!.url);
   const region = (name: string) => page.getByRole('region', { name, exact: true });
   const [status, trend, matrix] = [region('Status'), region('Trend'), region('Matrix')];
   await expect(status).toContainText('Slower1 regression.');
+  await expectFitsPhone(page);
   await expect(trend).toContainText('all · bandwidth · 64 KiB');
   await expect(trend.getByRole('figure').getByText('regression starts')).toBeInViewport();
   await expect(trend.getByText('4,000 MB/s, against a baseline of 8,000 (−50%).')).toBeInViewport();

@@ -1,6 +1,7 @@
 import { writeSlowdown } from '../support/osu-files.ts';
 import { expectAccessible } from './accessibility.ts';
 import { expect, test } from './fixtures.ts';
+import { expectFitsPhone } from './phone.ts';
 
 test('a sweep is scheduled in the form, fires, and shows its result', async ({ page, hub }) => {
   await page.goto(hub.link);
@@ -27,6 +28,7 @@ test('a sweep is scheduled in the form, fires, and shows its result', async ({ p
   await expect(page.getByRole('button', { name: 'Run now' })).toBeVisible();
   await expect(page.getByText(/fails 2 of 2 \(95% interval/)).toBeVisible();
   await expect(page.getByText(/It passes with preconnect=true/)).toBeVisible();
+  await expectFitsPhone(page);
   await expectAccessible(page);
   const download = page.waitForEvent('download');
   await page.getByText('Download').click();

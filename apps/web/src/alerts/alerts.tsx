@@ -65,7 +65,7 @@ export function Alerts(): ReactNode {
     <>
       <button
         type="button"
-        className="button quiet"
+        className="button quiet top-bar-extra"
         aria-label="Notify me of new findings"
         title="Notify me of new findings"
         aria-pressed={isOn}

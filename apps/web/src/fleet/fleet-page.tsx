@@ -87,24 +87,22 @@ function HostTable({
   const title = TITLES[condition];
   return (
     <Panel title={title} aside={<code className="faint">{printable(hostlist)}</code>}>
-      <div className="table-scroll">
-        <table className="table fleet-table" aria-label={title}>
-          <thead>
-            <tr>
-              {['Host', 'Agent', 'Size', 'Software', 'Ports, and errors since boot', 'What differs'].map(
-                (column) => (
-                  <th key={column}>{column}</th>
-                ),
-              )}
-            </tr>
-          </thead>
-          <tbody>
-            {hosts.map((host) => (
-              <HostRow key={host.name} host={host} />
-            ))}
-          </tbody>
-        </table>
-      </div>
+      <table className="table fleet-table" aria-label={title}>
+        <thead>
+          <tr>
+            {['Host', 'Agent', 'Size', 'Software', 'Ports, and errors since boot', 'What differs'].map(
+              (column) => (
+                <th key={column}>{column}</th>
+              ),
+            )}
+          </tr>
+        </thead>
+        <tbody>
+          {hosts.map((host) => (
+            <HostRow key={host.name} host={host} />
+          ))}
+        </tbody>
+      </table>
       {count > hosts.length && (
         <footer className="fleet-more">
           {hosts.length < limits.listedHosts ? (

@@ -3,6 +3,8 @@ import { create } from 'zustand';
 
 export const SILENT_AFTER_MS = 10_000;
 const CHECK_EVERY_MS = 250;
+/** A page that has itself stood still gets this long to read what came meanwhile. */
+const CATCH_UP_MS = 2000;
 /** A hub that restarts is back in seconds, and somebody is waiting for it, so the back-off stays short. */
 export const ASK_AGAIN_AFTER_MS = 2000;
 /** A request that goes into a dead tunnel is never answered, so one that a page waits for is then made again. */
@@ -45,7 +47,13 @@ export function watchConnection(): ConnectionWatch {
       useConnection.setState({ lostAt: null, wasHeard: true });
   }
   // By the wall clock, since a timer stands still while a laptop sleeps.
-  const check = setInterval(() => Date.now() - heardAt >= SILENT_AFTER_MS && lose(), CHECK_EVERY_MS);
+  let [checkedAt, wokeAt] = [heardAt, 0];
+  const check = setInterval(() => {
+    const now = Date.now();
+    if (now - checkedAt > CATCH_UP_MS) wokeAt = now;
+    checkedAt = now;
+    if (now - heardAt >= SILENT_AFTER_MS && now - wokeAt >= CATCH_UP_MS) lose();
+  }, CHECK_EVERY_MS);
 
   class WatchedSocket extends WebSocket {
     #isClosed = false;

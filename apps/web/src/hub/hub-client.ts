@@ -1,4 +1,4 @@
-import { TOKEN_HEADER } from '@rankwatch/core';
+import { capitalize, TOKEN_HEADER } from '@rankwatch/core';
 import type { AppRouter } from '@rankwatch/hub';
 import { QueryClient } from '@tanstack/react-query';
 import {
@@ -128,6 +128,9 @@ export function failureOf(error: unknown): Failure {
   const code = isTRPCClientError<AppRouter>(error) ? error.data?.code : undefined;
   return { code, message: code && error instanceof Error ? error.message : 'The hub did not answer.' };
 }
+
+/** The hub words some errors as a clause, for the command line to put after its name. */
+export const asSentence = (message: string): string => capitalize(message).replace(/(?<![.?!])$/, '.');
 
 /** What to tell the reader of a query's or a mutation's `error`. */
 export const problemOf = (error: unknown): string | null => (error ? failureOf(error).message : null);

@@ -46,7 +46,7 @@ export function BenchFields({ agents }: { agents: LaunchAgent[] }): ReactNode {
           drillAbove: '8K',
           name: 'the benchmark’s',
           abortOn: '',
-          tasks: 'as many as ranks',
+          tasks: 'the default',
           pin: '',
           singleCopy: '',
           preconnect: '',

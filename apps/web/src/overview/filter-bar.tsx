@@ -1,6 +1,6 @@
 import { limits, runCategories, type FilterChoices, type RunCategory } from '@rankwatch/core';
 import { useNavigate } from '@tanstack/react-router';
-import { useEffect, useRef, type ReactNode } from 'react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { useKeys } from '../keys/use-key.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { Segments } from '../ui/segments.tsx';
@@ -30,6 +30,8 @@ export function FilterBar({ filter, choices, hosts }: FilterBarProps): ReactNode
   const { principal } = useSignedIn();
   const navigate = useNavigate({ from: '/' });
   const field = useRef<HTMLInputElement>(null);
+  // Only a phone folds the filters away, where they would fill the first screen.
+  const [isOpen, setOpen] = useState(() => Object.values({ ...filter, q: undefined }).some(Boolean));
   const change = (part: RunFilter): void =>
     void navigate({ search: (search) => ({ ...search, ...part }), replace: 'q' in part });
   useKeys({ '/': () => field.current?.focus() });
@@ -51,16 +53,19 @@ export function FilterBar({ filter, choices, hosts }: FilterBarProps): ReactNode
   ] as const;
 
   return (
-    <search className="filter-bar">
+    <search className="filter-bar" data-open={isOpen}>
       <input
         ref={field}
         className="field"
         type="search"
         aria-label="Search runs"
-        placeholder="Name, command, owner, host, note, job id, account, partition"
+        placeholder="Name, verdict, owner, host, job id…"
         maxLength={limits.nameLength}
         onChange={({ target }) => change({ q: target.value || undefined })}
       />
+      <button type="button" className="button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+        Filters
+      </button>
       <Segments<RunCategory | undefined>
         label="Runs to show"
         chosen={filter.show}

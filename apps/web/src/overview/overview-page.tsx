@@ -9,10 +9,12 @@ import { useLiveChanges } from '../hub/use-live-view.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { GettingStarted } from '../start/getting-started.tsx';
 import { SweepProblems } from '../sweeps/sweep-problems.tsx';
+import { Badge } from '../ui/badge.tsx';
 import { Empty } from '../ui/empty.tsx';
 import { Loading } from '../ui/loading.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Problem } from '../ui/problem.tsx';
+import { toneLooks } from '../verdict/verdict-look.ts';
 import { FilterBar } from './filter-bar.tsx';
 import { FleetSummary } from './fleet-summary.tsx';
 import { mergeChoices } from './run-filter.ts';
@@ -54,13 +56,24 @@ export function OverviewPage(): ReactNode {
   const isFirstUse = isEmpty && !isFiltered;
   const allCounts = useStuckCounts();
   const hidden = isFiltered && view ? describeCounts(countHidden(allCounts, view)) : '';
-  usePageTitle([describeCounts(allCounts), 'Overview'].filter(Boolean).join(' · '));
+  const counts = describeCounts(allCounts);
+  usePageTitle(counts ? `${counts} · Overview` : 'Overview');
   useSeen();
 
   return (
     <div className="page overview">
       <header className="page-header">
-        <h1>Overview</h1>
+        <div className="overview-title">
+          <h1>Overview</h1>
+          {counts && (
+            <Badge
+              look={{
+                ...toneLooks[allCounts.stuckCount > allCounts.suspectCount ? 'stuck' : 'suspect'],
+                label: counts,
+              }}
+            />
+          )}
+        </div>
         <FleetSummary />
       </header>
       {isFirstUse ? (

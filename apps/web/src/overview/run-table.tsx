@@ -51,7 +51,7 @@ function describeCount(props: RunTableProps): string {
 
 export function RunTable(props: RunTableProps): ReactNode {
   const { section, rows, overview, limit } = props;
-  const unlisted = countOfSection(props) - rows.length;
+  const hasMore = overview.listedCount > limit && countOfSection(props) > rows.length;
   return (
     <Panel title={section} aside={<span className="faint figures">{describeCount(props)}</span>}>
       <table className="table run-table" aria-label={`${section} runs`}>
@@ -59,7 +59,7 @@ export function RunTable(props: RunTableProps): ReactNode {
           <tr>
             <th className="run-table-verdict">Verdict</th>
             <th className="run-table-run">Run</th>
-            <th>Owner</th>
+            <th className="run-table-owner">Owner</th>
             <th className="number run-table-ranks">Ranks</th>
             <th className="number">Efficiency</th>
             <th className="number">Started</th>
@@ -77,7 +77,7 @@ export function RunTable(props: RunTableProps): ReactNode {
           ))}
         </tbody>
       </table>
-      {unlisted > 0 && (
+      {hasMore && (
         <p className="run-table-more faint small">
           These {formatCount(rows.length)} idle the most cores. The button at the end of the page shows more.
         </p>

@@ -13,11 +13,7 @@ export function Examples(): ReactNode {
   return (
     <Panel
       title="Open a recorded incident"
-      aside={
-        <span className="faint">
-          The drills: five incidents reported against real libraries, and four ways to be slow
-        </span>
-      }
+      aside={<span className="faint">One for each drill: jobs that hang, crash or are slow</span>}
     >
       <ul className="examples">
         {names.map((name) => (

@@ -1,13 +1,13 @@
 import { decodeText, limits } from '@rankwatch/core';
 import { skipToken, useQuery } from '@tanstack/react-query';
-import { useSearch } from '@tanstack/react-router';
+import { Link, useSearch } from '@tanstack/react-router';
 import { useState, type ReactNode } from 'react';
 import { usePageTitle } from '../app/page-title.ts';
-import { problemOf } from '../hub/hub-client.ts';
+import { asSentence, problemOf } from '../hub/hub-client.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { Loading } from '../ui/loading.tsx';
+import { PageMessage } from '../ui/page-message.tsx';
 import { Panel } from '../ui/panel.tsx';
-import { Problem } from '../ui/problem.tsx';
 import { FIRST_DRAFT, readDraft } from './draft.ts';
 import { LeaveGuard } from './leave-guard.tsx';
 import { Preview } from './preview.tsx';
@@ -28,7 +28,12 @@ export function EditorPage(): ReactNode {
   if (typeof first === 'string') return <Editor first={first} editing={name} />;
   if (first === undefined && !error) return <Loading what="the sweep" />;
   return (
-    <Problem text={`Cannot edit this sweep. ${problemOf(error) ?? 'It holds only imported results.'}`} />
+    <PageMessage icon="question" title="Cannot edit this sweep">
+      <p>{asSentence(problemOf(error) ?? 'it holds only imported results')}</p>
+      <Link to="/sweeps" className="button">
+        See all sweeps
+      </Link>
+    </PageMessage>
   );
 }
 

@@ -4,6 +4,7 @@ import type { SweepView } from '@rankwatch/hub';
 import { Link, useNavigate, useParams, useSearch } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { usePageTitle } from '../app/page-title.ts';
+import { asSentence } from '../hub/hub-client.ts';
 import { useLiveView } from '../hub/use-live-view.ts';
 import { useSignedIn } from '../session/session-store.ts';
 import { Badge } from '../ui/badge.tsx';
@@ -35,7 +36,7 @@ export function SweepPage(): ReactNode {
   if (failure) {
     return (
       <PageMessage icon="question" title="Cannot show this sweep">
-        <p>{printable(failure.message)}</p>
+        <p>{printable(asSentence(failure.message))}</p>
         <Link to="/sweeps" className="button">
           See all sweeps
         </Link>

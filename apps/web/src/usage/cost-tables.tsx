@@ -56,7 +56,7 @@ export function CostTables({ report, since }: { report: UsageReport; since: stri
             <tbody>
               {report.by[grouping].map(({ name, ...cost }) => (
                 <tr key={JSON.stringify(name)}>
-                  <th scope="row" title={printable(name ?? '')}>
+                  <th scope="row">
                     {grouping === 'owner' && name ? (
                       <Link to="/usage" search={{ since, owner: name }} className="rank-link">
                         {printable(name)}
