@@ -1,4 +1,12 @@
-import { categoriesOf, isListingOf, jobSchema, searchWords, type RunListing } from '@rankwatch/core';
+import {
+  categoriesOf,
+  isListingOf,
+  jobSchema,
+  searchWords,
+  statusLabels,
+  verdictLabel,
+  type RunListing,
+} from '@rankwatch/core';
 import { seededRandom } from '@rankwatch/core/testing';
 import { sql } from 'kysely';
 import { expect, test } from 'vitest';
@@ -139,6 +147,11 @@ test('the runs of a store from before the index are found, indexed and counted, 
     return { ...row, id: each.listing.id, writtenAt: index, recordingBytes: 1 };
   });
   await old.insertInto('runs').values(rows).execute();
+  // A later migration adds the labels. No agent reports on a run while the hub is away.
+  for (const each of entries) {
+    const labels = [verdictLabel({ ...each.listing, status: 'lost' }), statusLabels[each.listing.status]];
+    each.searchText = `${labels.join(' ').toLowerCase()} ${each.searchText}`;
+  }
   const queries = Array.from({ length: 50 }, query);
 
   const { runs } = await storeIn(folder);
