@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Sandbox } from '../support/sandbox.ts';
 import { expectAccessible } from './accessibility.ts';
 import { expect, test as base } from './fixtures.ts';
+import { expectFitsPhone } from './phone.ts';
 import { culprits, openView, verdict } from './run-page.ts';
 
 const root = join(import.meta.dirname, '../..');
@@ -62,11 +63,13 @@ test('with no native part, the hub runs, and every view of the bundled incidents
   for (const [name, text] of Object.entries(views)) {
     await expect(await openView(page, name)).toContainText(text);
     await expectAccessible(page);
+    await expectFitsPhone(page);
   }
 
   await page.goto(hub.link);
   await page.getByRole('link', { name: 'job-slowed' }).click();
   await expect(page.getByRole('region', { name: 'Pace over time' })).toContainText('Job slowed');
+  await expectFitsPhone(page);
   await expect(verdict(page)).not.toContainText('Culprit');
 
   const file = join(root, 'examples/size-boundary.rankwatch');

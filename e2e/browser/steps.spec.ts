@@ -4,6 +4,7 @@ import { compileCase, launch, openMpi } from '../support/mpi.ts';
 import { requireTools } from '../support/tools.ts';
 import { expectAccessible } from './accessibility.ts';
 import { expect, test } from './fixtures.ts';
+import { expectFitsPhone } from './phone.ts';
 import { cellsOfRank, culprits, download, openView, timeCursor, verdict } from './run-page.ts';
 
 test('a script that crashes, runs well and then hangs is shown step by step', async ({
@@ -31,6 +32,7 @@ test('a script that crashes, runs well and then hangs is shown step by step', as
     await expect(drawer).toContainText(/Rank 2of step 0.*Died/);
     await expect(ranksOf(0)).toBeVisible();
     await expectAccessible(page);
+    await expectFitsPhone(page);
   });
 
   await test.step('a healthy step has no culprit, and the trace is of the step on show', async () => {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expectAccessible } from './accessibility.ts';
 import { expect, test } from './fixtures.ts';
+import { expectFitsPhone } from './phone.ts';
 import { cellsOfRank, download, openView, outcome, timeCursor, verdict } from './run-page.ts';
 
 test('a run that was healthy and then stuck is dragged back in time, live and from its recording', async ({
@@ -111,5 +112,6 @@ test('a run that was healthy and then stuck is dragged back in time, live and fr
     await page.goto(`${address}${comparison}`);
     await expect(stack).toContainText('are at the same place');
     await expectAccessible(page);
+    await expectFitsPhone(page);
   });
 });

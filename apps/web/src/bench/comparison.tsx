@@ -71,7 +71,7 @@ export function ComparisonTable({ result }: { result: BenchResult }): ReactNode 
   if (!comparison) return null;
   const unit = unitLabel(result.unit);
   return (
-    <div className="table-scroll bench-rows bench-compared">
+    <div className="table-scroll bench-rows bench-compared" tabIndex={0}>
       <table className="table" aria-label="Both engines">
         <NumberHeadings headings={['Size', `MPI, ${unit}`, `Transport core, ${unit}`]} />
         <tbody>

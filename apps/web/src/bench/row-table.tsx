@@ -9,7 +9,7 @@ export function RowTable({ result: { rows, unit, benchmark } }: { result: BenchR
   const count = benchmark === 'connect' ? 'Ranks' : 'Iterations';
   const headings = ['Size', `Mean, ${unitLabel(unit)}`, 'Best', 'Median', 'p90', 'p99', 'Worst', count];
   return (
-    <div className="table-scroll bench-rows">
+    <div className="table-scroll bench-rows" tabIndex={0}>
       <table className="table" aria-label="Rows">
         <NumberHeadings headings={headings} />
         <tbody>

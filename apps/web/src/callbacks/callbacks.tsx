@@ -83,12 +83,17 @@ export function Callbacks({ run }: { run: RunPageView }): ReactNode {
   );
 }
 
+const countCompactly = (count: number, noun: string): string =>
+  `${formatCompact(count)} ${noun}${count === 1 ? '' : 's'}`;
+
 function Cell({ cell: { registration, calls, events } }: { cell: CallbackCell }): ReactNode {
   const { hue, icon, label } = LOOKS[registration];
   const counts =
     calls === null
       ? 'calls not observable'
-      : `${formatCompact(calls)} calls${events === null ? '' : ` · ${formatCompact(events)} events`}`;
+      : [countCompactly(calls, 'call'), ...(events === null ? [] : [countCompactly(events, 'event')])].join(
+          ' · ',
+        );
   return (
     <td data-hue={hue} data-registration={registration}>
       <strong>

@@ -70,13 +70,13 @@ export function RankMapPanel({
   }
   const tools = (
     <div className="rank-map-tools">
+      <GoToRank worldSize={run.worldSize} />
       <Segments
         label="Colour the map by"
         options={colors}
         chosen={color}
         onChoose={(value) => choose({ color: value })}
       />
-      <GoToRank worldSize={run.worldSize} />
     </div>
   );
   return (

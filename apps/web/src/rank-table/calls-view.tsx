@@ -1,4 +1,4 @@
-import { formatCount, type RunPageView } from '@rankwatch/core';
+import { formatCount, type RankRow, type RunPageView } from '@rankwatch/core';
 import { useState, type ReactNode } from 'react';
 import { useLiveView } from '../hub/use-live-view.ts';
 import type { Blame } from '../ranks/blame.ts';
@@ -41,7 +41,7 @@ export function CallsView({ run, blame }: { run: RunPageView; blame: Blame }): R
   }));
   return (
     <>
-      <ViewBar about={`What each rank ${isReporting(run) ? 'is' : 'was'} doing. Source lines need -g.`}>
+      <ViewBar about={describeRows(run, rows ?? [])}>
         {blame.culprits.size + blame.waiting.size > 0 && (
           <Segments
             label="Ranks to list"
@@ -56,6 +56,19 @@ export function CallsView({ run, blame }: { run: RunPageView; blame: Blame }): R
       <RankTable ranks={ranks} rows={rows} culprits={blame.culprits} />
     </>
   );
+}
+
+function describeRows(run: RunPageView, rows: RankRow[]): string {
+  const isPast = run.pastMs !== null;
+  const lacksLines = rows.some(
+    ({ call, site, place }) => call !== null && !/:\d+$/.test(place?.site ?? site ?? ''),
+  );
+  const lacksCalls = isPast && rows.some(({ state, call }) => state === 'running' && call === null);
+  return [
+    `What each rank ${isReporting(run) && !isPast ? 'is' : 'was'} doing.`,
+    ...(lacksLines && run.benchmark === null ? ['Source lines need -g.'] : []),
+    ...(lacksCalls ? ['The calls of running ranks were not kept.'] : []),
+  ].join(' ');
 }
 
 function ranksOnPage(scope: Scope, blame: Blame, start: number, end: number): number[] {

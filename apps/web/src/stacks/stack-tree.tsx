@@ -15,7 +15,7 @@ export function StackTree({
   return (
     <ol className="stack-tree" tabIndex={0}>
       {rows.map(({ depth, label, ranks, rankCount, firstRank, branches }, index) => (
-        <li key={index} data-root={depth === 0} style={{ paddingLeft: `${depth * (hasRanks ? 2 : 0.5)}ch` }}>
+        <li key={index} data-root={depth === 0} style={{ paddingLeft: `calc(${depth} * var(--indent))` }}>
           <code>{printable(label)}</code>{' '}
           {hasRanks && branches && (
             <RankLink rank={firstRank}>{nameGroup({ ranks, count: rankCount })}</RankLink>

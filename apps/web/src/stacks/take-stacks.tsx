@@ -19,7 +19,7 @@ export function TakeStacks({
   const { trpc, principal } = useSignedIn();
   const input = useStepInput();
   const { mutate, error } = useMutation(trpc.stacks.take.mutationOptions());
-  if (!isReporting(run) || !mayStop(principal, run.owner)) return null;
+  if (!isReporting(run) || run.pastMs !== null || !mayStop(principal, run.owner)) return null;
   const ranks = rank === undefined ? undefined : [rank];
   return (
     <span>

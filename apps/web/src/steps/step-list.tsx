@@ -127,8 +127,11 @@ function Row({ run, step, isShown }: { run: RunPageView; step: StepRow; isShown:
         {describeOutcome({ status: outcome ?? run.status, exitCode: null, isRecording: run.isRecording })}
       </td>
       <td>
-        <Badge look={lookOf(step, run)} /> {!hasRanks && 'Only its totals are kept. '}
-        <Prose text={verdict.sentence} />
+        <Badge look={lookOf(step, run)} />{' '}
+        <span className="step-sentence">
+          {!hasRanks && 'Only its totals are kept. '}
+          <Prose text={verdict.sentence} />
+        </span>
       </td>
       <td>{printable(step.launcherName ?? '–')}</td>
     </tr>

@@ -6,7 +6,7 @@ import {
   type WaitGroup,
   type WaitView,
 } from '@rankwatch/core';
-import { useMemo, useRef, type CSSProperties, type ReactNode } from 'react';
+import { useEffect, useMemo, useRef, type CSSProperties, type ReactNode } from 'react';
 import { CallName } from '../ranks/call-name.tsx';
 import { nameGroup } from '../ranks/name-group.ts';
 import { RankLink } from '../ranks/rank-link.tsx';
@@ -32,12 +32,18 @@ export function WaitGraph({ view: { groups, edges } }: { view: WaitView }): Reac
   const nameOf = (id: NodeId): string =>
     typeof id === 'string' ? END_NAMES[id] : nameGroup(groupOf(id) ?? { ranks: '', count: 0 });
 
+  // A graph that has to scroll starts with its cycle in view.
+  const zoom = Math.max(SMALLEST_ZOOM, Math.min(1, (room - 1) / width));
+  const cycle = edges.flatMap(({ from, isInCycle }) => (isInCycle ? (boxes.get(from) ?? []) : []));
+  const middle = cycle.reduce((sum, box) => sum + (box.x + box.width / 2) / cycle.length, 0);
+  const startLeft = Math.round(middle * zoom - room / 2);
+  useEffect(() => {
+    frame.current?.scrollTo({ left: startLeft });
+  }, [startLeft]);
+
   return (
     <div ref={frame} className="table-scroll">
-      <div
-        className="wait-graph"
-        style={{ width, height, zoom: Math.max(SMALLEST_ZOOM, Math.min(1, (room - 1) / width)) }}
-      >
+      <div className="wait-graph" style={{ width, height, zoom }}>
         <svg width={width} height={height} aria-hidden="true">
           {['wait', 'transfer', 'cycle'].map((kind) => (
             <marker

@@ -95,7 +95,11 @@ export function pathOf(frames: readonly Frame[], isWhole = false): Frame[] {
   const entry = path.findIndex(
     (frame) => isMpi(frame) || (isIn(PROBE, frame) && frame.name?.startsWith('mpi_')),
   );
-  const own = (part: Frame[]): Frame[] => part.filter((frame) => !isIn(PROBE, frame) || mpiCallOf(frame));
+  // A line of the probe's source would pass for one of the program's.
+  const own = (part: Frame[]): Frame[] =>
+    part.flatMap((frame) =>
+      isIn(PROBE, frame) ? (mpiCallOf(frame) ? { ...frame, source: null } : []) : frame,
+    );
   if (isWhole || entry === -1) return isWhole ? own(path) : foldSystemCall(own(path));
 
   const inside = path.slice(entry);
