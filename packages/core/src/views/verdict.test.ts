@@ -74,18 +74,17 @@ test.each<[RankState, string]>([
 test.each<[RankState, RankState]>([
   ['computing', 'computing'],
   ['computing', 'waiting'],
-  ['waiting', 'waiting'],
 ])('a job is healthy all through a step of 2.5 s, with its ranks %s and %s', (...states) => {
   const job = jobIn(...states);
   for (let tenth = 0; tenth < 25; tenth++) expect(verdictOf(job.advance(100).run).tone).toBe('healthy');
 });
 
-test('a long step is healthy up to the stall limit, but not if every rank waits in MPI', () => {
-  const [working, waiting] = [jobIn('computing', 'waiting'), jobIn('waiting', 'waiting')].map((job) => {
-    Object.assign(job.run, { meta: { ...META, stallAfterMs: 60_000 } });
-    return verdictOf(job.advance(30_000).run).tone;
-  });
-  expect([working, waiting]).toEqual(['healthy', 'neutral']);
+test.each<[RankState, RankState, number, string]>([
+  ['computing', 'computing', 0.9, 'healthy'],
+  ['computing', 'waiting', 0.6, 'neutral'],
+  ['waiting', 'waiting', 0.2, 'neutral'],
+])('with its ranks %s and %s for %d of the stall limit, a job is %s', (first, second, share, tone) => {
+  expect(verdictOf(jobIn(first, second).advance(share * META.stallAfterMs).run).tone).toBe(tone);
 });
 
 test.each([

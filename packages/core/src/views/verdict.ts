@@ -22,8 +22,6 @@ import { comparisonOf } from './engine-comparison.ts';
 import { leadingStep } from './steps.ts';
 
 const SURVEYS_TOLD = 3;
-/** A job whose every rank has waited in MPI for longer is no longer called healthy, though it has no finding yet. */
-const SLOW_CALL_MS = 10_000;
 
 export const verdictSchema = z.object({
   tone: z.enum(['stuck', 'suspect', 'failed', 'unwatched', 'unknown', 'advisory', 'neutral', 'healthy']),
@@ -261,15 +259,16 @@ const nameWaitingRanks = untilRanksChange(({ ranks }) =>
 );
 
 /**
- * A job makes no call during a step of its work, and that takes up to the stall limit. While no rank is outside MPI, only
- * a message can be what takes the time.
+ * A job makes no call during a step of its work, which may take up to the stall limit. Ranks that wait for it make a hang
+ * likelier, so it then gets half as long. With every rank inside MPI, no work explains the pause.
  */
 function isMoving(step: StepState): boolean {
   const { ranks, run } = step;
   if (ranks.count('running') > 0) return true;
-  if (run.endedBy !== null || ranks.count('computing', 'waiting', 'polling') === 0) return false;
-  const limitMs = Math.min(run.meta.stallAfterMs, ranks.count('computing') > 0 ? Infinity : SLOW_CALL_MS);
-  return leastQuietMs(step) < Math.max(RUNNING_WITHIN_MS, limitMs);
+  const [working, waiting] = [ranks.count('computing'), ranks.count('waiting', 'polling')];
+  if (run.endedBy !== null || working + waiting === 0) return false;
+  const stepMs = working === 0 ? 0 : run.meta.stallAfterMs / (waiting > 0 ? 2 : 1);
+  return leastQuietMs(step) < Math.max(RUNNING_WITHIN_MS, stepMs);
 }
 
 /** Of a step whose every rank is watched. Every list asks it of every run, so it walks the ranks only of an odd one. */
