@@ -19,6 +19,7 @@ test('a run that was healthy and then stuck is dragged back in time, live and fr
   const watch = watchCase('ring_when_told.c', 3, { watch: ['--save', 'saved.rankwatch'] });
   await page.getByRole('table', { name: 'Live runs' }).getByRole('link').click();
   await expect(state).toHaveText('Running');
+  await expect(cellsOfRank(page, 1)).toContainText(['ring_when_told.c:17']);
   await page.keyboard.press('j');
   await stack.getByRole('button', { name: 'Take stack' }).click();
   await expect(stack).toContainText(/main \(ring_when_told\.c:(1\d|22)\)/);
