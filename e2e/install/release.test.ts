@@ -45,6 +45,7 @@ test('the archive runs from a read-only folder, by its modulefile, offline, and 
   execFileSync('tar', ['-xf', archive, '-C', shared]);
   const home = join(shared, readdirSync(shared)[0]!);
   expectLicences(home);
+  expect(readdirSync(join(home, 'docs'))).toEqual(readdirSync(join(import.meta.dirname, '../../docs')));
   expect(readdirSync(join(home, 'node/licenses'))).toEqual(
     expect.arrayContaining(['nodejs', 'openssl', 'icu']),
   );
