@@ -8,7 +8,7 @@ const show = (value: Json | undefined): string => (JSON.stringify(value) ?? 'mis
 const inside = (path: string, field: string | number): string => (path ? `${path}.${field}` : String(field));
 
 /** For what is read from stored data: every value must be the same, and every list as long. */
-export function changedValues(released: Json | undefined, today: Json | undefined, path = ''): string[] {
+function changedValues(released: Json | undefined, today: Json | undefined, path = ''): string[] {
   if (Array.isArray(released) && Array.isArray(today)) {
     if (released.length !== today.length)
       return [`${path} had ${released.length} items, and has ${today.length}`];
@@ -29,7 +29,7 @@ export function changedValues(released: Json | undefined, today: Json | undefine
  * For what is new each time. `samples` are all that the release gave in this place, such as the items of a list. A field
  * is required if they all had it, and a place that was only ever null has no known type.
  */
-export function changedTypes(samples: (Json | undefined)[], today: Json | undefined, path = ''): string[] {
+function changedTypes(samples: (Json | undefined)[], today: Json | undefined, path = ''): string[] {
   const types = new Set(samples.map(typeOf));
   const hasNoKnownType = samples.every((sample) => sample === null || sample === undefined);
   if (samples.length === 0 || (hasNoKnownType && today !== undefined)) return [];

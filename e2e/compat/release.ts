@@ -7,7 +7,7 @@ import type { Sandbox } from '../support/sandbox.ts';
 import type { AnsweredCall, Scenario } from './calls.ts';
 import type { Offer } from './help.ts';
 
-export const releasesFolder = join(import.meta.dirname, '../compat/releases');
+const releasesFolder = join(import.meta.dirname, '../compat/releases');
 
 /** All that a release offered, taken from the release itself and not from the calls. */
 export interface Surface {

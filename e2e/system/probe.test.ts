@@ -1,7 +1,7 @@
 /** What the probe records of healthy programs, read back from their recordings. */
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { joinedMembers } from '@rankwatch/core';
+import { joinedMembers } from '@rankwatch/core/testing';
 import { describe, expect } from 'vitest';
 import { finalTables, traffic } from '../support/final-tables.ts';
 import { compileCase, launch, mpich, mpich5, openMpi, openMpi5, standardAbi } from '../support/mpi.ts';

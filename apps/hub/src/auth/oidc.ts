@@ -112,7 +112,7 @@ function claimOf(claims: unknown, name: string): unknown {
   return fieldOf(claims, name) ?? name.split('.').reduce(fieldOf, claims);
 }
 
-export function identityIn(
+function identityIn(
   claims: object,
   { name, userClaim, groupsClaim, userDomain }: OidcConfig,
 ): Identity {

@@ -41,6 +41,6 @@ export function presentedToken(headers: IncomingHttpHeaders): string {
   return String(headers[TOKEN_HEADER] ?? bearerToken(headers) ?? '');
 }
 
-export function bearerToken({ authorization = '' }: IncomingHttpHeaders): string | undefined {
+function bearerToken({ authorization = '' }: IncomingHttpHeaders): string | undefined {
   return /^Bearer +(\S+)$/i.exec(authorization)?.[1];
 }

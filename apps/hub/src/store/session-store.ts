@@ -5,7 +5,7 @@ import { createSecret, hashOf, isValid } from './secrets.ts';
 import type { SessionRow } from './session-tables.ts';
 
 /** A person's are counted for each method, so that a job which asks on every node signs no browser out. */
-export const SESSION_LIMITS = { perPerson: 256, inAll: 200_000 };
+const SESSION_LIMITS = { perPerson: 256, inAll: 200_000 };
 const DELETED_AT_ONCE = 500;
 
 export interface SessionRecord extends SessionRow {

@@ -5,7 +5,7 @@ import { ANY } from '../model/operation.ts';
 import { ScriptedStep, scriptOf } from '../testing/scripted-step.ts';
 import type { RankScript } from '../testing/rank-script.ts';
 import { rankView } from '../views/rank-view.ts';
-import { joinedMembers } from './members.ts';
+import { joinedMembers } from '../testing/joined-members.ts';
 
 type Script = (rank: RankScript) => unknown;
 const comm = 'half';

@@ -42,12 +42,6 @@ export class MemberIndex {
   }
 }
 
-/** A communicator's world ranks in its own order, or null unless all of them are known. */
-export function joinedMembers(step: StepState, communicator: Communicator): number[] | null {
-  const members = new MemberIndex(step).of(communicator);
-  return members?.unknownCount === 0 ? members.known : null;
-}
-
 /** Membership never changes, so out-of-date tables count. One that was read during a write may mix two entries. */
 function listEntries(step: StepState): Map<string, Listing> {
   const { outlines, details } = step;

@@ -5,7 +5,7 @@ import { limits } from '../model/limits.ts';
 import type { FleetHost } from './fleet-host.ts';
 
 /** The worst first. */
-export const hostConditions = ['away', 'differs', 'connected'] as const;
+const hostConditions = ['away', 'differs', 'connected'] as const;
 export type HostCondition = (typeof hostConditions)[number];
 
 export function conditionOf({ connected, differences }: FleetHost): HostCondition {

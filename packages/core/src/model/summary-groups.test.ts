@@ -4,14 +4,44 @@ import { RankColumns } from '../state/rank-columns.ts';
 import { Damage } from '../testing/damage.ts';
 import { RankScript } from '../testing/rank-script.ts';
 import { limits } from './limits.ts';
+import { unpackRanks } from './rank-runs.ts';
 import { decodeSummaries, encodeSummaries } from './summary-encoding.ts';
-import { foldSummaries, isGroup, unfoldSummaries, type Summaries } from './summary-groups.ts';
+import { foldSummaries, isGroup, writeColumn, type Column, type Summaries } from './summary-groups.ts';
 import { rankSummarySchema, type RankSummary } from './summary.ts';
 
 const textOf = (summaries: RankSummary[]): string =>
   JSON.stringify(encodeSummaries(foldSummaries(summaries)));
 const read = (text: string): Summaries => decodeSummaries(JSON.parse(text) as unknown[]) as Summaries;
 const byRank = (summaries: RankSummary[]): RankSummary[] => summaries.toSorted((a, b) => a.rank - b.rank);
+
+function unfoldSummaries(summaries: Summaries): RankSummary[] {
+  return summaries.flatMap((item) => {
+    if (!isGroup(item)) return item;
+    const ranks = unpackRanks(item.ranks);
+    const read = (column: Column): Float64Array => {
+      const values = new Float64Array(ranks.length);
+      writeColumn(values, [[0, ranks.length, 1]], column);
+      return values;
+    };
+    const [pid, setup, ops, completed, sinceMs, peer, tag, bytes] = (
+      ['pid', 'setup', 'ops', 'completed', 'sinceMs', 'peer', 'tag', 'bytes'] as const
+    ).map((field) => (item[field] === null ? [] : read(item[field])));
+    return ranks.map((rank, index) => ({
+      rank,
+      pid: pid?.[index] ?? 0,
+      state: item.state,
+      ops: ops?.[index] ?? 0,
+      completed: completed?.[index] ?? 0,
+      sinceMs: sinceMs?.[index] ?? 0,
+      call: item.call,
+      peer: peer?.[index] ?? null,
+      tag: tag?.[index] ?? null,
+      bytes: bytes?.[index] ?? null,
+      site: item.site,
+      setup: setup?.[index] ?? 0,
+    }));
+  });
+}
 
 const ring = (count: number, changes: (rank: number) => Partial<RankSummary> = () => ({})): RankSummary[] =>
   Array.from({ length: count }, (_, index) => {

@@ -1,6 +1,6 @@
 /** The summaries of ranks that are in one state, call and site, folded into one group with a column for each other field. */
 import { remember } from '../collections/memo.ts';
-import { countRanks, packRanks, unpackRanks, type RankRuns } from './rank-runs.ts';
+import { countRanks, packRanks, type RankRuns } from './rank-runs.ts';
 import type { RankSummary } from './summary.ts';
 
 /**
@@ -57,35 +57,6 @@ export function foldSummaries(summaries: readonly RankSummary[]): Summaries {
     else folded.push(...alike);
   }
   return folded;
-}
-
-export function unfoldSummaries(summaries: Summaries): RankSummary[] {
-  return summaries.flatMap((item) => {
-    if (!isGroup(item)) return item;
-    const ranks = unpackRanks(item.ranks);
-    const read = (column: Column): Float64Array => {
-      const values = new Float64Array(ranks.length);
-      writeColumn(values, [[0, ranks.length, 1]], column);
-      return values;
-    };
-    const [pid, setup, ops, completed, sinceMs, peer, tag, bytes] = (
-      ['pid', 'setup', 'ops', 'completed', 'sinceMs', 'peer', 'tag', 'bytes'] as const
-    ).map((field) => (item[field] === null ? [] : read(item[field])));
-    return ranks.map((rank, index) => ({
-      rank,
-      pid: pid?.[index] ?? 0,
-      state: item.state,
-      ops: ops?.[index] ?? 0,
-      completed: completed?.[index] ?? 0,
-      sinceMs: sinceMs?.[index] ?? 0,
-      call: item.call,
-      peer: peer?.[index] ?? null,
-      tag: tag?.[index] ?? null,
-      bytes: bytes?.[index] ?? null,
-      site: item.site,
-      setup: setup?.[index] ?? 0,
-    }));
-  });
 }
 
 /** Puts each rank's value, plus `shift`, at that rank's index. */

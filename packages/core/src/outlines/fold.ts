@@ -113,7 +113,7 @@ export function outlinedAt(fold: Fold, place: number, rank: number): Outlined | 
   );
 }
 
-export function renamingOf({ rank, tids }: Pick<Outlined, 'rank' | 'tids'>, size: number): Renaming {
+function renamingOf({ rank, tids }: Pick<Outlined, 'rank' | 'tids'>, size: number): Renaming {
   return { peer: (peer) => shiftRank(peer, rank, size), tid: (tid) => tids[tid - 1] ?? 0 };
 }
 

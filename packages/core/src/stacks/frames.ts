@@ -9,7 +9,7 @@ const MPI_CALL = /^P?(MPIX?_[A-Z]\w*)$/;
 
 const isIn = (pattern: RegExp, { module }: Frame): boolean => pattern.test(module ?? '');
 
-export function mpiCallOf(frame: Frame): string | undefined {
+function mpiCallOf(frame: Frame): string | undefined {
   return MPI_CALL.exec(frame.name ?? '')?.[1];
 }
 

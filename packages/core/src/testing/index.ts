@@ -6,3 +6,4 @@ export * from './damage.ts';
 export * from './fabric.ts';
 export * from './timed-step.ts';
 export * from './timed-host.ts';
+export * from './joined-members.ts';

@@ -4,7 +4,7 @@ import { formatCommand } from '../formats/text.ts';
 import { formatCoreHours } from '../formats/time.ts';
 import { countOf, formatCount, formatPercent } from '../formats/units.ts';
 
-export const usageGroupings = ['kind', 'account', 'application', 'owner'] as const;
+const usageGroupings = ['kind', 'account', 'application', 'owner'] as const;
 export type UsageGrouping = (typeof usageGroupings)[number];
 
 export interface HangCost {

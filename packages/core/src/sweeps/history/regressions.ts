@@ -2,7 +2,7 @@ import type { Regression, Series } from '../results.ts';
 import type { SlowSize, Standing } from './records.ts';
 import { compareStamps, slownessOf, stampOf } from './tracks.ts';
 
-export const slowdownOf = (
+const slowdownOf = (
   { before, after }: Pick<SlowSize, 'before' | 'after'>,
   unit: Series['unit'],
 ): number => Math.expm1(slownessOf(after, unit) - slownessOf(before, unit));

@@ -8,7 +8,7 @@ const PAIRS_TRIED = 4;
 type TestOn = (hosts: string[]) => Promise<Case>;
 
 /** Those that were named, or else those that Slurm gave. */
-export function hostsOf({ smallest, failure }: Trials): string[] {
+function hostsOf({ smallest, failure }: Trials): string[] {
   const list = smallest['hosts'] ?? failure.context?.hosts;
   return list ? parseHostlist(list) : [];
 }
