@@ -26,6 +26,7 @@ export default defineConfig({
           include: ['e2e/system/**/*.test.ts'],
           // Files take turns, so that a test that is `alone` in its file is alone altogether.
           fileParallelism: false,
+          isolate: false,
           runner: CONCURRENT_RUNNER,
           maxConcurrency: testsAtOnce(),
           testTimeout: 2 * MINUTE_MS,

@@ -13,7 +13,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Command, processesWith } from './command.ts';
-import { compileCase, type Mpi } from './mpi.ts';
+import { compileCase, mpiEnvironment, type Mpi } from './mpi.ts';
 import { builtCommand } from './sandbox.ts';
 
 const beds = join(import.meta.dirname, '../beds');
@@ -40,6 +40,7 @@ const pinned = {
   // Open MPI then hangs or crashes in MPI_Init whenever another node is late, unwatched too.
   SLURM_PMIX_FENCE: 'ring',
   OMPI_MCA_mpi_yield_when_idle: '1',
+  HWLOC_PLUGINS_PATH: mpiEnvironment.HWLOC_PLUGINS_PATH,
   // These hosts share their processors, and each would bind a rank to the first.
   OMPI_MCA_hwloc_base_binding_policy: 'none',
   OMPI_MCA_pml: 'ob1',

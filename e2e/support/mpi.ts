@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { isAbsolute, join, parse } from 'node:path';
 import { compileOnce } from './compile-once.ts';
+import { nappingWords } from './naps.ts';
 
 export const casesFolder = join(import.meta.dirname, '../cases');
 
@@ -16,6 +17,8 @@ export interface Mpi {
   prefix: string[];
   /** What `requireTools` must find. */
   tools: string[];
+  /** Its waiting ranks sleep in tests, where naps.ts allows that. */
+  naps?: boolean;
 }
 
 /** Settings for every library at once, since each ignores the others'. */
@@ -25,6 +28,8 @@ export const mpiEnvironment = {
   OMPI_MCA_rmaps_base_oversubscribe: '1',
   PRTE_MCA_rmaps_default_mapping_policy: ':oversubscribe',
   OMPI_MCA_mpi_yield_when_idle: '1',
+  // Each launcher and rank would load the drivers of graphics cards, to look for some.
+  HWLOC_PLUGINS_PATH: '/nonexistent',
   OMPI_MCA_pml: 'ob1',
   OMPI_MCA_btl: '^tcp,openib,uct,ofi,usnic',
   OMPI_MCA_btl_tcp_if_include: 'lo',
@@ -83,8 +88,8 @@ export const inEnvironment = (variable: string, ...parts: string[]) =>
 
 const inPrefix = (variable: string) => (tool: string) => inEnvironment(variable, 'bin', tool);
 
-export const openMpi = installation('Open MPI', (tool) => `${tool}.openmpi`);
-export const mpich = installation('MPICH', (tool) => `${tool}.mpich`);
+export const openMpi: Mpi = { ...installation('Open MPI', (tool) => `${tool}.openmpi`), naps: true };
+export const mpich: Mpi = { ...installation('MPICH', (tool) => `${tool}.mpich`), naps: true };
 /** Its launcher refuses loopback while the host has any other interface. */
 export const openMpi5 = isolated(installation('Open MPI 5', inPrefix('RANKWATCH_TEST_OPENMPI5')));
 export const mpich5 = installation('MPICH 5', inPrefix('RANKWATCH_TEST_MPICH5'));
@@ -116,7 +121,8 @@ export function compileCase(mpi: Mpi, file: string, folder: string, flags: strin
   const runPath = isAbsolute(compiler) ? [`-Wl,-rpath,${join(compiler, '../../lib')}`] : [];
   // Its Fortran modules can be read only by the compiler that came with it.
   const fortran = isAbsolute(compiler) ? { MPICH_FC: join(compiler, '../gfortran') } : {};
-  const words = ['-g', '-O0', ...runPath, ...flags, join(casesFolder, file), ...(mpi.flags ?? [])];
+  const naps = mpi.naps ? nappingWords(file, flags) : [];
+  const words = ['-g', '-O0', ...runPath, ...flags, join(casesFolder, file), ...naps, ...(mpi.flags ?? [])];
   const compile = () =>
     execFileSync(compiler, [...words, '-o', program, '-pthread', '-lm'], {
       cwd: folder,

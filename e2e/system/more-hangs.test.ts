@@ -1,5 +1,6 @@
 import { describe, expect } from 'vitest';
 import { compileCase, launch, mpich, openMpi } from '../support/mpi.ts';
+import { SPINS } from '../support/naps.ts';
 import { requireTools } from '../support/tools.ts';
 import { test } from './fixture.ts';
 
@@ -23,6 +24,7 @@ const hangs = [
     kind: 'collective-mismatch',
     culprits: [3],
     says: /with root 3 where .* with root 0/,
+    spins: true,
     isSuspected: true,
   },
   {
@@ -58,6 +60,7 @@ const hangs = [
     kind: 'deadlock',
     culprits: [1, 2],
     says: /send 1 MiB to rank 2, which is in MPI_Barrier/,
+    spins: true,
   },
   {
     name: 'busy_while_others_finalize',
@@ -71,9 +74,9 @@ const hangs = [
 describe.for([openMpi, mpich])('under $name', (mpi) => {
   test.for(hangs)(
     '$name is a $kind',
-    async ({ name, kind, culprits, says, isSuspected }, { sandbox, skip }) => {
+    async ({ name, kind, culprits, says, isSuspected, spins }, { sandbox, skip }) => {
       requireTools(skip, ...mpi.tools);
-      const job = launch(mpi, 4, compileCase(mpi, 'more_hangs.c', sandbox.folder), name);
+      const job = launch(mpi, 4, compileCase(mpi, 'more_hangs.c', sandbox.folder, spins ? SPINS : []), name);
       const { report } = await sandbox.watch(
         job,
         isSuspected ? ['--stall-after', '2s', '--abort-on', 'any'] : ['--abort-on', 'proven'],

@@ -4,6 +4,7 @@ import type { Report, RunListing, RunView, StacksView, Survey } from '@rankwatch
 import { expect } from 'vitest';
 import { example } from '../support/manual.ts';
 import { compileCase, endsAtOnce, launch, mpich, openMpi } from '../support/mpi.ts';
+import { SPINS } from '../support/naps.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { requireTools } from '../support/tools.ts';
 import { until } from '../support/until.ts';
@@ -34,7 +35,7 @@ test('attach names the odd rank of a job that has no probe, from its launcher or
   skip,
 }) => {
   requireTools(skip, ...openMpi.tools, 'eu-stack');
-  const job = sandbox.start(launch(openMpi, 4, compileCase(openMpi, 'app_spin.c', sandbox.folder)));
+  const job = sandbox.start(launch(openMpi, 4, compileCase(openMpi, 'app_spin.c', sandbox.folder, SPINS)));
   const survey = await untilStuck(
     sandbox,
     job.child.pid,
@@ -53,7 +54,7 @@ test('attach names the odd rank of a job that has no probe, from its launcher or
 test('attach falls back to gdb, and goes on without any tool', async ({ sandbox, skip }) => {
   requireTools(skip, ...mpich.tools, 'eu-stack', '/usr/bin/gdb');
   const job = sandbox.start(
-    launch(mpich, 4, compileCase(mpich, 'more_faults.c', sandbox.folder), 'locked_file'),
+    launch(mpich, 4, compileCase(mpich, 'more_faults.c', sandbox.folder, SPINS), 'locked_file'),
   );
   const says = /^Rank 3 .* flock\(\) on \S+results.lock, whose lock rank 0 holds/;
   await untilStuck(sandbox, job.child.pid, says);
@@ -151,7 +152,7 @@ test('a finding says what a busy rank is doing, though its source line never com
   mkdirSync(tools);
   writeFileSync(join(tools, 'addr2line'), '#!/bin/sh\nexec sleep 100\n', { mode: 0o755 });
   const { report } = await sandbox.watch(
-    launch(openMpi, 4, compileCase(openMpi, 'app_spin.c', sandbox.folder)),
+    launch(openMpi, 4, compileCase(openMpi, 'app_spin.c', sandbox.folder, SPINS)),
     ['--stall-after', '3s', '--abort-on', 'any', '--no-stacks'],
     { ...endsAtOnce, PATH: `${tools}:${process.env['PATH']}` },
   );

@@ -11,6 +11,7 @@ import { run } from '../commands.js';
  */
 function environment({ results, programs }, usesRegistry) {
   return {
+    RANKWATCH_TEST_NAPS: 'true',
     ...process.env,
     RANKWATCH_TEST_RESULTS: results,
     RANKWATCH_TEST_PROGRAMS: programs,
