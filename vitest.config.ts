@@ -26,6 +26,7 @@ export default defineConfig({
           include: ['e2e/system/**/*.test.ts'],
           // Files take turns, so that a test that is `alone` in its file is alone altogether.
           fileParallelism: false,
+          // Loading core anew would take about a second for each file.
           isolate: false,
           runner: CONCURRENT_RUNNER,
           maxConcurrency: testsAtOnce(),
@@ -40,7 +41,7 @@ export default defineConfig({
           fileParallelism: false,
           runner: CONCURRENT_RUNNER,
           // With an agent on each host, such a test is more work than a system test.
-          maxConcurrency: Math.ceil((testsAtOnce() * 3) / 4),
+          maxConcurrency: Math.ceil((testsAtOnce() * 2) / 3),
           testTimeout: 2 * MINUTE_MS,
           hookTimeout: 2 * MINUTE_MS,
         },

@@ -1,5 +1,5 @@
 import { defineConfig } from '@playwright/test';
-import { findChromium, QUIET_CHROMIUM_FLAGS } from './browser/chromium.ts';
+import { chromiumOptions } from './browser/chromium.ts';
 
 export default defineConfig({
   testDir: 'browser',
@@ -14,6 +14,6 @@ export default defineConfig({
   use: {
     viewport: { width: 1440, height: 1000 },
     screenshot: 'only-on-failure',
-    launchOptions: { executablePath: findChromium(), args: QUIET_CHROMIUM_FLAGS },
+    launchOptions: chromiumOptions(),
   },
 });

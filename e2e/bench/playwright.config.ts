@@ -1,4 +1,6 @@
 import { defineConfig } from '@playwright/test';
+import { WHOLE_BROWSERS } from '../../scripts/lib/setup/system-packages.js';
+import { chromiumOptions } from '../browser/chromium.ts';
 import tests from '../playwright.config.ts';
 
 export default defineConfig(tests, {
@@ -7,5 +9,6 @@ export default defineConfig(tests, {
   outputDir: '../test-results',
   reporter: 'list',
   timeout: 0,
+  use: { launchOptions: chromiumOptions(WHOLE_BROWSERS) },
   expect: { timeout: 120_000 },
 });

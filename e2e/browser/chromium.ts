@@ -1,10 +1,8 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
+import { execFileSync } from 'node:child_process';
+import { findChromium } from '../../scripts/lib/setup/system-packages.js';
 
 /** The tests use only loopback, and Chromium should too. */
-export const QUIET_CHROMIUM_FLAGS = [
+const QUIET_CHROMIUM_FLAGS = [
   '--disable-background-networking',
   '--disable-component-update',
   '--disable-gpu',
@@ -14,10 +12,9 @@ export const QUIET_CHROMIUM_FLAGS = [
 ];
 
 /** The system's own browser: the tests never download one. */
-export function findChromium(): string {
-  const folders = (process.env['PATH'] ?? '').split(delimiter);
-  const candidates = NAMES.flatMap((name) => folders.map((folder) => join(folder, name)));
-  const found = process.env['RANKWATCH_CHROMIUM'] || candidates.find((path) => existsSync(path));
-  if (!found) throw new Error('Chromium is not on PATH. Install it, or set RANKWATCH_CHROMIUM to its path.');
-  return found;
+export function chromiumOptions(choices?: string[]): { executablePath: string; args: string[] } {
+  const name = findChromium(choices);
+  if (!name) throw new Error('Chromium is not on PATH. Install it, or set RANKWATCH_CHROMIUM to its path.');
+  const executablePath = execFileSync('sh', ['-c', 'command -v "$0"', name], { encoding: 'utf8' }).trim();
+  return { executablePath, args: QUIET_CHROMIUM_FLAGS };
 }

@@ -63,9 +63,9 @@ test('every page that is opened while the hub is down recovers by itself', async
   tunnel.cut();
   await page.getByRole('button', { name: /^Account/ }).click();
   await page.getByRole('button', { name: 'Sign out' }).click();
-  await expect(page.getByText('The hub does not answer')).toBeVisible();
+  await expect(page.getByText('The hub did not answer')).toBeVisible();
   tunnel.restore();
   await expect(page.getByText('the link that rankwatch up printed')).toBeVisible();
-  await expect(page.getByText('The hub does not answer')).toBeHidden();
+  await expect(page.getByText('The hub did not answer')).toBeHidden();
   await expectFitsPhone(page);
 });

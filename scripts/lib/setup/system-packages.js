@@ -57,12 +57,18 @@ function hasSanitizers() {
   );
 }
 
+export const WHOLE_BROWSERS = ['chromium', 'chromium-browser', 'google-chrome'];
+/** It draws pages as the whole browser does, in under half of the processor time. Ubuntu has no package of it. */
+const HEADLESS_SHELL = 'chromium-headless-shell';
+
 /** Ubuntu's chromium-browser is a stub that fails until its snap is installed, so being on PATH is not enough. */
-export function findChromium() {
+export function findChromium(choices = [HEADLESS_SHELL, ...WHOLE_BROWSERS]) {
   const { RANKWATCH_CHROMIUM: chosen } = process.env;
-  const names = chosen ? [chosen] : ['chromium', 'chromium-browser', 'google-chrome'];
-  return names.find((name) => outputOf(name, ['--version']) !== undefined);
+  return (chosen ? [chosen] : choices).find((name) => outputOf(name, ['--version']) !== undefined);
 }
+
+/** @param {string[]} [choices] */
+const hasChromium = (choices) => () => findChromium(choices) !== undefined;
 
 /** Debian's modules belong to Debian's Python, which need not be the first on PATH. */
 function hasMpi4py() {
@@ -142,7 +148,8 @@ const TABLE = [
   ['cpio',            ['rdma'],               command('cpio'),            "packs the guest's initrd"],
   ['xz-utils',        ['rdma'],               command('xz'),              "unpacks the source of soft-iWARP"],
   ['ibverbs-providers', ['rdma'],             () => existsSync('/etc/libibverbs.d/siw.driver'), 'the verbs drivers of both devices'],
-  [isUbuntu() ? 'chromium-browser' : 'chromium', ['browser', 'web-bench'], () => findChromium() !== undefined, 'shows the dashboard to the browser tests'],
+  [isUbuntu() ? 'chromium-browser' : HEADLESS_SHELL, ['browser'], hasChromium(isUbuntu() ? WHOLE_BROWSERS : [HEADLESS_SHELL]), 'shows the dashboard to the browser tests'],
+  [isUbuntu() ? 'chromium-browser' : 'chromium', ['web-bench'], hasChromium(WHOLE_BROWSERS), 'shows the dashboard to its benchmark'],
 ];
 
 /**

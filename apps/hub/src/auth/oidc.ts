@@ -112,10 +112,7 @@ function claimOf(claims: unknown, name: string): unknown {
   return fieldOf(claims, name) ?? name.split('.').reduce(fieldOf, claims);
 }
 
-function identityIn(
-  claims: object,
-  { name, userClaim, groupsClaim, userDomain }: OidcConfig,
-): Identity {
+function identityIn(claims: object, { name, userClaim, groupsClaim, userDomain }: OidcConfig): Identity {
   const user = claimOf(claims, userClaim);
   if (typeof user !== 'string')
     throw new RankwatchError(

@@ -1,4 +1,4 @@
-import { severityOf, stateAt, waitLevelAt, type RankShare, type ShownState } from '@rankwatch/core';
+import { severityOf, stateAt, waitLevelAt, type RankShare, type RankState } from '@rankwatch/core';
 import type { Blame } from '../ranks/blame.ts';
 import type { MapLayout, Place } from './map-layout.ts';
 import type { UsefulShares } from './useful-shares.ts';
@@ -7,7 +7,7 @@ export interface Cell {
   place: Place;
   /** The rank that speaks for the cell: a culprit if it has one, or else the worst off. */
   rank: number;
-  state: ShownState;
+  state: RankState;
   isCulprit: boolean;
   /** By an advisory on time. */
   isNamed: boolean;
@@ -27,7 +27,7 @@ export interface Coloring {
 }
 
 /** These matter more than a rank's useful time. */
-export const hidesShare = (state: ShownState): boolean => severityOf(state) >= severityOf('unwatched');
+export const hidesShare = (state: RankState): boolean => severityOf(state) >= severityOf('unwatched');
 
 export function readCells({ places }: MapLayout, { states, levels, shares, blame }: Coloring): Cell[] {
   let [lastCode, severity] = [-1, 0];

@@ -1,4 +1,4 @@
-import { encodeStates, packRanks, RankSet, type ShownState } from '@rankwatch/core';
+import { encodeStates, packRanks, RankSet, type RankState } from '@rankwatch/core';
 import { expect, test } from 'vitest';
 import { readCells } from './map-cells.ts';
 import { cellAt, cellBeyond, hostsOf, layOutMap } from './map-layout.ts';
@@ -6,7 +6,7 @@ import { cellAt, cellBeyond, hostsOf, layOutMap } from './map-layout.ts';
 const range = (first: number, count: number) => Array.from({ length: count }, (_, index) => first + index);
 const cluster = (hosts: number, each: number) =>
   range(0, hosts).map((host) => ({ name: `n${host}`, ranks: Int32Array.from(range(host * each, each)) }));
-const statesOf = (size: number, odd: Record<number, ShownState>) =>
+const statesOf = (size: number, odd: Record<number, RankState>) =>
   encodeStates(range(0, size).map((rank) => odd[rank] ?? 'running'));
 
 const coloring = (states: string, levels = '', culprits: number[] = []) => ({

@@ -1,7 +1,7 @@
-import { isInsideMpi, printable, type ShownState } from '@rankwatch/core';
+import { isInsideMpi, printable, type RankState } from '@rankwatch/core';
 import type { ReactNode } from 'react';
 
-export function CallName({ call, state }: { call: string; state: ShownState }): ReactNode {
+export function CallName({ call, state }: { call: string; state: RankState }): ReactNode {
   if (isInsideMpi(state)) return <code>{printable(call)}</code>;
   return (
     <span className="faint" title="The last call seen. The rank may no longer be in it.">

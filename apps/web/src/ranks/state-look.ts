@@ -1,4 +1,4 @@
-import type { RankSleep, ShownState } from '@rankwatch/core';
+import type { RankSleep, RankState } from '@rankwatch/core';
 import type { Look } from '../ui/badge.tsx';
 
 interface StateLook extends Look {
@@ -11,7 +11,7 @@ export const sleepLooks: Record<NonNullable<RankSleep>, Pick<StateLook, 'label' 
   blocked: { label: 'Blocked', meaning: 'Outside MPI, and stuck on a file, lock, pipe or socket' },
 };
 
-export const stateLooks: Record<ShownState, StateLook> = {
+export const stateLooks: Record<RankState, StateLook> = {
   finished: { hue: 'grey', icon: 'check', label: 'Finished', meaning: 'Has left MPI_Finalize' },
   running: {
     hue: 'green',

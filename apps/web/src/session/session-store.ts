@@ -148,21 +148,17 @@ export async function signOut(): Promise<void> {
   }
 }
 
-/** If the hub does not answer, what it last offered stays. */
-export async function loadMethods(): Promise<SignInMethods | undefined> {
-  try {
-    const methods = await fetchMethods();
-    useSignInMethods.setState({ methods });
-    return methods;
-  } catch {
-    return undefined;
-  }
+/** If this fails, what the hub last offered stays. */
+export async function loadMethods(): Promise<SignInMethods> {
+  const methods = await fetchMethods();
+  useSignInMethods.setState({ methods });
+  return methods;
 }
 
 /** Somebody whom a portal has signed in is not asked again. */
 async function signInIfKnown(): Promise<void> {
   const isWaiting = closeSession({ status: 'checking' });
-  const methods = await loadMethods();
+  const methods = await loadMethods().catch(() => undefined);
   if (!isWaiting()) return;
   if (methods?.portal) signInBy('portal');
   else showSignIn(null);

@@ -1,4 +1,4 @@
-import type { SignInMethods } from '@rankwatch/core';
+import { messageOf, type SignInMethods } from '@rankwatch/core';
 import { useEffect, useState, type ReactNode } from 'react';
 import { usePageTitle } from '../app/page-title.ts';
 import { ASK_AGAIN_AFTER_MS } from '../hub/connection.ts';
@@ -6,20 +6,20 @@ import { Notice } from '../ui/notice.tsx';
 import { loadMethods, signIn, signInBy, useSignInMethods } from './session-store.ts';
 import './session.css';
 
-/** Asks for the ways in until the hub has answered. It is false while that does not. */
-function useLoadedMethods(): boolean {
-  const [failures, setFailures] = useState(0);
-  const [isAnswered, setAnswered] = useState(true);
+/** Asks for the ways in until the hub has answered. Until then it returns why not. */
+function useLoadedMethods(): string | undefined {
+  const [failure, setFailure] = useState<{ reason: string }>();
+  const [isAnswered, setAnswered] = useState(false);
   useEffect(() => {
-    async function ask(): Promise<void> {
-      const methods = await loadMethods();
-      setAnswered(methods !== undefined);
-      if (!methods) setFailures(failures + 1);
-    }
-    const timer = setTimeout(() => void ask(), failures > 0 ? ASK_AGAIN_AFTER_MS : 0);
+    const ask = (): Promise<void> =>
+      loadMethods().then(
+        () => setAnswered(true),
+        (error: unknown) => setFailure({ reason: messageOf(error) }),
+      );
+    const timer = setTimeout(() => void ask(), failure ? ASK_AGAIN_AFTER_MS : 0);
     return () => clearTimeout(timer);
-  }, [failures]);
-  return isAnswered;
+  }, [failure]);
+  return isAnswered ? undefined : failure?.reason;
 }
 
 function WhereToGetLink({ command }: { command: SignInMethods['command'] }): ReactNode {
@@ -43,7 +43,7 @@ export function SignInPage({ problem }: { problem: string | null }): ReactNode {
   const [text, setText] = useState('');
   const { methods } = useSignInMethods();
   const hasOtherWay = Boolean(methods?.oidc ?? methods?.portal);
-  const isAnswered = useLoadedMethods();
+  const unanswered = useLoadedMethods();
   usePageTitle('Sign in');
   return (
     <div className="sign-in">
@@ -63,9 +63,9 @@ export function SignInPage({ problem }: { problem: string | null }): ReactNode {
             <WhereToGetLink command={methods?.command ?? null} />
           )}
         </p>
-        {!isAnswered && (
+        {unanswered && unanswered !== problem && (
           <Notice hue="amber" role="alert">
-            The hub does not answer. This page keeps trying.
+            {unanswered} This page keeps trying.
           </Notice>
         )}
         {problem && (

@@ -1,4 +1,4 @@
-import { severityOf, type ShownState } from '@rankwatch/core';
+import { severityOf, type RankState } from '@rankwatch/core';
 import { stateLooks } from '../ranks/state-look.ts';
 import type { Hue } from '../theme/hue.ts';
 import type { DrawContext } from '../ui/canvas.tsx';
@@ -14,7 +14,7 @@ const TEXTURES: Partial<Record<Hue, string>> = {
 };
 
 /** Returns what to fill the bar of a state with. */
-function createStateFills({ context, color }: DrawContext): (state: ShownState) => CanvasPattern | string {
+function createStateFills({ context, color }: DrawContext): (state: RankState) => CanvasPattern | string {
   const fills = new Map<Hue, CanvasPattern | string>();
   return (state) => {
     const { hue } = stateLooks[state];
@@ -43,7 +43,7 @@ function tileOf(hue: Hue, color: DrawContext['color']): HTMLCanvasElement {
 }
 
 export interface StateBar {
-  state: ShownState;
+  state: RankState;
   x: number;
   y: number;
   width: number;

@@ -1,10 +1,4 @@
-import {
-  formatDuration,
-  severityOf,
-  shownStates,
-  type RunPageView,
-  type TimelineView,
-} from '@rankwatch/core';
+import { formatDuration, severityOf, rankStates, type RunPageView, type TimelineView } from '@rankwatch/core';
 import { useCallback, useMemo, useRef, type KeyboardEvent, type ReactNode } from 'react';
 import { useKeys } from '../keys/use-key.ts';
 import { isReporting, shownStepOf } from '../steps/shown-step.ts';
@@ -22,7 +16,7 @@ import './time.css';
 const STRIP_HEIGHT = 24;
 /** So that one rank in 100,000 is seen. */
 const THINNEST = 3;
-const WORST_FIRST = shownStates.toSorted((a, b) => severityOf(b) - severityOf(a));
+const WORST_FIRST = rankStates.toSorted((a, b) => severityOf(b) - severityOf(a));
 const KEY_MOVES: Record<string, number> = {
   ArrowLeft: -1,
   ArrowDown: -1,

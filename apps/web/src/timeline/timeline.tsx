@@ -4,7 +4,7 @@ import {
   formatDuration,
   printable,
   severityOf,
-  shownStates,
+  rankStates,
   stateAt,
   type TimelineEntry,
   type TimelineView,
@@ -152,7 +152,7 @@ function describeEvents({ events, eventCount }: TimelineEntry): string {
 
 /** The snapshot under the cursor in words, which is also the legend. */
 function Readout({ snapshot }: { snapshot: TimelineEntry }): ReactNode {
-  const states = shownStates
+  const states = rankStates
     .filter((state) => snapshot.counts[state])
     .toSorted((a, b) => severityOf(b) - severityOf(a));
   return (

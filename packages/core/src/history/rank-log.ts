@@ -4,7 +4,7 @@ import { sortRanks } from '../formats/ranks.ts';
 import type { HistoryEntry } from '../model/history.ts';
 import { limits } from '../model/limits.ts';
 import { packRanks } from '../model/rank-runs.ts';
-import { shownStates } from '../model/summary.ts';
+import { rankStates } from '../model/summary.ts';
 import { isSiteRun } from '../site/site-run.ts';
 import { ChangePacker, type Spell } from '../state/history-changes.ts';
 import { areShownRunning, quietMs, shownStateOf, type StepState } from '../state/step-state.ts';
@@ -13,7 +13,7 @@ import { areShownRunning, quietMs, shownStateOf, type StepState } from '../state
 const SINCE_STEP_MS = 250;
 const NO_CALL = { call: null, site: null, peer: null, tag: null, bytes: null };
 
-const RUNNING = shownStates.indexOf('running');
+const RUNNING = rankStates.indexOf('running');
 
 /** A host's ranks, when they were last looked at. */
 interface HostLook {
@@ -49,7 +49,7 @@ export class RankLog {
 
   /** When the rank's present spell began, if something read at this operation counter describes it. */
   sinceMs(rank: number, ops: number): number | null {
-    const state = shownStates[this.#state[rank] ?? 0];
+    const state = rankStates[this.#state[rank] ?? 0];
     const isStill = state !== 'running' && state !== 'unknown' && ops === this.#ops[rank];
     return isStill ? (this.#sinceMs[rank] ?? null) : null;
   }
@@ -91,7 +91,7 @@ export class RankLog {
   #newSpell(rank: number, atMs: number, keepsCalls: boolean): Spell | undefined {
     const { ranks } = this.#step;
     const state = shownStateOf(this.#step, rank);
-    const isSameState = shownStates[this.#state[rank] ?? 0] === state;
+    const isSameState = rankStates[this.#state[rank] ?? 0] === state;
     const hasCall = state !== 'running' && state !== 'unknown';
     const isSameSpell = isSameState && this.#ops[rank] === ranks.ops(rank);
     const isSameCall = hasCall || !keepsCalls || !this.#noteCall(rank);
@@ -105,7 +105,7 @@ export class RankLog {
     );
     const sinceMs = !hasCall ? atMs : isSameSpell ? (this.#sinceMs[rank] ?? 0) : beganMs;
     const { call, site, peer, tag, bytes } = hasCall || keepsCalls ? ranks.get(rank) : NO_CALL;
-    this.#state[rank] = shownStates.indexOf(state);
+    this.#state[rank] = rankStates.indexOf(state);
     this.#ops[rank] = ranks.ops(rank);
     this.#sinceMs[rank] = sinceMs;
     this.#site[rank] = site;

@@ -8,14 +8,14 @@ import { limits } from './limits.ts';
 import { peerSchema } from './operation.ts';
 import { rankRunsSchema } from './rank-runs.ts';
 import { countSchema, nameSchema, rankSchema, listOf } from './scalars.ts';
-import { rankSummarySchema, shownStates } from './summary.ts';
+import { rankSummarySchema, rankStates } from './summary.ts';
 
 /** Ranks that came to the same state, call and time. Of a large step's running ranks nothing else is kept, so a busy job costs little. */
 const changeSchema = rankSummarySchema
   .pick({ call: true, site: true, tag: true, bytes: true, sinceMs: true })
   .extend({
     ranks: rankRunsSchema,
-    state: z.enum(shownStates),
+    state: z.enum(rankStates),
     /** One for each rank, or one for all. */
     peers: listOf(peerSchema, limits.ranks),
   });

@@ -18,14 +18,14 @@ function unfoldSummaries(summaries: Summaries): RankSummary[] {
   return summaries.flatMap((item) => {
     if (!isGroup(item)) return item;
     const ranks = unpackRanks(item.ranks);
-    const read = (column: Column): Float64Array => {
+    const valuesOf = (column: Column): Float64Array => {
       const values = new Float64Array(ranks.length);
       writeColumn(values, [[0, ranks.length, 1]], column);
       return values;
     };
     const [pid, setup, ops, completed, sinceMs, peer, tag, bytes] = (
       ['pid', 'setup', 'ops', 'completed', 'sinceMs', 'peer', 'tag', 'bytes'] as const
-    ).map((field) => (item[field] === null ? [] : read(item[field])));
+    ).map((field) => (item[field] === null ? [] : valuesOf(item[field])));
     return ranks.map((rank, index) => ({
       rank,
       pid: pid?.[index] ?? 0,

@@ -14,14 +14,10 @@ export const rankStates = [
   'finished',
   'stopped',
   'died',
-  /** It keeps entering and leaving calls, and its agent does not say which. Only large steps have such ranks. */
+  /** It keeps entering and leaving calls, and its agent does not say which. Only large steps report it; pages also show it for any rank that has just moved. */
   'running',
 ] as const;
 export type RankState = (typeof rankStates)[number];
-
-/** A page shows the same states, but any rank that has just entered or left a call as `running`. */
-export const shownStates = rankStates;
-export type ShownState = RankState;
 
 /** What an agent sends for every rank that changed. The call is the current one, or else the last. */
 export const rankSummarySchema = z.object({
@@ -73,6 +69,6 @@ export function isActive(state: RankState): boolean {
   return state === 'running' || state === 'computing' || state === 'waiting' || state === 'polling';
 }
 
-export function isInsideMpi(state: ShownState): boolean {
+export function isInsideMpi(state: RankState): boolean {
   return state === 'waiting' || state === 'polling' || state === 'finalizing';
 }

@@ -5,7 +5,7 @@ import { fromHostTime } from '../model/host-time.ts';
 import type { Stack } from '../model/outside.ts';
 import type { RankRuns } from '../model/rank-runs.ts';
 import { RankSet } from '../model/rank-set.ts';
-import { isActive, type RankState, type ShownState } from '../model/summary.ts';
+import { isActive, type RankState } from '../model/summary.ts';
 import type { HostRanks } from './rank-columns.ts';
 import type { HostState, RunState, StepState } from './run-state.ts';
 
@@ -38,7 +38,7 @@ export function stateOf(step: StepState, rank: number): RankState {
 }
 
 /** Of a run that is lost it is the last known state, and never `running`. */
-export function shownStateOf(step: StepState, rank: number): ShownState {
+export function shownStateOf(step: StepState, rank: number): RankState {
   const { isLost, endedBy } = step.run;
   const state = isLost ? step.ranks.state(rank) : stateOf(step, rank);
   if (!isActive(state)) return state;

@@ -1,14 +1,14 @@
 /** Folds the ranks that stand at one place. A step may have a million, so these make no object or text for a rank like its neighbour. */
 import { appendRank, packRanks, type RankRuns } from '../model/rank-runs.ts';
 import { RankSet } from '../model/rank-set.ts';
-import { shownStates, type ShownState } from '../model/summary.ts';
+import { rankStates, type RankState } from '../model/summary.ts';
 import { programCallOf, type ProgramCall } from '../stacks/program-call.ts';
 import { areShownRunning, shownStateOf, type StepState } from '../state/step-state.ts';
 import { sleepOf, type RankSleep } from './sleep.ts';
 
 /** Where ranks stand. Running, finished and unknown ones have no call. */
 export interface RankPlace {
-  state: ShownState;
+  state: RankState;
   sleep: RankSleep;
   call: string | null;
   site: string | null;
@@ -23,18 +23,18 @@ export interface AlikeRanks extends RankPlace {
   firstRank: number;
 }
 
-export const hasCall = (state: ShownState): boolean =>
+export const hasCall = (state: RankState): boolean =>
   state !== 'running' && state !== 'finished' && state !== 'unknown';
 
-/** Each rank's place in `shownStates`. */
+/** Each rank's place in `rankStates`. */
 export function shownStatesOf(step: StepState): Uint8Array {
   const { ranks, run } = step;
-  const states = new Uint8Array(ranks.size).fill(shownStates.indexOf('unknown'));
-  const running = shownStates.indexOf('running');
+  const states = new Uint8Array(ranks.size).fill(rankStates.indexOf('unknown'));
+  const running = rankStates.indexOf('running');
   for (const [index, own] of ranks.byHost) {
     const host = run.hosts[index];
     if (host && areShownRunning(step, host, own)) for (const rank of own.ranks) states[rank] = running;
-    else for (const rank of own.ranks) states[rank] = shownStates.indexOf(shownStateOf(step, rank));
+    else for (const rank of own.ranks) states[rank] = rankStates.indexOf(shownStateOf(step, rank));
   }
   return states;
 }
@@ -50,7 +50,7 @@ export function groupAlikeRanks(
   let group: AlikeRanks | undefined;
   let lastLabel = '';
   for (let rank = 0; rank < states.length; rank++) {
-    const state = shownStates[states[rank] ?? 0] ?? 'unknown';
+    const state = rankStates[states[rank] ?? 0] ?? 'unknown';
     const isAtCall = hasCall(state);
     const call = isAtCall ? step.ranks.call(rank) : null;
     const site = isAtCall ? step.ranks.site(rank) : null;

@@ -1,12 +1,12 @@
 /** One character a rank, which is how a page gets something of every rank of a large run. */
-import { isInsideMpi, shownStates, type ShownState } from '../model/summary.ts';
+import { isInsideMpi, rankStates, type RankState } from '../model/summary.ts';
 import { quietMs, type StepState } from '../state/step-state.ts';
 
 const FIRST_STATE_CODE = 'a'.charCodeAt(0);
 const FIRST_LEVEL_CODE = '0'.charCodeAt(0);
 
 /** Where several ranks share a place on the screen, the one that is latest in this list is shown. */
-const BY_SEVERITY: readonly ShownState[] = [
+const BY_SEVERITY: readonly RankState[] = [
   'finished',
   'running',
   'computing',
@@ -21,7 +21,7 @@ const BY_SEVERITY: readonly ShownState[] = [
 ];
 const SEVERITIES = new Map(BY_SEVERITY.map((state, severity) => [state, severity]));
 
-export function severityOf(state: ShownState): number {
+export function severityOf(state: RankState): number {
   return SEVERITIES.get(state) ?? 0;
 }
 
@@ -44,23 +44,23 @@ export function unfoldCodes(folded: string): string {
   return folded.replaceAll(/(.)\((\d+)\)/g, (_, code: string, count: string) => code.repeat(Number(count)));
 }
 
-const stateCode = (state: ShownState): string =>
-  String.fromCharCode(FIRST_STATE_CODE + shownStates.indexOf(state));
+const stateCode = (state: RankState): string =>
+  String.fromCharCode(FIRST_STATE_CODE + rankStates.indexOf(state));
 
-export function encodeStates(states: readonly ShownState[]): string {
+export function encodeStates(states: readonly RankState[]): string {
   return states.map(stateCode).join('');
 }
 
 /** Of what `shownStatesOf` gives. */
 export const foldStates = (states: Uint8Array): string => foldCodes(states, FIRST_STATE_CODE);
 
-export function stateAt(states: string, rank: number): ShownState {
-  return shownStates[states.charCodeAt(rank) - FIRST_STATE_CODE] ?? 'unknown';
+export function stateAt(states: string, rank: number): RankState {
+  return rankStates[states.charCodeAt(rank) - FIRST_STATE_CODE] ?? 'unknown';
 }
 
 /** Of folded states. */
-export function countStates(folded: string): Map<ShownState, number> {
-  const counts = new Map<ShownState, number>();
+export function countStates(folded: string): Map<RankState, number> {
+  const counts = new Map<RankState, number>();
   for (let at = 0; at < folded.length;) {
     const end = folded[at + 1] === '(' ? folded.indexOf(')', at) : at;
     const state = stateAt(folded, at);
@@ -72,7 +72,7 @@ export function countStates(folded: string): Map<ShownState, number> {
 
 export const WAIT_LEVELS = 5;
 
-const IS_INSIDE_MPI = shownStates.map(isInsideMpi);
+const IS_INSIDE_MPI = rankStates.map(isInsideMpi);
 
 /** How long each rank has waited in MPI, in equal parts of the longest wait. */
 export function waitLevels(

@@ -2,7 +2,7 @@ import { Peers } from '../diagnosis/peers.ts';
 import { blockedOperations } from '../diagnosis/blocked-operations.ts';
 import { MemberIndex } from '../diagnosis/members.ts';
 import { memberRanges, type Communicator, type RankDetail } from '../model/detail.ts';
-import type { ShownState } from '../model/summary.ts';
+import type { RankState } from '../model/summary.ts';
 import { compareStacks, type StackComparison } from '../stacks/compare.ts';
 import { programCallOf, type ProgramCall } from '../stacks/program-call.ts';
 import { mergeStacks, type MergedStacks } from '../stacks/tree.ts';
@@ -21,7 +21,7 @@ export interface RankRow {
   rank: number;
   host: string | null;
   pid: number | null;
-  state: ShownState;
+  state: RankState;
   sleep: RankSleep;
   call: string | null;
   peer: number | null;

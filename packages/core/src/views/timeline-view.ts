@@ -5,7 +5,7 @@ import { isOpen, type Finding } from '../model/finding.ts';
 import type { HistoryEntry, RankChange, SeenEvent } from '../model/history.ts';
 import { packRanks } from '../model/rank-runs.ts';
 import { RankSet } from '../model/rank-set.ts';
-import { shownStates, type ShownState } from '../model/summary.ts';
+import { rankStates, type RankState } from '../model/summary.ts';
 import { culpritsOf, openAdvisories, type StepState } from '../state/step-state.ts';
 import { encodeStates, severityOf } from './rank-codes.ts';
 
@@ -27,7 +27,7 @@ export interface TimelineEntry {
   atMs: number;
   /** The worst state in each lane. Read it with `stateAt`. */
   lanes: string;
-  counts: Partial<Record<ShownState, number>>;
+  counts: Partial<Record<RankState, number>>;
   callsPerSecond: number | null;
   eventCount: number;
   hasFailure: boolean;
@@ -110,10 +110,10 @@ function replayEntries(
   laneCount: number,
 ): TimelineEntry[] {
   const states = new Int8Array(laneOf.length).fill(-1);
-  const tallies = Array.from({ length: laneCount }, () => shownStates.map(() => 0));
+  const tallies = Array.from({ length: laneCount }, () => rankStates.map(() => 0));
 
   function apply({ ranks, state }: RankChange): void {
-    const code = shownStates.indexOf(state);
+    const code = rankStates.indexOf(state);
     for (const [first, count, stride] of ranks) {
       for (let rank = first, left = count; left > 0; rank += stride, left--) {
         const before = states[rank] ?? code;
@@ -128,7 +128,7 @@ function replayEntries(
 
   return history.map((entry) => {
     entry.changes.forEach(apply);
-    const totals = shownStates.map(
+    const totals = rankStates.map(
       (state, code) => [state, tallies.reduce((sum, tally) => sum + (tally[code] ?? 0), 0)] as const,
     );
     return {
@@ -145,8 +145,8 @@ function replayEntries(
   });
 }
 
-function worstOf(tally: number[]): ShownState {
-  const present = shownStates.filter((_, code) => (tally[code] ?? 0) > 0);
+function worstOf(tally: number[]): RankState {
+  const present = rankStates.filter((_, code) => (tally[code] ?? 0) > 0);
   return present.toSorted((a, b) => severityOf(b) - severityOf(a))[0] ?? 'unknown';
 }
 

@@ -11,7 +11,7 @@ import { launchOf } from '../launch/spec.ts';
 import { findingKinds, isOpen, type Finding } from '../model/finding.ts';
 import { isSiteRun } from '../site/site-run.ts';
 import { isQueued } from '../model/job.ts';
-import type { ShownState } from '../model/summary.ts';
+import type { RankState } from '../model/summary.ts';
 import { isLost, type RunState, type StepState } from '../state/run-state.ts';
 import { untilRanksChange } from '../state/rank-memo.ts';
 import { countWatchedRanks, openAdvisories, RUNNING_WITHIN_MS, shownStateOf } from '../state/step-state.ts';
@@ -240,7 +240,7 @@ export function unwatchedSentence(step: StepState): string | undefined {
     : 'Unwatched so far: no process has loaded MPI with the probe.';
 }
 
-function ranksIn(step: StepState, ...states: ShownState[]): number[] {
+function ranksIn(step: StepState, ...states: RankState[]): number[] {
   return step.ranks.reported.filter((rank) => states.includes(shownStateOf(step, rank)));
 }
 

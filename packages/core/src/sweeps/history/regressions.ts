@@ -2,10 +2,8 @@ import type { Regression, Series } from '../results.ts';
 import type { SlowSize, Standing } from './records.ts';
 import { compareStamps, slownessOf, stampOf } from './tracks.ts';
 
-const slowdownOf = (
-  { before, after }: Pick<SlowSize, 'before' | 'after'>,
-  unit: Series['unit'],
-): number => Math.expm1(slownessOf(after, unit) - slownessOf(before, unit));
+const slowdownOf = ({ before, after }: Pick<SlowSize, 'before' | 'after'>, unit: Series['unit']): number =>
+  Math.expm1(slownessOf(after, unit) - slownessOf(before, unit));
 
 type Table = Pick<Standing, 'cell' | 'table' | 'unit' | 'sizes'> & Partial<Standing>;
 
