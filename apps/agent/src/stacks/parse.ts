@@ -1,6 +1,6 @@
 /** Reads what eu-stack and gdb print. */
 import path from 'node:path';
-import { limits, truncate, type Frame, type Stack } from '@rankwatch/core';
+import { GAP_FRAME, limits, truncate, type Frame, type Stack } from '@rankwatch/core';
 import { sourceFrame } from '../sites/symbolize.ts';
 
 type Threads = Stack['threads'];
@@ -59,7 +59,6 @@ export function parseGdb(output: string): ParsedThread[] {
 
 /** The main thread first, and no more than the model takes: of a deep stack, both ends. */
 export function trimThreads(threads: Threads, pid: number): Threads {
-  const gap = { name: '…', module: null, source: null };
   return threads
     .filter(({ frames }) => frames.length > 0)
     .toSorted((a, b) => Number(b.tid === pid) - Number(a.tid === pid) || a.tid - b.tid)
@@ -71,7 +70,7 @@ export function trimThreads(threads: Threads, pid: number): Threads {
           ? frames
           : [
               ...frames.slice(0, INNERMOST_FRAMES),
-              gap,
+              GAP_FRAME,
               ...frames.slice(INNERMOST_FRAMES + 1 - limits.stackFrames),
             ],
     }));

@@ -69,7 +69,7 @@ test('released recordings become logs in little more room, and their runs wait f
   expect((await runs.read('run00199'))?.equals(content)).toBe(true);
 });
 
-test('runs that a release stored are found by their labels', async () => {
+test('runs that a release stored are found by their labels, which count towards their bytes', async () => {
   const folder = temporaryFolder();
   const old = databaseIn(folder);
   await migrate(old, migrations.slice(0, 5));
@@ -87,6 +87,9 @@ test('runs that a release stored are found by their labels', async () => {
 
   expect(await found('stuck', 'aborted', 'melt')).toEqual(['run001']);
   expect(await found('failed', 'contact')).toEqual(['run002']);
+  expect(await valuesOf(old, 'SELECT bytes FROM run_totals')).toEqual(
+    await valuesOf(old, 'SELECT sum(bytes) FROM runs'),
+  );
 });
 
 test('a store from a newer rankwatch is refused', async () => {

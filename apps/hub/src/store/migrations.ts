@@ -213,13 +213,16 @@ export const migrations: readonly string[] = [
    CREATE INDEX usage_hangs_by_kind ON usage_hangs (kind, day, core_ms, hangs);
    CREATE INDEX usage_waiting_jobs_by_day ON usage_waiting_jobs (day);
    CREATE INDEX usage_waiting_jobs_by_cost ON usage_waiting_jobs (owner, core_ms, day)`,
-  // A search finds runs by their labels.
+  // A search finds runs by their labels. Those add to a run's `bytes`, which no trigger counts here.
   `UPDATE runs SET place = NULL, search_text = concat_ws(' ',
      CASE iif(listing ->> '$.findingKind' = 'rank-died', 'failed', listing ->> '$.verdict.tone')
        WHEN 'failed' THEN 'failed' WHEN 'stuck' THEN 'was stuck' WHEN 'neutral' THEN 'no finding'
        ELSE listing ->> '$.verdict.tone' END,
      replace(listing ->> '$.status', 'lost', 'contact lost'), search_text)
-   WHERE json_valid(listing)`,
+   WHERE json_valid(listing);
+   UPDATE run_totals SET bytes = counted.bytes
+     FROM (SELECT owner, sum(bytes) AS bytes FROM runs NOT INDEXED GROUP BY owner) AS counted
+     WHERE counted.owner = run_totals.owner`,
 ];
 
 /** A few at a time, so that each reuses the pages of the last. An interrupted move goes on at the next opening. */

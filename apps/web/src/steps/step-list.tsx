@@ -4,19 +4,21 @@ import {
   formatCount,
   isOpen,
   printable,
+  type JudgedRun,
   type RunPageView,
   type StepRow,
 } from '@rankwatch/core';
 import { Link } from '@tanstack/react-router';
 import { use, useState, type ReactNode } from 'react';
+import { useIsStale } from '../hub/connection.ts';
 import { useKeys } from '../keys/use-key.ts';
 import { describeOutcome } from '../run/run-wording.ts';
 import { applyChoice, StepContext, useChoose, useRunSearch } from '../run/selection.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Panel } from '../ui/panel.tsx';
-import { Prose } from '../verdict/prose.tsx';
-import { verdictLook } from '../verdict/verdict-look.ts';
+import { shownLook, useIsOutOfDate, useVerdictLook } from '../verdict/verdict-look.ts';
+import { VerdictSentence } from '../verdict/verdict-sentence.tsx';
 import { unfoldedSteps } from './fold-steps.ts';
 import './steps.css';
 
@@ -24,6 +26,7 @@ export function StepList({ run }: { run: RunPageView }): ReactNode {
   const shown = use(StepContext);
   const isPinned = useRunSearch().step !== undefined;
   const choose = useChoose();
+  const isStale = useIsStale();
   const [showsAll, setShowsAll] = useState(false);
   // Ids count from 0, so the keys also reach the steps that are not listed.
   const show = (step: number): void => {
@@ -40,7 +43,7 @@ export function StepList({ run }: { run: RunPageView }): ReactNode {
     <div className="step-tools figures">
       <span className="faint small">
         {countOf(run.stepCount, 'step')}
-        {!showsAll && folded.length > 0 && ` · folded: ${tally(folded, run)}`}
+        {!showsAll && folded.length > 0 && ` · folded: ${tally(folded, run, isStale)}`}
         {unlisted > 0 && ` · ${formatCount(unlisted)} left out`}
       </span>
       {isPinned && (
@@ -85,21 +88,23 @@ export function StepList({ run }: { run: RunPageView }): ReactNode {
   );
 }
 
-function lookOf({ id, verdict, outcome }: StepRow, run: RunPageView): ReturnType<typeof verdictLook> {
+function asRun({ id, verdict, outcome }: StepRow, run: RunPageView): JudgedRun {
   const findingKind = run.findings.find((each) => each.step === id && isOpen(each))?.kind ?? null;
-  return verdictLook({ verdict, findingKind, status: outcome ?? run.status, isRecording: run.isRecording });
+  return { verdict, findingKind, status: outcome ?? run.status, isRecording: run.isRecording };
 }
 
 /** `3 failed, 46 healthy`. */
-function tally(steps: StepRow[], run: RunPageView): string {
-  const labels = steps.map((step) => lookOf(step, run).label.toLowerCase());
+function tally(steps: StepRow[], run: RunPageView, isStale: boolean): string {
+  const labels = steps.map((step) => shownLook(asRun(step, run), isStale).label.toLowerCase());
   return [...new Set(labels)]
     .map((label) => `${labels.filter((each) => each === label).length} ${label}`)
     .join(', ');
 }
 
 function Row({ run, step, isShown }: { run: RunPageView; step: StepRow; isShown: boolean }): ReactNode {
-  const { id, watchedRanks, worldSize, outcome, verdict, hasRanks } = step;
+  const { id, watchedRanks, worldSize, verdict, hasRanks } = step;
+  const judged = asRun(step, run);
+  const [look, isOutOfDate] = [useVerdictLook(judged), useIsOutOfDate(judged)];
   const command = printable(formatCommand(step.command));
   return (
     <tr data-selected={isShown}>
@@ -123,14 +128,12 @@ function Row({ run, step, isShown }: { run: RunPageView; step: StepRow; isShown:
       <td className="number">
         {formatCount(watchedRanks)} of {formatCount(worldSize)}
       </td>
+      <td>{describeOutcome({ ...judged, exitCode: null }, isOutOfDate)}</td>
       <td>
-        {describeOutcome({ status: outcome ?? run.status, exitCode: null, isRecording: run.isRecording })}
-      </td>
-      <td>
-        <Badge look={lookOf(step, run)} />{' '}
+        <Badge look={look} />{' '}
         <span className="step-sentence">
           {!hasRanks && 'Only its totals are kept. '}
-          <Prose text={verdict.sentence} />
+          <VerdictSentence run={judged} />
         </span>
       </td>
       <td>{printable(step.launcherName ?? '–')}</td>

@@ -19,15 +19,19 @@ export function verdictLook(run: JudgedRun): Look {
   return { ...toneLooks[run.findingKind === 'rank-died' ? 'failed' : run.verdict.tone], label };
 }
 
+type Liveness = Pick<JudgedRun, 'status' | 'isRecording'>;
+
 /** The hub is out of reach, and this run may have changed since it was last heard. */
-export function useIsOutOfDate(run: Pick<JudgedRun, 'status' | 'isRecording'>): boolean {
-  return useIsStale() && isLive(run) && !run.isRecording;
-}
+const isOutOfDate = (run: Liveness, isStale: boolean): boolean => isStale && isLive(run) && !run.isRecording;
+
+export const useIsOutOfDate = (run: Liveness): boolean => isOutOfDate(run, useIsStale());
 
 /** A finding is still worth showing when it is out of date, but the lack of one is not. */
-export function useVerdictLook(run: JudgedRun): Look {
-  if (!useIsOutOfDate(run)) return verdictLook(run);
+export function shownLook(run: JudgedRun, isStale: boolean): Look {
+  if (!isOutOfDate(run, isStale)) return verdictLook(run);
   return run.findingKind === null
     ? { hue: 'grey', icon: 'clock', label: 'Out of date' }
     : verdictLook({ ...run, status: 'lost' });
 }
+
+export const useVerdictLook = (run: JudgedRun): Look => shownLook(run, useIsStale());

@@ -87,7 +87,11 @@ function complete(observation: Observation, explanation: Explanation): Explanati
     ...citeMissingFrames(observation),
     ...(layer === 'application' ? [] : setupDifferences(observation.step)),
     ...(kind === 'rank-died' || layer !== 'application'
-      ? citeOutput(observation.step.run, kind === 'rank-died' ? culprits : [])
+      ? citeOutput(
+          observation.step.run,
+          kind === 'rank-died' ? culprits : [],
+          observation.step.ranks.count('died') > 0,
+        )
       : []),
   ];
   return {

@@ -3,10 +3,10 @@ import { createRunState } from '../state/run-state.ts';
 import { META } from '../testing/scripted-step.ts';
 import { citeOutput } from './last-output.ts';
 
-function quoteOf(command: string, lines: string[]) {
+function quoteOf(command: string, lines: string[], hasDeaths = true) {
   const text = `${lines.join('\n')}\n`;
   const run = createRunState({ ...META, command: command.split(' ') }, 'ada');
-  return citeOutput({ ...run, output: { text, end: text.length } }, [2])[0]?.text;
+  return citeOutput({ ...run, output: { text, end: text.length } }, [2], hasDeaths)[0]?.text;
 }
 
 const RULE = '-'.repeat(74);
@@ -41,4 +41,17 @@ test("labelled lines are the dead rank's own, however much the others wrote afte
   const others = Array.from({ length: 500 }, (_, step) => `0: step ${step}`);
   expect(quoteOf('srun -l app', ['2: bad cell', ...others])).toBe("Rank 2's last output: bad cell");
   expect(quoteOf('srun -l app', ['0: step 1'])).toBe("The job's last output: rank 0: step 1");
+});
+
+test.for([
+  'slurmstepd: error: Detected 1 oom_kill event in StepId=7.0. Some of the step tasks have been OOM Killed.',
+  'srun: error: n1: task 2: Out Of Memory',
+  'slurmstepd-n1: error: *** STEP 7.0 ON n1 CANCELLED AT 2026-01-01T00:00:00 DUE TO TIME LIMIT ***',
+])("Slurm's word on why a rank died is kept: %s", (line) => {
+  expect(quoteOf('srun app', [line, 'srun: Terminating StepId=7.0'])).toBe(`The job's last output: ${line}`);
+});
+
+test("where no rank has died, the launcher's errors are evidence", () => {
+  const line = 'slurmstepd: error: mpi/pmix_v4: collective timeout';
+  expect(quoteOf('srun app', [line], false)).toBe(`The job's last output: ${line}`);
 });

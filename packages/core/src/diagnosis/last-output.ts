@@ -8,11 +8,18 @@ import type { RunState } from '../state/run-state.ts';
 const LAST_LINES = 6;
 const LINE_LENGTH = 300;
 
-/** The last lines of the first of these ranks that has labelled ones, or else of the job, whoever wrote them. */
-export function citeOutput({ output, meta, steps }: RunState, ranks: readonly number[]): Evidence[] {
+/**
+ * The last lines of the first of these ranks that has labelled ones, or else of the job, whoever wrote them. Where no rank
+ * has died, what a launcher prints is no banner, and may be the only word on the cause.
+ */
+export function citeOutput(
+  { output, meta, steps }: RunState,
+  ranks: readonly number[],
+  hasDeaths: boolean,
+): Evidence[] {
   if (!output) return [];
   const all = outputLines(output, outputLabelsOf(meta.command, steps.size));
-  const lines = withoutBanners(all).filter(({ text }) => /[\p{L}\p{N}]/u.test(text));
+  const lines = (hasDeaths ? withoutBanners(all) : all).filter(({ text }) => /[\p{L}\p{N}]/u.test(text));
   const writers = new Set(lines.map(({ rank }) => rank));
   const writer = ranks.find((rank) => writers.has(rank));
   const quoted = lines

@@ -16,8 +16,8 @@ const BANNER_LINES = [
   // Hydra.
   /^(={83}$|= {3}[A-Z]|YOUR APPLICATION TERMINATED|This typically refers to a problem|Please see the FAQ page)/,
   /^\[(mpiexec|proxy:[\d:]+)@/,
-  // Slurm.
-  /^(srun|slurmstepd[\w.-]*): /,
+  // Slurm, but for the lines that say why: a finding knows only the signal.
+  /^(srun|slurmstepd[\w.-]*): (?!.*(oom.kill|Out Of Memory|DUE TO ))/,
 ];
 
 export function withoutBanners(lines: readonly OutputLine[]): OutputLine[] {

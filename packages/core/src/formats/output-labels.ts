@@ -38,10 +38,13 @@ export function outputLabelsOf(command: readonly string[], stepCount: number): O
   return LAUNCHERS.find((launcher) => isAskedForLabels(launcher, command))?.labels ?? 'open-mpi';
 }
 
-/** Only options before the program are the launcher's. Any word that is not known to be an option's value may be the program. */
+/**
+ * Only options before the program are the launcher's. Any word that is not known to be an option's value may be the program.
+ * A launcher that starts another numbers those, and not the ranks.
+ */
 function isAskedForLabels(launcher: Launcher, command: readonly string[]): boolean {
-  const start = command.findIndex((word) => launcher.name.test(word));
-  if (start === -1) return false;
+  const start = command.findLastIndex((word) => LAUNCHERS.some(({ name }) => name.test(word)));
+  if (!launcher.name.test(command[start] ?? '')) return false;
   for (let at = start + 1; at < command.length; at++) {
     const word = command[at] ?? '';
     if (launcher.asksForLabels.test(word)) return true;

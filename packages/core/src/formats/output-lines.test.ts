@@ -12,6 +12,7 @@ test.for([
   ['mpiexec.mpich -n 4 -genv A b -prepend-rank ./app', '[0] a\n[3] b\n'],
   ['env A=b /opt/bin/mpirun -hosts n1,n2 -l app', '[0] a\n[3] b\n'],
   ['srun -p debug --mpi=pmix --label ./app', ' 0: a\n 3: b'],
+  ['srun -n 1 mpiexec -l app', '[0] a\n[3] b\n'],
   ['srun -n4 -ul app', '0: a\n3: b'],
 ])('the labels of %s', ([command, text]) => {
   expect(linesOf(command, text)).toEqual([
@@ -28,6 +29,7 @@ test.for([
   ['srun -J -l app', '1: residual 0.5'],
   ['mpiexec -n 2 ./app -l', '[1] residual 0.5'],
   ['mpiexec -prepend-rank ./app', '1: residual 0.5'],
+  ['srun -l -n 1 mpirun -np 4 ./app', '0: residual 0.5'],
   ['./job.sh --label', '1: residual 0.5'],
 ])("under %s, a program's own numbers are not taken for labels", ([command, text]) => {
   expect(linesOf(command, text)).toEqual([{ rank: null, text }]);

@@ -51,6 +51,27 @@ test('stacks that differ give their common frames and the rest, in the order of 
   expect(comparison.sentence).toMatch(/differ in 2 of 2 threads, so the rank ran\. Two samples cannot tell/);
 });
 
+test('two places in one function with no source lines differ, by their offsets', () => {
+  const at = (offset: number): Stack => ({
+    ...stackOf(offset, 7),
+    threads: [{ tid: 0, frames: [{ name: 'main', module: 'app', source: null, offset }] }],
+  });
+  expect(compareStacks(at(16), at(32)).threads).toMatchObject([
+    { earlier: ['main, app+0x10'], later: ['main, app+0x20'], isSame: false },
+  ]);
+  expect(compareStacks(at(16), at(16)).threads).toMatchObject([{ common: ['main (app)'], isSame: true }]);
+});
+
+test("a deep stack that lacks its middle is at the same place, however many frames MPI's insides took", () => {
+  const isSame = (...paths: [string, string]) =>
+    compareStacks(stackOf(0, 7, paths[0]), stackOf(1, 7, paths[1])).threads[0]?.isSame;
+  const cut = 'main:3 …:0 solve:7 MPI_Recv opal_progress';
+  expect(isSame(cut, 'main:3 …:0 step:5 solve:7 MPI_Recv')).toBe(true);
+  expect(isSame(cut, 'main:3 run:4 step:5 solve:7 MPI_Recv')).toBe(true);
+  expect(isSame(cut, 'main:3 …:0 step:5 solve:8 MPI_Recv')).toBe(false);
+  expect(isSame(cut, 'main:3 MPI_Recv')).toBe(false);
+});
+
 test.for<Partial<Stack>>([
   { problem: 'it has ended' },
   { missing: { frames: 'Python', reason: 'no py-spy' } },

@@ -1,7 +1,15 @@
 /** Two stacks of one rank, taken at different times. They are two samples, and the sentence claims no more than those show. */
 import { formatDuration } from '../formats/units.ts';
 import type { Frame, Stack } from '../model/outside.ts';
-import { callInPath, frameLabel, pathOf, programThreads } from './frames.ts';
+import {
+  callInPath,
+  frameLabel,
+  GAP_FRAME,
+  isInCLibrary,
+  offsetLabel,
+  pathOf,
+  programThreads,
+} from './frames.ts';
 
 /** Frames go from the outermost inwards. Those inside MPI are folded into the call, since a rank that waits spins through them. */
 export interface ThreadComparison {
@@ -47,23 +55,39 @@ function pathIn({ threads }: Stack, tid: number): Frame[] | null {
   return thread ? pathOf(thread.frames) : null;
 }
 
-function compareThread(tid: number, earlier: Frame[] | null, later: Frame[] | null): ThreadComparison {
+/** A deep stack keeps a fixed number of inner frames, and MPI's insides take more of those at one time than at another. */
+function cutAlike(one: Frame[], other: Frame[]): [Frame[], Frame[]] {
+  const gap = Math.max(...[one, other].map((path) => path.findIndex(({ name }) => name === GAP_FRAME.name)));
+  const inner = Math.min(one.length, other.length) - gap - 1;
+  if (gap === -1 || inner < 1) return [one, other];
+  const cut = (path: Frame[]): Frame[] => [...path.slice(0, gap), GAP_FRAME, ...path.slice(-inner)];
+  return [cut(one), cut(other)];
+}
+
+function compareThread(tid: number, one: Frame[] | null, other: Frame[] | null): ThreadComparison {
+  const [earlier, later] = one && other ? cutAlike(one, other) : [one, other];
   const parting = (earlier ?? []).findIndex((frame, depth) => !isSameFrame(frame, later?.[depth]));
   const depth = parting === -1 ? (earlier?.length ?? 0) : parting;
   return {
     tid,
     common: (earlier ?? []).slice(0, depth).map(frameLabel),
-    earlier: earlier?.slice(depth).map(frameLabel) ?? null,
-    later: later?.slice(depth).map(frameLabel) ?? null,
+    earlier: earlier?.slice(depth).map(placeLabel) ?? null,
+    later: later?.slice(depth).map(placeLabel) ?? null,
     isSame: earlier?.length === depth && later?.length === depth,
   };
+}
+
+/** Without a source line, only the offset tells two places in one function apart. */
+function placeLabel(frame: Frame): string {
+  const isByOffset = frame.source === null && frame.offset !== undefined && !isInCLibrary(frame);
+  return isByOffset ? offsetLabel(frame) : frameLabel(frame);
 }
 
 /** An MPI call's name is missing from some samples, which is no sign that the rank has moved. */
 function isSameFrame(a: Frame, b: Frame | undefined): boolean {
   if (!b) return false;
   const calls = [callInPath([a]), callInPath([b])];
-  return frameLabel(a) === frameLabel(b) || (calls.includes('inside MPI') && !calls.includes(undefined));
+  return placeLabel(a) === placeLabel(b) || (calls.includes('inside MPI') && !calls.includes(undefined));
 }
 
 function describe(threads: ThreadComparison[], earlier: Stack, later: Stack): string {

@@ -7,6 +7,9 @@ const MPI_LIBRARIES =
 const C_LIBRARY = /^(libc[.-]|libpthread|ld-|ld\.so|linux-vdso|\[vdso)/;
 const MPI_CALL = /^P?(MPIX?_[A-Z]\w*)$/;
 
+/** Stands for the middle of a stack that is too deep to keep. */
+export const GAP_FRAME: Frame = { name: '…', module: null, source: null };
+
 const isIn = (pattern: RegExp, { module }: Frame): boolean => pattern.test(module ?? '');
 
 function mpiCallOf(frame: Frame): string | undefined {

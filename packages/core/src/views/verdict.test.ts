@@ -82,6 +82,7 @@ test.each<[RankState, RankState]>([
 test.each<[RankState, RankState, number, string]>([
   ['computing', 'computing', 0.9, 'healthy'],
   ['computing', 'waiting', 0.6, 'neutral'],
+  ['computing', 'finalizing', 0.6, 'neutral'],
   ['waiting', 'waiting', 0.2, 'neutral'],
 ])('with its ranks %s and %s for %d of the stall limit, a job is %s', (first, second, share, tone) => {
   expect(verdictOf(jobIn(first, second).advance(share * META.stallAfterMs).run).tone).toBe(tone);

@@ -267,7 +267,8 @@ function isMoving(step: StepState): boolean {
   if (ranks.count('running') > 0) return true;
   const [working, waiting] = [ranks.count('computing'), ranks.count('waiting', 'polling')];
   if (run.endedBy !== null || working + waiting === 0) return false;
-  const stepMs = working === 0 ? 0 : run.meta.stallAfterMs / (waiting > 0 ? 2 : 1);
+  const isWaitedFor = waiting + ranks.count('finalizing') > 0;
+  const stepMs = working === 0 ? 0 : run.meta.stallAfterMs / (isWaitedFor ? 2 : 1);
   return leastQuietMs(step) < Math.max(RUNNING_WITHIN_MS, stepMs);
 }
 
