@@ -120,6 +120,8 @@ test('over TLS and under a base path, an agent joins, is counted, and passes the
   ) as Record<string, string>;
   const metrics = await fetch(`${local}/metrics`, { headers: { authorization: `Bearer ${token}` } });
   expect(await metrics.text()).toContain(`rankwatch_host_connected{host="${hostname()}"} 1`);
+  const { stderr, report } = await sandbox.watch(['true']);
+  expect(stderr).toContain(`dashboard: ${url}/runs/${report.run}`);
 });
 
 test('the doctor names a folder of segments that cannot be used', async ({ sandbox }) => {

@@ -29,6 +29,8 @@ const CLOSE_TIMEOUT_MS = 1000;
 export interface HubAddress {
   url: string;
   token: string;
+  /** Where people find it, if that is not `url`. */
+  dashboard?: string | undefined;
   /** For the websocket, and the TLS below it. */
   socket?: ClientOptions | undefined;
 }

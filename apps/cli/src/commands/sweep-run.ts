@@ -47,7 +47,7 @@ export async function runSweep(source: string, options: ResultOptions): Promise<
       return { input: { name, run }, stop: () => call((hub) => hub.sweeps.cancel.mutate({ name })) };
     });
     const { input } = started;
-    if (found) inform(`dashboard: ${address.url}/sweeps/${input.name}?run=${input.run}`);
+    if (found) inform(`dashboard: ${address.dashboard ?? address.url}/sweeps/${input.name}?run=${input.run}`);
     const showProgress = createProgress();
     while (showProgress(await call((hub) => hub.sweeps.run.query(input)))) await pause(LOOK_EVERY_MS);
     const status = present(await call((hub) => hub.sweeps.result.query(input)), options);

@@ -36,7 +36,7 @@ export async function createToken(person: string, options: CreateOptions): Promi
   if (file !== undefined) writeAtomically(file, `${token}\n`, 0o600);
   if (json) return printJson({ ...record, ...(file === undefined ? { token } : { file }) });
   say(
-    `token ${record.id}, for ${person} as ${role}, ${file === undefined ? 'cannot be shown again:' : `is in ${file}`}`,
+    `token ${record.id}, for ${person} as ${role}, ${file === undefined ? 'cannot be shown again' : `is in ${file}`}`,
   );
   if (file === undefined) print(token);
 }

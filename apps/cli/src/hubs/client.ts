@@ -14,7 +14,7 @@ const REQUEST_TIMEOUT_MS = 15_000;
 export type HubClient = TRPCClient<AppRouter>;
 
 /** The hub that is named, or the user's own, or else their site's. Its agent's session goes to no other address. */
-export async function findHub(choice: HubChoice): Promise<HubAddress | undefined> {
+async function findHub(choice: HubChoice): Promise<HubAddress | undefined> {
   if (choice.hub === undefined) {
     const own = locateHub(choice);
     if (own || namedDataFolder(choice.dataDir)) return own;

@@ -13,6 +13,7 @@ const NOTICE = 'hub.json';
 const noticeSchema = z.object({
   url: z.string(),
   token: z.string(),
+  dashboard: z.string().optional(),
   host: z.string(),
   pid: z.number(),
   startTime: z.number(),
@@ -79,7 +80,7 @@ export function locateHub({ hub, dataDir, tokenFile }: HubChoice): HubAddress | 
   if (url === undefined) return undefined;
   if (token === undefined)
     throw new RankwatchError('usage', `set RANKWATCH_TOKEN to a token of the hub at ${url}`);
-  return { url, token };
+  return { url, token, dashboard: local?.dashboard };
 }
 
 export function givenToken(file: string | undefined): string | undefined {

@@ -81,7 +81,8 @@ export async function startStandingHub(
     const isOnLoopback = !tls && /^(127\.0\.0\.1|0\.0\.0\.0|::)$/.test(address ?? '127.0.0.1');
     if (!isOnLoopback) servers.push(await serveHub(hub, { port: 0, webFolder, command }));
     const local = isOnLoopback ? main.url.replace(/\/\/[^/]+:/, '//127.0.0.1:') : (servers[1] ?? main).url;
-    takeDown = announceHub(folder, { url: local, token });
+    const dashboard = publicUrl ?? (isOnLoopback ? undefined : main.url);
+    takeDown = announceHub(folder, { url: local, token, dashboard });
     if (!tls && !/^(127\.|localhost$|::1$)/.test(address ?? '127.'))
       hub.log.warn('without --tls-cert, tokens cross the network in the clear');
     const { oidc, portal } = hub.config().signIn;

@@ -1,6 +1,6 @@
 /** A run that a hub has launched for this command. */
 import { setImmediate as nextTurn, setTimeout as pause } from 'node:timers/promises';
-import { createAgent, standBy, type HubAddress } from '@rankwatch/agent';
+import { createAgent, standBy, waitUntil, type HubAddress } from '@rankwatch/agent';
 import { connectInProcess, formatDuration, type Queue, type RunView } from '@rankwatch/core';
 import { absoluteCommand, nativeFolder, version } from '../runtime/installation.ts';
 import { inform, say } from '../output/say.ts';
@@ -13,6 +13,7 @@ const LAUNCH_TIMEOUT_MS = 150_000;
 /** Long enough for a hub or an agent to be restarted. */
 const HUB_TIMEOUT_MS = 120_000;
 const RETRY_EVERY_MS = 500;
+const TIDY_TIMEOUT_MS = 2000;
 
 export interface LaunchedRun {
   id: string;
@@ -38,7 +39,7 @@ export async function launchOnHub(
     throw error;
   });
   const call = connectTo(address);
-  if (named) inform(`dashboard: ${address.url}/runs/${id}`);
+  if (named) inform(`dashboard: ${named.dashboard ?? named.url}/runs/${id}`);
   const tellQueue = createQueueTeller();
   let isStopping = false;
 
@@ -102,6 +103,8 @@ async function startStandIn(): Promise<{
     async close(id) {
       const run = id === undefined ? undefined : await hub.runs.find(id);
       if (run) new RunFiles(run, {}).update(false);
+      // The agent removes a launch's folder only once it has heard that the hub stored the end.
+      if (run?.end) await waitUntil(() => service.uplink.runs.size === 0, TIDY_TIMEOUT_MS);
       service.close();
       agent.close();
       await close();

@@ -34,10 +34,10 @@ export function mirrorToHub(
   const disconnect = dialHub({
     locate: () => tryLocate(choice),
     endpoint: uplink.endpoint,
-    onConnected({ url }) {
+    onConnected({ url, dashboard = url }) {
       hasFailed = false;
       // No token here: a batch job's stderr is often readable by others.
-      tell(`dashboard: ${url}${log.opening.isInSiteJob ? '' : `/runs/${id}`}`, inform);
+      tell(`dashboard: ${dashboard}${log.opening.isInSiteJob ? '' : `/runs/${id}`}`, inform);
     },
     onProblem({ url }, { text }) {
       if (!hasFailed) tell(`cannot reach the hub at ${url} (${text}); the job goes on, still watched`);
