@@ -41,7 +41,7 @@ export default defineConfig({
           fileParallelism: false,
           runner: CONCURRENT_RUNNER,
           // With an agent on each host, such a test is more work than a system test.
-          maxConcurrency: Math.ceil((testsAtOnce() * 2) / 3),
+          maxConcurrency: Math.ceil((testsAtOnce() * 3) / 4),
           testTimeout: 2 * MINUTE_MS,
           hookTimeout: 2 * MINUTE_MS,
         },

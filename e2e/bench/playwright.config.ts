@@ -1,5 +1,4 @@
 import { defineConfig } from '@playwright/test';
-import { WHOLE_BROWSERS } from '../../scripts/lib/setup/system-packages.js';
 import { chromiumOptions } from '../browser/chromium.ts';
 import tests from '../playwright.config.ts';
 
@@ -9,6 +8,6 @@ export default defineConfig(tests, {
   outputDir: '../test-results',
   reporter: 'list',
   timeout: 0,
-  use: { launchOptions: chromiumOptions(WHOLE_BROWSERS) },
+  use: { launchOptions: chromiumOptions({ isWhole: true }) },
   expect: { timeout: 120_000 },
 });

@@ -1,5 +1,6 @@
 import { SimulatedJob } from '../support/simulated-job.ts';
 import { expectAccessible } from './accessibility.ts';
+import { chromiumOptions } from './chromium.ts';
 import { expect, test as base } from './fixtures.ts';
 import { culprits, openView, verdict } from './run-page.ts';
 
@@ -10,6 +11,8 @@ const test = base.extend<{ run: SimulatedJob }>({
     run.close();
   },
 });
+
+test.use({ launchOptions: chromiumOptions({ isWhole: true }) });
 
 test('of 4,096 simulated ranks, the first screen says which, where, why and what to do', async ({
   page,

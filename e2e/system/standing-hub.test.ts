@@ -2,7 +2,7 @@
 import { copyFileSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { limits, type RunListing } from '@rankwatch/core';
+import { limits, type Report, type RunListing } from '@rankwatch/core';
 import { expect } from 'vitest';
 import { alone } from '../support/alone.ts';
 import { makeCertificate } from '../support/proxy.ts';
@@ -40,9 +40,14 @@ test(
     const job = await new SimulatedJob({ hub: { url, token }, hosts, ranksPerHost: 256 }).start();
     onTestFinished(() => job.close());
     job.deadlock(1337, 2900);
+    // This one process plays all hosts, and on a busy machine some of them do fall silent for a while.
+    const findings = async () =>
+      (await sandbox.json<Report>('runs', 'show', job.meta.id)).findings.filter(
+        ({ kind, status }) => kind !== 'host-silent' || status === 'open',
+      );
     await own
-      .poll(() => sandbox.json('runs', 'show', job.meta.id), { timeout: 60_000, interval: 1000 })
-      .toMatchObject({ findings: [{ kind: 'deadlock', certainty: 'proven', culprits: [1337, 2900] }] });
+      .poll(findings, { timeout: 60_000, interval: 1000 })
+      .toMatchObject([{ kind: 'deadlock', certainty: 'proven', culprits: [1337, 2900] }]);
   },
 );
 

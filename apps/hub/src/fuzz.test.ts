@@ -18,7 +18,9 @@ const linesOf = (text: string) =>
     .trimEnd()
     .split('\n')
     .map((line) => JSON.parse(line));
-const bundled = readdirSync(folder).map((name) => gunzipSync(readFileSync(join(folder, name))).toString());
+const bundled = readdirSync(folder)
+  .filter((name) => name.endsWith('.rankwatch'))
+  .map((name) => gunzipSync(readFileSync(join(folder, name))).toString());
 const linesOfRun = (run: core.RunState) =>
   linesOf(core.writeRecording(run)).toSpliced(-2, 0, ...OTHER_EVENTS);
 

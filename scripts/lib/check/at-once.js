@@ -1,8 +1,8 @@
 import { availableParallelism } from 'node:os';
 import { ScriptError } from '../script.js';
 
-/** A test of an MPI job waits for about two thirds of its time. */
-const TESTS_PER_PROCESSOR = 3;
+/** A test of an MPI job waits for about half of its time. */
+const TESTS_PER_PROCESSOR = 2;
 /** With more, the one process that drives a file's tests falls behind them. */
 const MOST_TESTS = 8;
 

@@ -69,7 +69,7 @@ export const STAGES = [
   {
     name: 'browser',
     about: 'Playwright, on the built dashboard in Chromium',
-    group: 'compute',
+    group: 'hosts',
     parts: PART_NAMES,
     steps: (args) => [
       {
@@ -83,7 +83,7 @@ export const STAGES = [
     name: 'install',
     about:
       'Vitest, on the package installed from a tarball and from git (the committed HEAD), and on the release archive',
-    group: 'hosts',
+    group: 'compute',
     parts: [],
     steps: (args) => [
       {

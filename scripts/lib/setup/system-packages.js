@@ -67,7 +67,7 @@ export function findChromium(choices = [HEADLESS_SHELL, ...WHOLE_BROWSERS]) {
   return (chosen ? [chosen] : choices).find((name) => outputOf(name, ['--version']) !== undefined);
 }
 
-/** @param {string[]} [choices] */
+/** @param {string[]} choices */
 const hasChromium = (choices) => () => findChromium(choices) !== undefined;
 
 /** Debian's modules belong to Debian's Python, which need not be the first on PATH. */
@@ -148,8 +148,8 @@ const TABLE = [
   ['cpio',            ['rdma'],               command('cpio'),            "packs the guest's initrd"],
   ['xz-utils',        ['rdma'],               command('xz'),              "unpacks the source of soft-iWARP"],
   ['ibverbs-providers', ['rdma'],             () => existsSync('/etc/libibverbs.d/siw.driver'), 'the verbs drivers of both devices'],
-  [isUbuntu() ? 'chromium-browser' : HEADLESS_SHELL, ['browser'], hasChromium(isUbuntu() ? WHOLE_BROWSERS : [HEADLESS_SHELL]), 'shows the dashboard to the browser tests'],
-  [isUbuntu() ? 'chromium-browser' : 'chromium', ['web-bench'], hasChromium(WHOLE_BROWSERS), 'shows the dashboard to its benchmark'],
+  [isUbuntu() ? 'chromium-browser' : 'chromium', ['browser', 'web-bench'], hasChromium(WHOLE_BROWSERS), 'shows the dashboard to the browser tests'],
+  [HEADLESS_SHELL,    isUbuntu() ? [] : ['browser'], hasChromium([HEADLESS_SHELL]), 'does that faster, for most of them'],
 ];
 
 /**
