@@ -9,7 +9,7 @@ export default defineConfig({
     outDir: '../../dist/web',
     // The folder is outside this package, where Vite would otherwise leave old chunks behind.
     emptyOutDir: true,
-    // The first script is about 190 KB once gzipped.
-    chunkSizeWarningLimit: 650,
+    // The first script's target is 300 KB once gzipped, which is about this much.
+    chunkSizeWarningLimit: 850,
   },
 });

@@ -14,6 +14,7 @@ import {
 } from '@rankwatch/core';
 import type { SegmentSummary } from '@rankwatch/native';
 import { readProcFile } from '../host/proc.ts';
+import { opsOf } from '../ranks/describe.ts';
 import type { Moment } from '../ranks/outside-view.ts';
 import { isGone, type LocalStep, type Member } from '../ranks/roster.ts';
 import { StepSources } from '../source/step-sources.ts';
@@ -138,8 +139,9 @@ export class StepSampler {
     const taken = process
       ? await takeStack(process, () => {
           tracker.isHeld = true;
-          ({ ops } = tracker);
           before = tracker.file?.summary();
+          // The last sample may be from before the call that this stack shows.
+          ops = before ? opsOf(before) : tracker.ops;
         })
       : { threads: [], problem: 'the agent cannot see its process' };
     tracker.isHeld = false;

@@ -62,7 +62,9 @@ export async function attach(pid: number | undefined, options: AttachOptions): P
     return printJson({ ...largest, notes, run, job: slurmJob ?? null, otherSteps });
   }
   const caution = surveys.some(({ oddRanks }) => oddRanks.length > 0) ? 'the odd ranks may be victims; ' : '';
-  inform(`run ${run}: ${caution}under \`rankwatch watch\` the job would show who waits for whom`);
+  (caution ? say : inform)(
+    `run ${run}: ${caution}under \`rankwatch watch\` the job would show who waits for whom`,
+  );
 }
 
 async function inspectProcess(

@@ -67,7 +67,11 @@ export function RankStacks({ run, view }: { run: RunPageView; view: RankView }):
           </p>
         </>
       )}
-      {!stack && <p className="faint">None {run.pastMs === null ? 'has' : 'had'} been taken.</p>}
+      {!stack && (
+        <p className="faint">
+          {run.pastMs === null ? 'None has been taken.' : 'None from that time or earlier is kept.'}
+        </p>
+      )}
     </section>
   );
 }

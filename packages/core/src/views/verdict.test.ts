@@ -88,6 +88,11 @@ test.each<[RankState, RankState, number, string]>([
   expect(verdictOf(jobIn(first, second).advance(share * META.stallAfterMs).run).tone).toBe(tone);
 });
 
+test('a high stall limit does not make a long pause healthy', () => {
+  const { run } = jobIn('computing', 'waiting').advance(31_000);
+  expect(verdictOf(Object.assign(run, { meta: { ...META, stallAfterMs: 7_200_000 } })).tone).toBe('neutral');
+});
+
 test.each([
   ['finished', 0, 'finished', 'healthy: Finished with no finding; 2 ranks watched.'],
   [

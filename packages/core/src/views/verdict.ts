@@ -258,6 +258,9 @@ const nameWaitingRanks = untilRanksChange(({ ranks }) =>
   ),
 );
 
+/** However high the stall limit, a longer pause is not called healthy. */
+const LONGEST_STEP_MS = 60_000;
+
 /**
  * A job makes no call during a step of its work, which may take up to the stall limit. Ranks that wait for it make a hang
  * likelier, so it then gets half as long. With every rank inside MPI, no work explains the pause.
@@ -268,7 +271,7 @@ function isMoving(step: StepState): boolean {
   const [working, waiting] = [ranks.count('computing'), ranks.count('waiting', 'polling')];
   if (run.endedBy !== null || working + waiting === 0) return false;
   const isWaitedFor = waiting + ranks.count('finalizing') > 0;
-  const stepMs = working === 0 ? 0 : run.meta.stallAfterMs / (isWaitedFor ? 2 : 1);
+  const stepMs = working === 0 ? 0 : Math.min(run.meta.stallAfterMs, LONGEST_STEP_MS) / (isWaitedFor ? 2 : 1);
   return leastQuietMs(step) < Math.max(RUNNING_WITHIN_MS, stepMs);
 }
 
