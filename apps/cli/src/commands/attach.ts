@@ -15,7 +15,7 @@ import { locateHub } from '../hubs/discovery.ts';
 import { findAllocation, isOwnHost, ownHost } from '../nodes/allocation.ts';
 import { throughRsh } from '../nodes/starters.ts';
 import { requireWritable } from '../output/files.ts';
-import { inform, print, printJson } from '../output/say.ts';
+import { inform, print, printJson, say } from '../output/say.ts';
 
 export interface AttachOptions extends CodeOptions {
   job?: string;

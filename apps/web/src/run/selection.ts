@@ -5,7 +5,7 @@ import { createContext, use } from 'react';
 import { countIn } from '../app/search-text.ts';
 import { viewNames, type ViewName } from '../views/view-names.ts';
 
-export const mapColors = ['state', 'waited', 'useful'] as const;
+const mapColors = ['state', 'waited', 'useful'] as const;
 export type MapColor = (typeof mapColors)[number];
 
 export interface RunSearch {

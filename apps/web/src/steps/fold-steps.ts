@@ -1,7 +1,7 @@
 import type { StepRow } from '@rankwatch/core';
 
 /** More would push the ranks off the first screen. */
-export const UNFOLDED_STEPS = 5;
+const UNFOLDED_STEPS = 5;
 
 function urgencyOf({ verdict: { tone }, outcome }: StepRow): number {
   return 2 * Number(tone !== 'healthy' && tone !== 'neutral') + Number(outcome === null);
