@@ -52,9 +52,9 @@ await runScript(async (args) => {
     });
     await once(drill, 'exit');
     clearTimeout(timer);
-    // A step's command has the path of this checkout.
+    // A step's command and the frames of its stacks have the path of this checkout.
     const text = gunzipSync(readFileSync(file)).toString();
-    writeFileSync(file, gzipSync(text.replaceAll(join(root, 'dist'), '/opt/rankwatch/dist')));
+    writeFileSync(file, gzipSync(text.replaceAll(join(root, '/'), '/opt/rankwatch/')));
     say(`Recorded ${name}`);
   }
   rmSync(folder, { recursive: true });

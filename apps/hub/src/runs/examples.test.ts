@@ -1,9 +1,12 @@
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { drillNames, exampleId, isTimeDrill, leadingStep, runView, timelineView } from '@rankwatch/core';
 import { expect, test } from 'vitest';
 import { createExamples } from './examples.ts';
 
-const examples = createExamples(path.join(import.meta.dirname, '../../../../examples'));
+const folder = path.join(import.meta.dirname, '../../../../examples');
+const examples = createExamples(folder);
 
 test('every drill has a bundled recording, and each that gets stuck has its finding on its timeline', () => {
   expect(examples.names()).toEqual(drillNames);
@@ -26,3 +29,12 @@ test.for(drillNames.filter(isTimeDrill))(
     expect(step.timeTotal?.efficiency).toBeTruthy();
   },
 );
+
+test('the recordings name no folder of the machine that made them', () => {
+  const paths = drillNames.flatMap((name) => {
+    const text = gunzipSync(readFileSync(path.join(folder, `${name}.rankwatch`))).toString();
+    return text.match(/(?<=[" =])\/[\w.-]+\/[^" ]*/g) ?? [];
+  });
+  expect(paths).not.toEqual([]);
+  expect(paths.filter((each) => !/^\/(opt\/rankwatch|usr)\//.test(each))).toEqual([]);
+});
