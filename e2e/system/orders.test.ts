@@ -4,7 +4,9 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import type { RunListing, RunView } from '@rankwatch/core';
 import { expect } from 'vitest';
+import { compileCase, launch as launchLine, mpich } from '../support/mpi.ts';
 import type { Sandbox } from '../support/sandbox.ts';
+import { requireTools } from '../support/tools.ts';
 import { until } from '../support/until.ts';
 import { test } from './fixture.ts';
 
@@ -107,4 +109,18 @@ test('services log JSON with times and levels, and take SIGUSR1 and SIGUSR2 for 
     level: 'info',
     time: expect.stringMatching(/^\d{4}-.*Z$/),
   });
+});
+
+test("launch --quiet prints a healthy job's output and nothing else", async ({ sandbox, skip }) => {
+  requireTools(skip, ...mpich.tools);
+  await startFleet(sandbox);
+  const job = launchLine(mpich, 2, compileCase(mpich, 'ok_says_settings.c', sandbox.folder));
+  const plain = sandbox.rankwatch(['launch', '--', ...job]);
+  expect(await plain.exited).toBe(0);
+  const quiet = sandbox.rankwatch(['launch', '--quiet', '--', ...job]);
+  expect(await quiet.exited).toBe(0);
+
+  expect(plain.stderr).toMatch(/run \S+: /);
+  expect(quiet.stderr).toBe('');
+  expect(quiet.stdout.match(/^\d\|/gm)?.toSorted()).toEqual(['0|', '1|']);
 });
