@@ -108,4 +108,32 @@ describe('srun', () => {
     requireTools(skip, ...openMpi.tools);
     expect(await settingsOfRanks(sharedSlurm, openMpi, line, ['salloc', '--quiet', '-N2'])).toEqual(settings);
   });
+
+  test.for([
+    ['-N2 -n4 --overcommit --mpi=pmix', '', /^Rank 2's last output: ready/],
+    ['-N1 -n1', 'MPIRUN -host localhost:4 --oversubscribe -np 4', /^The job's last output: 0: ready/],
+  ] as const)(
+    '--label %s numbers ranks only if they are its tasks',
+    async ([tasks, inner, quote], { sharedSlurm, skip }) => {
+      requireTools(skip, ...openMpi.tools);
+      const program = sharedSlurm.compile(openMpi, 'segfault.c');
+      const script = sharedSlurm.write(
+        `job-${randomUUID()}.sh`,
+        `#!/bin/sh\necho ready\nexec ${inner.replace('MPIRUN', openMpi.mpirun)} ${program} 2>/dev/null\n`,
+      );
+      const job = [
+        '--capture-output',
+        '--',
+        'srun',
+        '--label',
+        '--kill-on-bad-exit',
+        ...tasks.split(' '),
+        script,
+      ];
+      const { report } = await watchOn(sharedSlurm, job, {}, ['salloc', '--quiet', '-N2']);
+      expect(report.findings.flatMap(({ evidence }) => evidence.map(({ text }) => text))).toContainEqual(
+        expect.stringMatching(quote),
+      );
+    },
+  );
 });

@@ -37,7 +37,6 @@ export * from './formats/cpu-set.ts';
 export * from './formats/decode.ts';
 export * from './formats/hostlist.ts';
 export * from './formats/job.ts';
-export * from './formats/output-labels.ts';
 export * from './formats/output-lines.ts';
 export * from './formats/mpmd-command.ts';
 export * from './formats/outside.ts';

@@ -1,4 +1,4 @@
-import { formatCount, outputLabelsOf, outputLines, sortRanks, type RunPageView } from '@rankwatch/core';
+import { formatCount, outputLines, sortRanks, type RunPageView } from '@rankwatch/core';
 import { useMemo, type ReactNode } from 'react';
 import { useLiveView } from '../hub/use-live-view.ts';
 import type { Blame } from '../ranks/blame.ts';
@@ -17,7 +17,7 @@ export function OutputView({ run, blame }: { run: RunPageView; blame: Blame }): 
   const { latest: output, failure } = useLiveView(trpc.runs.followOutput.subscriptionOptions(useMoment()));
   const selected = useSelectedRank();
   const select = useSelectRank();
-  const labels = outputLabelsOf(run.command, run.stepCount);
+  const labels = run.outputLabels;
   const lines = useMemo(() => (output ? outputLines(output, labels) : []), [output, labels]);
   if (output === undefined) return <ViewPlaceholder failure={failure} />;
   if (output === null) {

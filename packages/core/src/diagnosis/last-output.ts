@@ -18,7 +18,7 @@ export function citeOutput(
   hasDeaths: boolean,
 ): Evidence[] {
   if (!output) return [];
-  const all = outputLines(output, outputLabelsOf(meta.command, steps.size));
+  const all = outputLines(output, outputLabelsOf(meta.command, steps));
   const lines = (hasDeaths ? withoutBanners(all) : all).filter(({ text }) => /[\p{L}\p{N}]/u.test(text));
   const writers = new Set(lines.map(({ rank }) => rank));
   const writer = ranks.find((rank) => writers.has(rank));

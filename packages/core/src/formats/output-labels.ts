@@ -6,6 +6,8 @@ export type OutputLabels = 'hydra' | 'slurm' | 'open-mpi';
 interface Launcher {
   labels: OutputLabels;
   name: RegExp;
+  /** The key of a step whose ranks it started itself, and not through a script that runs another launcher. */
+  stepKey: RegExp;
   asksForLabels: RegExp;
   takesOneValue: RegExp;
   takesTwoValues?: RegExp;
@@ -15,6 +17,7 @@ const LAUNCHERS: Launcher[] = [
   {
     labels: 'slurm',
     name: /(^|\/)srun$/,
+    stepKey: /^slurm /,
     asksForLabels: /^(--label|-[KOuv]*l[KOuv]*)$/,
     takesOneValue:
       /^(-[ACDGJLMNcmnpqtwx]|--(account|chdir|constraint|cpu-bind|cpus-per-task|distribution|exclude|export|gpus|gres|job-name|mem|mpi|nodelist|nodes|ntasks|ntasks-per-node|partition|qos|reservation|time))$/,
@@ -22,6 +25,7 @@ const LAUNCHERS: Launcher[] = [
   {
     labels: 'hydra',
     name: /(^|\/)(mpirun|mpiexec)(\.\w+)?$/,
+    stepKey: /^(hydra|host) /,
     asksForLabels: /^--?(l|prepend-rank)$/,
     takesOneValue:
       /^--?(n|np|ppn|f|hosts?|hostfile|machinefile|wdir|launcher|launcher-exec|bootstrap|iface|bind-to|map-by|g?envlist)$/,
@@ -33,9 +37,14 @@ const LAUNCHERS: Launcher[] = [
  * Null where no line can be credited to a rank: a run's steps share its output, and each has its own rank 1. Open MPI's
  * label names the job and the stream, and so needs no option to vouch for it.
  */
-export function outputLabelsOf(command: readonly string[], stepCount: number): OutputLabels | null {
-  if (stepCount > 1) return null;
-  return LAUNCHERS.find((launcher) => isAskedForLabels(launcher, command))?.labels ?? 'open-mpi';
+export function outputLabelsOf(
+  command: readonly string[],
+  steps: ReadonlyMap<string, { key: string | null }>,
+): OutputLabels | null {
+  if (steps.size > 1) return null;
+  const [step] = steps.values();
+  const starters = LAUNCHERS.filter(({ stepKey }) => !step?.key || stepKey.test(step.key));
+  return starters.find((launcher) => isAskedForLabels(launcher, command))?.labels ?? 'open-mpi';
 }
 
 /**

@@ -2,8 +2,11 @@ import { expect, test } from 'vitest';
 import { outputLabelsOf } from './output-labels.ts';
 import { outputLines } from './output-lines.ts';
 
-const linesOf = (command: string, text: string, { stepCount = 1, cut = 0 } = {}) =>
-  outputLines({ text, end: text.length + cut }, outputLabelsOf(command.split(' '), stepCount));
+const linesOf = (command: string, text: string, { keys = [] as string[], cut = 0 } = {}) =>
+  outputLines(
+    { text, end: text.length + cut },
+    outputLabelsOf(command.split(' '), new Map(keys.map((key) => [key, { key }]))),
+  );
 
 test.for([
   ['mpirun --tag-output ./app', '[1,0]<stdout>:a\n[1,3]<stderr>:b\n'],
@@ -41,5 +44,14 @@ test("a label is read once, and not from a line that was cut or from several ste
     { rank: 0, text: '1: residual' },
   ]);
   const text = '[1,0]<stdout>:a';
-  expect(linesOf('./job.sh', text, { stepCount: 2 })).toEqual([{ rank: null, text }]);
+  expect(linesOf('./job.sh', text, { keys: ['pmix 1 0', 'pmix 2 0'] })).toEqual([{ rank: null, text }]);
+});
+
+test.for([
+  ['srun -l ./job.sh', '0: a', 'slurm 7.0', ['pmix 1 0', 'hydra 9', 'host n1 77 0']],
+  ['mpiexec -l ./job.sh', '[0] a', 'hydra 9', ['pmix 1 0', 'slurm 7.0']],
+  ['mpiexec -l ./job.sh', '[0] a', 'host n1 77 0', ['pals 5']],
+] as const)('%s labels ranks only if it started them itself', ([command, text, own, others]) => {
+  expect(linesOf(command, text, { keys: [own] })).toEqual([{ rank: 0, text: 'a' }]);
+  for (const key of others) expect(linesOf(command, text, { keys: [key] })).toEqual([{ rank: null, text }]);
 });

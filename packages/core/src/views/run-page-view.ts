@@ -2,6 +2,7 @@ import { isTimed } from '../bench/spec.ts';
 import { benchOf } from '../bench/state.ts';
 import { keptWhile } from '../collections/memo.ts';
 import { launchOf } from '../launch/spec.ts';
+import { outputLabelsOf, type OutputLabels } from '../formats/output-labels.ts';
 import { formatRanks, sortRanks } from '../formats/ranks.ts';
 import { packAdvisory, rankAdvisories, type Advisory, type PackedAdvisory } from '../model/advisory.ts';
 import { packEvidence, type Finding, type PackedEvidence } from '../model/finding.ts';
@@ -51,6 +52,7 @@ export interface RunPageView extends RunListing {
   isJob: boolean;
   /** Its time is sampled, which that of most benchmarks is not. */
   isTimed: boolean;
+  outputLabels: OutputLabels | null;
   /** Of all steps. */
   findings: Finding[];
   advisories: PackedAdvisory[];
@@ -87,6 +89,7 @@ export function runPageView(step: StepState): RunPageView {
     endedBy: run.endedBy,
     isJob: launchOf(run) !== null,
     isTimed: bench === null || isTimed(bench.spec),
+    outputLabels: outputLabelsOf(run.meta.command, run.steps),
     orders: [...run.orders.values()]
       .toSorted((a, b) => Number(a.state === 'done') - Number(b.state === 'done'))
       .slice(0, MAX_ORDERS),
